@@ -45,8 +45,8 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from decimal import Decimal, localcontext
 from fractions import Fraction
-from functools import cache
-from itertools import chain, groupby, islice
+from functools import cache, lru_cache
+from itertools import chain, filterfalse, groupby, islice, pairwise, starmap
 from typing import Any, NamedTuple, TextIO, TypedDict, TypeVar
 
 if sys.version_info < (3, 11):  # noqa: UP036 - failing later would exit 1, which means BLOCKED
@@ -59,6 +59,7 @@ MAX_BYTES = 1 << 30
 MAX_CASES = 1_000_000
 MAX_TRIALS = 1_000
 MAX_ID_LENGTH = 1_000
+MAX_PROBLEMS = 20  # shown at once
 
 T = TypeVar("T")
 
@@ -97,7 +98,7 @@ ROLES = {
     "candidate": Text("candidate", "候选"),
     "rules": Text("rules", "规则"),
 }
-PLACEHOLDER = re.compile(r"(\{[\w:]+\}|`[^`]+`)")
+split_template = cache(re.compile(r"(\{[\w:]+\}|`[^`]+`)").split)
 UNSEEN = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 LINE_DISTURBING = re.compile(r"[\t\n\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
@@ -107,7 +108,7 @@ def pieces(value: Any, lang: str, style: str = "") -> Iterator[str]:
     if isinstance(value, Text):
         value = value()
     if isinstance(value, Phrase):
-        for part in PLACEHOLDER.split(getattr(value.text, lang)):
+        for part in split_template(getattr(value.text, lang)):
             if part.startswith("{"):
                 name, _, style = part[1:-1].partition(":")
                 yield from pieces(value.values[name], lang, style)
@@ -121,7 +122,7 @@ def pieces(value: Any, lang: str, style: str = "") -> Iterator[str]:
         if len(value) > len(shown):
             yield from pieces(AND_MORE(n=len(value) - len(shown)), lang)
     elif isinstance(value, str):
-        yield Quoted(one_line(shorten(value, 300)))
+        yield quoted(value)
     else:
         yield figure(value, style)
 
@@ -170,6 +171,10 @@ def shorten(text: str, limit: int) -> str:
     return text if len(text) <= limit else f"{text[: limit * 2 // 3]} […] {text[-(limit // 3) :]}"
 
 
+def quoted(text: str) -> Quoted:
+    return Quoted(one_line(shorten(text, 300)))
+
+
 def as_text(value: Any, indent: int | None = None) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, indent=indent)
 
@@ -193,10 +198,11 @@ class Where(NamedTuple):
 
 
 NOWHERE = Where()
+Locate = Callable[[int], Where]  # a row's place, from its index
 
 
 class InputError(Exception):
-    """Why there is no verdict. An empty one gathers problems: it keeps the first 20 and counts them all."""
+    """Why there is no verdict. An empty one gathers problems: it keeps the first few and counts them all."""
 
     def __init__(self, says: Phrase | None = None, where: Where = NOWHERE) -> None:
         self.problems = [(says, where)] if says else []
@@ -205,8 +211,9 @@ class InputError(Exception):
     def add(self, says: Phrase, where: Where = NOWHERE) -> None:
         self.absorb(InputError(says), where)
 
-    def absorb(self, other: "InputError", outer: Where) -> None:
-        self.problems += [(says, where.within(outer)) for says, where in other.problems[: 20 - len(self.problems)]]
+    def absorb(self, other: "InputError", outer: Where = NOWHERE) -> None:
+        room = MAX_PROBLEMS - len(self.problems)
+        self.problems += [(says, where.within(outer)) for says, where in other.problems[:room]]
         self.total += other.total
 
     @contextmanager
@@ -235,15 +242,19 @@ class Source(NamedTuple):
     format: str = "native"
 
 
-class Case(NamedTuple):
-    id: str
-    slice: str | None
-    tags: Sequence[str]
-    critical: bool
-    prompt: Any
-    expected: Any
+class Case:
+    """Case and Pair are classes with slots, which are the quickest records to make and read a million of."""
 
-    @property
+    __slots__ = ("critical", "expected", "id", "prompt", "slice", "tags")
+
+    def __init__(self, case_id: str, fields: dict[str, Any]) -> None:
+        self.id = case_id
+        self.slice: str | None = fields.get("slice")
+        self.tags: Sequence[str] = fields.get("tags") or ()
+        self.critical: bool = fields.get("critical", False)
+        self.prompt = fields.get("prompt")
+        self.expected = fields.get("expected")
+
     def slices(self) -> Collection[str]:
         named = (self.slice,) if self.slice else ()
         return dict.fromkeys((*named, *self.tags)) if self.tags else named
@@ -286,7 +297,7 @@ class Shard(NamedTuple):
     header: Header
     ids: list[str]
     results: list[Result]
-    where: Callable[[int], Where]
+    where: Locate
 
 
 class Reading(NamedTuple):
@@ -306,6 +317,14 @@ class Run(NamedTuple):
     fingerprints: dict[str, str]
     errored: list[str]  # the ID of each errored trial
     skipped: list[str]  # the ID of each skipped trial
+
+    @property
+    def has_scores(self) -> bool:
+        return any("scores" in chain.from_iterable(shard.results) for shard in self.reading.shards)
+
+    @property
+    def metadata(self) -> Any:
+        return self.reading.shards[0].header.metadata
 
 
 class Waiver(NamedTuple):
@@ -337,11 +356,26 @@ class Outcome(NamedTuple):
     change: str  # improved, regressed, unchanged or new
 
 
-class Pair(NamedTuple):
-    case: Case
-    baseline: list[Result]  # empty for an added case; an edited one keeps its old trials, for display only
-    candidate: list[Result]
-    outcome: Outcome
+@cache
+def outcome_of(before: int, baseline_trials: int, after: int, candidate_trials: int, is_new: bool) -> Outcome:
+    rise = after * baseline_trials - before * candidate_trials
+    change = "new" if is_new else "improved" if rise > 0 else "regressed" if rise < 0 else "unchanged"
+    return Outcome(before, baseline_trials, after, candidate_trials, change)
+
+
+class Pair:
+    """A case's trials on both sides. An added case has no baseline; an edited one keeps it, for display only."""
+
+    __slots__ = ("baseline", "candidate", "case", "outcome")
+
+    def __init__(self, case: Case, baseline: list[Result], candidate: list[Result], is_new: bool = False) -> None:
+        before = after = 0
+        for trial in baseline:
+            before += trial["passed"]
+        for trial in candidate:
+            after += trial["passed"]
+        self.case, self.baseline, self.candidate = case, baseline, candidate
+        self.outcome = outcome_of(before, len(baseline), after, len(candidate), is_new)
 
 
 class Tally(NamedTuple):
@@ -419,8 +453,9 @@ class Report(NamedTuple):
     statistics: Statistics
     findings: list[Finding]
     broken: list[Finding]
+    blamed: list[Pair]  # in the order of the rules, so critical cases come first
     waivers: list[Waiver]  # those in force
-    rests_on_waivers: bool
+    decisive_waivers: list[Waiver]  # those without which a PASS would be BLOCKED
     notices: list[Notice]
 
 
@@ -435,8 +470,8 @@ TOO_DEEP = Text(
     "数据嵌套过深，超出 Python 的处理上限。\n请把嵌套控制在 100 层以内。",
 )
 NOT_UTF8 = Text(
-    "The file is not UTF-8.\nSave it as UTF-8. In Windows PowerShell, `>` writes UTF-16: use `Out-File -Encoding utf8`.",
-    "文件不是 UTF-8 编码。\n请另存为 UTF-8。Windows PowerShell 的 `>` 会写出 UTF-16，请改用 `Out-File -Encoding utf8`。",
+    "The file is not UTF-8.\nSave it as UTF-8. In Windows PowerShell, replace `>` with `| Out-File -Encoding utf8`.",
+    "文件不是 UTF-8 编码。\n请另存为 UTF-8。在 Windows PowerShell 中，请把 `>` 换成 `| Out-File -Encoding utf8`。",
 )
 EMPTY = Text(
     "The file holds no cases or results.\nCheck the step that wrote it.",
@@ -451,7 +486,7 @@ CUT_SHORT = Text(
     "文件不完整：内容在中途被截断。\n请确认生成它的步骤已正常结束。",
 )
 BAD_JSON = Text(
-    "Invalid JSON at column {column}, near {near}.\nJSON takes straight double quotes, no comments and no trailing commas.",
+    "Invalid JSON at column {column}, near {near}.\nUse straight double quotes; no comments or trailing commas.",
     "JSON 语法错误：第 {column} 列，{near} 附近。\nJSON 只能用半角双引号和半角标点，不能有注释或多余的逗号。",
 )
 UNPARSED = Text(
@@ -509,7 +544,7 @@ class Content(NamedTuple):
     def line(self, index: int) -> Where:
         return Where(self.source.path, self.lines[index] if len(self.values) > 1 else 0)
 
-    def item(self, path: str) -> Callable[[int], Where]:
+    def item(self, path: str) -> Locate:
         file = self.source.path
         return lambda index: Where(file, 0, f"{path}[{index}]")
 
@@ -587,7 +622,7 @@ def refuse_flaws(content: Content, flaw: type) -> None:
 
     def walk(value: Any, where: Where) -> None:
         if type(value) is flaw:
-            errors.add(KEY_TWICE(key=value.key) if flaw is Repeated else NOT_FINITE(found=value), where)
+            errors.add(KEY_TWICE(key=value.key) if isinstance(value, Repeated) else NOT_FINITE(found=value), where)
         elif type(value) is dict:
             for key, item in value.items():
                 walk(item, Where(path=key).within(where))
@@ -707,6 +742,11 @@ def may(row: Any, path: str, kind: Kind, default: Any = None) -> Any:
     return default if peek(row, path) is None else need(row, path, kind)
 
 
+def lacks(names: Iterable[str], known: Collection[str]) -> list[str]:
+    """The names that are not among the known ones, in order."""
+    return list(filterfalse(known.__contains__, names))
+
+
 def suggest(name: str, known: Iterable[str]) -> Phrase:
     import difflib
 
@@ -715,7 +755,7 @@ def suggest(name: str, known: Iterable[str]) -> Phrase:
     return DID_YOU_MEAN(nearest=nearest[0]) if nearest else CHOOSE_FROM(names=names)
 
 
-def each(convert: Callable[[Any], T], rows: Iterable[Any], where: Callable[[int], Where]) -> list[T]:
+def each(convert: Callable[[Any], T], rows: Iterable[Any], where: Locate) -> list[T]:
     """Convert every row. Problems are gathered, and a place is worked out only for a row that has one."""
     converted, errors = [], InputError()
     for index, row in enumerate(rows):
@@ -738,7 +778,7 @@ LONG_ID = Text(
     "ID 长度为 {n} 个字符，超过上限 {limit}。\n请给用例取个短一些的名字。",
 )
 ID_TWICE = Text(
-    "{id} appears twice; the first is at {first}.\nGive each case its own ID, and each repeat of a case its own `trial`.",
+    "{id} appears twice; the first is at {first}.\nGive each case its own ID, and each repeat its own `trial`.",
     "{id} 重复出现，首次出现在 {first}。\n每个用例的 ID 必须唯一；同一用例的多次试验请用不同的 `trial` 区分。",
 )
 NOT_A_SUITE = Text(
@@ -798,51 +838,48 @@ def read_suite(content: Content) -> Suite:
     if names & {"results", "passed", "failures"} or not names & {"suite", "cases", "id", "prompt"}:
         raise InputError(NOT_A_SUITE())
     if "cases" in names or not names & {"id", "prompt"}:
-        refuse_unknown(check_fields(top, SUITE_FIELDS), SUITE_FIELDS)
+        check_rows([top], SUITE_FIELDS, [], content.line, closed=True)
     header, rows, where = split_header(content, "cases", required=["suite"])
     if len(rows) > MAX_CASES:
         raise InputError(OVER_CASES(n=len(rows), limit=MAX_CASES))
-    cases = each(read_case, rows, where)
-    by_id = {case.id: case for case in cases}
-    if len(by_id) < len(cases):
-        refuse_repeats((case.id, None, where(index)) for index, case in enumerate(cases))
-    return Suite(header.get("suite"), by_id, content.source)
+    if "tags" in check_rows(rows, CASE_FIELDS, ["id"], where, closed=True):
+        each(check_tags, rows, where)
+    ids = take_ids(rows, where)
+    cases = dict(zip(ids, map(Case, ids, rows), strict=True))
+    if len(cases) < len(ids):
+        refuse_repeats((case_id, None, where(index)) for index, case_id in enumerate(ids))
+    return Suite(header.get("suite"), cases, content.source)
 
 
-def read_case(row: Any) -> Case:
-    if unknown := check_fields(row, CASE_FIELDS):
-        refuse_unknown(unknown, CASE_FIELDS)
-    tags = row.get("tags") or ()
-    for tag in tags:
+def check_tags(row: dict[str, Any]) -> None:
+    for tag in row.get("tags") or ():
         if type(tag) is not str or not tag:
             raise wrong("tags", STRING.wanted, tag)
-    critical = row.get("critical", False)
-    return Case(
-        checked_id(row.get("id", ABSENT)), row.get("slice"), tags, critical, row.get("prompt"), row.get("expected")
-    )
 
 
-def read_native(content: Content, ignored: set[str]) -> Shard:
-    """Read one file of a run, and add the names of its unknown fields to `ignored`."""
-
-    def take_id(row: Any) -> str:
-        for name in check_fields(row, RESULT_FIELDS):
-            ignored.add(name)
-            del row[name]
-        if "passed" not in row:
-            raise wrong("passed", FLAG.wanted, ABSENT)
-        if row.get("error") and row["passed"]:
-            raise InputError(PASSED_WITH_ERROR())
-        if row.get("scores"):
-            row["scores"] = checked_scores(row["scores"], bool(row.get("error")))
-        row.setdefault("output")
-        return checked_id(row.pop("id", ABSENT))
-
+def read_native(content: Content) -> tuple[Shard, set[str]]:
+    """One file of a run, and the names of the unknown fields that were dropped from it."""
     if any(map(belongs_in_suite, content.values[:2])):
         raise InputError(NOT_A_RUN())
     header, rows, where = split_header(content, "results", required=["suite", "run"])
-    ignored.update(check_fields(header, RUN_FIELDS))
-    return Shard(content.source, Header(*map(header.get, Header._fields)), each(take_id, rows, where), rows, where)
+    check_rows([header], RUN_FIELDS, [], content.line)
+    names = check_rows(rows, RESULT_FIELDS, ["id", "passed"], where)
+    if names & {"error", "scores"}:
+        each(check_result, rows, where)
+    unknown = names - RESULT_FIELDS.keys()
+    for row in rows:
+        row.setdefault("output")
+        for name in unknown and unknown.intersection(row):
+            del row[name]
+    shard = Shard(content.source, Header(*map(header.get, Header._fields)), take_ids(rows, where), rows, where)
+    return shard, unknown | (header.keys() - RUN_FIELDS.keys())
+
+
+def check_result(row: dict[str, Any]) -> None:
+    if row.get("error") and row["passed"]:
+        raise InputError(PASSED_WITH_ERROR())
+    if row.get("scores"):
+        row["scores"] = checked_scores(row["scores"], bool(row.get("error")))
 
 
 def belongs_in_suite(row: Any) -> bool:
@@ -855,7 +892,7 @@ def belongs_in_suite(row: Any) -> bool:
     }
 
 
-def split_header(content: Content, key: str, required: list[str]) -> tuple[Any, list[Any], Callable[[int], Where]]:
+def split_header(content: Content, key: str, required: list[str]) -> tuple[Any, list[Any], Locate]:
     """A file's top-level fields, its rows, and their places: from one JSON object, or from JSON Lines."""
     if not content.finite:
         refuse_flaws(content, NonFinite)
@@ -874,33 +911,38 @@ def split_header(content: Content, key: str, required: list[str]) -> tuple[Any, 
     return top if has_header else {}, rows, where
 
 
-def check_fields(row: Any, kinds: dict[str, Kind]) -> list[str]:
-    """Check the type of each known field, and return the names of the others."""
-    if type(row) is not dict:
-        raise wrong("", OBJECT.wanted, row)
-    unknown = []
-    for name, value in row.items():
-        if name not in kinds:
-            unknown.append(name)
-        elif type(value) not in kinds[name].types:
-            raise wrong(name, kinds[name].wanted, value)
-    return unknown
-
-
-def refuse_unknown(names: list[str], known: Collection[str]) -> None:
+def check_rows(
+    rows: list[Any], kinds: dict[str, Kind], required: list[str], where: Locate, closed: bool = False
+) -> set[str]:
+    """Check the type of every known field, and return the names in use. If `closed`, refuse the unknown ones."""
     errors = InputError()
-    for name in names:
-        errors.add(UNKNOWN_NAME(name=name, advice=USE_METADATA(advice=suggest(name, known))), Where(path=name))
+    for index, row in enumerate(rows):
+        if type(row) is not dict:
+            errors.absorb(wrong("", OBJECT.wanted, row), where(index))
     errors.raise_if_any()
+    names = set(chain.from_iterable(rows))
+    for index, row in enumerate(rows if closed and names - kinds.keys() else ()):
+        for name in lacks(row, kinds):
+            advice = USE_METADATA(advice=suggest(name, kinds)) if errors.total < MAX_PROBLEMS else None
+            errors.add(UNKNOWN_NAME(name=name, advice=advice), Where(path=name).within(where(index)))
+    for name, (types, wanted) in kinds.items():  # a field at a time, which skips those that no row has
+        allowed = types if name in required else (*types, type(ABSENT))
+        for index, row in enumerate(rows if name in names or name in required else ()):
+            if type(row.get(name, ABSENT)) not in allowed:
+                errors.absorb(wrong(name, wanted, row.get(name, ABSENT)), where(index))
+    errors.raise_if_any()
+    return names
 
 
-def checked_id(value: Any) -> str:
-    text = "" if value is ABSENT else str(value)
-    if not text.strip():
-        raise wrong("id", NAME.wanted, value)
-    if len(text) > MAX_ID_LENGTH:
-        raise InputError(LONG_ID(n=len(text), limit=MAX_ID_LENGTH), Where(path="id"))
-    return text
+def take_ids(rows: list[Any], where: Locate) -> list[str]:
+    ids, errors = [str(row.pop("id")) for row in rows], InputError()
+    for index, case_id in enumerate(ids):
+        if not case_id.strip():
+            errors.absorb(wrong("id", NAME.wanted, case_id), where(index))
+        elif len(case_id) > MAX_ID_LENGTH:
+            errors.add(LONG_ID(n=len(case_id), limit=MAX_ID_LENGTH), where(index))
+    errors.raise_if_any()
+    return ids
 
 
 def checked_scores(scores: dict[str, Any], errored: bool) -> dict[str, float]:
@@ -992,6 +1034,7 @@ class Sample(NamedTuple):
     tags: list[str]
     result: Result  # without `passed` where a score decides
     scores: dict[str, Any]  # as written
+    usage: dict[str, Any]  # latency, cost and the like: scores too, but never the one that decides
     position: tuple[Any, ...] = ()  # what the trials of one case share; by default, each row is a case
     columns: tuple[str, ...] = ()  # such as provider and prompt: part of the ID only where there are several
     prompt: Any = None  # shown instead of the input
@@ -1031,14 +1074,14 @@ def reader(name: str, syntax: str, detect: Callable[[Any], object]) -> Callable[
 def find_reader(content: Content) -> Reader | None:
     """The reader for another tool's file, or None for a native one."""
     top = content.values[0]
-    if content.syntax != "json" or type(top) is dict:
-        if content.syntax == "json" and not top.keys().isdisjoint(("suite", "passed")):
-            return None
-        for known in READERS:
-            if known.syntax == content.syntax and known.detect(top):
-                return known
-        if content.syntax == "json" and not top.keys().isdisjoint(("id", "run", "cases")):
-            return None
+    names = set(top) if type(top) is dict else set()
+    if "suite" in names or names >= {"id", "passed"}:
+        return None
+    for known in READERS:
+        if known.syntax == content.syntax and (names or known.syntax != "json") and known.detect(top):
+            return known
+    if names & {"id", "passed", "run", "results", "cases"}:  # near enough for the native checks to say what is wrong
+        return None
     raise InputError(UNKNOWN_FORMAT(names=list(dict.fromkeys(known.name for known in READERS))))
 
 
@@ -1055,7 +1098,7 @@ def only(content: Content) -> Any:
     return content.values[0]
 
 
-def samples_of(convert: Callable[[Any], Sample], rows: Iterable[Any], where: Callable[[int], Where]) -> list[Sample]:
+def samples_of(convert: Callable[[Any], Sample], rows: Iterable[Any], where: Locate) -> list[Sample]:
     return [
         sample._replace(where=where(index), position=sample.position or (index,))
         for index, sample in enumerate(each(convert, rows, where))
@@ -1072,9 +1115,9 @@ def tags_in(metadata: Any) -> list[str]:
     return [str(tag) for tag in tags if type(tag) in NAME.types and tag != ""]
 
 
-def milliseconds(seconds: Any) -> float | None:
+def latency(seconds: Any) -> dict[str, Any]:
     value = number(seconds)
-    return None if value is None else round(value * 1000, 6)
+    return {} if value is None else {"latency_ms": round(value * 1000, 6)}
 
 
 def number(value: Any) -> float | None:
@@ -1107,7 +1150,9 @@ def adopt(logs: list[tuple[Source, Log]], scorer: str | None, pass_at: float | N
         own_ids = [ids[source.path, sample.position] for sample in log.samples]
         for case_id, sample in zip(own_ids, log.samples, strict=True):
             prompt = sample.input if sample.prompt is None else sample.prompt
-            cases.setdefault(case_id, Case(case_id, None, sample.tags, False, prompt, sample.expected))
+            cases.setdefault(
+                case_id, Case(case_id, {"tags": sample.tags, "prompt": prompt, "expected": sample.expected})
+            )
         header = log.header._replace(grader=(log.graders or {}).get((deciding or "").partition(".")[0]))
         results, places = [sample.result for sample in log.samples], [sample.where for sample in log.samples]
         shards.append(Shard(source, header, own_ids, results, places.__getitem__))
@@ -1133,8 +1178,8 @@ def choose_scorer(logs: list[tuple[Source, Log]], asked: str | None) -> tuple[st
 def grade(sample: Sample, scorer: str | None, pass_at: float | None) -> None:
     """Complete a sample's result with its scores and, if one of them decides, with its verdict."""
     result = sample.result
-    numbers = {name: number(value) for name, value in (*sample.scores.items(), *(result.get("scores") or {}).items())}
-    if scorer and not result.get("error"):
+    numbers = {name: number(value) for name, value in (sample.scores | sample.usage).items()}
+    if scorer and "passed" not in result and not result.get("error"):
         written, value = sample.scores.get(scorer), numbers.get(scorer)
         if written is None or isinstance(written, NonFinite):
             result["error"] = f"{scorer}: {written or 'null'}"
@@ -1214,14 +1259,14 @@ def promptfoo_sample(row: Any) -> Sample:
         fingerprint=digest(variables, sorted(map(digest, assertions)), test.get("threshold")),
     )
     scores = {} if errored else {"score": row.get("score"), **may(row, "namedScores", OBJECT, {})}
-    scores |= {"latency_ms": row.get("latencyMs"), "cost": row.get("cost")}
+    usage = {"latency_ms": row.get("latencyMs"), "cost": row.get("cost")}
     provider = as_text(peek(row, "provider.label") or peek(row, "provider.id") or "")
     columns = (provider, as_text(peek(row, "prompt.label") or ""))
     position = (need(row, "testIdx", INTEGER) - trial, may(row, "promptIdx", INTEGER, 0))
     name, tags = as_text(test.get("description") or "").strip(), tags_in(test.get("metadata"))
-    expected = [f"{peek(check, 'type')}: {as_text(peek(check, 'value', ''))}" for check in assertions]
+    expected = "\n".join(f"{peek(check, 'type')} {as_text(peek(check, 'value', ''))}" for check in assertions)
     prompt = next(iter(variables.values())) if len(variables) == 1 else variables or peek(row, "prompt.raw")
-    return Sample(name, variables, "\n".join(expected) or None, tags, result, scores, position, columns, prompt)
+    return Sample(name, variables, expected or None, tags, result, scores, usage, position, columns, prompt)
 
 
 # --- Inspect AI ---
@@ -1248,7 +1293,7 @@ def read_inspect_json(content: Content) -> Log:
     return inspect_log(only(content), may(only(content), "samples", LIST, []), content.item("samples"))
 
 
-def inspect_log(top: Any, rows: Iterable[Any], where: Callable[[int], Where]) -> Log:
+def inspect_log(top: Any, rows: Iterable[Any], where: Locate) -> Log:
     if (status := need(top, "status", STRING)) != "success":
         raise InputError(UNFINISHED(sign=f'status = "{status}"'))
     if top.get("invalidated") is True:
@@ -1279,13 +1324,13 @@ def inspect_sample(row: Any, task: str) -> Sample:
     name, question = str(need(row, "id", NAME)), peek(row, "input")
     if type(question) is list:  # each chat message has a random `id`
         question = "\n".join(f"{peek(turn, 'role')}: {as_text(peek(turn, 'content'))}" for turn in question)
-    scores, reasons = {}, []
+    scores: dict[str, Any] = {}
+    reasons = []
     for scorer, score in may(row, "scores", OBJECT, {}).items():
         value = peek(score, "value")
         named = {f"{scorer}.{key}": part for key, part in value.items()} if type(value) is dict else {scorer: value}
-        scores |= {
-            key: INSPECT_VALUES.get(part.upper(), part) if type(part) is str else part for key, part in named.items()
-        }
+        for key, part in named.items():
+            scores[key] = INSPECT_VALUES.get(part.upper(), part) if type(part) is str else part
         if explanation := peek(score, "explanation"):
             reasons.append(f"{scorer}: {as_text(explanation)}")
     choices = may(row, "output.choices", LIST) or [None]
@@ -1294,10 +1339,10 @@ def inspect_sample(row: Any, task: str) -> Sample:
         reason="\n".join(reasons) or None,
         error=as_text(peek(row, "error.message") or row["error"]) if row.get("error") else None,
         trial=may(row, "epoch", INTEGER),
-        scores={"latency_ms": milliseconds(row.get("total_time"))},  # type: ignore[dict-item]
         fingerprint=digest(question, row.get("choices"), row.get("target")),
     )
-    return Sample(name, question, row.get("target"), tags_in(row.get("metadata")), result, scores, (name,), (task,))
+    tags, usage = tags_in(row.get("metadata")), latency(row.get("total_time"))
+    return Sample(name, question, row.get("target"), tags, result, scores, usage, (name,), (task,))
 
 
 # --- lm-evaluation-harness ---
@@ -1339,7 +1384,7 @@ def lm_eval_sample(row: Any, task: str) -> Sample:
     reason = f"{chosen}: {as_text(row.get('filtered_resps'))}"
     result = Result(output=output, reason=reason, fingerprint=digest(doc, row.get("target")))
     prompt = peek(row, "arguments.gen_args_0.arg_0")
-    return Sample(name, question, row.get("target"), tags_in(doc), result, scores, (position,), (task,), prompt)
+    return Sample(name, question, row.get("target"), tags_in(doc), result, scores, {}, (position,), (task,), prompt)
 
 
 # --- DeepEval ---
@@ -1377,9 +1422,9 @@ def deepeval_sample(row: Any) -> Sample:
         fingerprint=digest(question, expected, checks),
     )
     scores = {as_text(peek(metric, "name")): peek(metric, "score") for metric in metrics}
-    scores |= {"latency_ms": milliseconds(row.get("completionTime")), "cost": row.get("tokenCost")}
+    usage = latency(row.get("completionTime")) | {"cost": row.get("tokenCost")}
     function = numbered[1] if numbered and numbered[1] else ""
-    return Sample(None if numbered else name, question, expected, tags_in(row), result, scores, (), (function,))
+    return Sample(None if numbered else name, question, expected, tags_in(row), result, scores, usage, (), (function,))
 
 
 # --- pydantic-evals ---
@@ -1410,7 +1455,6 @@ def pydantic_sample(row: Any, asserted: bool) -> Sample:
         reason="\n".join(f"{key}: {as_text(assertions[key].get('reason') or False)}" for key in failed) or None,
         error="\n".join(as_text(peek(crash, "error_message") or "error") for crash in crashes) or None,
         trial=int(repeat[1]) if repeat else None,
-        scores={"latency_ms": milliseconds(row.get("task_duration")), **may(row, "metrics", OBJECT, {})},  # type: ignore[dict-item]
         fingerprint=None if crashes else digest(question, expected, checks),  # a crash loses its assertions
     )
     if asserted and not (assertions or crashes):
@@ -1419,10 +1463,13 @@ def pydantic_sample(row: Any, asserted: bool) -> Sample:
         result["passed"] = not failed
     scores = {key: peek(score, "value") for key, score in may(row, "scores", OBJECT, {}).items()}
     given = None if re.fullmatch(r"Case \d+", name) else name
-    return Sample(given, question, expected, tags_in(row.get("metadata")), result, scores, (name,))
+    usage = latency(row.get("task_duration")) | may(row, "metrics", OBJECT, {})
+    return Sample(given, question, expected, tags_in(row.get("metadata")), result, scores, usage, (name,))
 
 
 # --- JUnit XML ---
+
+PYTEST_ESCAPE = re.compile(r"\\u([\da-f]{4})|\\U000([\da-f]{5})")  # how it writes a parameter's non-ASCII text
 
 
 @reader("junit", "xml", lambda root: root.tag in ("testsuites", "testsuite", "promptfoo"))
@@ -1461,35 +1508,38 @@ def junit_severity(sample: Sample) -> tuple[bool, bool, bool]:
 
 def junit_sample(row: tuple[Any, list[str]]) -> Sample:
     element, suites = row
-    name, group, status = element.get("name"), element.get("classname", ""), element.get("status", "").lower()
-
-    def said(tag: str) -> str | None:
-        texts = [(child.text or "").strip() or child.get("message") or tag for child in element.findall(tag)]
-        return "\n".join(texts) or None
-
+    name, group = element.get("name", "").strip(), element.get("classname", "")
     if not name or element.find("error[@message='collection failure']") is not None:  # pytest, stopped early
-        raise InputError(UNFINISHED(sign=said("error") or "<testcase/>"))
-    # pytest escapes a parameter's non-ASCII characters; node calls every class "test".
-    name = re.sub(
-        r"\\(?:u(?=[\da-f]{4})|U000(?=[\da-f]{5}))((?<=u)....|.....)(?=.*\]$)", lambda m: chr(int(m[1], 16)), name
-    )
-    path = suites if group in ("", "test") else [group] if group != name else []
-    failure, error, skip = said("failure"), said("error"), said("skipped")
-    if element.find("skipped[@type='todo']") is not None:
-        failure = None
-    failure = failure or (status if status in ("fail", "failed", "failure", "error") and not error else None)
-    skip = skip or (status if status in ("notrun", "disabled", "skipped") else None)
-    output = re.sub(r"(?m)^-+ Captured \w+ -+$", "", "\n".join(out.text or "" for out in element.findall("system-out")))
-    result = Result(
-        passed=not (failure or error or skip), output=output.strip() or None, reason=failure or skip, error=error
-    )
-    if skip and not (failure or error):
-        result["skipped"] = True
+        raise InputError(UNFINISHED(sign=junit_text(element, "error") or "<testcase/>"))
+    name = PYTEST_ESCAPE.sub(lambda found: chr(int(found[1] or found[2], 16)), name) if name.endswith("]") else name
+    path = suites if group in ("", "test") else [group] if group != name else []  # node calls every class "test"
     properties = [(entry.get("name", ""), entry.get("value")) for entry in element.iterfind("properties/property")]
     tags = [tag for key, value in properties for tag in tags_in({key: value})]
     scores = {key: value for key, value in properties if not tags_in({key: value})}
-    scores["latency_ms"] = milliseconds(element.get("time"))
-    return Sample("::".join(filter(None, (*path, name.strip()))), None, None, tags, result, scores)
+    case_id = "::".join(filter(None, (*path, name)))
+    return Sample(case_id, None, None, tags, junit_result(element), scores, latency(element.get("time")))
+
+
+def junit_result(element: Any) -> Result:
+    failure, error, skip = (junit_text(element, tag) for tag in ("failure", "error", "skipped"))
+    status = element.get("status", "").lower()  # CTest and GoogleTest say it here, with no child
+    if element.find("skipped[@type='todo']") is not None:  # node does not count a failing todo
+        failure = None
+    elif status in ("fail", "failed", "failure", "error") and not error:
+        failure = failure or status
+    elif status in ("notrun", "disabled", "skipped"):
+        skip = skip or status
+    printed = "\n".join(out.text or "" for out in element.findall("system-out"))
+    output = re.sub(r"(?m)^-+ Captured \w+ -+$", "", printed).strip() or None
+    result = Result(passed=not (failure or error or skip), output=output, reason=failure or skip, error=error)
+    if skip and not (failure or error):
+        result["skipped"] = True
+    return result
+
+
+def junit_text(element: Any, tag: str) -> str | None:
+    texts = [(child.text or "").strip() or child.get("message") or tag for child in element.findall(tag)]
+    return "\n".join(texts) or None
 
 
 # === 6. Pairing ===
@@ -1545,7 +1595,7 @@ GONE = Text(
 TOO_MANY_NEW = Text(
     "Cases that the baseline lacks, or that were edited since ({n}; limit {limit}): {ids}.\n"
     "Run the baseline again, or allow them in the rules: `[cases] max_new`.",
-    "有 {n} 个用例在基线中缺失或之后被修改（上限 {limit}）：{ids}。\n请重新运行基线，或在规则中调高 `[cases] max_new`。",
+    "{n} 个用例在基线中缺失或已被修改（上限 {limit}）：{ids}。\n请重跑基线，或在规则中调高 `[cases] max_new`。",
 )
 OUTAGE = Text(
     "The {role} has errors in {n} of {total} results, over the limit of {limit:percent}%. The first: {first}.\n"
@@ -1564,23 +1614,23 @@ def join_shards(role: str, reading: Reading) -> Run:
     shards = reading.shards
     name = agreed(shards, "run", ONE_RUN) or os.path.splitext(os.path.basename(shards[0].source.path))[0]
     run = Run(role, name, reading, {}, {}, [], [])
-    trials, numbers = run.trials, set()
+    trials, numbers, changing = run.trials, set(), []
     for shard in shards:
         for case_id, result in zip(shard.ids, shard.results, strict=True):
             trials.setdefault(case_id, []).append(result)
-            if len(result) == 2:  # only `passed` and `output`
-                numbers.add(0)
-                continue
             numbers.add(result.get("trial") or 0)
-            if result.get("error") or result.get("skipped"):
-                (run.errored if result.get("error") else run.skipped).append(case_id)
+            if result.get("error"):
+                run.errored.append(case_id)
+            elif "skipped" in result:
+                run.skipped.append(case_id)
             if (mark := result.get("fingerprint")) and run.fingerprints.setdefault(case_id, mark) != mark:
-                refuse_repeats(rows_of(shards))
-                raise InputError(TWO_FINGERPRINTS(id=case_id), Where(shard.source.path))
+                changing.append(case_id)
     if len(trials) > MAX_CASES:
         raise InputError(OVER_CASES(n=len(trials), limit=MAX_CASES), files_of(run))
     if sum(len(shard.ids) for shard in shards) > len(trials) or len(numbers) > 1:
         order_trials(run, sorted(numbers))
+    if changing:
+        raise InputError(TWO_FINGERPRINTS(id=changing[0]), files_of(run))
     return run
 
 
@@ -1647,10 +1697,12 @@ def check_origins(suite: Suite | None, baseline: Run, candidate: Run) -> bool:
 
 def made_from(shard: Shard, suite: Suite) -> bool:
     claimed = (shard.header.suite_sha256 or "").lower()
-    return bool(claimed and suite.source) and (claimed == suite.source.sha256 or claimed in resaved_hashes(suite.data))  # type: ignore[union-attr]
+    if not (claimed and suite.source):
+        return False
+    return claimed == suite.source.sha256 or claimed in resaved_hashes(suite.data)
 
 
-@cache
+@lru_cache(maxsize=1)
 def resaved_hashes(data: bytes) -> set[str]:
     """The hashes that a file has after git or an editor changed its line ends or its BOM."""
     text = utf8(data)
@@ -1674,11 +1726,12 @@ def complete_suite(suite: Suite | None, baseline: Run, candidate: Run) -> Suite:
     if suite:
         for case in new.values():
             if (own := suite.cases.get(case.id)) and own.prompt is None and own.expected is None:
-                suite.cases[case.id] = own._replace(prompt=case.prompt, expected=case.expected)
+                own.prompt, own.expected = case.prompt, case.expected
         return suite
-    # The baseline's tags stand, so that a change cannot move a case out of a gated slice.
-    kept = {key: new[key]._replace(tags=case.tags or new[key].tags) for key, case in old.items() if key in new}
-    return Suite(None, kept | {key: case for key, case in new.items() if key not in old})
+    kept = {key: new[key] for key in old if key in new}
+    for key, case in kept.items():  # the baseline's tags stand, so that a change cannot move a case out of a slice
+        case.tags = old[key].tags or case.tags
+    return Suite(None, kept | new)
 
 
 def pair_up(suite: Suite, baseline: Run, candidate: Run, settings: Settings) -> list[Pair]:
@@ -1689,38 +1742,20 @@ def pair_up(suite: Suite, baseline: Run, candidate: Run, settings: Settings) -> 
         if ids:
             errors.add(text(n=len(ids), ids=ids, role=ROLES[run.role], **values), files_of(run))
 
-    added = lacks(cases, old)
+    missing, added = lacks(cases, new), lacks(cases, old)
     edited = [key for key, mark in candidate.fingerprints.items() if baseline.fingerprints.get(key, mark) != mark]
-    refuse(MISSING, candidate, lacks(cases, new))
-    refuse(EXTRA, candidate, lacks(new, cases))
-    refuse(GONE, baseline if suite.source else candidate, lacks(lacks(old, cases), set(settings["retired"])))
+    refuse(MISSING, candidate, missing)
+    if len(new) > len(cases) - len(missing):
+        refuse(EXTRA, candidate, lacks(new, cases))
+    if len(old) > len(cases) - len(added):
+        refuse(GONE, baseline if suite.source else candidate, lacks(old, {*cases, *settings["retired"]}))
     if added and any(made_from(shard, suite) for shard in baseline.reading.shards):
         refuse(MISSING, baseline, added)
     elif len(added) + len(edited) > settings["max_new"]:
         refuse(TOO_MANY_NEW, baseline, added + edited, limit=settings["max_new"])
     errors.raise_if_any()
     unpaired = {*added, *edited}
-    return [make_pair(case, old.get(key, []), new[key], key in unpaired) for key, case in cases.items()]
-
-
-def lacks(ids: Iterable[str], others: Collection[str]) -> list[str]:
-    return [case_id for case_id in ids if case_id not in others]
-
-
-def make_pair(case: Case, baseline: list[Result], candidate: list[Result], is_new: bool) -> Pair:
-    before = after = 0
-    for trial in baseline:
-        before += trial["passed"]
-    for trial in candidate:
-        after += trial["passed"]
-    return Pair(case, baseline, candidate, outcome_of(before, len(baseline), after, len(candidate), is_new))
-
-
-@cache
-def outcome_of(before: int, baseline_trials: int, after: int, candidate_trials: int, is_new: bool) -> Outcome:
-    rise = after * baseline_trials - before * candidate_trials
-    change = "new" if is_new else "improved" if rise > 0 else "regressed" if rise < 0 else "unchanged"
-    return Outcome(before, baseline_trials, after, candidate_trials, change)
+    return [Pair(case, old.get(key, []), new[key], key in unpaired) for key, case in cases.items()]
 
 
 def graded(trials: list[Result]) -> list[Result]:
@@ -1732,7 +1767,7 @@ def without_outages(pairs: list[Pair], baseline: Run) -> list[Pair]:
     hit = {*baseline.errored, *baseline.skipped}
     if not hit:
         return pairs
-    fair = (make_pair(p.case, graded(p.baseline), p.candidate, False) if p.case.id in hit else p for p in pairs)
+    fair = (Pair(p.case, graded(p.baseline), p.candidate) if p.case.id in hit else p for p in pairs)
     return [pair for pair in fair if pair.baseline]
 
 
@@ -1749,7 +1784,7 @@ def tally(pairs: list[Pair]) -> Tally:
 def by_slice(pairs: Iterable[Pair]) -> dict[str, list[Pair]]:
     members = defaultdict(list)
     for pair in pairs:
-        for name in pair.case.slices:
+        for name in pair.case.slices():
             members[name].append(pair)
     return members
 
@@ -1764,11 +1799,10 @@ def by_score(pairs: Iterable[Pair]) -> dict[str, list[Scored]]:
 
     table = defaultdict(list)
     for pair in pairs:
-        if old := values(pair.baseline):
-            new = values(pair.candidate)
-            for name, before in old.items():
-                after = new.get(name, [])
-                table[name].append(Scored(pair.case.id, before, after, len(pair.candidate) - len(after)))
+        new = values(pair.candidate)
+        for name, before in values(pair.baseline).items():
+            after = new.get(name, [])
+            table[name].append(Scored(pair.case.id, before, after, len(pair.candidate) - len(after)))
     return table
 
 
@@ -1805,7 +1839,8 @@ def paired_statistics(counted: Counter[Outcome]) -> Statistics:
     interval = paired_interval(cases, total, sum((change**2 * n for change, n in changes), Fraction()))
     lower, upper = paired_test(counted)
     changed = sum(n for change, n in changes if change)
-    p_value = min(2 * min(lower, upper), Fraction(1))
+    smaller = lower if lower < upper else upper
+    p_value = 2 * smaller if smaller < 0.5 else 1
     return Statistics(cases, changed, total / cases, interval, lower, p_value, isinstance(lower, Fraction))
 
 
@@ -2039,8 +2074,10 @@ DROP_WORDS = Wording(
         "{observed:percent} 个百分点（{baseline}/{count} → {candidate}/{count}）",
     ),
     Text(
-        "Passes fell from {baseline}/{count} to {candidate}/{count}: {observed:percent} points, over the limit of {limit:percent}.",
-        "通过数从 {baseline}/{count} 降至 {candidate}/{count}，下降 {observed:percent} 个百分点，超过上限 {limit:percent}。",
+        "Passes fell from {baseline}/{count} to {candidate}/{count}, "
+        "by {observed:percent} points (limit {limit:percent}).",
+        "通过数从 {baseline}/{count} 降至 {candidate}/{count}，"
+        "下降 {observed:percent} 个百分点（上限 {limit:percent}）。",
     ),
 )
 
@@ -2197,9 +2234,9 @@ def read_table(kind: str, given: Any) -> Settings:
             continue
         settings[key] = known[key].read(value)
         if settings[key] is None:
-            errors.absorb(wrong(key, known[key].wanted, value), NOWHERE)
+            errors.absorb(wrong(key, known[key].wanted, value))
     for key in lacks(REQUIRED.get(kind, []), given):
-        errors.absorb(wrong(key, known[key].wanted, ABSENT), NOWHERE)
+        errors.absorb(wrong(key, known[key].wanted, ABSENT))
     errors.raise_if_any()
     return settings
 
@@ -2221,7 +2258,7 @@ def bind_rules(rules: Rules, suite: Suite) -> None:
     cases, errors = suite.cases, InputError()
     if not (rules.critical["ids"] or rules.critical["slices"] or rules.slices or rules.waivers):
         return
-    ids, slices = sorted(cases), sorted({name for case in cases.values() for name in case.slices})
+    ids, slices = sorted(cases), sorted({name for case in cases.values() for name in case.slices()})
 
     def find(path: str, patterns: Iterable[str], known: list[str], literal: bool = False) -> set[str]:
         found = set()
@@ -2229,7 +2266,7 @@ def bind_rules(rules: Rules, suite: Suite) -> None:
             names = matching(pattern, known)
             found.update(names)
             if not names or (literal and pattern not in names):
-                advice = suggest(pattern, known) if known and errors.total < 20 else REMOVE_IT
+                advice = suggest(pattern, known) if known and errors.total < MAX_PROBLEMS else REMOVE_IT
                 errors.add(MATCHES_NOTHING(name=pattern, advice=advice), Where(rules.file, 0, path))
         return found
 
@@ -2238,9 +2275,9 @@ def bind_rules(rules: Rules, suite: Suite) -> None:
     find("slices", lacks(rules.slices, {"*"} if slices else ()), slices, literal=True)
     find("waivers", (waiver.id for waiver in rules.waivers), ids, literal=True)
     errors.raise_if_any()
-    for key, case in cases.items():
-        if key in critical_ids or not critical_slices.isdisjoint(case.slices):
-            cases[key] = case._replace(critical=True)
+    for case in cases.values():
+        if case.id in critical_ids or not critical_slices.isdisjoint(case.slices()):
+            case.critical = True
 
 
 def scopes(rules: Rules, pairs: list[Pair], baseline: Run, waived: Collection[str]) -> Iterator[Scope]:
@@ -2299,8 +2336,8 @@ LISTS = {
     ),
     "retired_cases": Text("Retired cases, left out ({n}): {ids}.", "{n} 个用例已下线，不参与比较：{ids}。"),
     "baseline_errors": Text(
-        "Cases with errors or skips in the baseline ({n}). The totals keep those trials; comparing rules do not: {ids}.",
-        "基线中有 {n} 个用例出错或被跳过，这些试验计入总数，但不参与对比类规则：{ids}。",
+        "Cases with errors or skips in the baseline ({n}). Such trials are in the totals, but not compared: {ids}.",
+        "基线中有 {n} 个用例出错或被跳过，这些试验计入总数，但不参与对比：{ids}。",
     ),
     "candidate_errors": Text(
         "Cases with errors or skips in the candidate, counted as failures ({n}): {ids}.",
@@ -2360,7 +2397,6 @@ def compare(
     waivers = [waiver for waiver in rules.waivers if today <= waiver.expires]
     findings, ungated = judge(rules, pairs, baseline, {waiver.id for waiver in waivers})
     broken = [finding for finding in findings if not finding.passed]
-    rests = bool(waivers) and not broken and not all(f.passed for f in judge(rules, pairs, baseline, ())[0])
 
     counted = [pair for pair in pairs if pair.outcome.change != "new"]
     tallies = {name: tally(members) for name, members in by_slice(counted).items()}
@@ -2375,18 +2411,32 @@ def compare(
         changes=Counter([pair.outcome.change for pair in pairs]),
         slices=slices,
         worst_slice=next((name for name, total in islice(slices.items(), 1) if total.drop > 0), None),
-        scores=score_figures(counted, rules),
+        scores=score_figures(counted, rules) if baseline.has_scores else {},
         statistics=paired_statistics(outcomes(without_outages(counted, baseline))),
         findings=findings,
         broken=broken,
+        blamed=blamed(broken, pairs),
         waivers=waivers,
-        rests_on_waivers=rests,
+        decisive_waivers=decisive(waivers, judge(rules, pairs, baseline, ())[0]) if waivers and not broken else [],
         notices=[],
     )
     report.notices.extend(
         chain(case_notices(report, rules), rule_notices(report, rules, ungated), file_notices(report, stale))
     )
     return report
+
+
+def blamed(broken: list[Finding], pairs: list[Pair]) -> list[Pair]:
+    ids = dict.fromkeys(case_id for finding in broken for case_id in finding.blame)
+    found = {pair.case.id: pair for pair in pairs if pair.case.id in ids} if ids else {}
+    return [found[case_id] for case_id in ids]
+
+
+def decisive(waivers: list[Waiver], unwaived: list[Finding]) -> list[Waiver]:
+    if all(finding.passed for finding in unwaived):
+        return []
+    blame = {case_id for finding in unwaived for case_id in finding.blame}
+    return [waiver for waiver in waivers if waiver.id in blame] or waivers
 
 
 def score_figures(pairs: list[Pair], rules: Rules) -> dict[str, Score]:
@@ -2403,12 +2453,9 @@ def score_figures(pairs: list[Pair], rules: Rules) -> dict[str, Score]:
 
 def relabelled(pair: Pair) -> bool:
     """Whether one output passed on one side and failed on the other."""
-
-    def labels(trials: list[Result]) -> set[tuple[str, bool]]:
-        answered = (trial for trial in graded(trials) if trial["output"] not in (None, "", [], {}))
-        return {(json.dumps(trial["output"], sort_keys=True), trial["passed"]) for trial in answered}
-
-    return not labels(pair.baseline).isdisjoint((output, not passed) for output, passed in labels(pair.candidate))
+    before = [(trial["output"], trial["passed"]) for trial in graded(pair.baseline)]
+    answered = (trial for trial in graded(pair.candidate) if trial["output"] not in (None, "", [], {}))
+    return any((trial["output"], not trial["passed"]) in before for trial in answered)
 
 
 def case_notices(report: Report, rules: Rules) -> Iterator[Notice]:
@@ -2562,9 +2609,8 @@ def encode(text: str) -> bytes:
 MARKDOWN_BYTES = 60_000  # a pull request comment holds 65,536 characters
 
 ALL_HOLD = Text("Every rule holds.", "所有规则均满足。")
-ON_WAIVERS = Text(
-    "Every rule holds, but only because of a waiver: {ids:few}.", "所有规则均满足，但依赖于豁免：{ids:few}。"
-)
+ON_WAIVERS = Text("It passes only because of a waiver: {excuses:few}.", "有了豁免才得以通过：{excuses:few}。")
+EXCUSE = Text("{id} ({reason})", "{id}（{reason}）")
 WITH_MORE = Text("{reason} Other broken rules: {n}.", "{reason}另有 {n} 条规则未满足。")
 WITH_NEW = Text("{reason} New cases, not compared: {n}.", "{reason}另有 {n} 个新用例未参与比较。")
 SCOPED = {
@@ -2572,6 +2618,7 @@ SCOPED = {
     "scores": Text("Score {name}: {says}", "分数 {name}：{says}"),
 }
 UNLESS_NOISE = Text("{says}, unless p_worse > {alpha}", "{says}；p_worse > {alpha} 时不拦截")
+NO_CASES = Text("there are none", "没有此类用例")
 WITH_P = Text("{says}; p_worse {p_worse:p}", "{says}；p_worse {p_worse:p}")
 TOTALS = Text(
     "Passed: {before}/{n} in {baseline}, {after}/{n} in {candidate}. Improved {improved}, regressed {regressed}.",
@@ -2582,12 +2629,12 @@ WORST_SLICE = Text(
     "退步最多的切片：{name}，从 {before}/{n} 降至 {after}/{n}。",
 )
 BEYOND_NOISE = Text(
-    "Running these cases again would hardly explain the change (p {p:p}; changed cases: {n}).",
-    "这一变化很难用重跑的随机波动解释（p {p:p}，{n} 个用例有变化）。",
+    "Running these cases again would hardly explain the change (changed cases: {n}; p {p:p}).",
+    "这一变化很难用重跑时的随机波动解释（{n} 个用例有变化，p {p:p}）。",
 )
 WITHIN_NOISE = Text(
-    "Too few changed cases to tell from noise (p {p:p}; changed cases: {n}).",
-    "有变化的用例太少，无法与随机波动区分（p {p:p}，{n} 个用例有变化）。",
+    "Running these cases again could explain the change: too few changed cases to tell from noise ({n}; p {p:p}).",
+    "有变化的用例太少，无法与重跑时的随机波动区分（{n} 个，p {p:p}）。",
 )
 INTERVAL = Text(
     "On other cases like these, expect the pass rate to change by {low:points} to {high:points} points (95% interval).",
@@ -2598,8 +2645,9 @@ SEE_PAGE = Text("`report.html` has the answers side by side.", "完整的回答�
 NO_VERDICT = Text("No verdict: not evaluated", "没有结论：未完成评估")
 ERROR, HELP, NOTE = Text("error", "错误"), Text("help", "建议"), Text("note", "提示")
 PROBLEM_COUNT = Text("Showing {shown} of {n} problems.", "共 {n} 个问题，以上是前 {shown} 个。")
-RULE_HEADS = [Text("Result", "结果"), Text("Rule", "规则"), Text("Limit", "限制"), Text("Observed", "实际")]
+LIMIT, OBSERVED = Text("Limit", "限制"), Text("Observed", "实际")
 BLAME, NOTICES = Text("To blame", "导致拦截"), Text("Notices", "提示")
+RULE_HEADS = [Text("Result", "结果"), Text("Rule", "规则"), LIMIT, OBSERVED, BLAME]
 HOLDS, BROKEN = Text("✓ holds", "✓ 满足"), Text("✗ broken", "✗ 未满足")
 BASELINE, CANDIDATE = Text("Baseline", "基线"), Text("Candidate", "候选")
 PROMPT, EXPECTED = Text("Prompt", "输入"), Text("Expected", "期望答案")
@@ -2623,7 +2671,8 @@ def verdict(report: Report) -> str:
 
 def headline(report: Report) -> Phrase:
     """The verdict's reason, with what must stand beside it."""
-    reason = ON_WAIVERS(ids=[waiver.id for waiver in report.waivers]) if report.rests_on_waivers else ALL_HOLD()
+    excuses = [EXCUSE(id=waiver.id, reason=waiver.reason) for waiver in report.decisive_waivers]
+    reason = ON_WAIVERS(excuses=excuses) if excuses else ALL_HOLD()
     if report.broken:
         reason = why_broken(report.broken[0])
     if len(report.broken) > 1:
@@ -2640,20 +2689,18 @@ def why_broken(finding: Finding) -> Phrase:
 
 
 def rule_cells(finding: Finding) -> list[Phrase]:
-    """A finding's row, under RULE_HEADS."""
+    """A finding's row under RULE_HEADS, but for the cases to blame."""
     wording, values = finding.wording, finding.values
     limit, observed = wording.limit(**values), wording.observed(**values)
     if "alpha" in values:
         limit, observed = UNLESS_NOISE(says=limit, **values), WITH_P(says=observed, **values)
+    if values.get("count") == 0:
+        observed = NO_CASES()
     return [HOLDS() if finding.passed else BROKEN(), scoped(finding, wording.title()), limit, observed]
 
 
 def broken_first(report: Report) -> list[Finding]:
     return sorted(report.findings, key=lambda finding: finding.passed)
-
-
-def blamed(report: Report) -> list[str]:
-    return list(dict.fromkeys(case_id for finding in report.broken for case_id in finding.blame))
 
 
 def totals(report: Report) -> list[Phrase]:
@@ -2672,6 +2719,10 @@ def noise(statistics: Statistics) -> list[Phrase]:
         test(p=statistics.p_value, n=statistics.changed),
         INTERVAL(low=statistics.interval[0], high=statistics.interval[1]),
     ]
+
+
+def counts_of(total: Tally) -> list[str]:
+    return [f"{figure(passed)}/{figure(total.cases)}" for passed in (total.baseline, total.candidate)]
 
 
 def state_of(trial: Result) -> str:
@@ -2701,11 +2752,20 @@ def telling_trials(pair: Pair) -> list[Result | None]:
     ]
 
 
+def question_of(case: Case) -> list[tuple[Text, str]]:
+    given = (PROMPT, case.prompt), (EXPECTED, case.expected)
+    return [(title, as_text(value, 2)) for title, value in given if value is not None]
+
+
+def answer_of(trial: Result | None) -> str:
+    return "" if not trial or trial["output"] is None else as_text(trial["output"], 2)
+
+
 def excerpts(trials: list[Result | None], limit: int) -> list[str]:
     """Both answers, shortened. Where long ones begin alike, that part is what goes."""
-    texts = ["" if not trial or trial["output"] is None else as_text(trial["output"], 2) for trial in trials]
+    texts = [answer_of(trial) for trial in trials]
     if max(map(len, texts)) > limit and texts[0] != texts[1]:
-        shared = len(os.path.commonprefix(texts))
+        shared = len(os.path.commonprefix(texts))  # noqa: RUF071 - by character is meant
         if shared > limit // 2:
             texts = [f"[…] {text[shared - limit // 4 :]}" for text in texts]
     return [shorten(text, limit) for text in texts]
@@ -2714,16 +2774,18 @@ def excerpts(trials: list[Result | None], limit: int) -> list[str]:
 # --- report.json ---
 
 
-def render_json(report: Report) -> Iterator[str]:
+def render_json(report: Report, batch: int = 50) -> Iterator[str]:
     """The report in pieces, so that a large one is never held as one string."""
     dump = json.JSONEncoder(ensure_ascii=False, allow_nan=False, check_circular=False, default=plain_number).encode
-    yield (
-        "{\n" + "".join(f"{dump(key)}: {dump(value)},\n" for key, value in json_summary(report).items()) + '"cases": ['
-    )
-    for start in range(0, len(report.pairs), 200):
-        yield ("\n" if start == 0 else ",\n") + dump([json_case(pair) for pair in report.pairs[start : start + 200]])[
-            1:-1
-        ]
+    yield "{\n" + "".join(f"{dump(key)}: {dump(value)},\n" for key, value in json_summary(report).items())
+    all_ascii = True
+    for start in range(0, len(report.pairs), batch):
+        yield ",\n" if start else '"cases": [\n'
+        cases = [json_case(pair) for pair in report.pairs[start : start + batch]]
+        # The ASCII encoder is a third faster, and gives the same text until something needs a \u escape.
+        text = json.dumps(cases, allow_nan=False, check_circular=False) if all_ascii else ""
+        all_ascii = all_ascii and not re.search(r"\\u", text)
+        yield (text if all_ascii else dump(cases))[1:-1]
     yield "\n]}\n"
 
 
@@ -2746,7 +2808,7 @@ def json_summary(report: Report) -> dict[str, Any]:
             "critical_failures": next(finding.blame for finding in report.findings if finding.rule == "critical"),
             "overall_drop": report.overall.drop > 0,
             "new_cases": report.changes["new"],
-            "rests_on_waivers": report.rests_on_waivers,
+            "rests_on_waivers": bool(report.decisive_waivers),
             "waivers": [waiver._asdict() for waiver in report.waivers],
             "rules": [
                 {"rule": f.rule, "scope": f.scope, "passed": f.passed, **f.values, "cases": f.blame}
@@ -2770,7 +2832,7 @@ def json_summary(report: Report) -> dict[str, Any]:
             "exact": statistics.exact,
         },
         "notices": [{"code": code, **says.values} for code, says in report.notices],
-        "metadata": {run.role: run.reading.shards[0].header.metadata for run in (report.baseline, report.candidate)},
+        "metadata": {run.role: run.metadata for run in (report.baseline, report.candidate)},
         "input_sha256": {role: found for role in ROLES if (found := side_hash(role)) or role == "suite"},
         "inputs": [
             {
@@ -2785,7 +2847,7 @@ def json_summary(report: Report) -> dict[str, Any]:
 
 
 def json_case(pair: Pair) -> dict[str, Any]:
-    case, baseline, candidate, outcome = pair
+    case, baseline, candidate = pair.case, pair.baseline, pair.candidate
     return {
         "id": case.id,
         "slice": case.slice,
@@ -2793,7 +2855,7 @@ def json_case(pair: Pair) -> dict[str, Any]:
         "critical": case.critical,
         "prompt": case.prompt,
         "expected": case.expected,
-        "change": outcome.change,
+        "change": pair.outcome.change,
         "baseline": baseline[0] if len(baseline) == 1 else json_trials(baseline),
         "candidate": candidate[0] if len(candidate) == 1 else json_trials(candidate),
     }
@@ -2816,7 +2878,7 @@ def markdown_blocks(report: Report, lang: str) -> Iterator[Md]:
     def line(says: Phrase | Text) -> Md:
         return md(*pieces(says, lang))
 
-    def table(head: list[Text], rows: Iterable[list[str]], total: int, most: int) -> Iterator[Md]:
+    def table(head: list[Text], rows: Iterable[Sequence[str]], total: int, most: int) -> Iterator[Md]:
         if total:
             yield md_table([line(text) for text in head], islice(rows, most))
         if total > most:
@@ -2826,24 +2888,17 @@ def markdown_blocks(report: Report, lang: str) -> Iterator[Md]:
     yield line(headline(report))
     yield md_join((md_line("-", line(says)) for says in totals(report) + noise(report.statistics)), "\n")
     rules = ([*map(line, rule_cells(f)), line(IDS(ids=f.blame))] for f in broken_first(report))
-    yield from table([*RULE_HEADS, BLAME], rules, len(report.findings), 15)
+    yield from table(RULE_HEADS, rules, len(report.findings), 15)
     if report.notices:
         yield md_line("###", line(NOTICES))
         yield from (md_line("-", line(notice.says)) for notice in report.notices[:20])
-    if ids := blamed(report):
+    if report.blamed:
         yield md_line("###", line(BLAME))
-        shown = {pair.case.id: pair for pair in report.pairs if pair.case.id in ids[:5]}
-        yield from (markdown_case(shown[case_id], lang) for case_id in ids[:5])
-    slices = (
-        [
-            Quoted(shorten(name, 100)),
-            *(f"{figure(passed)}/{total.cases}" for passed in (total.baseline, total.candidate)),
-        ]
-        for name, total in report.slices.items()
-    )
+        yield from (markdown_case(pair, lang) for pair in report.blamed[:5])
+    slices = ([quoted(name), *counts_of(total)] for name, total in report.slices.items())
     yield from table([SLICE, BASELINE, CANDIDATE], slices, len(report.slices), 10)
     scores = (
-        [Quoted(shorten(name, 100)), figure(score.baseline), figure(score.candidate), figure(score.cases)]
+        [quoted(name), figure(score.baseline), figure(score.candidate), figure(score.cases)]
         for name, score in report.scores.items()
     )
     yield from table([SCORE, BASELINE, CANDIDATE, CASES], scores, len(report.scores), 15)
@@ -2851,18 +2906,18 @@ def markdown_blocks(report: Report, lang: str) -> Iterator[Md]:
 
 
 def markdown_case(pair: Pair, lang: str) -> Md:
-    blocks = [md_line("####", Quoted(shorten(pair.case.id, 200)))]
+    blocks = [md_line("####", quoted(pair.case.id))]
 
     def add(caption: Phrase | Text, value: Any) -> None:
         blocks.append(md(*pieces(caption, lang)))
         if value:
             blocks.append(md_block(shorten(value, 700)))
 
-    for caption, value in ((PROMPT, pair.case.prompt), (EXPECTED, pair.case.expected)):
-        if value is not None:
-            add(caption, as_text(value, 2))
+    for title, text in question_of(pair.case):
+        add(title, text)
     trials = telling_trials(pair)
-    for side, own, trial, answer in zip((BASELINE, CANDIDATE), pair[1:3], trials, excerpts(trials, 600), strict=True):
+    sides = zip((BASELINE, CANDIDATE), (pair.baseline, pair.candidate), trials, excerpts(trials, 600), strict=True)
+    for side, own, trial, answer in sides:
         add(CAPTION(label=side, says=side_state(own)), answer)
         if trial and not trial["passed"] and (why := trial.get("error") or trial.get("reason")):
             add(STATES["error"] if trial.get("error") else REASON, why)
@@ -2905,8 +2960,9 @@ def error_lines(error: InputError, lang: str) -> list[str]:
 # === 12. Page ===
 
 PAGE_BYTES = 4_000_000  # for the cases; the other parts are cut to a few hundred rows
-PAGE_CASES = 1_500
+PAGE_CASES = 600  # a larger run shows only PAGE_ROWS of its cases still failing, and of those still passing
 PAGE_ROWS = 100
+
 
 # The labels that a case can have, in the order of concern. Each is a filter too.
 GROUPS = {
@@ -2928,13 +2984,14 @@ CHANGE, FILTER, PASSED = (
 )
 BETTER, WORSE, SAME = Text("▲ better", "▲ 变好"), Text("▼ worse", "▼ 变差"), Text("no change", "无变化")
 POINTS_CHANGE = Text("{n:points} points", "{n:points} 个百分点")
-BOUND, NOT_GATED = Text("limit {bound}", "限值 {bound}"), Text("not gated", "未设限制")
+MEAN, NOT_GATED = Text("Mean", "均值"), Text("not gated", "未设限制")
 BARS = Text("Outlined bar: baseline. Filled bar: candidate.", "空心条为基线，实心条为候选。")
 SLICES_HINT = Text("The largest fall comes first. {bars}", "降幅最大的排在最前。{bars}")
 SCORES_HINT = Text(
     "Means over the cases scored on both sides. {bars} Dashed line: the limit.",
     "取两侧都有分数的用例的均值。{bars}虚线为限值。",
 )
+OTHER_RULES = Text("Other rules, all of which hold: {n}", "其余 {n} 条规则均满足")
 NO_OUTPUT, TRIAL, ALL_TRIALS = (
     Text("(no output)", "（无输出）"),
     Text("Trial {n}", "试验 {n}"),
@@ -2950,10 +3007,10 @@ FOOTNOTE = Text(
 
 CSS = """
 :root{color-scheme:light dark;--page:#f6f7f9;--card:#fff;--ink:#1b2028;--dim:#555e6b;--line:#d5d9e0;--link:#0b57c2;
---bad:#b3202c;--bad-bg:#fdebec;--good:#14692f;--good-bg:#e3f5e8;--warn:#7a5200;--warn-bg:#fff4d6}
+--bad:#b3202c;--bad-bg:#fdebec;--good:#14692f;--good-bg:#e3f5e8;--warn:#7a5200;--warn-bg:#fff4d6;--mark:#ffe9a3}
 @media screen and (prefers-color-scheme:dark){:root{--page:#101318;--card:#191d24;--ink:#e6e9ee;--dim:#a3acb9;
 --line:#363d49;--link:#82b4ff;--bad:#ff9a9f;--bad-bg:#401c21;--good:#7fdc9b;--good-bg:#14331f;--warn:#f0c563;
---warn-bg:#342a10}}
+--warn-bg:#342a10;--mark:#4d3f12}}
 *{box-sizing:border-box}
 body{max-width:72rem;margin:0 auto;padding:1rem;background:var(--page);color:var(--ink);overflow-wrap:anywhere;
 font:15px/1.5 system-ui,"Segoe UI","PingFang SC","Microsoft YaHei","Noto Sans CJK SC",sans-serif}
@@ -2966,11 +3023,13 @@ header{display:flex;flex-wrap:wrap;gap:.5rem 2rem;justify-content:space-between;
 header.blocked{border-left-color:var(--bad)} header>:first-child{flex:1 1 24rem}
 h1,.big{font-size:1.8rem;font-weight:700;line-height:1.25} h1{color:var(--good)} .blocked h1{color:var(--bad)}
 .reason{font-size:1.15rem} .notices{background:var(--warn-bg)} ul{padding-left:1.2rem}
-.bad{color:var(--bad)} .good{color:var(--good)} tr.broken{background:var(--bad-bg)}
+.bad,.broken>:first-child{color:var(--bad)} .good,.holds>:first-child{color:var(--good)}
+.broken{background:var(--bad-bg)}
 table{width:100%;border-collapse:collapse;font-variant-numeric:tabular-nums}
 th,td{padding:.3rem .5rem;text-align:left;border-top:1px solid var(--line)}
 th{border:0;color:var(--dim);font-size:.85rem;white-space:nowrap}
 .rules td:first-child,.figures td+td{white-space:nowrap} .rules td:first-child{font-weight:600}
+.rules td:nth-child(2){min-width:9rem} .rules td:last-child{max-width:17rem}
 .figures td:last-child{width:32%} svg{display:block;width:100%;overflow:visible}
 rect{fill:var(--link)} rect.before{fill:none;stroke:var(--dim)} line{stroke:var(--ink)} circle{fill:var(--ink)}
 line.limit{stroke-dasharray:3 2;stroke-width:2} line.axis{stroke:var(--line)} text{fill:var(--dim);font-size:12px}
@@ -2979,7 +3038,8 @@ nav{display:flex;flex-wrap:wrap;gap:.4rem;margin-bottom:.75rem}
 nav a{padding:.25rem .75rem;border:1px solid var(--line);border-radius:1rem;background:var(--card);color:inherit;
 text-decoration:none} nav a:hover{border-color:var(--link)} nav b{margin-left:.4rem}
 .case{margin-bottom:.4rem} .case:target{outline:2px solid var(--link)} summary{cursor:pointer}
-.case>summary{padding:.45rem .8rem} .case>summary>code{font-weight:700} .case>summary>*{margin-right:.5rem}
+.case>summary{padding:.45rem .8rem} .case>summary>code{font-weight:700}
+.case>summary>*{margin-right:.5rem} summary>small{display:inline-block}
 .case>div{padding:0 .8rem .8rem;display:grid;grid-template-columns:repeat(2,minmax(0,1fr));gap:.6rem}
 .case>div>.wide,.case>div>p{grid-column:1/-1}
 .tag{display:inline-block;padding:0 .45rem;border-radius:4px;font-size:.82rem;background:var(--page)}
@@ -2989,12 +3049,13 @@ text-decoration:none} nav a:hover{border-color:var(--link)} nav b{margin-left:.4
 .side{border:1px solid var(--line);border-radius:6px;padding:.5rem .7rem} .side details{margin-top:.4rem}
 .side h3.good{color:var(--good)} .side h3.bad{color:var(--bad)} .side h3~h3{margin-top:.4rem}
 .text{white-space:pre-wrap;unicode-bidi:plaintext;overflow:clip}
-del{background:var(--bad-bg);color:var(--bad)} ins{background:var(--good-bg);color:var(--good)}
+del,ins{background:var(--mark);border-radius:2px;text-decoration:underline var(--dim);text-underline-offset:.25em}
+del{text-decoration-style:dotted}
 footer{font-size:.85rem;color:var(--dim);padding:1rem 0} footer p{margin-top:.5rem}
 @media(max-width:44rem){body{padding:.5rem} .case>div{grid-template-columns:minmax(0,1fr)}
 thead{position:absolute;clip-path:inset(50%);width:1px;overflow:hidden}
 tr{display:flex;flex-wrap:wrap;gap:0 .8rem;padding:.4rem;border-top:1px solid var(--line)} td{padding:0;border:0}
-.rules td:nth-child(n+3),.figures td:first-child,.figures td:last-child{width:100%}
+.rules td:nth-child(n+3),.figures td:first-child,.figures td:last-child{width:100%;max-width:none}
 td[data-label]:not(:empty)::before{content:attr(data-label) " ";color:var(--dim)}}
 @media print{body{max-width:none;background:none} nav{display:none} tr,.side{break-inside:avoid}
 details::details-content{content-visibility:visible} *{print-color-adjust:exact}}
@@ -3006,157 +3067,125 @@ FILTER_CSS = "".join(
 )
 
 
+Child = str | Text | Phrase
+
+
 class Page(NamedTuple):
-    """Puts phrases on a page in one language. A case's ID becomes a link, if the case is on the page."""
+    """Makes elements whose children may be sentences, in one language."""
 
     lang: str
-    anchors: dict[str, str]
+    anchors: dict[str, str]  # of the cases that are on the page, by their ID as a sentence quotes it
 
-    def words(self, says: Phrase | Text) -> list[str]:
-        return [self.name(piece) if isinstance(piece, Quoted) else piece for piece in pieces(says, self.lang)]
+    def el(self, tag: str, *children: Child, **attributes: str | bool) -> Html:
+        parts = [part for child in children for part in ([child] if isinstance(child, str) else self.words(child))]
+        return el(tag, *parts, **attributes)
 
-    def label(self, text: Text) -> str:
-        return text.zh if self.lang == "zh" else text.en
-
-    def name(self, text: str) -> Html:
-        code = el("code", text)
-        return el("a", code, href=f"#{self.anchors[text]}") if text in self.anchors else code
+    def words(self, says: Phrase | Text, link: bool = False) -> Iterator[str]:
+        for piece in pieces(says, self.lang):
+            if not isinstance(piece, Quoted):
+                yield piece
+            elif link and piece in self.anchors:
+                yield el("a", el("code", piece), href=f"#{self.anchors[piece]}")
+            else:
+                yield el("code", piece)
 
     def table(self, kind: str, head: list[Text], rows: Iterable[Html], total: int) -> list[Html]:
-        heading = el("thead", el("tr", *(el("th", self.label(text), scope="col") for text in head)))
+        heading = el("thead", el("tr", *(self.el("th", text, scope="col") for text in head)))
         table = el("table", heading, el("tbody", *islice(rows, PAGE_ROWS)), class_=kind)
-        return [table, el("p", *self.words(MORE_ELSEWHERE(n=total - PAGE_ROWS)))] if total > PAGE_ROWS else [table]
+        return [table, self.el("p", MORE_ELSEWHERE(n=total - PAGE_ROWS))] if total > PAGE_ROWS else [table]
 
-    def cell(self, head: Text, *content: str) -> Html:
-        return el("td", *content, data_label=self.label(head))
+    def cell(self, head: Text, *children: Child) -> Html:
+        """A cell that repeats its column's name on a narrow screen."""
+        return self.el("td", *children, data_label=say(head, self.lang))
 
-    def section(self, title: Text, *content: str, kind: str | bool = False) -> Html:
-        return el("section", el("h2", self.label(title)), *content, class_=kind)
+    def section(self, title: Text, *children: Child, kind: str | bool = False) -> Html:
+        return self.el("section", self.el("h2", title), *children, class_=kind)
 
 
 def render_page(report: Report, lang: str) -> Html:
-    page, unlinked = Page(lang, {}), Page(lang, {})
-    groups = group_cases(report)
-    cases = case_list(unlinked, report, groups)
-    page.anchors.update({one_line(shorten(case_id, 300)): anchor_of(case_id) for case_id in cases})
+    page, groups = Page(lang, {}), group_cases(report)
+    cases = case_list(page, report, groups)
+    page.anchors.update({quoted(case_id): anchor_of(case_id) for case_id in cases})
     counts = [("all", ALL, len(report.pairs)), *((name, GROUPS[name], len(group)) for name, group in groups.items())]
-    filters = [
-        el("a", page.label(text), " ", el("b", figure(n)), href=f"#show-{name}") for name, text, n in counts if n
-    ]
-    notices = [
-        el("li", *(page if "ids" in says.values else unlinked).words(says)) for _, says in report.notices[:PAGE_ROWS]
-    ]
+    filters = [page.el("a", text, " ", el("b", figure(n)), href=f"#show-{name}") for name, text, n in counts if n]
+    notices = [el("li", *page.words(says, link="ids" in says.values)) for _, says in report.notices[:PAGE_ROWS]]
+    chance = [page.el("p", says) for says in noise(report.statistics)]
     left_out = len(report.pairs) - len(cases)
     main = el(
         "main",
-        el("nav", *filters, aria_label=page.label(CASES)),
+        el("nav", *filters, aria_label=say(CASES, lang)),
         page.section(RULES_TITLE, *rules_table(page, report)),
         page.section(NOTICES, el("ul", *notices), kind="notices") if notices else "",
-        page.section(
-            NOISE_TITLE,
-            *(el("p", *page.words(says)) for says in noise(report.statistics)),
-            interval_chart(report.statistics),
-        ),
+        page.section(NOISE_TITLE, *chance, interval_chart(report.statistics)),
         page.section(SLICES_TITLE, *slices_table(page, report)) if report.slices else "",
         page.section(SCORES_TITLE, *scores_table(page, report)) if report.scores else "",
-        *(el("span", id=f"show-{name}") for name in ("all", *GROUPS)),
-        el("h2", page.label(CASES)),
-        el("nav", *filters, aria_label=page.label(FILTER)),
-        el("p", *page.words(LEFT_OUT(n=left_out)), class_="dim") if left_out else "",
+        *(el("span", id=f"show-{name}") for name in ("all", *GROUPS)),  # FILTER_CSS hides cases after the target
+        page.el("h2", CASES),
+        el("nav", *filters, aria_label=say(FILTER, lang)),
+        page.el("p", LEFT_OUT(n=left_out), class_="dim") if left_out else "",
         *cases.values(),
     )
-    title = one_line(shorten(f"{verdict(report)}: {report.baseline.name} → {report.candidate.name}", 200))
-    return html_document(lang, title, CSS + FILTER_CSS, banner(page, report), main, footer(unlinked, report))
+    title = quoted(f"{verdict(report)}: {report.baseline.name} → {report.candidate.name}")
+    return html_document(lang, title, CSS + FILTER_CSS, banner(page, report), main, footer(page, report))
 
 
 def banner(page: Page, report: Report) -> Html:
     total = report.overall
-    runs = [name_tag(report.baseline.name), " → ", name_tag(report.candidate.name)]
-    suite = [name_tag(report.suite.version), " · "] if report.suite.version else []
-    reason = el("p", *page.words(headline(report)), class_="reason")
-    rates = (f"{figure(passed / total.cases, 'percent')}%" for passed in (total.baseline, total.candidate))
-    counts = el(
-        "p",
-        f"{figure(total.baseline)}/{figure(total.cases)} → {figure(total.candidate)}/{figure(total.cases)}",
-        class_="big",
-    )
-    return el(
-        "header",
-        el("div", el("h1", verdict(report)), reason, el("p", *suite, *runs, class_="dim")),
-        el("div", el("p", page.label(PASSED), class_="dim"), counts, el("p", " → ".join(rates), class_="dim")),
-        class_=verdict(report).lower(),
-    )
+    reason = el("p", *page.words(headline(report), link=True), class_="reason")
+    suite = [code(report.suite.version), " · "] if report.suite.version else []
+    runs = el("p", *suite, code(report.baseline.name), " → ", code(report.candidate.name), class_="dim")
+    counts = el("p", " → ".join(counts_of(total)), class_="big")
+    rates = " → ".join(f"{figure(passed / total.cases, 'percent')}%" for passed in (total.baseline, total.candidate))
+    passes = el("div", page.el("p", PASSED, class_="dim"), counts, el("p", rates, class_="dim"))
+    return el("header", el("div", el("h1", verdict(report)), reason, runs), passes, class_=verdict(report).lower())
 
 
-def name_tag(name: str) -> Html:
-    return el("code", one_line(shorten(name, 200)))
+def code(name: str) -> Html:
+    return el("code", quoted(name))
 
 
 def rules_table(page: Page, report: Report) -> list[Html]:
     def row(finding: Finding) -> Html:
-        result, title, limit, observed = map(Page(page.lang, {}).words, rule_cells(finding))
-        cells = [el("td", *result, class_="good" if finding.passed else "bad"), el("td", *title)]
-        cells += [page.cell(RULE_HEADS[2], *limit), page.cell(RULE_HEADS[3], *observed)]
-        return el(
-            "tr", *cells, page.cell(BLAME, *page.words(IDS(ids=finding.blame))), class_=not finding.passed and "broken"
-        )
+        result, title, limit, observed = rule_cells(finding)
+        blame = page.cell(BLAME, *page.words(IDS(ids=finding.blame), link=True))
+        cells = page.el("td", result), page.el("td", title), page.cell(LIMIT, limit), page.cell(OBSERVED, observed)
+        return el("tr", *cells, blame, class_="holds" if finding.passed else "broken")
 
-    findings, head = broken_first(report), [*RULE_HEADS, BLAME]
-    split = (
-        len(findings) if len(findings) <= 8 else max(len(report.broken), 2)
-    )  # keep the first screen for what matters
-    parts = page.table("rules", head, map(row, findings[:split]), split)
-    if rest := findings[split:]:
-        summary = el("summary", *page.words(OTHER_RULES(n=len(rest))))
-        parts.append(el("details", summary, *page.table("rules", head, map(row, rest), len(rest))))
+    findings = broken_first(report)
+    first = len(findings) if len(findings) <= 8 else max(len(report.broken), 2)  # the rest are folded away
+    parts = page.table("rules", RULE_HEADS, map(row, findings[:first]), first)
+    if rest := findings[first:]:
+        table = page.table("rules", RULE_HEADS, map(row, rest), len(rest))
+        parts.append(el("details", page.el("summary", OTHER_RULES(n=len(rest))), *table))
     return parts
-
-
-OTHER_RULES = Text("Other rules, all of which hold: {n}", "其余 {n} 条规则均满足")
 
 
 def slices_table(page: Page, report: Report) -> list[Html]:
     def row(name: str, total: Tally) -> Html:
         arrow, kind = ("▼ ", "bad") if total.drop > 0 else ("▲ ", "good") if total.drop < 0 else ("", "dim")
-        change = el("td", arrow, *page.words(POINTS_CHANGE(n=-total.drop) if total.drop else SAME), class_=kind)
-        before, after = (f"{figure(passed)}/{figure(total.cases)}" for passed in (total.baseline, total.candidate))
+        change = page.el("td", arrow, POINTS_CHANGE(n=-total.drop) if total.drop else SAME, class_=kind)
         chart = bars(total.baseline, total.candidate, Fraction(0), Fraction(total.cases))
-        return el(
-            "tr", el("td", name_tag(name)), page.cell(BASELINE, before), page.cell(CANDIDATE, after), change, chart
-        )
+        return el("tr", el("td", code(name)), *map(page.cell, (BASELINE, CANDIDATE), counts_of(total)), change, chart)
 
-    rows = (row(name, total) for name, total in report.slices.items())
-    table = page.table("figures", [SLICE, BASELINE, CANDIDATE, CHANGE, PASSED], rows, len(report.slices))
-    return [el("p", *page.words(SLICES_HINT(bars=BARS)), class_="dim"), *table]
+    head, rows = [SLICE, BASELINE, CANDIDATE, CHANGE, PASSED], starmap(row, report.slices.items())
+    return [page.el("p", SLICES_HINT(bars=BARS), class_="dim"), *page.table("figures", head, rows, len(report.slices))]
 
 
 def scores_table(page: Page, report: Report) -> list[Html]:
     def row(name: str, score: Score) -> Html:
-        change = el(
-            "td",
-            figure(score.candidate - score.baseline, "signed") if score.worsening else page.label(SAME),
-            class_="dim",
-        )
+        change: Child = figure(score.candidate - score.baseline, "signed") if score.worsening else SAME
+        kind = "dim"
         if score.better and score.worsening:
-            change = el(
-                "td",
-                page.label(WORSE if score.worsening > 0 else BETTER),
-                class_="bad" if score.worsening > 0 else "good",
-            )
-        limit = el("td", *page.words(NOT_GATED if score.bound is None else BOUND(bound=score.bound)), class_="dim")
-        marks = (Fraction(0), score.baseline, score.candidate, score.bound or Fraction(0))
+            change, kind = (WORSE, "bad") if score.worsening > 0 else (BETTER, "good")
+        bound = NOT_GATED if score.bound is None else f"{'≤' if score.better == 'lower' else '≥'} {figure(score.bound)}"
         means = page.cell(BASELINE, figure(score.baseline)), page.cell(CANDIDATE, figure(score.candidate))
+        facts = page.el("td", change, class_=kind), page.cell(LIMIT, bound), page.cell(CASES, figure(score.cases))
+        marks = (Fraction(0), score.baseline, score.candidate, score.bound or Fraction(0))
         chart = bars(score.baseline, score.candidate, min(marks), max(marks), score.bound)
-        return el("tr", el("td", name_tag(name)), *means, change, limit, page.cell(CASES, figure(score.cases)), chart)
+        return el("tr", el("td", code(name)), *means, *facts, chart)
 
-    rows = (row(name, score) for name, score in report.scores.items())
-    table = page.table(
-        "figures", [SCORE, BASELINE, CANDIDATE, CHANGE, RULE_HEADS[2], CASES, MEAN], rows, len(report.scores)
-    )
-    return [el("p", *page.words(SCORES_HINT(bars=BARS)), class_="dim"), *table]
-
-
-MEAN = Text("Mean", "均值")
+    head, rows = [SCORE, BASELINE, CANDIDATE, CHANGE, LIMIT, CASES, MEAN], starmap(row, report.scores.items())
+    return [page.el("p", SCORES_HINT(bars=BARS), class_="dim"), *page.table("figures", head, rows, len(report.scores))]
 
 
 def bars(before: Fraction, after: Fraction, low: Fraction, high: Fraction, limit: Fraction | None = None) -> Html:
@@ -3176,44 +3205,32 @@ def bars(before: Fraction, after: Fraction, low: Fraction, high: Fraction, limit
 
 def interval_chart(statistics: Statistics) -> Html:
     (low, high), change = statistics.interval, float(statistics.change)
-    reach = max(-low, high) * 1.1
+    width = 2.2 * max(-low, high)
 
     def x(value: float) -> str:
-        return f"{0.5 + value / reach / 2:.1%}"
+        return f"{0.5 + value / width:.1%}"
 
-    def caption(value: float, y: int, anchor: str) -> Html:
-        return el("text", figure(value, "points"), x=x(value), y=y, text_anchor=anchor)
-
+    marks = (change, 12, "middle"), (low, 44, "end"), (high, 44, "start"), (0, 60, "middle")
     shapes = [
         el("line", x1="0%", x2="100%", y1=26, y2=26, class_="axis"),
-        el("rect", x=x(low), width=f"{(high - low) / reach / 2:.1%}", y=23, height=6, rx=3),
+        el("rect", x=x(low), width=f"{(high - low) / width:.1%}", y=23, height=6, rx=3),
         el("line", x1="50%", x2="50%", y1=17, y2=48),
         el("circle", cx=x(change), cy=26, r=6),
+        *(el("text", figure(value, "points"), x=x(value), y=y, text_anchor=side) for value, y, side in marks),
     ]
-    captions = [
-        caption(change, 12, "middle"),
-        caption(low, 44, "end"),
-        caption(high, 44, "start"),
-        caption(0, 60, "middle"),
-    ]
-    return el("div", el("svg", *shapes, *captions, height=62, aria_hidden="true"), class_="interval")
+    return el("div", el("svg", *shapes, height=62, aria_hidden="true"), class_="interval")
 
 
 def footer(page: Page, report: Report) -> Html:
-    files = [
-        el(
-            "li",
-            *page.words(CAPTION(label=ROLES[s.role], says=os.path.basename(s.path))),
-            f" ({s.format}) SHA-256 ",
-            el("code", s.sha256),
-        )
-        for s in report.sources[:PAGE_ROWS]
+    items = [
+        page.el("li", CAPTION(label=ROLES[role], says=os.path.basename(path)), f" ({kind}) SHA-256 ", code(sha256))
+        for role, path, sha256, kind in report.sources[:PAGE_ROWS]
     ]
     for run in (report.baseline, report.candidate):
-        if metadata := run.reading.shards[0].header.metadata:
-            files.append(el("li", *page.words(CAPTION(label=ROLES[run.role], says=as_text(metadata)))))
-    note = el("p", *page.words(FOOTNOTE), f" eval-report {__version__}")
-    return el("footer", el("h2", page.label(INPUTS_TITLE)), el("ul", *files), note)
+        if run.metadata:
+            items.append(page.el("li", CAPTION(label=ROLES[run.role], says=as_text(run.metadata))))
+    note = page.el("p", FOOTNOTE, f" eval-report {__version__}")
+    return el("footer", page.el("h2", INPUTS_TITLE), el("ul", *items), note)
 
 
 # --- Cases ---
@@ -3229,13 +3246,10 @@ def labels_of(outcome: Outcome) -> list[str]:
 
 def group_cases(report: Report) -> dict[str, list[Pair]]:
     groups: dict[str, list[Pair]] = {name: [] for name in GROUPS}
-    rank = {case_id: index for index, case_id in enumerate(blamed(report))}
+    groups["blame"] = report.blamed
     for pair in report.pairs:
         for name in labels_of(pair.outcome):
             groups[name].append(pair)
-    groups["blame"] = sorted(
-        (pair for pair in report.pairs if pair.case.id in rank), key=lambda pair: rank[pair.case.id]
-    )
     return groups
 
 
@@ -3249,15 +3263,19 @@ def case_list(page: Page, report: Report, groups: dict[str, list[Pair]]) -> dict
     to_blame, waived = {pair.case.id for pair in groups["blame"]}, {waiver.id for waiver in report.waivers}
     changed = max(len(to_blame), len(report.pairs) - report.changes["unchanged"], 1)
     limit = max(600, min(PAGE_BYTES // 8 // changed, 8_000))
+    if len(report.pairs) > PAGE_CASES:
+        groups = groups | {name: groups[name][:PAGE_ROWS] for name in ("failing", "passing")}
     cases: dict[str, Html] = {}
     room = PAGE_BYTES
     for pair in chain.from_iterable(groups.values()):
         if (case_id := pair.case.id) in cases:
             continue
         labels = ["blame"] * (case_id in to_blame) + labels_of(pair.outcome)
-        marks = [CRITICAL] * pair.case.critical + [IS_WAIVED] * (case_id in waived)
-        settled = labels in (["passing"], ["failing"]) and len(cases) >= PAGE_ROWS  # these are shorter, with no diff
-        markup = case_details(page, pair, labels, marks, min(limit, 1_500) if settled else limit, not settled)
+        summary = case_summary(page, pair, labels, [CRITICAL] * pair.case.critical + [IS_WAIVED] * (case_id in waived))
+        far_down = labels in (["passing"], ["failing"]) and len(cases) >= PAGE_ROWS  # so shorter, and with no diff
+        body = case_body(page, pair, min(limit, 1_500) if far_down else limit, with_diff=not far_down)
+        is_open = labels[0] in ("blame", "regressed")
+        markup = el("details", summary, body, id=anchor_of(case_id), class_=" ".join(["case", *labels]), open=is_open)
         room -= len(encode(markup))
         if room < 0 or len(cases) == PAGE_CASES:
             break
@@ -3265,76 +3283,46 @@ def case_list(page: Page, report: Report, groups: dict[str, list[Pair]]) -> dict
     return cases
 
 
-@cache
-def badge(text: str, kind: str) -> Html:
-    return el("span", text, class_=f"tag {kind}")
+def case_summary(page: Page, pair: Pair, labels: list[str], marks: list[Text]) -> Html:
+    before, baseline_trials, after, candidate_trials, _ = pair.outcome
+    tags = [page.el("span", GROUPS[name], class_=f"tag {name}") for name in labels]
+    tags += [page.el("span", mark, class_="tag marked") for mark in marks]
+    if max(baseline_trials, candidate_trials) > 1:
+        tags.append(el("span", f"{before}/{baseline_trials} → " * bool(pair.baseline), f"{after}/{candidate_trials}"))
+    return el("summary", code(pair.case.id), *tags, el("small", quoted(" · ".join(pair.case.slices())), dir="auto"))
 
 
-def case_details(page: Page, pair: Pair, labels: list[str], marks: list[Text], limit: int, with_diff: bool) -> Html:
-    case, outcome = pair.case, pair.outcome
-    tags = [badge(page.label(GROUPS[name]), name) for name in labels] + [
-        badge(page.label(mark), "marked") for mark in marks
-    ]
-    if max(outcome.baseline_trials, outcome.candidate_trials) > 1:
-        tags.append(
-            el("span", f"{outcome.before}/{outcome.baseline_trials} → {outcome.after}/{outcome.candidate_trials}")
-        )
-    slices = el("small", one_line(shorten(" · ".join(case.slices), 120)), dir="auto")
-    facts = [
-        el("div", *text_box(page, title, as_text(value, 2), limit), class_="wide")
-        for title, value in ((PROMPT, case.prompt), (EXPECTED, case.expected))
-        if value is not None
-    ]
+def case_body(page: Page, pair: Pair, limit: int, with_diff: bool) -> Html:
+    facts = [el("div", *text_box(page, title, text, limit), class_="wide") for title, text in question_of(pair.case)]
     trials = telling_trials(pair)
     old, new = map(visible, excerpts(trials, limit))
-    before, after = marked_up(old, new) if with_diff else ([old], [new])
-    sides = (
-        side_box(page, BASELINE, pair.baseline, trials[0], before),
-        side_box(page, CANDIDATE, pair.candidate, trials[1], after),
-    )
-    summary = el("summary", name_tag(case.id), *tags, slices)
-    is_open = "blame" in labels or "regressed" in labels
-    return el(
-        "details",
-        summary,
-        el("div", *facts, *sides),
-        id=anchor_of(case.id),
-        class_=" ".join(["case", *labels]),
-        open=is_open,
-    )
+    answers = marked_up(old, new) if with_diff else ([old], [new])
+    sides = zip((BASELINE, CANDIDATE), (pair.baseline, pair.candidate), trials, answers, strict=True)
+    return el("div", *facts, *(side_box(page, *side) for side in sides))
 
 
 def text_box(page: Page, title: Text | Phrase, text: str, limit: int) -> list[Html]:
-    return [heading(say(title, page.lang), "dim"), el("div", visible(shorten(text, limit)), class_="text")]
-
-
-@cache
-def heading(text: str, kind: str) -> Html:
-    return el("h3", text, class_=kind)
+    return [page.el("h3", title), el("div", visible(shorten(text, limit)), class_="text")]
 
 
 def side_box(page: Page, side: Text, trials: list[Result], shown: Result | None, answer: list[str]) -> Html:
     kind = "dim" if not shown else "good" if all(trial["passed"] for trial in trials) else "bad"
-    title = CAPTION(label=side, says=side_state(trials))
-    parts = [heading(say(title, page.lang), kind)]
+    parts = [page.el("h3", CAPTION(label=side, says=side_state(trials)), class_=kind)]
     if shown:
-        if len(trials) > 1:
-            parts.append(el("small", say(trial_caption(shown), page.lang)))
-        parts.append(el("div", *answer, class_="text") if any(answer) else el("p", page.label(NO_OUTPUT), class_="dim"))
+        parts += [page.el("small", trial_caption(shown))] if len(trials) > 1 else []
+        parts.append(el("div", *answer, class_="text") if any(answer) else page.el("p", NO_OUTPUT, class_="dim"))
         for caption, text in ((STATES["error"], shown.get("error")), (REASON, shown.get("reason"))):
             parts += text_box(page, caption, text, 1_200) if text else []
         if scores := shown.get("scores"):
-            listed = " · ".join(f"{shorten(name, 60)} {figure(value)}" for name, value in islice(scores.items(), 20))
-            parts.append(el("small", one_line(listed)))
-    if len(trials) > 1:
-        boxes = [
-            part
-            for t in trials[:10]
-            for part in text_box(page, trial_caption(t), as_text(t.get("error") or t["output"] or ""), 400)
-        ]
-        more = el("p", *page.words(MORE_ELSEWHERE(n=len(trials) - 10))) if len(trials) > 10 else ""
-        parts.append(el("details", el("summary", page.label(ALL_TRIALS)), *boxes, more))
-    return el("div", *parts, class_="side")
+            parts.append(el("small", quoted(" · ".join(f"{name} {figure(value)}" for name, value in scores.items()))))
+    return el("div", *parts, all_trials(page, trials) if len(trials) > 1 else "", class_="side")
+
+
+def all_trials(page: Page, trials: list[Result], most: int = 10) -> Html:
+    parts = [page.el("summary", ALL_TRIALS)]
+    for trial in trials[:most]:
+        parts += text_box(page, trial_caption(trial), trial.get("error") or answer_of(trial), 400)
+    return el("details", *parts, page.el("p", MORE_ELSEWHERE(n=len(trials) - most)) if len(trials) > most else "")
 
 
 def trial_caption(trial: Result) -> Phrase:
@@ -3348,22 +3336,23 @@ TOKEN = re.compile(r"(?:[^\W\u3040-\u9fff]+|\S)\s*|\s+")
 
 
 def marked_up(old: str, new: str) -> tuple[list[str], list[str]]:
-    """Two answers with their differences in <del> and <ins>, or as they are if they have little in common."""
+    """Two answers with their differences in <del> and <ins>, or as they are if under half of them is shared."""
     before, after = TOKEN.findall(old), TOKEN.findall(new)
-    kept_before, kept_after = common_tokens([token.strip() for token in before], [token.strip() for token in after])
-    words = sum(token[0].isalnum() for token in before + after)
-    if 2 * sum(before[index][0].isalnum() for index in kept_before) < 0.4 * words or not kept_before:
+    found = {(-1, -1), (len(before), len(after)), *common_tokens([*map(str.strip, before)], [*map(str.strip, after)])}
+    # One token that matches amid others that do not is chance, and would only chop the marks up.
+    kept = [(i, j) for i, j in found if 0 <= i < len(before) and ((i - 1, j - 1) in found or (i + 1, j + 1) in found)]
+    if 4 * len(kept) < len(before) + len(after):
         return [old], [new]
 
-    def mark(tokens: list[str], kept: set[int], tag: str) -> list[str]:
-        runs = groupby(range(len(tokens)), kept.__contains__)
-        texts = ((same, "".join([tokens[index] for index in run])) for same, run in runs)
-        return [text if same else el(tag, text) for same, text in texts]
+    def mark(tokens: list[str], same: set[int], tag: str) -> list[str]:
+        runs = groupby(range(len(tokens)), same.__contains__)
+        texts = ((is_same, "".join([tokens[index] for index in run])) for is_same, run in runs)
+        return [text if is_same else el(tag, text) for is_same, text in texts]
 
-    return mark(before, kept_before, "del"), mark(after, kept_after, "ins")
+    return mark(before, {i for i, _ in kept}, "del"), mark(after, {j for _, j in kept}, "ins")
 
 
-def common_tokens(old: list[str], new: list[str]) -> tuple[set[int], set[int]]:
+def common_tokens(old: list[str], new: list[str]) -> Iterator[tuple[int, int]]:
     """The positions, in each list, of a longest common subsequence.
 
     This is the usual table with each row held in the bits of one integer (Hyyrö's form): a 0 marks where the row's
@@ -3377,17 +3366,15 @@ def common_tokens(old: list[str], new: list[str]) -> tuple[set[int], set[int]]:
     for token in old:
         matches = rows[-1] & places[token]
         rows.append(((rows[-1] + matches) | (rows[-1] - matches)) & ones)
-    kept_old, kept_new, i, j = set(), set(), len(old), len(new)
+    i, j = len(old), len(new)
     while i and j:
         if old[i - 1] == new[j - 1]:
             i, j = i - 1, j - 1
-            kept_old.add(i)
-            kept_new.add(j)
+            yield i, j
         elif rows[i] >> (j - 1) & 1:
             j -= 1
         else:
             i -= 1
-    return kept_old, kept_new
 
 
 # === 13. Command line ===
@@ -3423,10 +3410,11 @@ GIVEN_TWICE = Text("{flag} was given twice.", "{flag} 重复指定。")
 UNUSED_SCORER = Text(
     "`--scorer` and `--pass-at` have no effect, since these files say which cases passed.\n"
     "Leave them out. To gate a score, use `[scores]` in the rules.",
-    "这些文件已标明用例是否通过，`--scorer` 和 `--pass-at` 不起作用。\n请去掉它们；要限制某项分数，请在规则中使用 `[scores]`。",
+    "这些文件已标明用例是否通过，`--scorer` 和 `--pass-at` 不起作用。\n"
+    "请去掉它们；要限制某项分数，请在规则中使用 `[scores]`。",
 )
 SAME_FILE = Text(
-    "One file is named twice, here and as {other}.\nPass each run's own files; a run compared with itself never blocks.",
+    "One file is named twice, here and as {other}.\nPass each run's own files: no run can block itself.",
     "同一个文件传了两次，另一处是 {other}。\n请分别传入两次运行各自的文件；与自身比较永远不会拦截。",
 )
 NO_FILE = Text(
@@ -3464,7 +3452,7 @@ class Parser(argparse.ArgumentParser):
 def language_of(argv: Sequence[str]) -> str:
     """Found before the other options are parsed, so that their errors are in it too."""
     words = [part for word in argv for part in (word.split("=", 1) if word.startswith("--lang=") else [word])]
-    return "zh" if ("--lang", "zh") in zip(words, words[1:], strict=False) else "en"
+    return "zh" if ("--lang", "zh") in pairwise(words) else "en"
 
 
 def parse_options(argv: Sequence[str], lang: str) -> argparse.Namespace:
@@ -3484,7 +3472,7 @@ def parse_options(argv: Sequence[str], lang: str) -> argparse.Namespace:
             usable = {
                 "lang": value in Text._fields,
                 "pass_at": number(value) is not None,
-                "out_dir": one_line(value) == value,
+                "out_dir": not {"\r", "\n"} & set(value),
             }
             problems += [GIVEN_TWICE(flag=flag)] if len(values) > 1 else []
             problems += [] if value and usable.get(name, True) else [BAD_OPTION(given=f"{flag} {value}")]
@@ -3539,7 +3527,9 @@ def load_run(role: str, paths: list[str], scorer: str | None, pass_at: float | N
             if known := find_reader(content):
                 logs.append((content.source._replace(format=known.name), read_log(known, content)))
             else:
-                shards.append(read_native(content, ignored))
+                shard, unknown = read_native(content)
+                shards.append(shard)
+                ignored |= unknown
     errors.raise_if_any()
     formats = {source.format for source, _ in logs} | {shard.source.format for shard in shards}
     if len(formats) > 1:
@@ -3583,7 +3573,8 @@ def build_report(options: argparse.Namespace, today: str) -> Report:
 
 
 def default_folder(run_name: str, now: time.struct_time) -> str:
-    name = re.sub(r"[^\w.-]+", "-", run_name)[:50].strip(".-") or "run"
+    storable = os.fsdecode(run_name.encode(sys.getfilesystemencoding(), "replace"))
+    name = re.sub(r"[^\w.-]+", "-", storable)[:50].strip(".-") or "run"
     folder = stem = os.path.join("eval-output", f"{time.strftime('%Y%m%dT%H%M%SZ', now)}-{name}")
     copy = 1
     while os.path.lexists(folder):
@@ -3604,7 +3595,7 @@ def write_reports(report: Report, lang: str, folder: str) -> None:
     try:
         os.makedirs(draft)
         for name, chunks in files.items():
-            with open(os.path.join(draft, name), "wb") as stream:
+            with open(os.path.join(draft, name), "wb", buffering=1 << 20) as stream:
                 stream.writelines(chunks)
         if os.path.lexists(target):
             raise FileExistsError
