@@ -14,10 +14,10 @@ Each section uses only itself and the sections after its arrow:
      3 Decoding      bytes to JSON, XML or an archive; typed fields  -> 1 2
      4 Native files  the suite, and runs in our own format           -> 1 2 3
      5 Other tools   one @reader for each eval tool's files          -> 1 2 3 4
-     6 Pairing       shards to runs, runs to pairs, pairs to counts  -> 1 2 3 4 5
+     6 Pairing       shards to runs, runs to pairs, pairs to counts  -> 1 2 3 4
      7 Statistics    the paired test and the interval                -> 2
      8 Rules         one @rule for each limit; the rules file        -> 1 2 3 6 7
-     9 Report        every figure, every notice and the verdict      -> 1 2 6 7 8
+     9 Report        every figure, every notice and the verdict      -> 1 2 3 6 7 8
     10 Markup        the only code that writes tags or Markdown      -> 1
     11 Text reports  report.json, report.md and the console          -> 1 2 10
     12 Page          report.html                                     -> 1 2 10 11
@@ -511,7 +511,7 @@ NEEDS_ZSTD = Text(
     "该日志用 Zstandard 压缩，需要 Python 3.14 或更高版本。\n"
     "请升级 Python，或用 `inspect eval --log-format json`、`inspect log convert --to json` 生成 JSON 日志。",
 )
-WRONG_VALUE = Text("Found {found}.\nWrite {wanted} here.", "取值不合法：{found}。\n此处应为{wanted}。")
+WRONG_VALUE = Text("Found {found}.\nIt must be {wanted}.", "取值不合法：{found}。\n此处应为{wanted}。")
 MISSING_FIELD = Text("A required field is missing.\nAdd it as {wanted}.", "缺少必填字段。\n请补上，取值应为{wanted}。")
 UNKNOWN_NAME = Text("Unknown name {name}.\n{advice}", "未知的名称 {name}。\n{advice}")
 DID_YOU_MEAN = Text("Did you mean {nearest}?", "是不是想写 {nearest}？")
@@ -835,7 +835,7 @@ RESULT_FIELDS = {
 def read_suite(content: Content) -> Suite:
     top = content.values[0]
     names = {name.lower() for name in top} if type(top) is dict else set()
-    if names & {"results", "passed", "failures"} or not names & {"suite", "cases", "id", "prompt"}:
+    if names & {"run", "results", "passed", "failures"} or not names & {"suite", "cases", "id", "prompt"}:
         raise InputError(NOT_A_SUITE())
     if "cases" in names or not names & {"id", "prompt"}:
         check_rows([top], SUITE_FIELDS, [], content.line, closed=True)
@@ -1003,13 +1003,19 @@ NEEDS_PASS_AT = Text(
     "The score {name} is {value}, outside 0 to 1.\nSay which values pass with `--pass-at`.",
     "分数 {name} 的值为 {value}，不在 0 到 1 之间。\n请用 `--pass-at` 指定及格线。",
 )
+PROMPTFOO_SHORT = Text(
+    "The run did not finish, or was filtered: it has {n} of the {planned} tests in its config.\n"
+    "Run it again, to the end. For a run filtered on purpose, pass its JSON Lines: `-o run.jsonl`.",
+    "这次运行没有跑完，或经过了筛选：配置里有 {planned} 个测试，结果只有 {n} 个。\n"
+    "请重新完整运行；如果是有意筛选，请改传 JSON Lines：`-o run.jsonl`。",
+)
 PROMPTFOO_XML = Text(
     "This is promptfoo's XML export, which names cases by position.\nPass its JSON: `promptfoo eval -o run.json`.",
     "这是 promptfoo 导出的 XML，其中的用例按位置命名，无法可靠配对。\n请改传 JSON：`promptfoo eval -o run.json`。",
 )
 SCORER_CHOSEN = Text(
-    "A case passes when {scorer} is at least {pass_at}. Choose with `--scorer` from: {choices}.",
-    "{scorer} 不低于 {pass_at} 即为通过。可用 `--scorer` 另选：{choices}。",
+    "A case passes when {scorer} is at least {pass_at}. Scores that `--scorer` can name: {choices}.",
+    "{scorer} 不低于 {pass_at} 即为通过。`--scorer` 可选的分数：{choices}。",
 )
 EQUAL_INPUTS = Text(
     "Cases with the same input and no name of their own were numbered in order: {ids}.",
@@ -1238,9 +1244,8 @@ def read_promptfoo(content: Content) -> Log:
     samples = samples_of(promptfoo_sample, rows, content.item("results.results"))
     tests = peek(top, "config.tests")
     ran = len({sample.position[0] for sample in samples})
-    filtered = peek(top, "runtimeOptions.filterRange")
-    if type(tests) is list and ran < len(tests) and not filtered:  # the only trace of an interrupted run
-        raise InputError(UNFINISHED(sign=TOO_FEW(n=ran, planned=len(tests))))
+    if type(tests) is list and ran < len(tests) and not peek(top, "runtimeOptions.filterRange"):
+        raise InputError(PROMPTFOO_SHORT(n=ran, planned=len(tests)))
     return Log(samples, Header(metadata={"providers": sorted({sample.columns[0] for sample in samples})}))
 
 
@@ -2138,11 +2143,11 @@ def max_regressions(scope: Scope, limit: int) -> Measure | None:
 
 
 WORSENING_WORDS = Wording(
-    Text("Worsening", "变差幅度"),
+    Text("worsening", "变差幅度"),
     AT_MOST,
     Text("{observed} ({baseline} to {candidate})", "{observed}（{baseline} → {candidate}）"),
     Text(
-        "The mean went from {baseline} to {candidate}: worse by {observed}, over the limit of {limit}.",
+        "the mean went from {baseline} to {candidate}: worse by {observed}, over the limit of {limit}.",
         "均值从 {baseline} 变为 {candidate}，变差 {observed}，超过上限 {limit}。",
     ),
 )
@@ -2167,11 +2172,11 @@ def max_worsening(scope: Scope, allowance: Allowance) -> Measure | None:
 
 
 UNSCORED_WORDS = Wording(
-    Text("Unscored trials", "缺少分数的试验"),
+    Text("unscored trials", "缺少分数的试验"),
     AT_MOST,
     COUNT,
     Text(
-        "Trials lost this score ({observed}; limit {limit}): {blame:few}.",
+        "trials lost this score ({observed}; limit {limit}): {blame:few}.",
         "{observed} 次试验缺少该分数（上限 {limit}）：{blame:few}。",
     ),
 )
@@ -2191,7 +2196,7 @@ def read_rules(file: str, data: bytes) -> Rules:
 
     def table(kind: str, path: str, given: Any) -> Settings:
         with errors.gathering(Where(path=path)):
-            return DEFAULTS.get(kind, {}) | read_table(kind, given)
+            return DEFAULTS.get(kind, {}) | read_table(given, SETTINGS[kind], REQUIRED.get(kind, []))
         return {}
 
     def group(kind: str, shape: type) -> Any:
@@ -2224,10 +2229,10 @@ def parse_toml(data: bytes) -> dict[str, Any]:
         raise InputError(UNPARSED(syntax="TOML", detail=str(error))) from None
 
 
-def read_table(kind: str, given: Any) -> Settings:
+def read_table(given: Any, known: dict[str, Setting], required: Iterable[str]) -> Settings:
     if type(given) is not dict:
         raise wrong("", TABLE, given)
-    known, settings, errors = SETTINGS[kind], {}, InputError()
+    settings, errors = {}, InputError()
     for key, value in given.items():
         if key not in known:
             errors.add(UNKNOWN_NAME(name=key, advice=suggest(key, known)), Where(path=key))
@@ -2235,7 +2240,7 @@ def read_table(kind: str, given: Any) -> Settings:
         settings[key] = known[key].read(value)
         if settings[key] is None:
             errors.absorb(wrong(key, known[key].wanted, value))
-    for key in lacks(REQUIRED.get(kind, []), given):
+    for key in lacks(required, given):
         errors.absorb(wrong(key, known[key].wanted, ABSENT))
     errors.raise_if_any()
     return settings
@@ -2629,11 +2634,11 @@ WORST_SLICE = Text(
     "退步最多的切片：{name}，从 {before}/{n} 降至 {after}/{n}。",
 )
 BEYOND_NOISE = Text(
-    "Running these cases again would hardly explain the change (changed cases: {n}; p {p:p}).",
+    "A rerun of these cases would hardly give such a change ({n} changed, p {p:p}).",
     "这一变化很难用重跑时的随机波动解释（{n} 个用例有变化，p {p:p}）。",
 )
 WITHIN_NOISE = Text(
-    "Running these cases again could explain the change: too few changed cases to tell from noise ({n}; p {p:p}).",
+    "A rerun of these cases could explain it: too few changed cases to tell from noise ({n} changed, p {p:p}).",
     "有变化的用例太少，无法与重跑时的随机波动区分（{n} 个，p {p:p}）。",
 )
 INTERVAL = Text(
@@ -2752,9 +2757,9 @@ def telling_trials(pair: Pair) -> list[Result | None]:
     ]
 
 
-def question_of(case: Case) -> list[tuple[Text, str]]:
+def question_of(case: Case, indent: int | None = None) -> list[tuple[Text, str]]:
     given = (PROMPT, case.prompt), (EXPECTED, case.expected)
-    return [(title, as_text(value, 2)) for title, value in given if value is not None]
+    return [(title, as_text(value, indent)) for title, value in given if value is not None]
 
 
 def answer_of(trial: Result | None) -> str:
@@ -3001,7 +3006,7 @@ LEFT_OUT = Text(
     "Cases not on this page, only in `report.json`: {n}.", "另有 {n} 个用例未在本页列出，见 `report.json`。"
 )
 FOOTNOTE = Text(
-    "Text cut at […] is whole in `report.json`. The gate trusts the labels it is given, and speaks of these cases only.",
+    "Text cut at […] is whole in `report.json`. The gate trusts its labels, and speaks of these cases only.",
     "[…] 处省略的文本可在 `report.json` 中查看。本工具直接采信输入的判定，结论只针对这些用例。",
 )
 
@@ -3293,7 +3298,7 @@ def case_summary(page: Page, pair: Pair, labels: list[str], marks: list[Text]) -
 
 
 def case_body(page: Page, pair: Pair, limit: int, with_diff: bool) -> Html:
-    facts = [el("div", *text_box(page, title, text, limit), class_="wide") for title, text in question_of(pair.case)]
+    facts = [el("div", *text_box(page, title, text, limit), class_="wide") for title, text in question_of(pair.case, 2)]
     trials = telling_trials(pair)
     old, new = map(visible, excerpts(trials, limit))
     answers = marked_up(old, new) if with_diff else ([old], [new])
@@ -3379,30 +3384,12 @@ def common_tokens(old: list[str], new: list[str]) -> Iterator[tuple[int, int]]:
 
 # === 13. Command line ===
 
-SUMMARY_BYTES = 1_000_000  # GitHub drops a job summary of more than 1 MiB
+SUMMARY_BYTES = (1 << 20) - 4_096  # GitHub drops a job summary of more than 1 MiB
 
 ABOUT = Text(
     "Compare two graded runs of an evaluation. Exit 0: every rule holds. 1: a rule is broken. 2: no verdict.",
     "比较同一评测的两次运行结果。退出码 0：所有规则均满足；1：有规则未满足；2：没有结论。",
 )
-OPTIONS = {
-    "--suite": ("FILE", Text("the cases; optional for other tools' files", "用例集；读取其他工具的文件时可省略")),
-    "--baseline": ("FILE", Text("the run to compare with, or its shards", "作为基线的运行结果，可以是多个分片")),
-    "--candidate": ("FILE", Text("the run to judge, or its shards", "待判定的候选运行结果，可以是多个分片")),
-    "--rules": ("FILE", Text("rules in TOML", "TOML 格式的规则文件")),
-    "--out-dir": (
-        "DIR",
-        Text(
-            "a new folder for the reports (default: in eval-output)", "报告目录，不能已存在（默认建在 eval-output 下）"
-        ),
-    ),
-    "--lang": ("en|zh", Text("the language of reports and messages (default: en)", "报告和提示的语言（默认 en）")),
-    "--scorer": (
-        "NAME",
-        Text("the score that decides, where a file has no pass flag", "文件没有通过标记时，用于判定的分数"),
-    ),
-    "--pass-at": ("X", Text("the lowest passing value of that score (default: 1)", "该分数的及格线（默认 1）")),
-}
 USAGE = Text("{problem}\nSee `--help`.", "{problem}\n用法见 `--help`。")
 NEEDS_VALUE = Text("{flag} is required, with a value.", "必须提供 {flag} 及其取值。")
 BAD_OPTION = Text("Cannot use {given}.", "无法使用参数 {given}。")
@@ -3443,6 +3430,34 @@ CRASHED = Text(
 )
 
 
+class Option(NamedTuple):
+    value: str  # its name in --help; empty for a switch
+    help: Text
+    read: Callable[[str], Any] = str  # gives None for a word that it cannot use
+    required: bool = False
+    several: bool = False
+
+
+OPTIONS = {
+    "--suite": Option("FILE", Text("the cases; optional for other tools' files", "用例集；读取其他工具的文件时可省略")),
+    "--baseline": Option("FILE", Text("the old run, or its shards", "基线结果或其分片"), required=True, several=True),
+    "--candidate": Option("FILE", Text("the new run, or its shards", "候选结果或其分片"), required=True, several=True),
+    "--rules": Option("FILE", Text("rules in TOML", "TOML 格式的规则文件")),
+    "--out-dir": Option(
+        "DIR",
+        Text("a new folder for the reports (default: under eval-output)", "新的报告目录（默认建在 eval-output 下）"),
+        lambda path: None if {"\r", "\n"} & set(path) else path,  # it becomes one line of a step's output
+    ),
+    "--lang": Option("en|zh", Text("the language (default: en)", "语言（默认 en）"), {"en": "en", "zh": "zh"}.get),
+    "--scorer": Option(
+        "NAME", Text("the score that decides, if there is no pass flag", "没有通过标记时，用哪个分数判定")
+    ),
+    "--pass-at": Option(
+        "X", Text("that score's lowest passing value (default: 1)", "该分数的及格线（默认 1）"), number
+    ),
+}
+
+
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> Any:
         flag = re.search(r"--[\w-]+", message)
@@ -3455,29 +3470,28 @@ def language_of(argv: Sequence[str]) -> str:
     return "zh" if ("--lang", "zh") in pairwise(words) else "en"
 
 
-def parse_options(argv: Sequence[str], lang: str) -> argparse.Namespace:
-    parser = Parser(prog="eval-report", description=say(ABOUT, lang), allow_abbrev=False)
+def parse_options(
+    program: str, about: Text, known: dict[str, Option], argv: Sequence[str], lang: str
+) -> argparse.Namespace:
+    emit(sys.stdout, [])  # prepares the console for --help
+    parser = Parser(prog=program, description=say(about, lang), allow_abbrev=False)
     parser.add_argument("--version", action="version", version=f"eval-report {__version__}")
-    for flag, (metavar, text) in OPTIONS.items():
-        several = flag in ("--baseline", "--candidate")
-        parser.add_argument(
-            flag, metavar=metavar, help=say(text, lang), action="extend", nargs="+" if several else 1, required=several
-        )
+    for flag, option in known.items():
+        kind: Any = {"action": "extend", "nargs": "+" if option.several else 1, "metavar": option.value}
+        kind = kind if option.value else {"action": "store_true"}
+        parser.add_argument(flag, help=say(option.help, lang), required=option.required, **kind)
     options, unknown = parser.parse_known_args(argv)
-    problems = [BAD_OPTION(given=unknown)] if unknown else []
-    for name, values in vars(options).items():
-        if values and name not in ("baseline", "candidate"):
-            flag, value = f"--{name.replace('_', '-')}", values[0]
-            setattr(options, name, number(value) if name == "pass_at" else value)
-            usable = {
-                "lang": value in Text._fields,
-                "pass_at": number(value) is not None,
-                "out_dir": not {"\r", "\n"} & set(value),
-            }
-            problems += [GIVEN_TWICE(flag=flag)] if len(values) > 1 else []
-            problems += [] if value and usable.get(name, True) else [BAD_OPTION(given=f"{flag} {value}")]
-    if problems:
-        raise InputError(USAGE(problem=problems[0]))
+    if unknown:
+        raise InputError(USAGE(problem=BAD_OPTION(given=unknown)))
+    for flag, option in known.items():
+        name = flag[2:].replace("-", "_")
+        words = getattr(options, name)
+        if option.value and words and not option.several:
+            if len(words) > 1:  # letting the last one win could drop a rules file unseen
+                raise InputError(USAGE(problem=GIVEN_TWICE(flag=flag)))
+            if not words[0] or option.read(words[0]) is None:
+                raise InputError(USAGE(problem=BAD_OPTION(given=f"{flag} {words[0]}")))
+            setattr(options, name, option.read(words[0]))
     return options
 
 
@@ -3629,19 +3643,23 @@ def on_github() -> bool:
     return os.environ.get("GITHUB_ACTIONS") == "true"
 
 
-def tell_github(outcome: str, folder: str, summary: Iterable[Md]) -> None:
-    """Write the step's outputs and the job summary, if the runner asks for them."""
+def set_outputs(values: dict[str, str]) -> None:
     if path := os.environ.get("GITHUB_OUTPUT"):
         with suppress(OSError), open(path, "ab") as stream:
-            stream.write(encode(f"verdict={outcome}\nreport-dir={folder}\n"))
+            stream.write(encode("".join(f"{name}={value}\n" for name, value in values.items())))
+
+
+def append_summary(blocks: Iterable[Md]) -> None:
     if path := os.environ.get("GITHUB_STEP_SUMMARY"):
         with suppress(OSError), open(path, "ab") as stream:
             used = stream.tell()
-            stream.write(b"\n\n" * (0 < used < SUMMARY_BYTES) + fit(summary, min(MARKDOWN_BYTES, SUMMARY_BYTES - used)))
+            if data := fit(blocks, min(MARKDOWN_BYTES, SUMMARY_BYTES - used)):
+                stream.write(b"\n\n" + data if used else data)
 
 
 def announce(report: Report, lang: str, folder: str) -> None:
-    tell_github(verdict(report).lower(), folder, markdown_blocks(report, lang))
+    set_outputs({"verdict": verdict(report).lower(), "report-dir": folder})
+    append_summary(markdown_blocks(report, lang))
     lines = console_lines(report, lang)
     if on_github():  # a step shows ten errors, and the runner adds one of its own
         lines.append(
@@ -3653,7 +3671,8 @@ def announce(report: Report, lang: str, folder: str) -> None:
 
 def announce_error(error: InputError, lang: str) -> None:
     lines = error_lines(error, lang)
-    tell_github("error", "", [md_line("##", "⚠️ ", say(NO_VERDICT, lang)), md_block("\n".join(lines))])
+    set_outputs({"verdict": "error", "report-dir": ""})
+    append_summary([md_line("##", "⚠️ ", say(NO_VERDICT, lang)), md_block(shorten("\n".join(lines), 15_000))])
     if on_github():
         lines.append(annotation("error", f"{say(NO_VERDICT, lang)}. {' '.join(line.strip() for line in lines[:3])}"))
     emit(sys.stderr, lines)
@@ -3664,13 +3683,12 @@ def explain(error: BaseException) -> InputError:
     return error if isinstance(error, InputError) else InputError(known.get(type(error), CRASHED)(cause=repr(error)))
 
 
-def main(argv: Sequence[str] | None = None, now: float | None = None) -> int:
-    """Run the gate and return its exit code. `now`, in seconds since 1970, stands in for the clock."""
+def main(argv: Sequence[str] | None = None, now: float | None = None, leave: Callable[[int], int] = int) -> int:
+    """Run the gate and return its exit code. `now` (seconds since 1970) stands in for the clock."""
     argv = sys.argv[1:] if argv is None else argv
     lang, clock = language_of(argv), time.gmtime(now)
     try:
-        emit(sys.stdout, [])  # prepares the console for --help
-        options = parse_options(argv, lang)
+        options = parse_options("eval-report", ABOUT, OPTIONS, argv, lang)
         if options.out_dir and os.path.lexists(options.out_dir):
             raise InputError(DIR_EXISTS(), Where(options.out_dir))
         report = build_report(options, time.strftime("%Y-%m-%d", clock))
@@ -3681,7 +3699,7 @@ def main(argv: Sequence[str] | None = None, now: float | None = None) -> int:
     else:
         with suppress(Exception, KeyboardInterrupt):  # the report is whole, so its verdict stands
             announce(report, lang, folder)
-        return 1 if report.broken else 0
+        return leave(1 if report.broken else 0)
     with suppress(Exception, KeyboardInterrupt):
         announce_error(problem, lang)
     return 2
@@ -3691,7 +3709,7 @@ def command() -> None:
     """The entry point of a process of our own."""
     gc.disable()  # the records hold no cycles, and looking for some would double the time of a large run
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    sys.exit(main())
+    sys.exit(main(leave=os._exit))  # all is written and flushed by then; freeing each record would only take time
 
 
 if __name__ == "__main__":
