@@ -91,7 +91,7 @@ class Quoted(str):
 
 
 COMMA = Text(", ", "、")
-AND_MORE = Text(" and {n} more", " 等（另有 {n} 个）")
+AND_MORE = Text(" and {n} more", "，另有 {n} 个")
 ROLES = {
     "suite": Text("suite", "用例集"),
     "baseline": Text("baseline", "基线"),
@@ -1811,7 +1811,7 @@ def by_score(pairs: Iterable[Pair]) -> dict[str, list[Scored]]:
     return table
 
 
-def mean_score(rows: list[Scored], better: str | None) -> Score | None:
+def mean_score(rows: Sequence[Scored], better: str | None) -> Score | None:
     both = [row for row in rows if row.candidate]
     if not both:
         return None
@@ -1993,6 +1993,7 @@ ALLOWANCE = Setting(
     read_allowance, Text('a number of 0 or more, or a share like `"10%"`', '非负数，或 `"10%"` 这样的百分比')
 )
 TABLE = Text("a table, with its keys under a header in brackets", "一个表（把各项写在方括号标题之下）")
+TABLES = Text("tables, each under its own `[[waivers]]`", "多个表，每个都写在 `[[waivers]]` 之下")
 
 # The keys of each table that are not a rule's limit. @rule adds those.
 SETTINGS: dict[str, dict[str, Setting]] = {
@@ -2026,10 +2027,12 @@ class Scope(NamedTuple):
     scored: Sequence[Scored] = ()
 
 
-class Measure(NamedTuple):
-    passed: bool
-    suspects: Iterable[str]  # the cases to blame if it did not pass
-    values: dict[str, Any]
+class Measure:
+    """A rule's answer: whether it holds, the cases to blame if not, and the values that its wording names."""
+
+    def __init__(self, passed: bool, suspects: Iterable[str], /, limit: Any, observed: Any, **more: Any) -> None:
+        self.passed, self.blame = passed, [] if passed else list(suspects)
+        self.values = {"limit": limit, "observed": observed, **more}
 
 
 Check = Callable[[Scope, Any], Measure | None]  # None: this scope has no case that the rule can judge
@@ -2058,7 +2061,7 @@ CRITICAL_WORDS = Wording(
     Text("{observed} of {count} failed", "{count} 个中有 {observed} 个未通过"),
     Text(
         "Critical cases failed ({observed} of {count}): {blame:few}.",
-        "关键用例未通过（{observed}/{count}）：{blame:few}。",
+        "{count} 个关键用例中有 {observed} 个未通过：{blame:few}。",
     ),
 )
 
@@ -2066,9 +2069,7 @@ CRITICAL_WORDS = Wording(
 @rule("min_share", ["critical"], SHARE, CRITICAL_WORDS)
 def min_share(scope: Scope, share: Fraction) -> Measure:
     failed = [pair.case.id for pair in scope.cases if pair.outcome.after < share * pair.outcome.candidate_trials]
-    return Measure(
-        not failed, failed, {"limit": 0, "observed": len(failed), "count": len(scope.cases), "min_share": share}
-    )
+    return Measure(not failed, failed, 0, len(failed), count=len(scope.cases), min_share=share)
 
 
 DROP_WORDS = Wording(
@@ -2093,13 +2094,12 @@ def max_drop(scope: Scope, limit: Fraction) -> Measure | None:
         return None
     total = tally(scope.paired)
     passed = total.drop <= limit
-    values = {"limit": limit, "observed": max(total.drop, Fraction(0)), "count": total.cases}
-    values |= {"baseline": total.baseline, "candidate": total.candidate}
+    more: dict[str, Any] = {"count": total.cases, "baseline": total.baseline, "candidate": total.candidate}
     if alpha := scope.settings.get("alpha"):
         p_worse, _ = paired_test(outcomes(scope.paired))
         passed = passed or p_worse > alpha
-        values |= {"alpha": alpha, "p_worse": p_worse}
-    return Measure(passed, regressed(scope.paired), values)
+        more |= {"alpha": alpha, "p_worse": p_worse}
+    return Measure(passed, regressed(scope.paired), limit, max(total.drop, 0), **more)
 
 
 FLOOR_WORDS = Wording(
@@ -2120,9 +2120,7 @@ def min_pass_rate(scope: Scope, limit: Fraction) -> Measure | None:
     total = tally(scope.cases)
     rate = total.candidate / total.cases
     failing = (pair.case.id for pair in scope.cases if pair.outcome.after < pair.outcome.candidate_trials)
-    return Measure(
-        rate >= limit, failing, {"limit": limit, "observed": rate, "count": total.cases, "candidate": total.candidate}
-    )
+    return Measure(rate >= limit, failing, limit, rate, count=total.cases, candidate=total.candidate)
 
 
 REGRESSION_WORDS = Wording(
@@ -2139,7 +2137,7 @@ REGRESSION_WORDS = Wording(
 @rule("max_regressions", ["overall", "slices"], WHOLE, REGRESSION_WORDS)
 def max_regressions(scope: Scope, limit: int) -> Measure | None:
     ids = list(regressed(scope.paired))
-    return Measure(len(ids) <= limit, ids, {"limit": limit, "observed": len(ids)}) if scope.paired else None
+    return Measure(len(ids) <= limit, ids, limit, len(ids)) if scope.paired else None
 
 
 WORSENING_WORDS = Wording(
@@ -2156,7 +2154,7 @@ WORSENING_WORDS = Wording(
 @rule("max_worsening", ["scores"], ALLOWANCE, WORSENING_WORDS)
 def max_worsening(scope: Scope, allowance: Allowance) -> Measure | None:
     better = scope.settings["better"]
-    score = mean_score(list(scope.scored), better)
+    score = mean_score(scope.scored, better)
     if not score:
         return None
 
@@ -2165,10 +2163,9 @@ def max_worsening(scope: Scope, allowance: Allowance) -> Measure | None:
         yield from sorted((key for key, loss in losses.items() if loss > 0), key=losses.__getitem__, reverse=True)
 
     limit = allowance.of(score.baseline)
-    values = {"limit": limit, "observed": max(score.worsening, Fraction(0)), "count": score.cases}
-    return Measure(
-        score.worsening <= limit, worst_first(), values | {"baseline": score.baseline, "candidate": score.candidate}
-    )
+    more: dict[str, Any] = {"count": score.cases, "baseline": score.baseline, "candidate": score.candidate}
+    more |= {"relative_limit": allowance.amount} if allowance.relative else {}
+    return Measure(score.worsening <= limit, worst_first(), limit, max(score.worsening, 0), **more)
 
 
 UNSCORED_WORDS = Wording(
@@ -2186,7 +2183,7 @@ UNSCORED_WORDS = Wording(
 def max_unscored(scope: Scope, limit: int) -> Measure | None:
     lost = sum(row.unscored for row in scope.scored)
     suspects = (row.id for row in scope.scored if row.unscored)
-    return Measure(lost <= limit, suspects, {"limit": limit, "observed": lost}) if scope.scored else None
+    return Measure(lost <= limit, suspects, limit, lost) if scope.scored else None
 
 
 def read_rules(file: str, data: bytes) -> Rules:
@@ -2199,23 +2196,21 @@ def read_rules(file: str, data: bytes) -> Rules:
             return DEFAULTS.get(kind, {}) | read_table(given, SETTINGS[kind], REQUIRED.get(kind, []))
         return {}
 
-    def group(kind: str, shape: type) -> Any:
-        if type(top.get(kind, shape())) is not shape:
-            errors.absorb(
-                wrong(kind, Text("`[[waivers]]`", " `[[waivers]]`") if shape is list else TABLE, top[kind]), NOWHERE
-            )
-            return shape()
-        return top.get(kind, shape())
+    def group(kind: str, empty: Any, wanted: Text) -> Any:
+        if type(top.get(kind, empty)) is type(empty):
+            return top.get(kind, empty)
+        errors.absorb(wrong(kind, wanted, top[kind]))
+        return empty
 
     for name in lacks(top, SETTINGS):
         homes = [f"[{kind}] {name}" for kind, known in SETTINGS.items() if name in known]
         errors.add(UNKNOWN_NAME(name=name, advice=DID_YOU_MEAN(nearest=homes[0]) if homes else suggest(name, SETTINGS)))
     critical, overall, cases = (table(kind, kind, top.get(kind, {})) for kind in ("critical", "overall", "cases"))
     slices, scores = (
-        {name: table(kind, f'{kind}."{name}"', given) for name, given in group(kind, dict).items()}
+        {name: table(kind, f'{kind}."{name}"', given) for name, given in group(kind, {}, TABLE).items()}
         for kind in ("slices", "scores")
     )
-    waivers = [table("waivers", f"waivers[{index}]", given) for index, given in enumerate(group("waivers", list))]
+    waivers = [table("waivers", f"waivers[{i}]", given) for i, given in enumerate(group("waivers", [], TABLES))]
     errors.raise_if_any()
     return Rules(file, critical, overall, cases, slices, scores, [Waiver(**waiver) for waiver in waivers])
 
@@ -2318,8 +2313,7 @@ def judge(rules: Rules, pairs: list[Pair], baseline: Run, waived: Collection[str
         for key, measure in measures.items():
             if measure:
                 name = "critical" if scope.table == "critical" else f"{scope.table}.{key}"
-                blame = [] if measure.passed else list(measure.suspects)
-                findings.append(Finding(name, scope.name, measure.passed, blame, measure.values, RULES[key][1]))
+                findings.append(Finding(name, scope.name, measure.passed, measure.blame, measure.values, RULES[key][1]))
         if None in measures.values():
             if scope.table == "slices":
                 ungated.append(str(scope.name))
@@ -2330,7 +2324,7 @@ def judge(rules: Rules, pairs: list[Pair], baseline: Run, waived: Collection[str
 
 # === 9. Report ===
 
-# Notices about a list of cases, slices or scores, by their code in report.json.
+# Notices about a list of cases, by their code in report.json.
 LISTS = {
     "new_cases": Text(
         "New cases, judged by the critical rule alone ({n}): {ids}.", "{n} 个新增用例，只受关键用例规则约束：{ids}。"
@@ -2362,7 +2356,10 @@ UNGATED_SLICES = Text(
     "这些切片可判定的用例太少，只展示、不拦截：{names}。",
 )
 UNGATED_SCORES = Text("Scores that moved and are not gated: {names}.", "这些分数有变化，但没有设置限制：{names}。")
-WAIVED = Text("{ids} is waived through {expires}: {reason}.", "{ids} 已豁免至 {expires}：{reason}。")
+WAIVED = Text(
+    "{ids} is waived through {expires}, and counts in the totals but in no rule: {reason}.",
+    "{ids} 已豁免至 {expires}，计入总数但不参与任何规则：{reason}。",
+)
 WAIVER_EXPIRED = Text(
     "The waiver for {ids} ended on {expires}, so the case is judged again.",
     "{ids} 的豁免已于 {expires} 到期，恢复参与判定。",
@@ -2425,10 +2422,8 @@ def compare(
         decisive_waivers=decisive(waivers, judge(rules, pairs, baseline, ())[0]) if waivers and not broken else [],
         notices=[],
     )
-    report.notices.extend(
-        chain(case_notices(report, rules), rule_notices(report, rules, ungated), file_notices(report, stale))
-    )
-    return report
+    notices = case_notices(report, rules), rule_notices(report, rules, ungated), file_notices(report, stale)
+    return report._replace(notices=list(chain(*notices)))
 
 
 def blamed(broken: list[Finding], pairs: list[Pair]) -> list[Pair]:
@@ -2617,12 +2612,13 @@ ALL_HOLD = Text("Every rule holds.", "所有规则均满足。")
 ON_WAIVERS = Text("It passes only because of a waiver: {excuses:few}.", "有了豁免才得以通过：{excuses:few}。")
 EXCUSE = Text("{id} ({reason})", "{id}（{reason}）")
 WITH_MORE = Text("{reason} Other broken rules: {n}.", "{reason}另有 {n} 条规则未满足。")
-WITH_NEW = Text("{reason} New cases, not compared: {n}.", "{reason}另有 {n} 个新用例未参与比较。")
+WITH_NEW = Text("{reason} New cases, not compared: {n}.", "{reason}{n} 个新用例未参与比较。")
 SCOPED = {
     "slices": Text("Slice {name}: {says}", "切片 {name}：{says}"),
     "scores": Text("Score {name}: {says}", "分数 {name}：{says}"),
 }
 UNLESS_NOISE = Text("{says}, unless p_worse > {alpha}", "{says}；p_worse > {alpha} 时不拦截")
+OF_BASELINE = Text("{says} ({relative_limit:percent}% of the baseline)", "{says}（基线的 {relative_limit:percent}%）")
 NO_CASES = Text("there are none", "没有此类用例")
 WITH_P = Text("{says}; p_worse {p_worse:p}", "{says}；p_worse {p_worse:p}")
 TOTALS = Text(
@@ -2634,11 +2630,11 @@ WORST_SLICE = Text(
     "退步最多的切片：{name}，从 {before}/{n} 降至 {after}/{n}。",
 )
 BEYOND_NOISE = Text(
-    "A rerun of these cases would hardly give such a change ({n} changed, p {p:p}).",
+    "Rerunning these cases would hardly give such a change ({n} changed, p {p:p}).",
     "这一变化很难用重跑时的随机波动解释（{n} 个用例有变化，p {p:p}）。",
 )
 WITHIN_NOISE = Text(
-    "A rerun of these cases could explain it: too few changed cases to tell from noise ({n} changed, p {p:p}).",
+    "Rerunning these cases could give such a change: too few changed cases to tell from noise ({n} changed, p {p:p}).",
     "有变化的用例太少，无法与重跑时的随机波动区分（{n} 个，p {p:p}）。",
 )
 INTERVAL = Text(
@@ -2699,6 +2695,8 @@ def rule_cells(finding: Finding) -> list[Phrase]:
     limit, observed = wording.limit(**values), wording.observed(**values)
     if "alpha" in values:
         limit, observed = UNLESS_NOISE(says=limit, **values), WITH_P(says=observed, **values)
+    if "relative_limit" in values:
+        limit = OF_BASELINE(says=limit, **values)
     if values.get("count") == 0:
         observed = NO_CASES()
     return [HOLDS() if finding.passed else BROKEN(), scoped(finding, wording.title()), limit, observed]
@@ -2711,11 +2709,14 @@ def broken_first(report: Report) -> list[Finding]:
 def totals(report: Report) -> list[Phrase]:
     overall, names = report.overall, {"baseline": report.baseline.name, "candidate": report.candidate.name}
     changes = {change: report.changes[change] for change in ("improved", "regressed")}
-    lines = [TOTALS(n=overall.cases, before=overall.baseline, after=overall.candidate, **names, **changes)]
+    passes = TOTALS(n=overall.cases, before=overall.baseline, after=overall.candidate, **names, **changes)
+    return [passes, *worst_slice(report)]
+
+
+def worst_slice(report: Report) -> Iterator[Phrase]:
     if report.worst_slice is not None:
         worst = report.slices[report.worst_slice]
-        lines.append(WORST_SLICE(name=report.worst_slice, n=worst.cases, before=worst.baseline, after=worst.candidate))
-    return lines
+        yield WORST_SLICE(name=report.worst_slice, n=worst.cases, before=worst.baseline, after=worst.candidate)
 
 
 def noise(statistics: Statistics) -> list[Phrase]:
@@ -3042,6 +3043,7 @@ line.limit{stroke-dasharray:3 2;stroke-width:2} line.axis{stroke:var(--line)} te
 nav{display:flex;flex-wrap:wrap;gap:.4rem;margin-bottom:.75rem}
 nav a{padding:.25rem .75rem;border:1px solid var(--line);border-radius:1rem;background:var(--card);color:inherit;
 text-decoration:none} nav a:hover{border-color:var(--link)} nav b{margin-left:.4rem}
+[id]{scroll-margin-top:.75rem} main>p{margin-bottom:.5rem}
 .case{margin-bottom:.4rem} .case:target{outline:2px solid var(--link)} summary{cursor:pointer}
 .case>summary{padding:.45rem .8rem} .case>summary>code{font-weight:700}
 .case>summary>*{margin-right:.5rem} summary>small{display:inline-block}
@@ -3142,7 +3144,8 @@ def banner(page: Page, report: Report) -> Html:
     counts = el("p", " → ".join(counts_of(total)), class_="big")
     rates = " → ".join(f"{figure(passed / total.cases, 'percent')}%" for passed in (total.baseline, total.candidate))
     passes = el("div", page.el("p", PASSED, class_="dim"), counts, el("p", rates, class_="dim"))
-    return el("header", el("div", el("h1", verdict(report)), reason, runs), passes, class_=verdict(report).lower())
+    verdict_box = el("div", el("h1", verdict(report)), reason, *(page.el("p", s) for s in worst_slice(report)), runs)
+    return el("header", verdict_box, passes, class_=verdict(report).lower())
 
 
 def code(name: str) -> Html:

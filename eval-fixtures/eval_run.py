@@ -162,7 +162,7 @@ def read_target(settings: dict[str, Any], folder: Path) -> Target:
             raise InputError(NO_KEY())
     if "command" in settings:
         name, *arguments = settings["command"]
-        program = shutil.which(folder / name if os.path.dirname(name) else name)
+        program = shutil.which(str(folder / name) if os.path.dirname(name) else name)
         if not program:
             raise InputError(NO_PROGRAM(name=name))
         settings["argv"] = [os.path.abspath(program), *arguments]

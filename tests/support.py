@@ -4,6 +4,7 @@ import calendar
 import io
 import json
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -53,6 +54,11 @@ def scored(*values, name="s", marks=None):
 
 def lines(*rows):
     return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+
+
+def blocks(page, language):
+    """A page's fenced code in one language."""
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```$", (ROOT / page).read_text("utf-8"))
 
 
 def hostile_inputs(text):

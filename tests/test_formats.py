@@ -337,7 +337,7 @@ class JUnit(ToolTest):
             <testsuite name="outer">
               <testcase classname="a.B" name="flaky" time="1,234.5"><flakyFailure/></testcase>
               <testcase classname="a.B" name="rerun"><failure/><rerunFailure/></testcase>
-              <testcase classname="jest title" name="jest title"><failure>\x1b[31m &#27;[0m &#x1B;[0m</failure></testcase>
+              <testcase classname="jest" name="jest"><failure>\x1b[31m &#27;[0m &#x1B;[0m</failure></testcase>
               <testsuite name="inner"><testcase classname="test" name="node"/></testsuite>
               <testcase classname="test" name="todo"><skipped type="todo"/><failure/></testcase>
               <testcase classname="g" name="disabled" status="notrun"/>
@@ -349,7 +349,7 @@ class JUnit(ToolTest):
             [key for key, side in sides.items() if side["passed"]], ["a.B::flaky", "outer::inner::node", "p::t[中😀]"]
         )
         self.assertEqual([key for key, side in sides.items() if "skipped" in side], ["outer::todo", "g::disabled"])
-        self.assertEqual((sides["jest title"]["reason"], sides["p::t[中😀]"]["output"]), ("␛[31m ␛[0m ␛[0m", "a\nb"))
+        self.assertEqual((sides["jest"]["reason"], sides["p::t[中😀]"]["output"]), ("␛[31m ␛[0m ␛[0m", "a\nb"))
 
     def cases(self, *bodies, names="abc"):
         rows = "".join(f'<testcase name="{name}">{body}</testcase>' for name, body in zip(names, bodies, strict=False))

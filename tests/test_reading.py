@@ -151,8 +151,8 @@ class Slips(GateTest):
     def test_the_whole_message(self):
         outcome = self.gate(suite(), run(), run(c1={"passed": "false"}))
         path = outcome.folder.parent / "candidate.json"
-        wanted = f'error: Found `"false"`.\n  --> {path}, results[1].passed\n  help: It must be `true` or `false`, without quotes.\n'
-        self.assertEqual(outcome.err, wanted)
+        advice = "  help: It must be `true` or `false`, without quotes."
+        self.assertEqual(outcome.err, f'error: Found `"false"`.\n  --> {path}, results[1].passed\n{advice}\n')
 
     def test_twenty_are_shown_from_all_files_with_the_total(self):
         bad = HEADER | {"results": [{"id": index, "passed": 1} for index in range(15)]}

@@ -6,7 +6,7 @@ import re
 import shutil
 import subprocess
 
-from support import CLEAN_ENV, GATE, ROOT, GateTest, run, suite
+from support import CLEAN_ENV, GATE, ROOT, GateTest, blocks, run, suite
 
 ACTION = ".github/actions/eval-gate"
 UPLOAD = """
@@ -48,6 +48,15 @@ def graded(marks, cases, **fingerprints):
     """A run that names its suite file and fingerprints each case, as the runner's do."""
     made = run(marks, **{f"c{i}": {"fingerprint": fingerprints.get(f"c{i}", "a")} for i in range(len(marks))})
     return made | {"suite_sha256": hashlib.sha256(json.dumps(cases).encode()).hexdigest()}
+
+
+class Docs(GateTest):
+    def test_the_workflows_pass_actionlint(self):
+        workflows = blocks("docs/ci.md", "yaml")
+        self.assertEqual(len(workflows), 3)
+        for workflow in workflows:
+            done = subprocess.run(["actionlint", "-"], input=workflow, capture_output=True, text=True)
+            self.assertEqual((done.returncode, done.stdout), (0, ""))
 
 
 class Team(GateTest):

@@ -7,6 +7,7 @@ import json
 import os
 import re
 import tomllib
+import unittest
 
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -93,3 +94,7 @@ class Fuzz(GateTest):
             self.assertVerdict(outcome, *outcome.broken)
             self.assertEqual(outcome.text("html")[-8:], "</html>\n")
         self.doCleanups()
+
+
+if __name__ == "__main__":
+    unittest.main()
