@@ -88,6 +88,21 @@ class RealFiles(ToolTest):
         self.assertEqual((outcome.report["gate"]["critical_failures"], outcome.report["slices"]), (["leap-days"], {}))
         self.assertIn("version_not_checked", outcome.notices)
         self.assertEqual(outcome.report["cases"][0]["expected"], "Canberra")
+        for field in ("prompt", "expected"):
+            own = {"suite": "mine", "cases": [case | {field: "my own"} for case in cases]}
+            self.assertEqual(self.gate(own, old, new).report["cases"][0][field], "my own")
+
+    def test_with_no_suite_the_file_that_lost_a_case_is_named(self):
+        short = sample("deepeval")
+        short["testCases"].pop()
+        self.assertRegex(self.pair(sample("deepeval"), short).err, r"--> .*candidate\.json\n")
+        self.assertNotIn("stale_baseline", self.pair(short, short).notices)
+
+    def test_tags_that_only_the_candidate_has_are_slices(self):
+        old = sample("deepeval", "baseline")
+        for row in old["testCases"]:
+            row["tags"] = []
+        self.assertVerdict(self.pair(old, sample("deepeval"), '[critical]\nslices = ["math"]'), "critical")
 
     def test_a_candidate_cannot_move_a_case_out_of_its_slice(self):
         new = sample("deepeval")
@@ -193,14 +208,23 @@ class Inspect(ToolTest):
         self.assertEqual(self.passes(log, "--pass-at=0.5"), [True, True, False, True, True, True, True, False])
 
     def test_a_value_that_cannot_decide(self):
-        for value, fragment in ((4, "--pass-at"), (-1, "--pass-at"), ("good", '"good"'), ([1], "[1]")):
+        for value, fragment in ((1.5, "--pass-at"), (-1, "--pass-at"), ("good", '"good"'), ([1], "[1]")):
             self.assertRefused(self.pair(inspect_log(1), inspect_log(value)), fragment, "samples[0]")
         self.assertEqual(self.passes(inspect_log(4, 3.9), "--pass-at=4"), [True, False])
 
-    def test_nan_is_an_error(self):
-        outcome = self.pair(inspect_log(1, 1), inspect_log(1, float("nan")))
-        self.assertVerdict(outcome, "overall.max_drop")
-        self.assertEqual(outcome.report["cases"][1]["candidate"]["error"], "s: NaN")
+    def test_an_unscored_sample_is_an_error(self):
+        for value, error in ((float("nan"), "s: NaN"), (None, "s: null")):
+            outcome = self.pair(inspect_log(1, 1), inspect_log(1, value))
+            self.assertVerdict(outcome, "overall.max_drop")
+            self.assertEqual(outcome.report["cases"][1]["candidate"]["error"], error)
+
+    def test_an_errored_sample_fails_whatever_its_score(self):
+        for value in (1, None, "unreadable"):
+            new = inspect_log(1, value)
+            new["samples"][1]["error"] = {"message": "timed out"}
+            outcome = self.pair(inspect_log(1, 1), new)
+            self.assertVerdict(outcome, "overall.max_drop")
+            self.assertEqual(outcome.report["cases"][1]["candidate"]["error"], "timed out")
 
     def test_the_baseline_chooses_the_score(self):
         old = inspect_log({"x": 0, "y": 1}, results={"headline": {"scorer": "s", "score": "y"}})
@@ -329,6 +353,11 @@ class PydanticEvals(ToolTest):
         cases = self.alone({"name": "n", "cases": rows})
         self.assertEqual({key: case["candidate"]["passed"] for key, case in cases.items()}, {"q0": False, "q1": True})
 
+    def test_a_score_never_overrules_an_assertion(self):
+        row = {"name": "a", "assertions": {"x": {"value": False}}, "scores": {"s": {"value": 1}}}
+        shards = [{"name": "n", "cases": [own]} for own in (row, row | {"name": "b", "assertions": {}})]
+        self.assertEqual([case["candidate"]["passed"] for case in self.alone(Shards(shards)).values()], [False, True])
+
 
 class JUnit(ToolTest):
     def test_other_writers(self):
@@ -363,6 +392,20 @@ class JUnit(ToolTest):
 
     def test_a_skip_in_the_baseline_buys_no_pass(self):
         self.assertVerdict(self.pair(self.cases("<skipped/>", ""), self.cases("", "<skipped/>")), "overall.max_drop")
+
+    def test_a_skip_an_error_and_a_failure_are_told_apart(self):
+        rows = {  # whether it was skipped, its error and its reason
+            "><skipped/><failure/>": (None, None, "failure"),
+            "><skipped/><error/>": (None, "error", "skipped"),
+            ' status="fail"><error/>': (None, "error", None),
+            ' status="fail"><failure>why</failure>': (None, None, "why"),
+            ' status="notrun"><skipped>why</skipped><system-out/>': (True, None, "why"),
+        }
+        for row, wanted in rows.items():
+            xml = f'<testsuite><testcase name="ok"/><testcase name="a" time="1"{row}</testcase></testsuite>'
+            side = self.alone(xml)["a"]["candidate"]
+            self.assertEqual((side.get("skipped"), side["error"], side["reason"]), wanted)
+            self.assertEqual((side["passed"], "latency_ms" in side["scores"]), (False, wanted[:2] == (None, None)))
 
     def test_numbered_parameters_get_a_notice(self):
         xml = self.cases("", "", names=["t[row0]", "t[row1]"])

@@ -40,6 +40,12 @@ class Matching(GateTest):
     def test_nothing_excuses_a_gap_in_a_baseline_made_from_this_suite(self):
         old = run("1") | {"suite_sha256": sha256(json.dumps(suite()))}
         self.assertRefused(self.gate(suite(), old, run(), ALLOW_NEW), "missing from the baseline (1): `c1`")
+        shards = Shards([run("1") | {"suite_sha256": sha256(json.dumps(suite(3)))}, run("1", c0={"id": "c1"})])
+        self.assertRefused(self.gate(suite(3), shards, run("111"), ALLOW_NEW), "missing from the baseline (1): `c2`")
+
+    def test_a_baseline_made_from_this_suite_excuses_no_edit(self):
+        old = printed("11", "a", "b") | {"suite_sha256": sha256(json.dumps(suite()))}
+        self.assertRefused(self.gate(suite(), old, printed("11", "a", "edited")), "edited since (1; limit 0)")
 
     def test_native_runs_need_their_suite(self):
         self.assertRefused(self.gate(None, run(), run()), "--suite")
@@ -94,6 +100,18 @@ class Matching(GateTest):
         self.assertRefused(self.gate(suite(), run(), run(c1={"trial": 1})), "lack trials")
         self.assertRefused(self.gate(suite(), run(), run("11 11", c1={"trial": 0})), "`c1` appears twice")
 
+    def test_a_trial_without_a_number_is_trial_0(self):
+        new = run("10 11")
+        del new["results"][0]["trial"]
+        new["results"][2]["trial"] = None
+        new["results"].reverse()
+        trials = self.gate(suite(), run(), new).report["cases"][0]["candidate"]["trials"]
+        self.assertEqual([trial["passed"] for trial in trials], [True, False])
+
+    def test_a_refusal_names_the_file_to_look_in(self):
+        for old, new, side in (("11", "1", "candidate"), ("11", "111", "candidate"), ("111", "11", "baseline")):
+            self.assertRegex(self.gate(suite(), run(old), run(new)).err, rf"--> .*{side}\.json\n")
+
     def test_trials_of_one_case_have_one_fingerprint(self):
         new = printed("11 11", "a", "b")
         new["results"][1]["fingerprint"] = "other"
@@ -147,11 +165,13 @@ class Outages(GateTest):
         self.assertEqual(outcome.report["overall"], {"count": 3, "baseline_passed": 2, "candidate_passed": 2})
         self.assertEqual((outcome.report["gate"]["overall_drop"], outcome.report["statistics"]["count"]), (False, 2))
         self.assertEqual(outcome.notices["baseline_errors"]["ids"], ["c1"])
+        self.assertVerdict(self.marks("1e 11", "11 11"))
 
     def test_an_errored_trial_is_left_out_of_its_case(self):
         outcome = self.marks("1e 11", "10 11", "[overall]\nmax_drop = 0.25\nmax_regressions = 0")
         self.assertVerdict(outcome, "overall.max_regressions")
         self.assertEqual((outcome.rule("overall.max_drop")["observed"], outcome.changed("regressed")), (0.25, []))
+        self.assertEqual(self.marks("1e 11", "10 11").rule("overall.max_drop")["cases"], ["c0"])
 
     def test_rules_about_the_candidate_alone_still_see_the_case(self):
         outcome = self.marks("1e", "10", "[overall]\nmin_pass_rate = 0.6", c1={"critical": True})
@@ -218,6 +238,8 @@ class Counting(GateTest):
             suite(5), run("00011", **outputs, c2={"output": "a"}), run("1111e", **outputs, c2={"output": "b"})
         )
         self.assertEqual(outcome.notices["same_output_new_label"]["ids"], ["c0"])
+        old, new = (run(f"1{mark}", c1={"output": "same", "fingerprint": mark}) for mark in "01")
+        self.assertNotIn("same_output_new_label", self.gate(suite(), old, new, ALLOW_NEW).notices)
 
 
 class Properties(GateTest):

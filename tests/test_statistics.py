@@ -66,6 +66,14 @@ class Test(GateTest):
                 for near, tail in zip(gate.paired_test(counted), exact, strict=True):
                     self.assertAlmostEqual(near, tail, 8)
 
+    def test_the_approximation_is_close_for_many_changed_cases(self):
+        ways = [1]
+        for k in range(20_000):
+            ways.append(ways[-1] * (20_000 - k) // (k + 1))
+        for improved in (9_700, 9_850, 10_000, 10_200):
+            lower, _ = gate.paired_test(flips(20_000 - improved, improved))
+            self.assertAlmostEqual(lower, sum(ways[: improved + 1]) / 2**20_000, 8)
+
     def test_the_interval_by_hand(self):
         # 2 improved and 1 regressed of 6, and one of each added: 1/8 +- 1.96 * sqrt((5/8 - 1/64) / 8)
         low, high = self.marks("001111", "110111").report["statistics"]["interval"]
