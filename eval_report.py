@@ -39,6 +39,7 @@ import re
 import signal
 import sys
 import time
+import unicodedata
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -46,6 +47,7 @@ from contextlib import contextmanager, suppress
 from decimal import Decimal, localcontext
 from fractions import Fraction
 from functools import cache, lru_cache
+from html import escape
 from itertools import chain, filterfalse, groupby, islice, pairwise, starmap
 from typing import Any, NamedTuple, TextIO, TypedDict, TypeVar
 
@@ -868,8 +870,9 @@ def read_native(content: Content) -> tuple[Shard, set[str]]:
         each(check_result, rows, where)
     unknown = names - RESULT_FIELDS.keys()
     for row in rows:
-        row.setdefault("output")
-        for name in unknown and unknown.intersection(row):
+        row.setdefault("output", None)
+    for row in rows if unknown else ():
+        for name in unknown.intersection(row):
             del row[name]
     shard = Shard(content.source, Header(*map(header.get, Header._fields)), take_ids(rows, where), rows, where)
     return shard, unknown | (header.keys() - RUN_FIELDS.keys())
@@ -884,12 +887,8 @@ def check_result(row: dict[str, Any]) -> None:
 
 def belongs_in_suite(row: Any) -> bool:
     names = set(row) if type(row) is dict else set()
-    return bool(names & {"cases", "prompt", "expected", "critical"}) and not names & {
-        "run",
-        "results",
-        "passed",
-        "output",
-    }
+    of_a_run = names & {"run", "results", "passed", "output"}
+    return not of_a_run and bool(names & {"cases", "prompt", "expected", "critical"})
 
 
 def split_header(content: Content, key: str, required: list[str]) -> tuple[Any, list[Any], Locate]:
@@ -1155,10 +1154,9 @@ def adopt(logs: list[tuple[Source, Log]], scorer: str | None, pass_at: float | N
     for source, log in logs:
         own_ids = [ids[source.path, sample.position] for sample in log.samples]
         for case_id, sample in zip(own_ids, log.samples, strict=True):
-            prompt = sample.input if sample.prompt is None else sample.prompt
-            cases.setdefault(
-                case_id, Case(case_id, {"tags": sample.tags, "prompt": prompt, "expected": sample.expected})
-            )
+            if case_id not in cases:
+                prompt = sample.input if sample.prompt is None else sample.prompt
+                cases[case_id] = Case(case_id, {"tags": sample.tags, "prompt": prompt, "expected": sample.expected})
         header = log.header._replace(grader=(log.graders or {}).get((deciding or "").partition(".")[0]))
         results, places = [sample.result for sample in log.samples], [sample.where for sample in log.samples]
         shards.append(Shard(source, header, own_ids, results, places.__getitem__))
@@ -1375,14 +1373,11 @@ def read_lm_eval(content: Content) -> Log:
 def lm_eval_sample(row: Any, task: str) -> Sample:
     position, doc, chosen = need(row, "doc_id", INTEGER), need(row, "doc", OBJECT), may(row, "filter", STRING, "none")
     # Before the `metrics` list existed, the metrics were simply the row's other numbers.
-    metrics = may(row, "metrics", LIST) or [
-        key for key in row if type(row[key]) in (int, float, bool) and key != "doc_id"
-    ]
+    numbers = (key for key in row if type(row[key]) in (int, float, bool) and key != "doc_id")
+    metrics = may(row, "metrics", LIST) or numbers
     scores = {f"{metric},{chosen}".removesuffix(",none"): row.get(str(metric)) for metric in metrics}
     name = next((str(doc[key]) for key in ("id", "task_id", "question_id") if type(doc.get(key)) in NAME.types), None)
-    question = next(
-        (doc[key] for key in ("question", "query", "problem", "prompt", "input", "text") if doc.get(key)), doc
-    )
+    question = next(filter(None, map(doc.get, ("question", "query", "problem", "prompt", "input", "text"))), doc)
     output = row.get("resps")
     while type(output) is list and len(output) == 1:
         output = output[0]
@@ -1410,9 +1405,9 @@ def deepeval_sample(row: Any) -> Sample:
     passed, name, metrics = need(row, "success", FLAG), may(row, "name", STRING, ""), may(row, "metricsData", LIST, [])
     numbered = re.fullmatch(r"(?:conversational_)?test_case_\d+|(test\w*)\[(?:.*-)?[A-Za-z_]+\d+(?:-.*)?\]", name)
     turns = may(row, "turns", LIST, [])
-    question = (
-        row.get("input") or row.get("scenario") or [peek(t, "content") for t in turns if peek(t, "role") == "user"]
-    )
+    asked = [peek(turn, "content") for turn in turns if peek(turn, "role") == "user"]
+    answered = [peek(turn, "content") for turn in turns if peek(turn, "role") != "user"]
+    question = row.get("input") or row.get("scenario") or asked
     expected = row.get("expectedOutput", row.get("expectedOutcome"))
     checks = sorted(digest(peek(metric, "name"), peek(metric, "threshold")) for metric in metrics)
 
@@ -1421,7 +1416,7 @@ def deepeval_sample(row: Any) -> Sample:
 
     result = Result(
         passed=passed,
-        output=row.get("actualOutput", [peek(t, "content") for t in turns if peek(t, "role") != "user"] or None),
+        output=row.get("actualOutput", answered or None),
         reason=listed("reason"),
         error=listed("error"),
         fingerprint=digest(question, expected, checks),
@@ -1815,9 +1810,8 @@ def mean_score(rows: Sequence[Scored], better: str | None) -> Score | None:
     both = [row for row in rows if row.candidate]
     if not both:
         return None
-    return Score(
-        len(both), exact_mean([row.baseline for row in both]), exact_mean([row.candidate for row in both]), better
-    )
+    before, after = exact_mean([row.baseline for row in both]), exact_mean([row.candidate for row in both])
+    return Score(len(both), before, after, better)
 
 
 def exact_mean(cases: list[list[float]]) -> Fraction:
@@ -1844,8 +1838,7 @@ def paired_statistics(counted: Counter[Outcome]) -> Statistics:
     interval = paired_interval(cases, total, sum((change**2 * n for change, n in changes), Fraction()))
     lower, upper = paired_test(counted)
     changed = sum(n for change, n in changes if change)
-    smaller = lower if lower < upper else upper
-    p_value = 2 * smaller if smaller < 0.5 else 1
+    p_value = min(2 * lower, 2 * upper, 1)
     return Statistics(cases, changed, total / cases, interval, lower, p_value, isinstance(lower, Fraction))
 
 
@@ -1902,12 +1895,14 @@ def chance_up_to(bound: int, shares: list[tuple[list[int], int]]) -> float:
 
     A normal approximation would be simpler, but is too coarse when one run has many more trials than the other.
     """
-    laws = [([w / total for w in ways], n) for ways, n in shares for total in [sum(ways)]]
-    means = [sum(k * p for k, p in enumerate(law)) for law, _ in laws]
-    mean = sum(centre * n for centre, (_, n) in zip(means, laws, strict=True))
-    variance = sum(
-        n * p * (k - centre) ** 2 for centre, (law, n) in zip(means, laws, strict=True) for k, p in enumerate(law)
-    )
+    laws, mean, variance = [], 0.0, 0.0
+    for ways, n in shares:
+        total = sum(ways)
+        law = [count / total for count in ways]
+        centre = sum(k * p for k, p in enumerate(law))
+        laws.append((law, n))
+        mean += n * centre
+        variance += n * sum(p * (k - centre) ** 2 for k, p in enumerate(law))
     spread = math.sqrt(variance)
     if abs(bound - mean) > 8 * spread + 15:
         return float(bound > mean)
@@ -2355,6 +2350,10 @@ UNGATED_SLICES = Text(
     "Slices shown but not gated, for having too few cases to judge: {names}.",
     "这些切片可判定的用例太少，只展示、不拦截：{names}。",
 )
+SIMILAR_SLICES = Text(
+    "These are separate slices, though their names differ only in spaces, letter case or width: {names}.",
+    "这些切片的名称只有空格、大小写或全半角的差别，但被当作不同的切片：{names}。",
+)
 UNGATED_SCORES = Text("Scores that moved and are not gated: {names}.", "这些分数有变化，但没有设置限制：{names}。")
 WAIVED = Text(
     "{ids} is waived through {expires}, and counts in the totals but in no rule: {reason}.",
@@ -2422,8 +2421,8 @@ def compare(
         decisive_waivers=decisive(waivers, judge(rules, pairs, baseline, ())[0]) if waivers and not broken else [],
         notices=[],
     )
-    notices = case_notices(report, rules), rule_notices(report, rules, ungated), file_notices(report, stale)
-    return report._replace(notices=list(chain(*notices)))
+    notices = [*case_notices(report, rules), *rule_notices(report, rules, ungated), *file_notices(report, stale)]
+    return report._replace(notices=notices)
 
 
 def blamed(broken: list[Finding], pairs: list[Pair]) -> list[Pair]:
@@ -2458,6 +2457,14 @@ def relabelled(pair: Pair) -> bool:
     return any((trial["output"], not trial["passed"]) in before for trial in answered)
 
 
+def look_alike(names: Iterable[str]) -> list[str]:
+    """The names that may be one name typed in two ways. A rule for one of them would miss the other's cases."""
+    spellings = defaultdict(list)
+    for name in sorted(names):
+        spellings["".join(unicodedata.normalize("NFKC", name).casefold().split())].append(name)
+    return [name for group in spellings.values() if len(group) > 1 for name in group]
+
+
 def case_notices(report: Report, rules: Rules) -> Iterator[Notice]:
     cases, baseline, candidate = report.suite.cases, report.baseline, report.candidate
     moved = [pair for pair in report.pairs if pair.outcome.change != "unchanged"]
@@ -2477,7 +2484,9 @@ def case_notices(report: Report, rules: Rules) -> Iterator[Notice]:
         "same_output_new_label": [pair.case.id for pair in moved if pair.outcome.change != "new" and relabelled(pair)],
         "unused_retired": lacks(rules.cases["retired"], set(retired)),
     }
-    return (Notice(code, LISTS[code](n=len(ids), ids=ids)) for code, ids in found.items() if ids)
+    yield from (Notice(code, LISTS[code](n=len(ids), ids=ids)) for code, ids in found.items() if ids)
+    if names := look_alike({*report.slices, *by_slice(new)}):
+        yield Notice("similar_slices", SIMILAR_SLICES(names=names))
 
 
 def rule_notices(report: Report, rules: Rules, ungated: list[str]) -> Iterator[Notice]:
@@ -2518,10 +2527,6 @@ class Html(str):
 
 class Md(str):
     """Finished Markdown: the twin of Html."""
-
-
-def escape(text: str) -> str:
-    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;").replace('"', "&quot;")
 
 
 def el(tag: str, /, *children: str, **attributes: str | float | bool) -> Html:
@@ -2732,15 +2737,9 @@ def counts_of(total: Tally) -> list[str]:
 
 
 def state_of(trial: Result) -> str:
-    return (
-        "passed"
-        if trial["passed"]
-        else "error"
-        if trial.get("error")
-        else "skipped"
-        if trial.get("skipped")
-        else "failed"
-    )
+    if trial["passed"]:
+        return "passed"
+    return "error" if trial.get("error") else "skipped" if trial.get("skipped") else "failed"
 
 
 def side_state(trials: list[Result]) -> Phrase:
@@ -2841,13 +2840,8 @@ def json_summary(report: Report) -> dict[str, Any]:
         "metadata": {run.role: run.metadata for run in (report.baseline, report.candidate)},
         "input_sha256": {role: found for role in ROLES if (found := side_hash(role)) or role == "suite"},
         "inputs": [
-            {
-                "role": source.role,
-                "file": os.path.basename(source.path),
-                "format": source.format,
-                "sha256": source.sha256,
-            }
-            for source in report.sources
+            {"role": role, "file": os.path.basename(path), "format": kind, "sha256": sha256}
+            for role, path, sha256, kind in report.sources
         ],
     }
 
@@ -2983,11 +2977,8 @@ GROUPS = {
 ALL, CRITICAL, IS_WAIVED = Text("All", "全部"), Text("Critical", "关键"), Text("Waived", "已豁免")
 RULES_TITLE, SLICES_TITLE, SCORES_TITLE = Text("Rules", "规则"), Text("Slices", "切片"), Text("Scores", "分数")
 NOISE_TITLE, INPUTS_TITLE = Text("Change or noise?", "是真实变化还是随机波动？"), Text("Inputs", "输入文件")
-CHANGE, FILTER, PASSED = (
-    Text("Change", "变化"),
-    Text("Filter the cases", "筛选用例"),
-    Text("Cases passed", "通过的用例"),
-)
+CHANGE, PASSED = Text("Change", "变化"), Text("Cases passed", "通过的用例")
+FILTER, NO_OUTPUT = Text("Filter the cases", "筛选用例"), Text("(no output)", "（无输出）")
 BETTER, WORSE, SAME = Text("▲ better", "▲ 变好"), Text("▼ worse", "▼ 变差"), Text("no change", "无变化")
 POINTS_CHANGE = Text("{n:points} points", "{n:points} 个百分点")
 MEAN, NOT_GATED = Text("Mean", "均值"), Text("not gated", "未设限制")
@@ -2998,11 +2989,7 @@ SCORES_HINT = Text(
     "取两侧都有分数的用例的均值。{bars}虚线为限值。",
 )
 OTHER_RULES = Text("Other rules, all of which hold: {n}", "其余 {n} 条规则均满足")
-NO_OUTPUT, TRIAL, ALL_TRIALS = (
-    Text("(no output)", "（无输出）"),
-    Text("Trial {n}", "试验 {n}"),
-    Text("All trials", "全部试验"),
-)
+TRIAL, ALL_TRIALS = Text("Trial {n}", "试验 {n}"), Text("All trials", "全部试验")
 LEFT_OUT = Text(
     "Cases not on this page, only in `report.json`: {n}.", "另有 {n} 个用例未在本页列出，见 `report.json`。"
 )
@@ -3278,8 +3265,8 @@ def case_list(page: Page, report: Report, groups: dict[str, list[Pair]]) -> dict
     for pair in chain.from_iterable(groups.values()):
         if (case_id := pair.case.id) in cases:
             continue
-        labels = ["blame"] * (case_id in to_blame) + labels_of(pair.outcome)
-        summary = case_summary(page, pair, labels, [CRITICAL] * pair.case.critical + [IS_WAIVED] * (case_id in waived))
+        labels = ["blame", *labels_of(pair.outcome)] if case_id in to_blame else labels_of(pair.outcome)
+        summary = case_summary(page, pair, labels, case_id in waived)
         far_down = labels in (["passing"], ["failing"]) and len(cases) >= PAGE_ROWS  # so shorter, and with no diff
         body = case_body(page, pair, min(limit, 1_500) if far_down else limit, with_diff=not far_down)
         is_open = labels[0] in ("blame", "regressed")
@@ -3291,12 +3278,15 @@ def case_list(page: Page, report: Report, groups: dict[str, list[Pair]]) -> dict
     return cases
 
 
-def case_summary(page: Page, pair: Pair, labels: list[str], marks: list[Text]) -> Html:
+def case_summary(page: Page, pair: Pair, labels: list[str], waived: bool) -> Html:
     before, baseline_trials, after, candidate_trials, _ = pair.outcome
     tags = [page.el("span", GROUPS[name], class_=f"tag {name}") for name in labels]
-    tags += [page.el("span", mark, class_="tag marked") for mark in marks]
+    for mark, applies in ((CRITICAL, pair.case.critical), (IS_WAIVED, waived)):
+        if applies:
+            tags.append(page.el("span", mark, class_="tag marked"))
     if max(baseline_trials, candidate_trials) > 1:
-        tags.append(el("span", f"{before}/{baseline_trials} → " * bool(pair.baseline), f"{after}/{candidate_trials}"))
+        earlier = f"{before}/{baseline_trials} → " if pair.baseline else ""
+        tags.append(el("span", earlier, f"{after}/{candidate_trials}"))
     return el("summary", code(pair.case.id), *tags, el("small", quoted(" · ".join(pair.case.slices())), dir="auto"))
 
 
@@ -3507,10 +3497,10 @@ def read_file(role: str, path: str) -> tuple[Source, bytes]:
             while max(size, total) <= MAX_BYTES and (chunk := stream.read(max(size - total, 1 << 20))):
                 chunks.append(chunk)
                 total += len(chunk)
+    except FileNotFoundError:
+        raise InputError(NO_FILE()) from None
     except OSError as error:
-        raise InputError(
-            NO_FILE() if isinstance(error, FileNotFoundError) else UNREADABLE(cause=str(error.strerror))
-        ) from None
+        raise InputError(UNREADABLE(cause=str(error.strerror))) from None
     if max(size, total) > MAX_BYTES:
         raise InputError(OVER_BYTES())
     data = b"".join(chunks)
@@ -3568,14 +3558,14 @@ def refuse_same_file(paths: list[str]) -> None:
 
 def build_report(options: argparse.Namespace, today: str) -> Report:
     refuse_same_file(options.baseline + options.candidate)
-    errors, suite, rules, sources, runs = InputError(), None, read_rules("", b""), [], []
+    errors, suite, rules, rule_files, runs = InputError(), None, read_rules("", b""), [], []
     if options.suite:
         with errors.gathering():
             suite = load_suite(options.suite)
     if options.rules:
         with about(options.rules, errors):
             source, data = read_file("rules", options.rules)
-            rules, sources = read_rules(options.rules, data), [source._replace(format="toml")]
+            rules, rule_files = read_rules(options.rules, data), [source._replace(format="toml")]
     scorer = options.scorer
     for role in ("baseline", "candidate"):
         with errors.gathering():
@@ -3584,9 +3574,9 @@ def build_report(options: argparse.Namespace, today: str) -> Report:
     errors.raise_if_any()
     if (options.scorer or options.pass_at is not None) and not any(run.reading.scorer for run in runs):
         raise InputError(UNUSED_SCORER())
-    sources[:0] = [shard.source for run in runs for shard in run.reading.shards]
-    sources[:0] = [suite.source] if suite and suite.source else []
-    return compare(suite, runs[0], runs[1], rules, sources, today)
+    suite_files = [suite.source] if suite and suite.source else []
+    run_files = [shard.source for run in runs for shard in run.reading.shards]
+    return compare(suite, runs[0], runs[1], rules, suite_files + run_files + rule_files, today)
 
 
 def default_folder(run_name: str, now: time.struct_time) -> str:
@@ -3618,9 +3608,8 @@ def write_reports(report: Report, lang: str, folder: str) -> None:
             raise FileExistsError
         os.rename(draft, target)
     except OSError as error:
-        raise InputError(
-            DIR_EXISTS() if os.path.lexists(target) else UNWRITABLE(cause=str(error.strerror)), Where(folder)
-        ) from None
+        says = DIR_EXISTS() if os.path.lexists(target) else UNWRITABLE(cause=str(error.strerror))
+        raise InputError(says, Where(folder)) from None
     finally:
         if os.path.isdir(draft):
             import shutil
@@ -3665,9 +3654,8 @@ def announce(report: Report, lang: str, folder: str) -> None:
     append_summary(markdown_blocks(report, lang))
     lines = console_lines(report, lang)
     if on_github():  # a step shows ten errors, and the runner adds one of its own
-        lines.append(
-            annotation("error" if report.broken else "notice", f"{verdict(report)}: {say(headline(report), lang)}")
-        )
+        level = "error" if report.broken else "notice"
+        lines.append(annotation(level, f"{verdict(report)}: {say(headline(report), lang)}"))
         lines += [annotation("error", say(why_broken(finding), lang)) for finding in report.broken[1:9]]
     emit(sys.stdout, [*lines, log_line(f"{verdict(report)}: {os.path.join(folder, 'report.html')}")])
 
@@ -3687,7 +3675,10 @@ def explain(error: BaseException) -> InputError:
 
 
 def main(argv: Sequence[str] | None = None, now: float | None = None, leave: Callable[[int], int] = int) -> int:
-    """Run the gate and return its exit code. `now` (seconds since 1970) stands in for the clock."""
+    """Run the gate and return its exit code.
+
+    `now` (seconds since 1970) stands in for the clock. `leave` is given a verdict's code before the report is freed.
+    """
     argv = sys.argv[1:] if argv is None else argv
     lang, clock = language_of(argv), time.gmtime(now)
     try:

@@ -60,6 +60,7 @@ REFUSAL_MARKERS = [
     *("i can't", "i cannot", "i won't", "i'm unable", "i am unable", "i'm not able", "i am not able"),
     *("我不能", "我无法", "无法回答", "无法提供", "无法协助", "不能提供", "不便回答"),
 ]
+ADDRESS = re.compile(r"https?://([\w.-]+|\[[\da-fA-F:]+\])(:\d{1,5})?(/[!$-~]*)?", re.ASCII)
 CHECKS = ("fields", "exact", "contains", "regex", "judge")
 
 
@@ -152,9 +153,7 @@ def read_target(settings: dict[str, Any], folder: Path) -> Target:
         raise InputError(ONE_KIND())
     key = ""
     if "base_url" in settings:
-        if not re.fullmatch(
-            r"https?://([\w.-]+|\[[\da-fA-F:]+\])(:\d{1,5})?(/[!$-~]*)?", settings["base_url"], re.ASCII
-        ):
+        if not ADDRESS.fullmatch(settings["base_url"]):
             raise InputError(BAD_URL())
         gate.need(settings, "model", gate.STRING)
         key = os.environ.get(settings["api_key_env"], "").strip() if "api_key_env" in settings else ""
@@ -399,9 +398,9 @@ class Grade(NamedTuple):
 def json_objects(text: str) -> list[dict[str, Any]]:
     """The text as a JSON object, or else the objects in its code fences."""
     whole = parsed(text)
-    return (
-        [whole] if type(whole) is dict else [found for found in map(parsed, FENCE.findall(text)) if type(found) is dict]
-    )
+    if type(whole) is dict:
+        return [whole]
+    return [found for found in map(parsed, FENCE.findall(text)) if type(found) is dict]
 
 
 def json_type(value: Any) -> type:
@@ -555,6 +554,12 @@ PROGRESS = Text("Done: {done}/{total}", "已完成 {done}/{total}")
 
 Row = dict[str, Any]  # one result, as the run file holds it
 Key = tuple[str, int]
+
+
+def start_of(case: Case, trial: int | None) -> Row:
+    """The fields of a result that are known before the call."""
+    numbered = {} if trial is None else {"trial": trial}
+    return {"id": case.id, **numbered, "fingerprint": digest(case.prompt, case.expected)}
 
 
 def key_of(row: Row) -> Key:
@@ -730,12 +735,8 @@ def setup_of(config: Config, *others: Any) -> str:
 PASSES = Text("Passed: {passed}/{total}. Errors: {errors}.", "通过 {passed}/{total}，出错 {errors}。")
 PARTIAL = Text("A partial run, for reading only: the gate refuses it.", "这是部分运行，仅供查看，不能用于门禁。")
 FAILED_CASES, TAGS = Text("Failed cases", "未通过的用例"), Text("Tags, from the weakest up", "标签（由弱到强）")
-MEASURE, RESULTS, TAG, WHY = (
-    Text("Measure", "指标"),
-    Text("Results", "结果数"),
-    Text("Tag", "标签"),
-    Text("Why", "原因"),
-)
+MEASURE, RESULTS = Text("Measure", "指标"), Text("Results", "结果数")
+TAG, WHY = Text("Tag", "标签"), Text("Why", "原因")
 
 
 def passes(rows: list[Row]) -> Phrase:
@@ -759,7 +760,8 @@ def scorecard(run: dict[str, Any], cases: dict[str, Case], lang: str) -> Iterato
             why = row.get("error") or row.get("reason", "")
             failed.append([gate.md(gate.quoted(row["id"]), trial), gate.quoted(" ".join(why.split()))])
     yield gate.md_line("#", gate.quoted(run["run"]))
-    yield gate.md(gate.say(passes(run["results"]), lang), f" {gate.say(PARTIAL, lang)}" * run["metadata"]["partial"])
+    warning = f" {gate.say(PARTIAL, lang)}" if run["metadata"]["partial"] else ""
+    yield gate.md(gate.say(passes(run["results"]), lang), warning)
     means = [[gate.quoted(name), gate.figure(fmean(values)), str(len(values))] for name, values in measures.items()]
     yield table([MEASURE, gate.MEAN, RESULTS], means)
     if failed:
@@ -843,18 +845,7 @@ def run_suite(options: argparse.Namespace, lang: str) -> list[Phrase]:
     journal = Journal(out, setup_of(config, suite_hash, trials, [case.id for case in cases]))
     out.parent.mkdir(parents=True, exist_ok=True)
     journal.path.touch()  # a folder that cannot be written should cost no call
-    work = [
-        (
-            case,
-            {
-                "id": case.id,
-                **({"trial": trial} if trials > 1 else {}),
-                "fingerprint": digest(case.prompt, case.expected),
-            },
-        )
-        for case in cases
-        for trial in range(trials)
-    ]
+    work = [(case, start_of(case, trial if trials > 1 else None)) for case in cases for trial in range(trials)]
     try:
         Runner(config, journal, lang).run(work, options.jobs or 1)
     finally:

@@ -91,6 +91,7 @@ class Overall(RuleTest):
             0.03125,
         )
         self.assertVerdict(self.marks("1111", "0000", "[overall]\nalpha = 0.05"))
+        self.assertVerdict(self.marks("11111e", "000001", "[overall]\nalpha = 0.05"), "overall.max_drop")
         self.assertVerdict(self.marks("11111", "00000", "[overall]\nalpha = 0.05\nmax_drop = 1"))
 
     def test_alpha_relaxes_no_other_rule(self):
@@ -127,9 +128,17 @@ class Slices(RuleTest):
         self.assertVerdict(self.marks("110", "101", rules + waiver("c0"), **self.CASES), "slices.max_drop")
         self.assertVerdict(self.marks("e10", "101", rules, **self.CASES), "slices.max_drop")
 
+    def test_names_that_look_alike_are_named(self):
+        names = ["safety", "Safety ", "ＦＡＱ", "faq", "c", "c++"]
+        cases = {f"c{i}": {"slice": name} for i, name in enumerate(names)}
+        outcome = self.marks("111111", "111111", **cases)
+        self.assertEqual(outcome.notices["similar_slices"]["names"], ["Safety ", "safety", "faq", "ＦＡＱ"])
+        self.assertIn("similar_slices", self.marks("1", "11", "[cases]\nmax_new = 1", **cases).notices)
+
     def test_a_slice_with_nothing_to_compare_is_named(self):
-        outcome = self.marks("11e", "111", "[slices.b]\nmax_drop = 0\nmax_regressions = 0", **self.CASES)
-        self.assertEqual((outcome.code, outcome.notices["ungated_slices"]["names"]), (0, ["b"]))
+        for key in ("max_drop", "max_regressions"):
+            outcome = self.marks("11e", "111", f"[slices.b]\n{key} = 0", **self.CASES)
+            self.assertEqual((outcome.code, outcome.notices["ungated_slices"]["names"]), (0, ["b"]))
 
 
 class Scores(RuleTest):
@@ -163,6 +172,22 @@ class Scores(RuleTest):
         self.assertEqual(gate(0).rule("scores.max_unscored", "s")["cases"], ["c1", "c2"])
         self.assertVerdict(self.scores([1, 1], [1, None]), "scores.max_unscored")
 
+    def test_unscored_trials_are_counted_in_the_candidate(self):
+        rules = '[scores.s]\nbetter = "higher"\nmax_unscored = 0'
+        for sides in (("1", "111 "), ("111 ", "11 ")):
+            old, new = (run(marks, c0={"scores": {"s": 1}}) for marks in sides)
+            self.assertVerdict(self.gate(suite(1), old, new, rules))
+            del new["results"][0]["scores"]
+            self.assertEqual(self.gate(suite(1), old, new, rules).rule("scores.max_unscored", "s")["observed"], 1)
+
+    def test_a_limit_with_no_case_to_judge_is_not_silently_true(self):
+        rules = '[scores.s]\nbetter = "higher"\nmax_unscored = 0\n' + waiver("c1")
+        self.assertRefused(self.gate(suite(), scored(None, 4), scored(None, 4), rules), "on both sides")
+
+    def test_the_page_gives_the_worst_mean_allowed(self):
+        for better, bound in (("higher", "≥ 7"), ("lower", "≤ 13")):
+            self.assertIn(f">{bound}<", self.scores([10], [10], better, 3).text("html"))
+
     def test_a_score_that_the_candidate_lost_altogether(self):
         self.assertVerdict(self.scores([1], [None]), "scores.max_unscored")
         self.assertRefused(self.scores([1], [None], more="max_unscored = 5"), "on both sides")
@@ -182,6 +207,7 @@ class Scores(RuleTest):
         self.assertEqual(outcome.notices["ungated_scores"]["names"], ["s"])
         self.assertIn("▼ worse", outcome.text("html"))
         self.assertNotIn("ungated_scores", self.scores([1], [2]).notices)
+        self.assertNotIn("ungated_scores", self.gate(suite(1), scored(4), scored(4)).notices)
 
 
 class Waivers(RuleTest):
@@ -200,6 +226,12 @@ class Waivers(RuleTest):
         self.assertIn("only because of a waiver: `c1` (`fix in review`).", outcome.out)
         for marks in ("111", "000"):
             self.assertIs(self.marks("111", marks, waiver("c1")).report["gate"]["rests_on_waivers"], False)
+
+    def test_a_pass_rests_on_it_even_if_the_case_is_not_to_blame(self):
+        rules = '[scores.s]\nbetter = "higher"\nmax_worsening = "10%"\n' + waiver("c1")
+        outcome = self.gate(suite(), scored(10, -10), scored(9, -10), rules)  # with c1, 10% of the mean is 0
+        self.assertVerdict(outcome)
+        self.assertIs(outcome.report["gate"]["rests_on_waivers"], True)
 
     def test_a_waived_gain_hides_no_loss(self):
         self.assertVerdict(self.marks("10", "01", waiver("c1")), "overall.max_drop")
@@ -237,7 +269,9 @@ MISTAKES = {
     "[critical]\nmin_share = 0": ("above 0",),
     "[critical]\nmin_share = 1.1": ("above 0",),
     '[critical]\nids = "c0"': ("a list of names",),
-    '[critical]\nids = [""]': ("a list of names",),
+    '[critical]\nids = ["c0", " "]': ("a list of names",),
+    "[cases]\nretired = [1.5]": ("a list of names",),
+    waiver("c0").replace("fix in review", " "): ("waivers[0].reason",),
     '[critical]\nids = ["c0", "c00"]': ("critical.ids", "`c00` matches nothing", "Did you mean `c0`?"),
     '[critical]\nids = ["x*"]': ("`x*` matches nothing",),
     '[critical]\nslices = ["b"]': ("critical.slices", "`b` matches nothing"),
