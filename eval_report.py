@@ -46,7 +46,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from decimal import Decimal, localcontext
 from fractions import Fraction
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from html import escape
 from itertools import chain, filterfalse, groupby, islice, pairwise, starmap
 from typing import Any, NamedTuple, TextIO, TypedDict, TypeVar
@@ -322,7 +322,7 @@ class Run(NamedTuple):
 
     @property
     def has_scores(self) -> bool:
-        return any("scores" in chain.from_iterable(shard.results) for shard in self.reading.shards)
+        return any("scores" in result for shard in self.reading.shards for result in shard.results)
 
     @property
     def metadata(self) -> Any:
@@ -741,7 +741,10 @@ def need(row: Any, path: str, kind: Kind) -> Any:
 
 
 def may(row: Any, path: str, kind: Kind, default: Any = None) -> Any:
-    return default if peek(row, path) is None else need(row, path, kind)
+    value = peek(row, path)
+    if value is not None and type(value) not in kind.types:
+        raise wrong(path, kind.wanted, value)
+    return default if value is None else value
 
 
 def lacks(names: Iterable[str], known: Collection[str]) -> list[str]:
@@ -919,16 +922,17 @@ def check_rows(
         if type(row) is not dict:
             errors.absorb(wrong("", OBJECT.wanted, row), where(index))
     errors.raise_if_any()
-    names = set(chain.from_iterable(rows))
+    names: set[str] = set().union(*rows)
     for index, row in enumerate(rows if closed and names - kinds.keys() else ()):
         for name in lacks(row, kinds):
             advice = USE_METADATA(advice=suggest(name, kinds)) if errors.total < MAX_PROBLEMS else None
             errors.add(UNKNOWN_NAME(name=name, advice=advice), Where(path=name).within(where(index)))
-    for name, (types, wanted) in kinds.items():  # a field at a time, which skips those that no row has
-        allowed = types if name in required else (*types, type(ABSENT))
-        for index, row in enumerate(rows if name in names or name in required else ()):
-            if type(row.get(name, ABSENT)) not in allowed:
-                errors.absorb(wrong(name, wanted, row.get(name, ABSENT)), where(index))
+    for name, kind in kinds.items():  # a field at a time, which skips those that cannot be wrong
+        if name in required or (name in names and kind is not ANYTHING):
+            allowed = kind.types if name in required else (*kind.types, type(ABSENT))
+            for index, row in enumerate(rows):
+                if type(row.get(name, ABSENT)) not in allowed:
+                    errors.absorb(wrong(name, kind.wanted, row.get(name, ABSENT)), where(index))
     errors.raise_if_any()
     return names
 
@@ -1127,9 +1131,10 @@ def latency(seconds: Any) -> dict[str, Any]:
 
 def number(value: Any) -> float | None:
     """A finite number, written as one or as text; else None."""
-    with suppress(TypeError, ValueError, OverflowError):
-        return float(value) if math.isfinite(float(value)) else None
-    return None
+    try:
+        return float(value) if value is not None and math.isfinite(float(value)) else None
+    except (TypeError, ValueError, OverflowError):
+        return None
 
 
 # --- From samples to shards: the same steps for every tool ---
@@ -1742,7 +1747,8 @@ def pair_up(suite: Suite, baseline: Run, candidate: Run, settings: Settings) -> 
         if ids:
             errors.add(text(n=len(ids), ids=ids, role=ROLES[run.role], **values), files_of(run))
 
-    missing, added = lacks(cases, new), lacks(cases, old)
+    before, after = list(map(old.get, cases)), list(map(new.get, cases))
+    missing, added = [] if all(after) else lacks(cases, new), [] if all(before) else lacks(cases, old)
     edited = [key for key, mark in candidate.fingerprints.items() if baseline.fingerprints.get(key, mark) != mark]
     refuse(MISSING, candidate, missing)
     if len(new) > len(cases) - len(missing):
@@ -1755,7 +1761,8 @@ def pair_up(suite: Suite, baseline: Run, candidate: Run, settings: Settings) -> 
         refuse(TOO_MANY_NEW, baseline, added + edited, limit=settings["max_new"])
     errors.raise_if_any()
     unpaired = {*added, *edited}
-    return [Pair(case, old.get(key, []), new[key], key in unpaired) for key, case in cases.items()]
+    sides = zip(cases.values(), before, after, strict=True)
+    return [Pair(case, first or [], second or [], case.id in unpaired) for case, first, second in sides]
 
 
 def graded(trials: list[Result]) -> list[Result]:
@@ -3387,6 +3394,9 @@ USAGE = Text("{problem}\nSee `--help`.", "{problem}\n用法见 `--help`。")
 NEEDS_VALUE = Text("{flag} is required, with a value.", "必须提供 {flag} 及其取值。")
 BAD_OPTION = Text("Cannot use {given}.", "无法使用参数 {given}。")
 GIVEN_TWICE = Text("{flag} was given twice.", "{flag} 重复指定。")
+HELP_HEADING = Text("options", "选项")
+SHOW_HELP = Text("show this help", "显示帮助")
+SHOW_VERSION = Text("show the version", "显示版本号")
 UNUSED_SCORER = Text(
     "`--scorer` and `--pass-at` have no effect, since these files say which cases passed.\n"
     "Leave them out. To gate a score, use `[scores]` in the rules.",
@@ -3467,12 +3477,16 @@ def parse_options(
     program: str, about: Text, known: dict[str, Option], argv: Sequence[str], lang: str
 ) -> argparse.Namespace:
     emit(sys.stdout, [])  # prepares the console for --help
-    parser = Parser(prog=program, description=say(about, lang), allow_abbrev=False)
-    parser.add_argument("--version", action="version", version=f"eval-report {__version__}")
+    layout = partial(argparse.HelpFormatter, width=100)  # asking the terminal for its width would slow every start
+    parser = Parser(program, description=say(about, lang), formatter_class=layout, add_help=False, allow_abbrev=False)
+    flags = parser.add_argument_group(say(HELP_HEADING, lang))
+    flags.add_argument("-h", "--help", action="help", help=say(SHOW_HELP, lang))
+    version = f"eval-report {__version__}"
+    flags.add_argument("--version", action="version", version=version, help=say(SHOW_VERSION, lang))
     for flag, option in known.items():
         kind: Any = {"action": "extend", "nargs": "+" if option.several else 1, "metavar": option.value}
         kind = kind if option.value else {"action": "store_true"}
-        parser.add_argument(flag, help=say(option.help, lang), required=option.required, **kind)
+        flags.add_argument(flag, help=say(option.help, lang), required=option.required, **kind)
     options, unknown = parser.parse_known_args(argv)
     if unknown:
         raise InputError(USAGE(problem=BAD_OPTION(given=unknown)))

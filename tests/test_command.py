@@ -101,6 +101,11 @@ class Process(GateTest):
             self.assertEqual("关键用例" in outcome.out, codec == "gbk")
             self.assertEqual(self.finish(self.start("--lang=zh", "--help", env=env), codec=codec).code, 0)
 
+    def test_help_is_in_the_chosen_language(self):
+        shown = self.finish(self.start("--lang=zh", "--help")).out
+        self.assertIn("显示帮助", shown)
+        self.assertNotRegex(shown, "options|show")
+
     def test_it_opens_no_socket_and_starts_no_process(self):
         hook = "lambda event, _: event.startswith(('socket.', 'subprocess.', 'os.exec', 'os.system')) and os._exit(9)"
         self.assertVerdict(
