@@ -2,7 +2,7 @@
 
     python tests/benchmark.py            the headline ratios, at 1,000 and 100,000 cases
     python tests/benchmark.py growth     ten times the work, along each axis
-    python tests/benchmark.py million    1,000,000 cases (needs about 5 GB of memory)
+    python tests/benchmark.py million    1,000,000 cases (needs about 3 GB of memory and minutes)
 
 Runs are seeded. Each figure is the best of several whole processes under -I -S, gate and floor in turn. Unix only.
 """
@@ -176,5 +176,5 @@ def growth():
 
 
 if __name__ == "__main__":
-    modes = {"growth": growth, "million": lambda: ratios([(1_000_000, 2)])}
-    modes[sys.argv[1]]() if sys.argv[1:] else ratios([(1_000, 15), (100_000, 5)])
+    modes = {"growth": growth, "million": lambda: ratios([(1_000_000, 4)])}
+    modes[sys.argv[1]]() if sys.argv[1:] else ratios([(1_000, 100), (100_000, 20)])
