@@ -300,6 +300,7 @@ class Shard(NamedTuple):
     ids: list[str]
     results: list[Result]
     where: Locate
+    fields: set[str]  # the names that any of the results has
 
 
 class Reading(NamedTuple):
@@ -322,7 +323,7 @@ class Run(NamedTuple):
 
     @property
     def has_scores(self) -> bool:
-        return any("scores" in result for shard in self.reading.shards for result in shard.results)
+        return any("scores" in shard.fields for shard in self.reading.shards)
 
     @property
     def metadata(self) -> Any:
@@ -877,7 +878,8 @@ def read_native(content: Content) -> tuple[Shard, set[str]]:
     for row in rows if unknown else ():
         for name in unknown.intersection(row):
             del row[name]
-    shard = Shard(content.source, Header(*map(header.get, Header._fields)), take_ids(rows, where), rows, where)
+    about_run = Header(*map(header.get, Header._fields))
+    shard = Shard(content.source, about_run, take_ids(rows, where), rows, where, names - unknown)
     return shard, unknown | (header.keys() - RUN_FIELDS.keys())
 
 
@@ -929,9 +931,10 @@ def check_rows(
             errors.add(UNKNOWN_NAME(name=name, advice=advice), Where(path=name).within(where(index)))
     for name, kind in kinds.items():  # a field at a time, which skips those that cannot be wrong
         if name in required or (name in names and kind is not ANYTHING):
-            allowed = kind.types if name in required else (*kind.types, type(ABSENT))
-            for index, row in enumerate(rows):
-                if type(row.get(name, ABSENT)) not in allowed:
+            found = {type(row.get(name, ABSENT)) for row in rows}
+            misfits = found.difference(kind.types, () if name in required else [type(ABSENT)])
+            for index, row in enumerate(rows if misfits else ()):
+                if type(row.get(name, ABSENT)) in misfits:
                     errors.absorb(wrong(name, kind.wanted, row.get(name, ABSENT)), where(index))
     errors.raise_if_any()
     return names
@@ -1164,7 +1167,7 @@ def adopt(logs: list[tuple[Source, Log]], scorer: str | None, pass_at: float | N
                 cases[case_id] = Case(case_id, {"tags": sample.tags, "prompt": prompt, "expected": sample.expected})
         header = log.header._replace(grader=(log.graders or {}).get((deciding or "").partition(".")[0]))
         results, places = [sample.result for sample in log.samples], [sample.where for sample in log.samples]
-        shards.append(Shard(source, header, own_ids, results, places.__getitem__))
+        shards.append(Shard(source, header, own_ids, results, places.__getitem__, set().union(*results)))
     return Reading(shards, notices, cases, deciding)
 
 
@@ -1618,29 +1621,34 @@ def join_shards(role: str, reading: Reading) -> Run:
     """Make one run of a side's files, in whatever order they and their rows came."""
     shards = reading.shards
     name = agreed(shards, "run", ONE_RUN) or os.path.splitext(os.path.basename(shards[0].source.path))[0]
-    run = Run(role, name, reading, {}, {}, [], [])
-    trials, numbers, changing = run.trials, set(), []
+    trials: dict[str, list[Result]] = {}
     for shard in shards:
         for case_id, result in zip(shard.ids, shard.results, strict=True):
             trials.setdefault(case_id, []).append(result)
-            numbers.add(result.get("trial") or 0)
-            if result.get("error"):
-                run.errored.append(case_id)
-            elif "skipped" in result:
-                run.skipped.append(case_id)
-            if (mark := result.get("fingerprint")) and run.fingerprints.setdefault(case_id, mark) != mark:
-                changing.append(case_id)
+    errored, skipped = ([case_id for case_id, _ in values_of(shards, field)] for field in ("error", "skipped"))
+    run = Run(role, name, reading, trials, dict(values_of(shards, "fingerprint")), errored, skipped)
     if len(trials) > MAX_CASES:
         raise InputError(OVER_CASES(n=len(trials), limit=MAX_CASES), files_of(run))
-    if sum(len(shard.ids) for shard in shards) > len(trials) or len(numbers) > 1:
-        order_trials(run, sorted(numbers))
-    if changing:
-        raise InputError(TWO_FINGERPRINTS(id=changing[0]), files_of(run))
+    if sum(len(shard.ids) for shard in shards) > len(trials) or any(values_of(shards, "trial")):
+        order_trials(run)
+    for case_id, mark in values_of(shards, "fingerprint"):
+        if mark != run.fingerprints[case_id]:
+            raise InputError(TWO_FINGERPRINTS(id=case_id), files_of(run))
     return run
 
 
-def order_trials(run: Run, numbers: list[int]) -> None:
+def values_of(shards: list[Shard], field: str) -> Iterator[tuple[str, Any]]:
+    """The ID of each result that fills an optional field, and the value."""
+    for shard in shards:
+        if field in shard.fields:
+            for case_id, result in zip(shard.ids, shard.results, strict=True):
+                if value := result.get(field):
+                    yield case_id, value
+
+
+def order_trials(run: Run) -> None:
     """Sort each case's trials, and check that it has each of the run's trial numbers once."""
+    numbers = sorted({result.get("trial") or 0 for trials in run.trials.values() for result in trials})
     lacking = {}
     for case_id, trials in run.trials.items():
         if len(trials) > MAX_TRIALS:
