@@ -481,8 +481,8 @@ EMPTY = Text(
     "文件里没有任何用例或结果。\n请检查生成它的步骤。",
 )
 FENCED = Text(
-    "The JSON is wrapped in a Markdown code fence.\nDelete the lines of backticks around it.",
-    "JSON 被包在 Markdown 代码块里。\n请删除首尾的反引号行。",
+    "The content is wrapped in a Markdown code fence.\nDelete the lines of backticks around it.",
+    "文件内容被包在 Markdown 代码块里。\n请删除首尾的反引号行。",
 )
 CUT_SHORT = Text(
     "The file is cut short: it ends in the middle of a value.\nCheck that the step that wrote it finished.",
@@ -612,11 +612,15 @@ def parse_json(source: Source, text: str) -> Content:
 
 def syntax_slip(error: json.JSONDecodeError) -> Phrase:
     rest = error.doc[error.pos :].strip()
-    if re.search(r"^\s*```", error.doc, re.MULTILINE):
+    if is_fenced(error.doc):
         return FENCED()
     if error.msg.startswith("Unterminated string") or not re.search(r"[\]}\n]", rest):
         return CUT_SHORT()
     return BAD_JSON(column=error.colno, near=" ".join(error.doc[max(0, error.pos - 20) : error.pos + 20].split()))
+
+
+def is_fenced(text: str) -> bool:
+    return bool(re.search(r"^[ \t]*```", text, re.MULTILINE))
 
 
 def refuse_flaws(content: Content, flaw: type) -> None:
@@ -2196,6 +2200,15 @@ def max_unscored(scope: Scope, limit: int) -> Measure | None:
     return Measure(lost <= limit, suspects, limit, lost) if scope.scored else None
 
 
+BAD_TOML = Text(
+    "Invalid TOML: {detail}.\n"
+    'Put text, percentages and names in straight quotes, as in `"10%"` and `[slices."*"]`. '
+    "Use plain spaces (not no-break or full-width ones), and give each key once.",
+    "TOML 语法错误：{detail}。\n"
+    '文本、百分比和名称要加半角引号，例如 `"10%"`、`[slices."退款"]`；不能用全角符号或不换行空格；键不能重复。',
+)
+
+
 def read_rules(file: str, data: bytes) -> Rules:
     """Read a rules file. An empty one gives the two rules that are always on."""
     top = parse_toml(data) if data else {}
@@ -2228,10 +2241,11 @@ def read_rules(file: str, data: bytes) -> Rules:
 def parse_toml(data: bytes) -> dict[str, Any]:
     import tomllib
 
+    text = utf8(data)
     try:
-        return tomllib.loads(utf8(data))
+        return tomllib.loads(text)
     except ValueError as error:
-        raise InputError(UNPARSED(syntax="TOML", detail=str(error))) from None
+        raise InputError(FENCED() if is_fenced(text) else BAD_TOML(detail=str(error))) from None
 
 
 def read_table(given: Any, known: dict[str, Setting], required: Iterable[str]) -> Settings:

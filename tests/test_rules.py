@@ -286,7 +286,10 @@ MISTAKES = {
     '[[waivers]]\nid = "c0"': ("waivers[0].reason", "waivers[0].expires"),
     waiver("c0", '"soon"'): ("a date",),
     waiver("c*"): ("`c*` matches nothing",),
-    "[overall\n": ("not valid `TOML`", "line 1"),
+    "[overall\n": ("Invalid TOML", "line 1"),
+    "[slices.*]": ("line 1, column 9", '`[slices."*"]`'),
+    "[overall]\nmax_drop =\u00a00.1": ("line 2, column 11", "no-break"),
+    "```toml\n[overall]\nmax_drop = 0.1\n```": ("code fence",),
 }
 
 
