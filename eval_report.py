@@ -3365,10 +3365,14 @@ TOKEN = re.compile(r"(?:[^\W\u3040-\u9fff]+|\S)\s*|\s+")
 def marked_up(old: str, new: str) -> tuple[list[str], list[str]]:
     """Two answers with their differences in <del> and <ins>, or as they are if under half of them is shared."""
     before, after = TOKEN.findall(old), TOKEN.findall(new)
-    found = {(-1, -1), (len(before), len(after)), *common_tokens([*map(str.strip, before)], [*map(str.strip, after)])}
+    old_words, new_words = list(map(str.strip, before)), list(map(str.strip, after))
+    half = (len(before) + len(after)) / 4  # of their mean length
+    if len(before) - len(lacks(old_words, set(new_words))) < half:  # too few in any order, which is quick to see
+        return [old], [new]
+    found = {(-1, -1), (len(before), len(after)), *common_tokens(old_words, new_words)}
     # One token that matches amid others that do not is chance, and would only chop the marks up.
     kept = [(i, j) for i, j in found if 0 <= i < len(before) and ((i - 1, j - 1) in found or (i + 1, j + 1) in found)]
-    if 4 * len(kept) < len(before) + len(after):
+    if len(kept) < half:
         return [old], [new]
 
     def mark(tokens: list[str], same: set[int], tag: str) -> list[str]:
