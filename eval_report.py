@@ -3367,7 +3367,7 @@ def marked_up(old: str, new: str) -> tuple[list[str], list[str]]:
     before, after = TOKEN.findall(old), TOKEN.findall(new)
     old_words, new_words = list(map(str.strip, before)), list(map(str.strip, after))
     half = (len(before) + len(after)) / 4  # of their mean length
-    if len(before) - len(lacks(old_words, set(new_words))) < half:  # too few in any order, which is quick to see
+    if sum(map(set(new_words).__contains__, old_words)) < half:  # too few in any order, which is quick to see
         return [old], [new]
     found = {(-1, -1), (len(before), len(after)), *common_tokens(old_words, new_words)}
     # One token that matches amid others that do not is chance, and would only chop the marks up.
