@@ -746,10 +746,7 @@ def need(row: Any, path: str, kind: Kind) -> Any:
 
 
 def may(row: Any, path: str, kind: Kind, default: Any = None) -> Any:
-    value = peek(row, path)
-    if value is not None and type(value) not in kind.types:
-        raise wrong(path, kind.wanted, value)
-    return default if value is None else value
+    return default if peek(row, path) is None else need(row, path, kind)
 
 
 def lacks(names: Iterable[str], known: Collection[str]) -> list[str]:
@@ -1760,7 +1757,8 @@ def pair_up(suite: Suite, baseline: Run, candidate: Run, settings: Settings) -> 
             errors.add(text(n=len(ids), ids=ids, role=ROLES[run.role], **values), files_of(run))
 
     before, after = list(map(old.get, cases)), list(map(new.get, cases))
-    missing, added = [] if all(after) else lacks(cases, new), [] if all(before) else lacks(cases, old)
+    added = [key for key, trials in zip(cases, before, strict=True) if not trials]
+    missing = [key for key, trials in zip(cases, after, strict=True) if not trials]
     edited = [key for key, mark in candidate.fingerprints.items() if baseline.fingerprints.get(key, mark) != mark]
     refuse(MISSING, candidate, missing)
     if len(new) > len(cases) - len(missing):
@@ -3522,9 +3520,9 @@ def parse_options(
         if option.value and words and not option.several:
             if len(words) > 1:  # letting the last one win could drop a rules file unseen
                 raise InputError(USAGE(problem=GIVEN_TWICE(flag=flag)))
-            if not words[0] or option.read(words[0]) is None:
+            if not words[0] or (value := option.read(words[0])) is None:
                 raise InputError(USAGE(problem=BAD_OPTION(given=f"{flag} {words[0]}")))
-            setattr(options, name, option.read(words[0]))
+            setattr(options, name, value)
     return options
 
 
@@ -3557,12 +3555,15 @@ def about(path: str, errors: InputError) -> Iterator[None]:
             raise InputError(TOO_DEEP()) from None
 
 
-def load_suite(path: str) -> Suite:
+def load(role: str, path: str, read: Callable[[Source, bytes], T]) -> T:
     errors = InputError()
     with about(path, errors):
-        source, data = read_file("suite", path)
-        return read_suite(decode(source, data))._replace(data=data)
+        return read(*read_file(role, path))
     raise errors
+
+
+def load_suite(path: str) -> Suite:
+    return load("suite", path, lambda source, data: read_suite(decode(source, data))._replace(data=data))
 
 
 def load_run(role: str, paths: list[str], scorer: str | None, pass_at: float | None) -> Run:

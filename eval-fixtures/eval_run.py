@@ -126,10 +126,7 @@ class Config(NamedTuple):
 
 
 def load(path: Path, read: Callable[[gate.Source, bytes], gate.T]) -> gate.T:
-    errors = InputError()
-    with gate.about(str(path), errors):
-        return read(*gate.read_file("config", str(path)))
-    raise errors
+    return gate.load("config", str(path), read)
 
 
 def read_config(source: gate.Source, data: bytes) -> Config:
@@ -566,11 +563,20 @@ def key_of(row: Row) -> Key:
     return row["id"], row.get("trial", 0)
 
 
+def is_answered(row: Row) -> bool:
+    """Whether the target's call succeeded: every answer has a length, and no error has."""
+    return "length" in row.get("scores", {})
+
+
+def journal_path(out: Path) -> Path:
+    return out.with_name(f"{out.name}.partial")
+
+
 class Journal:
     """Each result as it arrives, in a file that the gate does not take for a run."""
 
     def __init__(self, out: Path, setup: str) -> None:
-        self.path, self.setup, self.lock = out.with_name(f"{out.name}.partial"), setup, threading.Lock()
+        self.path, self.setup, self.lock = journal_path(out), setup, threading.Lock()
         self.rows: dict[Key, Row] = {}
         entries = list(map(parsed, self.path.read_text("utf-8").split("\n"))) if self.path.exists() else []
         if out.exists():
@@ -636,10 +642,10 @@ class Runner:
 
     def complete(self, case: Case, start: Row) -> None:
         config, kept = self.config, self.journal.rows.get(key_of(start), {})
-        scores = kept.get("scores", {})
-        if "length" in scores and (not config.judge or "judge_score" in scores):
-            return
-        if "length" in scores:  # answered, but not yet judged
+        if is_answered(kept):
+            scores = kept["scores"]
+            if not config.judge or "judge_score" in scores:
+                return
             reply: Reply | str = Reply(kept["output"], bool(scores["refused"]), scores.get("latency_ms"))
         else:
             reply = self.call(config.target, case, config.target.system, case.prompt)
@@ -749,7 +755,8 @@ def scorecard(run: dict[str, Any], cases: dict[str, Case], lang: str) -> Iterato
     def table(head: list[Text], rows: list[list[str]]) -> gate.Md:
         return gate.md_table([gate.say(text, lang) for text in head], rows)
 
-    measures, tags, failed = defaultdict(list), defaultdict(list), []
+    measures, tags = defaultdict(list), defaultdict(list)
+    failed: list[list[str]] = []
     for row in run["results"]:
         for name, value in row.get("scores", {}).items():
             measures[name].append(value)
@@ -766,7 +773,7 @@ def scorecard(run: dict[str, Any], cases: dict[str, Case], lang: str) -> Iterato
     yield table([MEASURE, gate.MEAN, RESULTS], means)
     if failed:
         yield gate.md_line("##", gate.say(FAILED_CASES, lang))
-        yield table([gate.CASES, WHY], [list(row) for row in failed])
+        yield table([gate.CASES, WHY], failed)
     if tags:
         weakest = sorted(tags.items(), key=lambda item: (fmean(item[1]), -len(item[1]), item[0]))
         yield gate.md_line("##", gate.say(TAGS, lang))
@@ -839,7 +846,7 @@ def run_suite(options: argparse.Namespace, lang: str) -> list[Phrase]:
     check_cases(cases, config, options.suite)
 
     out, card, suite_hash = options.out, options.out.with_suffix(".md"), hashlib.sha256(suite.data).hexdigest()
-    for path in () if options.resume else (out, out.with_name(f"{out.name}.partial"), card):
+    for path in () if options.resume else (out, journal_path(out), card):
         if path.exists():
             raise InputError(EXISTS(), Where(str(path)))
     journal = Journal(out, setup_of(config, suite_hash, trials, [case.id for case in cases]))
@@ -849,7 +856,7 @@ def run_suite(options: argparse.Namespace, lang: str) -> list[Phrase]:
     try:
         Runner(config, journal, lang).run(work, options.jobs or 1)
     finally:
-        if not any("length" in row.get("scores", {}) for row in journal.rows.values()):
+        if not any(map(is_answered, journal.rows.values())):
             journal.path.unlink()  # nothing was paid for, so the config is free to change
 
     rows = [journal.rows[key_of(start)] for _, start in work]
