@@ -19,7 +19,7 @@ Each section uses only itself and the sections after its arrow:
      8 Rules         one @rule for each limit; the rules file        -> 1 2 3 6 7
      9 Report        every figure, every notice and the verdict      -> 1 2 3 6 7 8
     10 Markup        the only code that writes tags or Markdown      -> 1
-    11 Text reports  report.json, report.md and the console          -> 1 2 10
+    11 Text reports  report.json, report.md and the console          -> 1 2 3 10
     12 Page          report.html                                     -> 1 2 10 11
     13 Command line  files, streams, the environment and the clock   -> 1 2 3 4 5 6 8 9 10 11 12
 
@@ -56,6 +56,18 @@ if sys.version_info < (3, 11):  # noqa: UP036 - failing later would exit 1, whic
     sys.exit(2)
 
 __version__ = "0.1.0"
+
+# The surface: all that the runner and the action may use. Its version rises when one of these changes.
+SURFACE_VERSION = 1
+__all__ = [  # noqa: RUF022 - grouped by purpose
+    *("SURFACE_VERSION", "main", "evaluate"),
+    *("Text", "Phrase", "say", "Markdown"),
+    *("InputError", "Where", "error_lines"),
+    *("load_suite", "Case", "read_text", "read_json_values", "read_toml", "read_table", "Setting"),
+    *("parse_options", "Option", "language_of"),
+    *("emit", "log_line", "annotation", "set_outputs", "append_summary"),
+    *("as_text", "peek", "digest"),
+]
 
 MAX_BYTES = 1 << 30
 MAX_CASES = 1_000_000
@@ -247,7 +259,7 @@ class Source(NamedTuple):
 class Case:
     """Case and Pair are classes with slots, which are the quickest records to make and read a million of."""
 
-    __slots__ = ("critical", "expected", "id", "prompt", "slice", "tags")
+    __slots__ = ("check", "critical", "expected", "id", "metadata", "prompt", "slice", "tags")
 
     def __init__(self, case_id: str, fields: dict[str, Any]) -> None:
         self.id = case_id
@@ -256,6 +268,8 @@ class Case:
         self.critical: bool = fields.get("critical", False)
         self.prompt = fields.get("prompt")
         self.expected = fields.get("expected")
+        self.check: str | None = fields.get("check")
+        self.metadata = fields.get("metadata")
 
     def slices(self) -> Collection[str]:
         named = (self.slice,) if self.slice else ()
@@ -267,6 +281,10 @@ class Suite(NamedTuple):
     cases: dict[str, Case]
     source: Source | None = None  # None when the cases were taken from the baseline
     data: bytes = b""
+
+    @property
+    def sha256(self) -> str:
+        return self.source.sha256 if self.source else ""
 
 
 class Result(TypedDict, total=False):
@@ -817,6 +835,7 @@ CASE_FIELDS = {
     "critical": FLAG,
     "prompt": ANYTHING,
     "expected": ANYTHING,
+    "check": STRING.or_null(),
     "metadata": ANYTHING,
 }
 RUN_FIELDS = {
@@ -2619,6 +2638,28 @@ def md_join(parts: Iterable[Md], separator: str = "\n\n") -> Md:
     return Md(separator.join(parts))
 
 
+class Markdown(NamedTuple):
+    """Writes Markdown in one language. A part is a sentence, a number, finished Markdown, or the user's text."""
+
+    lang: str
+
+    def line(self, *parts: Any) -> Md:
+        spelt = ([part] if isinstance(part, Md) else pieces(part, self.lang) for part in parts)
+        return md(*chain.from_iterable(spelt))
+
+    def heading(self, level: int, *parts: Any) -> Md:
+        return md_line("#" * level, self.line(*parts))
+
+    def bullets(self, items: Iterable[Any]) -> Md:
+        return md_join((md_line("-", self.line(item)) for item in items), "\n")
+
+    def table(self, head: Sequence[Any], rows: Iterable[Sequence[Any]]) -> Md:
+        return md_table([self.line(cell) for cell in head], ([self.line(cell) for cell in row] for row in rows))
+
+    def block(self, text: str) -> Md:
+        return md_block(text)
+
+
 def log_line(text: str) -> str:
     """A line for a CI log. The caller starts it with fixed words; ##[command] works anywhere, so it is broken up."""
     return re.sub(r"##(?=\w*\[)", "## ", one_line(text))
@@ -2951,7 +2992,7 @@ def markdown_case(pair: Pair, lang: str) -> Md:
     return md_join(blocks)
 
 
-def fit(blocks: Iterable[Md], room: int) -> bytes:
+def fit(blocks: Iterable[str], room: int) -> bytes:
     """The blocks that fit in so many bytes, each whole."""
     kept = b""
     for block in blocks:
@@ -2972,8 +3013,24 @@ def console_lines(report: Report, lang: str) -> list[str]:
     return [log_line(line) for line in (*lines, *(f"- {say(reason, lang)}" for reason in reasons))]
 
 
-def error_lines(error: InputError, lang: str) -> list[str]:
-    lines = []
+INTERRUPTED = Text("Interrupted before there was a verdict.", "运行被中断，没有得出结论。")
+NO_MEMORY = Text(
+    "Out of memory.\nAllow about five times the size of the input files.",
+    "内存不足。\n请预留约为输入文件总大小五倍的内存。",
+)
+CRASHED = Text(
+    "eval-report itself failed: {cause}.\nThis is a bug: please report it, with the inputs if you can.",
+    "eval-report 内部错误：{cause}。\n这是本工具的缺陷，欢迎反馈，方便的话请附上输入文件。",
+)
+
+
+def explain(error: BaseException) -> InputError:
+    known: dict[type, Text] = {KeyboardInterrupt: INTERRUPTED, MemoryError: NO_MEMORY, RecursionError: TOO_DEEP}
+    return error if isinstance(error, InputError) else InputError(known.get(type(error), CRASHED)(cause=repr(error)))
+
+
+def error_lines(error: BaseException, lang: str) -> list[str]:
+    error, lines = explain(error), []
     for says, where in error.problems:
         problem, _, advice = say(says, lang).partition("\n")
         lines.append(f"{say(ERROR, lang)}: {problem}")
@@ -3446,15 +3503,6 @@ UNWRITABLE = Text(
     "The report could not be written: {cause}.\nCheck the free space and permissions, or choose another `--out-dir`.",
     "无法写入报告：{cause}。\n请检查磁盘空间和权限，或换一个 `--out-dir`。",
 )
-INTERRUPTED = Text("Interrupted before there was a verdict.", "运行被中断，没有得出结论。")
-NO_MEMORY = Text(
-    "Out of memory.\nAllow about five times the size of the input files.",
-    "内存不足。\n请预留约为输入文件总大小五倍的内存。",
-)
-CRASHED = Text(
-    "eval-report itself failed: {cause}.\nThis is a bug: please report it, with the inputs if you can.",
-    "eval-report 内部错误：{cause}。\n这是本工具的缺陷，欢迎反馈，方便的话请附上输入文件。",
-)
 
 
 class Option(NamedTuple):
@@ -3564,6 +3612,20 @@ def load(role: str, path: str, read: Callable[[Source, bytes], T]) -> T:
 
 def load_suite(path: str) -> Suite:
     return load("suite", path, lambda source, data: read_suite(decode(source, data))._replace(data=data))
+
+
+def read_text(path: str) -> str:
+    return load("config", path, lambda _, data: utf8(data))
+
+
+def read_toml(path: str) -> dict[str, Any]:
+    return load("config", path, lambda _, data: parse_toml(data))
+
+
+def read_json_values(path: str) -> list[tuple[Where, Any]]:
+    """The values of a JSON or JSON Lines file, each with its place."""
+    content = load("config", path, lambda source, data: parse_json(source, utf8(data)))
+    return [(content.line(index), value) for index, value in enumerate(content.values)]
 
 
 def load_run(role: str, paths: list[str], scorer: str | None, pass_at: float | None) -> Run:
@@ -3682,7 +3744,7 @@ def set_outputs(values: dict[str, str]) -> None:
             stream.write(encode("".join(f"{name}={value}\n" for name, value in values.items())))
 
 
-def append_summary(blocks: Iterable[Md]) -> None:
+def append_summary(blocks: Iterable[str]) -> None:
     if path := os.environ.get("GITHUB_STEP_SUMMARY"):
         with suppress(OSError), open(path, "ab") as stream:
             used = stream.tell()
@@ -3690,15 +3752,35 @@ def append_summary(blocks: Iterable[Md]) -> None:
                 stream.write(b"\n\n" + data if used else data)
 
 
+class Evaluation(NamedTuple):
+    passed: bool
+    folder: str
+    console: list[str]
+
+
+def evaluate(argv: Sequence[str]) -> Evaluation:
+    """Compare and write the reports as `main` does, but print nothing. No verdict is an InputError."""
+    lang, clock = language_of(argv), time.gmtime()
+    options = parse_options("eval-report", ABOUT, OPTIONS, argv, lang)
+    report = build_report(options, time.strftime("%Y-%m-%d", clock))
+    folder = options.out_dir or default_folder(report.candidate.name, clock)
+    write_reports(report, lang, folder)
+    return Evaluation(not report.broken, folder, closing_lines(report, lang, folder))
+
+
 def announce(report: Report, lang: str, folder: str) -> None:
     set_outputs({"verdict": verdict(report).lower(), "report-dir": folder})
     append_summary(markdown_blocks(report, lang))
+    emit(sys.stdout, closing_lines(report, lang, folder))
+
+
+def closing_lines(report: Report, lang: str, folder: str) -> list[str]:
     lines = console_lines(report, lang)
     if on_github():  # a step shows ten errors, and the runner adds one of its own
         level = "error" if report.broken else "notice"
         lines.append(annotation(level, f"{verdict(report)}: {say(headline(report), lang)}"))
         lines += [annotation("error", say(why_broken(finding), lang)) for finding in report.broken[1:9]]
-    emit(sys.stdout, [*lines, log_line(f"{verdict(report)}: {os.path.join(folder, 'report.html')}")])
+    return [*lines, log_line(f"{verdict(report)}: {os.path.join(folder, 'report.html')}")]
 
 
 def announce_error(error: InputError, lang: str) -> None:
@@ -3708,11 +3790,6 @@ def announce_error(error: InputError, lang: str) -> None:
     if on_github():
         lines.append(annotation("error", f"{say(NO_VERDICT, lang)}. {' '.join(line.strip() for line in lines[:3])}"))
     emit(sys.stderr, lines)
-
-
-def explain(error: BaseException) -> InputError:
-    known: dict[type, Text] = {KeyboardInterrupt: INTERRUPTED, MemoryError: NO_MEMORY, RecursionError: TOO_DEEP}
-    return error if isinstance(error, InputError) else InputError(known.get(type(error), CRASHED)(cause=repr(error)))
 
 
 def main(argv: Sequence[str] | None = None, now: float | None = None, leave: Callable[[int], int] = int) -> int:
