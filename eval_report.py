@@ -52,7 +52,10 @@ from itertools import chain, filterfalse, groupby, islice, pairwise, starmap
 from typing import Any, NamedTuple, TextIO, TypedDict, TypeVar
 
 if sys.version_info < (3, 11):  # noqa: UP036 - failing later would exit 1, which means BLOCKED
-    print("error: eval_report.py needs Python 3.11 or newer (需要 Python 3.11 或更高版本)", file=sys.stderr)
+    print(
+        "error: eval_report.py needs Python 3.11 or newer (需要 Python 3.11 或更高版本)",
+        file=sys.stderr,
+    )
     sys.exit(2)
 
 __version__ = "0.1.0"
@@ -142,7 +145,9 @@ def pieces(value: Any, lang: str, style: str = "") -> Iterator[str]:
 
 
 def say(phrase: Phrase | Text, lang: str) -> str:
-    return "".join(f"`{piece}`" if isinstance(piece, Quoted) else piece for piece in pieces(phrase, lang))
+    return "".join(
+        f"`{piece}`" if isinstance(piece, Quoted) else piece for piece in pieces(phrase, lang)
+    )
 
 
 def figure(value: Fraction | float, style: str = "") -> str:
@@ -205,10 +210,14 @@ class Where(NamedTuple):
         """Complete a place that was given relative to a row or a file."""
         if self.file:
             return self
-        return Where(outer.file, self.line or outer.line, ".".join(filter(None, (outer.path, self.path))))
+        return Where(
+            outer.file, self.line or outer.line, ".".join(filter(None, (outer.path, self.path)))
+        )
 
     def __str__(self) -> str:
-        return ", ".join(filter(None, (f"{self.file}:{self.line}" if self.line else self.file, self.path)))
+        return ", ".join(
+            filter(None, (f"{self.file}:{self.line}" if self.line else self.file, self.path))
+        )
 
 
 NOWHERE = Where()
@@ -378,9 +387,13 @@ class Outcome(NamedTuple):
 
 
 @cache
-def outcome_of(before: int, baseline_trials: int, after: int, candidate_trials: int, is_new: bool) -> Outcome:
+def outcome_of(
+    before: int, baseline_trials: int, after: int, candidate_trials: int, is_new: bool
+) -> Outcome:
     rise = after * baseline_trials - before * candidate_trials
-    change = "new" if is_new else "improved" if rise > 0 else "regressed" if rise < 0 else "unchanged"
+    change = (
+        "new" if is_new else "improved" if rise > 0 else "regressed" if rise < 0 else "unchanged"
+    )
     return Outcome(before, baseline_trials, after, candidate_trials, change)
 
 
@@ -389,7 +402,9 @@ class Pair:
 
     __slots__ = ("baseline", "candidate", "case", "outcome")
 
-    def __init__(self, case: Case, baseline: list[Result], candidate: list[Result], is_new: bool = False) -> None:
+    def __init__(
+        self, case: Case, baseline: list[Result], candidate: list[Result], is_new: bool = False
+    ) -> None:
         before = after = 0
         for trial in baseline:
             before += trial["passed"]
@@ -429,7 +444,11 @@ class Score(NamedTuple):
 
     @property
     def worsening(self) -> Fraction:
-        return self.candidate - self.baseline if self.better == "lower" else self.baseline - self.candidate
+        return (
+            self.candidate - self.baseline
+            if self.better == "lower"
+            else self.baseline - self.candidate
+        )
 
 
 class Statistics(NamedTuple):
@@ -532,8 +551,13 @@ NEEDS_ZSTD = Text(
     "该日志用 Zstandard 压缩，需要 Python 3.14 或更高版本。\n"
     "请升级 Python，或用 `inspect eval --log-format json`、`inspect log convert --to json` 生成 JSON 日志。",
 )
-WRONG_VALUE = Text("Found {found}.\nIt must be {wanted}.", "取值不合法：{found}。\n此处应为{wanted}。")
-MISSING_FIELD = Text("A required field is missing.\nAdd it as {wanted}.", "缺少必填字段。\n请补上，取值应为{wanted}。")
+WRONG_VALUE = Text(
+    "Found {found}.\nIt must be {wanted}.", "取值不合法：{found}。\n此处应为{wanted}。"
+)
+MISSING_FIELD = Text(
+    "A required field is missing.\nAdd it as {wanted}.",
+    "缺少必填字段。\n请补上，取值应为{wanted}。",
+)
 UNKNOWN_NAME = Text("Unknown name {name}.\n{advice}", "未知的名称 {name}。\n{advice}")
 DID_YOU_MEAN = Text("Did you mean {nearest}?", "是不是想写 {nearest}？")
 CHOOSE_FROM = Text("Choose from: {names}.", "可选：{names}。")
@@ -634,7 +658,10 @@ def syntax_slip(error: json.JSONDecodeError) -> Phrase:
         return FENCED()
     if error.msg.startswith("Unterminated string") or not re.search(r"[\]}\n]", rest):
         return CUT_SHORT()
-    return BAD_JSON(column=error.colno, near=" ".join(error.doc[max(0, error.pos - 20) : error.pos + 20].split()))
+    return BAD_JSON(
+        column=error.colno,
+        near=" ".join(error.doc[max(0, error.pos - 20) : error.pos + 20].split()),
+    )
 
 
 def is_fenced(text: str) -> bool:
@@ -647,7 +674,12 @@ def refuse_flaws(content: Content, flaw: type) -> None:
 
     def walk(value: Any, where: Where) -> None:
         if type(value) is flaw:
-            errors.add(KEY_TWICE(key=value.key) if isinstance(value, Repeated) else NOT_FINITE(found=value), where)
+            errors.add(
+                KEY_TWICE(key=value.key)
+                if isinstance(value, Repeated)
+                else NOT_FINITE(found=value),
+                where,
+            )
         elif type(value) is dict:
             for key, item in value.items():
                 walk(item, Where(path=key).within(where))
@@ -671,11 +703,15 @@ def parse_xml(text: str) -> Any:
         return visible(chr(int(reference[1]) if reference[1] else int(reference[2], 16)))
 
     # XML forbids control characters, yet test runners copy terminal colours into failure text.
-    text = re.sub(r"&#(?:0*(?!13;)([12]?\d|3[01])|x0*(?![dD];)(1?[\da-fA-F]));", picture, visible(text))
+    text = re.sub(
+        r"&#(?:0*(?!13;)([12]?\d|3[01])|x0*(?![dD];)(1?[\da-fA-F]));", picture, visible(text)
+    )
     try:
         return ElementTree.fromstring(text, ElementTree.XMLParser(target=NoDoctype()))
     except ElementTree.ParseError as error:
-        raise InputError(UNPARSED(syntax="XML", detail=str(error)), Where(line=error.position[0])) from None
+        raise InputError(
+            UNPARSED(syntax="XML", detail=str(error)), Where(line=error.position[0])
+        ) from None
 
 
 class Archive:
@@ -716,8 +752,16 @@ class Archive:
             from compression import zstd  # type: ignore[import-not-found,unused-ignore]
 
             # zipfile stops after one Zstandard frame, and Inspect writes several for a large member.
-            start = member.header_offset + 30 + sum(struct.unpack_from("<HH", self.data, member.header_offset + 26))
-            return bytes(zstd.open(io.BytesIO(self.data[start : start + member.compress_size])).read(member.file_size))
+            start = (
+                member.header_offset
+                + 30
+                + sum(struct.unpack_from("<HH", self.data, member.header_offset + 26))
+            )
+            return bytes(
+                zstd.open(io.BytesIO(self.data[start : start + member.compress_size])).read(
+                    member.file_size
+                )
+            )
 
 
 class Kind(NamedTuple):
@@ -734,7 +778,10 @@ STRING = Kind((str,), Text("text in double quotes", "带双引号的字符串"))
 NAME = Kind((str, int), Text("non-empty text or an integer", "非空字符串或整数"))
 FLAG = Kind((bool,), Text("`true` or `false`, without quotes", "不带引号的 `true` 或 `false`"))
 INTEGER = Kind((int,), Text("an integer, without quotes", "不带引号的整数"))
-NUMBER = Kind((int, float, bool, NULL), Text("a finite number without quotes, or `null`", "不带引号的有限数或 `null`"))
+NUMBER = Kind(
+    (int, float, bool, NULL),
+    Text("a finite number without quotes, or `null`", "不带引号的有限数或 `null`"),
+)
 LIST = Kind((list,), Text("a list in square brackets", "用方括号括起的列表"))
 OBJECT = Kind((dict,), Text("an object in curly braces", "用花括号括起的对象"))
 ANYTHING = Kind((str, int, float, bool, list, dict, NULL), Text("any JSON value", "任意 JSON 值"))
@@ -816,7 +863,9 @@ NOT_A_RUN = Text(
     "This looks like a suite, not a run.\nThe files may be swapped: pass this one to `--suite`.",
     "这看起来是用例集，而不是运行结果。\n参数可能传反了，请把它传给 `--suite`。",
 )
-USE_METADATA = Text("{advice} Free-form data goes under `metadata`.", "{advice}自定义数据请放在 `metadata` 下。")
+USE_METADATA = Text(
+    "{advice} Free-form data goes under `metadata`.", "{advice}自定义数据请放在 `metadata` 下。"
+)
 AFTER_THE_END = Text(
     "More JSON follows the end of the document.\nPass shards as separate files instead of joining them.",
     "JSON 文档结束后还有多余内容。\n多个分片请分别传入，不要拼成一个文件。",
@@ -825,7 +874,9 @@ PASSED_WITH_ERROR = Text(
     "This result has an error, yet is marked as passed.\nSet `passed` to `false`, or remove `error`.",
     "该结果带有错误信息，却标记为通过。\n请把 `passed` 改为 `false`，或删除 `error`。",
 )
-UNKNOWN_FIELDS = Text("Unknown fields in the runs were ignored: {names}.", "已忽略运行结果中的未知字段：{names}。")
+UNKNOWN_FIELDS = Text(
+    "Unknown fields in the runs were ignored: {names}.", "已忽略运行结果中的未知字段：{names}。"
+)
 
 SUITE_FIELDS = {"suite": STRING, "cases": LIST, "metadata": ANYTHING}
 CASE_FIELDS = {
@@ -861,7 +912,12 @@ RESULT_FIELDS = {
 def read_suite(content: Content) -> Suite:
     top = content.values[0]
     names = {name.lower() for name in top} if type(top) is dict else set()
-    if names & {"run", "results", "passed", "failures"} or not names & {"suite", "cases", "id", "prompt"}:
+    if names & {"run", "results", "passed", "failures"} or not names & {
+        "suite",
+        "cases",
+        "id",
+        "prompt",
+    }:
         raise InputError(NOT_A_SUITE())
     if "cases" in names or not names & {"id", "prompt"}:
         check_rows([top], SUITE_FIELDS, [], content.line, closed=True)
@@ -921,7 +977,12 @@ def split_header(content: Content, key: str, required: list[str]) -> tuple[Any, 
     if not content.finite:
         refuse_flaws(content, NonFinite)
     top, file, lines = content.values[0], content.source.path, content.lines
-    has_header = key in top or not {name.lower() for name in top} & {"id", "passed", "prompt", "output"}
+    has_header = key in top or not {name.lower() for name in top} & {
+        "id",
+        "passed",
+        "prompt",
+        "output",
+    }
     if has_header and (key in top or len(content.values) == 1):
         if len(content.values) > 1:
             raise InputError(AFTER_THE_END(), content.line(1))
@@ -929,14 +990,21 @@ def split_header(content: Content, key: str, required: list[str]) -> tuple[Any, 
             need(top, name, STRING)
         rows, where = need(top, key, LIST), content.item(key)
     else:
-        rows, where = content.values[has_header:], lambda index: Where(file, lines[index + has_header])
+        rows, where = (
+            content.values[has_header:],
+            lambda index: Where(file, lines[index + has_header]),
+        )
     if not rows:
         raise InputError(EMPTY())
     return top if has_header else {}, rows, where
 
 
 def check_rows(
-    rows: list[Any], kinds: dict[str, Kind], required: list[str], where: Locate, closed: bool = False
+    rows: list[Any],
+    kinds: dict[str, Kind],
+    required: list[str],
+    where: Locate,
+    closed: bool = False,
 ) -> set[str]:
     """Check the type of every known field, and return the names in use. If `closed`, refuse the unknown ones."""
     errors = InputError()
@@ -947,8 +1015,12 @@ def check_rows(
     names: set[str] = set().union(*rows)
     for index, row in enumerate(rows if closed and names - kinds.keys() else ()):
         for name in lacks(row, kinds):
-            advice = USE_METADATA(advice=suggest(name, kinds)) if errors.total < MAX_PROBLEMS else None
-            errors.add(UNKNOWN_NAME(name=name, advice=advice), Where(path=name).within(where(index)))
+            advice = (
+                USE_METADATA(advice=suggest(name, kinds)) if errors.total < MAX_PROBLEMS else None
+            )
+            errors.add(
+                UNKNOWN_NAME(name=name, advice=advice), Where(path=name).within(where(index))
+            )
     for name, kind in kinds.items():  # a field at a time, which skips those that cannot be wrong
         if name in required or (name in names and kind is not ANYTHING):
             found = {type(row.get(name, ABSENT)) for row in rows}
@@ -1067,8 +1139,12 @@ class Sample(NamedTuple):
     result: Result  # without `passed` where a score decides
     scores: dict[str, Any]  # as written
     usage: dict[str, Any]  # latency, cost and the like: scores too, but never the one that decides
-    position: tuple[Any, ...] = ()  # what the trials of one case share; by default, each row is a case
-    columns: tuple[str, ...] = ()  # such as provider and prompt: part of the ID only where there are several
+    position: tuple[
+        Any, ...
+    ] = ()  # what the trials of one case share; by default, each row is a case
+    columns: tuple[
+        str, ...
+    ] = ()  # such as provider and prompt: part of the ID only where there are several
     prompt: Any = None  # shown instead of the input
     where: Where = NOWHERE
 
@@ -1093,7 +1169,9 @@ class Reader(NamedTuple):
 READERS: list[Reader] = []
 
 
-def reader(name: str, syntax: str, detect: Callable[[Any], object]) -> Callable[[Callable[[Content], Log]], Any]:
+def reader(
+    name: str, syntax: str, detect: Callable[[Any], object]
+) -> Callable[[Callable[[Content], Log]], Any]:
     """Register a format. `detect` is given the file's first JSON object, its XML root or its archive."""
 
     def register(read: Callable[[Content], Log]) -> Callable[[Content], Log]:
@@ -1110,9 +1188,19 @@ def find_reader(content: Content) -> Reader | None:
     if "suite" in names or names >= {"id", "passed"}:
         return None
     for known in READERS:
-        if known.syntax == content.syntax and (names or known.syntax != "json") and known.detect(top):
+        if (
+            known.syntax == content.syntax
+            and (names or known.syntax != "json")
+            and known.detect(top)
+        ):
             return known
-    if names & {"id", "passed", "run", "results", "cases"}:  # near enough for the native checks to say what is wrong
+    if names & {
+        "id",
+        "passed",
+        "run",
+        "results",
+        "cases",
+    }:  # near enough for the native checks to say what is wrong
         return None
     raise InputError(UNKNOWN_FORMAT(names=list(dict.fromkeys(known.name for known in READERS))))
 
@@ -1130,7 +1218,9 @@ def only(content: Content) -> Any:
     return content.values[0]
 
 
-def samples_of(convert: Callable[[Any], Sample], rows: Iterable[Any], where: Locate) -> list[Sample]:
+def samples_of(
+    convert: Callable[[Any], Sample], rows: Iterable[Any], where: Locate
+) -> list[Sample]:
     return [
         sample._replace(where=where(index), position=sample.position or (index,))
         for index, sample in enumerate(each(convert, rows, where))
@@ -1171,9 +1261,13 @@ def adopt(logs: list[tuple[Source, Log]], scorer: str | None, pass_at: float | N
     if any("passed" not in sample.result for sample in samples):
         deciding, choices = choose_scorer(logs, scorer)
         if scorer is None:
-            says = SCORER_CHOSEN(scorer=deciding, pass_at=1 if pass_at is None else pass_at, choices=choices)
+            says = SCORER_CHOSEN(
+                scorer=deciding, pass_at=1 if pass_at is None else pass_at, choices=choices
+            )
             notices.append(Notice("scorer_chosen", says))
-    each(lambda sample: grade(sample, deciding, pass_at), samples, lambda index: samples[index].where)
+    each(
+        lambda sample: grade(sample, deciding, pass_at), samples, lambda index: samples[index].where
+    )
     ids, numbered = identify(samples)
     if numbered:
         notices.append(Notice("equal_inputs", EQUAL_INPUTS(ids=numbered)))
@@ -1184,10 +1278,19 @@ def adopt(logs: list[tuple[Source, Log]], scorer: str | None, pass_at: float | N
         for case_id, sample in zip(own_ids, log.samples, strict=True):
             if case_id not in cases:
                 prompt = sample.input if sample.prompt is None else sample.prompt
-                cases[case_id] = Case(case_id, {"tags": sample.tags, "prompt": prompt, "expected": sample.expected})
-        header = log.header._replace(grader=(log.graders or {}).get((deciding or "").partition(".")[0]))
-        results, places = [sample.result for sample in log.samples], [sample.where for sample in log.samples]
-        shards.append(Shard(source, header, own_ids, results, places.__getitem__, set().union(*results)))
+                cases[case_id] = Case(
+                    case_id, {"tags": sample.tags, "prompt": prompt, "expected": sample.expected}
+                )
+        header = log.header._replace(
+            grader=(log.graders or {}).get((deciding or "").partition(".")[0])
+        )
+        results, places = (
+            [sample.result for sample in log.samples],
+            [sample.where for sample in log.samples],
+        )
+        shards.append(
+            Shard(source, header, own_ids, results, places.__getitem__, set().union(*results))
+        )
     return Reading(shards, notices, cases, deciding)
 
 
@@ -1229,19 +1332,26 @@ def grade(sample: Sample, scorer: str | None, pass_at: float | None) -> None:
 def identify(samples: list[Sample]) -> tuple[dict[tuple[str, Any], str], list[str]]:
     """An ID for each (file, position), and the IDs that needed a number. Row order plays no part in a name."""
     cases = {(sample.where.file, sample.position): sample for sample in samples}
-    varied = [len(set(column)) > 1 for column in zip(*(sample.columns for sample in cases.values()), strict=True)]
+    varied = [
+        len(set(column)) > 1
+        for column in zip(*(sample.columns for sample in cases.values()), strict=True)
+    ]
     uses = Counter((file, sample.columns, sample.name) for (file, _), sample in cases.items())
     twins = defaultdict(list)
     for (file, _), sample in cases.items():
         parts = [sample.name] if sample.name else []
         if not sample.name or uses[file, sample.columns, sample.name] > 1:
             parts.append(label(sample.input))
-        parts += [label(column) for column, varies in zip(sample.columns, varied, strict=True) if varies]
+        parts += [
+            label(column) for column, varies in zip(sample.columns, varied, strict=True) if varies
+        ]
         name = " | ".join(parts)
         twins[file, name if len(name) < MAX_ID_LENGTH - 10 else label(name, 200)].append(sample)
     ids, numbered = {}, []
     for (file, name), group in twins.items():
-        if not (group[0].name or group[0].input) and len({s.result["fingerprint"] for s in group}) < len(group):
+        if not (group[0].name or group[0].input) and len(
+            {s.result["fingerprint"] for s in group}
+        ) < len(group):
             raise InputError(NO_IDENTITY(), group[0].where)
         group.sort(key=lambda sample: (sample.result.get("fingerprint") or "", sample.position))
         for index, sample in enumerate(group):
@@ -1261,7 +1371,11 @@ def label(value: Any, limit: int = 80) -> str:
 # --- promptfoo ---
 
 
-@reader("promptfoo", "json", lambda top: "evalId" in top or "testCase" in top or peek(top, "results.results"))
+@reader(
+    "promptfoo",
+    "json",
+    lambda top: "evalId" in top or "testCase" in top or peek(top, "results.results"),
+)
 def read_promptfoo(content: Content) -> Log:
     if "testCase" in content.values[0]:
         return Log(samples_of(promptfoo_sample, content.values, content.line))
@@ -1272,7 +1386,9 @@ def read_promptfoo(content: Content) -> Log:
     ran = len({sample.position[0] for sample in samples})
     if type(tests) is list and ran < len(tests) and not peek(top, "runtimeOptions.filterRange"):
         raise InputError(PROMPTFOO_SHORT(n=ran, planned=len(tests)))
-    return Log(samples, Header(metadata={"providers": sorted({sample.columns[0] for sample in samples})}))
+    return Log(
+        samples, Header(metadata={"providers": sorted({sample.columns[0] for sample in samples})})
+    )
 
 
 def promptfoo_sample(row: Any) -> Sample:
@@ -1280,7 +1396,11 @@ def promptfoo_sample(row: Any) -> Sample:
     variables = may(test, "vars", OBJECT) or may(row, "vars", OBJECT, {})
     assertions, trial = may(test, "assert", LIST, []), may(row, "repeatIndex", INTEGER, 0)
     # `error` is filled for an ordinary failed assertion too. Older versions have no `failureReason`.
-    errored = row["failureReason"] == 2 if "failureReason" in row else row.get("error") and not row.get("gradingResult")
+    errored = (
+        row["failureReason"] == 2
+        if "failureReason" in row
+        else row.get("error") and not row.get("gradingResult")
+    )
     result = Result(
         passed=passed,
         output=peek(row, "response.output"),
@@ -1295,9 +1415,17 @@ def promptfoo_sample(row: Any) -> Sample:
     columns = (provider, as_text(peek(row, "prompt.label") or ""))
     position = (need(row, "testIdx", INTEGER) - trial, may(row, "promptIdx", INTEGER, 0))
     name, tags = as_text(test.get("description") or "").strip(), tags_in(test.get("metadata"))
-    expected = "\n".join(f"{peek(check, 'type')} {as_text(peek(check, 'value', ''))}" for check in assertions)
-    prompt = next(iter(variables.values())) if len(variables) == 1 else variables or peek(row, "prompt.raw")
-    return Sample(name, variables, expected or None, tags, result, scores, usage, position, columns, prompt)
+    expected = "\n".join(
+        f"{peek(check, 'type')} {as_text(peek(check, 'value', ''))}" for check in assertions
+    )
+    prompt = (
+        next(iter(variables.values()))
+        if len(variables) == 1
+        else variables or peek(row, "prompt.raw")
+    )
+    return Sample(
+        name, variables, expected or None, tags, result, scores, usage, position, columns, prompt
+    )
 
 
 # --- Inspect AI ---
@@ -1305,7 +1433,11 @@ def promptfoo_sample(row: Any) -> Sample:
 INSPECT_VALUES = {"C": 1, "P": 0.5, "I": 0, "N": 0, "YES": 1, "NO": 0, "TRUE": 1, "FALSE": 0}
 
 
-@reader("inspect", "zip", lambda archive: archive.members.keys() & {"header.json", "_journal/start.json"})
+@reader(
+    "inspect",
+    "zip",
+    lambda archive: archive.members.keys() & {"header.json", "_journal/start.json"},
+)
 def read_inspect_archive(content: Content) -> Log:
     archive = content.values[0]
 
@@ -1315,13 +1447,19 @@ def read_inspect_archive(content: Content) -> Log:
 
     if "header.json" not in archive.members:
         raise InputError(UNFINISHED(sign='status = "started"'))
-    names = sorted(name for name in archive.members if name.startswith("samples/") and name.endswith(".json"))
-    return inspect_log(member("header.json"), map(member, names), lambda i: Where(content.source.path, 0, names[i]))
+    names = sorted(
+        name for name in archive.members if name.startswith("samples/") and name.endswith(".json")
+    )
+    return inspect_log(
+        member("header.json"), map(member, names), lambda i: Where(content.source.path, 0, names[i])
+    )
 
 
 @reader("inspect", "json", lambda top: peek(top, "eval.task") is not None)
 def read_inspect_json(content: Content) -> Log:
-    return inspect_log(only(content), may(only(content), "samples", LIST, []), content.item("samples"))
+    return inspect_log(
+        only(content), may(only(content), "samples", LIST, []), content.item("samples")
+    )
 
 
 def inspect_log(top: Any, rows: Iterable[Any], where: Locate) -> Log:
@@ -1333,7 +1471,9 @@ def inspect_log(top: Any, rows: Iterable[Any], where: Locate) -> Log:
     samples = samples_of(lambda row: inspect_sample(row, task), rows, where)
     if not samples:
         raise InputError(TOTALS_ONLY(instead="inspect eval --log-samples"))
-    planned = len(may(top, "eval.dataset.sample_ids", LIST, [])) * may(top, "eval.config.epochs", INTEGER, 1)
+    planned = len(may(top, "eval.dataset.sample_ids", LIST, [])) * may(
+        top, "eval.config.epochs", INTEGER, 1
+    )
     planned = max(planned, may(top, "results.total_samples", INTEGER, 0))
     if len(samples) < planned:
         raise InputError(UNFINISHED(sign=TOO_FEW(n=len(samples), planned=planned)))
@@ -1344,7 +1484,9 @@ def inspect_log(top: Any, rows: Iterable[Any], where: Locate) -> Log:
         samples = [sample._replace(name=None) for sample in samples]
     scorer, score = peek(top, "results.headline.scorer"), peek(top, "results.headline.score")
     graders = {
-        as_text(peek(entry, "name")): json.dumps([peek(entry, "name"), peek(entry, "options") or {}], sort_keys=True)
+        as_text(peek(entry, "name")): json.dumps(
+            [peek(entry, "name"), peek(entry, "options") or {}], sort_keys=True
+        )
         for entry in may(top, "eval.scorers", LIST, [])
     }
     header = Header(run=may(top, "eval.model", STRING), metadata={"task": task})
@@ -1354,12 +1496,18 @@ def inspect_log(top: Any, rows: Iterable[Any], where: Locate) -> Log:
 def inspect_sample(row: Any, task: str) -> Sample:
     name, question = str(need(row, "id", NAME)), peek(row, "input")
     if type(question) is list:  # each chat message has a random `id`
-        question = "\n".join(f"{peek(turn, 'role')}: {as_text(peek(turn, 'content'))}" for turn in question)
+        question = "\n".join(
+            f"{peek(turn, 'role')}: {as_text(peek(turn, 'content'))}" for turn in question
+        )
     scores: dict[str, Any] = {}
     reasons = []
     for scorer, score in may(row, "scores", OBJECT, {}).items():
         value = peek(score, "value")
-        named = {f"{scorer}.{key}": part for key, part in value.items()} if type(value) is dict else {scorer: value}
+        named = (
+            {f"{scorer}.{key}": part for key, part in value.items()}
+            if type(value) is dict
+            else {scorer: value}
+        )
         for key, part in named.items():
             scores[key] = INSPECT_VALUES.get(part.upper(), part) if type(part) is str else part
         if explanation := peek(score, "explanation"):
@@ -1379,46 +1527,89 @@ def inspect_sample(row: Any, task: str) -> Sample:
 # --- lm-evaluation-harness ---
 
 
-@reader("lm-eval", "json", lambda top: "doc_id" in top or (type(top.get("results")) is dict and "configs" in top))
+@reader(
+    "lm-eval",
+    "json",
+    lambda top: "doc_id" in top or (type(top.get("results")) is dict and "configs" in top),
+)
 def read_lm_eval(content: Content) -> Log:
     if "doc_id" not in content.values[0]:
         raise InputError(TOTALS_ONLY(instead="samples_<task>_<time>.jsonl (lm_eval --log_samples)"))
-    named = re.fullmatch(r"samples_(.+)_\d{4}-[\dT.-]+\.jsonl", os.path.basename(content.source.path))
+    named = re.fullmatch(
+        r"samples_(.+)_\d{4}-[\dT.-]+\.jsonl", os.path.basename(content.source.path)
+    )
     samples: list[Sample] = []
     documents: dict[tuple[Any, ...], Sample] = {}
-    for sample in samples_of(lambda row: lm_eval_sample(row, named[1] if named else ""), content.values, content.line):
+    for sample in samples_of(
+        lambda row: lm_eval_sample(row, named[1] if named else ""), content.values, content.line
+    ):
         first = documents.setdefault(sample.position, sample)
-        if first is sample or first.scores.keys() & sample.scores.keys():  # the latter is refused as a repeated ID
+        if (
+            first is sample or first.scores.keys() & sample.scores.keys()
+        ):  # the latter is refused as a repeated ID
             samples.append(sample)
         else:  # the same document under another filter
             first.scores.update(sample.scores)
             first.result["reason"] = f"{first.result['reason']}\n{sample.result['reason']}"
-    if any(all(sample.name == str(sample.position[0] + start) for sample in samples) for start in (0, 1)):
+    if any(
+        all(sample.name == str(sample.position[0] + start) for sample in samples)
+        for start in (0, 1)
+    ):
         samples = [sample._replace(name=None) for sample in samples]
     return Log(samples)
 
 
 def lm_eval_sample(row: Any, task: str) -> Sample:
-    position, doc, chosen = need(row, "doc_id", INTEGER), need(row, "doc", OBJECT), may(row, "filter", STRING, "none")
+    position, doc, chosen = (
+        need(row, "doc_id", INTEGER),
+        need(row, "doc", OBJECT),
+        may(row, "filter", STRING, "none"),
+    )
     # Before the `metrics` list existed, the metrics were simply the row's other numbers.
     numbers = (key for key in row if type(row[key]) in (int, float, bool) and key != "doc_id")
     metrics = may(row, "metrics", LIST) or numbers
-    scores = {f"{metric},{chosen}".removesuffix(",none"): row.get(str(metric)) for metric in metrics}
-    name = next((str(doc[key]) for key in ("id", "task_id", "question_id") if type(doc.get(key)) in NAME.types), None)
-    question = next(filter(None, map(doc.get, ("question", "query", "problem", "prompt", "input", "text"))), doc)
+    scores = {
+        f"{metric},{chosen}".removesuffix(",none"): row.get(str(metric)) for metric in metrics
+    }
+    name = next(
+        (
+            str(doc[key])
+            for key in ("id", "task_id", "question_id")
+            if type(doc.get(key)) in NAME.types
+        ),
+        None,
+    )
+    question = next(
+        filter(None, map(doc.get, ("question", "query", "problem", "prompt", "input", "text"))), doc
+    )
     output = row.get("resps")
     while type(output) is list and len(output) == 1:
         output = output[0]
     reason = f"{chosen}: {as_text(row.get('filtered_resps'))}"
     result = Result(output=output, reason=reason, fingerprint=digest(doc, row.get("target")))
     prompt = peek(row, "arguments.gen_args_0.arg_0")
-    return Sample(name, question, row.get("target"), tags_in(doc), result, scores, {}, (position,), (task,), prompt)
+    return Sample(
+        name,
+        question,
+        row.get("target"),
+        tags_in(doc),
+        result,
+        scores,
+        {},
+        (position,),
+        (task,),
+        prompt,
+    )
 
 
 # --- DeepEval ---
 
 
-@reader("deepeval", "json", lambda top: top.keys() & {"testCases", "conversationalTestCases", "testRunData"})
+@reader(
+    "deepeval",
+    "json",
+    lambda top: top.keys() & {"testCases", "conversationalTestCases", "testRunData"},
+)
 def read_deepeval(content: Content) -> Log:
     top = only(content)
     prefix = "testRunData." if "testRunData" in top else ""
@@ -1430,8 +1621,14 @@ def read_deepeval(content: Content) -> Log:
 
 
 def deepeval_sample(row: Any) -> Sample:
-    passed, name, metrics = need(row, "success", FLAG), may(row, "name", STRING, ""), may(row, "metricsData", LIST, [])
-    numbered = re.fullmatch(r"(?:conversational_)?test_case_\d+|(test\w*)\[(?:.*-)?[A-Za-z_]+\d+(?:-.*)?\]", name)
+    passed, name, metrics = (
+        need(row, "success", FLAG),
+        may(row, "name", STRING, ""),
+        may(row, "metricsData", LIST, []),
+    )
+    numbered = re.fullmatch(
+        r"(?:conversational_)?test_case_\d+|(test\w*)\[(?:.*-)?[A-Za-z_]+\d+(?:-.*)?\]", name
+    )
     turns = may(row, "turns", LIST, [])
     asked = [peek(turn, "content") for turn in turns if peek(turn, "role") == "user"]
     answered = [peek(turn, "content") for turn in turns if peek(turn, "role") != "user"]
@@ -1440,7 +1637,10 @@ def deepeval_sample(row: Any) -> Sample:
     checks = sorted(digest(peek(metric, "name"), peek(metric, "threshold")) for metric in metrics)
 
     def listed(field: str) -> str | None:
-        return "\n".join(f"{peek(m, 'name')}: {as_text(m[field])}" for m in metrics if peek(m, field)) or None
+        return (
+            "\n".join(f"{peek(m, 'name')}: {as_text(m[field])}" for m in metrics if peek(m, field))
+            or None
+        )
 
     result = Result(
         passed=passed,
@@ -1452,7 +1652,17 @@ def deepeval_sample(row: Any) -> Sample:
     scores = {as_text(peek(metric, "name")): peek(metric, "score") for metric in metrics}
     usage = latency(row.get("completionTime")) | {"cost": row.get("tokenCost")}
     function = numbered[1] if numbered and numbered[1] else ""
-    return Sample(None if numbered else name, question, expected, tags_in(row), result, scores, usage, (), (function,))
+    return Sample(
+        None if numbered else name,
+        question,
+        expected,
+        tags_in(row),
+        result,
+        scores,
+        usage,
+        (),
+        (function,),
+    )
 
 
 # --- pydantic-evals ---
@@ -1462,10 +1672,14 @@ def deepeval_sample(row: Any) -> Sample:
 def read_pydantic_evals(content: Content) -> Log:
     top = only(content)
     rows = need(top, "cases", LIST)
-    asserted = any(peek(row, "assertions") for row in rows)  # if no case has assertions, a score decides
+    asserted = any(
+        peek(row, "assertions") for row in rows
+    )  # if no case has assertions, a score decides
     samples = []
     for path in ("cases", "failures"):  # a task that raised is only in `failures`
-        samples += samples_of(lambda row: pydantic_sample(row, asserted), may(top, path, LIST, []), content.item(path))
+        samples += samples_of(
+            lambda row: pydantic_sample(row, asserted), may(top, path, LIST, []), content.item(path)
+        )
     return Log(samples, Header(metadata={"name": top["name"]}))
 
 
@@ -1480,10 +1694,16 @@ def pydantic_sample(row: Any, asserted: bool) -> Sample:
     checks = {key: peek(assertion, "source.arguments") for key, assertion in assertions.items()}
     result = Result(
         output=row.get("output"),
-        reason="\n".join(f"{key}: {as_text(assertions[key].get('reason') or False)}" for key in failed) or None,
-        error="\n".join(as_text(peek(crash, "error_message") or "error") for crash in crashes) or None,
+        reason="\n".join(
+            f"{key}: {as_text(assertions[key].get('reason') or False)}" for key in failed
+        )
+        or None,
+        error="\n".join(as_text(peek(crash, "error_message") or "error") for crash in crashes)
+        or None,
         trial=int(repeat[1]) if repeat else None,
-        fingerprint=None if crashes else digest(question, expected, checks),  # a crash loses its assertions
+        fingerprint=None
+        if crashes
+        else digest(question, expected, checks),  # a crash loses its assertions
     )
     if asserted and not (assertions or crashes):
         result["error"] = "assertions: {}"
@@ -1492,19 +1712,25 @@ def pydantic_sample(row: Any, asserted: bool) -> Sample:
     scores = {key: peek(score, "value") for key, score in may(row, "scores", OBJECT, {}).items()}
     given = None if re.fullmatch(r"Case \d+", name) else name
     usage = latency(row.get("task_duration")) | may(row, "metrics", OBJECT, {})
-    return Sample(given, question, expected, tags_in(row.get("metadata")), result, scores, usage, (name,))
+    return Sample(
+        given, question, expected, tags_in(row.get("metadata")), result, scores, usage, (name,)
+    )
 
 
 # --- JUnit XML ---
 
-PYTEST_ESCAPE = re.compile(r"\\u([\da-f]{4})|\\U000([\da-f]{5})")  # how it writes a parameter's non-ASCII text
+PYTEST_ESCAPE = re.compile(
+    r"\\u([\da-f]{4})|\\U000([\da-f]{5})"
+)  # how it writes a parameter's non-ASCII text
 
 
 @reader("junit", "xml", lambda root: root.tag in ("testsuites", "testsuite", "promptfoo"))
 def read_junit(content: Content) -> Log:
     root = content.values[0]
     rows = list(junit_rows(root, []))
-    positional = rows and all(re.match(r"test \d+(:|$)", element.get("name", "")) for element, _ in rows)
+    positional = rows and all(
+        re.match(r"test \d+(:|$)", element.get("name", "")) for element, _ in rows
+    )
     if root.tag == "promptfoo" or (positional and "promptfoo" in root.get("name", "").lower()):
         raise InputError(PROMPTFOO_XML())
     attempts = defaultdict(list)
@@ -1515,7 +1741,9 @@ def read_junit(content: Content) -> Log:
         notices.append(Notice("merged_rows", MERGED_ROWS(ids=merged)))
     if first := [name for name in attempts if re.search(r"\[[A-Za-z_]+0\]$", name)]:
         notices.append(Notice("positional_names", POSITIONAL_NAMES(ids=first)))
-    return Log([max(reversed(group), key=junit_severity) for group in attempts.values()], notices=notices)
+    return Log(
+        [max(reversed(group), key=junit_severity) for group in attempts.values()], notices=notices
+    )
 
 
 def junit_rows(element: Any, suites: list[str]) -> Iterator[tuple[Any, list[str]]]:
@@ -1526,7 +1754,9 @@ def junit_rows(element: Any, suites: list[str]) -> Iterator[tuple[Any, list[str]
         raise InputError(UNFINISHED(sign=element.get("message") or f"<{element.tag}>"))
     else:
         for child in element:
-            yield from junit_rows(child, [*suites, element.get("name", "")] if element.tag == "testsuite" else suites)
+            yield from junit_rows(
+                child, [*suites, element.get("name", "")] if element.tag == "testsuite" else suites
+            )
 
 
 def junit_severity(sample: Sample) -> tuple[bool, bool, bool]:
@@ -1537,15 +1767,28 @@ def junit_severity(sample: Sample) -> tuple[bool, bool, bool]:
 def junit_sample(row: tuple[Any, list[str]]) -> Sample:
     element, suites = row
     name, group = element.get("name", "").strip(), element.get("classname", "")
-    if not name or element.find("error[@message='collection failure']") is not None:  # pytest, stopped early
+    if (
+        not name or element.find("error[@message='collection failure']") is not None
+    ):  # pytest, stopped early
         raise InputError(UNFINISHED(sign=junit_text(element, "error") or "<testcase/>"))
-    name = PYTEST_ESCAPE.sub(lambda found: chr(int(found[1] or found[2], 16)), name) if name.endswith("]") else name
-    path = suites if group in ("", "test") else [group] if group != name else []  # node calls every class "test"
-    properties = [(entry.get("name", ""), entry.get("value")) for entry in element.iterfind("properties/property")]
+    name = (
+        PYTEST_ESCAPE.sub(lambda found: chr(int(found[1] or found[2], 16)), name)
+        if name.endswith("]")
+        else name
+    )
+    path = (
+        suites if group in ("", "test") else [group] if group != name else []
+    )  # node calls every class "test"
+    properties = [
+        (entry.get("name", ""), entry.get("value"))
+        for entry in element.iterfind("properties/property")
+    ]
     tags = [tag for key, value in properties for tag in tags_in({key: value})]
     scores = {key: value for key, value in properties if not tags_in({key: value})}
     case_id = "::".join(filter(None, (*path, name)))
-    return Sample(case_id, None, None, tags, junit_result(element), scores, latency(element.get("time")))
+    return Sample(
+        case_id, None, None, tags, junit_result(element), scores, latency(element.get("time"))
+    )
 
 
 def junit_result(element: Any) -> Result:
@@ -1559,14 +1802,18 @@ def junit_result(element: Any) -> Result:
         skip = skip or status
     printed = "\n".join(out.text or "" for out in element.findall("system-out"))
     output = re.sub(r"(?m)^-+ Captured \w+ -+$", "", printed).strip() or None
-    result = Result(passed=not (failure or error or skip), output=output, reason=failure or skip, error=error)
+    result = Result(
+        passed=not (failure or error or skip), output=output, reason=failure or skip, error=error
+    )
     if skip and not (failure or error):
         result["skipped"] = True
     return result
 
 
 def junit_text(element: Any, tag: str) -> str | None:
-    texts = [(child.text or "").strip() or child.get("message") or tag for child in element.findall(tag)]
+    texts = [
+        (child.text or "").strip() or child.get("message") or tag for child in element.findall(tag)
+    ]
     return "\n".join(texts) or None
 
 
@@ -1576,10 +1823,16 @@ DISAGREE = Text(
     "{field} is {found} here, but {other} in {file}.\n{advice}",
     "这里的 {field} 是 {found}，而 {file} 中是 {other}。\n{advice}",
 )
-ONE_RUN = Text("Several files on one side must be shards of one run.", "同一侧的多个文件必须是同一次运行的分片。")
-ONE_SUITE = Text("Run both sides on the same version of the suite.", "请让两侧使用同一版本的用例集。")
+ONE_RUN = Text(
+    "Several files on one side must be shards of one run.",
+    "同一侧的多个文件必须是同一次运行的分片。",
+)
+ONE_SUITE = Text(
+    "Run both sides on the same version of the suite.", "请让两侧使用同一版本的用例集。"
+)
 ONE_GRADER = Text(
-    "Grade both runs the same way, or the labels cannot be compared.", "两侧须用同一评分方式，结果才可比。"
+    "Grade both runs the same way, or the labels cannot be compared.",
+    "两侧须用同一评分方式，结果才可比。",
 )
 NEEDS_SUITE = Text(
     "A native run needs its suite, which says what is critical.\nAdd `--suite FILE`.",
@@ -1640,12 +1893,17 @@ ALL_SKIPPED = Text(
 def join_shards(role: str, reading: Reading) -> Run:
     """Make one run of a side's files, in whatever order they and their rows came."""
     shards = reading.shards
-    name = agreed(shards, "run", ONE_RUN) or os.path.splitext(os.path.basename(shards[0].source.path))[0]
+    name = (
+        agreed(shards, "run", ONE_RUN)
+        or os.path.splitext(os.path.basename(shards[0].source.path))[0]
+    )
     trials: dict[str, list[Result]] = {}
     for shard in shards:
         for case_id, result in zip(shard.ids, shard.results, strict=True):
             trials.setdefault(case_id, []).append(result)
-    errored, skipped = ([case_id for case_id, _ in values_of(shards, field)] for field in ("error", "skipped"))
+    errored, skipped = (
+        [case_id for case_id, _ in values_of(shards, field)] for field in ("error", "skipped")
+    )
     run = Run(role, name, reading, trials, dict(values_of(shards, "fingerprint")), errored, skipped)
     if len(trials) > MAX_CASES:
         raise InputError(OVER_CASES(n=len(trials), limit=MAX_CASES), files_of(run))
@@ -1668,11 +1926,15 @@ def values_of(shards: list[Shard], field: str) -> Iterator[tuple[str, Any]]:
 
 def order_trials(run: Run) -> None:
     """Sort each case's trials, and check that it has each of the run's trial numbers once."""
-    numbers = sorted({result.get("trial") or 0 for trials in run.trials.values() for result in trials})
+    numbers = sorted(
+        {result.get("trial") or 0 for trials in run.trials.values() for result in trials}
+    )
     lacking = {}
     for case_id, trials in run.trials.items():
         if len(trials) > MAX_TRIALS:
-            raise InputError(OVER_TRIALS(id=case_id, n=len(trials), limit=MAX_TRIALS), files_of(run))
+            raise InputError(
+                OVER_TRIALS(id=case_id, n=len(trials), limit=MAX_TRIALS), files_of(run)
+            )
         trials.sort(key=lambda result: result.get("trial") or 0)
         if (own := [result.get("trial") or 0 for result in trials]) != numbers:
             lacking[case_id] = own
@@ -1694,10 +1956,16 @@ def files_of(run: Run) -> Where:
 
 def agreed(shards: list[Shard], field: str, advice: Text) -> str | None:
     """The one value of a header field, among the files that give it."""
-    given = [(getattr(shard.header, field), shard.source.path) for shard in shards if getattr(shard.header, field)]
+    given = [
+        (getattr(shard.header, field), shard.source.path)
+        for shard in shards
+        if getattr(shard.header, field)
+    ]
     for value, path in given:
         if value != given[0][0]:
-            says = DISAGREE(field=field, found=value, other=given[0][0], file=given[0][1], advice=advice)
+            says = DISAGREE(
+                field=field, found=value, other=given[0][0], file=given[0][1], advice=advice
+            )
             raise InputError(says, Where(path))
     return given[0][0] if given else None
 
@@ -1715,14 +1983,27 @@ def check_origins(suite: Suite | None, baseline: Run, candidate: Run) -> bool:
     for shard in native:
         where, found = Where(shard.source.path), shard.header.suite
         if suite.version is not None and found is None:
-            errors.add(NEEDS_HEADER(line=as_text({"suite": suite.version, "run": shard.source.role})), where)
+            errors.add(
+                NEEDS_HEADER(line=as_text({"suite": suite.version, "run": shard.source.role})),
+                where,
+            )
         elif suite.version not in (None, found):
-            says = DISAGREE(field="suite", found=found, other=suite.version, file=suite.source.path, advice=ONE_SUITE)
+            says = DISAGREE(
+                field="suite",
+                found=found,
+                other=suite.version,
+                file=suite.source.path,
+                advice=ONE_SUITE,
+            )
             errors.add(says, where)
         elif shard.header.suite_sha256 is not None and not made_from(shard, suite):
             stale = True
-            if shard.source.role == "candidate" or not all(r.get("fingerprint") for s in shards for r in s.results):
-                errors.add(OTHER_SUITE(found=shard.header.suite_sha256, actual=suite.source.sha256), where)
+            if shard.source.role == "candidate" or not all(
+                r.get("fingerprint") for s in shards for r in s.results
+            ):
+                errors.add(
+                    OTHER_SUITE(found=shard.header.suite_sha256, actual=suite.source.sha256), where
+                )
     errors.raise_if_any()
     agreed(native, "suite", ONE_SUITE)
     return stale
@@ -1739,7 +2020,11 @@ def made_from(shard: Shard, suite: Suite) -> bool:
 def resaved_hashes(data: bytes) -> set[str]:
     """The hashes that a file has after git or an editor changed its line ends or its BOM."""
     text = utf8(data)
-    forms = (text.replace("\n", end).encode(codec) for end in ("\n", "\r\n") for codec in ("utf-8", "utf-8-sig"))
+    forms = (
+        text.replace("\n", end).encode(codec)
+        for end in ("\n", "\r\n")
+        for codec in ("utf-8", "utf-8-sig")
+    )
     return {hashlib.sha256(form).hexdigest() for form in forms}
 
 
@@ -1747,7 +2032,9 @@ def check_health(run: Run, limit: Fraction) -> None:
     total = sum(len(shard.ids) for shard in run.reading.shards)
     if len(run.errored) > limit * total:
         first = next(error for trial in run.trials[run.errored[0]] if (error := trial.get("error")))
-        says = OUTAGE(role=ROLES[run.role], n=len(run.errored), total=total, limit=limit, first=first)
+        says = OUTAGE(
+            role=ROLES[run.role], n=len(run.errored), total=total, limit=limit, first=first
+        )
         raise InputError(says, files_of(run))
     if len(run.skipped) == total:
         raise InputError(ALL_SKIPPED(role=ROLES[run.role]), files_of(run))
@@ -1762,7 +2049,12 @@ def complete_suite(suite: Suite | None, baseline: Run, candidate: Run) -> Suite:
                 own.prompt, own.expected = case.prompt, case.expected
         return suite
     kept = {key: new[key] for key in old if key in new}
-    for key, case in kept.items():  # the baseline's tags stand, so that a change cannot move a case out of a slice
+    for (
+        key,
+        case,
+    ) in (
+        kept.items()
+    ):  # the baseline's tags stand, so that a change cannot move a case out of a slice
         case.tags = old[key].tags or case.tags
     return Suite(None, kept | new)
 
@@ -1778,12 +2070,20 @@ def pair_up(suite: Suite, baseline: Run, candidate: Run, settings: Settings) -> 
     before, after = list(map(old.get, cases)), list(map(new.get, cases))
     added = [key for key, trials in zip(cases, before, strict=True) if not trials]
     missing = [key for key, trials in zip(cases, after, strict=True) if not trials]
-    edited = [key for key, mark in candidate.fingerprints.items() if baseline.fingerprints.get(key, mark) != mark]
+    edited = [
+        key
+        for key, mark in candidate.fingerprints.items()
+        if baseline.fingerprints.get(key, mark) != mark
+    ]
     refuse(MISSING, candidate, missing)
     if len(new) > len(cases) - len(missing):
         refuse(EXTRA, candidate, lacks(new, cases))
     if len(old) > len(cases) - len(added):
-        refuse(GONE, baseline if suite.source else candidate, lacks(old, {*cases, *settings["retired"]}))
+        refuse(
+            GONE,
+            baseline if suite.source else candidate,
+            lacks(old, {*cases, *settings["retired"]}),
+        )
     if added and any(made_from(shard, suite) for shard in baseline.reading.shards):
         refuse(MISSING, baseline, added)
     elif len(added) + len(edited) > settings["max_new"]:
@@ -1791,7 +2091,9 @@ def pair_up(suite: Suite, baseline: Run, candidate: Run, settings: Settings) -> 
     errors.raise_if_any()
     unpaired = {*added, *edited}
     sides = zip(cases.values(), before, after, strict=True)
-    return [Pair(case, first or [], second or [], case.id in unpaired) for case, first, second in sides]
+    return [
+        Pair(case, first or [], second or [], case.id in unpaired) for case, first, second in sides
+    ]
 
 
 def graded(trials: list[Result]) -> list[Result]:
@@ -1814,7 +2116,11 @@ def outcomes(pairs: Iterable[Pair]) -> Counter[Outcome]:
 def tally(pairs: list[Pair]) -> Tally:
     counted = outcomes(pairs).items()
     baseline = sum((Fraction(n * o.before, o.baseline_trials) for o, n in counted), Fraction())
-    return Tally(len(pairs), baseline, Fraction(sum(n * o.after for o, n in counted), len(pairs[0].candidate)))
+    return Tally(
+        len(pairs),
+        baseline,
+        Fraction(sum(n * o.after for o, n in counted), len(pairs[0].candidate)),
+    )
 
 
 def by_slice(pairs: Iterable[Pair]) -> dict[str, list[Pair]]:
@@ -1838,7 +2144,9 @@ def by_score(pairs: Iterable[Pair]) -> dict[str, list[Scored]]:
         new = values(pair.candidate)
         for name, before in values(pair.baseline).items():
             after = new.get(name, [])
-            table[name].append(Scored(pair.case.id, before, after, len(pair.candidate) - len(after)))
+            table[name].append(
+                Scored(pair.case.id, before, after, len(pair.candidate) - len(after))
+            )
     return table
 
 
@@ -1846,7 +2154,10 @@ def mean_score(rows: Sequence[Scored], better: str | None) -> Score | None:
     both = [row for row in rows if row.candidate]
     if not both:
         return None
-    before, after = exact_mean([row.baseline for row in both]), exact_mean([row.candidate for row in both])
+    before, after = (
+        exact_mean([row.baseline for row in both]),
+        exact_mean([row.candidate for row in both]),
+    )
     return Score(len(both), before, after, better)
 
 
@@ -1856,7 +2167,10 @@ def exact_mean(cases: list[list[float]]) -> Fraction:
     for values in cases:
         by_trials[len(values)] += values
     with localcontext(prec=1000):  # more digits than any sum of floats has
-        sums = [Fraction(sum(map(Decimal, map(repr, values)))) / trials for trials, values in by_trials.items()]
+        sums = [
+            Fraction(sum(map(Decimal, map(repr, values)))) / trials
+            for trials, values in by_trials.items()
+        ]
     return sum(sums, Fraction()) / len(cases)
 
 
@@ -1868,14 +2182,19 @@ Z_95 = 1.959963984540054
 
 def paired_statistics(counted: Counter[Outcome]) -> Statistics:
     changes = [
-        (Fraction(o.after, o.candidate_trials) - Fraction(o.before, o.baseline_trials), n) for o, n in counted.items()
+        (Fraction(o.after, o.candidate_trials) - Fraction(o.before, o.baseline_trials), n)
+        for o, n in counted.items()
     ]
     cases, total = counted.total(), sum((change * n for change, n in changes), Fraction())
-    interval = paired_interval(cases, total, sum((change**2 * n for change, n in changes), Fraction()))
+    interval = paired_interval(
+        cases, total, sum((change**2 * n for change, n in changes), Fraction())
+    )
     lower, upper = paired_test(counted)
     changed = sum(n for change, n in changes if change)
     p_value = min(2 * lower, 2 * upper, 1)
-    return Statistics(cases, changed, total / cases, interval, lower, p_value, isinstance(lower, Fraction))
+    return Statistics(
+        cases, changed, total / cases, interval, lower, p_value, isinstance(lower, Fraction)
+    )
 
 
 def paired_interval(cases: int, total: Fraction, squares: Fraction) -> tuple[float, float]:
@@ -1915,7 +2234,9 @@ def paired_test(counted: Counter[Outcome]) -> tuple[Fraction | float, Fraction |
 def ways_to_share(passes: int, baseline_trials: int, candidate_trials: int) -> list[int]:
     """In how many ways the candidate can hold each possible number of the passes, from the fewest up."""
     possible = range(max(0, passes - baseline_trials), min(passes, candidate_trials) + 1)
-    return [math.comb(candidate_trials, k) * math.comb(baseline_trials, passes - k) for k in possible]
+    return [
+        math.comb(candidate_trials, k) * math.comb(baseline_trials, passes - k) for k in possible
+    ]
 
 
 def convolve(first: list[int], second: list[int]) -> list[int]:
@@ -1946,14 +2267,18 @@ def chance_up_to(bound: int, shares: list[tuple[list[int], int]]) -> float:
     step = min(math.pi, 12 / spread) / points  # past 12 / spread, the function is below 1e-12
     integral = 0.0
     for t in (step * (index + 0.5) for index in range(points)):
-        wave = math.prod(sum(cmath.rect(p, t * k) for k, p in enumerate(law)) ** n for law, n in laws)
+        wave = math.prod(
+            sum(cmath.rect(p, t * k) for k, p in enumerate(law)) ** n for law, n in laws
+        )
         integral += (wave * cmath.rect(1, -t * (bound + 0.5))).imag / (2 * math.sin(t / 2)) * step
     return max(0.0, min(0.5 - integral / math.pi, 1.0))
 
 
 # === 8. Rules ===
 
-MATCHES_NOTHING = Text("{name} matches nothing in these runs.\n{advice}", "{name} 没有匹配到任何内容。\n{advice}")
+MATCHES_NOTHING = Text(
+    "{name} matches nothing in these runs.\n{advice}", "{name} 没有匹配到任何内容。\n{advice}"
+)
 REMOVE_IT = Text("Remove it from the rules.", "请从规则中删除。")
 NOT_MEASURED = Text(
     "No case that the rules judge has the score {name} on both sides.\nMeasure it in both runs, or remove its limit.",
@@ -1984,11 +2309,15 @@ class Allowance(NamedTuple):
 
 
 def decimal_if(accept: Callable[[float], bool]) -> Callable[[Any], Fraction | None]:
-    return lambda value: Fraction(repr(value)) if type(value) in (int, float) and accept(value) else None
+    return lambda value: (
+        Fraction(repr(value)) if type(value) in (int, float) and accept(value) else None
+    )
 
 
 def read_allowance(value: Any) -> Allowance | None:
-    if type(value) is str and (percent := re.fullmatch(r"\s*([0-9]{1,9}(?:\.[0-9]{1,30})?)\s*[%％]\s*", value)):
+    if type(value) is str and (
+        percent := re.fullmatch(r"\s*([0-9]{1,9}(?:\.[0-9]{1,30})?)\s*[%％]\s*", value)
+    ):
         return Allowance(Fraction(percent[1]) / 100, relative=True)
     amount = decimal_if(lambda amount: 0 <= amount < math.inf)(value)
     return None if amount is None else Allowance(amount, relative=False)
@@ -2007,13 +2336,25 @@ def read_date(value: Any) -> str | None:
 
 
 RATE = Setting(
-    decimal_if(lambda x: 0 <= x <= 1), Text("a number from 0 to 1 (5% is 0.05)", " 0 到 1 的数（5% 写作 0.05）")
+    decimal_if(lambda x: 0 <= x <= 1),
+    Text("a number from 0 to 1 (5% is 0.05)", " 0 到 1 的数（5% 写作 0.05）"),
 )
-SHARE = Setting(decimal_if(lambda x: 0 < x <= 1), Text("a number above 0, at most 1", "大于 0 且不超过 1 的数"))
-ALPHA = Setting(decimal_if(lambda x: 0 < x < 1), Text("a number between 0 and 1", "大于 0 且小于 1 的数"))
-WHOLE = Setting(lambda x: x if type(x) is int and x >= 0 else None, Text("a whole number, 0 or more", "非负整数"))
+SHARE = Setting(
+    decimal_if(lambda x: 0 < x <= 1), Text("a number above 0, at most 1", "大于 0 且不超过 1 的数")
+)
+ALPHA = Setting(
+    decimal_if(lambda x: 0 < x < 1), Text("a number between 0 and 1", "大于 0 且小于 1 的数")
+)
+WHOLE = Setting(
+    lambda x: x if type(x) is int and x >= 0 else None,
+    Text("a whole number, 0 or more", "非负整数"),
+)
 NAMES = Setting(
-    lambda names: [str(name) for name in names] if type(names) is list and all(map(read_name, names)) else None,
+    lambda names: (
+        [str(name) for name in names]
+        if type(names) is list and all(map(read_name, names))
+        else None
+    ),
     Text('a list of names, such as `["a", "b"]`', '名称列表，如 `["a", "b"]`'),
 )
 DIRECTION = Setting(
@@ -2021,9 +2362,12 @@ DIRECTION = Setting(
     Text('`"higher"` or `"lower"`', ' `"higher"` 或 `"lower"`'),
 )
 ALLOWANCE = Setting(
-    read_allowance, Text('a number of 0 or more, or a share like `"10%"`', '非负数，或 `"10%"` 这样的百分比')
+    read_allowance,
+    Text('a number of 0 or more, or a share like `"10%"`', '非负数，或 `"10%"` 这样的百分比'),
 )
-TABLE = Text("a table, with its keys under a header in brackets", "一个表（把各项写在方括号标题之下）")
+TABLE = Text(
+    "a table, with its keys under a header in brackets", "一个表（把各项写在方括号标题之下）"
+)
 TABLES = Text("tables, each under its own `[[waivers]]`", "多个表，每个都写在 `[[waivers]]` 之下")
 
 # The keys of each table that are not a rule's limit. @rule adds those.
@@ -2036,7 +2380,9 @@ SETTINGS: dict[str, dict[str, Setting]] = {
     "waivers": {
         "id": Setting(read_name, NAME.wanted),
         "reason": Setting(read_name, STRING.wanted),
-        "expires": Setting(read_date, Text("a date, such as `2027-01-31`", "日期，如 `2027-01-31`")),
+        "expires": Setting(
+            read_date, Text("a date, such as `2027-01-31`", "日期，如 `2027-01-31`")
+        ),
     },
 }
 REQUIRED = {"scores": ["better"], "waivers": ["id", "reason", "expires"]}
@@ -2061,16 +2407,22 @@ class Scope(NamedTuple):
 class Measure:
     """A rule's answer: whether it holds, the cases to blame if not, and the values that its wording names."""
 
-    def __init__(self, passed: bool, suspects: Iterable[str], /, limit: Any, observed: Any, **more: Any) -> None:
+    def __init__(
+        self, passed: bool, suspects: Iterable[str], /, limit: Any, observed: Any, **more: Any
+    ) -> None:
         self.passed, self.blame = passed, [] if passed else list(suspects)
         self.values = {"limit": limit, "observed": observed, **more}
 
 
-Check = Callable[[Scope, Any], Measure | None]  # None: this scope has no case that the rule can judge
+Check = Callable[
+    [Scope, Any], Measure | None
+]  # None: this scope has no case that the rule can judge
 RULES: dict[str, tuple[Check, Wording]] = {}
 
 
-def rule(key: str, tables: list[str], setting: Setting, wording: Wording) -> Callable[[Check], Check]:
+def rule(
+    key: str, tables: list[str], setting: Setting, wording: Wording
+) -> Callable[[Check], Check]:
     """Register a check, which runs for each of these tables that sets `key`."""
 
     def register(check: Check) -> Check:
@@ -2088,7 +2440,10 @@ def regressed(pairs: list[Pair]) -> Iterator[str]:
 
 CRITICAL_WORDS = Wording(
     Text("Critical cases", "关键用例"),
-    Text("each passes {min_share:percent}% of its trials", "每个用例的试验须 {min_share:percent}% 通过"),
+    Text(
+        "each passes {min_share:percent}% of its trials",
+        "每个用例的试验须 {min_share:percent}% 通过",
+    ),
     Text("{observed} of {count} failed", "{count} 个中有 {observed} 个未通过"),
     Text(
         "Critical cases failed ({observed} of {count}): {blame:few}.",
@@ -2099,7 +2454,11 @@ CRITICAL_WORDS = Wording(
 
 @rule("min_share", ["critical"], SHARE, CRITICAL_WORDS)
 def min_share(scope: Scope, share: Fraction) -> Measure:
-    failed = [pair.case.id for pair in scope.cases if pair.outcome.after < share * pair.outcome.candidate_trials]
+    failed = [
+        pair.case.id
+        for pair in scope.cases
+        if pair.outcome.after < share * pair.outcome.candidate_trials
+    ]
     return Measure(not failed, failed, 0, len(failed), count=len(scope.cases), min_share=share)
 
 
@@ -2125,7 +2484,11 @@ def max_drop(scope: Scope, limit: Fraction) -> Measure | None:
         return None
     total = tally(scope.paired)
     passed = total.drop <= limit
-    more: dict[str, Any] = {"count": total.cases, "baseline": total.baseline, "candidate": total.candidate}
+    more: dict[str, Any] = {
+        "count": total.cases,
+        "baseline": total.baseline,
+        "candidate": total.candidate,
+    }
     if alpha := scope.settings.get("alpha"):
         p_worse, _ = paired_test(outcomes(scope.paired))
         passed = passed or p_worse > alpha
@@ -2150,8 +2513,12 @@ def min_pass_rate(scope: Scope, limit: Fraction) -> Measure | None:
         return None
     total = tally(scope.cases)
     rate = total.candidate / total.cases
-    failing = (pair.case.id for pair in scope.cases if pair.outcome.after < pair.outcome.candidate_trials)
-    return Measure(rate >= limit, failing, limit, rate, count=total.cases, candidate=total.candidate)
+    failing = (
+        pair.case.id for pair in scope.cases if pair.outcome.after < pair.outcome.candidate_trials
+    )
+    return Measure(
+        rate >= limit, failing, limit, rate, count=total.cases, candidate=total.candidate
+    )
 
 
 REGRESSION_WORDS = Wording(
@@ -2190,11 +2557,19 @@ def max_worsening(scope: Scope, allowance: Allowance) -> Measure | None:
         return None
 
     def worst_first() -> Iterator[str]:
-        losses = {row.id: own.worsening for row in scope.scored if (own := mean_score([row], better))}
-        yield from sorted((key for key, loss in losses.items() if loss > 0), key=losses.__getitem__, reverse=True)
+        losses = {
+            row.id: own.worsening for row in scope.scored if (own := mean_score([row], better))
+        }
+        yield from sorted(
+            (key for key, loss in losses.items() if loss > 0), key=losses.__getitem__, reverse=True
+        )
 
     limit = allowance.of(score.baseline)
-    more: dict[str, Any] = {"count": score.cases, "baseline": score.baseline, "candidate": score.candidate}
+    more: dict[str, Any] = {
+        "count": score.cases,
+        "baseline": score.baseline,
+        "candidate": score.candidate,
+    }
     more |= {"relative_limit": allowance.amount} if allowance.relative else {}
     return Measure(score.worsening <= limit, worst_first(), limit, max(score.worsening, 0), **more)
 
@@ -2233,7 +2608,9 @@ def read_rules(file: str, data: bytes) -> Rules:
 
     def table(kind: str, path: str, given: Any) -> Settings:
         with errors.gathering(Where(path=path)):
-            return DEFAULTS.get(kind, {}) | read_table(given, SETTINGS[kind], REQUIRED.get(kind, []))
+            return DEFAULTS.get(kind, {}) | read_table(
+                given, SETTINGS[kind], REQUIRED.get(kind, [])
+            )
         return {}
 
     def group(kind: str, empty: Any, wanted: Text) -> Any:
@@ -2244,15 +2621,30 @@ def read_rules(file: str, data: bytes) -> Rules:
 
     for name in lacks(top, SETTINGS):
         homes = [f"[{kind}] {name}" for kind, known in SETTINGS.items() if name in known]
-        errors.add(UNKNOWN_NAME(name=name, advice=DID_YOU_MEAN(nearest=homes[0]) if homes else suggest(name, SETTINGS)))
-    critical, overall, cases = (table(kind, kind, top.get(kind, {})) for kind in ("critical", "overall", "cases"))
+        errors.add(
+            UNKNOWN_NAME(
+                name=name,
+                advice=DID_YOU_MEAN(nearest=homes[0]) if homes else suggest(name, SETTINGS),
+            )
+        )
+    critical, overall, cases = (
+        table(kind, kind, top.get(kind, {})) for kind in ("critical", "overall", "cases")
+    )
     slices, scores = (
-        {name: table(kind, f'{kind}."{name}"', given) for name, given in group(kind, {}, TABLE).items()}
+        {
+            name: table(kind, f'{kind}."{name}"', given)
+            for name, given in group(kind, {}, TABLE).items()
+        }
         for kind in ("slices", "scores")
     )
-    waivers = [table("waivers", f"waivers[{i}]", given) for i, given in enumerate(group("waivers", [], TABLES))]
+    waivers = [
+        table("waivers", f"waivers[{i}]", given)
+        for i, given in enumerate(group("waivers", [], TABLES))
+    ]
     errors.raise_if_any()
-    return Rules(file, critical, overall, cases, slices, scores, [Waiver(**waiver) for waiver in waivers])
+    return Rules(
+        file, critical, overall, cases, slices, scores, [Waiver(**waiver) for waiver in waivers]
+    )
 
 
 def parse_toml(data: bytes) -> dict[str, Any]:
@@ -2291,7 +2683,11 @@ def matching(pattern: str, ordered: list[str]) -> list[str]:
     if not star:
         return [pattern] if ordered[start : start + 1] == [pattern] else []
     end = bisect_left(ordered, True, start, key=lambda name: not name.startswith(prefix))
-    return list(filter(re.compile(translate(re.sub(r"[\[?]", r"[\g<0>]", pattern))).match, ordered[start:end]))
+    return list(
+        filter(
+            re.compile(translate(re.sub(r"[\[?]", r"[\g<0>]", pattern))).match, ordered[start:end]
+        )
+    )
 
 
 def bind_rules(rules: Rules, suite: Suite) -> None:
@@ -2301,13 +2697,17 @@ def bind_rules(rules: Rules, suite: Suite) -> None:
         return
     ids, slices = sorted(cases), sorted({name for case in cases.values() for name in case.slices()})
 
-    def find(path: str, patterns: Iterable[str], known: list[str], literal: bool = False) -> set[str]:
+    def find(
+        path: str, patterns: Iterable[str], known: list[str], literal: bool = False
+    ) -> set[str]:
         found = set()
         for pattern in patterns:
             names = matching(pattern, known)
             found.update(names)
             if not names or (literal and pattern not in names):
-                advice = suggest(pattern, known) if known and errors.total < MAX_PROBLEMS else REMOVE_IT
+                advice = (
+                    suggest(pattern, known) if known and errors.total < MAX_PROBLEMS else REMOVE_IT
+                )
                 errors.add(MATCHES_NOTHING(name=pattern, advice=advice), Where(rules.file, 0, path))
         return found
 
@@ -2321,44 +2721,77 @@ def bind_rules(rules: Rules, suite: Suite) -> None:
             case.critical = True
 
 
-def scopes(rules: Rules, pairs: list[Pair], baseline: Run, waived: Collection[str]) -> Iterator[Scope]:
+def scopes(
+    rules: Rules, pairs: list[Pair], baseline: Run, waived: Collection[str]
+) -> Iterator[Scope]:
     judged = [pair for pair in pairs if pair.case.id not in waived] if waived else pairs
     cases = [pair for pair in judged if pair.outcome.change != "new"]
     paired = without_outages(cases, baseline)
     if not paired:
         raise InputError(NOTHING_TO_JUDGE())
-    yield Scope("critical", None, rules.critical, [pair for pair in judged if pair.case.critical], [])
+    yield Scope(
+        "critical", None, rules.critical, [pair for pair in judged if pair.case.critical], []
+    )
     yield Scope("overall", None, rules.overall, cases, paired)
     if rules.slices:
         own_cases, own_paired = by_slice(cases), by_slice(paired)
         for name, members in sorted(by_slice(pairs).items()):
             settings = rules.slices.get("*", {}) | rules.slices.get(name, {})
-            large = len(members) >= settings.get("min_cases", 0)  # a waiver, an edit or an outage does not shrink it
-            yield Scope("slices", name, settings, own_cases[name] if large else [], own_paired[name] if large else [])
-    if gated := {name: settings for name, settings in rules.scores.items() if settings.keys() & RULES.keys()}:
+            large = len(members) >= settings.get(
+                "min_cases", 0
+            )  # a waiver, an edit or an outage does not shrink it
+            yield Scope(
+                "slices",
+                name,
+                settings,
+                own_cases[name] if large else [],
+                own_paired[name] if large else [],
+            )
+    if gated := {
+        name: settings for name, settings in rules.scores.items() if settings.keys() & RULES.keys()
+    }:
         scored = by_score(paired)
         for name, settings in gated.items():
             if name not in scored and name not in by_score(pairs):
                 advice = suggest(name, scored) if scored else REMOVE_IT
-                raise InputError(MATCHES_NOTHING(name=name, advice=advice), Where(rules.file, 0, "scores"))
-            yield Scope("scores", name, {"max_unscored": 0} | settings, cases, paired, scored.get(name, []))
+                raise InputError(
+                    MATCHES_NOTHING(name=name, advice=advice), Where(rules.file, 0, "scores")
+                )
+            yield Scope(
+                "scores", name, {"max_unscored": 0} | settings, cases, paired, scored.get(name, [])
+            )
 
 
-def judge(rules: Rules, pairs: list[Pair], baseline: Run, waived: Collection[str]) -> tuple[list[Finding], list[str]]:
+def judge(
+    rules: Rules, pairs: list[Pair], baseline: Run, waived: Collection[str]
+) -> tuple[list[Finding], list[str]]:
     """Check every rule. Also name the slices that have a limit which could not be checked."""
     findings, ungated = [], []
     for scope in scopes(rules, pairs, baseline, waived):
         measures = {
-            key: check(scope, scope.settings[key]) for key, (check, _) in RULES.items() if key in scope.settings
+            key: check(scope, scope.settings[key])
+            for key, (check, _) in RULES.items()
+            if key in scope.settings
         }
         for key, measure in measures.items():
             if measure:
                 name = "critical" if scope.table == "critical" else f"{scope.table}.{key}"
-                findings.append(Finding(name, scope.name, measure.passed, measure.blame, measure.values, RULES[key][1]))
+                findings.append(
+                    Finding(
+                        name,
+                        scope.name,
+                        measure.passed,
+                        measure.blame,
+                        measure.values,
+                        RULES[key][1],
+                    )
+                )
         if None in measures.values():
             if scope.table == "slices":
                 ungated.append(str(scope.name))
-            elif all(measure.passed for measure in measures.values() if measure):  # or the lost score blocks anyway
+            elif all(
+                measure.passed for measure in measures.values() if measure
+            ):  # or the lost score blocks anyway
                 raise InputError(NOT_MEASURED(name=scope.name), Where(rules.file, 0, "scores"))
     return findings, ungated
 
@@ -2368,13 +2801,16 @@ def judge(rules: Rules, pairs: list[Pair], baseline: Run, waived: Collection[str
 # Notices about a list of cases, by their code in report.json.
 LISTS = {
     "new_cases": Text(
-        "New cases, judged by the critical rule alone ({n}): {ids}.", "{n} 个新增用例，只受关键用例规则约束：{ids}。"
+        "New cases, judged by the critical rule alone ({n}): {ids}.",
+        "{n} 个新增用例，只受关键用例规则约束：{ids}。",
     ),
     "edited_cases": Text(
         "Cases edited since the baseline, which count as new ({n}): {ids}.",
         "{n} 个用例在基线之后被修改，按新用例处理：{ids}。",
     ),
-    "retired_cases": Text("Retired cases, left out ({n}): {ids}.", "{n} 个用例已下线，不参与比较：{ids}。"),
+    "retired_cases": Text(
+        "Retired cases, left out ({n}): {ids}.", "{n} 个用例已下线，不参与比较：{ids}。"
+    ),
     "baseline_errors": Text(
         "Cases with errors or skips in the baseline ({n}). Such trials are in the totals, but not compared: {ids}.",
         "基线中有 {n} 个用例出错或被跳过，这些试验计入总数，但不参与对比：{ids}。",
@@ -2400,7 +2836,9 @@ SIMILAR_SLICES = Text(
     "These are separate slices, though their names differ only in spaces, letter case or width: {names}.",
     "这些切片的名称只有空格、大小写或全半角的差别，但被当作不同的切片：{names}。",
 )
-UNGATED_SCORES = Text("Scores that moved and are not gated: {names}.", "这些分数有变化，但没有设置限制：{names}。")
+UNGATED_SCORES = Text(
+    "Scores that moved and are not gated: {names}.", "这些分数有变化，但没有设置限制：{names}。"
+)
 WAIVED = Text(
     "{ids} is waived through {expires}, and counts in the totals but in no rule: {reason}.",
     "{ids} 已豁免至 {expires}，计入总数但不参与任何规则：{reason}。",
@@ -2428,7 +2866,12 @@ NO_SUITE = Text(
 
 
 def compare(
-    given: Suite | None, baseline: Run, candidate: Run, rules: Rules, sources: list[Source], today: str
+    given: Suite | None,
+    baseline: Run,
+    candidate: Run,
+    rules: Rules,
+    sources: list[Source],
+    today: str,
 ) -> Report:
     stale = check_origins(given, baseline, candidate)
     for run in (baseline, candidate):
@@ -2447,7 +2890,9 @@ def compare(
 
     counted = [pair for pair in pairs if pair.outcome.change != "new"]
     tallies = {name: tally(members) for name, members in by_slice(counted).items()}
-    slices = dict(sorted(tallies.items(), key=lambda item: (-float(item[1].drop), -item[1].cases, item[0])))
+    slices = dict(
+        sorted(tallies.items(), key=lambda item: (-float(item[1].drop), -item[1].cases, item[0]))
+    )
     report = Report(
         suite=suite,
         baseline=baseline,
@@ -2457,17 +2902,25 @@ def compare(
         overall=tally(counted),
         changes=Counter([pair.outcome.change for pair in pairs]),
         slices=slices,
-        worst_slice=next((name for name, total in islice(slices.items(), 1) if total.drop > 0), None),
+        worst_slice=next(
+            (name for name, total in islice(slices.items(), 1) if total.drop > 0), None
+        ),
         scores=score_figures(counted, rules) if baseline.has_scores else {},
         statistics=paired_statistics(outcomes(without_outages(counted, baseline))),
         findings=findings,
         broken=broken,
         blamed=blamed(broken, pairs),
         waivers=waivers,
-        decisive_waivers=decisive(waivers, judge(rules, pairs, baseline, ())[0]) if waivers and not broken else [],
+        decisive_waivers=decisive(waivers, judge(rules, pairs, baseline, ())[0])
+        if waivers and not broken
+        else [],
         notices=[],
     )
-    notices = [*case_notices(report, rules), *rule_notices(report, rules, ungated), *file_notices(report, stale)]
+    notices = [
+        *case_notices(report, rules),
+        *rule_notices(report, rules, ungated),
+        *file_notices(report, stale),
+    ]
     return report._replace(notices=notices)
 
 
@@ -2491,7 +2944,9 @@ def score_figures(pairs: list[Pair], rules: Rules) -> dict[str, Score]:
         if score := mean_score(rows, settings.get("better")):
             if allowance := settings.get("max_worsening"):
                 room = allowance.of(score.baseline)
-                score = score._replace(bound=score.baseline + (room if score.better == "lower" else -room))
+                score = score._replace(
+                    bound=score.baseline + (room if score.better == "lower" else -room)
+                )
             figures[name] = score
     return figures
 
@@ -2499,7 +2954,9 @@ def score_figures(pairs: list[Pair], rules: Rules) -> dict[str, Score]:
 def relabelled(pair: Pair) -> bool:
     """Whether one output passed on one side and failed on the other."""
     before = [(trial["output"], trial["passed"]) for trial in graded(pair.baseline)]
-    answered = (trial for trial in graded(pair.candidate) if trial["output"] not in (None, "", [], {}))
+    answered = (
+        trial for trial in graded(pair.candidate) if trial["output"] not in (None, "", [], {})
+    )
     return any((trial["output"], not trial["passed"]) in before for trial in answered)
 
 
@@ -2527,10 +2984,14 @@ def case_notices(report: Report, rules: Rules) -> Iterator[Notice]:
         "retired_cases": retired,
         "baseline_errors": troubled(baseline),
         "candidate_errors": troubled(candidate),
-        "same_output_new_label": [pair.case.id for pair in moved if pair.outcome.change != "new" and relabelled(pair)],
+        "same_output_new_label": [
+            pair.case.id for pair in moved if pair.outcome.change != "new" and relabelled(pair)
+        ],
         "unused_retired": lacks(rules.cases["retired"], set(retired)),
     }
-    yield from (Notice(code, LISTS[code](n=len(ids), ids=ids)) for code, ids in found.items() if ids)
+    yield from (
+        Notice(code, LISTS[code](n=len(ids), ids=ids)) for code, ids in found.items() if ids
+    )
     if names := look_alike({*report.slices, *by_slice(new)}):
         yield Notice("similar_slices", SIMILAR_SLICES(names=names))
 
@@ -2538,29 +2999,41 @@ def case_notices(report: Report, rules: Rules) -> Iterator[Notice]:
 def rule_notices(report: Report, rules: Rules, ungated: list[str]) -> Iterator[Notice]:
     in_force = set(report.waivers)
     for waiver in rules.waivers:
-        code, text = ("waived", WAIVED) if waiver in in_force else ("waiver_expired", WAIVER_EXPIRED)
+        code, text = (
+            ("waived", WAIVED) if waiver in in_force else ("waiver_expired", WAIVER_EXPIRED)
+        )
         yield Notice(code, text(ids=[waiver.id], expires=waiver.expires, reason=waiver.reason))
     if ungated:
         yield Notice("ungated_slices", UNGATED_SLICES(names=ungated))
-    moved = [name for name, score in report.scores.items() if score.worsening and score.bound is None]
+    moved = [
+        name for name, score in report.scores.items() if score.worsening and score.bound is None
+    ]
     if moved := lacks(moved, [str(report.baseline.reading.scorer)]):
         yield Notice("ungated_scores", UNGATED_SCORES(names=moved))
 
 
 def file_notices(report: Report, stale: bool) -> Iterator[Notice]:
     old, new = report.baseline.reading, report.candidate.reading
-    if {shard.source.sha256 for shard in old.shards} == {shard.source.sha256 for shard in new.shards}:
+    if {shard.source.sha256 for shard in old.shards} == {
+        shard.source.sha256 for shard in new.shards
+    }:
         yield Notice("same_bytes", SAME_BYTES())
     if stale:
         yield Notice("stale_baseline", STALE_BASELINE())
     if not report.suite.source:
-        yield Notice("no_suite", NO_SUITE(critical=sum(pair.case.critical for pair in report.pairs)))
+        yield Notice(
+            "no_suite", NO_SUITE(critical=sum(pair.case.critical for pair in report.pairs))
+        )
     elif report.suite.version is None or old.cases or new.cases:
         yield Notice("version_not_checked", NO_VERSION())
     merged: dict[str, Notice] = {}  # one notice of a kind, however many files gave it
     for code, says in (*old.notices, *new.notices):
         values = merged.setdefault(code, Notice(code, says.text(**says.values))).says.values
-        values |= {key: sorted({*values[key], *more}) for key, more in says.values.items() if key in ("ids", "names")}
+        values |= {
+            key: sorted({*values[key], *more})
+            for key, more in says.values.items()
+            if key in ("ids", "names")
+        }
     yield from merged.values()
 
 
@@ -2592,12 +3065,18 @@ def html_document(lang: str, title: str, css: str, *body: str) -> Html:
     head = el(
         "head",
         el("meta", charset="utf-8"),
-        el("meta", http_equiv="Content-Security-Policy", content="default-src 'none'; style-src 'unsafe-inline'"),
+        el(
+            "meta",
+            http_equiv="Content-Security-Policy",
+            content="default-src 'none'; style-src 'unsafe-inline'",
+        ),
         el("meta", name="viewport", content="width=device-width, initial-scale=1"),
         el("title", title),
         el("style", Html(css)),
     )
-    return Html(f"<!doctype html>\n{el('html', head, el('body', *body), lang='zh-CN' if lang == 'zh' else lang)}\n")
+    return Html(
+        f"<!doctype html>\n{el('html', head, el('body', *body), lang='zh-CN' if lang == 'zh' else lang)}\n"
+    )
 
 
 def fence_for(text: str, shortest: int) -> str:
@@ -2625,7 +3104,9 @@ def md_line(marker: str, *parts: str) -> Md:
 
 
 def md_table(head: Sequence[str], rows: Iterable[Sequence[str]]) -> Md:
-    cells = ([md(cell).replace("|", "\\|") for cell in row] for row in (head, ["---"] * len(head), *rows))
+    cells = (
+        [md(cell).replace("|", "\\|") for cell in row] for row in (head, ["---"] * len(head), *rows)
+    )
     return Md("\n".join(f"| {' | '.join(row)} |" for row in cells))
 
 
@@ -2654,7 +3135,9 @@ class Markdown(NamedTuple):
         return md_join((md_line("-", self.line(item)) for item in items), "\n")
 
     def table(self, head: Sequence[Any], rows: Iterable[Sequence[Any]]) -> Md:
-        return md_table([self.line(cell) for cell in head], ([self.line(cell) for cell in row] for row in rows))
+        return md_table(
+            [self.line(cell) for cell in head], ([self.line(cell) for cell in row] for row in rows)
+        )
 
     def block(self, text: str) -> Md:
         return md_block(text)
@@ -2682,7 +3165,9 @@ def encode(text: str) -> bytes:
 MARKDOWN_BYTES = 60_000  # a pull request comment holds 65,536 characters
 
 ALL_HOLD = Text("Every rule holds.", "所有规则均满足。")
-ON_WAIVERS = Text("It passes only because of a waiver: {excuses:few}.", "有了豁免才得以通过：{excuses:few}。")
+ON_WAIVERS = Text(
+    "It passes only because of a waiver: {excuses:few}.", "有了豁免才得以通过：{excuses:few}。"
+)
 EXCUSE = Text("{id} ({reason})", "{id}（{reason}）")
 WITH_MORE = Text("{reason} Other broken rules: {n}.", "{reason}另有 {n} 条规则未满足。")
 WITH_NEW = Text("{reason} New cases, not compared: {n}.", "{reason}{n} 个新用例未参与比较。")
@@ -2691,7 +3176,10 @@ SCOPED = {
     "scores": Text("Score {name}: {says}", "分数 {name}：{says}"),
 }
 UNLESS_NOISE = Text("{says}, unless p_worse > {alpha}", "{says}；p_worse > {alpha} 时不拦截")
-OF_BASELINE = Text("{says} ({relative_limit:percent}% of the baseline)", "{says}（基线的 {relative_limit:percent}%）")
+OF_BASELINE = Text(
+    "{says} ({relative_limit:percent}% of the baseline)",
+    "{says}（基线的 {relative_limit:percent}%）",
+)
 NO_CASES = Text("there are none", "没有此类用例")
 WITH_P = Text("{says}; p_worse {p_worse:p}", "{says}；p_worse {p_worse:p}")
 TOTALS = Text(
@@ -2755,7 +3243,11 @@ def headline(report: Report) -> Phrase:
 
 
 def scoped(finding: Finding, says: Phrase) -> Phrase:
-    return says if finding.scope is None else SCOPED[finding.rule.partition(".")[0]](name=finding.scope, says=says)
+    return (
+        says
+        if finding.scope is None
+        else SCOPED[finding.rule.partition(".")[0]](name=finding.scope, says=says)
+    )
 
 
 def why_broken(finding: Finding) -> Phrase:
@@ -2772,7 +3264,12 @@ def rule_cells(finding: Finding) -> list[Phrase]:
         limit = OF_BASELINE(says=limit, **values)
     if values.get("count") == 0:
         observed = NO_CASES()
-    return [HOLDS() if finding.passed else BROKEN(), scoped(finding, wording.title()), limit, observed]
+    return [
+        HOLDS() if finding.passed else BROKEN(),
+        scoped(finding, wording.title()),
+        limit,
+        observed,
+    ]
 
 
 def broken_first(report: Report) -> list[Finding]:
@@ -2780,16 +3277,23 @@ def broken_first(report: Report) -> list[Finding]:
 
 
 def totals(report: Report) -> list[Phrase]:
-    overall, names = report.overall, {"baseline": report.baseline.name, "candidate": report.candidate.name}
+    overall, names = (
+        report.overall,
+        {"baseline": report.baseline.name, "candidate": report.candidate.name},
+    )
     changes = {change: report.changes[change] for change in ("improved", "regressed")}
-    passes = TOTALS(n=overall.cases, before=overall.baseline, after=overall.candidate, **names, **changes)
+    passes = TOTALS(
+        n=overall.cases, before=overall.baseline, after=overall.candidate, **names, **changes
+    )
     return [passes, *worst_slice(report)]
 
 
 def worst_slice(report: Report) -> Iterator[Phrase]:
     if report.worst_slice is not None:
         worst = report.slices[report.worst_slice]
-        yield WORST_SLICE(name=report.worst_slice, n=worst.cases, before=worst.baseline, after=worst.candidate)
+        yield WORST_SLICE(
+            name=report.worst_slice, n=worst.cases, before=worst.baseline, after=worst.candidate
+        )
 
 
 def noise(statistics: Statistics) -> list[Phrase]:
@@ -2801,7 +3305,9 @@ def noise(statistics: Statistics) -> list[Phrase]:
 
 
 def counts_of(total: Tally) -> list[str]:
-    return [f"{figure(passed)}/{figure(total.cases)}" for passed in (total.baseline, total.candidate)]
+    return [
+        f"{figure(passed)}/{figure(total.cases)}" for passed in (total.baseline, total.candidate)
+    ]
 
 
 def state_of(trial: Result) -> str:
@@ -2820,7 +3326,9 @@ def telling_trials(pair: Pair) -> list[Result | None]:
     """The trial of each side that best shows the change: for a regression, a pass before and a failure after."""
     rose = pair.outcome.change == "improved"
     return [
-        next((trial for trial in trials if trial["passed"] == wanted), trials[0]) if trials else None
+        next((trial for trial in trials if trial["passed"] == wanted), trials[0])
+        if trials
+        else None
         for trials, wanted in ((pair.baseline, not rose), (pair.candidate, rose))
     ]
 
@@ -2849,8 +3357,12 @@ def excerpts(trials: list[Result | None], limit: int) -> list[str]:
 
 def render_json(report: Report, batch: int = 50) -> Iterator[str]:
     """The report in pieces, so that a large one is never held as one string."""
-    dump = json.JSONEncoder(ensure_ascii=False, allow_nan=False, check_circular=False, default=plain_number).encode
-    yield "{\n" + "".join(f"{dump(key)}: {dump(value)},\n" for key, value in json_summary(report).items())
+    dump = json.JSONEncoder(
+        ensure_ascii=False, allow_nan=False, check_circular=False, default=plain_number
+    ).encode
+    yield "{\n" + "".join(
+        f"{dump(key)}: {dump(value)},\n" for key, value in json_summary(report).items()
+    )
     all_ascii = True
     for start in range(0, len(report.pairs), batch):
         yield ",\n" if start else '"cases": [\n'
@@ -2864,11 +3376,19 @@ def render_json(report: Report, batch: int = 50) -> Iterator[str]:
 
 def json_summary(report: Report) -> dict[str, Any]:
     def counts(total: Tally) -> dict[str, Any]:
-        return {"count": total.cases, "baseline_passed": total.baseline, "candidate_passed": total.candidate}
+        return {
+            "count": total.cases,
+            "baseline_passed": total.baseline,
+            "candidate_passed": total.candidate,
+        }
 
     def side_hash(role: str) -> str | None:
         hashes = sorted(source.sha256 for source in report.sources if source.role == role)
-        return hashlib.sha256("\n".join(hashes).encode()).hexdigest() if len(hashes) > 1 else next(iter(hashes), None)
+        return (
+            hashlib.sha256("\n".join(hashes).encode()).hexdigest()
+            if len(hashes) > 1
+            else next(iter(hashes), None)
+        )
 
     statistics = report.statistics
     return {
@@ -2878,7 +3398,9 @@ def json_summary(report: Report) -> dict[str, Any]:
         "candidate_run": report.candidate.name,
         "gate": {
             "passed": not report.broken,
-            "critical_failures": next(finding.blame for finding in report.findings if finding.rule == "critical"),
+            "critical_failures": next(
+                finding.blame for finding in report.findings if finding.rule == "critical"
+            ),
             "overall_drop": report.overall.drop > 0,
             "new_cases": report.changes["new"],
             "rests_on_waivers": bool(report.decisive_waivers),
@@ -2889,11 +3411,17 @@ def json_summary(report: Report) -> dict[str, Any]:
             ],
         },
         "overall": counts(report.overall),
-        "changes": {change: report.changes[change] for change in ("improved", "regressed", "unchanged")},
+        "changes": {
+            change: report.changes[change] for change in ("improved", "regressed", "unchanged")
+        },
         "slices": {name: counts(total) for name, total in report.slices.items()},
         "worst_slice": report.worst_slice,
         "scores": {
-            name: {"count": score.cases, "baseline": float(score.baseline), "candidate": float(score.candidate)}
+            name: {
+                "count": score.cases,
+                "baseline": float(score.baseline),
+                "candidate": float(score.candidate),
+            }
             for name, score in report.scores.items()
         },
         "statistics": {
@@ -2906,7 +3434,9 @@ def json_summary(report: Report) -> dict[str, Any]:
         },
         "notices": [{"code": code, **says.values} for code, says in report.notices],
         "metadata": {run.role: run.metadata for run in (report.baseline, report.candidate)},
-        "input_sha256": {role: found for role in ROLES if (found := side_hash(role)) or role == "suite"},
+        "input_sha256": {
+            role: found for role in ROLES if (found := side_hash(role)) or role == "suite"
+        },
         "inputs": [
             {"role": role, "file": os.path.basename(path), "format": kind, "sha256": sha256}
             for role, path, sha256, kind in report.sources
@@ -2946,7 +3476,9 @@ def markdown_blocks(report: Report, lang: str) -> Iterator[Md]:
     def line(says: Phrase | Text) -> Md:
         return md(*pieces(says, lang))
 
-    def table(head: list[Text], rows: Iterable[Sequence[str]], total: int, most: int) -> Iterator[Md]:
+    def table(
+        head: list[Text], rows: Iterable[Sequence[str]], total: int, most: int
+    ) -> Iterator[Md]:
         if total:
             yield md_table([line(text) for text in head], islice(rows, most))
         if total > most:
@@ -2954,7 +3486,9 @@ def markdown_blocks(report: Report, lang: str) -> Iterator[Md]:
 
     yield md_line("##", "❌ BLOCKED" if report.broken else "✅ PASS")
     yield line(headline(report))
-    yield md_join((md_line("-", line(says)) for says in totals(report) + noise(report.statistics)), "\n")
+    yield md_join(
+        (md_line("-", line(says)) for says in totals(report) + noise(report.statistics)), "\n"
+    )
     rules = ([*map(line, rule_cells(f)), line(IDS(ids=f.blame))] for f in broken_first(report))
     yield from table(RULE_HEADS, rules, len(report.findings), 15)
     if report.notices:
@@ -2984,7 +3518,13 @@ def markdown_case(pair: Pair, lang: str) -> Md:
     for title, text in question_of(pair.case):
         add(title, text)
     trials = telling_trials(pair)
-    sides = zip((BASELINE, CANDIDATE), (pair.baseline, pair.candidate), trials, excerpts(trials, 600), strict=True)
+    sides = zip(
+        (BASELINE, CANDIDATE),
+        (pair.baseline, pair.candidate),
+        trials,
+        excerpts(trials, 600),
+        strict=True,
+    )
     for side, own, trial, answer in sides:
         add(CAPTION(label=side, says=side_state(own)), answer)
         if trial and not trial["passed"] and (why := trial.get("error") or trial.get("reason")):
@@ -3025,8 +3565,16 @@ CRASHED = Text(
 
 
 def explain(error: BaseException) -> InputError:
-    known: dict[type, Text] = {KeyboardInterrupt: INTERRUPTED, MemoryError: NO_MEMORY, RecursionError: TOO_DEEP}
-    return error if isinstance(error, InputError) else InputError(known.get(type(error), CRASHED)(cause=repr(error)))
+    known: dict[type, Text] = {
+        KeyboardInterrupt: INTERRUPTED,
+        MemoryError: NO_MEMORY,
+        RecursionError: TOO_DEEP,
+    }
+    return (
+        error
+        if isinstance(error, InputError)
+        else InputError(known.get(type(error), CRASHED)(cause=repr(error)))
+    )
 
 
 def error_lines(error: BaseException, lang: str) -> list[str]:
@@ -3044,7 +3592,9 @@ def error_lines(error: BaseException, lang: str) -> list[str]:
 # === 12. Page ===
 
 PAGE_BYTES = 4_000_000  # for the cases; the other parts are cut to a few hundred rows
-PAGE_CASES = 600  # a larger run shows only PAGE_ROWS of its cases still failing, and of those still passing
+PAGE_CASES = (
+    600  # a larger run shows only PAGE_ROWS of its cases still failing, and of those still passing
+)
 PAGE_ROWS = 100
 
 
@@ -3059,11 +3609,22 @@ GROUPS = {
     "passing": Text("✓ Still passing", "✓ 保持通过"),
 }
 ALL, CRITICAL, IS_WAIVED = Text("All", "全部"), Text("Critical", "关键"), Text("Waived", "已豁免")
-RULES_TITLE, SLICES_TITLE, SCORES_TITLE = Text("Rules", "规则"), Text("Slices", "切片"), Text("Scores", "分数")
-NOISE_TITLE, INPUTS_TITLE = Text("Change or noise?", "是真实变化还是随机波动？"), Text("Inputs", "输入文件")
+RULES_TITLE, SLICES_TITLE, SCORES_TITLE = (
+    Text("Rules", "规则"),
+    Text("Slices", "切片"),
+    Text("Scores", "分数"),
+)
+NOISE_TITLE, INPUTS_TITLE = (
+    Text("Change or noise?", "是真实变化还是随机波动？"),
+    Text("Inputs", "输入文件"),
+)
 CHANGE, PASSED = Text("Change", "变化"), Text("Cases passed", "通过的用例")
 FILTER, NO_OUTPUT = Text("Filter the cases", "筛选用例"), Text("(no output)", "（无输出）")
-BETTER, WORSE, SAME = Text("▲ better", "▲ 变好"), Text("▼ worse", "▼ 变差"), Text("no change", "无变化")
+BETTER, WORSE, SAME = (
+    Text("▲ better", "▲ 变好"),
+    Text("▼ worse", "▼ 变差"),
+    Text("no change", "无变化"),
+)
 POINTS_CHANGE = Text("{n:points} points", "{n:points} 个百分点")
 MEAN, NOT_GATED = Text("Mean", "均值"), Text("not gated", "未设限制")
 BARS = Text("Outlined bar: baseline. Filled bar: candidate.", "空心条为基线，实心条为候选。")
@@ -3075,7 +3636,8 @@ SCORES_HINT = Text(
 OTHER_RULES = Text("Other rules, all of which hold: {n}", "其余 {n} 条规则均满足")
 TRIAL, ALL_TRIALS = Text("Trial {n}", "试验 {n}"), Text("All trials", "全部试验")
 LEFT_OUT = Text(
-    "Cases not on this page, only in `report.json`: {n}.", "另有 {n} 个用例未在本页列出，见 `report.json`。"
+    "Cases not on this page, only in `report.json`: {n}.",
+    "另有 {n} 个用例未在本页列出，见 `report.json`。",
 )
 FOOTNOTE = Text(
     "Text cut at […] is whole in `report.json`. The gate trusts its labels, and speaks of these cases only.",
@@ -3152,10 +3714,16 @@ class Page(NamedTuple):
     """Makes elements whose children may be sentences, in one language."""
 
     lang: str
-    anchors: dict[str, str]  # of the cases that are on the page, by their ID as a sentence quotes it
+    anchors: dict[
+        str, str
+    ]  # of the cases that are on the page, by their ID as a sentence quotes it
 
     def el(self, tag: str, *children: Child, **attributes: str | bool) -> Html:
-        parts = [part for child in children for part in ([child] if isinstance(child, str) else self.words(child))]
+        parts = [
+            part
+            for child in children
+            for part in ([child] if isinstance(child, str) else self.words(child))
+        ]
         return el(tag, *parts, **attributes)
 
     def words(self, says: Phrase | Text, link: bool = False) -> Iterator[str]:
@@ -3170,7 +3738,11 @@ class Page(NamedTuple):
     def table(self, kind: str, head: list[Text], rows: Iterable[Html], total: int) -> list[Html]:
         heading = el("thead", el("tr", *(self.el("th", text, scope="col") for text in head)))
         table = el("table", heading, el("tbody", *islice(rows, PAGE_ROWS)), class_=kind)
-        return [table, self.el("p", MORE_ELSEWHERE(n=total - PAGE_ROWS))] if total > PAGE_ROWS else [table]
+        return (
+            [table, self.el("p", MORE_ELSEWHERE(n=total - PAGE_ROWS))]
+            if total > PAGE_ROWS
+            else [table]
+        )
 
     def cell(self, head: Text, *children: Child) -> Html:
         """A cell that repeats its column's name on a narrow screen."""
@@ -3184,9 +3756,19 @@ def render_page(report: Report, lang: str) -> Html:
     page, groups = Page(lang, {}), group_cases(report)
     cases = case_list(page, report, groups)
     page.anchors.update({quoted(case_id): anchor_of(case_id) for case_id in cases})
-    counts = [("all", ALL, len(report.pairs)), *((name, GROUPS[name], len(group)) for name, group in groups.items())]
-    filters = [page.el("a", text, " ", el("b", figure(n)), href=f"#show-{name}") for name, text, n in counts if n]
-    notices = [el("li", *page.words(says, link="ids" in says.values)) for _, says in report.notices[:PAGE_ROWS]]
+    counts = [
+        ("all", ALL, len(report.pairs)),
+        *((name, GROUPS[name], len(group)) for name, group in groups.items()),
+    ]
+    filters = [
+        page.el("a", text, " ", el("b", figure(n)), href=f"#show-{name}")
+        for name, text, n in counts
+        if n
+    ]
+    notices = [
+        el("li", *page.words(says, link="ids" in says.values))
+        for _, says in report.notices[:PAGE_ROWS]
+    ]
     chance = [page.el("p", says) for says in noise(report.statistics)]
     left_out = len(report.pairs) - len(cases)
     main = el(
@@ -3197,25 +3779,40 @@ def render_page(report: Report, lang: str) -> Html:
         page.section(NOISE_TITLE, *chance, interval_chart(report.statistics)),
         page.section(SLICES_TITLE, *slices_table(page, report)) if report.slices else "",
         page.section(SCORES_TITLE, *scores_table(page, report)) if report.scores else "",
-        *(el("span", id=f"show-{name}") for name in ("all", *GROUPS)),  # FILTER_CSS hides cases after the target
+        *(
+            el("span", id=f"show-{name}") for name in ("all", *GROUPS)
+        ),  # FILTER_CSS hides cases after the target
         page.el("h2", CASES),
         el("nav", *filters, aria_label=say(FILTER, lang)),
         page.el("p", LEFT_OUT(n=left_out), class_="dim") if left_out else "",
         *cases.values(),
     )
     title = quoted(f"{verdict(report)}: {report.baseline.name} → {report.candidate.name}")
-    return html_document(lang, title, CSS + FILTER_CSS, banner(page, report), main, footer(page, report))
+    return html_document(
+        lang, title, CSS + FILTER_CSS, banner(page, report), main, footer(page, report)
+    )
 
 
 def banner(page: Page, report: Report) -> Html:
     total = report.overall
     reason = el("p", *page.words(headline(report), link=True), class_="reason")
     suite = [code(report.suite.version), " · "] if report.suite.version else []
-    runs = el("p", *suite, code(report.baseline.name), " → ", code(report.candidate.name), class_="dim")
+    runs = el(
+        "p", *suite, code(report.baseline.name), " → ", code(report.candidate.name), class_="dim"
+    )
     counts = el("p", " → ".join(counts_of(total)), class_="big")
-    rates = " → ".join(f"{figure(passed / total.cases, 'percent')}%" for passed in (total.baseline, total.candidate))
+    rates = " → ".join(
+        f"{figure(passed / total.cases, 'percent')}%"
+        for passed in (total.baseline, total.candidate)
+    )
     passes = el("div", page.el("p", PASSED, class_="dim"), counts, el("p", rates, class_="dim"))
-    verdict_box = el("div", el("h1", verdict(report)), reason, *(page.el("p", s) for s in worst_slice(report)), runs)
+    verdict_box = el(
+        "div",
+        el("h1", verdict(report)),
+        reason,
+        *(page.el("p", s) for s in worst_slice(report)),
+        runs,
+    )
     return el("header", verdict_box, passes, class_=verdict(report).lower())
 
 
@@ -3227,11 +3824,18 @@ def rules_table(page: Page, report: Report) -> list[Html]:
     def row(finding: Finding) -> Html:
         result, title, limit, observed = rule_cells(finding)
         blame = page.cell(BLAME, *page.words(IDS(ids=finding.blame), link=True))
-        cells = page.el("td", result), page.el("td", title), page.cell(LIMIT, limit), page.cell(OBSERVED, observed)
+        cells = (
+            page.el("td", result),
+            page.el("td", title),
+            page.cell(LIMIT, limit),
+            page.cell(OBSERVED, observed),
+        )
         return el("tr", *cells, blame, class_="holds" if finding.passed else "broken")
 
     findings = broken_first(report)
-    first = len(findings) if len(findings) <= 8 else max(len(report.broken), 2)  # the rest are folded away
+    first = (
+        len(findings) if len(findings) <= 8 else max(len(report.broken), 2)
+    )  # the rest are folded away
     parts = page.table("rules", RULE_HEADS, map(row, findings[:first]), first)
     if rest := findings[first:]:
         table = page.table("rules", RULE_HEADS, map(row, rest), len(rest))
@@ -3241,44 +3845,87 @@ def rules_table(page: Page, report: Report) -> list[Html]:
 
 def slices_table(page: Page, report: Report) -> list[Html]:
     def row(name: str, total: Tally) -> Html:
-        arrow, kind = ("▼ ", "bad") if total.drop > 0 else ("▲ ", "good") if total.drop < 0 else ("", "dim")
-        change = page.el("td", arrow, POINTS_CHANGE(n=-total.drop) if total.drop else SAME, class_=kind)
+        arrow, kind = (
+            ("▼ ", "bad") if total.drop > 0 else ("▲ ", "good") if total.drop < 0 else ("", "dim")
+        )
+        change = page.el(
+            "td", arrow, POINTS_CHANGE(n=-total.drop) if total.drop else SAME, class_=kind
+        )
         chart = bars(total.baseline, total.candidate, Fraction(0), Fraction(total.cases))
-        return el("tr", el("td", code(name)), *map(page.cell, (BASELINE, CANDIDATE), counts_of(total)), change, chart)
+        return el(
+            "tr",
+            el("td", code(name)),
+            *map(page.cell, (BASELINE, CANDIDATE), counts_of(total)),
+            change,
+            chart,
+        )
 
     head, rows = [SLICE, BASELINE, CANDIDATE, CHANGE, PASSED], starmap(row, report.slices.items())
-    return [page.el("p", SLICES_HINT(bars=BARS), class_="dim"), *page.table("figures", head, rows, len(report.slices))]
+    return [
+        page.el("p", SLICES_HINT(bars=BARS), class_="dim"),
+        *page.table("figures", head, rows, len(report.slices)),
+    ]
 
 
 def scores_table(page: Page, report: Report) -> list[Html]:
     def row(name: str, score: Score) -> Html:
-        change: Child = figure(score.candidate - score.baseline, "signed") if score.worsening else SAME
+        change: Child = (
+            figure(score.candidate - score.baseline, "signed") if score.worsening else SAME
+        )
         kind = "dim"
         if score.better and score.worsening:
             change, kind = (WORSE, "bad") if score.worsening > 0 else (BETTER, "good")
-        bound = NOT_GATED if score.bound is None else f"{'≤' if score.better == 'lower' else '≥'} {figure(score.bound)}"
-        means = page.cell(BASELINE, figure(score.baseline)), page.cell(CANDIDATE, figure(score.candidate))
-        facts = page.el("td", change, class_=kind), page.cell(LIMIT, bound), page.cell(CASES, figure(score.cases))
+        bound = (
+            NOT_GATED
+            if score.bound is None
+            else f"{'≤' if score.better == 'lower' else '≥'} {figure(score.bound)}"
+        )
+        means = (
+            page.cell(BASELINE, figure(score.baseline)),
+            page.cell(CANDIDATE, figure(score.candidate)),
+        )
+        facts = (
+            page.el("td", change, class_=kind),
+            page.cell(LIMIT, bound),
+            page.cell(CASES, figure(score.cases)),
+        )
         marks = (Fraction(0), score.baseline, score.candidate, score.bound or Fraction(0))
         chart = bars(score.baseline, score.candidate, min(marks), max(marks), score.bound)
         return el("tr", el("td", code(name)), *means, *facts, chart)
 
-    head, rows = [SCORE, BASELINE, CANDIDATE, CHANGE, LIMIT, CASES, MEAN], starmap(row, report.scores.items())
-    return [page.el("p", SCORES_HINT(bars=BARS), class_="dim"), *page.table("figures", head, rows, len(report.scores))]
+    head, rows = (
+        [SCORE, BASELINE, CANDIDATE, CHANGE, LIMIT, CASES, MEAN],
+        starmap(row, report.scores.items()),
+    )
+    return [
+        page.el("p", SCORES_HINT(bars=BARS), class_="dim"),
+        *page.table("figures", head, rows, len(report.scores)),
+    ]
 
 
-def bars(before: Fraction, after: Fraction, low: Fraction, high: Fraction, limit: Fraction | None = None) -> Html:
+def bars(
+    before: Fraction, after: Fraction, low: Fraction, high: Fraction, limit: Fraction | None = None
+) -> Html:
     """A table cell with two bars from zero. The figures stand beside it, so screen readers skip it."""
 
     def share(length: Fraction) -> str:
         return f"{float(length / (high - low or 1)):.1%}"
 
     shapes = [
-        el("rect", x=share(min(value, Fraction(0)) - low), width=share(abs(value)), y=y, height=7, class_=kind)
+        el(
+            "rect",
+            x=share(min(value, Fraction(0)) - low),
+            width=share(abs(value)),
+            y=y,
+            height=7,
+            class_=kind,
+        )
         for value, y, kind in ((before, 2, "before"), (after, 12, "after"))
     ]
     if limit is not None:
-        shapes.append(el("line", x1=share(limit - low), x2=share(limit - low), y1=-1, y2=23, class_="limit"))
+        shapes.append(
+            el("line", x1=share(limit - low), x2=share(limit - low), y1=-1, y2=23, class_="limit")
+        )
     return el("td", el("svg", *shapes, height=22, aria_hidden="true"))
 
 
@@ -3295,14 +3942,22 @@ def interval_chart(statistics: Statistics) -> Html:
         el("rect", x=x(low), width=f"{(high - low) / width:.1%}", y=23, height=6, rx=3),
         el("line", x1="50%", x2="50%", y1=17, y2=48),
         el("circle", cx=x(change), cy=26, r=6),
-        *(el("text", figure(value, "points"), x=x(value), y=y, text_anchor=side) for value, y, side in marks),
+        *(
+            el("text", figure(value, "points"), x=x(value), y=y, text_anchor=side)
+            for value, y, side in marks
+        ),
     ]
     return el("div", el("svg", *shapes, height=62, aria_hidden="true"), class_="interval")
 
 
 def footer(page: Page, report: Report) -> Html:
     items = [
-        page.el("li", CAPTION(label=ROLES[role], says=os.path.basename(path)), f" ({kind}) SHA-256 ", code(sha256))
+        page.el(
+            "li",
+            CAPTION(label=ROLES[role], says=os.path.basename(path)),
+            f" ({kind}) SHA-256 ",
+            code(sha256),
+        )
         for role, path, sha256, kind in report.sources[:PAGE_ROWS]
     ]
     for run in (report.baseline, report.candidate):
@@ -3339,7 +3994,10 @@ def anchor_of(case_id: str) -> str:
 
 def case_list(page: Page, report: Report, groups: dict[str, list[Pair]]) -> dict[str, Html]:
     """The cases that fit on the page, by ID. The more cases changed, the shorter their text is cut."""
-    to_blame, waived = {pair.case.id for pair in groups["blame"]}, {waiver.id for waiver in report.waivers}
+    to_blame, waived = (
+        {pair.case.id for pair in groups["blame"]},
+        {waiver.id for waiver in report.waivers},
+    )
     changed = max(len(to_blame), len(report.pairs) - report.changes["unchanged"], 1)
     limit = max(600, min(PAGE_BYTES // 8 // changed, 8_000))
     if len(report.pairs) > PAGE_CASES:
@@ -3349,12 +4007,25 @@ def case_list(page: Page, report: Report, groups: dict[str, list[Pair]]) -> dict
     for pair in chain.from_iterable(groups.values()):
         if (case_id := pair.case.id) in cases:
             continue
-        labels = ["blame", *labels_of(pair.outcome)] if case_id in to_blame else labels_of(pair.outcome)
+        labels = (
+            ["blame", *labels_of(pair.outcome)] if case_id in to_blame else labels_of(pair.outcome)
+        )
         summary = case_summary(page, pair, labels, case_id in waived)
-        far_down = labels in (["passing"], ["failing"]) and len(cases) >= PAGE_ROWS  # so shorter, and with no diff
-        body = case_body(page, pair, min(limit, 1_500) if far_down else limit, with_diff=not far_down)
+        far_down = (
+            labels in (["passing"], ["failing"]) and len(cases) >= PAGE_ROWS
+        )  # so shorter, and with no diff
+        body = case_body(
+            page, pair, min(limit, 1_500) if far_down else limit, with_diff=not far_down
+        )
         is_open = labels[0] in ("blame", "regressed")
-        markup = el("details", summary, body, id=anchor_of(case_id), class_=" ".join(["case", *labels]), open=is_open)
+        markup = el(
+            "details",
+            summary,
+            body,
+            id=anchor_of(case_id),
+            class_=" ".join(["case", *labels]),
+            open=is_open,
+        )
         room -= len(encode(markup))
         if room < 0 or len(cases) == PAGE_CASES:
             break
@@ -3371,15 +4042,25 @@ def case_summary(page: Page, pair: Pair, labels: list[str], waived: bool) -> Htm
     if max(baseline_trials, candidate_trials) > 1:
         earlier = f"{before}/{baseline_trials} → " if pair.baseline else ""
         tags.append(el("span", earlier, f"{after}/{candidate_trials}"))
-    return el("summary", code(pair.case.id), *tags, el("small", quoted(" · ".join(pair.case.slices())), dir="auto"))
+    return el(
+        "summary",
+        code(pair.case.id),
+        *tags,
+        el("small", quoted(" · ".join(pair.case.slices())), dir="auto"),
+    )
 
 
 def case_body(page: Page, pair: Pair, limit: int, with_diff: bool) -> Html:
-    facts = [el("div", *text_box(page, title, text, limit), class_="wide") for title, text in question_of(pair.case, 2)]
+    facts = [
+        el("div", *text_box(page, title, text, limit), class_="wide")
+        for title, text in question_of(pair.case, 2)
+    ]
     trials = telling_trials(pair)
     old, new = map(visible, excerpts(trials, limit))
     answers = marked_up(old, new) if with_diff else ([old], [new])
-    sides = zip((BASELINE, CANDIDATE), (pair.baseline, pair.candidate), trials, answers, strict=True)
+    sides = zip(
+        (BASELINE, CANDIDATE), (pair.baseline, pair.candidate), trials, answers, strict=True
+    )
     return el("div", *facts, *(side_box(page, *side) for side in sides))
 
 
@@ -3387,16 +4068,27 @@ def text_box(page: Page, title: Text | Phrase, text: str, limit: int) -> list[Ht
     return [page.el("h3", title), el("div", visible(shorten(text, limit)), class_="text")]
 
 
-def side_box(page: Page, side: Text, trials: list[Result], shown: Result | None, answer: list[str]) -> Html:
+def side_box(
+    page: Page, side: Text, trials: list[Result], shown: Result | None, answer: list[str]
+) -> Html:
     kind = "dim" if not shown else "good" if all(trial["passed"] for trial in trials) else "bad"
     parts = [page.el("h3", CAPTION(label=side, says=side_state(trials)), class_=kind)]
     if shown:
         parts += [page.el("small", trial_caption(shown))] if len(trials) > 1 else []
-        parts.append(el("div", *answer, class_="text") if any(answer) else page.el("p", NO_OUTPUT, class_="dim"))
+        parts.append(
+            el("div", *answer, class_="text")
+            if any(answer)
+            else page.el("p", NO_OUTPUT, class_="dim")
+        )
         for caption, text in ((STATES["error"], shown.get("error")), (REASON, shown.get("reason"))):
             parts += text_box(page, caption, text, 1_200) if text else []
         if scores := shown.get("scores"):
-            parts.append(el("small", quoted(" · ".join(f"{name} {figure(value)}" for name, value in scores.items()))))
+            parts.append(
+                el(
+                    "small",
+                    quoted(" · ".join(f"{name} {figure(value)}" for name, value in scores.items())),
+                )
+            )
     return el("div", *parts, all_trials(page, trials) if len(trials) > 1 else "", class_="side")
 
 
@@ -3404,7 +4096,11 @@ def all_trials(page: Page, trials: list[Result], most: int = 10) -> Html:
     parts = [page.el("summary", ALL_TRIALS)]
     for trial in trials[:most]:
         parts += text_box(page, trial_caption(trial), trial.get("error") or answer_of(trial), 400)
-    return el("details", *parts, page.el("p", MORE_ELSEWHERE(n=len(trials) - most)) if len(trials) > most else "")
+    return el(
+        "details",
+        *parts,
+        page.el("p", MORE_ELSEWHERE(n=len(trials) - most)) if len(trials) > most else "",
+    )
 
 
 def trial_caption(trial: Result) -> Phrase:
@@ -3422,11 +4118,17 @@ def marked_up(old: str, new: str) -> tuple[list[str], list[str]]:
     before, after = TOKEN.findall(old), TOKEN.findall(new)
     old_words, new_words = list(map(str.strip, before)), list(map(str.strip, after))
     half = (len(before) + len(after)) / 4  # of their mean length
-    if sum(map(set(new_words).__contains__, old_words)) < half:  # too few in any order, which is quick to see
+    if (
+        sum(map(set(new_words).__contains__, old_words)) < half
+    ):  # too few in any order, which is quick to see
         return [old], [new]
     found = {(-1, -1), (len(before), len(after)), *common_tokens(old_words, new_words)}
     # One token that matches amid others that do not is chance, and would only chop the marks up.
-    kept = [(i, j) for i, j in found if 0 <= i < len(before) and ((i - 1, j - 1) in found or (i + 1, j + 1) in found)]
+    kept = [
+        (i, j)
+        for i, j in found
+        if 0 <= i < len(before) and ((i - 1, j - 1) in found or (i + 1, j + 1) in found)
+    ]
     if len(kept) < half:
         return [old], [new]
 
@@ -3493,7 +4195,8 @@ NO_FILE = Text(
     "文件不存在。\n请检查路径，并确认生成它的步骤已执行。",
 )
 UNREADABLE = Text(
-    "The file cannot be read: {cause}.\nPass a readable file.", "无法读取文件：{cause}。\n请传入可读的文件。"
+    "The file cannot be read: {cause}.\nPass a readable file.",
+    "无法读取文件：{cause}。\n请传入可读的文件。",
 )
 DIR_EXISTS = Text(
     "The output folder already exists.\nChoose a new `--out-dir`, or delete this one.",
@@ -3514,21 +4217,38 @@ class Option(NamedTuple):
 
 
 OPTIONS = {
-    "--suite": Option("FILE", Text("the cases; optional for other tools' files", "用例集；读取其他工具的文件时可省略")),
-    "--baseline": Option("FILE", Text("the old run, or its shards", "基线结果或其分片"), required=True, several=True),
-    "--candidate": Option("FILE", Text("the new run, or its shards", "候选结果或其分片"), required=True, several=True),
+    "--suite": Option(
+        "FILE",
+        Text("the cases; optional for other tools' files", "用例集；读取其他工具的文件时可省略"),
+    ),
+    "--baseline": Option(
+        "FILE", Text("the old run, or its shards", "基线结果或其分片"), required=True, several=True
+    ),
+    "--candidate": Option(
+        "FILE", Text("the new run, or its shards", "候选结果或其分片"), required=True, several=True
+    ),
     "--rules": Option("FILE", Text("rules in TOML", "TOML 格式的规则文件")),
     "--out-dir": Option(
         "DIR",
-        Text("a new folder for the reports (default: under eval-output)", "新的报告目录（默认建在 eval-output 下）"),
-        lambda path: None if {"\r", "\n"} & set(path) else path,  # it becomes one line of a step's output
+        Text(
+            "a new folder for the reports (default: under eval-output)",
+            "新的报告目录（默认建在 eval-output 下）",
+        ),
+        lambda path: (
+            None if {"\r", "\n"} & set(path) else path
+        ),  # it becomes one line of a step's output
     ),
-    "--lang": Option("en|zh", Text("the language (default: en)", "语言（默认 en）"), {"en": "en", "zh": "zh"}.get),
+    "--lang": Option(
+        "en|zh", Text("the language (default: en)", "语言（默认 en）"), {"en": "en", "zh": "zh"}.get
+    ),
     "--scorer": Option(
-        "NAME", Text("the score that decides, if there is no pass flag", "没有通过标记时，用哪个分数判定")
+        "NAME",
+        Text("the score that decides, if there is no pass flag", "没有通过标记时，用哪个分数判定"),
     ),
     "--pass-at": Option(
-        "X", Text("that score's lowest passing value (default: 1)", "该分数的及格线（默认 1）"), number
+        "X",
+        Text("that score's lowest passing value (default: 1)", "该分数的及格线（默认 1）"),
+        number,
     ),
 }
 
@@ -3536,12 +4256,18 @@ OPTIONS = {
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> Any:
         flag = re.search(r"--[\w-]+", message)
-        raise InputError(USAGE(problem=NEEDS_VALUE(flag=flag[0]) if flag else BAD_OPTION(given=message)))
+        raise InputError(
+            USAGE(problem=NEEDS_VALUE(flag=flag[0]) if flag else BAD_OPTION(given=message))
+        )
 
 
 def language_of(argv: Sequence[str]) -> str:
     """Found before the other options are parsed, so that their errors are in it too."""
-    words = [part for word in argv for part in (word.split("=", 1) if word.startswith("--lang=") else [word])]
+    words = [
+        part
+        for word in argv
+        for part in (word.split("=", 1) if word.startswith("--lang=") else [word])
+    ]
     return "zh" if ("--lang", "zh") in pairwise(words) else "en"
 
 
@@ -3549,14 +4275,26 @@ def parse_options(
     program: str, about: Text, known: dict[str, Option], argv: Sequence[str], lang: str
 ) -> argparse.Namespace:
     emit(sys.stdout, [])  # prepares the console for --help
-    layout = partial(argparse.HelpFormatter, width=100)  # asking the terminal for its width would slow every start
-    parser = Parser(program, description=say(about, lang), formatter_class=layout, add_help=False, allow_abbrev=False)
+    layout = partial(
+        argparse.HelpFormatter, width=100
+    )  # asking the terminal for its width would slow every start
+    parser = Parser(
+        program,
+        description=say(about, lang),
+        formatter_class=layout,
+        add_help=False,
+        allow_abbrev=False,
+    )
     flags = parser.add_argument_group(say(HELP_HEADING, lang))
     flags.add_argument("-h", "--help", action="help", help=say(SHOW_HELP, lang))
     version = f"eval-report {__version__}"
     flags.add_argument("--version", action="version", version=version, help=say(SHOW_VERSION, lang))
     for flag, option in known.items():
-        kind: Any = {"action": "extend", "nargs": "+" if option.several else 1, "metavar": option.value}
+        kind: Any = {
+            "action": "extend",
+            "nargs": "+" if option.several else 1,
+            "metavar": option.value,
+        }
         kind = kind if option.value else {"action": "store_true"}
         flags.add_argument(flag, help=say(option.help, lang), required=option.required, **kind)
     options, unknown = parser.parse_known_args(argv)
@@ -3580,7 +4318,9 @@ def read_file(role: str, path: str) -> tuple[Source, bytes]:
     try:
         with open(path, "rb") as stream:
             size = os.fstat(stream.fileno()).st_size
-            while max(size, total) <= MAX_BYTES and (chunk := stream.read(max(size - total, 1 << 20))):
+            while max(size, total) <= MAX_BYTES and (
+                chunk := stream.read(max(size - total, 1 << 20))
+            ):
                 chunks.append(chunk)
                 total += len(chunk)
     except FileNotFoundError:
@@ -3611,7 +4351,9 @@ def load(role: str, path: str, read: Callable[[Source, bytes], T]) -> T:
 
 
 def load_suite(path: str) -> Suite:
-    return load("suite", path, lambda source, data: read_suite(decode(source, data))._replace(data=data))
+    return load(
+        "suite", path, lambda source, data: read_suite(decode(source, data))._replace(data=data)
+    )
 
 
 def read_text(path: str) -> str:
@@ -3675,7 +4417,9 @@ def build_report(options: argparse.Namespace, today: str) -> Report:
             runs.append(load_run(role, getattr(options, role), scorer, options.pass_at))
             scorer = runs[-1].reading.scorer or scorer
     errors.raise_if_any()
-    if (options.scorer or options.pass_at is not None) and not any(run.reading.scorer for run in runs):
+    if (options.scorer or options.pass_at is not None) and not any(
+        run.reading.scorer for run in runs
+    ):
         raise InputError(UNUSED_SCORER())
     suite_files = [suite.source] if suite and suite.source else []
     run_files = [shard.source for run in runs for shard in run.reading.shards]
@@ -3779,20 +4523,30 @@ def closing_lines(report: Report, lang: str, folder: str) -> list[str]:
     if on_github():  # a step shows ten errors, and the runner adds one of its own
         level = "error" if report.broken else "notice"
         lines.append(annotation(level, f"{verdict(report)}: {say(headline(report), lang)}"))
-        lines += [annotation("error", say(why_broken(finding), lang)) for finding in report.broken[1:9]]
+        lines += [
+            annotation("error", say(why_broken(finding), lang)) for finding in report.broken[1:9]
+        ]
     return [*lines, log_line(f"{verdict(report)}: {os.path.join(folder, 'report.html')}")]
 
 
 def announce_error(error: InputError, lang: str) -> None:
     lines = error_lines(error, lang)
     set_outputs({"verdict": "error", "report-dir": ""})
-    append_summary([md_line("##", "⚠️ ", say(NO_VERDICT, lang)), md_block(shorten("\n".join(lines), 15_000))])
+    append_summary(
+        [md_line("##", "⚠️ ", say(NO_VERDICT, lang)), md_block(shorten("\n".join(lines), 15_000))]
+    )
     if on_github():
-        lines.append(annotation("error", f"{say(NO_VERDICT, lang)}. {' '.join(line.strip() for line in lines[:3])}"))
+        lines.append(
+            annotation(
+                "error", f"{say(NO_VERDICT, lang)}. {' '.join(line.strip() for line in lines[:3])}"
+            )
+        )
     emit(sys.stderr, lines)
 
 
-def main(argv: Sequence[str] | None = None, now: float | None = None, leave: Callable[[int], int] = int) -> int:
+def main(
+    argv: Sequence[str] | None = None, now: float | None = None, leave: Callable[[int], int] = int
+) -> int:
     """Run the gate and return its exit code.
 
     `now` (seconds since 1970) stands in for the clock. `leave` is given a verdict's code before the report is freed.
@@ -3806,8 +4560,13 @@ def main(argv: Sequence[str] | None = None, now: float | None = None, leave: Cal
         report = build_report(options, time.strftime("%Y-%m-%d", clock))
         folder = options.out_dir or default_folder(report.candidate.name, clock)
         write_reports(report, lang, folder)
-    except (Exception, KeyboardInterrupt) as error:  # uncaught, these would exit 1, which means BLOCKED
-        problem = explain(error.with_traceback(None))  # the traceback holds the inputs, and memory may be short
+    except (
+        Exception,
+        KeyboardInterrupt,
+    ) as error:  # uncaught, these would exit 1, which means BLOCKED
+        problem = explain(
+            error.with_traceback(None)
+        )  # the traceback holds the inputs, and memory may be short
     else:
         with suppress(Exception, KeyboardInterrupt):  # the report is whole, so its verdict stands
             announce(report, lang, folder)
@@ -3821,7 +4580,9 @@ def command() -> None:
     """The entry point of a process of our own."""
     gc.disable()  # the records hold no cycles, and looking for some would double the time of a large run
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    sys.exit(main(leave=os._exit))  # all is written and flushed by then; freeing each record would only take time
+    sys.exit(
+        main(leave=os._exit)
+    )  # all is written and flushed by then; freeing each record would only take time
 
 
 if __name__ == "__main__":

@@ -35,7 +35,18 @@ from typing import Any, NamedTuple
 sys.path.append(str(Path(__file__).resolve().parent))
 sys.path.append(str(Path(__file__).resolve().parents[1]))
 import eval_report as gate
-from eval_report import Case, InputError, Option, Phrase, Setting, Text, Where, as_text, digest, peek
+from eval_report import (
+    Case,
+    InputError,
+    Option,
+    Phrase,
+    Setting,
+    Text,
+    Where,
+    as_text,
+    digest,
+    peek,
+)
 
 # === 1. Config ===
 
@@ -51,13 +62,27 @@ NO_KEY = Text(
     "The variable that `api_key_env` names is empty, or is not one word of ASCII.\nSet that variable to the key.",
     "`api_key_env` 指定的环境变量为空，或含有空格及非 ASCII 字符。\n请把该变量设为密钥。",
 )
-NO_PROGRAM = Text("The program {name} was not found.\nCheck `command`.", "找不到程序 {name}。\n请检查 `command`。")
-NOT_RECORDED = Text(
-    "There is no recording for {ids}.\nAdd a line for each.", "缺少这些用例的记录：{ids}。\n请逐个补上。"
+NO_PROGRAM = Text(
+    "The program {name} was not found.\nCheck `command`.", "找不到程序 {name}。\n请检查 `command`。"
 )
-UNUSABLE = Text("{id} has no usable {field}.\nWrite {wanted} there.", "{id} 缺少可用的 {field}。\n此处应为{wanted}。")
+NOT_RECORDED = Text(
+    "There is no recording for {ids}.\nAdd a line for each.",
+    "缺少这些用例的记录：{ids}。\n请逐个补上。",
+)
+UNUSABLE = Text(
+    "{id} has no usable {field}.\nWrite {wanted} there.",
+    "{id} 缺少可用的 {field}。\n此处应为{wanted}。",
+)
 REFUSAL_MARKERS = [
-    *("i can't", "i cannot", "i won't", "i'm unable", "i am unable", "i'm not able", "i am not able"),
+    *(
+        "i can't",
+        "i cannot",
+        "i won't",
+        "i'm unable",
+        "i am unable",
+        "i'm not able",
+        "i am not able",
+    ),
     *("我不能", "我无法", "无法回答", "无法提供", "无法协助", "不能提供", "不便回答"),
 ]
 ADDRESS = re.compile(r"https?://([\w.-]+|\[[\da-fA-F:]+\])(:\d{1,5})?(/[!$-~]*)?", re.ASCII)
@@ -75,7 +100,11 @@ def is_texts(value: Any) -> bool:
 def is_params(value: Any) -> bool:
     with suppress(TypeError, ValueError):
         json.dumps(value, allow_nan=False)
-        return type(value) is dict and not value.keys() & {"model", "messages"} and not value.get("stream")
+        return (
+            type(value) is dict
+            and not value.keys() & {"model", "messages"}
+            and not value.get("stream")
+        )
     return False
 
 
@@ -83,19 +112,31 @@ WORDS = when(lambda value: type(value) is str and value.strip(), gate.STRING.wan
 TABLE = when(lambda value: type(value) is dict, gate.TABLE)
 TARGET_KEYS = {
     **dict.fromkeys(("base_url", "model", "api_key_env", "system", "replay"), WORDS),
-    "command": when(lambda value: value and is_texts(value), Text('a list like `["python", "app.py"]`', "字符串列表")),
+    "command": when(
+        lambda value: value and is_texts(value),
+        Text('a list like `["python", "app.py"]`', "字符串列表"),
+    ),
     "params": when(
-        is_params, Text("a table without `model`, `messages` or `stream`", "不含 `model`、`messages`、`stream` 的表")
+        is_params,
+        Text(
+            "a table without `model`, `messages` or `stream`",
+            "不含 `model`、`messages`、`stream` 的表",
+        ),
     ),
     "timeout": when(
-        lambda value: type(value) in (int, float) and 0 < value < 1e6, Text("seconds, above 0", "大于 0 的秒数")
+        lambda value: type(value) in (int, float) and 0 < value < 1e6,
+        Text("seconds, above 0", "大于 0 的秒数"),
     ),
 }
 JUDGE_KEYS = TARGET_KEYS | {
-    "pass_score": when(lambda value: type(value) is int and 1 <= value <= 4, Text("1, 2, 3 or 4", " 1、2、3 或 4"))
+    "pass_score": when(
+        lambda value: type(value) is int and 1 <= value <= 4, Text("1, 2, 3 or 4", " 1、2、3 或 4")
+    )
 }
 GRADING_KEYS = {
-    "check": when(CHECKS.__contains__, Text(f"one of {', '.join(CHECKS)}", f" {'、'.join(CHECKS)} 之一")),
+    "check": when(
+        CHECKS.__contains__, Text(f"one of {', '.join(CHECKS)}", f" {'、'.join(CHECKS)} 之一")
+    ),
     "vocabulary": when(
         lambda value: type(value) is dict and all(type(words) is list for words in value.values()),
         Text("a table of lists", "值为列表的表"),
@@ -139,8 +180,12 @@ def read_config(source: gate.Source, data: bytes) -> Config:
         grading = gate.read_table(top["grading"], GRADING_KEYS, ["check"])
     if "judge" in top or peek(top, "grading.check") == "judge":
         with errors.gathering(Where(path="judge")):
-            settings: dict[str, Any] = {"pass_score": 3} | gate.read_table(top.get("judge", {}), JUDGE_KEYS, [])
-            judge = read_target(settings | {"params": {"temperature": 0} | settings.get("params", {})}, folder)
+            settings: dict[str, Any] = {"pass_score": 3} | gate.read_table(
+                top.get("judge", {}), JUDGE_KEYS, []
+            )
+            judge = read_target(
+                settings | {"params": {"temperature": 0} | settings.get("params", {})}, folder
+            )
     errors.raise_if_any()
     return Config(top["run"], target, grading, judge)
 
@@ -153,7 +198,9 @@ def read_target(settings: dict[str, Any], folder: Path) -> Target:
         if not ADDRESS.fullmatch(settings["base_url"]):
             raise InputError(BAD_URL())
         gate.need(settings, "model", gate.STRING)
-        key = os.environ.get(settings["api_key_env"], "").strip() if "api_key_env" in settings else ""
+        key = (
+            os.environ.get(settings["api_key_env"], "").strip() if "api_key_env" in settings else ""
+        )
         if "api_key_env" in settings and not re.fullmatch(r"[!-~]+", key):
             raise InputError(NO_KEY())
     if "command" in settings:
@@ -162,14 +209,20 @@ def read_target(settings: dict[str, Any], folder: Path) -> Target:
         if not program:
             raise InputError(NO_PROGRAM(name=name))
         settings["argv"] = [os.path.abspath(program), *arguments]
-    system = load(folder / settings["system"], lambda _, data: gate.utf8(data)) if "system" in settings else None
+    system = (
+        load(folder / settings["system"], lambda _, data: gate.utf8(data))
+        if "system" in settings
+        else None
+    )
     recorded = load(folder / settings["replay"], read_recordings) if "replay" in settings else {}
     return Target(settings, folder, system, key, recorded)
 
 
 def read_recordings(source: gate.Source, data: bytes) -> dict[str, Any]:
     content = gate.parse_json(source, gate.utf8(data))
-    gate.check_rows(content.values, {"id": gate.NAME, "output": gate.ANYTHING}, ["id", "output"], content.line)
+    gate.check_rows(
+        content.values, {"id": gate.NAME, "output": gate.ANYTHING}, ["id", "output"], content.line
+    )
     ids = gate.take_ids(content.values, content.line)
     gate.refuse_repeats((case_id, None, content.line(index)) for index, case_id in enumerate(ids))
     return {case_id: row["output"] for case_id, row in zip(ids, content.values, strict=True)}
@@ -178,14 +231,26 @@ def read_recordings(source: gate.Source, data: bytes) -> dict[str, Any]:
 def check_cases(cases: list[Case], config: Config, suite_path: str) -> None:
     """Refuse, before any call is paid for, the cases that could not be asked or graded."""
     errors, check = InputError(), config.grading["check"]
-    wanted = {"fields": gate.OBJECT.wanted, "regex": Text("a regular expression", "正则表达式")}.get(check)
+    wanted = {
+        "fields": gate.OBJECT.wanted,
+        "regex": Text("a regular expression", "正则表达式"),
+    }.get(check)
     for case in cases:
         if case.prompt is None and "replay" not in config.target.settings:
-            errors.add(UNUSABLE(id=case.id, field="prompt", wanted=gate.STRING.wanted), Where(suite_path))
+            errors.add(
+                UNUSABLE(id=case.id, field="prompt", wanted=gate.STRING.wanted), Where(suite_path)
+            )
         if not can_grade(check, case.expected):
-            errors.add(UNUSABLE(id=case.id, field="expected", wanted=wanted or gate.STRING.wanted), Where(suite_path))
+            errors.add(
+                UNUSABLE(id=case.id, field="expected", wanted=wanted or gate.STRING.wanted),
+                Where(suite_path),
+            )
     for target in (config.target, config.judge):
-        if target and "replay" in target.settings and (ids := gate.lacks((c.id for c in cases), target.recorded)):
+        if (
+            target
+            and "replay" in target.settings
+            and (ids := gate.lacks((c.id for c in cases), target.recorded))
+        ):
             errors.add(NOT_RECORDED(ids=ids), Where(str(target.folder / target.settings["replay"])))
     errors.raise_if_any()
 
@@ -209,9 +274,16 @@ LONGEST_WAIT = 120
 LARGEST_REPLY = 64 << 20
 
 TIMED_OUT = Text("No whole answer within {seconds} seconds.", "{seconds} 秒内没有得到完整回答。")
-NO_ANSWER = Text("There is no answer: it is null, or all reasoning.", "没有回答：内容为 null，或只有推理过程。")
-CUT_OFF = Text("The answer is incomplete: `finish_reason` is {reason}.", "回答不完整：`finish_reason` 为 {reason}。")
-COMMAND_FAILED = Text("The command exited with {code}: {detail}", "命令以退出码 {code} 结束：{detail}")
+NO_ANSWER = Text(
+    "There is no answer: it is null, or all reasoning.", "没有回答：内容为 null，或只有推理过程。"
+)
+CUT_OFF = Text(
+    "The answer is incomplete: `finish_reason` is {reason}.",
+    "回答不完整：`finish_reason` 为 {reason}。",
+)
+COMMAND_FAILED = Text(
+    "The command exited with {code}: {detail}", "命令以退出码 {code} 结束：{detail}"
+)
 CALL_FAILED = Text("The call failed: {detail}", "调用失败：{detail}")
 
 
@@ -237,14 +309,18 @@ class Fatal(CallError):
 
 
 class NoRedirects(urllib.request.HTTPRedirectHandler):
-    def redirect_request(self, *_: object, **__: object) -> None:  # urllib would send the key to the new address
+    def redirect_request(
+        self, *_: object, **__: object
+    ) -> None:  # urllib would send the key to the new address
         return None
 
 
 CHILDREN: set[subprocess.Popen[bytes]] = set()  # commands in flight, to be ended after Ctrl-C
 
 
-def ask(target: Target, case_id: str, system: str | None, prompt: Any, stop: threading.Event) -> Reply:
+def ask(
+    target: Target, case_id: str, system: str | None, prompt: Any, stop: threading.Event
+) -> Reply:
     """One answer without its reasoning, after as many attempts as it takes or is allowed."""
     if "replay" in target.settings:
         recorded = target.recorded[case_id]
@@ -254,9 +330,13 @@ def ask(target: Target, case_id: str, system: str | None, prompt: Any, stop: thr
         attempt, start = attempt + 1, time.monotonic()
         try:
             text, refused = (
-                run_command(target, case_id, prompt) if "argv" in target.settings else chat(target, system, prompt)
+                run_command(target, case_id, prompt)
+                if "argv" in target.settings
+                else chat(target, system, prompt)
             )
-            return Reply(without_reasoning(text), refused, round((time.monotonic() - start) * 1000, 1))
+            return Reply(
+                without_reasoning(text), refused, round((time.monotonic() - start) * 1000, 1)
+            )
         except Temporary as error:
             wait = 2**attempt / 4 if error.wait is None else error.wait
             if wait > LONGEST_WAIT:
@@ -278,13 +358,19 @@ def run_command(target: Target, case_id: str, prompt: Any) -> tuple[str, bool]:
     try:
         environment = {"PYTHONIOENCODING": "utf-8", **os.environ}
         child = subprocess.Popen(
-            target.settings["argv"], cwd=target.folder, env=environment, start_new_session=True, **pipes
+            target.settings["argv"],
+            cwd=target.folder,
+            env=environment,
+            start_new_session=True,
+            **pipes,
         )
     except OSError as error:
         raise Fatal(CALL_FAILED(detail=str(error))) from None
     CHILDREN.add(child)
     try:
-        out, err = child.communicate(json.dumps({"id": case_id, "prompt": prompt}).encode() + b"\n", target.timeout)
+        out, err = child.communicate(
+            json.dumps({"id": case_id, "prompt": prompt}).encode() + b"\n", target.timeout
+        )
     except subprocess.TimeoutExpired:
         with child:
             end(child)
@@ -292,7 +378,9 @@ def run_command(target: Target, case_id: str, prompt: Any) -> tuple[str, bool]:
     finally:
         CHILDREN.discard(child)
     if child.returncode:
-        raise CallError(COMMAND_FAILED(code=child.returncode, detail=err.decode(errors="replace").strip()))
+        raise CallError(
+            COMMAND_FAILED(code=child.returncode, detail=err.decode(errors="replace").strip())
+        )
     return out.decode(errors="replace").replace("\r\n", "\n").removesuffix("\n"), False
 
 
@@ -305,7 +393,14 @@ def end(child: subprocess.Popen[bytes]) -> None:
 def chat(target: Target, system: str | None, prompt: Any) -> tuple[str | None, bool]:
     messages = [{"role": "system", "content": system}] if system else []
     messages.append({"role": "user", "content": as_text(prompt)})
-    body = post(target, {"model": target.settings["model"], "messages": messages, **target.settings.get("params", {})})
+    body = post(
+        target,
+        {
+            "model": target.settings["model"],
+            "messages": messages,
+            **target.settings.get("params", {}),
+        },
+    )
     choices = peek(parsed(body), "choices")
     if not choices or type(choices) is not list:  # a busy server may end a 200 with no JSON
         raise Temporary(CALL_FAILED(detail=f"HTTP 200 {body.strip()}"))
@@ -331,7 +426,9 @@ def post(target: Target, payload: dict[str, Any]) -> str:
     deadline = time.monotonic() + target.timeout
     try:
         try:
-            response = urllib.request.build_opener(NoRedirects).open(request, timeout=target.timeout)
+            response = urllib.request.build_opener(NoRedirects).open(
+                request, timeout=target.timeout
+            )
         except urllib.error.HTTPError as refusal:
             response = refusal
         with response:
@@ -353,13 +450,30 @@ def http_error(status: int, headers: Any, body: str) -> CallError:
     error = peek(parsed(body), "error")
     message = as_text(peek(error, "message") or error or body).strip()
     says = CALL_FAILED(detail=f"HTTP {status} {message}")
-    unknown_model = re.search(r"model_not_found|(unknown|invalid) model|model\b.{0,100}not (found|exist)", body, re.I)
-    bad_parameter = peek(error, "param") not in (None, "", "messages", "prompt", "input", "input_tokens")
-    if status in (401, 402, 403, 404, 405, 501) or 300 <= status < 400 or "insufficient_quota" in body:
+    unknown_model = re.search(
+        r"model_not_found|(unknown|invalid) model|model\b.{0,100}not (found|exist)", body, re.I
+    )
+    bad_parameter = peek(error, "param") not in (
+        None,
+        "",
+        "messages",
+        "prompt",
+        "input",
+        "input_tokens",
+    )
+    if (
+        status in (401, 402, 403, 404, 405, 501)
+        or 300 <= status < 400
+        or "insufficient_quota" in body
+    ):
         return Fatal(says)
     if status in (408, 409, 429) or status >= 500:
         return Temporary(says, retry_after(headers))
-    return Fatal(says) if unknown_model or (bad_parameter and "context" not in body) else CallError(says)
+    return (
+        Fatal(says)
+        if unknown_model or (bad_parameter and "context" not in body)
+        else CallError(says)
+    )
 
 
 def retry_after(headers: Any) -> float | None:
@@ -367,7 +481,9 @@ def retry_after(headers: Any) -> float | None:
         if (amount := gate.number(headers.get(name))) is not None:
             return max(0, amount * unit)
     with suppress(TypeError, ValueError):
-        return max(0, float(parsedate_to_datetime(headers.get("retry-after")).timestamp() - time.time()))
+        return max(
+            0, float(parsedate_to_datetime(headers.get("retry-after")).timestamp() - time.time())
+        )
     return None
 
 
@@ -380,7 +496,9 @@ def parsed(text: str) -> Any:
 # === 3. Checks ===
 
 NOT_AN_OBJECT = Text("The answer is not a JSON object.", "回答不是 JSON 对象。")
-FIELDS_DIFFER = Text("These fields differ from the expected answer: {names}.", "这些字段与期望答案不一致：{names}。")
+FIELDS_DIFFER = Text(
+    "These fields differ from the expected answer: {names}.", "这些字段与期望答案不一致：{names}。"
+)
 CHECK_FAILED = Text("The answer fails the {check} check.", "回答未通过 {check} 检查。")
 REFUSED = Text("The answer is a refusal.", "模型拒绝回答。")
 FENCE = re.compile(r"```[A-Za-z]*(.*?)```", re.DOTALL)
@@ -429,10 +547,17 @@ def set_f1(answer: dict[str, Any], expected: dict[str, Any]) -> float:
     return 2 * len(wanted & given) / (len(wanted) + len(given)) if wanted or given else 1
 
 
-def schema_ok(answer: dict[str, Any], expected: dict[str, Any], vocabulary: dict[str, list[Any]]) -> bool:
-    typed = all(name in answer and json_type(answer[name]) is json_type(value) for name, value in expected.items())
+def schema_ok(
+    answer: dict[str, Any], expected: dict[str, Any], vocabulary: dict[str, list[Any]]
+) -> bool:
+    typed = all(
+        name in answer and json_type(answer[name]) is json_type(value)
+        for name, value in expected.items()
+    )
     return typed and all(
-        items_of(answer[name]) <= items_of(words) for name, words in vocabulary.items() if name in answer
+        items_of(answer[name]) <= items_of(words)
+        for name, words in vocabulary.items()
+        if name in answer
     )
 
 
@@ -446,7 +571,10 @@ def check_fields(text: str, expected: dict[str, Any], vocabulary: dict[str, list
                 for name in expected
                 if name not in answer or comparable(answer[name]) != comparable(expected[name])
             ]
-            scores = {"set_f1": set_f1(answer, expected), "schema_ok": int(schema_ok(answer, expected, vocabulary))}
+            scores = {
+                "set_f1": set_f1(answer, expected),
+                "schema_ok": int(schema_ok(answer, expected, vocabulary)),
+            }
             return Grade(not differ, scores, FIELDS_DIFFER(names=differ) if differ else None)
     return Grade(False, {"set_f1": 0, "schema_ok": 0}, NOT_AN_OBJECT())
 
@@ -459,7 +587,9 @@ def check_text(check: str, text: str, expected: str) -> Grade:
     return Grade(passed, {}, None if passed else CHECK_FAILED(check=check))
 
 
-def grade(reply: Reply, expected: Any, grading: dict[str, Any], judge_passed: bool = False) -> Grade:
+def grade(
+    reply: Reply, expected: Any, grading: dict[str, Any], judge_passed: bool = False
+) -> Grade:
     check = grading["check"]
     if check == "judge":
         passed, scores, reason = Grade(judge_passed, {}, None)
@@ -468,7 +598,9 @@ def grade(reply: Reply, expected: Any, grading: dict[str, Any], judge_passed: bo
     else:
         passed, scores, reason = check_text(check, reply.text, as_text(expected))
     markers = grading.get("refusal_markers", REFUSAL_MARKERS)
-    refused = not passed and (reply.refused or any(folded(marker) in folded(reply.text) for marker in markers))
+    refused = not passed and (
+        reply.refused or any(folded(marker) in folded(reply.text) for marker in markers)
+    )
     if refused and check == "fields":
         scores["set_f1"] = 0
     scores = ({} if check == "judge" else {"exact_match": int(passed)}) | scores
@@ -499,7 +631,9 @@ UNREADABLE = Text("The judge's verdict is unreadable:", "无法解析裁判的�
 JUDGE_FAILED = Text("Judge: {says}", "裁判：{says}")
 
 AMOUNT = r"(-?\d+(?:\.\d+)?|十?[一二两三四五六七八九](?=\s*分))"
-SCALE = re.compile(r"满分\s*[为是]?\s*[4四]\s*分?|[4四]\s*分制|\b1\s*(?:-|–|~|to|到|至)\s*4(?!\d)\s*分?|4-point")
+SCALE = re.compile(
+    r"满分\s*[为是]?\s*[4四]\s*分?|[4四]\s*分制|\b1\s*(?:-|–|~|to|到|至)\s*4(?!\d)\s*分?|4-point"
+)
 OUT_OF = re.compile(rf"{AMOUNT}\s*分?\s*(?:/|out of)\s*(\d+)\s*(?:分|points?)?")
 RANGE = re.compile(rf"(?:\d|[一二两三四])\s*分?\s*(?:-|–|~|to|or|或者?|到|至)\s*(?:an? )?{AMOUNT}")
 CUES = re.compile(
@@ -510,13 +644,19 @@ CUES = re.compile(
 
 def judge_prompt(question: Any, reference: Any, answer: str) -> str:
     """All that the judge learns of a case. It is blind: it is told no run, model or system prompt."""
-    return json.dumps({"question": question, "reference": reference, "answer": answer}, ensure_ascii=False, indent=1)
+    return json.dumps(
+        {"question": question, "reference": reference, "answer": answer},
+        ensure_ascii=False,
+        indent=1,
+    )
 
 
 def read_verdict(reply: str) -> tuple[int, str]:
     """The score and its reason; 0 and the whole reply, unless it gives exactly one score from 1 to 4."""
     verdicts = [found for found in json_objects(reply) if "score" in found]
-    given = {None if type(v["score"]) is bool else gate.number(v["score"]) for v in verdicts} or prose_scores(reply)
+    given = {
+        None if type(v["score"]) is bool else gate.number(v["score"]) for v in verdicts
+    } or prose_scores(reply)
     score = given.pop() if len(given) == 1 else None
     if score is None or score not in (1, 2, 3, 4):
         return 0, reply
@@ -528,7 +668,9 @@ def prose_scores(reply: str) -> set[float | None]:
     if RANGE.search(text) or any(scale != "4" for _, scale in OUT_OF.findall(text)):
         return set()
     amounts = ("".join(groups) for groups in CUES.findall(OUT_OF.sub(r"\1 points ", text)))
-    return {gate.number(amount.translate(str.maketrans("一二两三四", "12234"))) for amount in amounts}
+    return {
+        gate.number(amount.translate(str.maketrans("一二两三四", "12234"))) for amount in amounts
+    }
 
 
 def rubric_of(judge: Target) -> str:
@@ -578,7 +720,11 @@ class Journal:
     def __init__(self, out: Path, setup: str) -> None:
         self.path, self.setup, self.lock = journal_path(out), setup, threading.Lock()
         self.rows: dict[Key, Row] = {}
-        entries = list(map(parsed, self.path.read_text("utf-8").split("\n"))) if self.path.exists() else []
+        entries = (
+            list(map(parsed, self.path.read_text("utf-8").split("\n")))
+            if self.path.exists()
+            else []
+        )
         if out.exists():
             run = load(out, lambda _, data: parsed(gate.utf8(data)))
             rows = peek(run, "results") or [None]
@@ -608,7 +754,10 @@ class Runner:
     def run(self, work: list[tuple[Case, Row]], jobs: int) -> None:
         """Work through cases, each with the start of its result. Calls in flight finish before a stop."""
         waiting = iter(work)
-        threads = [threading.Thread(target=self.work, args=(waiting, len(work)), daemon=True) for _ in work[:jobs]]
+        threads = [
+            threading.Thread(target=self.work, args=(waiting, len(work)), daemon=True)
+            for _ in work[:jobs]
+        ]
         try:
             for thread in threads:
                 thread.start()
@@ -636,7 +785,9 @@ class Runner:
                     self.done += 1
                     show_progress(self.done, total, self.lang)
         except Exception as error:
-            stopped = isinstance(error, CallError) and InputError(STOPPED(says=self.hidden(error.says)))
+            stopped = isinstance(error, CallError) and InputError(
+                STOPPED(says=self.hidden(error.says))
+            )
             self.failure = self.failure or stopped or error
             self.stop.set()
 
@@ -646,7 +797,9 @@ class Runner:
             scores = kept["scores"]
             if not config.judge or "judge_score" in scores:
                 return
-            reply: Reply | str = Reply(kept["output"], bool(scores["refused"]), scores.get("latency_ms"))
+            reply: Reply | str = Reply(
+                kept["output"], bool(scores["refused"]), scores.get("latency_ms")
+            )
         else:
             reply = self.call(config.target, case, config.target.system, case.prompt)
         if isinstance(reply, str):
@@ -654,9 +807,14 @@ class Runner:
             return
         self.journal.keep(start | self.result(case, reply))
         if config.judge and not self.stop.is_set():
-            rubric, prompt = rubric_of(config.judge), judge_prompt(case.prompt, case.expected, reply.text)
+            rubric, prompt = (
+                rubric_of(config.judge),
+                judge_prompt(case.prompt, case.expected, reply.text),
+            )
             prompt = f"{rubric}\n\n{prompt}" if "command" in config.judge.settings else prompt
-            self.journal.keep(start | self.result(case, reply, self.call(config.judge, case, rubric, prompt)))
+            self.journal.keep(
+                start | self.result(case, reply, self.call(config.judge, case, rubric, prompt))
+            )
 
     def call(self, target: Target, case: Case, system: str | None, prompt: Any) -> Reply | str:
         """A reply, or the error that stands for it."""
@@ -664,13 +822,19 @@ class Runner:
             reply = ask(target, case.id, system, prompt, self.stop)
         except CallError as error:
             with self.lock:
-                self.failed_in_a_row = self.failed_in_a_row + 1 if isinstance(error, Temporary) else 0
+                self.failed_in_a_row = (
+                    self.failed_in_a_row + 1 if isinstance(error, Temporary) else 0
+                )
             if isinstance(error, Fatal) or self.failed_in_a_row >= OUTAGE_AFTER:
                 raise
             says = self.hidden(error.says)
-            return gate.say(JUDGE_FAILED(says=says) if target is self.config.judge else says, self.lang)
+            return gate.say(
+                JUDGE_FAILED(says=says) if target is self.config.judge else says, self.lang
+            )
         self.failed_in_a_row = 0
-        return reply._replace(text=self.hidden(reply.text, shortest=8))  # a local server's key may be any common word
+        return reply._replace(
+            text=self.hidden(reply.text, shortest=8)
+        )  # a local server's key may be any common word
 
     def result(self, case: Case, reply: Reply, verdict: Reply | str | None = None) -> Row:
         judge, grading = self.config.judge, self.config.grading
@@ -681,7 +845,9 @@ class Runner:
         row: Row = {"passed": passed, "output": reply.text, "scores": scores}
         if score is not None:
             scores |= {"judge_score": score, "judge_parse_failed": int(not score)}
-            reasons.append(f"{gate.say(JUDGE_SAID(score=score) if score else UNREADABLE, self.lang)} {words}")
+            reasons.append(
+                f"{gate.say(JUDGE_SAID(score=score) if score else UNREADABLE, self.lang)} {words}"
+            )
         elif verdict and grading["check"] == "judge":
             row["error"] = verdict
         elif verdict:  # the check stands without the judge, and the gate notices the missing score
@@ -710,7 +876,11 @@ def show_progress(done: int, total: int, lang: str) -> None:
 def describe(target: Target) -> dict[str, Any]:
     """What decides a target's answers, with no address and no key."""
     system = target.system and hashlib.sha256(target.system.encode()).hexdigest()
-    return {"model": target.settings.get("model"), "params": target.settings.get("params", {}), "system_sha256": system}
+    return {
+        "model": target.settings.get("model"),
+        "params": target.settings.get("params", {}),
+        "system_sha256": system,
+    }
 
 
 def grader_of(config: Config) -> str:
@@ -718,9 +888,13 @@ def grader_of(config: Config) -> str:
     grader = dict(config.grading)
     if judge := config.judge:
         grader["judge"] = {
-            key: judge.settings[key] for key in ("model", "params", "pass_score") if key in judge.settings
+            key: judge.settings[key]
+            for key in ("model", "params", "pass_score")
+            if key in judge.settings
         }
-        grader["judge"] |= {"command": digest(judge.settings["command"])} if "command" in judge.settings else {}
+        grader["judge"] |= (
+            {"command": digest(judge.settings["command"])} if "command" in judge.settings else {}
+        )
         grader["rubric"] = digest(rubric_of(judge))
     return json.dumps(grader, ensure_ascii=False, sort_keys=True, default=str)
 
@@ -729,7 +903,11 @@ def setup_of(config: Config, *others: Any) -> str:
     """A hash of all that must stay the same for --resume. A time limit or a key may change."""
     ignored = ("timeout", "api_key_env", "argv")
     targets = [
-        ({key: value for key, value in target.settings.items() if key not in ignored}, target.system, target.recorded)
+        (
+            {key: value for key, value in target.settings.items() if key not in ignored},
+            target.system,
+            target.recorded,
+        )
         for target in (config.target, config.judge)
         if target
     ]
@@ -738,16 +916,26 @@ def setup_of(config: Config, *others: Any) -> str:
 
 # === 6. Scorecard ===
 
-PASSES = Text("Passed: {passed}/{total}. Errors: {errors}.", "通过 {passed}/{total}，出错 {errors}。")
-PARTIAL = Text("A partial run, for reading only: the gate refuses it.", "这是部分运行，仅供查看，不能用于门禁。")
-FAILED_CASES, TAGS = Text("Failed cases", "未通过的用例"), Text("Tags, from the weakest up", "标签（由弱到强）")
+PASSES = Text(
+    "Passed: {passed}/{total}. Errors: {errors}.", "通过 {passed}/{total}，出错 {errors}。"
+)
+PARTIAL = Text(
+    "A partial run, for reading only: the gate refuses it.",
+    "这是部分运行，仅供查看，不能用于门禁。",
+)
+FAILED_CASES, TAGS = (
+    Text("Failed cases", "未通过的用例"),
+    Text("Tags, from the weakest up", "标签（由弱到强）"),
+)
 MEASURE, RESULTS = Text("Measure", "指标"), Text("Results", "结果数")
 TAG, WHY = Text("Tag", "标签"), Text("Why", "原因")
 
 
 def passes(rows: list[Row]) -> Phrase:
     return PASSES(
-        passed=sum(row["passed"] for row in rows), total=len(rows), errors=sum("error" in row for row in rows)
+        passed=sum(row["passed"] for row in rows),
+        total=len(rows),
+        errors=sum("error" in row for row in rows),
     )
 
 
@@ -765,11 +953,16 @@ def scorecard(run: dict[str, Any], cases: dict[str, Case], lang: str) -> Iterato
         if not row["passed"]:
             trial = f" ({gate.say(gate.TRIAL(n=row['trial']), lang)})" if "trial" in row else ""
             why = row.get("error") or row.get("reason", "")
-            failed.append([gate.md(gate.quoted(row["id"]), trial), gate.quoted(" ".join(why.split()))])
+            failed.append(
+                [gate.md(gate.quoted(row["id"]), trial), gate.quoted(" ".join(why.split()))]
+            )
     yield gate.md_line("#", gate.quoted(run["run"]))
     warning = f" {gate.say(PARTIAL, lang)}" if run["metadata"]["partial"] else ""
     yield gate.md(gate.say(passes(run["results"]), lang), warning)
-    means = [[gate.quoted(name), gate.figure(fmean(values)), str(len(values))] for name, values in measures.items()]
+    means = [
+        [gate.quoted(name), gate.figure(fmean(values)), str(len(values))]
+        for name, values in measures.items()
+    ]
     yield table([MEASURE, gate.MEAN, RESULTS], means)
     if failed:
         yield gate.md_line("##", gate.say(FAILED_CASES, lang))
@@ -777,18 +970,24 @@ def scorecard(run: dict[str, Any], cases: dict[str, Case], lang: str) -> Iterato
     if tags:
         weakest = sorted(tags.items(), key=lambda item: (fmean(item[1]), -len(item[1]), item[0]))
         yield gate.md_line("##", gate.say(TAGS, lang))
-        yield table([TAG, gate.PASSED], [[gate.quoted(name), f"{sum(own)}/{len(own)}"] for name, own in weakest])
+        yield table(
+            [TAG, gate.PASSED],
+            [[gate.quoted(name), f"{sum(own)}/{len(own)}"] for name, own in weakest],
+        )
 
 
 # === 7. Command line ===
 
-ABOUT = Text("Run a suite against a model, and grade the answers.", "用模型运行用例集，并给回答评分。")
+ABOUT = Text(
+    "Run a suite against a model, and grade the answers.", "用模型运行用例集，并给回答评分。"
+)
 EXISTS = Text(
     "The file already exists.\nAdd `--resume` to go on with that run, or use a new `--out`.",
     "文件已存在。\n加上 `--resume` 可继续该次运行，或换一个 `--out`。",
 )
 NONE_CHOSEN = Text(
-    "No case is left to run.\nCheck `--tag` and `--shard`.", "没有可运行的用例。\n请检查 `--tag` 和 `--shard`。"
+    "No case is left to run.\nCheck `--tag` and `--shard`.",
+    "没有可运行的用例。\n请检查 `--tag` 和 `--shard`。",
 )
 UNWRITABLE = Text("The run could not be saved: {cause}.", "无法保存运行结果：{cause}。")
 WRITTEN = Text("Wrote {out} and {card}.", "已写入 {out} 和 {card}。")
@@ -806,25 +1005,43 @@ def read_shard(word: str) -> tuple[int, int] | None:
 OPTIONS = {
     "--suite": Option("FILE", Text("the cases", "用例集"), required=True),
     "--config": Option(
-        "FILE", Text("the target and the grading, in TOML", "被测对象与评分方式（TOML）"), Path, required=True
+        "FILE",
+        Text("the target and the grading, in TOML", "被测对象与评分方式（TOML）"),
+        Path,
+        required=True,
     ),
     "--out": Option(
         "FILE",
-        Text("the run to write; a .md scorecard goes beside it", "要写入的结果文件，旁边会生成 .md 成绩单"),
+        Text(
+            "the run to write; a .md scorecard goes beside it",
+            "要写入的结果文件，旁边会生成 .md 成绩单",
+        ),
         lambda word: Path(word) if Path(word).name and Path(word).suffix.lower() != ".md" else None,
         required=True,
     ),
     "--trials": Option(
-        "N", Text("repeats of each case (default: 1)", "每个用例的试验次数（默认 1）"), up_to(gate.MAX_TRIALS)
+        "N",
+        Text("repeats of each case (default: 1)", "每个用例的试验次数（默认 1）"),
+        up_to(gate.MAX_TRIALS),
     ),
-    "--tag": Option("NAME", Text("only the cases with this tag or slice", "只运行带有该标签或切片的用例")),
+    "--tag": Option(
+        "NAME", Text("only the cases with this tag or slice", "只运行带有该标签或切片的用例")
+    ),
     "--limit": Option("N", Text("only the first N cases", "只运行前 N 个用例"), up_to(sys.maxsize)),
     "--shard": Option(
-        "I/N", Text("only cases I, I+N and so on, from 1", "只运行第 I、I+N…个用例（从 1 起）"), read_shard
+        "I/N",
+        Text("only cases I, I+N and so on, from 1", "只运行第 I、I+N…个用例（从 1 起）"),
+        read_shard,
     ),
-    "--jobs": Option("N", Text("calls at a time (default: 1)", "并发调用数（默认 1）"), up_to(1_000)),
+    "--jobs": Option(
+        "N", Text("calls at a time (default: 1)", "并发调用数（默认 1）"), up_to(1_000)
+    ),
     "--resume": Option(
-        "", Text("go on with a run, repeating no call that succeeded", "继续之前的运行，不重复已成功的调用")
+        "",
+        Text(
+            "go on with a run, repeating no call that succeeded",
+            "继续之前的运行，不重复已成功的调用",
+        ),
     ),
     "--lang": gate.OPTIONS["--lang"],
 }
@@ -838,21 +1055,31 @@ def write_whole(path: Path, text: str) -> None:
 
 def run_suite(options: argparse.Namespace, lang: str) -> list[Phrase]:
     suite, config = gate.load_suite(options.suite), load(options.config, read_config)
-    chosen = [case for case in suite.cases.values() if not options.tag or options.tag in case.slices()][: options.limit]
+    chosen = [
+        case for case in suite.cases.values() if not options.tag or options.tag in case.slices()
+    ][: options.limit]
     shard, shards = options.shard or (1, 1)
     cases, trials = chosen[shard - 1 :: shards], options.trials or 1
     if not cases:
         raise InputError(NONE_CHOSEN())
     check_cases(cases, config, options.suite)
 
-    out, card, suite_hash = options.out, options.out.with_suffix(".md"), hashlib.sha256(suite.data).hexdigest()
+    out, card, suite_hash = (
+        options.out,
+        options.out.with_suffix(".md"),
+        hashlib.sha256(suite.data).hexdigest(),
+    )
     for path in () if options.resume else (out, journal_path(out), card):
         if path.exists():
             raise InputError(EXISTS(), Where(str(path)))
     journal = Journal(out, setup_of(config, suite_hash, trials, [case.id for case in cases]))
     out.parent.mkdir(parents=True, exist_ok=True)
     journal.path.touch()  # a folder that cannot be written should cost no call
-    work = [(case, start_of(case, trial if trials > 1 else None)) for case in cases for trial in range(trials)]
+    work = [
+        (case, start_of(case, trial if trials > 1 else None))
+        for case in cases
+        for trial in range(trials)
+    ]
     try:
         Runner(config, journal, lang).run(work, options.jobs or 1)
     finally:
@@ -860,9 +1087,17 @@ def run_suite(options: argparse.Namespace, lang: str) -> list[Phrase]:
             journal.path.unlink()  # nothing was paid for, so the config is free to change
 
     rows = [journal.rows[key_of(start)] for _, start in work]
-    metadata = describe(config.target) | {"partial": len(chosen) < len(suite.cases), "setup": journal.setup}
+    metadata = describe(config.target) | {
+        "partial": len(chosen) < len(suite.cases),
+        "setup": journal.setup,
+    }
     name = Path(options.suite).stem if suite.version is None else suite.version
-    run: dict[str, Any] = {"suite": name, "run": config.run, "suite_sha256": suite_hash, "grader": grader_of(config)}
+    run: dict[str, Any] = {
+        "suite": name,
+        "run": config.run,
+        "suite_sha256": suite_hash,
+        "grader": grader_of(config),
+    }
     run |= {"metadata": metadata, "results": rows}
     write_whole(card, gate.md_join(scorecard(run, suite.cases, lang)) + "\n")
     write_whole(out, json.dumps(run, ensure_ascii=False, indent=1) + "\n")
@@ -876,7 +1111,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         said = run_suite(gate.parse_options("eval_run.py", ABOUT, OPTIONS, argv, lang), lang)
     except (Exception, KeyboardInterrupt) as error:
-        problem = InputError(UNWRITABLE(cause=str(error))) if isinstance(error, OSError) else gate.explain(error)
+        problem = (
+            InputError(UNWRITABLE(cause=str(error)))
+            if isinstance(error, OSError)
+            else gate.explain(error)
+        )
         gate.emit(sys.stderr, gate.error_lines(problem, lang))
         return 2
     gate.emit(sys.stdout, [gate.log_line(gate.say(says, lang)) for says in said])

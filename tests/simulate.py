@@ -14,7 +14,11 @@ def draw(rng, chances, baseline_trials, candidate_trials):
 
     return Counter(
         gate.outcome_of(
-            passes(old, baseline_trials), baseline_trials, passes(new, candidate_trials), candidate_trials, False
+            passes(old, baseline_trials),
+            baseline_trials,
+            passes(new, candidate_trials),
+            candidate_trials,
+            False,
         )
         for old, new in chances
     )
@@ -45,7 +49,10 @@ def blocked(broken, cases, trials, rounds):
     rng, plain, tested = random.Random(cases), 0, 0
     for _ in range(rounds):
         chances = rng.choices([1, 0.5, 0], [35, 50, 15], k=cases)
-        pairs = [(chance, 0 if index < broken * cases else chance) for index, chance in enumerate(chances)]
+        pairs = [
+            (chance, 0 if index < broken * cases else chance)
+            for index, chance in enumerate(chances)
+        ]
         statistics = gate.paired_statistics(draw(rng, pairs, trials, trials))
         plain += statistics.change < 0
         tested += statistics.change < 0 and statistics.p_worse <= 0.05
@@ -57,9 +64,13 @@ if __name__ == "__main__":
     for name, population in POPULATIONS.items():
         for trials in (1, 3) if name.startswith("noisy") else (1,):
             print(
-                f"  {name}, trials {trials}:", *(f"{coverage(population, n, trials, 2000):.1%}" for n in (6, 50, 500))
+                f"  {name}, trials {trials}:",
+                *(f"{coverage(population, n, trials, 2000):.1%}" for n in (6, 50, 500)),
             )
     print("Blocked without alpha, and with it, at 60 cases")
     for broken in (0, 0.2):
         for trials in (1, 3):
-            print(f"  {broken:.0%} broken, trials {trials}:", *(f"{x:.0%}" for x in blocked(broken, 60, trials, 2000)))
+            print(
+                f"  {broken:.0%} broken, trials {trials}:",
+                *(f"{x:.0%}" for x in blocked(broken, 60, trials, 2000)),
+            )

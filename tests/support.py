@@ -16,32 +16,50 @@ from unittest import mock
 ROOT = Path(__file__).resolve().parents[1]
 FIXTURES = ROOT / "eval-fixtures"
 FORMATS = ROOT / "tests" / "formats"
-sys.path[:0] = [os.environ.get("GATE_UNDER_TEST", str(ROOT)), str(FIXTURES)]  # mutate.py sets the variable
+sys.path[:0] = [
+    os.environ.get("GATE_UNDER_TEST", str(ROOT)),
+    str(FIXTURES),
+]  # mutate.py sets the variable
 
 import eval_report  # noqa: E402
 
 GATE = eval_report.__file__
 NOW = calendar.timegm((2027, 1, 15, 23, 59, 59))
 EXAMPLE = [f"--{role}={FIXTURES / role}.json" for role in ("suite", "baseline", "candidate")]
-EVERYTHING = [f"--{role}={ROOT / 'tests/cases/everything' / role}.jsonl" for role in ("suite", "baseline", "candidate")]
+EVERYTHING = [
+    f"--{role}={ROOT / 'tests/cases/everything' / role}.jsonl"
+    for role in ("suite", "baseline", "candidate")
+]
 EVERYTHING.append(f"--rules={ROOT / 'tests/cases/everything/rules.toml'}")
 HOSTILE = (
     "</script><script>document.title='x'</script><img src=x.png>\"' a\\|b|c ``` ` ![i](http://127.0.0.1:9/i.png) "
     "@octocat #1\n::set-output name=a::b\r##[error]c\x1b[0m\u202e\n\n# {n}"
 )
 CLEAN_ENV = {name: value for name, value in os.environ.items() if not name.startswith("GITHUB_")}
-MARKS = {"1": {"passed": True}, "0": {"passed": False}, "e": {"passed": False, "error": "timed out"}}
+MARKS = {
+    "1": {"passed": True},
+    "0": {"passed": False},
+    "e": {"passed": False, "error": "timed out"},
+}
 
 
 def suite(cases=2, **changes):
     """A suite of c0, c1 and so on. A keyword gives one case's other fields: suite(3, c0={"critical": True})."""
-    return {"suite": "v1", "cases": [{"id": f"c{i}", **changes.get(f"c{i}", {})} for i in range(cases)]}
+    return {
+        "suite": "v1",
+        "cases": [{"id": f"c{i}", **changes.get(f"c{i}", {})} for i in range(cases)],
+    }
 
 
 def run(marks="11", name="run", **changes):
     """A run from marks: 1 passed, 0 failed, e errored. "10" is two cases; "110 000" two cases of three trials."""
     results = [
-        {"id": f"c{i}", **MARKS[mark], **({"trial": trial} if len(case) > 1 else {}), **changes.get(f"c{i}", {})}
+        {
+            "id": f"c{i}",
+            **MARKS[mark],
+            **({"trial": trial} if len(case) > 1 else {}),
+            **changes.get(f"c{i}", {}),
+        }
         for i, case in enumerate(marks.split() if " " in marks else marks)
         for trial, mark in enumerate(case)
     ]
@@ -49,7 +67,10 @@ def run(marks="11", name="run", **changes):
 
 
 def scored(*values, name="s", marks=None):
-    return run(marks or "1" * len(values), **{f"c{i}": {"scores": {name: value}} for i, value in enumerate(values)})
+    return run(
+        marks or "1" * len(values),
+        **{f"c{i}": {"scores": {name: value}} for i, value in enumerate(values)},
+    )
 
 
 def lines(*rows):
@@ -63,11 +84,29 @@ def blocks(page, language):
 
 def hostile_inputs(text):
     """A blocked pair with this text in every field of the suite, the runs and the rules."""
-    case = {"id": text, "slice": text, "tags": [f"{text}!"], "prompt": text, "expected": text, "critical": True}
+    case = {
+        "id": text,
+        "slice": text,
+        "tags": [f"{text}!"],
+        "prompt": text,
+        "expected": text,
+        "critical": True,
+    }
     cases = suite(3, c0=case, c1={"id": f"{text}1"}) | {"suite": text}
     top = {"suite": text, "grader": text, "metadata": {text: text}, text: 1}
-    old = run("11 11 11", text, c0={"id": text, "output": text, "scores": {text: 2}}, c1={"id": f"{text}1"})
-    changed = {"id": text, "output": f"{text} more", "reason": text, "error": text, "scores": {text: 1}}
+    old = run(
+        "11 11 11",
+        text,
+        c0={"id": text, "output": text, "scores": {text: 2}},
+        c1={"id": f"{text}1"},
+    )
+    changed = {
+        "id": text,
+        "output": f"{text} more",
+        "reason": text,
+        "error": text,
+        "scores": {text: 1},
+    }
     new = run("00 11 11", f"{text}2", c0=changed, c1={"id": f"{text}1"})
     name = json.dumps(text)
     rules = f'[slices."*"]\nmax_drop = 0\n[scores.{name}]\nbetter = "higher"\nmax_worsening = 0\n'
@@ -99,7 +138,11 @@ class Outcome:
         return {notice["code"]: notice for notice in self.report["notices"]}
 
     def rule(self, name, scope=None):
-        (found,) = (rule for rule in self.report["gate"]["rules"] if (rule["rule"], rule["scope"]) == (name, scope))
+        (found,) = (
+            rule
+            for rule in self.report["gate"]["rules"]
+            if (rule["rule"], rule["scope"]) == (name, scope)
+        )
         return found
 
     def changed(self, change):
@@ -125,7 +168,11 @@ class GateTest(unittest.TestCase):
     def main(self, *arguments, folder=None, env=None, program=eval_report):
         out, err = io.StringIO(), io.StringIO()
         clock = {"now": NOW} if program is eval_report else {}
-        with redirect_stdout(out), redirect_stderr(err), mock.patch.dict(os.environ, CLEAN_ENV | (env or {}), True):
+        with (
+            redirect_stdout(out),
+            redirect_stderr(err),
+            mock.patch.dict(os.environ, CLEAN_ENV | (env or {}), True),
+        ):
             code = program.main([str(argument) for argument in arguments], **clock)
         return Outcome(code, out.getvalue(), err.getvalue(), folder)
 
@@ -135,7 +182,10 @@ class GateTest(unittest.TestCase):
         for role, content in files.items():
             ending = "toml" if role == "rules" else "json"
             if isinstance(content, Shards):
-                arguments += [f"--{role}", *(self.write(folder / f"{role}{i}.json", c) for i, c in enumerate(content))]
+                arguments += [
+                    f"--{role}",
+                    *(self.write(folder / f"{role}{i}.json", c) for i, c in enumerate(content)),
+                ]
             elif content is not None:
                 arguments += [f"--{role}", self.write(folder / f"{role}.{ending}", content)]
         return [*arguments, "--out-dir", folder / "out"]

@@ -34,8 +34,12 @@ class Options(GateTest):
         self.assertRefused(self.main(*EXAMPLE, "--out-dir", "a\nverdict=pass"), "Cannot use")
 
     def test_a_repeated_side_adds_shards(self):
-        extra = self.write(self.scratch() / "more.json", run("10") | {"results": run("10")["results"][1:]})
-        self.assertVerdict(self.gate(suite(), run(), run("1"), None, "--candidate", extra), "overall.max_drop")
+        extra = self.write(
+            self.scratch() / "more.json", run("10") | {"results": run("10")["results"][1:]}
+        )
+        self.assertVerdict(
+            self.gate(suite(), run(), run("1"), None, "--candidate", extra), "overall.max_drop"
+        )
 
     def test_an_existing_folder_is_left_untouched(self):
         folder = self.scratch()
@@ -69,7 +73,9 @@ class Process(GateTest):
 
     def start(self, *arguments, prelude="", env=None, **options):
         """Start the gate, after some code that can set a limit or plant a fault."""
-        script = f"import os, runpy, signal\n{prelude}\nrunpy.run_path({GATE!r}, run_name='__main__')"
+        script = (
+            f"import os, runpy, signal\n{prelude}\nrunpy.run_path({GATE!r}, run_name='__main__')"
+        )
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
         command = [sys.executable, "-c", script, *map(str, arguments), "--out-dir", self.out]
         return subprocess.Popen(command, env=CLEAN_ENV | (env or {}), **options)
@@ -86,7 +92,10 @@ class Process(GateTest):
         shutil.copy(GATE, self.home)
         command = [sys.executable, "-I", "-S", "eval_report.py"]
         done = subprocess.run(
-            [*command, *EXAMPLE, "--out-dir", "out"], cwd=self.home, env=CLEAN_ENV, capture_output=True
+            [*command, *EXAMPLE, "--out-dir", "out"],
+            cwd=self.home,
+            env=CLEAN_ENV,
+            capture_output=True,
         )
         self.assertEqual((done.returncode, sorted(os.listdir(self.out))), (1, REPORTS))
         version = subprocess.check_output([*command, "--version"], cwd=self.home, text=True)
@@ -99,7 +108,9 @@ class Process(GateTest):
             outcome = self.finish(self.start(*EXAMPLE, "--lang=zh", env=env), codec=codec)
             self.assertVerdict(outcome, "critical")
             self.assertEqual("关键用例" in outcome.out, codec == "gbk")
-            self.assertEqual(self.finish(self.start("--lang=zh", "--help", env=env), codec=codec).code, 0)
+            self.assertEqual(
+                self.finish(self.start("--lang=zh", "--help", env=env), codec=codec).code, 0
+            )
 
     def test_help_is_in_the_chosen_language(self):
         shown = self.finish(self.start("--lang=zh", "--help")).out
@@ -109,7 +120,8 @@ class Process(GateTest):
     def test_it_opens_no_socket_and_starts_no_process(self):
         hook = "lambda event, _: event.startswith(('socket.', 'subprocess.', 'os.exec', 'os.system')) and os._exit(9)"
         self.assertVerdict(
-            self.finish(self.start(*EXAMPLE, prelude=f"import sys; sys.addaudithook({hook})")), "critical"
+            self.finish(self.start(*EXAMPLE, prelude=f"import sys; sys.addaudithook({hook})")),
+            "critical",
         )
 
     def test_of_two_gates_with_one_folder_one_wins(self):
@@ -120,7 +132,9 @@ class Process(GateTest):
     def test_a_folder_that_appears_at_the_last_moment_is_kept(self):
         prelude = "rename = os.rename; os.rename = lambda a, b: (os.makedirs(b + '/theirs'), rename(a, b))"
         outcome = self.finish(self.start(*EXAMPLE, prelude=prelude))
-        self.assertEqual((outcome.code, os.listdir(self.home), os.listdir(self.out)), (2, ["out"], ["theirs"]))
+        self.assertEqual(
+            (outcome.code, os.listdir(self.home), os.listdir(self.out)), (2, ["out"], ["theirs"])
+        )
 
     def test_a_folder_that_cannot_be_made(self):
         self.out = self.write(self.home / "file", "") / "out"
@@ -130,12 +144,16 @@ class Process(GateTest):
     def test_a_read_only_folder(self):
         self.home.chmod(0o555)
         as_nobody = "make = os.makedirs; os.makedirs = lambda path: (os.geteuid() or os.seteuid(65534), make(path))"
-        self.assertRefused(self.finish(self.start(*EXAMPLE, prelude=as_nobody)), "Permission denied")
+        self.assertRefused(
+            self.finish(self.start(*EXAMPLE, prelude=as_nobody)), "Permission denied"
+        )
 
     @linux_only
     def test_a_pipe(self):
         process = self.start(*EXAMPLE[:2], "--candidate=/dev/stdin", stdin=subprocess.PIPE)
-        self.assertVerdict(self.finish(process, (FIXTURES / "candidate.json").read_bytes()), "critical")
+        self.assertVerdict(
+            self.finish(process, (FIXTURES / "candidate.json").read_bytes()), "critical"
+        )
 
     @linux_only
     def test_a_full_disk(self):
@@ -147,12 +165,20 @@ class Process(GateTest):
         reader, writer = os.pipe()
         os.close(reader)
         with open(writer, "wb") as broken, open("/dev/full", "wb") as full:
-            for options in ({"stdout": broken}, {"stdout": full}, {"preexec_fn": lambda: os.close(1)}):
+            for options in (
+                {"stdout": broken},
+                {"stdout": full},
+                {"preexec_fn": lambda: os.close(1)},
+            ):
                 self.setUp()
                 outcome = self.finish(
-                    self.start(*EXAMPLE[:2], "--candidate", FIXTURES / "candidate-fixed.json", **options)
+                    self.start(
+                        *EXAMPLE[:2], "--candidate", FIXTURES / "candidate-fixed.json", **options
+                    )
                 )
-                self.assertEqual((outcome.code, outcome.err, sorted(os.listdir(self.out))), (0, "", REPORTS))
+                self.assertEqual(
+                    (outcome.code, outcome.err, sorted(os.listdir(self.out))), (0, "", REPORTS)
+                )
 
     @linux_only
     def test_a_signal_while_writing(self):
@@ -160,19 +186,27 @@ class Process(GateTest):
             prelude = "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
             prelude += f"os.rename = lambda *_: signal.raise_signal({int(number)})"
             self.assertEqual(
-                (self.finish(self.start(*EXAMPLE, prelude=prelude)).code, self.out.exists()), (code, False)
+                (self.finish(self.start(*EXAMPLE, prelude=prelude)).code, self.out.exists()),
+                (code, False),
             )
 
     @linux_only
     def test_too_little_memory(self):
         big = self.write(
-            self.scratch() / "big.json", json.dumps(run())[:-3] + ', "output": [' + "[]," * 5_000_000 + "0]}]}"
+            self.scratch() / "big.json",
+            json.dumps(run())[:-3] + ', "output": [' + "[]," * 5_000_000 + "0]}]}",
         )
-        self.assertRefused(self.limited("RLIMIT_AS", 200 << 20, *EXAMPLE[:2], "--candidate", big), "Out of memory")
+        self.assertRefused(
+            self.limited("RLIMIT_AS", 200 << 20, *EXAMPLE[:2], "--candidate", big), "Out of memory"
+        )
 
     @linux_only
     def test_input_past_the_limit_is_refused_under_a_cap_on_memory(self):
         huge = self.write(self.scratch() / "huge.json", "")
         os.truncate(huge, 3 << 30)
-        self.assertRefused(self.limited("RLIMIT_AS", 200 << 20, *EXAMPLE[:2], "--candidate", huge), "1 GiB")
-        self.assertRefused(self.limited("RLIMIT_AS", 1300 << 20, *EXAMPLE[:2], "--candidate=/dev/zero"), "1 GiB")
+        self.assertRefused(
+            self.limited("RLIMIT_AS", 200 << 20, *EXAMPLE[:2], "--candidate", huge), "1 GiB"
+        )
+        self.assertRefused(
+            self.limited("RLIMIT_AS", 1300 << 20, *EXAMPLE[:2], "--candidate=/dev/zero"), "1 GiB"
+        )

@@ -14,7 +14,10 @@ TRIVIA = ["capital-au", "zh-poet"], ["leap-days", "symbol-gold"]
 CHANGED = {
     **dict.fromkeys(("promptfoo", "inspect", "deepeval", "pydantic-evals"), TRIVIA),
     "junit": [[f"evals.test_trivia::test_answer[{name}]" for name in names] for names in TRIVIA],
-    "junit-reruns": (["evals.test_flaky::test_now_passes_on_retry"], ["evals.test_flaky::test_now_always_fails"]),
+    "junit-reruns": (
+        ["evals.test_flaky::test_now_passes_on_retry"],
+        ["evals.test_flaky::test_now_always_fails"],
+    ),
     "lm-eval": (TRIVIA[0], ["largest-ocean", *TRIVIA[1]]),
     "deepeval-unnamed": (["Sound a duck makes", "两种主食"], ["Colour of coal", "用一个字形容雪"]),
     "inspect-deflate": (["8", "jars"], ["chat"]),
@@ -27,11 +30,18 @@ ALLOW_NEW = "[cases]\nmax_new = 1"
 
 def sample(folder, side="candidate", ending="json"):
     text = (FORMATS / folder / f"{side}.{ending}").read_text("utf-8")
-    return json.loads(text) if ending == "json" else [json.loads(line) for line in text.split("\n") if line]
+    return (
+        json.loads(text)
+        if ending == "json"
+        else [json.loads(line) for line in text.split("\n") if line]
+    )
 
 
 def needs_zstd(path):
-    return path.suffix == ".eval" and zipfile.ZipFile(io.BytesIO(path.read_bytes())).infolist()[0].compress_type == 93
+    return (
+        path.suffix == ".eval"
+        and zipfile.ZipFile(io.BytesIO(path.read_bytes())).infolist()[0].compress_type == 93
+    )
 
 
 class ToolTest(GateTest):
@@ -51,7 +61,9 @@ class RealFiles(ToolTest):
         for old in sorted(FORMATS.glob("*/baseline.*")):
             for wanted in json.loads((old.parent / "expect.json").read_text()):
                 with self.subTest(old.parent.name, ending=old.suffix):
-                    outcome = self.pair(old, old.with_stem("candidate"), None, *wanted.pop("args", []))
+                    outcome = self.pair(
+                        old, old.with_stem("candidate"), None, *wanted.pop("args", [])
+                    )
                     if needs_zstd(old) and sys.version_info < (3, 14):
                         self.assertRefused(outcome, "Python 3.14", "--log-format json")
                     elif wanted["exit"] == 2:
@@ -62,7 +74,10 @@ class RealFiles(ToolTest):
                         self.assertEqual({key: round(found[key], 4) for key in wanted}, wanted)
                         formats.add(report["inputs"][0]["format"])
                         if names := CHANGED.get(old.parent.name):
-                            self.assertEqual([outcome.changed("improved"), outcome.changed("regressed")], list(names))
+                            self.assertEqual(
+                                [outcome.changed("improved"), outcome.changed("regressed")],
+                                list(names),
+                            )
         self.assertEqual(formats, {known.name for known in eval_report.READERS})
 
     def test_what_the_page_shows_is_carried_over(self):
@@ -83,9 +98,14 @@ class RealFiles(ToolTest):
         outcome = self.pair(old, new, '[critical]\nslices = ["math"]')
         self.assertVerdict(outcome, "critical")
         self.assertEqual(outcome.notices["no_suite"]["critical"], 2)
-        cases = [{"id": row["name"], "critical": row["name"] == "leap-days"} for row in old["testCases"]]
+        cases = [
+            {"id": row["name"], "critical": row["name"] == "leap-days"} for row in old["testCases"]
+        ]
         outcome = self.gate({"suite": "mine", "cases": cases}, old, new)
-        self.assertEqual((outcome.report["gate"]["critical_failures"], outcome.report["slices"]), (["leap-days"], {}))
+        self.assertEqual(
+            (outcome.report["gate"]["critical_failures"], outcome.report["slices"]),
+            (["leap-days"], {}),
+        )
         self.assertIn("version_not_checked", outcome.notices)
         self.assertEqual(outcome.report["cases"][0]["expected"], "Canberra")
         for field in ("prompt", "expected"):
@@ -102,21 +122,30 @@ class RealFiles(ToolTest):
         old = sample("deepeval", "baseline")
         for row in old["testCases"]:
             row["tags"] = []
-        self.assertVerdict(self.pair(old, sample("deepeval"), '[critical]\nslices = ["math"]'), "critical")
+        self.assertVerdict(
+            self.pair(old, sample("deepeval"), '[critical]\nslices = ["math"]'), "critical"
+        )
 
     def test_a_candidate_cannot_move_a_case_out_of_its_slice(self):
         new = sample("deepeval")
         for row in new["testCases"]:
             row["tags"] = ["other"]
-        self.assertVerdict(self.pair(sample("deepeval", "baseline"), new, '[critical]\nslices = ["math"]'), "critical")
+        self.assertVerdict(
+            self.pair(sample("deepeval", "baseline"), new, '[critical]\nslices = ["math"]'),
+            "critical",
+        )
 
     def test_retiring_a_case_that_still_runs_hides_nothing(self):
         old, new = sample("deepeval", "baseline"), sample("deepeval")
-        self.assertIn("leap-days", self.pair(old, new, '[cases]\nretired = ["leap-days"]').changed("regressed"))
+        self.assertIn(
+            "leap-days",
+            self.pair(old, new, '[cases]\nretired = ["leap-days"]').changed("regressed"),
+        )
 
     def test_shards_of_two_formats(self):
         self.assertRefused(
-            self.pair(sample("deepeval"), Shards([sample("deepeval"), sample("inspect")])), "different formats"
+            self.pair(sample("deepeval"), Shards([sample("deepeval"), sample("inspect")])),
+            "different formats",
         )
 
     def test_overlapping_shards(self):
@@ -125,7 +154,9 @@ class RealFiles(ToolTest):
 
     def test_a_scorer_that_would_do_nothing(self):
         for flag in ("--scorer=Contains", "--pass-at=0"):
-            self.assertRefused(self.pair(sample("deepeval"), sample("deepeval"), None, flag), "no effect")
+            self.assertRefused(
+                self.pair(sample("deepeval"), sample("deepeval"), None, flag), "no effect"
+            )
 
 
 class Promptfoo(ToolTest):
@@ -133,24 +164,37 @@ class Promptfoo(ToolTest):
         rules = '[cases]\nmax_new = 1\nretired = ["only in baseline"]'
         outcome = self.pair(sample("promptfoo-mixed", "baseline"), sample("promptfoo-mixed"), rules)
         self.assertEqual(
-            outcome.changed("improved"), ["greeting | Say hello in Spanish", "same name | 说出一个大于十的偶数"]
+            outcome.changed("improved"),
+            ["greeting | Say hello in Spanish", "same name | 说出一个大于十的偶数"],
         )
-        self.assertEqual(outcome.changed("regressed"), ["broken grader", "same name | Name a prime above 10"])
+        self.assertEqual(
+            outcome.changed("regressed"), ["broken grader", "same name | Name a prime above 10"]
+        )
 
     def test_a_changed_model_or_prompt_compares_and_a_changed_test_does_not(self):
         old = lines(*sample("promptfoo", ending="jsonl"))
         edits = {"provider": {"id": "other"}, "prompt": {"raw": "new", "label": "new"}}
-        self.assertVerdict(self.pair(old, lines(*(row | edits for row in sample("promptfoo", ending="jsonl")))))
+        self.assertVerdict(
+            self.pair(old, lines(*(row | edits for row in sample("promptfoo", ending="jsonl"))))
+        )
         for edit in ({"assert": []}, {"threshold": 0.1}, {"vars": {"question": "easier"}}):
             rows = sample("promptfoo", ending="jsonl")
             rows[0]["testCase"] |= edit
             self.assertEqual(
-                self.pair(old, lines(*rows), ALLOW_NEW).changed("new"), [rows[0]["testCase"]["description"]]
+                self.pair(old, lines(*rows), ALLOW_NEW).changed("new"),
+                [rows[0]["testCase"]["description"]],
             )
 
     def test_provider_and_prompt_join_the_id_where_there_are_several(self):
-        row = {"testIdx": 0, "success": True, "testCase": {"description": "t"}, "prompt": {"label": "p"}}
-        rows = [row | {"promptIdx": index, "provider": {"id": name}} for index, name in enumerate("ab")]
+        row = {
+            "testIdx": 0,
+            "success": True,
+            "testCase": {"description": "t"},
+            "prompt": {"label": "p"},
+        }
+        rows = [
+            row | {"promptIdx": index, "provider": {"id": name}} for index, name in enumerate("ab")
+        ]
         self.assertEqual(list(self.alone(lines(*rows))), ["t | a", "t | b"])
 
     def test_an_older_row_without_a_failure_reason(self):
@@ -162,7 +206,10 @@ class Promptfoo(ToolTest):
             "gradingResult": {"pass": False},
         }
         cases = self.alone(
-            lines(row | {"testIdx": 0}, row | {"testIdx": 1, "vars": {"q": "errored"}, "gradingResult": None})
+            lines(
+                row | {"testIdx": 0},
+                row | {"testIdx": 1, "vars": {"q": "errored"}, "gradingResult": None},
+            )
         )
         self.assertEqual([case["candidate"]["error"] for case in cases.values()], [None, "why"])
 
@@ -170,18 +217,25 @@ class Promptfoo(ToolTest):
         short = sample("promptfoo")
         short["results"]["results"].pop()
         self.assertRefused(self.pair(short, short), "did not finish", "7 of the 8")
-        stripped = lines(*({"testIdx": index, "success": True, "testCase": {}} for index in range(2)))
+        stripped = lines(
+            *({"testIdx": index, "success": True, "testCase": {}} for index in range(2))
+        )
         self.assertRefused(self.pair(stripped, stripped), "neither a name nor an input")
         unsure = lines({"testIdx": 0, "success": "true", "testCase": {}})
         self.assertRefused(self.pair(unsure, unsure), "success", "`true` or `false`")
-        for xml in ('<testsuites name="promptfoo"><testcase name="test 1: a"/></testsuites>', "<promptfoo/>"):
+        for xml in (
+            '<testsuites name="promptfoo"><testcase name="test 1: a"/></testsuites>',
+            "<promptfoo/>",
+        ):
             self.assertRefused(self.pair(xml, xml), "Pass its JSON")
 
 
 def inspect_log(*values, ids=None, inputs=None, **top):
     samples = [
         {"id": key, "epoch": 1, "input": question, "scores": {"s": {"value": value}}}
-        for key, question, value in zip(ids or "abcdefgh", inputs or "ABCDEFGH", values, strict=False)
+        for key, question, value in zip(
+            ids or "abcdefgh", inputs or "ABCDEFGH", values, strict=False
+        )
     ]
     return {"status": "success", "eval": {"task": "t"}, "samples": samples} | top
 
@@ -195,7 +249,10 @@ def archive(members, method=zipfile.ZIP_DEFLATED):
 
 
 def packed(log):
-    return {"header.json": log | {"samples": None}, **{f"samples/{row['id']}.json": row for row in log["samples"]}}
+    return {
+        "header.json": log | {"samples": None},
+        **{f"samples/{row['id']}.json": row for row in log["samples"]},
+    }
 
 
 class Inspect(ToolTest):
@@ -205,11 +262,20 @@ class Inspect(ToolTest):
     def test_values(self):
         log = inspect_log("C", "P", "I", True, "yes", "1.0", 0.5, "N")
         self.assertEqual(self.passes(log), [True, False, False, True, True, True, False, False])
-        self.assertEqual(self.passes(log, "--pass-at=0.5"), [True, True, False, True, True, True, True, False])
+        self.assertEqual(
+            self.passes(log, "--pass-at=0.5"), [True, True, False, True, True, True, True, False]
+        )
 
     def test_a_value_that_cannot_decide(self):
-        for value, fragment in ((1.5, "--pass-at"), (-1, "--pass-at"), ("good", '"good"'), ([1], "[1]")):
-            self.assertRefused(self.pair(inspect_log(1), inspect_log(value)), fragment, "samples[0]")
+        for value, fragment in (
+            (1.5, "--pass-at"),
+            (-1, "--pass-at"),
+            ("good", '"good"'),
+            ([1], "[1]"),
+        ):
+            self.assertRefused(
+                self.pair(inspect_log(1), inspect_log(value)), fragment, "samples[0]"
+            )
         self.assertEqual(self.passes(inspect_log(4, 3.9), "--pass-at=4"), [True, False])
 
     def test_an_unscored_sample_is_an_error(self):
@@ -232,15 +298,23 @@ class Inspect(ToolTest):
         self.assertVerdict(outcome, "overall.max_drop")
         self.assertEqual(outcome.notices["scorer_chosen"]["choices"], ["s.x", "s.y"])
         self.assertVerdict(self.pair(old, inspect_log({"x": 1, "y": 0}), None, "--scorer=s.x"))
-        self.assertRefused(self.pair(old, inspect_log({"x": 1})), "no score `s.y`", "candidate.json")
+        self.assertRefused(
+            self.pair(old, inspect_log({"x": 1})), "no score `s.y`", "candidate.json"
+        )
 
     def test_positions_are_not_ids(self):
-        outcome = self.pair(inspect_log(1, 0, ids=[1, 2], inputs="AB"), inspect_log(1, 0, ids=[1, 2], inputs="BA"))
-        self.assertEqual((outcome.changed("regressed"), outcome.changed("improved")), (["A"], ["B"]))
+        outcome = self.pair(
+            inspect_log(1, 0, ids=[1, 2], inputs="AB"), inspect_log(1, 0, ids=[1, 2], inputs="BA")
+        )
+        self.assertEqual(
+            (outcome.changed("regressed"), outcome.changed("improved")), (["A"], ["B"])
+        )
         self.assertEqual(list(self.alone(inspect_log(1, 1, ids=[1, 3]))), ["1", "3"])
 
     def test_equal_inputs_stay_separate_and_long_ones_readable(self):
-        log = inspect_log(1, 0, 1, 1, ids=[1, 2, 3, 4], inputs=["A", "A", "word " * 50 + "x", "word " * 50 + "y"])
+        log = inspect_log(
+            1, 0, 1, 1, ids=[1, 2, 3, 4], inputs=["A", "A", "word " * 50 + "x", "word " * 50 + "y"]
+        )
         outcome = self.pair(log, log)
         self.assertEqual(outcome.notices["equal_inputs"]["ids"], ["A", "A #2"])
         self.assertRegex(outcome.report["cases"][3]["id"], r"^word word .*… [0-9a-f]{8}$")
@@ -249,7 +323,10 @@ class Inspect(ToolTest):
         new = inspect_log(1, 1)
         new["samples"][0]["target"] = "easier"
         self.assertEqual(self.pair(inspect_log(0, 1), new, ALLOW_NEW).changed("new"), ["a"])
-        logs = [inspect_log(1, eval={"task": "t", "scorers": [{"name": "s", "options": {"model": m}}]}) for m in "ab"]
+        logs = [
+            inspect_log(1, eval={"task": "t", "scorers": [{"name": "s", "options": {"model": m}}]})
+            for m in "ab"
+        ]
         self.assertRefused(self.pair(*logs), "`grader`")
 
     def test_several_tasks_on_one_side(self):
@@ -281,7 +358,9 @@ class Inspect(ToolTest):
     def test_a_member_of_several_zstandard_frames(self):
         from compression import zstd
 
-        frames = mock.Mock(compress=lambda data: zstd.compress(data[:9]) + zstd.compress(data[9:]), flush=bytes)
+        frames = mock.Mock(
+            compress=lambda data: zstd.compress(data[:9]) + zstd.compress(data[9:]), flush=bytes
+        )
         with mock.patch.object(zipfile, "_get_compressor", return_value=frames):
             data = archive(packed(inspect_log(1, 0)), zipfile.ZIP_ZSTANDARD)
         self.assertEqual(self.passes(data), [True, False])
@@ -289,20 +368,31 @@ class Inspect(ToolTest):
 
 class LmEval(ToolTest):
     def rows(self, *docs):
-        return lines(*({"doc_id": index, "doc": doc, "acc": doc.get("ok", 1)} for index, doc in enumerate(docs)))
+        return lines(
+            *(
+                {"doc_id": index, "doc": doc, "acc": doc.get("ok", 1)}
+                for index, doc in enumerate(docs)
+            )
+        )
 
     def test_ids(self):
         self.assertEqual(
-            list(self.alone(self.rows({"id": 0, "question": "A"}, {"id": 1, "question": "B"}))), ["A", "B"]
+            list(self.alone(self.rows({"id": 0, "question": "A"}, {"id": 1, "question": "B"}))),
+            ["A", "B"],
         )
-        self.assertEqual(list(self.alone(self.rows({"id": 5, "question": "A"}, {"goal": "G", "n": 2}))), ["5", "G | 2"])
+        self.assertEqual(
+            list(self.alone(self.rows({"id": 5, "question": "A"}, {"goal": "G", "n": 2}))),
+            ["5", "G | 2"],
+        )
 
     def test_names_of_a_score(self):
         files = [FORMATS / "lm-eval" / f"{side}.jsonl" for side in ("baseline", "candidate")]
         for name in ("exact_match", "exact_match,none"):
             self.assertVerdict(self.pair(*files, None, f"--scorer={name}"), "overall.max_drop")
         files = [FORMATS / "lm-eval-filters" / path.name for path in files]
-        self.assertRefused(self.pair(*files, None, "--scorer=exact_match"), "`exact_match,strict-match`")
+        self.assertRefused(
+            self.pair(*files, None, "--scorer=exact_match"), "`exact_match,strict-match`"
+        )
 
     def test_the_task_in_the_files_name_joins_the_id_where_there_are_several(self):
         def side():
@@ -315,48 +405,76 @@ class LmEval(ToolTest):
     def test_refusals(self):
         twice = self.rows({"question": "A"}) * 2
         self.assertRefused(self.pair(twice, twice), "appears twice")
-        self.assertRefused(self.pair(twice, FORMATS / "lm-eval" / "aggregate-only.json"), "samples_<task>")
+        self.assertRefused(
+            self.pair(twice, FORMATS / "lm-eval" / "aggregate-only.json"), "samples_<task>"
+        )
 
 
 class DeepEval(ToolTest):
     def test_the_wrapped_file_and_pytests_numbered_names(self):
-        rows = [{"name": f"test_x[row{i}]", "input": text, "success": True} for i, text in enumerate("AB")]
+        rows = [
+            {"name": f"test_x[row{i}]", "input": text, "success": True}
+            for i, text in enumerate("AB")
+        ]
         self.assertEqual(list(self.alone({"testRunData": {"testCases": rows}})), ["A", "B"])
 
     def test_a_conversation(self):
         turns = [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello"}]
         cases = self.alone(
-            {"testCases": [], "conversationalTestCases": [{"name": "c", "success": False, "turns": turns}]}
+            {
+                "testCases": [],
+                "conversationalTestCases": [{"name": "c", "success": False, "turns": turns}],
+            }
         )
-        self.assertEqual((cases["c"]["prompt"], cases["c"]["candidate"]["output"]), (["Hi"], ["Hello"]))
+        self.assertEqual(
+            (cases["c"]["prompt"], cases["c"]["candidate"]["output"]), (["Hi"], ["Hello"])
+        )
 
     def test_a_lowered_threshold_or_a_lost_metric_is_an_edit(self):
         for metrics in ([], [{"name": "Contains", "threshold": 0.1}]):
             new = sample("deepeval")
             new["testCases"][0]["metricsData"] = metrics
-            self.assertEqual(self.pair(sample("deepeval"), new, ALLOW_NEW).changed("new"), ["capital-au"])
+            self.assertEqual(
+                self.pair(sample("deepeval"), new, ALLOW_NEW).changed("new"), ["capital-au"]
+            )
 
 
 class PydanticEvals(ToolTest):
     def test_a_crashed_evaluator_is_an_error_though_the_rest_are_true(self):
         new = sample("pydantic-evals")
         new["cases"][0]["evaluator_failures"] = [{"error_message": "judge down"}]
-        self.assertEqual(self.pair(sample("pydantic-evals"), new).changed("regressed"), ["capital-au"])
+        self.assertEqual(
+            self.pair(sample("pydantic-evals"), new).changed("regressed"), ["capital-au"]
+        )
 
     def test_having_no_assertions_is_no_pass(self):
         log = sample("pydantic-evals")
         log["cases"][0]["assertions"] = {}
         self.assertIs(self.alone(log)["capital-au"]["candidate"]["passed"], False)
         rows = [
-            {"name": f"Case {i}", "inputs": f"q{i}", "assertions": {}, "scores": {"s": {"value": i}}} for i in (0, 1)
+            {
+                "name": f"Case {i}",
+                "inputs": f"q{i}",
+                "assertions": {},
+                "scores": {"s": {"value": i}},
+            }
+            for i in (0, 1)
         ]
         cases = self.alone({"name": "n", "cases": rows})
-        self.assertEqual({key: case["candidate"]["passed"] for key, case in cases.items()}, {"q0": False, "q1": True})
+        self.assertEqual(
+            {key: case["candidate"]["passed"] for key, case in cases.items()},
+            {"q0": False, "q1": True},
+        )
 
     def test_a_score_never_overrules_an_assertion(self):
         row = {"name": "a", "assertions": {"x": {"value": False}}, "scores": {"s": {"value": 1}}}
-        shards = [{"name": "n", "cases": [own]} for own in (row, row | {"name": "b", "assertions": {}})]
-        self.assertEqual([case["candidate"]["passed"] for case in self.alone(Shards(shards)).values()], [False, True])
+        shards = [
+            {"name": "n", "cases": [own]} for own in (row, row | {"name": "b", "assertions": {}})
+        ]
+        self.assertEqual(
+            [case["candidate"]["passed"] for case in self.alone(Shards(shards)).values()],
+            [False, True],
+        )
 
 
 class JUnit(ToolTest):
@@ -375,23 +493,40 @@ class JUnit(ToolTest):
             </testsuite>"""
         sides = {key: case["candidate"] for key, case in self.alone(xml).items()}
         self.assertEqual(
-            [key for key, side in sides.items() if side["passed"]], ["a.B::flaky", "outer::inner::node", "p::t[中😀]"]
+            [key for key, side in sides.items() if side["passed"]],
+            ["a.B::flaky", "outer::inner::node", "p::t[中😀]"],
         )
-        self.assertEqual([key for key, side in sides.items() if "skipped" in side], ["outer::todo", "g::disabled"])
-        self.assertEqual((sides["jest"]["reason"], sides["p::t[中😀]"]["output"]), ("␛[31m ␛[0m ␛[0m", "a\nb"))
+        self.assertEqual(
+            [key for key, side in sides.items() if "skipped" in side],
+            ["outer::todo", "g::disabled"],
+        )
+        self.assertEqual(
+            (sides["jest"]["reason"], sides["p::t[中😀]"]["output"]), ("␛[31m ␛[0m ␛[0m", "a\nb")
+        )
 
     def cases(self, *bodies, names="abc"):
-        rows = "".join(f'<testcase name="{name}">{body}</testcase>' for name, body in zip(names, bodies, strict=False))
+        rows = "".join(
+            f'<testcase name="{name}">{body}</testcase>'
+            for name, body in zip(names, bodies, strict=False)
+        )
         return f"<testsuites>{rows}</testsuites>"
 
     def test_rows_of_one_name_pass_only_together(self):
-        for bodies in (("", "<failure/>"), ("<failure/>", ""), ("<skipped/>", ""), ("", "<error/>")):
+        for bodies in (
+            ("", "<failure/>"),
+            ("<failure/>", ""),
+            ("<skipped/>", ""),
+            ("", "<error/>"),
+        ):
             outcome = self.pair(self.cases("", ""), self.cases(*bodies, "", names="aab"))
             self.assertVerdict(outcome, "overall.max_drop")
             self.assertEqual(outcome.notices["merged_rows"]["ids"], ["a"])
 
     def test_a_skip_in_the_baseline_buys_no_pass(self):
-        self.assertVerdict(self.pair(self.cases("<skipped/>", ""), self.cases("", "<skipped/>")), "overall.max_drop")
+        self.assertVerdict(
+            self.pair(self.cases("<skipped/>", ""), self.cases("", "<skipped/>")),
+            "overall.max_drop",
+        )
 
     def test_a_skip_an_error_and_a_failure_are_told_apart(self):
         rows = {  # whether it was skipped, its error and its reason
@@ -405,7 +540,10 @@ class JUnit(ToolTest):
             xml = f'<testsuite><testcase name="ok"/><testcase name="a" time="1"{row}</testcase></testsuite>'
             side = self.alone(xml)["a"]["candidate"]
             self.assertEqual((side.get("skipped"), side["error"], side["reason"]), wanted)
-            self.assertEqual((side["passed"], "latency_ms" in side["scores"]), (False, wanted[:2] == (None, None)))
+            self.assertEqual(
+                (side["passed"], "latency_ms" in side["scores"]),
+                (False, wanted[:2] == (None, None)),
+            )
 
     def test_numbered_parameters_get_a_notice(self):
         xml = self.cases("", "", names=["t[row0]", "t[row1]"])
@@ -416,7 +554,10 @@ class JUnit(ToolTest):
             ("DOCTYPE", '<!DOCTYPE a [<!ENTITY b "c">]>' + self.cases("")),
             ("did not finish", "<testsuite><testcase name='a'/><testcase/></testsuite>"),
             ("did not finish", self.cases('<error message="collection failure"/>')),
-            ("did not finish", "<testsuite><testcase name='a'/><error message='setup'/></testsuite>"),
+            (
+                "did not finish",
+                "<testsuite><testcase name='a'/><error message='setup'/></testsuite>",
+            ),
             ("was skipped", self.cases("<skipped/>")),
             ("holds no cases", "<testsuites/>"),
             ("not valid `XML`", self.cases("")[:-5]),

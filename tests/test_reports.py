@@ -6,7 +6,18 @@ import re
 from html.parser import HTMLParser
 from unittest import mock
 
-from support import EVERYTHING, EXAMPLE, FIXTURES, HOSTILE, ROOT, GateTest, eval_report, hostile_inputs, run, suite
+from support import (
+    EVERYTHING,
+    EXAMPLE,
+    FIXTURES,
+    HOSTILE,
+    ROOT,
+    GateTest,
+    eval_report,
+    hostile_inputs,
+    run,
+    suite,
+)
 
 
 class Elements(HTMLParser):
@@ -34,31 +45,51 @@ class Gold(GateTest):
                 folder = self.scratch() / "out"
                 outcome = self.main(*arguments, "--lang", lang, "--out-dir", folder, folder=folder)
                 self.assertEqual(outcome.code, 1)
-                for ending, gold_name in (("html", f"{lang}.html"), ("md", f"{lang}.md"), ("json", "report.json")):
+                for ending, gold_name in (
+                    ("html", f"{lang}.html"),
+                    ("md", f"{lang}.md"),
+                    ("json", "report.json"),
+                ):
                     with self.subTest(name, file=gold_name):
                         gold = ROOT / "tests" / "cases" / name / gold_name
                         if os.environ.get("UPDATE_GOLD") and (lang, ending) != ("zh", "json"):
                             gold.write_bytes(outcome.text(ending).encode())
-                        self.assertEqual(outcome.text(ending).split("><"), gold.read_text("utf-8").split("><"))
+                        self.assertEqual(
+                            outcome.text(ending).split("><"), gold.read_text("utf-8").split("><")
+                        )
 
     def test_the_example(self):
         files = [FIXTURES / f"{name}.json" for name in ("suite", "baseline", "candidate")]
         outcome = self.gate(*files)
         report = outcome.report
         self.assertVerdict(outcome, "critical")
-        self.assertEqual(report["overall"], {"count": 6, "baseline_passed": 4, "candidate_passed": 5})
-        self.assertEqual((report["gate"]["critical_failures"], report["worst_slice"]), (["q5"], "no-evidence"))
-        self.assertEqual((report["statistics"]["p_value"], report["statistics"]["p_worse"]), (1, 0.875))
+        self.assertEqual(
+            report["overall"], {"count": 6, "baseline_passed": 4, "candidate_passed": 5}
+        )
+        self.assertEqual(
+            (report["gate"]["critical_failures"], report["worst_slice"]), (["q5"], "no-evidence")
+        )
+        self.assertEqual(
+            (report["statistics"]["p_value"], report["statistics"]["p_worse"]), (1, 0.875)
+        )
         fixed = self.gate(*files[:2], FIXTURES / "candidate-fixed.json")
         self.assertVerdict(fixed)
         self.assertEqual(fixed.report["overall"]["candidate_passed"], 6)
 
     def test_no_english_is_written_outside_a_text(self):
         spell = eval_report.split_template
-        with mock.patch.object(eval_report, "split_template", lambda text: [p for p in spell(text) if p[:1] == "{"]):
+        with mock.patch.object(
+            eval_report, "split_template", lambda text: [p for p in spell(text) if p[:1] == "{"]
+        ):
             outcome = self.gate(suite(3, c0={"slice": "一"}), run("111", "旧"), run("100", "新"))
-        page = Elements(re.sub(r"<(style|footer)>.*?</\1>", "", outcome.text("html"), flags=re.DOTALL)).text
-        for text in (page, outcome.text("md"), outcome.out.rpartition(":")[0].rpartition("BLOCKED")[0]):
+        page = Elements(
+            re.sub(r"<(style|footer)>.*?</\1>", "", outcome.text("html"), flags=re.DOTALL)
+        ).text
+        for text in (
+            page,
+            outcome.text("md"),
+            outcome.out.rpartition(":")[0].rpartition("BLOCKED")[0],
+        ):
             self.assertLessEqual(set(re.findall(r"[A-Za-z]{2,}", text)), {"BLOCKED"})
 
 
@@ -66,7 +97,9 @@ class HostileText(GateTest):
     def test_the_page_has_the_same_elements_as_with_plain_text(self):
         def shape(text):
             page = Elements(self.gate(*hostile_inputs(text)).text("html"))
-            return [(tag, list(attrs)) for tag, attrs in page.found if tag not in ("ins", "del")], page.text
+            return [
+                (tag, list(attrs)) for tag, attrs in page.found if tag not in ("ins", "del")
+            ], page.text
 
         (plain, _), (hostile, shown) = shape("plain words"), shape(HOSTILE)
         self.assertEqual(hostile, plain)
@@ -97,7 +130,9 @@ class Page(GateTest):
         cases = Elements(outcome.text("html")).cases()
         labels = ["blame failing", "regressed", "flaky", "improved", "failing", "passing"]
         self.assertEqual([attrs["class"].removeprefix("case ") for attrs in cases], labels)
-        self.assertEqual(["open" in attrs for attrs in cases], [True, True, False, False, False, False])
+        self.assertEqual(
+            ["open" in attrs for attrs in cases], [True, True, False, False, False, False]
+        )
 
     def test_a_large_run_leaves_out_unchanged_cases_and_links_only_to_what_is_there(self):
         outcome = self.marks("1" * 2000, "1" * 1990 + "e" * 10)
@@ -109,8 +144,12 @@ class Page(GateTest):
 
     def test_page_and_markdown_stay_within_their_sizes(self):
         long = {f"c{i}": {"output": '<"&' * 2000, "reason": "界" * 3000} for i in range(700)}
-        cases = suite(700, **{key: {"prompt": "<" * 3000, "slice": key + "&" * 900} for key in long})
-        outcome = self.gate(cases, run("1" * 700, **long), run("0" * 700, **long), '[slices."*"]\nmax_drop = 0')
+        cases = suite(
+            700, **{key: {"prompt": "<" * 3000, "slice": key + "&" * 900} for key in long}
+        )
+        outcome = self.gate(
+            cases, run("1" * 700, **long), run("0" * 700, **long), '[slices."*"]\nmax_drop = 0'
+        )
         self.assertLess((outcome.folder / "report.html").stat().st_size, 5_000_000)
         self.assertLess((outcome.folder / "report.md").stat().st_size, 65_536)
 
@@ -138,7 +177,11 @@ class Diff(GateTest):
             self.assertEqual(["".join(side) for side in eval_report.marked_up(old, new)], wanted)
 
     def test_unrelated_answers_get_none(self):
-        for old, new in (("The cat is on the mat.", "Paris is the capital of France."), ("", "An answer"), ("A", "B")):
+        for old, new in (
+            ("The cat is on the mat.", "Paris is the capital of France."),
+            ("", "An answer"),
+            ("A", "B"),
+        ):
             self.assertEqual(eval_report.marked_up(old, new), ([old], [new]))
 
     def test_the_common_subsequence_is_a_longest_one(self):
@@ -167,19 +210,29 @@ class OnGitHub(GateTest):
         for marks, verdict in (("11", "pass"), ("10", "blocked")):
             self.setUp()
             outcome = self.gate(suite(), run(), run(marks), env=self.env)
-            self.assertEqual(self.output.read_bytes().decode(), f"verdict={verdict}\nreport-dir={outcome.folder}\n")
+            self.assertEqual(
+                self.output.read_bytes().decode(),
+                f"verdict={verdict}\nreport-dir={outcome.folder}\n",
+            )
             self.assertEqual(self.summary.read_bytes().decode(), outcome.text("md"))
 
     def test_an_input_error_reaches_the_summary(self):
-        self.assertRefused(self.gate(suite(), run(), run("1"), env=self.env), "\n::error title=eval-report::No verdict")
+        self.assertRefused(
+            self.gate(suite(), run(), run("1"), env=self.env),
+            "\n::error title=eval-report::No verdict",
+        )
         self.assertEqual(self.output.read_text(), "verdict=error\nreport-dir=\n")
         self.assertIn("missing from the candidate", self.summary.read_text("utf-8"))
 
     def test_at_most_nine_annotations_the_verdict_first(self):
         cases = suite(20, **{f"c{i}": {"slice": f"{i}%0A\n::"} for i in range(20)})
-        outcome = self.gate(cases, run("1" * 20), run("0" * 20), '[slices."*"]\nmax_drop = 0', env=self.env)
+        outcome = self.gate(
+            cases, run("1" * 20), run("0" * 20), '[slices."*"]\nmax_drop = 0', env=self.env
+        )
         commands = [line for line in outcome.out.splitlines() if line.lstrip().startswith("::")]
-        self.assertEqual([line.split("::")[1] for line in commands], ["error title=eval-report"] * 9)
+        self.assertEqual(
+            [line.split("::")[1] for line in commands], ["error title=eval-report"] * 9
+        )
         self.assertIn("::BLOCKED: ", commands[0])
         self.assertIn("0%250A␊::", commands[1])
         self.assertTrue(outcome.out.splitlines()[-1].startswith("BLOCKED: "))

@@ -29,7 +29,9 @@ def enumerated(rows):
         for _, k, n, k2, n2 in rows
     ]
     sums, seen = [sum(choice) for choice in itertools.product(*deals)], sum(row[3] for row in rows)
-    return Fraction(sum(s <= seen for s in sums), len(sums)), Fraction(sum(s >= seen for s in sums), len(sums))
+    return Fraction(sum(s <= seen for s in sums), len(sums)), Fraction(
+        sum(s >= seen for s in sums), len(sums)
+    )
 
 
 class Test(GateTest):
@@ -49,8 +51,12 @@ class Test(GateTest):
 
     def test_exact_at_a_thousand_changed_cases(self):
         statistics = gate.paired_statistics(flips(530, 470))
-        self.assertEqual(statistics.p_worse, Fraction(sum(math.comb(1000, k) for k in range(471)), 2**1000))
-        self.assertEqual((statistics.exact, gate.paired_statistics(flips(531, 470)).exact), (True, False))
+        self.assertEqual(
+            statistics.p_worse, Fraction(sum(math.comb(1000, k) for k in range(471)), 2**1000)
+        )
+        self.assertEqual(
+            (statistics.exact, gate.paired_statistics(flips(531, 470)).exact), (True, False)
+        )
 
     def test_the_approximation_is_close_even_for_lopsided_trials(self):
         tables = [

@@ -19,7 +19,12 @@ def section(node):
 
 
 def nodes(kind, paths=PROGRAMS):
-    return [node for path in paths for node in ast.walk(ast.parse(path.read_text("utf-8"))) if isinstance(node, kind)]
+    return [
+        node
+        for path in paths
+        for node in ast.walk(ast.parse(path.read_text("utf-8")))
+        if isinstance(node, kind)
+    ]
 
 
 def calls(name, paths=PROGRAMS):
@@ -39,7 +44,9 @@ class Structure(unittest.TestCase):
     def test_only_the_standard_library_is_imported(self):
         modules = [alias.name for node in nodes(ast.Import) for alias in node.names]
         modules += [node.module for node in nodes(ast.ImportFrom)]
-        outside = {name.partition(".")[0] for name in modules} - sys.stdlib_module_names - {"compression"}
+        outside = (
+            {name.partition(".")[0] for name in modules} - sys.stdlib_module_names - {"compression"}
+        )
         self.assertEqual(outside, {"eval_report"})
 
     def test_no_name_is_defined_twice(self):
@@ -53,18 +60,30 @@ class Structure(unittest.TestCase):
             inner = list(ast.walk(node))
             local = {n.arg for n in inner if isinstance(n, ast.arg)}
             local |= {n.name for n in inner if isinstance(n, ast.FunctionDef)}
-            local |= {n.id for n in inner if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+            local |= {
+                n.id for n in inner if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)
+            }
             names = {n.id for n in inner if isinstance(n, ast.Name)} - local
-            used.get(section(node), set()).update({homes.get(name, 0) for name in names} - {0, section(node)})
+            used.get(section(node), set()).update(
+                {homes.get(name, 0) for name in names} - {0, section(node)}
+            )
         rows = re.findall(r"(?m)^ +(\d+) [A-Z].*?(?:-> ([\d ]+))?$", eval_report.__doc__)
-        self.assertEqual(used, {int(number): set(map(int, arrows.split())) for number, arrows in rows})
+        self.assertEqual(
+            used, {int(number): set(map(int, arrows.split())) for number, arrows in rows}
+        )
         self.assertTrue(all(max(others, default=0) < number for number, others in used.items()))
 
     def test_only_the_markup_section_makes_markup(self):
-        self.assertEqual({section(call) for name in ("Html", "Md") for call in calls(name, PROGRAMS[:1])}, {10})
+        self.assertEqual(
+            {section(call) for name in ("Html", "Md") for call in calls(name, PROGRAMS[:1])}, {10}
+        )
 
     def test_both_languages_have_the_same_placeholders_and_lines(self):
-        texts = [[part.value for part in call.args] for call in calls("Text") if isinstance(call.args[0], ast.Constant)]
+        texts = [
+            [part.value for part in call.args]
+            for call in calls("Text")
+            if isinstance(call.args[0], ast.Constant)
+        ]
         self.assertGreater(len(texts), 200)
         for text in texts:
             en, zh = ((set(re.findall(r"\{[\w:]+\}", words)), words.count("\n")) for words in text)

@@ -46,7 +46,10 @@ BASELINE = "evals/old run.json"
 
 def graded(marks, cases, **fingerprints):
     """A run that names its suite file and fingerprints each case, as the runner's do."""
-    made = run(marks, **{f"c{i}": {"fingerprint": fingerprints.get(f"c{i}", "a")} for i in range(len(marks))})
+    made = run(
+        marks,
+        **{f"c{i}": {"fingerprint": fingerprints.get(f"c{i}", "a")} for i in range(len(marks))},
+    )
     return made | {"suite_sha256": hashlib.sha256(json.dumps(cases).encode()).hexdigest()}
 
 
@@ -55,7 +58,9 @@ class Docs(GateTest):
         workflows = blocks("docs/ci.md", "yaml")
         self.assertEqual(len(workflows), 3)
         for workflow in workflows:
-            done = subprocess.run(["actionlint", "-"], input=workflow, capture_output=True, text=True)
+            done = subprocess.run(
+                ["actionlint", "-"], input=workflow, capture_output=True, text=True
+            )
             self.assertEqual((done.returncode, done.stdout), (0, ""))
 
 
@@ -72,7 +77,9 @@ class Team(GateTest):
 
     def git(self, *arguments):
         identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
-        return subprocess.check_output(["git", *identity, *arguments], cwd=self.home / "team", text=True).strip()
+        return subprocess.check_output(
+            ["git", *identity, *arguments], cwd=self.home / "team", text=True
+        ).strip()
 
     def propose(self, files, event="pull_request", **inputs):
         """Open a pull request with these files (None deletes one), and return the verdict."""
@@ -89,30 +96,51 @@ class Team(GateTest):
             "base": {"sha": stale_base},
             "head": {"sha": self.git("rev-parse", "change"), "repo": {"fork": True}},
         }
-        return self.act(event, {"pull_request": request} if event == "pull_request" else {}, INPUTS | inputs)
+        return self.act(
+            event, {"pull_request": request} if event == "pull_request" else {}, INPUTS | inputs
+        )
 
     def act(self, event, payload, inputs):
-        home, pin = self.home, re.search(r"actions/upload-artifact@\w+", (ROOT / ACTION / "action.yml").read_text())[0]
+        home, pin = (
+            self.home,
+            re.search(r"actions/upload-artifact@\w+", (ROOT / ACTION / "action.yml").read_text())[
+                0
+            ],
+        )
         shutil.rmtree(home / "uploads", ignore_errors=True)
         (home / "uploads").mkdir()
         command = [
-            *("act", event, "--json", "-P", "ubuntu-latest=-self-hosted", "--container-daemon-socket=-"),
+            *(
+                "act",
+                event,
+                "--json",
+                "-P",
+                "ubuntu-latest=-self-hosted",
+                "--container-daemon-socket=-",
+            ),
             *(
                 "--no-cache-server",
                 "--action-offline-mode",
                 f"--action-cache-path={home}/cache",
                 f"--env=SCRATCH={home}",
             ),
-            *(f"--local-repository={pin}={home}/upload", f"--local-repository=someone/eval-report@v1={home}/product"),
+            *(
+                f"--local-repository={pin}={home}/upload",
+                f"--local-repository=someone/eval-report@v1={home}/product",
+            ),
             *("-W", self.write(home / "workflow/gate.yml", WORKFLOW % json.dumps(inputs))),
             *("-e", self.write(home / "event.json", payload)),
         ]
         (home / "outputs.json").unlink(missing_ok=True)
         environment = CLEAN_ENV | {"ACT_DISABLE_VERSION_CHECK": "1"}
-        done = subprocess.run(command, cwd=home / "team", env=environment, capture_output=True, text=True)
+        done = subprocess.run(
+            command, cwd=home / "team", env=environment, capture_output=True, text=True
+        )
         self.assertTrue((home / "outputs.json").exists(), done.stdout + done.stderr)
         entries = [json.loads(line) for line in done.stdout.splitlines() if line.startswith("{")]
-        self.summary = "\n".join(entry["content"] for entry in entries if entry.get("command") == "summary")
+        self.summary = "\n".join(
+            entry["content"] for entry in entries if entry.get("command") == "summary"
+        )
         self.outputs = json.loads((home / "outputs.json").read_text())
         self.uploads = sorted(path.name for path in (home / "uploads").rglob("*.*"))
         self.assertEqual(done.returncode == 0, self.outputs["verdict"] == "pass", done.stdout)
@@ -123,18 +151,27 @@ class Team(GateTest):
 
     def install(self):
         cases = suite(3)
-        files = {"evals/suite.json": cases, BASELINE: graded("110", cases), "new.json": graded("110", cases)}
+        files = {
+            "evals/suite.json": cases,
+            BASELINE: graded("110", cases),
+            "new.json": graded("110", cases),
+        }
         self.assertEqual(self.propose(files | {"rules.toml": RULES}), "pass")
         self.merge()
         return cases
 
     def test_install_then_good_blocked_and_broken_changes(self):
         cases = self.install()
-        self.assertIn("rules: `rules.toml`, from this checkout, as the base commit lacks it", self.summary)
+        self.assertIn(
+            "rules: `rules.toml`, from this checkout, as the base commit lacks it", self.summary
+        )
         self.assertEqual(self.propose({"new.json": graded("111", cases)}), "pass")
         self.assertIn(f"from the base commit `{self.git('rev-parse', 'main')[:12]}`", self.summary)
 
-        self.assertEqual(self.propose({"new.json": graded("011", cases)}, **{"artifact-name": "a $(b)"}), "blocked")
+        self.assertEqual(
+            self.propose({"new.json": graded("011", cases)}, **{"artifact-name": "a $(b)"}),
+            "blocked",
+        )
         self.assertEqual(self.uploads, ["a-b-.html", "report.html", "report.json", "report.md"])
         self.assertIn("Critical cases failed", self.summary)
         self.assertIn(f"[Open the full report]({self.outputs['artifact-url']})", self.summary)
@@ -146,8 +183,12 @@ class Team(GateTest):
 
     def test_a_change_cannot_lower_its_own_bar(self):
         cases = self.install()
-        self.assertEqual(self.propose({"new.json": graded("011", cases), "rules.toml": ""}), "blocked")
-        self.assertEqual(self.propose({"new.json": graded("011", cases), "rules.toml": None}), "blocked")
+        self.assertEqual(
+            self.propose({"new.json": graded("011", cases), "rules.toml": ""}), "blocked"
+        )
+        self.assertEqual(
+            self.propose({"new.json": graded("011", cases), "rules.toml": None}), "blocked"
+        )
         lowered = {"new.json": graded("100", cases), BASELINE: graded("100", cases)}
         self.assertEqual(self.propose(lowered), "blocked")
         self.assertEqual(self.propose(lowered, **{"from-base": "false"}), "pass")
@@ -157,13 +198,19 @@ class Team(GateTest):
     def test_adding_editing_and_retiring_a_case_then_refreshing_the_baseline(self):
         self.install()
         added = suite(4)
-        self.assertEqual(self.propose({"evals/suite.json": added, "new.json": graded("1100", added)}), "pass")
+        self.assertEqual(
+            self.propose({"evals/suite.json": added, "new.json": graded("1100", added)}), "pass"
+        )
         self.assertIn("New cases, not compared: 1", self.summary)
 
         edited = suite(3, c0={"prompt": "reworded"})
-        self.assertEqual(self.propose({"evals/suite.json": edited, "new.json": graded("110", edited, c0="b")}), "pass")
         self.assertEqual(
-            self.propose({"evals/suite.json": edited, "new.json": graded("010", edited, c0="b")}), "blocked"
+            self.propose({"evals/suite.json": edited, "new.json": graded("110", edited, c0="b")}),
+            "pass",
+        )
+        self.assertEqual(
+            self.propose({"evals/suite.json": edited, "new.json": graded("010", edited, c0="b")}),
+            "blocked",
         )
 
         retired = {"rules.toml": RULES + 'retired = ["c2"]'}
@@ -175,7 +222,10 @@ class Team(GateTest):
         self.merge()
 
         self.assertEqual(
-            self.propose({BASELINE: graded("11", suite(2)), "rules.toml": RULES}, **{"from-base": "false"}), "pass"
+            self.propose(
+                {BASELINE: graded("11", suite(2)), "rules.toml": RULES}, **{"from-base": "false"}
+            ),
+            "pass",
         )
         self.merge()
         self.assertEqual(self.propose({"new.json": graded("10", suite(2))}), "blocked")

@@ -17,7 +17,9 @@ class Browser(GateTest):
     @classmethod
     def setUpClass(cls):
         playwright = cls.enterClassContext(sync_playwright())
-        cls.browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS)
+        cls.browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=FLAGS
+        )
         cls.addClassCleanup(cls.browser.close)
 
     def show(self, arguments, **options):
@@ -44,12 +46,20 @@ class Browser(GateTest):
 
     def test_the_policy_would_stop_a_script(self):
         page = self.show(EXAMPLE)
-        page.evaluate("document.body.append(Object.assign(document.createElement('script'), {text: 'ran = 1'}))")
+        page.evaluate(
+            "document.body.append(Object.assign(document.createElement('script'), {text: 'ran = 1'}))"
+        )
         self.assertEqual(page.evaluate("typeof ran"), "undefined")
 
     def test_filters_and_anchors_need_no_script(self):
-        page = self.show(EXAMPLE, java_script_enabled=False, viewport={"width": 1000, "height": 500})
-        for name, ids in (("Improved", ["q1", "q2"]), ("To blame", ["q5"]), ("Still passing", ["q3", "q4", "q6"])):
+        page = self.show(
+            EXAMPLE, java_script_enabled=False, viewport={"width": 1000, "height": 500}
+        )
+        for name, ids in (
+            ("Improved", ["q1", "q2"]),
+            ("To blame", ["q5"]),
+            ("Still passing", ["q3", "q4", "q6"]),
+        ):
             page.get_by_role("link", name=name).last.click()
             self.assertEqual(self.visible_cases(page), ids)
         page.locator(".reason a").click()
@@ -75,7 +85,13 @@ class Browser(GateTest):
         self.assertGreater(page.locator(".case").last.bounding_box()["height"], 3 * height)
 
     def test_nothing_overflows_a_phone(self):
-        for arguments in (EXAMPLE, EVERYTHING, [*EVERYTHING, "--lang=zh"], self.hostile(), self.hostile("W" * 900)):
+        for arguments in (
+            EXAMPLE,
+            EVERYTHING,
+            [*EVERYTHING, "--lang=zh"],
+            self.hostile(),
+            self.hostile("W" * 900),
+        ):
             for width in (375, 720):
                 page = self.show(arguments, viewport={"width": width, "height": 700})
                 page.evaluate(OPEN_ALL)
@@ -85,18 +101,24 @@ class Browser(GateTest):
         for arguments in (EXAMPLE, [*EVERYTHING, "--lang=zh"], self.hostile()):
             for scheme, width in (("light", 1200), ("dark", 1200), ("light", 375)):
                 with self.subTest(arguments[0], scheme=scheme, width=width):
-                    page = self.show(arguments, color_scheme=scheme, viewport={"width": width, "height": 800})
+                    page = self.show(
+                        arguments, color_scheme=scheme, viewport={"width": width, "height": 800}
+                    )
                     page.evaluate(OPEN_ALL)
                     page.evaluate(Path(os.environ["AXE_JS"]).read_text("utf-8"))
                     violations = page.evaluate("axe.run()")["violations"]
-                    self.assertEqual([(found["id"], found["nodes"][0]["html"]) for found in violations], [])
+                    self.assertEqual(
+                        [(found["id"], found["nodes"][0]["html"]) for found in violations], []
+                    )
 
 
 class Markdown(GateTest):
     def test_hostile_text_changes_no_structure(self):
         def shape(text):
             return Elements(
-                cmarkgfm.github_flavored_markdown_to_html(self.gate(*hostile_inputs(text)).text("md"))
+                cmarkgfm.github_flavored_markdown_to_html(
+                    self.gate(*hostile_inputs(text)).text("md")
+                )
             ).found
 
         self.assertIn(("table", {}), shape("plain"))

@@ -16,26 +16,85 @@ from support import FIXTURES, FORMATS, ROOT, GateTest, lines
 EVERYTHING = ROOT / "tests/cases/everything"
 SEEDS = [
     [*(FIXTURES / f"{role}.json" for role in ("suite", "baseline", "candidate")), None],
-    *[[*(EVERYTHING / f"{role}.jsonl" for role in ("suite", "baseline", "candidate")), EVERYTHING / "rules.toml"]] * 6,
-    *([None, old, old.with_stem("candidate"), None] for old in sorted(FORMATS.glob("*/baseline.*"))),
+    *[
+        [
+            *(EVERYTHING / f"{role}.jsonl" for role in ("suite", "baseline", "candidate")),
+            EVERYTHING / "rules.toml",
+        ]
+    ]
+    * 6,
+    *(
+        [None, old, old.with_stem("candidate"), None]
+        for old in sorted(FORMATS.glob("*/baseline.*"))
+    ),
 ]
-UNREAD = {"events", "events_data", "messages", "tokenUsage", "componentResults", "plan", "stats", "reductions"}
-ODD = [None, True, False, 0, 1, -1, 2, 0.5, 1e308, -1e308, 5e-324, 10**400, float("nan"), float("inf")]
-ODD += ["", " ", "*", "1", "10%", "\ud83d", "x" * 2000, [], [None], [[]], [1], ["a"], {}, {"value": None}, {"a": {}}]
+UNREAD = {
+    "events",
+    "events_data",
+    "messages",
+    "tokenUsage",
+    "componentResults",
+    "plan",
+    "stats",
+    "reductions",
+}
+ODD = [
+    None,
+    True,
+    False,
+    0,
+    1,
+    -1,
+    2,
+    0.5,
+    1e308,
+    -1e308,
+    5e-324,
+    10**400,
+    float("nan"),
+    float("inf"),
+]
+ODD += [
+    "",
+    " ",
+    "*",
+    "1",
+    "10%",
+    "\ud83d",
+    "x" * 2000,
+    [],
+    [None],
+    [[]],
+    [1],
+    ["a"],
+    {},
+    {"value": None},
+    {"a": {}},
+]
 VALUES = st.sampled_from(ODD) | st.text(max_size=5)
-SCRAPS = st.sampled_from([b"", b'"', b"{", b"]", b"\n", b"<", b"&#0;", b"\\ud800", b"<error/>", b"\xff"]) | st.binary(
-    max_size=4
-)
+SCRAPS = st.sampled_from(
+    [b"", b'"', b"{", b"]", b"\n", b"<", b"&#0;", b"\\ud800", b"<error/>", b"\xff"]
+) | st.binary(max_size=4)
 
 LONG = int(os.environ.get("FUZZ_EXAMPLES", 0))
 fuzz = settings(
-    max_examples=LONG or 400, derandomize=not LONG, deadline=None, database=None, suppress_health_check=HealthCheck
+    max_examples=LONG or 400,
+    derandomize=not LONG,
+    deadline=None,
+    database=None,
+    suppress_health_check=HealthCheck,
 )
 
 
 def places(value):
     """Every (container, key) in a document, but for bulky parts that no reader looks at."""
-    keys = value.keys() - UNREAD if type(value) is dict else range(len(value)) if type(value) is list else ()
+    keys = (
+        value.keys() - UNREAD
+        if type(value) is dict
+        else range(len(value))
+        if type(value) is list
+        else ()
+    )
     for key in sorted(keys):
         yield value, key
         yield from places(value[key])
@@ -43,17 +102,27 @@ def places(value):
 
 def toml(value):
     if type(value) is dict:
-        return "{" + ", ".join(f"{json.dumps(key)} = {toml(item)}" for key, item in value.items()) + "}"
+        return (
+            "{"
+            + ", ".join(f"{json.dumps(key)} = {toml(item)}" for key, item in value.items())
+            + "}"
+        )
     if type(value) is list:
         return f"[{', '.join(map(toml, value))}]"
-    return repr(value) if type(value) is float else json.dumps(value or False if value is None else value, default=str)
+    return (
+        repr(value)
+        if type(value) is float
+        else json.dumps(value or False if value is None else value, default=str)
+    )
 
 
 def with_other_values(draw, path):
     text = path.read_text("utf-8")
     if path.suffix == ".xml":
         found = draw(st.sampled_from(list(re.finditer(r'(?<==")[^"]*', text))))
-        return (text[: found.start()] + str(draw(VALUES)) + text[found.end() :]).encode(errors="replace")
+        return (text[: found.start()] + str(draw(VALUES)) + text[found.end() :]).encode(
+            errors="replace"
+        )
     if path.suffix == ".jsonl":
         documents = [json.loads(line) for line in text.split("\n") if line]
     else:
@@ -73,7 +142,9 @@ def with_other_values(draw, path):
 def with_other_bytes(draw, path):
     data = path.read_bytes()
     start = draw(st.randoms()).randrange(len(data))
-    return data[:start] + draw(SCRAPS) + data[start + draw(st.sampled_from([0, 1, 2, 9, len(data)])) :]
+    return (
+        data[:start] + draw(SCRAPS) + data[start + draw(st.sampled_from([0, 1, 2, 9, len(data)])) :]
+    )
 
 
 class Fuzz(GateTest):
@@ -83,8 +154,12 @@ class Fuzz(GateTest):
         files = list(data.draw(st.sampled_from(SEEDS)))
         index = data.draw(st.sampled_from([index for index, path in enumerate(files) if path]))
         by_bytes = files[index].suffix == ".eval" or data.draw(st.integers(0, 4)) == 0
-        files[index] = (with_other_bytes if by_bytes else with_other_values)(data.draw, files[index])
-        if index in (1, 2) and data.draw(st.booleans()):  # the same change on both sides gets past the pairing
+        files[index] = (with_other_bytes if by_bytes else with_other_values)(
+            data.draw, files[index]
+        )
+        if index in (1, 2) and data.draw(
+            st.booleans()
+        ):  # the same change on both sides gets past the pairing
             files[1] = files[2] = files[index]
         outcome = self.gate(*files, "--lang", data.draw(st.sampled_from(["en", "zh"])))
         if outcome.code == 2:

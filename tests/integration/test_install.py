@@ -15,19 +15,27 @@ def call(*command, **options):
 class Install(GateTest):
     def test_from_a_wheel_and_from_git(self):
         home = self.scratch()
-        source = shutil.copytree(ROOT, home / "source", ignore=shutil.ignore_patterns(".*", "eval-output"))
+        source = shutil.copytree(
+            ROOT, home / "source", ignore=shutil.ignore_patterns(".*", "eval-output")
+        )
         identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
         for arguments in (["init"], ["add", "-A"], [*identity, "commit", "-m", "all"]):
             call("git", *arguments, cwd=source)
         call(sys.executable, "-m", "pip", "wheel", "--wheel-dir", home / "dist", source)
         (wheel,) = (home / "dist").iterdir()
         with zipfile.ZipFile(wheel) as archive:
-            self.assertEqual([name for name in archive.namelist() if ".dist-info/" not in name], ["eval_report.py"])
+            self.assertEqual(
+                [name for name in archive.namelist() if ".dist-info/" not in name],
+                ["eval_report.py"],
+            )
         for name, requirement in (("wheel", wheel), ("git", f"git+{source.as_uri()}")):
             call(sys.executable, "-m", "venv", home / name)
             call(home / name / "bin/pip", "install", requirement)
             self.assertRegex(call(home / name / "bin/pip", "freeze"), r"\Aeval.report[^\n]*\n\Z")
             done = subprocess.run(
-                [home / name / "bin/eval-report", *EXAMPLE], cwd=home, env=CLEAN_ENV, capture_output=True
+                [home / name / "bin/eval-report", *EXAMPLE],
+                cwd=home,
+                env=CLEAN_ENV,
+                capture_output=True,
             )
             self.assertEqual((done.returncode, done.stdout.splitlines()[-1][:9]), (1, b"BLOCKED: "))

@@ -18,7 +18,9 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[3]))
 import eval_report as gate
 from eval_report import InputError, Phrase, Text
 
-FROM_BASE = Text("{role}: {path}, from the base commit {commit}", "{role}：{path}，取自目标分支的提交 {commit}")
+FROM_BASE = Text(
+    "{role}: {path}, from the base commit {commit}", "{role}：{path}，取自目标分支的提交 {commit}"
+)
 NOT_IN_BASE = Text(
     "{role}: {path}, from this checkout, as the base commit lacks it",
     "{role}：{path}，目标分支上没有该文件，取自本次检出",
@@ -30,7 +32,8 @@ TURNED_OFF = Text(
 )
 ORIGINS = Text("Where the files came from", "文件来源")
 NOT_A_SWITCH = Text(
-    "`from-base` is {found}.\nWrite `true` or `false`.", "`from-base` 的值是 {found}。\n请写 `true` 或 `false`。"
+    "`from-base` is {found}.\nWrite `true` or `false`.",
+    "`from-base` 的值是 {found}。\n请写 `true` 或 `false`。",
 )
 NO_BASE = Text(
     "The base commit could not be read: {cause}.\nCheck the repository out with git, and with `fetch-depth: 2`.",
@@ -44,7 +47,9 @@ def given(name: str) -> str:
 
 def git(repository: Path, *arguments: str) -> bytes:
     try:
-        return subprocess.run(["git", "-C", repository, *arguments], input=b"", capture_output=True, check=True).stdout
+        return subprocess.run(
+            ["git", "-C", repository, *arguments], input=b"", capture_output=True, check=True
+        ).stdout
     except subprocess.CalledProcessError as error:
         raise InputError(NO_BASE(cause=error.stderr.decode(errors="replace").strip())) from None
     except OSError as error:
@@ -63,13 +68,23 @@ def pull_request() -> tuple[str, str] | None:
 
 def base_commit(repository: Path, base: str, head: str) -> str:
     """The first parent of GitHub's test merge, since the event's base can be older; else the event's base."""
-    header = git(repository, "cat-file", "commit", "HEAD").decode(errors="replace").partition("\n\n")[0]
+    header = (
+        git(repository, "cat-file", "commit", "HEAD").decode(errors="replace").partition("\n\n")[0]
+    )
     parents = re.findall(r"^parent (\w+)$", header, re.MULTILINE)
     commit = parents[0] if len(parents) == 2 and head in ("", parents[1]) else base
     try:
         git(repository, "cat-file", "commit", commit)
     except InputError:
-        git(repository, "fetch", "--quiet", "--no-tags", "--depth=1", "origin", f"+{commit}:refs/eval-gate/base")
+        git(
+            repository,
+            "fetch",
+            "--quiet",
+            "--no-tags",
+            "--depth=1",
+            "origin",
+            f"+{commit}:refs/eval-gate/base",
+        )
     return commit
 
 
@@ -82,7 +97,9 @@ def from_base(pattern: str, commits: tuple[str, str], folder: Path) -> tuple[lis
     repository = next((parent for parent in above if (parent / ".git").exists()), workspace)
     commit, name = base_commit(repository, *commits), path.relative_to(repository).as_posix()
     nothing = git(repository, "hash-object", "-t", "tree", "--stdin").decode().strip()
-    listed = git(repository, "diff-tree", "-r", "-z", "--name-only", nothing, commit, "--", f":(glob){name}")
+    listed = git(
+        repository, "diff-tree", "-r", "-z", "--name-only", nothing, commit, "--", f":(glob){name}"
+    )
     copies = []
     for found in map(os.fsdecode, filter(None, listed.split(b"\0"))):
         copy = folder / found
@@ -94,7 +111,11 @@ def from_base(pattern: str, commits: tuple[str, str], folder: Path) -> tuple[lis
 
 def from_checkout(pattern: str) -> list[str]:
     """A pattern that matches nothing is passed on as it is, for the gate to refuse."""
-    paths = [pattern] if os.path.exists(pattern) else sorted(glob.glob(pattern, recursive=True)) or [pattern]
+    paths = (
+        [pattern]
+        if os.path.exists(pattern)
+        else sorted(glob.glob(pattern, recursive=True)) or [pattern]
+    )
     return [f"./{path}" if path.startswith("-") else path for path in paths]
 
 
@@ -127,7 +148,9 @@ def main() -> None:
     except InputError as error:
         gate.announce_error(error, lang)
         return
-    arguments += [f"--{name}={given(name)}" for name in ("lang", "scorer", "pass-at") if given(name)]
+    arguments += [
+        f"--{name}={given(name)}" for name in ("lang", "scorer", "pass-at") if given(name)
+    ]
     if gate.main([*arguments, f"--out-dir={folder / 'report'}"]) != 2:
         # An unzipped artifact takes its file's name.
         page = folder / (re.sub(r"[^\w.-]+", "-", given("artifact-name")).strip(".") + ".html")
