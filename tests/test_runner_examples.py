@@ -1,0 +1,31 @@
+"""The runner's examples, and its manual."""
+
+from support import FIXTURES
+from test_runner import RunnerTest, eval_run
+
+
+class Essay(RunnerTest):
+    def test_the_lenient_prompt_is_blocked(self):
+        essay = FIXTURES / "essay"
+        runs = [self.home / "strict.json", self.home / "lenient.json"]
+        for out in runs:
+            files = [f"--suite={essay / 'suite.jsonl'}", f"--config={essay / out.stem}.toml"]
+            self.assertEqual(self.main(*files, f"--out={out}", program=eval_run).code, 0)
+        outcome = self.gate(essay / "suite.jsonl", *runs, essay / "rules.toml")
+        self.assertVerdict(outcome, "overall.max_drop", *["scores.max_worsening"] * 5)
+
+        report = outcome.report
+        for name, means in {
+            "exact_match": (1, 13 / 16),
+            "set_f1": (1, 0.875),
+            "schema_ok": (1, 15 / 16),
+            "refused": (0, 1 / 16),
+            "judge_score": (63 / 16, 51 / 16),
+        }.items():
+            score = report["scores"][name]
+            self.assertEqual((score["baseline"], score["candidate"]), means)
+        self.assertEqual(report["worst_slice"], "mixed-language")
+        card = (self.home / "lenient.md").read_text("utf-8")
+        self.assertRegex(
+            card, r"(?s)`set_f1` \| 0.875.*`short-1`.*`mixed-language` \| 0/2.*`borderline` \| 4/7"
+        )
