@@ -1,31 +1,81 @@
 #!/usr/bin/env python3
-"""eval-report: a regression gate for LLM evaluations. One file, standard library only, Python 3.11+.
+"""eval-report: a regression gate for LLM evaluations. One file, standard library only.
 
-    python eval_report.py --suite suite.json --baseline old.json --candidate new.json
+    python eval_report.py old.csv new.csv
 
-It pairs two graded runs case by case, applies rules agreed beforehand, and writes report.html, report.json and
-report.md. Exit 0: every rule holds. Exit 1: a rule is broken. Exit 2: no verdict. It trusts the labels it is
-given, opens no socket and starts no process.
+It pairs two graded runs case by case, applies rules agreed beforehand, and writes report.html,
+report.json and report.md. Exit 0: every rule holds. Exit 1: a rule is broken. Exit 2: no verdict.
+It trusts the labels that it is given, opens no socket and starts no process.
 
-Each section uses only itself and the sections after its arrow:
+To learn whether it can give a wrong PASS, read part 1 and stop there. Search for "# ===" to find a
+section. Any section may use the records (2) and the sentences (21); beyond those, it uses only the
+sections after its arrow.
 
-     1 Words         sentences in two languages
-     2 Records       what the sections hand to each other            -> 1
-     3 Decoding      bytes to JSON, XML or an archive; typed fields  -> 1 2
-     4 Native files  the suite, and runs in our own format           -> 1 2 3
-     5 Other tools   one @reader for each eval tool's files          -> 1 2 3 4
-     6 Pairing       shards to runs, runs to pairs, pairs to counts  -> 1 2 3 4
-     7 Statistics    the paired test and the interval                -> 2
-     8 Rules         one @rule for each limit; the rules file        -> 1 2 3 6 7
-     9 Report        every figure, every notice and the verdict      -> 1 2 3 6 7 8
-    10 Markup        the only code that writes tags or Markdown      -> 1
-    11 Text reports  report.json, report.md and the console          -> 1 2 3 10
-    12 Page          report.html                                     -> 1 2 10 11
-    13 Command line  files, streams, the environment and the clock   -> 1 2 3 4 5 6 8 9 10 11 12
+    Part 1. The verdict
+       1 The pipeline, on one screen                 -> 3 4 5 11 17 20
+       2 Records
+       3 Grading: which trials pass                  -> 6 9 12 13
+       4 Runs and pairs                              -> 6 8 9
+       5 Rules                                       -> 4 6 7 8
+       6 Counting                                    -> 7
+       7 Statistics: the tests behind `alpha`
+    Part 2. Reading
+       8 Words and names                             -> 6
+       9 Decoding, and what the readers share        -> 6 8
+      10 The rules file                              -> 5 6 8 9
+      11 Inputs and native files                     -> 5 6 8 9 10 12 13
+      12 Other tools' files                          -> 6 8 9 10
+      13 Anybody's rows                              -> 6 7 8 9 12 14
+      14 Tables, from CSV and JSON                   -> 6 8 9
+    Part 3. Output, which decides nothing
+      15 The report: figures, caveats, notices       -> 4 5 6 7 8
+      16 Markup: all that writes tags or Markdown    -> 8
+      17 Text reports: JSON, Markdown, console       -> 6 7 8 9 15 16
+      18 The page                                    -> 7 8 15 16 17 22
+      19 Starter rules, for --init                   -> 3 4 5 6 8 9 10 11 13 16
+    Part 4. The outside
+      20 Arguments, files and streams                -> 8 9 10 15 16 17 18 19
+    Appendices
+      21 Sentences, in two languages
+      22 The stylesheet
 
-To add a format, write a @reader in section 5. To add a rule, write a @rule in section 8. To add a sentence, write
-a Text beside the code that says it. Modules that only some inputs need are imported where they are used.
+The words, each of which means one thing:
+
+    suite      the cases that a run must cover; without a suite file, those of the baseline
+    case       one question, known by its ID
+    run        a result for every case: the baseline is the old run, the candidate the new one
+    shard      one file of a run
+    trial      one of a case's repeats in a run, whose record is a result
+    slice      a named group of cases
+    pair       one case with its trials in both runs
+    new        a case that the baseline lacks (added), or that it ran in another form (edited)
+    outage     a trial that errored or was skipped, and so says nothing about the model
+    limit      a key of the rules file, such as max_drop
+    finding    whether one limit holds for one scope: all cases, a slice or a score
+    attempt    a candidate's trial, or a rerun's, of a case that the steady rule guards
+    notice     something that the reader should know, which never changes the verdict
+    refuse     raise InputError, so that there is no verdict and the exit code is 2
+
+A new rule is a @rule in section 5, its key in section 10 and its wording in section 21. A new
+format is a @reader in section 12. Modules that only some inputs need are imported where used.
 """
+
+import sys
+
+
+def exit_without_verdict(kind: type, error: BaseException, _: object) -> None:
+    """Stand in for Python's own last resort, whose exit code of 1 would mean BLOCKED."""
+    try:
+        print(f"error: eval-report cannot run (无法运行): {kind.__name__} {error}", file=sys.stderr)
+    finally:
+        sys.exit(2)
+
+
+# This comes before the other imports, since they can fail when memory is short.
+if __name__ == "__main__" or sys.argv[0].endswith(("eval-report", "eval-report.exe")):
+    sys.excepthook = exit_without_verdict
+if sys.version_info < (3, 11):  # noqa: UP036 - the file gets copied to machines with any Python
+    raise ImportError("it needs Python 3.11 or newer (需要 Python 3.11 或更高版本)")
 
 import argparse
 import cmath
@@ -36,172 +86,147 @@ import json
 import math
 import os
 import re
+import shlex
 import signal
-import sys
 import time
 import unicodedata
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from decimal import Decimal, localcontext
 from fractions import Fraction
 from functools import cache, lru_cache, partial
 from html import escape
-from itertools import chain, filterfalse, groupby, islice, pairwise, starmap
+from itertools import chain, filterfalse, groupby, islice, pairwise, repeat, starmap
 from typing import Any, NamedTuple, TextIO, TypedDict, TypeVar
 
-if sys.version_info < (3, 11):  # noqa: UP036 - failing later would exit 1, which means BLOCKED
-    print(
-        "error: eval_report.py needs Python 3.11 or newer (需要 Python 3.11 或更高版本)",
-        file=sys.stderr,
-    )
-    sys.exit(2)
+__version__ = "0.2.0"
 
-__version__ = "0.1.0"
-
-# The surface: all that the runner and the action may use. Its version rises when one of these changes.
-SURFACE_VERSION = 1
-__all__ = [  # noqa: RUF022 - grouped by purpose
-    *("SURFACE_VERSION", "main", "evaluate"),
-    *("Text", "Phrase", "say", "Markdown"),
-    *("InputError", "Where", "error_lines"),
-    *("load_suite", "Case", "read_text", "read_json_values", "read_toml", "read_table", "Setting"),
-    *("parse_options", "Option", "language_of"),
-    *("emit", "log_line", "annotation", "set_outputs", "append_summary"),
-    *("as_text", "peek", "digest"),
-]
-
-MAX_BYTES = 1 << 30
+MAX_BYTES = 1 << 30  # of one file
 MAX_CASES = 1_000_000
-MAX_TRIALS = 1_000
+MAX_TRIALS = 1_000  # of one case
 MAX_ID_LENGTH = 1_000
+MAX_FIELDS = 5_000  # of a table of rows
 MAX_PROBLEMS = 20  # shown at once
 
 T = TypeVar("T")
 
 
-# === 1. Words ===
-# suite 用例集, case 用例, run 运行结果, baseline 基线, candidate 候选, trial 试验, slice 切片, shard 分片,
-# critical 关键, regressed 退步, improved 进步, flaky 不稳定, grader 评分器, waiver 豁免, retired 下线
+# ##################################################################################################
+# Part 1. The verdict
+# ##################################################################################################
+
+# === 1. The pipeline ===
+
+
+def main(argv: Sequence[str] | None = None, now: float | None = None) -> int:
+    """Run the gate and return its exit code. `now`, in seconds since 1970, replaces the clock.
+
+    Only a PASS exits 0, apart from --init, --help and --version, which compare nothing.
+    """
+    if argv is None:
+        argv = sys.argv[1:]
+    try:
+        job = read_job(argv, now)
+        if job.init:
+            print_starter_rules(job)
+            return 0
+        evaluation = write_reports(compare(job), job)
+    except (Exception, KeyboardInterrupt) as error:  # uncaught, these would exit 1, like BLOCKED
+        problem = explain(error)
+    else:
+        announce(evaluation)
+        return 0 if evaluation.passed else 1
+    announce_error(problem, argv)
+    return 2
+
+
+def compare(job: "Job") -> "Verdict":
+    """Go from files to a verdict. Any step may refuse; otherwise the findings alone decide."""
+    inputs = read_inputs(job)
+    rules = inputs.rules
+
+    grading = choose_grading(job, rules, inputs.baseline + inputs.candidate)
+    for shard in inputs.baseline + inputs.candidate + inputs.reruns:
+        grade(shard, grading)
+
+    candidate = join_run("candidate", inputs.candidate, job.repeats)
+    if job.alone:
+        baseline = candidate._replace(role="baseline")
+    else:
+        baseline = join_run("baseline", inputs.baseline, job.repeats)
+    check_origins(inputs.suite, baseline, candidate)
+    check_health(candidate, rules)
+    check_health(baseline, rules)
+
+    suite = complete_suite(inputs.suite, baseline, candidate)
+    pairs = pair_up(suite, baseline, candidate, rules)
+    check_names(rules, suite)
+    mark_critical(suite, inputs.base_suite, rules)
+
+    comparison = Comparison(
+        suite=suite,
+        baseline=baseline,
+        candidate=candidate,
+        grading=grading,
+        pairs=pairs,
+        reruns=match_reruns(inputs.reruns, candidate, rules),
+    )
+    waivers = [waiver for waiver in rules.waivers if job.today <= waiver.expires]
+    verdict = judge(comparison, rules, waivers, job.alone)
+    refuse_a_guess(verdict)
+    return verdict
+
+
+def evaluate(
+    argv: Sequence[str], *, alone: bool = False, base_suite: str | None = None
+) -> "Evaluation":
+    """For the GitHub action: compare and write as `main` does, but print nothing, and raise."""
+    job = read_job(argv, now=None, alone=alone)._replace(base_suite=base_suite)
+    return write_reports(compare(job), job)
+
+
+def command() -> None:
+    """The entry point of a process of our own."""
+    gc.disable()  # GCNOTE
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    sys.exit(main())
+
+
+# === 2. Records ===
+
+# --- Refusals ---
 
 
 class Text(NamedTuple):
-    """A sentence with {placeholders} and `code`. In an error, a second line says what to do."""
+    """A sentence with {placeholders} and `code`. In a refusal, a second line says what to do."""
 
     en: str
     zh: str
 
     def __call__(self, **values: Any) -> "Phrase":
-        return Phrase(self, values)
+        return Phrase(text=self, values=values)
 
 
 class Phrase(NamedTuple):
-    """A sentence and its values, still in no language. A value that is a string counts as the user's own text."""
+    """A sentence and its values, still in no language. A string value is the user's own text."""
 
     text: Text
     values: dict[str, Any]
 
 
-class Quoted(str):
-    """A piece of a sentence that every output must keep inert: the user's own text, or code."""
+class Notice(NamedTuple):
+    """Something that qualifies the verdict. report.json gets the code and the phrase's values."""
 
-
-COMMA = Text(", ", "、")
-AND_MORE = Text(" and {n} more", "，另有 {n} 个")
-ROLES = {
-    "suite": Text("suite", "用例集"),
-    "baseline": Text("baseline", "基线"),
-    "candidate": Text("candidate", "候选"),
-    "rules": Text("rules", "规则"),
-}
-split_template = cache(re.compile(r"(\{[\w:]+\}|`[^`]+`)").split)
-UNSEEN = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
-LINE_DISTURBING = re.compile(r"[\t\n\u2028\u2029\u202a-\u202e\u2066-\u2069]")
-
-
-def pieces(value: Any, lang: str, style: str = "") -> Iterator[str]:
-    """Spell out a phrase, or one of its values in the style that follows the placeholder's colon."""
-    if isinstance(value, Text):
-        value = value()
-    if isinstance(value, Phrase):
-        for part in split_template(getattr(value.text, lang)):
-            if part.startswith("{"):
-                name, _, style = part[1:-1].partition(":")
-                yield from pieces(value.values[name], lang, style)
-            elif part:
-                yield Quoted(part[1:-1]) if part.startswith("`") else part
-    elif isinstance(value, list):
-        shown = value[: 3 if style == "few" else 10]
-        for index, item in enumerate(shown):
-            yield from pieces(COMMA, lang) if index else ()
-            yield from pieces(item, lang)
-        if len(value) > len(shown):
-            yield from pieces(AND_MORE(n=len(value) - len(shown)), lang)
-    elif isinstance(value, str):
-        yield quoted(value)
-    else:
-        yield figure(value, style)
-
-
-def say(phrase: Phrase | Text, lang: str) -> str:
-    return "".join(
-        f"`{piece}`" if isinstance(piece, Quoted) else piece for piece in pieces(phrase, lang)
-    )
-
-
-def figure(value: Fraction | float, style: str = "") -> str:
-    """A number for people: three or four significant digits, or all of its whole part."""
-    if style == "p":
-        return "< 0.0001" if value < 0.0001 else f"= {float(value):.3g}"
-    in_percent = style in ("percent", "points")
-    shown, digits = plain_number(value * 100 if in_percent else value), 3 if in_percent else 4
-    sign = "+" if style in ("signed", "points") and shown > 0 else ""
-    if 10 ** (digits - 1) <= abs(shown) < 1e15:
-        return f"{sign}{shown:,.1f}".removesuffix(".0")
-    return f"{sign}{shown:.{digits}g}"
-
-
-def plain_number(value: Fraction | float) -> float:
-    """What JSON can hold: the nearest float, as an int if it is whole."""
-    try:
-        nearest = float(value)
-    except OverflowError:
-        return sys.float_info.max if value > 0 else -sys.float_info.max
-    return int(nearest) if nearest.is_integer() and abs(nearest) < 1e15 else nearest
-
-
-def stand_in(found: re.Match[str]) -> str:
-    """A control character's picture (U+2400 onward), or U+FFFD where it has none."""
-    code = ord(found[0])
-    return chr(0x2400 + code) if code < 0x20 else "\ufffd"
-
-
-def visible(text: str) -> str:
-    return UNSEEN.sub(stand_in, text.replace("\r\n", "\n"))
-
-
-def one_line(text: str) -> str:
-    return text if text.isprintable() else LINE_DISTURBING.sub(stand_in, visible(text))
-
-
-def shorten(text: str, limit: int) -> str:
-    """Cut the middle out of long text, since an answer's conclusion tends to come last."""
-    return text if len(text) <= limit else f"{text[: limit * 2 // 3]} […] {text[-(limit // 3) :]}"
-
-
-def quoted(text: str) -> Quoted:
-    return Quoted(one_line(shorten(text, 300)))
-
-
-def as_text(value: Any, indent: int | None = None) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, indent=indent)
-
-
-# === 2. Records ===
+    code: str
+    says: Phrase
 
 
 class Where(NamedTuple):
+    """A place in the input. The path leads to a field, as in results[4].passed."""
+
     file: str = ""
     line: int = 0
     path: str = ""
@@ -210,37 +235,54 @@ class Where(NamedTuple):
         """Complete a place that was given relative to a row or a file."""
         if self.file:
             return self
-        return Where(
-            outer.file, self.line or outer.line, ".".join(filter(None, (outer.path, self.path)))
-        )
+        path = ".".join(filter(None, (outer.path, self.path)))
+        return Where(file=outer.file, line=self.line or outer.line, path=path)
 
     def __str__(self) -> str:
-        return ", ".join(
-            filter(None, (f"{self.file}:{self.line}" if self.line else self.file, self.path))
-        )
+        place = f"{self.file}:{self.line}" if self.line else self.file
+        return ", ".join(filter(None, (place, self.path)))
 
 
 NOWHERE = Where()
-Locate = Callable[[int], Where]  # a row's place, from its index
+Locate = Callable[[int], Where]  # gives a row's place from its index
+
+
+class Problem(NamedTuple):
+    """One cause of a refusal."""
+
+    says: Phrase
+    where: Where
+    details: Sequence[Phrase] = ()  # more lines, such as the fields that were found
+    flags: Sequence[str] = ()  # what to add to the command
 
 
 class InputError(Exception):
-    """Why there is no verdict. An empty one gathers problems: it keeps the first few and counts them all."""
+    """Why there is no verdict. One made with no cause gathers the problems of others."""
 
-    def __init__(self, says: Phrase | None = None, where: Where = NOWHERE) -> None:
-        self.problems = [(says, where)] if says else []
+    def __init__(
+        self,
+        says: Phrase | None = None,
+        where: Where = NOWHERE,
+        details: Sequence[Phrase] = (),
+        flags: Sequence[str] = (),
+    ) -> None:
+        self.problems: list[Problem] = []
+        if says:
+            self.problems.append(Problem(says=says, where=where, details=details, flags=flags))
         self.total = len(self.problems)
 
     def add(self, says: Phrase, where: Where = NOWHERE) -> None:
         self.absorb(InputError(says), where)
 
     def absorb(self, other: "InputError", outer: Where = NOWHERE) -> None:
-        room = MAX_PROBLEMS - len(self.problems)
-        self.problems += [(says, where.within(outer)) for says, where in other.problems[:room]]
+        """Count all of another's problems, and keep as many as can be shown."""
+        for problem in other.problems[: MAX_PROBLEMS - len(self.problems)]:
+            self.problems.append(problem._replace(where=problem.where.within(outer)))
         self.total += other.total
 
     @contextmanager
     def gathering(self, outer: Where = NOWHERE) -> Iterator[None]:
+        """Absorb a refusal that is raised in the block, and go on after it."""
         try:
             yield
         except InputError as error:
@@ -251,44 +293,110 @@ class InputError(Exception):
             raise self
 
 
-class Notice(NamedTuple):
-    """Something that qualifies the verdict. The sentence's values go into report.json beside the code."""
+# --- What the user asks for ---
 
-    code: str
-    says: Phrase
+Settings = dict[str, Any]  # one table of the rules file, checked, with its decimals as Fractions
+
+
+class Job(NamedTuple):
+    """The command line. Files are given by their paths."""
+
+    baseline: list[str]
+    candidate: list[str]
+    reruns: list[str]
+    suite: str | None
+    rules: str | None
+    scorer: str | None
+    pass_at: float | None
+    repeats: bool  # each file of a side is a whole run, not a shard of one
+    fields: Settings
+    baseline_where: dict[str, str]
+    candidate_where: dict[str, str]
+    init: list[str]
+    out_dir: str | None
+    lang: str
+    now: time.struct_time
+    # These two have no flag. The GitHub action sets them through `evaluate`.
+    alone: bool = False  # the candidate is its own baseline, and no rule that compares is checked
+    base_suite: str | None = None  # the suite before the pull request changed it
+
+    @property
+    def today(self) -> str:
+        return time.strftime("%Y-%m-%d", self.now)
 
 
 class Source(NamedTuple):
-    role: str
+    """A file that was read."""
+
+    role: str  # suite, baseline, candidate, rerun or rules
     path: str
     sha256: str
     format: str = "native"
 
 
+class Waiver(NamedTuple):
+    """Leaves one case out of every rule, through its last day."""
+
+    id: str
+    reason: str
+    expires: str  # ISO dates compare as text
+
+
+@dataclass
+class Rules:
+    """The rules file. Its tables are laid over these defaults, which hold without one too."""
+
+    critical: Settings = field(default_factory=lambda: {"ids": [], "slices": [], "min_share": 1})
+    overall: Settings = field(default_factory=lambda: {"max_drop": 0})
+    cases: Settings = field(
+        default_factory=lambda: {
+            "max_new": 0,
+            "allow_added": False,
+            "retired": [],
+            "max_error_rate": 0.5,
+            "max_skip_rate": 0.5,
+        }
+    )
+    steady: Settings = field(default_factory=dict)
+    slices: dict[str, Settings] = field(default_factory=dict)  # by name, or "*" for every slice
+    scores: dict[str, Settings] = field(default_factory=dict)  # by name
+    waivers: list[Waiver] = field(default_factory=list)
+    fields: Settings = field(default_factory=dict)  # for the readers
+    former_ids: dict[str, str] = field(default_factory=dict)  # an older release's IDs, to today's
+    source: Source | None = None
+    is_empty: bool = True
+
+    def where(self, path: str) -> Where:
+        return Where(file=self.source.path if self.source else "", path=path)
+
+
+@dataclass(slots=True)
 class Case:
-    """Case and Pair are classes with slots, which are the quickest records to make and read a million of."""
+    """One question of the suite."""
 
-    __slots__ = ("check", "critical", "expected", "id", "metadata", "prompt", "slice", "tags")
-
-    def __init__(self, case_id: str, fields: dict[str, Any]) -> None:
-        self.id = case_id
-        self.slice: str | None = fields.get("slice")
-        self.tags: Sequence[str] = fields.get("tags") or ()
-        self.critical: bool = fields.get("critical", False)
-        self.prompt = fields.get("prompt")
-        self.expected = fields.get("expected")
-        self.check: str | None = fields.get("check")
-        self.metadata = fields.get("metadata")
+    id: str
+    slice: str | None = None
+    tags: Sequence[str] = ()
+    critical: bool = False
+    prompt: Any = None
+    expected: Any = None
+    check: str | None = None  # this and the metadata are for the runner
+    metadata: Any = None
 
     def slices(self) -> Collection[str]:
+        """Its slice and its tags, each once."""
         named = (self.slice,) if self.slice else ()
-        return dict.fromkeys((*named, *self.tags)) if self.tags else named
+        if self.tags:
+            return dict.fromkeys((*named, *self.tags))
+        return named
 
 
 class Suite(NamedTuple):
+    """The cases by ID, in order."""
+
     version: str | None
     cases: dict[str, Case]
-    source: Source | None = None  # None when the cases were taken from the baseline
+    source: Source | None = None  # None where the cases were taken from the runs
     data: bytes = b""
 
     @property
@@ -296,87 +404,128 @@ class Suite(NamedTuple):
         return self.source.sha256 if self.source else ""
 
 
-class Result(TypedDict, total=False):
-    """One trial of one case. It stays the dict that was read, and goes into report.json without a copy."""
+# --- What the readers give ---
 
-    passed: bool
+
+class Result(TypedDict, total=False):
+    """One trial of one case. It is a dict so that it goes into report.json without a copy."""
+
+    passed: bool  # a reader leaves it out where the file has no pass flag
+    error: str | None  # why it could not be run or graded; such a trial never passes
+    skipped: bool  # nor does such a trial
+    expected_failure: bool  # a skip that a test runner writes for a test known to fail
+    cached: bool
+    scores: dict[str, float] | None  # finite, and only those that were measured
+    trial: int | None
+    fingerprint: str | None  # changes when the case's question or expected answer does
     output: Any
     reason: str | None
-    error: str | None
-    skipped: bool
-    trial: int | None
-    scores: dict[str, float] | None
-    fingerprint: str | None
 
 
-class Header(NamedTuple):
-    """What a file says about its run."""
+@dataclass(slots=True)
+class Row:
+    """What a file that is not native says about a trial's case."""
 
-    suite: str | None = None
-    run: str | None = None
-    grader: str | None = None
-    suite_sha256: str | None = None
-    metadata: Any = None
+    result: Result
+    name: str | None = None  # None where the file only numbers its cases
+    input: Any = None  # the ID is made from this where the name is missing or shared
+    expected: Any = None
+    checks: Any = None  # whatever else is in the fingerprint
+    slice: str | None = None
+    tags: Sequence[str] = ()
+    prompt: Any = None  # shown instead of the input
+    written_scores: Mapping[str, Any] | None = None  # as in the file, numbers or not
+    position: Any = None  # what the trials of one case share; None where each row is a case
+    variant: tuple[str, ...] = ()  # such as provider and prompt: in the ID if there are several
+    planned_trials: int | None = None  # where a case asks for its own number
+    former: dict[str, Any] | None = None  # the name or position that an older release gave it
+    rank: str | None = None  # orders cases that would get one ID; by default, the fingerprint
 
 
-class Shard(NamedTuple):
-    """One file of a run. Row i has ids[i] and results[i], and stands at where(i)."""
+@dataclass
+class Shard:
+    """One file of a run, in any format. Result i is of the case ids[i], and stands at where(i)."""
 
     source: Source
-    header: Header
-    ids: list[str]
     results: list[Result]
     where: Locate
-    fields: set[str]  # the names that any of the results has
+    ids: list[str] = field(default_factory=list)
+    rows: list[Row] = field(default_factory=list)  # one for each result, unless the file is native
+    keys: set[str] = field(default_factory=set)  # every key that any of the results has
+    suite: str | None = None
+    suite_sha256: str | None = None
+    run: str | None = None
+    grader: str | None = None
+    pass_flag: Sequence[str] = ()  # the file's fields that `passed` was read from
+    score_names: Sequence[str] = ()  # the scores that could decide a case instead
+    default_score: str | None = None  # the one that does so unasked
+    score_graders: dict[str, str] = field(default_factory=dict)  # how each of those is made
+    geometric_scores: Collection[str] = ()  # those that the tool averages by their logarithms
+    # The rest is only shown.
+    metadata: Any = None
+    setup: dict[str, Any] = field(default_factory=dict)  # the model, the prompt, the parameters
+    roles: dict[str, list[str]] = field(default_factory=dict)  # which field took which role
+    selection: dict[str, str] = field(default_factory=dict)
+    notices: list[Notice] = field(default_factory=list)
+    table: Any = None  # a table of rows, kept so that a refusal can show its fields
 
 
-class Reading(NamedTuple):
-    """One side's files, read but not yet joined."""
+class Inputs(NamedTuple):
+    """Every file, read. The readers have refused whatever is malformed, empty or unfinished.
 
-    shards: list[Shard]
-    notices: list[Notice]
-    cases: dict[str, Case]  # as another tool describes them; empty for native files
-    scorer: str | None = None  # the score that decided, where the files have no pass flag
+    They have also refused one file on both sides, and a baseline's bytes given as a rerun.
+    """
+
+    rules: Rules
+    suite: Suite | None
+    base_suite: Suite | None
+    baseline: list[Shard]
+    candidate: list[Shard]
+    reruns: list[Shard]
+
+
+# --- What the comparison makes of it ---
+
+
+class Threshold(NamedTuple):
+    """What one score must reach for a trial to pass."""
+
+    score: str
+    pass_at: float
+    better: str  # higher or lower
+
+
+class Grading(NamedTuple):
+    """What decides a trial. With no thresholds, the files' own pass flags do."""
+
+    thresholds: list[Threshold]
+    score_is_default: bool = False
+    pass_at_is_default: bool = False
 
 
 class Run(NamedTuple):
+    """The baseline or the candidate, with its results by case."""
+
     role: str
     name: str
-    reading: Reading
+    shards: list[Shard]
     trials: dict[str, list[Result]]
+    rows: dict[str, Row]  # one for each case, unless the run is native
     fingerprints: dict[str, str]
     errored: list[str]  # the ID of each errored trial
     skipped: list[str]  # the ID of each skipped trial
 
     @property
-    def has_scores(self) -> bool:
-        return any("scores" in shard.fields for shard in self.reading.shards)
+    def result_count(self) -> int:
+        return sum(len(shard.results) for shard in self.shards)
 
     @property
-    def metadata(self) -> Any:
-        return self.reading.shards[0].header.metadata
+    def where(self) -> Where:
+        return Where(file=", ".join(shard.source.path for shard in self.shards))
 
 
-class Waiver(NamedTuple):
-    id: str
-    reason: str
-    expires: str  # ISO dates compare as text
-
-
-Settings = dict[str, Any]
-
-
-class Rules(NamedTuple):
-    file: str
-    critical: Settings
-    overall: Settings
-    cases: Settings
-    slices: dict[str, Settings]
-    scores: dict[str, Settings]
-    waivers: list[Waiver]
-
-
-class Outcome(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Outcome:
     """A case passed `before` of the baseline's trials, and `after` of the candidate's."""
 
     before: int
@@ -386,35 +535,49 @@ class Outcome(NamedTuple):
     change: str  # improved, regressed, unchanged or new
 
 
-@cache
-def outcome_of(
-    before: int, baseline_trials: int, after: int, candidate_trials: int, is_new: bool
-) -> Outcome:
-    rise = after * baseline_trials - before * candidate_trials
-    change = (
-        "new" if is_new else "improved" if rise > 0 else "regressed" if rise < 0 else "unchanged"
-    )
-    return Outcome(before, baseline_trials, after, candidate_trials, change)
-
-
+@dataclass(slots=True)
 class Pair:
-    """A case's trials on both sides. An added case has no baseline; an edited one keeps it, for display only."""
+    """A case's trials in both runs. An edited case keeps its baseline only to be shown."""
 
-    __slots__ = ("baseline", "candidate", "case", "outcome")
+    case: Case
+    baseline: list[Result]
+    candidate: list[Result]
+    outcome: Outcome
 
-    def __init__(
-        self, case: Case, baseline: list[Result], candidate: list[Result], is_new: bool = False
-    ) -> None:
-        before = after = 0
-        for trial in baseline:
-            before += trial["passed"]
-        for trial in candidate:
-            after += trial["passed"]
-        self.case, self.baseline, self.candidate = case, baseline, candidate
-        self.outcome = outcome_of(before, len(baseline), after, len(candidate), is_new)
+
+class Comparison(NamedTuple):
+    """Two runs, paired and not yet judged."""
+
+    suite: Suite
+    baseline: Run
+    candidate: Run
+    grading: Grading
+    pairs: list[Pair]  # every case of the suite, in its order
+    reruns: "Reruns"
+
+
+class Reruns(NamedTuple):
+    """More attempts at the candidate's cases."""
+
+    sources: list[Source]
+    attempts: dict[str, list[Result]]  # by ID
+
+
+class Populations(NamedTuple):
+    """Every set of cases that a rule or a figure is about."""
+
+    all: list[Pair]
+    new: list[Pair]
+    unwaived: list[Pair]  # all, less the waived: for the critical rule and a score's min and max
+    judged: list[Pair]  # unwaived, less the new: for min_pass_rate
+    paired: list[Pair]  # judged, less the baseline's outages: for every rule that compares
+    counted: list[Pair]  # all, less the new: for the totals
+    comparable: list[Pair]  # counted, less the baseline's outages: for the statistics shown
 
 
 class Tally(NamedTuple):
+    """Pass counts, in which a case is worth the share of its trials that passed."""
+
     cases: int
     baseline: Fraction
     candidate: Fraction
@@ -424,34 +587,1288 @@ class Tally(NamedTuple):
         return (self.baseline - self.candidate) / self.cases
 
 
-class Scored(NamedTuple):
-    """One score's values in one case for which the baseline has it."""
+class Series(NamedTuple):
+    """One score's values, by case: one for each trial that has the score."""
 
-    id: str
-    baseline: list[float]
-    candidate: list[float]
-    unscored: int
+    baseline: dict[str, list[float]]
+    candidate: dict[str, list[float]]
+    geometric: bool
 
 
-class Score(NamedTuple):
-    """One score's means, over the cases scored on both sides."""
+class Movement(NamedTuple):
+    """How one score moved, over the cases that have it in both runs."""
 
-    cases: int
     baseline: Fraction
     candidate: Fraction
-    better: str | None = None
-    bound: Fraction | None = None  # the worst mean that the rules allow
+    changes: dict[str, float]  # by case; 0 where it is only rounding
+    interval: tuple[float, float] | None  # 95%, for the change in the mean
+    p_rise: float | None  # one-sided; None where the changes have no spread
+    p_fall: float | None
+
+
+class SteadyCase(NamedTuple):
+    """A case that passed every baseline trial, and has failed an attempt since."""
+
+    state: str  # broken, suspect or cleared
+    attempts: list[Result]  # the candidate's trials, then the reruns that count
+    failures: int  # how many it takes to be broken
+
+
+class Steady(NamedTuple):
+    """What the steady rule found."""
+
+    failures: int  # how many break a case that has all of the baseline's trials
+    guarded: int  # the number of steady cases
+    flaky: list[str]
+    failed: dict[str, SteadyCase]
+
+    def ids(self, state: str) -> list[str]:
+        return [case_id for case_id, case in self.failed.items() if case.state == state]
+
+
+@dataclass
+class Finding:
+    """Whether one limit holds for one scope."""
+
+    passed: bool
+    judged: int  # the number of cases that it looked at
+    limit: Any
+    observed: Any
+    blame: list[str]  # the cases that count against it, the worst first
+    amounts: list[float] = field(default_factory=list)  # for a score, one for each case blamed
+    details: dict[str, Any] = field(default_factory=dict)  # more figures, for the reports
+    table: str = ""  # these say which limit it is, and are filled in by `check_limits`
+    name: str | None = None
+    key: str = ""
+    needs_baseline: bool = True
+
+
+class Verdict(NamedTuple):
+    """The findings, and what they are about."""
+
+    comparison: Comparison
+    rules: Rules
+    waivers: list[Waiver]  # those in force
+    cases: Populations
+    steady: Steady | None
+    findings: list[Finding]
+    unchecked_slices: list[str]
 
     @property
-    def worsening(self) -> Fraction:
-        return (
-            self.candidate - self.baseline
-            if self.better == "lower"
-            else self.baseline - self.candidate
+    def passed(self) -> bool:
+        return all(finding.passed for finding in self.findings)
+
+    @property
+    def awaits_reruns(self) -> bool:
+        """Whether suspects are all that stands in the way of a PASS."""
+        if not self.steady or self.steady.ids("broken"):
+            return False
+        blocking = [finding.table for finding in self.findings if not finding.passed]
+        return blocking == ["steady"]
+
+
+class Evaluation(NamedTuple):
+    """A verdict whose reports have been written."""
+
+    passed: bool
+    folder: str
+    console: list[str]
+    summary: Sequence[str]  # blocks of Markdown
+
+
+# === 3. Grading: which trials pass ===
+
+
+def choose_grading(job: Job, rules: Rules, shards: list[Shard]) -> Grading:
+    """Settle what decides a trial, once for both runs. An option that would be ignored is refused.
+
+    A file's own pass flag decides if it has one. Otherwise every score with a pass mark does.
+    """
+    marks = {
+        name: float(settings["pass_at"])
+        for name, settings in rules.scores.items()
+        if "pass_at" in settings
+    }
+    flags_given = job.scorer is not None or job.pass_at is not None
+    unflagged = [shard for shard in shards if not shard.pass_flag]
+    if not unflagged:
+        if marks:
+            raise InputError(PASS_AT_HAS_NO_EFFECT(), rules.where("scores"))
+        if flags_given:
+            raise InputError(SCORER_HAS_NO_EFFECT())
+        return Grading(thresholds=[])
+
+    score_is_default = pass_at_is_default = False
+    if flags_given or not marks:
+        name = deciding_score(job, unflagged[0], marks)
+        score_is_default = job.scorer is None
+        if job.pass_at is not None:
+            marks[name] = job.pass_at
+        elif name not in marks:
+            marks[name] = default_pass_mark(name, unflagged[0], rules)
+            pass_at_is_default = True
+    return Grading(
+        thresholds=[
+            Threshold(score=name, pass_at=mark, better=direction_of(name, rules))
+            for name, mark in marks.items()
+        ],
+        score_is_default=score_is_default,
+        pass_at_is_default=pass_at_is_default,
+    )
+
+
+def deciding_score(job: Job, shard: Shard, marks: dict[str, float]) -> str:
+    """The score that --scorer names, or else the tool's headline. A table of rows has none."""
+    if job.scorer is not None:
+        return full_score_name(job.scorer, shard)
+    if marks or shard.default_score is None:
+        raise ask_what_passes(shard, None, job.pass_at)
+    return shard.default_score
+
+
+def default_pass_mark(name: str, shard: Shard, rules: Rules) -> float:
+    """Full marks, where that is safe to assume: for a tool's score in which higher is better."""
+    if direction_of(name, rules) == "lower":
+        raise InputError(LOWER_IS_BETTER_NEEDS_PASS_AT(name=name))
+    if shard.source.format == "rows":
+        raise ask_what_passes(shard, name, None)
+    return 1
+
+
+def direction_of(name: str, rules: Rules) -> str:
+    return str(rules.scores.get(name, {}).get("better", "higher"))
+
+
+def grade(shard: Shard, grading: Grading) -> None:
+    """Give `passed` to each result of a file with no pass flag. An unscored trial is an error."""
+    if shard.pass_flag:
+        return
+    if not grading.thresholds:  # a rerun, in which the candidate's pass flag is missing
+        raise InputError(RERUN_HAS_NO_PASS_FLAG(), Where(file=shard.source.path))
+    for threshold in grading.thresholds:
+        if threshold.score not in shard.score_names:
+            says = FILE_LACKS_SCORE(name=threshold.score, names=list(shard.score_names))
+            raise InputError(says, Where(file=shard.source.path))
+
+    each(partial(grade_row, grading), shard.rows, shard.where)
+    shard.keys |= {"passed", "error"}
+    # From here on, a change in how a deciding score is made counts as another grader.
+    graders = {shard.score_graders.get(threshold.score) for threshold in grading.thresholds}
+    shard.grader = " ".join(sorted(filter(None, graders))) or None
+
+
+def grade_row(grading: Grading, row: Row) -> None:
+    """A trial passes if every deciding score meets its threshold."""
+    result = row.result
+    result["passed"] = False
+    if result.get("error") or result.get("skipped"):
+        return
+    scores = result["scores"] or {}
+    passed = True
+    for threshold in grading.thresholds:
+        value = scores.get(threshold.score)
+        if value is None:
+            mark_unscored(row, threshold.score)
+            return
+        if grading.pass_at_is_default and (value < 0 or exceeds(value, 1)):
+            raise InputError(SCORE_IS_OUTSIDE_0_TO_1(name=threshold.score, value=value))
+        if threshold.better == "higher" and exceeds(threshold.pass_at, value):
+            passed = False
+        if threshold.better == "lower" and exceeds(value, threshold.pass_at):
+            passed = False
+    result["passed"] = passed
+
+
+def refuse_a_guess(verdict: Verdict) -> None:
+    """Refuse a PASS that rests on the default pass mark while the score behind it got worse.
+
+    An F1 that falls from 0.9 to 0.1 fails every case in both runs, so no rule would see it.
+    """
+    grading = verdict.comparison.grading
+    if not grading.pass_at_is_default:
+        return
+    if not (verdict.passed or verdict.awaits_reruns):
+        return
+    name = grading.thresholds[-1].score
+    if verdict.rules.scores.get(name, {}).keys() & {"max_worsening", "min"}:
+        return
+    series = series_of(verdict.cases.paired, verdict.comparison).get(name)
+    moved = movement_of(series) if series else None
+    if not (series and moved and exceeds(moved.baseline, moved.candidate)):
+        return
+    values = chain(*series.baseline.values(), *series.candidate.values())
+    if any(value > 0 and exceeds(1, value) for value in values):
+        raise InputError(PASS_WOULD_BE_A_GUESS(name=name, old=moved.baseline, new=moved.candidate))
+
+
+# === 4. Runs and pairs ===
+
+# --- From files to runs ---
+
+
+def join_run(role: str, shards: list[Shard], repeats: bool) -> Run:
+    """Make one run of a side's files, in whatever order they and their rows came."""
+    if repeats:
+        trials = trials_of_repeats(shards)
+        name = shards[0].run
+    else:
+        name = agreed(shards, "run", SHARDS_MUST_BE_OF_ONE_RUN)
+        trials = trials_by_case(shards)
+    rows: dict[str, Row] = {}
+    for shard in shards:
+        rows.update(zip(shard.ids, shard.rows, strict=False))  # a native shard has no rows
+    run = Run(
+        role=role,
+        name=run_name(name, shards[0]),
+        shards=shards,
+        trials=trials,
+        rows=rows,
+        fingerprints=dict(values_of(shards, "fingerprint")),
+        errored=[case_id for case_id, _ in values_of(shards, "error")],
+        skipped=[case_id for case_id, _ in values_of(shards, "skipped")],
+    )
+    if len(trials) > MAX_CASES:
+        raise InputError(TOO_MANY_CASES(n=len(trials), limit=MAX_CASES), run.where)
+    if run.result_count > len(trials):
+        check_trials(run)
+    return run
+
+
+def run_name(given: str | None, shard: Shard) -> str:
+    """The name that the files give, or else the first one's, with the rows that were selected."""
+    name = given or os.path.splitext(os.path.basename(shard.source.path))[0]
+    selection = ", ".join(f"{key}={value}" for key, value in shard.selection.items())
+    return f"{name} ({selection})" if selection else name
+
+
+def trials_by_case(shards: list[Shard]) -> dict[str, list[Result]]:
+    """Each case's trials in order. A trial that occurs twice, or is lost, is refused."""
+    trials: dict[str, list[Result]] = {}
+    for shard in shards:
+        for case_id, result in zip(shard.ids, shard.results, strict=True):
+            trials.setdefault(case_id, []).append(result)
+    planned = {
+        case_id: row.planned_trials
+        for shard in shards
+        for case_id, row in zip(shard.ids, shard.rows, strict=False)
+        if row.planned_trials
+    }
+    one_each = len(trials) == sum(len(shard.ids) for shard in shards)
+    if one_each and not planned and not any(values_of(shards, "trial")):
+        return trials
+
+    numbers = {}
+    for case_id, results in trials.items():
+        results.sort(key=trial_number)
+        numbers[case_id] = list(map(trial_number, results))
+    # A case must have every trial that any other has, unless it asks for its own number of them.
+    usual = sorted(set().union(*(numbers[case_id] for case_id in lacks(numbers, planned))))
+    lost = {}
+    for case_id, own in numbers.items():
+        wanted = list(range(planned[case_id])) if case_id in planned else usual
+        if own != wanted:
+            lost[case_id] = lacks(wanted, own)
+    if lost:
+        refuse_repeated_trials(shards)
+        says = CASES_LACK_TRIALS(ids=list(lost), trials=next(iter(lost.values())))
+        raise InputError(says, Where(file=", ".join(shard.source.path for shard in shards)))
+    return trials
+
+
+def trials_of_repeats(shards: list[Shard]) -> dict[str, list[Result]]:
+    """Each case's trials from files that are each a whole run, numbered afresh."""
+    runs = [trials_by_case([shard]) for shard in shards]
+    trials: dict[str, list[Result]] = {}
+    for run in runs:
+        for case_id, results in run.items():
+            trials.setdefault(case_id, []).extend(results)
+    for shard, run in zip(shards, runs, strict=True):
+        if len(run) < len(trials):
+            says = REPEAT_LACKS_CASES(ids=lacks(trials, run))
+            raise InputError(says, Where(file=shard.source.path))
+    for results in trials.values():
+        for number, result in enumerate(results):
+            result["trial"] = number
+    return trials
+
+
+def check_trials(run: Run) -> None:
+    """Refuse a case with too many trials, or with trials of different questions."""
+    for case_id, results in run.trials.items():
+        if len(results) > MAX_TRIALS:
+            says = TOO_MANY_TRIALS(id=case_id, n=len(results), limit=MAX_TRIALS)
+            raise InputError(says, run.where)
+    for case_id, fingerprint in values_of(run.shards, "fingerprint"):
+        if fingerprint != run.fingerprints[case_id]:
+            raise InputError(TRIALS_DIFFER_IN_FINGERPRINT(id=case_id), run.where)
+
+
+def values_of(shards: list[Shard], key: str) -> Iterator[tuple[str, Any]]:
+    """The ID and the value, for each result that fills an optional key."""
+    for shard in shards:
+        if key in shard.keys:
+            for case_id, result in zip(shard.ids, shard.results, strict=True):
+                value = result.get(key)
+                if value:
+                    yield case_id, value
+
+
+def agreed(shards: list[Shard], attribute: str, advice: Text) -> str | None:
+    """The one value that these files give for something. A file may also leave it out."""
+    giving = [shard for shard in shards if getattr(shard, attribute)]
+    if not giving:
+        return None
+    first: str = getattr(giving[0], attribute)
+    for shard in giving:
+        found = getattr(shard, attribute)
+        if found != first:
+            says = FILES_DISAGREE(
+                field=attribute, found=found, other=first, file=giving[0].source.path, advice=advice
+            )
+            raise InputError(says, Where(file=shard.source.path))
+    return first
+
+
+# --- Whether the runs can be trusted ---
+
+
+def check_origins(suite: Suite | None, baseline: Run, candidate: Run) -> None:
+    """Refuse runs that had different graders, and native runs that are not of this suite."""
+    shards = baseline.shards + candidate.shards
+    agreed(shards, "grader", RUNS_MUST_HAVE_ONE_GRADER)
+    native = [shard for shard in shards if shard.source.format == "native"]
+    if not native:
+        return
+    if suite is None:
+        raise InputError(NATIVE_RUN_NEEDS_SUITE(), Where(file=native[0].source.path))
+
+    errors = InputError()
+    for shard in native:
+        with errors.gathering(Where(file=shard.source.path)):
+            check_suite_version(shard, suite)
+            check_suite_hash(shard, suite, shards)
+    errors.raise_if_any()
+    agreed(native, "suite", RUNS_MUST_HAVE_ONE_SUITE)
+
+
+def check_suite_version(shard: Shard, suite: Suite) -> None:
+    """If the suite names its version, a run must name the same."""
+    if suite.version is None or shard.suite == suite.version:
+        return
+    if shard.suite is None:
+        line = as_text({"suite": suite.version, "run": shard.source.role})
+        raise InputError(RUN_NAMES_NO_SUITE(line=line))
+    says = FILES_DISAGREE(
+        field="suite",
+        found=shard.suite,
+        other=suite.version,
+        file=suite.source.path if suite.source else "",
+        advice=RUNS_MUST_HAVE_ONE_SUITE,
+    )
+    raise InputError(says)
+
+
+def check_suite_hash(shard: Shard, suite: Suite, both_runs: list[Shard]) -> None:
+    """Only a baseline may come from another suite file, and only if every edit would show."""
+    if shard.suite_sha256 is None or was_made_from(shard, suite):
+        return
+    results = chain.from_iterable(other.results for other in both_runs)
+    if shard.source.role == "baseline" and all(result.get("fingerprint") for result in results):
+        return
+    raise InputError(RUN_IS_OF_ANOTHER_SUITE_FILE(found=shard.suite_sha256, actual=suite.sha256))
+
+
+def was_made_from(shard: Shard, suite: Suite) -> bool:
+    """Whether a file has this suite's hash. Line ends and a BOM make no difference."""
+    claimed = (shard.suite_sha256 or "").lower()
+    if not (claimed and suite.source):
+        return False
+    return claimed == suite.sha256 or claimed in resaved_hashes(suite.data)
+
+
+def check_health(run: Run, rules: Rules) -> None:
+    """Refuse a run of which too much errored or was skipped."""
+    role, total = ROLE_NAMES[run.role], run.result_count
+    limit = rules.cases["max_error_rate"]
+    if len(run.errored) > limit * total:
+        _, first = next(values_of(run.shards, "error"))
+        says = TOO_MANY_ERRORS(role=role, n=len(run.errored), total=total, limit=limit, first=first)
+        raise InputError(says, run.where)
+
+    if len(run.skipped) == total:
+        raise InputError(EVERY_CASE_WAS_SKIPPED(role=role), run.where)
+    limit = rules.cases["max_skip_rate"]
+    skips = len(run.skipped) - len(list(values_of(run.shards, "expected_failure")))
+    if skips > limit * total:
+        raise InputError(TOO_MANY_SKIPS(role=role, n=skips, total=total, limit=limit), run.where)
+
+
+# --- From runs to pairs ---
+
+
+def complete_suite(given: Suite | None, baseline: Run, candidate: Run) -> Suite:
+    """The suite, with what it leaves out taken from the runs; without one, the candidate's cases.
+
+    A case that the candidate has lost is then not in the suite, and `pair_up` refuses it as gone.
+    """
+    if given:
+        for case_id, row in candidate.rows.items():
+            case = given.cases.get(case_id)
+            if case and case.prompt is None and case.expected is None:
+                case.prompt = row.input if row.prompt is None else row.prompt
+                case.expected = row.expected
+        return given
+
+    cases = {}
+    for case_id in baseline.rows | candidate.rows:
+        if case_id not in candidate.rows:
+            continue
+        row = candidate.rows[case_id]
+        # The baseline's slices stand, so that a change cannot move a case out of one.
+        sliced = baseline.rows.get(case_id)
+        if not (sliced and (sliced.slice or sliced.tags)):
+            sliced = row
+        cases[case_id] = Case(
+            id=case_id,
+            slice=sliced.slice,
+            tags=sliced.tags,
+            prompt=row.input if row.prompt is None else row.prompt,
+            expected=row.expected,
         )
+    return Suite(version=None, cases=cases)
+
+
+def pair_up(suite: Suite, baseline: Run, candidate: Run, rules: Rules) -> list[Pair]:
+    """Pair every case of the suite by its ID. No case is dropped quietly."""
+    added = lacks(suite.cases, baseline.trials)
+    edited = [
+        case_id
+        for case_id, fingerprint in candidate.fingerprints.items()
+        if baseline.fingerprints.get(case_id, fingerprint) != fingerprint
+    ]
+    errors = InputError()
+    with errors.gathering():
+        check_coverage(suite, baseline, candidate, rules)
+    with errors.gathering(baseline.where):
+        check_new_cases(added, edited, suite, baseline, candidate, rules)
+    errors.raise_if_any()
+
+    new = {*added, *edited}
+    return [
+        pair_of(case, baseline.trials.get(case_id, []), candidate.trials[case_id], case_id in new)
+        for case_id, case in suite.cases.items()
+    ]
+
+
+def check_coverage(suite: Suite, baseline: Run, candidate: Run, rules: Rules) -> None:
+    """The candidate must have exactly the suite's cases. The baseline's others must be retired."""
+    errors = InputError()
+    missing = lacks(suite.cases, candidate.trials)
+    if missing:
+        says = RUN_LACKS_CASES(role=ROLE_NAMES["candidate"], n=len(missing), ids=missing)
+        errors.add(says, candidate.where)
+    if len(candidate.trials) + len(missing) > len(suite.cases):
+        extra = lacks(candidate.trials, suite.cases)
+        errors.add(CASES_ARE_NOT_IN_SUITE(n=len(extra), ids=extra), candidate.where)
+    gone = lacks(lacks(baseline.trials, suite.cases), set(rules.cases["retired"]))
+    if gone:
+        at_fault = baseline if suite.source else candidate
+        errors.add(CASES_ARE_ONLY_IN_BASELINE(n=len(gone), ids=gone), at_fault.where)
+    errors.raise_if_any()
+
+
+def check_new_cases(
+    added: list[str], edited: list[str], suite: Suite, baseline: Run, candidate: Run, rules: Rules
+) -> None:
+    """New cases are not compared, so there may be only as many as the rules allow."""
+    if added and any(was_made_from(shard, suite) for shard in baseline.shards):
+        # The baseline ran this very suite, so it has lost them.
+        raise InputError(RUN_LACKS_CASES(role=ROLE_NAMES["baseline"], n=len(added), ids=added))
+    limited = edited if rules.cases["allow_added"] else added + edited
+    if len(limited) > rules.cases["max_new"]:
+        says = TOO_MANY_NEW_CASES(n=len(limited), ids=limited, limit=rules.cases["max_new"])
+        raise InputError(says, details=describe_edits(edited, baseline, candidate))
+
+
+def pair_of(case: Case, baseline: list[Result], candidate: list[Result], is_new: bool) -> Pair:
+    before = after = 0
+    for trial in baseline:
+        before += trial["passed"]
+    for trial in candidate:
+        after += trial["passed"]
+    outcome = outcome_of(before, len(baseline), after, len(candidate), is_new)
+    return Pair(case=case, baseline=baseline, candidate=candidate, outcome=outcome)
+
+
+@cache
+def outcome_of(
+    before: int, baseline_trials: int, after: int, candidate_trials: int, is_new: bool
+) -> Outcome:
+    """The one Outcome with these counts, so that cases can be counted by it."""
+    if is_new:
+        change = "new"
+    elif Fraction(after, candidate_trials) > Fraction(before, baseline_trials):
+        change = "improved"
+    elif Fraction(after, candidate_trials) < Fraction(before, baseline_trials):
+        change = "regressed"
+    else:
+        change = "unchanged"
+    return Outcome(
+        before=before,
+        baseline_trials=baseline_trials,
+        after=after,
+        candidate_trials=candidate_trials,
+        change=change,
+    )
+
+
+def match_reruns(shards: list[Shard], candidate: Run, rules: Rules) -> Reruns:
+    """The attempts in the rerun files, by case. A cached reply is no attempt."""
+    if not shards:
+        return Reruns(sources=[], attempts={})
+    if not rules.steady:
+        raise InputError(RERUN_NEEDS_STEADY_RULE())
+    agreed(candidate.shards + shards, "grader", RUNS_MUST_HAVE_ONE_GRADER)
+
+    ids_by_fingerprint = defaultdict(list)
+    for case_id, fingerprint in candidate.fingerprints.items():
+        ids_by_fingerprint[fingerprint].append(case_id)
+    attempts = defaultdict(list)
+    for shard in shards:
+        check_rerun_origin(shard, candidate)
+        for index, result in enumerate(shard.results):
+            case_id = rerun_case(shard, index, candidate, ids_by_fingerprint)
+            if not result.get("cached"):
+                attempts[case_id].append(result)
+    return Reruns(sources=[shard.source for shard in shards], attempts=dict(attempts))
+
+
+def check_rerun_origin(shard: Shard, candidate: Run) -> None:
+    """A rerun must be of the candidate's own run, as far as the files can show."""
+    where = Where(file=shard.source.path)
+    wanted = candidate.shards[0].source.format
+    if shard.source.format != wanted:
+        raise InputError(RERUN_HAS_ANOTHER_FORMAT(found=shard.source.format, wanted=wanted), where)
+    agreed([*candidate.shards, shard], "suite", RUNS_MUST_HAVE_ONE_SUITE)
+    names = [own.run for own in candidate.shards if own.run]
+    if shard.run and names and shard.run not in names:
+        raise InputError(RERUN_IS_OF_ANOTHER_RUN(found=shard.run, wanted=names[0]), where)
+
+
+def rerun_case(
+    shard: Shard, index: int, candidate: Run, ids_by_fingerprint: dict[str, list[str]]
+) -> str:
+    """The case that a rerun's result is of: by ID, or else by a fingerprint that only one has.
+
+    The fingerprint is needed because a reader may form other IDs from a part of a run.
+    """
+    case_id = shard.ids[index]
+    fingerprint = shard.results[index].get("fingerprint")
+    known = candidate.fingerprints.get(case_id)
+    edited = bool(fingerprint and known and fingerprint != known)
+    if case_id in candidate.trials and not edited:
+        return case_id
+    if edited and shard.source.format == "native":  # its IDs are the user's own
+        raise InputError(RERUN_CASE_WAS_EDITED(id=case_id), shard.where(index))
+    alike = ids_by_fingerprint.get(fingerprint or "", [])
+    if len(alike) == 1:
+        return alike[0]
+    says = RERUN_CASE_WAS_EDITED if edited else RERUN_CASE_MATCHES_NONE
+    raise InputError(says(id=case_id), shard.where(index))
+
+
+# === 5. Rules ===
+
+# --- What the rules name ---
+
+
+def check_names(rules: Rules, suite: Suite) -> None:
+    """Refuse an ID, pattern or slice that matches nothing: a typo must not turn a rule off."""
+    errors = InputError()
+
+    def refuse(path: str, name: str, known: Collection[str]) -> None:
+        advice = suggest(name, known) if errors.total < MAX_PROBLEMS else REMOVE_THE_RULE()
+        errors.add(NAME_MATCHES_NOTHING(name=name, advice=advice), rules.where(path))
+
+    for pattern, ids in matching_ids(rules, suite).items():
+        if not ids:
+            refuse("critical.ids", pattern, suite.cases)
+    if rules.critical["slices"] or rules.slices:
+        slices = slice_names(suite)
+        for pattern, names in matching_slices(rules.critical["slices"], slices).items():
+            if not names:
+                refuse("critical.slices", pattern, slices)
+        spellings = set(map(plain_spelling, slices))
+        for name in rules.slices:
+            if plain_spelling(name) not in spellings and not (name == "*" and slices):
+                refuse("slices", name, slices)
+    errors.raise_if_any()
+
+
+def mark_critical(suite: Suite, base_suite: Suite | None, rules: Rules) -> None:
+    """Add to the suite's own marks the cases that the rules name, now or in the base's suite."""
+    ids = set(chain.from_iterable(matching_ids(rules, suite).values()))
+    ids |= cases_in_critical_slices(suite, rules)
+    if base_suite:
+        ids |= cases_in_critical_slices(base_suite, rules)
+        ids |= {case.id for case in base_suite.cases.values() if case.critical}
+    for case_id in ids & suite.cases.keys():
+        suite.cases[case_id].critical = True
+
+
+def cases_in_critical_slices(suite: Suite, rules: Rules) -> set[str]:
+    if not rules.critical["slices"]:
+        return set()
+    matches = matching_slices(rules.critical["slices"], slice_names(suite))
+    names = set(chain.from_iterable(matches.values()))
+    return {case.id for case in suite.cases.values() if not names.isdisjoint(case.slices())}
+
+
+def slice_names(suite: Suite) -> list[str]:
+    return sorted({name for case in suite.cases.values() for name in case.slices()})
+
+
+# --- Judging ---
+
+
+class Scope(NamedTuple):
+    """What one table of the rules file applies to."""
+
+    table: str  # critical, overall, slices or scores
+    name: str | None  # the slice or the score
+    limits: Settings
+    judged: list[Pair]  # for a limit on the candidate alone
+    paired: list[Pair]  # for a limit that compares
+    judged_values: Series | None = None  # a score's values in those two
+    paired_values: Series | None = None
+
+
+class Rule(NamedTuple):
+    """Checks one limit. It gives None if the scope has no case that it could look at."""
+
+    check: Callable[[Scope, Any], Finding | None]
+    needs_baseline: bool
+
+
+RULES: dict[str, Rule] = {}  # by the limit's key
+
+
+def rule(key: str, *, needs_baseline: bool) -> Callable[[T], T]:
+    """Register a check, which then runs for every scope whose limits have this key."""
+
+    def register(check: Any) -> Any:
+        RULES[key] = Rule(check=check, needs_baseline=needs_baseline)
+        return check
+
+    return register
+
+
+def judge(comparison: Comparison, rules: Rules, waivers: list[Waiver], alone: bool) -> Verdict:
+    """Check every limit. One that cannot be checked is refused, or for a slice, named."""
+    waivers = [waiver for waiver in waivers if waiver.id in comparison.suite.cases]
+    cases = populations_of(comparison, waived={waiver.id for waiver in waivers})
+    if not cases.paired:
+        raise InputError(NO_CASE_IS_LEFT())
+
+    critical = [pair for pair in cases.unwaived if pair.case.critical]
+    findings = check_limits(
+        Scope(table="critical", name=None, limits=rules.critical, judged=critical, paired=[])
+    )
+    findings += check_limits(
+        Scope(
+            table="overall",
+            name=None,
+            limits=rules.overall,
+            judged=cases.judged,
+            paired=cases.paired,
+        )
+    )
+    slice_findings, unchecked_slices = judge_slices(cases, rules)
+    findings += slice_findings
+    findings += judge_scores(cases, comparison, rules)
+
+    steady = None
+    if alone:
+        findings = [finding for finding in findings if not finding.needs_baseline]
+    elif rules.steady:
+        steady = find_steady_cases(cases.paired, comparison, rules)
+        findings.append(steady_finding(steady))
+    return Verdict(
+        comparison=comparison,
+        rules=rules,
+        waivers=waivers,
+        cases=cases,
+        steady=steady,
+        findings=findings,
+        unchecked_slices=unchecked_slices,
+    )
+
+
+def populations_of(comparison: Comparison, waived: set[str]) -> Populations:
+    """Sort the cases into the sets that the record Populations describes."""
+
+    def unwaived(pairs: list[Pair]) -> list[Pair]:
+        if not waived:
+            return pairs
+        return [pair for pair in pairs if pair.case.id not in waived]
+
+    new = [pair for pair in comparison.pairs if pair.outcome.change == "new"]
+    counted = comparison.pairs
+    if new:
+        counted = [pair for pair in counted if pair.outcome.change != "new"]
+    comparable = without_outages(counted, comparison.baseline)
+    return Populations(
+        all=comparison.pairs,
+        new=new,
+        unwaived=unwaived(comparison.pairs),
+        judged=unwaived(counted),
+        paired=unwaived(comparable),
+        counted=counted,
+        comparable=comparable,
+    )
+
+
+def without_outages(pairs: list[Pair], baseline: Run) -> list[Pair]:
+    """Leave out the baseline's outages, which would make any candidate look better.
+
+    A case with no baseline trial left is dropped. The candidate's outages stay, as failures.
+    """
+    hit = {*baseline.errored, *baseline.skipped}
+    if not hit:
+        return pairs
+    kept = []
+    for pair in pairs:
+        if pair.case.id not in hit:
+            kept.append(pair)
+        elif graded(pair.baseline):
+            kept.append(pair_of(pair.case, graded(pair.baseline), pair.candidate, is_new=False))
+    return kept
+
+
+def check_limits(scope: Scope) -> list[Finding]:
+    """A finding for each of the scope's limits that has a case to look at."""
+    findings = []
+    for key, (check, needs_baseline) in RULES.items():
+        finding = check(scope, scope.limits[key]) if key in scope.limits else None
+        if finding is None:
+            continue
+        finding.table, finding.name, finding.key = scope.table, scope.name, key
+        finding.needs_baseline = needs_baseline
+        if finding.passed:
+            finding.blame, finding.amounts = [], []
+        findings.append(finding)
+    return findings
+
+
+# --- Limits on passes ---
+
+
+@rule("min_share", needs_baseline=False)
+def check_critical(scope: Scope, share: Fraction) -> Finding:
+    """Each critical case must pass this share of its trials, whatever it did in the baseline."""
+    failed = [
+        pair.case.id
+        for pair in scope.judged
+        if pair.outcome.after < share * pair.outcome.candidate_trials
+    ]
+    return Finding(
+        passed=not failed,
+        judged=len(scope.judged),
+        limit=0,
+        observed=len(failed),
+        blame=failed,
+        details={"count": len(scope.judged), "min_share": share},
+    )
+
+
+@rule("max_drop", needs_baseline=True)
+def check_drop(scope: Scope, limit: Fraction) -> Finding | None:
+    """The pass rate may fall this far. With `alpha`, also any further that chance could explain."""
+    if not scope.paired:
+        return None
+    total = tally(scope.paired)
+    passed = total.drop <= limit
+    details: dict[str, Any] = {
+        "count": total.cases,
+        "baseline": total.baseline,
+        "candidate": total.candidate,
+    }
+    if "alpha" in scope.limits:
+        p_worse, _ = paired_test(count_outcomes(scope.paired))
+        passed = passed or p_worse > scope.limits["alpha"]
+        details |= {"alpha": scope.limits["alpha"], "p_worse": p_worse}
+    return Finding(
+        passed=passed,
+        judged=total.cases,
+        limit=limit,
+        observed=max(total.drop, 0),
+        blame=regressed(scope.paired),
+        details=details,
+    )
+
+
+@rule("min_pass_rate", needs_baseline=False)
+def check_pass_rate(scope: Scope, limit: Fraction) -> Finding | None:
+    """The candidate's pass rate must reach this."""
+    if not scope.judged:
+        return None
+    total = tally(scope.judged)
+    rate = total.candidate / total.cases
+    return Finding(
+        passed=rate >= limit,
+        judged=total.cases,
+        limit=limit,
+        observed=rate,
+        blame=failing(scope.judged),
+        details={"count": total.cases, "candidate": total.candidate},
+    )
+
+
+@rule("max_regressions", needs_baseline=True)
+def check_regressions(scope: Scope, limit: int) -> Finding | None:
+    """This many cases may regress, however many improved."""
+    if not scope.paired:
+        return None
+    ids = regressed(scope.paired)
+    return Finding(
+        passed=len(ids) <= limit,
+        judged=len(scope.paired),
+        limit=limit,
+        observed=len(ids),
+        blame=ids,
+    )
+
+
+# --- Slices ---
+
+
+def judge_slices(cases: Populations, rules: Rules) -> tuple[list[Finding], list[str]]:
+    """The findings of every slice, and the slices with a limit that was not checked.
+
+    That happens to a slice under its min_cases, and to one with no case to look at. But where the
+    rules name the slice and the baseline's outages are the cause, there is no verdict.
+    """
+    if not rules.slices:
+        return [], []
+    tables_by_spelling = defaultdict(list)
+    for name in lacks(rules.slices, {"*"}):
+        tables_by_spelling[plain_spelling(name)].append(name)
+    judged, paired = by_slice(cases.judged), by_slice(cases.paired)
+
+    findings, unchecked = [], []
+    for name, members in sorted(by_slice(cases.all).items()):
+        named_by = tables_by_spelling.get(plain_spelling(name), [])
+        tables = tables_for_slice(name, named_by, rules)
+        applying = [table for table in tables if len(members) >= table.get("min_cases", 0)]
+        limits = strictest(applying)
+        found = check_limits(
+            Scope(
+                table="slices", name=name, limits=limits, judged=judged[name], paired=paired[name]
+            )
+        )
+        if named_by and judged[name] and len(found) < len(limits):
+            raise InputError(SLICE_HAS_NO_GRADED_BASELINE(name=name), rules.where("slices"))
+        if len(found) < len(strictest(tables)):
+            unchecked.append(name)
+        findings += found
+    return findings, unchecked
+
+
+def tables_for_slice(name: str, named_by: list[str], rules: Rules) -> list[Settings]:
+    """The tables that a slice must satisfy, given those that name it in any spelling.
+
+    A named table inherits the limits of "*", but not its min_cases. It replaces "*" only for the
+    slice that is spelt exactly like it, so that another spelling never loosens a rule.
+    """
+    every = rules.slices.get("*", {})
+    inherited = {key: limit for key, limit in every.items() if key != "min_cases"}
+    tables = [inherited | rules.slices[spelling] for spelling in named_by]
+    if name not in named_by:
+        tables.append(every)
+    return tables
+
+
+def strictest(tables: list[Settings]) -> Settings:
+    """Each limit at its strictest among several tables."""
+    limits = {}
+    for key in RULES:
+        values = [table[key] for table in tables if key in table]
+        if values:
+            limits[key] = max(values) if key.startswith("min") else min(values)
+    return limits
+
+
+# --- Limits on scores ---
+
+
+def judge_scores(cases: Populations, comparison: Comparison, rules: Rules) -> list[Finding]:
+    """The findings of every score with a limit. A limit with nothing to look at is refused."""
+    gated = {name: limits for name, limits in rules.scores.items() if limits.keys() & RULES.keys()}
+    if not gated:
+        return []
+    unwaived_values = series_of(cases.unwaived, comparison)
+    paired_values = series_of(cases.paired, comparison)
+
+    findings = []
+    for name, limits in gated.items():
+        scope = Scope(
+            table="scores",
+            name=name,
+            limits={"max_unscored": 0} | limits,
+            judged=cases.unwaived,
+            paired=cases.paired,
+            judged_values=unwaived_values.get(name),
+            paired_values=paired_values.get(name),
+        )
+        found = check_limits(scope)
+        unchecked = (limits.keys() & RULES.keys()) - {finding.key for finding in found}
+        # A candidate that lost the score altogether is not refused, but blocked by max_unscored.
+        lost = any(finding.key == "max_unscored" and not finding.passed for finding in found)
+        if unchecked and not lost:
+            raise InputError(why_score_is_unchecked(name, comparison), rules.where("scores"))
+        if "max_worsening" in limits:
+            check_baseline_has_score(scope, cases, rules)
+        findings += found
+    return findings
+
+
+def check_baseline_has_score(scope: Scope, cases: Populations, rules: Rules) -> None:
+    """Refuse to compare a score that the baseline has for under half of the candidate's cases."""
+    if not (scope.judged_values and scope.paired_values):
+        return
+    in_candidate = scope.judged_values.candidate
+    scored = [pair.case.id for pair in cases.judged if pair.case.id in in_candidate]
+    in_both = len(scored) - len(lacks(scored, scope.paired_values.baseline))
+    if 2 * in_both < len(scored):
+        says = BASELINE_MOSTLY_LACKS_SCORE(name=scope.name, n=in_both, total=len(scored))
+        raise InputError(says, rules.where("scores"))
+
+
+class Allowance(NamedTuple):
+    """A max_worsening: in the score's own units, or as a share of the baseline's figure."""
+
+    amount: Fraction
+    relative: bool
+
+    def of(self, baseline: Fraction) -> Fraction:
+        return self.amount * abs(baseline) if self.relative else self.amount
+
+
+@rule("max_worsening", needs_baseline=True)
+def check_worsening(scope: Scope, allowance: Allowance) -> Finding | None:
+    """A score may get this much worse. With `alpha`, also any more that chance could explain."""
+    percentile = scope.limits.get("percentile")
+    moved = movement_of(scope.paired_values, percentile) if scope.paired_values else None
+    if moved is None:
+        return None
+    lower_is_better = scope.limits["better"] == "lower"
+    worse = 1 if lower_is_better else -1  # the sign of a change for the worse
+    worsening = worse * (moved.candidate - moved.baseline)
+    limit = allowance.of(moved.baseline)
+    passed = worsening <= limit + ROUNDING * max(abs(moved.baseline), abs(moved.candidate))
+
+    details: dict[str, Any] = {
+        "count": len(moved.changes),
+        "baseline": moved.baseline,
+        "candidate": moved.candidate,
+    }
+    if allowance.relative:
+        details["relative_limit"] = allowance.amount
+    if percentile:
+        details["percentile"] = percentile
+    p_worse = moved.p_rise if lower_is_better else moved.p_fall
+    if "alpha" in scope.limits and p_worse is not None:
+        passed = passed or p_worse > scope.limits["alpha"]
+        details |= {"alpha": scope.limits["alpha"], "p_worse": p_worse}
+
+    blame = [case_id for case_id, change in moved.changes.items() if worse * change > 0]
+    blame.sort(key=lambda case_id: abs(moved.changes[case_id]), reverse=True)
+    return Finding(
+        passed=passed,
+        judged=len(moved.changes),
+        limit=limit,
+        observed=max(worsening, 0),
+        blame=blame,
+        amounts=[moved.changes[case_id] for case_id in blame],
+        details=details,
+    )
+
+
+@rule("min", needs_baseline=False)
+def check_floor(scope: Scope, limit: Fraction) -> Finding | None:
+    """The candidate's own figure for a score must reach this."""
+    return check_bound(scope, limit, sign=-1)
+
+
+@rule("max", needs_baseline=False)
+def check_ceiling(scope: Scope, limit: Fraction) -> Finding | None:
+    """The candidate's own figure for a score may not exceed this."""
+    return check_bound(scope, limit, sign=1)
+
+
+def check_bound(scope: Scope, limit: Fraction, sign: int) -> Finding | None:
+    """Check a ceiling; or with a sign of -1, which turns the scale over, a floor."""
+    series = scope.judged_values
+    if not (series and series.candidate):
+        return None
+    percentile = scope.limits.get("percentile")
+    observed = figure_of(list(series.candidate.values()), series.geometric, percentile)
+
+    worst = {
+        case_id: max(sign * value for value in values)
+        for case_id, values in series.candidate.items()
+    }
+    bound = float(sign * limit)
+    blame = [case_id for case_id, value in worst.items() if exceeds(value, bound)]
+    blame.sort(key=worst.__getitem__, reverse=True)
+    return Finding(
+        passed=not exceeds(sign * observed, sign * limit),
+        judged=len(series.candidate),
+        limit=limit,
+        observed=observed,
+        blame=blame,
+        amounts=[sign * worst[case_id] for case_id in blame],
+        details={"percentile": percentile} if percentile else {},
+    )
+
+
+@rule("max_unscored", needs_baseline=True)
+def check_unscored(scope: Scope, limit: int) -> Finding | None:
+    """This many trials may lack a score that the baseline has for their case.
+
+    Without it, a candidate could raise its mean by leaving its worst cases unscored.
+    """
+    if not (scope.paired_values and scope.paired_values.baseline):
+        return None
+    name = str(scope.name)
+    lost: Counter[str] = Counter()
+    for pair in scope.paired:
+        if pair.case.id not in scope.paired_values.baseline:
+            continue
+        for trial in pair.candidate:
+            excused = trial.get("cached") and measures_the_call(name)
+            if name not in (trial.get("scores") or {}) and not excused:
+                lost[pair.case.id] += 1
+    return Finding(
+        passed=lost.total() <= limit,
+        judged=len(scope.paired_values.baseline),
+        limit=limit,
+        observed=lost.total(),
+        blame=list(lost),
+    )
+
+
+# --- Steady cases ---
+
+STEADY_TRIALS = 3  # with `alpha`, a case needs this many baseline trials to count as steady
+
+
+def find_steady_cases(paired: list[Pair], comparison: Comparison, rules: Rules) -> Steady:
+    """Find the cases that passed every baseline trial, and how those that then failed stand."""
+    most_trials = max(map(len, comparison.baseline.trials.values()))
+    fewest_trials = STEADY_TRIALS if "alpha" in rules.steady else 1
+    if most_trials < fewest_trials:
+        says = STEADY_RULE_NEEDS_TRIALS(n=most_trials, needed=fewest_trials)
+        raise InputError(says, rules.where("steady.alpha"))
+
+    flaky, steady = [], []
+    for pair in paired:
+        passes, trials = pair.outcome.before, pair.outcome.baseline_trials
+        if 0 < passes < trials:
+            flaky.append(pair.case.id)
+        elif passes == trials >= fewest_trials:
+            steady.append(pair)
+
+    def failures_for(trials: int) -> int:
+        if "failures" in rules.steady:
+            return int(rules.steady["failures"])
+        return failures_needed(trials, len(flaky), rules.steady["alpha"])
+
+    failed = {}
+    for pair in steady:
+        if pair.outcome.after < pair.outcome.candidate_trials:
+            reruns = comparison.reruns.attempts.get(pair.case.id, [])
+            failures = failures_for(pair.outcome.baseline_trials)
+            failed[pair.case.id] = steady_case(pair.candidate, reruns, failures)
+    return Steady(
+        failures=failures_for(most_trials), guarded=len(steady), flaky=flaky, failed=failed
+    )
+
+
+def steady_case(trials: list[Result], reruns: list[Result], failures: int) -> SteadyCase:
+    """Where a case stands. Its reruns count only if the candidate's own trials left it in doubt."""
+
+    def state_after(attempts: list[Result]) -> str:
+        if any(attempt["passed"] for attempt in attempts):
+            return "cleared"
+        return "broken" if len(attempts) >= failures else "suspect"
+
+    attempts = trials + reruns if state_after(trials) == "suspect" else trials
+    return SteadyCase(state=state_after(attempts), attempts=attempts, failures=failures)
+
+
+def steady_finding(steady: Steady) -> Finding:
+    """A broken case blocks. So does a suspect, until a rerun clears it."""
+    broken, suspects = steady.ids("broken"), steady.ids("suspect")
+    return Finding(
+        passed=not broken and not suspects,
+        judged=steady.guarded,
+        limit=0,
+        observed=len(broken) + len(suspects),
+        blame=broken + suspects,
+        details={"failures": steady.failures, "broken": len(broken), "suspects": len(suspects)},
+        table="steady",
+        key="steady",
+    )
+
+
+# === 6. Counting ===
+
+ROUNDING = Fraction(1, 10**9)  # scores this close, as a share of their size, are equal
+
+
+def exceeds(first: Fraction | float, second: Fraction | float) -> bool:
+    """Whether one score is above another by more than rounding."""
+    return first > second and not math.isclose(first, second, rel_tol=1e-9)
+
+
+def measures_the_call(score: str) -> bool:
+    """Whether a score is a latency or a cost, which a failed or cached call does not have."""
+    return score.startswith(("latency", "cost"))
+
+
+def lacks(names: Iterable[T], known: Collection[T]) -> list[T]:
+    """The names that are not among the known ones, in order."""
+    return list(filterfalse(known.__contains__, names))
+
+
+def trial_number(result: Result) -> int:
+    return result.get("trial") or 0
+
+
+def graded(trials: list[Result]) -> list[Result]:
+    """The trials that are no outage."""
+    return [trial for trial in trials if not (trial.get("error") or trial.get("skipped"))]
+
+
+def regressed(pairs: list[Pair]) -> list[str]:
+    return [pair.case.id for pair in pairs if pair.outcome.change == "regressed"]
+
+
+def failing(pairs: list[Pair]) -> list[str]:
+    """The cases of which the candidate failed any trial."""
+    return [pair.case.id for pair in pairs if pair.outcome.after < pair.outcome.candidate_trials]
+
+
+def count_outcomes(pairs: list[Pair]) -> Counter[Outcome]:
+    return Counter([pair.outcome for pair in pairs])
+
+
+def tally(pairs: list[Pair]) -> Tally:
+    """Both runs' pass counts, exactly."""
+    baseline = candidate = Fraction(0)
+    for outcome, cases in count_outcomes(pairs).items():
+        baseline += Fraction(cases * outcome.before, outcome.baseline_trials)
+        candidate += Fraction(cases * outcome.after, outcome.candidate_trials)
+    return Tally(cases=len(pairs), baseline=baseline, candidate=candidate)
+
+
+def by_slice(pairs: list[Pair]) -> defaultdict[str, list[Pair]]:
+    members = defaultdict(list)
+    for pair in pairs:
+        for name in pair.case.slices():
+            members[name].append(pair)
+    return members
+
+
+def series_of(pairs: list[Pair], comparison: Comparison) -> dict[str, Series]:
+    """The values of every score that either run has for these cases."""
+    before = scores_by_name((pair.case.id, pair.baseline) for pair in pairs)
+    after = scores_by_name((pair.case.id, pair.candidate) for pair in pairs)
+    shards = comparison.baseline.shards + comparison.candidate.shards
+    geometric = set.intersection(*(set(shard.geometric_scores) for shard in shards))
+    return {
+        name: Series(baseline=before[name], candidate=after[name], geometric=name in geometric)
+        for name in sorted(before.keys() | after.keys())
+    }
+
+
+def scores_by_name(
+    cases: Iterable[tuple[str, list[Result]]],
+) -> defaultdict[str, dict[str, list[float]]]:
+    values: defaultdict[str, dict[str, list[float]]] = defaultdict(dict)
+    for case_id, trials in cases:
+        for trial in trials:
+            scores = trial.get("scores")
+            if scores:
+                for name, value in scores.items():
+                    values[name].setdefault(case_id, []).append(value)
+    return values
+
+
+def movement_of(series: Series, percentile: Fraction | None = None) -> Movement | None:
+    """How a score moved, or None if no case has it in both runs."""
+    ids = [case_id for case_id in series.baseline if case_id in series.candidate]
+    if not ids:
+        return None
+    before = [series.baseline[case_id] for case_id in ids]
+    after = [series.candidate[case_id] for case_id in ids]
+    baseline = figure_of(before, series.geometric, percentile)
+    means = list(zip(case_means(before), case_means(after), strict=True))
+    changes = [0 if math.isclose(old, new, rel_tol=1e-9) else new - old for old, new in means]
+
+    if series.geometric:
+        test = paired_t_test([math.log(new) - math.log(old) for old, new in means])
+        interval = scaled_interval(test.interval, baseline)
+    else:
+        test = paired_t_test(changes)
+        interval = test.interval
+    return Movement(
+        baseline=baseline,
+        candidate=figure_of(after, series.geometric, percentile),
+        changes=dict(zip(ids, changes, strict=True)),
+        interval=interval,
+        p_rise=test.p_rise,
+        p_fall=test.p_fall,
+    )
+
+
+def case_means(cases: list[list[float]]) -> list[float]:
+    return [values[0] if len(values) == 1 else mean(values) for values in cases]
+
+
+def figure_of(cases: list[list[float]], geometric: bool, percentile: Fraction | None) -> Fraction:
+    """One figure for a score: the mean of the cases' means, or a percentile of all the trials."""
+    if percentile:
+        ordered = sorted(chain.from_iterable(cases))
+        nearest_rank = math.ceil(percentile / 100 * len(ordered))
+        return Fraction(repr(ordered[nearest_rank - 1]))
+    if geometric:
+        return Fraction(math.exp(mean([math.log(value) for value in case_means(cases)])))
+
+    # The decimals are taken as written, so that 0.8 less 0.7 is exactly 0.1.
+    by_trials: dict[int, list[float]] = defaultdict(list)
+    for values in cases:
+        by_trials[len(values)] += values
+    total = Fraction(0)
+    with localcontext(prec=1000):  # more digits than any sum of floats has
+        for trials, values in by_trials.items():
+            total += Fraction(sum(map(Decimal, map(repr, values)))) / trials
+    return total / len(cases)
+
+
+# The verdict is settled here. What follows does the arithmetic of `alpha`, reads and writes.
+
+
+# === 7. Statistics ===
+
+EXACT_SPAN = 1_000  # the paired test is exact while its sum can vary by no more than this
+Z_95 = 1.959963984540054
 
 
 class Statistics(NamedTuple):
+    """The paired test and the interval, for the change in pass rate."""
+
     cases: int
     changed: int
     change: Fraction
@@ -461,180 +1878,677 @@ class Statistics(NamedTuple):
     exact: bool
 
 
-class Wording(NamedTuple):
-    """How a rule reads: its name, its limit, what was observed, and why it blocks."""
-
-    title: Text
-    limit: Text
-    observed: Text
-    broken: Text
-
-
-class Finding(NamedTuple):
-    rule: str
-    scope: str | None  # the slice or score
-    passed: bool
-    blame: list[str]
-    values: dict[str, Any]  # limit, observed, and whatever else the wording needs
-    wording: Wording
-
-
-class Report(NamedTuple):
-    suite: Suite
-    baseline: Run
-    candidate: Run
-    sources: list[Source]
-    pairs: list[Pair]
-    overall: Tally
-    changes: Counter[str]
-    slices: dict[str, Tally]  # the largest fall first
-    worst_slice: str | None
-    scores: dict[str, Score]
-    statistics: Statistics
-    findings: list[Finding]
-    broken: list[Finding]
-    blamed: list[Pair]  # in the order of the rules, so critical cases come first
-    waivers: list[Waiver]  # those in force
-    decisive_waivers: list[Waiver]  # those without which a PASS would be BLOCKED
-    notices: list[Notice]
+def paired_statistics(outcomes: Counter[Outcome]) -> Statistics:
+    total = squares = Fraction(0)
+    changed = 0
+    for outcome, cases in outcomes.items():
+        before = Fraction(outcome.before, outcome.baseline_trials)
+        after = Fraction(outcome.after, outcome.candidate_trials)
+        total += cases * (after - before)
+        squares += cases * (after - before) ** 2
+        if after != before:
+            changed += cases
+    lower, upper = paired_test(outcomes)
+    return Statistics(
+        cases=outcomes.total(),
+        changed=changed,
+        change=total / outcomes.total(),
+        interval=paired_interval(outcomes.total(), total, squares),
+        p_worse=lower,
+        p_value=min(2 * lower, 2 * upper, 1),
+        exact=isinstance(lower, Fraction),
+    )
 
 
-# === 3. Decoding ===
+def paired_interval(cases: int, total: Fraction, squares: Fraction) -> tuple[float, float]:
+    """A 95% interval for the mean change, from the sums of the cases' changes and their squares.
 
-OVER_BYTES = Text(
-    "The file is over the limit of 1 GiB (unpacked, for an archive).\nSplit the run into shards.",
-    "文件超过 1 GiB 上限（压缩包按解压后的大小计）。\n请把运行结果拆成多个分片。",
-)
-TOO_DEEP = Text(
-    "The data is nested deeper than Python can follow.\nKeep nesting within 100 levels.",
-    "数据嵌套过深，超出 Python 的处理上限。\n请把嵌套控制在 100 层以内。",
-)
-NOT_UTF8 = Text(
-    "The file is not UTF-8.\nSave it as UTF-8. In Windows PowerShell, replace `>` with `| Out-File -Encoding utf8`.",
-    "文件不是 UTF-8 编码。\n请另存为 UTF-8。在 Windows PowerShell 中，请把 `>` 换成 `| Out-File -Encoding utf8`。",
-)
-EMPTY = Text(
-    "The file holds no cases or results.\nCheck the step that wrote it.",
-    "文件里没有任何用例或结果。\n请检查生成它的步骤。",
-)
-FENCED = Text(
-    "The content is wrapped in a Markdown code fence.\nDelete the lines of backticks around it.",
-    "文件内容被包在 Markdown 代码块里。\n请删除首尾的反引号行。",
-)
-CUT_SHORT = Text(
-    "The file is cut short: it ends in the middle of a value.\nCheck that the step that wrote it finished.",
-    "文件不完整：内容在中途被截断。\n请确认生成它的步骤已正常结束。",
-)
-BAD_JSON = Text(
-    "Invalid JSON at column {column}, near {near}.\nUse straight double quotes; no comments or trailing commas.",
-    "JSON 语法错误：第 {column} 列，{near} 附近。\nJSON 只能用半角双引号和半角标点，不能有注释或多余的逗号。",
-)
-UNPARSED = Text(
-    "The file is not valid {syntax}: {detail}.\nCorrect it, or write it again if it was cut short.",
-    "文件不是合法的 {syntax}：{detail}。\n请修正；如果文件被截断，请重新生成。",
-)
-KEY_TWICE = Text(
-    "The key {key} appears twice in one object.\nKeep one of them.",
-    "同一个对象里出现了两次 {key}。\n请只保留一个。",
-)
-NOT_FINITE = Text(
-    "{found} is not a finite number.\nWrite `null` for a value that was not measured.",
-    "{found} 不是有限的数。\n未测得的值请写 `null`。",
-)
-DOCTYPE = Text(
-    "The XML has a DOCTYPE, which is not accepted.\nRemove the `<!DOCTYPE>` declaration.",
-    "不接受带 DOCTYPE 的 XML。\n请删除 `<!DOCTYPE>` 声明。",
-)
-NEEDS_ZSTD = Text(
-    "This log is packed with Zstandard, which needs Python 3.14 or newer.\n"
-    "Use that Python, or write JSON with `inspect eval --log-format json` or `inspect log convert --to json`.",
-    "该日志用 Zstandard 压缩，需要 Python 3.14 或更高版本。\n"
-    "请升级 Python，或用 `inspect eval --log-format json`、`inspect log convert --to json` 生成 JSON 日志。",
-)
-WRONG_VALUE = Text(
-    "Found {found}.\nIt must be {wanted}.", "取值不合法：{found}。\n此处应为{wanted}。"
-)
-MISSING_FIELD = Text(
-    "A required field is missing.\nAdd it as {wanted}.",
-    "缺少必填字段。\n请补上，取值应为{wanted}。",
-)
-UNKNOWN_NAME = Text("Unknown name {name}.\n{advice}", "未知的名称 {name}。\n{advice}")
-DID_YOU_MEAN = Text("Did you mean {nearest}?", "是不是想写 {nearest}？")
-CHOOSE_FROM = Text("Choose from: {names}.", "可选：{names}。")
+    It is the Wald interval after adding one improved and one regressed case, so it has width when
+    nothing changed. At one trial a side that is Bonett and Price's adjusted interval. It takes the
+    cases for a random sample.
+    """
+    count = cases + 2
+    centre = total / count
+    variance = (squares + 2) / count - centre**2
+    half = Z_95 * math.sqrt(variance / count)
+    return max(-1.0, float(centre) - half), min(1.0, float(centre) + half)
 
-ABSENT = object()
-NULL = type(None)
-NOT_SPACE = re.compile(r"[^ \t\n]")
+
+def paired_test(outcomes: Counter[Outcome]) -> tuple[Fraction | float, Fraction | float]:
+    """The lower and upper tail of the exact Cochran-Mantel-Haenszel test.
+
+    If nothing changed, a case's passing trials fall to either run by chance, so the candidate's
+    share of them is hypergeometric. The statistic is the sum of those shares. At one trial a side
+    this is McNemar's test. Trials are taken to be independent.
+    """
+    observed = 0
+    tables: Counter[tuple[int, int, int]] = Counter()
+    for outcome, cases in outcomes.items():
+        passes = outcome.before + outcome.after
+        fewest = max(0, passes - outcome.baseline_trials)
+        observed += cases * (outcome.after - fewest)
+        tables[passes, outcome.baseline_trials, outcome.candidate_trials] += cases
+    shares = [(ways_to_share(*table), cases) for table, cases in tables.items()]
+    shares = [(ways, cases) for ways, cases in shares if len(ways) > 1]
+
+    if sum((len(ways) - 1) * cases for ways, cases in shares) > EXACT_SPAN:
+        return chance_up_to(observed, shares), 1 - chance_up_to(observed - 1, shares)
+    sums = [1]
+    for ways, cases in shares:
+        for _ in range(cases):
+            sums = convolve(sums, ways)
+    total = sum(sums)
+    return Fraction(sum(sums[: observed + 1]), total), Fraction(sum(sums[observed:]), total)
+
+
+def ways_to_share(passes: int, baseline_trials: int, candidate_trials: int) -> list[int]:
+    """In how many ways the candidate can hold each possible number of passes, from the fewest."""
+    possible = range(max(0, passes - baseline_trials), min(passes, candidate_trials) + 1)
+    return [
+        math.comb(candidate_trials, held) * math.comb(baseline_trials, passes - held)
+        for held in possible
+    ]
+
+
+def convolve(first: list[int], second: list[int]) -> list[int]:
+    sums = [0] * (len(first) + len(second) - 1)
+    for shift, weight in enumerate(second):
+        for index, ways in enumerate(first, shift):
+            sums[index] += ways * weight
+    return sums
+
+
+def chance_up_to(bound: int, shares: list[tuple[list[int], int]]) -> float:
+    """P(sum <= bound) to about 1e-9, by Gil-Pelaez's inversion of the characteristic function.
+
+    A normal approximation would be simpler, but is too coarse when one run has many more trials.
+    """
+    laws, expected, variance = [], 0.0, 0.0
+    for ways, cases in shares:
+        total = sum(ways)
+        law = [count / total for count in ways]
+        centre = sum(held * chance for held, chance in enumerate(law))
+        laws.append((law, cases))
+        expected += cases * centre
+        variance += cases * sum(chance * (held - centre) ** 2 for held, chance in enumerate(law))
+    spread = math.sqrt(variance)
+    if abs(bound - expected) > 8 * spread + 15:
+        return float(bound > expected)
+
+    points = 64
+    step = min(math.pi, 12 / spread) / points  # past 12 / spread, the function is below 1e-12
+    integral = 0.0
+    for index in range(points):
+        t = step * (index + 0.5)
+        wave: complex = 1
+        for law, cases in laws:
+            wave *= sum(cmath.rect(chance, t * held) for held, chance in enumerate(law)) ** cases
+        shifted = wave * cmath.rect(1, -t * (bound + 0.5))
+        integral += shifted.imag / (2 * math.sin(t / 2)) * step
+    return max(0.0, min(0.5 - integral / math.pi, 1.0))
+
+
+def smallest_p_worse(outcomes: Counter[Outcome]) -> float:
+    """The p_worse of a candidate that fails every trial, so that one run has all the passes."""
+    chance = 1.0
+    for outcome, cases in outcomes.items():
+        in_baseline = math.comb(outcome.baseline_trials, outcome.before)
+        anywhere = math.comb(outcome.baseline_trials + outcome.candidate_trials, outcome.before)
+        chance *= (in_baseline / anywhere) ** cases
+    return chance
+
+
+@cache
+def failures_needed(trials: int, flaky: int, alpha: Fraction) -> int:
+    """The fewest failures in a row that an unchanged model shows with a chance of at most alpha.
+
+    For each case that looks flaky, at most `false_alarms` cases look steady and then fail that
+    often, whatever their true pass rates. Attempts are taken to be independent.
+    """
+
+    def is_enough(failures: int) -> bool:
+        return (flaky + 1) * false_alarms(trials, failures) <= alpha
+
+    return 1 + bisect_left(range(1, 10**9), True, key=is_enough)
+
+
+def false_alarms(trials: int, failures: int) -> float:
+    """The maximum over p of p^n (1-p)^k / (1 - p^n - (1-p)^n), for n trials and k failures."""
+    if failures == 1:
+        return 1 / trials  # the limit as p nears 1
+
+    def log_ratio(p: float) -> float:
+        looks_flaky = 1 - p**trials - (1 - p) ** trials
+        return trials * math.log(p) + failures * math.log1p(-p) - math.log(looks_flaky)
+
+    low, high = 1e-12, 1 - 1e-12
+    for _ in range(80):  # the function has one peak, so a ternary search finds it
+        third = (high - low) / 3
+        if log_ratio(low + third) < log_ratio(high - third):
+            low += third
+        else:
+            high -= third
+    return math.exp(log_ratio(low))
+
+
+class TTest(NamedTuple):
+    """The 95% interval for a mean change, and both one-sided p-values."""
+
+    interval: tuple[float, float] | None = None
+    p_rise: float | None = None
+    p_fall: float | None = None
+
+
+def paired_t_test(changes: list[float]) -> TTest:
+    """Student's t-test on each case's change. It takes their mean to be about normal.
+
+    One case gives no interval and no p. Changes that are all the same give no p.
+    """
+    count = len(changes)
+    centre = mean(changes)
+    if count < 2 or not math.isfinite(centre):
+        return TTest()
+    if min(changes) == max(changes):
+        return TTest(interval=(changes[0], changes[0]))
+    error = math.dist(changes, [centre] * count) / math.sqrt((count - 1) * count)
+    if not 0 < error < math.inf:
+        return TTest()
+    half = t_quantile_95(count - 1) * error
+    return TTest(
+        interval=(centre - half, centre + half),
+        p_rise=t_tail(centre / error, count - 1),
+        p_fall=t_tail(-centre / error, count - 1),
+    )
+
+
+def mean(values: list[float]) -> float:
+    """Each value is divided first, so that the sum of finite values stays finite."""
+    count = len(values)
+    return sum([value / count for value in values])
+
+
+def scaled_interval(
+    logs: tuple[float, float] | None, start: Fraction
+) -> tuple[float, float] | None:
+    """An interval for a geometric mean's change, from the one for the change in its logarithm."""
+    if logs is None:
+        return None
+    low, high = (float(start) * math.expm1(min(bound, 700)) for bound in logs)
+    return low, high
+
+
+@cache
+def t_quantile_95(freedom: int) -> float:
+    """The t that leaves 2.5% above it, by bisection."""
+    low, high = 1.9, 13.0
+    for _ in range(45):
+        middle = (low + high) / 2
+        if t_tail(middle, freedom) > 0.025:
+            low = middle
+        else:
+            high = middle
+    return low
+
+
+def t_tail(t: float, freedom: int) -> float:
+    """P(T >= t) for Student's distribution."""
+    both_tails = incomplete_beta(freedom / (freedom + t * t), freedom / 2, 0.5)
+    return both_tails / 2 if t > 0 else 1 - both_tails / 2
+
+
+def incomplete_beta(x: float, a: float, b: float) -> float:
+    """The regularised incomplete beta function, by its continued fraction."""
+    if x in (0, 1):
+        return x
+    if x > (a + 1) / (a + b + 2):  # the fraction converges quickly only below this
+        return 1 - incomplete_beta(1 - x, b, a)
+    fraction = 1.0
+    for m in range(300, -1, -1):  # from the innermost term outward
+        even = (m + 1) * (b - m - 1) * x / ((a + 2 * m + 1) * (a + 2 * m + 2))
+        odd = -(a + m) * (a + b + m) * x / ((a + 2 * m) * (a + 2 * m + 1))
+        fraction = 1 + odd / (1 + even / fraction)
+    log_beta = math.lgamma(a) + math.lgamma(b) - math.lgamma(a + b)
+    return math.exp(a * math.log(x) + b * math.log1p(-x) - log_beta) / (a * fraction)
+
+
+# ##################################################################################################
+# Part 2. Reading
+# ##################################################################################################
+
+# === 8. Words and names ===
+
+# --- Spelling out a sentence ---
+
+
+class Quoted(str):
+    """A piece of a sentence that every output must keep inert: the user's own text, or code."""
+
+
+class Verbatim(str):
+    """A value that a sentence gives whole and unquoted, such as a command to paste."""
+
+
+PLACEHOLDER_OR_CODE = re.compile(r"(\{[\w:]+\}|`[^`]+`)")
+UNSEEN = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+LINE_DISTURBING = re.compile(r"[\t\n\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+
+
+def say(phrase: Phrase | Text, lang: str) -> str:
+    """A sentence as plain text, with the user's text in backticks."""
+    spelt = pieces(phrase, lang)
+    return "".join(f"`{piece}`" if isinstance(piece, Quoted) else piece for piece in spelt)
+
+
+@cache
+def split_template(template: str) -> list[str]:
+    return [part for part in PLACEHOLDER_OR_CODE.split(template) if part]
+
+
+def pieces(value: Any, lang: str, style: str = "") -> Iterator[str]:
+    """Spell out a phrase, or one of its values in the style that follows a placeholder's colon."""
+    if isinstance(value, Text):
+        value = value()
+    if isinstance(value, Phrase):
+        for part in split_template(getattr(value.text, lang)):
+            if part.startswith("{"):
+                name, _, style = part[1:-1].partition(":")
+                yield from pieces(value.values[name], lang, style)
+            elif part.startswith("`"):
+                yield Quoted(part[1:-1])
+            else:
+                yield part
+    elif isinstance(value, list):
+        yield from list_pieces(value, lang, most=3 if style == "few" else 10)
+    elif isinstance(value, Verbatim):
+        yield one_line(value)
+    elif isinstance(value, str):
+        yield quoted(value)
+    else:
+        yield figure(value, style)
+
+
+def list_pieces(items: list[Any], lang: str, most: int) -> Iterator[str]:
+    """The first items of a list, and how many more there are."""
+    for index, item in enumerate(items[:most]):
+        if index:
+            yield from pieces(COMMA, lang)
+        yield from pieces(item, lang)
+    if len(items) > most:
+        yield from pieces(AND_MORE(n=len(items) - most), lang)
+
+
+def figure(value: Fraction | float, style: str = "") -> str:
+    """A number for people: three or four significant digits, or all of its whole part.
+
+    The styles are p, percent, signed, and points, which is a signed percent.
+    """
+    if style == "p":
+        return "< 0.0001" if value < 0.0001 else f"= {float(value):.3g}"
+    digits = 4
+    if style in ("percent", "points"):
+        value, digits = value * 100, 3
+    shown = plain_number(value)
+    sign = "+" if style in ("signed", "points") and shown > 0 else ""
+    if 10 ** (digits - 1) <= abs(shown) < 1e15:
+        return f"{sign}{shown:,.1f}".removesuffix(".0")
+    return f"{sign}{shown:.{digits}g}"
+
+
+def plain_number(value: Fraction | float) -> float:
+    """What JSON can hold: the nearest finite float, as an int if it is whole."""
+    nearest = float(max(-sys.float_info.max, min(value, sys.float_info.max)))
+    if nearest.is_integer() and abs(nearest) < 1e15:
+        return int(nearest)
+    return nearest
+
+
+# --- The user's text ---
+
+
+def stand_in(found: re.Match[str]) -> str:
+    """A control character's picture (U+2400 onward), or U+FFFD where it has none."""
+    code = ord(found[0])
+    return chr(0x2400 + code) if code < 0x20 else "\ufffd"
+
+
+def visible(text: str) -> str:
+    """The text with a stand-in for each control character and lone surrogate."""
+    if text.isprintable():
+        return text
+    return UNSEEN.sub(stand_in, text.replace("\r\n", "\n"))
+
+
+def one_line(text: str) -> str:
+    """Visible text that cannot end its line, or turn the direction of what follows."""
+    if text.isprintable():
+        return text
+    return LINE_DISTURBING.sub(stand_in, visible(text))
+
+
+def shorten(text: str, limit: int) -> str:
+    """Cut the middle out of long text, since an answer's conclusion tends to come last."""
+    if len(text) <= limit:
+        return text
+    return f"{text[: limit * 2 // 3]} […] {text[-(limit // 3) :]}"
+
+
+def quoted(text: str) -> Quoted:
+    return Quoted(one_line(shorten(text, 300)))
+
+
+def as_text(value: Any, indent: int | None = None) -> str:
+    """A string as it is, and any other value as JSON."""
+    if isinstance(value, str):
+        return value
+    return json.dumps(value, ensure_ascii=False, indent=indent)
+
+
+SORTED_JSON = json.JSONEncoder(sort_keys=True, check_circular=False)
+
+
+def digest(*parts: Any) -> str:
+    """A short hash of JSON values. IDs and stored fingerprints hold it, so it must never change."""
+    return hashlib.sha256(SORTED_JSON.encode(parts).encode()).hexdigest()[:16]
+
+
+# --- Matching names ---
+
+
+def plain_spelling(name: str) -> str:
+    """A name without its letter case, spaces and width."""
+    return "".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def suggest(name: str, known: Iterable[str]) -> Phrase:
+    """Advice for a name that is not known: the nearest one, or else the choices."""
+    import difflib
+
+    names = list(known)
+    if not names:
+        return REMOVE_THE_RULE()
+    nearest = difflib.get_close_matches(name.lower(), names[:2000], n=1)
+    if nearest:
+        return DID_YOU_MEAN(nearest=nearest[0])
+    return CHOOSE_FROM(names=names)
+
+
+def matching_ids(rules: Rules, suite: Suite) -> dict[str, list[str]]:
+    """The cases that each of the critical IDs and patterns names, by today's ID or a former one."""
+    former = {old: new for old, new in rules.former_ids.items() if new in suite.cases}
+    names = suite.cases.keys() | former.keys() if former else suite.cases
+    return {
+        pattern: [former.get(name, name) for name in found]
+        for pattern, found in matching(rules.critical["ids"], names).items()
+    }
+
+
+def matching_slices(patterns: list[str], slices: list[str]) -> dict[str, list[str]]:
+    """The slices that each pattern names, in any spelling."""
+    spellings = defaultdict(list)
+    for name in slices:
+        spellings[plain_spelling(name)].append(name)
+    found = matching(list(map(plain_spelling, patterns)), spellings)
+    return {
+        pattern: [name for plain in found[plain_spelling(pattern)] for name in spellings[plain]]
+        for pattern in patterns
+    }
+
+
+def matching(patterns: list[str], names: Collection[str]) -> dict[str, list[str]]:
+    """The names that fit each pattern, in which * is the only wildcard.
+
+    A pattern is tried only on the names that hold its rarest piece, so that the cost is not that
+    of every pattern on every name.
+    """
+    parts = {pattern: pattern.split("*") for pattern in patterns if "*" in pattern}
+    uses = Counter(part for own in parts.values() for part in own)
+    rarest = {
+        pattern: min(filter(None, own), key=lambda part: (uses[part], -len(part)), default="")
+        for pattern, own in parts.items()
+    }
+    holding = names_holding(set(rarest.values()), names)
+
+    found = {}
+    for pattern in patterns:
+        if pattern in parts:
+            tried = holding[rarest[pattern]]
+            found[pattern] = [name for name in tried if fits(name, parts[pattern])]
+        else:
+            found[pattern] = [pattern] if pattern in names else []
+    return found
+
+
+def names_holding(needles: set[str], names: Collection[str]) -> dict[str, list[str]]:
+    """The names in which each needle occurs. Many needles of one length are sought in one pass."""
+    holding: dict[str, list[str]] = {needle: [] for needle in needles}
+    for length, group in groupby(sorted(needles, key=len), key=len):
+        sought = set(group)
+        if len(sought) <= 30:
+            for needle in sought:
+                holding[needle] = [name for name in names if needle in name]
+            continue
+        for name in names:
+            windows = [name[start : start + length] for start in range(len(name) - length + 1)]
+            for needle in sought.intersection(windows):
+                holding[needle].append(name)
+    return holding
+
+
+def fits(name: str, parts: list[str]) -> bool:
+    """Whether a name is these parts in order, with anything between them."""
+    first, *middle, last = parts
+    start, end = len(first), len(name) - len(last)
+    if start > end or not (name.startswith(first) and name.endswith(last)):
+        return False
+    for part in middle:
+        found = name.find(part, start, end)
+        if found < 0:
+            return False
+        start = found + len(part)
+    return True
+
+
+# --- Explaining a refusal ---
+
+
+def describe_edits(edited: list[str], baseline: Run, candidate: Run) -> list[Phrase]:
+    """What differs in the first edited cases, as far as the files say."""
+    lines, variables = [], []
+    for case_id in edited[:3]:
+        old, new = baseline.rows.get(case_id), candidate.rows.get(case_id)
+        if not (old and new):
+            before, after = baseline.fingerprints[case_id], candidate.fingerprints[case_id]
+            lines.append(CASE_DIFFERS(id=case_id, part=THE_FINGERPRINT, old=before, new=after))
+            continue
+        inputs = differences(old.input, new.input, THE_INPUT)
+        variables += [part for part, _, _ in inputs if isinstance(part, str)]
+        found = inputs + differences(old.expected, new.expected, THE_EXPECTED_ANSWER)
+        for part, before, after in found[:3] or differences(old.checks, new.checks, THE_CHECKS)[:3]:
+            lines.append(CASE_DIFFERS(id=case_id, part=part, old=before, new=after))
+    source = candidate.shards[0].source
+    if variables and source.format == "promptfoo":
+        lines.append(NAME_THE_VARS_THAT_COUNT(names=list(dict.fromkeys(variables))))
+    elif lines and source.format == "rows":
+        lines.append(NAME_THE_FIELDS_THAT_COUNT())
+    return lines
+
+
+def differences(old: Any, new: Any, whole: Text) -> list[tuple[Text | str, str, str]]:
+    """The keys in which two objects differ, or else the whole, each with both values in short."""
+    parts: list[tuple[Text | str, Any, Any]] = [(whole, old, new)]
+    if type(old) is dict and type(new) is dict:
+        parts = [(key, old.get(key), new.get(key)) for key in old | new]
+    return [
+        (part, shorten(as_text(before), 90), shorten(as_text(after), 90))
+        for part, before, after in parts
+        if before != after
+    ]
+
+
+def why_score_is_unchecked(name: str, comparison: Comparison) -> Phrase:
+    """Why a score's limit had no case to look at."""
+    before, after = (
+        {
+            score
+            for shard in run.shards
+            for row in shard.results
+            for score in row.get("scores") or ()
+        }
+        for run in (comparison.baseline, comparison.candidate)
+    )
+    shards = comparison.baseline.shards + comparison.candidate.shards
+    if measures_the_call(name) and any("cached" in shard.keys for shard in shards):
+        return NO_REPLY_WAS_LIVE(name=name)
+    if name not in before and name not in after:
+        return NAME_MATCHES_NOTHING(name=name, advice=suggest(name, sorted(before | after)))
+    if name not in before:
+        return BASELINE_LACKS_SCORE(name=name)
+    return SCORE_WAS_NOT_MEASURED(name=name)
+
+
+# === 9. Decoding ===
+
+# --- From a path to a document ---
 
 
 class NonFinite(str):
     """NaN, Infinity or 1e999, kept as written so that it can never be taken for a number."""
 
 
-class Repeated(NamedTuple):
+class RepeatedKey(NamedTuple):
     """Stands where a JSON object had a key twice."""
 
     key: str
 
 
-class Content(NamedTuple):
-    """A decoded file: its JSON values and the line each starts on, or one XML element, or one archive."""
+class Document(NamedTuple):
+    """A decoded file: its JSON values, or one XML element, one archive, or its bytes as text."""
 
     source: Source
-    syntax: str
+    syntax: str  # json, xml, zip or text
     values: list[Any]
-    lines: Sequence[int] = (0,)
+    lines: Sequence[int] = (0,)  # where each JSON value starts
     finite: bool = True
 
+    @property
+    def top(self) -> Any:
+        return self.values[0]
+
+    def only(self) -> Any:
+        """The one value of a file that must not be JSON Lines."""
+        if len(self.values) > 1:
+            raise InputError(MORE_JSON_FOLLOWS(), self.line(1))
+        return self.top
+
     def line(self, index: int) -> Where:
-        return Where(self.source.path, self.lines[index] if len(self.values) > 1 else 0)
+        """The place of one of the values."""
+        return Where(file=self.source.path, line=self.lines[index] if len(self.values) > 1 else 0)
 
-    def item(self, path: str) -> Locate:
+    def items_at(self, path: str) -> Locate:
+        """The places of a list's items."""
         file = self.source.path
-        return lambda index: Where(file, 0, f"{path}[{index}]")
+        return lambda index: Where(file=file, path=f"{path}[{index}]")
 
 
-def decode(source: Source, data: bytes) -> Content:
+def load(role: str, path: str, read: Callable[[Source, bytes], T]) -> T:
+    """Read a file with a function, and put the file's name on its problems."""
+    errors = InputError()
+    with errors.gathering(Where(file=path)):
+        data = read_bytes(path)
+        source = Source(role=role, path=path, sha256=hashlib.sha256(data).hexdigest())
+        try:
+            return read(source, data)
+        except RecursionError:
+            raise InputError(DATA_IS_TOO_DEEP()) from None
+        except UnicodeDecodeError:
+            raise InputError(FILE_IS_NOT_UTF8(), Where(line=first_bad_line(data))) from None
+    raise errors
+
+
+def read_bytes(path: str) -> bytes:
+    """Read a file or a pipe, giving up as soon as it is known to be over the limit."""
+    chunks: list[bytes] = []
+    total = 0
+    try:
+        with open(path, "rb") as stream:
+            size = os.fstat(stream.fileno()).st_size  # 0 for a pipe
+            while max(size, total) <= MAX_BYTES:
+                chunk = stream.read(max(size - total, 1 << 20))
+                if not chunk:
+                    return b"".join(chunks)
+                chunks.append(chunk)
+                total += len(chunk)
+    except FileNotFoundError:
+        raise InputError(FILE_DOES_NOT_EXIST()) from None
+    except OSError as error:
+        raise InputError(FILE_IS_UNREADABLE(cause=str(error.strerror))) from None
+    raise InputError(FILE_IS_TOO_LARGE())
+
+
+def text_stream(data: bytes) -> TextIO:
+    """UTF-8 with or without a BOM, and with any line ends."""
+    return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig")
+
+
+def first_bad_line(data: bytes) -> int:
+    before, _, _ = data.decode(errors="replace").partition("\ufffd")
+    return before.count("\n") + 1
+
+
+@lru_cache(maxsize=1)
+def resaved_hashes(data: bytes) -> set[str]:
+    """The hashes that a file has after git or an editor changed its line ends or its BOM."""
+    text = text_stream(data).read()
+    return {
+        hashlib.sha256(text.replace("\n", end).encode(codec)).hexdigest()
+        for end in ("\n", "\r\n")
+        for codec in ("utf-8", "utf-8-sig")
+    }
+
+
+FIRST_BYTE = re.compile(rb"(?:\xef\xbb\xbf)?\s*(.?)")
+NOT_SPACE = re.compile(r"[^ \t\n]")
+CODE_FENCE = re.compile(r"^[ \t]*```", re.MULTILINE)
+
+
+def decode(source: Source, data: bytes) -> Document:
     """Tell the syntax by content, so that a file's name does not matter."""
     if data.startswith(b"PK\x03\x04"):
-        return Content(source, "zip", [Archive(data)])
-    text = utf8(data)
-    first = NOT_SPACE.search(text)
+        return Document(source=source, syntax="zip", values=[Archive(data)])
+    start = FIRST_BYTE.match(data)
+    first = start[1] if start else b""
     if not first:
-        raise InputError(EMPTY())
-    if first[0] == "<":
-        return Content(source, "xml", [parse_xml(text.lstrip())])
-    if first[0] not in "{[/" and "```" not in text:
-        return Content(source, "other", [None])
-    return parse_json(source, text)
+        raise InputError(FILE_IS_EMPTY())
+    if first == b"<":
+        root = parse_xml(text_stream(data).read().lstrip())
+        return Document(source=source, syntax="xml", values=[root])
+    if first in b"{[/`":
+        return parse_json(source, data)
+    return Document(source=source, syntax="text", values=[data])
 
 
-def utf8(data: bytes) -> str:
-    try:
-        return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig").read()
-    except UnicodeDecodeError as error:
-        raise InputError(NOT_UTF8(), Where(line=data.count(b"\n", 0, error.start) + 1)) from None
-
-
-def parse_json(source: Source, text: str) -> Content:
-    """Read JSON or JSON Lines: values that follow one another."""
+def parse_json(source: Source, data: bytes) -> Document:
+    """Read JSON or JSON Lines: values that follow one another. A key twice is refused."""
     flaws: set[type] = set()
 
-    def unique(items: list[tuple[str, Any]]) -> dict[str, Any] | Repeated:
+    def unique(items: list[tuple[str, Any]]) -> dict[str, Any] | RepeatedKey:
         fields = dict(items)
         if len(fields) == len(items):
             return fields
-        flaws.add(Repeated)
-        return Repeated(Counter(key for key, _ in items).most_common(1)[0][0])
+        flaws.add(RepeatedKey)
+        return RepeatedKey(key=Counter(key for key, _ in items).most_common(1)[0][0])
 
     def finite(written: str) -> float | NonFinite:
-        if math.isfinite(value := float(written)):
+        value = float(written)
+        if math.isfinite(value):
             return value
         flaws.add(NonFinite)
         return NonFinite(written)
 
     decoder = json.JSONDecoder(object_pairs_hook=unique, parse_float=finite, parse_constant=finite)
-    values, lines, line, start, end = [], [], 1, 0, 0
+    text = text_stream(data).read()
+    values, lines = [], []
+    line, start, end = 1, 0, 0
     try:
         while found := NOT_SPACE.search(text, end):
             line += text.count("\n", start, found.start())
@@ -643,43 +2557,38 @@ def parse_json(source: Source, text: str) -> Content:
             values.append(value)
             lines.append(line)
     except json.JSONDecodeError as error:
-        raise InputError(syntax_slip(error), Where(line=error.lineno)) from None
+        raise InputError(json_slip(error), Where(line=error.lineno)) from None
     except ValueError as error:  # an integer of thousands of digits
-        raise InputError(UNPARSED(syntax="JSON", detail=str(error))) from None
-    content = Content(source, "json", values, lines, NonFinite not in flaws)
-    if Repeated in flaws:
-        refuse_flaws(content, Repeated)
-    return content
+        raise InputError(SYNTAX_IS_INVALID(syntax="JSON", detail=str(error))) from None
 
-
-def syntax_slip(error: json.JSONDecodeError) -> Phrase:
-    rest = error.doc[error.pos :].strip()
-    if is_fenced(error.doc):
-        return FENCED()
-    if error.msg.startswith("Unterminated string") or not re.search(r"[\]}\n]", rest):
-        return CUT_SHORT()
-    return BAD_JSON(
-        column=error.colno,
-        near=" ".join(error.doc[max(0, error.pos - 20) : error.pos + 20].split()),
+    document = Document(
+        source=source, syntax="json", values=values, lines=lines, finite=NonFinite not in flaws
     )
+    if RepeatedKey in flaws:
+        refuse_flaws(document, RepeatedKey)
+    return document
 
 
-def is_fenced(text: str) -> bool:
-    return bool(re.search(r"^[ \t]*```", text, re.MULTILINE))
+def json_slip(error: json.JSONDecodeError) -> Phrase:
+    """The likely cause of a syntax error."""
+    if CODE_FENCE.search(error.doc):
+        return FILE_IS_FENCED()
+    rest = error.doc[error.pos :].strip()
+    if error.msg.startswith("Unterminated string") or not re.search(r"[\]}\n]", rest):
+        return FILE_IS_CUT_SHORT()
+    near = error.doc[max(0, error.pos - 20) : error.pos + 20]
+    return JSON_IS_INVALID(column=error.colno, near=" ".join(near.split()))
 
 
-def refuse_flaws(content: Content, flaw: type) -> None:
-    """Find where the parser's hooks saw a flaw. This walk is slow, so it runs only once they have seen one."""
+def refuse_flaws(document: Document, flaw: type) -> None:
+    """Find where the parser saw a flaw. This walk is slow, so it runs only once it has seen one."""
     errors = InputError()
 
     def walk(value: Any, where: Where) -> None:
-        if type(value) is flaw:
-            errors.add(
-                KEY_TWICE(key=value.key)
-                if isinstance(value, Repeated)
-                else NOT_FINITE(found=value),
-                where,
-            )
+        if type(value) is RepeatedKey and flaw is RepeatedKey:
+            errors.add(KEY_APPEARS_TWICE(key=value.key), where)
+        elif type(value) is flaw:
+            errors.add(NUMBER_IS_NOT_FINITE(found=value), where)
         elif type(value) is dict:
             for key, item in value.items():
                 walk(item, Where(path=key).within(where))
@@ -687,31 +2596,45 @@ def refuse_flaws(content: Content, flaw: type) -> None:
             for index, item in enumerate(value):
                 walk(item, where._replace(path=f"{where.path}[{index}]"))
 
-    for index, value in enumerate(content.values):
-        walk(value, content.line(index))
+    for index, value in enumerate(document.values):
+        walk(value, document.line(index))
     errors.raise_if_any()
 
 
+CONTROL_REFERENCE = re.compile(r"&#(?:0*(?!13;)([12]?\d|3[01])|x0*(?![dD];)(1?[\da-fA-F]));")
+
+
 def parse_xml(text: str) -> Any:
+    """The root element. A DOCTYPE is refused, since its entities can expand without end."""
     from xml.etree import ElementTree
 
     class NoDoctype(ElementTree.TreeBuilder):
         def doctype(self, *_: object) -> None:
-            raise InputError(DOCTYPE())
+            raise InputError(XML_HAS_DOCTYPE())
 
     def picture(reference: re.Match[str]) -> str:
-        return visible(chr(int(reference[1]) if reference[1] else int(reference[2], 16)))
+        decimal, hexadecimal = reference.groups()
+        return visible(chr(int(decimal) if decimal else int(hexadecimal, 16)))
 
     # XML forbids control characters, yet test runners copy terminal colours into failure text.
-    text = re.sub(
-        r"&#(?:0*(?!13;)([12]?\d|3[01])|x0*(?![dD];)(1?[\da-fA-F]));", picture, visible(text)
-    )
+    text = CONTROL_REFERENCE.sub(picture, visible(text))
     try:
         return ElementTree.fromstring(text, ElementTree.XMLParser(target=NoDoctype()))
     except ElementTree.ParseError as error:
-        raise InputError(
-            UNPARSED(syntax="XML", detail=str(error)), Where(line=error.position[0])
-        ) from None
+        says = SYNTAX_IS_INVALID(syntax="XML", detail=str(error))
+        raise InputError(says, Where(line=error.position[0])) from None
+
+
+def parse_toml(data: bytes) -> dict[str, Any]:
+    import tomllib
+
+    text = text_stream(data).read()
+    try:
+        return tomllib.loads(text)
+    except ValueError as error:
+        if CODE_FENCE.search(text):
+            raise InputError(FILE_IS_FENCED()) from None
+        raise InputError(TOML_IS_INVALID(detail=str(error))) from None
 
 
 class Archive:
@@ -723,75 +2646,72 @@ class Archive:
         import zipfile
 
         self.data = data
-        with self.reading():
+        with self.unpacking():
             self.zip = zipfile.ZipFile(io.BytesIO(data))
         self.members = {member.filename: member for member in self.zip.infolist()}
         if sum(member.file_size for member in self.members.values()) > MAX_BYTES:
-            raise InputError(OVER_BYTES())
+            raise InputError(FILE_IS_TOO_LARGE())
 
     @staticmethod
     @contextmanager
-    def reading() -> Iterator[None]:
+    def unpacking() -> Iterator[None]:
         try:
             yield
         except ImportError:
-            raise InputError(NEEDS_ZSTD()) from None
+            raise InputError(LOG_NEEDS_ZSTANDARD()) from None
         except MemoryError:
             raise
         except Exception as error:  # each decompressor has error types of its own
-            raise InputError(UNPARSED(syntax="zip", detail=str(error))) from None
+            raise InputError(SYNTAX_IS_INVALID(syntax="zip", detail=str(error))) from None
 
     def read(self, name: str) -> bytes:
         """No more than the member's declared size, which is what the limit was checked against."""
         member = self.members[name]
-        with self.reading():
+        with self.unpacking():
             if member.compress_type != self.ZSTANDARD:
                 return self.zip.open(member).read(member.file_size)
             import struct
 
             from compression import zstd  # type: ignore[import-not-found,unused-ignore]
 
-            # zipfile stops after one Zstandard frame, and Inspect writes several for a large member.
-            start = (
-                member.header_offset
-                + 30
-                + sum(struct.unpack_from("<HH", self.data, member.header_offset + 26))
-            )
-            return bytes(
-                zstd.open(io.BytesIO(self.data[start : start + member.compress_size])).read(
-                    member.file_size
-                )
-            )
+            # zipfile stops after one Zstandard frame, and Inspect writes several for a large
+            # member. So skip the local header, with its name and extra field, and read them all.
+            lengths = struct.unpack_from("<HH", self.data, member.header_offset + 26)
+            start = member.header_offset + 30 + sum(lengths)
+            frames = io.BytesIO(self.data[start : start + member.compress_size])
+            return bytes(zstd.open(frames).read(member.file_size))
 
 
-class Kind(NamedTuple):
-    """The types that a field may have, and how to ask for them."""
+# --- Typed fields ---
 
+
+class JsonType(NamedTuple):
+    """The types that a field may have."""
+
+    name: str  # WANTED has the words for it
     types: tuple[type, ...]
-    wanted: Text
 
-    def or_null(self) -> "Kind":
-        return Kind((*self.types, NULL), self.wanted)
-
-
-STRING = Kind((str,), Text("text in double quotes", "带双引号的字符串"))
-NAME = Kind((str, int), Text("non-empty text or an integer", "非空字符串或整数"))
-FLAG = Kind((bool,), Text("`true` or `false`, without quotes", "不带引号的 `true` 或 `false`"))
-INTEGER = Kind((int,), Text("an integer, without quotes", "不带引号的整数"))
-NUMBER = Kind(
-    (int, float, bool, NULL),
-    Text("a finite number without quotes, or `null`", "不带引号的有限数或 `null`"),
-)
-LIST = Kind((list,), Text("a list in square brackets", "用方括号括起的列表"))
-OBJECT = Kind((dict,), Text("an object in curly braces", "用花括号括起的对象"))
-ANYTHING = Kind((str, int, float, bool, list, dict, NULL), Text("any JSON value", "任意 JSON 值"))
+    def or_null(self) -> "JsonType":
+        return self._replace(types=(*self.types, NULL))
 
 
-def wrong(path: str, wanted: Text | Phrase, found: Any) -> InputError:
+ABSENT = object()
+NULL = type(None)
+STRING = JsonType("string", (str,))
+NAME = JsonType("name", (str, int))
+FLAG = JsonType("flag", (bool,))
+INTEGER = JsonType("integer", (int,))
+NUMBER = JsonType("number", (int, float, bool, NULL))
+LIST = JsonType("list", (list,))
+OBJECT = JsonType("object", (dict,))
+ANYTHING = JsonType("anything", (str, int, float, bool, list, dict, NULL))
+
+
+def wrong_value(path: str, wanted: Text, found: Any) -> InputError:
     if found is ABSENT:
-        return InputError(MISSING_FIELD(wanted=wanted), Where(path=path))
+        return InputError(FIELD_IS_MISSING(wanted=wanted), Where(path=path))
     written = shorten(json.dumps(found, ensure_ascii=False, default=str), 60)
-    return InputError(WRONG_VALUE(found=written, wanted=wanted), Where(path=path))
+    return InputError(VALUE_IS_WRONG(found=written, wanted=wanted), Where(path=path))
 
 
 def peek(value: Any, path: str, default: Any = None) -> Any:
@@ -803,32 +2723,37 @@ def peek(value: Any, path: str, default: Any = None) -> Any:
     return value
 
 
-def need(row: Any, path: str, kind: Kind) -> Any:
+def need(row: Any, path: str, kind: JsonType) -> Any:
+    """The value at a path, which must be there and of this type."""
     value = peek(row, path, ABSENT)
     if type(value) not in kind.types:
-        raise wrong(path, kind.wanted, value)
+        raise wrong_value(path, WANTED[kind.name], value)
     return value
 
 
-def may(row: Any, path: str, kind: Kind, default: Any = None) -> Any:
-    return default if peek(row, path) is None else need(row, path, kind)
+def may(row: Any, path: str, kind: JsonType, default: Any = None) -> Any:
+    """The value at a path, which must be of this type unless it is absent or null."""
+    value = peek(row, path)
+    if value is None:
+        return default
+    if type(value) not in kind.types:
+        raise wrong_value(path, WANTED[kind.name], value)
+    return value
 
 
-def lacks(names: Iterable[str], known: Collection[str]) -> list[str]:
-    """The names that are not among the known ones, in order."""
-    return list(filterfalse(known.__contains__, names))
-
-
-def suggest(name: str, known: Iterable[str]) -> Phrase:
-    import difflib
-
-    names = list(known)
-    nearest = difflib.get_close_matches(name.lower(), names[:2000], n=1)
-    return DID_YOU_MEAN(nearest=nearest[0]) if nearest else CHOOSE_FROM(names=names)
+def number(value: Any) -> float | None:
+    """A finite number, written as one or as text; else None."""
+    if value is None:
+        return None
+    try:
+        parsed = float(value)
+    except (TypeError, ValueError, OverflowError):
+        return None
+    return parsed if math.isfinite(parsed) else None
 
 
 def each(convert: Callable[[Any], T], rows: Iterable[Any], where: Locate) -> list[T]:
-    """Convert every row. Problems are gathered, and a place is worked out only for a row that has one."""
+    """Convert every row, gathering the problems. Only a row that has one is given its place."""
     converted, errors = [], InputError()
     for index, row in enumerate(rows):
         try:
@@ -839,44 +2764,539 @@ def each(convert: Callable[[Any], T], rows: Iterable[Any], where: Locate) -> lis
     return converted
 
 
-# === 4. Native files ===
+# --- What the readers share ---
 
-OVER_CASES = Text(
-    "{n} cases are over the limit of {limit}.\nSplit the suite, and gate each part.",
-    "用例数 {n} 超过上限 {limit}。\n请拆分用例集，分别比较。",
+
+@dataclass
+class Reading:
+    """How the runs are to be read: what the user said, and what the first file has settled."""
+
+    job: Job
+    fields: Settings  # [fields], with --field over it
+    used_scores: list[str]  # those that a limit, a pass mark or --scorer depends on
+    by_score: bool  # the user has said that scores decide
+    roles: dict[str, list[str]] | None = None
+    field_names: list[str] = field(default_factory=list)
+    numbered: bool = False  # the rows have positions, where a name was looked for
+    ranks: dict[str | None, str] = field(default_factory=dict)  # by fingerprint
+
+    def selection(self, role: str) -> dict[str, str]:
+        return self.job.baseline_where if role == "baseline" else self.job.candidate_where
+
+
+class Reader(NamedTuple):
+    """Reads one tool's files. `detect` is given the first JSON object, XML root or archive."""
+
+    name: str
+    syntax: str
+    detect: Callable[[Any], object]
+    read: Callable[[Document, Reading], Shard]
+
+
+READERS: list[Reader] = []
+
+
+def reader(name: str, syntax: str, detect: Callable[[Any], object]) -> Callable[[T], T]:
+    """Register a tool's reader."""
+
+    def register(read: Any) -> Any:
+        READERS.append(Reader(name=name, syntax=syntax, detect=detect, read=read))
+        return read
+
+    return register
+
+
+def drop_unmeasured(result: Result) -> None:
+    """A call that failed or came from a cache has no latency and no cost."""
+    if result.get("error") or result.get("cached"):
+        scores = result.get("scores") or {}
+        result["scores"] = {name: scores[name] for name in scores if not measures_the_call(name)}
+
+
+def at_lines(file: str, lines: Sequence[int]) -> Locate:
+    return lambda index: Where(file=file, line=lines[index])
+
+
+def at_indexes(where: Locate, indexes: Sequence[int]) -> Locate:
+    """The places of some of the rows."""
+    return lambda index: where(indexes[index])
+
+
+def check_objects(rows: list[Any], where: Locate) -> None:
+    if set(map(type, rows)) <= {dict}:
+        return
+    errors = InputError()
+    for index, row in enumerate(rows):
+        if type(row) is not dict:
+            errors.absorb(wrong_value("", WANTED["object"], row), where(index))
+    errors.raise_if_any()
+
+
+def checked_ids(ids: list[str], where: Locate, path: str = "id") -> list[str]:
+    """The same IDs, once none is blank or too long."""
+    errors = InputError()
+    for index, case_id in enumerate(ids):
+        if not case_id.strip():
+            errors.absorb(wrong_value(path, WANTED["name"], case_id), where(index))
+        elif len(case_id) > MAX_ID_LENGTH:
+            errors.add(ID_IS_TOO_LONG(n=len(case_id), limit=MAX_ID_LENGTH), where(index))
+    errors.raise_if_any()
+    return ids
+
+
+def refuse_repeated_trials(shards: list[Shard]) -> None:
+    refuse_repeats(
+        (case_id, shard.results[index].get("trial") or 0, shard.where(index))
+        for shard in shards
+        for index, case_id in enumerate(shard.ids)
+    )
+
+
+def refuse_repeats(rows: Iterable[tuple[str, int, Where]]) -> None:
+    """Name both places of each ID and trial that occurs twice."""
+    errors = InputError()
+    first: dict[tuple[str, int], Where] = {}
+    for case_id, trial, where in rows:
+        if (case_id, trial) in first:
+            errors.add(ID_APPEARS_TWICE(id=case_id, first=str(first[case_id, trial])), where)
+        else:
+            first[case_id, trial] = where
+    errors.raise_if_any()
+
+
+def runs_among(shards: list[Shard], reading: Reading) -> list[list[Shard]]:
+    """The shards in groups, each of which is one run of the tool."""
+    if reading.job.repeats or (shards and shards[0].source.role == "rerun"):
+        return [[shard] for shard in shards]
+    return [shards]
+
+
+def selected(columns: dict[str, list[str]], selection: dict[str, str]) -> list[int]:
+    """The indexes of the rows that have every selected value. To select none is refused."""
+    kept: Iterable[int] = range(len(next(iter(columns.values()), [])))
+    for key, wanted in selection.items():
+        if key not in columns:
+            raise InputError(SELECTION_KEY_IS_UNKNOWN(name=key, advice=suggest(key, columns)))
+        values = columns[key]
+        matches = [index for index in kept if values[index] == wanted]
+        if not matches:
+            choices = list(dict.fromkeys(values[index] for index in kept))
+            raise InputError(SELECTION_IS_EMPTY(name=key, value=wanted, values=choices))
+        kept = matches
+    return list(kept)
+
+
+# --- Tables of rows ---
+
+
+@dataclass
+class Table:
+    """Rows of any container, held by column. A nested field is a column under its dotted path."""
+
+    columns: dict[str, list[Any]]
+    size: int
+    where: Locate
+    delimiter: str = ""  # of a CSV file, in which every cell is text
+    path: str = ""  # where the rows are in a JSON file
+    known_texts: dict[str, list[str]] = field(default_factory=dict)
+
+    def texts(self, name: str) -> list[str]:
+        """A column as trimmed text, in which a missing value is empty."""
+        if name not in self.known_texts:
+            convert = str.strip if self.delimiter else cell_text
+            self.known_texts[name] = list(map(convert, self.columns[name]))
+        return self.known_texts[name]
+
+    def sample(self, name: str) -> list[Any]:
+        """The first of a column's cells that are not blank."""
+        filled = (cell for cell in self.columns[name] if not is_blank(cell))
+        return list(islice(filled, 50))
+
+    def only(self, indexes: list[int]) -> "Table":
+        columns = {name: [cells[i] for i in indexes] for name, cells in self.columns.items()}
+        where = at_indexes(self.where, indexes)
+        return replace(self, columns=columns, size=len(indexes), where=where, known_texts={})
+
+    def cell_place(self, index: int, name: str) -> Where:
+        return Where(path=name).within(self.where(index))
+
+
+class CutOff(str):
+    """Fills the cells that a short row of a CSV file lacks."""
+
+
+def cell_text(cell: Any) -> str:
+    """A JSON value as a CSV file would hold it."""
+    if type(cell) is str:
+        return cell.strip()
+    if cell is None:
+        return ""
+    return as_text(plain_number(cell) if type(cell) is float else cell)
+
+
+BLANKS = {"", "nan", "null", "none", "n/a", "na", "#n/a", "<na>", "-"}
+
+
+def is_blank(cell: Any) -> bool:
+    if isinstance(cell, str):
+        return len(cell) < 20 and cell.strip().lower() in BLANKS
+    return cell is None
+
+
+# === 10. The rules file ===
+
+
+class Setting(NamedTuple):
+    """A key of a TOML table. `read` gives its value, or None for one that is not `wanted`."""
+
+    read: Callable[[Any], Any]
+    wanted: Text
+
+
+FIELD_ROLES = (
+    *("rows", "id", "input", "expected", "output", "reason", "error", "trial"),
+    *("passed", "pass_when", "slice", "scores"),
 )
-LONG_ID = Text(
-    "An ID of {n} characters is over the limit of {limit}.\nGive the case a shorter name.",
-    "ID 长度为 {n} 个字符，超过上限 {limit}。\n请给用例取个短一些的名字。",
-)
-ID_TWICE = Text(
-    "{id} appears twice; the first is at {first}.\nGive each case its own ID, and each repeat its own `trial`.",
-    "{id} 重复出现，首次出现在 {first}。\n每个用例的 ID 必须唯一；同一用例的多次试验请用不同的 `trial` 区分。",
-)
-NOT_A_SUITE = Text(
-    'This is not a suite, which is a JSON object with `"cases"`, or one case a line.\n'
-    "If the files are swapped, pass this one to `--baseline` or `--candidate`.",
-    '这不是用例集。用例集应为带 `"cases"` 的 JSON 对象，或每行一个用例。\n'
-    "如果是参数传反了，请把它传给 `--baseline` 或 `--candidate`。",
-)
-NOT_A_RUN = Text(
-    "This looks like a suite, not a run.\nThe files may be swapped: pass this one to `--suite`.",
-    "这看起来是用例集，而不是运行结果。\n参数可能传反了，请把它传给 `--suite`。",
-)
-USE_METADATA = Text(
-    "{advice} Free-form data goes under `metadata`.", "{advice}自定义数据请放在 `metadata` 下。"
-)
-AFTER_THE_END = Text(
-    "More JSON follows the end of the document.\nPass shards as separate files instead of joining them.",
-    "JSON 文档结束后还有多余内容。\n多个分片请分别传入，不要拼成一个文件。",
-)
-PASSED_WITH_ERROR = Text(
-    "This result has an error, yet is marked as passed.\nSet `passed` to `false`, or remove `error`.",
-    "该结果带有错误信息，却标记为通过。\n请把 `passed` 改为 `false`，或删除 `error`。",
-)
-UNKNOWN_FIELDS = Text(
-    "Unknown fields in the runs were ignored: {names}.", "已忽略运行结果中的未知字段：{names}。"
-)
+
+
+def rule_keys() -> dict[str, dict[str, Setting]]:
+    """Every key of every table of the rules file."""
+    rate = Setting(read=decimal_if(lambda x: 0 <= x <= 1), wanted=WANTED["rate"])
+    alpha = Setting(read=decimal_if(lambda x: 0 < x < 1), wanted=WANTED["alpha"])
+    decimal = Setting(read=decimal_if(lambda x: number(x) is not None), wanted=WANTED["decimal"])
+    count = Setting(read=whole_from(0), wanted=WANTED["count"])
+    names = Setting(read=read_names, wanted=WANTED["names"])
+    pass_limits = {"max_drop": rate, "min_pass_rate": rate, "max_regressions": count}
+    return {
+        "critical": {
+            "ids": names,
+            "slices": names,
+            "min_share": Setting(read=decimal_if(lambda x: 0 < x <= 1), wanted=WANTED["share"]),
+        },
+        "overall": {"alpha": alpha, **pass_limits},
+        "steady": {
+            "alpha": alpha,
+            "failures": Setting(read=whole_from(1), wanted=WANTED["positive"]),
+        },
+        "slices": {"min_cases": count, **pass_limits},
+        "scores": {
+            "better": Setting(read=one_of("higher", "lower"), wanted=WANTED["direction"]),
+            "pass_at": decimal,
+            "max_worsening": Setting(read=read_allowance, wanted=WANTED["allowance"]),
+            "alpha": alpha,
+            "min": decimal,
+            "max": decimal,
+            "percentile": Setting(
+                read=decimal_if(lambda x: 0 < x <= 100), wanted=WANTED["percentile"]
+            ),
+            "max_unscored": count,
+        },
+        "cases": {
+            "max_new": count,
+            "allow_added": Setting(read=read_flag, wanted=WANTED["flag"]),
+            "retired": names,
+            "max_error_rate": rate,
+            "max_skip_rate": rate,
+        },
+        "waivers": {
+            "id": Setting(read=read_name, wanted=WANTED["name"]),
+            "reason": Setting(read=read_name, wanted=WANTED["string"]),
+            "expires": Setting(read=read_date, wanted=WANTED["date"]),
+        },
+        "fields": dict.fromkeys(FIELD_ROLES, Setting(read=read_paths, wanted=WANTED["paths"]))
+        | {"pass_when": Setting(read=read_values, wanted=WANTED["values"])},
+    }
+
+
+def read_rules(source: Source, data: bytes) -> Rules:
+    """Read a rules file. An unknown key is refused, since a typo would turn a rule off."""
+    top, keys, errors = parse_toml(data), rule_keys(), InputError()
+    rules = Rules(source=source._replace(format="toml"), is_empty=not any(top.values()))
+
+    def group(kind: str, empty: Any, wanted: str) -> Any:
+        if type(top.get(kind, empty)) is type(empty):
+            return top.get(kind, empty)
+        errors.absorb(wrong_value(kind, WANTED[wanted], top[kind]))
+        return empty
+
+    for name in lacks(top, keys):
+        homes = [f"[{kind}] {name}" for kind in keys if name in keys[kind]]
+        advice = DID_YOU_MEAN(nearest=homes[0]) if homes else suggest(name, keys)
+        errors.add(NAME_IS_UNKNOWN(name=name, advice=advice))
+    for kind in ("critical", "overall", "steady", "cases", "fields"):
+        with errors.gathering(Where(path=kind)):
+            getattr(rules, kind).update(read_table(top.get(kind, {}), keys[kind], []))
+            if kind == "steady" and kind in top and len(rules.steady) != 1:
+                raise InputError(STEADY_RULE_NEEDS_ONE_KEY())
+    for name, given in group("slices", {}, "table").items():
+        with errors.gathering(Where(path=f'slices."{name}"')):
+            rules.slices[name] = read_table(given, keys["slices"], [])
+    for name, given in group("scores", {}, "table").items():
+        with errors.gathering(Where(path=f'scores."{name}"')):
+            rules.scores[name] = read_table(given, keys["scores"], ["better"])
+            check_score_keys(rules.scores[name])
+    for index, given in enumerate(group("waivers", [], "waivers")):
+        with errors.gathering(Where(path=f"waivers[{index}]")):
+            rules.waivers.append(Waiver(**read_table(given, keys["waivers"], keys["waivers"])))
+    errors.raise_if_any()
+    return rules
+
+
+def check_score_keys(settings: Settings) -> None:
+    """Refuse keys of a score's table that would have no effect, or no meaning together."""
+    if "alpha" in settings and "percentile" in settings:
+        raise InputError(ALPHA_EXCLUDES_PERCENTILE())
+    if "alpha" in settings and "max_worsening" not in settings:
+        raise InputError(KEY_NEEDS_A_LIMIT(key="alpha", limits=["max_worsening"]))
+    limits = ["min", "max", "max_worsening"]
+    if "percentile" in settings and not settings.keys() & limits:
+        raise InputError(KEY_NEEDS_A_LIMIT(key="percentile", limits=limits))
+
+
+def read_table(given: Any, known: dict[str, Setting], required: Iterable[str]) -> Settings:
+    """A TOML table with every value read. Unknown keys and wrong values are refused."""
+    if type(given) is not dict:
+        raise wrong_value("", WANTED["table"], given)
+    settings, errors = {}, InputError()
+    for key, value in given.items():
+        if key not in known:
+            errors.add(NAME_IS_UNKNOWN(name=key, advice=suggest(key, known)), Where(path=key))
+            continue
+        settings[key] = known[key].read(value)
+        if settings[key] is None:
+            errors.absorb(wrong_value(key, known[key].wanted, value))
+    for key in lacks(required, given):
+        errors.absorb(wrong_value(key, known[key].wanted, ABSENT))
+    errors.raise_if_any()
+    return settings
+
+
+def decimal_if(accept: Callable[[float], bool]) -> Callable[[Any], Fraction | None]:
+    """A reader of the numbers that a test accepts. It takes their decimals as written."""
+
+    def read(value: Any) -> Fraction | None:
+        if type(value) in (int, float) and accept(value):
+            return Fraction(repr(value))
+        return None
+
+    return read
+
+
+def whole_from(least: int) -> Callable[[Any], int | None]:
+    return lambda value: value if type(value) is int and value >= least else None
+
+
+def one_of(*words: str) -> Callable[[Any], str | None]:
+    return lambda value: value if value in words else None
+
+
+def read_flag(value: Any) -> bool | None:
+    return value if type(value) is bool else None
+
+
+def read_name(value: Any) -> str | None:
+    if type(value) in NAME.types and str(value).strip():
+        return str(value)
+    return None
+
+
+def read_names(value: Any) -> list[str] | None:
+    if type(value) is list and all(map(read_name, value)):
+        return [str(name) for name in value]
+    return None
+
+
+def read_paths(value: Any) -> list[str] | None:
+    """One field's path or several. "" turns a role off, and gives none."""
+    paths = value if type(value) is list else [value]
+    if all(type(path) is str for path in paths):
+        return [path.strip() for path in paths if path.strip()]
+    return None
+
+
+def read_values(value: Any) -> list[str] | None:
+    values = value if type(value) is list else [value]
+    if all(type(item) in (str, int, float, bool) for item in values):
+        return [as_text(item) for item in values if item != ""]
+    return None
+
+
+def read_allowance(value: Any) -> Allowance | None:
+    if type(value) is str:
+        percent = re.fullmatch(r"\s*([0-9]{1,9}(?:\.[0-9]{1,30})?)\s*[%％]\s*", value)
+        return Allowance(amount=Fraction(percent[1]) / 100, relative=True) if percent else None
+    amount = decimal_if(lambda x: 0 <= x < math.inf)(value)
+    return None if amount is None else Allowance(amount=amount, relative=False)
+
+
+def read_date(value: Any) -> str | None:
+    import datetime
+
+    with suppress(ValueError):
+        return datetime.date.fromisoformat(str(value)).isoformat()
+    return None
+
+
+# === 11. Inputs and native files ===
+
+# --- Every file of a job ---
+
+
+def read_inputs(job: Job) -> Inputs:
+    """Read every file, and show the problems of all of them at once."""
+    refuse_a_file_twice(job)
+    rules = load("rules", job.rules, read_rules) if job.rules else Rules()
+    reading = reading_for(job, rules)
+
+    errors, suite = InputError(), None
+    if job.suite:
+        with errors.gathering():
+            suite = load_suite(job.suite)
+    sides: dict[str, list[Shard]] = {}
+    paths = {"baseline": job.baseline, "candidate": job.candidate, "rerun": job.reruns}
+    for role in paths:
+        with errors.gathering():
+            sides[role] = read_side(role, paths[role], reading)
+        if any(problem.flags for problem in errors.problems):
+            break  # the other files would only raise the same question
+    errors.raise_if_any()
+
+    baseline, candidate, reruns = sides.values()
+    if not job.alone:
+        check_sides(baseline, candidate, reruns)
+    check_pass_when(baseline + candidate, reading)
+    rules.former_ids = former_ids(baseline or candidate, candidate, reading)
+    rename_in_rules(rules)
+    base_suite = load_suite(job.base_suite) if job.base_suite else None
+    return Inputs(
+        rules=rules,
+        suite=renamed_suite(suite, rules.former_ids),
+        base_suite=renamed_suite(base_suite, rules.former_ids),
+        baseline=baseline,
+        candidate=candidate,
+        reruns=reruns,
+    )
+
+
+def reading_for(job: Job, rules: Rules) -> Reading:
+    marked = [name for name, settings in rules.scores.items() if "pass_at" in settings]
+    deciding = marked if job.scorer is None else [job.scorer, *marked]
+    gated = [name for name, settings in rules.scores.items() if settings.keys() & RULES.keys()]
+    return Reading(
+        job=job,
+        fields=rules.fields | job.fields,
+        used_scores=deciding + gated,
+        by_score=bool(deciding),
+    )
+
+
+def refuse_a_file_twice(job: Job) -> None:
+    """One file may be named twice only as both sides, with different rows selected for each."""
+    if job.baseline_where == job.candidate_where:
+        groups = [job.baseline + job.candidate + job.reruns + job.init]
+    else:
+        groups = [job.baseline, job.candidate + job.reruns]
+    for paths in groups:
+        seen: dict[object, str] = {}
+        for path in paths:
+            identity = identity_of(path)
+            if identity in seen:
+                raise InputError(FILE_IS_NAMED_TWICE(other=seen[identity]), Where(file=path))
+            seen[identity] = path
+
+
+def identity_of(path: str) -> object:
+    """What is the same for every name and link of one file."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return object()  # reading it will say what is wrong
+    if status.st_ino:
+        return status.st_dev, status.st_ino
+    return os.path.realpath(path)
+
+
+def read_side(role: str, paths: list[str], reading: Reading) -> list[Shard]:
+    """Read the files of one role, in the order of their names, and give every result its ID."""
+    errors, shards = InputError(), []
+    for path in sorted(paths, key=lambda path: (os.path.basename(path), path)):
+        with errors.gathering():
+            shards.append(load(role, path, partial(read_shard, reading)))
+        if any(problem.flags for problem in errors.problems):
+            break
+    errors.raise_if_any()
+    formats = sorted({shard.source.format for shard in shards})
+    if len(formats) > 1:
+        raise InputError(FORMATS_ARE_MIXED(names=formats), Where(file=", ".join(paths)))
+    for run in runs_among(shards, reading):
+        identify(run, reading)
+    return shards
+
+
+def read_shard(reading: Reading, source: Source, data: bytes) -> Shard:
+    document = decode(source, data)
+    name, read = choose_reader(document, reading)
+    shard = read(document._replace(source=source._replace(format=name)), reading)
+    if not shard.results:
+        raise InputError(FILE_IS_EMPTY())
+    if reading.selection(source.role) and not shard.selection:
+        raise InputError(FORMAT_CANNOT_BE_SELECTED_FROM(format=name))
+    unused = lacks(reading.fields, ["input"] if name == "promptfoo" else [])
+    if unused and name != "rows":
+        shard.notices.append(Notice("unused_fields", FIELDS_HAVE_NO_EFFECT(names=unused)))
+    return shard
+
+
+def choose_reader(
+    document: Document, reading: Reading
+) -> tuple[str, Callable[[Document, Reading], Shard]]:
+    """The format's name and its reader. What the user says beats what a file looks like."""
+    if document.syntax == "text":
+        return "rows", read_rows
+    is_json = document.syntax == "json"
+    names = set(document.top) if is_json and type(document.top) is dict else set()
+    if names >= {"suite", "run"}:
+        return "native", read_native
+    if is_json and (reading.fields.get("rows") or reading.fields.get("passed")):
+        return "rows", read_rows
+
+    could_be_a_tools = bool(names) and "suite" not in names and not names >= {"id", "passed"}
+    if could_be_a_tools or not is_json:
+        for known in READERS:
+            if known.syntax == document.syntax and known.detect(document.top):
+                return known.name, known.read
+    if not is_json:
+        raise InputError(FORMAT_IS_UNKNOWN(names=list(dict.fromkeys(r.name for r in READERS))))
+    if reading.fields or not reading.job.suite:
+        return "rows", read_rows
+    if names & {"suite", "run", "results", "cases", "id", "passed"}:
+        return "native", read_native  # near enough for its checks to say what is wrong
+    raise InputError(JSON_BESIDE_A_SUITE_IS_NOT_NATIVE())
+
+
+def check_sides(baseline: list[Shard], candidate: list[Shard], reruns: list[Shard]) -> None:
+    """Refuse sides that could never block, and a rerun that is really the baseline."""
+    for shard in candidate:
+        if (shard.selection or baseline[0].selection) and starts_alike(shard, baseline):
+            raise InputError(SELECTIONS_OVERLAP(), shard.where(0))
+    baseline_hashes = {shard.source.sha256 for shard in baseline}
+    for shard in reruns:
+        if shard.source.sha256 in baseline_hashes:
+            raise InputError(RERUN_IS_THE_BASELINE(), Where(file=shard.source.path))
+    if baseline[0].table and candidate[0].table:
+        check_shared_ids(baseline, candidate)
+
+
+def starts_alike(shard: Shard, others: list[Shard]) -> bool:
+    """Whether a shard begins with the very row that one of the others does."""
+    identity, place = identity_of(shard.source.path), shard.where(0)._replace(file="")
+    return any(
+        identity_of(other.source.path) == identity and other.where(0)._replace(file="") == place
+        for other in others
+    )
+
+
+# --- Native files ---
 
 SUITE_FIELDS = {"suite": STRING, "cases": LIST, "metadata": ANYTHING}
 CASE_FIELDS = {
@@ -909,2139 +3329,2901 @@ RESULT_FIELDS = {
 }
 
 
-def read_suite(content: Content) -> Suite:
-    top = content.values[0]
-    names = {name.lower() for name in top} if type(top) is dict else set()
-    if names & {"run", "results", "passed", "failures"} or not names & {
-        "suite",
-        "cases",
-        "id",
-        "prompt",
-    }:
-        raise InputError(NOT_A_SUITE())
+def load_suite(path: str) -> Suite:
+    return load("suite", path, read_suite)
+
+
+def read_suite(source: Source, data: bytes) -> Suite:
+    """A suite is reviewed configuration, so an unknown field is refused."""
+    document = decode(source, data)
+    if document.syntax == "text" and CODE_FENCE.search(text_stream(data).read()):
+        raise InputError(FILE_IS_FENCED())
+    names = {name.lower() for name in document.top} if type(document.top) is dict else set()
+    of_a_run = names & {"run", "results", "passed", "failures"}
+    if of_a_run or not names & {"suite", "cases", "id", "prompt"}:
+        raise InputError(FILE_IS_NOT_A_SUITE())
     if "cases" in names or not names & {"id", "prompt"}:
-        check_rows([top], SUITE_FIELDS, [], content.line, closed=True)
-    header, rows, where = split_header(content, "cases", required=["suite"])
+        check_fields([document.top], SUITE_FIELDS, [], document.line, closed=True)
+
+    header, rows, where = split_header(document, "cases", required=["suite"])
     if len(rows) > MAX_CASES:
-        raise InputError(OVER_CASES(n=len(rows), limit=MAX_CASES))
-    if "tags" in check_rows(rows, CASE_FIELDS, ["id"], where, closed=True):
+        raise InputError(TOO_MANY_CASES(n=len(rows), limit=MAX_CASES))
+    if "tags" in check_fields(rows, CASE_FIELDS, ["id"], where, closed=True):
         each(check_tags, rows, where)
-    ids = take_ids(rows, where)
-    cases = dict(zip(ids, map(Case, ids, rows), strict=True))
+    ids = checked_ids([str(row.pop("id")) for row in rows], where)
+    cases = {case_id: Case(case_id, **row) for case_id, row in zip(ids, rows, strict=True)}
     if len(cases) < len(ids):
-        refuse_repeats((case_id, None, where(index)) for index, case_id in enumerate(ids))
-    return Suite(header.get("suite"), cases, content.source)
+        refuse_repeats((case_id, 0, where(index)) for index, case_id in enumerate(ids))
+    return Suite(version=header.get("suite"), cases=cases, source=source, data=data)
 
 
 def check_tags(row: dict[str, Any]) -> None:
-    for tag in row.get("tags") or ():
+    row["tags"] = row.get("tags") or ()
+    for tag in row["tags"]:
         if type(tag) is not str or not tag:
-            raise wrong("tags", STRING.wanted, tag)
+            raise wrong_value("tags", WANTED["string"], tag)
 
 
-def read_native(content: Content) -> tuple[Shard, set[str]]:
-    """One file of a run, and the names of the unknown fields that were dropped from it."""
-    if any(map(belongs_in_suite, content.values[:2])):
-        raise InputError(NOT_A_RUN())
-    header, rows, where = split_header(content, "results", required=["suite", "run"])
-    check_rows([header], RUN_FIELDS, [], content.line)
-    names = check_rows(rows, RESULT_FIELDS, ["id", "passed"], where)
-    if names & {"error", "scores"}:
+def read_native(document: Document, _: Reading) -> Shard:
+    """A run is written by a program, so an unknown field is dropped and named."""
+    if any(map(belongs_in_a_suite, document.values[:2])):
+        raise InputError(FILE_IS_NOT_A_RUN())
+    header, rows, where = split_header(document, "results", required=["suite", "run"])
+    check_fields([header], RUN_FIELDS, [], document.line)
+    keys = check_fields(rows, RESULT_FIELDS, ["id", "passed"], where)
+    if keys & {"error", "scores"}:
         each(check_result, rows, where)
-    unknown = names - RESULT_FIELDS.keys()
+
+    unknown = keys - RESULT_FIELDS.keys()
     for row in rows:
         row.setdefault("output", None)
-    for row in rows if unknown else ():
-        for name in unknown.intersection(row):
-            del row[name]
-    about_run = Header(*map(header.get, Header._fields))
-    shard = Shard(content.source, about_run, take_ids(rows, where), rows, where, names - unknown)
-    return shard, unknown | (header.keys() - RUN_FIELDS.keys())
+    if unknown:
+        for row in rows:
+            for key in unknown.intersection(row):
+                del row[key]
+    ignored = sorted(unknown | (header.keys() - RUN_FIELDS.keys()))
+    metadata = header.get("metadata")
+    return Shard(
+        source=document.source,
+        results=rows,
+        where=where,
+        ids=checked_ids([str(row.pop("id")) for row in rows], where),
+        keys=keys - unknown,
+        suite=header.get("suite"),
+        suite_sha256=header.get("suite_sha256"),
+        run=header.get("run"),
+        grader=header.get("grader"),
+        pass_flag=["passed"],
+        metadata=metadata,
+        setup=metadata if type(metadata) is dict else {},
+        notices=[Notice("unknown_fields", FIELDS_WERE_IGNORED(names=ignored))] if ignored else [],
+    )
 
 
-def check_result(row: dict[str, Any]) -> None:
-    if row.get("error") and row["passed"]:
-        raise InputError(PASSED_WITH_ERROR())
-    if row.get("scores"):
-        row["scores"] = checked_scores(row["scores"], bool(row.get("error")))
-
-
-def belongs_in_suite(row: Any) -> bool:
+def belongs_in_a_suite(row: Any) -> bool:
     names = set(row) if type(row) is dict else set()
-    of_a_run = names & {"run", "results", "passed", "output"}
-    return not of_a_run and bool(names & {"cases", "prompt", "expected", "critical"})
+    if names & {"run", "results", "passed", "output"}:
+        return False
+    return bool(names & {"cases", "prompt", "expected", "critical"})
 
 
-def split_header(content: Content, key: str, required: list[str]) -> tuple[Any, list[Any], Locate]:
-    """A file's top-level fields, its rows, and their places: from one JSON object, or from JSON Lines."""
-    if not content.finite:
-        refuse_flaws(content, NonFinite)
-    top, file, lines = content.values[0], content.source.path, content.lines
-    has_header = key in top or not {name.lower() for name in top} & {
-        "id",
-        "passed",
-        "prompt",
-        "output",
-    }
-    if has_header and (key in top or len(content.values) == 1):
-        if len(content.values) > 1:
-            raise InputError(AFTER_THE_END(), content.line(1))
+def check_result(row: Any) -> None:
+    """Refuse a pass with an error, and keep only the scores that were measured."""
+    if row.get("error") and row["passed"]:
+        raise InputError(RESULT_PASSED_WITH_ERROR())
+    if not row.get("scores"):
+        return
+    measured = {}
+    for name, value in row["scores"].items():
+        if type(value) not in NUMBER.types or abs(value or 0) > sys.float_info.max:
+            raise wrong_value(f"scores.{name}", WANTED["number"], value)
+        if value is not None:
+            measured[name] = int(value) if type(value) is bool else value
+    row["scores"] = measured
+    drop_unmeasured(row)
+
+
+def split_header(document: Document, key: str, required: list[str]) -> tuple[Any, Any, Locate]:
+    """A file's top-level fields, its rows and their places, from one object or from JSON Lines."""
+    if not document.finite:
+        refuse_flaws(document, NonFinite)
+    top = document.top
+    is_a_row = key not in top and {name.lower() for name in top} & ROW_ONLY_FIELDS
+    if not is_a_row and (key in top or len(document.values) == 1):
+        header = document.only()
         for name in required:
-            need(top, name, STRING)
-        rows, where = need(top, key, LIST), content.item(key)
+            need(header, name, STRING)
+        rows, where = need(header, key, LIST), document.items_at(key)
     else:
-        rows, where = (
-            content.values[has_header:],
-            lambda index: Where(file, lines[index + has_header]),
-        )
+        first = 0 if is_a_row else 1
+        header, rows = {} if is_a_row else top, document.values[first:]
+        where = at_lines(document.source.path, document.lines[first:])
     if not rows:
-        raise InputError(EMPTY())
-    return top if has_header else {}, rows, where
+        raise InputError(FILE_IS_EMPTY())
+    return header, rows, where
 
 
-def check_rows(
+ROW_ONLY_FIELDS = {"id", "passed", "prompt", "output"}
+
+
+def check_fields(
     rows: list[Any],
-    kinds: dict[str, Kind],
+    kinds: dict[str, JsonType],
     required: list[str],
     where: Locate,
     closed: bool = False,
 ) -> set[str]:
-    """Check the type of every known field, and return the names in use. If `closed`, refuse the unknown ones."""
-    errors = InputError()
-    for index, row in enumerate(rows):
-        if type(row) is not dict:
-            errors.absorb(wrong("", OBJECT.wanted, row), where(index))
-    errors.raise_if_any()
+    """Check the type of every known field, and give the names in use. `closed` refuses others."""
+    check_objects(rows, where)
     names: set[str] = set().union(*rows)
-    for index, row in enumerate(rows if closed and names - kinds.keys() else ()):
-        for name in lacks(row, kinds):
-            advice = (
-                USE_METADATA(advice=suggest(name, kinds)) if errors.total < MAX_PROBLEMS else None
-            )
-            errors.add(
-                UNKNOWN_NAME(name=name, advice=advice), Where(path=name).within(where(index))
-            )
-    for name, kind in kinds.items():  # a field at a time, which skips those that cannot be wrong
-        if name in required or (name in names and kind is not ANYTHING):
-            found = {type(row.get(name, ABSENT)) for row in rows}
-            misfits = found.difference(kind.types, () if name in required else [type(ABSENT)])
-            for index, row in enumerate(rows if misfits else ()):
-                if type(row.get(name, ABSENT)) in misfits:
-                    errors.absorb(wrong(name, kind.wanted, row.get(name, ABSENT)), where(index))
+    errors = InputError()
+    if closed and names - kinds.keys():
+        for index, row in enumerate(rows):
+            for name in lacks(row, kinds):
+                errors.add(
+                    unknown_field(name, kinds, errors), Where(path=name).within(where(index))
+                )
+
+    for name, kind in kinds.items():  # a field at a time, so that those not in use cost nothing
+        if name not in required and (name not in names or kind is ANYTHING):
+            continue
+        allowed = {*kind.types} if name in required else {*kind.types, type(ABSENT)}
+        if {type(row.get(name, ABSENT)) for row in rows} <= allowed:
+            continue
+        for index, row in enumerate(rows):
+            value = row.get(name, ABSENT)
+            if type(value) not in allowed:
+                errors.absorb(wrong_value(name, WANTED[kind.name], value), where(index))
     errors.raise_if_any()
     return names
 
 
-def take_ids(rows: list[Any], where: Locate) -> list[str]:
-    ids, errors = [str(row.pop("id")) for row in rows], InputError()
-    for index, case_id in enumerate(ids):
-        if not case_id.strip():
-            errors.absorb(wrong("id", NAME.wanted, case_id), where(index))
-        elif len(case_id) > MAX_ID_LENGTH:
-            errors.add(LONG_ID(n=len(case_id), limit=MAX_ID_LENGTH), where(index))
-    errors.raise_if_any()
-    return ids
+def unknown_field(name: str, known: Iterable[str], errors: InputError) -> Phrase:
+    will_be_shown = errors.total < MAX_PROBLEMS  # finding the nearest name is slow
+    advice = suggest(name, known if will_be_shown else ())
+    return NAME_IS_UNKNOWN(name=name, advice=USE_METADATA(advice=advice))
 
 
-def checked_scores(scores: dict[str, Any], errored: bool) -> dict[str, float]:
-    """The scores that were measured. A failed call's latency and cost measure nothing."""
-    measured = {}
-    for name, value in scores.items():
-        if type(value) not in NUMBER.types or abs(value or 0) > sys.float_info.max:
-            raise wrong(f"scores.{name}", NUMBER.wanted, value)
-        if value is not None and not (errored and name.startswith(("latency", "cost"))):
-            measured[name] = int(value) if type(value) is bool else value
-    return measured
+# === 12. Other tools' files ===
+
+# --- The steps that all of them share ---
 
 
-def refuse_repeats(rows: Iterable[tuple[str, int | None, Where]]) -> None:
-    """Name both places of each ID and trial that occurs twice."""
-    errors = InputError()
-    first: dict[tuple[str, int], Where] = {}
-    for case_id, trial, where in rows:
-        key = (case_id, trial or 0)
-        if key in first:
-            errors.add(ID_TWICE(id=case_id, first=str(first[key])), where)
-        first.setdefault(key, where)
-    errors.raise_if_any()
+def shard_of(document: Document, rows: list[Row], where: Locate, **about: Any) -> Shard:
+    """A shard of a tool's rows, which `identify` then gives their IDs."""
+    results = [row.result for row in rows]
+    names = dict.fromkeys(chain.from_iterable(row.written_scores or () for row in rows))
+    about.setdefault("default_score", next(iter(names), None))
+    return Shard(
+        source=document.source,
+        results=results,
+        where=where,
+        rows=rows,
+        keys=set().union(*results),
+        score_names=list(names),
+        **about,
+    )
 
 
-# === 5. Other tools ===
-
-UNKNOWN_FORMAT = Text(
-    "The file is in no known format.\nKnown: native JSON or JSON Lines (with `suite`, `run` and `results`), {names}.",
-    "无法识别文件格式。\n支持：原生 JSON 或 JSON Lines（含 `suite`、`run`、`results`）、{names}。",
-)
-MIXED_FORMATS = Text(
-    "The files of one side are in different formats: {names}.\nPass only the shards of one run.",
-    "同一侧的文件格式不一致：{names}。\n请只传入同一次运行的分片。",
-)
-TOTALS_ONLY = Text(
-    "The file has totals, but no result for each case.\nPass {instead} instead.",
-    "文件里只有汇总数据，没有逐条用例的结果。\n请改传 {instead}。",
-)
-UNFINISHED = Text(
-    "The run did not finish: {sign}.\nRun it again, to the end.",
-    "这次运行没有跑完：{sign}。\n请重新完整运行一遍。",
-)
-TOO_FEW = Text("it has {n} of {planned} planned results", "计划 {planned} 条结果，实际只有 {n} 条")
-NO_IDENTITY = Text(
-    "This case has neither a name nor an input that tells it from the others.\nGive it a name or a description.",
-    "该用例既没有名称，也没有可供区分的输入。\n请为它设置名称或描述。",
-)
-NO_SUCH_SCORER = Text(
-    "The file has no score {name} to decide by.\nBoth sides need the score that `--scorer` names. Found: {names}.",
-    "文件里没有可用于判定的分数 {name}。\n两侧都必须有 `--scorer` 指定的分数。现有：{names}。",
-)
-NO_SCORES = Text(
-    "The run has neither pass flags nor scores.\nGrade it before comparing.",
-    "运行结果里既没有通过标记，也没有分数。\n请先评分再比较。",
-)
-NEEDS_PASS_AT = Text(
-    "The score {name} is {value}, outside 0 to 1.\nSay which values pass with `--pass-at`.",
-    "分数 {name} 的值为 {value}，不在 0 到 1 之间。\n请用 `--pass-at` 指定及格线。",
-)
-PROMPTFOO_SHORT = Text(
-    "The run did not finish, or was filtered: it has {n} of the {planned} tests in its config.\n"
-    "Run it again, to the end. For a run filtered on purpose, pass its JSON Lines: `-o run.jsonl`.",
-    "这次运行没有跑完，或经过了筛选：配置里有 {planned} 个测试，结果只有 {n} 个。\n"
-    "请重新完整运行；如果是有意筛选，请改传 JSON Lines：`-o run.jsonl`。",
-)
-PROMPTFOO_XML = Text(
-    "This is promptfoo's XML export, which names cases by position.\nPass its JSON: `promptfoo eval -o run.json`.",
-    "这是 promptfoo 导出的 XML，其中的用例按位置命名，无法可靠配对。\n请改传 JSON：`promptfoo eval -o run.json`。",
-)
-SCORER_CHOSEN = Text(
-    "A case passes when {scorer} is at least {pass_at}. Scores that `--scorer` can name: {choices}.",
-    "{scorer} 不低于 {pass_at} 即为通过。`--scorer` 可选的分数：{choices}。",
-)
-EQUAL_INPUTS = Text(
-    "Cases with the same input and no name of their own were numbered in order: {ids}.",
-    "这些用例输入相同且没有各自的名称，已按顺序编号：{ids}。",
-)
-MERGED_ROWS = Text(
-    "Rows that share a name are one case, which passes only if all of them do: {ids}.",
-    "同名的多行已合并为一个用例，全部通过才算通过：{ids}。",
-)
-POSITIONAL_NAMES = Text(
-    "These names look like positions, so reordering the tests would pair the wrong cases. Set `ids=`: {ids}.",
-    "这些名称像是按位置生成的，调整顺序会导致配对错误，请设置 `ids=`：{ids}。",
-)
+def add_scores(result: Result, written: Mapping[str, Any]) -> None:
+    """Give a result those of these values that are numbers, and that were really measured."""
+    scores = {}
+    for name, value in written.items():
+        parsed = number(value)
+        if parsed is not None:
+            scores[name] = parsed
+    result["scores"] = scores
+    drop_unmeasured(result)
 
 
-class Sample(NamedTuple):
-    """One trial as another tool wrote it, before it has an ID."""
-
-    name: str | None  # None where the tool only numbers its cases
-    input: Any  # the ID is made from this where the name is missing or shared
-    expected: Any
-    tags: list[str]
-    result: Result  # without `passed` where a score decides
-    scores: dict[str, Any]  # as written
-    usage: dict[str, Any]  # latency, cost and the like: scores too, but never the one that decides
-    position: tuple[
-        Any, ...
-    ] = ()  # what the trials of one case share; by default, each row is a case
-    columns: tuple[
-        str, ...
-    ] = ()  # such as provider and prompt: part of the ID only where there are several
-    prompt: Any = None  # shown instead of the input
-    where: Where = NOWHERE
+def mark_unscored(row: Row, score: str) -> None:
+    """Make a trial that lacks its deciding score an error. A score that is no number is refused."""
+    written = (row.written_scores or {}).get(score)
+    if written is not None and not isinstance(written, NonFinite):
+        raise wrong_value(score, WANTED["number"], written)
+    row.result["error"] = f"{score}: {written or 'null'}"
+    drop_unmeasured(row.result)
 
 
-class Log(NamedTuple):
-    """What a reader makes of one file."""
-
-    samples: list[Sample]
-    header: Header = Header()
-    headline: Sequence[str] = ()  # scores to decide by, the best first
-    graders: dict[str, str] | None = None  # each scorer's settings
-    notices: Sequence[Notice] = ()
-
-
-class Reader(NamedTuple):
-    name: str
-    syntax: str
-    detect: Callable[[Any], object]
-    read: Callable[[Content], Log]
-
-
-READERS: list[Reader] = []
-
-
-def reader(
-    name: str, syntax: str, detect: Callable[[Any], object]
-) -> Callable[[Callable[[Content], Log]], Any]:
-    """Register a format. `detect` is given the file's first JSON object, its XML root or its archive."""
-
-    def register(read: Callable[[Content], Log]) -> Callable[[Content], Log]:
-        READERS.append(Reader(name, syntax, detect, read))
-        return read
-
-    return register
-
-
-def find_reader(content: Content) -> Reader | None:
-    """The reader for another tool's file, or None for a native one."""
-    top = content.values[0]
-    names = set(top) if type(top) is dict else set()
-    if "suite" in names or names >= {"id", "passed"}:
-        return None
-    for known in READERS:
-        if (
-            known.syntax == content.syntax
-            and (names or known.syntax != "json")
-            and known.detect(top)
-        ):
-            return known
-    if names & {
-        "id",
-        "passed",
-        "run",
-        "results",
-        "cases",
-    }:  # near enough for the native checks to say what is wrong
-        return None
-    raise InputError(UNKNOWN_FORMAT(names=list(dict.fromkeys(known.name for known in READERS))))
-
-
-def read_log(known: Reader, content: Content) -> Log:
-    log = known.read(content)
-    if not log.samples:
-        raise InputError(EMPTY())
-    return log
-
-
-def only(content: Content) -> Any:
-    if len(content.values) > 1:
-        raise InputError(AFTER_THE_END(), content.line(1))
-    return content.values[0]
-
-
-def samples_of(
-    convert: Callable[[Any], Sample], rows: Iterable[Any], where: Locate
-) -> list[Sample]:
-    return [
-        sample._replace(where=where(index), position=sample.position or (index,))
-        for index, sample in enumerate(each(convert, rows, where))
-    ]
-
-
-def digest(*parts: Any) -> str:
-    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:16]
+def full_score_name(name: str, shard: Shard) -> str:
+    """The score that --scorer means. lm-eval adds a filter's name, which the user may leave out."""
+    name = name.removesuffix(",none")
+    filtered = [known for known in shard.score_names if known.startswith(f"{name},")]
+    if name not in shard.score_names and len(filtered) == 1:
+        return filtered[0]
+    return name
 
 
 def tags_in(metadata: Any) -> list[str]:
-    found = [peek(metadata, key) for key in ("category", "tags", "tag")]
-    tags = chain.from_iterable(value if type(value) is list else [value] for value in found)
+    """The slices in a case's metadata."""
+    if not metadata or type(metadata) is not dict:
+        return []
+    tags: list[Any] = []
+    for key in TAG_KEYS:
+        value = metadata.get(key)
+        tags += value if type(value) is list else [value]
     return [str(tag) for tag in tags if type(tag) in NAME.types and tag != ""]
 
 
-def latency(seconds: Any) -> dict[str, Any]:
+TAG_KEYS = ("category", "tags", "tag")
+
+
+def latency(seconds: Any) -> dict[str, float]:
     value = number(seconds)
     return {} if value is None else {"latency_ms": round(value * 1000, 6)}
 
 
-def number(value: Any) -> float | None:
-    """A finite number, written as one or as text; else None."""
-    try:
-        return float(value) if value is not None and math.isfinite(float(value)) else None
-    except (TypeError, ValueError, OverflowError):
-        return None
+def lines_of(labelled: Iterable[tuple[Any, Any]]) -> str | None:
+    """A line "label: text" for each text that is not empty."""
+    return "\n".join(f"{name}: {as_text(text)}" for name, text in labelled if text) or None
 
 
-# --- From samples to shards: the same steps for every tool ---
-
-
-def adopt(logs: list[tuple[Source, Log]], scorer: str | None, pass_at: float | None) -> Reading:
-    """Give the samples of one side their verdicts and IDs."""
-    samples = [sample for _, log in logs for sample in log.samples]
-    notices = [notice for _, log in logs for notice in log.notices]
-    deciding = None
-    if any("passed" not in sample.result for sample in samples):
-        deciding, choices = choose_scorer(logs, scorer)
-        if scorer is None:
-            says = SCORER_CHOSEN(
-                scorer=deciding, pass_at=1 if pass_at is None else pass_at, choices=choices
-            )
-            notices.append(Notice("scorer_chosen", says))
-    each(
-        lambda sample: grade(sample, deciding, pass_at), samples, lambda index: samples[index].where
+def rows_under(
+    document: Document, paths: list[str], convert: Callable[[Any], Row]
+) -> tuple[list[Row], Locate]:
+    """The rows of two lists, one after the other, and their places."""
+    first, second = (
+        each(convert, may(document.only(), path, LIST, []), document.items_at(path))
+        for path in paths
     )
-    ids, numbered = identify(samples)
-    if numbered:
-        notices.append(Notice("equal_inputs", EQUAL_INPUTS(ids=numbered)))
-    cases: dict[str, Case] = {}
-    shards = []
-    for source, log in logs:
-        own_ids = [ids[source.path, sample.position] for sample in log.samples]
-        for case_id, sample in zip(own_ids, log.samples, strict=True):
-            if case_id not in cases:
-                prompt = sample.input if sample.prompt is None else sample.prompt
-                cases[case_id] = Case(
-                    case_id, {"tags": sample.tags, "prompt": prompt, "expected": sample.expected}
-                )
-        header = log.header._replace(
-            grader=(log.graders or {}).get((deciding or "").partition(".")[0])
-        )
-        results, places = (
-            [sample.result for sample in log.samples],
-            [sample.where for sample in log.samples],
-        )
-        shards.append(
-            Shard(source, header, own_ids, results, places.__getitem__, set().union(*results))
-        )
-    return Reading(shards, notices, cases, deciding)
+    in_first, in_second = map(document.items_at, paths)
+
+    def where(index: int) -> Where:
+        return in_first(index) if index < len(first) else in_second(index - len(first))
+
+    return first + second, where
 
 
-def choose_scorer(logs: list[tuple[Source, Log]], asked: str | None) -> tuple[str, list[str]]:
-    """The score that decides, and all that could. Every file must have it."""
-    for source, log in logs:
-        names = list(dict.fromkeys(name for sample in log.samples for name in sample.scores))
-        if not names:
-            raise InputError(NO_SCORES(), Where(source.path))
-        asked = asked or next(name for name in (*log.headline, *names) if name in names)
-        asked = asked.removesuffix(",none")  # lm-eval's name for "no filter"
-        filtered = [name for name in names if name.startswith(f"{asked},")]
-        if asked not in names and len(filtered) == 1:
-            asked = filtered[0]
-        if asked not in names:
-            raise InputError(NO_SUCH_SCORER(name=asked, names=names), Where(source.path))
-    return str(asked), names
+# --- IDs ---
 
 
-def grade(sample: Sample, scorer: str | None, pass_at: float | None) -> None:
-    """Complete a sample's result with its scores and, if one of them decides, with its verdict."""
-    result = sample.result
-    numbers = {name: number(value) for name, value in (sample.scores | sample.usage).items()}
-    if scorer and "passed" not in result and not result.get("error"):
-        written, value = sample.scores.get(scorer), numbers.get(scorer)
-        if written is None or isinstance(written, NonFinite):
-            result["error"] = f"{scorer}: {written or 'null'}"
-        elif value is None:
-            raise wrong(scorer, NUMBER.wanted, written)
-        elif pass_at is None and not 0 <= value <= 1:
-            raise InputError(NEEDS_PASS_AT(name=scorer, value=value))
-        else:
-            result["passed"] = value >= (1 if pass_at is None else pass_at)
-    if result.get("error"):
-        result["passed"] = False
-    result["scores"] = checked_scores(numbers, bool(result.get("error") or result.get("skipped")))
+def identify(shards: list[Shard], reading: Reading) -> None:
+    """Give the rows of one run their IDs, unless their reader has."""
+    if not shards or shards[0].ids:
+        return
+    varied = varied_parts(shards)
+    for shard in shards:
+        shard.ids = form_ids(shard, shard.rows, varied, reading)
 
 
-def identify(samples: list[Sample]) -> tuple[dict[tuple[str, Any], str], list[str]]:
-    """An ID for each (file, position), and the IDs that needed a number. Row order plays no part in a name."""
-    cases = {(sample.where.file, sample.position): sample for sample in samples}
-    varied = [
-        len(set(column)) > 1
-        for column in zip(*(sample.columns for sample in cases.values()), strict=True)
-    ]
-    uses = Counter((file, sample.columns, sample.name) for (file, _), sample in cases.items())
-    twins = defaultdict(list)
-    for (file, _), sample in cases.items():
-        parts = [sample.name] if sample.name else []
-        if not sample.name or uses[file, sample.columns, sample.name] > 1:
-            parts.append(label(sample.input))
-        parts += [
-            label(column) for column, varies in zip(sample.columns, varied, strict=True) if varies
-        ]
-        name = " | ".join(parts)
-        twins[file, name if len(name) < MAX_ID_LENGTH - 10 else label(name, 200)].append(sample)
-    ids, numbered = {}, []
-    for (file, name), group in twins.items():
-        if not (group[0].name or group[0].input) and len(
-            {s.result["fingerprint"] for s in group}
-        ) < len(group):
-            raise InputError(NO_IDENTITY(), group[0].where)
-        group.sort(key=lambda sample: (sample.result.get("fingerprint") or "", sample.position))
-        for index, sample in enumerate(group):
-            ids[file, sample.position] = f"{name} #{index + 1}" if index else name
-        numbered += [ids[file, sample.position] for sample in group if len(group) > 1]
-    return ids, numbered
+def varied_parts(shards: list[Shard]) -> list[int]:
+    """Which parts of the variant, such as the provider, have several values in a run."""
+    variants = {row.variant for shard in shards for row in shard.rows}
+    parts = zip(*variants, strict=True)
+    return [index for index, values in enumerate(parts) if len(set(values)) > 1]
+
+
+def form_ids(shard: Shard, rows: list[Row], varied: list[int], reading: Reading) -> list[str]:
+    """Each row's ID: its name, or its input if that is missing or shared, and the varied parts.
+
+    Users' rules hold these IDs, so they must never change.
+    """
+    positions = [(i,) if row.position is None else row.position for i, row in enumerate(rows)]
+    cases = dict(zip(positions, rows, strict=True))
+    uses = Counter([(row.variant, row.name) for row in cases.values()])
+    ids = {}
+    for position, row in cases.items():
+        parts = [row.name] if row.name else []
+        if not row.name or uses[row.variant, row.name] > 1:
+            parts.append(label(row.input))
+        for index in varied:
+            parts.append(label(row.variant[index]))
+        ids[position] = fitting_id(" | ".join(parts))
+    if len(set(ids.values())) < len(ids):
+        number_twins(shard, ids, cases, reading)
+    return [ids[position] for position in positions]
+
+
+def fitting_id(name: str) -> str:
+    return name if len(name) < MAX_ID_LENGTH - 10 else label(name, 200)
 
 
 def label(value: Any, limit: int = 80) -> str:
-    """A readable name for an input: its words, cut short and followed by a hash if they are many."""
+    """A readable name for an input: its words, or if they are many, the first and a hash."""
     if type(value) is dict and value:
-        value = " | ".join(as_text(value[key]) for key in sorted(value))
+        value = " | ".join([as_text(value[key]) for key in sorted(value)])
     words = " ".join(as_text(value).split()) or '""'
-    return words if len(words) <= limit else f"{words[: limit - 10]}… {digest(words)[:8]}"
+    if len(words) <= limit:
+        return words
+    return f"{words[: limit - 10]}… {digest(words)[:8]}"
+
+
+def number_twins(
+    shard: Shard, ids: dict[Any, str], cases: dict[Any, Row], reading: Reading
+) -> None:
+    """Tell apart the cases that have one ID, as "ID", "ID #2" and so on, and say so.
+
+    Their order is that of their ranks in the baseline, and only then that of the file.
+    """
+
+    def order(position: Any) -> tuple[str, Any]:
+        row = cases[position]
+        fingerprint = row.result.get("fingerprint")
+        return reading.ranks.setdefault(fingerprint, row.rank or fingerprint or ""), position
+
+    groups = defaultdict(list)
+    for position, case_id in ids.items():
+        groups[case_id].append(position)
+    numbered = []
+    for case_id, twins in groups.items():
+        if len(twins) == 1:
+            continue
+        first = cases[twins[0]]
+        fingerprints = {cases[position].result.get("fingerprint") for position in twins}
+        if not (first.name or first.input) and len(fingerprints) < len(twins):
+            raise InputError(CASE_HAS_NO_IDENTITY(), Where(file=shard.source.path))
+        for count, position in enumerate(sorted(twins, key=order), 1):
+            ids[position] = case_id if count == 1 else f"{case_id} #{count}"
+            numbered.append(ids[position])
+    shard.notices.append(Notice("equal_inputs", EQUAL_INPUTS_WERE_NUMBERED(ids=numbered)))
+
+
+def former_ids(baseline: list[Shard], candidate: list[Shard], reading: Reading) -> dict[str, str]:
+    """The IDs that an older release made of positions, such as "Row #3", each to today's ID.
+
+    They go by the baseline's numbering. Those past its end go to the added cases, in order.
+    """
+    renames = renames_in(baseline, reading)
+    if not renames:
+        return {}
+    later = renames_in(candidate, reading)
+    renames |= zip(
+        lacks(later, renames), lacks(later.values(), set(renames.values())), strict=False
+    )
+    current = {case_id for shard in baseline + candidate for case_id in shard.ids}
+    return {old: new for old, new in renames.items() if old not in current}
+
+
+def renames_in(shards: list[Shard], reading: Reading) -> dict[str, str]:
+    renames: dict[str, str] = {}
+    if not any(row.former for shard in shards for row in shard.rows):
+        return renames
+    for run in runs_among(shards, reading):
+        varied = varied_parts(run)
+        for shard in run:
+            rows = [replace(row, **row.former) if row.former else row for row in shard.rows]
+            old_ids = form_ids(replace(shard, notices=[]), rows, varied, reading)
+            for old, new in zip(old_ids, shard.ids, strict=True):
+                renames.setdefault(old, new)
+    return {old: new for old, new in renames.items() if old != new}
+
+
+def rename_in_rules(rules: Rules) -> None:
+    """Put today's IDs in the waivers and among the retired. `matching_ids` sees to the critical."""
+    today = rules.former_ids
+    rules.cases["retired"] = [today.get(case_id, case_id) for case_id in rules.cases["retired"]]
+    rules.waivers = [
+        waiver._replace(id=today.get(waiver.id, waiver.id)) for waiver in rules.waivers
+    ]
+
+
+def renamed_suite(suite: Suite | None, today: dict[str, str]) -> Suite | None:
+    """The suite under today's IDs. If two cases have become one, a critical mark stays."""
+    if not (suite and today):
+        return suite
+    cases: dict[str, Case] = {}
+    for case in suite.cases.values():
+        case.id = today.get(case.id, case.id)
+        cases.setdefault(case.id, case).critical |= case.critical
+    return suite._replace(cases=cases)
 
 
 # --- promptfoo ---
 
-
-@reader(
-    "promptfoo",
-    "json",
-    lambda top: "evalId" in top or "testCase" in top or peek(top, "results.results"),
+PROMPTFOO_POSITION = re.compile(r"Row #\d+")
+PROMPTFOO_STOPPED = ("Evaluation exceeded max duration", "Aborted: ")
+PROMPTFOO_STOPPING_STATUSES = (401, 403, 404, 501)
+# Most graders flag their own failure. These are the ones that only the reason gives away.
+PROMPTFOO_GRADER_FAILURES = (
+    "Embedding not found",
+    "Unknown error fetching ",
+    "Invalid similarity score",
+    "Could not perform remote grading",
+    "Webhook error: ",
+    "Scoring function error: ",
+    "Assertion aggregation error: ",
 )
-def read_promptfoo(content: Content) -> Log:
-    if "testCase" in content.values[0]:
-        return Log(samples_of(promptfoo_sample, content.values, content.line))
-    top = only(content)
-    rows = need(top, "results.results", LIST)
-    samples = samples_of(promptfoo_sample, rows, content.item("results.results"))
-    tests = peek(top, "config.tests")
-    ran = len({sample.position[0] for sample in samples})
-    if type(tests) is list and ran < len(tests) and not peek(top, "runtimeOptions.filterRange"):
-        raise InputError(PROMPTFOO_SHORT(n=ran, planned=len(tests)))
-    return Log(
-        samples, Header(metadata={"providers": sorted({sample.columns[0] for sample in samples})})
+PROMPTFOO_STOCK_REASONS = (None, "", "Assertion passed", "Grading passed", "All assertions passed")
+
+
+def is_promptfoo(top: dict[str, Any]) -> bool:
+    if "testCase" in top:
+        return "testIdx" in top
+    rows = peek(top, "results.results")
+    if "evalId" in top and type(top.get("results")) is dict:
+        return True
+    return type(rows) is list and any(peek(row, "testIdx") is not None for row in rows[:1])
+
+
+@reader("promptfoo", "json", is_promptfoo)
+def read_promptfoo(document: Document, reading: Reading) -> Shard:
+    """Its JSON, or its JSON Lines, which have the same rows and nothing else."""
+    top, values = {}, document.values
+    where: Locate = document.line
+    if "testCase" not in document.top:
+        top = document.only()
+        values, where = need(top, "results.results", LIST), document.items_at("results.results")
+    inputs = [name.removeprefix("vars.") for name in reading.fields.get("input", [])]
+    rows = each(partial(promptfoo_row, inputs), values, where)
+    group_promptfoo_repeats(rows, values)
+    if document.source.role != "rerun":
+        check_promptfoo_is_whole(top, rows, inputs)
+
+    selection = reading.selection(document.source.role)
+    if selection:
+        providers, prompts = ([row.variant[part] for row in rows] for part in (0, 1))
+        kept = selected({"provider": providers, "prompt": prompts}, selection)
+        rows, values = [rows[index] for index in kept], [values[index] for index in kept]
+        where = at_indexes(where, kept)
+    providers = sorted({row.variant[0] for row in rows})
+    return shard_of(
+        document,
+        rows,
+        where,
+        pass_flag=["success"],
+        metadata={"providers": providers} if top else None,
+        setup=promptfoo_setup(top, rows, values),
+        selection=selection,
+        notices=promptfoo_file_notices(rows),
     )
 
 
-def promptfoo_sample(row: Any) -> Sample:
+def promptfoo_row(inputs: list[str], row: Any) -> Row:
+    """`inputs` names the vars that make a case what it is; by default, all of them do."""
     passed, test = need(row, "success", FLAG), may(row, "testCase", OBJECT, {})
     variables = may(test, "vars", OBJECT) or may(row, "vars", OBJECT, {})
-    assertions, trial = may(test, "assert", LIST, []), may(row, "repeatIndex", INTEGER, 0)
-    # `error` is filled for an ordinary failed assertion too. Older versions have no `failureReason`.
-    errored = (
-        row["failureReason"] == 2
-        if "failureReason" in row
-        else row.get("error") and not row.get("gradingResult")
+    question = {name: variables[name] for name in inputs if name in variables}
+    question = question if inputs else variables
+    assertions, options = may(test, "assert", LIST, []), may(test, "options", OBJECT, {})
+    checks = [sorted(map(digest, assertions)), test.get("threshold")]
+    rank = None
+    if options.get("provider") or options.get("rubricPrompt"):
+        rank = digest(question, *checks)
+        checks = promptfoo_judge_checks(test, assertions, options)
+
+    result = promptfoo_result(row, passed, test)
+    result["fingerprint"] = digest(question, *checks)
+    name = as_text(test.get("description") or "").strip()
+    is_position = PROMPTFOO_POSITION.fullmatch(name)
+    provider = peek(row, "provider.label") or peek(row, "provider.id") or ""
+    expected = [f"{peek(a, 'type')} {as_text(peek(a, 'value', ''))}" for a in assertions]
+    prompt = variables or peek(row, "prompt.raw")
+    return Row(
+        result=result,
+        name=None if is_position else name,
+        input=question,
+        expected="\n".join(expected) or None,
+        checks=checks,
+        tags=tags_in(test.get("metadata")),
+        prompt=next(iter(variables.values())) if len(variables) == 1 else prompt,
+        position=(need(row, "testIdx", INTEGER), may(row, "promptIdx", INTEGER, 0)),
+        variant=(as_text(provider), as_text(peek(row, "prompt.label") or "")),
+        planned_trials=whole_from(1)(options.get("repeat")),
+        former={"name": name} if is_position else None,
+        rank=rank,
     )
+
+
+def promptfoo_judge_checks(test: Any, assertions: list[Any], options: Any) -> list[Any]:
+    """The checks of a test that chooses its judge or its rubric, which are then part of it."""
+    rubric = options.get("rubricPrompt")
+    # While grading, promptfoo copies the rubric into an assertion that has no value.
+    plain = [
+        {key: value for key, value in assertion.items() if (key, value) != ("value", rubric)}
+        for assertion in assertions
+        if type(assertion) is dict
+    ]
+    judge = peek(options, "provider.id") or options.get("provider")
+    return [sorted(map(digest, plain)), test.get("threshold"), judge, rubric]
+
+
+def promptfoo_result(row: Any, passed: bool, test: Any) -> Result:
+    """The verdict, in which a provider's failure or a judge's is an error, and the scores."""
+    components = may(row, "gradingResult.componentResults", LIST, [])
+    call_error = promptfoo_call_error(row)
+    error = call_error or promptfoo_grader_error(row, passed, components)
+    reason = may(row, "gradingResult.reason", STRING)
+    if passed:  # the overall reason then says nothing, and a judge's own is in its component
+        given = [peek(component, "reason") for component in components]
+        reasons = [as_text(text) for text in given if text not in PROMPTFOO_STOCK_REASONS]
+        reason = "\n".join(dict.fromkeys(reasons)) or reason
     result = Result(
-        passed=passed,
+        passed=passed and not error,
         output=peek(row, "response.output"),
-        reason=may(row, "gradingResult.reason", STRING),
-        error=as_text(row.get("error") or "error") if errored else None,
-        trial=trial,
-        fingerprint=digest(variables, sorted(map(digest, assertions)), test.get("threshold")),
+        reason=reason,
+        error=error,
+        trial=may(row, "repeatIndex", INTEGER, 0),
     )
-    scores = {} if errored else {"score": row.get("score"), **may(row, "namedScores", OBJECT, {})}
-    usage = {"latency_ms": row.get("latencyMs"), "cost": row.get("cost")}
-    provider = as_text(peek(row, "provider.label") or peek(row, "provider.id") or "")
-    columns = (provider, as_text(peek(row, "prompt.label") or ""))
-    position = (need(row, "testIdx", INTEGER) - trial, may(row, "promptIdx", INTEGER, 0))
-    name, tags = as_text(test.get("description") or "").strip(), tags_in(test.get("metadata"))
-    expected = "\n".join(
-        f"{peek(check, 'type')} {as_text(peek(check, 'value', ''))}" for check in assertions
-    )
-    prompt = (
-        next(iter(variables.values()))
-        if len(variables) == 1
-        else variables or peek(row, "prompt.raw")
-    )
-    return Sample(
-        name, variables, expected or None, tags, result, scores, usage, position, columns, prompt
-    )
+    if peek(row, "response.cached") is True or test.get("providerOutput"):
+        result["cached"] = True
+
+    scores = {}
+    if not call_error:
+        scores = {"score": row.get("score"), **may(row, "namedScores", OBJECT, {})}
+    for component in filter(promptfoo_grader_failed, components):  # its 0 was not measured
+        scores.pop("score", None)
+        scores.pop(as_text(peek(component, "assertion.metric")), None)
+    add_scores(result, scores | {"latency_ms": row.get("latencyMs"), "cost": row.get("cost")})
+    return result
+
+
+def promptfoo_call_error(row: Any) -> str | None:
+    """Why there is no answer to grade. A row which shows that the whole run stopped is refused."""
+    # `error` is filled for an ordinary failed assertion too. Older versions have no failureReason.
+    if "failureReason" in row:
+        errored = row["failureReason"] == 2
+    else:
+        errored = row.get("error") and not row.get("gradingResult")
+    if not errored:
+        return None
+    error = as_text(row.get("error") or "error")
+    status = peek(row, "response.metadata.http.status")
+    if error.startswith(PROMPTFOO_STOPPED) or status in PROMPTFOO_STOPPING_STATUSES:
+        raise InputError(RUN_IS_UNFINISHED(sign=error))
+    return error
+
+
+def promptfoo_grader_error(row: Any, passed: bool, components: list[Any]) -> str | None:
+    """Why the answer was not graded. A failure that promptfoo itself passed over is no error."""
+    for component in components:
+        if peek(component, "metadata.gradingError"):  # a red team's grader, which then passes it
+            return as_text(component["metadata"]["gradingError"])
+    if passed:
+        return None
+    for part in chain(failed_components(components), [row.get("gradingResult")]):
+        if promptfoo_grader_failed(part):
+            return as_text(part.get("reason") or "graderError")
+    return None
+
+
+def failed_components(components: list[Any]) -> Iterator[Any]:
+    """The assertions that failed, at any depth, but not those in a set that passed all the same."""
+    excused: list[Any] = []  # a set's members are listed a second time, beside it
+    for component in components:
+        members = may(component, "componentResults", LIST, [])
+        if peek(component, "pass"):
+            excused += members
+        elif component not in excused:
+            yield component
+            yield from failed_components(members)
+
+
+def promptfoo_grader_failed(component: Any) -> bool:
+    reason = peek(component, "reason")
+    if type(reason) is str and reason.startswith(PROMPTFOO_GRADER_FAILURES):
+        return True
+    return peek(component, "metadata.graderError") is True
+
+
+def group_promptfoo_repeats(rows: list[Row], values: list[Any]) -> None:
+    """Give the repeats of a test one position, though each has a testIdx of its own."""
+    first: dict[str, int] = {}
+    groups = [as_text(value.get("repeatGroupId") or "") for value in values]
+    for row, group in zip(rows, groups, strict=True):
+        if group:
+            first[group] = min(first.get(group, row.position[0]), row.position[0])
+    for row, group in zip(rows, groups, strict=True):
+        test, column = row.position
+        row.position = (first[group] if group else test - trial_number(row.result), column)
+
+
+def check_promptfoo_is_whole(top: Any, rows: list[Row], inputs: list[str]) -> None:
+    """Refuse a run with fewer tests than its config, and an input that names no var of it."""
+    tests = peek(top, "config.tests")
+    ran = len({row.position[0] for row in rows})
+    if type(tests) is list and ran < len(tests) and not peek(top, "runtimeOptions.filterRange"):
+        raise InputError(PROMPTFOO_RUN_IS_SHORT(n=ran, planned=len(tests)))
+    for name in inputs:
+        if rows and not any(name in row.input for row in rows):
+            raise InputError(PROMPTFOO_HAS_NO_SUCH_VAR(name=name))
+
+
+def promptfoo_setup(top: Any, rows: list[Row], values: list[Any]) -> dict[str, Any]:
+    """The models, prompts and parameters of these rows, as far as the file has them."""
+    examples = dict(zip((row.variant for row in rows), values, strict=True))
+    labels = sorted({prompt for _, prompt in examples})
+    templates = {
+        as_text(peek(prompt, "label")): peek(prompt, "raw")
+        for prompt in may(top, "results.prompts", LIST, [])
+    }
+    models = sorted({as_text(peek(value, "provider.id", "")) for value in examples.values()})
+    providers = peek(top, "config.providers")
+    parameters = [peek(value, "prompt.config") for value in examples.values()]
+    if type(providers) is list:
+        parameters += [peek(own, "config") for own in providers if peek(own, "id") in models]
+    return {
+        "model": "\n".join(models),
+        "prompt": "\n".join(as_text(templates.get(name) or name) for name in labels),
+        "parameters": "\n".join(as_text(own) for own in parameters if own),
+    }
+
+
+def promptfoo_file_notices(rows: list[Row]) -> list[Notice]:
+    """promptfoo keeps the address of a file:// var or assertion, and not what the file held."""
+    names = set()
+    for row in rows:
+        for name, value in row.input.items():
+            if type(value) is str and value.startswith("file://"):
+                names.add(name)
+        if row.expected and " file://" in row.expected:
+            names.add("assert")
+    if not names:
+        return []
+    return [Notice("file_vars", FILE_VARS_ARE_NOT_COMPARED(names=sorted(names)))]
 
 
 # --- Inspect AI ---
 
 INSPECT_VALUES = {"C": 1, "P": 0.5, "I": 0, "N": 0, "YES": 1, "NO": 0, "TRUE": 1, "FALSE": 0}
+INSPECT_NOT_GRADED = ("grader_failed", "scoring_failed", "timeout", "excluded")
 
 
-@reader(
-    "inspect",
-    "zip",
-    lambda archive: archive.members.keys() & {"header.json", "_journal/start.json"},
-)
-def read_inspect_archive(content: Content) -> Log:
-    archive = content.values[0]
+@reader("inspect", "zip", lambda zip: zip.members.keys() & {"header.json", "_journal/start.json"})
+def read_inspect_archive(document: Document, _: Reading) -> Shard:
+    """An .eval log, which has a member for its header and one for each sample."""
+    archive, file = document.top, document.source.path
 
     def member(name: str) -> Any:
-        text = utf8(archive.read(name))
-        return only(parse_json(content.source, text.strip() or "null"))
+        return parse_json(document.source, archive.read(name).strip() or b"null").only()
 
     if "header.json" not in archive.members:
-        raise InputError(UNFINISHED(sign='status = "started"'))
-    names = sorted(
-        name for name in archive.members if name.startswith("samples/") and name.endswith(".json")
-    )
-    return inspect_log(
-        member("header.json"), map(member, names), lambda i: Where(content.source.path, 0, names[i])
-    )
-
-
-@reader("inspect", "json", lambda top: peek(top, "eval.task") is not None)
-def read_inspect_json(content: Content) -> Log:
-    return inspect_log(
-        only(content), may(only(content), "samples", LIST, []), content.item("samples")
+        raise InputError(RUN_IS_UNFINISHED(sign='status = "started"'))
+    names = sorted(name for name in archive.members if re.fullmatch(r"(?s)samples/.*\.json", name))
+    return inspect_shard(
+        document,
+        member("header.json"),
+        map(member, names),
+        lambda index: Where(file=file, path=names[index]),
     )
 
 
-def inspect_log(top: Any, rows: Iterable[Any], where: Locate) -> Log:
-    if (status := need(top, "status", STRING)) != "success":
-        raise InputError(UNFINISHED(sign=f'status = "{status}"'))
-    if top.get("invalidated") is True:
-        raise InputError(UNFINISHED(sign="invalidated = true"))
+@reader("inspect", "json", lambda top: peek(top, "eval.task") is not None and "status" in top)
+def read_inspect_json(document: Document, _: Reading) -> Shard:
+    top = document.only()
+    samples = may(top, "samples", LIST, [])
+    return inspect_shard(document, top, samples, document.items_at("samples"))
+
+
+def inspect_shard(document: Document, top: Any, samples: Iterable[Any], where: Locate) -> Shard:
+    status = need(top, "status", STRING)
+    if status != "success":
+        raise InputError(RUN_IS_UNFINISHED(sign=f'status = "{status}"'))
     task = may(top, "eval.task", STRING, "")
-    samples = samples_of(lambda row: inspect_sample(row, task), rows, where)
-    if not samples:
-        raise InputError(TOTALS_ONLY(instead="inspect eval --log-samples"))
-    planned = len(may(top, "eval.dataset.sample_ids", LIST, [])) * may(
-        top, "eval.config.epochs", INTEGER, 1
-    )
-    planned = max(planned, may(top, "results.total_samples", INTEGER, 0))
-    if len(samples) < planned:
-        raise InputError(UNFINISHED(sign=TOO_FEW(n=len(samples), planned=planned)))
-    # A dataset without IDs is numbered from 1, and nothing says so. With --limit, a log holds some of those numbers.
-    names = {str(sample.name) for sample in samples}
+    rows = each(partial(inspect_row, task), samples, where)
+    check_inspect_is_whole(top, len(rows))
+
+    # A dataset without IDs is numbered from 1, and nothing says so. A log may hold a part of it.
+    names = {str(row.name) for row in rows}
     size = max(len(names), may(top, "eval.dataset.samples", INTEGER, 0))
     if all(re.fullmatch(r"[1-9][0-9]{0,8}", name) and int(name) <= size for name in names):
-        samples = [sample._replace(name=None) for sample in samples]
-    scorer, score = peek(top, "results.headline.scorer"), peek(top, "results.headline.score")
-    graders = {
-        as_text(peek(entry, "name")): json.dumps(
-            [peek(entry, "name"), peek(entry, "options") or {}], sort_keys=True
-        )
-        for entry in may(top, "eval.scorers", LIST, [])
-    }
-    header = Header(run=may(top, "eval.model", STRING), metadata={"task": task})
-    return Log(samples, header, [f"{scorer}.{score}", str(scorer)], graders)
+        for row in rows:
+            row.name = None
 
-
-def inspect_sample(row: Any, task: str) -> Sample:
-    name, question = str(need(row, "id", NAME)), peek(row, "input")
-    if type(question) is list:  # each chat message has a random `id`
-        question = "\n".join(
-            f"{peek(turn, 'role')}: {as_text(peek(turn, 'content'))}" for turn in question
-        )
-    scores: dict[str, Any] = {}
-    reasons = []
-    for scorer, score in may(row, "scores", OBJECT, {}).items():
-        value = peek(score, "value")
-        named = (
-            {f"{scorer}.{key}": part for key, part in value.items()}
-            if type(value) is dict
-            else {scorer: value}
-        )
-        for key, part in named.items():
-            scores[key] = INSPECT_VALUES.get(part.upper(), part) if type(part) is str else part
-        if explanation := peek(score, "explanation"):
-            reasons.append(f"{scorer}: {as_text(explanation)}")
-    choices = may(row, "output.choices", LIST) or [None]
-    result = Result(
-        output=peek(row, "output.completion") or peek(choices[0], "message.content"),
-        reason="\n".join(reasons) or None,
-        error=as_text(peek(row, "error.message") or row["error"]) if row.get("error") else None,
-        trial=may(row, "epoch", INTEGER),
-        fingerprint=digest(question, row.get("choices"), row.get("target")),
+    shard = shard_of(
+        document,
+        rows,
+        where,
+        run=may(top, "eval.model", STRING),
+        metadata={"task": task},
+        setup=inspect_setup(top),
     )
-    tags, usage = tags_in(row.get("metadata")), latency(row.get("total_time"))
-    return Sample(name, question, row.get("target"), tags, result, scores, usage, (name,), (task,))
+    scorer, score = peek(top, "results.headline.scorer"), peek(top, "results.headline.score")
+    for headline in (str(scorer), f"{scorer}.{score}"):
+        if headline in shard.score_names:
+            shard.default_score = headline
+    graders = inspect_graders(top)
+    shard.score_graders = {
+        name: graders.get(name) or graders.get(name.partition(".")[0], "")
+        for name in shard.score_names
+    }
+    reducers = [as_text(name) for name in may(top, "eval.config.epochs_reducer", LIST, [])]
+    if lacks(reducers, ["mean"]) and len(rows) > len(names):
+        shard.notices.append(Notice("epoch_reducer", EPOCHS_ARE_AVERAGED(names=reducers)))
+    return shard
+
+
+def check_inspect_is_whole(top: Any, count: int) -> None:
+    """A log whose status is success may still be short of samples."""
+    if top.get("invalidated") is True:
+        raise InputError(RUN_IS_UNFINISHED(sign="invalidated = true"))
+    if not count:
+        raise InputError(FILE_HAS_ONLY_TOTALS(instead="inspect eval --log-samples"))
+    if peek(top, "results.early_stopping.early_stops"):
+        raise InputError(INSPECT_STOPPED_EARLY())
+    samples = len(may(top, "eval.dataset.sample_ids", LIST, []))
+    epochs = may(top, "eval.config.epochs", INTEGER, 1)
+    planned = max(samples * epochs, may(top, "results.total_samples", INTEGER, 0))
+    if count < planned:
+        raise InputError(RUN_IS_UNFINISHED(sign=FEWER_THAN_PLANNED(n=count, planned=planned)))
+
+
+def inspect_graders(top: Any) -> dict[str, str]:
+    """Each scorer's settings, under the key of its scores. A second use of x has the key x1."""
+    graders: dict[str, str] = {}
+    for scorer in may(top, "eval.scorers", LIST, []):
+        name, options = as_text(peek(scorer, "name")), peek(scorer, "options") or {}
+        stem = key = as_text(peek(scorer, "score_name") or name.rpartition("/")[2])
+        uses = 0
+        while key in graders:
+            uses += 1
+            key = f"{stem}{uses}"
+        settings = [name, options]
+        role = peek(options, "model_role") or "grader"
+        judge = peek(top, f"eval.model_roles.{role}")
+        if (
+            judge
+            and not peek(options, "model")
+            and (peek(options, "model_role") or "model" in name)
+        ):
+            settings.append(peek(judge, "model") or judge)
+        graders[key] = json.dumps(settings, sort_keys=True)
+    return graders
+
+
+def inspect_setup(top: Any) -> dict[str, Any]:
+    steps = may(top, "plan.steps", LIST, [])
+    return {
+        "model": peek(top, "eval.model"),
+        "prompt": lines_of((peek(step, "solver"), peek(step, "params")) for step in steps),
+        "parameters": peek(top, "eval.model_generate_config"),
+        "task_args": peek(top, "eval.task_args"),
+    }
+
+
+def inspect_row(task: str, sample: Any) -> Row:
+    name, question = str(need(sample, "id", NAME)), sample.get("input")
+    if type(question) is list:  # each chat message has a random `id`
+        turns = (f"{peek(turn, 'role')}: {as_text(peek(turn, 'content'))}" for turn in question)
+        question = "\n".join(turns)
+    choices, target = sample.get("choices"), sample.get("target")
+    checks = unshuffled(choices, target)
+    scores = may(sample, "scores", OBJECT, {})
+    replies = may(sample, "output.choices", LIST) or [None]
+
+    result = Result(
+        output=peek(sample, "output.completion") or peek(replies[0], "message.content"),
+        reason=lines_of((key, peek(score, "explanation")) for key, score in scores.items()),
+        error=inspect_error(sample),
+        trial=may(sample, "epoch", INTEGER),
+        fingerprint=digest(question, *checks),
+    )
+    if inspect_reply_was_cached(sample):
+        result["cached"] = True
+    written = inspect_scores(scores)
+    add_scores(result, written | latency(sample.get("total_time")))
+    return Row(
+        result=result,
+        name=name,
+        input=question,
+        expected=target,
+        checks=checks,
+        tags=tags_in(sample.get("metadata")),
+        written_scores=written,
+        position=(name,),
+        variant=(task,),
+        rank=digest(question, choices, target) if choices else None,
+    )
+
+
+def unshuffled(choices: Any, target: Any) -> tuple[Any, Any]:
+    """The choices and the right ones among them, in a form that no shuffle changes."""
+    if not choices or type(choices) is not list:
+        return choices, target
+    written = " ".join(map(as_text, target)) if type(target) is list else as_text(target)
+    indexes = []
+    for token in written.upper().replace(",", " ").split():
+        if token.isdecimal() and len(token) < 6:  # the choices after Z are numbered from 1
+            indexes.append(25 + int(token))
+        else:
+            indexes += [ord(letter) - ord("A") for letter in token]
+    texts = list(map(as_text, choices))
+    if indexes and all(0 <= index < len(texts) for index in indexes):
+        target = sorted(texts[index] for index in indexes)
+    return sorted(texts), target
+
+
+def inspect_scores(scores: dict[str, Any]) -> dict[str, Any]:
+    """The scorers' values by name. One that says it could not grade has none, whatever it gave."""
+    written: dict[str, Any] = {}
+    for scorer, score in scores.items():
+        value = peek(score, "value")
+        explanation = as_text(peek(score, "explanation") or "")
+        not_graded = peek(score, "reason") in INSPECT_NOT_GRADED
+        if not_graded or explanation.startswith("Grade not found in model output"):
+            value = value if isinstance(value, NonFinite) else None
+        parts = {scorer: value}
+        if type(value) is dict:
+            parts = {f"{scorer}.{key}": part for key, part in value.items()}
+        for name, part in parts.items():
+            written[name] = INSPECT_VALUES.get(part.upper(), part) if type(part) is str else part
+    return written
+
+
+def inspect_error(sample: Any) -> str | None:
+    if sample.get("error"):
+        return as_text(peek(sample, "error.message") or sample["error"])
+    if sample.get("invalidation"):
+        raise InputError(RUN_IS_UNFINISHED(sign="invalidation"))
+    if peek(sample, "limit.type") == "operator":  # a person stopped it; other limits are the task's
+        return "limit: operator"
+    return None
+
+
+def inspect_reply_was_cached(sample: Any) -> bool:
+    """Whether any call before the scoring was answered from Inspect's cache."""
+    for event in may(sample, "events", LIST, []):
+        if peek(event, "type") in ("scorers", "scorer"):
+            break
+        if peek(event, "event") == "model" and event.get("cache") == "read":
+            return True
+    return False
 
 
 # --- lm-evaluation-harness ---
 
+LM_EVAL_FILE_NAME = re.compile(r"samples_(.+)_\d{4}-[\dT.-]+\.jsonl")
+LM_EVAL_NOT_A_GRADE = re.compile(r"perplexity|bits_per_byte|brier_score|likelihood|^ter\b|^bypass")
 
-@reader(
-    "lm-eval",
-    "json",
-    lambda top: "doc_id" in top or (type(top.get("results")) is dict and "configs" in top),
-)
-def read_lm_eval(content: Content) -> Log:
-    if "doc_id" not in content.values[0]:
-        raise InputError(TOTALS_ONLY(instead="samples_<task>_<time>.jsonl (lm_eval --log_samples)"))
-    named = re.fullmatch(
-        r"samples_(.+)_\d{4}-[\dT.-]+\.jsonl", os.path.basename(content.source.path)
+
+def is_lm_eval(top: dict[str, Any]) -> bool:
+    return top.keys() >= {"doc_id", "doc"} or (
+        type(top.get("results")) is dict and "configs" in top
     )
-    samples: list[Sample] = []
-    documents: dict[tuple[Any, ...], Sample] = {}
-    for sample in samples_of(
-        lambda row: lm_eval_sample(row, named[1] if named else ""), content.values, content.line
-    ):
-        first = documents.setdefault(sample.position, sample)
-        if (
-            first is sample or first.scores.keys() & sample.scores.keys()
-        ):  # the latter is refused as a repeated ID
-            samples.append(sample)
-        else:  # the same document under another filter
-            first.scores.update(sample.scores)
-            first.result["reason"] = f"{first.result['reason']}\n{sample.result['reason']}"
-    if any(
-        all(sample.name == str(sample.position[0] + start) for sample in samples)
-        for start in (0, 1)
-    ):
-        samples = [sample._replace(name=None) for sample in samples]
-    return Log(samples)
 
 
-def lm_eval_sample(row: Any, task: str) -> Sample:
-    position, doc, chosen = (
-        need(row, "doc_id", INTEGER),
-        need(row, "doc", OBJECT),
-        may(row, "filter", STRING, "none"),
-    )
-    # Before the `metrics` list existed, the metrics were simply the row's other numbers.
-    numbers = (key for key in row if type(row[key]) in (int, float, bool) and key != "doc_id")
-    metrics = may(row, "metrics", LIST) or numbers
-    scores = {
-        f"{metric},{chosen}".removesuffix(",none"): row.get(str(metric)) for metric in metrics
+@reader("lm-eval", "json", is_lm_eval)
+def read_lm_eval(document: Document, _: Reading) -> Shard:
+    """A samples file, which has a line for each document under each filter."""
+    if "doc_id" not in document.top:
+        instead = "samples_<task>_<time>.jsonl (lm_eval --log_samples)"
+        raise InputError(FILE_HAS_ONLY_TOTALS(instead=instead))
+    named = LM_EVAL_FILE_NAME.fullmatch(os.path.basename(document.source.path))
+    lines = each(partial(lm_eval_row, named[1] if named else ""), document.values, document.line)
+
+    kept: list[int] = []
+    documents: dict[Any, Any] = {}
+    for index, row in enumerate(lines):
+        first = documents.setdefault(row.position, row)
+        if first is row or first.written_scores.keys() & (row.written_scores or {}).keys():
+            kept.append(index)  # in the second case, to be refused as an ID twice
+        else:
+            first.written_scores.update(row.written_scores)
+            first.result["reason"] += f"\n{row.result['reason']}"
+    rows = [lines[index] for index in kept]
+    numbered = any(all(row.name == str(row.position[0] + n) for row in rows) for n in (0, 1))
+    for row in rows:
+        add_scores(row.result, row.written_scores or {})
+        if numbered:
+            row.name = None
+
+    shard = shard_of(document, rows, at_indexes(document.line, kept))
+    measured = set().union(*(row.result["scores"] or () for row in rows))
+    grades = [name for name in shard.score_names if not LM_EVAL_NOT_A_GRADE.search(name)]
+    shard.default_score = next((name for name in grades if name in measured), None)
+    shard.geometric_scores = [name for name in measured if name.partition(",")[0] == "perplexity"]
+    return shard
+
+
+def lm_eval_row(task: str, line: Any) -> Row:
+    position, doc = need(line, "doc_id", INTEGER), need(line, "doc", OBJECT)
+    chosen = may(line, "filter", STRING, "none")
+    metrics = may(line, "metrics", LIST)
+    if not metrics:  # before that list existed, the metrics were the line's other numbers
+        metrics = [key for key in line if type(line[key]) in (int, float, bool) and key != "doc_id"]
+    written = {
+        f"{metric},{chosen}".removesuffix(",none"): lm_eval_value(metric, line.get(str(metric)))
+        for metric in metrics
     }
-    name = next(
-        (
-            str(doc[key])
-            for key in ("id", "task_id", "question_id")
-            if type(doc.get(key)) in NAME.types
-        ),
-        None,
-    )
-    question = next(
-        filter(None, map(doc.get, ("question", "query", "problem", "prompt", "input", "text"))), doc
-    )
-    output = row.get("resps")
+    names = [
+        doc[key] for key in ("id", "task_id", "question_id") if type(doc.get(key)) in NAME.types
+    ]
+    questions = map(doc.get, ("question", "query", "problem", "prompt", "input", "text"))
+    output = line.get("resps")
     while type(output) is list and len(output) == 1:
         output = output[0]
-    reason = f"{chosen}: {as_text(row.get('filtered_resps'))}"
-    result = Result(output=output, reason=reason, fingerprint=digest(doc, row.get("target")))
-    prompt = peek(row, "arguments.gen_args_0.arg_0")
-    return Sample(
-        name,
-        question,
-        row.get("target"),
-        tags_in(doc),
-        result,
-        scores,
-        {},
-        (position,),
-        (task,),
-        prompt,
+    return Row(
+        result=Result(
+            output=output,
+            reason=f"{chosen}: {as_text(line.get('filtered_resps'))}",
+            fingerprint=digest(doc, line.get("target")),
+        ),
+        name=str(names[0]) if names else None,
+        input=next(filter(None, questions), doc),
+        expected=line.get("target"),
+        checks=doc,
+        tags=tags_in(doc),
+        prompt=peek(line, "arguments.gen_args_0.arg_0"),
+        written_scores=written,
+        position=(position,),
+        variant=(task,),
     )
+
+
+def lm_eval_value(metric: Any, value: Any) -> Any:
+    """A line's `perplexity` is a log-likelihood, which lm-eval turns over only in its totals."""
+    logarithm = number(value) if metric == "perplexity" else None
+    if logarithm is None or logarithm > 0:
+        return value
+    return math.exp(min(-logarithm, 700))
 
 
 # --- DeepEval ---
 
-
-@reader(
-    "deepeval",
-    "json",
-    lambda top: top.keys() & {"testCases", "conversationalTestCases", "testRunData"},
+DEEPEVAL_LISTS = ("testCases", "conversationalTestCases")
+DEEPEVAL_SPANS = ("baseSpans", "agentSpans", "llmSpans", "retrieverSpans", "toolSpans")
+DEEPEVAL_POSITION = re.compile(
+    r"(?:conversational_)?test_case_\d+|(test\w*)\[(?:.*-)?[A-Za-z_]+\d+(?:-.*)?\]"
 )
-def read_deepeval(content: Content) -> Log:
-    top = only(content)
+DEEPEVAL_REPEAT = re.compile(r"(.*)([\[-])(\d{1,4})-(\d{1,4})\]")  # test_x[2-3], test_x[a-2-3]
+
+
+def is_deepeval(top: dict[str, Any]) -> bool:
+    if top.keys() & {"testRunData", "testRunLink", "conversationalTestCases", "metricsScores"}:
+        return True
+    cases = top.get("testCases")
+    return type(cases) is list and all(peek(case, "success") is not None for case in cases[:1])
+
+
+@reader("deepeval", "json", is_deepeval)
+def read_deepeval(document: Document, _: Reading) -> Shard:
+    top = document.only()
+    if top.keys() == {"testRunLink"}:
+        raise InputError(FILE_HAS_ONLY_TOTALS(instead=".deepeval/.latest_run_full.json"))
     prefix = "testRunData." if "testRunData" in top else ""
-    samples = []
-    for path in (f"{prefix}testCases", f"{prefix}conversationalTestCases"):
-        found = samples_of(deepeval_sample, may(top, path, LIST, []), content.item(path))
-        samples += [sample._replace(position=(path, *sample.position)) for sample in found]
-    return Log(samples)
+    run = need(top, "testRunData", OBJECT) if prefix else top
+    if run.get("metricsScores") == [] and "testPassed" not in run:  # both are filled in at the end
+        raise InputError(RUN_IS_UNFINISHED(sign=".temp_test_run_data.json"))
+
+    rows, where = rows_under(document, [prefix + name for name in DEEPEVAL_LISTS], deepeval_row)
+    name_deepeval_rows(rows)
+    return shard_of(
+        document,
+        rows,
+        where,
+        pass_flag=["success"],
+        setup={"parameters": run.get("hyperparameters"), "prompt": run.get("prompts")},
+    )
 
 
-def deepeval_sample(row: Any) -> Sample:
-    passed, name, metrics = (
-        need(row, "success", FLAG),
-        may(row, "name", STRING, ""),
-        may(row, "metricsData", LIST, []),
-    )
-    numbered = re.fullmatch(
-        r"(?:conversational_)?test_case_\d+|(test\w*)\[(?:.*-)?[A-Za-z_]+\d+(?:-.*)?\]", name
-    )
-    turns = may(row, "turns", LIST, [])
+def deepeval_row(case: Any) -> Row:
+    passed, turns = need(case, "success", FLAG), may(case, "turns", LIST, [])
     asked = [peek(turn, "content") for turn in turns if peek(turn, "role") == "user"]
     answered = [peek(turn, "content") for turn in turns if peek(turn, "role") != "user"]
-    question = row.get("input") or row.get("scenario") or asked
-    expected = row.get("expectedOutput", row.get("expectedOutcome"))
-    checks = sorted(digest(peek(metric, "name"), peek(metric, "threshold")) for metric in metrics)
+    question = case.get("input") or case.get("scenario") or asked
+    expected = case.get("expectedOutput", case.get("expectedOutcome"))
 
-    def listed(field: str) -> str | None:
-        return (
-            "\n".join(f"{peek(m, 'name')}: {as_text(m[field])}" for m in metrics if peek(m, field))
-            or None
-        )
+    own = may(case, "metricsData", LIST, [])
+    spans = [span for kind in DEEPEVAL_SPANS for span in may(case, f"trace.{kind}", LIST, [])]
+    traced = [
+        metric
+        for part in (case.get("trace"), *spans)
+        for metric in may(part, "metricsData", LIST, [])
+        if metric not in own
+    ]
+    metrics = own + traced
+    crash = deepeval_crash(case, spans, metrics)
+    error = crash or deepeval_grader_error(case, metrics)
+    # How often a span runs depends on the application, so its checks count once.
+    checks = sorted(map(deepeval_check, own)) + sorted(set(map(deepeval_check, traced)))
+    conditions = [peek(v, "condition") for v in may(case, "expectationsData.verdicts", LIST, [])]
+    checks += sorted(map(digest, conditions))
 
+    reasons = [(peek(metric, "name"), peek(metric, "reason")) for metric in metrics]
     result = Result(
-        passed=passed,
-        output=row.get("actualOutput", answered or None),
-        reason=listed("reason"),
-        error=listed("error"),
-        fingerprint=digest(question, expected, checks),
+        passed=passed and not error,
+        output=case.get("actualOutput", answered or None),
+        reason=lines_of([*reasons, ("expectations", peek(case, "expectationsData.reason"))]),
+        error=error,
+        fingerprint=None if crash else digest(question, expected, checks),  # a crash loses checks
     )
-    scores = {as_text(peek(metric, "name")): peek(metric, "score") for metric in metrics}
-    usage = latency(row.get("completionTime")) | {"cost": row.get("tokenCost")}
-    function = numbered[1] if numbered and numbered[1] else ""
-    return Sample(
-        None if numbered else name,
-        question,
-        expected,
-        tags_in(row),
-        result,
-        scores,
-        usage,
-        (),
-        (function,),
+    scores = {as_text(peek(metric, "name")): peek(metric, "score") for metric in traced + own}
+    scores |= latency(case.get("completionTime")) | {"cost": case.get("tokenCost")}
+    add_scores(result, scores)
+    holders = (case, case.get("metadata"), case.get("additionalMetadata"), case.get("trace"))
+    old_checks = sorted(digest(peek(metric, "name"), peek(metric, "threshold")) for metric in own)
+    return Row(
+        result=result,
+        name=may(case, "name", STRING, ""),
+        input=question,
+        expected=expected,
+        checks=checks,
+        tags=list(dict.fromkeys(chain.from_iterable(map(tags_in, holders)))),
+        rank=None if old_checks == checks else digest(question, expected, old_checks),
     )
+
+
+def deepeval_check(metric: Any) -> str:
+    """To mark a metric flaky weakens the test as much as to lower its threshold."""
+    marks = ["flaky"] if peek(metric, "flaky") else []
+    return digest(peek(metric, "name"), peek(metric, "threshold"), *marks)
+
+
+def deepeval_crash(case: Any, spans: list[Any], metrics: list[Any]) -> str | None:
+    """The application's own failure, after which DeepEval grades nothing and may report success."""
+    failed = [span for span in spans if peek(span, "status") == "ERRORED"]
+    if peek(case, "trace.status") != "ERRORED" and not (failed and not metrics):
+        return None
+    return lines_of((peek(span, "name"), peek(span, "error")) for span in failed) or "ERRORED"
+
+
+def deepeval_grader_error(case: Any, metrics: list[Any]) -> str | None:
+    """The metrics that gave no score, but for those that DeepEval's own verdict ignores."""
+    errors = []
+    for metric in metrics:
+        only_measures = peek(metric, "success") is None and peek(metric, "threshold") is None
+        if peek(metric, "flaky") or only_measures:
+            continue
+        if metric.get("error") or number(metric.get("score")) is None:
+            errors.append((metric.get("name"), metric.get("error") or "score: null"))
+    errors.append(("expectations", peek(case, "expectationsData.error")))
+    for verdict in may(case, "expectationsData.verdicts", LIST, []):
+        if peek(verdict, "status") == "unable_to_evaluate":
+            errors.append(("expectations", "unable_to_evaluate"))
+    return lines_of(errors)
+
+
+def name_deepeval_rows(rows: list[Row]) -> None:
+    """Drop the names that are positions, and make trials of the repeats that `-r` writes."""
+    repeats = [DEEPEVAL_REPEAT.fullmatch(row.name or "") for row in rows]
+    numbers = defaultdict(list)
+    for row, found in zip(rows, repeats, strict=True):
+        if found:
+            numbers[found[1], found[4], digest(row.input)].append(int(found[3]))
+
+    for index, (row, found) in enumerate(zip(rows, repeats, strict=True)):
+        given = row.name or ""
+        row.name, row.variant = deepeval_name(given)
+        row.position = (index,)
+        if given.endswith("test_case_None"):
+            row.name, row.former = None, {"name": given}
+        if not found:
+            continue
+        # Ordinary parameters can look like [1-3], so all of 1 to N must be there for one input.
+        key = (found[1], found[4], digest(row.input))
+        if len(numbers[key]) > 1 and sorted(numbers[key]) == list(range(1, int(found[4]) + 1)):
+            row.former = {"name": row.name, "position": row.position}
+            row.name, _ = deepeval_name(found[1] if found[2] == "[" else f"{found[1]}]")
+            row.position = (-1, *key)
+            row.result["trial"] = int(found[3])
+
+
+def deepeval_name(given: str) -> tuple[str | None, tuple[str, ...]]:
+    """The name unless it is a position, and the pytest function of one that is."""
+    position = DEEPEVAL_POSITION.fullmatch(given)
+    if position:
+        return None, (position[1] or "",)
+    return given, ("",)
 
 
 # --- pydantic-evals ---
 
 
-@reader("pydantic-evals", "json", lambda top: "cases" in top and "name" in top)
-def read_pydantic_evals(content: Content) -> Log:
-    top = only(content)
-    rows = need(top, "cases", LIST)
-    asserted = any(
-        peek(row, "assertions") for row in rows
-    )  # if no case has assertions, a score decides
-    samples = []
-    for path in ("cases", "failures"):  # a task that raised is only in `failures`
-        samples += samples_of(
-            lambda row: pydantic_sample(row, asserted), may(top, path, LIST, []), content.item(path)
-        )
-    return Log(samples, Header(metadata={"name": top["name"]}))
+def is_pydantic_evals(top: dict[str, Any]) -> bool:
+    if "name" not in top or type(top.get("cases")) is not list:
+        return False
+    return all(type(peek(case, "assertions")) is dict for case in top["cases"][:1])
 
 
-def pydantic_sample(row: Any, asserted: bool) -> Sample:
-    name, source = need(row, "name", STRING), may(row, "source_case_name", STRING)
-    repeat = re.search(r" \[(\d{1,9})/\d+\]$", name) if source else None
+@reader("pydantic-evals", "json", is_pydantic_evals)
+def read_pydantic_evals(document: Document, _: Reading) -> Shard:
+    """A report, in which a task that raised is only under `failures`."""
+    top = document.only()
+    cases = need(top, "cases", LIST)
+    # If no case has assertions, a score decides.
+    asserted = not cases or any(peek(case, "assertions") for case in cases)
+    rows, where = rows_under(document, ["cases", "failures"], partial(pydantic_row, asserted))
+    return shard_of(
+        document,
+        rows,
+        where,
+        pass_flag=["assertions"] if asserted else [],
+        metadata={"name": top["name"]},
+        setup=may(top, "experiment_metadata", OBJECT, {}),
+    )
+
+
+def pydantic_row(asserted: bool, case: Any) -> Row:
+    name, source = need(case, "name", STRING), may(case, "source_case_name", STRING)
+    trial = re.search(r" \[(\d{1,9})/\d+\]$", name) if source else None
     name = source or name
-    question, expected = row.get("inputs"), row.get("expected_output")
-    assertions = {} if "error_message" in row else need(row, "assertions", OBJECT)
+    question, expected = case.get("inputs"), case.get("expected_output")
+    raised = "error_message" in case
+    assertions = {} if raised else need(case, "assertions", OBJECT)
+    crashes = [case] if raised else may(case, "evaluator_failures", LIST, [])
+    scores = may(case, "scores", OBJECT, {})
+
     failed = [key for key, assertion in assertions.items() if not need(assertion, "value", FLAG)]
-    crashes = [row] if "error_message" in row else may(row, "evaluator_failures", LIST, [])
+    reasons = [(key, assertions[key].get("reason") or "false") for key in failed]
+    for key, evaluation in (scores | assertions).items():
+        if key not in failed:
+            reasons.append((key, peek(evaluation, "reason")))
+    error = "\n".join(as_text(peek(crash, "error_message") or "error") for crash in crashes)
+    if asserted and not (assertions or crashes):
+        error = "assertions: {}"
     checks = {key: peek(assertion, "source.arguments") for key, assertion in assertions.items()}
     result = Result(
-        output=row.get("output"),
-        reason="\n".join(
-            f"{key}: {as_text(assertions[key].get('reason') or False)}" for key in failed
-        )
-        or None,
-        error="\n".join(as_text(peek(crash, "error_message") or "error") for crash in crashes)
-        or None,
-        trial=int(repeat[1]) if repeat else None,
-        fingerprint=None
-        if crashes
-        else digest(question, expected, checks),  # a crash loses its assertions
+        output=case.get("output"),
+        reason=lines_of(reasons),
+        error=error or None,
+        trial=int(trial[1]) if trial else None,
+        fingerprint=None if crashes else digest(question, expected, checks),  # a crash loses checks
     )
-    if asserted and not (assertions or crashes):
-        result["error"] = "assertions: {}"
-    if asserted or crashes:
-        result["passed"] = not failed
-    scores = {key: peek(score, "value") for key, score in may(row, "scores", OBJECT, {}).items()}
-    given = None if re.fullmatch(r"Case \d+", name) else name
-    usage = latency(row.get("task_duration")) | may(row, "metrics", OBJECT, {})
-    return Sample(
-        given, question, expected, tags_in(row.get("metadata")), result, scores, usage, (name,)
+    if asserted:
+        result["passed"] = not (failed or error)
+    written = {key: peek(score, "value") for key, score in scores.items()}
+    usage = latency(case.get("task_duration")) | may(case, "metrics", OBJECT, {})
+    add_scores(result, written | usage)
+    return Row(
+        result=result,
+        name=None if re.fullmatch(r"Case \d+", name) else name,
+        input=question,
+        expected=expected,
+        checks=checks,
+        tags=tags_in(case.get("metadata")),
+        written_scores=written,
+        position=(name,),
     )
 
 
 # --- JUnit XML ---
 
-PYTEST_ESCAPE = re.compile(
-    r"\\u([\da-f]{4})|\\U000([\da-f]{5})"
-)  # how it writes a parameter's non-ASCII text
+PYTEST_ESCAPE = re.compile(r"\\u([\da-f]{4})|\\U000([\da-f]{5})")  # in a parameter's name
+PYTEST_CAPTURED = re.compile(r"(?m)^-+ Captured \w+ -+$")
+PYTEST_POSITION = re.compile(r"\[[A-Za-z_]+0\]$")
+PYTEST_STOPPED = ("collection failure", "internal error")
+JUNIT_SUITE_FAILED = ("Test suite failed to run", "NonTestSuiteFailure")  # Jest, GoogleTest
+CTEST_NOT_RUN = ("Unable to find executable", "Required Files Missing", "Fixture dependency failed")
 
 
 @reader("junit", "xml", lambda root: root.tag in ("testsuites", "testsuite", "promptfoo"))
-def read_junit(content: Content) -> Log:
-    root = content.values[0]
-    rows = list(junit_rows(root, []))
-    positional = rows and all(
-        re.match(r"test \d+(:|$)", element.get("name", "")) for element, _ in rows
-    )
-    if root.tag == "promptfoo" or (positional and "promptfoo" in root.get("name", "").lower()):
-        raise InputError(PROMPTFOO_XML())
-    attempts = defaultdict(list)
-    for sample in samples_of(junit_sample, rows, content.item("testcase")):
-        attempts[str(sample.name)].append(sample)
+def read_junit(document: Document, _: Reading) -> Shard:
+    """Rows that share a name are one case, for which the worst of them speaks."""
+    root, where = document.top, document.items_at("testcase")
+    found: list[tuple[Any, list[str]]] = []
+    find_testcases(root, [], found)
+    if root.tag == "promptfoo" or is_promptfoo_junit(root, found):
+        raise InputError(PROMPTFOO_XML_NAMES_POSITIONS())
+
+    rows = each(junit_row, found, where)
+    worst: dict[str, int] = {}
+    merged = {}
+    for index, row in enumerate(rows):
+        name = str(row.name)
+        earlier = worst.setdefault(name, index)
+        if earlier != index:
+            merged[name] = True
+            if junit_severity(row.result) >= junit_severity(rows[earlier].result):
+                worst[name] = index
+
     notices = []
-    if merged := [name for name, group in attempts.items() if len(group) > 1]:
-        notices.append(Notice("merged_rows", MERGED_ROWS(ids=merged)))
-    if first := [name for name in attempts if re.search(r"\[[A-Za-z_]+0\]$", name)]:
-        notices.append(Notice("positional_names", POSITIONAL_NAMES(ids=first)))
-    return Log(
-        [max(reversed(group), key=junit_severity) for group in attempts.values()], notices=notices
+    if merged:
+        notices.append(Notice("merged_rows", ROWS_WERE_MERGED(ids=list(merged))))
+    positional = [name for name in worst if name.endswith("0]") and PYTEST_POSITION.search(name)]
+    if positional:
+        notices.append(Notice("positional_names", NAMES_LOOK_LIKE_POSITIONS(ids=positional)))
+    kept = list(worst.values())
+    return shard_of(
+        document,
+        [rows[index] for index in kept],
+        at_indexes(where, kept),
+        ids=list(map(fitting_id, worst)),
+        pass_flag=["<testcase>"],
+        notices=notices,
     )
 
 
-def junit_rows(element: Any, suites: list[str]) -> Iterator[tuple[Any, list[str]]]:
-    """Every <testcase>, with the names of the suites around it."""
-    if element.tag == "testcase":
-        yield element, suites
-    elif element.tag in ("error", "failure"):  # a suite that broke outside its tests
-        raise InputError(UNFINISHED(sign=element.get("message") or f"<{element.tag}>"))
-    else:
-        for child in element:
-            yield from junit_rows(
-                child, [*suites, element.get("name", "")] if element.tag == "testsuite" else suites
-            )
+def is_promptfoo_junit(root: Any, found: list[tuple[Any, list[str]]]) -> bool:
+    if not found or "promptfoo" not in root.get("name", "").lower():
+        return False
+    return all(re.match(r"test \d+(:|$)", element.get("name", "")) for element, _ in found)
 
 
-def junit_severity(sample: Sample) -> tuple[bool, bool, bool]:
-    """Of rows that share a name the worst speaks for all: a failure, then an error, then a skip."""
-    return not sample.result["passed"], not sample.result.get("skipped"), not sample.result["error"]
+def find_testcases(parent: Any, suites: list[str], found: list[tuple[Any, list[str]]]) -> None:
+    """Add every <testcase> to `found`, with the names of the suites around it.
+
+    A suite that broke outside its tests, or that counts tests which it does not list, is refused.
+    """
+    if parent.tag == "testsuite":
+        suites = [*suites, parent.get("name", "")]
+    before = len(found)
+    for child in parent:
+        if child.tag == "testcase":
+            found.append((child, suites))
+        elif child.tag in ("error", "failure"):
+            raise InputError(RUN_IS_UNFINISHED(sign=child.get("message") or f"<{child.tag}>"))
+        else:
+            find_testcases(child, suites, found)
+    if len(found) == before:
+        errors, failures, tests, skipped, disabled = (
+            number(parent.get(count)) or 0
+            for count in ("errors", "failures", "tests", "skipped", "disabled")
+        )
+        if errors or failures or tests > skipped + disabled:
+            raise InputError(SUITE_NEVER_RAN(name=parent.get("name") or f"<{parent.tag}>"))
 
 
-def junit_sample(row: tuple[Any, list[str]]) -> Sample:
-    element, suites = row
+def junit_severity(result: Result) -> tuple[bool, bool, bool]:
+    """A failure is worst, then an error, then a skip."""
+    return not result["passed"], not result.get("skipped"), not result["error"]
+
+
+def junit_row(found: tuple[Any, list[str]]) -> Row:
+    element, suites = found
     name, group = element.get("name", "").strip(), element.get("classname", "")
-    if (
-        not name or element.find("error[@message='collection failure']") is not None
-    ):  # pytest, stopped early
-        raise InputError(UNFINISHED(sign=junit_text(element, "error") or "<testcase/>"))
-    name = (
-        PYTEST_ESCAPE.sub(lambda found: chr(int(found[1] or found[2], 16)), name)
-        if name.endswith("]")
-        else name
-    )
-    path = (
-        suites if group in ("", "test") else [group] if group != name else []
-    )  # node calls every class "test"
-    properties = [
-        (entry.get("name", ""), entry.get("value"))
-        for entry in element.iterfind("properties/property")
-    ]
-    tags = [tag for key, value in properties for tag in tags_in({key: value})]
-    scores = {key: value for key, value in properties if not tags_in({key: value})}
-    case_id = "::".join(filter(None, (*path, name)))
-    return Sample(
-        case_id, None, None, tags, junit_result(element), scores, latency(element.get("time"))
-    )
+    result = junit_result(element)
+    if not name or group in JUNIT_SUITE_FAILED:
+        sign = result["error"] or result["reason"] or "<testcase/>"
+        raise InputError(RUN_IS_UNFINISHED(sign=sign))
+    if "\\" in name and name.endswith("]"):
+        name = PYTEST_ESCAPE.sub(lambda escape: chr(int(escape[1] or escape[2], 16)), name)
+    if group in ("", "test"):  # node calls every class "test"
+        name = "::".join(filter(None, (*suites, name)))
+    elif group != name:
+        name = f"{group}::{name}"
+
+    tags, scores = [], {}
+    for properties in element.findall("properties"):
+        for entry in properties.findall("property"):
+            key, value = entry.get("name", ""), entry.get("value")
+            if key in TAG_KEYS and value:
+                tags.append(value)
+            else:
+                scores[key] = value
+    if not result.get("skipped"):
+        scores |= latency(element.get("time"))
+    add_scores(result, scores)
+    return Row(result=result, name=name, tags=tags)
 
 
 def junit_result(element: Any) -> Result:
-    failure, error, skip = (junit_text(element, tag) for tag in ("failure", "error", "skipped"))
-    status = element.get("status", "").lower()  # CTest and GoogleTest say it here, with no child
-    if element.find("skipped[@type='todo']") is not None:  # node does not count a failing todo
-        failure = None
+    """A test passes unless it has a failure, an error or a skip."""
+    texts: dict[str, list[str]] = {}
+    skipped = None
+    for child in element:
+        if child.tag == "system-out":
+            texts.setdefault(child.tag, []).append(child.text or "")
+        elif child.tag in ("failure", "error", "skipped"):
+            text = (child.text or "").strip() or child.get("message") or child.tag
+            texts.setdefault(child.tag, []).append(text)
+            if child.tag == "skipped":
+                skipped = child
+            elif child.tag == "error" and child.get("message") in PYTEST_STOPPED:
+                raise InputError(RUN_IS_UNFINISHED(sign=text))
+    output = "\n".join(texts.pop("system-out", ()))
+    if " Captured " in output:
+        output = PYTEST_CAPTURED.sub("", output)
+    result = Result(passed=True, output=output.strip() or None, reason=None, error=None)
+    status = element.get("status", "").lower()
+    if texts or status:
+        add_junit_verdict(result, texts, skipped, status)
+    return result
+
+
+def add_junit_verdict(
+    result: Result, texts: dict[str, list[str]], skipped: Any, status: str
+) -> None:
+    """CTest and GoogleTest give a verdict in `status`, with no child element."""
+    failure, error, skip = (
+        "\n".join(texts.get(tag, ())) for tag in ("failure", "error", "skipped")
+    )
+    kind = "" if skipped is None else skipped.get("type", "")
+    if kind == "todo":  # node does not count a failing todo
+        failure = ""
     elif status in ("fail", "failed", "failure", "error") and not error:
         failure = failure or status
     elif status in ("notrun", "disabled", "skipped"):
         skip = skip or status
-    printed = "\n".join(out.text or "" for out in element.findall("system-out"))
-    output = re.sub(r"(?m)^-+ Captured \w+ -+$", "", printed).strip() or None
-    result = Result(
-        passed=not (failure or error or skip), output=output, reason=failure or skip, error=error
-    )
+    if skip.startswith(CTEST_NOT_RUN):
+        error = skip
+
+    result["passed"] = not (failure or error or skip)
+    result["reason"], result["error"] = failure or skip or None, error or None
     if skip and not (failure or error):
         result["skipped"] = True
-    return result
+        if kind in ("pytest.xfail", "todo") and not skip.startswith("[NOTRUN]"):
+            result["expected_failure"] = True
 
 
-def junit_text(element: Any, tag: str) -> str | None:
-    texts = [
-        (child.text or "").strip() or child.get("message") or tag for child in element.findall(tag)
-    ]
-    return "\n".join(texts) or None
+# === 13. Anybody's rows ===
+
+# --- From a table to a shard ---
+
+Roles = dict[str, list[str]]  # the fields that have each role
 
 
-# === 6. Pairing ===
+def read_rows(document: Document, reading: Reading) -> Shard:
+    """Read a table with a row for each trial. The first file settles which field has which role."""
+    table = csv_table(document) if document.syntax == "text" else json_table(document, reading)
+    if not table.size:
+        raise InputError(FILE_IS_EMPTY())
+    selection = reading.selection(document.source.role)
+    align_names(table, reading, selection)
+    if selection:
+        keys = [key for key in selection if key in table.columns]
+        columns = {key: table.texts(key) for key in keys} if keys == [*selection] else table.columns
+        table = table.only(selected(columns, selection))
+    table, notices = without_totals(table, reading)
 
-DISAGREE = Text(
-    "{field} is {found} here, but {other} in {file}.\n{advice}",
-    "这里的 {field} 是 {found}，而 {file} 中是 {other}。\n{advice}",
-)
-ONE_RUN = Text(
-    "Several files on one side must be shards of one run.",
-    "同一侧的多个文件必须是同一次运行的分片。",
-)
-ONE_SUITE = Text(
-    "Run both sides on the same version of the suite.", "请让两侧使用同一版本的用例集。"
-)
-ONE_GRADER = Text(
-    "Grade both runs the same way, or the labels cannot be compared.",
-    "两侧须用同一评分方式，结果才可比。",
-)
-NEEDS_SUITE = Text(
-    "A native run needs its suite, which says what is critical.\nAdd `--suite FILE`.",
-    "原生格式的运行结果需要配合用例集，关键用例由它定义。\n请加上 `--suite FILE`。",
-)
-NEEDS_HEADER = Text(
-    "The suite has a version, and this run does not say which one it ran.\nMake this the first line: {line}",
-    "用例集带有版本，但这份运行结果没有注明版本。\n请在首行加上：{line}",
-)
-OTHER_SUITE = Text(
-    "The run was made from another suite file: its `suite_sha256` is {found}, and this suite's is {actual}.\n"
-    "Run it again. Only a baseline may be older, when every result on both sides has a `fingerprint`.",
-    "这份结果来自另一个用例集文件：`suite_sha256` 为 {found}，当前用例集为 {actual}。\n"
-    "请重新运行。只有两侧每条结果都带 `fingerprint` 时，基线才可以使用旧版用例集。",
-)
-OVER_TRIALS = Text(
-    "{id} has {n} trials, over the limit of {limit}.\nRun fewer trials.",
-    "{id} 有 {n} 次试验，超过上限 {limit}。\n请减少试验次数。",
-)
-LOST_TRIALS = Text(
-    "Some cases lack trials that the others have: {ids}. The first lacks trial {trials}.\nRun the missing trials.",
-    "部分用例缺少其他用例都有的试验：{ids}。其中第一个缺少试验 {trials}。\n请补跑缺失的试验。",
-)
-TWO_FINGERPRINTS = Text(
-    "The trials of {id} have different fingerprints.\nRun every trial on the same version of the case.",
-    "{id} 各次试验的指纹不一致。\n请用同一版本的用例运行所有试验。",
-)
-MISSING = Text(
-    "Cases missing from the {role} ({n}): {ids}.\nCheck for a lost shard or a run that stopped early, and run them.",
-    "{role}缺少 {n} 个用例：{ids}。\n请检查是否漏了分片或运行中途停止，并补跑这些用例。",
-)
-EXTRA = Text(
-    "Cases in the candidate but not in the suite ({n}): {ids}.\nAdd them to the suite, or check their spelling.",
-    "候选中有 {n} 个用例不在用例集里：{ids}。\n请把它们加入用例集，或检查 ID 拼写。",
-)
-GONE = Text(
-    "Cases that only the baseline has ({n}): {ids}.\n"
-    "Check for a run that stopped early. If they were removed on purpose, list them in the rules: `[cases] retired`.",
-    "有 {n} 个用例只存在于基线：{ids}。\n请检查运行是否中途停止；如果是有意删除，请列入规则的 `[cases] retired`。",
-)
-TOO_MANY_NEW = Text(
-    "Cases that the baseline lacks, or that were edited since ({n}; limit {limit}): {ids}.\n"
-    "Run the baseline again, or allow them in the rules: `[cases] max_new`.",
-    "{n} 个用例在基线中缺失或已被修改（上限 {limit}）：{ids}。\n请重跑基线，或在规则中调高 `[cases] max_new`。",
-)
-OUTAGE = Text(
-    "The {role} has errors in {n} of {total} results, over the limit of {limit:percent}%. The first: {first}.\n"
-    "Fix the cause and run it again. The limit is `[cases] max_error_rate`.",
-    "{role}的 {total} 条结果中有 {n} 条出错，超过上限 {limit:percent}%。首条错误：{first}。\n"
-    "请排除故障后重新运行。上限由 `[cases] max_error_rate` 设定。",
-)
-ALL_SKIPPED = Text(
-    "Every case in the {role} was skipped, so nothing was evaluated.\nCheck why, such as a missing key.",
-    "{role}中的用例全部被跳过，没有任何评测结果。\n请检查原因，例如是否缺少密钥。",
-)
-
-
-def join_shards(role: str, reading: Reading) -> Run:
-    """Make one run of a side's files, in whatever order they and their rows came."""
-    shards = reading.shards
-    name = (
-        agreed(shards, "run", ONE_RUN)
-        or os.path.splitext(os.path.basename(shards[0].source.path))[0]
+    roles = find_roles(table, reading)
+    scores = score_columns(table, roles, reading, notices)
+    rows = table_rows(table, roles, scores, reading)
+    shown_roles = roles | {"pass_when": reading.fields.get("pass_when", []), "scores": list(scores)}
+    shard = Shard(
+        source=document.source,
+        results=[row.result for row in rows],
+        where=table.where,
+        rows=rows,
+        keys={"error", "skipped", "fingerprint", "scores", *rows[0].result},
+        grader=thresholds_of(table, roles["passed"]),
+        pass_flag=roles["passed"],
+        score_names=list(scores),
+        roles={role: names for role, names in shown_roles.items() if names},
+        selection=selection,
+        notices=notices,
+        table=table,
     )
-    trials: dict[str, list[Result]] = {}
-    for shard in shards:
-        for case_id, result in zip(shard.ids, shard.results, strict=True):
-            trials.setdefault(case_id, []).append(result)
-    errored, skipped = (
-        [case_id for case_id, _ in values_of(shards, field)] for field in ("error", "skipped")
-    )
-    run = Run(role, name, reading, trials, dict(values_of(shards, "fingerprint")), errored, skipped)
-    if len(trials) > MAX_CASES:
-        raise InputError(OVER_CASES(n=len(trials), limit=MAX_CASES), files_of(run))
-    if sum(len(shard.ids) for shard in shards) > len(trials) or any(values_of(shards, "trial")):
-        order_trials(run)
-    for case_id, mark in values_of(shards, "fingerprint"):
-        if mark != run.fingerprints[case_id]:
-            raise InputError(TWO_FINGERPRINTS(id=case_id), files_of(run))
-    return run
-
-
-def values_of(shards: list[Shard], field: str) -> Iterator[tuple[str, Any]]:
-    """The ID of each result that fills an optional field, and the value."""
-    for shard in shards:
-        if field in shard.fields:
-            for case_id, result in zip(shard.ids, shard.results, strict=True):
-                if value := result.get(field):
-                    yield case_id, value
-
-
-def order_trials(run: Run) -> None:
-    """Sort each case's trials, and check that it has each of the run's trial numbers once."""
-    numbers = sorted(
-        {result.get("trial") or 0 for trials in run.trials.values() for result in trials}
-    )
-    lacking = {}
-    for case_id, trials in run.trials.items():
-        if len(trials) > MAX_TRIALS:
-            raise InputError(
-                OVER_TRIALS(id=case_id, n=len(trials), limit=MAX_TRIALS), files_of(run)
-            )
-        trials.sort(key=lambda result: result.get("trial") or 0)
-        if (own := [result.get("trial") or 0 for result in trials]) != numbers:
-            lacking[case_id] = own
-    if lacking:
-        refuse_repeats(rows_of(run.reading.shards))
-        lost = sorted(set(numbers).difference(next(iter(lacking.values()))))
-        raise InputError(LOST_TRIALS(ids=list(lacking), trials=lost), files_of(run))
-
-
-def rows_of(shards: list[Shard]) -> Iterator[tuple[str, int | None, Where]]:
-    for shard in shards:
-        for index, case_id in enumerate(shard.ids):
-            yield case_id, shard.results[index].get("trial"), shard.where(index)
-
-
-def files_of(run: Run) -> Where:
-    return Where(", ".join(shard.source.path for shard in run.reading.shards))
-
-
-def agreed(shards: list[Shard], field: str, advice: Text) -> str | None:
-    """The one value of a header field, among the files that give it."""
-    given = [
-        (getattr(shard.header, field), shard.source.path)
-        for shard in shards
-        if getattr(shard.header, field)
-    ]
-    for value, path in given:
-        if value != given[0][0]:
-            says = DISAGREE(
-                field=field, found=value, other=given[0][0], file=given[0][1], advice=advice
-            )
-            raise InputError(says, Where(path))
-    return given[0][0] if given else None
-
-
-def check_origins(suite: Suite | None, baseline: Run, candidate: Run) -> bool:
-    """Check that both runs come from this suite and one grader. True if the baseline's suite file was older."""
-    shards = baseline.reading.shards + candidate.reading.shards
-    native = [shard for shard in shards if shard.source.format == "native"]
-    agreed(shards, "grader", ONE_GRADER)
-    if not (suite and suite.source):
-        if native:
-            raise InputError(NEEDS_SUITE(), Where(native[0].source.path))
-        return False
-    errors, stale = InputError(), False
-    for shard in native:
-        where, found = Where(shard.source.path), shard.header.suite
-        if suite.version is not None and found is None:
-            errors.add(
-                NEEDS_HEADER(line=as_text({"suite": suite.version, "run": shard.source.role})),
-                where,
-            )
-        elif suite.version not in (None, found):
-            says = DISAGREE(
-                field="suite",
-                found=found,
-                other=suite.version,
-                file=suite.source.path,
-                advice=ONE_SUITE,
-            )
-            errors.add(says, where)
-        elif shard.header.suite_sha256 is not None and not made_from(shard, suite):
-            stale = True
-            if shard.source.role == "candidate" or not all(
-                r.get("fingerprint") for s in shards for r in s.results
-            ):
-                errors.add(
-                    OTHER_SUITE(found=shard.header.suite_sha256, actual=suite.source.sha256), where
-                )
-    errors.raise_if_any()
-    agreed(native, "suite", ONE_SUITE)
-    return stale
-
-
-def made_from(shard: Shard, suite: Suite) -> bool:
-    claimed = (shard.header.suite_sha256 or "").lower()
-    if not (claimed and suite.source):
-        return False
-    return claimed == suite.source.sha256 or claimed in resaved_hashes(suite.data)
-
-
-@lru_cache(maxsize=1)
-def resaved_hashes(data: bytes) -> set[str]:
-    """The hashes that a file has after git or an editor changed its line ends or its BOM."""
-    text = utf8(data)
-    forms = (
-        text.replace("\n", end).encode(codec)
-        for end in ("\n", "\r\n")
-        for codec in ("utf-8", "utf-8-sig")
-    )
-    return {hashlib.sha256(form).hexdigest() for form in forms}
-
-
-def check_health(run: Run, limit: Fraction) -> None:
-    total = sum(len(shard.ids) for shard in run.reading.shards)
-    if len(run.errored) > limit * total:
-        first = next(error for trial in run.trials[run.errored[0]] if (error := trial.get("error")))
-        says = OUTAGE(
-            role=ROLES[run.role], n=len(run.errored), total=total, limit=limit, first=first
-        )
-        raise InputError(says, files_of(run))
-    if len(run.skipped) == total:
-        raise InputError(ALL_SKIPPED(role=ROLES[run.role]), files_of(run))
-
-
-def complete_suite(suite: Suite | None, baseline: Run, candidate: Run) -> Suite:
-    """Take from another tool's files what the suite leaves out; without a suite, the cases themselves."""
-    old, new = baseline.reading.cases, candidate.reading.cases
-    if suite:
-        for case in new.values():
-            if (own := suite.cases.get(case.id)) and own.prompt is None and own.expected is None:
-                own.prompt, own.expected = case.prompt, case.expected
-        return suite
-    kept = {key: new[key] for key in old if key in new}
-    for (
-        key,
-        case,
-    ) in (
-        kept.items()
-    ):  # the baseline's tags stand, so that a change cannot move a case out of a slice
-        case.tags = old[key].tags or case.tags
-    return Suite(None, kept | new)
-
-
-def pair_up(suite: Suite, baseline: Run, candidate: Run, settings: Settings) -> list[Pair]:
-    """Pair every case of the suite. A case is never dropped quietly: what does not match is refused."""
-    cases, old, new, errors = suite.cases, baseline.trials, candidate.trials, InputError()
-
-    def refuse(text: Text, run: Run, ids: list[str], **values: Any) -> None:
-        if ids:
-            errors.add(text(n=len(ids), ids=ids, role=ROLES[run.role], **values), files_of(run))
-
-    before, after = list(map(old.get, cases)), list(map(new.get, cases))
-    added = [key for key, trials in zip(cases, before, strict=True) if not trials]
-    missing = [key for key, trials in zip(cases, after, strict=True) if not trials]
-    edited = [
-        key
-        for key, mark in candidate.fingerprints.items()
-        if baseline.fingerprints.get(key, mark) != mark
-    ]
-    refuse(MISSING, candidate, missing)
-    if len(new) > len(cases) - len(missing):
-        refuse(EXTRA, candidate, lacks(new, cases))
-    if len(old) > len(cases) - len(added):
-        refuse(
-            GONE,
-            baseline if suite.source else candidate,
-            lacks(old, {*cases, *settings["retired"]}),
-        )
-    if added and any(made_from(shard, suite) for shard in baseline.reading.shards):
-        refuse(MISSING, baseline, added)
-    elif len(added) + len(edited) > settings["max_new"]:
-        refuse(TOO_MANY_NEW, baseline, added + edited, limit=settings["max_new"])
-    errors.raise_if_any()
-    unpaired = {*added, *edited}
-    sides = zip(cases.values(), before, after, strict=True)
-    return [
-        Pair(case, first or [], second or [], case.id in unpaired) for case, first, second in sides
-    ]
-
-
-def graded(trials: list[Result]) -> list[Result]:
-    return [trial for trial in trials if not (trial.get("error") or trial.get("skipped"))]
-
-
-def without_outages(pairs: list[Pair], baseline: Run) -> list[Pair]:
-    """Leave out the baseline's errored and skipped trials, which would make any candidate look better."""
-    hit = {*baseline.errored, *baseline.skipped}
-    if not hit:
-        return pairs
-    fair = (Pair(p.case, graded(p.baseline), p.candidate) if p.case.id in hit else p for p in pairs)
-    return [pair for pair in fair if pair.baseline]
-
-
-def outcomes(pairs: Iterable[Pair]) -> Counter[Outcome]:
-    return Counter([pair.outcome for pair in pairs])
-
-
-def tally(pairs: list[Pair]) -> Tally:
-    counted = outcomes(pairs).items()
-    baseline = sum((Fraction(n * o.before, o.baseline_trials) for o, n in counted), Fraction())
-    return Tally(
-        len(pairs),
-        baseline,
-        Fraction(sum(n * o.after for o, n in counted), len(pairs[0].candidate)),
-    )
-
-
-def by_slice(pairs: Iterable[Pair]) -> dict[str, list[Pair]]:
-    members = defaultdict(list)
-    for pair in pairs:
-        for name in pair.case.slices():
-            members[name].append(pair)
-    return members
-
-
-def by_score(pairs: Iterable[Pair]) -> dict[str, list[Scored]]:
-    def values(trials: list[Result]) -> dict[str, list[float]]:
-        found: dict[str, list[float]] = {}
-        for trial in trials:
-            for name, value in (trial.get("scores") or {}).items():
-                found.setdefault(name, []).append(value)
-        return found
-
-    table = defaultdict(list)
-    for pair in pairs:
-        new = values(pair.candidate)
-        for name, before in values(pair.baseline).items():
-            after = new.get(name, [])
-            table[name].append(
-                Scored(pair.case.id, before, after, len(pair.candidate) - len(after))
-            )
-    return table
-
-
-def mean_score(rows: Sequence[Scored], better: str | None) -> Score | None:
-    both = [row for row in rows if row.candidate]
-    if not both:
-        return None
-    before, after = (
-        exact_mean([row.baseline for row in both]),
-        exact_mean([row.candidate for row in both]),
-    )
-    return Score(len(both), before, after, better)
-
-
-def exact_mean(cases: list[list[float]]) -> Fraction:
-    """The mean of each case's mean, taking the decimals as written: 0.8 less 0.7 is exactly 0.1."""
-    by_trials: dict[int, list[float]] = defaultdict(list)
-    for values in cases:
-        by_trials[len(values)] += values
-    with localcontext(prec=1000):  # more digits than any sum of floats has
-        sums = [
-            Fraction(sum(map(Decimal, map(repr, values)))) / trials
-            for trials, values in by_trials.items()
-        ]
-    return sum(sums, Fraction()) / len(cases)
-
-
-# === 7. Statistics ===
-
-EXACT_SPAN = 1_000  # the test is exact while its sum can vary by no more than this; at one trial a side, changed cases
-Z_95 = 1.959963984540054
-
-
-def paired_statistics(counted: Counter[Outcome]) -> Statistics:
-    changes = [
-        (Fraction(o.after, o.candidate_trials) - Fraction(o.before, o.baseline_trials), n)
-        for o, n in counted.items()
-    ]
-    cases, total = counted.total(), sum((change * n for change, n in changes), Fraction())
-    interval = paired_interval(
-        cases, total, sum((change**2 * n for change, n in changes), Fraction())
-    )
-    lower, upper = paired_test(counted)
-    changed = sum(n for change, n in changes if change)
-    p_value = min(2 * lower, 2 * upper, 1)
-    return Statistics(
-        cases, changed, total / cases, interval, lower, p_value, isinstance(lower, Fraction)
-    )
-
-
-def paired_interval(cases: int, total: Fraction, squares: Fraction) -> tuple[float, float]:
-    """A 95% interval for the mean change, from the sum of the cases' changes and of their squares.
-
-    It is the Wald interval after adding one improved and one regressed case, so it has width when nothing changed.
-    At one trial a side that is Bonett and Price's adjusted interval. It takes the cases for a random sample.
-    """
-    n = cases + 2
-    centre = total / n
-    half = Z_95 * math.sqrt(((squares + 2) / n - centre**2) / n)
-    return max(-1.0, float(centre) - half), min(1.0, float(centre) + half)
-
-
-def paired_test(counted: Counter[Outcome]) -> tuple[Fraction | float, Fraction | float]:
-    """The lower and upper tail of the exact Cochran-Mantel-Haenszel test; at one trial a side, McNemar's.
-
-    If nothing changed, a case's passing trials fall to either run by chance, so the candidate's share of them is
-    hypergeometric. The statistic is the sum of those shares. Trials are taken to be independent.
-    """
-    observed = 0
-    tables: Counter[tuple[int, int, int]] = Counter()
-    for outcome, n in counted.items():
-        passes = outcome.before + outcome.after
-        observed += n * (outcome.after - max(0, passes - outcome.baseline_trials))
-        tables[passes, outcome.baseline_trials, outcome.candidate_trials] += n
-    shares = [(ways, n) for table, n in tables.items() if len(ways := ways_to_share(*table)) > 1]
-    if sum((len(ways) - 1) * n for ways, n in shares) > EXACT_SPAN:
-        return chance_up_to(observed, shares), 1 - chance_up_to(observed - 1, shares)
-    sums = [1]
-    for ways, n in shares:
-        for _ in range(n):
-            sums = convolve(sums, ways)
-    return Fraction(sum(sums[: observed + 1]), sum(sums)), Fraction(sum(sums[observed:]), sum(sums))
-
-
-def ways_to_share(passes: int, baseline_trials: int, candidate_trials: int) -> list[int]:
-    """In how many ways the candidate can hold each possible number of the passes, from the fewest up."""
-    possible = range(max(0, passes - baseline_trials), min(passes, candidate_trials) + 1)
-    return [
-        math.comb(candidate_trials, k) * math.comb(baseline_trials, passes - k) for k in possible
-    ]
-
-
-def convolve(first: list[int], second: list[int]) -> list[int]:
-    sums = [0] * (len(first) + len(second) - 1)
-    for shift, weight in enumerate(second):
-        for index, ways in enumerate(first, shift):
-            sums[index] += ways * weight
-    return sums
-
-
-def chance_up_to(bound: int, shares: list[tuple[list[int], int]]) -> float:
-    """P(sum <= bound) to about 1e-9, by Gil-Pelaez's inversion of the characteristic function.
-
-    A normal approximation would be simpler, but is too coarse when one run has many more trials than the other.
-    """
-    laws, mean, variance = [], 0.0, 0.0
-    for ways, n in shares:
-        total = sum(ways)
-        law = [count / total for count in ways]
-        centre = sum(k * p for k, p in enumerate(law))
-        laws.append((law, n))
-        mean += n * centre
-        variance += n * sum(p * (k - centre) ** 2 for k, p in enumerate(law))
-    spread = math.sqrt(variance)
-    if abs(bound - mean) > 8 * spread + 15:
-        return float(bound > mean)
-    points = 64
-    step = min(math.pi, 12 / spread) / points  # past 12 / spread, the function is below 1e-12
-    integral = 0.0
-    for t in (step * (index + 0.5) for index in range(points)):
-        wave = math.prod(
-            sum(cmath.rect(p, t * k) for k, p in enumerate(law)) ** n for law, n in laws
-        )
-        integral += (wave * cmath.rect(1, -t * (bound + 0.5))).imag / (2 * math.sin(t / 2)) * step
-    return max(0.0, min(0.5 - integral / math.pi, 1.0))
-
-
-# === 8. Rules ===
-
-MATCHES_NOTHING = Text(
-    "{name} matches nothing in these runs.\n{advice}", "{name} 没有匹配到任何内容。\n{advice}"
-)
-REMOVE_IT = Text("Remove it from the rules.", "请从规则中删除。")
-NOT_MEASURED = Text(
-    "No case that the rules judge has the score {name} on both sides.\nMeasure it in both runs, or remove its limit.",
-    "参与判定的用例中，没有一个在两侧都有分数 {name}。\n请在两次运行中都测量它，或删除对应的限制。",
-)
-NOTHING_TO_JUDGE = Text(
-    "No case is left to compare: each is new, waived, or without a graded result in the baseline.\n"
-    "Run the baseline again, or remove waivers.",
-    "没有可比较的用例：它们不是新用例、已被豁免，就是在基线中没有有效结果。\n请重新运行基线，或删除部分豁免。",
-)
-AT_MOST = Text("at most {limit}", "最多 {limit}")
-COUNT = Text("{observed}", "{observed}")
-
-
-class Setting(NamedTuple):
-    """A key of the rules file: `read` gives its value, or None for one that is not `wanted`."""
-
-    read: Callable[[Any], Any]
-    wanted: Text
-
-
-class Allowance(NamedTuple):
-    amount: Fraction
-    relative: bool
-
-    def of(self, baseline: Fraction) -> Fraction:
-        return self.amount * abs(baseline) if self.relative else self.amount
-
-
-def decimal_if(accept: Callable[[float], bool]) -> Callable[[Any], Fraction | None]:
-    return lambda value: (
-        Fraction(repr(value)) if type(value) in (int, float) and accept(value) else None
-    )
-
-
-def read_allowance(value: Any) -> Allowance | None:
-    if type(value) is str and (
-        percent := re.fullmatch(r"\s*([0-9]{1,9}(?:\.[0-9]{1,30})?)\s*[%％]\s*", value)
+    identify_rows(shard, table, roles, reading)
+    return shard
+
+
+def table_rows(
+    table: Table, roles: Roles, scores: dict[str, list[Any]], reading: Reading
+) -> list[Row]:
+    """A Row for each of the table's rows, with everything but its ID."""
+    inputs, expected = role_values(table, roles["input"]), role_values(table, roles["expected"])
+    results = [Result(output=output) for output in role_values(table, roles["output"])]
+
+    def fill(key: str, values: Iterable[Any]) -> None:
+        for result, value in zip(results, values, strict=True):
+            result[key] = value  # type: ignore[literal-required]
+
+    if roles["reason"]:
+        reasons = role_values(table, roles["reason"])
+        fill("reason", (None if is_blank(reason) else as_text(reason) for reason in reasons))
+    if roles["trial"]:
+        fill("trial", trial_numbers(table, roles["trial"]))
+    if roles["input"] or roles["expected"]:
+        fill("fingerprint", fingerprints(table, roles["input"] + roles["expected"]))
+    fill("scores", scores_by_row(scores, table.size))
+    add_marks(results, table, roles)
+    if roles["passed"]:
+        add_verdicts(results, table, roles["passed"], reading.fields.get("pass_when", []))
+
+    rows = []
+    for result, question, answer, tags in zip(
+        results, inputs, expected, slices_by_row(table, roles["slice"]), strict=True
     ):
-        return Allowance(Fraction(percent[1]) / 100, relative=True)
-    amount = decimal_if(lambda amount: 0 <= amount < math.inf)(value)
-    return None if amount is None else Allowance(amount, relative=False)
+        if "error" in result or "cached" in result:
+            drop_unmeasured(result)
+            if result.get("error") and is_incomplete(question, answer, roles):
+                result["fingerprint"] = None  # a script may write only the ID of a failed call
+        rows.append(
+            Row(result=result, input=question, expected=answer, slice=tags[0], tags=tags[1:])
+        )
+    return rows
 
 
-def read_name(value: Any) -> str | None:
-    return str(value) if type(value) in NAME.types and str(value).strip() else None
+def is_incomplete(question: Any, answer: Any, roles: Roles) -> bool:
+    cells = {"input": question, "expected": answer}
+    return any(roles[role] and is_blank(cell) for role, cell in cells.items())
 
 
-def read_date(value: Any) -> str | None:
-    import datetime
+def role_values(table: Table, names: list[str]) -> Iterable[Any]:
+    """Each row's value for a role: that of its field, or an object of its several fields."""
+    if not names:
+        return repeat(None, table.size)
+    if len(names) == 1:
+        return table.columns[names[0]]
+    rows = zip(*(table.columns[name] for name in names), strict=True)
+    return [dict(zip(names, cells, strict=True)) for cells in rows]
 
-    with suppress(ValueError):
-        return datetime.date.fromisoformat(str(value)).isoformat()
+
+def fingerprints(table: Table, names: list[str]) -> list[str]:
+    """A hash of these fields' text, so that it is the same in every container."""
+    rows = zip(*map(table.texts, names), strict=True)
+    texts = [composed("\0".join(cells)).encode(errors="surrogatepass") for cells in rows]
+    return [hashlib.sha256(text).hexdigest()[:16] for text in texts]
+
+
+def trial_numbers(table: Table, names: list[str]) -> list[int]:
+    """The trials as they are numbered, or else in the order in which their names appear."""
+    texts = joined(table, names)
+    numbers = {text: number(text) for text in dict.fromkeys(texts)}
+    if all(value is not None and value.is_integer() for value in numbers.values()):
+        return [int(numbers[text] or 0) for text in texts]
+    order = {text: index for index, text in enumerate(numbers)}
+    return [order[text] for text in texts]
+
+
+def joined(table: Table, names: list[str]) -> list[str]:
+    return list(map(" | ".join, zip(*map(table.texts, names), strict=True)))
+
+
+def slices_by_row(table: Table, names: list[str]) -> Iterable[tuple[Any, ...]]:
+    """Each row's slices, or (None,) if it has none. A cell may hold a list of them."""
+    if not names:
+        return repeat((None,), table.size)
+
+    @cache
+    def slices_in(*cells: str) -> tuple[str | None, ...]:
+        found = chain.from_iterable(starmap(split_tags, zip(names, cells, strict=True)))
+        return tuple(dict.fromkeys(found)) or (None,)
+
+    return list(map(slices_in, *map(table.texts, names)))
+
+
+def split_tags(name: str, text: str) -> list[str]:
+    """The slices in a cell: one, or a list as JSON, Python or a `tags` column writes it."""
+    parts = [text]
+    if text.startswith("[") and text.endswith("]"):
+        parts = re.findall(r"""'([^']*)'|"([^"]*)"|([^\s,'"]+)""", text[1:-1])
+        parts = ["".join(groups) for groups in parts]
+    elif plain_name(name).endswith(("tags", "标签")):
+        parts = re.split(r"[,;|，；、]", text)
+    return [composed(part.strip()) for part in parts if not is_blank(part)]
+
+
+def thresholds_of(table: Table, verdicts: list[str]) -> str | None:
+    """Azure writes x_threshold beside x_result. To lower it is to change the grader."""
+    thresholds = {}
+    for verdict in verdicts:
+        name = re.sub(r"_(result|passed)$", "_threshold", verdict)
+        if name != verdict and name in table.columns:
+            values = set(map(number, table.texts(name))) - {None}
+            if len(values) == 1:
+                thresholds[name] = values.pop()
+    return as_text(thresholds) if thresholds else None
+
+
+# --- Cells ---
+
+LABELS = {
+    **dict.fromkeys(("true", "pass", "passed", "yes", "correct", "1"), "pass"),
+    **dict.fromkeys(("通过", "是", "正确", "对", "真", "合格"), "pass"),
+    **dict.fromkeys(("false", "fail", "failed", "no", "incorrect", "0"), "fail"),
+    **dict.fromkeys(
+        ("不通过", "未通过", "失败", "否", "错误", "不正确", "错", "假", "不合格"), "fail"
+    ),
+    **dict.fromkeys(("", "nan", "null", "none", "error", "出错", "异常"), "error"),
+    **dict.fromkeys(("skip", "skipped", "跳过", "已跳过"), "skip"),
+}
+RAGAS_RESULT = re.compile(r"MetricResult\(value=['\"]?([^,'\")]*)")
+THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+
+
+def composed(text: str) -> str:
+    """Text in which an accent is one character with its letter, however it was saved."""
+    return unicodedata.normalize("NFC", text)
+
+
+def plain_value(text: str) -> str:
+    """A label or a number in one spelling: without letter case, width or a needless ".0"."""
+    ragas = RAGAS_RESULT.match(text)
+    text = unicodedata.normalize("NFKC", ragas[1] if ragas else text).strip().casefold()
+    value = number(text.replace(",", "."))
+    return text if value is None else str(plain_number(value))
+
+
+def labels_of(table: Table, name: str, pass_when: Sequence[str] = ()) -> list[str | None]:
+    """Each cell as pass, fail, error or skip; None where it is none of these."""
+    passing = set(map(plain_value, pass_when))
+
+    def label_of(text: str) -> str | None:
+        value = plain_value(text)
+        if value in passing:
+            return "pass"
+        if passing and LABELS.get(value) not in ("error", "skip"):
+            return "error" if is_blank(value) else "fail"
+        return LABELS.get(value)
+
+    return list(map(cache(label_of), table.texts(name)))
+
+
+def add_marks(results: list[Result], table: Table, roles: Roles) -> None:
+    """Mark the results that errored, were skipped, or came from a cache."""
+    no_error = {*BLANKS, "false", "0", "0.0", "no", "[]", "{}", "无", "否"}
+    for name in roles["error"]:
+        for result, text in zip(results, table.texts(name), strict=True):
+            if text.lower() not in no_error:
+                result["error"] = f"{name}: {text}" if text.lower() in ("true", "1") else text
+    for mark in ("skipped", "cached"):
+        for name in roles[mark]:
+            for result, word in zip(results, labels_of(table, name), strict=True):
+                if word == "pass":
+                    result[mark] = True
+
+
+def add_verdicts(
+    results: list[Result], table: Table, names: list[str], pass_when: Sequence[str]
+) -> None:
+    """A row passes if every verdict field does. A value that is no label is refused."""
+    for result in results:
+        result["passed"] = True
+    errors = InputError()
+    for name in names:
+        refuse_cut_off(table, name)
+        for index, word in enumerate(labels_of(table, name, pass_when)):
+            if word == "pass":
+                continue
+            result = results[index]
+            result["passed"] = False
+            if word == "error" and not result.get("skipped"):
+                result.setdefault("error", f"{name}: {table.texts(name)[index] or 'null'}")
+            elif word == "skip":
+                result["skipped"] = True
+            elif word is None:
+                says = VALUE_IS_NO_LABEL(found=table.texts(name)[index])
+                errors.add(says, table.cell_place(index, name))
+    for index, result in enumerate(results):
+        if result["passed"] and "error" in result:
+            errors.add(ROW_PASSED_WITH_ERROR(error=result["error"]), table.where(index))
+        elif "skipped" in result:
+            result["passed"] = False
+            result.pop("error", None)
+    errors.raise_if_any()
+
+
+def refuse_cut_off(table: Table, name: str) -> None:
+    """A row may leave out cells at its end, but not one that the verdict depends on."""
+    if table.delimiter and CutOff in set(map(type, table.columns[name])):
+        index = list(map(type, table.columns[name])).index(CutOff)
+        raise InputError(ROW_IS_TOO_SHORT(), table.cell_place(index, name))
+
+
+def check_pass_when(shards: list[Shard], reading: Reading) -> None:
+    """Refuse a pass_when that no row of either run has: every case would fail in both."""
+    values = reading.fields.get("pass_when")
+    if not values or not all(shard.table and shard.pass_flag for shard in shards):
+        return
+    for name in shards[0].pass_flag:
+        if not any("pass" in labels_of(shard.table, name, values) for shard in shards):
+            found = list(dict.fromkeys(shards[0].table.texts(name)))
+            raise InputError(PASS_WHEN_MATCHES_NOTHING(values=values, name=name, found=found))
+
+
+# --- Scores ---
+
+
+def score_columns(
+    table: Table, roles: Roles, reading: Reading, notices: list[Notice]
+) -> dict[str, list[float | None]]:
+    """The scores by name: the fields that the user lists, or else all the others with numbers.
+
+    A cell that is no number is refused if anything depends on its score. Otherwise that score is
+    left out, with a notice.
+    """
+    used = {*reading.used_scores, *reading.fields.get("scores", [])}
+    taken = {name for role in roles if role != "slice" for name in roles[role]}
+    names = [name for name in table.columns if name in used]
+    if "scores" not in reading.fields:
+        names = [
+            name
+            for name in table.columns
+            if name in used or (name not in taken and could_be_a_score(table, name, roles))
+        ]
+
+    scores, unreadable, errors = {}, [], InputError()
+    for name in names:
+        values, bad = numbers_of(table, name)
+        if not bad:
+            scores[name] = values
+        elif name not in used:
+            unreadable.append(name)
+        if name in used:
+            refuse_cut_off(table, name)
+            for index in bad:
+                says = VALUE_IS_NO_NUMBER(found=table.texts(name)[index])
+                errors.add(says, table.cell_place(index, name))
+    errors.raise_if_any()
+    if unreadable:
+        notices.append(Notice("unreadable_scores", SCORES_WERE_LEFT_OUT(names=unreadable)))
+    return scores
+
+
+def could_be_a_score(table: Table, name: str, roles: Roles) -> bool:
+    """Whether most of a field's values are numbers or booleans, and it is no name or position."""
+    if name in roles["slice"] or is_usual(name, "position") or words_of(name)[-1] == "id":
+        return False
+    sample = table.sample(name)
+    if table.delimiter:
+        fitting = [text for text in sample if looks_like_a_number(plain_value(text))]
+    else:
+        fitting = [cell for cell in sample if type(cell) in (int, float, bool)]
+    return bool(sample) and 2 * len(fitting) >= len(sample)
+
+
+def looks_like_a_number(text: str) -> bool:
+    return text in ("true", "false") or bool(re.fullmatch(r"[-+.,\de ]*\d ?%?", text))
+
+
+def numbers_of(table: Table, name: str) -> tuple[list[float | None], list[int]]:
+    """A column's numbers, None where there is none, and the indexes of the cells that are wrong."""
+    with suppress(TypeError, ValueError, OverflowError):
+        values = list(map(float, table.columns[name]))
+        if all(map(math.isfinite, values)):
+            return list(values), []
+
+    texts = table.texts(name)
+    distinct = set(texts)
+    has_points = any("." in text and number(text) is not None for text in distinct)
+
+    def is_ambiguous(text: str) -> bool:
+        """Whether a comma might not be a decimal one. Beside semicolons, 1,234 has one."""
+        if "," not in text or RAGAS_RESULT.match(text):
+            return False
+        return has_points or (table.delimiter != ";" and bool(THOUSANDS.fullmatch(text)))
+
+    numbers: dict[str, float | None] = {}
+    for text in distinct:
+        value = plain_value(text)
+        if is_blank(value) or LABELS.get(value) in ("error", "skip"):
+            numbers[text] = None
+        elif value in LABELS and not is_ambiguous(text):
+            numbers[text] = float(LABELS[value] == "pass")
+        elif number(value) is not None and not is_ambiguous(text):
+            numbers[text] = number(value)
+    bad = [index for index, text in enumerate(texts) if text not in numbers]
+    return list(map(numbers.get, texts)), bad
+
+
+def scores_by_row(columns: dict[str, list[float | None]], size: int) -> list[dict[str, float]]:
+    rows: list[dict[str, float]] = [{} for _ in range(size)]
+    for name, values in columns.items():
+        for scores, value in zip(rows, values, strict=True):
+            if value is not None:
+                scores[name] = value
+    return rows
+
+
+# --- Roles ---
+
+
+REASON_WORDS = ("reason", "reasoning", "rationale", "explanation", "justification", "理由", "原因")
+USAGE_WORDS = re.compile(
+    r"latency|cost|price|token|time|duration|elapsed|length|count|threshold|seed|耗时|延迟|成本|长度"
+    r"|\b(ms|s|sec|seconds|usd|n|num|len|chars|words|turns|run|attempts|retries|temperature)\b"
+)
+STRICT_ROLES = ("id", "input", "expected", "passed")  # every file must have the first one's
+LOOSE_ROLES = ("output", "reason", "error", "trial", "slice", "skipped", "cached")
+
+
+def usual_fields(table: Table, role: str) -> list[str]:
+    """The fields with one of a role's usual names and any value, the likeliest first."""
+    names = [name for name in table.columns if is_usual(name, role) and table.sample(name)]
+    return sorted(names, key=lambda name: (holds(table, name, dict), usual_rank(name, role)))
+
+
+def align_names(table: Table, reading: Reading, selection: Iterable[str]) -> None:
+    """Spell the table's fields as the user or the first file does, and find deeply nested ones."""
+    named = [reading.fields[role] for role in reading.fields if role not in ("rows", "pass_when")]
+    wanted = [*chain(*named), *reading.used_scores, *selection, *reading.field_names]
+    spellings = {plain_name(name): name for name in lacks(table.columns, set(wanted))}
+    renames = {}
+    for name in lacks(dict.fromkeys(wanted), table.columns):
+        holder, _, rest = name.partition(".")
+        if plain_name(name) in spellings:
+            renames[spellings.pop(plain_name(name))] = name
+        elif rest and holder in table.columns and name not in reading.field_names:
+            cells = [value_at(cell, rest) for cell in table.columns[holder]]
+            if any(cell is not None for cell in cells):
+                table.columns[name] = cells
+    table.columns = {renames.get(name, name): cells for name, cells in table.columns.items()}
+
+
+def find_roles(table: Table, reading: Reading) -> Roles:
+    """The fields of each role: those that the user or the first file named, or else the usual."""
+    roles: Roles = {"rows": [table.path] if table.path else []}
+    is_first = reading.roles is None
+    settled = reading.fields if reading.roles is None else reading.roles
+    for role in (*STRICT_ROLES, *LOOSE_ROLES):
+        if role in settled and (settled[role] or role in STRICT_ROLES or role in reading.fields):
+            names = [name for name in settled[role] if name in table.columns or name == "#"]
+            # In JSON, a field that no row has a use for is simply absent.
+            is_optional = role in ("error", "reason") and not table.delimiter
+            may_lack = role in LOOSE_ROLES and (is_optional or not is_first)
+            if len(names) < len(settled[role]) and not may_lack:
+                raise field_is_missing(table, lacks(settled[role], names)[0], role)
+            roles[role] = names
+    if is_first:
+        for name in lacks(reading.fields.get("scores", []), table.columns):
+            raise field_is_missing(table, name, "scores")
+
+    finders: dict[str, Callable[[Table, Roles, Table], list[str]]] = {
+        "input": find_input,
+        "id": partial(find_id, reading),
+        "expected": find_expected,
+        "output": find_output,
+        "reason": find_reason,
+        "error": find_error,
+        "trial": find_trial,
+        "slice": find_slices,
+        "skipped": partial(find_flag, "skipped"),
+        "cached": partial(find_flag, "cached"),
+        "passed": partial(find_verdict, reading),
+    }
+    for role, find in finders.items():
+        if role not in roles:
+            taken = {*chain(*roles.values()), *reading.used_scores} - {*roles["rows"]}
+            free = {name: cells for name, cells in table.columns.items() if name not in taken}
+            roles[role] = find(replace(table, columns=free), roles, table)
+    if is_first:
+        reading.roles, reading.field_names = roles, list(table.columns)
+    return roles
+
+
+def find_input(free: Table, roles: Roles, table: Table) -> list[str]:
+    """A `prompt` comes last, since it often holds the template that is under test."""
+    names = [name for name in usual_fields(free, "input") if not holds_numbers(free, name)]
+    varying = [name for name in names if varies(free, name)]
+    if varying or (names and table.size == 1):
+        return (varying or names)[:1]
+    held = [name for name in free.columns if name.startswith(("inputs.", "input."))]
+    held = [name for name in held if not is_usual(name, "output", "expected")]
+    held = [name for name in held if not holds_numbers(free, name) and varies(free, name)]
+    prompts = [name for name in usual_fields(free, "prompt") if varies(free, name)]
+    return held[:1] or prompts[:1] or names[:1]
+
+
+def holds_numbers(table: Table, name: str) -> bool:
+    return all(number(cell) is not None for cell in table.sample(name))
+
+
+def holds(table: Table, name: str, *types: type) -> bool:
+    return any(type(cell) in types for cell in table.sample(name))
+
+
+def varies(table: Table, name: str) -> bool:
+    cells = table.columns[name]
+    return any(cell != cells[0] for cell in cells)
+
+
+def find_id(reading: Reading, free: Table, roles: Roles, table: Table) -> list[str]:
+    """The name that tells the most rows apart. None, if the input is to name them instead."""
+    names = usual_fields(free, "id")
+    if any(plain_name(name) == "exampleid" for name in names):  # LangSmith's `id` is the run's
+        names = [name for name in names if plain_name(name) != "id"]
+    weak = [name for name in usual_fields(free, "name") if not holds(free, name, dict)]
+    positions = [name for name in names + weak if counts_from_the_start(free, name)]
+    indexes = usual_fields(free, "position")
+    weak += [name for name in indexes if not holds_numbers(free, name)]
+
+    def distinct(name: str) -> int:
+        return len(set(table.texts(name)))
+
+    if roles["input"]:
+        # A `name` may be a model's or a group's, so it must do as well as the input.
+        weak = [name for name in weak if distinct(name) >= distinct(roles["input"][0])]
+    named = lacks(names + weak, positions)
+    if named:
+        return [max(named, key=distinct)]
+    numbers = positions + [name for name in indexes if name != UNNAMED]
+    if roles["input"]:
+        reading.numbered = bool(numbers)
+        return []
+    return numbers[:1]
+
+
+def counts_from_the_start(table: Table, name: str) -> bool:
+    """Whether a field's values are exactly 0 or 1 to N."""
+    if not holds_numbers(table, name):
+        return False
+    values = set(map(number, table.texts(name)))
+    return any(values == set(range(start, start + len(values))) for start in (0, 1))
+
+
+def find_expected(free: Table, roles: Roles, table: Table) -> list[str]:
+    """A `target` that is the same in every row is more likely the model that was run."""
+    names = usual_fields(free, "expected")
+    names = [name for name in names if plain_name(name) != "target" or varies(free, name)]
+    return names[:1] or [name for name in free.columns if name.startswith("reference.")]
+
+
+def find_output(free: Table, roles: Roles, table: Table) -> list[str]:
+    held = [name for name in free.columns if name.startswith("outputs.")]
+    return usual_fields(free, "output")[:1] or (held if len(held) == 1 else [])
+
+
+def find_reason(free: Table, roles: Roles, table: Table) -> list[str]:
+    """Every field with a grader's words, but not a model's `finish_reason`."""
+    return [
+        name
+        for name in free.columns
+        if words_of(name)[-1].endswith(REASON_WORDS)
+        and words_of(name)[0] not in ("finish", "stop")
+        and not holds_numbers(free, name)
+    ]
+
+
+def find_error(free: Table, roles: Roles, table: Table) -> list[str]:
+    """An `error` that holds amounts is a score."""
+    return [
+        name
+        for name in usual_fields(free, "error")
+        if not holds_numbers(free, name) or set(map(number, free.sample(name))) <= {0, 1}
+    ][:1]
+
+
+def find_trial(free: Table, roles: Roles, table: Table) -> list[str]:
+    """Only where cases repeat, since an `attempt` may as well count a call's retries."""
+    names = [name for name in usual_fields(free, "trial") if holds_numbers(free, name)]
+    naming = lacks(roles["id"], ["#"]) or roles["input"]
+    if names and naming and len(set(joined(table, naming))) < table.size:
+        return names[:1]
+    return []
+
+
+def find_slices(free: Table, roles: Roles, table: Table) -> list[str]:
+    return [name for name in usual_fields(free, "slice") if not holds(free, name, dict)]
+
+
+def find_flag(role: str, free: Table, roles: Roles, table: Table) -> list[str]:
+    return [name for name in usual_fields(free, role) if None not in labels_of(free, name)][:1]
+
+
+def find_verdict(reading: Reading, free: Table, roles: Roles, table: Table) -> list[str]:
+    """The field that says whether a row passed, if that is beyond doubt; none, if scores must.
+
+    Where a field could be the verdict and that is not certain, the user is asked.
+    """
+    if reading.by_score:
+        return []
+    named = [name for name in free.columns if has_a_verdicts_name(name)]
+    named = [name for name in named if not holds(free, name, dict)]
+    doubtful = usual_fields(free, "doubtful")
+    if reading.fields.get("pass_when"):
+        rivals = named or doubtful
+        certain = len(rivals) == 1
+    else:
+        rivals = [name for name in named if could_be_the_verdict(free, name)]
+        if not rivals:
+            alone = len(doubtful) == 1 and not named and not grades_among(free, doubtful, roles)
+            return doubtful if alone and tells_pass_from_fail(free, doubtful[0]) else []
+        rivals = without_parts(free, rivals)
+        certain = len(rivals) == 1 and is_plainly_the_verdict(free, rivals[0], roles)
+    if certain:
+        return rivals
+    if reading.job.init:  # which lists the choices in a comment
+        return []
+    raise ask_for_the_verdict(table, rivals)
+
+
+def could_be_the_verdict(table: Table, name: str) -> bool:
+    """Whether a field with a verdict's name holds labels, or in a CSV file can only be meant to."""
+    if table.delimiter and is_usual(name, "passed") and "." not in name:
+        return True
+    return holds_labels(table, name)
+
+
+def holds_labels(table: Table, name: str) -> bool:
+    """Whether most of a field's values say pass or fail, and none is some other number."""
+    counts = Counter(table.texts(name))
+    words = {text: LABELS.get(plain_value(text)) for text in counts}
+    others = [text for text in counts if words[text] is None]
+    if any(number(plain_value(text)) is not None for text in others):
+        return False
+    said = sum(counts[text] for text in counts if words[text] in ("pass", "fail"))
+    return said > 0 and said >= sum(counts[text] for text in others)
+
+
+def without_parts(table: Table, rivals: list[str]) -> list[str]:
+    """Only `passed`, if the others are checks that it sums up: it never passes where one fails."""
+    whole = [
+        name for name in rivals if "." not in name and is_usual(name, "passed", "maybe passed")
+    ]
+    whole = [name for name in whole if is_typed_as_a_verdict(table, name)]
+    if len(whole) != 1:
+        return rivals
+    overall = labels_of(table, whole[0])
+    for name in rivals:
+        if ("pass", "fail") in zip(overall, labels_of(table, name), strict=True):
+            return rivals
+    return whole
+
+
+def is_typed_as_a_verdict(table: Table, name: str) -> bool:
+    """JSON has booleans, so there nothing else is taken for a verdict unasked."""
+    return bool(table.delimiter) or set(map(type, table.columns[name])) <= {bool, NULL}
+
+
+def is_plainly_the_verdict(table: Table, name: str, roles: Roles) -> bool:
+    if not is_typed_as_a_verdict(table, name):
+        return False
+    if is_usual(name, "passed"):
+        return True
+    if set(map(plain_value, set(table.texts(name)))) & {"yes", "no", "是", "否"}:
+        return False  # under `correct` or `result`, that may be the gold answer
+    if is_usual(name, "maybe passed"):
+        return True
+    # x_result is the verdict of the check x, and speaks for the row only if there is no other.
+    check = words_of(name.rpartition(".")[2])[0]
+    return all(check in words_of(other) for other in grades_among(table, [name], roles))
+
+
+def tells_pass_from_fail(table: Table, name: str) -> bool:
+    words = set(labels_of(table, name))
+    return is_typed_as_a_verdict(table, name) and words >= {"pass", "fail"} and None not in words
+
+
+def grades_among(table: Table, besides: list[str], roles: Roles) -> list[str]:
+    """The other fields that could grade an answer, as a latency or a count of tokens cannot."""
+    return [
+        name
+        for name in lacks(table.columns, besides)
+        if not is_usage(name) and (could_be_a_score(table, name, roles) or is_labelled(table, name))
+    ]
+
+
+def is_labelled(table: Table, name: str) -> bool:
+    sample = table.sample(name)
+    is_short = all(type(cell) in (str, bool, int) and len(str(cell)) < 40 for cell in sample)
+    return (
+        bool(sample) and is_short and not is_usual(name, "position") and holds_labels(table, name)
+    )
+
+
+def is_usage(name: str) -> bool:
+    return bool(USAGE_WORDS.search(" ".join(words_of(name))))
+
+
+# --- Rows that are no case ---
+
+TOTALS_WORDS = {
+    *("total", "totals", "grandtotal", "sum", "average", "averages", "avg", "mean", "overall"),
+    *(
+        "summary",
+        "aggregate",
+        "all",
+        "合计",
+        "总计",
+        "小计",
+        "汇总",
+        "平均",
+        "平均值",
+        "平均分",
+        "均值",
+    ),
+}
+
+
+def without_totals(table: Table, reading: Reading) -> tuple[Table, list[Notice]]:
+    """The table without its rows of totals, and a notice that names them."""
+    told = reading.roles or reading.fields
+    naming = [name for role in ("input", "id") for name in told.get(role, [])]
+    naming += [name for role in ("input", "id", "name") for name in usual_fields(table, role)]
+    naming = [name for name in naming if name in table.columns and varies(table, name)]
+    if not naming:
+        return table, []
+    first = table.texts(naming[0])
+    doubted = [i for i, text in enumerate(first) if len(text) < 16 and names_no_case(text)]
+    if not doubted or len(doubted) == table.size:
+        return table, []
+
+    cases = table.only(lacks(range(table.size), set(doubted)))
+    naming += usual_fields(table, "output")[:1]
+    totals = [index for index in doubted if is_a_total(table, index, naming, cases)]
+    if not totals:
+        return table, []
+    places = [
+        str(table.where(index)._replace(file=os.path.basename(table.where(index).file)))
+        for index in totals
+    ]
+    notice = Notice("totals_rows", TOTALS_WERE_LEFT_OUT(names=places))
+    return table.only(lacks(range(table.size), set(totals))), [notice]
+
+
+def names_no_case(text: str) -> bool:
+    return not text or is_totals_word(text)
+
+
+def is_totals_word(text: str) -> bool:
+    return text.lower().replace(" ", "").strip("_*:：") in TOTALS_WORDS
+
+
+def is_a_total(table: Table, index: int, naming: list[str], cases: Table) -> bool:
+    """Whether a row that is blank or says "Total" where the others name a case is no case."""
+    cells = {name: cell_text(column[index]) for name, column in table.columns.items()}
+    says_total = any(map(is_totals_word, cells.values()))
+    names = [cells[name] for name in naming if cells[name]]
+    if says_total:  # a spreadsheet's sum may take in a column of numbered IDs
+        names = [text for text in names if number(text) is None]
+    if not all(map(is_totals_word, names)):
+        return False
+
+    words = [LABELS.get(plain_value(text)) for text in cells.values() if number(text) is None]
+    has_verdict = "pass" in words or "fail" in words
+    has_own_fields = any(text and not cases.sample(name) for name, text in cells.items())
+    if not names:
+        return says_total or has_own_fields or not has_verdict
+    has_gaps = any(not text and all(cases.texts(name)) for name, text in cells.items())
+    adds_up = any(sums_up(cases, name, text) for name, text in cells.items())
+    return not has_verdict and (has_gaps or has_own_fields or adds_up)
+
+
+def sums_up(cases: Table, name: str, text: str) -> bool:
+    """Whether a cell is the sum or the mean of its column, to two decimals."""
+    value = number(plain_value(text))
+    if value is None:
+        return False
+    values = [cell for cell in numbers_of(cases, name)[0] if cell is not None]
+    figures = (sum(values), mean(values))
+    return any(math.isclose(value, each, rel_tol=0.005, abs_tol=0.005) for each in figures)
+
+
+# --- IDs ---
+
+
+def identify_rows(shard: Shard, table: Table, roles: Roles, reading: Reading) -> None:
+    """Give each row its ID: its name, or else its input. An ID twice needs the user's word."""
+    names = [name for name in roles["id"] if name in table.columns]
+    if not names and not roles["input"]:
+        raise ask_for_the_id(table)
+    parts = [id_part(table, name, roles) for name in names or roles["input"]]
+    ids = parts[0] if len(parts) == 1 else list(map(" | ".join, zip(*parts, strict=True)))
+    if len(parts) > 1:
+        ids = [case_id if case_id.strip(" |") else "" for case_id in ids]
+    shard.ids = checked_ids(ids, table.where, path=(names or roles["input"])[0])
+
+    keys: list[Any] = ids
+    if roles["trial"]:
+        keys = [(i, result["trial"]) for i, result in zip(ids, shard.results, strict=True)]
+    if len(set(keys)) == len(keys):
+        return
+    every_case_repeats = min(Counter(ids).values()) > 1
+    asked_to_number = "#" in roles["id"] and "#" not in table.columns
+    if asked_to_number or (reading.numbered and not every_case_repeats and not roles["trial"]):
+        numbered = dict(enumerate(ids))
+        number_twins(shard, numbered, dict(enumerate(shard.rows)), reading)
+        shard.ids = list(numbered.values())
+    elif reading.job.repeats or shard.source.role == "rerun":
+        seen: Counter[str] = Counter()
+        for case_id, result in zip(ids, shard.results, strict=True):
+            result["trial"] = seen[case_id]
+            seen[case_id] += 1
+        shard.keys.add("trial")
+    else:
+        raise ask_about_repeated_ids(shard, keys, names or roles["input"], reading)
+
+
+def id_part(table: Table, name: str, roles: Roles) -> list[str]:
+    """A field's text for IDs: whole if it is a name, and cut short if it is the case's content."""
+    texts = list(map(composed, table.texts(name)))
+    if name in roles["input"] + roles["expected"] or is_usual(name, "input", "prompt", "expected"):
+        cells = table.columns[name]
+        return [
+            label(cell if type(cell) is dict else text) if text else ""
+            for cell, text in zip(cells, texts, strict=True)
+        ]
+    if all(re.fullmatch(r"\d+\.0", text) for text in texts):  # pandas, once a column had a gap
+        return [text.removesuffix(".0") for text in texts]
+    return texts
+
+
+def check_shared_ids(baseline: list[Shard], candidate: list[Shard]) -> None:
+    """Refuse two runs with no ID in common, and name a field whose values they do share."""
+    ids = set(chain.from_iterable(shard.ids for shard in baseline))
+    if not all(ids.isdisjoint(shard.ids) for shard in candidate):
+        return
+    old, new = baseline[0].table, candidate[0].table
+    graded = {*baseline[0].score_names, *baseline[0].pass_flag, UNNAMED}
+    shared = {
+        name: len(set(old.texts(name)) & set(new.texts(name)) - {""})
+        for name in old.columns
+        if name in new.columns and name not in graded and not is_usual(name, "output")
+    }
+    used = baseline[0].roles.get("id") or baseline[0].roles["input"]
+    best = max(shared, key=lambda name: (shared[name], not holds_numbers(old, name)), default=None)
+    where = Where(file=candidate[0].source.path)
+    if best is None or 2 * shared[best] <= len(set(baseline[0].ids)):
+        raise InputError(RUNS_SHARE_NO_ID(names=used), where, describe_fields(new))
+    flags = ["--field", f"id={best}"]
+    if "id" not in baseline[0].roles:  # so the input is what differs, and must not count as an edit
+        flags += ["--field", "input="]
+    says = RUNS_SHARE_ANOTHER_FIELD(names=used, shared=best)
+    raise InputError(says, where, describe_fields(new), flags)
+
+
+# --- Questions for the user ---
+
+
+def describe_fields(table: Table) -> list[Phrase]:
+    """The fields of a table, each with a value."""
+    lines = [FIELDS_FOUND()]
+    for name in islice(table.columns, 40):
+        sample = table.sample(name)
+        if not sample:
+            lines.append(FIELD_IS_BLANK(name=name))
+        elif type(sample[0]) is not dict:
+            value = " ".join(as_text(sample[0])[:200].split())
+            lines.append(FIELD_HAS_VALUE(name=name, value=shorten(value, 50)))
+    if len(table.columns) > 40:
+        lines.append(MORE_FIELDS(n=len(table.columns) - 40))
+    return lines
+
+
+def field_is_missing(table: Table, name: str, role: str) -> InputError:
+    says = FILE_LACKS_FIELD(name=name, role=role, advice=suggest(name, table.columns))
+    return InputError(says, details=describe_fields(table))
+
+
+def ask_for_the_verdict(table: Table, rivals: list[str]) -> InputError:
+    if not rivals:
+        return InputError(PASS_WHEN_NEEDS_ITS_FIELD(), details=describe_fields(table))
+    says = VERDICT_IS_UNCERTAIN(name=rivals[0])
+    if len(rivals) > 1:
+        says = SEVERAL_COULD_BE_THE_VERDICT(names=rivals)
+    return InputError(says, details=describe_fields(table), flags=field_flags("passed", rivals))
+
+
+def ask_for_the_id(table: Table) -> InputError:
+    texts = [
+        name for name in table.columns if table.sample(name) and not holds_numbers(table, name)
+    ]
+    texts = [
+        name for name in texts if not is_usual(name, "output") and not is_labelled(table, name)
+    ]
+    texts += [name for name in table.columns if words_of(name)[-1] == "id"]
+    best = max(texts, key=lambda name: len(set(table.texts(name))), default=None)
+    flags = field_flags("id", [best]) if best and varies(table, best) else []
+    return InputError(ROWS_HAVE_NO_ID(), details=describe_fields(table), flags=flags)
+
+
+def ask_about_repeated_ids(
+    shard: Shard, keys: list[Any], naming: list[str], reading: Reading
+) -> InputError:
+    """Name an ID that is there twice, a field that tells its rows apart, and the likeliest flag."""
+    counts = Counter(keys)
+    first = next(index for index, key in enumerate(keys) if counts[key] > 1)
+    second = keys.index(keys[first], first + 1)
+    telling = telling_field(shard, keys, max(counts.values()))
+    current = [] if reading.job.fields.get("id") else naming  # --field adds to what is given
+
+    if telling and len(counts) == 1:
+        flags = field_flags("id", [telling])
+    elif telling and not {"run", "seed"} & set(words_of(telling)):
+        flags = field_flags("id", [*current, telling])
+    elif len(set(counts.values())) == 1:
+        flags = ["--repeats"]
+    else:
+        flags = field_flags("id", [*current, "#"])
+    details = describe_fields(shard.table)
+    if telling:
+        values = list(dict.fromkeys(shard.table.texts(telling)))
+        details.insert(0, FIELD_TELLS_ROWS_APART(name=telling, values=values))
+    says = ROW_ID_APPEARS_TWICE(id=shard.ids[first], first=str(shard.where(first)))
+    return InputError(says, shard.where(second), details, flags)
+
+
+def telling_field(shard: Shard, keys: list[Any], most_repeats: int) -> str | None:
+    """The field with the fewest values that differs between any two rows of one ID."""
+    table = shard.table
+    of_the_answer = {
+        *chain(*(shard.roles.get(role, []) for role in ("output", "reason", "passed")))
+    }
+    distinct = {}
+    for name in lacks(table.columns, of_the_answer):
+        texts = table.texts(name)
+        if len(set(zip(keys, texts, strict=True))) < len(keys):
+            continue
+        count, words = len(set(texts)), set(words_of(name))
+        is_a_grid = count <= most_repeats < len(keys) and not is_labelled(table, name)
+        changes_every_run = words & {
+            "trace",
+            "request",
+            "span",
+            "uuid",
+            "timestamp",
+            "time",
+            "date",
+        }
+        is_a_name = "id" in words or not holds_numbers(table, name)
+        is_a_name = is_a_name and not changes_every_run and name not in shard.score_names
+        if (is_a_grid or is_a_name) and not holds(table, name, list, dict):
+            distinct[name] = count
+    return min(distinct, key=distinct.__getitem__, default=None)
+
+
+def ask_what_passes(shard: Shard, scorer: str | None, pass_at: float | None) -> InputError:
+    """Refuse a file with no pass flag, listing what could decide and the likeliest flags."""
+    where, table = Where(file=shard.source.path), shard.table
+    ranges = score_ranges(shard)
+    details = [SCORES_FOUND()] if ranges else []
+    for name, (low, high) in islice(ranges.items(), 40):
+        details.append(SCORE_HAS_RANGE(name=name, low=low, high=high))
+    if scorer and scorer not in shard.score_names:
+        return InputError(FILE_LACKS_SCORE(name=scorer, names=list(ranges)), where, details)
+    verdicts = possible_verdicts(shard)
+    if table:
+        details += describe_fields(table)
+    if verdicts:
+        details.append(FIELDS_COULD_BE_NAMED(names=verdicts))
+
+    grades = [name for name in ranges if not is_usage(name) and name not in verdicts]
+    grades.sort(key=lambda name: not re.search(r"score|correct|accura|overall|分", name.lower()))
+    if scorer or grades:
+        flags = [] if scorer else ["--scorer", grades[0]]
+        if pass_at is None:
+            flags += ["--pass-at", example_pass_mark(*ranges.get(scorer or grades[0], (0, 1)))]
+        return InputError(SCORES_NEED_A_PASS_MARK(), where, details, flags)
+    if verdicts:
+        flags = field_flags("passed", verdicts[:1])
+        if not holds_labels(table, verdicts[0]):
+            commonest = Counter(filter(None, table.texts(verdicts[0]))).most_common(1)
+            flags += field_flags("pass_when", [commonest[0][0]])
+        return InputError(VERDICT_IS_UNCERTAIN(name=verdicts[0]), where, details, flags)
+    return InputError(RUN_HAS_NO_GRADES(), where, details)
+
+
+def score_ranges(shard: Shard) -> dict[str, tuple[float, float]]:
+    """The lowest and the highest value of each score."""
+    values = defaultdict(list)
+    for result in shard.results:
+        for name, value in (result.get("scores") or {}).items():
+            values[name].append(value)
+    names = [name for name in shard.score_names or values if name in values]
+    return {name: (min(values[name]), max(values[name])) for name in names}
+
+
+def example_pass_mark(low: float, high: float) -> str:
+    """A pass mark on the scale that a score seems to have, for the user to change."""
+    for top, mark in ((1.001, "0.8"), (5, "4"), (10, "7"), (100, "70")):
+        if low >= 0 and high <= top:
+            return mark
+    return f"{(low + high) / 2:.3g}"
+
+
+def possible_verdicts(shard: Shard) -> list[str]:
+    """The fields that the user might name as the verdict, those that vary first."""
+    table = shard.table
+    if not table:
+        return []
+    taken = {name for role in shard.roles if role != "scores" for name in shard.roles[role]}
+    found = []
+    for name in lacks(table.columns, taken):
+        sample = table.sample(name)
+        if not sample or type(sample[0]) in (dict, list) or is_usage(name):
+            continue
+        is_named = has_a_verdicts_name(name) or is_usual(name, "doubtful")
+        is_a_grade = is_named and not holds_numbers(table, name) and len(set(table.texts(name))) < 9
+        if is_a_grade or is_labelled(table, name):
+            found.append(name)
+    return sorted(found, key=lambda name: (is_usual(name, "doubtful"), not varies(table, name)))
+
+
+# === 14. Tables ===
+
+UNNAMED = "Unnamed: 0"  # pandas' name for the index column, which it writes with none
+
+# --- The names of fields ---
+
+# The usual names of each role, the likeliest first, as `plain_name` spells them.
+USUAL_NAMES = {
+    "id": """(key) exampleid caseid testcaseid testid questionid queryid sampleid taskid instanceid
+        scenarioid fixtureid problemid itemid qid id uid 用例id 用例编号 问题id 编号 题号""",
+    "name": """casename testname testcase evalname name case test eval scenario fixture
+        用例名称 用例""",
+    "position": "index idx no number row rownumber linenumber 序号 # unnamed:0",
+    "input": """question userinput userquery userquestion query input inputs inputtext problem
+        instruction utterance usermessage task intent request text
+        问题 用户问题 输入 用户输入 题目 提问""",
+    "prompt": "prompt userprompt 提示词",
+    "expected": """expected expectedoutput expectedanswer expectedresponse groundtruth groundtruths
+        referenceanswer reference truth gold goldanswer correctanswer ideal target targets
+        期望答案 期望输出 预期答案 预期结果 标准答案 参考答案""",
+    "output": """output actualoutput modeloutput response modelresponse actual actualanswer
+        generatedanswer generated predictedanswer prediction predicted finalanswer modelanswer
+        completion answer outputs 回答 模型回答 输出 模型输出 实际输出 答案""",
+    "error": "error errormessage errormsg err exception 错误信息 报错 异常",
+    "trial": "trial trialindex repeat repetition rep epoch attempt iteration 试验 轮次",
+    "slice": """slice category topic domain subject type questiontype querytype tasktype dataset
+        group difficulty tags tag 切片 类别 分类 类型 主题 领域 难度 标签""",
+    "skipped": "skipped isskipped",
+    "cached": "cached iscached cachehit fromcache",
+    "passed": "passed pass ispassed ispass passfail iscorrect 通过 是否通过 是否正确",
+    "maybe passed": """correct verdict result outcome grade judgment judgement resolved
+        正确 结果 判定 结论 评测结果 测试结果 判定结果""",
+    "doubtful": "success succeeded ok status exactmatch match 成功 是否成功 状态",
+}
+# A nested field has a role by its name only under one of these.
+CASE_HOLDERS = "inputs input vars metadata meta case testcase test sample item example doc data row"
+ANSWER_HOLDERS = "outputs output result response inputs"
+
+
+@cache
+def plain_name(name: str) -> str:
+    """A field's name without letter case, width, spaces, underscores and hyphens."""
+    return re.sub(r"[_?-]", "", plain_spelling(name))
+
+
+def words_of(name: str) -> list[str]:
+    """The words of a field's name, in lower case, however they are joined."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    return re.findall(r"[^\W_]+", spaced.lower()) or [""]
+
+
+@cache
+def usual_rank(name: str, role: str) -> int | None:
+    """How likely a field is to have a role, from 0; None if its name is not one of the usual."""
+    holder, _, last = name.rpartition(".")
+    holders = ANSWER_HOLDERS if role in ("output", "error", "cached") else CASE_HOLDERS
+    is_verdict = role in ("passed", "maybe passed", "doubtful")
+    if holder and not is_verdict and plain_name(holder) not in holders.split():
+        return None
+    usual = USUAL_NAMES[role].split()
+    if plain_name(last) not in usual:
+        return None
+    return 2 * usual.index(plain_name(last)) + bool(holder)
+
+
+def is_usual(name: str, *roles: str) -> bool:
+    return any(usual_rank(name, role) is not None for role in roles)
+
+
+def has_a_verdicts_name(name: str) -> bool:
+    words = words_of(name)
+    is_part = len(words) > 1 and words[-1] in ("passed", "pass", "result", "correct", "verdict")
+    of_the_case = words[0] in ("expected", "gold", "reference", "inputs")
+    return (is_part or is_usual(name, "passed", "maybe passed")) and not of_the_case
+
+
+def field_flags(role: str, names: Iterable[str]) -> list[str]:
+    return [word for name in names for word in ("--field", f"{role}={name}")]
+
+
+# --- CSV ---
+
+
+def csv_table(document: Document) -> Table:
+    """A table split by tabs, semicolons or commas. Titles and empty rows are passed over."""
+    import csv
+
+    data, file = document.top, document.source.path
+    csv.field_size_limit(MAX_BYTES)
+    delimiter = max("\t;,", key=partial(regularity, data))
+    parser = csv.reader(text_stream(data), delimiter=delimiter, skipinitialspace=True, strict=True)
+    records, lines, line = [], [], 1
+    try:
+        for record in parser:
+            if record and (record[0].strip() or "".join(record).strip()):
+                records.append(record)
+                lines.append(line)
+            line = parser.line_num + 1
+    except csv.Error as error:
+        if CODE_FENCE.search("\n".join(record[0] for record in records[:20])):
+            raise InputError(FILE_IS_FENCED()) from None
+        raise InputError(CSV_IS_INVALID(detail=str(error)), Where(line=line)) from None
+
+    start = header_index(records[:20])
+    header, records, lines = records[start], records[start + 1 :], lines[start + 1 :]
+    if header in records:  # runs were appended to one file
+        kept = [index for index, record in enumerate(records) if record != header]
+        records, lines = [records[index] for index in kept], [lines[index] for index in kept]
+    where = at_lines(file, lines)
+    columns = csv_columns(header, records, where)
+    return Table(columns=columns, size=len(records), where=where, delimiter=delimiter)
+
+
+def regularity(data: bytes, delimiter: str) -> int:
+    """How many of the first rows a delimiter splits into one and the same number of cells."""
+    import csv
+
+    widths: Counter[int] = Counter()
+    with suppress(csv.Error):
+        parser = csv.reader(text_stream(data), delimiter=delimiter, skipinitialspace=True)
+        widths.update(len(record) for record in islice(parser, 20) if len(record) > 1)
+    return max(widths.values(), default=0)
+
+
+def header_index(records: list[list[str]]) -> int:
+    """The first row that fills its cells and has a usual name; or else, that fills them."""
+    filled = [sum(bool(cell.strip()) for cell in record) for record in records]
+    usual_width = Counter(map(len, records)).most_common(1)[0][0] if records else 0
+    least = max(2, min(max(filled, default=0), usual_width) - 1)  # an index column has no name
+    full = [index for index, count in enumerate(filled) if count >= least]
+    named = [
+        index
+        for index in full
+        if any(is_usual(cell, "id", "name", "input") for cell in records[index] if len(cell) < 40)
+    ]
+    start = (named or full or [len(records)])[0]
+    if any(CODE_FENCE.match(record[0]) for record in records[:start]):
+        raise InputError(FILE_IS_FENCED())
+    if not full or "\0" in records[0][0]:
+        raise InputError(TEXT_IS_NO_TABLE())
+    return start
+
+
+def csv_columns(header: list[str], records: list[list[str]], where: Locate) -> dict[str, list[Any]]:
+    """The cells by column. A row with too many, as from an unquoted comma, is refused."""
+    width = len(header)
+    if width > MAX_FIELDS:
+        raise InputError(TOO_MANY_FIELDS(limit=MAX_FIELDS))
+    errors = InputError()
+    for index, record in enumerate(records):
+        if len(record) == width:
+            continue
+        if "".join(record[width:]).strip():
+            errors.add(ROW_IS_TOO_LONG(n=len(record), width=width), where(index))
+        records[index] = record[:width] + [CutOff()] * (width - len(record))
+    errors.raise_if_any()
+
+    columns: dict[str, list[Any]] = {}
+    for index, title in enumerate(header):
+        cells = [record[index] for record in records]
+        name = title.strip() or f"Unnamed: {index}"
+        if name in columns:
+            raise InputError(COLUMN_APPEARS_TWICE(name=name))
+        if title.strip() or any(cells):
+            columns[name] = cells
+    return columns
+
+
+# --- JSON ---
+
+KEY = "(key)"  # the field that holds the keys of an object keyed by ID
+
+
+def json_table(document: Document, reading: Reading) -> Table:
+    """The rows of a JSON file: where the user or the first file says, or else where they seem."""
+    is_lines = len(document.values) > 1
+    top = document.values if is_lines else document.top
+    named = reading.fields.get("rows") or (reading.roles or {}).get("rows") or []
+    if len(named) > 1:
+        raise InputError(ROWS_ARE_IN_ONE_PLACE())
+    path = named[0] if named else None
+    if path is None or ("rows" not in reading.fields and value_at(top, path) is None):
+        path = find_rows(top, reading)
+    if path is None:  # a file of one line is one row
+        return table_of([top], document.line, document)
+    container = value_at(top, path)
+    rows = rows_in(container)
+    if rows is None:
+        choices = [found or "." for found, _ in containers(top, "")]
+        raise InputError(PATH_HAS_NO_ROWS(path=path, advice=CHOOSE_FROM(names=choices or ["."])))
+
+    file = document.source.path
+    prefix = "" if path == "." else path
+    where = document.line if is_lines and not prefix else document.items_at(prefix)
+    if rows and type(rows[0]) is dict and KEY in rows[0]:
+        keys = [f"{prefix}.{row[KEY]}".removeprefix(".") for row in rows]
+        where = lambda index: Where(file=file, path=keys[index])  # noqa: E731
+    return replace(table_of(rows, where, document), path=prefix)
+
+
+def value_at(value: Any, path: str) -> Any:
+    """The value at a dotted path, in which a key may hold dots and a number picks a list's item."""
+    if path in ("", "."):
+        return value
+    if type(value) is list:
+        index, _, rest = path.partition(".")
+        fits_list = index.isdecimal() and len(index) < 10 and int(index) < len(value)
+        return value_at(value[int(index)], rest) if fits_list else None
+    if type(value) is not dict:
+        return None
+    parts = path.split(".")
+    for count in range(len(parts), 0, -1):
+        key = ".".join(parts[:count])
+        if key in value:
+            found = value_at(value[key], ".".join(parts[count:]))
+            if found is not None:
+                return found
     return None
 
 
-RATE = Setting(
-    decimal_if(lambda x: 0 <= x <= 1),
-    Text("a number from 0 to 1 (5% is 0.05)", " 0 到 1 的数（5% 写作 0.05）"),
-)
-SHARE = Setting(
-    decimal_if(lambda x: 0 < x <= 1), Text("a number above 0, at most 1", "大于 0 且不超过 1 的数")
-)
-ALPHA = Setting(
-    decimal_if(lambda x: 0 < x < 1), Text("a number between 0 and 1", "大于 0 且小于 1 的数")
-)
-WHOLE = Setting(
-    lambda x: x if type(x) is int and x >= 0 else None,
-    Text("a whole number, 0 or more", "非负整数"),
-)
-NAMES = Setting(
-    lambda names: (
-        [str(name) for name in names]
-        if type(names) is list and all(map(read_name, names))
-        else None
-    ),
-    Text('a list of names, such as `["a", "b"]`', '名称列表，如 `["a", "b"]`'),
-)
-DIRECTION = Setting(
-    lambda word: word if word in ("higher", "lower") else None,
-    Text('`"higher"` or `"lower"`', ' `"higher"` 或 `"lower"`'),
-)
-ALLOWANCE = Setting(
-    read_allowance,
-    Text('a number of 0 or more, or a share like `"10%"`', '非负数，或 `"10%"` 这样的百分比'),
-)
-TABLE = Text(
-    "a table, with its keys under a header in brackets", "一个表（把各项写在方括号标题之下）"
-)
-TABLES = Text("tables, each under its own `[[waivers]]`", "多个表，每个都写在 `[[waivers]]` 之下")
-
-# The keys of each table that are not a rule's limit. @rule adds those.
-SETTINGS: dict[str, dict[str, Setting]] = {
-    "critical": {"ids": NAMES, "slices": NAMES},
-    "overall": {"alpha": ALPHA},
-    "slices": {"min_cases": WHOLE},
-    "scores": {"better": DIRECTION},
-    "cases": {"max_new": WHOLE, "retired": NAMES, "max_error_rate": RATE},
-    "waivers": {
-        "id": Setting(read_name, NAME.wanted),
-        "reason": Setting(read_name, STRING.wanted),
-        "expires": Setting(
-            read_date, Text("a date, such as `2027-01-31`", "日期，如 `2027-01-31`")
-        ),
-    },
-}
-REQUIRED = {"scores": ["better"], "waivers": ["id", "reason", "expires"]}
-DEFAULTS: dict[str, Settings] = {
-    "critical": {"ids": [], "slices": [], "min_share": Fraction(1)},
-    "overall": {"max_drop": Fraction(0)},
-    "cases": {"max_new": 0, "retired": [], "max_error_rate": Fraction(1, 2)},
-}
-
-
-class Scope(NamedTuple):
-    """What a table of the rules file applies to. Waived cases are in none of these lists."""
-
-    table: str
-    name: str | None
-    settings: Settings
-    cases: list[Pair]  # for rules about the candidate alone
-    paired: list[Pair]  # for rules that compare: without the baseline's outages
-    scored: Sequence[Scored] = ()
-
-
-class Measure:
-    """A rule's answer: whether it holds, the cases to blame if not, and the values that its wording names."""
-
-    def __init__(
-        self, passed: bool, suspects: Iterable[str], /, limit: Any, observed: Any, **more: Any
-    ) -> None:
-        self.passed, self.blame = passed, [] if passed else list(suspects)
-        self.values = {"limit": limit, "observed": observed, **more}
-
-
-Check = Callable[
-    [Scope, Any], Measure | None
-]  # None: this scope has no case that the rule can judge
-RULES: dict[str, tuple[Check, Wording]] = {}
-
-
-def rule(
-    key: str, tables: list[str], setting: Setting, wording: Wording
-) -> Callable[[Check], Check]:
-    """Register a check, which runs for each of these tables that sets `key`."""
-
-    def register(check: Check) -> Check:
-        RULES[key] = check, wording
-        for table in tables:
-            SETTINGS[table][key] = setting
-        return check
-
-    return register
-
-
-def regressed(pairs: list[Pair]) -> Iterator[str]:
-    return (pair.case.id for pair in pairs if pair.outcome.change == "regressed")
-
-
-CRITICAL_WORDS = Wording(
-    Text("Critical cases", "关键用例"),
-    Text(
-        "each passes {min_share:percent}% of its trials",
-        "每个用例的试验须 {min_share:percent}% 通过",
-    ),
-    Text("{observed} of {count} failed", "{count} 个中有 {observed} 个未通过"),
-    Text(
-        "Critical cases failed ({observed} of {count}): {blame:few}.",
-        "{count} 个关键用例中有 {observed} 个未通过：{blame:few}。",
-    ),
-)
-
-
-@rule("min_share", ["critical"], SHARE, CRITICAL_WORDS)
-def min_share(scope: Scope, share: Fraction) -> Measure:
-    failed = [
-        pair.case.id
-        for pair in scope.cases
-        if pair.outcome.after < share * pair.outcome.candidate_trials
-    ]
-    return Measure(not failed, failed, 0, len(failed), count=len(scope.cases), min_share=share)
-
-
-DROP_WORDS = Wording(
-    Text("Drop in pass rate", "通过率降幅"),
-    Text("at most {limit:percent} points", "最多 {limit:percent} 个百分点"),
-    Text(
-        "{observed:percent} points ({baseline}/{count} to {candidate}/{count})",
-        "{observed:percent} 个百分点（{baseline}/{count} → {candidate}/{count}）",
-    ),
-    Text(
-        "Passes fell from {baseline}/{count} to {candidate}/{count}, "
-        "by {observed:percent} points (limit {limit:percent}).",
-        "通过数从 {baseline}/{count} 降至 {candidate}/{count}，"
-        "下降 {observed:percent} 个百分点（上限 {limit:percent}）。",
-    ),
-)
-
-
-@rule("max_drop", ["overall", "slices"], RATE, DROP_WORDS)
-def max_drop(scope: Scope, limit: Fraction) -> Measure | None:
-    if not scope.paired:
+def find_rows(top: Any, reading: Reading) -> str | None:
+    """The path of the one container that could be the rows; None if the file is itself a row."""
+    found = dict(containers(top, ""))
+    names = list(top) if type(top) is dict else []
+    has_input = any(is_usual(name, "input") for name in names) and not rows_in_columns(top)
+    has_output = any(is_usual(name, "output") for name in names)
+    if has_input and (has_output or not found):
         return None
-    total = tally(scope.paired)
-    passed = total.drop <= limit
-    more: dict[str, Any] = {
-        "count": total.cases,
-        "baseline": total.baseline,
-        "candidate": total.candidate,
-    }
-    if alpha := scope.settings.get("alpha"):
-        p_worse, _ = paired_test(outcomes(scope.paired))
-        passed = passed or p_worse > alpha
-        more |= {"alpha": alpha, "p_worse": p_worse}
-    return Measure(passed, regressed(scope.paired), limit, max(total.drop, 0), **more)
+    if not found:
+        told = reading.fields.get("id", []) + reading.fields.get("input", [])
+        if any(is_usual(name, "id", "name") or name in told for name in names):
+            return None
+        is_empty = top in ([], {}) or any(top[name] == [] for name in names)
+        raise InputError(FILE_IS_EMPTY() if is_empty else FILE_HAS_NO_ROWS(names=names))
+
+    best = max(found.values())
+    paths = [path or "." for path, likelihood in found.items() if likelihood == best]
+    if len(paths) > 1:
+        flags = field_flags("rows", paths[:1])
+        raise InputError(SEVERAL_COULD_BE_THE_ROWS(names=paths), flags=flags)
+    return paths[0]
 
 
-FLOOR_WORDS = Wording(
-    Text("Pass rate", "通过率"),
-    Text("at least {limit:percent}%", "至少 {limit:percent}%"),
-    Text("{candidate}/{count} ({observed:percent}%)", "{candidate}/{count}（{observed:percent}%）"),
-    Text(
-        "Only {candidate}/{count} passed ({observed:percent}%), below the floor of {limit:percent}%.",
-        "仅通过 {candidate}/{count}（{observed:percent}%），低于下限 {limit:percent}%。",
-    ),
-)
-
-
-@rule("min_pass_rate", ["overall", "slices"], RATE, FLOOR_WORDS)
-def min_pass_rate(scope: Scope, limit: Fraction) -> Measure | None:
-    if not scope.cases:
-        return None
-    total = tally(scope.cases)
-    rate = total.candidate / total.cases
-    failing = (
-        pair.case.id for pair in scope.cases if pair.outcome.after < pair.outcome.candidate_trials
-    )
-    return Measure(
-        rate >= limit, failing, limit, rate, count=total.cases, candidate=total.candidate
-    )
-
-
-REGRESSION_WORDS = Wording(
-    Text("Regressed cases", "退步用例数"),
-    AT_MOST,
-    COUNT,
-    Text(
-        "Cases regressed ({observed}; limit {limit}): {blame:few}.",
-        "{observed} 个用例退步（上限 {limit}）：{blame:few}。",
-    ),
-)
-
-
-@rule("max_regressions", ["overall", "slices"], WHOLE, REGRESSION_WORDS)
-def max_regressions(scope: Scope, limit: int) -> Measure | None:
-    ids = list(regressed(scope.paired))
-    return Measure(len(ids) <= limit, ids, limit, len(ids)) if scope.paired else None
-
-
-WORSENING_WORDS = Wording(
-    Text("worsening", "变差幅度"),
-    AT_MOST,
-    Text("{observed} ({baseline} to {candidate})", "{observed}（{baseline} → {candidate}）"),
-    Text(
-        "the mean went from {baseline} to {candidate}: worse by {observed}, over the limit of {limit}.",
-        "均值从 {baseline} 变为 {candidate}，变差 {observed}，超过上限 {limit}。",
-    ),
-)
-
-
-@rule("max_worsening", ["scores"], ALLOWANCE, WORSENING_WORDS)
-def max_worsening(scope: Scope, allowance: Allowance) -> Measure | None:
-    better = scope.settings["better"]
-    score = mean_score(scope.scored, better)
-    if not score:
-        return None
-
-    def worst_first() -> Iterator[str]:
-        losses = {
-            row.id: own.worsening for row in scope.scored if (own := mean_score([row], better))
-        }
-        yield from sorted(
-            (key for key, loss in losses.items() if loss > 0), key=losses.__getitem__, reverse=True
+def containers(value: Any, path: str) -> Iterator[tuple[str, tuple[int, bool]]]:
+    """Every place that could hold the rows, and how likely it is. A list beats an object."""
+    rows = rows_in(value, guessing=True)
+    if rows:
+        sample = [row for row in rows[:10] + rows[-10:] if type(row) is dict]
+        columns = flattened(sample, "")
+        has_input = any(is_usual(name, "input", "prompt") for name in columns)
+        has_verdict = any(
+            has_a_verdicts_name(name) and not {bool, str}.isdisjoint(map(type, cells))
+            for name, cells in columns.items()
         )
-
-    limit = allowance.of(score.baseline)
-    more: dict[str, Any] = {
-        "count": score.cases,
-        "baseline": score.baseline,
-        "candidate": score.candidate,
-    }
-    more |= {"relative_limit": allowance.amount} if allowance.relative else {}
-    return Measure(score.worsening <= limit, worst_first(), limit, max(score.worsening, 0), **more)
-
-
-UNSCORED_WORDS = Wording(
-    Text("unscored trials", "缺少分数的试验"),
-    AT_MOST,
-    COUNT,
-    Text(
-        "trials lost this score ({observed}; limit {limit}): {blame:few}.",
-        "{observed} 次试验缺少该分数（上限 {limit}）：{blame:few}。",
-    ),
-)
+        has_name = any(is_usual(name, "id", "name") for name in lacks(columns, [KEY]))
+        has_number = any(type(cell) in (int, float, bool) for cell in chain(*columns.values()))
+        is_named = has_input or has_name or (KEY in columns and has_verdict)
+        likelihood = is_named + (has_verdict or has_number)
+        holds_lists = any(rows_in(cells[0], guessing=True) for cells in columns.values())
+        if has_input or has_verdict or not holds_lists:
+            yield path, (likelihood, KEY not in columns)
+            return
+        yield path, (likelihood, KEY not in columns)  # or these are runs, each with its own rows
+    inner: Iterable[tuple[Any, Any]] = ()
+    if type(value) is dict:
+        inner = value.items()
+    elif rows:
+        inner = enumerate(value[:20])
+    for key, item in inner:
+        yield from containers(item, f"{path}.{key}".removeprefix("."))
 
 
-@rule("max_unscored", ["scores"], WHOLE, UNSCORED_WORDS)
-def max_unscored(scope: Scope, limit: int) -> Measure | None:
-    lost = sum(row.unscored for row in scope.scored)
-    suspects = (row.id for row in scope.scored if row.unscored)
-    return Measure(lost <= limit, suspects, limit, lost) if scope.scored else None
+def rows_in(value: Any, guessing: bool = False) -> list[Any] | None:
+    """A container's rows: from a list, from columns, or from an object keyed by ID."""
+    if type(value) is list:
+        return value if not guessing or (value and type(value[0]) is dict) else None
+    if type(value) is not dict or not value:
+        return None
+    rows = rows_in_columns(value)
+    if rows is not None:
+        return rows
+    records = list(value.values())
+    if guessing:
+        are_objects = all(type(record) is dict for record in records)
+        if not are_objects or not records[0].keys() & records[-1].keys():
+            return None
+        if len(records) == 1 and any(type(cell) in (list, dict) for cell in records[0].values()):
+            return None  # a mere wrapper
+    return [
+        {KEY: key, **record} if type(record) is dict else {KEY: key, "value": record}
+        for key, record in value.items()
+    ]
 
 
-BAD_TOML = Text(
-    "Invalid TOML: {detail}.\n"
-    'Put text, percentages and names in straight quotes, as in `"10%"` and `[slices."*"]`. '
-    "Use plain spaces (not no-break or full-width ones), and give each key once.",
-    "TOML 语法错误：{detail}。\n"
-    '文本、百分比和名称要加半角引号，例如 `"10%"`、`[slices."退款"]`；不能用全角符号或不换行空格；键不能重复。',
-)
+def rows_in_columns(value: dict[str, Any]) -> list[Any] | None:
+    """The rows of a table that is written by column, as pandas and MLflow do."""
+    names, data = value.get("columns"), value.get("data")
+    if type(names) is list and type(data) is list:
+        if not all(type(cells) is list and len(cells) == len(names) for cells in data):
+            return None
+        return [dict(zip(map(as_text, names), cells, strict=True)) for cells in data]
+
+    columns = list(value.values())
+    first = columns[0]
+    if len(columns) < 2 or type(first) not in (list, dict) or not first:
+        return None
+    if not all(type(cells) is type(first) and len(cells) == len(first) for cells in columns):
+        return None
+    roles = ("id", "input", "output", "passed")
+    is_named = any(is_usual(name, *roles) for name in value)
+    if type(first) is list:
+        if not is_named or all(type(cells[0]) is dict for cells in columns):
+            return None
+        return [dict(zip(value, cells, strict=True)) for cells in zip(*columns, strict=True)]
+
+    is_counted = all(key.isdecimal() for key in first)
+    is_indexed = is_named and not any(is_usual(key, *roles) for key in islice(first, 50))
+    if not (is_counted or is_indexed) or any(cells.keys() != first.keys() for cells in columns):
+        return None
+    index = UNNAMED if is_counted else KEY
+    return [{index: key} | {name: cells[key] for name, cells in value.items()} for key in first]
 
 
-def read_rules(file: str, data: bytes) -> Rules:
-    """Read a rules file. An empty one gives the two rules that are always on."""
-    top = parse_toml(data) if data else {}
-    errors = InputError()
+def table_of(rows: list[Any], where: Locate, document: Document) -> Table:
+    check_objects(rows, where)
+    columns = flattened(rows, "")
+    if not document.finite:  # a bare NaN is how pandas and Azure write a missing value
+        for cells in columns.values():
+            cells[:] = [
+                None if type(cell) is NonFinite and cell == "NaN" else cell for cell in cells
+            ]
+    return Table(columns=columns, size=len(rows), where=where)
 
-    def table(kind: str, path: str, given: Any) -> Settings:
-        with errors.gathering(Where(path=path)):
-            return DEFAULTS.get(kind, {}) | read_table(
-                given, SETTINGS[kind], REQUIRED.get(kind, [])
-            )
+
+def flattened(rows: list[dict[str, Any]], prefix: str) -> dict[str, list[Any]]:
+    """The rows by column. An object's fields become columns too, unless its keys are data."""
+    names = dict.fromkeys(chain.from_iterable(rows))
+    if prefix and (len(names) > 200 or prefix.count(".") > 5):
         return {}
-
-    def group(kind: str, empty: Any, wanted: Text) -> Any:
-        if type(top.get(kind, empty)) is type(empty):
-            return top.get(kind, empty)
-        errors.absorb(wrong(kind, wanted, top[kind]))
-        return empty
-
-    for name in lacks(top, SETTINGS):
-        homes = [f"[{kind}] {name}" for kind, known in SETTINGS.items() if name in known]
-        errors.add(
-            UNKNOWN_NAME(
-                name=name,
-                advice=DID_YOU_MEAN(nearest=homes[0]) if homes else suggest(name, SETTINGS),
-            )
-        )
-    critical, overall, cases = (
-        table(kind, kind, top.get(kind, {})) for kind in ("critical", "overall", "cases")
-    )
-    slices, scores = (
-        {
-            name: table(kind, f'{kind}."{name}"', given)
-            for name, given in group(kind, {}, TABLE).items()
-        }
-        for kind in ("slices", "scores")
-    )
-    waivers = [
-        table("waivers", f"waivers[{i}]", given)
-        for i, given in enumerate(group("waivers", [], TABLES))
-    ]
-    errors.raise_if_any()
-    return Rules(
-        file, critical, overall, cases, slices, scores, [Waiver(**waiver) for waiver in waivers]
-    )
+    if len(names) > MAX_FIELDS:
+        raise InputError(TOO_MANY_FIELDS(limit=MAX_FIELDS))
+    columns: dict[str, list[Any]] = {}
+    for name in names:
+        cells = columns[prefix + name] = [row.get(name) for row in rows]
+        if dict in set(map(type, cells)):
+            inner = [cell if type(cell) is dict else {} for cell in cells]
+            for path, nested in flattened(inner, f"{prefix}{name}.").items():
+                columns.setdefault(path, nested)
+        if len(columns) > MAX_FIELDS:
+            raise InputError(TOO_MANY_FIELDS(limit=MAX_FIELDS))
+    return columns
 
 
-def parse_toml(data: bytes) -> dict[str, Any]:
-    import tomllib
+# ##################################################################################################
+# Part 3. Output
+# ##################################################################################################
 
-    text = utf8(data)
-    try:
-        return tomllib.loads(text)
-    except ValueError as error:
-        raise InputError(FENCED() if is_fenced(text) else BAD_TOML(detail=str(error))) from None
+# === 15. The report: figures, caveats and notices ===
 
 
-def read_table(given: Any, known: dict[str, Setting], required: Iterable[str]) -> Settings:
-    if type(given) is not dict:
-        raise wrong("", TABLE, given)
-    settings, errors = {}, InputError()
-    for key, value in given.items():
-        if key not in known:
-            errors.add(UNKNOWN_NAME(name=key, advice=suggest(key, known)), Where(path=key))
-            continue
-        settings[key] = known[key].read(value)
-        if settings[key] is None:
-            errors.absorb(wrong(key, known[key].wanted, value))
-    for key in lacks(required, given):
-        errors.absorb(wrong(key, known[key].wanted, ABSENT))
-    errors.raise_if_any()
-    return settings
+class Report(NamedTuple):
+    """A verdict with all that is shown beside it. Every output is made from this."""
+
+    verdict: Verdict
+    sources: list[Source]
+    overall: Tally
+    changes: Counter[str]
+    slices: dict[str, Tally]  # the largest fall first
+    worst_slice: str | None
+    scores: dict[str, Movement]
+    statistics: Statistics
+    broken: list[Finding]
+    blamed: list[Pair]  # in the order of the rules, so critical cases come first
+    decisive_waivers: list[Waiver]  # those without which a PASS would be BLOCKED
+    caveats: list[Notice]  # what must stand beside the verdict
+    notices: list[Notice]
+
+    @property
+    def word(self) -> str:
+        return "PASS" if self.verdict.passed else "BLOCKED"
+
+    @property
+    def pairs(self) -> list[Pair]:
+        return self.verdict.comparison.pairs
+
+    @property
+    def suite(self) -> Suite:
+        return self.verdict.comparison.suite
+
+    @property
+    def baseline(self) -> Run:
+        return self.verdict.comparison.baseline
+
+    @property
+    def candidate(self) -> Run:
+        return self.verdict.comparison.candidate
 
 
-def matching(pattern: str, ordered: list[str]) -> list[str]:
-    """The names in a sorted list that fit a pattern, in which * is the only wildcard."""
-    from fnmatch import translate
-
-    prefix, star, _ = pattern.partition("*")
-    start = bisect_left(ordered, prefix)
-    if not star:
-        return [pattern] if ordered[start : start + 1] == [pattern] else []
-    end = bisect_left(ordered, True, start, key=lambda name: not name.startswith(prefix))
-    return list(
-        filter(
-            re.compile(translate(re.sub(r"[\[?]", r"[\g<0>]", pattern))).match, ordered[start:end]
-        )
-    )
-
-
-def bind_rules(rules: Rules, suite: Suite) -> None:
-    """Mark the cases that the rules call critical, and refuse every name in the rules that matches nothing."""
-    cases, errors = suite.cases, InputError()
-    if not (rules.critical["ids"] or rules.critical["slices"] or rules.slices or rules.waivers):
-        return
-    ids, slices = sorted(cases), sorted({name for case in cases.values() for name in case.slices()})
-
-    def find(
-        path: str, patterns: Iterable[str], known: list[str], literal: bool = False
-    ) -> set[str]:
-        found = set()
-        for pattern in patterns:
-            names = matching(pattern, known)
-            found.update(names)
-            if not names or (literal and pattern not in names):
-                advice = (
-                    suggest(pattern, known) if known and errors.total < MAX_PROBLEMS else REMOVE_IT
-                )
-                errors.add(MATCHES_NOTHING(name=pattern, advice=advice), Where(rules.file, 0, path))
-        return found
-
-    critical_ids = find("critical.ids", rules.critical["ids"], ids)
-    critical_slices = find("critical.slices", rules.critical["slices"], slices)
-    find("slices", lacks(rules.slices, {"*"} if slices else ()), slices, literal=True)
-    find("waivers", (waiver.id for waiver in rules.waivers), ids, literal=True)
-    errors.raise_if_any()
-    for case in cases.values():
-        if case.id in critical_ids or not critical_slices.isdisjoint(case.slices()):
-            case.critical = True
-
-
-def scopes(
-    rules: Rules, pairs: list[Pair], baseline: Run, waived: Collection[str]
-) -> Iterator[Scope]:
-    judged = [pair for pair in pairs if pair.case.id not in waived] if waived else pairs
-    cases = [pair for pair in judged if pair.outcome.change != "new"]
-    paired = without_outages(cases, baseline)
-    if not paired:
-        raise InputError(NOTHING_TO_JUDGE())
-    yield Scope(
-        "critical", None, rules.critical, [pair for pair in judged if pair.case.critical], []
-    )
-    yield Scope("overall", None, rules.overall, cases, paired)
-    if rules.slices:
-        own_cases, own_paired = by_slice(cases), by_slice(paired)
-        for name, members in sorted(by_slice(pairs).items()):
-            settings = rules.slices.get("*", {}) | rules.slices.get(name, {})
-            large = len(members) >= settings.get(
-                "min_cases", 0
-            )  # a waiver, an edit or an outage does not shrink it
-            yield Scope(
-                "slices",
-                name,
-                settings,
-                own_cases[name] if large else [],
-                own_paired[name] if large else [],
-            )
-    if gated := {
-        name: settings for name, settings in rules.scores.items() if settings.keys() & RULES.keys()
-    }:
-        scored = by_score(paired)
-        for name, settings in gated.items():
-            if name not in scored and name not in by_score(pairs):
-                advice = suggest(name, scored) if scored else REMOVE_IT
-                raise InputError(
-                    MATCHES_NOTHING(name=name, advice=advice), Where(rules.file, 0, "scores")
-                )
-            yield Scope(
-                "scores", name, {"max_unscored": 0} | settings, cases, paired, scored.get(name, [])
-            )
-
-
-def judge(
-    rules: Rules, pairs: list[Pair], baseline: Run, waived: Collection[str]
-) -> tuple[list[Finding], list[str]]:
-    """Check every rule. Also name the slices that have a limit which could not be checked."""
-    findings, ungated = [], []
-    for scope in scopes(rules, pairs, baseline, waived):
-        measures = {
-            key: check(scope, scope.settings[key])
-            for key, (check, _) in RULES.items()
-            if key in scope.settings
-        }
-        for key, measure in measures.items():
-            if measure:
-                name = "critical" if scope.table == "critical" else f"{scope.table}.{key}"
-                findings.append(
-                    Finding(
-                        name,
-                        scope.name,
-                        measure.passed,
-                        measure.blame,
-                        measure.values,
-                        RULES[key][1],
-                    )
-                )
-        if None in measures.values():
-            if scope.table == "slices":
-                ungated.append(str(scope.name))
-            elif all(
-                measure.passed for measure in measures.values() if measure
-            ):  # or the lost score blocks anyway
-                raise InputError(NOT_MEASURED(name=scope.name), Where(rules.file, 0, "scores"))
-    return findings, ungated
-
-
-# === 9. Report ===
-
-# Notices about a list of cases, by their code in report.json.
-LISTS = {
-    "new_cases": Text(
-        "New cases, judged by the critical rule alone ({n}): {ids}.",
-        "{n} 个新增用例，只受关键用例规则约束：{ids}。",
-    ),
-    "edited_cases": Text(
-        "Cases edited since the baseline, which count as new ({n}): {ids}.",
-        "{n} 个用例在基线之后被修改，按新用例处理：{ids}。",
-    ),
-    "retired_cases": Text(
-        "Retired cases, left out ({n}): {ids}.", "{n} 个用例已下线，不参与比较：{ids}。"
-    ),
-    "baseline_errors": Text(
-        "Cases with errors or skips in the baseline ({n}). Such trials are in the totals, but not compared: {ids}.",
-        "基线中有 {n} 个用例出错或被跳过，这些试验计入总数，但不参与对比：{ids}。",
-    ),
-    "candidate_errors": Text(
-        "Cases with errors or skips in the candidate, counted as failures ({n}): {ids}.",
-        "候选中有 {n} 个用例出错或被跳过，按未通过计：{ids}。",
-    ),
-    "same_output_new_label": Text(
-        "The same output got a different label, so the grader moved and the model did not ({n}): {ids}.",
-        "{n} 个用例输出相同但判定不同，变的是评分器而不是模型：{ids}。",
-    ),
-    "unused_retired": Text(
-        "These `retired` entries have no effect, as the case is still run or is gone from the baseline: {ids}.",
-        "这些 `retired` 条目没有生效（用例仍在运行，或基线中已没有它）：{ids}。",
-    ),
-}
-UNGATED_SLICES = Text(
-    "Slices shown but not gated, for having too few cases to judge: {names}.",
-    "这些切片可判定的用例太少，只展示、不拦截：{names}。",
-)
-SIMILAR_SLICES = Text(
-    "These are separate slices, though their names differ only in spaces, letter case or width: {names}.",
-    "这些切片的名称只有空格、大小写或全半角的差别，但被当作不同的切片：{names}。",
-)
-UNGATED_SCORES = Text(
-    "Scores that moved and are not gated: {names}.", "这些分数有变化，但没有设置限制：{names}。"
-)
-WAIVED = Text(
-    "{ids} is waived through {expires}, and counts in the totals but in no rule: {reason}.",
-    "{ids} 已豁免至 {expires}，计入总数但不参与任何规则：{reason}。",
-)
-WAIVER_EXPIRED = Text(
-    "The waiver for {ids} ended on {expires}, so the case is judged again.",
-    "{ids} 的豁免已于 {expires} 到期，恢复参与判定。",
-)
-SAME_BYTES = Text(
-    "The baseline and the candidate have the same bytes. Was the right file passed?",
-    "基线与候选的内容完全相同，请确认没有传错文件。",
-)
-STALE_BASELINE = Text(
-    "The baseline was run on an older suite file; cases were matched by fingerprint.",
-    "基线使用的是旧版用例集文件，已按指纹核对各用例。",
-)
-NO_VERSION = Text(
-    "No suite version was checked, as the suite or a run names none.",
-    "用例集或运行结果没有注明版本，因此未核对用例集版本。",
-)
-NO_SUITE = Text(
-    "No suite was given: the cases are the baseline's, and no version was checked. Critical cases: {critical}.",
-    "未提供用例集：以基线中的用例为准，未核对版本。关键用例：{critical} 个。",
-)
-
-
-def compare(
-    given: Suite | None,
-    baseline: Run,
-    candidate: Run,
-    rules: Rules,
-    sources: list[Source],
-    today: str,
-) -> Report:
-    stale = check_origins(given, baseline, candidate)
-    for run in (baseline, candidate):
-        check_health(run, rules.cases["max_error_rate"])
-    suite = complete_suite(given, baseline, candidate)
-    errors = InputError()
-    with errors.gathering():
-        bind_rules(rules, suite)
-    with errors.gathering():
-        pairs = pair_up(suite, baseline, candidate, rules.cases)
-    errors.raise_if_any()
-
-    waivers = [waiver for waiver in rules.waivers if today <= waiver.expires]
-    findings, ungated = judge(rules, pairs, baseline, {waiver.id for waiver in waivers})
-    broken = [finding for finding in findings if not finding.passed]
-
-    counted = [pair for pair in pairs if pair.outcome.change != "new"]
-    tallies = {name: tally(members) for name, members in by_slice(counted).items()}
-    slices = dict(
-        sorted(tallies.items(), key=lambda item: (-float(item[1].drop), -item[1].cases, item[0]))
-    )
-    report = Report(
-        suite=suite,
-        baseline=baseline,
-        candidate=candidate,
-        sources=sources,
-        pairs=pairs,
-        overall=tally(counted),
-        changes=Counter([pair.outcome.change for pair in pairs]),
-        slices=slices,
-        worst_slice=next(
-            (name for name, total in islice(slices.items(), 1) if total.drop > 0), None
-        ),
-        scores=score_figures(counted, rules) if baseline.has_scores else {},
-        statistics=paired_statistics(outcomes(without_outages(counted, baseline))),
-        findings=findings,
+def build_report(verdict: Verdict, job: Job) -> Report:
+    cases, comparison = verdict.cases, verdict.comparison
+    tallies = {name: tally(members) for name, members in by_slice(cases.counted).items()}
+    drops = {name: float(total.drop) for name, total in tallies.items()}
+    order = sorted(tallies, key=lambda name: (-drops[name], -tallies[name].cases, name))
+    scores = score_movements(cases.counted, comparison)
+    changes: Counter[str] = Counter()
+    for outcome, count in count_outcomes(cases.all).items():
+        changes[outcome.change] += count
+    broken = [finding for finding in verdict.findings if not finding.passed]
+    return Report(
+        verdict=verdict,
+        sources=sources_of(verdict, job),
+        overall=tally(cases.counted),
+        changes=changes,
+        slices={name: tallies[name] for name in order},
+        worst_slice=order[0] if order and drops[order[0]] > 0 else None,
+        scores=scores,
+        statistics=paired_statistics(count_outcomes(cases.comparable)),
         broken=broken,
-        blamed=blamed(broken, pairs),
-        waivers=waivers,
-        decisive_waivers=decisive(waivers, judge(rules, pairs, baseline, ())[0])
-        if waivers and not broken
-        else [],
-        notices=[],
+        blamed=pairs_with(chain.from_iterable(finding.blame for finding in broken), cases.all),
+        decisive_waivers=waivers_behind_pass(verdict, job),
+        caveats=list(caveats(verdict, job)),
+        notices=[
+            *case_notices(verdict, tallies),
+            *rule_notices(verdict, scores),
+            *file_notices(comparison, job),
+        ],
     )
-    notices = [
-        *case_notices(report, rules),
-        *rule_notices(report, rules, ungated),
-        *file_notices(report, stale),
-    ]
-    return report._replace(notices=notices)
 
 
-def blamed(broken: list[Finding], pairs: list[Pair]) -> list[Pair]:
-    ids = dict.fromkeys(case_id for finding in broken for case_id in finding.blame)
-    found = {pair.case.id: pair for pair in pairs if pair.case.id in ids} if ids else {}
-    return [found[case_id] for case_id in ids]
+def sources_of(verdict: Verdict, job: Job) -> list[Source]:
+    comparison = verdict.comparison
+    runs = [comparison.candidate] if job.alone else [comparison.baseline, comparison.candidate]
+    shards = [shard.source for run in runs for shard in run.shards]
+    sources = [comparison.suite.source, *shards, *comparison.reruns.sources, verdict.rules.source]
+    return [source for source in sources if source]
 
 
-def decisive(waivers: list[Waiver], unwaived: list[Finding]) -> list[Waiver]:
-    if all(finding.passed for finding in unwaived):
+def score_movements(pairs: list[Pair], comparison: Comparison) -> dict[str, Movement]:
+    if not any("scores" in shard.keys for shard in comparison.baseline.shards):
+        return {}
+    movements = {name: movement_of(series) for name, series in series_of(pairs, comparison).items()}
+    return {name: moved for name, moved in movements.items() if moved}
+
+
+def pairs_with(ids: Iterable[str], pairs: list[Pair]) -> list[Pair]:
+    """The pairs with these IDs, each once, in the order of the IDs."""
+    wanted = dict.fromkeys(ids)
+    if not wanted:
         return []
-    blame = {case_id for finding in unwaived for case_id in finding.blame}
-    return [waiver for waiver in waivers if waiver.id in blame] or waivers
+    found = {pair.case.id: pair for pair in pairs if pair.case.id in wanted}
+    return [found[case_id] for case_id in wanted]
 
 
-def score_figures(pairs: list[Pair], rules: Rules) -> dict[str, Score]:
-    figures = {}
-    for name, rows in sorted(by_score(pairs).items()):
-        settings = rules.scores.get(name, {})
-        if score := mean_score(rows, settings.get("better")):
-            if allowance := settings.get("max_worsening"):
-                room = allowance.of(score.baseline)
-                score = score._replace(
-                    bound=score.baseline + (room if score.better == "lower" else -room)
-                )
-            figures[name] = score
-    return figures
+def waivers_behind_pass(verdict: Verdict, job: Job) -> list[Waiver]:
+    """The waivers without which this PASS would not be one."""
+    if not (verdict.passed and verdict.waivers):
+        return []
+    try:
+        unwaived = judge(verdict.comparison, verdict.rules, [], job.alone)
+    except InputError:
+        return verdict.waivers
+    if unwaived.passed:
+        return []
+    blame = {case_id for finding in unwaived.findings for case_id in finding.blame}
+    return [waiver for waiver in verdict.waivers if waiver.id in blame] or verdict.waivers
 
 
-def relabelled(pair: Pair) -> bool:
-    """Whether one output passed on one side and failed on the other."""
+# --- Caveats ---
+
+
+def caveats(verdict: Verdict, job: Job) -> Iterator[Notice]:
+    """What a reader of the verdict alone might otherwise take to be fine."""
+    cases = verdict.cases
+    if job.alone:
+        yield Notice("no_baseline", THERE_WAS_NO_BASELINE())
+    elif verdict.passed:
+        yield from caveats_of_a_pass(verdict)
+    if cases.new:
+        yield Notice("new_cases", NEW_CASES_WERE_NOT_COMPARED(n=len(cases.new)))
+    if failing(cases.new):
+        says = NEW_CASES_FAIL(n=len(failing(cases.new)), total=len(cases.new))
+        yield Notice("new_cases_fail", says)
+    if not verdict.comparison.suite.source and not any(pair.case.critical for pair in cases.all):
+        yield Notice("no_critical_cases", NO_CASE_IS_CRITICAL())
+
+
+def caveats_of_a_pass(verdict: Verdict) -> Iterator[Notice]:
+    cases, candidate = verdict.cases, verdict.comparison.candidate
+    counts = {
+        "regressed": (len(regressed(cases.comparable)), CASES_REGRESSED),
+        "candidate_errors": (len(candidate.errored), CANDIDATE_HAS_ERRORS),
+        "candidate_skips": (len(candidate.skipped), CANDIDATE_HAS_SKIPS),
+        "not_compared": (len(cases.counted) - len(cases.comparable), CASES_HAVE_NO_BASELINE),
+    }
+    for code, (count, text) in counts.items():
+        if count:
+            yield Notice(code, text(n=count))
+
+    outcomes = count_outcomes(cases.paired)
+    alpha = verdict.rules.overall.get("alpha")
+    if not any(outcome.before for outcome in outcomes):
+        yield Notice("no_baseline_passes", NO_BASELINE_CASE_PASSED())
+    elif alpha and exceeds(smallest_p_worse(outcomes), alpha):
+        yield Notice("alpha_cannot_block", ALPHA_COULD_NOT_HAVE_BLOCKED(alpha=alpha))
+
+
+# --- Notices ---
+
+
+def case_notices(verdict: Verdict, slices: Iterable[str]) -> Iterator[Notice]:
+    cases, comparison = verdict.cases, verdict.comparison
+    suite, listed = comparison.suite.cases, verdict.rules.cases["retired"]
+    retired = [case_id for case_id in lacks(listed, suite) if case_id in comparison.baseline.trials]
+    changed = [pair for pair in cases.counted if pair.outcome.change != "unchanged"]
+    found = {
+        "new_cases": [pair.case.id for pair in cases.new if not pair.baseline],
+        "edited_cases": [pair.case.id for pair in cases.new if pair.baseline],
+        "retired_cases": retired,
+        "baseline_errors": with_outages(comparison.baseline, suite),
+        "candidate_errors": with_outages(comparison.candidate, suite),
+        "same_output_new_label": [pair.case.id for pair in changed if was_relabelled(pair)],
+        "unused_retired": lacks(listed, set(retired)),
+    }
+    for code, ids in found.items():
+        if ids:
+            yield Notice(code, NOTICES_OF_CASES[code](n=len(ids), ids=ids))
+    alike = spelt_alike({*slices, *by_slice(cases.new)})
+    if alike:
+        yield Notice("similar_slices", SLICES_LOOK_ALIKE(names=alike))
+
+
+def with_outages(run: Run, ids: Iterable[str]) -> list[str]:
+    hit = {*run.errored, *run.skipped}
+    return [case_id for case_id in ids if case_id in hit] if hit else []
+
+
+def was_relabelled(pair: Pair) -> bool:
+    """Whether one output passed in one run and failed in the other."""
     before = [(trial["output"], trial["passed"]) for trial in graded(pair.baseline)]
-    answered = (
-        trial for trial in graded(pair.candidate) if trial["output"] not in (None, "", [], {})
+    return any(
+        (trial["output"], not trial["passed"]) in before
+        for trial in graded(pair.candidate)
+        if trial["output"] not in (None, "", [], {})
     )
-    return any((trial["output"], not trial["passed"]) in before for trial in answered)
 
 
-def look_alike(names: Iterable[str]) -> list[str]:
-    """The names that may be one name typed in two ways. A rule for one of them would miss the other's cases."""
+def spelt_alike(names: Iterable[str]) -> list[str]:
+    """The names that may be one name typed in two ways."""
     spellings = defaultdict(list)
     for name in sorted(names):
-        spellings["".join(unicodedata.normalize("NFKC", name).casefold().split())].append(name)
+        spellings[plain_spelling(name)].append(name)
     return [name for group in spellings.values() if len(group) > 1 for name in group]
 
 
-def case_notices(report: Report, rules: Rules) -> Iterator[Notice]:
-    cases, baseline, candidate = report.suite.cases, report.baseline, report.candidate
-    moved = [pair for pair in report.pairs if pair.outcome.change != "unchanged"]
-    new = [pair for pair in moved if pair.outcome.change == "new"]
-    retired = [key for key in rules.cases["retired"] if key in baseline.trials and key not in cases]
-
-    def troubled(run: Run) -> list[str]:
-        hit = {*run.errored, *run.skipped}
-        return [key for key in cases if key in hit] if hit else []
-
-    found = {
-        "new_cases": [pair.case.id for pair in new if not pair.baseline],
-        "edited_cases": [pair.case.id for pair in new if pair.baseline],
-        "retired_cases": retired,
-        "baseline_errors": troubled(baseline),
-        "candidate_errors": troubled(candidate),
-        "same_output_new_label": [
-            pair.case.id for pair in moved if pair.outcome.change != "new" and relabelled(pair)
-        ],
-        "unused_retired": lacks(rules.cases["retired"], set(retired)),
-    }
-    yield from (
-        Notice(code, LISTS[code](n=len(ids), ids=ids)) for code, ids in found.items() if ids
-    )
-    if names := look_alike({*report.slices, *by_slice(new)}):
-        yield Notice("similar_slices", SIMILAR_SLICES(names=names))
-
-
-def rule_notices(report: Report, rules: Rules, ungated: list[str]) -> Iterator[Notice]:
-    in_force = set(report.waivers)
+def rule_notices(verdict: Verdict, scores: dict[str, Movement]) -> Iterator[Notice]:
+    rules, in_force = verdict.rules, set(verdict.waivers)
     for waiver in rules.waivers:
-        code, text = (
-            ("waived", WAIVED) if waiver in in_force else ("waiver_expired", WAIVER_EXPIRED)
-        )
+        code, text = "waiver_expired", WAIVER_HAS_EXPIRED
+        if waiver in in_force:
+            code, text = "waived", CASE_IS_WAIVED
+        elif waiver.id not in verdict.comparison.suite.cases:
+            code, text = "unused_waiver", WAIVER_HAS_NO_CASE
         yield Notice(code, text(ids=[waiver.id], expires=waiver.expires, reason=waiver.reason))
-    if ungated:
-        yield Notice("ungated_slices", UNGATED_SLICES(names=ungated))
-    moved = [
-        name for name, score in report.scores.items() if score.worsening and score.bound is None
-    ]
-    if moved := lacks(moved, [str(report.baseline.reading.scorer)]):
-        yield Notice("ungated_scores", UNGATED_SCORES(names=moved))
+    if verdict.unchecked_slices:
+        yield Notice("ungated_slices", SLICES_ARE_NOT_GATED(names=verdict.unchecked_slices))
+
+    watched = {threshold.score for threshold in verdict.comparison.grading.thresholds}
+    watched |= {name for name in rules.scores if rules.scores[name].keys() & LIMITS_ON_A_FIGURE}
+    moved = [name for name in lacks(scores, watched) if direction_of_change(scores[name])]
+    if moved:
+        yield Notice("ungated_scores", SCORES_ARE_NOT_GATED(names=moved))
+
+    if rules.source and rules.is_empty:
+        yield Notice("empty_rules", RULES_FILE_IS_EMPTY())
+    tables = {"overall": rules.overall}
+    tables |= {f'slices."{name}"': limits for name, limits in rules.slices.items()}
+    open_wide = [name for name, limits in tables.items() if limits.get("max_drop") == 1]
+    if open_wide:
+        yield Notice("max_drop_of_1", MAX_DROP_CAN_NEVER_BLOCK(names=open_wide))
+    if rules.steady and "alpha" not in rules.overall and rules.overall["max_drop"] < 1:
+        yield Notice("steady_without_alpha", DROP_RULE_STILL_BLOCKS_ON_NOISE())
 
 
-def file_notices(report: Report, stale: bool) -> Iterator[Notice]:
-    old, new = report.baseline.reading, report.candidate.reading
-    if {shard.source.sha256 for shard in old.shards} == {
-        shard.source.sha256 for shard in new.shards
-    }:
-        yield Notice("same_bytes", SAME_BYTES())
-    if stale:
-        yield Notice("stale_baseline", STALE_BASELINE())
-    if not report.suite.source:
-        yield Notice(
-            "no_suite", NO_SUITE(critical=sum(pair.case.critical for pair in report.pairs))
-        )
-    elif report.suite.version is None or old.cases or new.cases:
-        yield Notice("version_not_checked", NO_VERSION())
-    merged: dict[str, Notice] = {}  # one notice of a kind, however many files gave it
-    for code, says in (*old.notices, *new.notices):
-        values = merged.setdefault(code, Notice(code, says.text(**says.values))).says.values
-        values |= {
-            key: sorted({*values[key], *more})
-            for key, more in says.values.items()
-            if key in ("ids", "names")
+LIMITS_ON_A_FIGURE = {"max_worsening", "min", "max"}
+
+
+def direction_of_change(moved: Movement) -> int:
+    """1 if a score's figure rose, -1 if it fell, and 0 if it moved by no more than rounding."""
+    return exceeds(moved.candidate, moved.baseline) - exceeds(moved.baseline, moved.candidate)
+
+
+def file_notices(comparison: Comparison, job: Job) -> Iterator[Notice]:
+    suite, old, new = comparison.suite, comparison.baseline.shards, comparison.candidate.shards
+    old_hashes, new_hashes = ({shard.source.sha256 for shard in run} for run in (old, new))
+    if old_hashes == new_hashes and old[0].selection == new[0].selection and not job.alone:
+        yield Notice("same_bytes", RUNS_HAVE_THE_SAME_BYTES())
+    if len(old_hashes) < len(old) or len(new_hashes) < len(new):
+        yield Notice("equal_repeats", REPEATS_HAVE_THE_SAME_BYTES())
+    if any(shard.suite_sha256 is not None and not was_made_from(shard, suite) for shard in old):
+        yield Notice("stale_baseline", BASELINE_IS_OF_AN_OLDER_SUITE())
+    if not suite.source:
+        critical = sum(pair.case.critical for pair in comparison.pairs)
+        yield Notice("no_suite", THERE_WAS_NO_SUITE(critical=critical))
+    elif suite.version is None or old[0].rows or new[0].rows:
+        yield Notice("version_not_checked", VERSION_WAS_NOT_CHECKED())
+
+    if comparison.grading.score_is_default:
+        threshold = comparison.grading.thresholds[-1]
+        choices = list(next(shard for shard in old + new if not shard.pass_flag).score_names)
+        says = SCORER_WAS_CHOSEN(scorer=threshold.score, pass_at=threshold.pass_at, choices=choices)
+        yield Notice("scorer_chosen", says)
+    cached = {case_id: True for case_id, _ in values_of(old + new, "cached")}
+    if cached:
+        yield Notice("cached_replies", REPLIES_WERE_CACHED(n=len(cached), ids=list(cached)))
+    yield from merged(notice for shard in old + new for notice in shard.notices)
+
+
+def merged(notices: Iterable[Notice]) -> Iterator[Notice]:
+    """One notice of each kind, however many files gave it, with their IDs or names together."""
+    kinds = defaultdict(list)
+    for code, says in notices:
+        kinds[code].append(says)
+    for code, phrases in kinds.items():
+        values = {
+            key: sorted({item for says in phrases for item in says.values[key]})
+            for key in phrases[0].values
         }
-    yield from merged.values()
+        yield Notice(code, phrases[0].text(**values))
 
 
-# === 10. Markup ===
+# === 16. Markup ===
 
 
 class Html(str):
-    """Finished markup. Only this section makes it, so any other string is escaped wherever it is put."""
+    """Finished markup. Only this section makes it, so any other string gets escaped."""
 
 
 class Md(str):
@@ -3049,11 +6231,12 @@ class Md(str):
 
 
 def el(tag: str, /, *children: str, **attributes: str | float | bool) -> Html:
-    """An element. Tag and attribute names are literals; `class_` gives class, and `aria_label` aria-label."""
+    """An element. Its tag and attribute names are literals: `class_` gives class, and so on."""
     opening = tag
     for name, value in attributes.items():
         if value is not False:
-            opening += f' {name.rstrip("_").replace("_", "-")}="{"" if value is True else escape(str(value))}"'
+            text = "" if value is True else escape(str(value))
+            opening += f' {name.rstrip("_").replace("_", "-")}="{text}"'
     if tag == "meta":
         return Html(f"<{opening}>")
     body = "".join([child if type(child) is Html else escape(child) for child in children])
@@ -3062,94 +6245,86 @@ def el(tag: str, /, *children: str, **attributes: str | float | bool) -> Html:
 
 def html_document(lang: str, title: str, css: str, *body: str) -> Html:
     """A page that can run no script and load nothing. The CSS is the program's own."""
+    policy = "default-src 'none'; style-src 'unsafe-inline'"
     head = el(
         "head",
         el("meta", charset="utf-8"),
-        el(
-            "meta",
-            http_equiv="Content-Security-Policy",
-            content="default-src 'none'; style-src 'unsafe-inline'",
-        ),
+        el("meta", http_equiv="Content-Security-Policy", content=policy),
         el("meta", name="viewport", content="width=device-width, initial-scale=1"),
         el("title", title),
         el("style", Html(css)),
     )
-    return Html(
-        f"<!doctype html>\n{el('html', head, el('body', *body), lang='zh-CN' if lang == 'zh' else lang)}\n"
-    )
-
-
-def fence_for(text: str, shortest: int) -> str:
-    return "`" * max([shortest, *(len(run) + 1 for run in re.findall("`+", text))])
-
-
-def md(*parts: str) -> Md:
-    """A line of Markdown. Quoted text goes in a code span: the one place where GitHub links and mentions nothing."""
-
-    def inert(part: str) -> str:
-        if isinstance(part, Md):
-            return part
-        if not isinstance(part, Quoted):
-            return re.sub(r"[\\`*_\[\]<>&~$@#]", r"\\\g<0>", part)
-        text = one_line(part) or " "
-        fence, pad = fence_for(text, 1), " " if "`" in text else ""
-        return f"{fence}{pad}{text}{pad}{fence}"
-
-    return Md("".join(map(inert, parts)))
-
-
-def md_line(marker: str, *parts: str) -> Md:
-    """A heading or a list item; the marker is a literal such as "##" or "-"."""
-    return Md(f"{marker} {md(*parts)}")
-
-
-def md_table(head: Sequence[str], rows: Iterable[Sequence[str]]) -> Md:
-    cells = (
-        [md(cell).replace("|", "\\|") for cell in row] for row in (head, ["---"] * len(head), *rows)
-    )
-    return Md("\n".join(f"| {' | '.join(row)} |" for row in cells))
-
-
-def md_block(text: str) -> Md:
-    fence = fence_for(text, 3)
-    return Md(f"{fence}text\n{visible(text)}\n{fence}")
-
-
-def md_join(parts: Iterable[Md], separator: str = "\n\n") -> Md:
-    return Md(separator.join(parts))
+    page = el("html", head, el("body", *body), lang="zh-CN" if lang == "zh" else lang)
+    return Html(f"<!doctype html>\n{page}\n")
 
 
 class Markdown(NamedTuple):
-    """Writes Markdown in one language. A part is a sentence, a number, finished Markdown, or the user's text."""
+    """Writes Markdown in one language.
+
+    A part is a sentence, a number, finished Markdown, or the user's text. That goes in a code
+    span, the one place where GitHub links and mentions nothing.
+    """
 
     lang: str
 
     def line(self, *parts: Any) -> Md:
-        spelt = ([part] if isinstance(part, Md) else pieces(part, self.lang) for part in parts)
-        return md(*chain.from_iterable(spelt))
+        spelt = [[part] if isinstance(part, Md) else pieces(part, self.lang) for part in parts]
+        return Md("".join(map(inert, chain.from_iterable(spelt))))
 
     def heading(self, level: int, *parts: Any) -> Md:
-        return md_line("#" * level, self.line(*parts))
+        return Md(f"{'#' * level} {self.line(*parts)}")
 
     def bullets(self, items: Iterable[Any]) -> Md:
-        return md_join((md_line("-", self.line(item)) for item in items), "\n")
+        return Md("\n".join(f"- {self.line(item)}" for item in items))
 
     def table(self, head: Sequence[Any], rows: Iterable[Sequence[Any]]) -> Md:
-        return md_table(
-            [self.line(cell) for cell in head], ([self.line(cell) for cell in row] for row in rows)
-        )
+        lines = []
+        for row in (head, [Md("---")] * len(head), *rows):
+            cells = [self.line(cell).replace("|", "\\|") for cell in row]
+            lines.append(f"| {' | '.join(cells)} |")
+        return Md("\n".join(lines))
 
     def block(self, text: str) -> Md:
-        return md_block(text)
+        text, fence = fenced(visible(text), shortest=3)
+        return Md(f"{fence}text\n{text}\n{fence}")
+
+    def together(self, blocks: Iterable[Md]) -> Md:
+        """Several blocks as one, which is then kept whole or dropped."""
+        return Md("\n\n".join(blocks))
+
+
+def inert(piece: str) -> str:
+    if isinstance(piece, Md):
+        return piece
+    if not isinstance(piece, Quoted):
+        return re.sub(r"[\\`*_\[\]<>&~$@#]", r"\\\g<0>", piece)
+    text, fence = fenced(one_line(piece) or " ", shortest=1)
+    pad = " " if "`" in text else ""
+    return f"{fence}{pad}{text}{pad}{fence}"
+
+
+def fenced(text: str, shortest: int) -> tuple[str, str]:
+    """The text, and a fence that it cannot close.
+
+    GitHub's parser gives up on a fence past 80 backticks in a line or 255 in a block, so a longer
+    run in the text is cut.
+    """
+    text = re.sub(r"(`{20})`+(`{20})", r"\1[…]\2", text)
+    longest = max(map(len, re.findall("`+", text)), default=0)
+    return text, "`" * max(shortest, longest + 1)
 
 
 def log_line(text: str) -> str:
-    """A line for a CI log. The caller starts it with fixed words; ##[command] works anywhere, so it is broken up."""
+    """A line for a CI log, which the caller starts with fixed words.
+
+    A ##[command] works anywhere in a line, so it is broken up.
+    """
     return re.sub(r"##(?=\w*\[)", "## ", one_line(text))
 
 
 def annotation(level: str, text: str) -> str:
-    return f"::{level} title=eval-report::{log_line(shorten(text, 2000)).replace('%', '%25')}"
+    message = log_line(shorten(text, 2000)).replace("%", "%25")
+    return f"::{level} title=eval-report::{message}"
 
 
 def encode(text: str) -> bytes:
@@ -3160,160 +6335,200 @@ def encode(text: str) -> bytes:
         return re.sub(r"[\ud800-\udfff]", "\ufffd", text).encode()
 
 
-# === 11. Text reports ===
+# === 17. Text reports ===
 
-MARKDOWN_BYTES = 60_000  # a pull request comment holds 65,536 characters
-
-ALL_HOLD = Text("Every rule holds.", "所有规则均满足。")
-ON_WAIVERS = Text(
-    "It passes only because of a waiver: {excuses:few}.", "有了豁免才得以通过：{excuses:few}。"
-)
-EXCUSE = Text("{id} ({reason})", "{id}（{reason}）")
-WITH_MORE = Text("{reason} Other broken rules: {n}.", "{reason}另有 {n} 条规则未满足。")
-WITH_NEW = Text("{reason} New cases, not compared: {n}.", "{reason}{n} 个新用例未参与比较。")
-SCOPED = {
-    "slices": Text("Slice {name}: {says}", "切片 {name}：{says}"),
-    "scores": Text("Score {name}: {says}", "分数 {name}：{says}"),
-}
-UNLESS_NOISE = Text("{says}, unless p_worse > {alpha}", "{says}；p_worse > {alpha} 时不拦截")
-OF_BASELINE = Text(
-    "{says} ({relative_limit:percent}% of the baseline)",
-    "{says}（基线的 {relative_limit:percent}%）",
-)
-NO_CASES = Text("there are none", "没有此类用例")
-WITH_P = Text("{says}; p_worse {p_worse:p}", "{says}；p_worse {p_worse:p}")
-TOTALS = Text(
-    "Passed: {before}/{n} in {baseline}, {after}/{n} in {candidate}. Improved {improved}, regressed {regressed}.",
-    "通过数：{baseline} {before}/{n}，{candidate} {after}/{n}。进步 {improved} 个，退步 {regressed} 个。",
-)
-WORST_SLICE = Text(
-    "Worst slice: {name}, from {before}/{n} to {after}/{n}.",
-    "退步最多的切片：{name}，从 {before}/{n} 降至 {after}/{n}。",
-)
-BEYOND_NOISE = Text(
-    "Rerunning these cases would hardly give such a change ({n} changed, p {p:p}).",
-    "这一变化很难用重跑时的随机波动解释（{n} 个用例有变化，p {p:p}）。",
-)
-WITHIN_NOISE = Text(
-    "Rerunning these cases could give such a change: too few changed cases to tell from noise ({n} changed, p {p:p}).",
-    "有变化的用例太少，无法与重跑时的随机波动区分（{n} 个，p {p:p}）。",
-)
-INTERVAL = Text(
-    "On other cases like these, expect the pass rate to change by {low:points} to {high:points} points (95% interval).",
-    "在同类的其他用例上，预计通过率变化在 {low:points} 到 {high:points} 个百分点之间（95% 置信区间）。",
-)
-MORE_ELSEWHERE = Text("{n} more are in `report.json`.", "另有 {n} 项，见 `report.json`。")
-SEE_PAGE = Text("`report.html` has the answers side by side.", "完整的回答对照见 `report.html`。")
-NO_VERDICT = Text("No verdict: not evaluated", "没有结论：未完成评估")
-ERROR, HELP, NOTE = Text("error", "错误"), Text("help", "建议"), Text("note", "提示")
-PROBLEM_COUNT = Text("Showing {shown} of {n} problems.", "共 {n} 个问题，以上是前 {shown} 个。")
-LIMIT, OBSERVED = Text("Limit", "限制"), Text("Observed", "实际")
-BLAME, NOTICES = Text("To blame", "导致拦截"), Text("Notices", "提示")
-RULE_HEADS = [Text("Result", "结果"), Text("Rule", "规则"), LIMIT, OBSERVED, BLAME]
-HOLDS, BROKEN = Text("✓ holds", "✓ 满足"), Text("✗ broken", "✗ 未满足")
-BASELINE, CANDIDATE = Text("Baseline", "基线"), Text("Candidate", "候选")
-PROMPT, EXPECTED = Text("Prompt", "输入"), Text("Expected", "期望答案")
-SLICE, SCORE, CASES = Text("Slice", "切片"), Text("Score", "分数"), Text("Cases", "用例")
-CAPTION = Text("{label}: {says}", "{label}：{says}")
-IDS = Text("{ids:few}", "{ids:few}")
-REASON = Text("Grader", "评分理由")
-STATES = {
-    "passed": Text("✓ passed", "✓ 通过"),
-    "failed": Text("✗ failed", "✗ 未通过"),
-    "error": Text("! error", "! 出错"),
-    "skipped": Text("– skipped", "– 已跳过"),
-    "absent": Text("not run", "未运行"),
-}
-TRIALS_PASSED = Text("{k}/{n} passed", "通过 {k}/{n}")
+# --- Sentences that every output shares ---
 
 
-def verdict(report: Report) -> str:
-    return "BLOCKED" if report.broken else "PASS"
+def together(joint: Text, phrases: Sequence[Phrase]) -> Phrase:
+    """Several phrases as one, with a joint that has the places {first} and {second}."""
+    whole = phrases[0]
+    for phrase in phrases[1:]:
+        whole = joint(first=whole, second=phrase)
+    return whole
 
 
 def headline(report: Report) -> Phrase:
     """The verdict's reason, with what must stand beside it."""
-    excuses = [EXCUSE(id=waiver.id, reason=waiver.reason) for waiver in report.decisive_waivers]
-    reason = ON_WAIVERS(excuses=excuses) if excuses else ALL_HOLD()
+    sentences = [EVERY_RULE_HOLDS()]
     if report.broken:
-        reason = why_broken(report.broken[0])
+        sentences = [why_broken(report.broken[0])]
+    elif report.decisive_waivers:
+        excuses = [EXCUSE(id=waiver.id, reason=waiver.reason) for waiver in report.decisive_waivers]
+        sentences = [PASS_RESTS_ON_WAIVERS(excuses=excuses)]
     if len(report.broken) > 1:
-        reason = WITH_MORE(reason=reason, n=len(report.broken) - 1)
-    return WITH_NEW(reason=reason, n=report.changes["new"]) if report.changes["new"] else reason
+        sentences.append(OTHER_RULES_ARE_BROKEN(n=len(report.broken) - 1))
+    return together(AND_THEN, sentences + [caveat.says for caveat in report.caveats])
+
+
+def rule_name(finding: Finding) -> str:
+    if finding.table in ("critical", "steady"):
+        return finding.table
+    return f"{finding.table}.{finding.key}"
+
+
+def values_for(finding: Finding) -> dict[str, Any]:
+    """All that a finding's wording may name."""
+    amount = CASE_MOVED_BY if finding.key == "max_worsening" else CASE_REACHED
+    amounts: list[Any] = finding.blame[:]  # only the first few are spelt out
+    for index, value in enumerate(finding.amounts[:10]):
+        amounts[index] = amount(id=finding.blame[index], amount=value)
+    percentile = finding.details.get("percentile")
+    return finding.details | {
+        "limit": finding.limit,
+        "observed": finding.observed,
+        "judged": finding.judged,
+        "blame": amounts,
+        "figure": THE_PERCENTILE(n=percentile) if percentile else THE_MEAN(),
+    }
 
 
 def scoped(finding: Finding, says: Phrase) -> Phrase:
-    return (
-        says
-        if finding.scope is None
-        else SCOPED[finding.rule.partition(".")[0]](name=finding.scope, says=says)
-    )
+    if finding.name is None:
+        return says
+    return SCOPES[finding.table](name=finding.name, says=says)
 
 
 def why_broken(finding: Finding) -> Phrase:
-    return scoped(finding, finding.wording.broken(blame=finding.blame, **finding.values))
+    return scoped(finding, RULE_WORDING[finding.key].broken(**values_for(finding)))
 
 
 def rule_cells(finding: Finding) -> list[Phrase]:
-    """A finding's row under RULE_HEADS, but for the cases to blame."""
-    wording, values = finding.wording, finding.values
+    """A finding's row under RULE_HEADS."""
+    wording, values = RULE_WORDING[finding.key], values_for(finding)
     limit, observed = wording.limit(**values), wording.observed(**values)
+    if "relative_limit" in values:
+        limit = SHARE_OF_BASELINE(says=limit, **values)
     if "alpha" in values:
         limit, observed = UNLESS_NOISE(says=limit, **values), WITH_P(says=observed, **values)
-    if "relative_limit" in values:
-        limit = OF_BASELINE(says=limit, **values)
-    if values.get("count") == 0:
-        observed = NO_CASES()
-    return [
-        HOLDS() if finding.passed else BROKEN(),
-        scoped(finding, wording.title()),
-        limit,
-        observed,
-    ]
+    if not finding.judged:
+        observed = THERE_ARE_NONE()
+    result = RULE_HOLDS() if finding.passed else RULE_IS_BROKEN()
+    title = scoped(finding, wording.title(**values))
+    return [result, title, limit, observed, A_FEW(items=values["blame"])]
 
 
 def broken_first(report: Report) -> list[Finding]:
-    return sorted(report.findings, key=lambda finding: finding.passed)
+    return sorted(report.verdict.findings, key=lambda finding: finding.passed)
 
 
-def totals(report: Report) -> list[Phrase]:
-    overall, names = (
-        report.overall,
-        {"baseline": report.baseline.name, "candidate": report.candidate.name},
+def totals(report: Report) -> Phrase:
+    return TOTALS(
+        n=report.overall.cases,
+        before=report.overall.baseline,
+        after=report.overall.candidate,
+        baseline=report.baseline.name,
+        candidate=report.candidate.name,
+        improved=report.changes["improved"],
+        regressed=report.changes["regressed"],
     )
-    changes = {change: report.changes[change] for change in ("improved", "regressed")}
-    passes = TOTALS(
-        n=overall.cases, before=overall.baseline, after=overall.candidate, **names, **changes
-    )
-    return [passes, *worst_slice(report)]
 
 
-def worst_slice(report: Report) -> Iterator[Phrase]:
-    if report.worst_slice is not None:
-        worst = report.slices[report.worst_slice]
-        yield WORST_SLICE(
-            name=report.worst_slice, n=worst.cases, before=worst.baseline, after=worst.candidate
-        )
+def worst_slice(report: Report) -> list[Phrase]:
+    if report.worst_slice is None:
+        return []
+    name, worst = report.worst_slice, report.slices[report.worst_slice]
+    return [WORST_SLICE(name=name, n=worst.cases, before=worst.baseline, after=worst.candidate)]
+
+
+def how_it_was_read(report: Report) -> list[Phrase]:
+    """What decides a case, and for a table of rows, which field took which role."""
+    shard, thresholds = report.candidate.shards[0], report.verdict.comparison.grading.thresholds
+    conditions = [
+        THRESHOLDS[threshold.better](name=threshold.score, pass_at=threshold.pass_at)
+        for threshold in thresholds
+    ]
+    if thresholds:
+        sentences = [SCORES_DECIDE(conditions=conditions)]
+    elif shard.source.format == "junit":
+        sentences = [TEST_RESULT_DECIDES()]
+    elif "pass_when" in shard.roles:
+        sentences = [VALUES_DECIDE(names=list(shard.pass_flag), values=shard.roles["pass_when"])]
+    else:
+        sentences = [FLAGS_DECIDE(names=list(shard.pass_flag))]
+    roles = [
+        ROLE_IS(role=Verbatim(role), names=names)
+        for role, names in roles_of(report).items()
+        if role != "pass_when"
+    ]
+    if roles:
+        sentences.append(FIELDS_TOOK_ROLES(roles=together(AND_ALSO, roles)))
+    return sentences
+
+
+def roles_of(report: Report) -> dict[str, list[str]]:
+    """The roles in a table of rows, as the baseline has them, and the candidate's others."""
+    roles = report.baseline.shards[0].roles
+    more = report.candidate.shards[0].roles
+    return roles | {role: more[role] for role in lacks(more, roles)}
 
 
 def noise(statistics: Statistics) -> list[Phrase]:
-    test = BEYOND_NOISE if statistics.p_value <= Fraction(1, 20) else WITHIN_NOISE
-    return [
-        test(p=statistics.p_value, n=statistics.changed),
-        INTERVAL(low=statistics.interval[0], high=statistics.interval[1]),
-    ]
+    """Whether chance could explain the change, unless no case changed."""
+    if not statistics.changed:
+        return []
+    text = CHANGE_IS_BEYOND_NOISE
+    if statistics.p_value > Fraction(1, 20):
+        text = TOO_FEW_CASES_CHANGED if statistics.changed < 50 else GAINS_AND_LOSSES_ARE_CLOSE
+    return [text(p=statistics.p_value, n=statistics.changed)]
 
 
-def counts_of(total: Tally) -> list[str]:
-    return [
-        f"{figure(passed)}/{figure(total.cases)}" for passed in (total.baseline, total.candidate)
-    ]
+def expected_change(statistics: Statistics) -> Phrase:
+    low, high = statistics.interval
+    return EXPECT_THIS_CHANGE(low=low, high=high)
+
+
+def steady_lines(report: Report) -> list[Phrase]:
+    """How many cases the steady rule guards, those in each state, and what to run next."""
+    steady = report.verdict.steady
+    if not steady:
+        return []
+    lines = [STEADY_CASES_ARE_GUARDED(n=steady.guarded, flaky=len(steady.flaky), k=steady.failures)]
+    for state, text in STEADY_STATE_LINES.items():
+        cases = [CASE_WITH(id=id, says=attempts_of(steady.failed[id])) for id in steady.ids(state)]
+        if cases:
+            lines.append(text(n=len(cases), cases=cases))
+    if report.verdict.awaits_reruns:
+        lines.append(RERUN_THE_SUSPECTS())
+    elif steady.ids("suspect"):
+        lines.append(RERUNS_CANNOT_HELP())
+    return lines
+
+
+def attempts_of(case: SteadyCase) -> Phrase:
+    """A steady case's attempts as ticks and crosses, and for a suspect, how many it still needs."""
+    marks = "".join("✓" if attempt["passed"] else "✗" for attempt in case.attempts)
+    says = ATTEMPTS(marks=Verbatim(shorten(marks, 30)))
+    if case.state == "suspect":
+        return ATTEMPTS_STILL_NEEDED(says=says, n=case.failures - len(case.attempts))
+    return says
+
+
+def counts_of(total: Tally) -> list[Verbatim]:
+    cases = figure(total.cases)
+    return [Verbatim(f"{figure(passed)}/{cases}") for passed in (total.baseline, total.candidate)]
+
+
+def score_interval(moved: Movement) -> Phrase:
+    if moved.interval is None:
+        return NO_INTERVAL()
+    return FROM_TO(low=moved.interval[0], high=moved.interval[1])
+
+
+def rises_and_falls(moved: Movement) -> tuple[int, int]:
+    changes = moved.changes.values()
+    return sum([change > 0 for change in changes]), sum([change < 0 for change in changes])
+
+
+# --- A case's evidence ---
 
 
 def state_of(trial: Result) -> str:
     if trial["passed"]:
         return "passed"
-    return "error" if trial.get("error") else "skipped" if trial.get("skipped") else "failed"
+    if trial.get("error"):
+        return "error"
+    return "skipped" if trial.get("skipped") else "failed"
 
 
 def side_state(trials: list[Result]) -> Phrase:
@@ -3323,30 +6538,42 @@ def side_state(trials: list[Result]) -> Phrase:
 
 
 def telling_trials(pair: Pair) -> list[Result | None]:
-    """The trial of each side that best shows the change: for a regression, a pass before and a failure after."""
+    """The trial of each run that best shows the change: for a regression, a pass and a failure."""
+
+    def first(trials: list[Result], passed: bool) -> Result | None:
+        fitting = [trial for trial in trials if trial["passed"] == passed]
+        return next(iter(fitting or trials), None)
+
     rose = pair.outcome.change == "improved"
-    return [
-        next((trial for trial in trials if trial["passed"] == wanted), trials[0])
-        if trials
-        else None
-        for trials, wanted in ((pair.baseline, not rose), (pair.candidate, rose))
-    ]
+    return [first(pair.baseline, passed=not rose), first(pair.candidate, passed=rose)]
 
 
-def question_of(case: Case, indent: int | None = None) -> list[tuple[Text, str]]:
-    given = (PROMPT, case.prompt), (EXPECTED, case.expected)
+def question_of(report: Report, case: Case, indent: int | None = None) -> list[tuple[Text, str]]:
+    """A case's prompt and expected answer, with promptfoo's {{vars}} filled in."""
+    expected, row = case.expected, report.candidate.rows.get(case.id)
+    if report.candidate.shards[0].source.format == "promptfoo" and row and type(expected) is str:
+        variables = row.input
+
+        def filled(template: re.Match[str]) -> str:
+            return as_text(peek(variables, template[1], template[0]))
+
+        expected = re.sub(r"\{\{\s*([\w.]+)\s*\}\}", filled, expected)
+    given = (PROMPT, case.prompt), (EXPECTED, expected)
     return [(title, as_text(value, indent)) for title, value in given if value is not None]
 
 
 def answer_of(trial: Result | None) -> str:
-    return "" if not trial or trial["output"] is None else as_text(trial["output"], 2)
+    if not trial or trial["output"] is None:
+        return ""
+    return as_text(trial["output"], 2)
 
 
 def excerpts(trials: list[Result | None], limit: int) -> list[str]:
     """Both answers, shortened. Where long ones begin alike, that part is what goes."""
-    texts = [answer_of(trial) for trial in trials]
-    if max(map(len, texts)) > limit and texts[0] != texts[1]:
-        shared = len(os.path.commonprefix(texts))  # noqa: RUF071 - by character is meant
+    old, new = texts = [answer_of(trial) for trial in trials]
+    if max(len(old), len(new)) > limit and old != new:
+        lengths = range(1, min(len(old), len(new)) + 1)
+        shared = bisect_left(lengths, True, key=lambda length: old[:length] != new[:length])
         if shared > limit // 2:
             texts = [f"[…] {text[shared - limit // 4 :]}" for text in texts]
     return [shorten(text, limit) for text in texts]
@@ -3355,75 +6582,37 @@ def excerpts(trials: list[Result | None], limit: int) -> list[str]:
 # --- report.json ---
 
 
-def render_json(report: Report, batch: int = 50) -> Iterator[str]:
+def render_json(report: Report, batch: int = 200) -> Iterator[str]:
     """The report in pieces, so that a large one is never held as one string."""
-    dump = json.JSONEncoder(
+    encoder = json.JSONEncoder(
         ensure_ascii=False, allow_nan=False, check_circular=False, default=plain_number
-    ).encode
-    yield "{\n" + "".join(
-        f"{dump(key)}: {dump(value)},\n" for key, value in json_summary(report).items()
     )
-    all_ascii = True
+    yield "{\n"
+    for key, value in json_summary(report).items():
+        yield f'"{key}": {encoder.encode(value)},\n'
+    yield '"cases": [\n'
     for start in range(0, len(report.pairs), batch):
-        yield ",\n" if start else '"cases": [\n'
         cases = [json_case(pair) for pair in report.pairs[start : start + batch]]
-        # The ASCII encoder is a third faster, and gives the same text until something needs a \u escape.
-        text = json.dumps(cases, allow_nan=False, check_circular=False) if all_ascii else ""
-        all_ascii = all_ascii and not re.search(r"\\u", text)
-        yield (text if all_ascii else dump(cases))[1:-1]
+        if start:
+            yield ",\n"
+        yield encoder.encode(cases)[1:-1]
     yield "\n]}\n"
 
 
 def json_summary(report: Report) -> dict[str, Any]:
-    def counts(total: Tally) -> dict[str, Any]:
-        return {
-            "count": total.cases,
-            "baseline_passed": total.baseline,
-            "candidate_passed": total.candidate,
-        }
-
-    def side_hash(role: str) -> str | None:
-        hashes = sorted(source.sha256 for source in report.sources if source.role == role)
-        return (
-            hashlib.sha256("\n".join(hashes).encode()).hexdigest()
-            if len(hashes) > 1
-            else next(iter(hashes), None)
-        )
-
-    statistics = report.statistics
+    statistics, runs = report.statistics, (report.baseline, report.candidate)
+    hashes = {role: hash_of_role(role, report.sources) for role in ROLE_NAMES}
     return {
         "schema_version": 1,
         "suite": report.suite.version,
         "baseline_run": report.baseline.name,
         "candidate_run": report.candidate.name,
-        "gate": {
-            "passed": not report.broken,
-            "critical_failures": next(
-                finding.blame for finding in report.findings if finding.rule == "critical"
-            ),
-            "overall_drop": report.overall.drop > 0,
-            "new_cases": report.changes["new"],
-            "rests_on_waivers": bool(report.decisive_waivers),
-            "waivers": [waiver._asdict() for waiver in report.waivers],
-            "rules": [
-                {"rule": f.rule, "scope": f.scope, "passed": f.passed, **f.values, "cases": f.blame}
-                for f in report.findings
-            ],
-        },
-        "overall": counts(report.overall),
-        "changes": {
-            change: report.changes[change] for change in ("improved", "regressed", "unchanged")
-        },
-        "slices": {name: counts(total) for name, total in report.slices.items()},
+        "gate": json_gate(report),
+        "overall": json_tally(report.overall),
+        "changes": {key: report.changes[key] for key in ("improved", "regressed", "unchanged")},
+        "slices": {name: json_tally(total) for name, total in report.slices.items()},
         "worst_slice": report.worst_slice,
-        "scores": {
-            name: {
-                "count": score.cases,
-                "baseline": float(score.baseline),
-                "candidate": float(score.candidate),
-            }
-            for name, score in report.scores.items()
-        },
+        "scores": {name: json_score(moved) for name, moved in report.scores.items()},
         "statistics": {
             "p_value": float(statistics.p_value),
             "p_worse": float(statistics.p_worse),
@@ -3433,14 +6622,116 @@ def json_summary(report: Report) -> dict[str, Any]:
             "exact": statistics.exact,
         },
         "notices": [{"code": code, **says.values} for code, says in report.notices],
-        "metadata": {run.role: run.metadata for run in (report.baseline, report.candidate)},
-        "input_sha256": {
-            role: found for role in ROLES if (found := side_hash(role)) or role == "suite"
-        },
+        "runs": {run.role: json_run(run) for run in runs},
+        "fields": roles_of(report),
+        "metadata": {run.role: run.shards[0].metadata for run in runs},
+        "input_sha256": {role: hashes[role] for role in hashes if hashes[role] or role == "suite"},
         "inputs": [
             {"role": role, "file": os.path.basename(path), "format": kind, "sha256": sha256}
             for role, path, sha256, kind in report.sources
         ],
+    }
+
+
+def hash_of_role(role: str, sources: list[Source]) -> str | None:
+    """A file's hash; for several, the hash of theirs."""
+    hashes = sorted(source.sha256 for source in sources if source.role == role)
+    if len(hashes) > 1:
+        return hashlib.sha256("\n".join(hashes).encode()).hexdigest()
+    return next(iter(hashes), None)
+
+
+def json_gate(report: Report) -> dict[str, Any]:
+    verdict = report.verdict
+    critical = next(finding for finding in verdict.findings if finding.table == "critical")
+    thresholds = verdict.comparison.grading.thresholds
+    gate = {
+        "passed": verdict.passed,
+        "critical_failures": critical.blame,
+        "overall_drop": report.overall.drop > 0,
+        "new_cases": report.changes["new"],
+        "rests_on_waivers": bool(report.decisive_waivers),
+        "waivers": [waiver._asdict() for waiver in verdict.waivers],
+        "caveats": [{"code": code, **says.values} for code, says in report.caveats],
+        "decided_by": {
+            "fields": report.candidate.shards[0].pass_flag,
+            "scores": [threshold._asdict() for threshold in thresholds],
+        },
+        "rules": [json_finding(finding) for finding in verdict.findings],
+    }
+    if verdict.steady:
+        gate["steady"] = json_steady(verdict.steady, report.candidate)
+    return gate
+
+
+def json_finding(finding: Finding) -> dict[str, Any]:
+    entry = {
+        "rule": rule_name(finding),
+        "scope": finding.name,
+        "passed": finding.passed,
+        "judged": finding.judged,
+        "needs_baseline": finding.needs_baseline,
+        "limit": finding.limit,
+        "observed": finding.observed,
+        **finding.details,
+        "cases": finding.blame,
+    }
+    if finding.amounts:
+        entry["amounts"] = list(map(plain_number, finding.amounts))
+    return entry
+
+
+def json_steady(steady: Steady, candidate: Run) -> dict[str, Any]:
+    cases: dict[str, Any] = {
+        case_id: {
+            "state": case.state,
+            "attempts": len(case.attempts),
+            "needed": case.failures - len(case.attempts) if case.state == "suspect" else 0,
+            "reruns": case.attempts[len(candidate.trials[case_id]) :],
+        }
+        for case_id, case in steady.failed.items()
+    }
+    return {
+        "failures": steady.failures,
+        "steady": steady.guarded,
+        "flaky": len(steady.flaky),
+        "broken": steady.ids("broken"),
+        "suspects": steady.ids("suspect"),
+        "cleared": steady.ids("cleared"),
+        "attempts": sum(len(case["reruns"]) for case in cases.values()),
+        "cases": cases,
+    }
+
+
+def json_tally(total: Tally) -> dict[str, Any]:
+    return {
+        "count": total.cases,
+        "baseline_passed": total.baseline,
+        "candidate_passed": total.candidate,
+    }
+
+
+def json_score(moved: Movement) -> dict[str, Any]:
+    rose, fell = rises_and_falls(moved)
+    return {
+        "count": len(moved.changes),
+        "baseline": float(moved.baseline),
+        "candidate": float(moved.candidate),
+        "rose": rose,
+        "fell": fell,
+        "interval": list(map(plain_number, moved.interval)) if moved.interval else None,
+    }
+
+
+def json_run(run: Run) -> dict[str, int]:
+    """A run's own counts, over all its cases."""
+    return {
+        "cases": len(run.trials),
+        "trials": max(map(len, run.trials.values())),
+        "results": run.result_count,
+        "passed": sum([result["passed"] for shard in run.shards for result in shard.results]),
+        "errors": len(run.errored),
+        "skips": len(run.skipped),
     }
 
 
@@ -3449,7 +6740,7 @@ def json_case(pair: Pair) -> dict[str, Any]:
     return {
         "id": case.id,
         "slice": case.slice,
-        "tags": case.tags,
+        "tags": case.tags or (),
         "critical": case.critical,
         "prompt": case.prompt,
         "expected": case.expected,
@@ -3460,80 +6751,112 @@ def json_case(pair: Pair) -> dict[str, Any]:
 
 
 def json_trials(trials: list[Result]) -> dict[str, Any] | None:
-    """A side with repeats reads like its first failing trial, so `passed` means that every trial did."""
+    """A run with repeats reads like its first failing trial, so `passed` means that all did."""
     if not trials:
         return None
     shown = next((trial for trial in trials if not trial["passed"]), trials[0])
     return {**shown, "passed_trials": sum(trial["passed"] for trial in trials), "trials": trials}
 
 
-# --- report.md and the console ---
+def render_suspects(steady: Steady) -> str:
+    """One ID a line: as a JSON string, if it would not survive as a line of text."""
+    lines = []
+    for case_id in steady.ids("suspect"):
+        is_plain = case_id == one_line(case_id.strip()) and not case_id.startswith('"')
+        lines.append(case_id if is_plain else json.dumps(case_id))
+    return "".join(f"{line}\n" for line in lines)
+
+
+# --- report.md ---
+
+MARKDOWN_BYTES = 60_000  # a pull request comment holds 65,536 characters
 
 
 def markdown_blocks(report: Report, lang: str) -> Iterator[Md]:
     """The summary, most important first, so that it can stop after any block."""
+    markdown = Markdown(lang)
 
-    def line(says: Phrase | Text) -> Md:
-        return md(*pieces(says, lang))
-
-    def table(
-        head: list[Text], rows: Iterable[Sequence[str]], total: int, most: int
-    ) -> Iterator[Md]:
+    def table(head: list[Text], rows: Iterable[Any], total: int, most: int) -> Iterator[Md]:
         if total:
-            yield md_table([line(text) for text in head], islice(rows, most))
+            yield markdown.table(head, islice(rows, most))
         if total > most:
-            yield line(MORE_ELSEWHERE(n=total - most))
+            yield markdown.line(MORE_ARE_IN_JSON(n=total - most))
 
-    yield md_line("##", "❌ BLOCKED" if report.broken else "✅ PASS")
-    yield line(headline(report))
-    yield md_join(
-        (md_line("-", line(says)) for says in totals(report) + noise(report.statistics)), "\n"
+    yield markdown.heading(2, Verbatim("✅ PASS" if report.verdict.passed else "❌ BLOCKED"))
+    yield markdown.line(headline(report))
+    yield markdown.bullets(
+        [
+            totals(report),
+            *worst_slice(report),
+            *steady_lines(report),
+            *noise(report.statistics),
+            expected_change(report.statistics),
+            *how_it_was_read(report),
+        ]
     )
-    rules = ([*map(line, rule_cells(f)), line(IDS(ids=f.blame))] for f in broken_first(report))
-    yield from table(RULE_HEADS, rules, len(report.findings), 15)
+    findings = broken_first(report)
+    yield from table(RULE_HEADS, map(rule_cells, findings), len(findings), most=15)
     if report.notices:
-        yield md_line("###", line(NOTICES))
-        yield from (md_line("-", line(notice.says)) for notice in report.notices[:20])
-    if report.blamed:
-        yield md_line("###", line(BLAME))
-        yield from (markdown_case(pair, lang) for pair in report.blamed[:5])
-    slices = ([quoted(name), *counts_of(total)] for name, total in report.slices.items())
-    yield from table([SLICE, BASELINE, CANDIDATE], slices, len(report.slices), 10)
-    scores = (
-        [quoted(name), figure(score.baseline), figure(score.candidate), figure(score.cases)]
-        for name, score in report.scores.items()
-    )
-    yield from table([SCORE, BASELINE, CANDIDATE, CASES], scores, len(report.scores), 15)
-    yield line(SEE_PAGE)
+        yield markdown.heading(3, NOTICES)
+        for notice in report.notices[:20]:
+            yield markdown.bullets([notice.says])
+    for title, pairs in cases_to_show(report):
+        if pairs:
+            yield markdown.heading(3, title)
+        for pair in pairs:
+            yield markdown_case(markdown, report, pair)
+
+    slices = ([name, *counts_of(total)] for name, total in report.slices.items())
+    yield from table([SLICE, BASELINE, CANDIDATE], slices, len(report.slices), most=10)
+    scores = starmap(score_cells, report.scores.items())
+    head = [SCORE, BASELINE, CANDIDATE, CASES, ROSE, FELL, INTERVAL_OF_CHANGE]
+    yield from table(head, scores, len(report.scores), most=15)
+    yield markdown.line(SEE_THE_PAGE)
 
 
-def markdown_case(pair: Pair, lang: str) -> Md:
-    blocks = [md_line("####", quoted(pair.case.id))]
+def score_cells(name: str, moved: Movement) -> list[Any]:
+    rose, fell = rises_and_falls(moved)
+    figures = [moved.baseline, moved.candidate, len(moved.changes), rose, fell]
+    return [name, *figures, score_interval(moved)]
 
-    def add(caption: Phrase | Text, value: Any) -> None:
-        blocks.append(md(*pieces(caption, lang)))
-        if value:
-            blocks.append(md_block(shorten(value, 700)))
 
-    for title, text in question_of(pair.case):
+def cases_to_show(report: Report) -> list[tuple[Text, list[Pair]]]:
+    """The first cases to blame; or on a PASS, those that got worse all the same."""
+    if report.broken:
+        return [(TO_BLAME, report.blamed[:5])]
+    cases = report.verdict.cases
+    return [
+        (REGRESSED_CASES, pairs_with(regressed(cases.comparable)[:5], cases.all)),
+        (FAILING_NEW_CASES, pairs_with(failing(cases.new)[:5], cases.new)),
+    ]
+
+
+def markdown_case(markdown: Markdown, report: Report, pair: Pair) -> Md:
+    blocks = [markdown.heading(4, pair.case.id)]
+
+    def add(caption: Phrase | Text, text: str | None) -> None:
+        blocks.append(markdown.line(caption))
+        if text:
+            blocks.append(markdown.block(shorten(text, 700)))
+
+    steady = report.verdict.steady.failed.get(pair.case.id) if report.verdict.steady else None
+    if steady:
+        add(CAPTION(label=STEADY_STATES[steady.state], says=attempts_of(steady)), None)
+    for title, text in question_of(report, pair.case):
         add(title, text)
-    trials = telling_trials(pair)
-    sides = zip(
-        (BASELINE, CANDIDATE),
-        (pair.baseline, pair.candidate),
-        trials,
-        excerpts(trials, 600),
-        strict=True,
-    )
-    for side, own, trial, answer in sides:
-        add(CAPTION(label=side, says=side_state(own)), answer)
-        if trial and not trial["passed"] and (why := trial.get("error") or trial.get("reason")):
-            add(STATES["error"] if trial.get("error") else REASON, why)
-    return md_join(blocks)
+    shown = telling_trials(pair)
+    runs = (BASELINE, pair.baseline), (CANDIDATE, pair.candidate)
+    for (title, trials), trial, answer in zip(runs, shown, excerpts(shown, 600), strict=True):
+        add(CAPTION(label=title, says=side_state(trials)), answer)
+        if trial and trial.get("error"):
+            add(STATES["error"], trial["error"])
+        elif trial and not trial["passed"] and trial.get("reason"):
+            add(GRADER_SAID, trial["reason"])
+    return markdown.together(blocks)
 
 
 def fit(blocks: Iterable[str], room: int) -> bytes:
-    """The blocks that fit in so many bytes, each whole."""
+    """The blocks that fit in so many bytes, each whole; none, if the first does not."""
     kept = b""
     for block in blocks:
         data = encode(f"{block}\n\n")
@@ -3544,167 +6867,67 @@ def fit(blocks: Iterable[str], room: int) -> bytes:
     return kept
 
 
+# --- The console ---
+
+
 def console_lines(report: Report, lang: str) -> list[str]:
-    reasons = [why_broken(finding) for finding in report.broken[:8]] or [headline(report)]
-    if len(report.broken) > 8:
-        reasons.append(MORE_ELSEWHERE(n=len(report.broken) - 8))
-    lines = [say(says, lang) for says in (*totals(report), noise(report.statistics)[0])]
-    lines += [say(CAPTION(label=NOTE, says=notice.says), lang) for notice in report.notices[:12]]
-    return [log_line(line) for line in (*lines, *(f"- {say(reason, lang)}" for reason in reasons))]
-
-
-INTERRUPTED = Text("Interrupted before there was a verdict.", "运行被中断，没有得出结论。")
-NO_MEMORY = Text(
-    "Out of memory.\nAllow about five times the size of the input files.",
-    "内存不足。\n请预留约为输入文件总大小五倍的内存。",
-)
-CRASHED = Text(
-    "eval-report itself failed: {cause}.\nThis is a bug: please report it, with the inputs if you can.",
-    "eval-report 内部错误：{cause}。\n这是本工具的缺陷，欢迎反馈，方便的话请附上输入文件。",
-)
+    """All but the last line. The reasons for the verdict come last, where the eye is."""
+    facts = [
+        *how_it_was_read(report),
+        totals(report),
+        *worst_slice(report),
+        *noise(report.statistics),
+        *(CAPTION(label=NOTE, says=notice.says) for notice in report.notices[:12]),
+        *steady_lines(report),
+    ]
+    reasons = [headline(report)]
+    if report.broken:
+        reasons = [why_broken(finding) for finding in report.broken[:8]]
+        if len(report.broken) > 8:
+            reasons.append(MORE_ARE_IN_JSON(n=len(report.broken) - 8))
+        facts += [CAPTION(label=NOTE, says=caveat.says) for caveat in report.caveats]
+    lines = [say(fact, lang) for fact in facts] + [f"- {say(reason, lang)}" for reason in reasons]
+    return list(map(log_line, lines))
 
 
 def explain(error: BaseException) -> InputError:
-    known: dict[type, Text] = {
-        KeyboardInterrupt: INTERRUPTED,
-        MemoryError: NO_MEMORY,
-        RecursionError: TOO_DEEP,
+    """Any failure as a refusal. Its traceback is dropped: it holds the inputs, in scarce memory."""
+    error.__traceback__ = error.__context__ = None
+    if isinstance(error, InputError):
+        return error
+    causes: dict[type, Text] = {
+        KeyboardInterrupt: RUN_WAS_INTERRUPTED,
+        MemoryError: MEMORY_RAN_OUT,
+        RecursionError: DATA_IS_TOO_DEEP,
     }
-    return (
-        error
-        if isinstance(error, InputError)
-        else InputError(known.get(type(error), CRASHED)(cause=repr(error)))
-    )
+    return InputError(causes.get(type(error), GATE_CRASHED)(cause=repr(error)))
 
 
-def error_lines(error: BaseException, lang: str) -> list[str]:
-    error, lines = explain(error), []
-    for says, where in error.problems:
-        problem, _, advice = say(says, lang).partition("\n")
-        lines.append(f"{say(ERROR, lang)}: {problem}")
-        lines += [f"  --> {shorten(str(where), 500)}"] if str(where) else []
-        lines += [f"  {say(HELP, lang)}: {advice}"] if advice else []
-    if error.total > len(error.problems):
-        lines.append(say(PROBLEM_COUNT(shown=len(error.problems), n=error.total), lang))
-    return [log_line(line) for line in lines]
+def error_lines(error: BaseException, lang: str, command: Sequence[str] = ()) -> list[str]:
+    """Each problem with its place and its remedy. Flags to add are shown after `command`."""
+    refusal, lines = explain(error), []
+    for problem in refusal.problems:
+        cause, _, advice = say(problem.says, lang).partition("\n")
+        lines.append(f"{say(ERROR, lang)}: {cause}")
+        if str(problem.where):
+            lines.append(f"  --> {shorten(str(problem.where), 500)}")
+        lines += [f"  {say(detail, lang)}" for detail in problem.details]
+        if advice:
+            lines.append(f"  {say(HELP, lang)}: {advice}")
+        if problem.flags:
+            lines.append(f"  {say(TRY, lang)}: {shlex.join([*command, *problem.flags])}")
+    if refusal.total > len(refusal.problems):
+        lines.append(say(PROBLEMS_SHOWN(shown=len(refusal.problems), n=refusal.total), lang))
+    return list(map(log_line, lines))
 
 
-# === 12. Page ===
+# === 18. The page ===
 
 PAGE_BYTES = 4_000_000  # for the cases; the other parts are cut to a few hundred rows
 PAGE_CASES = (
     600  # a larger run shows only PAGE_ROWS of its cases still failing, and of those still passing
 )
 PAGE_ROWS = 100
-
-
-# The labels that a case can have, in the order of concern. Each is a filter too.
-GROUPS = {
-    "blame": BLAME,
-    "regressed": Text("▼ Regressed", "▼ 退步"),
-    "flaky": Text("≈ Flaky", "≈ 不稳定"),
-    "improved": Text("▲ Improved", "▲ 进步"),
-    "new": Text("+ New", "+ 新用例"),
-    "failing": Text("✗ Still failing", "✗ 仍未通过"),
-    "passing": Text("✓ Still passing", "✓ 保持通过"),
-}
-ALL, CRITICAL, IS_WAIVED = Text("All", "全部"), Text("Critical", "关键"), Text("Waived", "已豁免")
-RULES_TITLE, SLICES_TITLE, SCORES_TITLE = (
-    Text("Rules", "规则"),
-    Text("Slices", "切片"),
-    Text("Scores", "分数"),
-)
-NOISE_TITLE, INPUTS_TITLE = (
-    Text("Change or noise?", "是真实变化还是随机波动？"),
-    Text("Inputs", "输入文件"),
-)
-CHANGE, PASSED = Text("Change", "变化"), Text("Cases passed", "通过的用例")
-FILTER, NO_OUTPUT = Text("Filter the cases", "筛选用例"), Text("(no output)", "（无输出）")
-BETTER, WORSE, SAME = (
-    Text("▲ better", "▲ 变好"),
-    Text("▼ worse", "▼ 变差"),
-    Text("no change", "无变化"),
-)
-POINTS_CHANGE = Text("{n:points} points", "{n:points} 个百分点")
-MEAN, NOT_GATED = Text("Mean", "均值"), Text("not gated", "未设限制")
-BARS = Text("Outlined bar: baseline. Filled bar: candidate.", "空心条为基线，实心条为候选。")
-SLICES_HINT = Text("The largest fall comes first. {bars}", "降幅最大的排在最前。{bars}")
-SCORES_HINT = Text(
-    "Means over the cases scored on both sides. {bars} Dashed line: the limit.",
-    "取两侧都有分数的用例的均值。{bars}虚线为限值。",
-)
-OTHER_RULES = Text("Other rules, all of which hold: {n}", "其余 {n} 条规则均满足")
-TRIAL, ALL_TRIALS = Text("Trial {n}", "试验 {n}"), Text("All trials", "全部试验")
-LEFT_OUT = Text(
-    "Cases not on this page, only in `report.json`: {n}.",
-    "另有 {n} 个用例未在本页列出，见 `report.json`。",
-)
-FOOTNOTE = Text(
-    "Text cut at […] is whole in `report.json`. The gate trusts its labels, and speaks of these cases only.",
-    "[…] 处省略的文本可在 `report.json` 中查看。本工具直接采信输入的判定，结论只针对这些用例。",
-)
-
-CSS = """
-:root{color-scheme:light dark;--page:#f6f7f9;--card:#fff;--ink:#1b2028;--dim:#555e6b;--line:#d5d9e0;--link:#0b57c2;
---bad:#b3202c;--bad-bg:#fdebec;--good:#14692f;--good-bg:#e3f5e8;--warn:#7a5200;--warn-bg:#fff4d6;--mark:#ffe9a3}
-@media screen and (prefers-color-scheme:dark){:root{--page:#101318;--card:#191d24;--ink:#e6e9ee;--dim:#a3acb9;
---line:#363d49;--link:#82b4ff;--bad:#ff9a9f;--bad-bg:#401c21;--good:#7fdc9b;--good-bg:#14331f;--warn:#f0c563;
---warn-bg:#342a10;--mark:#4d3f12}}
-*{box-sizing:border-box}
-body{max-width:72rem;margin:0 auto;padding:1rem;background:var(--page);color:var(--ink);overflow-wrap:anywhere;
-font:15px/1.5 system-ui,"Segoe UI","PingFang SC","Microsoft YaHei","Noto Sans CJK SC",sans-serif}
-h1,h2,h3,p,ul{margin:0} h2{font-size:1.05rem;margin-bottom:.4rem} h3{font-size:.85rem;color:var(--dim)}
-a{color:var(--link)} :focus-visible{outline:2px solid var(--link);outline-offset:2px}
-code{font:.92em ui-monospace,Consolas,monospace;unicode-bidi:isolate} small,.dim{color:var(--dim)}
-header,section,.case{background:var(--card);border:1px solid var(--line);border-radius:8px;margin-bottom:.75rem}
-header,section{padding:.8rem 1rem}
-header{display:flex;flex-wrap:wrap;gap:.5rem 2rem;justify-content:space-between;border-left:8px solid var(--good)}
-header.blocked{border-left-color:var(--bad)} header>:first-child{flex:1 1 24rem}
-h1,.big{font-size:1.8rem;font-weight:700;line-height:1.25} h1{color:var(--good)} .blocked h1{color:var(--bad)}
-.reason{font-size:1.15rem} .notices{background:var(--warn-bg)} ul{padding-left:1.2rem}
-.bad,.broken>:first-child{color:var(--bad)} .good,.holds>:first-child{color:var(--good)}
-.broken{background:var(--bad-bg)}
-table{width:100%;border-collapse:collapse;font-variant-numeric:tabular-nums}
-th,td{padding:.3rem .5rem;text-align:left;border-top:1px solid var(--line)}
-th{border:0;color:var(--dim);font-size:.85rem;white-space:nowrap}
-.rules td:first-child,.figures td+td{white-space:nowrap} .rules td:first-child{font-weight:600}
-.rules td:nth-child(2){min-width:9rem} .rules td:last-child{max-width:17rem}
-.figures td:last-child{width:32%} svg{display:block;width:100%;overflow:visible}
-rect{fill:var(--link)} rect.before{fill:none;stroke:var(--dim)} line{stroke:var(--ink)} circle{fill:var(--ink)}
-line.limit{stroke-dasharray:3 2;stroke-width:2} line.axis{stroke:var(--line)} text{fill:var(--dim);font-size:12px}
-.interval{max-width:40rem;margin:.6rem auto 0;padding:0 1.2rem}
-nav{display:flex;flex-wrap:wrap;gap:.4rem;margin-bottom:.75rem}
-nav a{padding:.25rem .75rem;border:1px solid var(--line);border-radius:1rem;background:var(--card);color:inherit;
-text-decoration:none} nav a:hover{border-color:var(--link)} nav b{margin-left:.4rem}
-[id]{scroll-margin-top:.75rem} main>p{margin-bottom:.5rem}
-.case{margin-bottom:.4rem} .case:target{outline:2px solid var(--link)} summary{cursor:pointer}
-.case>summary{padding:.45rem .8rem} .case>summary>code{font-weight:700}
-.case>summary>*{margin-right:.5rem} summary>small{display:inline-block}
-.case>div{padding:0 .8rem .8rem;display:grid;grid-template-columns:repeat(2,minmax(0,1fr));gap:.6rem}
-.case>div>.wide,.case>div>p{grid-column:1/-1}
-.tag{display:inline-block;padding:0 .45rem;border-radius:4px;font-size:.82rem;background:var(--page)}
-.tag.blame,.tag.regressed{background:var(--bad-bg);color:var(--bad)}
-.tag.improved{background:var(--good-bg);color:var(--good)}
-.tag.flaky,.tag.marked{background:var(--warn-bg);color:var(--warn)}
-.side{border:1px solid var(--line);border-radius:6px;padding:.5rem .7rem} .side details{margin-top:.4rem}
-.side h3.good{color:var(--good)} .side h3.bad{color:var(--bad)} .side h3~h3{margin-top:.4rem}
-.text{white-space:pre-wrap;unicode-bidi:plaintext;overflow:clip}
-del,ins{background:var(--mark);border-radius:2px;text-decoration:underline var(--dim);text-underline-offset:.25em}
-del{text-decoration-style:dotted}
-footer{font-size:.85rem;color:var(--dim);padding:1rem 0} footer p{margin-top:.5rem}
-@media(max-width:44rem){body{padding:.5rem} .case>div{grid-template-columns:minmax(0,1fr)}
-thead{position:absolute;clip-path:inset(50%);width:1px;overflow:hidden}
-tr{display:flex;flex-wrap:wrap;gap:0 .8rem;padding:.4rem;border-top:1px solid var(--line)} td{padding:0;border:0}
-.rules td:nth-child(n+3),.figures td:first-child,.figures td:last-child{width:100%;max-width:none}
-td[data-label]:not(:empty)::before{content:attr(data-label) " ";color:var(--dim)}}
-@media print{body{max-width:none;background:none} nav{display:none} tr,.side{break-inside:avoid}
-details::details-content{content-visibility:visible} *{print-color-adjust:exact}}
-"""
-FILTER_CSS = "".join(
-    f'#show-{name}:target~.case:not(.{name}){{display:none}}#show-{name}:target~nav [href="#show-{name}"]'
-    "{background:var(--ink);color:var(--card)}"
-    for name in GROUPS
-)
 
 
 Child = str | Text | Phrase
@@ -3739,7 +6962,7 @@ class Page(NamedTuple):
         heading = el("thead", el("tr", *(self.el("th", text, scope="col") for text in head)))
         table = el("table", heading, el("tbody", *islice(rows, PAGE_ROWS)), class_=kind)
         return (
-            [table, self.el("p", MORE_ELSEWHERE(n=total - PAGE_ROWS))]
+            [table, self.el("p", MORE_ARE_IN_JSON(n=total - PAGE_ROWS))]
             if total > PAGE_ROWS
             else [table]
         )
@@ -3769,7 +6992,15 @@ def render_page(report: Report, lang: str) -> Html:
         el("li", *page.words(says, link="ids" in says.values))
         for _, says in report.notices[:PAGE_ROWS]
     ]
-    chance = [page.el("p", says) for says in noise(report.statistics)]
+    chance = [
+        page.el("p", says)
+        for says in (
+            *noise(report.statistics),
+            expected_change(report.statistics),
+            *steady_lines(report),
+            *how_it_was_read(report),
+        )
+    ]
     left_out = len(report.pairs) - len(cases)
     main = el(
         "main",
@@ -3787,7 +7018,7 @@ def render_page(report: Report, lang: str) -> Html:
         page.el("p", LEFT_OUT(n=left_out), class_="dim") if left_out else "",
         *cases.values(),
     )
-    title = quoted(f"{verdict(report)}: {report.baseline.name} → {report.candidate.name}")
+    title = quoted(f"{report.word}: {report.baseline.name} → {report.candidate.name}")
     return html_document(
         lang, title, CSS + FILTER_CSS, banner(page, report), main, footer(page, report)
     )
@@ -3805,15 +7036,17 @@ def banner(page: Page, report: Report) -> Html:
         f"{figure(passed / total.cases, 'percent')}%"
         for passed in (total.baseline, total.candidate)
     )
-    passes = el("div", page.el("p", PASSED, class_="dim"), counts, el("p", rates, class_="dim"))
+    passes = el(
+        "div", page.el("p", CASES_PASSED, class_="dim"), counts, el("p", rates, class_="dim")
+    )
     verdict_box = el(
         "div",
-        el("h1", verdict(report)),
+        el("h1", report.word),
         reason,
         *(page.el("p", s) for s in worst_slice(report)),
         runs,
     )
-    return el("header", verdict_box, passes, class_=verdict(report).lower())
+    return el("header", verdict_box, passes, class_=report.word.lower())
 
 
 def code(name: str) -> Html:
@@ -3822,8 +7055,8 @@ def code(name: str) -> Html:
 
 def rules_table(page: Page, report: Report) -> list[Html]:
     def row(finding: Finding) -> Html:
-        result, title, limit, observed = rule_cells(finding)
-        blame = page.cell(BLAME, *page.words(IDS(ids=finding.blame), link=True))
+        result, title, limit, observed, culprits = rule_cells(finding)
+        blame = page.cell(TO_BLAME, *page.words(culprits, link=True))
         cells = (
             page.el("td", result),
             page.el("td", title),
@@ -3860,7 +7093,10 @@ def slices_table(page: Page, report: Report) -> list[Html]:
             chart,
         )
 
-    head, rows = [SLICE, BASELINE, CANDIDATE, CHANGE, PASSED], starmap(row, report.slices.items())
+    head, rows = (
+        [SLICE, BASELINE, CANDIDATE, CHANGE, CASES_PASSED],
+        starmap(row, report.slices.items()),
+    )
     return [
         page.el("p", SLICES_HINT(bars=BARS), class_="dim"),
         *page.table("figures", head, rows, len(report.slices)),
@@ -3868,17 +7104,19 @@ def slices_table(page: Page, report: Report) -> list[Html]:
 
 
 def scores_table(page: Page, report: Report) -> list[Html]:
-    def row(name: str, score: Score) -> Html:
-        change: Child = (
-            figure(score.candidate - score.baseline, "signed") if score.worsening else SAME
-        )
+    def row(name: str, score: Movement) -> Html:
+        settings = report.verdict.rules.scores.get(name, {})
+        better, limit = settings.get("better"), None
+        worsening = direction_of_change(score) * (1 if better == "lower" else -1)
+        if "max_worsening" in settings:
+            room = settings["max_worsening"].of(score.baseline)
+            limit = score.baseline + (room if better == "lower" else -room)
+        change: Child = figure(score.candidate - score.baseline, "signed") if worsening else SAME
         kind = "dim"
-        if score.better and score.worsening:
-            change, kind = (WORSE, "bad") if score.worsening > 0 else (BETTER, "good")
+        if better and worsening:
+            change, kind = (WORSE, "bad") if worsening > 0 else (BETTER, "good")
         bound = (
-            NOT_GATED
-            if score.bound is None
-            else f"{'≤' if score.better == 'lower' else '≥'} {figure(score.bound)}"
+            NOT_GATED if limit is None else f"{'≤' if better == 'lower' else '≥'} {figure(limit)}"
         )
         means = (
             page.cell(BASELINE, figure(score.baseline)),
@@ -3887,10 +7125,10 @@ def scores_table(page: Page, report: Report) -> list[Html]:
         facts = (
             page.el("td", change, class_=kind),
             page.cell(LIMIT, bound),
-            page.cell(CASES, figure(score.cases)),
+            page.cell(CASES, figure(len(score.changes))),
         )
-        marks = (Fraction(0), score.baseline, score.candidate, score.bound or Fraction(0))
-        chart = bars(score.baseline, score.candidate, min(marks), max(marks), score.bound)
+        marks = (Fraction(0), score.baseline, score.candidate, limit or Fraction(0))
+        chart = bars(score.baseline, score.candidate, min(marks), max(marks), limit)
         return el("tr", el("td", code(name)), *means, *facts, chart)
 
     head, rows = (
@@ -3954,15 +7192,19 @@ def footer(page: Page, report: Report) -> Html:
     items = [
         page.el(
             "li",
-            CAPTION(label=ROLES[role], says=os.path.basename(path)),
+            CAPTION(label=ROLE_NAMES[role], says=os.path.basename(path)),
             f" ({kind}) SHA-256 ",
             code(sha256),
         )
         for role, path, sha256, kind in report.sources[:PAGE_ROWS]
     ]
     for run in (report.baseline, report.candidate):
-        if run.metadata:
-            items.append(page.el("li", CAPTION(label=ROLES[run.role], says=as_text(run.metadata))))
+        if run.shards[0].metadata:
+            items.append(
+                page.el(
+                    "li", CAPTION(label=ROLE_NAMES[run.role], says=as_text(run.shards[0].metadata))
+                )
+            )
     note = page.el("p", FOOTNOTE, f" eval-report {__version__}")
     return el("footer", page.el("h2", INPUTS_TITLE), el("ul", *items), note)
 
@@ -3971,7 +7213,7 @@ def footer(page: Page, report: Report) -> Html:
 
 
 @cache
-def labels_of(outcome: Outcome) -> list[str]:
+def groups_of(outcome: Outcome) -> list[str]:
     labels = [] if outcome.change == "unchanged" else [outcome.change]
     if 0 < outcome.after < outcome.candidate_trials:
         labels.append("flaky")
@@ -3982,7 +7224,7 @@ def group_cases(report: Report) -> dict[str, list[Pair]]:
     groups: dict[str, list[Pair]] = {name: [] for name in GROUPS}
     groups["blame"] = report.blamed
     for pair in report.pairs:
-        for name in labels_of(pair.outcome):
+        for name in groups_of(pair.outcome):
             groups[name].append(pair)
     return groups
 
@@ -3996,7 +7238,7 @@ def case_list(page: Page, report: Report, groups: dict[str, list[Pair]]) -> dict
     """The cases that fit on the page, by ID. The more cases changed, the shorter their text is cut."""
     to_blame, waived = (
         {pair.case.id for pair in groups["blame"]},
-        {waiver.id for waiver in report.waivers},
+        {waiver.id for waiver in report.verdict.waivers},
     )
     changed = max(len(to_blame), len(report.pairs) - report.changes["unchanged"], 1)
     limit = max(600, min(PAGE_BYTES // 8 // changed, 8_000))
@@ -4008,14 +7250,14 @@ def case_list(page: Page, report: Report, groups: dict[str, list[Pair]]) -> dict
         if (case_id := pair.case.id) in cases:
             continue
         labels = (
-            ["blame", *labels_of(pair.outcome)] if case_id in to_blame else labels_of(pair.outcome)
+            ["blame", *groups_of(pair.outcome)] if case_id in to_blame else groups_of(pair.outcome)
         )
         summary = case_summary(page, pair, labels, case_id in waived)
         far_down = (
             labels in (["passing"], ["failing"]) and len(cases) >= PAGE_ROWS
         )  # so shorter, and with no diff
         body = case_body(
-            page, pair, min(limit, 1_500) if far_down else limit, with_diff=not far_down
+            page, report, pair, min(limit, 1_500) if far_down else limit, with_diff=not far_down
         )
         is_open = labels[0] in ("blame", "regressed")
         markup = el(
@@ -4034,7 +7276,13 @@ def case_list(page: Page, report: Report, groups: dict[str, list[Pair]]) -> dict
 
 
 def case_summary(page: Page, pair: Pair, labels: list[str], waived: bool) -> Html:
-    before, baseline_trials, after, candidate_trials, _ = pair.outcome
+    o = pair.outcome
+    before, baseline_trials, after, candidate_trials = (
+        o.before,
+        o.baseline_trials,
+        o.after,
+        o.candidate_trials,
+    )
     tags = [page.el("span", GROUPS[name], class_=f"tag {name}") for name in labels]
     for mark, applies in ((CRITICAL, pair.case.critical), (IS_WAIVED, waived)):
         if applies:
@@ -4050,10 +7298,10 @@ def case_summary(page: Page, pair: Pair, labels: list[str], waived: bool) -> Htm
     )
 
 
-def case_body(page: Page, pair: Pair, limit: int, with_diff: bool) -> Html:
+def case_body(page: Page, report: Report, pair: Pair, limit: int, with_diff: bool) -> Html:
     facts = [
         el("div", *text_box(page, title, text, limit), class_="wide")
-        for title, text in question_of(pair.case, 2)
+        for title, text in question_of(report, pair.case, 2)
     ]
     trials = telling_trials(pair)
     old, new = map(visible, excerpts(trials, limit))
@@ -4080,7 +7328,10 @@ def side_box(
             if any(answer)
             else page.el("p", NO_OUTPUT, class_="dim")
         )
-        for caption, text in ((STATES["error"], shown.get("error")), (REASON, shown.get("reason"))):
+        for caption, text in (
+            (STATES["error"], shown.get("error")),
+            (GRADER_SAID, shown.get("reason")),
+        ):
             parts += text_box(page, caption, text, 1_200) if text else []
         if scores := shown.get("scores"):
             parts.append(
@@ -4099,7 +7350,7 @@ def all_trials(page: Page, trials: list[Result], most: int = 10) -> Html:
     return el(
         "details",
         *parts,
-        page.el("p", MORE_ELSEWHERE(n=len(trials) - most)) if len(trials) > most else "",
+        page.el("p", MORE_ARE_IN_JSON(n=len(trials) - most)) if len(trials) > most else "",
     )
 
 
@@ -4165,199 +7416,330 @@ def common_tokens(old: list[str], new: list[str]) -> Iterator[tuple[int, int]]:
             i -= 1
 
 
-# === 13. Command line ===
+# === 19. Starter rules ===
 
-SUMMARY_BYTES = (1 << 20) - 4_096  # GitHub drops a job summary of more than 1 MiB
 
-ABOUT = Text(
-    "Compare two graded runs of an evaluation. Exit 0: every rule holds. 1: a rule is broken. 2: no verdict.",
-    "比较同一评测的两次运行结果。退出码 0：所有规则均满足；1：有规则未满足；2：没有结论。",
-)
-USAGE = Text("{problem}\nSee `--help`.", "{problem}\n用法见 `--help`。")
-NEEDS_VALUE = Text("{flag} is required, with a value.", "必须提供 {flag} 及其取值。")
-BAD_OPTION = Text("Cannot use {given}.", "无法使用参数 {given}。")
-GIVEN_TWICE = Text("{flag} was given twice.", "{flag} 重复指定。")
-HELP_HEADING = Text("options", "选项")
-SHOW_HELP = Text("show this help", "显示帮助")
-SHOW_VERSION = Text("show the version", "显示版本号")
-UNUSED_SCORER = Text(
-    "`--scorer` and `--pass-at` have no effect, since these files say which cases passed.\n"
-    "Leave them out. To gate a score, use `[scores]` in the rules.",
-    "这些文件已标明用例是否通过，`--scorer` 和 `--pass-at` 不起作用。\n"
-    "请去掉它们；要限制某项分数，请在规则中使用 `[scores]`。",
-)
-SAME_FILE = Text(
-    "One file is named twice, here and as {other}.\nPass each run's own files: no run can block itself.",
-    "同一个文件传了两次，另一处是 {other}。\n请分别传入两次运行各自的文件；与自身比较永远不会拦截。",
-)
-NO_FILE = Text(
-    "There is no such file.\nCheck the path, and that the step that writes it ran.",
-    "文件不存在。\n请检查路径，并确认生成它的步骤已执行。",
-)
-UNREADABLE = Text(
-    "The file cannot be read: {cause}.\nPass a readable file.",
-    "无法读取文件：{cause}。\n请传入可读的文件。",
-)
-DIR_EXISTS = Text(
-    "The output folder already exists.\nChoose a new `--out-dir`, or delete this one.",
-    "输出目录已存在。\n请换一个 `--out-dir`，或先删除该目录。",
-)
-UNWRITABLE = Text(
-    "The report could not be written: {cause}.\nCheck the free space and permissions, or choose another `--out-dir`.",
-    "无法写入报告：{cause}。\n请检查磁盘空间和权限，或换一个 `--out-dir`。",
-)
+def starter_rules(job: Job) -> list[str]:
+    """A rules file that fits one run. Whatever would be a guess is left in a comment."""
+    refuse_a_file_twice(job)
+    rules = load("rules", job.rules, read_rules) if job.rules else Rules()
+    reading = reading_for(job, rules)
+    shards = read_side("baseline", job.init, reading)
+    first, grading = shards[0], None
+    if first.pass_flag or first.default_score or reading.by_score:
+        grading = choose_grading(job, rules, shards)
+        for shard in shards:
+            grade(shard, grading)
+    elif not (score_ranges(first) or possible_verdicts(first)):
+        raise ask_what_passes(first, None, None)
+    run = join_run("baseline", shards, job.repeats)
+    suite = complete_suite(load_suite(job.suite) if job.suite else None, run, run)
+
+    passes = [[trial["passed"] for trial in graded(own)] for own in run.trials.values() if grading]
+    flaky = sum(any(own) and not all(own) for own in passes)
+    parts = [
+        describe_run(run, job, passes, flaky),
+        starter_fields(first, reading),
+        starter_critical(run, suite),
+        starter_overall(run, flaky),
+        *starter_scores(first, grading),
+    ]
+    lines = []
+    for part in filter(None, parts):
+        lines += [toml_line(line, job.lang) for line in part]
+        lines.append("")
+    return lines[:-1]
+
+
+Draft = list[str | Phrase]  # lines of TOML; a phrase is a comment
+
+
+def toml_line(line: str | Phrase, lang: str) -> str:
+    return line if isinstance(line, str) else log_line(f"# {say(line, lang)}")
+
+
+def toml_value(value: str | list[str]) -> str:
+    """A string or a list of them, with nothing raw in it that a terminal or a CI log would obey."""
+    if isinstance(value, list):
+        return f"[{', '.join(map(toml_value, value))}]"
+    written = json.dumps(encode(value).decode(), ensure_ascii=False)
+    unsafe = r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069]|#(?=#)"
+    return re.sub(unsafe, lambda found: f"\\u{ord(found[0]):04x}", written)
+
+
+def describe_run(run: Run, job: Job, passes: list[list[bool]], flaky: int) -> Draft:
+    files = [os.path.basename(shard.source.path) for shard in run.shards]
+    trials = max(map(len, run.trials.values()))
+    lines: Draft = [
+        STARTER_TITLE(files=files),
+        STARTER_FOUND(format=run.shards[0].source.format, cases=len(run.trials), trials=trials),
+    ]
+    if passes:
+        passed = sum(map(sum, passes))
+        lines.append(STARTER_PASSES(passed=passed, total=run.result_count, flaky=flaky))
+    if job.repeats:
+        lines.append(STARTER_KEEP_REPEATS())
+    return lines
+
+
+def starter_fields(shard: Shard, reading: Reading) -> Draft:
+    """The roles that were found or given, so that a later file cannot change them."""
+    roles = {role: shard.roles[role] for role in FIELD_ROLES if shard.roles.get(role)}
+    roles.pop("scores", None)  # so that a score which is added later is shown too
+    if shard.source.format in ("rows", "promptfoo"):
+        roles |= reading.fields
+    if not roles:
+        return []
+    lines: Draft = [STARTER_FIELDS(), "[fields]"]
+    for role, names in roles.items():
+        lines.append(f"{role} = {toml_value(names if len(names) > 1 else ''.join(names))}")
+    verdicts = [] if shard.pass_flag or reading.by_score else possible_verdicts(shard)
+    if verdicts:
+        lines += [STARTER_VERDICTS(names=verdicts), f"# passed = {toml_value(verdicts[0])}"]
+    return lines
+
+
+def starter_critical(run: Run, suite: Suite) -> Draft:
+    slices = slice_names(suite)
+    lines: Draft = [STARTER_CRITICAL(), "[critical]", f"# ids = {toml_value([*run.trials][:1])}"]
+    if slices:
+        lines += [STARTER_SLICES(names=slices), f"# slices = {toml_value(slices[:1])}"]
+    return lines
+
+
+def starter_overall(run: Run, flaky: int) -> Draft:
+    """No regression at all for a run with no flaky case, and the rules for noise for one with."""
+    trials = max(map(len, run.trials.values()))
+    if not flaky:
+        lines: Draft = [STARTER_NO_REGRESSIONS(), "[overall]", "max_regressions = 0"]
+        if trials == 1:
+            lines.append(STARTER_ONE_TRIAL())
+        return lines
+    lines = [STARTER_NOISE(), "[overall]", "alpha = 0.03", "", STARTER_STEADY()]
+    if trials >= STEADY_TRIALS:
+        return [*lines, "[steady]", "alpha = 0.02"]
+    return [*lines, STARTER_MORE_TRIALS(n=STEADY_TRIALS), "# [steady]", "# alpha = 0.02"]
+
+
+def starter_scores(shard: Shard, grading: Grading | None) -> list[Draft]:
+    """A table for each score. It is live only where the user has given the pass mark."""
+    given = {}
+    if grading and not grading.pass_at_is_default:
+        given = {threshold.score: threshold for threshold in grading.thresholds}
+    ranges = score_ranges(shard)
+    parts: list[Draft] = []
+    if ranges and not given:
+        parts.append([STARTER_SCORES() if grading else STARTER_NEEDS_PASS_MARK()])
+    others = [name for name in ranges if name not in given and "threshold" not in name]
+    for name in [*given, *sorted(others, key=is_usage)[:20]]:
+        header = f"[scores.{toml_value(name)}]"
+        if name in given:
+            better, mark = given[name].better, plain_number(given[name].pass_at)
+            parts.append([header, f'better = "{better}"', f"pass_at = {mark}"])
+            continue
+        low, high = ranges[name]
+        limit = 'max_worsening = "10%"'
+        if not grading and not is_usage(name):
+            limit = f"pass_at = {example_pass_mark(low, high)}"
+        better = "lower" if is_usage(name) else "higher"
+        lines = [header, f'better = "{better}"', limit]
+        parts.append([STARTER_RANGE(name=name, low=low, high=high), *(f"# {x}" for x in lines)])
+    return parts
+
+
+# ##################################################################################################
+# Part 4. The outside
+# ##################################################################################################
+
+# === 20. Arguments, files and streams ===
+
+# --- Arguments ---
 
 
 class Option(NamedTuple):
+    """A flag of the command line."""
+
     value: str  # its name in --help; empty for a switch
     help: Text
     read: Callable[[str], Any] = str  # gives None for a word that it cannot use
     required: bool = False
-    several: bool = False
+    several: bool = False  # it takes one word or more
+    repeatable: bool = False  # it takes one word, and may be given again
 
 
-OPTIONS = {
-    "--suite": Option(
-        "FILE",
-        Text("the cases; optional for other tools' files", "用例集；读取其他工具的文件时可省略"),
-    ),
-    "--baseline": Option(
-        "FILE", Text("the old run, or its shards", "基线结果或其分片"), required=True, several=True
-    ),
-    "--candidate": Option(
-        "FILE", Text("the new run, or its shards", "候选结果或其分片"), required=True, several=True
-    ),
-    "--rules": Option("FILE", Text("rules in TOML", "TOML 格式的规则文件")),
-    "--out-dir": Option(
-        "DIR",
-        Text(
-            "a new folder for the reports (default: under eval-output)",
-            "新的报告目录（默认建在 eval-output 下）",
-        ),
-        lambda path: (
-            None if {"\r", "\n"} & set(path) else path
-        ),  # it becomes one line of a step's output
-    ),
-    "--lang": Option(
-        "en|zh", Text("the language (default: en)", "语言（默认 en）"), {"en": "en", "zh": "zh"}.get
-    ),
-    "--scorer": Option(
-        "NAME",
-        Text("the score that decides, if there is no pass flag", "没有通过标记时，用哪个分数判定"),
-    ),
-    "--pass-at": Option(
-        "X",
-        Text("that score's lowest passing value (default: 1)", "该分数的及格线（默认 1）"),
-        number,
-    ),
-}
+def gate_options() -> dict[str, Option]:
+    def option(flag: str, value: str, **how: Any) -> tuple[str, Option]:
+        return flag, Option(value=value, help=FLAG_HELP[flag], **how)
+
+    return dict(
+        [
+            option("--baseline", "FILE", several=True),
+            option("--candidate", "FILE", several=True),
+            option("--suite", "FILE"),
+            option("--rules", "FILE"),
+            option("--out-dir", "DIR", read=read_folder),
+            option("--lang", "en|zh", read=one_of("en", "zh")),
+            option("--scorer", "NAME"),
+            option("--pass-at", "X", read=number),
+            option("--field", "ROLE=PATH", read=read_assignment, repeatable=True),
+            option("--baseline-where", "KEY=VALUE", read=read_assignment, repeatable=True),
+            option("--candidate-where", "KEY=VALUE", read=read_assignment, repeatable=True),
+            option("--repeats", ""),
+            option("--rerun", "FILE", several=True),
+            option("--init", "FILE", several=True),
+        ]
+    )
+
+
+def read_folder(path: str) -> str | None:
+    """A path with a line break is refused, since it becomes one line of a step's output."""
+    return None if {"\r", "\n"} & set(path) else path
+
+
+def read_assignment(word: str) -> tuple[str, str] | None:
+    key, equals, value = word.partition("=")
+    return (key.strip(), value.strip()) if equals and key.strip() else None
+
+
+def read_job(argv: Sequence[str], now: float | None, alone: bool = False) -> Job:
+    lang = language_of(argv)
+    options = parse_options("eval-report", ABOUT, gate_options(), argv, lang, takes_files=True)
+    baseline, candidate, files = options.baseline or [], options.candidate or [], options.files
+    if options.init:
+        if baseline or candidate or files or options.rerun or options.out_dir:
+            raise usage_error(INIT_TAKES_ONE_RUN())
+    elif files:
+        if len(files) != 2 or baseline or candidate:
+            raise usage_error(GIVE_TWO_FILES(given=files))
+        baseline, candidate = files[:1], files[1:]
+    elif not (baseline or alone):
+        raise usage_error(FLAG_NEEDS_VALUE(flag="--baseline") if candidate else GIVE_BOTH_RUNS())
+    elif not candidate:
+        raise usage_error(FLAG_NEEDS_VALUE(flag="--candidate"))
+    if options.out_dir and os.path.lexists(options.out_dir):
+        raise InputError(FOLDER_EXISTS(), Where(file=options.out_dir))
+    return Job(
+        baseline=baseline,
+        candidate=candidate,
+        reruns=[] if alone else options.rerun or [],
+        suite=options.suite,
+        rules=options.rules,
+        scorer=options.scorer,
+        pass_at=options.pass_at,
+        repeats=options.repeats,
+        fields=fields_from(options.field or []),
+        baseline_where=selection_from("--baseline-where", options.baseline_where or []),
+        candidate_where=selection_from("--candidate-where", options.candidate_where or []),
+        init=options.init or [],
+        out_dir=options.out_dir,
+        lang=lang,
+        now=time.gmtime(now),
+        alone=alone,
+    )
+
+
+def fields_from(assignments: list[tuple[str, str]]) -> Settings:
+    """The --field flags as a [fields] table. One role given twice makes a list."""
+    fields: Settings = {}
+    for role, path in assignments:
+        if role not in FIELD_ROLES:
+            raise InputError(ROLE_IS_UNKNOWN(name=role, names=", ".join(FIELD_ROLES)))
+        paths = fields.setdefault(role, [])
+        if path and path not in paths:
+            paths.append(path)
+    return fields
+
+
+def selection_from(flag: str, assignments: list[tuple[str, str]]) -> dict[str, str]:
+    selection = dict(assignments)
+    if len(selection) < len(assignments):
+        raise usage_error(FLAG_WAS_GIVEN_TWICE(flag=f"{flag} {assignments[-1][0]}"))
+    return selection
+
+
+def usage_error(problem: Phrase) -> InputError:
+    return InputError(SEE_THE_HELP(problem=problem))
 
 
 class Parser(argparse.ArgumentParser):
+    """Refuses in the user's language, where argparse would print English and exit."""
+
     def error(self, message: str) -> Any:
         flag = re.search(r"--[\w-]+", message)
-        raise InputError(
-            USAGE(problem=NEEDS_VALUE(flag=flag[0]) if flag else BAD_OPTION(given=message))
-        )
+        if flag:
+            raise usage_error(FLAG_NEEDS_VALUE(flag=flag[0]))
+        raise usage_error(ARGUMENT_IS_UNUSABLE(given=message))
 
 
 def language_of(argv: Sequence[str]) -> str:
     """Found before the other options are parsed, so that their errors are in it too."""
-    words = [
-        part
-        for word in argv
-        for part in (word.split("=", 1) if word.startswith("--lang=") else [word])
-    ]
-    return "zh" if ("--lang", "zh") in pairwise(words) else "en"
+    is_chinese = "--lang=zh" in argv or ("--lang", "zh") in pairwise(argv)
+    return "zh" if is_chinese else "en"
 
 
 def parse_options(
-    program: str, about: Text, known: dict[str, Option], argv: Sequence[str], lang: str
+    program: str,
+    about: Text,
+    known: dict[str, Option],
+    argv: Sequence[str],
+    lang: str,
+    takes_files: bool = False,
 ) -> argparse.Namespace:
+    """Each flag's value, as its Option reads it. `files` are the words that follow no flag."""
     emit(sys.stdout, [])  # prepares the console for --help
-    layout = partial(
-        argparse.HelpFormatter, width=100
-    )  # asking the terminal for its width would slow every start
     parser = Parser(
         program,
+        usage=USAGE if takes_files else None,
         description=say(about, lang),
-        formatter_class=layout,
+        formatter_class=partial(argparse.HelpFormatter, width=100, max_help_position=34),
         add_help=False,
         allow_abbrev=False,
     )
-    flags = parser.add_argument_group(say(HELP_HEADING, lang))
-    flags.add_argument("-h", "--help", action="help", help=say(SHOW_HELP, lang))
-    version = f"eval-report {__version__}"
-    flags.add_argument("--version", action="version", version=version, help=say(SHOW_VERSION, lang))
+    flags = parser.add_argument_group(say(OPTIONS_TITLE, lang))
+    flags.add_argument("-h", "--help", action="help", help=say(FLAG_HELP["--help"], lang))
+    version, about_version = f"eval-report {__version__}", say(FLAG_HELP["--version"], lang)
+    flags.add_argument("--version", action="version", version=version, help=about_version)
     for flag, option in known.items():
-        kind: Any = {
-            "action": "extend",
-            "nargs": "+" if option.several else 1,
-            "metavar": option.value,
-        }
-        kind = kind if option.value else {"action": "store_true"}
-        flags.add_argument(flag, help=say(option.help, lang), required=option.required, **kind)
-    options, unknown = parser.parse_known_args(argv)
+        how: dict[str, Any] = {"action": "store_true"}
+        if option.value:
+            how = {
+                "action": "extend",
+                "nargs": "+" if option.several else 1,
+                "metavar": option.value,
+            }
+        flags.add_argument(flag, help=say(option.help, lang), required=option.required, **how)
+
+    options, options_files = parser.parse_known_args(argv)
+    unknown = [word for word in options_files if word.startswith("-") or not takes_files]
     if unknown:
-        raise InputError(USAGE(problem=BAD_OPTION(given=unknown)))
+        raise usage_error(ARGUMENT_IS_UNUSABLE(given=unknown))
+    options.files = options_files
     for flag, option in known.items():
         name = flag[2:].replace("-", "_")
-        words = getattr(options, name)
-        if option.value and words and not option.several:
-            if len(words) > 1:  # letting the last one win could drop a rules file unseen
-                raise InputError(USAGE(problem=GIVEN_TWICE(flag=flag)))
-            if not words[0] or (value := option.read(words[0])) is None:
-                raise InputError(USAGE(problem=BAD_OPTION(given=f"{flag} {words[0]}")))
-            setattr(options, name, value)
+        if option.value and getattr(options, name) and not option.several:
+            setattr(options, name, option_value(flag, option, getattr(options, name)))
     return options
 
 
-def read_file(role: str, path: str) -> tuple[Source, bytes]:
-    """Read a file or a pipe, giving up as soon as it is known to be over the limit."""
-    chunks, total = [], 0
-    try:
-        with open(path, "rb") as stream:
-            size = os.fstat(stream.fileno()).st_size
-            while max(size, total) <= MAX_BYTES and (
-                chunk := stream.read(max(size - total, 1 << 20))
-            ):
-                chunks.append(chunk)
-                total += len(chunk)
-    except FileNotFoundError:
-        raise InputError(NO_FILE()) from None
-    except OSError as error:
-        raise InputError(UNREADABLE(cause=str(error.strerror))) from None
-    if max(size, total) > MAX_BYTES:
-        raise InputError(OVER_BYTES())
-    data = b"".join(chunks)
-    return Source(role, path, hashlib.sha256(data).hexdigest()), data
+USAGE = """eval-report OLD NEW [...]
+       eval-report --baseline FILE... --candidate FILE... [...]
+       eval-report --init FILE... [...]"""
 
 
-@contextmanager
-def about(path: str, errors: InputError) -> Iterator[None]:
-    """Gather a file's problems under its name."""
-    with errors.gathering(Where(path)):
-        try:
-            yield
-        except RecursionError:
-            raise InputError(TOO_DEEP()) from None
+def option_value(flag: str, option: Option, words: list[str]) -> Any:
+    if len(words) > 1 and not option.repeatable:  # if the last one won, rules could be lost unseen
+        raise usage_error(FLAG_WAS_GIVEN_TWICE(flag=flag))
+    values = [option.read(word) if word else None for word in words]
+    if None in values:
+        raise usage_error(ARGUMENT_IS_UNUSABLE(given=f"{flag} {words[values.index(None)]}"))
+    return values if option.repeatable else values[0]
 
 
-def load(role: str, path: str, read: Callable[[Source, bytes], T]) -> T:
-    errors = InputError()
-    with about(path, errors):
-        return read(*read_file(role, path))
-    raise errors
-
-
-def load_suite(path: str) -> Suite:
-    return load(
-        "suite", path, lambda source, data: read_suite(decode(source, data))._replace(data=data)
-    )
+# --- Files ---
 
 
 def read_text(path: str) -> str:
-    return load("config", path, lambda _, data: utf8(data))
+    return load("config", path, lambda _, data: text_stream(data).read())
 
 
 def read_toml(path: str) -> dict[str, Any]:
@@ -4366,68 +7748,35 @@ def read_toml(path: str) -> dict[str, Any]:
 
 def read_json_values(path: str) -> list[tuple[Where, Any]]:
     """The values of a JSON or JSON Lines file, each with its place."""
-    content = load("config", path, lambda source, data: parse_json(source, utf8(data)))
-    return [(content.line(index), value) for index, value in enumerate(content.values)]
+    document = load("config", path, parse_json)
+    return [(document.line(index), value) for index, value in enumerate(document.values)]
 
 
-def load_run(role: str, paths: list[str], scorer: str | None, pass_at: float | None) -> Run:
-    errors, shards, logs = InputError(), [], []
-    ignored: set[str] = set()
-    for path in sorted(paths, key=lambda path: (os.path.basename(path), path)):
-        with about(path, errors):
-            content = decode(*read_file(role, path))
-            if known := find_reader(content):
-                logs.append((content.source._replace(format=known.name), read_log(known, content)))
-            else:
-                shard, unknown = read_native(content)
-                shards.append(shard)
-                ignored |= unknown
-    errors.raise_if_any()
-    formats = {source.format for source, _ in logs} | {shard.source.format for shard in shards}
-    if len(formats) > 1:
-        raise InputError(MIXED_FORMATS(names=sorted(formats)), Where(", ".join(paths)))
-    notices = [Notice("unknown_fields", UNKNOWN_FIELDS(names=sorted(ignored)))] if ignored else []
-    return join_shards(role, adopt(logs, scorer, pass_at) if logs else Reading(shards, notices, {}))
+def write_reports(verdict: Verdict, job: Job) -> Evaluation:
+    """Write the output folder, and give what is then to be announced."""
+    report = build_report(verdict, job)
+    folder = job.out_dir or default_folder(report.candidate.name, job.now)
+    summary = list(markdown_blocks(report, job.lang))
+    files: dict[str, Iterable[bytes]] = {
+        "report.json": map(encode, render_json(report)),
+        "report.html": [encode(render_page(report, job.lang))],
+        "report.md": [fit(summary, MARKDOWN_BYTES)],
+    }
+    if verdict.steady and verdict.awaits_reruns:
+        files["suspects.txt"] = [encode(render_suspects(verdict.steady))]
+    evaluation = Evaluation(
+        passed=verdict.passed,
+        folder=folder,
+        console=closing_lines(report, job.lang, folder),
+        summary=summary,
+    )
+    write_folder(folder, files)
+    return evaluation
 
 
-def refuse_same_file(paths: list[str]) -> None:
-    seen: dict[object, str] = {}
-    for path in paths:
-        with suppress(OSError):  # reading the file will say what is wrong with it
-            status = os.stat(path)
-            identity = (status.st_dev, status.st_ino) if status.st_ino else os.path.realpath(path)
-            if identity in seen:
-                raise InputError(SAME_FILE(other=seen[identity]), Where(path))
-            seen[identity] = path
-
-
-def build_report(options: argparse.Namespace, today: str) -> Report:
-    refuse_same_file(options.baseline + options.candidate)
-    errors, suite, rules, rule_files, runs = InputError(), None, read_rules("", b""), [], []
-    if options.suite:
-        with errors.gathering():
-            suite = load_suite(options.suite)
-    if options.rules:
-        with about(options.rules, errors):
-            source, data = read_file("rules", options.rules)
-            rules, rule_files = read_rules(options.rules, data), [source._replace(format="toml")]
-    scorer = options.scorer
-    for role in ("baseline", "candidate"):
-        with errors.gathering():
-            runs.append(load_run(role, getattr(options, role), scorer, options.pass_at))
-            scorer = runs[-1].reading.scorer or scorer
-    errors.raise_if_any()
-    if (options.scorer or options.pass_at is not None) and not any(
-        run.reading.scorer for run in runs
-    ):
-        raise InputError(UNUSED_SCORER())
-    suite_files = [suite.source] if suite and suite.source else []
-    run_files = [shard.source for run in runs for shard in run.reading.shards]
-    return compare(suite, runs[0], runs[1], rules, suite_files + run_files + rule_files, today)
-
-
-def default_folder(run_name: str, now: time.struct_time) -> str:
-    storable = os.fsdecode(run_name.encode(sys.getfilesystemencoding(), "replace"))
+def default_folder(run: str, now: time.struct_time) -> str:
+    """A folder under eval-output that does not exist yet, named for the time and the run."""
+    storable = os.fsdecode(run.encode(sys.getfilesystemencoding(), "replace"))
     name = re.sub(r"[^\w.-]+", "-", storable)[:50].strip(".-") or "run"
     folder = stem = os.path.join("eval-output", f"{time.strftime('%Y%m%dT%H%M%SZ', now)}-{name}")
     copy = 1
@@ -4437,13 +7786,8 @@ def default_folder(run_name: str, now: time.struct_time) -> str:
     return folder
 
 
-def write_reports(report: Report, lang: str, folder: str) -> None:
-    """Write into a hidden folder and rename it, so that the reports appear whole or not at all."""
-    files = {
-        "report.json": map(encode, render_json(report)),
-        "report.html": [encode(render_page(report, lang))],
-        "report.md": [fit(markdown_blocks(report, lang), MARKDOWN_BYTES)],
-    }
+def write_folder(folder: str, files: dict[str, Iterable[bytes]]) -> None:
+    """Write into a hidden folder and rename it, so that the files appear whole or not at all."""
     target = os.path.abspath(folder)
     draft = os.path.join(os.path.dirname(target), f".eval-report-{os.urandom(6).hex()}")
     try:
@@ -4455,8 +7799,10 @@ def write_reports(report: Report, lang: str, folder: str) -> None:
             raise FileExistsError
         os.rename(draft, target)
     except OSError as error:
-        says = DIR_EXISTS() if os.path.lexists(target) else UNWRITABLE(cause=str(error.strerror))
-        raise InputError(says, Where(folder)) from None
+        if os.path.lexists(target):
+            raise InputError(FOLDER_EXISTS(), Where(file=folder)) from None
+        says = REPORT_IS_UNWRITABLE(cause=str(error.strerror))
+        raise InputError(says, Where(file=folder)) from None
     finally:
         if os.path.isdir(draft):
             import shutil
@@ -4464,8 +7810,68 @@ def write_reports(report: Report, lang: str, folder: str) -> None:
             shutil.rmtree(draft, ignore_errors=True)
 
 
+# --- The console, and GitHub ---
+
+SUMMARY_BYTES = (1 << 20) - 4_096  # GitHub drops a job summary of more than 1 MiB
+
+
+def closing_lines(report: Report, lang: str, folder: str) -> list[str]:
+    """All that goes to stdout. On GitHub that is at most nine annotations, as a step shows ten."""
+    lines = console_lines(report, lang)
+    if on_github():
+        level = "notice" if report.verdict.passed else "error"
+        lines.append(annotation(level, f"{report.word}: {say(headline(report), lang)}"))
+        for finding in report.broken[1:9]:
+            lines.append(annotation("error", say(why_broken(finding), lang)))
+    return [*lines, log_line(f"{report.word}: {os.path.join(folder, 'report.html')}")]
+
+
+def announce(evaluation: Evaluation) -> None:
+    """Tell the user and GitHub. The reports are whole by now, so no failure changes the verdict."""
+    with suppress(Exception, KeyboardInterrupt):
+        verdict = "pass" if evaluation.passed else "blocked"
+        set_outputs({"verdict": verdict, "report-dir": evaluation.folder})
+        append_summary(evaluation.summary)
+        emit(sys.stdout, evaluation.console)
+
+
+def announce_error(error: InputError, argv: Sequence[str]) -> None:
+    with suppress(Exception, KeyboardInterrupt):
+        lang = language_of(argv)
+        lines = error_lines(error, lang, command=[*own_command(), *argv])
+        markdown = Markdown(lang)
+        set_outputs({"verdict": "error", "report-dir": ""})
+        append_summary(
+            [
+                markdown.heading(2, Verbatim("⚠️ "), NO_VERDICT),
+                markdown.block(shorten("\n".join(lines), 15_000)),
+            ]
+        )
+        if on_github():
+            first = " ".join(line.strip() for line in lines[:3])
+            lines.append(annotation("error", f"{say(NO_VERDICT, lang)}. {first}"))
+        emit(sys.stderr, lines)
+
+
+def own_command() -> list[str]:
+    """How the user started the gate, for a command that they can paste."""
+    if os.path.basename(sys.argv[0]).startswith("eval-report"):
+        return ["eval-report"]
+    if os.path.abspath(sys.argv[0]) != os.path.abspath(__file__):
+        return ["python", "eval_report.py"]
+    return [os.path.basename(sys.orig_argv[0]), sys.argv[0]]
+
+
+def print_starter_rules(job: Job) -> None:
+    """TOML must be UTF-8, whatever the encoding of a console that it is redirected from."""
+    lines = starter_rules(job)
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        sys.stdout.reconfigure(encoding="utf-8")
+    print(*lines, sep="\n", flush=True)
+
+
 def emit(stream: TextIO | None, lines: Iterable[str]) -> None:
-    """Print to a console of any encoding. One that is closed or full does not change the verdict."""
+    """Print to a console of any encoding. One that is closed or full changes no verdict."""
     if stream is None or stream.closed:
         return
     try:
@@ -4483,106 +7889,1485 @@ def on_github() -> bool:
 
 
 def set_outputs(values: dict[str, str]) -> None:
-    if path := os.environ.get("GITHUB_OUTPUT"):
+    """Set a GitHub step's outputs, each of which is one line."""
+    path = os.environ.get("GITHUB_OUTPUT")
+    if path:
         with suppress(OSError), open(path, "ab") as stream:
             stream.write(encode("".join(f"{name}={value}\n" for name, value in values.items())))
 
 
 def append_summary(blocks: Iterable[str]) -> None:
-    if path := os.environ.get("GITHUB_STEP_SUMMARY"):
+    """Add to GitHub's job summary those of these blocks of Markdown that fit."""
+    path = os.environ.get("GITHUB_STEP_SUMMARY")
+    if path:
         with suppress(OSError), open(path, "ab") as stream:
             used = stream.tell()
-            if data := fit(blocks, min(MARKDOWN_BYTES, SUMMARY_BYTES - used)):
+            data = fit(blocks, SUMMARY_BYTES - used)
+            if data:
                 stream.write(b"\n\n" + data if used else data)
 
 
-class Evaluation(NamedTuple):
-    passed: bool
-    folder: str
-    console: list[str]
+# The surface: all that the runner and the action may use. Its version rises if any of it changes.
+SURFACE_VERSION = 1
+__all__ = [
+    *("SURFACE_VERSION", "main", "evaluate"),
+    *("Text", "Phrase", "say", "Markdown"),
+    *("InputError", "Where", "error_lines"),
+    *("load_suite", "Case", "read_text", "read_json_values", "read_toml", "read_table", "Setting"),
+    *("parse_options", "Option", "language_of"),
+    *("emit", "log_line", "annotation", "set_outputs", "append_summary"),
+    *("as_text", "peek", "digest"),
+]
 
 
-def evaluate(argv: Sequence[str]) -> Evaluation:
-    """Compare and write the reports as `main` does, but print nothing. No verdict is an InputError."""
-    lang, clock = language_of(argv), time.gmtime()
-    options = parse_options("eval-report", ABOUT, OPTIONS, argv, lang)
-    report = build_report(options, time.strftime("%Y-%m-%d", clock))
-    folder = options.out_dir or default_folder(report.candidate.name, clock)
-    write_reports(report, lang, folder)
-    return Evaluation(not report.broken, folder, closing_lines(report, lang, folder))
+# ##################################################################################################
+# Appendices
+# ##################################################################################################
+
+# === 21. Sentences ===
+
+# suite 用例集, case 用例, run 运行结果, baseline 基线, candidate 候选, trial 试验, slice 切片,
+# shard 分片, critical 关键, regressed 退步, improved 进步, flaky 不稳定, steady 稳定, rerun 重跑,
+# broken 确认失效, suspect 疑似失效, grader 评分器, waiver 豁免, retired 下线
+
+# --- Joining words ---
+
+COMMA = Text(en=", ", zh="、")
+AND_MORE = Text(en=" and {n} more", zh="，另有 {n} 个")
+AND_THEN = Text(en="{first} {second}", zh="{first}{second}")
+AND_ALSO = Text(en="{first}; {second}", zh="{first}；{second}")
+CAPTION = Text(en="{label}: {says}", zh="{label}：{says}")
+A_FEW = Text(en="{items:few}", zh="{items:few}")
+ROLE_NAMES = {
+    "suite": Text(en="suite", zh="用例集"),
+    "baseline": Text(en="baseline", zh="基线"),
+    "candidate": Text(en="candidate", zh="候选"),
+    "rerun": Text(en="rerun", zh="重跑"),
+    "rules": Text(en="rules", zh="规则"),
+}
+
+# --- Refusals: grading ---
+
+PASS_AT_HAS_NO_EFFECT = Text(
+    en="`pass_at` would have no effect, since these files say which cases passed.\n"
+    "Remove it. To gate a score, give it `min`, `max` or `max_worsening`.",
+    zh="这些文件已标明用例是否通过，`pass_at` 不起作用。\n"
+    "请删除它；要限制某项分数，请使用 `min`、`max` 或 `max_worsening`。",
+)
+SCORER_HAS_NO_EFFECT = Text(
+    en="`--scorer` and `--pass-at` have no effect, since these files say which cases passed.\n"
+    "Leave them out. To gate a score, use `[scores]` in the rules.",
+    zh="这些文件已标明用例是否通过，`--scorer` 和 `--pass-at` 不起作用。\n"
+    "请去掉它们；要限制某项分数，请在规则中使用 `[scores]`。",
+)
+LOWER_IS_BETTER_NEEDS_PASS_AT = Text(
+    en="Lower is better for {name}, so there is no default pass mark.\n"
+    "Give its highest passing value with `--pass-at`.",
+    zh="分数 {name} 越低越好，因此没有默认的及格线。\n请用 `--pass-at` 指定仍算通过的最大值。",
+)
+FILE_LACKS_SCORE = Text(
+    en="The file has no score {name} to decide by.\n"
+    "Both runs need each score that `--scorer` or `pass_at` names. Found: {names}.",
+    zh="文件里没有可用于判定的分数 {name}。\n"
+    "两侧都必须有 `--scorer` 或 `pass_at` 指定的分数。现有：{names}。",
+)
+SCORE_IS_OUTSIDE_0_TO_1 = Text(
+    en="The score {name} is {value}, outside 0 to 1.\nSay which values pass with `--pass-at`.",
+    zh="分数 {name} 的值为 {value}，不在 0 到 1 之间。\n请用 `--pass-at` 指定及格线。",
+)
+PASS_WOULD_BE_A_GUESS = Text(
+    en="The mean of {name} fell from {old} to {new}, which the default pass mark of 1 does not "
+    "show. A PASS would be a guess.\n"
+    "Say which values pass with `--pass-at`, or give the score a `max_worsening` in the rules.",
+    zh="分数 {name} 的均值从 {old} 降至 {new}，而默认及格线 1 反映不出这一点，不能据此判为 PASS。"
+    "\n"
+    "请用 `--pass-at` 指定及格线，或在规则中为该分数设置 `max_worsening`。",
+)
+SCORES_NEED_A_PASS_MARK = Text(
+    en="The file has scores, and nothing says which cases pass.\n"
+    "Name a score and its lowest passing value with `--scorer` and `--pass-at`; the ones "
+    "below are only an example. For several scores, or one where lower is better, set "
+    "`pass_at` in the rules: `--init` drafts them.",
+    zh="文件里只有分数，没有说明哪些用例算通过。\n"
+    "请用 `--scorer` 和 `--pass-at` 指定分数及其及格线，下面的取值仅为示例。如果要看多项分数，"
+    "或分数越低越好，请在规则中设置 `pass_at`（可用 `--init` 生成草稿）。",
+)
+RUN_HAS_NO_GRADES = Text(
+    en="The run has neither pass flags nor scores that grade its cases.\n"
+    "Grade it before comparing. If a field does hold the grade, name it with "
+    "`--field passed=NAME` or `--scorer`.",
+    zh="运行结果里既没有通过标记，也没有评分。\n"
+    "请先评分再比较；如果某个字段就是评分，请用 `--field passed=NAME` 或 `--scorer` 指定。",
+)
+
+# --- Refusals: runs and pairs ---
+
+FILES_DISAGREE = Text(
+    en="{field} is {found} here, but {other} in {file}.\n{advice}",
+    zh="这里的 {field} 是 {found}，而 {file} 中是 {other}。\n{advice}",
+)
+SHARDS_MUST_BE_OF_ONE_RUN = Text(
+    en="Several files on one side must be shards of one run. If each is a whole run, add "
+    "`--repeats`.",
+    zh="同一侧的多个文件必须是同一次运行的分片；如果每个文件都是完整的一次运行，请加上 "
+    "`--repeats`。",
+)
+RUNS_MUST_HAVE_ONE_SUITE = Text(
+    en="Run both sides on the same version of the suite.",
+    zh="请让两侧使用同一版本的用例集。",
+)
+RUNS_MUST_HAVE_ONE_GRADER = Text(
+    en="Grade both runs the same way, or the labels cannot be compared.",
+    zh="两侧须用同一评分方式，结果才可比。",
+)
+NATIVE_RUN_NEEDS_SUITE = Text(
+    en="A native run needs its suite, which says what is critical.\nAdd `--suite FILE`.",
+    zh="原生格式的运行结果需要配合用例集，关键用例由它定义。\n请加上 `--suite FILE`。",
+)
+RUN_NAMES_NO_SUITE = Text(
+    en="The suite has a version, and this run does not say which one it ran.\n"
+    "Make this the first line: {line}",
+    zh="用例集带有版本，但这份运行结果没有注明版本。\n请在首行加上：{line}",
+)
+RUN_IS_OF_ANOTHER_SUITE_FILE = Text(
+    en="The run was made from another suite file: its `suite_sha256` is {found}, and this "
+    "suite's is {actual}.\n"
+    "Run it again. Only a baseline may be older, when every result on both sides has a "
+    "`fingerprint`.",
+    zh="这份结果来自另一个用例集文件：`suite_sha256` 为 {found}，当前用例集为 {actual}。\n"
+    "请重新运行。只有两侧每条结果都带 `fingerprint` 时，基线才可以使用旧版用例集。",
+)
+TOO_MANY_CASES = Text(
+    en="{n} cases are over the limit of {limit}.\nSplit the suite, and gate each part.",
+    zh="用例数 {n} 超过上限 {limit}。\n请拆分用例集，分别比较。",
+)
+TOO_MANY_TRIALS = Text(
+    en="{id} has {n} trials, over the limit of {limit}.\nRun fewer trials.",
+    zh="{id} 有 {n} 次试验，超过上限 {limit}。\n请减少试验次数。",
+)
+CASES_LACK_TRIALS = Text(
+    en="Some cases lack trials that they should have: {ids}. The first lacks trial {trials}.\n"
+    "Run the missing trials.",
+    zh="部分用例缺少应有的试验：{ids}。其中第一个缺少试验 {trials}。\n请补跑缺失的试验。",
+)
+REPEAT_LACKS_CASES = Text(
+    en="With `--repeats` each file is a whole run, and this one lacks cases: {ids}.\n"
+    "Run it again to the end, or leave it out.",
+    zh="使用 `--repeats` 时每个文件都应是完整的一次运行，而这个文件缺少用例：{ids}。\n"
+    "请重新完整运行，或不传入该文件。",
+)
+TRIALS_DIFFER_IN_FINGERPRINT = Text(
+    en="The trials of {id} have different fingerprints.\n"
+    "Run every trial on the same version of the case.",
+    zh="{id} 各次试验的指纹不一致。\n请用同一版本的用例运行所有试验。",
+)
+RUN_LACKS_CASES = Text(
+    en="Cases missing from the {role} ({n}): {ids}.\n"
+    "Check for a lost shard or a run that stopped early, and run them.",
+    zh="{role}缺少 {n} 个用例：{ids}。\n请检查是否漏了分片或运行中途停止，并补跑这些用例。",
+)
+CASES_ARE_NOT_IN_SUITE = Text(
+    en="Cases in the candidate but not in the suite ({n}): {ids}.\n"
+    "Add them to the suite, or check their spelling.",
+    zh="候选中有 {n} 个用例不在用例集里：{ids}。\n请把它们加入用例集，或检查 ID 拼写。",
+)
+CASES_ARE_ONLY_IN_BASELINE = Text(
+    en="Cases that only the baseline has ({n}): {ids}.\n"
+    "Check for a run that stopped early. If they were removed on purpose, list them in the "
+    "rules: `[cases] retired`.",
+    zh="有 {n} 个用例只存在于基线：{ids}。\n"
+    "请检查运行是否中途停止；如果是有意删除，请列入规则的 `[cases] retired`。",
+)
+TOO_MANY_NEW_CASES = Text(
+    en="Cases that the baseline lacks, or that were edited since ({n}; limit {limit}): {ids}.\n"
+    "Run the baseline again, or allow them in the rules: `[cases] max_new`, or "
+    "`allow_added = true` for any number of added cases.",
+    zh="{n} 个用例在基线中缺失或已被修改（上限 {limit}）：{ids}。\n"
+    "请重跑基线，或在规则中调高 `[cases] max_new`；设置 `allow_added = true` "
+    "则不限新增用例的数量。",
+)
+CASE_DIFFERS = Text(
+    en="In {id}, {part} was {old} and is now {new}.",
+    zh="{id} 的{part}原为 {old}，现为 {new}。",
+)
+THE_FINGERPRINT = Text(en="the `fingerprint`", zh=" `fingerprint` ")
+THE_INPUT = Text(en="the input", zh="输入")
+THE_EXPECTED_ANSWER = Text(en="the expected answer", zh="期望答案")
+THE_CHECKS = Text(
+    en="the rest (choices, assertions, thresholds or judge)",
+    zh="其他设置（选项、断言、阈值或裁判）",
+)
+NAME_THE_VARS_THAT_COUNT = Text(
+    en="If {names} changes on every run, name only the vars that make the case: "
+    "`--field input=NAME`, or `[fields] input` in the rules.",
+    zh="如果 {names} 每次运行都会变，请只列出决定用例内容的变量：`--field input=NAME`，"
+    "或规则中的 `[fields] input`。",
+)
+NAME_THE_FIELDS_THAT_COUNT = Text(
+    en="If that field is not part of the case, name another, or none: `--field input=` or "
+    "`--field expected=`.",
+    zh="如果该字段不属于用例本身，请另行指定，或用 `--field input=`、`--field expected=` 关闭。",
+)
+TOO_MANY_ERRORS = Text(
+    en="The {role} has errors in {n} of {total} results, over the limit of {limit:percent}%. The "
+    "first: {first}.\n"
+    "Fix the cause and run it again. The limit is `[cases] max_error_rate`.",
+    zh="{role}的 {total} 条结果中有 {n} 条出错，超过上限 {limit:percent}%。首条错误：{first}。\n"
+    "请排除故障后重新运行。上限由 `[cases] max_error_rate` 设定。",
+)
+EVERY_CASE_WAS_SKIPPED = Text(
+    en="Every case in the {role} was skipped, so nothing was evaluated.\n"
+    "Check why, such as a missing key.",
+    zh="{role}中的用例全部被跳过，没有任何评测结果。\n请检查原因，例如是否缺少密钥。",
+)
+TOO_MANY_SKIPS = Text(
+    en="The {role} skipped {n} of {total} results, over the limit of {limit:percent}%.\n"
+    "Check why, such as a missing key, and run it again. The limit is `[cases] max_skip_rate`.",
+    zh="{role}的 {total} 条结果中有 {n} 条被跳过，超过上限 {limit:percent}%。\n"
+    "请检查原因（例如是否缺少密钥）后重新运行。上限由 `[cases] max_skip_rate` 设定。",
+)
+
+# --- Refusals: reruns ---
+
+RERUN_NEEDS_STEADY_RULE = Text(
+    en="`--rerun` has no effect without the steady rule.\n"
+    "Add `[steady]` to the rules, or leave the flag out.",
+    zh="没有稳定用例规则时，`--rerun` 不起作用。\n请在规则中加上 `[steady]`，或去掉该参数。",
+)
+RERUN_IS_THE_BASELINE = Text(
+    en="This rerun has the same bytes as a file of the baseline.\n"
+    "Run the candidate again, and pass that file.",
+    zh="这份重跑结果与基线文件的内容完全相同。\n请重新运行候选，并传入新生成的文件。",
+)
+RERUN_HAS_ANOTHER_FORMAT = Text(
+    en="The rerun's format is {found}, but the candidate's is {wanted}.\n"
+    "Write the rerun as the candidate was written.",
+    zh="重跑结果的格式是 {found}，而候选是 {wanted}。\n请用与候选相同的格式输出重跑结果。",
+)
+RERUN_HAS_NO_PASS_FLAG = Text(
+    en="The candidate says which cases passed, and this rerun does not.\n"
+    "Grade the rerun as the candidate was graded.",
+    zh="候选带有通过标记，而这份重跑结果没有。\n请用与候选相同的方式评分。",
+)
+RERUN_IS_OF_ANOTHER_RUN = Text(
+    en="The rerun is of the `run` {found}, but the candidate is {wanted}.\n"
+    "Rerun the candidate itself, under its own name.",
+    zh="重跑结果的 `run` 是 {found}，而候选是 {wanted}。\n请重跑候选本身，并保持名称不变。",
+)
+RERUN_CASE_WAS_EDITED = Text(
+    en="{id} has another fingerprint in this rerun than in the candidate.\n"
+    "Rerun the same version of the case.",
+    zh="{id} 在重跑结果中的指纹与候选不一致。\n请用同一版本的用例重跑。",
+)
+RERUN_CASE_MATCHES_NONE = Text(
+    en="{id} in this rerun matches no case of the candidate.\n"
+    "Rerun only the candidate's cases. If a part of a run gets other IDs, rerun the whole.",
+    zh="重跑结果中的 {id} 对应不到候选的任何用例。\n"
+    "请只重跑候选中的用例；如果只跑一部分会导致 ID 变化，请完整重跑。",
+)
+
+# --- Refusals: rules ---
+
+NAME_MATCHES_NOTHING = Text(
+    en="{name} matches nothing in these runs.\n{advice}",
+    zh="{name} 没有匹配到任何内容。\n{advice}",
+)
+REMOVE_THE_RULE = Text(en="Remove it from the rules.", zh="请从规则中删除。")
+NO_CASE_IS_LEFT = Text(
+    en="No case is left to compare: each is new, waived, or without a graded result in the "
+    "baseline.\n"
+    "Run the baseline again, or remove waivers.",
+    zh="没有可比较的用例：它们不是新用例、已被豁免，就是在基线中没有有效结果。\n"
+    "请重新运行基线，或删除部分豁免。",
+)
+SLICE_HAS_NO_GRADED_BASELINE = Text(
+    en="The rules name the slice {name}, and the baseline errored on or skipped all of its "
+    "cases.\n"
+    "Run the baseline again, so that the slice can be compared.",
+    zh="规则指定了切片 {name}，但它的用例在基线中全部出错或被跳过。\n"
+    "请重新运行基线，否则该切片无法比较。",
+)
+SCORE_WAS_NOT_MEASURED = Text(
+    en="No case that the rules judge has the score {name} on both sides.\n"
+    "Measure it in both runs, or remove its limit.",
+    zh="参与判定的用例中，没有一个在两侧都有分数 {name}。\n"
+    "请在两次运行中都测量它，或删除对应的限制。",
+)
+BASELINE_LACKS_SCORE = Text(
+    en="{name} matches nothing in the baseline, so it cannot be compared.\n"
+    "Run the baseline again with this score, or limit it with `min` or `max`.",
+    zh="基线中没有分数 {name}，无法比较。\n"
+    "请重新运行基线以得到该分数，或改用 `min`、`max` 来限制它。",
+)
+BASELINE_MOSTLY_LACKS_SCORE = Text(
+    en="The baseline has the score {name} for only {n} of the {total} cases that the candidate "
+    "scored, which is under half.\n"
+    "Run the baseline again, with no cache, or remove the score's `max_worsening`.",
+    zh="候选有 {total} 个用例带分数 {name}，基线只有其中 {n} 个，不足一半。\n"
+    "请关闭缓存重新运行基线，或删除该分数的 `max_worsening`。",
+)
+NO_REPLY_WAS_LIVE = Text(
+    en="The limit on {name} has no live reply to judge: a cached reply has no latency or cost.\n"
+    "Run with the cache off, as with promptfoo's `--no-cache`, or remove the limit.",
+    zh="{name} 的限制没有可供判定的真实调用：命中缓存的回答没有延迟和成本。\n"
+    "请关闭缓存后重新运行（如 promptfoo 的 `--no-cache`），或删除该限制。",
+)
+STEADY_RULE_NEEDS_TRIALS = Text(
+    en="`[steady] alpha` needs a baseline of {needed} trials or more, and this one has {n}.\n"
+    "Run the baseline with more trials (five is a good number), or set `failures` instead.",
+    zh="`[steady] alpha` 要求基线至少有 {needed} 次试验，当前只有 {n} 次。\n"
+    "请增加基线的试验次数（建议 5 次），或改用 `failures`。",
+)
+STEADY_RULE_NEEDS_ONE_KEY = Text(
+    en="`[steady]` takes exactly one of `alpha` and `failures`.\n"
+    "If in doubt, write `alpha = 0.02`.",
+    zh="`[steady]` 中 `alpha` 和 `failures` 必须且只能有一个。\n拿不准时请写 `alpha = 0.02`。",
+)
+ALPHA_EXCLUDES_PERCENTILE = Text(
+    en="`alpha` tests a mean, so it cannot go with `percentile`.\nKeep one of them.",
+    zh="`alpha` 检验的是均值，不能与 `percentile` 同时使用。\n请只保留一个。",
+)
+KEY_NEEDS_A_LIMIT = Text(
+    en="{key} has no effect without a limit.\nAdd one of these, or remove it: {limits}.",
+    zh="没有设置限制时，{key} 不起作用。\n请删除它，或加上以下任意一项：{limits}。",
+)
+TOML_IS_INVALID = Text(
+    en="Invalid TOML: {detail}.\n"
+    'Put text, percentages and names in straight quotes, as in `"10%"` and `[slices."*"]`. '
+    "Use plain spaces (not no-break or full-width ones), and give each key once.",
+    zh="TOML 语法错误：{detail}。\n"
+    '文本、百分比和名称要加半角引号，例如 `"10%"`、`[slices."退款"]`；'
+    "不能用全角符号或不换行空格；键不能重复。",
+)
+
+# --- Refusals: files and their syntax ---
+
+FILE_DOES_NOT_EXIST = Text(
+    en="There is no such file.\nCheck the path, and that the step that writes it ran.",
+    zh="文件不存在。\n请检查路径，并确认生成它的步骤已执行。",
+)
+FILE_IS_UNREADABLE = Text(
+    en="The file cannot be read: {cause}.\nPass a readable file.",
+    zh="无法读取文件：{cause}。\n请传入可读的文件。",
+)
+FILE_IS_TOO_LARGE = Text(
+    en="The file is over the limit of 1 GiB (unpacked, for an archive).\n"
+    "Split the run into shards.",
+    zh="文件超过 1 GiB 上限（压缩包按解压后的大小计）。\n请把运行结果拆成多个分片。",
+)
+FILE_IS_NAMED_TWICE = Text(
+    en="One file is named twice, here and as {other}.\n"
+    "Pass each run's own files: no run can block itself. If one file holds both runs, add "
+    "`--baseline-where` and `--candidate-where`.",
+    zh="同一个文件传了两次，另一处是 {other}。\n"
+    "请分别传入各次运行的文件，与自身比较永远不会拦截。如果一个文件里有两次运行，请加上 "
+    "`--baseline-where` 和 `--candidate-where`。",
+)
+FILE_IS_NOT_UTF8 = Text(
+    en="The file is not UTF-8.\n"
+    'Save it as UTF-8: in Excel, as "CSV UTF-8". In Windows PowerShell, replace `>` with '
+    "`| Out-File -Encoding utf8`.",
+    zh="文件不是 UTF-8 编码。\n"
+    "请另存为 UTF-8（Excel 中选“CSV UTF-8”）。在 Windows PowerShell 中，请把 `>` 换成 "
+    "`| Out-File -Encoding utf8`。",
+)
+FILE_IS_EMPTY = Text(
+    en="The file holds no cases or results.\nCheck the step that wrote it.",
+    zh="文件里没有任何用例或结果。\n请检查生成它的步骤。",
+)
+FILE_IS_FENCED = Text(
+    en="The content is wrapped in a Markdown code fence.\nDelete the lines of backticks around it.",
+    zh="文件内容被包在 Markdown 代码块里。\n请删除首尾的反引号行。",
+)
+FILE_IS_CUT_SHORT = Text(
+    en="The file is cut short: it ends in the middle of a value.\n"
+    "Check that the step that wrote it finished.",
+    zh="文件不完整：内容在中途被截断。\n请确认生成它的步骤已正常结束。",
+)
+DATA_IS_TOO_DEEP = Text(
+    en="The data is nested deeper than Python can follow.\nKeep nesting within 100 levels.",
+    zh="数据嵌套过深，超出 Python 的处理上限。\n请把嵌套控制在 100 层以内。",
+)
+JSON_IS_INVALID = Text(
+    en="Invalid JSON at column {column}, near {near}.\n"
+    "Use straight double quotes; no comments or trailing commas.",
+    zh="JSON 语法错误：第 {column} 列，{near} 附近。\n"
+    "JSON 只能用半角双引号和半角标点，不能有注释或多余的逗号。",
+)
+SYNTAX_IS_INVALID = Text(
+    en="The file is not valid {syntax}: {detail}.\n"
+    "Correct it, or write it again if it was cut short.",
+    zh="文件不是合法的 {syntax}：{detail}。\n请修正；如果文件被截断，请重新生成。",
+)
+MORE_JSON_FOLLOWS = Text(
+    en="More JSON follows the end of the document.\n"
+    "Pass shards as separate files instead of joining them.",
+    zh="JSON 文档结束后还有多余内容。\n多个分片请分别传入，不要拼成一个文件。",
+)
+KEY_APPEARS_TWICE = Text(
+    en="The key {key} appears twice in one object.\nKeep one of them.",
+    zh="同一个对象里出现了两次 {key}。\n请只保留一个。",
+)
+NUMBER_IS_NOT_FINITE = Text(
+    en="{found} is not a finite number.\nWrite `null` for a value that was not measured.",
+    zh="{found} 不是有限的数。\n未测得的值请写 `null`。",
+)
+XML_HAS_DOCTYPE = Text(
+    en="The XML has a DOCTYPE, which is not accepted.\nRemove the `<!DOCTYPE>` declaration.",
+    zh="不接受带 DOCTYPE 的 XML。\n请删除 `<!DOCTYPE>` 声明。",
+)
+LOG_NEEDS_ZSTANDARD = Text(
+    en="This log is packed with Zstandard, which needs Python 3.14 or newer.\n"
+    "Use that Python, or write JSON with `inspect eval --log-format json` or "
+    "`inspect log convert --to json`.",
+    zh="该日志用 Zstandard 压缩，需要 Python 3.14 或更高版本。\n"
+    "请升级 Python，或用 `inspect eval --log-format json`、`inspect log convert --to json` "
+    "生成 JSON 日志。",
+)
+FORMAT_IS_UNKNOWN = Text(
+    en="The file is in no known format.\n"
+    "Known: CSV, JSON and JSON Lines with a row for each case, {names}. Save a spreadsheet as "
+    "CSV.",
+    zh="无法识别文件格式。\n"
+    "支持：每个用例一行的 CSV、JSON、JSON Lines，以及 {names}。电子表格请另存为 CSV。",
+)
+FORMATS_ARE_MIXED = Text(
+    en="The files of one side are in different formats: {names}.\nPass only the shards of one run.",
+    zh="同一侧的文件格式不一致：{names}。\n请只传入同一次运行的分片。",
+)
+JSON_BESIDE_A_SUITE_IS_NOT_NATIVE = Text(
+    en="The file is in no known format: beside `--suite`, JSON is a native run or another tool's "
+    "file.\n"
+    "A native run has `suite`, `run` and `results`. To read your own rows, name a field, as "
+    "in `--field id=id`.",
+    zh="无法识别文件格式：指定了 `--suite` 时，JSON 按原生格式或其他工具的文件读取。\n"
+    "原生格式应包含 `suite`、`run` 和 `results`。要读取自定义的结果，请指定任意一个字段，例如 "
+    "`--field id=id`。",
+)
+
+# --- Refusals: fields and values ---
+
+VALUE_IS_WRONG = Text(
+    en="Found {found}.\nIt must be {wanted}.",
+    zh="取值不合法：{found}。\n此处应为{wanted}。",
+)
+FIELD_IS_MISSING = Text(
+    en="A required field is missing.\nAdd it as {wanted}.",
+    zh="缺少必填字段。\n请补上，取值应为{wanted}。",
+)
+NAME_IS_UNKNOWN = Text(en="Unknown name {name}.\n{advice}", zh="未知的名称 {name}。\n{advice}")
+DID_YOU_MEAN = Text(en="Did you mean {nearest}?", zh="是不是想写 {nearest}？")
+CHOOSE_FROM = Text(en="Choose from: {names}.", zh="可选：{names}。")
+USE_METADATA = Text(
+    en="{advice} Free-form data goes under `metadata`.",
+    zh="{advice}自定义数据请放在 `metadata` 下。",
+)
+WANTED = {
+    "string": Text(en="text in double quotes", zh="带双引号的字符串"),
+    "name": Text(en="non-empty text or an integer", zh="非空字符串或整数"),
+    "flag": Text(en="`true` or `false`, without quotes", zh="不带引号的 `true` 或 `false`"),
+    "integer": Text(en="an integer, without quotes", zh="不带引号的整数"),
+    "number": Text(en="a finite number without quotes, or `null`", zh="不带引号的有限数或 `null`"),
+    "list": Text(en="a list in square brackets", zh="用方括号括起的列表"),
+    "object": Text(en="an object in curly braces", zh="用花括号括起的对象"),
+    "anything": Text(en="any JSON value", zh="任意 JSON 值"),
+    "rate": Text(en="a number from 0 to 1 (5% is 0.05)", zh=" 0 到 1 的数（5% 写作 0.05）"),
+    "share": Text(en="a number above 0, at most 1", zh="大于 0 且不超过 1 的数"),
+    "alpha": Text(en="a number between 0 and 1", zh="大于 0 且小于 1 的数"),
+    "decimal": Text(en="a finite number, without quotes", zh="不带引号的有限数"),
+    "percentile": Text(en="a number above 0, at most 100", zh="大于 0 且不超过 100 的数"),
+    "count": Text(en="a whole number, 0 or more", zh="非负整数"),
+    "positive": Text(en="a whole number, 1 or more", zh="正整数"),
+    "names": Text(en='a list of names, such as `["a", "b"]`', zh='名称列表，如 `["a", "b"]`'),
+    "paths": Text(
+        en="a field's name in quotes, or a list of them",
+        zh="带引号的字段名，或字段名的列表",
+    ),
+    "values": Text(en='a list of values, such as `["A", "B"]`', zh='取值列表，如 `["A", "B"]`'),
+    "direction": Text(en='`"higher"` or `"lower"`', zh=' `"higher"` 或 `"lower"`'),
+    "allowance": Text(
+        en='a number of 0 or more, or a share like `"10%"`',
+        zh='非负数，或 `"10%"` 这样的百分比',
+    ),
+    "date": Text(en="a date, such as `2027-01-31`", zh="日期，如 `2027-01-31`"),
+    "table": Text(
+        en="a table, with its keys under a header in brackets",
+        zh="一个表（把各项写在方括号标题之下）",
+    ),
+    "waivers": Text(
+        en="tables, each under its own `[[waivers]]`",
+        zh="多个表，每个都写在 `[[waivers]]` 之下",
+    ),
+}
+ID_IS_TOO_LONG = Text(
+    en="An ID of {n} characters is over the limit of {limit}.\nGive the case a shorter name.",
+    zh="ID 长度为 {n} 个字符，超过上限 {limit}。\n请给用例取个短一些的名字。",
+)
+ID_APPEARS_TWICE = Text(
+    en="{id} appears twice; the first is at {first}.\n"
+    "Give each case its own ID, and each repeat its own `trial`. If each file is a whole run, "
+    "add `--repeats`.",
+    zh="{id} 重复出现，首次出现在 {first}。\n"
+    "每个用例的 ID 必须唯一，同一用例的多次试验请用 `trial` 区分。"
+    "如果每个文件都是完整的一次运行，请加上 `--repeats`。",
+)
+FILE_IS_NOT_A_SUITE = Text(
+    en='This is not a suite, which is a JSON object with `"cases"`, or one case a line.\n'
+    "If the files are swapped, pass this one to `--baseline` or `--candidate`.",
+    zh='这不是用例集。用例集应为带 `"cases"` 的 JSON 对象，或每行一个用例。\n'
+    "如果是参数传反了，请把它传给 `--baseline` 或 `--candidate`。",
+)
+FILE_IS_NOT_A_RUN = Text(
+    en="This looks like a suite, not a run.\nThe files may be swapped: pass this one to `--suite`.",
+    zh="这看起来是用例集，而不是运行结果。\n参数可能传反了，请把它传给 `--suite`。",
+)
+RESULT_PASSED_WITH_ERROR = Text(
+    en="This result has an error, yet is marked as passed.\n"
+    "Set `passed` to `false`, or remove `error`.",
+    zh="该结果带有错误信息，却标记为通过。\n请把 `passed` 改为 `false`，或删除 `error`。",
+)
+
+# --- Refusals: other tools' files ---
+
+FILE_HAS_ONLY_TOTALS = Text(
+    en="The file has totals, but no result for each case.\nPass {instead} instead.",
+    zh="文件里只有汇总数据，没有逐条用例的结果。\n请改传 {instead}。",
+)
+RUN_IS_UNFINISHED = Text(
+    en="The run did not finish: {sign}.\nRun it again, to the end.",
+    zh="这次运行没有跑完：{sign}。\n请重新完整运行一遍。",
+)
+FEWER_THAN_PLANNED = Text(
+    en="it has {n} of {planned} planned results",
+    zh="计划 {planned} 条结果，实际只有 {n} 条",
+)
+SUITE_NEVER_RAN = Text(
+    en="The run did not finish: the test suite {name} counts errors or tests, and lists no "
+    "case.\n"
+    "Fix what kept it from running, and run it again.",
+    zh="这次运行没有跑完：测试套件 {name} 记录了错误或测试数，却没有任何用例。\n"
+    "请排除使它无法运行的故障后重新运行。",
+)
+CASE_HAS_NO_IDENTITY = Text(
+    en="A case has neither a name nor an input that tells it from the others.\n"
+    "Give it a name or a description.",
+    zh="有用例既没有名称，也没有可供区分的输入。\n请为它设置名称或描述。",
+)
+PROMPTFOO_RUN_IS_SHORT = Text(
+    en="The run did not finish, or was filtered: it has {n} of the {planned} tests in its "
+    "config.\n"
+    "Run it again, to the end. For a run filtered on purpose, pass its JSON Lines: "
+    "`-o run.jsonl`.",
+    zh="这次运行没有跑完，或经过了筛选：配置里有 {planned} 个测试，结果只有 {n} 个。\n"
+    "请重新完整运行；如果是有意筛选，请改传 JSON Lines：`-o run.jsonl`。",
+)
+PROMPTFOO_XML_NAMES_POSITIONS = Text(
+    en="This is promptfoo's XML export, which names cases by position.\n"
+    "Pass its JSON: `promptfoo eval -o run.json`.",
+    zh="这是 promptfoo 导出的 XML，其中的用例按位置命名，无法可靠配对。\n"
+    "请改传 JSON：`promptfoo eval -o run.json`。",
+)
+PROMPTFOO_HAS_NO_SUCH_VAR = Text(
+    en="`input` names the var {name}, which no test has.\nCheck its spelling.",
+    zh="`input` 指定了变量 {name}，但没有任何测试包含它。\n请检查拼写。",
+)
+INSPECT_STOPPED_EARLY = Text(
+    en="The run did not finish: early stopping left some samples out.\n"
+    "Run the task without `early_stopping`.",
+    zh="这次运行没有跑完：提前停止略过了部分样本。\n请去掉 `early_stopping` 后重新运行。",
+)
+FORMAT_CANNOT_BE_SELECTED_FROM = Text(
+    en="Rows cannot be selected from a file in the format {format}.\n"
+    "`--baseline-where` and `--candidate-where` serve your own rows and promptfoo's files.",
+    zh="{format} 格式的文件不支持按条件筛选。\n"
+    "`--baseline-where` 和 `--candidate-where` 只适用于自定义结果和 promptfoo 的文件。",
+)
+SELECTION_KEY_IS_UNKNOWN = Text(
+    en="There is no field {name} to select rows by.\n{advice}",
+    zh="没有可用于筛选的字段 {name}。\n{advice}",
+)
+SELECTION_IS_EMPTY = Text(
+    en="No row has {value} as its {name}.\nChoose from: {values}.",
+    zh="没有任何一行的 {name} 是 {value}。\n可选：{values}。",
+)
+SELECTIONS_OVERLAP = Text(
+    en="This row is selected for both the baseline and the candidate.\n"
+    "Select different rows for each: no run can block itself.",
+    zh="这一行同时被选入了基线和候选。\n请为两侧选择不同的行，与自身比较永远不会拦截。",
+)
+
+# --- Refusals: anybody's rows ---
+
+TEXT_IS_NO_TABLE = Text(
+    en="The file is in no known format: it is not JSON or XML, and has no header of two columns "
+    "or more.\n"
+    "Save it as CSV in UTF-8, with a header, split by commas, semicolons or tabs.",
+    zh="无法识别文件格式：既不是 JSON 或 XML，也没有至少两列的表头。\n"
+    "请另存为带表头的 UTF-8 CSV，用逗号、分号或制表符分隔。",
+)
+CSV_IS_INVALID = Text(
+    en="The row that starts here is not valid CSV: {detail}.\n"
+    "Close its quotes, and double any quote inside a cell. Or write the file again, if it was "
+    "cut short.",
+    zh="从这里开始的一行不是合法的 CSV：{detail}。\n"
+    "请补全引号，单元格内的引号要写两次；如果文件被截断，请重新生成。",
+)
+ROW_IS_TOO_LONG = Text(
+    en="The row has {n} cells, and the header {width}.\n"
+    "Put quotes around any cell that holds the separator.",
+    zh="这一行有 {n} 个单元格，而表头只有 {width} 列。\n含有分隔符的单元格请加上引号。",
+)
+ROW_IS_TOO_SHORT = Text(
+    en="The row ends before this field.\n"
+    "Check that the file is not cut short, and that a cell with a line break is in quotes.",
+    zh="这一行在该字段之前就结束了。\n请确认文件没有被截断，且含换行的单元格加了引号。",
+)
+COLUMN_APPEARS_TWICE = Text(
+    en="The header has the column {name} twice.\nRename one of them.",
+    zh="表头中出现了两列 {name}。\n请给其中一列改名。",
+)
+TOO_MANY_FIELDS = Text(
+    en="The rows have more fields than the limit of {limit}.\n"
+    "Leave out those that the gate does not need.",
+    zh="字段数超过上限 {limit}。\n请去掉门禁用不到的字段。",
+)
+FILE_HAS_NO_ROWS = Text(
+    en="The file has only totals or settings, and no result for each case. Its keys: {names}.\n"
+    "Pass a file with a row for each case. If this one has them, say where: "
+    "`--field rows=PATH`.",
+    zh="文件里只有汇总数据或配置，没有逐条用例的结果。顶层的键：{names}。\n"
+    "请传入每个用例一行的文件；如果本文件里有，请用 `--field rows=PATH` 指出位置。",
+)
+PATH_HAS_NO_ROWS = Text(
+    en="There are no rows at {path}.\n{advice}",
+    zh="{path} 处没有结果行。\n{advice}",
+)
+ROWS_ARE_IN_ONE_PLACE = Text(
+    en="`rows` names several places.\nName one.",
+    zh="`rows` 指定了多个位置。\n请只指定一个。",
+)
+SEVERAL_COULD_BE_THE_ROWS = Text(
+    en="Several places could hold the rows: {names}.\nName the right one with `--field rows=PATH`.",
+    zh="有多处都像是结果行：{names}。\n请用 `--field rows=PATH` 指定。",
+)
+FILE_LACKS_FIELD = Text(
+    en="The file has no field {name}, which is needed for the role {role}.\n{advice}",
+    zh="文件里没有字段 {name}（用作 {role}）。\n{advice}",
+)
+ROWS_HAVE_NO_ID = Text(
+    en="No field names the cases, and none holds their input, so the runs cannot be paired.\n"
+    "Name the field that is the same for a case in both runs: `--field id=NAME`.",
+    zh="没有找到用例的 ID 或输入，无法配对。\n"
+    "请用 `--field id=NAME` 指定同一用例在两次运行中保持不变的字段。",
+)
+ROW_ID_APPEARS_TWICE = Text(
+    en="{id} appears twice; the first is at {first}.\n"
+    "If such rows are trials of one case, add `--repeats`. If they are different cases, give "
+    "a longer ID, with one `--field id=NAME` for each part (`#` numbers equal ones). If the "
+    "file holds several runs, choose with `--baseline-where KEY=VALUE` and "
+    "`--candidate-where`.",
+    zh="{id} 重复出现，首次出现在 {first}。\n"
+    "如果这些行是同一用例的多次试验，请加上 `--repeats`；如果是不同用例，请多次使用 "
+    "`--field id=NAME` 组成更长的 ID（`#` 表示按顺序编号）；如果文件里有多次运行，请用 "
+    "`--baseline-where KEY=VALUE` 和 `--candidate-where` 筛选。",
+)
+FIELD_TELLS_ROWS_APART = Text(
+    en="The field {name} tells these rows apart: {values:few}.",
+    zh="字段 {name} 可以区分这些行：{values:few}。",
+)
+RUNS_SHARE_NO_ID = Text(
+    en="The two runs have no value of {names} in common, so no case can be paired.\n"
+    "Check that both ran the same cases, or name what identifies a case: `--field id=NAME`.",
+    zh="两次运行的 {names} 没有任何相同的值，无法配对。\n"
+    "请确认两侧运行的是同一批用例，或用 `--field id=NAME` 指定用例的标识。",
+)
+RUNS_SHARE_ANOTHER_FIELD = Text(
+    en="The two runs have no value of {names} in common, but they do share those of {shared}.\n"
+    "If that field identifies a case, make it the ID.",
+    zh="两次运行的 {names} 没有任何相同的值，但 {shared} 的值是相同的。\n"
+    "如果该字段能标识用例，请把它设为 ID。",
+)
+VERDICT_IS_UNCERTAIN = Text(
+    en="The field {name} may say whether a case passed, but that is not certain.\n"
+    "If it does, name it with `--field passed=NAME`, and any passing values of its own with "
+    "`--field pass_when=VALUE`. Or let a score decide, with `--scorer` and `--pass-at`.",
+    zh="字段 {name} 可能表示用例是否通过，但无法确定。\n"
+    "如果是，请用 `--field passed=NAME` 指定，自定义的通过取值用 `--field pass_when=VALUE` "
+    "指定；也可以用 `--scorer` 和 `--pass-at` 按分数判定。",
+)
+SEVERAL_COULD_BE_THE_VERDICT = Text(
+    en="Several fields could say whether a case passed: {names}.\n"
+    "Name one with `--field passed=NAME`, or several, all of which must then pass.",
+    zh="有多个字段都可能表示用例是否通过：{names}。\n"
+    "请用 `--field passed=NAME` 指定一个；指定多个时须全部通过。",
+)
+PASS_WHEN_NEEDS_ITS_FIELD = Text(
+    en="`pass_when` is given, and no field is known to hold the verdict.\n"
+    "Name it with `--field passed=NAME`.",
+    zh="设置了 `pass_when`，但不知道哪个字段是判定结果。\n请用 `--field passed=NAME` 指定。",
+)
+PASS_WHEN_MATCHES_NOTHING = Text(
+    en="No row of either run has a value of `pass_when` ({values}) as its {name}.\n"
+    "Choose from: {found}.",
+    zh="两次运行中都没有任何一行的 {name} 是 `pass_when` 指定的值（{values}）。\n可选：{found}。",
+)
+VALUE_IS_NO_LABEL = Text(
+    en="{found} is neither a pass nor a failure.\n"
+    "Write true or false, pass or fail, yes or no, or 1 or 0. Or list the passing values: "
+    "`--field pass_when=VALUE`.",
+    zh="无法判断 {found} 是通过还是未通过。\n"
+    "请写 true/false、通过/未通过、是/否或 1/0；也可以用 `--field pass_when=VALUE` "
+    "列出算作通过的取值。",
+)
+VALUE_IS_NO_NUMBER = Text(
+    en="{found} is not a plain, finite number.\n"
+    "Write it with no unit and no thousands separator, or leave it blank if it was not "
+    "measured.",
+    zh="{found} 不是有效的数值。\n请去掉单位和千位分隔符；未测得的值请留空。",
+)
+ROW_PASSED_WITH_ERROR = Text(
+    en="This row has the error {error}, yet is marked as passed.\n"
+    "Correct one of the two. If that field holds no errors, turn the role off: "
+    "`--field error=`.",
+    zh="这一行带有错误信息 {error}，却标记为通过。\n"
+    "请修正其中一项；如果该字段不是错误信息，请用 `--field error=` 关闭。",
+)
+FIELDS_FOUND = Text(en="Fields found:", zh="找到的字段：")
+FIELD_HAS_VALUE = Text(en="  {name}: {value}", zh="  {name}：{value}")
+FIELD_IS_BLANK = Text(en="  {name}: blank", zh="  {name}：空")
+MORE_FIELDS = Text(en="  and {n} more", zh="  另有 {n} 个")
+SCORES_FOUND = Text(en="Scores found:", zh="找到的分数：")
+SCORE_HAS_RANGE = Text(en="  {name}: from {low} to {high}", zh="  {name}：{low} 至 {high}")
+FIELDS_COULD_BE_NAMED = Text(
+    en="If one of these is the verdict, name it with `--field passed=NAME`: {names}.",
+    zh="如果判定结果是以下字段之一，请用 `--field passed=NAME` 指定：{names}。",
+)
+
+# --- Refusals: the command line and the machine ---
+
+SEE_THE_HELP = Text(en="{problem}\nSee `--help`.", zh="{problem}\n用法见 `--help`。")
+FLAG_NEEDS_VALUE = Text(en="{flag} is required, with a value.", zh="必须提供 {flag} 及其取值。")
+FLAG_WAS_GIVEN_TWICE = Text(en="{flag} was given twice.", zh="{flag} 重复指定。")
+ARGUMENT_IS_UNUSABLE = Text(en="Cannot use {given}.", zh="无法使用参数 {given}。")
+GIVE_BOTH_RUNS = Text(
+    en="Two runs are needed: `OLD NEW`, or `--baseline` and `--candidate`.",
+    zh="必须提供 `--baseline` 和 `--candidate`，或直接写两个文件：`OLD NEW`。",
+)
+GIVE_TWO_FILES = Text(
+    en="Cannot use {given}. Give two files, as `OLD NEW`, or else use `--baseline` and "
+    "`--candidate`.",
+    zh="无法使用参数 {given}。请恰好传入两个文件（`OLD NEW`），或改用 `--baseline` 和 "
+    "`--candidate`。",
+)
+INIT_TAKES_ONE_RUN = Text(
+    en="`--init` takes the files of one run, compares nothing and writes nothing.",
+    zh="`--init` 只接受一次运行的文件，不做比较，也不写入文件。",
+)
+ROLE_IS_UNKNOWN = Text(
+    en="`--field` has no role {name}.\nChoose from: {names}.",
+    zh="`--field` 不支持 {name}。\n可选：{names}。",
+)
+FOLDER_EXISTS = Text(
+    en="The output folder already exists.\nChoose a new `--out-dir`, or delete this one.",
+    zh="输出目录已存在。\n请换一个 `--out-dir`，或先删除该目录。",
+)
+REPORT_IS_UNWRITABLE = Text(
+    en="The report could not be written: {cause}.\n"
+    "Check the free space and permissions, or choose another `--out-dir`.",
+    zh="无法写入报告：{cause}。\n请检查磁盘空间和权限，或换一个 `--out-dir`。",
+)
+RUN_WAS_INTERRUPTED = Text(
+    en="Interrupted before there was a verdict.",
+    zh="运行被中断，没有得出结论。",
+)
+MEMORY_RAN_OUT = Text(
+    en="Out of memory.\nAllow about five times the size of the input files.",
+    zh="内存不足。\n请预留约为输入文件总大小五倍的内存。",
+)
+GATE_CRASHED = Text(
+    en="eval-report itself failed: {cause}.\n"
+    "This is a bug: please report it, with the inputs if you can.",
+    zh="eval-report 内部错误：{cause}。\n这是本工具的缺陷，欢迎反馈，方便的话请附上输入文件。",
+)
+NO_VERDICT = Text(en="No verdict: not evaluated", zh="没有结论：未完成评估")
+ERROR = Text(en="error", zh="错误")
+HELP = Text(en="help", zh="建议")
+TRY = Text(en="try", zh="可尝试")
+NOTE = Text(en="note", zh="提示")
+PROBLEMS_SHOWN = Text(
+    en="Showing {shown} of {n} problems.",
+    zh="共 {n} 个问题，以上是前 {shown} 个。",
+)
+
+# --- The verdict and its caveats ---
+
+EVERY_RULE_HOLDS = Text(en="Every rule holds.", zh="所有规则均满足。")
+PASS_RESTS_ON_WAIVERS = Text(
+    en="It passes only because of a waiver: {excuses:few}.",
+    zh="有了豁免才得以通过：{excuses:few}。",
+)
+EXCUSE = Text(en="{id} ({reason})", zh="{id}（{reason}）")
+OTHER_RULES_ARE_BROKEN = Text(en="Other broken rules: {n}.", zh="另有 {n} 条规则未满足。")
+CASES_REGRESSED = Text(en="Cases that regressed all the same: {n}.", zh="但仍有 {n} 个用例退步。")
+CANDIDATE_HAS_ERRORS = Text(en="Errors in the candidate: {n}.", zh="候选中有 {n} 条结果出错。")
+CANDIDATE_HAS_SKIPS = Text(en="Skips in the candidate: {n}.", zh="候选中有 {n} 条结果被跳过。")
+CASES_HAVE_NO_BASELINE = Text(
+    en="Cases not compared, as the baseline errored on or skipped them: {n}.",
+    zh="{n} 个用例在基线中出错或被跳过，未参与比较。",
+)
+NEW_CASES_WERE_NOT_COMPARED = Text(
+    en="New cases, not compared: {n}.",
+    zh="{n} 个新用例未参与比较。",
+)
+NEW_CASES_FAIL = Text(
+    en="{n} of {total} new cases fail.",
+    zh="{total} 个新用例中有 {n} 个未通过。",
+)
+NO_BASELINE_CASE_PASSED = Text(
+    en="No baseline case passed, so none could regress.",
+    zh="基线没有任何用例通过，因此不可能出现退步。",
+)
+ALPHA_COULD_NOT_HAVE_BLOCKED = Text(
+    en="With so few cases, `alpha` = {alpha} could not have blocked even if every case had failed.",
+    zh="用例太少，即使全部失败，`alpha` = {alpha} 也不会拦截。",
+)
+NO_CASE_IS_CRITICAL = Text(
+    en="There is no suite, and no case is critical.",
+    zh="未提供用例集，也没有关键用例。",
+)
+THERE_WAS_NO_BASELINE = Text(
+    en="Only the rules that need no baseline were checked.",
+    zh="只检查了不依赖基线的规则。",
+)
+
+# --- The summary ---
+
+TOTALS = Text(
+    en="Passed: {before}/{n} in {baseline}, {after}/{n} in {candidate}. Improved {improved}, "
+    "regressed {regressed}.",
+    zh="通过数：{baseline} {before}/{n}，{candidate} {after}/{n}。进步 {improved} 个，退步 "
+    "{regressed} 个。",
+)
+WORST_SLICE = Text(
+    en="Worst slice: {name}, from {before}/{n} to {after}/{n}.",
+    zh="退步最多的切片：{name}，从 {before}/{n} 降至 {after}/{n}。",
+)
+FLAGS_DECIDE = Text(
+    en="A case passes when the file says so in {names}.",
+    zh="用例是否通过以文件中的 {names} 为准。",
+)
+VALUES_DECIDE = Text(
+    en="A case passes when {names} is one of {values}.",
+    zh="{names} 为 {values} 之一即为通过。",
+)
+SCORES_DECIDE = Text(en="A case passes when {conditions}.", zh="通过条件：{conditions}。")
+THRESHOLDS = {
+    "higher": Text(en="{name} is at least {pass_at}", zh="{name} 不低于 {pass_at}"),
+    "lower": Text(en="{name} is at most {pass_at}", zh="{name} 不高于 {pass_at}"),
+}
+TEST_RESULT_DECIDES = Text(
+    en="A case passes when its test has no failure, error or skip.",
+    zh="测试没有失败、出错或被跳过即为通过。",
+)
+FIELDS_TOOK_ROLES = Text(en="Fields: {roles}.", zh="字段对应：{roles}。")
+ROLE_IS = Text(en="{role} = {names}", zh="{role} = {names}")
+CHANGE_IS_BEYOND_NOISE = Text(
+    en="Rerunning these cases would hardly give such a change ({n} changed, p {p:p}).",
+    zh="这一变化很难用重跑时的随机波动解释（{n} 个用例有变化，p {p:p}）。",
+)
+TOO_FEW_CASES_CHANGED = Text(
+    en="Rerunning these cases could give such a change: too few changed cases to tell from noise "
+    "({n} changed, p {p:p}).",
+    zh="有变化的用例太少，无法与重跑时的随机波动区分（{n} 个，p {p:p}）。",
+)
+GAINS_AND_LOSSES_ARE_CLOSE = Text(
+    en="Rerunning these cases could give such a change: the gains and the losses are too close "
+    "to tell from noise ({n} changed, p {p:p}).",
+    zh="进步与退步的数量接近，无法与重跑时的随机波动区分（{n} 个用例有变化，p {p:p}）。",
+)
+EXPECT_THIS_CHANGE = Text(
+    en="On other cases like these, expect the pass rate to change by {low:points} to "
+    "{high:points} points (95% interval).",
+    zh="在同类的其他用例上，预计通过率变化在 {low:points} 到 {high:points} 个百分点之间（95% "
+    "置信区间）。",
+)
+FROM_TO = Text(en="{low:signed} to {high:signed}", zh="{low:signed} 至 {high:signed}")
+NO_INTERVAL = Text(en="–", zh="–")
+MORE_ARE_IN_JSON = Text(en="{n} more are in `report.json`.", zh="另有 {n} 项，见 `report.json`。")
+SEE_THE_PAGE = Text(
+    en="`report.html` has the answers side by side.",
+    zh="完整的回答对照见 `report.html`。",
+)
+
+# --- Steady cases ---
+
+STEADY_CASES_ARE_GUARDED = Text(
+    en="Steady cases, which are guarded: {n}. Flaky in the baseline, and not guarded: {flaky}. A "
+    "steady case is broken after {k} failures with no pass.",
+    zh="受保护的稳定用例 {n} 个；另有 {flaky} 个在基线中就不稳定，不受保护。稳定用例失败 {k} "
+    "次且从未通过，即确认失效。",
+)
+STEADY_STATE_LINES = {
+    "broken": Text(en="Broken ({n}): {cases}.", zh="确认失效 {n} 个：{cases}。"),
+    "suspect": Text(en="Suspect ({n}): {cases}.", zh="疑似失效 {n} 个：{cases}。"),
+    "cleared": Text(
+        en="Cleared by a pass ({n}): {cases}.",
+        zh="因有一次通过而排除嫌疑 {n} 个：{cases}。",
+    ),
+}
+STEADY_STATES = {
+    "broken": Text(en="Broken", zh="确认失效"),
+    "suspect": Text(en="Suspect", zh="疑似失效"),
+    "cleared": Text(en="Cleared", zh="已排除嫌疑"),
+}
+CASE_WITH = Text(en="{id} ({says})", zh="{id}（{says}）")
+ATTEMPTS = Text(en="attempts {marks}", zh="各次尝试 {marks}")
+ATTEMPTS_STILL_NEEDED = Text(en="{says}, needs up to {n} more", zh="{says}，最多还需 {n} 次")
+RERUN_THE_SUSPECTS = Text(
+    en="Next: run the cases in `suspects.txt` again, with no cache, and add that file to this "
+    "command with `--rerun FILE`. One pass clears a suspect.",
+    zh="下一步：关闭缓存重跑 `suspects.txt` 中的用例，再用 `--rerun FILE` 把结果加到本命令上。"
+    "通过一次即可排除嫌疑。",
+)
+RERUNS_CANNOT_HELP = Text(
+    en="Rerunning the suspects cannot give a PASS, so first fix what else blocks.",
+    zh="重跑疑似失效的用例也无法得到 PASS，请先解决其他拦截原因。",
+)
+
+# --- Headings and labels ---
+
+LIMIT = Text(en="Limit", zh="限制")
+OBSERVED = Text(en="Observed", zh="实际")
+TO_BLAME = Text(en="To blame", zh="导致拦截")
+NOTICES = Text(en="Notices", zh="提示")
+REGRESSED_CASES = Text(en="Regressed cases", zh="退步的用例")
+FAILING_NEW_CASES = Text(en="New cases that fail", zh="未通过的新用例")
+BASELINE = Text(en="Baseline", zh="基线")
+CANDIDATE = Text(en="Candidate", zh="候选")
+PROMPT = Text(en="Prompt", zh="输入")
+EXPECTED = Text(en="Expected", zh="期望答案")
+GRADER_SAID = Text(en="Grader", zh="评分理由")
+SLICE = Text(en="Slice", zh="切片")
+SCORE = Text(en="Score", zh="分数")
+CASES = Text(en="Cases", zh="用例")
+ROSE = Text(en="Rose", zh="上升")
+FELL = Text(en="Fell", zh="下降")
+INTERVAL_OF_CHANGE = Text(en="Change (95% interval)", zh="变化（95% 置信区间）")
+STATES = {
+    "passed": Text(en="✓ passed", zh="✓ 通过"),
+    "failed": Text(en="✗ failed", zh="✗ 未通过"),
+    "error": Text(en="! error", zh="! 出错"),
+    "skipped": Text(en="– skipped", zh="– 已跳过"),
+    "absent": Text(en="not run", zh="未运行"),
+}
+TRIALS_PASSED = Text(en="{k}/{n} passed", zh="通过 {k}/{n}")
+
+# --- Findings ---
+
+RULE_HOLDS = Text(en="✓ holds", zh="✓ 满足")
+RULE_IS_BROKEN = Text(en="✗ broken", zh="✗ 未满足")
+SCOPES = {
+    "slices": Text(en="Slice {name}: {says}", zh="切片 {name}：{says}"),
+    "scores": Text(en="Score {name}: {says}", zh="分数 {name}：{says}"),
+}
+UNLESS_NOISE = Text(en="{says}, unless p_worse > {alpha}", zh="{says}；p_worse > {alpha} 时不拦截")
+SHARE_OF_BASELINE = Text(
+    en="{says} ({relative_limit:percent}% of the baseline)",
+    zh="{says}（基线的 {relative_limit:percent}%）",
+)
+WITH_P = Text(en="{says}; p_worse {p_worse:p}", zh="{says}；p_worse {p_worse:p}")
+THERE_ARE_NONE = Text(en="there are none", zh="没有此类用例")
+THE_MEAN = Text(en="mean", zh="均值")
+THE_PERCENTILE = Text(en="p{n}", zh="P{n} 分位数")
+CASE_MOVED_BY = Text(en="{id} ({amount:signed})", zh="{id}（{amount:signed}）")
+CASE_REACHED = Text(en="{id} ({amount})", zh="{id}（{amount}）")
+AT_MOST = Text(en="at most {limit}", zh="最多 {limit}")
+JUST_OBSERVED = Text(en="{observed}", zh="{observed}")
+RULE_HEADS = [Text(en="Result", zh="结果"), Text(en="Rule", zh="规则"), LIMIT, OBSERVED, TO_BLAME]
 
 
-def announce(report: Report, lang: str, folder: str) -> None:
-    set_outputs({"verdict": verdict(report).lower(), "report-dir": folder})
-    append_summary(markdown_blocks(report, lang))
-    emit(sys.stdout, closing_lines(report, lang, folder))
+class Wording(NamedTuple):
+    """How a rule reads: its name, its limit, what was observed, and why it blocks."""
+
+    title: Text
+    limit: Text
+    observed: Text
+    broken: Text
 
 
-def closing_lines(report: Report, lang: str, folder: str) -> list[str]:
-    lines = console_lines(report, lang)
-    if on_github():  # a step shows ten errors, and the runner adds one of its own
-        level = "error" if report.broken else "notice"
-        lines.append(annotation(level, f"{verdict(report)}: {say(headline(report), lang)}"))
-        lines += [
-            annotation("error", say(why_broken(finding), lang)) for finding in report.broken[1:9]
-        ]
-    return [*lines, log_line(f"{verdict(report)}: {os.path.join(folder, 'report.html')}")]
+RULE_WORDING = {
+    "min_share": Wording(
+        title=Text(en="Critical cases", zh="关键用例"),
+        limit=Text(
+            en="each passes {min_share:percent}% of its trials",
+            zh="每个用例的试验须 {min_share:percent}% 通过",
+        ),
+        observed=Text(en="{observed} of {count} failed", zh="{count} 个中有 {observed} 个未通过"),
+        broken=Text(
+            en="Critical cases failed ({observed} of {count}): {blame:few}.",
+            zh="{count} 个关键用例中有 {observed} 个未通过：{blame:few}。",
+        ),
+    ),
+    "max_drop": Wording(
+        title=Text(en="Drop in pass rate", zh="通过率降幅"),
+        limit=Text(en="at most {limit:percent} points", zh="最多 {limit:percent} 个百分点"),
+        observed=Text(
+            en="{observed:percent} points ({baseline}/{count} to {candidate}/{count})",
+            zh="{observed:percent} 个百分点（{baseline}/{count} → {candidate}/{count}）",
+        ),
+        broken=Text(
+            en="Passes fell from {baseline}/{count} to {candidate}/{count}, by "
+            "{observed:percent} points (limit {limit:percent}).",
+            zh="通过数从 {baseline}/{count} 降至 {candidate}/{count}，下降 {observed:percent} "
+            "个百分点（上限 {limit:percent}）。",
+        ),
+    ),
+    "min_pass_rate": Wording(
+        title=Text(en="Pass rate", zh="通过率"),
+        limit=Text(en="at least {limit:percent}%", zh="至少 {limit:percent}%"),
+        observed=Text(
+            en="{candidate}/{count} ({observed:percent}%)",
+            zh="{candidate}/{count}（{observed:percent}%）",
+        ),
+        broken=Text(
+            en="Only {candidate}/{count} passed ({observed:percent}%), below the floor of "
+            "{limit:percent}%.",
+            zh="仅通过 {candidate}/{count}（{observed:percent}%），低于下限 {limit:percent}%。",
+        ),
+    ),
+    "max_regressions": Wording(
+        title=Text(en="Regressed cases", zh="退步用例数"),
+        limit=AT_MOST,
+        observed=JUST_OBSERVED,
+        broken=Text(
+            en="Cases regressed ({observed}; limit {limit}): {blame:few}.",
+            zh="{observed} 个用例退步（上限 {limit}）：{blame:few}。",
+        ),
+    ),
+    "max_worsening": Wording(
+        title=Text(en="worsening of the {figure}", zh="{figure}变差幅度"),
+        limit=AT_MOST,
+        observed=Text(
+            en="{observed} ({baseline} to {candidate}; cases: {judged})",
+            zh="{observed}（{baseline} → {candidate}，{judged} 个用例）",
+        ),
+        broken=Text(
+            en="the {figure} went from {baseline} to {candidate}: worse by {observed}, over the "
+            "limit of {limit}. Moved most: {blame:few}.",
+            zh="{figure}从 {baseline} 变为 {candidate}，变差 {observed}，超过上限 {limit}。"
+            "变化最大：{blame:few}。",
+        ),
+    ),
+    "min": Wording(
+        title=Text(en="the {figure}", zh="{figure}"),
+        limit=Text(en="at least {limit}", zh="至少 {limit}"),
+        observed=Text(en="{observed} (cases: {judged})", zh="{observed}（{judged} 个用例）"),
+        broken=Text(
+            en="the {figure} is {observed}, below the floor of {limit}. Lowest: {blame:few}.",
+            zh="{figure}为 {observed}，低于下限 {limit}。最低的用例：{blame:few}。",
+        ),
+    ),
+    "max": Wording(
+        title=Text(en="the {figure}", zh="{figure}"),
+        limit=AT_MOST,
+        observed=Text(en="{observed} (cases: {judged})", zh="{observed}（{judged} 个用例）"),
+        broken=Text(
+            en="the {figure} is {observed}, over the limit of {limit}. Highest: {blame:few}.",
+            zh="{figure}为 {observed}，超过上限 {limit}。最高的用例：{blame:few}。",
+        ),
+    ),
+    "max_unscored": Wording(
+        title=Text(en="unscored trials", zh="缺少分数的试验"),
+        limit=AT_MOST,
+        observed=JUST_OBSERVED,
+        broken=Text(
+            en="trials lost this score ({observed}; limit {limit}): {blame:few}.",
+            zh="{observed} 次试验缺少该分数（上限 {limit}）：{blame:few}。",
+        ),
+    ),
+    "steady": Wording(
+        title=Text(en="Steady cases", zh="稳定用例"),
+        limit=Text(
+            en="each passes one of {failures} attempts",
+            zh="{failures} 次尝试内至少通过一次",
+        ),
+        observed=Text(
+            en="{broken} broken and {suspects} suspect, of {judged}",
+            zh="{judged} 个中确认失效 {broken} 个，疑似失效 {suspects} 个",
+        ),
+        broken=Text(
+            en="Steady cases failed ({broken} broken, {suspects} suspect): {blame:few}.",
+            zh="稳定用例未通过（确认失效 {broken} 个，疑似失效 {suspects} 个）：{blame:few}。",
+        ),
+    ),
+}
+
+# --- Notices ---
+
+NOTICES_OF_CASES = {
+    "new_cases": Text(
+        en="New cases, which are not compared with the baseline ({n}): {ids}.",
+        zh="{n} 个新增用例，不与基线比较：{ids}。",
+    ),
+    "edited_cases": Text(
+        en="Cases edited since the baseline, which count as new ({n}): {ids}.",
+        zh="{n} 个用例在基线之后被修改，按新用例处理：{ids}。",
+    ),
+    "retired_cases": Text(
+        en="Retired cases, left out ({n}): {ids}.",
+        zh="{n} 个用例已下线，不参与比较：{ids}。",
+    ),
+    "baseline_errors": Text(
+        en="Cases with errors or skips in the baseline ({n}). Such trials are in the totals, but "
+        "not compared: {ids}.",
+        zh="基线中有 {n} 个用例出错或被跳过，这些试验计入总数，但不参与对比：{ids}。",
+    ),
+    "candidate_errors": Text(
+        en="Cases with errors or skips in the candidate, counted as failures ({n}): {ids}.",
+        zh="候选中有 {n} 个用例出错或被跳过，按未通过计：{ids}。",
+    ),
+    "same_output_new_label": Text(
+        en="The same output got a different label, so the grader moved and the model did not "
+        "({n}): {ids}.",
+        zh="{n} 个用例输出相同但判定不同，变的是评分器而不是模型：{ids}。",
+    ),
+    "unused_retired": Text(
+        en="These `retired` entries have no effect, as the case is still run or is gone from the "
+        "baseline: {ids}.",
+        zh="这些 `retired` 条目没有生效（用例仍在运行，或基线中已没有它）：{ids}。",
+    ),
+}
+SLICES_LOOK_ALIKE = Text(
+    en="These slices are counted apart, though their names differ only in spaces, letter case or "
+    "width. A rule that names one covers the others too: {names}.",
+    zh="这些切片的名称只有空格、大小写或全半角的差别，仍分开统计；"
+    "指定其中一个的规则对其余的同样生效：{names}。",
+)
+SLICES_ARE_NOT_GATED = Text(
+    en="Slices shown but not gated, for having too few cases to judge: {names}.",
+    zh="这些切片可判定的用例太少，只展示、不拦截：{names}。",
+)
+SCORES_ARE_NOT_GATED = Text(
+    en="Scores that moved and are not gated: {names}.",
+    zh="这些分数有变化，但没有设置限制：{names}。",
+)
+CASE_IS_WAIVED = Text(
+    en="{ids} is waived through {expires}, and counts in the totals but in no rule: {reason}.",
+    zh="{ids} 已豁免至 {expires}，计入总数但不参与任何规则：{reason}。",
+)
+WAIVER_HAS_EXPIRED = Text(
+    en="The waiver for {ids} ended on {expires}, so the case is judged again.",
+    zh="{ids} 的豁免已于 {expires} 到期，恢复参与判定。",
+)
+WAIVER_HAS_NO_CASE = Text(
+    en="The waiver for {ids} has no effect, as there is no such case. It can be removed.",
+    zh="用例 {ids} 不存在，对应的豁免没有生效，可以删除。",
+)
+RULES_FILE_IS_EMPTY = Text(
+    en="The rules file has nothing in it, so only the two default rules apply.",
+    zh="规则文件是空的，只有两条默认规则生效。",
+)
+MAX_DROP_CAN_NEVER_BLOCK = Text(
+    en="A `max_drop` of 1 can never block: {names}.",
+    zh="`max_drop` 为 1 时永远不会拦截：{names}。",
+)
+DROP_RULE_STILL_BLOCKS_ON_NOISE = Text(
+    en="`[steady]` does not relax the rule against a drop, which still blocks on noise. Set "
+    "`[overall] alpha` too.",
+    zh="`[steady]` 不会放宽通过率不得下降的规则，随机波动仍可能导致拦截。请同时设置 "
+    "`[overall] alpha`。",
+)
+RUNS_HAVE_THE_SAME_BYTES = Text(
+    en="The baseline and the candidate have the same bytes. Was the right file passed?",
+    zh="基线与候选的内容完全相同，请确认没有传错文件。",
+)
+REPEATS_HAVE_THE_SAME_BYTES = Text(
+    en="Some repeats have the same bytes. If they are copies or came from a cache, the cases "
+    "look steadier than they are.",
+    zh="有几份重复运行的内容完全相同；如果它们是副本或来自缓存，用例会显得比实际更稳定。",
+)
+BASELINE_IS_OF_AN_OLDER_SUITE = Text(
+    en="The baseline was run on an older suite file; cases were matched by fingerprint.",
+    zh="基线使用的是旧版用例集文件，已按指纹核对各用例。",
+)
+VERSION_WAS_NOT_CHECKED = Text(
+    en="No suite version was checked, as the suite or a run names none.",
+    zh="用例集或运行结果没有注明版本，因此未核对用例集版本。",
+)
+THERE_WAS_NO_SUITE = Text(
+    en="No suite was given: the cases are the baseline's, and no version was checked. Critical "
+    "cases: {critical}.",
+    zh="未提供用例集：以基线中的用例为准，未核对版本。关键用例：{critical} 个。",
+)
+SCORER_WAS_CHOSEN = Text(
+    en="No score was named, so {scorer} decides. Scores that `--scorer` can name: {choices}.",
+    zh="未指定分数，默认按 {scorer} 判定。`--scorer` 可选的分数：{choices}。",
+)
+REPLIES_WERE_CACHED = Text(
+    en="Cases with a cached reply, which has no latency or cost ({n}): {ids}.",
+    zh="{n} 个用例的回答来自缓存，不计延迟和成本：{ids}。",
+)
+FIELDS_WERE_IGNORED = Text(
+    en="Unknown fields in the runs were ignored: {names}.",
+    zh="已忽略运行结果中的未知字段：{names}。",
+)
+FIELDS_HAVE_NO_EFFECT = Text(
+    en="These roles of `[fields]` or `--field` have no effect on this format: {names}.",
+    zh="`[fields]` 或 `--field` 中的这些设置对该格式不起作用：{names}。",
+)
+EQUAL_INPUTS_WERE_NUMBERED = Text(
+    en="Cases with the same input and no name of their own were numbered in order: {ids}.",
+    zh="这些用例输入相同且没有各自的名称，已按顺序编号：{ids}。",
+)
+ROWS_WERE_MERGED = Text(
+    en="Rows that share a name are one case, which passes only if all of them do: {ids}.",
+    zh="同名的多行已合并为一个用例，全部通过才算通过：{ids}。",
+)
+NAMES_LOOK_LIKE_POSITIONS = Text(
+    en="These names look like positions, so reordering the tests would pair the wrong cases. Set "
+    "`ids=`: {ids}.",
+    zh="这些名称像是按位置生成的，调整顺序会导致配对错误，请设置 `ids=`：{ids}。",
+)
+FILE_VARS_ARE_NOT_COMPARED = Text(
+    en="The content of `file://` vars and assertions is not compared, so an edit to such a file "
+    "goes unseen: {names}.",
+    zh="`file://` 变量和断言的内容不参与比较，对这些文件的修改无法发现：{names}。",
+)
+EPOCHS_ARE_AVERAGED = Text(
+    en="The gate takes the mean of a sample's epochs, so its totals differ from those of the "
+    "task's reducer: {names}.",
+    zh="门禁对同一样本的各轮结果取均值，因此总数会与任务所用的 reducer 不同：{names}。",
+)
+TOTALS_WERE_LEFT_OUT = Text(
+    en="Rows of totals, or that name no case, were left out: {names}.",
+    zh="已略过汇总行或不对应任何用例的行：{names}。",
+)
+SCORES_WERE_LEFT_OUT = Text(
+    en="These fields are not taken as scores, since some of their values are not plain numbers: "
+    "{names}.",
+    zh="这些字段含有非数值的内容，未作为分数读取：{names}。",
+)
+
+# --- Starter rules ---
+
+STARTER_TITLE = Text(
+    en="Rules for eval-report, drafted from {files:few}. Pass this file with `--rules`.",
+    zh="eval-report 的规则，根据 {files:few} 生成。请用 `--rules` 传入本文件。",
+)
+STARTER_FOUND = Text(
+    en="Format: {format}. Cases: {cases}. Trials of each: {trials}.",
+    zh="格式：{format}。共 {cases} 个用例，每个 {trials} 次试验。",
+)
+STARTER_PASSES = Text(
+    en="Results that passed: {passed} of {total}. Flaky cases: {flaky}.",
+    zh="{total} 条结果中通过 {passed} 条，不稳定的用例 {flaky} 个。",
+)
+STARTER_KEEP_REPEATS = Text(
+    en="This was read with `--repeats`, which the comparison needs too.",
+    zh="读取时使用了 `--repeats`，比较时也需要加上。",
+)
+STARTER_FIELDS = Text(en="Which field has which role.", zh="各字段的用途。")
+STARTER_VERDICTS = Text(
+    en="If one of these says whether a case passed, name it: {names}.",
+    zh="如果以下字段之一表示用例是否通过，请在此指定：{names}。",
+)
+STARTER_CRITICAL = Text(
+    en="The cases that must never fail. `*` is a wildcard.",
+    zh="绝不能失败的用例。`*` 是通配符。",
+)
+STARTER_SLICES = Text(en="Slices found: {names}.", zh="找到的切片：{names}。")
+STARTER_NO_REGRESSIONS = Text(
+    en="Let no case regress, so that a fix cannot hide a break.",
+    zh="不允许任何用例退步，避免修好一个掩盖了弄坏另一个。",
+)
+STARTER_ONE_TRIAL = Text(
+    en="One trial cannot show noise. If answers vary, give `--init` five runs, with `--repeats`.",
+    zh="只有一次试验，看不出随机波动。如果回答每次不同，请把 5 次运行连同 `--repeats` 一起传给 "
+    "`--init`。",
+)
+STARTER_NOISE = Text(
+    en="Some cases are flaky, so let a drop block only if chance is unlikely to explain it.",
+    zh="部分用例不稳定，因此只在降幅难以用随机波动解释时才拦截。",
+)
+STARTER_STEADY = Text(
+    en="Guard the cases that always passed. One that fails is confirmed with `--rerun`.",
+    zh="保护一直通过的用例；失败后用 `--rerun` 重跑确认。",
+)
+STARTER_MORE_TRIALS = Text(
+    en="This needs a baseline of {n} trials or more.",
+    zh="这条规则要求基线至少有 {n} 次试验。",
+)
+STARTER_SCORES = Text(
+    en="To gate a score, uncomment its table, and check its direction and its limit.",
+    zh="要限制某项分数，请取消对应表的注释，并核对方向和限值。",
+)
+STARTER_NEEDS_PASS_MARK = Text(
+    en="Nothing says yet which cases pass. Uncomment a score, and check its direction and "
+    "`pass_at`.",
+    zh="目前还无法判定用例是否通过。请取消至少一项分数的注释，并核对方向和 `pass_at`。",
+)
+STARTER_RANGE = Text(
+    en="{name} is from {low} to {high} in this run.",
+    zh="本次运行中 {name} 的范围是 {low} 至 {high}。",
+)
+
+# --- --help ---
+
+ABOUT = Text(
+    en="Compare two graded runs of an evaluation. Exit 0: every rule holds. 1: a rule is broken. "
+    "2: no verdict.",
+    zh="比较同一评测的两次运行结果。退出码 0：所有规则均满足；1：有规则未满足；2：没有结论。",
+)
+OPTIONS_TITLE = Text(en="options", zh="选项")
+FLAG_HELP = {
+    "--help": Text(en="show this help", zh="显示帮助"),
+    "--version": Text(en="show the version", zh="显示版本号"),
+    "--baseline": Text(en="the old run, or its shards", zh="基线结果或其分片"),
+    "--candidate": Text(en="the new run, or its shards", zh="候选结果或其分片"),
+    "--suite": Text(en="the cases; needed only for native runs", zh="用例集；仅原生格式必需"),
+    "--rules": Text(en="rules in TOML", zh="TOML 格式的规则文件"),
+    "--out-dir": Text(
+        en="a new folder for the reports (default: under eval-output)",
+        zh="新的报告目录（默认建在 eval-output 下）",
+    ),
+    "--lang": Text(en="the language (default: en)", zh="语言（默认 en）"),
+    "--scorer": Text(
+        en="the score that decides, if there is no pass flag",
+        zh="没有通过标记时，用哪个分数判定",
+    ),
+    "--pass-at": Text(en="the value at which that score passes", zh="该分数的及格线"),
+    "--field": Text(
+        en="which field of your rows has a role, such as id or passed",
+        zh="指定字段的用途，如 id、passed",
+    ),
+    "--baseline-where": Text(en="keep only these rows of the baseline", zh="基线只取符合条件的行"),
+    "--candidate-where": Text(
+        en="keep only these rows of the candidate",
+        zh="候选只取符合条件的行",
+    ),
+    "--repeats": Text(
+        en="each file of a side is a whole run, and they are its trials",
+        zh="同一侧的每个文件都是完整的一次运行，作为多次试验",
+    ),
+    "--rerun": Text(
+        en="more attempts at the candidate's suspects",
+        zh="对候选中疑似失效用例的重跑结果",
+    ),
+    "--init": Text(en="print a starter rules file for this run", zh="根据这次运行输出一份规则草稿"),
+}
+
+# --- The page ---
+
+# The labels that a case can have, in the order of concern. Each is a filter too.
+GROUPS = {
+    "blame": TO_BLAME,
+    "regressed": Text("▼ Regressed", "▼ 退步"),
+    "flaky": Text("≈ Flaky", "≈ 不稳定"),
+    "improved": Text("▲ Improved", "▲ 进步"),
+    "new": Text("+ New", "+ 新用例"),
+    "failing": Text("✗ Still failing", "✗ 仍未通过"),
+    "passing": Text("✓ Still passing", "✓ 保持通过"),
+}
+ALL, CRITICAL, IS_WAIVED = Text("All", "全部"), Text("Critical", "关键"), Text("Waived", "已豁免")
+RULES_TITLE, SLICES_TITLE, SCORES_TITLE = (
+    Text("Rules", "规则"),
+    Text("Slices", "切片"),
+    Text("Scores", "分数"),
+)
+NOISE_TITLE, INPUTS_TITLE = (
+    Text("Change or noise?", "是真实变化还是随机波动？"),
+    Text("Inputs", "输入文件"),
+)
+CHANGE, CASES_PASSED = Text("Change", "变化"), Text("Cases passed", "通过的用例")
+FILTER, NO_OUTPUT = Text("Filter the cases", "筛选用例"), Text("(no output)", "（无输出）")
+BETTER, WORSE, SAME = (
+    Text("▲ better", "▲ 变好"),
+    Text("▼ worse", "▼ 变差"),
+    Text("no change", "无变化"),
+)
+POINTS_CHANGE = Text("{n:points} points", "{n:points} 个百分点")
+MEAN, NOT_GATED = Text("Mean", "均值"), Text("not gated", "未设限制")
+BARS = Text("Outlined bar: baseline. Filled bar: candidate.", "空心条为基线，实心条为候选。")
+SLICES_HINT = Text("The largest fall comes first. {bars}", "降幅最大的排在最前。{bars}")
+SCORES_HINT = Text(
+    "Means over the cases scored on both sides. {bars} Dashed line: the limit.",
+    "取两侧都有分数的用例的均值。{bars}虚线为限值。",
+)
+OTHER_RULES = Text("Other rules, all of which hold: {n}", "其余 {n} 条规则均满足")
+TRIAL, ALL_TRIALS = Text("Trial {n}", "试验 {n}"), Text("All trials", "全部试验")
+LEFT_OUT = Text(
+    "Cases not on this page, only in `report.json`: {n}.",
+    "另有 {n} 个用例未在本页列出，见 `report.json`。",
+)
+FOOTNOTE = Text(
+    "Text cut at […] is whole in `report.json`. The gate trusts its labels, and speaks of these cases only.",
+    "[…] 处省略的文本可在 `report.json` 中查看。本工具直接采信输入的判定，结论只针对这些用例。",
+)
 
 
-def announce_error(error: InputError, lang: str) -> None:
-    lines = error_lines(error, lang)
-    set_outputs({"verdict": "error", "report-dir": ""})
-    append_summary(
-        [md_line("##", "⚠️ ", say(NO_VERDICT, lang)), md_block(shorten("\n".join(lines), 15_000))]
-    )
-    if on_github():
-        lines.append(
-            annotation(
-                "error", f"{say(NO_VERDICT, lang)}. {' '.join(line.strip() for line in lines[:3])}"
-            )
-        )
-    emit(sys.stderr, lines)
+# === 22. The stylesheet ===
 
-
-def main(
-    argv: Sequence[str] | None = None, now: float | None = None, leave: Callable[[int], int] = int
-) -> int:
-    """Run the gate and return its exit code.
-
-    `now` (seconds since 1970) stands in for the clock. `leave` is given a verdict's code before the report is freed.
-    """
-    argv = sys.argv[1:] if argv is None else argv
-    lang, clock = language_of(argv), time.gmtime(now)
-    try:
-        options = parse_options("eval-report", ABOUT, OPTIONS, argv, lang)
-        if options.out_dir and os.path.lexists(options.out_dir):
-            raise InputError(DIR_EXISTS(), Where(options.out_dir))
-        report = build_report(options, time.strftime("%Y-%m-%d", clock))
-        folder = options.out_dir or default_folder(report.candidate.name, clock)
-        write_reports(report, lang, folder)
-    except (
-        Exception,
-        KeyboardInterrupt,
-    ) as error:  # uncaught, these would exit 1, which means BLOCKED
-        problem = explain(
-            error.with_traceback(None)
-        )  # the traceback holds the inputs, and memory may be short
-    else:
-        with suppress(Exception, KeyboardInterrupt):  # the report is whole, so its verdict stands
-            announce(report, lang, folder)
-        return leave(1 if report.broken else 0)
-    with suppress(Exception, KeyboardInterrupt):
-        announce_error(problem, lang)
-    return 2
-
-
-def command() -> None:
-    """The entry point of a process of our own."""
-    gc.disable()  # the records hold no cycles, and looking for some would double the time of a large run
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    sys.exit(
-        main(leave=os._exit)
-    )  # all is written and flushed by then; freeing each record would only take time
+CSS = """
+:root{color-scheme:light dark;--page:#f6f7f9;--card:#fff;--ink:#1b2028;--dim:#555e6b;--line:#d5d9e0;--link:#0b57c2;
+--bad:#b3202c;--bad-bg:#fdebec;--good:#14692f;--good-bg:#e3f5e8;--warn:#7a5200;--warn-bg:#fff4d6;--mark:#ffe9a3}
+@media screen and (prefers-color-scheme:dark){:root{--page:#101318;--card:#191d24;--ink:#e6e9ee;--dim:#a3acb9;
+--line:#363d49;--link:#82b4ff;--bad:#ff9a9f;--bad-bg:#401c21;--good:#7fdc9b;--good-bg:#14331f;--warn:#f0c563;
+--warn-bg:#342a10;--mark:#4d3f12}}
+*{box-sizing:border-box}
+body{max-width:72rem;margin:0 auto;padding:1rem;background:var(--page);color:var(--ink);overflow-wrap:anywhere;
+font:15px/1.5 system-ui,"Segoe UI","PingFang SC","Microsoft YaHei","Noto Sans CJK SC",sans-serif}
+h1,h2,h3,p,ul{margin:0} h2{font-size:1.05rem;margin-bottom:.4rem} h3{font-size:.85rem;color:var(--dim)}
+a{color:var(--link)} :focus-visible{outline:2px solid var(--link);outline-offset:2px}
+code{font:.92em ui-monospace,Consolas,monospace;unicode-bidi:isolate} small,.dim{color:var(--dim)}
+header,section,.case{background:var(--card);border:1px solid var(--line);border-radius:8px;margin-bottom:.75rem}
+header,section{padding:.8rem 1rem}
+header{display:flex;flex-wrap:wrap;gap:.5rem 2rem;justify-content:space-between;border-left:8px solid var(--good)}
+header.blocked{border-left-color:var(--bad)} header>:first-child{flex:1 1 24rem}
+h1,.big{font-size:1.8rem;font-weight:700;line-height:1.25} h1{color:var(--good)} .blocked h1{color:var(--bad)}
+.reason{font-size:1.15rem} .notices{background:var(--warn-bg)} ul{padding-left:1.2rem}
+.bad,.broken>:first-child{color:var(--bad)} .good,.holds>:first-child{color:var(--good)}
+.broken{background:var(--bad-bg)}
+table{width:100%;border-collapse:collapse;font-variant-numeric:tabular-nums}
+th,td{padding:.3rem .5rem;text-align:left;border-top:1px solid var(--line)}
+th{border:0;color:var(--dim);font-size:.85rem;white-space:nowrap}
+.rules td:first-child,.figures td+td{white-space:nowrap} .rules td:first-child{font-weight:600}
+.rules td:nth-child(2){min-width:9rem} .rules td:last-child{max-width:17rem}
+.figures td:last-child{width:32%} svg{display:block;width:100%;overflow:visible}
+rect{fill:var(--link)} rect.before{fill:none;stroke:var(--dim)} line{stroke:var(--ink)} circle{fill:var(--ink)}
+line.limit{stroke-dasharray:3 2;stroke-width:2} line.axis{stroke:var(--line)} text{fill:var(--dim);font-size:12px}
+.interval{max-width:40rem;margin:.6rem auto 0;padding:0 1.2rem}
+nav{display:flex;flex-wrap:wrap;gap:.4rem;margin-bottom:.75rem}
+nav a{padding:.25rem .75rem;border:1px solid var(--line);border-radius:1rem;background:var(--card);color:inherit;
+text-decoration:none} nav a:hover{border-color:var(--link)} nav b{margin-left:.4rem}
+[id]{scroll-margin-top:.75rem} main>p{margin-bottom:.5rem}
+.case{margin-bottom:.4rem} .case:target{outline:2px solid var(--link)} summary{cursor:pointer}
+.case>summary{padding:.45rem .8rem} .case>summary>code{font-weight:700}
+.case>summary>*{margin-right:.5rem} summary>small{display:inline-block}
+.case>div{padding:0 .8rem .8rem;display:grid;grid-template-columns:repeat(2,minmax(0,1fr));gap:.6rem}
+.case>div>.wide,.case>div>p{grid-column:1/-1}
+.tag{display:inline-block;padding:0 .45rem;border-radius:4px;font-size:.82rem;background:var(--page)}
+.tag.blame,.tag.regressed{background:var(--bad-bg);color:var(--bad)}
+.tag.improved{background:var(--good-bg);color:var(--good)}
+.tag.flaky,.tag.marked{background:var(--warn-bg);color:var(--warn)}
+.side{border:1px solid var(--line);border-radius:6px;padding:.5rem .7rem} .side details{margin-top:.4rem}
+.side h3.good{color:var(--good)} .side h3.bad{color:var(--bad)} .side h3~h3{margin-top:.4rem}
+.text{white-space:pre-wrap;unicode-bidi:plaintext;overflow:clip}
+del,ins{background:var(--mark);border-radius:2px;text-decoration:underline var(--dim);text-underline-offset:.25em}
+del{text-decoration-style:dotted}
+footer{font-size:.85rem;color:var(--dim);padding:1rem 0} footer p{margin-top:.5rem}
+@media(max-width:44rem){body{padding:.5rem} .case>div{grid-template-columns:minmax(0,1fr)}
+thead{position:absolute;clip-path:inset(50%);width:1px;overflow:hidden}
+tr{display:flex;flex-wrap:wrap;gap:0 .8rem;padding:.4rem;border-top:1px solid var(--line)} td{padding:0;border:0}
+.rules td:nth-child(n+3),.figures td:first-child,.figures td:last-child{width:100%;max-width:none}
+td[data-label]:not(:empty)::before{content:attr(data-label) " ";color:var(--dim)}}
+@media print{body{max-width:none;background:none} nav{display:none} tr,.side{break-inside:avoid}
+details::details-content{content-visibility:visible} *{print-color-adjust:exact}}
+"""
+FILTER_CSS = "".join(
+    f'#show-{name}:target~.case:not(.{name}){{display:none}}#show-{name}:target~nav [href="#show-{name}"]'
+    "{background:var(--ink);color:var(--card)}"
+    for name in GROUPS
+)
 
 
 if __name__ == "__main__":

@@ -291,7 +291,9 @@ class Counting(GateTest):
         scores = self.gate(suite(4), scored(1, 3, None, 9), scored(True, False, 7, None)).report[
             "scores"
         ]
-        self.assertEqual(scores, {"s": {"count": 2, "baseline": 2.0, "candidate": 0.5}})
+        del scores["s"]["interval"]
+        wanted = {"count": 2, "baseline": 2.0, "candidate": 0.5, "rose": 0, "fell": 1}
+        self.assertEqual(scores, {"s": wanted})
 
     def test_trials_are_averaged_first(self):
         new = run("11 11")

@@ -167,8 +167,8 @@ BAD_RUNS = {
     "two documents": (lines(run(), run()), "More JSON follows", "candidate.json:2"),
     "a suite": (suite(), "looks like a suite"),
     "a suite in lines": (lines({"suite": "v1"}, {"id": "c0", "prompt": "?"}), "looks like a suite"),
-    "a bare list": (run()["results"], "no known format", "`promptfoo`", "`junit`"),
-    "CSV": ("id,passed\nc0,true\n", "no known format"),
+    "a bare list": (run()["results"], "no known format", "`--field id=id`"),
+    "prose": ("All went well\n", "no known format", "no header"),
 }
 BAD_SUITES = {
     "critcal": (

@@ -90,7 +90,7 @@ class Gold(GateTest):
             outcome.text("md"),
             outcome.out.rpartition(":")[0].rpartition("BLOCKED")[0],
         ):
-            self.assertLessEqual(set(re.findall(r"[A-Za-z]{2,}", text)), {"BLOCKED"})
+            self.assertLessEqual(set(re.findall(r"[A-Za-z]{2,}", text)), {"BLOCKED", "passed"})
 
 
 class HostileText(GateTest):

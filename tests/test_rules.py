@@ -182,7 +182,7 @@ class Slices(RuleTest):
 
     def test_a_slice_with_nothing_to_compare_is_named(self):
         for key in ("max_drop", "max_regressions"):
-            outcome = self.marks("11e", "111", f"[slices.b]\n{key} = 0", **self.CASES)
+            outcome = self.marks("11e", "111", f'[slices."*"]\n{key} = 0', **self.CASES)
             self.assertEqual((outcome.code, outcome.notices["ungated_slices"]["names"]), (0, ["b"]))
 
 
@@ -362,7 +362,6 @@ MISTAKES = {
     ),
     '[[waivers]]\nid = "c0"': ("waivers[0].reason", "waivers[0].expires"),
     waiver("c0", '"soon"'): ("a date",),
-    waiver("c*"): ("`c*` matches nothing",),
     "[overall\n": ("Invalid TOML", "line 1"),
     "[slices.*]": ("line 1, column 9", '`[slices."*"]`'),
     "[overall]\nmax_drop =\u00a00.1": ("line 2, column 11", "no-break"),
