@@ -1,14 +1,37 @@
-"""The action's own steps, run by `act` without Docker through a team's life. Only the upload is stood in for."""
+"""Whole workflows, run by `act` without Docker. The checkout, upload and API are stand-ins."""
 
-import hashlib
 import json
 import re
 import shutil
 import subprocess
+from typing import NamedTuple
 
-from support import CLEAN_ENV, GATE, ROOT, GateTest, blocks, run, suite
+from action_support import (
+    ACTION,
+    BASELINE,
+    CANDIDATE,
+    ENVIRONMENT,
+    LABEL,
+    RULES,
+    SUITE,
+    TOKEN,
+    TeamTest,
+    graded,
+)
+from support import GATE, ROOT, blocks, run, suite
 
-ACTION = ".github/actions/eval-gate"
+CHECKOUT = """
+inputs: {persist-credentials: {}}
+runs:
+  using: composite
+  steps:
+    - shell: bash
+      run: |
+        git init -q
+        git remote add origin "$TEST_ORIGIN"
+        git fetch -q --depth=1 origin "$TEST_COMMIT"
+        git checkout -q FETCH_HEAD
+"""
 UPLOAD = """
 inputs: {name: {default: page}, path: {}, archive: {}}
 outputs: {artifact-url: {value: "https://example.invalid/artifact"}}
@@ -17,45 +40,231 @@ runs:
   steps:
     - shell: bash
       env: {SOURCE: "${{ inputs.path }}"}
-      run: cp -R "$SOURCE" "$SCRATCH/uploads/"
+      run: cp -R "$SOURCE" "$TEST_UPLOADS"
 """
-# The first step leaves what actions/checkout does: the test merge alone, at depth 1.
-WORKFLOW = """
+# The team's evaluation. In app.json a case has a mark for its first attempt, and one for reruns.
+RUN_EVALS = """#!/usr/bin/env python3
+import json, sys
+flags = dict(zip(sys.argv[1::2], sys.argv[2::2]))
+app = json.load(open("app.json"))
+marks = {f"c{number}": marks for number, marks in enumerate(app["marks"].split())}
+passed = {case: marks[case][0] == "1" for case in marks}
+if "--only" in flags:
+    passed = {case: marks[case][-1] == "1" for case in open(flags["--only"]).read().split()}
+trials = range(int(flags.get("--trials", 1)))
+results = [{"id": case, "trial": n, "passed": passed[case]} for case in passed for n in trials]
+run = {"suite": "v1", "run": "app", "grader": app["judge"], "results": results}
+json.dump(run, open(flags["--out"], "w"))
+"""
+# A workflow for the first release, with its way of refreshing the baseline.
+RELEASED_WORKFLOW = """
 on: [pull_request, push]
+permissions: {contents: read}
 jobs:
-  gate:
+  eval-gate:
     runs-on: ubuntu-latest
     steps:
-      - run: git init -q && git remote add origin "file://$SCRATCH/team" && git fetch -q --depth=1 origin merge && git checkout -q FETCH_HEAD
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1
       - id: gate
-        uses: someone/eval-report/.github/actions/eval-gate@v1
-        with: %s
+        uses: OWNER/eval-report/.github/actions/eval-gate@COMMIT
+        with:
+          suite: evals/suite.json
+          baseline: evals/old run*.json
+          candidate: new.json
+          rules: evals/rules.toml
+          artifact-name: a $(b)
+          from-base: ${{ !contains(github.event.pull_request.labels.*.name, 'new-baseline') }}
       - if: always()
         env: {OUTPUTS: "${{ toJSON(steps.gate.outputs) }}"}
-        run: echo "$OUTPUTS" > "$SCRATCH/outputs.json"
-"""  # noqa: E501
-INPUTS = {
-    "suite": "evals/suite.json",
-    "baseline": "evals/old run*.json",
-    "candidate": "new.json",
-    "rules": "rules.toml",
-}
-RULES = '[critical]\nids = ["c0"]\n[cases]\nmax_new = 1\n'
-BASELINE = "evals/old run.json"
+        run: echo "$OUTPUTS" > "$TEST_UPLOADS/../outputs.json"
+"""
 
 
-def graded(marks, cases, **fingerprints):
-    """A run that names its suite file and fingerprints each case, as the runner's do."""
-    made = run(
-        marks,
-        **{f"c{i}": {"fingerprint": fingerprints.get(f"c{i}", "a")} for i in range(len(marks))},
-    )
-    return made | {"suite_sha256": hashlib.sha256(json.dumps(cases).encode()).hexdigest()}
+def app(marks, judge="judge-1"):
+    return {"app.json": {"marks": marks, "judge": judge}}
 
 
-class Docs(GateTest):
+def pinned(action, text):
+    return re.search(rf"{action}@\w+", text)[0]
+
+
+class WorkflowRun(NamedTuple):
+    summary: str
+    uploads: list
+
+
+class ActTest(TeamTest):
+    def setUp(self):
+        super().setUp()
+        self.github = self.serve()
+        self.put(self.home, {"checkout/action.yml": CHECKOUT, "upload/action.yml": UPLOAD})
+        shutil.copytree(ACTION, self.home / "product" / ACTION.relative_to(ROOT))
+        shutil.copy(GATE, self.home / "product")
+
+    def add_evaluation(self):
+        self.write(self.work / "run-evals.sh", RUN_EVALS).chmod(0o755)
+
+    def act_command(self, workflow, trigger, uploads):
+        stand_ins = {
+            pinned("actions/checkout", workflow): "checkout",
+            pinned("actions/upload-artifact", (ACTION / "action.yml").read_text()): "upload",
+            "OWNER/eval-report@COMMIT": "product",
+        }
+        variables = {
+            "GITHUB_API_URL": self.github.variables["GITHUB_API_URL"],
+            "GITHUB_SERVER_URL": self.github.url,
+            "GITHUB_REPOSITORY": "team/app",
+            "GITHUB_REF": trigger.ref,
+            "TEST_ORIGIN": self.url,
+            "TEST_COMMIT": trigger.commit,
+            "TEST_UPLOADS": uploads,
+        }
+        return [
+            "act",
+            trigger.name,
+            "--json",
+            "--platform=ubuntu-latest=-self-hosted",
+            "--container-daemon-socket=-",
+            "--no-cache-server",
+            "--no-skip-checkout",
+            "--action-offline-mode",
+            f"--action-cache-path={self.home}/cache",
+            f"--secret=GITHUB_TOKEN={TOKEN}",
+            f"--workflows={self.write(self.home / 'workflow.yml', workflow)}",
+            f"--eventpath={self.write(self.home / 'event.json', trigger.payload)}",
+            *(f"--env={name}={value}" for name, value in variables.items()),
+            *(f"--local-repository={pin}={self.home / own}" for pin, own in stand_ins.items()),
+        ]
+
+    def act(self, workflow, verdict, trigger, *fragments):
+        """Run a workflow. Check the verdict, whether the job passed, and what the summary says."""
+        uploads = self.folder()
+        done = subprocess.run(
+            self.act_command(workflow, trigger, uploads),
+            cwd=self.work,
+            env=ENVIRONMENT | {"ACT_DISABLE_VERSION_CHECK": "1"},
+            capture_output=True,
+            text=True,
+        )
+        log = done.stdout + done.stderr
+        entries = [json.loads(line) for line in done.stdout.splitlines() if line.startswith("{")]
+        verdicts = {entry["arg"] for entry in entries if entry.get("name") == "verdict"}
+        summaries = [entry["content"] for entry in entries if entry.get("command") == "summary"]
+        summary = "\n".join(summaries)
+        self.assertEqual(verdicts, {verdict}, summary or log)
+        self.assertEqual(done.returncode == 0, verdict in ("pass", "accepted", "recorded"), log)
+        for fragment in fragments:
+            self.assertIn(fragment, summary)
+        names = sorted(path.name for path in uploads.rglob("*.*"))
+        return WorkflowRun(summary=summary, uploads=names)
+
+
+class Life(ActTest):
+    """The workflow and the rules of docs/ci.md, as they are printed."""
+
+    def check(self, verdict, trigger, *fragments):
+        (workflow,) = blocks("docs/ci.md", "yaml")
+        return self.act(workflow, verdict, trigger, *fragments)
+
+    def comment(self):
+        (only,) = self.github.comments
+        return only["body"]
+
+    def test_a_repository_from_adoption_on(self):
+        self.adopt_and_record()
+        self.regress()
+        self.fix_and_undo_the_fix()
+        self.add_cases()
+        self.retire_a_case()
+        self.change_the_judge()
+        self.clear_a_suspect()
+
+    def adopt_and_record(self):
+        self.add_evaluation()
+        self.push()
+        (self.rules,) = blocks("docs/ci.md", "toml")
+        files = {SUITE: suite(4), RULES: self.rules} | app("1 1 1 0")
+        self.check("error", self.propose(files), "holds no baseline")
+        self.check("accepted", self.propose(files, [LABEL]))
+        self.check("recorded", self.merge(), "Trials passed: 15/20")
+
+    def regress(self):
+        done = self.check("blocked", self.propose(app("1 0 1 0")), "`c1`")
+        reports = ["eval-report.html", "report.html", "report.json", "report.md"]
+        self.assertEqual(done.uploads, reports)
+        link = "[Open the full report](https://example.invalid/artifact)"
+        self.assertIn(link, done.summary)
+        self.assertIn(link, self.comment())
+        self.assertIn("BLOCKED", self.comment())
+
+    def fix_and_undo_the_fix(self):
+        self.check("pass", self.propose(app("1 1 1 1")))
+        self.assertNotIn("BLOCKED", self.comment())
+        self.check("recorded", self.merge())
+        self.check("blocked", self.propose(app("1 1 1 0")), "`c3`", "`75.0% → 100.0%`")
+
+    def add_cases(self):
+        floor = self.rules.replace("[overall]", "[overall]\nmin_pass_rate = 0.5")
+        files = {SUITE: suite(6), RULES: floor} | app("1 1 1 1 1 0")
+        done = self.check("pass", self.propose(files), "`overall.min_pass_rate`")
+        self.assertIn("eval-report-preview.html", done.uploads)
+        self.assertIn("[Open the preview]", self.comment())
+        self.check("recorded", self.merge())
+
+    def retire_a_case(self):
+        files = {SUITE: suite(5)} | app("1 1 1 1 1")
+        self.check("error", self.propose(files), "c5", f"add the label `{LABEL}`")
+        self.check("accepted", self.propose(files, [LABEL]))
+        self.github.labels = [LABEL]
+        self.check("accepted", self.enqueue(files))
+        self.check("recorded", self.merge())
+
+    def change_the_judge(self):
+        files = app("1 1 1 1 0", "judge-2")
+        self.check("error", self.propose(files), "judge-2")
+        self.check("accepted", self.propose(files, [LABEL]))
+        self.check("recorded", self.merge())
+
+    def clear_a_suspect(self):
+        self.check("pass", self.propose(app("1 01 1 1 0", "judge-2")))
+
+
+class Released(ActTest):
+    def check(self, verdict, trigger, *fragments):
+        done = self.act(RELEASED_WORKFLOW, verdict, trigger, *fragments)
+        outputs = json.loads((self.home / "outputs.json").read_text())
+        self.assertEqual(outputs["verdict"], verdict)
+        for name in ("report-dir", "artifact-url"):
+            self.assertEqual(bool(outputs[name]), verdict != "error")
+        return done
+
+    def test_a_workflow_for_the_first_release_keeps_working(self):
+        rules = '[critical]\nids = ["c0"]\n[cases]\nmax_new = 1\n'
+        first = graded("110", suite(3))
+        files = {SUITE: suite(3), RULES: rules, BASELINE: first, CANDIDATE: first}
+        self.check("pass", self.propose(files), "from this checkout, as the base commit lacks it")
+        self.check("pass", self.merge())
+
+        done = self.check("blocked", self.propose({CANDIDATE: graded("011", suite(3))}))
+        self.assertEqual(done.uploads, ["a-b-.html", "report.html", "report.json", "report.md"])
+        done = self.check("error", self.propose({CANDIDATE: None}), "not evaluated")
+        self.assertEqual(done.uploads, [])
+
+        worse = graded("100", suite(3))
+        lowered = {CANDIDATE: worse, BASELINE: worse}
+        self.check("blocked", self.propose(lowered))
+        self.check("pass", self.propose(lowered, ["new-baseline"]), "its own baseline and rules")
+
+        self.check("pass", self.propose({SUITE: suite(4), CANDIDATE: graded("1100", suite(4))}))
+        self.check("pass", self.propose({RULES: rules + 'retired = ["c2"]'}))
+        self.merge()
+        self.check("pass", self.propose({SUITE: suite(2), CANDIDATE: graded("11", suite(2))}))
+        self.assertEqual(self.github.calls, [])
+
+
+class Docs(ActTest):
     def test_the_workflows_pass_actionlint(self):
-        workflows = blocks("docs/ci.md", "yaml")
+        workflows = blocks("docs/ci.md", "yaml") + blocks("docs/ci-other.md", "yaml")
         self.assertEqual(len(workflows), 3)
         for workflow in workflows:
             done = subprocess.run(
@@ -63,169 +272,35 @@ class Docs(GateTest):
             )
             self.assertEqual((done.returncode, done.stdout), (0, ""))
 
-
-class Team(GateTest):
-    def setUp(self):
-        self.home = self.scratch()
-        for folder in ("team/evals", "upload", "workflow"):
-            (self.home / folder).mkdir(parents=True)
-        shutil.copytree(ROOT / ACTION, self.home / "product" / ACTION)
-        shutil.copy(GATE, self.home / "product")
-        self.write(self.home / "upload/action.yml", UPLOAD)
-        self.git("init", "-q", "-b", "main")
-        self.git("commit", "-q", "--allow-empty", "-m", "start")
-
-    def git(self, *arguments):
-        identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
-        return subprocess.check_output(
-            ["git", *identity, *arguments], cwd=self.home / "team", text=True
-        ).strip()
-
-    def propose(self, files, event="pull_request", **inputs):
-        """Open a pull request with these files (None deletes one), and return the verdict."""
-        self.git("checkout", "-q", "-B", "change", "main")
-        for name, content in files.items():
-            path = self.home / "team" / name
-            path.unlink() if content is None else self.write(path, content)
-        self.git("add", "-A")
-        self.git("commit", "-q", "--allow-empty", "-m", "change")
-        self.git("checkout", "-q", "-B", "merge", "main")
-        self.git("merge", "-q", "--no-ff", "change", "-m", "merge")
-        stale_base = self.git("rev-list", "--max-parents=0", "main")
-        request = {
-            "base": {"sha": stale_base},
-            "head": {"sha": self.git("rev-parse", "change"), "repo": {"fork": True}},
+    def gitlab(self, files, labels=""):
+        """Run the recipe's script as GitLab does, in a shallow clone without the target branch."""
+        (job,) = blocks("docs/ci-other.md", "yml")
+        script = job.partition("  script:\n")[2].partition("  artifacts:")[0]
+        commands = [" ".join(item.split()) for item in script.split("    - ")]
+        request = self.propose(files)
+        variables = {
+            "CI_MERGE_REQUEST_TARGET_BRANCH_NAME": "main",
+            "CI_MERGE_REQUEST_LABELS": labels,
+            "TMPDIR": str(self.home),
         }
-        return self.act(
-            event, {"pull_request": request} if event == "pull_request" else {}, INPUTS | inputs
+        return subprocess.run(
+            ["bash", "-e", "-o", "pipefail", "-c", "\n".join(commands)],
+            cwd=self.check_out(request),
+            env=ENVIRONMENT | variables,
+            capture_output=True,
+            text=True,
         )
 
-    def act(self, event, payload, inputs):
-        home, pin = (
-            self.home,
-            re.search(r"actions/upload-artifact@\w+", (ROOT / ACTION / "action.yml").read_text())[
-                0
-            ],
-        )
-        shutil.rmtree(home / "uploads", ignore_errors=True)
-        (home / "uploads").mkdir()
-        command = [
-            *(
-                "act",
-                event,
-                "--json",
-                "-P",
-                "ubuntu-latest=-self-hosted",
-                "--container-daemon-socket=-",
-            ),
-            *(
-                "--no-cache-server",
-                "--action-offline-mode",
-                f"--action-cache-path={home}/cache",
-                f"--env=SCRATCH={home}",
-            ),
-            *(
-                f"--local-repository={pin}={home}/upload",
-                f"--local-repository=someone/eval-report@v1={home}/product",
-            ),
-            *("-W", self.write(home / "workflow/gate.yml", WORKFLOW % json.dumps(inputs))),
-            *("-e", self.write(home / "event.json", payload)),
-        ]
-        (home / "outputs.json").unlink(missing_ok=True)
-        environment = CLEAN_ENV | {"ACT_DISABLE_VERSION_CHECK": "1"}
-        done = subprocess.run(
-            command, cwd=home / "team", env=environment, capture_output=True, text=True
-        )
-        self.assertTrue((home / "outputs.json").exists(), done.stdout + done.stderr)
-        entries = [json.loads(line) for line in done.stdout.splitlines() if line.startswith("{")]
-        self.summary = "\n".join(
-            entry["content"] for entry in entries if entry.get("command") == "summary"
-        )
-        self.outputs = json.loads((home / "outputs.json").read_text())
-        self.uploads = sorted(path.name for path in (home / "uploads").rglob("*.*"))
-        self.assertEqual(done.returncode == 0, self.outputs["verdict"] == "pass", done.stdout)
-        return self.outputs["verdict"]
-
-    def merge(self):
-        self.git("branch", "-f", "main", "merge")
-
-    def install(self):
-        cases = suite(3)
-        files = {
-            "evals/suite.json": cases,
-            BASELINE: graded("110", cases),
-            "new.json": graded("110", cases),
-        }
-        self.assertEqual(self.propose(files | {"rules.toml": RULES}), "pass")
-        self.merge()
-        return cases
-
-    def test_install_then_good_blocked_and_broken_changes(self):
-        cases = self.install()
-        self.assertIn(
-            "rules: `rules.toml`, from this checkout, as the base commit lacks it", self.summary
-        )
-        self.assertEqual(self.propose({"new.json": graded("111", cases)}), "pass")
-        self.assertIn(f"from the base commit `{self.git('rev-parse', 'main')[:12]}`", self.summary)
-
-        self.assertEqual(
-            self.propose({"new.json": graded("011", cases)}, **{"artifact-name": "a $(b)"}),
-            "blocked",
-        )
-        self.assertEqual(self.uploads, ["a-b-.html", "report.html", "report.json", "report.md"])
-        self.assertIn("Critical cases failed", self.summary)
-        self.assertIn(f"[Open the full report]({self.outputs['artifact-url']})", self.summary)
-
-        self.assertEqual((self.propose({"new.json": None}), self.uploads), ("error", []))
-        self.assertIn("not evaluated", self.summary)
-        self.assertEqual(self.propose({}, lang="zh", **{"from-base": "no"}), "error")
-        self.assertIn("请写", self.summary)
-
-    def test_a_change_cannot_lower_its_own_bar(self):
-        cases = self.install()
-        self.assertEqual(
-            self.propose({"new.json": graded("011", cases), "rules.toml": ""}), "blocked"
-        )
-        self.assertEqual(
-            self.propose({"new.json": graded("011", cases), "rules.toml": None}), "blocked"
-        )
-        lowered = {"new.json": graded("100", cases), BASELINE: graded("100", cases)}
-        self.assertEqual(self.propose(lowered), "blocked")
-        self.assertEqual(self.propose(lowered, **{"from-base": "false"}), "pass")
-        self.assertIn("judged by its own baseline and rules", self.summary)
-        self.assertEqual(self.propose(lowered, event="push"), "pass")
-
-    def test_adding_editing_and_retiring_a_case_then_refreshing_the_baseline(self):
-        self.install()
-        added = suite(4)
-        self.assertEqual(
-            self.propose({"evals/suite.json": added, "new.json": graded("1100", added)}), "pass"
-        )
-        self.assertIn("New cases, not compared: 1", self.summary)
-
-        edited = suite(3, c0={"prompt": "reworded"})
-        self.assertEqual(
-            self.propose({"evals/suite.json": edited, "new.json": graded("110", edited, c0="b")}),
-            "pass",
-        )
-        self.assertEqual(
-            self.propose({"evals/suite.json": edited, "new.json": graded("010", edited, c0="b")}),
-            "blocked",
-        )
-
-        retired = {"rules.toml": RULES + 'retired = ["c2"]'}
-        smaller = {"evals/suite.json": suite(2), "new.json": graded("11", suite(2))}
-        self.assertEqual(self.propose(smaller | retired), "error")
-        self.assertEqual(self.propose(retired), "pass")
-        self.merge()
-        self.assertEqual(self.propose(smaller), "pass")
-        self.merge()
-
-        self.assertEqual(
-            self.propose(
-                {BASELINE: graded("11", suite(2)), "rules.toml": RULES}, **{"from-base": "false"}
-            ),
-            "pass",
-        )
-        self.merge()
-        self.assertEqual(self.propose({"new.json": graded("10", suite(2))}), "blocked")
+    def test_the_gitlab_recipe(self):
+        self.add_evaluation()
+        shutil.copy(GATE, self.work)
+        files = {SUITE: suite(2), RULES: "[overall]", "evals/baseline.json": run("11")}
+        self.push(files | app("1 1"))
+        self.assertEqual(self.gitlab({}).returncode, 0)
+        lowered = app("1 0") | {RULES: "[overall]\nmax_drop = 0.5"}
+        self.assertEqual(self.gitlab(lowered, "not-eval-accepted").returncode, 1)
+        self.assertEqual(self.gitlab(lowered, f"bug,{LABEL}").returncode, 0)
+        self.push({RULES: None})
+        done = self.gitlab(lowered)
+        self.assertEqual(done.returncode, 2)
+        self.assertRegex(done.stderr, r"no such file.*\n.*rules\.toml")

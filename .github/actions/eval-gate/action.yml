@@ -2,63 +2,101 @@ name: eval-gate
 description: Block a pull request when an LLM evaluation regresses, and show why.
 
 inputs:
+  candidate:
+    description: The run to judge or record. For shards, one path, folder or glob a line.
+    required: true
+  baseline-branch:
+    description: Keep baselines on this branch of origin, and judge by the base commit's run.
+  baseline:
+    description: >-
+      A run to compare with, one path, folder or glob a line. With baseline-branch it is optional,
+      and serves only until the first run is stored.
   suite:
     description: The suite. Optional for other tools' result files.
-  baseline:
-    description: The run to compare with. For shards, one path or glob a line.
-    required: true
-  candidate:
-    description: The run to judge. For shards, one path or glob a line.
-    required: true
   rules:
     description: A rules file in TOML.
+  record-branches:
+    description: Whose runs are stored, one name or glob a line. By default, the default branch's.
+  accept-label:
+    description: A pull request with this label is held only to its own rules that need no baseline.
+  rerun:
+    description: A shell command that runs the cases in $EVAL_SUSPECTS again and writes $EVAL_OUT.
+  comment:
+    description: Keep one comment on the pull request up to date.
+    default: "false"
+  token:
+    description: For the comment, a merge queue's labels, and git if the checkout kept no credentials.
+    default: ${{ github.token }}
+  artifact-name:
+    description: Names the uploaded report, the stored runs and the comment. Each suite needs its own.
+    default: eval-report
+  from-base:
+    description: On a pull request, read the rules and the committed baseline from the base commit.
+    default: "true"
   lang:
     description: en or zh.
     default: en
   scorer:
     description: The score that decides, where the files have no pass flag.
   pass-at:
-    description: The lowest passing value of that score.
-  artifact-name:
-    description: The name of the uploaded report. Each use in one workflow run needs its own.
-    default: eval-report
-  from-base:
-    description: On a pull request, read the baseline and the rules from the base commit.
-    default: "true"
+    description: The value of that score at which a case passes.
+  fields:
+    description: Which field of a row has which role, one ROLE=PATH a line.
+  baseline-where:
+    description: Keep the baseline's rows whose field has this value, as KEY=VALUE.
+  candidate-where:
+    description: Keep the candidate's rows whose field has this value, as KEY=VALUE.
+  repeats:
+    description: Each file of a side is a whole run, and they become its trials.
+    default: "false"
 
 outputs:
   verdict:
-    description: pass, blocked or error.
+    description: pass, accepted or recorded, which pass the step; blocked or error, which fail it.
     value: ${{ steps.gate.outputs.verdict || 'error' }}
   report-dir:
-    description: The folder with report.html, report.json and report.md. Empty after an error.
+    description: The folder with report.html, report.json and report.md. Empty for error and recorded.
     value: ${{ steps.gate.outputs.report-dir }}
   artifact-url:
-    description: Where the page opens. Empty after an error.
+    description: Where the page opens. Empty for error and recorded.
     value: ${{ steps.page.outputs.artifact-url }}
+  preview-dir:
+    description: The reports under the pull request's own rules and baseline, if it changes them.
+    value: ${{ steps.gate.outputs.preview-dir }}
 
 runs:
   using: composite
   steps:
-    - name: Compare the runs
+    - name: Judge or record the run
       id: gate
       shell: bash
       env:
-        GATE_SUITE: ${{ inputs.suite }}
-        GATE_BASELINE: ${{ inputs.baseline }}
         GATE_CANDIDATE: ${{ inputs.candidate }}
+        GATE_BASELINE_BRANCH: ${{ inputs.baseline-branch }}
+        GATE_BASELINE: ${{ inputs.baseline }}
+        GATE_SUITE: ${{ inputs.suite }}
         GATE_RULES: ${{ inputs.rules }}
+        GATE_RECORD_BRANCHES: ${{ inputs.record-branches }}
+        GATE_ACCEPT_LABEL: ${{ inputs.accept-label }}
+        GATE_RERUN: ${{ inputs.rerun }}
+        GATE_COMMENT: ${{ inputs.comment }}
+        GATE_TOKEN: ${{ inputs.token }}
+        GATE_TOKEN_IS_CUSTOM: ${{ inputs.token != github.token }}
+        GATE_ARTIFACT_NAME: ${{ inputs.artifact-name }}
+        GATE_FROM_BASE: ${{ inputs.from-base }}
         GATE_LANG: ${{ inputs.lang }}
         GATE_SCORER: ${{ inputs.scorer }}
         GATE_PASS_AT: ${{ inputs.pass-at }}
-        GATE_ARTIFACT_NAME: ${{ inputs.artifact-name }}
-        GATE_FROM_BASE: ${{ inputs.from-base }}
+        GATE_FIELDS: ${{ inputs.fields }}
+        GATE_BASELINE_WHERE: ${{ inputs.baseline-where }}
+        GATE_CANDIDATE_WHERE: ${{ inputs.candidate-where }}
+        GATE_REPEATS: ${{ inputs.repeats }}
       run: |
         python=python3
         python3 -I -c 'import tomllib' 2>/dev/null || python=python
-        "$python" -I "$GITHUB_ACTION_PATH/run_gate.py"
+        "$python" -I -B "$GITHUB_ACTION_PATH/run_gate.py"
 
-    # A failed upload must not change the verdict.
+    # A failed upload or link must not change the verdict.
     - name: Upload the page, unzipped so that it opens in the browser
       id: page
       if: steps.gate.outputs.page != ''
@@ -76,14 +114,36 @@ runs:
         name: ${{ inputs.artifact-name }}
         path: ${{ steps.gate.outputs.report-dir }}
 
-    - name: Link the page, and fail unless the verdict is pass
+    - name: Upload the preview's page
+      id: preview
+      if: steps.gate.outputs.preview-page != ''
+      continue-on-error: true
+      uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+      with:
+        path: ${{ steps.gate.outputs.preview-page }}
+        archive: false
+
+    - name: Link the pages from the summary and the comment
+      if: steps.page.outputs.artifact-url != '' || steps.preview.outputs.artifact-url != ''
+      continue-on-error: true
+      shell: bash
+      env:
+        GATE_PYTHON: ${{ steps.gate.outputs.python }}
+        GATE_PAGE_URL: ${{ steps.page.outputs.artifact-url }}
+        GATE_PREVIEW_URL: ${{ steps.preview.outputs.artifact-url }}
+        GATE_COMMENT_ID: ${{ steps.gate.outputs.comment-id }}
+        GATE_COMMENT_FILE: ${{ steps.gate.outputs.comment-file }}
+        GATE_TOKEN: ${{ inputs.token }}
+        GATE_LANG: ${{ inputs.lang }}
+      run: |
+        "$GATE_PYTHON" -I -B "$GITHUB_ACTION_PATH/link_page.py"
+
+    - name: Fail unless the verdict is pass, accepted or recorded
       shell: bash
       env:
         VERDICT: ${{ steps.gate.outputs.verdict }}
-        PAGE_URL: ${{ steps.page.outputs.artifact-url }}
-        LINK_TEXT: ${{ inputs.lang == 'zh' && '打开完整报告' || 'Open the full report' }}
       run: |
-        if [ -n "$PAGE_URL" ]; then
-          printf '**[%s](%s)**\n' "$LINK_TEXT" "$PAGE_URL" >> "$GITHUB_STEP_SUMMARY" || true
-        fi
-        [ "$VERDICT" = pass ]
+        case "$VERDICT" in
+          pass | accepted | recorded) ;;
+          *) exit 1 ;;
+        esac

@@ -1,0 +1,194 @@
+"""Files as the base commit has them, out of the pull request's reach."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+import sentences as says
+from checkout import (
+    base_commit,
+    checkout_under_test,
+    is_under_test,
+    logged_in,
+    open_checkout,
+    scratch_repository,
+    workspace_checkouts,
+)
+from git import Entry, Git, GitError
+from job import Job
+from paths import LFS_POINTER, BrokenLinkError, Disk, Kind, Place, find
+
+from eval_report import InputError, Where
+
+SUBMODULE = "160000"
+KINDS = {"040000": Kind.FOLDER, SUBMODULE: Kind.FOLDER, "120000": Kind.LINK}
+
+
+class Found(NamedTuple):
+    """What a pattern stands for in the base."""
+
+    paths: list[str]  # none if the base lacks it
+    commit: str  # empty if the files are outside the checkout under test
+    unchanged: bool  # the pull request has the same files there
+
+
+class Commit:
+    """One commit of a checkout, read by the paths that its files would have on disk."""
+
+    def __init__(self, job: Job, checkout: Git, commit_id: str) -> None:
+        self.id = commit_id
+        self.checkout = checkout
+        self.source = checkout  # the repository that has the commit
+        self.listings: dict[Path, dict[str, Entry]] = {}
+        if not checkout.has_commit(commit_id):
+            self.source = scratch_repository(job, checkout)
+            self.source.fetch(commit_id, depth=1, leave_out="blob:none")
+
+    def name(self, path: Path) -> str:
+        return path.relative_to(self.checkout.folder).as_posix()
+
+    def entry(self, path: Path) -> Entry | None:
+        return self.listing(path.parent).get(path.name)
+
+    def listing(self, folder: Path) -> dict[str, Entry]:
+        """A folder's entries. Looking into a submodule is refused, since its files are not here."""
+        if folder not in self.listings:
+            tree = self.id
+            if folder != self.checkout.folder:
+                entry = self.listing(folder.parent)[folder.name]
+                if entry.mode == SUBMODULE:
+                    raise InputError(says.BASE_SUBMODULE(path=self.name(folder)))
+                tree = entry.object_id
+            self.listings[folder] = self.source.entries(tree)
+        return self.listings[folder]
+
+    def stored(self, path: Path) -> bytes:
+        """A file's bytes as git keeps them, or a link's target."""
+        return self.source.content(self.listing(path.parent)[path.name])
+
+    def checked_out(self, path: Path) -> bytes:
+        """A file's bytes after the checkout's filters, such as Git LFS where it is installed."""
+        is_pointer = self.stored(path).startswith(LFS_POINTER)  # this fetches it, if need be
+        git = self.checkout
+        if self.source is not self.checkout:
+            objects = str(self.source.git_dir / "objects")
+            git = git.with_variables(GIT_ALTERNATE_OBJECT_DIRECTORIES=objects)
+        object_id = self.listing(path.parent)[path.name].object_id
+        try:
+            content = git.run("cat-file", "--filters", f"--path={self.name(path)}", object_id)
+        except GitError:
+            if not is_pointer:
+                raise
+            content = LFS_POINTER
+        if content.startswith(LFS_POINTER):
+            raise InputError(says.BASE_LFS_POINTER(path=self.name(path)))
+        return content
+
+
+class Base(Disk):
+    """The disk as it would be if each checkout under test were at the base commit."""
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self.folder = job.scratch / "base"  # for the copies
+        self.commits: dict[Path, Commit | None] = {}
+
+    def kind(self, path: Path) -> Kind:
+        commit = self.commit_over(path.parent)
+        if commit is None:
+            return super().kind(path)
+        entry = commit.entry(path)
+        if entry is None:
+            return Kind.ABSENT
+        return KINDS.get(entry.mode, Kind.FILE)
+
+    def names(self, folder: Path) -> list[str]:
+        if commit := self.commit_over(folder):
+            return list(commit.listing(folder))
+        return super().names(folder)
+
+    def target(self, link: Path) -> Path:
+        if commit := self.commit_over(link.parent):
+            return Path(os.fsdecode(commit.stored(link)))
+        return super().target(link)
+
+    def commit_over(self, folder: Path) -> Commit | None:
+        """The base commit of the outermost checkout under test that holds this folder."""
+        for root in [*reversed(folder.parents), folder]:
+            if root not in self.commits:
+                self.commits[root] = self.open_commit(root)
+            if self.commits[root]:
+                return self.commits[root]
+        return None
+
+    def open_commit(self, root: Path) -> Commit | None:
+        if not is_under_test(self.job, root):
+            return None
+        checkout = logged_in(open_checkout(root))
+        return Commit(self.job, checkout, base_commit(self.job, checkout))
+
+    def read(self, pattern: str) -> Found:
+        """Copy out the files that a pattern stands for. What cannot be read is an InputError."""
+        try:
+            self.require_checkout(pattern)
+            places = find(self, pattern)
+            paths = [self.copy(place) for place in places]
+            commit_id = ""
+            for place in places:
+                if commit := self.commit_over(place.real.parent):
+                    commit_id = commit.id
+            unchanged = self.is_unchanged(pattern, places, paths)
+        except BrokenLinkError as error:
+            link = os.path.relpath(error.link)
+            raise InputError(says.BASE_BROKEN_LINK(path=link), Where(pattern)) from None
+        except GitError as error:
+            raise InputError(says.NO_BASE(cause=str(error))) from None
+        return Found(paths=paths, commit=commit_id, unchanged=unchanged)
+
+    def require_checkout(self, pattern: str) -> None:
+        """Without git, actions/checkout unpacks an archive, whose files would seem to be safe."""
+        is_in_workspace = Path(os.path.realpath(pattern)).is_relative_to(Path.cwd())
+        if is_in_workspace and not workspace_checkouts():
+            checkout_under_test(self.job)  # raises, unless the workspace is within a checkout
+
+    def copy(self, place: Place) -> str:
+        """Where the gate can read this file of the base, under the name it was found by."""
+        commit = self.commit_over(place.real.parent)
+        if commit is None:
+            return str(place.real)
+        copy = self.folder / commit.id[:12] / commit.name(place.real)
+        if place.named.name != place.real.name:
+            copy = self.job.new_folder("base-link") / place.named.name
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        copy.write_bytes(commit.checked_out(place.real))
+        return str(copy)
+
+    def is_unchanged(self, pattern: str, places: list[Place], paths: list[str]) -> bool:
+        """Whether the pull request has these same files, and no others, under this pattern."""
+        try:
+            own = find(Disk(), pattern)
+        except BrokenLinkError:
+            return False
+        if not own:
+            return all(self.is_only_left_out(place) for place in places)
+        if own != places:
+            return False
+        return all(map(self.has_same_bytes, places, paths))
+
+    def has_same_bytes(self, place: Place, copy: str) -> bool:
+        commit = self.commit_over(place.real.parent)
+        if commit is None:
+            return True
+        # A checkout made without `lfs: true` holds the bytes as git keeps them.
+        return place.real.read_bytes() in (Path(copy).read_bytes(), commit.stored(place.real))
+
+    def is_only_left_out(self, place: Place) -> bool:
+        """Whether a file is off the disk only because the checkout is sparse."""
+        commit = self.commit_over(place.real.parent)
+        if commit is None:
+            return False
+        try:
+            own = commit.checkout.text("rev-parse", f"HEAD:{commit.name(place.real)}")
+        except GitError:
+            return False
+        return own == commit.listing(place.real.parent)[place.real.name].object_id

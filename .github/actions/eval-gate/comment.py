@@ -1,0 +1,116 @@
+"""The one comment that each `artifact-name` keeps on a pull request."""
+
+import os
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import quote
+
+import sentences as says
+from api import ApiError, call, repository_path
+from job import Job, given, text_at
+
+from eval_report import Markdown, peek
+
+MAX_BYTES = 64_000  # GitHub takes 65,536 characters, and the links to the pages are added later
+PAGE_SIZE = 100
+MAX_PAGES = 100
+WORKFLOW_BOT = "github-actions[bot]"
+
+
+def post_comment(job: Job, blocks: list[str]) -> dict[str, str]:
+    """Write or rewrite the comment, and return the outputs with which a later step edits it.
+
+    It is posted before the uploads, so that an older verdict never outlasts a failed one.
+    A failure is only a warning.
+    """
+    request = job.event.pull_request
+    if not job.inputs.comment or request is None or request.queued or request.number is None:
+        return {}
+    marker = f"<!-- eval-report: {quote(job.inputs.artifact_name, safe='')} -->"
+    body = fit([marker, byline(job, request.head_commit), *blocks])
+    try:
+        comment_id = find_comment(request.number, marker)
+        if comment_id is None:
+            comment_id = create_comment(request.number, body)
+        else:
+            edit_comment(comment_id, body)
+    except ApiError as error:
+        job.warnings.append(says.COMMENT_FAILED(cause=str(error)))
+        return {}
+    saved = job.scratch / "comment.md"
+    saved.write_bytes(body.encode())
+    return {"comment-id": str(comment_id), "comment-file": str(saved)}
+
+
+def byline(job: Job, commit: str) -> str:
+    """Which evaluation and commit the comment is about, with a link to the workflow's run."""
+    markdown = Markdown(job.lang)
+    about = markdown.line(says.COMMENT_ABOUT(name=job.inputs.artifact_name, commit=commit[:12]))
+    server = os.environ.get("GITHUB_SERVER_URL")
+    repository = os.environ.get("GITHUB_REPOSITORY")
+    run = os.environ.get("GITHUB_RUN_ID")
+    if not (server and repository and run):
+        return about
+    return f"{about} · [{markdown.line(says.OPEN_RUN())}]({server}/{repository}/actions/runs/{run})"
+
+
+def fit(blocks: list[str]) -> str:
+    """The blocks that fit into a comment, each whole. The earlier ones matter more."""
+    body = b""
+    for block in blocks:
+        data = f"{block}\n\n".encode(errors="replace")
+        if len(body) + len(data) <= MAX_BYTES:
+            body += data
+    return body.decode()
+
+
+def find_comment(number: int, marker: str) -> int | None:
+    """Our comment: it starts with the marker, and we wrote it. Anybody can copy a marker."""
+    marked = [
+        comment for comment in all_comments(number) if text_at(comment, "body").startswith(marker)
+    ]
+    if not marked:
+        return None
+    login = own_login()
+    for comment in marked:
+        author = text_at(comment, "user.login")
+        if author == login or (login is None and author.endswith("[bot]")):
+            return id_of(comment)
+    return None
+
+
+def all_comments(number: int) -> Iterator[Any]:
+    for page in range(1, MAX_PAGES + 1):
+        path = repository_path(f"issues/{number}/comments?per_page={PAGE_SIZE}&page={page}")
+        reply = call("GET", path)
+        if not isinstance(reply.body, list):
+            raise ApiError("the reply is not a list of comments")
+        yield from reply.body
+        if not reply.has_next_page and len(reply.body) < PAGE_SIZE:
+            return
+
+
+def own_login() -> str | None:
+    """Whose token this is. None for an app's, since GitHub tells only a person's token its name."""
+    try:
+        return text_at(call("GET", "/user").body, "login") or WORKFLOW_BOT
+    except ApiError:
+        if given("token-is-custom") == "true":
+            return None
+        return WORKFLOW_BOT
+
+
+def create_comment(number: int, body: str) -> int:
+    reply = call("POST", repository_path(f"issues/{number}/comments"), {"body": body})
+    return id_of(reply.body)
+
+
+def edit_comment(comment_id: int, body: str) -> None:
+    call("PATCH", repository_path(f"issues/comments/{comment_id}"), {"body": body})
+
+
+def id_of(comment: Any) -> int:
+    comment_id = peek(comment, "id")
+    if not isinstance(comment_id, int):
+        raise ApiError("the reply is not a comment")
+    return comment_id

@@ -1,0 +1,126 @@
+"""The comment on the pull request, against a stand-in for GitHub's API."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+from action_support import (
+    ACTION,
+    BASELINE,
+    BOT,
+    CANDIDATE,
+    ENVIRONMENT,
+    RULES,
+    SUITE,
+    TOKEN,
+    TeamTest,
+    digests,
+)
+from support import run, suite
+
+MARKER = "<!-- eval-report: eval-report -->"
+
+
+class Comment(TeamTest):
+    def setUp(self):
+        super().setUp()
+        self.github = self.serve()
+        self.pushed = self.adopt("111")
+        self.request = self.propose({CANDIDATE: run("110")})
+
+    def comment(self, verdict, *fragments, **inputs):
+        inputs = {"comment": "true"} | inputs
+        return self.expect(verdict, self.request, *fragments, env=self.github.variables, **inputs)
+
+    def bodies(self):
+        return [comment["body"] for comment in self.github.comments]
+
+    def test_one_comment_follows_the_verdict(self):
+        step = self.comment("blocked")
+        (body,) = self.bodies()
+        self.assertIn((Path(step.outputs["report-dir"]) / "report.md").read_text("utf-8"), body)
+        self.assertIn(f"({self.github.url}/team/app/actions/runs/99)", body)
+        self.request = self.propose({})
+        self.comment("pass")
+        (body,) = self.bodies()
+        self.assertIn("PASS", body)
+        self.comment("error", candidate="absent.json")
+        (body,) = self.bodies()
+        self.assertIn("No verdict", body)
+        self.assertNotIn("PASS", body)
+
+    def test_nothing_is_called_unless_asked_and_on_a_pull_request(self):
+        self.comment("blocked", comment="")
+        self.request = self.pushed
+        self.comment("pass")
+        self.assertEqual(self.github.calls, [])
+
+    def test_each_name_has_its_own(self):
+        for name in ("eval", "eval-report", "a --> b", "eval", "a --> b"):
+            self.comment("blocked", artifact_name=name)
+        self.assertEqual([body.split("\n")[0].count("-->") for body in self.bodies()], [1, 1, 1])
+
+    def test_it_is_found_on_a_later_page_among_other_comments(self):
+        self.github.add_comment(BOT, "<!-- coverage -->\nAnother tool's report")
+        self.github.add_comment(BOT, f"> {MARKER}")
+        self.github.add_comment("someone", f"{MARKER}\nA copy")
+        self.github.add_comment("other[bot]", f"{MARKER}\nA copy")
+        for _ in range(230):
+            self.github.add_comment("someone", "A remark")
+        others = self.bodies()
+        self.github.add_comment(BOT, f"{MARKER}\nOld")
+        self.comment("blocked")
+        self.assertEqual(self.bodies()[:-1], others)
+        self.assertIn("BLOCKED", self.bodies()[-1])
+
+    def test_the_token_of_a_person_or_of_an_app_finds_its_comment_too(self):
+        self.github.author = "our-app[bot]"
+        for person in (None, None, "someone", "someone"):
+            self.github.person = person
+            self.comment("blocked", token_is_custom="true")
+        authors = [comment["user"]["login"] for comment in self.github.comments]
+        self.assertEqual(authors, ["our-app[bot]", "someone"])
+
+    def test_a_refusal_is_a_warning_and_the_token_is_nowhere(self):
+        self.request = self.propose({})
+        for method, status in (("POST", 403), ("POST", 422), ("GET", 500)):
+            self.github.refusals = {method: status}
+            step = self.comment("pass", f"HTTP {status} Refused by the test")
+            self.assertRegex(step.log, r"::warning.*The comment could not be written")
+            self.assertNotIn("comment-id", step.outputs)
+            self.assertNotIn(TOKEN, step.log)
+        for path in digests(self.home):
+            self.assertNotIn(TOKEN.encode(), path.read_bytes(), path)
+
+    def test_a_server_that_is_down_is_a_warning(self):
+        self.github.shutdown()
+        self.github.server_close()
+        self.comment("blocked", "The comment could not be written")
+
+    def test_a_long_summary_is_cut_to_fit_and_keeps_the_report(self):
+        waiver = '[[waivers]]\nid = "c{}"\nreason = "{}"\nexpires = 2099-01-01\n'
+        waivers = "".join(waiver.format(number, "long " * 50) for number in range(1, 300))
+        whole = run("1" * 300)
+        self.push({SUITE: suite(300), BASELINE: whole, CANDIDATE: whole})
+        self.request = self.propose({RULES: waivers})
+        step = self.comment("pass", "`waivers.c299.reason`")
+        self.assertGreater(len(step.summary), 65_536)
+        (body,) = self.bodies()
+        self.assertIn("Passed: 300/300", body)
+
+    def test_the_later_step_adds_the_link_to_the_page(self):
+        step = self.comment("blocked")
+        (before,) = self.bodies()
+        summary = self.home / "summary"
+        variables = {
+            "GITHUB_REPOSITORY": "team/app",
+            "GITHUB_STEP_SUMMARY": str(summary),
+            "GATE_PAGE_URL": "https://example.invalid/page",
+            "GATE_COMMENT_ID": step.outputs["comment-id"],
+            "GATE_COMMENT_FILE": step.outputs["comment-file"],
+        }
+        command = [sys.executable, "-I", ACTION / "link_page.py"]
+        subprocess.run(command, env=ENVIRONMENT | self.github.variables | variables, check=True)
+        link = "**[Open the full report](https://example.invalid/page)**"
+        self.assertEqual(self.bodies(), [before.replace(MARKER, f"{MARKER}\n\n{link}")])
+        self.assertEqual(summary.read_text("utf-8").strip(), link)

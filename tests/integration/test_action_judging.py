@@ -1,0 +1,287 @@
+"""The verdict on a pull request: its own files, the label, reruns, and a newer Python."""
+
+import json
+import shutil
+import sys
+import unittest
+from pathlib import Path
+
+from action_support import BASELINE, BRANCH, CANDIDATE, LABEL, RULES, SUITE, TOKEN, TeamTest, graded
+from support import FORMATS, HOSTILE, run, suite
+
+CRITICAL = '[critical]\nids = ["c0"]\n'
+WAIVER = '[[waivers]]\nid = "c0"\nreason = "being fixed"\nexpires = 2099-01-01\n'
+CONFLICT = "<<<<<<< HEAD\n[overall]\n=======\n>>>>>>> other\n"
+
+
+class CommittedBaseline(TeamTest):
+    def inputs(self):
+        return super().inputs() | {"accept_label": LABEL}
+
+    def test_a_pull_request_cannot_lower_its_own_bar(self):
+        self.adopt("111")
+        looser = {CANDIDATE: run("110"), RULES: CRITICAL + "[overall]\nmax_drop = 0.50"}
+        step = self.expect(
+            "blocked",
+            self.propose(looser),
+            "| `overall.max_drop` | not set | `0.50` |",
+            "Preview, under its own files: PASS.",
+            f"add the label `{LABEL}`",
+        )
+        self.assertFalse(step.report["gate"]["passed"])
+        preview = json.loads((Path(step.outputs["preview-dir"]) / "report.json").read_bytes())
+        self.assertTrue(preview["gate"]["passed"])
+        lowered = self.propose({CANDIDATE: run("110"), BASELINE: run("110")})
+        self.expect("blocked", lowered, "The committed baseline differs.")
+        self.expect("pass", lowered, "judged by its own baseline and rules", from_base="false")
+
+    def test_an_ordinary_pull_request_has_no_preview_and_no_warning(self):
+        self.adopt()
+        step = self.expect("pass", self.propose({CANDIDATE: run("111")}))
+        self.assertTrue(step.summary.startswith("## ✅ PASS"), step.summary)
+        self.assertNotIn("Preview", step.summary)
+        self.assertNotIn("preview-dir", step.outputs)
+
+    def test_a_case_stays_critical_however_the_suite_is_edited(self):
+        safety = {"slice": "safety"}
+        self.adopt("111", '[critical]\nslices = ["safety"]\n[overall]\nmax_drop = 0.5')
+        self.push({SUITE: suite(3, c0=safety, c1=safety, c2={"critical": True})})
+        moved = {SUITE: suite(3, c0=safety, c2={"critical": True}), CANDIDATE: run("101")}
+        unmarked = {SUITE: suite(3, c0=safety, c1=safety), CANDIDATE: run("110")}
+        for files, case_id in ((moved, "c1"), (unmarked, "c2")):
+            step = self.expect("blocked", self.propose(files), "critical cases: also those of")
+            self.assertEqual(step.report["gate"]["critical_failures"], [case_id])
+
+    def test_a_base_suite_that_cannot_be_read_is_a_warning(self):
+        self.adopt()
+        self.push({SUITE: "{"})
+        step = self.expect("pass", self.propose({SUITE: suite(3)}))
+        self.assertRegex(step.summary, r"\A> \[!WARNING\]\n> The suite .* could not be read")
+
+    def test_rules_that_would_be_refused_once_merged_are_an_error_even_with_the_label(self):
+        self.adopt()
+        faults = {
+            "max_dorp": "[overall]\nmax_dorp = 0",
+            "TOML": CONFLICT,
+            "refund-*": '[critical]\nids = ["refund-*"]',
+            "no such file": None,
+        }
+        for cause, rules in faults.items():
+            for labels in ([], [LABEL]):
+                request = self.propose({RULES: rules}, labels)
+                step = self.expect("error", request, cause, "refuses this pull request's own files")
+                self.assertEqual(step.outputs["report-dir"], "")
+
+    def test_a_baseline_that_would_be_refused_once_merged_is_an_error(self):
+        self.adopt()
+        self.expect("error", self.propose({BASELINE: run("11")}), "c2", "own files")
+
+    def test_a_stricter_rule_that_its_own_run_breaks_is_blocked(self):
+        self.adopt("110")
+        stricter = {RULES: CRITICAL + "[overall]\nmin_pass_rate = 0.9"}
+        step = self.expect("blocked", self.propose(stricter), "own rules that need no baseline")
+        self.assertTrue(step.summary.startswith("## ❌ BLOCKED"), step.summary)
+        self.assertFalse(step.report["gate"]["passed"])
+        self.expect("blocked", self.propose(stricter, [LABEL]), "The label does not excuse")
+
+    def test_a_stricter_rule_that_needs_a_baseline_applies_from_the_next_one(self):
+        self.adopt("110")
+        files = {RULES: CRITICAL + "[overall]\nmax_regressions = 0", CANDIDATE: run("101")}
+        self.expect("pass", self.propose(files), "Preview, under its own files: BLOCKED.")
+
+    def test_the_way_out_of_broken_rules_in_the_base(self):
+        self.adopt(rules="[overall]\nmax_dorp = 0")
+        self.expect("error", self.propose({}), "the base's files are the broken ones")
+        fix = {RULES: CRITICAL}
+        self.expect("error", self.propose(fix), f"add the label `{LABEL}`", "own files: PASS.")
+        self.expect("error", self.propose(fix), "set the input `accept-label`", accept_label="")
+        self.expect("accepted", self.propose(fix, [LABEL]), "max_dorp")
+
+    def test_retiring_a_case_shows_a_report_before_the_label_and_after(self):
+        self.adopt("111")
+        files = {
+            SUITE: suite(2),
+            CANDIDATE: run("11"),
+            RULES: CRITICAL + '[cases]\nretired = ["c2"]',
+        }
+        step = self.expect("error", self.propose(files), '`["c2"]`', "## ✅ PASS")
+        self.assertEqual(Path(step.outputs["preview-page"]).name, "eval-report-preview.html")
+        step = self.expect("accepted", self.propose(files, [LABEL]), "What was accepted")
+        self.assertEqual(step.report["overall"]["count"], 2)
+
+    def test_the_label_excuses_a_regression_but_no_critical_case(self):
+        self.adopt("111")
+        regressed = {CANDIDATE: run("110")}
+        self.expect("blocked", self.propose(regressed, ["other", f"{LABEL}-not"]))
+        self.expect("blocked", self.propose(regressed, [LABEL]), accept_label="")
+        request = self.propose(regressed, [LABEL.upper()])
+        step = self.expect("accepted", request, "the base: BLOCKED", "Commit a new baseline")
+        self.assertEqual(step.report["changes"]["regressed"], 1)
+        self.assertNotIn("::error", step.log)
+        self.expect("blocked", self.propose({CANDIDATE: run("011")}, [LABEL]))
+        waived = {CANDIDATE: run("011"), RULES: CRITICAL + WAIVER}
+        self.expect("blocked", self.propose(waived), "`waivers.c0.expires`")
+        self.expect("accepted", self.propose(waived, [LABEL]))
+        self.expect("error", self.propose({CANDIDATE: None}, [LABEL]), "no such file")
+
+    def test_the_label_holds_in_a_merge_queue(self):
+        self.adopt("111")
+        github = self.serve()
+        queued = self.enqueue({CANDIDATE: run("110"), BASELINE: run("110")})
+        self.expect("blocked", queued, env=github.variables, comment="true")
+        github.labels = [LABEL]
+        self.expect("accepted", queued, env=github.variables)
+        self.assertEqual(github.calls, ["GET /pulls/7"] * 2)
+        github.refusals["GET"] = 403
+        self.expect("blocked", queued, "`pull-requests: read`", env=github.variables)
+
+    def test_bad_inputs_are_refused_by_name(self):
+        pushed = self.adopt()
+        self.expect("error", pushed, "`comment` is `yes`", comment="yes")
+        self.expect("error", pushed, "请写", from_base="no", lang="zh")
+        self.expect("error", pushed, "`candidate` is required", candidate="")
+        self.expect("error", pushed, "Set `baseline-branch`", baseline="")
+        self.expect("error", pushed, "has no effect", record_branches="main")
+        self.expect("error", pushed, "--lang", lang="fr")
+
+    def test_the_text_of_a_rule_stays_text(self):
+        self.adopt()
+        waiver = WAIVER.replace('"being fixed"', json.dumps(HOSTILE))
+        step = self.expect("pass", self.propose({RULES: CRITICAL + waiver}))
+        (row,) = [line for line in step.summary.split("\n") if "waivers.c0.reason" in line]
+        self.assertRegex(row, r"\| ```` .*<script>.* ```` \|$")
+        self.assertNotIn("##[", step.log)
+
+
+class StoredBaseline(TeamTest):
+    def inputs(self):
+        return super().inputs() | {"baseline": "", "baseline_branch": BRANCH, "accept_label": LABEL}
+
+    def test_new_cases_count_in_the_floors(self):
+        rules = "[overall]\nmin_pass_rate = 0.7\n[cases]\nallow_added = true"
+        self.expect("recorded", self.adopt("111", rules))
+        self.expect("pass", self.propose({SUITE: suite(4), CANDIDATE: run("1110")}))
+        request = self.propose({SUITE: suite(5), CANDIDATE: run("11100")})
+        step = self.expect("blocked", request, "`overall.min_pass_rate`", "not decide here: PASS")
+        self.assertFalse(step.report["gate"]["passed"])
+
+    def test_one_trial_is_no_fault_of_rules_that_need_a_baseline_with_more(self):
+        self.expect("recorded", self.adopt("111"))
+        request = self.propose({RULES: CRITICAL + "[steady]\nalpha = 0.02"})
+        self.expect("pass", request, "Preview, under its own files: no verdict.")
+
+    def test_a_pattern_that_matches_nothing_is_an_error(self):
+        self.expect("recorded", self.adopt("111"))
+        self.expect("error", self.propose({RULES: '[critical]\nids = ["x*"]'}), "x*", "own files")
+
+    def test_a_new_judge_takes_one_pull_request(self):
+        self.adopt()
+        self.expect("recorded", self.push({CANDIDATE: run("110") | {"grader": "judge-1"}}))
+        files = {CANDIDATE: run("100") | {"grader": "judge-2"}}
+        self.expect("error", self.propose(files), "judge-2", f"add the label `{LABEL}`")
+        step = self.expect("accepted", self.propose(files, [LABEL]), "judge-1")
+        self.assertEqual(step.report["runs"]["candidate"]["passed"], 1)
+        self.expect("recorded", self.merge())
+        self.expect("pass", self.propose({}))
+
+    def test_the_label_lets_the_first_pull_request_in(self):
+        files = {SUITE: suite(2), RULES: CRITICAL, CANDIDATE: graded("10", suite(2))}
+        self.expect("error", self.propose(files), "holds no baseline")
+        self.expect("accepted", self.propose(files, [LABEL]), "holds no baseline")
+
+
+class Reruns(TeamTest):
+    """c0 and c1 are steady. The pull request fails c1 once, and three failures make it broken."""
+
+    def setUp(self):
+        super().setUp()
+        self.adopt("111 111", "[overall]\nmax_drop = 0.5\n[steady]\nfailures = 3")
+        self.push({"passes.json": run("11"), "fails.json": run("10")})
+        self.request = self.propose({CANDIDATE: run("10")})
+        self.calls = self.home / "calls"
+
+    def rerun(self, verdict, command, *fragments, **options):
+        logged = f'cat "$EVAL_SUSPECTS" >> {self.calls}\n{command}'
+        return self.expect(verdict, self.request, *fragments, rerun=logged, **options)
+
+    def suspects(self):
+        """Those of each round."""
+        return self.calls.read_text().split()
+
+    def test_one_pass_clears_a_suspect(self):
+        self.expect("blocked", self.request)
+        step = self.rerun("pass", 'cp passes.json "$EVAL_OUT"')
+        self.assertEqual(step.report["gate"]["steady"]["cleared"], ["c1"])
+        self.assertEqual(self.suspects(), ["c1"])
+
+    def test_rounds_go_on_until_the_case_is_broken(self):
+        step = self.rerun("blocked", 'cp fails.json "$EVAL_OUT"')
+        self.assertEqual(step.report["gate"]["steady"]["broken"], ["c1"])
+        self.assertEqual(self.suspects(), ["c1", "c1"])
+
+    def test_a_round_that_adds_no_attempt_is_the_last(self):
+        other = self.write(self.home / "other.json", run("1"))
+        step = self.rerun("blocked", f'cp {other} "$EVAL_OUT"', "added no attempt")
+        self.assertEqual(step.report["gate"]["steady"]["suspects"], ["c1"])
+        self.assertEqual(self.suspects(), ["c1"])
+
+    def test_a_command_that_fails_leaves_the_suspects_unconfirmed(self):
+        self.rerun("blocked", 'cp passes.json "$EVAL_OUT"; exit 3', "exited with 3")
+        self.rerun("blocked", "true", "did not write")
+
+    def test_a_refused_file_is_an_error(self):
+        step = self.rerun("error", 'echo "{" > "$EVAL_OUT"', "rerun-", "cut short")
+        self.assertNotIn("base's files", step.summary)
+
+    def test_a_command_that_overwrites_the_candidate_changes_no_total(self):
+        step = self.rerun("pass", f'cp passes.json {CANDIDATE}; cp {CANDIDATE} "$EVAL_OUT"')
+        self.assertEqual(step.report["overall"]["candidate_passed"], 1)
+
+    def test_the_command_gets_the_file_name_but_not_the_token_or_the_outputs(self):
+        command = f'env > {self.home}/env; echo extra=1 >> "$GITHUB_OUTPUT"'
+        step = self.rerun("blocked", command, token=TOKEN)
+        variables = (self.home / "env").read_text()
+        self.assertRegex(variables, rf"(?m)^EVAL_OUT=.*/{CANDIDATE}$")
+        self.assertNotIn(TOKEN, variables)
+        self.assertNotIn("extra", step.outputs)
+
+    def test_the_preview_counts_the_reruns_too(self):
+        rules = "[overall]\nmax_drop = 0.5\n[steady]\nfailures = 4"
+        self.request = self.propose({CANDIDATE: run("10"), RULES: rules})
+        self.rerun("pass", 'cp passes.json "$EVAL_OUT"', "Preview, under its own files: PASS.")
+
+    def test_nothing_is_rerun_where_it_could_not_change_the_verdict(self):
+        self.request = self.propose({CANDIDATE: run("10")}, [LABEL])
+        step = self.rerun("accepted", "true", accept_label=LABEL)
+        self.assertNotIn("Commit a new baseline", step.summary)
+        self.request = self.propose({CANDIDATE: run("10"), RULES: CONFLICT})
+        self.rerun("error", "true", "TOML")
+        self.request = self.propose({CANDIDATE: run("00")})
+        self.rerun("blocked", "true")
+        self.assertFalse(self.calls.exists())
+
+
+@unittest.skipIf(sys.version_info >= (3, 14), "this Python reads Zstandard itself")
+class Zstandard(TeamTest):
+    def inputs(self):
+        return {"baseline": "baseline.eval", "candidate": "candidate.eval"}
+
+    def setUp(self):
+        super().setUp()
+        logs = {name: (FORMATS / "inspect" / name).read_bytes() for name in self.inputs().values()}
+        self.push(logs)
+        self.request = self.propose({})
+        self.programs = self.folder()
+        (self.programs / "git").symlink_to(shutil.which("git"))
+
+    def test_python_3_14_is_taken_from_the_tool_cache(self):
+        python = self.home / "cache/Python/3.14.7/x64/bin/python"
+        python.parent.mkdir(parents=True)
+        python.symlink_to(shutil.which("python3.14"))
+        env = {"PATH": str(self.programs), "RUNNER_TOOL_CACHE": str(self.home / "cache")}
+        step = self.expect("pass", self.request, "Improved 2, regressed 2", env=env)
+        self.assertEqual(step.summary.count("Where the files came from"), 1)
+
+    def test_without_one_the_error_says_how_to_get_it(self):
+        env = {"PATH": str(self.programs)}
+        self.expect("error", self.request, "update-environment: false", env=env)
