@@ -262,6 +262,7 @@ class GitHub(ThreadingHTTPServer):
         self.person = None  # whose token it is, if not a workflow's or an app's
         self.author = BOT
         self.refusals = {}  # a method, and the status with which it is refused
+        self.moved_to = None  # another server, to which every call is redirected
         self.calls = []
 
     @property
@@ -293,6 +294,8 @@ class Handler(BaseHTTPRequestHandler):
         self.server.calls.append(f"{self.command} {path}")
         if self.headers["Authorization"] != f"Bearer {TOKEN}":
             self.send_json(401, {"message": "Bad credentials"})
+        elif self.server.moved_to:
+            self.send_json(301, {}, {"Location": self.server.moved_to.url + self.path})
         elif status := self.server.refusals.get(self.command):
             self.send_json(status, {"message": "Refused by the test"})
         elif self.command == "GET":

@@ -92,6 +92,11 @@ class Comment(TeamTest):
         for path in digests(self.home):
             self.assertNotIn(TOKEN.encode(), path.read_bytes(), path)
 
+    def test_the_token_does_not_follow_a_redirect(self):
+        self.github.moved_to = self.serve()
+        self.comment("blocked", "HTTP 401")
+        self.assertEqual(self.github.moved_to.calls, ["GET /issues/7/comments"])
+
     def test_a_server_that_is_down_is_a_warning(self):
         self.github.shutdown()
         self.github.server_close()

@@ -1,7 +1,7 @@
 """All that the action says, in English and Chinese.
 
 An error's second line is its remedy. A value that is a string is treated as the user's text.
-base 目标分支, baseline 基线, candidate 候选, suite 用例集, record 记录, suspect 疑似退步的用例,
+base 目标分支, baseline 基线, candidate 候选, suite 用例集, record 记录, suspect 疑似失效的用例,
 label 标签, checkout 检出
 """
 
@@ -284,20 +284,23 @@ COMMIT_A_BASELINE = Text(
     "Commit a new baseline here.",
     zh="本 PR 提交的基线仍会拦截这次运行，合并后也会拦截下一个 PR。请在本 PR 中提交新的基线。",
 )
-IF_ON_PURPOSE = Text(en="If this change is on purpose", zh="如果这是有意的改动")
+IF_ON_PURPOSE = Text(
+    en="If this change is on purpose, it can be accepted. {how}",
+    zh="如果这是有意的改动，可以接受它。{how}",
+)
 IF_BASE_IS_AT_FAULT = Text(
-    en="If the base's files are the broken ones, or the suite or the judge changes on purpose, "
-    "put the files right in this pull request. To merge it",
-    zh="如果出问题的是目标分支的文件，或者是有意更改用例集或评分器，"
-    "请在本 PR 中把文件改好。要合并它",
+    en="If the base's files are the broken ones, fix them in this pull request. That can be "
+    "accepted without a comparison, and so can a new suite or judge. {how}",
+    zh="如果出问题的是目标分支的文件，请在本 PR 中修复。"
+    "这类修复，以及有意更换用例集或评分器的改动，都可以不经比较而被接受。{how}",
 )
 ADD_THE_LABEL = Text(
-    en="{situation}, have a maintainer add the label {label}.",
-    zh="{situation}，请让维护者加上标签 {label}。",
+    en="Have a maintainer add the label {label}.",
+    zh="请让维护者加上标签 {label}。",
 )
 SET_UP_A_LABEL = Text(
-    en="{situation}, set the input `accept-label`, and have a maintainer add that label.",
-    zh="{situation}，请设置输入 `accept-label`，并让维护者加上该标签。",
+    en="To do that, set the input `accept-label`, and have a maintainer add that label.",
+    zh="请先设置输入 `accept-label`，再让维护者加上该标签。",
 )
 LABELS_UNREAD = Text(
     en="The pull request's labels could not be read ({cause}), so it is judged without {label}. "
@@ -335,19 +338,19 @@ PREVIEW_REPORT = Text(en="The preview's report", zh="预览报告")
 
 # --- Reruns ---
 
-RERUNNING = Text(en="Rerunning the suspects: {n}.", zh="正在重跑 {n} 个疑似退步的用例。")
+RERUNNING = Text(en="Rerunning the suspects: {n}.", zh="正在重跑 {n} 个疑似失效的用例。")
 RERUN_FAILED = Text(
     en="The `rerun` command exited with {code}, so the suspects stay unconfirmed.",
-    zh="`rerun` 命令的退出码为 {code}，疑似退步的用例仍未得到确认。",
+    zh="`rerun` 命令的退出码为 {code}，疑似失效的用例仍未得到确认。",
 )
 RERUN_WROTE_NOTHING = Text(
     en="The `rerun` command did not write `$EVAL_OUT`, so the suspects stay unconfirmed.",
-    zh="`rerun` 命令没有写入 `$EVAL_OUT`，疑似退步的用例仍未得到确认。",
+    zh="`rerun` 命令没有写入 `$EVAL_OUT`，疑似失效的用例仍未得到确认。",
 )
 RERUN_ADDED_NOTHING = Text(
     en="The last rerun added no attempt, so the suspects stay unconfirmed. "
     "Check that the command runs the cases in `$EVAL_SUSPECTS`, with its cache off.",
-    zh="最后一轮重跑没有带来新的尝试，疑似退步的用例仍未得到确认。"
+    zh="最后一轮重跑没有带来新的尝试，疑似失效的用例仍未得到确认。"
     "请确认该命令运行了 `$EVAL_SUSPECTS` 中的用例，并且已关闭缓存。",
 )
 

@@ -107,18 +107,17 @@ def ways_out(job: Job, judgement: Judgement) -> list[Phrase]:
     own = judgement.once_merged
     if own is None or judgement.verdict in ("pass", "accepted") or judgement.bar.problem:
         return []
+    how = says.SET_UP_A_LABEL()
+    if job.inputs.accept_label:
+        how = says.ADD_THE_LABEL(label=job.inputs.accept_label)
     own_files_hold = own.verdict != "error" and not broken_without_baseline(own)
     if judgement.comparison.verdict == "error":
-        if judgement.was_rerun or not (own_files_hold or blames_base(job, judgement)):
-            return []
-        situation = says.IF_BASE_IS_AT_FAULT()
+        # After a rerun, the error can only be in the file that the rerun wrote.
+        if not judgement.was_rerun and (own_files_hold or blames_base(job, judgement)):
+            return [says.IF_BASE_IS_AT_FAULT(how=how)]
     elif own_files_hold and (job.inputs.accept_label or judgement.bar.is_changed):
-        situation = says.IF_ON_PURPOSE()
-    else:
-        return []
-    if job.inputs.accept_label:
-        return [says.ADD_THE_LABEL(situation=situation, label=job.inputs.accept_label)]
-    return [says.SET_UP_A_LABEL(situation=situation)]
+        return [says.IF_ON_PURPOSE(how=how)]
+    return []
 
 
 def blames_base(job: Job, judgement: Judgement) -> bool:
@@ -160,7 +159,7 @@ def change_blocks(markdown: Markdown, judgement: Judgement, lead: Result) -> lis
     if preview := judgement.preview:
         verdict = VERDICT_WORDS[preview.verdict]()
         blocks.append(markdown.line(says.PREVIEW(verdict=verdict)))
-        if preview is not lead or judgement.verdict == "accepted":
+        if preview.lines != lead.lines or judgement.verdict == "accepted":
             blocks.append(folded(markdown, says.PREVIEW_REPORT(), preview))
     return blocks
 
@@ -212,7 +211,8 @@ def describe_recorded(job: Job, history: list[Totals]) -> Outcome:
         cases=run.cases,
     )
     blocks: list[str] = [markdown.heading(2, says.RECORDED()), markdown.line(stored)]
-    blocks += drift_blocks(markdown, history, run._asdict())
+    if len(history) > 1:
+        blocks += drift_blocks(markdown, history, run._asdict())
     lines = [log_line(f"RECORDED: {say(stored, job.lang)}")]
     return Outcome(verdict="recorded", blocks=blocks, lines=lines)
 
