@@ -1,3 +1,5 @@
+"""The paired test and the interval for the change in pass rate."""
+
 import itertools
 import math
 import random
@@ -35,12 +37,18 @@ def enumerated(rows):
 
 
 class Test(GateTest):
-    def test_fixed_points(self):
+    def test_fixed_points_by_hand(self):
+        # Five coins all fall one way once in 2^5 times, and either way twice as often.
         self.assertEqual(gate.paired_statistics(flips(5, 0)).p_worse, Fraction(1, 32))
-        self.assertEqual(gate.paired_statistics(flips(1, 2))[4:6], (0.875, 1))
+        self.assertEqual(gate.paired_statistics(flips(0, 5)).p_value, Fraction(1, 16))
+        # Three coins give at most two heads 7 times in 8. The other tail is 1/2, and is doubled.
+        statistics = gate.paired_statistics(flips(1, 2))
+        self.assertEqual((statistics.p_worse, statistics.p_value), (Fraction(7, 8), 1))
+
+    def test_fixed_points_from_scipy(self):
+        # scipy.stats.binomtest(152, 361, alternative="less"), and binomtest(30, 64)
         self.assertAlmostEqual(gate.paired_statistics(flips(209, 152)).p_worse, 0.00158, 5)
         self.assertAlmostEqual(gate.paired_statistics(flips(34, 30)).p_value, 0.708, 3)
-        self.assertEqual(gate.paired_statistics(flips(0, 5)).p_value, Fraction(1, 16))
 
     def test_agrees_with_full_enumeration(self):
         rng = random.Random(1)
@@ -50,6 +58,7 @@ class Test(GateTest):
             self.assertEqual(gate.paired_test(table(*rows)), enumerated(rows))
 
     def test_exact_at_a_thousand_changed_cases(self):
+        # The chance of at most 470 heads from 1,000 coins, summed from its definition.
         statistics = gate.paired_statistics(flips(530, 470))
         self.assertEqual(
             statistics.p_worse, Fraction(sum(math.comb(1000, k) for k in range(471)), 2**1000)
@@ -81,11 +90,13 @@ class Test(GateTest):
             self.assertAlmostEqual(lower, sum(ways[: improved + 1]) / 2**20_000, 8)
 
     def test_the_interval_by_hand(self):
-        # 2 improved and 1 regressed of 6, and one of each added: 1/8 +- 1.96 * sqrt((5/8 - 1/64) / 8)
+        # 2 improved and 1 regressed of 6, and one of each is added:
+        # 1/8 +- 1.96 * sqrt((5/8 - 1/64) / 8)
         low, high = self.marks("001111", "110111").report["statistics"]["interval"]
         self.assertEqual((round(low, 4), round(high, 4)), (-0.4159, 0.6659))
 
     def test_the_interval_has_width_when_nothing_changed_and_stays_in_range(self):
+        # One improved and one regressed case are added to 48: 1.96 * sqrt((2/50) / 50)
         statistics = self.marks("1" * 48, "1" * 48).report["statistics"]
         self.assertEqual((statistics["p_value"], round(statistics["interval"][1], 4)), (1, 0.0554))
         self.assertEqual(gate.paired_statistics(flips(3, 0)).interval[0], -1)
@@ -98,5 +109,6 @@ class Test(GateTest):
                     self.assertGreater(simulate.coverage(population, cases, 1, 500), 0.92)
 
     def test_a_large_p_is_never_called_no_difference(self):
+        # Five regressions give p = 2/32, which is over 0.05, and six give 2/64.
         self.assertIn("too few changed cases to tell from noise", self.marks("11111", "00000").out)
         self.assertIn("would hardly give such a change", self.marks("111111", "000000").out)
