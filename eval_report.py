@@ -1040,41 +1040,42 @@ def complete_suite(given: Suite | None, baseline: Run, candidate: Run) -> Suite:
 
 def pair_up(suite: Suite, baseline: Run, candidate: Run, rules: Rules) -> list[Pair]:
     """Pair every case of the suite by its ID. No case is dropped quietly."""
-    added = lacks(suite.cases, baseline.trials)
+    before = list(map(baseline.trials.get, suite.cases))
+    after = list(map(candidate.trials.get, suite.cases))
+    added = [case_id for case_id, trials in zip(suite.cases, before, strict=True) if not trials]
+    missing = [case_id for case_id, trials in zip(suite.cases, after, strict=True) if not trials]
     edited = [
         case_id
         for case_id, fingerprint in candidate.fingerprints.items()
         if baseline.fingerprints.get(case_id, fingerprint) != fingerprint
     ]
+
     errors = InputError()
-    with errors.gathering():
-        check_coverage(suite, baseline, candidate, rules)
-    with errors.gathering(baseline.where):
-        check_new_cases(added, edited, suite, baseline, candidate, rules)
-    errors.raise_if_any()
-
-    new = {*added, *edited}
-    return [
-        pair_of(case, baseline.trials.get(case_id, []), candidate.trials[case_id], case_id in new)
-        for case_id, case in suite.cases.items()
-    ]
-
-
-def check_coverage(suite: Suite, baseline: Run, candidate: Run, rules: Rules) -> None:
-    """The candidate must have exactly the suite's cases. The baseline's others must be retired."""
-    errors = InputError()
-    missing = lacks(suite.cases, candidate.trials)
     if missing:
         says = RUN_LACKS_CASES(role=ROLE_NAMES["candidate"], n=len(missing), ids=missing)
         errors.add(says, candidate.where)
     if len(candidate.trials) + len(missing) > len(suite.cases):
         extra = lacks(candidate.trials, suite.cases)
         errors.add(CASES_ARE_NOT_IN_SUITE(n=len(extra), ids=extra), candidate.where)
-    gone = lacks(lacks(baseline.trials, suite.cases), set(rules.cases["retired"]))
-    if gone:
-        at_fault = baseline if suite.source else candidate
-        errors.add(CASES_ARE_ONLY_IN_BASELINE(n=len(gone), ids=gone), at_fault.where)
+    if len(baseline.trials) + len(added) > len(suite.cases):
+        with errors.gathering(baseline.where if suite.source else candidate.where):
+            check_retired(lacks(baseline.trials, suite.cases), rules)
+    with errors.gathering(baseline.where):
+        check_new_cases(added, edited, suite, baseline, candidate, rules)
     errors.raise_if_any()
+
+    new = {*added, *edited}
+    return [
+        pair_of(case, old_trials or [], new_trials or [], case.id in new)
+        for case, old_trials, new_trials in zip(suite.cases.values(), before, after, strict=True)
+    ]
+
+
+def check_retired(only_in_baseline: list[str], rules: Rules) -> None:
+    """A case may leave the suite only if the rules say so."""
+    gone = lacks(only_in_baseline, set(rules.cases["retired"]))
+    if gone:
+        raise InputError(CASES_ARE_ONLY_IN_BASELINE(n=len(gone), ids=gone))
 
 
 def check_new_cases(
@@ -1097,7 +1098,7 @@ def pair_of(case: Case, baseline: list[Result], candidate: list[Result], is_new:
     for trial in candidate:
         after += trial["passed"]
     outcome = outcome_of(before, len(baseline), after, len(candidate), is_new)
-    return Pair(case=case, baseline=baseline, candidate=candidate, outcome=outcome)
+    return Pair(case, baseline, candidate, outcome)
 
 
 @cache
