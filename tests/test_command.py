@@ -14,6 +14,14 @@ from support import CLEAN_ENV, EXAMPLE, FIXTURES, GATE, GateTest, Outcome, eval_
 
 REPORTS = ["report.html", "report.json", "report.md"]
 linux_only = unittest.skipUnless(sys.platform == "linux", "uses Linux's pipes, signals and limits")
+SHORT_OF_MEMORY = """
+import builtins
+def load(name, *arguments, load=builtins.__import__, **keywords):
+    if name == {module!r}:
+        raise MemoryError
+    return load(name, *arguments, **keywords)
+builtins.__import__ = load
+"""
 
 
 class Options(GateTest):
@@ -78,7 +86,8 @@ class Process(GateTest):
         )
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
         command = [sys.executable, "-c", script, *map(str, arguments), "--out-dir", self.out]
-        return subprocess.Popen(command, env=CLEAN_ENV | (env or {}), **options)
+        env = CLEAN_ENV | {"PYTHONIOENCODING": "utf-8"} | (env or {})  # as `finish` reads it
+        return subprocess.Popen(command, env=env, **options)
 
     def finish(self, process, data=None, codec="utf-8"):
         out, err = process.communicate(data, timeout=120)
@@ -118,7 +127,8 @@ class Process(GateTest):
         self.assertNotRegex(shown, "options|show")
 
     def test_it_opens_no_socket_and_starts_no_process(self):
-        hook = "lambda event, _: event.startswith(('socket.', 'subprocess.', 'os.exec', 'os.system')) and os._exit(9)"
+        events = ("socket.", "subprocess.", "os.exec", "os.system")
+        hook = f"lambda event, _: event.startswith({events}) and os._exit(9)"
         self.assertVerdict(
             self.finish(self.start(*EXAMPLE, prelude=f"import sys; sys.addaudithook({hook})")),
             "critical",
@@ -126,15 +136,27 @@ class Process(GateTest):
 
     def test_of_two_gates_with_one_folder_one_wins(self):
         gates = [self.start(*EXAMPLE) for _ in range(2)]
-        self.assertEqual(sorted(self.finish(gate).code for gate in gates), [1, 2])
+        winner, loser = sorted(map(self.finish, gates), key=lambda outcome: outcome.code)
+        self.assertEqual((winner.code, loser.code), (1, 2))
+        self.assertRegex(loser.err, "already exists|could not be written")
         self.assertEqual((os.listdir(self.home), sorted(os.listdir(self.out))), (["out"], REPORTS))
 
     def test_a_folder_that_appears_at_the_last_moment_is_kept(self):
-        prelude = "rename = os.rename; os.rename = lambda a, b: (os.makedirs(b + '/theirs'), rename(a, b))"
+        prelude = "rename = os.rename\n"
+        prelude += "os.rename = lambda a, b: (os.makedirs(b + '/theirs'), rename(a, b))"
         outcome = self.finish(self.start(*EXAMPLE, prelude=prelude))
         self.assertEqual(
             (outcome.code, os.listdir(self.home), os.listdir(self.out)), (2, ["out"], ["theirs"])
         )
+        self.assertRegex(outcome.err, "already exists|could not be written")
+
+    def test_an_import_that_runs_out_of_memory_is_exit_2(self):
+        for module in ("argparse", "hashlib", "unicodedata", "fractions"):
+            with self.subTest(module):
+                prelude = SHORT_OF_MEMORY.format(module=module)
+                outcome = self.finish(self.start(*EXAMPLE, prelude=prelude))
+                self.assertRefused(outcome, "cannot run", "MemoryError")
+                self.assertNotIn("Traceback", outcome.err)
 
     def test_a_folder_that_cannot_be_made(self):
         self.out = self.write(self.home / "file", "") / "out"
@@ -143,7 +165,8 @@ class Process(GateTest):
     @linux_only
     def test_a_read_only_folder(self):
         self.home.chmod(0o555)
-        as_nobody = "make = os.makedirs; os.makedirs = lambda path: (os.geteuid() or os.seteuid(65534), make(path))"
+        as_nobody = "make = os.makedirs\n"
+        as_nobody += "os.makedirs = lambda path: (os.geteuid() or os.seteuid(65534), make(path))"
         self.assertRefused(
             self.finish(self.start(*EXAMPLE, prelude=as_nobody)), "Permission denied"
         )
@@ -185,10 +208,9 @@ class Process(GateTest):
         for number, code in ((signal.SIGINT, 2), (signal.SIGTERM, 2), (signal.SIGKILL, -9)):
             prelude = "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
             prelude += f"os.rename = lambda *_: signal.raise_signal({int(number)})"
-            self.assertEqual(
-                (self.finish(self.start(*EXAMPLE, prelude=prelude)).code, self.out.exists()),
-                (code, False),
-            )
+            outcome = self.finish(self.start(*EXAMPLE, prelude=prelude))
+            self.assertEqual((outcome.code, self.out.exists()), (code, False))
+            self.assertEqual("Interrupted" in outcome.err, code == 2)
 
     @linux_only
     def test_too_little_memory(self):
