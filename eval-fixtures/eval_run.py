@@ -59,7 +59,7 @@ from email.message import Message
 from email.utils import parsedate_to_datetime
 from functools import partial
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeVar
 
 
 def refuse_gate(cause: str) -> NoReturn:
@@ -112,6 +112,7 @@ if SURFACE_VERSION != 1:
 
 Row = dict[str, Any]
 Scores = dict[str, float | None]
+Reply = TypeVar("Reply")
 
 
 # === 1. The run ===
@@ -840,7 +841,7 @@ class Runner:
     def answer(self, job: Job) -> Answer:
         target = self.config.target
         question = Question(id=job.case.id, system=target.system, prompt=job.case.prompt)
-        answer: Answer = self.call(job, self.target_watch, lambda: ask(target, question, self.stop))
+        answer = self.call(job, self.target_watch, partial(ask, target, question, self.stop))
         return replace(answer, text=self.config.without_keys(answer.text))
 
     def graded(self, job: Job, answer: Answer) -> Row:
@@ -859,7 +860,7 @@ class Runner:
         if grader and job.check == "command":
             request = partial(ask_grader, grader, job.case, answer.text)
             try:
-                grade: Grade = self.call(job, self.grader_watch, request)
+                grade = self.call(job, self.grader_watch, request)
             except CaseError as error:
                 return Grade(passed=False, error=str(error))
             grade = replace(grade, remark=self.config.without_keys(grade.remark))
@@ -871,9 +872,7 @@ class Runner:
     def judged(self, judge: Target, job: Job, answer: Answer) -> Grade:
         question = judge_question(judge, job.case, answer.text)
         try:
-            reply: Answer = self.call(
-                job, self.judge_watch, lambda: ask(judge, question, self.stop)
-            )
+            reply = self.call(job, self.judge_watch, partial(ask, judge, question, self.stop))
         except CaseError as error:
             return Grade(passed=False, error=str(error))
         if reply.flagged and not reply.text:
@@ -881,7 +880,7 @@ class Runner:
         verdict = self.config.without_keys(reply.text)
         return grade_verdict(verdict, judge.settings["pass_score"], self.lang)
 
-    def call(self, job: Job, watch: OutageWatch, request: Callable[[], Any]) -> Any:
+    def call(self, job: Job, watch: OutageWatch, request: Callable[[], Reply]) -> Reply:
         """What the request gives. A failure is the case's error, or else it stops the run."""
         successes_before = watch.successes
         try:
@@ -960,7 +959,7 @@ class OutageWatch:
                 return False
             if isinstance(error, Temporary | TimedOut):
                 return self.extend_streak("no reply")
-            # A crash, or a refusal that we do not know, hits every call only if none ever worked.
+            # A crash, or a 400 of no known kind, hits every call only if none ever worked.
             words = re.sub(r"\b\w*\d\w*", "", repr(error.values))  # without times and request IDs
             return self.extend_streak(words) and self.successes == 0
 
@@ -1377,7 +1376,7 @@ def token_counts(reply: Any) -> Scores:
     return counts
 
 
-# --- A server's refusal ---
+# --- A server's errors ---
 
 FLAGGED = re.compile(
     r"content_filter|content[ _](management )?policy|data_inspection_failed|content exists risk"

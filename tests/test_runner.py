@@ -126,6 +126,25 @@ class Choosing(RunnerTest):
         for name in ("suite", "run", "grader", "suite_sha256"):
             self.assertEqual(part[name], whole[name])
 
+    def test_the_gates_suspects_are_cleared_by_a_rerun(self):
+        def run(*outputs, flag):
+            self.start_afresh()
+            self.record(*outputs)
+            self.results(flag)
+            return self.out
+
+        rules = "[overall]\nalpha = 0.03\n[steady]\nfailures = 3"
+        baseline = run("ok", "ok", "ok", "ok", "ok", flag="--trials=3")
+        candidate = run("ok", "ok", "no", "ok", "ok", flag="--trials=1")
+        files = (self.home / "suite.jsonl", baseline, candidate, rules)
+        blocked = self.gate(*files)
+        self.assertEqual(blocked.report["gate"]["steady"]["suspects"], ["c2"])
+
+        rerun = run("ok", "ok", "ok", flag=f"--only={blocked.folder / 'suspects.txt'}")
+        cleared = self.gate(*files, "--rerun", rerun)
+        self.assertVerdict(cleared)
+        self.assertEqual(cleared.report["gate"]["steady"]["cleared"], ["c2"])
+
     def test_only_reads_awkward_ids(self):
         quoted = ["two\nlines", '"quoted"', " padded "]
         bare = ["a\u2028b", "7", "null", '"open']

@@ -1,6 +1,14 @@
 """The runner's examples, and its manual."""
 
-from support import FIXTURES
+import json
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import tomllib
+
+from support import CLEAN_ENV, FIXTURES, GATE, ROOT, blocks
 from test_runner import RunnerTest, eval_run
 
 
@@ -29,3 +37,53 @@ class Essay(RunnerTest):
         self.assertRegex(
             card, r"(?s)`set_f1` \| 0.875.*`short-1`.*`mixed-language` \| 0/2.*`borderline` \| 4/7"
         )
+
+
+class Manual(RunnerTest):
+    PAGE = "docs/runner.md"
+
+    def printed(self, script):
+        """All that these commands print, in a fresh copy of the examples."""
+        printed = b""
+        for line in script.splitlines():
+            command = [sys.executable, *shlex.split(line)[1:]]
+            printed += subprocess.run(
+                command,
+                cwd=self.home,
+                env=CLEAN_ENV,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+            ).stdout
+        return printed.decode().replace("\r\n", "\n").replace("\\", "/")
+
+    def test_the_commands_print_what_it_shows(self):
+        shutil.copy(GATE, self.home)
+        shutil.copytree(FIXTURES, self.home / FIXTURES.name)
+        config = self.home / FIXTURES.name / "shop" / "shop.toml"
+        self.write(config, config.read_text().replace('"python"', json.dumps(sys.executable)))
+
+        page = (ROOT / self.PAGE).read_text("utf-8")
+        examples = re.findall(r"(?s)```sh\n(.*?)```\n\n```text\n(.*?)```", page)
+        self.assertEqual(len(examples), 2)
+        for script, shown in examples:
+            pattern = ".*".join(map(re.escape, shown.split("...\n")))
+            self.assertRegex(self.printed(script), rf"(?s)\A{pattern}\Z")
+
+    def test_its_tables_of_toml_have_known_keys(self):
+        keys = {"target": eval_run.TARGET_KEYS, "grading": eval_run.GRADING_KEYS}
+        samples = [tomllib.loads(sample) for sample in blocks(self.PAGE, "toml")]
+        tables = [(name, sample[name]) for sample in samples for name in keys if name in sample]
+        self.assertEqual(len(tables), 4)
+        for name, table in tables:
+            self.assertEqual(eval_run.read_table(table, keys[name], []), table)
+
+    def test_its_json_is_a_case_and_a_grade(self):
+        case, grade = map(json.loads, blocks(self.PAGE, "json"))
+        self.assertTrue(eval_run.is_call_list(case["expected"]))
+        self.assertTrue(eval_run.is_grade(grade))
+
+    def test_it_names_every_flag_key_check_and_score(self):
+        page = (ROOT / self.PAGE).read_text("utf-8")
+        names = [*eval_run.OPTIONS, *eval_run.JUDGE_KEYS, *eval_run.GRADING_KEYS]
+        names += [*eval_run.CHECKS, *eval_run.RUNNERS_SCORES]
+        self.assertEqual([name for name in names if f"`{name}" not in page], [])

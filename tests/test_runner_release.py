@@ -56,7 +56,8 @@ class Released(RunnerTest):
     def test_a_judge_on_a_server(self):
         text = (
             '{"check": "judge", "judge": {"model": "裁判", '
-            '"params": {"seed": 1, "temperature": 0}, "pass_score": 4}, "rubric": "7b09f595d2f6481e"}'
+            '"params": {"seed": 1, "temperature": 0}, "pass_score": 4}, '
+            '"rubric": "7b09f595d2f6481e"}'
         )
         self.assertEqual(self.identity("judge", judge=SERVER_JUDGE), (text, "b0b89322bad4e09a"))
 
