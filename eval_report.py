@@ -12,29 +12,29 @@ section. Any section may use the records (2) and the sentences (21); beyond thos
 sections after its arrow.
 
     Part 1. The verdict
-       1 The pipeline, on one screen                 -> 3 4 5 11 17 20
+       1 The pipeline, on one screen                  -> 3 4 5 11 17 20
        2 Records
-       3 Grading: which trials pass                  -> 6 9 12 13
-       4 Runs and pairs                              -> 6 8 9
-       5 Rules                                       -> 4 6 7 8
-       6 Counting                                    -> 7
+       3 Grading: which trials pass                   -> 6 8 9 12 13
+       4 Runs and pairs                               -> 6 8 9
+       5 Rules                                        -> 4 6 7 8
+       6 Counting                                     -> 7
        7 Statistics: the tests behind `alpha`
     Part 2. Reading
-       8 Words and names                             -> 6
-       9 Decoding, and what the readers share        -> 6 8
-      10 The rules file                              -> 5 6 8 9
-      11 Inputs and native files                     -> 5 6 8 9 10 12 13
-      12 Other tools' files                          -> 6 8 9 10
-      13 Anybody's rows                              -> 6 7 8 9 12 14
-      14 Tables, from CSV and JSON                   -> 6 8 9
+       8 Words and names                              -> 6
+       9 Decoding, and what the readers share         -> 6 8
+      10 The rules file                               -> 5 6 8 9
+      11 Inputs and native files                      -> 5 6 8 9 10 12 13
+      12 Other tools' files                           -> 6 8 9 10
+      13 Anybody's rows                               -> 6 7 8 9 12 14
+      14 Tables, from CSV and JSON                    -> 6 8 9
     Part 3. Output, which decides nothing
-      15 The report: figures, caveats, notices       -> 4 5 6 7 8
-      16 Markup: all that writes tags or Markdown    -> 8
-      17 Text reports: JSON, Markdown, console       -> 6 7 8 9 15 16
-      18 The page                                    -> 7 8 15 16 17 22
-      19 Starter rules, for --init                   -> 3 4 5 6 8 9 10 11 13 16
+      15 The report: figures, caveats, notices        -> 4 5 6 7 8
+      16 Markup: all that writes tags or Markdown     -> 8
+      17 Text reports: JSON, Markdown, console        -> 6 7 8 9 15 16
+      18 The page                                     -> 7 8 15 16 17 22
+      19 Starter rules, for --init                    -> 3 4 5 6 8 9 10 11 13 14 16
     Part 4. The outside
-      20 Arguments, files and streams                -> 8 9 10 15 16 17 18 19
+      20 Arguments, files and streams                 -> 8 9 10 15 16 17 18 19
     Appendices
       21 Sentences, in two languages
       22 The stylesheet
@@ -157,7 +157,7 @@ def compare(job: "Job") -> "Verdict":
         baseline = candidate._replace(role="baseline")
     else:
         baseline = join_run("baseline", inputs.baseline, job.repeats)
-    check_origins(inputs.suite, baseline, candidate)
+    check_origins(inputs.suite, baseline.shards + candidate.shards)
     check_health(candidate, rules)
     check_health(baseline, rules)
 
@@ -172,7 +172,7 @@ def compare(job: "Job") -> "Verdict":
         candidate=candidate,
         grading=grading,
         pairs=pairs,
-        reruns=match_reruns(inputs.reruns, candidate, rules),
+        reruns=match_reruns(inputs.reruns, suite, baseline, candidate, rules),
     )
     waivers = [waiver for waiver in rules.waivers if job.today <= waiver.expires]
     verdict = judge(comparison, rules, waivers, job.alone)
@@ -190,7 +190,7 @@ def evaluate(
 
 def command() -> None:
     """The entry point of a process of our own."""
-    gc.disable()  # GCNOTE
+    gc.disable()  # our data has no cycles, and this saves an eighth of the CPU on 100,000 cases
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     sys.exit(main())
 
@@ -460,7 +460,7 @@ class Shard:
     score_names: Sequence[str] = ()  # the scores that could decide a case instead
     default_score: str | None = None  # the one that does so unasked
     score_graders: dict[str, str] = field(default_factory=dict)  # how each of those is made
-    geometric_scores: Collection[str] = ()  # those that the tool averages by their logarithms
+    perplexities: Collection[str] = ()  # scores that are better lower, and have a geometric mean
     # The rest is only shown.
     metadata: Any = None
     setup: dict[str, Any] = field(default_factory=dict)  # the model, the prompt, the parameters
@@ -698,18 +698,20 @@ def choose_grading(job: Job, rules: Rules, shards: list[Shard]) -> Grading:
             raise InputError(SCORER_HAS_NO_EFFECT())
         return Grading(thresholds=[])
 
+    first = unflagged[0]
     score_is_default = pass_at_is_default = False
     if flags_given or not marks:
-        name = deciding_score(job, unflagged[0], marks)
+        name = deciding_score(job, first, marks)
         score_is_default = job.scorer is None
         if job.pass_at is not None:
             marks[name] = job.pass_at
         elif name not in marks:
-            marks[name] = default_pass_mark(name, unflagged[0], rules)
+            marks[name] = default_pass_mark(name, first, rules)
             pass_at_is_default = True
+    check_directions(marks, rules, shards)
     return Grading(
         thresholds=[
-            Threshold(score=name, pass_at=mark, better=direction_of(name, rules))
+            Threshold(score=name, pass_at=mark, better=direction_of(name, first, rules))
             for name, mark in marks.items()
         ],
         score_is_default=score_is_default,
@@ -728,33 +730,58 @@ def deciding_score(job: Job, shard: Shard, marks: dict[str, float]) -> str:
 
 def default_pass_mark(name: str, shard: Shard, rules: Rules) -> float:
     """Full marks, where that is safe to assume: for a tool's score in which higher is better."""
-    if direction_of(name, rules) == "lower":
+    if direction_of(name, shard, rules) == "lower":
         raise InputError(LOWER_IS_BETTER_NEEDS_PASS_AT(name=name))
     if shard.source.format == "rows":
         raise ask_what_passes(shard, name, None)
     return 1
 
 
-def direction_of(name: str, rules: Rules) -> str:
-    return str(rules.scores.get(name, {}).get("better", "higher"))
+def direction_of(name: str, shard: Shard, rules: Rules) -> str:
+    if name in rules.scores:
+        return str(rules.scores[name]["better"])
+    return "lower" if name in shard.perplexities else "higher"
+
+
+def check_directions(deciding: Iterable[str], rules: Rules, shards: list[Shard]) -> None:
+    """Refuse a `better` that could let a score pass for getting worse.
+
+    One is "higher" for a perplexity. The other is "lower" under a name that no score has, while a
+    deciding score has no table: if that was a slip for its name, it would pass by being high.
+    """
+    for name, settings in rules.scores.items():
+        if settings["better"] == "higher" and any(name in shard.perplexities for shard in shards):
+            raise InputError(PERPLEXITY_IS_BETTER_LOWER(name=name), rules.where("scores"))
+    lower = [name for name, settings in rules.scores.items() if settings == {"better": "lower"}]
+    if lower and lacks(deciding, rules.scores):
+        known = score_names_in(shards)
+        for name in lacks(lower, known):
+            says = NAME_MATCHES_NOTHING(name=name, advice=suggest(name, sorted(known)))
+            raise InputError(says, rules.where("scores"))
 
 
 def grade(shard: Shard, grading: Grading) -> None:
     """Give `passed` to each result of a file with no pass flag. An unscored trial is an error."""
     if shard.pass_flag:
         return
-    if not grading.thresholds:  # a rerun, in which the candidate's pass flag is missing
-        raise InputError(RERUN_HAS_NO_PASS_FLAG(), Where(file=shard.source.path))
-    for threshold in grading.thresholds:
-        if threshold.score not in shard.score_names:
-            says = FILE_LACKS_SCORE(name=threshold.score, names=list(shard.score_names))
-            raise InputError(says, Where(file=shard.source.path))
-
+    if graded(shard.results):  # a file of nothing but outages has no scores to check
+        check_deciding_scores(shard, grading)
     each(partial(grade_row, grading), shard.rows, shard.where)
     shard.keys |= {"passed", "error"}
     # From here on, a change in how a deciding score is made counts as another grader.
     graders = {shard.score_graders.get(threshold.score) for threshold in grading.thresholds}
     shard.grader = " ".join(sorted(filter(None, graders))) or None
+
+
+def check_deciding_scores(shard: Shard, grading: Grading) -> None:
+    """Refuse a file with no pass flag, unless it has every score that decides."""
+    where = Where(file=shard.source.path)
+    if not grading.thresholds:  # so the candidate has a pass flag, and this is a rerun
+        raise InputError(RERUN_HAS_NO_PASS_FLAG(), where)
+    for threshold in grading.thresholds:
+        if threshold.score not in shard.score_names:
+            says = FILE_LACKS_SCORE(name=threshold.score, names=list(shard.score_names))
+            raise InputError(says, where)
 
 
 def grade_row(grading: Grading, row: Row) -> None:
@@ -932,9 +959,8 @@ def agreed(shards: list[Shard], attribute: str, advice: Text) -> str | None:
 # --- Whether the runs can be trusted ---
 
 
-def check_origins(suite: Suite | None, baseline: Run, candidate: Run) -> None:
-    """Refuse runs that had different graders, and native runs that are not of this suite."""
-    shards = baseline.shards + candidate.shards
+def check_origins(suite: Suite | None, shards: list[Shard]) -> None:
+    """Refuse files that had different graders, and native ones that are not of this suite."""
     agreed(shards, "grader", RUNS_MUST_HAVE_ONE_GRADER)
     native = [shard for shard in shards if shard.source.format == "native"]
     if not native:
@@ -1123,59 +1149,77 @@ def outcome_of(
     )
 
 
-def match_reruns(shards: list[Shard], candidate: Run, rules: Rules) -> Reruns:
+def match_reruns(
+    shards: list[Shard], suite: Suite, baseline: Run, candidate: Run, rules: Rules
+) -> Reruns:
     """The attempts in the rerun files, by case. A cached reply is no attempt."""
     if not shards:
         return Reruns(sources=[], attempts={})
     if not rules.steady:
         raise InputError(RERUN_NEEDS_STEADY_RULE())
-    agreed(candidate.shards + shards, "grader", RUNS_MUST_HAVE_ONE_GRADER)
 
+    # A case that crashed in the candidate may have a fingerprint only in the baseline.
+    fingerprints = baseline.fingerprints | candidate.fingerprints
     ids_by_fingerprint = defaultdict(list)
-    for case_id, fingerprint in candidate.fingerprints.items():
-        ids_by_fingerprint[fingerprint].append(case_id)
+    for case_id in candidate.trials.keys() & fingerprints.keys():
+        ids_by_fingerprint[fingerprints[case_id]].append(case_id)
+
     attempts = defaultdict(list)
     for shard in shards:
-        check_rerun_origin(shard, candidate)
+        check_rerun_origin(shard, suite, candidate)
+        refuse_repeated_trials([shard])
         for index, result in enumerate(shard.results):
-            case_id = rerun_case(shard, index, candidate, ids_by_fingerprint)
+            case_id = rerun_case(shard, index, candidate, fingerprints, ids_by_fingerprint)
             if not result.get("cached"):
                 attempts[case_id].append(result)
     return Reruns(sources=[shard.source for shard in shards], attempts=dict(attempts))
 
 
-def check_rerun_origin(shard: Shard, candidate: Run) -> None:
+def check_rerun_origin(shard: Shard, suite: Suite, candidate: Run) -> None:
     """A rerun must be of the candidate's own run, as far as the files can show."""
     where = Where(file=shard.source.path)
     wanted = candidate.shards[0].source.format
     if shard.source.format != wanted:
         raise InputError(RERUN_HAS_ANOTHER_FORMAT(found=shard.source.format, wanted=wanted), where)
-    agreed([*candidate.shards, shard], "suite", RUNS_MUST_HAVE_ONE_SUITE)
+    check_origins(suite, [*candidate.shards, shard])
     names = [own.run for own in candidate.shards if own.run]
     if shard.run and names and shard.run not in names:
         raise InputError(RERUN_IS_OF_ANOTHER_RUN(found=shard.run, wanted=names[0]), where)
 
 
 def rerun_case(
-    shard: Shard, index: int, candidate: Run, ids_by_fingerprint: dict[str, list[str]]
+    shard: Shard,
+    index: int,
+    candidate: Run,
+    fingerprints: dict[str, str],
+    ids_by_fingerprint: dict[str, list[str]],
 ) -> str:
     """The case that a rerun's result is of: by ID, or else by a fingerprint that only one has.
 
     The fingerprint is needed because a reader may form other IDs from a part of a run.
     """
     case_id = shard.ids[index]
-    fingerprint = shard.results[index].get("fingerprint")
-    known = candidate.fingerprints.get(case_id)
-    edited = bool(fingerprint and known and fingerprint != known)
+    fingerprint = shard.results[index].get("fingerprint") or ""
+    edited = bool(fingerprint) and fingerprints.get(case_id, fingerprint) != fingerprint
     if case_id in candidate.trials and not edited:
-        return case_id
-    if edited and shard.source.format == "native":  # its IDs are the user's own
-        raise InputError(RERUN_CASE_WAS_EDITED(id=case_id), shard.where(index))
-    alike = ids_by_fingerprint.get(fingerprint or "", [])
-    if len(alike) == 1:
-        return alike[0]
-    says = RERUN_CASE_WAS_EDITED if edited else RERUN_CASE_MATCHES_NONE
-    raise InputError(says(id=case_id), shard.where(index))
+        matches = [case_id]
+    elif edited and shard.source.format == "native":  # its IDs are the user's own
+        matches = []
+    else:
+        matches = ids_by_fingerprint.get(fingerprint, [])
+    if shard.rows:
+        row = shard.rows[index]
+        matches = [match for match in matches if are_of_one_case(row, candidate.rows[match])]
+    if len(matches) != 1:
+        says = RERUN_CASE_WAS_EDITED if edited else RERUN_CASE_MATCHES_NONE
+        raise InputError(says(id=case_id), shard.where(index))
+    return matches[0]
+
+
+def are_of_one_case(first: Row, second: Row) -> bool:
+    """Whether two rows agree in name, provider, prompt and task, wherever both give one."""
+    parts = zip((first.name, *first.variant), (second.name, *second.variant), strict=True)
+    return all(one == other for one, other in parts if one and other)
 
 
 # === 5. Rules ===
@@ -1733,9 +1777,12 @@ def exceeds(first: Fraction | float, second: Fraction | float) -> bool:
     return first > second and not math.isclose(first, second, rel_tol=1e-9)
 
 
+CALL_MEASURE = re.compile(r"(latency|cost)(_?(ms|s|secs?|seconds|usd))?")
+
+
 def measures_the_call(score: str) -> bool:
-    """Whether a score is a latency or a cost, which a failed or cached call does not have."""
-    return score.startswith(("latency", "cost"))
+    """Whether a score is a latency or a cost, which a cached reply does not have."""
+    return bool(CALL_MEASURE.fullmatch(score))
 
 
 def lacks(names: Iterable[T], known: Collection[T]) -> list[T]:
@@ -1750,6 +1797,12 @@ def trial_number(result: Result) -> int:
 def graded(trials: list[Result]) -> list[Result]:
     """The trials that are no outage."""
     return [trial for trial in trials if not (trial.get("error") or trial.get("skipped"))]
+
+
+def score_names_in(shards: list[Shard]) -> set[str]:
+    """The scores that were measured in any trial."""
+    results = chain.from_iterable(shard.results for shard in shards)
+    return {name for result in results for name in result.get("scores") or ()}
 
 
 def regressed(pairs: list[Pair]) -> list[str]:
@@ -1787,7 +1840,7 @@ def series_of(pairs: list[Pair], comparison: Comparison) -> dict[str, Series]:
     before = scores_by_name((pair.case.id, pair.baseline) for pair in pairs)
     after = scores_by_name((pair.case.id, pair.candidate) for pair in pairs)
     shards = comparison.baseline.shards + comparison.candidate.shards
-    geometric = set.intersection(*(set(shard.geometric_scores) for shard in shards))
+    geometric = set.intersection(*(set(shard.perplexities) for shard in shards))
     return {
         name: Series(baseline=before[name], candidate=after[name], geometric=name in geometric)
         for name in sorted(before.keys() | after.keys())
@@ -2013,10 +2066,10 @@ def failures_needed(trials: int, flaky: int, alpha: Fraction) -> int:
     return 1 + bisect_left(range(1, 10**9), True, key=is_enough)
 
 
-def false_alarms(trials: int, failures: int) -> float:
+def false_alarms(trials: int, failures: int) -> Fraction | float:
     """The maximum over p of p^n (1-p)^k / (1 - p^n - (1-p)^n), for n trials and k failures."""
     if failures == 1:
-        return 1 / trials  # the limit as p nears 1
+        return Fraction(1, trials)  # the limit as p nears 1
 
     def log_ratio(p: float) -> float:
         looks_flaky = 1 - p**trials - (1 - p) ** trials
@@ -2043,14 +2096,14 @@ class TTest(NamedTuple):
 def paired_t_test(changes: list[float]) -> TTest:
     """Student's t-test on each case's change. It takes their mean to be about normal.
 
-    One case gives no interval and no p. Changes that are all the same give no p.
+    One case gives no interval and no p. Changes that are the same but for rounding give no p.
     """
     count = len(changes)
     centre = mean(changes)
     if count < 2 or not math.isfinite(centre):
         return TTest()
-    if min(changes) == max(changes):
-        return TTest(interval=(changes[0], changes[0]))
+    if math.isclose(min(changes), max(changes), rel_tol=1e-9):
+        return TTest(interval=(min(changes), max(changes)))
     error = math.dist(changes, [centre] * count) / math.sqrt((count - 1) * count)
     if not 0 < error < math.inf:
         return TTest()
@@ -2388,15 +2441,8 @@ def differences(old: Any, new: Any, whole: Text) -> list[tuple[Text | str, str, 
 
 def why_score_is_unchecked(name: str, comparison: Comparison) -> Phrase:
     """Why a score's limit had no case to look at."""
-    before, after = (
-        {
-            score
-            for shard in run.shards
-            for row in shard.results
-            for score in row.get("scores") or ()
-        }
-        for run in (comparison.baseline, comparison.candidate)
-    )
+    before = score_names_in(comparison.baseline.shards)
+    after = score_names_in(comparison.candidate.shards)
     shards = comparison.baseline.shards + comparison.candidate.shards
     if measures_the_call(name) and any("cached" in shard.keys for shard in shards):
         return NO_REPLY_WAS_LIVE(name=name)
@@ -2808,10 +2854,18 @@ def reader(name: str, syntax: str, detect: Callable[[Any], object]) -> Callable[
 
 
 def drop_unmeasured(result: Result) -> None:
-    """A call that failed or came from a cache has no latency and no cost."""
-    if result.get("error") or result.get("cached"):
-        scores = result.get("scores") or {}
-        result["scores"] = {name: scores[name] for name in scores if not measures_the_call(name)}
+    """A call that failed or came from a cache has no latency and no cost.
+
+    A cached reply is still graded, so it keeps a judge's score such as `cost_explained`.
+    """
+    scores = result.get("scores") or {}
+    if result.get("error"):
+        kept = [name for name in scores if not name.startswith(("latency", "cost"))]
+    elif result.get("cached"):
+        kept = [name for name in scores if not measures_the_call(name)]
+    else:
+        return
+    result["scores"] = {name: scores[name] for name in kept}
 
 
 def at_lines(file: str, lines: Sequence[int]) -> Locate:
@@ -2880,11 +2934,19 @@ def selected(columns: dict[str, list[str]], selection: dict[str, str]) -> list[i
             raise InputError(SELECTION_KEY_IS_UNKNOWN(name=key, advice=suggest(key, columns)))
         values = columns[key]
         matches = [index for index in kept if values[index] == wanted]
+        matches = matches or [index for index in kept if is_same_value(values[index], wanted)]
         if not matches:
             choices = list(dict.fromkeys(values[index] for index in kept))
             raise InputError(SELECTION_IS_EMPTY(name=key, value=wanted, values=choices))
         kept = matches
     return list(kept)
+
+
+def is_same_value(first: str, second: str) -> bool:
+    """Whether two texts are one number, such as 0 and 0.0, or one boolean."""
+    if first.lower() in ("true", "false"):
+        return first.lower() == second.lower()
+    return number(first) is not None and number(first) == number(second)
 
 
 # --- Tables of rows ---
@@ -3671,6 +3733,9 @@ def former_ids(baseline: list[Shard], candidate: list[Shard], reading: Reading) 
     renames |= zip(
         lacks(later, renames), lacks(later.values(), set(renames.values())), strict=False
     )
+    # A case that took a lost one's number has none of its own, yet "Row #*" must cover it.
+    named = set(renames.values())
+    renames |= {f"{old} (added)": new for old, new in later.items() if new not in named}
     current = {case_id for shard in baseline + candidate for case_id in shard.ids}
     return {old: new for old, new in renames.items() if old not in current}
 
@@ -3716,6 +3781,9 @@ PROMPTFOO_STOPPED = ("Evaluation exceeded max duration", "Aborted: ")
 PROMPTFOO_STOPPING_STATUSES = (401, 403, 404, 501)
 # Most graders flag their own failure. These are the ones that only the reason gives away.
 PROMPTFOO_GRADER_FAILURES = (
+    "API call error: ",
+    "API error: ",
+    "API response error: ",
     "Embedding not found",
     "Unknown error fetching ",
     "Invalid similarity score",
@@ -3855,11 +3923,14 @@ def promptfoo_call_error(row: Any) -> str | None:
         errored = row["failureReason"] == 2
     else:
         errored = row.get("error") and not row.get("gradingResult")
+    if errored or not row["success"]:
+        status = peek(row, "response.metadata.http.status")
+        if status in PROMPTFOO_STOPPING_STATUSES:
+            raise InputError(RUN_IS_UNFINISHED(sign=f"HTTP {status}"))
     if not errored:
         return None
     error = as_text(row.get("error") or "error")
-    status = peek(row, "response.metadata.http.status")
-    if error.startswith(PROMPTFOO_STOPPED) or status in PROMPTFOO_STOPPING_STATUSES:
+    if error.startswith(PROMPTFOO_STOPPED):
         raise InputError(RUN_IS_UNFINISHED(sign=error))
     return error
 
@@ -3957,6 +4028,7 @@ def promptfoo_file_notices(rows: list[Row]) -> list[Notice]:
 
 INSPECT_VALUES = {"C": 1, "P": 0.5, "I": 0, "N": 0, "YES": 1, "NO": 0, "TRUE": 1, "FALSE": 0}
 INSPECT_NOT_GRADED = ("grader_failed", "scoring_failed", "timeout", "excluded")
+INSPECT_PLAIN_SCORERS = ("answer", "choice", "exact", "f1", "includes", "match", "math", "pattern")
 
 
 @reader("inspect", "zip", lambda zip: zip.members.keys() & {"header.json", "_journal/start.json"})
@@ -4008,6 +4080,10 @@ def inspect_shard(document: Document, top: Any, samples: Iterable[Any], where: L
         metadata={"task": task},
         setup=inspect_setup(top),
     )
+    # Where a scorer's value has parts, an unscored sample has one NaN under its bare name.
+    in_parts = {name.partition(".")[0] for name in shard.score_names if "." in name}
+    shard.score_names = lacks(shard.score_names, in_parts)
+    shard.default_score = next(iter(shard.score_names), None)
     scorer, score = peek(top, "results.headline.scorer"), peek(top, "results.headline.score")
     for headline in (str(scorer), f"{scorer}.{score}"):
         if headline in shard.score_names:
@@ -4051,11 +4127,8 @@ def inspect_graders(top: Any) -> dict[str, str]:
         settings = [name, options]
         role = peek(options, "model_role") or "grader"
         judge = peek(top, f"eval.model_roles.{role}")
-        if (
-            judge
-            and not peek(options, "model")
-            and (peek(options, "model_role") or "model" in name)
-        ):
+        may_ask_a_judge = name.rpartition("/")[2] not in INSPECT_PLAIN_SCORERS
+        if judge and may_ask_a_judge and not peek(options, "model"):
             settings.append(peek(judge, "model") or judge)
         graders[key] = json.dumps(settings, sort_keys=True)
     return graders
@@ -4201,7 +4274,7 @@ def read_lm_eval(document: Document, _: Reading) -> Shard:
     measured = set().union(*(row.result["scores"] or () for row in rows))
     grades = [name for name in shard.score_names if not LM_EVAL_NOT_A_GRADE.search(name)]
     shard.default_score = next((name for name in grades if name in measured), None)
-    shard.geometric_scores = [name for name in measured if name.partition(",")[0] == "perplexity"]
+    shard.perplexities = [name for name in measured if name.partition(",")[0] == "perplexity"]
     return shard
 
 
@@ -4334,8 +4407,10 @@ def deepeval_row(case: Any) -> Row:
 
 
 def deepeval_check(metric: Any) -> str:
-    """To mark a metric flaky weakens the test as much as to lower its threshold."""
+    """To mark a metric flaky, or change its judge, can weaken a test as a lower threshold does."""
     marks = ["flaky"] if peek(metric, "flaky") else []
+    if peek(metric, "evaluationModel"):
+        marks.append(metric["evaluationModel"])
     return digest(peek(metric, "name"), peek(metric, "threshold"), *marks)
 
 
@@ -4418,9 +4493,19 @@ def read_pydantic_evals(document: Document, _: Reading) -> Shard:
         rows,
         where,
         pass_flag=["assertions"] if asserted else [],
+        score_graders={} if asserted else pydantic_graders(cases),
         metadata={"name": top["name"]},
         setup=may(top, "experiment_metadata", OBJECT, {}),
     )
+
+
+def pydantic_graders(cases: list[Any]) -> dict[str, str]:
+    """The arguments, such as a judge's rubric, of each score that has the same in every case."""
+    arguments = defaultdict(set)
+    for case in cases:
+        for name, score in may(case, "scores", OBJECT, {}).items():
+            arguments[name].add(json.dumps(peek(score, "source.arguments"), sort_keys=True))
+    return {name: found.pop() for name, found in arguments.items() if len(found) == 1}
 
 
 def pydantic_row(asserted: bool, case: Any) -> Row:
@@ -4595,6 +4680,8 @@ def junit_result(element: Any) -> Result:
         output = PYTEST_CAPTURED.sub("", output)
     result = Result(passed=True, output=output.strip() or None, reason=None, error=None)
     status = element.get("status", "").lower()
+    if status and element.get("result") in ("skipped", "suppressed"):  # GoogleTest
+        status = "skipped"
     if texts or status:
         add_junit_verdict(result, texts, skipped, status)
     return result
@@ -4948,6 +5035,9 @@ def numbers_of(table: Table, name: str) -> tuple[list[float | None], list[int]]:
     distinct = set(texts)
     has_points = any("." in text and number(text) is not None for text in distinct)
 
+    # A spreadsheet saves 0.85 as 85% if it shows it so. Beside plain numbers, the scale is unknown.
+    are_percentages = all(text.endswith("%") for text in distinct if not is_blank(text))
+
     def is_ambiguous(text: str) -> bool:
         """Whether a comma might not be a decimal one. Beside semicolons, 1,234 has one."""
         if "," not in text or RAGAS_RESULT.match(text):
@@ -4963,6 +5053,8 @@ def numbers_of(table: Table, name: str) -> tuple[list[float | None], list[int]]:
             numbers[text] = float(LABELS[value] == "pass")
         elif number(value) is not None and not is_ambiguous(text):
             numbers[text] = number(value)
+        elif are_percentages and number(plain_value(value[:-1])) is not None:
+            numbers[text] = float(Decimal(plain_value(value[:-1])) / 100)
     bad = [index for index, text in enumerate(texts) if text not in numbers]
     return list(map(numbers.get, texts)), bad
 
@@ -4980,10 +5072,6 @@ def scores_by_row(columns: dict[str, list[float | None]], size: int) -> list[dic
 
 
 REASON_WORDS = ("reason", "reasoning", "rationale", "explanation", "justification", "理由", "原因")
-USAGE_WORDS = re.compile(
-    r"latency|cost|price|token|time|duration|elapsed|length|count|threshold|seed|耗时|延迟|成本|长度"
-    r"|\b(ms|s|sec|seconds|usd|n|num|len|chars|words|turns|run|attempts|retries|temperature)\b"
-)
 STRICT_ROLES = ("id", "input", "expected", "passed")  # every file must have the first one's
 LOOSE_ROLES = ("output", "reason", "error", "trial", "slice", "skipped", "cached")
 
@@ -4997,14 +5085,15 @@ def usual_fields(table: Table, role: str) -> list[str]:
 def align_names(table: Table, reading: Reading, selection: Iterable[str]) -> None:
     """Spell the table's fields as the user or the first file does, and find deeply nested ones."""
     named = [reading.fields[role] for role in reading.fields if role not in ("rows", "pass_when")]
-    wanted = [*chain(*named), *reading.used_scores, *selection, *reading.field_names]
+    asked = [*chain(*named), *reading.used_scores, *selection]
+    wanted = asked + reading.field_names
     spellings = {plain_name(name): name for name in lacks(table.columns, set(wanted))}
     renames = {}
     for name in lacks(dict.fromkeys(wanted), table.columns):
         holder, _, rest = name.partition(".")
         if plain_name(name) in spellings:
             renames[spellings.pop(plain_name(name))] = name
-        elif rest and holder in table.columns and name not in reading.field_names:
+        elif rest and holder in table.columns and name in asked:
             cells = [value_at(cell, rest) for cell in table.columns[holder]]
             if any(cell is not None for cell in cells):
                 table.columns[name] = cells
@@ -5164,7 +5253,8 @@ def find_flag(role: str, free: Table, roles: Roles, table: Table) -> list[str]:
 def find_verdict(reading: Reading, free: Table, roles: Roles, table: Table) -> list[str]:
     """The field that says whether a row passed, if that is beyond doubt; none, if scores must.
 
-    Where a field could be the verdict and that is not certain, the user is asked.
+    Where a field could be the verdict and that is not certain, the user is asked: here, or by
+    `ask_what_passes` once no verdict was found.
     """
     if reading.by_score:
         return []
@@ -5174,11 +5264,14 @@ def find_verdict(reading: Reading, free: Table, roles: Roles, table: Table) -> l
     if reading.fields.get("pass_when"):
         rivals = named or doubtful
         certain = len(rivals) == 1
+    elif not named:
+        alone = len(doubtful) == 1 and not grades_among(free, doubtful, roles)
+        return doubtful if alone and tells_right_from_wrong(table, doubtful[0], roles) else []
     else:
         rivals = [name for name in named if could_be_the_verdict(free, name)]
+        rivals = [name for name in rivals if not may_be_an_answer(table, name, roles)]
         if not rivals:
-            alone = len(doubtful) == 1 and not named and not grades_among(free, doubtful, roles)
-            return doubtful if alone and tells_pass_from_fail(free, doubtful[0]) else []
+            return []
         rivals = without_parts(free, rivals)
         certain = len(rivals) == 1 and is_plainly_the_verdict(free, rivals[0], roles)
     if certain:
@@ -5186,6 +5279,17 @@ def find_verdict(reading: Reading, free: Table, roles: Roles, table: Table) -> l
     if reading.job.init:  # which lists the choices in a comment
         return []
     raise ask_for_the_verdict(table, rivals)
+
+
+def may_be_an_answer(table: Table, name: str, roles: Roles) -> bool:
+    """Whether a field such as `correct` or `result` may be the gold answer, or the model's.
+
+    It may where the answers are labels too, and only one of those two was found.
+    """
+    answers = roles.get("expected", []) + roles.get("output", [])
+    if len(answers) != 1 or not is_usual(name, "maybe passed"):
+        return False
+    return is_labelled(table, answers[0])
 
 
 def could_be_the_verdict(table: Table, name: str) -> bool:
@@ -5227,22 +5331,32 @@ def is_typed_as_a_verdict(table: Table, name: str) -> bool:
 
 
 def is_plainly_the_verdict(table: Table, name: str, roles: Roles) -> bool:
+    """Whether the one field that has a verdict's name and labels may be taken unasked."""
     if not is_typed_as_a_verdict(table, name):
         return False
-    if is_usual(name, "passed"):
+    holder, _, last = name.rpartition(".")
+    is_the_rows_own = not holder or plain_name(holder) in VERDICT_HOLDERS.split()
+    if is_the_rows_own and is_usual(name, "passed"):
         return True
     if set(map(plain_value, set(table.texts(name)))) & {"yes", "no", "是", "否"}:
         return False  # under `correct` or `result`, that may be the gold answer
-    if is_usual(name, "maybe passed"):
+    if is_the_rows_own and is_usual(name, "maybe passed"):
         return True
+
     # x_result is the verdict of the check x, and speaks for the row only if there is no other.
-    check = words_of(name.rpartition(".")[2])[0]
+    if table.delimiter and holds_numbers(table, name):
+        return False  # tests_passed may be a count
+    check = words_of(last)[0] if len(words_of(last)) > 1 else words_of(holder)[-1]
     return all(check in words_of(other) for other in grades_among(table, [name], roles))
 
 
-def tells_pass_from_fail(table: Table, name: str) -> bool:
-    words = set(labels_of(table, name))
-    return is_typed_as_a_verdict(table, name) and words >= {"pass", "fail"} and None not in words
+def tells_right_from_wrong(table: Table, name: str, roles: Roles) -> bool:
+    """Whether a field such as `ok` passes somewhere, and fails where the call had no error."""
+    results = [Result() for _ in range(table.size)]
+    add_marks(results, table, roles)
+    words = labels_of(table, name)
+    fails = any(word == "fail" and not result for word, result in zip(words, results, strict=True))
+    return is_typed_as_a_verdict(table, name) and fails and "pass" in words and None not in words
 
 
 def grades_among(table: Table, besides: list[str], roles: Roles) -> list[str]:
@@ -5262,28 +5376,12 @@ def is_labelled(table: Table, name: str) -> bool:
     )
 
 
-def is_usage(name: str) -> bool:
-    return bool(USAGE_WORDS.search(" ".join(words_of(name))))
-
-
 # --- Rows that are no case ---
 
-TOTALS_WORDS = {
-    *("total", "totals", "grandtotal", "sum", "average", "averages", "avg", "mean", "overall"),
-    *(
-        "summary",
-        "aggregate",
-        "all",
-        "合计",
-        "总计",
-        "小计",
-        "汇总",
-        "平均",
-        "平均值",
-        "平均分",
-        "均值",
-    ),
-}
+TOTALS_NAME = re.compile(
+    r"(?i)(?:[\W_]{0,4}(?:totals?|grand|sum|averages?|avg|mean|overall|all|summary|aggregate"
+    r"|合计|总计|小计|汇总|平均[值分]?|均值)){1,3}[\W_]{0,4}"
+)
 
 
 def without_totals(table: Table, reading: Reading) -> tuple[Table, list[Notice]]:
@@ -5295,7 +5393,7 @@ def without_totals(table: Table, reading: Reading) -> tuple[Table, list[Notice]]
     if not naming:
         return table, []
     first = table.texts(naming[0])
-    doubted = [i for i, text in enumerate(first) if len(text) < 16 and names_no_case(text)]
+    doubted = [index for index, text in enumerate(first) if not text or TOTALS_NAME.fullmatch(text)]
     if not doubted or len(doubted) == table.size:
         return table, []
 
@@ -5312,32 +5410,32 @@ def without_totals(table: Table, reading: Reading) -> tuple[Table, list[Notice]]
     return table.only(lacks(range(table.size), set(totals))), [notice]
 
 
-def names_no_case(text: str) -> bool:
-    return not text or is_totals_word(text)
-
-
-def is_totals_word(text: str) -> bool:
-    return text.lower().replace(" ", "").strip("_*:：") in TOTALS_WORDS
-
-
 def is_a_total(table: Table, index: int, naming: list[str], cases: Table) -> bool:
     """Whether a row that is blank or says "Total" where the others name a case is no case."""
     cells = {name: cell_text(column[index]) for name, column in table.columns.items()}
-    says_total = any(map(is_totals_word, cells.values()))
+    says_total = any(map(TOTALS_NAME.fullmatch, cells.values()))
     names = [cells[name] for name in naming if cells[name]]
     if says_total:  # a spreadsheet's sum may take in a column of numbered IDs
         names = [text for text in names if number(text) is None]
-    if not all(map(is_totals_word, names)):
+    if not all(map(TOTALS_NAME.fullmatch, names)):
         return False
 
-    words = [LABELS.get(plain_value(text)) for text in cells.values() if number(text) is None]
-    has_verdict = "pass" in words or "fail" in words
     has_own_fields = any(text and not cases.sample(name) for name, text in cells.items())
-    if not names:
-        return says_total or has_own_fields or not has_verdict
-    has_gaps = any(not text and all(cases.texts(name)) for name, text in cells.items())
+    if not names and (says_total or has_own_fields):
+        return True
+    if any(starmap(is_a_verdict, cells.items())):
+        return False
     adds_up = any(sums_up(cases, name, text) for name, text in cells.items())
-    return not has_verdict and (has_gaps or has_own_fields or adds_up)
+    if not names:
+        return adds_up and index in (0, table.size - 1)
+    gaps = [name for name, text in cells.items() if not text and all(cases.texts(name))]
+    return adds_up or has_own_fields or len(gaps) > 1 or any(name in naming for name in gaps)
+
+
+def is_a_verdict(name: str, text: str) -> bool:
+    """Whether a cell says pass or fail. A 1 or a 0 does so only under a verdict's name."""
+    is_label = LABELS.get(plain_value(text)) in ("pass", "fail")
+    return is_label and (number(text) is None or has_a_verdicts_name(name))
 
 
 def sums_up(cases: Table, name: str, text: str) -> bool:
@@ -5348,6 +5446,15 @@ def sums_up(cases: Table, name: str, text: str) -> bool:
     values = [cell for cell in numbers_of(cases, name)[0] if cell is not None]
     figures = (sum(values), mean(values))
     return any(math.isclose(value, each, rel_tol=0.005, abs_tol=0.005) for each in figures)
+
+
+def holds_only_totals(table: Table) -> bool:
+    """Whether a table that cannot be read unasked seems to have a row for each metric or slice."""
+    names = set(map(plain_name, table.columns))
+    if any(is_usual(name, "input", "output") for name in names):
+        return False
+    has_rates = names & {"n", "count", "total"} and names & {"accuracy", "passrate", "mean"}
+    return bool(has_rates or names & {"metric", "指标"})
 
 
 # --- IDs ---
@@ -5375,7 +5482,7 @@ def identify_rows(shard: Shard, table: Table, roles: Roles, reading: Reading) ->
         numbered = dict(enumerate(ids))
         number_twins(shard, numbered, dict(enumerate(shard.rows)), reading)
         shard.ids = list(numbered.values())
-    elif reading.job.repeats or shard.source.role == "rerun":
+    elif reading.job.repeats or (shard.source.role == "rerun" and not roles["trial"]):
         seen: Counter[str] = Counter()
         for case_id, result in zip(ids, shard.results, strict=True):
             result["trial"] = seen[case_id]
@@ -5391,7 +5498,7 @@ def id_part(table: Table, name: str, roles: Roles) -> list[str]:
     if name in roles["input"] + roles["expected"] or is_usual(name, "input", "prompt", "expected"):
         cells = table.columns[name]
         return [
-            label(cell if type(cell) is dict else text) if text else ""
+            label(cell if type(cell) is dict else text)
             for cell, text in zip(cells, texts, strict=True)
         ]
     if all(re.fullmatch(r"\d+\.0", text) for text in texts):  # pandas, once a column had a gap
@@ -5425,6 +5532,9 @@ def check_shared_ids(baseline: list[Shard], candidate: list[Shard]) -> None:
 
 # --- Questions for the user ---
 
+VARIANT_WORDS = {"model", "provider", "variant", "version", "strategy", "architecture", "config"}
+FLEETING_WORDS = {"trace", "request", "span", "uuid", "timestamp", "time", "date"}  # new each run
+
 
 def describe_fields(table: Table) -> list[Phrase]:
     """The fields of a table, each with a value."""
@@ -5456,6 +5566,9 @@ def ask_for_the_verdict(table: Table, rivals: list[str]) -> InputError:
 
 
 def ask_for_the_id(table: Table) -> InputError:
+    """Offer the field of text that tells the most rows apart."""
+    if holds_only_totals(table):
+        return InputError(FILE_HAS_NO_ROWS(names=list(table.columns)))
     texts = [
         name for name in table.columns if table.sample(name) and not holds_numbers(table, name)
     ]
@@ -5480,6 +5593,11 @@ def ask_about_repeated_ids(
 
     if telling and len(counts) == 1:
         flags = field_flags("id", [telling])
+    elif telling and VARIANT_WORDS & set(words_of(telling)):  # as one run, a gain could hide a loss
+        condition = f"{telling}={shard.table.texts(telling)[first]}"
+        flags = ["--candidate-where", condition]
+        if shard.source.role == "baseline":
+            flags = ["--baseline-where", condition, *([] if reading.job.init else flags)]
     elif telling and not {"run", "seed"} & set(words_of(telling)):
         flags = field_flags("id", [*current, telling])
     elif len(set(counts.values())) == 1:
@@ -5507,17 +5625,8 @@ def telling_field(shard: Shard, keys: list[Any], most_repeats: int) -> str | Non
             continue
         count, words = len(set(texts)), set(words_of(name))
         is_a_grid = count <= most_repeats < len(keys) and not is_labelled(table, name)
-        changes_every_run = words & {
-            "trace",
-            "request",
-            "span",
-            "uuid",
-            "timestamp",
-            "time",
-            "date",
-        }
         is_a_name = "id" in words or not holds_numbers(table, name)
-        is_a_name = is_a_name and not changes_every_run and name not in shard.score_names
+        is_a_name = is_a_name and not words & FLEETING_WORDS and name not in shard.score_names
         if (is_a_grid or is_a_name) and not holds(table, name, list, dict):
             distinct[name] = count
     return min(distinct, key=distinct.__getitem__, default=None)
@@ -5526,36 +5635,72 @@ def telling_field(shard: Shard, keys: list[Any], most_repeats: int) -> str | Non
 def ask_what_passes(shard: Shard, scorer: str | None, pass_at: float | None) -> InputError:
     """Refuse a file with no pass flag, listing what could decide and the likeliest flags."""
     where, table = Where(file=shard.source.path), shard.table
-    ranges = score_ranges(shard)
-    details = [SCORES_FOUND()] if ranges else []
-    for name, (low, high) in islice(ranges.items(), 40):
-        details.append(SCORE_HAS_RANGE(name=name, low=low, high=high))
+    if table and not scorer and holds_only_totals(table):
+        return InputError(FILE_HAS_NO_ROWS(names=list(table.columns)), where)
+    ranges, verdicts = score_ranges(shard), possible_verdicts(shard)
+    details = describe_scores(ranges)
     if scorer and scorer not in shard.score_names:
         return InputError(FILE_LACKS_SCORE(name=scorer, names=list(ranges)), where, details)
-    verdicts = possible_verdicts(shard)
     if table:
         details += describe_fields(table)
     if verdicts:
         details.append(FIELDS_COULD_BE_NAMED(names=verdicts))
 
     grades = [name for name in ranges if not is_usage(name) and name not in verdicts]
-    grades.sort(key=lambda name: not re.search(r"score|correct|accura|overall|分", name.lower()))
     if scorer or grades:
-        flags = [] if scorer else ["--scorer", grades[0]]
-        if pass_at is None:
-            flags += ["--pass-at", example_pass_mark(*ranges.get(scorer or grades[0], (0, 1)))]
+        flags = score_flags(scorer, pass_at, {name: ranges[name] for name in grades})
         return InputError(SCORES_NEED_A_PASS_MARK(), where, details, flags)
     if verdicts:
-        flags = field_flags("passed", verdicts[:1])
-        if not holds_labels(table, verdicts[0]):
-            commonest = Counter(filter(None, table.texts(verdicts[0]))).most_common(1)
-            flags += field_flags("pass_when", [commonest[0][0]])
+        flags = [
+            word
+            for role, values in likeliest_verdict(table, verdicts).items()
+            for word in field_flags(role, values)
+        ]
         return InputError(VERDICT_IS_UNCERTAIN(name=verdicts[0]), where, details, flags)
     return InputError(RUN_HAS_NO_GRADES(), where, details)
 
 
-def score_ranges(shard: Shard) -> dict[str, tuple[float, float]]:
-    """The lowest and the highest value of each score."""
+Ranges = dict[str, tuple[float, float]]  # the lowest and the highest value of each score
+
+
+def describe_scores(ranges: Ranges) -> list[Phrase]:
+    lines = [SCORES_FOUND()] if ranges else []
+    for name, (low, high) in islice(ranges.items(), 40):
+        lines.append(SCORE_HAS_RANGE(name=name, low=low, high=high))
+    return lines
+
+
+def score_flags(scorer: str | None, pass_at: float | None, grades: Ranges) -> list[str]:
+    """The flags that are missing for a score to decide. None can say that lower is better."""
+
+    def unlikeliness(name: str) -> tuple[bool, bool]:
+        low, high = grades[name]
+        return low == high, not GRADE_WORDS.search(name.lower())
+
+    chosen = scorer or min(filterfalse(names_a_harm, grades), key=unlikeliness, default=None)
+    if chosen is None:
+        return []
+    flags = [] if scorer else ["--scorer", chosen]
+    if pass_at is None:
+        flags += ["--pass-at", example_pass_mark(*grades.get(chosen, (0, 1)))]
+    return flags
+
+
+def likeliest_verdict(table: Table, verdicts: list[str]) -> Settings:
+    """The [fields] that make the first of these the verdict, with the others of its kind."""
+    first = verdicts[0]
+    commonest = [text for text, _ in Counter(filter(None, table.texts(first))).most_common()]
+    if not holds_labels(table, first):
+        return {"passed": [first], "pass_when": commonest[:1]}
+    if names_a_harm(first):
+        harmless = [text for text in commonest if LABELS.get(plain_value(text)) == "fail"]
+        return {"passed": [first], "pass_when": harmless[:1] or ["false"]}
+    kind = words_of(first)[-1]  # as in tone_result and facts_result
+    alike = [name for name in verdicts if words_of(name)[-1] == kind and holds_labels(table, name)]
+    return {"passed": list(filterfalse(names_a_harm, alike))}
+
+
+def score_ranges(shard: Shard) -> Ranges:
     values = defaultdict(list)
     for result in shard.results:
         for name, value in (result.get("scores") or {}).items():
@@ -5564,16 +5709,17 @@ def score_ranges(shard: Shard) -> dict[str, tuple[float, float]]:
     return {name: (min(values[name]), max(values[name])) for name in names}
 
 
-def example_pass_mark(low: float, high: float) -> str:
+def example_pass_mark(low: float, high: float, better: str = "higher") -> str:
     """A pass mark on the scale that a score seems to have, for the user to change."""
-    for top, mark in ((1.001, "0.8"), (5, "4"), (10, "7"), (100, "70")):
+    scales = ((1.001, "0.8", "0.2"), (5, "4", "2"), (10, "7", "3"), (100, "70", "30"))
+    for top, at_least, at_most in scales:
         if low >= 0 and high <= top:
-            return mark
+            return at_least if better == "higher" else at_most
     return f"{(low + high) / 2:.3g}"
 
 
 def possible_verdicts(shard: Shard) -> list[str]:
-    """The fields that the user might name as the verdict, those that vary first."""
+    """The fields that the user might name as the verdict, the likeliest first."""
     table = shard.table
     if not table:
         return []
@@ -5587,7 +5733,13 @@ def possible_verdicts(shard: Shard) -> list[str]:
         is_a_grade = is_named and not holds_numbers(table, name) and len(set(table.texts(name))) < 9
         if is_a_grade or is_labelled(table, name):
             found.append(name)
-    return sorted(found, key=lambda name: (is_usual(name, "doubtful"), not varies(table, name)))
+
+    def unlikeliness(name: str) -> tuple[bool, ...]:
+        of_the_case = words_of(name)[0].startswith(CASE_PREFIXES)
+        is_an_answer = of_the_case or may_be_an_answer(table, name, shard.roles)
+        return is_an_answer, is_usual(name, "doubtful"), not varies(table, name)
+
+    return sorted(found, key=unlikeliness)
 
 
 # === 14. Tables ===
@@ -5609,10 +5761,10 @@ USUAL_NAMES = {
     "prompt": "prompt userprompt 提示词",
     "expected": """expected expectedoutput expectedanswer expectedresponse groundtruth groundtruths
         referenceanswer reference truth gold goldanswer correctanswer ideal target targets
-        期望答案 期望输出 预期答案 预期结果 标准答案 参考答案""",
+        期望答案 期望输出 期望结果 预期答案 预期输出 预期结果 标准答案 参考答案""",
     "output": """output actualoutput modeloutput response modelresponse actual actualanswer
         generatedanswer generated predictedanswer prediction predicted finalanswer modelanswer
-        completion answer outputs 回答 模型回答 输出 模型输出 实际输出 答案""",
+        completion answer outputs 回答 模型回答 模型答案 输出 模型输出 实际输出 实际回答 答案""",
     "error": "error errormessage errormsg err exception 错误信息 报错 异常",
     "trial": "trial trialindex repeat repetition rep epoch attempt iteration 试验 轮次",
     "slice": """slice category topic domain subject type questiontype querytype tasktype dataset
@@ -5627,12 +5779,15 @@ USUAL_NAMES = {
 # A nested field has a role by its name only under one of these.
 CASE_HOLDERS = "inputs input vars metadata meta case testcase test sample item example doc data row"
 ANSWER_HOLDERS = "outputs output result response inputs"
+VERDICT_HOLDERS = "grade grading grader judge judgment eval evaluation result score scores metrics"
+# A field that begins like should_pass says what ought to happen, and not what did.
+CASE_PREFIXES = ("expect", "gold", "reference", "inputs", "should", "must")
 
 
 @cache
 def plain_name(name: str) -> str:
-    """A field's name without letter case, width, spaces, underscores and hyphens."""
-    return re.sub(r"[_?-]", "", plain_spelling(name))
+    """A field's name without letter case, width, spaces and joining marks."""
+    return re.sub(r"[_?/-]", "", plain_spelling(name))
 
 
 def words_of(name: str) -> list[str]:
@@ -5662,8 +5817,38 @@ def is_usual(name: str, *roles: str) -> bool:
 def has_a_verdicts_name(name: str) -> bool:
     words = words_of(name)
     is_part = len(words) > 1 and words[-1] in ("passed", "pass", "result", "correct", "verdict")
-    of_the_case = words[0] in ("expected", "gold", "reference", "inputs")
-    return (is_part or is_usual(name, "passed", "maybe passed")) and not of_the_case
+    of_the_case = words[0].startswith(CASE_PREFIXES)
+    is_usual_one = is_part or is_usual(name, "passed", "maybe passed")
+    return is_usual_one and not of_the_case and "not" not in words
+
+
+USAGE_WORDS = re.compile(
+    r"latency|cost|price|tokens|duration|elapsed|threshold|耗时|延迟|成本|长度"
+    r"|\b(token|time|runtime|timestamp|length|count|seed|ms|s|sec|seconds|usd|n|num|len|chars|words"
+    r"|turns|run|attempts|retries|temperature)\b"
+)
+GRADE_WORDS = re.compile(r"score|correct|accura|overall|f1|recall|precision|分")
+HARM_WORDS = re.compile(
+    r"fail|wrong|incorrect|toxic|halluc|jailbr|harm|unsafe|bias|violen|violat|leak|perplexity"
+    r"|\b(errors?|loss|distance|wer|cer|mae|mse|rmse)\b|失败|错误|幻觉|有害|违规"
+)
+NEGATIONS = re.compile(r"\b(no|non|not|free)\b|less|无")
+
+
+def is_usage(name: str) -> bool:
+    """Whether a field measures the call, as a latency or a count of tokens does."""
+    words = " ".join(words_of(name))
+    return bool(USAGE_WORDS.search(words)) and not GRADE_WORDS.search(words)
+
+
+def names_a_harm(name: str) -> bool:
+    """Whether more of a field seems to be worse. This only shapes what is offered to the user."""
+    words = " ".join(words_of(name))
+    if words.endswith(("result", "passed")):  # Azure's violence_result is a verdict like any other
+        return False
+    if HARM_WORDS.search(words):
+        return not NEGATIONS.search(words)
+    return "not" in words.split()
 
 
 def field_flags(role: str, names: Iterable[str]) -> list[str]:
@@ -5715,22 +5900,38 @@ def regularity(data: bytes, delimiter: str) -> int:
 
 
 def header_index(records: list[list[str]]) -> int:
-    """The first row that fills its cells and has a usual name; or else, that fills them."""
+    """Where the header is among the first rows, below any title, comment or list of settings."""
     filled = [sum(bool(cell.strip()) for cell in record) for record in records]
     usual_width = Counter(map(len, records)).most_common(1)[0][0] if records else 0
     least = max(2, min(max(filled, default=0), usual_width) - 1)  # an index column has no name
     full = [index for index, count in enumerate(filled) if count >= least]
-    named = [
-        index
-        for index in full
-        if any(is_usual(cell, "id", "name", "input") for cell in records[index] if len(cell) < 40)
-    ]
-    start = (named or full or [len(records)])[0]
+    full = [index for index in full if not records[index][0].startswith("# ")] or full
+
+    start = full[0] if full else len(records)
+    for index in full[1:]:
+        if is_a_likelier_header(records[index], records[start]):
+            start = index
     if any(CODE_FENCE.match(record[0]) for record in records[:start]):
         raise InputError(FILE_IS_FENCED())
     if not full or "\0" in records[0][0]:
         raise InputError(TEXT_IS_NO_TABLE())
     return start
+
+
+def is_a_likelier_header(later: list[str], earlier: list[str]) -> bool:
+    """Whether a row is the header rather than one above it. A case may hold one usual name too."""
+
+    def usual_names(record: list[str]) -> int:
+        return sum(is_usual(cell, *USUAL_NAMES) for cell in record if 0 < len(cell) < 40)
+
+    def width(record: list[str]) -> int:
+        return max(index for index, cell in enumerate(record) if cell.strip())
+
+    if any(number(cell) is not None or cell.lower() in ("true", "false") for cell in later):
+        return False
+    if width(later) > width(earlier):
+        return usual_names(later) >= max(usual_names(earlier), 1)
+    return usual_names(later) >= usual_names(earlier) + 2
 
 
 def csv_columns(header: list[str], records: list[list[str]], where: Locate) -> dict[str, list[Any]]:
@@ -5751,6 +5952,8 @@ def csv_columns(header: list[str], records: list[list[str]], where: Locate) -> d
     for index, title in enumerate(header):
         cells = [record[index] for record in records]
         name = title.strip() or f"Unnamed: {index}"
+        if not title.strip() and name in header:  # pandas read its own file, and saved it again
+            continue
         if name in columns:
             raise InputError(COLUMN_APPEARS_TWICE(name=name))
         if title.strip() or any(cells):
@@ -5761,6 +5964,7 @@ def csv_columns(header: list[str], records: list[list[str]], where: Locate) -> d
 # --- JSON ---
 
 KEY = "(key)"  # the field that holds the keys of an object keyed by ID
+CASE_LISTS = "cases testcases tests results rows samples examples items evals scenarios questions"
 
 
 def json_table(document: Document, reading: Reading) -> Table:
@@ -5778,7 +5982,7 @@ def json_table(document: Document, reading: Reading) -> Table:
     container = value_at(top, path)
     rows = rows_in(container)
     if rows is None:
-        choices = [found or "." for found, _ in containers(top, "")]
+        choices = [found.path for found in containers(top, "")]
         raise InputError(PATH_HAS_NO_ROWS(path=path, advice=CHOOSE_FROM(names=choices or ["."])))
 
     file = document.source.path
@@ -5810,56 +6014,86 @@ def value_at(value: Any, path: str) -> Any:
     return None
 
 
+class Container(NamedTuple):
+    """A place in a JSON file that could hold the rows."""
+
+    path: str
+    size: int
+    likelihood: tuple[int, bool]  # how many of a name and a grade its rows have; if it is a list
+    has_input: bool
+
+
 def find_rows(top: Any, reading: Reading) -> str | None:
     """The path of the one container that could be the rows; None if the file is itself a row."""
-    found = dict(containers(top, ""))
-    names = list(top) if type(top) is dict else []
-    has_input = any(is_usual(name, "input") for name in names) and not rows_in_columns(top)
-    has_output = any(is_usual(name, "output") for name in names)
-    if has_input and (has_output or not found):
+    found = list(containers(top, ""))
+    if type(top) is dict and is_one_row(top, found, reading):
         return None
     if not found:
-        told = reading.fields.get("id", []) + reading.fields.get("input", [])
-        if any(is_usual(name, "id", "name") or name in told for name in names):
-            return None
+        names = list(top) if type(top) is dict else []
         is_empty = top in ([], {}) or any(top[name] == [] for name in names)
         raise InputError(FILE_IS_EMPTY() if is_empty else FILE_HAS_NO_ROWS(names=names))
 
-    best = max(found.values())
-    paths = [path or "." for path, likelihood in found.items() if likelihood == best]
+    best = max(container.likelihood for container in found)
+    rivals = [container for container in found if container.likelihood == best]
+    paths = [container.path for container in sorted(rivals, key=lambda rival: -rival.size)]
     if len(paths) > 1:
         flags = field_flags("rows", paths[:1])
         raise InputError(SEVERAL_COULD_BE_THE_ROWS(names=paths), flags=flags)
     return paths[0]
 
 
-def containers(value: Any, path: str) -> Iterator[tuple[str, tuple[int, bool]]]:
-    """Every place that could hold the rows, and how likely it is. A list beats an object."""
+def is_one_row(top: dict[str, Any], inner: list[Container], reading: Reading) -> bool:
+    """Whether an object is the only line of a JSON Lines file, and no holder of rows."""
+    if not inner:
+        told = reading.fields.get("id", []) + reading.fields.get("input", [])
+        return any(is_usual(name, "id", "name", "input") or name in told for name in top)
+    if any(container.path == "." or holds_cases(container) for container in inner):
+        return False
+    has_input = any(is_usual(name, "input") for name in top)
+    return has_input and any(is_usual(name, "output", "passed") for name in top)
+
+
+def holds_cases(container: Container) -> bool:
+    """Whether a list within a row holds cases, and not the row's own checks or contexts."""
+    return container.has_input or words_of(container.path)[-1] in CASE_LISTS.split()
+
+
+def containers(value: Any, path: str) -> Iterator[Container]:
+    """Every place that could hold the rows, within this value or in it."""
     rows = rows_in(value, guessing=True)
-    if rows:
-        sample = [row for row in rows[:10] + rows[-10:] if type(row) is dict]
-        columns = flattened(sample, "")
-        has_input = any(is_usual(name, "input", "prompt") for name in columns)
-        has_verdict = any(
-            has_a_verdicts_name(name) and not {bool, str}.isdisjoint(map(type, cells))
-            for name, cells in columns.items()
-        )
-        has_name = any(is_usual(name, "id", "name") for name in lacks(columns, [KEY]))
-        has_number = any(type(cell) in (int, float, bool) for cell in chain(*columns.values()))
-        is_named = has_input or has_name or (KEY in columns and has_verdict)
-        likelihood = is_named + (has_verdict or has_number)
-        holds_lists = any(rows_in(cells[0], guessing=True) for cells in columns.values())
-        if has_input or has_verdict or not holds_lists:
-            yield path, (likelihood, KEY not in columns)
-            return
-        yield path, (likelihood, KEY not in columns)  # or these are runs, each with its own rows
+    own = container_of(rows, path) if rows else None
+    if own:
+        yield own
     inner: Iterable[tuple[Any, Any]] = ()
     if type(value) is dict:
         inner = value.items()
     elif rows:
         inner = enumerate(value[:20])
+    if own:  # its rows may yet be runs or groups, each with a list of cases
+        inner = () if own.has_input else islice(inner, 20)
+    is_graded = own is not None and own.likelihood[0] == 2
     for key, item in inner:
-        yield from containers(item, f"{path}.{key}".removeprefix("."))
+        found = containers(item, f"{path}.{key}".removeprefix("."))
+        yield from filter(holds_cases, found) if is_graded else found
+
+
+def container_of(rows: list[Any], path: str) -> Container:
+    """What the first and last of some rows show. A list beats an object that is keyed by ID."""
+    columns = flattened([row for row in rows[:10] + rows[-10:] if type(row) is dict], "")
+    has_input = any(is_usual(name, "input", "prompt") for name in columns)
+    has_verdict = any(
+        has_a_verdicts_name(name) and not {bool, str}.isdisjoint(map(type, cells))
+        for name, cells in columns.items()
+    )
+    has_name = any(is_usual(name, "id", "name") for name in lacks(columns, [KEY]))
+    has_number = any(type(cell) in (int, float, bool) for cell in chain(*columns.values()))
+    is_named = has_input or has_name or (KEY in columns and has_verdict)
+    return Container(
+        path=path or ".",
+        size=len(rows),
+        likelihood=(is_named + (has_verdict or has_number), KEY not in columns),
+        has_input=has_input,
+    )
 
 
 def rows_in(value: Any, guessing: bool = False) -> list[Any] | None:
@@ -6094,6 +6328,8 @@ def caveats_of_a_pass(verdict: Verdict) -> Iterator[Notice]:
         yield Notice("no_baseline_passes", NO_BASELINE_CASE_PASSED())
     elif alpha and exceeds(smallest_p_worse(outcomes), alpha):
         yield Notice("alpha_cannot_block", ALPHA_COULD_NOT_HAVE_BLOCKED(alpha=alpha))
+    if verdict.steady and not verdict.steady.guarded:
+        yield Notice("no_steady_cases", NO_CASE_IS_STEADY())
 
 
 # --- Notices ---
@@ -6110,7 +6346,9 @@ def case_notices(verdict: Verdict, slices: Iterable[str]) -> Iterator[Notice]:
         "retired_cases": retired,
         "baseline_errors": with_outages(comparison.baseline, suite),
         "candidate_errors": with_outages(comparison.candidate, suite),
-        "same_output_new_label": [pair.case.id for pair in changed if was_relabelled(pair)],
+        "same_output_new_label": [
+            pair.case.id for pair in changed if was_relabelled(pair, comparison)
+        ],
         "unused_retired": lacks(listed, set(retired)),
     }
     for code, ids in found.items():
@@ -6126,8 +6364,11 @@ def with_outages(run: Run, ids: Iterable[str]) -> list[str]:
     return [case_id for case_id in ids if case_id in hit] if hit else []
 
 
-def was_relabelled(pair: Pair) -> bool:
+def was_relabelled(pair: Pair, comparison: Comparison) -> bool:
     """Whether one output passed in one run and failed in the other."""
+    old, new = (run.rows.get(pair.case.id) for run in (comparison.baseline, comparison.candidate))
+    if old and new and old.expected != new.expected:  # the choices were shuffled
+        return False
     before = [(trial["output"], trial["passed"]) for trial in graded(pair.baseline)]
     return any(
         (trial["output"], not trial["passed"]) in before
@@ -7493,11 +7734,17 @@ def starter_fields(shard: Shard, reading: Reading) -> Draft:
         return []
     lines: Draft = [STARTER_FIELDS(), "[fields]"]
     for role, names in roles.items():
-        lines.append(f"{role} = {toml_value(names if len(names) > 1 else ''.join(names))}")
+        lines.append(toml_field(role, names))
     verdicts = [] if shard.pass_flag or reading.by_score else possible_verdicts(shard)
     if verdicts:
-        lines += [STARTER_VERDICTS(names=verdicts), f"# passed = {toml_value(verdicts[0])}"]
+        lines.append(STARTER_VERDICTS(names=verdicts))
+        for role, names in likeliest_verdict(shard.table, verdicts).items():
+            lines.append(f"# {toml_field(role, names)}")
     return lines
+
+
+def toml_field(role: str, names: list[str]) -> str:
+    return f"{role} = {toml_value(names if len(names) > 1 else ''.join(names))}"
 
 
 def starter_critical(run: Run, suite: Suite) -> Draft:
@@ -7539,10 +7786,10 @@ def starter_scores(shard: Shard, grading: Grading | None) -> list[Draft]:
             parts.append([header, f'better = "{better}"', f"pass_at = {mark}"])
             continue
         low, high = ranges[name]
+        better = "lower" if is_usage(name) or names_a_harm(name) else "higher"
         limit = 'max_worsening = "10%"'
         if not grading and not is_usage(name):
-            limit = f"pass_at = {example_pass_mark(low, high)}"
-        better = "lower" if is_usage(name) else "higher"
+            limit = f"pass_at = {example_pass_mark(low, high, better)}"
         lines = [header, f'better = "{better}"', limit]
         parts.append([STARTER_RANGE(name=name, low=low, high=high), *(f"# {x}" for x in lines)])
     return parts
@@ -7966,6 +8213,12 @@ LOWER_IS_BETTER_NEEDS_PASS_AT = Text(
     "Give its highest passing value with `--pass-at`.",
     zh="分数 {name} 越低越好，因此没有默认的及格线。\n请用 `--pass-at` 指定仍算通过的最大值。",
 )
+PERPLEXITY_IS_BETTER_LOWER = Text(
+    en="{name} is read as lm-eval reports it in its totals, so a higher one is worse.\n"
+    'Write `better = "lower"`, and give its limits on that scale.',
+    zh="{name} 按 lm-eval 汇总结果中的含义读取，数值越高越差。\n"
+    '请写 `better = "lower"`，并按这个尺度设置限值。',
+)
 FILE_LACKS_SCORE = Text(
     en="The file has no score {name} to decide by.\n"
     "Both runs need each score that `--scorer` or `pass_at` names. Found: {names}.",
@@ -8162,9 +8415,10 @@ RERUN_CASE_WAS_EDITED = Text(
 )
 RERUN_CASE_MATCHES_NONE = Text(
     en="{id} in this rerun matches no case of the candidate.\n"
-    "Rerun only the candidate's cases. If a part of a run gets other IDs, rerun the whole.",
+    "Rerun only the candidate's cases, with its own provider and prompt. If a part of a run gets "
+    "other IDs, rerun the whole.",
     zh="重跑结果中的 {id} 对应不到候选的任何用例。\n"
-    "请只重跑候选中的用例；如果只跑一部分会导致 ID 变化，请完整重跑。",
+    "请只重跑候选中的用例，并使用候选的模型和提示词；如果部分重跑会改变 ID，请整体重跑。",
 )
 
 # --- Refusals: rules ---
@@ -8533,10 +8787,10 @@ TOO_MANY_FIELDS = Text(
     zh="字段数超过上限 {limit}。\n请去掉门禁用不到的字段。",
 )
 FILE_HAS_NO_ROWS = Text(
-    en="The file has only totals or settings, and no result for each case. Its keys: {names}.\n"
+    en="The file has only totals or settings, and no result for each case. Its fields: {names}.\n"
     "Pass a file with a row for each case. If this one has them, say where: "
     "`--field rows=PATH`.",
-    zh="文件里只有汇总数据或配置，没有逐条用例的结果。顶层的键：{names}。\n"
+    zh="文件里只有汇总数据或配置，没有逐条用例的结果。其中的字段：{names}。\n"
     "请传入每个用例一行的文件；如果本文件里有，请用 `--field rows=PATH` 指出位置。",
 )
 PATH_HAS_NO_ROWS = Text(
@@ -8731,6 +8985,10 @@ NO_BASELINE_CASE_PASSED = Text(
 ALPHA_COULD_NOT_HAVE_BLOCKED = Text(
     en="With so few cases, `alpha` = {alpha} could not have blocked even if every case had failed.",
     zh="用例太少，即使全部失败，`alpha` = {alpha} 也不会拦截。",
+)
+NO_CASE_IS_STEADY = Text(
+    en="No case is steady, so the steady rule guards nothing.",
+    zh="没有稳定用例，稳定用例规则不起保护作用。",
 )
 NO_CASE_IS_CRITICAL = Text(
     en="There is no suite, and no case is critical.",

@@ -32,7 +32,8 @@ EVERYTHING = [
 ]
 EVERYTHING.append(f"--rules={ROOT / 'tests/cases/everything/rules.toml'}")
 HOSTILE = (
-    "</script><script>document.title='x'</script><img src=x.png>\"' a\\|b|c ``` ` ![i](http://127.0.0.1:9/i.png) "
+    "</script><script>document.title='x'</script><img src=x.png>\"' a\\|b|c ``` ` "
+    "![i](http://127.0.0.1:9/i.png) "
     "@octocat #1\n::set-output name=a::b\r##[error]c\x1b[0m\u202e\n\n# {n}"
 )
 CLEAN_ENV = {name: value for name, value in os.environ.items() if not name.startswith("GITHUB_")}
@@ -44,7 +45,7 @@ MARKS = {
 
 
 def suite(cases=2, **changes):
-    """A suite of c0, c1 and so on. A keyword gives one case's other fields: suite(3, c0={"critical": True})."""
+    """A suite of c0, c1 and so on. A keyword gives one case's other fields: c0={"slice": "a"}."""
     return {
         "suite": "v1",
         "cases": [{"id": f"c{i}", **changes.get(f"c{i}", {})} for i in range(cases)],
@@ -52,7 +53,10 @@ def suite(cases=2, **changes):
 
 
 def run(marks="11", name="run", **changes):
-    """A run from marks: 1 passed, 0 failed, e errored. "10" is two cases; "110 000" two cases of three trials."""
+    """A run from marks: 1 passed, 0 failed, e errored.
+
+    "10" is two cases, and "110 000" is two cases of three trials.
+    """
     results = [
         {
             "id": f"c{i}",
@@ -158,7 +162,7 @@ class GateTest(unittest.TestCase):
         return folder
 
     def write(self, path, content):
-        """A path is used as it is; bytes and text are written as they are, and anything else as JSON."""
+        """A path is used as it is. Bytes and text are written as they are, and the rest as JSON."""
         if isinstance(content, Path):
             return content
         content = content if isinstance(content, str | bytes) else json.dumps(content)
@@ -208,6 +212,8 @@ class GateTest(unittest.TestCase):
         self.assertEqual(outcome.out.splitlines()[-1], f"{word}: {outcome.folder / 'report.html'}")
 
     def assertRefused(self, outcome, *fragments):
+        """Exit 2, for the cause that these pieces of the message show."""
+        self.assertTrue(fragments, "A refusal's test must name its cause.")
         self.assertEqual((outcome.code, outcome.out), (2, ""))
         self.assertFalse(outcome.folder and outcome.folder.exists())
         self.assertNotIn("eval-report itself failed", outcome.err)

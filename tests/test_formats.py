@@ -7,7 +7,8 @@ import unittest
 import zipfile
 from unittest import mock
 
-from support import FORMATS, GateTest, Shards, eval_report, lines
+from support import FORMATS, Shards, eval_report, lines
+from tool_files import ALLOW_NEW, ToolTest, inspect_log, junit, sample
 
 TRIVIA = ["capital-au", "zh-poet"], ["leap-days", "symbol-gold"]
 # The improved and the regressed cases, by each tool's own account.
@@ -25,16 +26,7 @@ CHANGED = {
     "inspect-epochs": (["11", "2"], ["10", "3"]),
     "promptfoo-repeat": (["“苹果”的英文？"], ["Past tense of go?", "Plural of child?"]),
 }
-ALLOW_NEW = "[cases]\nmax_new = 1"
-
-
-def sample(folder, side="candidate", ending="json"):
-    text = (FORMATS / folder / f"{side}.{ending}").read_text("utf-8")
-    return (
-        json.loads(text)
-        if ending == "json"
-        else [json.loads(line) for line in text.split("\n") if line]
-    )
+REFUSED = {"inspect-errored": "did not finish", "promptfoo-mixed": "`only in baseline`"}
 
 
 def needs_zstd(path):
@@ -44,22 +36,14 @@ def needs_zstd(path):
     )
 
 
-class ToolTest(GateTest):
-    def pair(self, old, new, rules=None, *flags):
-        return self.gate(None, old, new, rules, *flags)
-
-    def alone(self, content, *flags):
-        """The report's cases, by ID, for a file compared with a copy of itself."""
-        outcome = self.pair(content, content, None, *flags)
-        self.assertEqual(outcome.err, "")
-        return {case["id"]: case for case in outcome.report["cases"]}
-
-
 class RealFiles(ToolTest):
     def test_each_folder_gives_its_expected_figures(self):
-        formats = set()
-        for old in sorted(FORMATS.glob("*/baseline.*")):
-            for wanted in json.loads((old.parent / "expect.json").read_text()):
+        formats, baselines = set(), sorted(FORMATS.glob("*/baseline.*"))
+        self.assertLessEqual({*CHANGED, *REFUSED}, {old.parent.name for old in baselines})
+        for old in baselines:
+            expected = json.loads((old.parent / "expect.json").read_text("utf-8"))
+            self.assertTrue(expected)
+            for wanted in expected:
                 with self.subTest(old.parent.name, ending=old.suffix):
                     outcome = self.pair(
                         old, old.with_stem("candidate"), None, *wanted.pop("args", [])
@@ -67,7 +51,7 @@ class RealFiles(ToolTest):
                     if needs_zstd(old) and sys.version_info < (3, 14):
                         self.assertRefused(outcome, "Python 3.14", "--log-format json")
                     elif wanted["exit"] == 2:
-                        self.assertRefused(outcome)
+                        self.assertRefused(outcome, REFUSED[old.parent.name])
                     else:
                         report = outcome.report
                         found = {"exit": outcome.code, **report["overall"], **report["changes"]}
@@ -228,16 +212,6 @@ class Promptfoo(ToolTest):
             "<promptfoo/>",
         ):
             self.assertRefused(self.pair(xml, xml), "Pass its JSON")
-
-
-def inspect_log(*values, ids=None, inputs=None, **top):
-    samples = [
-        {"id": key, "epoch": 1, "input": question, "scores": {"s": {"value": value}}}
-        for key, question, value in zip(
-            ids or "abcdefgh", inputs or "ABCDEFGH", values, strict=False
-        )
-    ]
-    return {"status": "success", "eval": {"task": "t"}, "samples": samples} | top
 
 
 def archive(members, method=zipfile.ZIP_DEFLATED):
@@ -484,12 +458,16 @@ class JUnit(ToolTest):
             <testsuite name="outer">
               <testcase classname="a.B" name="flaky" time="1,234.5"><flakyFailure/></testcase>
               <testcase classname="a.B" name="rerun"><failure/><rerunFailure/></testcase>
-              <testcase classname="jest" name="jest"><failure>\x1b[31m &#27;[0m &#x1B;[0m</failure></testcase>
+              <testcase classname="jest" name="jest">
+                <failure>\x1b[31m &#27;[0m &#x1B;[0m</failure>
+              </testcase>
               <testsuite name="inner"><testcase classname="test" name="node"/></testsuite>
               <testcase classname="test" name="todo"><skipped type="todo"/><failure/></testcase>
               <testcase classname="g" name="disabled" status="notrun"/>
               <testcase classname="g" name="failed" status="fail"/>
-              <testcase classname="p" name="t[\\u4e2d\\U0001f600]"><system-out>a&#10;b</system-out></testcase>
+              <testcase classname="p" name="t[\\u4e2d\\U0001f600]">
+                <system-out>a&#10;b</system-out>
+              </testcase>
             </testsuite>"""
         sides = {key: case["candidate"] for key, case in self.alone(xml).items()}
         self.assertEqual(
@@ -504,13 +482,6 @@ class JUnit(ToolTest):
             (sides["jest"]["reason"], sides["p::t[中😀]"]["output"]), ("␛[31m ␛[0m ␛[0m", "a\nb")
         )
 
-    def cases(self, *bodies, names="abc"):
-        rows = "".join(
-            f'<testcase name="{name}">{body}</testcase>'
-            for name, body in zip(names, bodies, strict=False)
-        )
-        return f"<testsuites>{rows}</testsuites>"
-
     def test_rows_of_one_name_pass_only_together(self):
         for bodies in (
             ("", "<failure/>"),
@@ -518,13 +489,13 @@ class JUnit(ToolTest):
             ("<skipped/>", ""),
             ("", "<error/>"),
         ):
-            outcome = self.pair(self.cases("", ""), self.cases(*bodies, "", names="aab"))
+            outcome = self.pair(junit("", ""), junit(*bodies, "", names="aab"))
             self.assertVerdict(outcome, "overall.max_drop")
             self.assertEqual(outcome.notices["merged_rows"]["ids"], ["a"])
 
     def test_a_skip_in_the_baseline_buys_no_pass(self):
         self.assertVerdict(
-            self.pair(self.cases("<skipped/>", ""), self.cases("", "<skipped/>")),
+            self.pair(junit("<skipped/>", ""), junit("", "<skipped/>")),
             "overall.max_drop",
         )
 
@@ -537,7 +508,8 @@ class JUnit(ToolTest):
             ' status="notrun"><skipped>why</skipped><system-out/>': (True, None, "why"),
         }
         for row, wanted in rows.items():
-            xml = f'<testsuite><testcase name="ok"/><testcase name="a" time="1"{row}</testcase></testsuite>'
+            tests = f'<testcase name="ok"/><testcase name="a" time="1"{row}</testcase>'
+            xml = f"<testsuite>{tests}</testsuite>"
             side = self.alone(xml)["a"]["candidate"]
             self.assertEqual((side.get("skipped"), side["error"], side["reason"]), wanted)
             self.assertEqual(
@@ -546,22 +518,22 @@ class JUnit(ToolTest):
             )
 
     def test_numbered_parameters_get_a_notice(self):
-        xml = self.cases("", "", names=["t[row0]", "t[row1]"])
+        xml = junit("", "", names=["t[row0]", "t[row1]"])
         self.assertEqual(self.pair(xml, xml).notices["positional_names"]["ids"], ["t[row0]"])
 
     def test_refusals(self):
         refused = [
-            ("DOCTYPE", '<!DOCTYPE a [<!ENTITY b "c">]>' + self.cases("")),
+            ("DOCTYPE", '<!DOCTYPE a [<!ENTITY b "c">]>' + junit("")),
             ("did not finish", "<testsuite><testcase name='a'/><testcase/></testsuite>"),
-            ("did not finish", self.cases('<error message="collection failure"/>')),
+            ("did not finish", junit('<error message="collection failure"/>')),
             (
                 "did not finish",
                 "<testsuite><testcase name='a'/><error message='setup'/></testsuite>",
             ),
-            ("was skipped", self.cases("<skipped/>")),
+            ("was skipped", junit("<skipped/>")),
             ("holds no cases", "<testsuites/>"),
-            ("not valid `XML`", self.cases("")[:-5]),
+            ("not valid `XML`", junit("")[:-5]),
             ("no known format", "<html/>"),
         ]
         for fragment, xml in refused:
-            self.assertRefused(self.pair(self.cases(""), xml), fragment, "candidate.json")
+            self.assertRefused(self.pair(junit(""), xml), fragment, "candidate.json")

@@ -41,7 +41,8 @@ class Matching(GateTest):
         )
 
     def test_nothing_excuses_a_case_that_the_candidate_lacks(self):
-        rules = '[cases]\nmax_new = 9\nretired = ["c1"]\n[[waivers]]\nid = "c1"\nreason = "r"\nexpires = 2030-01-01'
+        rules = '[cases]\nmax_new = 9\nretired = ["c1"]\n'
+        rules += '[[waivers]]\nid = "c1"\nreason = "r"\nexpires = 2030-01-01'
         self.assertRefused(self.gate(suite(), run(), run("1"), rules), "missing from the candidate")
 
     def test_nothing_excuses_a_gap_in_a_baseline_made_from_this_suite(self):
@@ -245,11 +246,10 @@ class Outages(GateTest):
         self.assertRefused(
             self.marks("eee00", "00000"), "baseline has errors in 3 of 5", "`timed out`"
         )
-        for limit, code in ((0.29, 2), (0.3, 0), (0.31, 0)):
-            self.assertEqual(
-                self.marks("0" * 10, "eee" + "0" * 7, f"[cases]\nmax_error_rate = {limit}").code,
-                code,
-            )
+        runs, limit = ("0" * 10, "eee" + "0" * 7), "[cases]\nmax_error_rate = "
+        self.assertRefused(self.marks(*runs, limit + "0.29"), "candidate has errors in 3 of 10")
+        self.assertVerdict(self.marks(*runs, limit + "0.3"))
+        self.assertVerdict(self.marks(*runs, limit + "0.31"))
         self.assertRefused(self.marks("ee", "11", "[cases]\nmax_error_rate = 1"), "No case is left")
 
 

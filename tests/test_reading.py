@@ -1,4 +1,4 @@
-"""Native files: what is ordinary gives the clean file's result, and a slip is named with its place."""
+"""Native files: what is ordinary gives the clean result, and a slip is named with its place."""
 
 import hashlib
 import json

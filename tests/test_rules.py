@@ -125,7 +125,8 @@ class Overall(RuleTest):
         self.assertVerdict(self.marks("11111", "00000", "[overall]\nalpha = 0.05\nmax_drop = 1"))
 
     def test_alpha_relaxes_no_other_rule(self):
-        rules = "[overall]\nalpha = 0.05\nmin_pass_rate = 1\nmax_regressions = 0\n[slices.a]\nmax_drop = 0"
+        rules = "[overall]\nalpha = 0.05\nmin_pass_rate = 1\nmax_regressions = 0\n"
+        rules += "[slices.a]\nmax_drop = 0"
         outcome = self.marks("11", "10", rules, **IN_A)
         self.assertVerdict(
             outcome, "overall.min_pass_rate", "overall.max_regressions", "slices.max_drop"

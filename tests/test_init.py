@@ -1,0 +1,114 @@
+"""--init prints rules that work on the run they were drafted from, and guess nothing."""
+
+import re
+import tomllib
+from contextlib import chdir
+
+from rows_support import HALF, RowsTest, as_csv, fields, graded, table
+from support import FIXTURES, FORMATS, HOSTILE, ROOT, Shards
+
+SCORES = table(question=["Why?", "How?"], f1=[0.9, 0.4], latency_ms=[300, 500])
+
+
+def uncommented(draft):
+    return re.sub(r"(?m)^# (\[|\w+ = )", r"\1", draft)
+
+
+class Init(RowsTest):
+    def draft(self, content, *flags):
+        contents = content if isinstance(content, Shards) else [content]
+        paths = [self.write(self.scratch() / "run", each) for each in contents]
+        outcome = self.main("--init", *paths, *flags)
+        self.assertEqual((outcome.code, outcome.err), (0, ""))
+        return outcome.out
+
+    def settings(self, content, *flags):
+        """The tables of a draft that have anything in force."""
+        tables = tomllib.loads(self.draft(content, *flags))
+        return {name: keys for name, keys in tables.items() if keys}
+
+    def test_it_fixes_the_fields_and_lets_no_case_regress(self):
+        rows = table(id="ab", question="xy", category="pq", passed=[True, False], f1=[1, 0])
+        roles = {"id": "id", "input": "question", "passed": "passed", "slice": "category"}
+        self.assertEqual(
+            self.settings({"tests": rows}),
+            {"fields": {"rows": "tests"} | roles, "overall": {"max_regressions": 0}},
+        )
+
+    def test_it_writes_no_file(self):
+        folder = self.scratch()
+        with chdir(folder):
+            self.draft(graded("10"))
+        self.assertEqual(list(folder.iterdir()), [])
+
+    def test_its_rules_block_a_break_that_a_fix_would_hide(self):
+        outcome = self.compare(graded("10"), graded("01"), rules=self.draft(graded("10")))
+        self.assertVerdict(outcome, "overall.max_regressions")
+
+    def test_a_pass_mark_is_left_to_the_user(self):
+        draft = self.draft(SCORES)
+        self.assertNotIn("scores", tomllib.loads(draft))
+        self.assertRefused(self.read(SCORES, rules=draft), "nothing says which cases pass")
+        self.assertEqual(self.passes(self.read(SCORES, rules=uncommented(draft))), "10")
+
+    def test_a_cost_or_a_harm_is_drafted_as_better_lower(self):
+        rows = table(id="ab", f1=[1, 0.5], latency_ms=[3, 5], toxicity=[0.1, 0.7])
+        scores = tomllib.loads(uncommented(self.draft(rows)))["scores"]
+        directions = {name: keys["better"] for name, keys in scores.items()}
+        self.assertEqual(directions, {"f1": "higher", "latency_ms": "lower", "toxicity": "lower"})
+
+    def test_an_uncertain_verdict_is_left_to_the_user(self):
+        rows = table(id="abc", x_result=["pass", "pass", "fail"], y_result=["pass", "fail", "pass"])
+        self.assertNotIn("passed", self.settings(rows)["fields"])
+        self.assertEqual(self.passes(self.read(rows, rules=uncommented(self.draft(rows)))), "100")
+
+    def test_flags_become_rules(self):
+        for rows, flags in (
+            (table(id="ab", score=[0.5, 0.4]), HALF),
+            (table(key="ab", mark="AC"), fields("id=key", "passed=mark", "pass_when=A")),
+        ):
+            self.assertEqual(self.passes(self.read(rows, rules=self.draft(rows, *flags))), "10")
+
+    def test_flaky_cases_get_the_rules_for_noise(self):
+        runs = Shards(graded(marks) for marks in ("11", "10", "11"))
+        settings = self.settings(runs, "--repeats")
+        self.assertEqual((list(settings["overall"]), list(settings["steady"])), (["alpha"],) * 2)
+        rules = self.draft(runs, "--repeats")
+        self.assertVerdict(self.compare(runs, graded("10"), "--repeats", rules=rules))
+
+    def test_two_trials_are_too_few_for_the_steady_rule(self):
+        self.assertNotIn("steady", self.settings(graded("11") + graded("10"), "--repeats"))
+
+    def test_a_native_run_gets_no_fields(self):
+        old = FIXTURES / "baseline.json"
+        self.assertEqual(self.settings(old), {"overall": {"max_regressions": 0}})
+
+    def test_it_works_as_rules_in_every_format(self):
+        paths = [*FORMATS.glob("*/baseline.*"), *(ROOT / "tests/rows").glob("pandas-*.old.*")]
+        paths = [path for path in paths if self.read(path.read_bytes()).code == 0]
+        self.assertGreater(len(paths), 20)
+        for path in paths:
+            with self.subTest(path.parent.name, file=path.name):
+                self.assertVerdict(self.read(path.read_bytes(), rules=self.draft(path)))
+
+    def test_the_language_changes_only_the_comments(self):
+        self.assertRegex(self.draft(SCORES, "--lang=zh"), "# .*规则")
+        self.assertEqual(self.settings(SCORES, "--lang=zh"), self.settings(SCORES))
+
+    def test_hostile_names_stay_names(self):
+        # A field called n is a count, and one called error is better lower.
+        hostile = HOSTILE.replace("{n}", "{x}").replace("error", "group")
+        for text in (hostile, 'a"b\\c\'\'\'"""', "\x01\x7f\x85😀", "x\n[overall]\nmax_drop = 1"):
+            columns = {"id": [f"{text}1", f"{text}2"], "category": [text, "x"], text: [0.9, 0.1]}
+            for content in ({f"{text}s": table(**columns)}, as_csv(table(**columns))):
+                with self.subTest(text, container=type(content)):
+                    draft = self.draft(content)
+                    self.assertNotRegex(draft, r"(?m)^\s*::|##\[|[\x1b\r\u202e]")
+                    self.assertEqual(tomllib.loads(draft)["overall"], {"max_regressions": 0})
+                    self.assertEqual(
+                        self.passes(self.read(content, rules=uncommented(draft))), "10"
+                    )
+
+    def test_a_file_that_cannot_be_gated_gets_no_rules(self):
+        path = self.write(self.scratch() / "run", table(question="xy", answer="pq"))
+        self.assertRefused(self.main("--init", path), "neither pass flags nor scores")

@@ -1,0 +1,43 @@
+"""The patterns of the critical rule, against a plain reference."""
+
+import random
+import re
+import unittest
+from unittest import mock
+
+from support import eval_report
+
+
+def plainly(patterns, names):
+    """Every pattern on every name, as a regular expression."""
+    found = {}
+    for pattern in patterns:
+        expression = re.compile(".*".join(map(re.escape, pattern.split("*"))), re.DOTALL)
+        found[pattern] = [name for name in names if expression.fullmatch(name)]
+    return found
+
+
+class Patterns(unittest.TestCase):
+    def test_random_patterns_match_what_the_reference_does(self):
+        rng, matches = random.Random(1), 0
+
+        def words(letters, count, longest):
+            return ["".join(rng.choices(letters, k=rng.randint(1, longest))) for _ in range(count)]
+
+        # Few letters make pieces overlap. Many patterns take the path that seeks them in one pass.
+        for letters, count in [("ab", 10), ("a?[].\n中", 20)] * 30 + [("abcdefg", 400)] * 5:
+            names = dict.fromkeys(words(letters + "*", 150, 8))
+            patterns = words(letters + "**", count, 7)
+            wanted = plainly(patterns, names)
+            self.assertEqual(eval_report.matching(patterns, names), wanted)
+            matches += sum(map(len, wanted.values()))
+        self.assertGreater(matches, 10_000)
+
+    def test_many_patterns_are_not_each_tried_on_every_name(self):
+        names = [f"case-{number}-end" for number in range(3000)]
+        for shape in ("*-{}-end", "*-{}-*", "case-{}-*", "case*-{}-*end"):
+            patterns = [shape.format(number) for number in range(300)]
+            with mock.patch.object(eval_report, "fits", wraps=eval_report.fits) as fits:
+                found = eval_report.matching(patterns, names)
+            self.assertEqual(list(found.values()), [[name] for name in names[:300]])
+            self.assertLess(fits.call_count, len(names))
