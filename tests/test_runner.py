@@ -212,19 +212,20 @@ class Files(RunnerTest):
 
 
 class Copied(RunnerTest):
-    def run_beside(self, gate):
-        """Run a copy of the runner, with this text as eval_report.py in the folder above."""
+    def run_beside(self, gate, files="eval_run*.py"):
+        """Run a copy of these files, with this text as eval_report.py in the folder above."""
         self.record("ok", "ok", "no")
         self.configure(REPLAY)
         folder = self.scratch() / "evals"
         folder.mkdir()
-        shutil.copy(FIXTURES / "eval_run.py", folder)
+        for path in FIXTURES.glob(files):
+            shutil.copy(path, folder)
         if gate is not None:
             self.write(folder.parent / "eval_report.py", gate)
         command = [sys.executable, "-I", "-S", folder / "eval_run.py", *self.options()]
         return subprocess.run(command, env=CLEAN_ENV, capture_output=True)
 
-    def test_the_two_files_are_enough(self):
+    def test_its_files_and_the_gate_are_enough(self):
         done = self.run_beside(Path(GATE).read_bytes())
         self.assertEqual((done.returncode, done.stderr), (0, b""))
         self.assertIn(b"Passed: 2/3. Errors: 0.", done.stdout)
@@ -237,8 +238,14 @@ class Copied(RunnerTest):
             b"--> eval_report.py": Path(GATE).read_bytes() + b"\nSURFACE_VERSION += 1\n",
         }.items():
             with self.subTest(cause):
-                done = self.run_beside(gate)
-                self.assertEqual(done.returncode, 2)
-                self.assertIn(b"Copy the two files together", done.stderr)
-                self.assertIn(cause, done.stderr)
-                self.assertNotIn(b"Traceback", done.stderr)
+                self.assertIncomplete(self.run_beside(gate), cause)
+
+    def test_the_command_alone_says_what_else_to_copy(self):
+        done = self.run_beside(Path(GATE).read_bytes(), files="eval_run.py")
+        self.assertIncomplete(done, b"No module named 'eval_run_")
+
+    def assertIncomplete(self, done, cause):
+        self.assertEqual(done.returncode, 2)
+        self.assertIn(b"copy all of `eval_run*.py`", done.stderr)
+        self.assertIn(cause, done.stderr)
+        self.assertNotIn(b"Traceback", done.stderr)

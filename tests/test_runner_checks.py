@@ -2,7 +2,10 @@
 
 import json
 
-from test_runner import REPLAY, RunnerTest, eval_run
+from test_runner import REPLAY, RunnerTest
+
+# isort: split
+from eval_run_grading import read_verdict
 
 
 def call(name, **arguments):
@@ -123,7 +126,7 @@ class Checks(RunnerTest):
 class Verdicts(RunnerTest):
     def assertReadAs(self, score, *verdicts):
         for verdict in verdicts:
-            self.assertEqual(eval_run.read_verdict(verdict)[0], score, verdict)
+            self.assertEqual(read_verdict(verdict)[0], score, verdict)
 
     def test_json(self):
         self.assertReadAs(4, '{"score": 4, "reason": "covers 3 points"}')

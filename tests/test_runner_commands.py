@@ -4,7 +4,10 @@ import json
 import sys
 from pathlib import Path
 
-from test_runner import REPLAY, RunnerTest, eval_run
+from test_runner import REPLAY, RunnerTest
+
+# isort: split
+from eval_run_config import own_files
 
 ECHO_GRADER = "print(case['output'])"  # so that each recorded answer is the grader's reply
 
@@ -94,7 +97,7 @@ class OwnFiles(RunnerTest):
             ({"command": ["./tool", "pkg"]}, "tool"),
             ({"command": ["python", "app.py"], "depends": ["pkg/**"]}, "pkg/cli.py"),
         ):
-            self.assertEqual(list(eval_run.own_files(settings, self.home)), own.split())
+            self.assertEqual(list(own_files(settings, self.home)), own.split())
 
 
 class Grader(RunnerTest):

@@ -8,8 +8,12 @@ import subprocess
 import sys
 import tomllib
 
-from support import CLEAN_ENV, FIXTURES, GATE, ROOT, blocks
+from support import CLEAN_ENV, FIXTURES, GATE, ROOT, blocks, eval_report
 from test_runner import RunnerTest, eval_run
+
+# isort: split
+from eval_run_config import CHECKS, GRADING_KEYS, JUDGE_KEYS, TARGET_KEYS
+from eval_run_grading import RUNNERS_SCORES, is_call_list, is_grade
 
 
 class Essay(RunnerTest):
@@ -70,20 +74,20 @@ class Manual(RunnerTest):
             self.assertRegex(self.printed(script), rf"(?s)\A{pattern}\Z")
 
     def test_its_tables_of_toml_have_known_keys(self):
-        keys = {"target": eval_run.TARGET_KEYS, "grading": eval_run.GRADING_KEYS}
+        keys = {"target": TARGET_KEYS, "grading": GRADING_KEYS}
         samples = [tomllib.loads(sample) for sample in blocks(self.PAGE, "toml")]
         tables = [(name, sample[name]) for sample in samples for name in keys if name in sample]
         self.assertEqual(len(tables), 4)
         for name, table in tables:
-            self.assertEqual(eval_run.read_table(table, keys[name], []), table)
+            self.assertEqual(eval_report.read_table(table, keys[name], []), table)
 
     def test_its_json_is_a_case_and_a_grade(self):
         case, grade = map(json.loads, blocks(self.PAGE, "json"))
-        self.assertTrue(eval_run.is_call_list(case["expected"]))
-        self.assertTrue(eval_run.is_grade(grade))
+        self.assertTrue(is_call_list(case["expected"]))
+        self.assertTrue(is_grade(grade))
 
     def test_it_names_every_flag_key_check_and_score(self):
         page = (ROOT / self.PAGE).read_text("utf-8")
-        names = [*eval_run.OPTIONS, *eval_run.JUDGE_KEYS, *eval_run.GRADING_KEYS]
-        names += [*eval_run.CHECKS, *eval_run.RUNNERS_SCORES]
+        names = [*eval_run.OPTIONS, *JUDGE_KEYS, *GRADING_KEYS]
+        names += [*CHECKS, *RUNNERS_SCORES]
         self.assertEqual([name for name in names if f"`{name}" not in page], [])

@@ -7,7 +7,12 @@ import sys
 from types import SimpleNamespace
 from unittest import mock
 
-from test_runner import REPLAY, RunnerTest, eval_run
+from test_runner import REPLAY, RunnerTest
+
+# isort: split
+from eval_run_config import load_config
+from eval_run_grading import grader_text
+from eval_run_results import setup_of
 
 CONVERSATION = [{"role": "user", "content": "a"}]
 SERVER_JUDGE = """\
@@ -33,9 +38,9 @@ class Released(RunnerTest):
         self.record("ok")
         self.write(self.home / "extra.txt", "Be strict.\n")
         self.configure(REPLAY, check, **tables)
-        config = eval_run.load_config(str(self.home / "run.toml"))
-        setup = eval_run.setup_of(config, "hash", 2, [SimpleNamespace(id="c0")])
-        return eval_run.grader_text(config), setup
+        config = load_config(str(self.home / "run.toml"))
+        setup = setup_of(config, "hash", 2, [SimpleNamespace(id="c0")])
+        return grader_text(config), setup
 
     def test_fingerprints_stay(self):
         cases = [{"metadata": {"a": 1}}, {"prompt": ["a", {"role": "b"}]}, {"expected": ["a", "b"]}]

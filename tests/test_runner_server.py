@@ -14,6 +14,10 @@ from unittest import mock
 from support import CLEAN_ENV, lines
 from test_runner import ENV, KEY, REPLAY, RunnerTest, eval_run
 
+# isort: split
+from eval_run_calls import TIMED_OUT, TimedOut, is_this_machine
+from eval_run_results import TARGET_FAILED, OutageWatch
+
 
 def answer(content="ok", reason="stop", usage=None, **message):
     choice = {"message": {"content": content, **message}, "finish_reason": reason}
@@ -232,9 +236,9 @@ class Requests(ServerTest):
 
     def test_the_names_of_this_machine(self):
         for host in ("localhost", "api.localhost.", "127.8.0.1", "::1", "0.0.0.0"):
-            self.assertTrue(eval_run.is_this_machine(host), host)
+            self.assertTrue(is_this_machine(host), host)
         for host in ("localhost.example", "127.0.0.1.example", "192.0.2.1", "2001:db8::1"):
-            self.assertFalse(eval_run.is_this_machine(host), host)
+            self.assertFalse(is_this_machine(host), host)
 
 
 class Replies(ServerTest):
@@ -330,7 +334,7 @@ class Failures(ServerTest):
             lambda handler: None,
             failure(408, {"Retry-After": formatdate(time.time() + 100, usegmt=True)}),
         ]
-        with mock.patch.object(eval_run, "threading", wraps=threading) as patched:
+        with mock.patch("eval_run_results.threading", wraps=threading) as patched:
             stop = patched.Event.return_value = mock.Mock()
             stop.wait.return_value = stop.is_set.return_value = False
             self.assertEqual(self.passes(), [True] * 3)
@@ -409,8 +413,8 @@ class Failures(ServerTest):
         self.assertEqual(self.passes("--trials=6"), [True] * 6 + [False] * 6)
 
     def test_slow_cases_that_end_together_are_no_outage(self):
-        watch = eval_run.OutageWatch(says=eval_run.TARGET_FAILED)
-        slow = eval_run.TimedOut(eval_run.TIMED_OUT, seconds=1)
+        watch = OutageWatch(says=TARGET_FAILED)
+        slow = TimedOut(TIMED_OUT, seconds=1)
         watch.count_success()
         overtaken = [watch.is_outage(slow, successes_before=0, is_retry=False) for _ in range(9)]
         retried = [watch.is_outage(slow, successes_before=1, is_retry=True) for _ in range(9)]
