@@ -1,104 +1,299 @@
-"""The docs' commands, rules files and code samples do what the docs say."""
+"""The docs' commands, sample files and code do what the docs say, and the docs leave nothing out.
 
+A page's ```console blocks run in order, in one scratch copy of the repository. A block has lines
+`$ python ...` (which may end in `> FILE`) and `$ cat FILE`, each followed by what it prints. There,
+a line `...` stands for any lines, and the time in a default folder's name for any time. A ```toml
+block whose first line is `# name.toml` is written to that file when the page reaches it.
+"""
+
+import ast
+import os
 import re
 import shlex
 import shutil
 import subprocess
 import sys
-import tomllib
 from pathlib import Path
 from unittest import mock
 
-from support import CLEAN_ENV, FIXTURES, GATE, ROOT, GateTest, blocks, eval_report, run, suite
+from support import CLEAN_ENV, EVERYTHING, GATE, ROOT, GateTest, blocks, eval_report, scored, suite
 
-PAGES = [ROOT / "README.md", ROOT / ".github/CONTRIBUTING.md", *(ROOT / "docs").glob("*.md")]
+READMES = ["README.md", "docs/README.zh.md"]
+CONTRIBUTING = ".github/CONTRIBUTING.md"
+DOCS = sorted(f"docs/{path.name}" for path in (ROOT / "docs").glob("*.md"))
+PAGES = ["README.md", CONTRIBUTING, *DOCS]
+FENCE = re.compile(r"(?ms)^```(\w*)\n(.*?)^```$")
+TIME = re.compile(r"\d{8}T\d{6}Z(-[\w.-]*?)(?:-\d+)?(?=/)")
 
 
-class Docs(GateTest):
-    def test_the_examples_run(self):
+def text_of(page):
+    return (ROOT / page).read_text("utf-8")
+
+
+def prose_of(page):
+    return FENCE.sub("", text_of(page))
+
+
+def words_in_code(*pages):
+    """The flags and names in these pages' code spans."""
+    spans = re.findall(r"`([^`\n]+)`", "\n".join(map(prose_of, pages)))
+    return set(re.findall(r"[\w-]+", " ".join(spans)))
+
+
+def links_of(page):
+    """Each link within the repository, as the file and the anchor."""
+    prose = re.sub(r"`[^`\n]+`", "", prose_of(page))
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        yield ((ROOT / page).parent / path).resolve() if path else ROOT / page, anchor
+
+
+def anchors_of(page):
+    """The anchors that GitHub gives a page's headings."""
+    headings = re.findall(r"(?m)^#+ (.*)", prose_of(page))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def commands_in(block):
+    """Each command of a console block, with the output that the page shows."""
+    before, *parts = re.split(r"(?m)^\$ ", block)
+    if before or not parts:
+        raise AssertionError(f"A console block must begin with `$ `:\n{block}")
+    return [part.split("\n", 1) for part in parts]
+
+
+def is_shown_as(output, shown):
+    pattern = "".join(
+        r"(?:.*\n)*?" if line == "..." else re.escape(f"{line}\n")
+        for line in TIME.sub(r"TIME\1", shown).splitlines()
+    )
+    return bool(re.fullmatch(pattern, TIME.sub(r"TIME\1", output)))
+
+
+class Commands(GateTest):
+    def clone(self):
         home = self.scratch()
         shutil.copy(GATE, home)
-        shutil.copytree(FIXTURES, home / FIXTURES.name)
-        for page, codes in (
-            ("README.md", [1]),
-            ("docs/README.zh.md", [1]),
-            ("docs/runner.md", [0, 0, 1]),
-        ):
-            commands = [
-                [sys.executable, *shlex.split(line)[1:]]
-                for line in blocks(page, "sh")[0].splitlines()
-            ]
-            done = [
-                subprocess.run(command, cwd=home, env=CLEAN_ENV, capture_output=True)
-                for command in commands
-            ]
-            self.assertEqual([process.returncode for process in done], codes)
-            self.assertIn(b"BLOCKED: eval-output", done[-1].stdout)
+        for folder in ("eval-fixtures", "tests"):
+            shutil.copytree(ROOT / folder, home / folder, ignore=shutil.ignore_patterns("__py*"))
+        return home
 
-    def test_the_rules_files(self):
-        named = {"c0": {"id": "refund-late"}}
-        cases = suite(
-            20,
-            **{
-                f"c{i}": {"slice": "no-evidence" if i < 5 else "other", **named.get(f"c{i}", {})}
-                for i in range(20)
-            },
+    def shell(self, command, home):
+        """Run one line as a shell would, and give its exit code and all that it prints."""
+        program, *words = shlex.split(command)
+        if program == "cat":
+            return 0, "".join((home / word).read_text("utf-8") for word in words)
+        self.assertEqual(program, "python", "A console block may run only python and cat.")
+        target = words[-1] if words[-2:-1] == [">"] else None
+        done = subprocess.run(
+            [sys.executable, *(words[:-2] if target else words)],
+            cwd=home,
+            env=CLEAN_ENV | {"PYTHONIOENCODING": "utf-8", "PYTHONUNBUFFERED": "1"},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE if target else subprocess.STDOUT,
+            encoding="utf-8",
+            timeout=300,
         )
+        if target:
+            self.write(home / target, done.stdout)
+        output = done.stderr if target else done.stdout
+        own_name = f"{os.path.basename(sys.executable)} eval_report.py"
+        output = output.replace(own_name, "python eval_report.py")
+        return done.returncode, output.replace(os.sep, "/")
 
-        def timed(marks):
-            made = run(marks, **named)
-            return made | {
-                "results": [row | {"scores": {"latency_ms": 5}} for row in made["results"]]
-            }
+    def follow(self, page):
+        home = self.clone()
+        for language, block in FENCE.findall(text_of(page)):
+            named = re.match(r"# ([\w./-]+\.toml)\n", block)
+            if language == "toml" and named:
+                (home / named[1]).parent.mkdir(parents=True, exist_ok=True)
+                self.write(home / named[1], block)
+            for command, shown in commands_in(block) if language == "console" else ():
+                code, output = self.shell(command, home)
+                self.assertTrue(is_shown_as(output, shown), f"\n$ {command}\n{output}")
+                # A `...` must not hide that a command failed.
+                refused = re.search(r"(?m)^(error|错误)", shown)
+                blocked = re.search(r"(?m)^BLOCKED: ", output)
+                self.assertEqual(code, 2 if refused else 1 if blocked else 0, command)
 
-        recipes = blocks("docs/rules.md", "toml")
-        swapped = [["overall.max_regressions"], [], [], []]  # one case fixed and one broken
-        for rules, broken in zip(recipes, swapped, strict=True):
-            self.assertVerdict(
-                self.gate(cases, timed("1" * 19 + "0"), timed("1" * 18 + "01"), rules), *broken
-            )
-            self.assertEqual(
-                self.gate(cases, timed("1" * 20), timed("1" * 14 + "0" * 6), rules).code, 1
-            )
-            overall = tomllib.loads(rules).get("overall", {})
-            self.assertTrue(
-                "min_pass_rate" in overall or not overall.keys() & {"alpha", "max_drop"}
-            )
+    def test_every_page_shows_what_its_commands_print(self):
+        pages = [page for page in PAGES if blocks(page, "console")]
+        self.assertLessEqual({*READMES, "docs/getting-started.md", "docs/rows.md"}, set(pages))
+        for page in pages:
+            with self.subTest(page):
+                self.follow(page)
 
-    def test_the_sample_files(self):
+    def test_only_a_whole_line_of_dots_stands_for_other_lines(self):
+        for shown in ("a\nb\nc\n", "...\n", "a\n...\nb\nc\n", "...\nb\n...\n"):
+            self.assertTrue(is_shown_as("a\nb\nc\n", shown), shown)
+        for shown in ("", "a\nb\n", "b\nc\n", "a...\nc\n", "...\nb\n", "...\nc\n...\na\n...\n"):
+            self.assertFalse(is_shown_as("a\nb\nc\n", shown), shown)
+
+    def test_the_readmes_give_the_two_set_up_commands(self):
+        home = self.clone()
+        for page in READMES:
+            example, tests = (block.strip() for block in blocks(page, "sh")[:2])
+            code, output = self.shell(example, home)
+            self.assertEqual(code, 1)
+            self.assertRegex(output, r"`q5`.*\nBLOCKED: eval-output/.*/report.html\n$")
+            self.assertEqual(tests, "python -m unittest discover -s tests")
+
+    def test_the_readmes_gate_a_ragas_csv_and_a_scripts_json(self):
+        home = self.clone()
+        for side, grade in (("old", "PASS"), ("new", "FAIL")):
+            shutil.copy(ROOT / f"tests/rows/ragas-evaluate.{side}.csv", home / f"{side}.csv")
+            rows = [{"case": "a", "grade": {"verdict": grade}}]
+            self.write(home / f"{side}.json", {"results": rows})
+        scores = (home / "old.csv").read_text("utf-8").splitlines()[0].split(",")
+        for page in READMES:
+            ragas, script = re.findall(r"(?m)^python .*", "".join(blocks(page, "sh")[2:]))[:2]
+            # The stored files were made offline, so they have no judge's score.
+            for command in (ragas.replace("faithfulness", scores[-1]), script):
+                code, output = self.shell(command, home)
+                self.assertEqual(code, 1, output)
+
+
+class Samples(GateTest):
+    def test_the_references_files(self):
         cases, old, new = blocks("docs/reference.md", "json")
-        self.assertVerdict(self.gate(cases, old, new), "critical")
+        self.assertVerdict(self.gate(cases, old, new), "critical", "overall.max_drop")
 
-    def test_the_contributors_samples(self):
-        copies = {name: dict(keys) for name, keys in eval_report.SETTINGS.items()}
+    def test_the_references_call_from_python(self):
+        (sample,) = blocks("docs/reference.md", "python")
+        home = self.scratch()
+        shutil.copy(GATE, home)
+        for name in ("old.csv", "new.csv"):
+            shutil.copy(ROOT / "eval-fixtures/csv" / name, home)
+        done = subprocess.run(
+            [sys.executable, "-c", sample], cwd=home, env=CLEAN_ENV, capture_output=True
+        )
+        self.assertEqual((done.returncode, done.stderr), (0, b""))
+        self.assertTrue((home / "out/report.json").is_file())
+
+    def test_the_contributors_code(self):
+        keys = eval_report.rule_keys()
+        keys["overall"]["max_flaky"] = keys["overall"]["max_regressions"]
         with mock.patch.multiple(
-            eval_report, READERS=[], RULES=dict(eval_report.RULES), SETTINGS=copies
+            eval_report,
+            READERS=list(eval_report.READERS),
+            RULES=dict(eval_report.RULES),
+            RULE_WORDING=dict(eval_report.RULE_WORDING),
+            rule_keys=lambda: keys,
         ):
-            exec("\n".join(blocks(".github/CONTRIBUTING.md", "python")), dict(vars(eval_report)))
-            self.assertVerdict(
-                self.marks("0", "10 ", "[overall]\nmax_flaky = 0"), "overall.max_flaky"
-            )
-            old, new = ({"mytool_rows": [{"q": "a", "ok": ok}]} for ok in (True, False))
-            self.assertEqual(self.gate(None, old, new).changed("regressed"), ["a"])
+            names = dict(vars(eval_report))
+            exec("\n".join(blocks(CONTRIBUTING, "python")), names)
 
-    def test_every_flag_key_and_notice_is_documented(self):
-        codes = [*eval_report.LISTS, *re.findall(r'Notice\("(\w+)"', Path(GATE).read_text("utf-8"))]
-        keys = [key for table in eval_report.SETTINGS.values() for key in table]
-        for page, names in (
-            ("reference", eval_report.OPTIONS),
-            ("rules", keys),
-            ("reports", codes),
-        ):
-            text = (ROOT / f"docs/{page}.md").read_text("utf-8")
-            self.assertEqual([name for name in names if f"`{name}" not in text], [])
+            refusal = eval_report.InputError(names["RUN_IS_TOO_OLD"](name="main"))
+            for lang in ("en", "zh"):
+                cause, _remedy = eval_report.error_lines(refusal, lang)
+                self.assertIn("`main`", cause)
+
+            outcome = self.marks("0", "10 ", "[overall]\nmax_flaky = 0")
+            self.assertVerdict(outcome, "overall.max_flaky")
+            self.assertIn("`c0`", outcome.out)
+            self.assertVerdict(self.marks("0", "10 ", "[overall]\nmax_flaky = 1"))
+
+            old, new, bad = ({"mytool_rows": [{"q": "a", "ok": ok}]} for ok in (True, False, "no"))
+            outcome = self.gate(None, old, new)
+            self.assertEqual(outcome.changed("regressed"), ["a"])
+            self.assertEqual(outcome.report["inputs"][0]["format"], "mytool")
+            self.assertRefused(self.gate(None, old, bad), "mytool_rows[0].ok")
+
+
+def notice_codes():
+    """The code of every notice and caveat that the gate can give."""
+    codes = set()
+    for function in ast.walk(ast.parse(Path(GATE).read_text("utf-8"))):
+        inner = list(ast.walk(function)) if isinstance(function, ast.FunctionDef) else []
+        calls = [node for node in inner if getattr(getattr(node, "func", 0), "id", 0) == "Notice"]
+        found = [call.args[0] for call in calls if call.args]
+        if any(isinstance(code, ast.Name) for code in found):  # from a table, or `code, text = `
+            found += [key for node in inner if isinstance(node, ast.Dict) for key in node.keys]
+            found += [node.elts[0] for node in inner if isinstance(node, ast.Tuple) and node.elts]
+        codes |= {node.value for node in found if isinstance(node, ast.Constant)}
+    return codes
+
+
+def field_names(value):
+    """The keys of a report at any depth, but for those that are the user's own."""
+    if isinstance(value, list):
+        return set().union(*map(field_names, value))
+    if not isinstance(value, dict):
+        return set()
+    names = set(value)
+    for key, inner in value.items():
+        if key in ("slices", "scores", "cases") and isinstance(inner, dict):
+            names |= field_names(list(inner.values()))
+        elif key not in ("metadata", "prompt", "expected", "output"):
+            names |= field_names(inner)
+    return names
+
+
+class NothingIsLeftOut(GateTest):
+    def assertDocumented(self, names, known, *pages):
+        """`known` are a few of the names, to show that they were found."""
+        self.assertLessEqual(set(known.split()), set(names))
+        self.assertEqual(set(names) - words_in_code(*pages), set())
+
+    def test_flags(self):
+        flags = [*eval_report.gate_options(), "--help", "--version"]
+        self.assertDocumented(flags, "--suite --rerun", "docs/reference.md")
+
+    def test_native_fields(self):
+        fields = eval_report.SUITE_FIELDS | eval_report.CASE_FIELDS
+        fields |= eval_report.RUN_FIELDS | eval_report.RESULT_FIELDS
+        self.assertDocumented(fields, "critical fingerprint", "docs/reference.md")
+
+    def test_rules_keys(self):
+        tables = eval_report.rule_keys()
+        self.assertDocumented(tables.pop("fields"), "id pass_when", "docs/rows.md")
+        keys = [key for name, table in tables.items() for key in (name, *table)]
+        self.assertDocumented(keys, "max_drop failures", "docs/rules.md")
+
+    def test_notices_and_caveats(self):
+        known = "no_suite edited_cases unused_waiver not_compared totals_rows"
+        self.assertDocumented(notice_codes(), known, "docs/reports.md")
+        tables = text_of("docs/reports.md").partition("\n## Caveats\n")[2]
+        listed = re.findall(r"`(\w+)`", " ".join(re.findall(r"(?m)^\| (`.*?) \|", tables)))
+        self.assertEqual(set(listed), notice_codes())
+
+    def test_the_fields_of_report_json(self):
+        folder = self.scratch() / "out"
+        limits = '[scores.s]\nbetter = "higher"\nmax_worsening = "1%"\n'
+        outcomes = [
+            self.main(*EVERYTHING, "--out-dir", folder, folder=folder),
+            self.marks("111 110", "0 1", "[overall]\nalpha = 0.05\n[steady]\nalpha = 0.02"),
+            self.gate(suite(), scored(1, 2), scored(0, 1), limits + "percentile = 50"),
+            self.gate(None, "id,s\na,1", "id,s\na,0", limits + "pass_at = 1"),
+        ]
+        names = field_names([outcome.report for outcome in outcomes])
+        known = "caveats judged needed percentile pass_at rose"
+        self.assertDocumented(names, known, "docs/reports.md")
+
+    def test_the_surface(self):
+        self.assertDocumented(eval_report.__all__, "main evaluate", CONTRIBUTING)
+
+    def test_the_contributors_map(self):
+        rows = re.findall(r"(?m)^\| (\d+)(?: to | and )?(\d*) \|", text_of(CONTRIBUTING))
+        mapped = [n for first, last in rows for n in range(int(first), int(last or first) + 1)]
+        banners = re.findall(r"(?m)^# === (\d+)\.", Path(GATE).read_text("utf-8"))
+        self.assertTrue(banners)
+        self.assertEqual(mapped, list(map(int, banners)))
+        files = re.findall(r"\btest_[\w*]+\.py", text_of(CONTRIBUTING))
+        self.assertTrue(files)
+        self.assertEqual([name for name in files if not any((ROOT / "tests").rglob(name))], [])
+
+    def test_both_readmes_list_every_page(self):
+        self.assertIn("docs/reference.md", DOCS)
+        for readme in READMES:
+            linked = {ROOT / readme, *(path for path, _ in links_of(readme))}
+            self.assertEqual([page for page in PAGES if ROOT / page not in linked], [], readme)
 
     def test_links_lead_somewhere(self):
-        for page in PAGES:
-            for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
-                with self.subTest(page.name, link=path):
-                    self.assertTrue((page.parent / path).is_file())
-                    if anchor:
-                        self.assertIn(
-                            f"# {anchor.replace('-', ' ')}\n",
-                            (page.parent / path).read_text("utf-8").lower(),
-                        )
+        links = [(page, *link) for page in PAGES for link in links_of(page)]
+        self.assertTrue(any(anchor for _, _, anchor in links))
+        broken = [
+            f"{page} -> {path.name}#{anchor}"
+            for page, path, anchor in links
+            if not path.exists() or (anchor and anchor not in anchors_of(path))
+        ]
+        self.assertEqual(broken, [])
