@@ -172,7 +172,7 @@ class Life(ActTest):
 
     def test_a_repository_from_adoption_on(self):
         self.adopt_and_record()
-        self.regress()
+        self.regress_and_confirm_the_suspect()
         self.fix_and_undo_the_fix()
         self.add_cases()
         self.retire_a_case()
@@ -188,8 +188,8 @@ class Life(ActTest):
         self.check("accepted", self.propose(files, [LABEL]))
         self.check("recorded", self.merge(), "Trials passed: 15/20")
 
-    def regress(self):
-        done = self.check("blocked", self.propose(app("1 0 1 0")), "`c1`")
+    def regress_and_confirm_the_suspect(self):
+        done = self.check("blocked", self.propose(app("1 0 1 0")), "1 broken and 0 suspect", "`c1`")
         reports = ["eval-report.html", "report.html", "report.json", "report.md"]
         self.assertEqual(done.uploads, reports)
         link = "[Open the full report](https://example.invalid/artifact)"
@@ -260,6 +260,29 @@ class Released(ActTest):
         self.merge()
         self.check("pass", self.propose({SUITE: suite(2), CANDIDATE: graded("11", suite(2))}))
         self.assertEqual(self.github.calls, [])
+
+
+class OlderPython(TeamTest):
+    def test_the_first_step_looks_past_a_python_that_is_too_old(self):
+        definition = (ACTION / "action.yml").read_text("utf-8")
+        script = re.search(r"run: \|\n((?: {8}.*\n)+)", definition)[1]
+        script = script.replace("/usr/bin/python3", "python3")  # here that is too old as well
+        programs = {"bin/python3": "exit 1", "cache/Python/3.10.9/x64/bin/python": "exit 1"}
+        variables = {"PATH": f"{self.home}/bin", "RUNNER_TOOL_CACHE": f"{self.home}/cache"}
+
+        def first_step():
+            for name, body in programs.items():
+                self.put(self.home, {name: f"#!/bin/sh\n{body}\n"})
+                (self.home / name).chmod(0o755)
+            command = [shutil.which("bash"), "-e", "-o", "pipefail", "-c", script]
+            done = subprocess.run(command, env=variables, capture_output=True, encoding="utf-8")
+            return done.returncode, done.stdout
+
+        code, log = first_step()
+        self.assertEqual(code, 1)
+        self.assertRegex(log, "^::error.*no Python 3.11")
+        programs["cache/Python/3.12.3/x64/bin/python"] = 'test "$2" = -c || echo "$3"'
+        self.assertEqual(first_step(), (0, "/run_gate.py\n"))
 
 
 class Docs(ActTest):

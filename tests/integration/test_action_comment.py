@@ -97,6 +97,10 @@ class Comment(TeamTest):
         self.comment("blocked", "HTTP 401")
         self.assertEqual(self.github.moved_to.calls, ["GET /issues/7/comments"])
 
+    def test_a_cause_of_our_own_is_in_the_chosen_language(self):
+        env = self.github.variables | {"GATE_TOKEN": ""}
+        self.expect("blocked", self.request, "`token` 为空", env=env, comment="true", lang="zh")
+
     def test_a_server_that_is_down_is_a_warning(self):
         self.github.shutdown()
         self.github.server_close()

@@ -91,7 +91,8 @@ class CommittedBaseline(TeamTest):
 
     def test_the_way_out_of_broken_rules_in_the_base(self):
         self.adopt(rules="[overall]\nmax_dorp = 0")
-        self.expect("error", self.propose({}), "the base's files are the broken ones")
+        step = self.expect("error", self.propose({}), "the base's files are the broken ones")
+        self.assertRegex(step.summary, rf"--> base/\w+/{RULES}")
         fix = {RULES: CRITICAL}
         self.expect("error", self.propose(fix), f"add the label `{LABEL}`", "own files: PASS.")
         self.expect("error", self.propose(fix), "set the input `accept-label`", accept_label="")
@@ -209,7 +210,7 @@ class Reruns(TeamTest):
         return self.calls.read_text().split()
 
     def test_one_pass_clears_a_suspect(self):
-        self.expect("blocked", self.request)
+        self.expect("blocked", self.request, "Set the input `rerun`")
         step = self.rerun("pass", 'cp passes.json "$EVAL_OUT"')
         self.assertEqual(step.report["gate"]["steady"]["cleared"], ["c1"])
         self.assertEqual(self.suspects(), ["c1"])

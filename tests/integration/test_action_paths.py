@@ -132,9 +132,26 @@ class Checkouts(PathTest):
         inputs["baseline"] = "data/old.json"
         self.expect("blocked", request, "outside the pull request", workspace=workspace, **inputs)
 
-    def test_a_commit_made_by_the_job_does_not_hide_the_checkout(self):
+    def test_a_second_checkout_in_a_folder_of_the_first(self):
+        request = self.propose({CANDIDATE: WORSE})
+        workspace = self.check_out(request)
+        self.other_repository(workspace / "data")
+        options = {"workspace": workspace, "baseline": "data/*.json"}
+        step = self.expect("blocked", request, "outside the pull request", **options)
+        self.assertNotIn("lacks", step.summary)
+
+    def test_a_checkout_of_the_pull_requests_own_branch_has_the_same_base(self):
         request = self.lower_the_bar()
-        request.payload["pull_request"]["base"]["sha"] = git(self.work, "rev-parse", "main")
+        head = request.payload["pull_request"]["head"]["sha"]
+        workspace = self.check_out(request._replace(commit=head))
+        base = git(self.work, "rev-parse", "main")
+        self.expect("blocked", request, f"base commit `{base[:12]}`", workspace=workspace)
+        # Without the test merge, there is still the event's word.
+        request.payload["pull_request"]["base"]["sha"] = base
+        self.expect("blocked", request._replace(commit="1" * 40), workspace=workspace)
+
+    def test_a_commit_made_by_the_job_hides_neither_the_checkout_nor_its_base(self):
+        request = self.lower_the_bar()
         workspace = self.check_out(request)
         git(workspace, "commit", "-q", "--allow-empty", "-m", "format")
         self.check_out(request, workspace / "again", depth=9)

@@ -71,6 +71,20 @@ class Recording(StoreTest):
         self.assertEqual(git(self.origin, "rev-parse", BRANCH), tip)
         self.expect("recorded", release, record_branches="main\nrelease/*")
 
+    def test_a_commit_that_the_job_made_is_not_the_one_recorded(self):
+        pushed = self.adopt()
+        workspace = self.check_out(pushed)
+        git(workspace, "commit", "-q", "--allow-empty", "-m", "format")
+        self.expect("recorded", pushed, pushed.commit[:12], workspace=workspace)
+        self.expect("pass", pushed._replace(ref="refs/tags/v1"), workspace=workspace)
+
+    def test_a_later_commit_that_the_job_checked_out_is_the_one_recorded(self):
+        pushed = self.adopt()
+        later = self.push()
+        git(self.home, "clone", "-q", self.url, "whole")
+        for workspace in (self.home / "whole", self.check_out(later)):
+            self.expect("recorded", pushed, later.commit[:12], workspace=workspace)
+
     def test_a_bad_run_does_not_replace_a_good_one(self):
         self.expect("recorded", self.adopt("1111111111"))
         before = self.stored()

@@ -92,9 +92,14 @@ runs:
         GATE_CANDIDATE_WHERE: ${{ inputs.candidate-where }}
         GATE_REPEATS: ${{ inputs.repeats }}
       run: |
-        python=python3
-        python3 -I -c 'import tomllib' 2>/dev/null || python=python
-        "$python" -I -B "$GITHUB_ACTION_PATH/run_gate.py"
+        # The job may have chosen an older Python for its own application.
+        for python in python3 python /usr/bin/python3 "$RUNNER_TOOL_CACHE"/Python/3.*/*/{bin/python,python.exe}; do
+          if "$python" -I -c 'import tomllib' 2>/dev/null; then
+            exec "$python" -I -B "$GITHUB_ACTION_PATH/run_gate.py"
+          fi
+        done
+        echo "::error title=eval-report::This runner has no Python 3.11 or newer. Run actions/setup-python first. 这台运行器上没有 Python 3.11 或更高版本，请先运行 actions/setup-python。"
+        exit 1
 
     # A failed upload or link must not change the verdict.
     - name: Upload the page, unzipped so that it opens in the browser

@@ -7,15 +7,19 @@ from typing import Any, NamedTuple
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
+import sentences as says
 from job import given
 
-from eval_report import peek
+from eval_report import Phrase, peek
 
 TIMEOUT_SECONDS = 30
 
 
 class ApiError(Exception):
-    """A call failed. The text says why, and never holds the token."""
+    """A call failed. The cause is ours or the server's, and never holds the token."""
+
+    def __init__(self, cause: Phrase | str) -> None:
+        self.cause = cause
 
 
 class Reply(NamedTuple):
@@ -31,7 +35,7 @@ def call(method: str, path: str, payload: dict[str, str] | None = None) -> Reply
     """Make one call. Anything but a successful reply in JSON is an ApiError."""
     token = given("token")
     if not token:
-        raise ApiError("the input token is empty")
+        raise ApiError(says.IS_EMPTY(name="token"))
     try:
         with urlopen(build_request(method, path, payload), timeout=TIMEOUT_SECONDS) as response:
             links = response.headers.get("Link", "")
@@ -46,7 +50,7 @@ def call(method: str, path: str, payload: dict[str, str] | None = None) -> Reply
 def build_request(method: str, path: str, payload: dict[str, str] | None) -> Request:
     address = os.environ.get("GITHUB_API_URL", "").rstrip("/")
     if not address:
-        raise ApiError("GITHUB_API_URL is not set")
+        raise ApiError(says.IS_EMPTY(name="GITHUB_API_URL"))
     request = Request(address + path, method=method)
     request.add_header("Accept", "application/vnd.github+json")
     request.add_header("User-Agent", "eval-report")

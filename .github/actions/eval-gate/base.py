@@ -8,6 +8,7 @@ import sentences as says
 from checkout import (
     base_commit,
     checkout_under_test,
+    is_in_other_checkout,
     is_under_test,
     logged_in,
     open_checkout,
@@ -16,7 +17,7 @@ from checkout import (
 )
 from git import Entry, Git, GitError
 from job import Job
-from paths import LFS_POINTER, BrokenLinkError, Disk, Kind, Place, find
+from paths import LFS_POINTER, BrokenLinkError, Disk, Kind, Place, find, on_disk
 
 from eval_report import InputError, Where
 
@@ -132,6 +133,8 @@ class Base(Disk):
         try:
             self.require_checkout(pattern)
             places = find(self, pattern)
+            if not places and self.is_checked_out_apart(pattern):
+                return Found(paths=on_disk([pattern]), commit="", unchanged=True)
             paths = [self.copy(place) for place in places]
             commit_id = ""
             for place in places:
@@ -150,6 +153,11 @@ class Base(Disk):
         is_in_workspace = Path(os.path.realpath(pattern)).is_relative_to(Path.cwd())
         if is_in_workspace and not workspace_checkouts():
             checkout_under_test(self.job)  # raises, unless the workspace is within a checkout
+
+    def is_checked_out_apart(self, pattern: str) -> bool:
+        """Whether these files belong to a second checkout, in a folder of the one under test."""
+        paths = [Path(os.path.realpath(path)) for path in on_disk([pattern])]
+        return all(path.is_file() and is_in_other_checkout(self.job, path) for path in paths)
 
     def copy(self, place: Place) -> str:
         """Where the gate can read this file of the base, under the name it was found by."""

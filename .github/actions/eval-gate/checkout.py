@@ -73,6 +73,14 @@ def is_under_test(job: Job, folder: Path) -> bool:
     return not any(holds(root, change) for root in workspace_checkouts())
 
 
+def is_in_other_checkout(job: Job, path: Path) -> bool:
+    """Whether the nearest checkout above a file is one that the pull request has no part in."""
+    for folder in path.parents:
+        if (folder / ".git").is_dir():  # a submodule's is a file
+            return not is_under_test(job, folder)
+    return False
+
+
 def checkout_under_test(job: Job) -> Git:
     """The checkout of the workflow's own repository, able to log in to `origin`."""
     for folder in [Path.cwd(), *workspace_checkouts(), *Path.cwd().parents]:
@@ -84,18 +92,44 @@ def checkout_under_test(job: Job) -> Git:
 # --- Its commits ---
 
 
+def evaluated_commit(job: Job, checkout: Git) -> str:
+    """The commit that is checked out, leaving aside any that the job has made and not pushed."""
+    event_commit = job.event.commit
+    if checkout.has_commit(event_commit):
+        is_on_top = checkout.succeeds("merge-base", "--is-ancestor", event_commit, "HEAD")
+        if is_on_top and not checkout.text("for-each-ref", "--contains=HEAD", "refs/remotes"):
+            return event_commit
+    return checkout.text("rev-parse", "HEAD")
+
+
 def base_commit(job: Job, checkout: Git) -> str:
     """The commit that a pull request would be merged into. For any other run, its own commit."""
     request = job.event.pull_request
     if request is None:
-        return checkout.text("rev-parse", "HEAD")
-    # The event's base can be older than the first parent of GitHub's test merge.
-    parents = checkout.parents("HEAD")
-    if len(parents) == 2 and request.head_commit in ("", parents[1]):
-        return parents[0]
+        return evaluated_commit(job, checkout)
+    # The event's base can be older than the first parent of GitHub's test merge. That merge is
+    # HEAD, unless the job has checked out the pull request's own branch or made a commit.
+    for merge in ("HEAD", job.event.commit):
+        parents = parents_if_known(job, checkout, merge)
+        if len(parents) == 2 and request.head_commit in ("", parents[1]):
+            return parents[0]
     if not request.base_commit:
-        raise GitError("the event names no base commit")
+        raise InputError(says.NO_BASE(cause=says.EVENT_HAS_NO_BASE()))
     return request.base_commit
+
+
+def parents_if_known(job: Job, checkout: Git, commit: str) -> list[str]:
+    """A commit's parents, from the checkout or else from `origin`. Empty if neither has it."""
+    if checkout.has_commit(commit):
+        return checkout.parents(commit)
+    if not commit:
+        return []
+    scratch = scratch_repository(job, checkout)
+    try:
+        scratch.fetch(commit, depth=1, leave_out="tree:0")
+    except GitError:
+        return []
+    return scratch.parents(commit)
 
 
 def first_parents(job: Job, checkout: Git, commit: str) -> Iterator[str]:

@@ -35,7 +35,7 @@ def post_comment(job: Job, blocks: list[str]) -> dict[str, str]:
         else:
             edit_comment(comment_id, body)
     except ApiError as error:
-        job.warnings.append(says.COMMENT_FAILED(cause=str(error)))
+        job.warnings.append(says.COMMENT_FAILED(cause=error.cause))
         return {}
     saved = job.scratch / "comment.md"
     saved.write_bytes(body.encode())
@@ -84,7 +84,7 @@ def all_comments(number: int) -> Iterator[Any]:
         path = repository_path(f"issues/{number}/comments?per_page={PAGE_SIZE}&page={page}")
         reply = call("GET", path)
         if not isinstance(reply.body, list):
-            raise ApiError("the reply is not a list of comments")
+            raise ApiError(says.ODD_REPLY())
         yield from reply.body
         if not reply.has_next_page and len(reply.body) < PAGE_SIZE:
             return
@@ -112,5 +112,5 @@ def edit_comment(comment_id: int, body: str) -> None:
 def id_of(comment: Any) -> int:
     comment_id = peek(comment, "id")
     if not isinstance(comment_id, int):
-        raise ApiError("the reply is not a comment")
+        raise ApiError(says.ODD_REPLY())
     return comment_id

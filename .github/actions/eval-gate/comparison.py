@@ -75,7 +75,8 @@ def compare(job: Job, files: Files) -> Result:
 
 
 def refusal(job: Job, error: Exception) -> Result:
-    return Result(verdict="error", lines=error_lines(error, job.lang), folder=None, report={})
+    lines = [job.without_scratch(line) for line in error_lines(error, job.lang)]
+    return Result(verdict="error", lines=lines, folder=None, report={})
 
 
 def prepare_for(files: Files) -> None:

@@ -7,6 +7,8 @@ import sys
 import zipfile
 from pathlib import Path
 
+from job import environment_without_token
+
 ZSTANDARD = 93  # its number among a zip file's methods; Python reads it from 3.14 on
 PROBE = "import compression.zstd"
 
@@ -38,10 +40,12 @@ def newer_python() -> str | None:
 
 
 def reads_zstandard(python: str) -> bool:
+    command = [python, "-I", "-c", PROBE]
     try:
-        return subprocess.run([python, "-I", "-c", PROBE], capture_output=True).returncode == 0
-    except OSError:
+        subprocess.run(command, env=environment_without_token(), capture_output=True, check=True)
+    except (OSError, subprocess.CalledProcessError):
         return False
+    return True
 
 
 def start_over(python: str) -> None:

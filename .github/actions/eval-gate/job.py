@@ -69,6 +69,10 @@ class Job(NamedTuple):
         """A fresh, empty folder of our own."""
         return Path(tempfile.mkdtemp(prefix=f"{purpose}-", dir=self.scratch))
 
+    def without_scratch(self, text: str) -> str:
+        """Shorten the paths of our own copies, since the runner's folders tell a reader nothing."""
+        return text.replace(f"{self.scratch}{os.sep}", "")
+
 
 def read_job() -> Job:
     """Read the environment. No input is refused here, so that a refusal can be reported."""

@@ -106,12 +106,12 @@ def has_accept_label(job: Job) -> bool:
         try:
             labels = queued_labels(request.number)
         except ApiError as error:
-            job.warnings.append(says.LABELS_UNREAD(label=label, cause=str(error)))
+            job.warnings.append(says.LABELS_UNREAD(label=label, cause=error.cause))
     # GitHub takes two labels that differ only in case for one.
     return label.casefold() in [name.casefold() for name in labels]
 
 
 def queued_labels(number: int | None) -> list[str]:
     if number is None:
-        raise ApiError("the merge queue's branch names no pull request")
+        raise ApiError(says.QUEUE_HAS_NO_NUMBER())
     return labels_of(call("GET", repository_path(f"pulls/{number}")).body)

@@ -32,7 +32,7 @@ def main() -> None:
     try:
         edit_comment(int(given("comment-id")), f"{marker}\n\n{links(lang)}\n\n{rest}")
     except ApiError as error:
-        warning = say(says.COMMENT_FAILED(cause=str(error)), lang)
+        warning = say(says.COMMENT_FAILED(cause=error.cause), lang)
         emit(sys.stdout, [annotation("warning", warning)])
 
 

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 import sentences as says
-from checkout import checkout_under_test
+from checkout import checkout_under_test, evaluated_commit
 from comparison import Files, compare, files_on_disk
 from git import GitError
 from history import Totals
@@ -86,11 +86,11 @@ def check_health(counts: dict[str, Any], rules: list[str]) -> None:
 
 
 def store_run(job: Job, run: Run, counts: dict[str, Any]) -> list[Totals]:
-    """Store a run under the commit that is checked out, which is the one that was evaluated."""
+    """Store a run under the commit that was evaluated, and return its branch's history."""
     try:
         store = Store(job)
         totals = Totals(
-            commit=store.checkout.text("rev-parse", "HEAD"),
+            commit=evaluated_commit(job, store.checkout),
             time=time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
             cases=counts["cases"],
             trials=counts["trials"],

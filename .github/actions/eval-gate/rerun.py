@@ -1,6 +1,5 @@
 """More attempts for the steady cases that failed, made by the user's own command."""
 
-import os
 import shutil
 import subprocess
 import sys
@@ -46,8 +45,8 @@ def run_command(job: Job, suspects: Path, out: Path) -> bool:
     environment["EVAL_SUSPECTS"] = str(suspects)
     environment["EVAL_OUT"] = str(out)
     # The step's outputs and summary are the verdict's alone.
-    environment["GITHUB_OUTPUT"] = os.devnull
-    environment["GITHUB_STEP_SUMMARY"] = os.devnull
+    environment["GITHUB_OUTPUT"] = str(job.scratch / "unread")
+    environment["GITHUB_STEP_SUMMARY"] = str(job.scratch / "unread")
     bash = shutil.which("bash") or "bash"  # left to itself, Windows would start WSL's
     command = [bash, "--noprofile", "--norc", "-e", "-o", "pipefail", "-c", job.inputs.rerun]
     code = subprocess.call(command, env=environment, stdin=subprocess.DEVNULL)

@@ -29,6 +29,7 @@ Each file beside this one has one job:
     sentences.py     all that the action says, in two languages
 """
 
+import gc
 import sys
 from pathlib import Path
 
@@ -55,6 +56,7 @@ def outcome_of(job: Job) -> Outcome:
 
 
 def main() -> None:
+    gc.disable()  # as the gate's own command does, for speed on large runs
     job = read_job()
     publish(job, outcome_of(job))
 

@@ -44,6 +44,7 @@ NO_BASE = Text(
     "Check the repository out with git, and with `fetch-depth: 2`.",
     zh="无法读取目标分支的提交：{cause}。\n请用 git 检出仓库，并设置 `fetch-depth: 2`。",
 )
+EVENT_HAS_NO_BASE = Text(en="the event does not name it", zh="事件中没有给出该提交")
 BASE_SUBMODULE = Text(
     en="{path} is a submodule, so its files cannot be read from the base commit.\n"
     "Keep the rules and the baseline in this repository, and keep globs out of the submodule.",
@@ -288,11 +289,11 @@ IF_ON_PURPOSE = Text(
     en="If this change is on purpose, it can be accepted. {how}",
     zh="如果这是有意的改动，可以接受它。{how}",
 )
-IF_BASE_IS_AT_FAULT = Text(
-    en="If the base's files are the broken ones, fix them in this pull request. That can be "
-    "accepted without a comparison, and so can a new suite or judge. {how}",
-    zh="如果出问题的是目标分支的文件，请在本 PR 中修复。"
-    "这类修复，以及有意更换用例集或评分器的改动，都可以不经比较而被接受。{how}",
+IF_NOT_COMPARABLE = Text(
+    en="If this pull request changes the cases or the judge on purpose, it can be accepted without "
+    "a comparison. So can a fix, if the base's files are the broken ones. {how}",
+    zh="如果本 PR 有意修改了用例或评分器，可以不经比较而接受它。"
+    "如果出问题的是目标分支的文件，修复这些文件的 PR 也可以这样接受。{how}",
 )
 ADD_THE_LABEL = Text(
     en="Have a maintainer add the label {label}.",
@@ -339,6 +340,10 @@ PREVIEW_REPORT = Text(en="The preview's report", zh="预览报告")
 # --- Reruns ---
 
 RERUNNING = Text(en="Rerunning the suspects: {n}.", zh="正在重跑 {n} 个疑似失效的用例。")
+SET_UP_RERUN = Text(
+    en="Set the input `rerun`, and the action runs the suspects again by itself.",
+    zh="设置输入 `rerun` 后，action 会自动重跑疑似失效的用例。",
+)
 RERUN_FAILED = Text(
     en="The `rerun` command exited with {code}, so the suspects stay unconfirmed.",
     zh="`rerun` 命令的退出码为 {code}，疑似失效的用例仍未得到确认。",
@@ -352,6 +357,15 @@ RERUN_ADDED_NOTHING = Text(
     "Check that the command runs the cases in `$EVAL_SUSPECTS`, with its cache off.",
     zh="最后一轮重跑没有带来新的尝试，疑似失效的用例仍未得到确认。"
     "请确认该命令运行了 `$EVAL_SUSPECTS` 中的用例，并且已关闭缓存。",
+)
+
+# --- Why a call of the API failed ---
+
+IS_EMPTY = Text(en="{name} is empty", zh="{name} 为空")
+ODD_REPLY = Text(en="the server's reply holds no comment", zh="服务器返回的内容不是评论")
+QUEUE_HAS_NO_NUMBER = Text(
+    en="the merge queue's branch names no pull request",
+    zh="合并队列的分支名中没有 PR 编号",
 )
 
 # --- The comment, and the links ---

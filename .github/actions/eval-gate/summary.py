@@ -24,6 +24,8 @@ def describe(job: Job, judgement: Judgement) -> Outcome:
     markdown = Markdown(job.lang)
     lead = leading_result(judgement)
     remarks = [*why_own_files_count(judgement), *how_far_behind(judgement.bar)]
+    if judgement.verdict == "blocked" and lead.suspects and not job.inputs.rerun:
+        remarks.append(says.SET_UP_RERUN())
     remarks += ways_out(job, judgement)
     if judgement.verdict == "accepted":
         blocks, lines = accepted(job, judgement)
@@ -114,7 +116,7 @@ def ways_out(job: Job, judgement: Judgement) -> list[Phrase]:
     if judgement.comparison.verdict == "error":
         # After a rerun, the error can only be in the file that the rerun wrote.
         if not judgement.was_rerun and (own_files_hold or blames_base(job, judgement)):
-            return [says.IF_BASE_IS_AT_FAULT(how=how)]
+            return [says.IF_NOT_COMPARABLE(how=how)]
     elif own_files_hold and (job.inputs.accept_label or judgement.bar.is_changed):
         return [says.IF_ON_PURPOSE(how=how)]
     return []
@@ -125,7 +127,7 @@ def blames_base(job: Job, judgement: Judgement) -> bool:
     files = judgement.bar.files
     copied = [path for path in files.rules + files.baseline if path.startswith(str(job.scratch))]
     error = "\n".join(judgement.comparison.lines)
-    return any(path in error for path in copied)
+    return any(job.without_scratch(path) in error for path in copied)
 
 
 def other_results(markdown: Markdown, judgement: Judgement, lead: Result) -> list[str]:
