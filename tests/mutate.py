@@ -1,40 +1,51 @@
-"""Mutate the code that pairs, counts and decides, and list the mutants that the tests let live. Takes minutes.
+"""Mutate the code that decides a verdict, and list the mutants that the tests let live. Unix only.
 
-python tests/mutate.py [FUNCTION...]
+    python tests/mutate.py [FUNCTION...]
+    python tests/mutate.py --seconds 1 > survivors.txt    # a quick pass, which lists too many
+    python tests/mutate.py --again survivors.txt          # only those, against every test
+
+It traces the tests once, to learn which reach each line. Each mutant then runs in a fork, against
+those tests alone, until one fails. Only the bodies of functions are mutated. A survivor may change
+a report or nothing at all; one that can change an exit code needs a test.
 """
 
+import argparse
 import ast
+import gc
+import inspect
+import multiprocessing
 import os
-import subprocess
+import resource
+import signal
 import sys
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
+import time
+import unittest
+from collections import Counter, defaultdict
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-TESTS = Path(__file__).resolve().parent
-SOURCE = (TESTS.parent / "eval_report.py").read_text("utf-8")
+from support import GATE, ROOT, eval_report
+
+SOURCE = Path(GATE).read_text("utf-8")
 LINES = SOURCE.split("\n")
-FIRST, LAST = (LINES.index(banner) for banner in ("# === 6. Pairing ===", "# === 10. Markup ==="))
-ELSEWHERE = {
-    "Case",
-    "outcome_of",
-    "Pair",
-    "Tally",
-    "Score",
-    "checked_scores",
-    "grade",
-    "junit_result",
-    "main",
-}
-SUITES = [
-    "test_rules",
-    "test_pairing",
-    "test_formats",
-    "test_reports.Gold",
-    "test_reading",
-    "test_statistics",
-]
-SWAPS = {
+FIRST = LINES.index("# === 1. The pipeline ===")
+LAST = LINES.index("# === 8. Words and names ===")
+READERS = """drop_unmeasured check_result add_scores mark_unscored
+    promptfoo_result promptfoo_call_error promptfoo_grader_error failed_components
+    promptfoo_grader_failed inspect_scores inspect_error inspect_reply_was_cached lm_eval_value
+    deepeval_row deepeval_crash deepeval_grader_error pydantic_row
+    junit_severity junit_result add_junit_verdict
+    labels_of add_marks add_verdicts refuse_cut_off check_pass_when find_error find_flag
+    find_verdict may_be_an_answer could_be_the_verdict holds_labels without_parts grades_among
+    is_typed_as_a_verdict is_plainly_the_verdict tells_right_from_wrong is_labelled
+    has_a_verdicts_name"""
+# Tests whose IDs hold one of these start processes, read the source, or take seconds.
+LEFT_OUT = """test_action test_command test_docs test_rules_docs test_runner test_simulation
+    test_structure .Properties. .test_coverage stay_within_their_sizes"""
+
+OPERATORS = {
     ast.Lt: [ast.LtE, ast.Gt],
     ast.LtE: [ast.Lt, ast.GtE],
     ast.Gt: [ast.GtE, ast.Lt],
@@ -49,98 +60,282 @@ SWAPS = {
     ast.Sub: [ast.Add],
     ast.Mult: [ast.Add],
     ast.Div: [ast.Mult],
-    ast.And: [ast.Or],
-    ast.Or: [ast.And],
+    ast.BitAnd: [ast.BitOr],
 }
-NAMES = {
-    "any": "all",
-    "all": "any",
-    "min": "max",
-    "max": "min",
-    "baseline": "candidate",
-    "candidate": "baseline",
-}
-NAMES |= {
-    "before": "after",
-    "after": "before",
-    "paired": "cases",
-    "judged": "pairs",
-    "counted": "pairs",
-}
+TWINS = """any:all min:max baseline:candidate before:after baseline_trials:candidate_trials
+    judged:paired unwaived:all errored:skipped added:edited p_rise:p_fall ceil:floor
+    judged_values:paired_values counted:comparable"""
+TWIN = dict(pair.split(":")[::step] for pair in TWINS.split() for step in (1, -1))
 
 
-def replacements(node):
-    """Nodes that could stand in this one's place."""
-    if isinstance(node, ast.Compare):
-        for index, op in enumerate(node.ops):
-            for other in SWAPS[type(op)]:
-                yield ast.Compare(
-                    node.left,
-                    [*node.ops[:index], other(), *node.ops[index + 1 :]],
-                    node.comparators,
-                )
-    elif isinstance(node, ast.BinOp):
-        yield from (
-            ast.BinOp(node.left, other(), node.right) for other in SWAPS.get(type(node.op), ())
-        )
-    elif isinstance(node, ast.BoolOp):
-        yield ast.BoolOp(SWAPS[type(node.op)][0](), node.values)
-        yield from node.values
-    elif isinstance(node, ast.UnaryOp):
-        yield node.operand
-    elif isinstance(node, ast.IfExp):
-        yield from (node.body, node.orelse)
-    elif isinstance(node, ast.Constant) and type(node.value) in (int, bool):
-        yield ast.Constant(not node.value if type(node.value) is bool else node.value + 1)
-    elif isinstance(node, ast.Name) and node.id in NAMES and isinstance(node.ctx, ast.Load):
-        yield ast.Name(NAMES[node.id])
-    elif isinstance(node, ast.Attribute) and node.attr in NAMES and isinstance(node.ctx, ast.Load):
-        yield ast.Attribute(node.value, NAMES[node.attr])
-    elif isinstance(node, ast.Raise) or (
-        isinstance(node, ast.Expr) and isinstance(node.value, ast.Call)
-    ):
-        yield ast.Constant(None)
+class Mutant(NamedTuple):
+    function: str
+    statement: ast.stmt
+    node: ast.AST
+    new: str
+
+    @property
+    def change(self):
+        """What it does, in words that stay the same when lines move."""
+        old = ast.unparse(self.node).partition("\n")[0]
+        return f"{self.function}: {old[:100]}  =>  {self.new[:100]}"
 
 
-def mutants(only):
+def functions():
+    """Each function and method of the gate, by name."""
     for top in ast.parse(SOURCE).body:
-        name = getattr(top, "name", None)
-        if name in only if only else FIRST < top.lineno < LAST or name in ELSEWHERE:
-            yield from (
-                (name, node, ast.unparse(new))
-                for node in ast.walk(top)
-                for new in replacements(node)
-            )
+        is_class = isinstance(top, ast.ClassDef)
+        for node in top.body if is_class else [top]:
+            if isinstance(node, ast.FunctionDef):
+                yield f"{top.name}.{node.name}" if is_class else node.name, node
 
 
-def survives(mutant):
-    name, node, new = mutant
+FUNCTIONS = dict(functions())
+
+
+def function_named(name):
+    found = eval_report
+    for part in name.split("."):
+        found = getattr(found, part)
+    return inspect.unwrap(getattr(found, "fget", found))
+
+
+# --- Making mutants ---
+
+
+def without_each(items):
+    return [items[:index] + items[index + 1 :] for index in range(len(items))]
+
+
+def other_operations(node):
+    match node:
+        case ast.Compare(left, ops, rights):
+            for index, op in enumerate(ops):
+                for other in OPERATORS[type(op)]:
+                    yield ast.Compare(left, [*ops[:index], other(), *ops[index + 1 :]], rights)
+            if isinstance(rights[0], ast.Tuple) and isinstance(ops[0], ast.In | ast.NotIn):
+                for rest in without_each(rights[0].elts):
+                    yield ast.Compare(left, ops, [ast.Tuple(rest)])
+        case ast.BinOp(left, ast.BitOr(), right):
+            yield from (left, right)
+        case ast.BinOp(left, op, right):
+            yield from (ast.BinOp(left, other(), right) for other in OPERATORS.get(type(op), ()))
+            if isinstance(op, ast.Add):
+                yield from (left, right)
+        case ast.BoolOp(op, values):
+            yield from (ast.BoolOp(op, rest) for rest in without_each(values))
+
+
+def replacements(node, parent, names):
+    """What could stand in a node's place. `names` are those that its function knows."""
+    yield from other_operations(node)
+    is_condition = node is getattr(parent, "test", None) or node in getattr(parent, "ifs", ())
+    if is_condition and not isinstance(node, ast.BoolOp):
+        yield from (ast.Constant(True), ast.Constant(False))
+    match node:
+        case ast.UnaryOp(_, operand) | ast.Call(ast.Name("abs" | "sorted" | "graded"), [operand]):
+            yield operand
+        case ast.Constant(bool(value)):
+            yield ast.Constant(not value)
+        case ast.Constant(int(value) | float(value)):
+            yield ast.Constant(value + 1)
+        case ast.Name(name, ast.Load()) if TWIN.get(name) in names:
+            yield ast.Name(TWIN[name])
+        case ast.Attribute(value, name, ast.Load()) if name in TWIN:
+            yield ast.Attribute(value, TWIN[name])
+        case ast.Raise() | ast.AugAssign() | ast.Break() | ast.Expr(ast.Call()):
+            yield ast.Pass()
+        case ast.Assign([ast.Subscript() | ast.Attribute()]):
+            yield ast.Pass()
+        case ast.Continue():
+            yield ast.Break()
+
+
+def decides_nothing(node):
+    """Whether a node is a sentence, a place in a file, or a zip's check of its lengths."""
+    match node:
+        case ast.Call(ast.Name(name)):
+            return name.isupper() or name in ("InputError", "Where")
+        case ast.keyword("strict") | ast.JoinedStr() | ast.arguments():
+            return True
+    return False
+
+
+def mutants_of(name):
+    function = FUNCTIONS[name]
+    code = function_named(name).__code__
+    names = {*code.co_varnames, *code.co_cellvars, "any", "all", "min", "max"}
+
+    def walk(node, parent, statement):
+        if decides_nothing(node) or node is getattr(parent, "annotation", None):
+            return
+        if node is getattr(parent, "returns", None):
+            return
+        statement = node if isinstance(node, ast.stmt) else statement
+        for new in replacements(node, parent, names):
+            yield Mutant(name, statement, node, ast.unparse(new))
+        for child in ast.iter_child_nodes(node):
+            yield from walk(child, node, statement)
+
+    return [mutant for node in function.body for mutant in walk(node, function, node)]
+
+
+def install(mutant):
+    """Swap in the mutated function's code, so that every reference to it is changed."""
+    node, function = mutant.node, FUNCTIONS[mutant.function]
     head = LINES[node.lineno - 1].encode()[: node.col_offset].decode()
     tail = LINES[node.end_lineno - 1].encode()[node.end_col_offset :].decode()
-    source = "\n".join(
-        [*LINES[: node.lineno - 1], f"{head}({new}){tail}", *LINES[node.end_lineno :]]
+    new = mutant.new if isinstance(node, ast.stmt) else f"({mutant.new})"
+    before = LINES[function.lineno - 1 : node.lineno - 1]
+    after = LINES[node.end_lineno : function.end_lineno]
+    text = "if True:\n" * bool(function.col_offset) + "\n".join(
+        [*before, head + new + tail, *after]
     )
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "eval_report.py").write_text(source, "utf-8")
-        command, env = (
-            [sys.executable, "-B", "-m", "unittest", "-f", *SUITES],
-            os.environ | {"GATE_UNDER_TEST": folder},
-        )
+    *_, code = filter(inspect.iscode, compile(text, GATE, "exec").co_consts)
+    function_named(mutant.function).__code__ = code
+    clear_caches()
+
+
+def clear_caches():
+    for value in vars(eval_report).values():
+        if hasattr(value, "cache_clear"):
+            value.cache_clear()
+
+
+# --- Running the tests ---
+
+TESTS = {}  # by ID; these three are filled before any fork
+REACHED = {}  # the gate's lines that each test runs
+SECONDS = {}
+
+
+def load_tests():
+    def flatten(suite):
+        for test in suite:
+            yield from flatten(test) if isinstance(test, unittest.TestSuite) else [test]
+
+    def is_wanted(name):
+        return not any(part in name for part in LEFT_OUT.split())
+
+    modules = sorted(path.stem for path in (ROOT / "tests").glob("test_*.py"))
+    found = flatten(unittest.defaultTestLoader.loadTestsFromNames(filter(is_wanted, modules)))
+    TESTS.update({test.id(): test for test in found if is_wanted(test.id())})
+
+
+def passes(test_id):
+    result = unittest.TestResult()
+    result.failfast = True
+    TESTS[test_id].run(result)
+    return result.wasSuccessful()
+
+
+def trace(test_id, names):
+    """Note which lines of these functions a test reaches, and how long it takes."""
+    reached = REACHED[test_id] = set()
+
+    def on_line(frame, event, _):
+        reached.add(frame.f_lineno)
+        return on_line
+
+    clear_caches()
+    start = time.process_time()
+    sys.settrace(lambda frame, *_: on_line if frame.f_code.co_qualname in names else None)
+    passed = passes(test_id)
+    sys.settrace(None)
+    SECONDS[test_id] = time.process_time() - start
+    if not passed:
+        sys.exit(f"{test_id} fails without any mutant")
+
+
+def with_inner_functions(code):
+    yield code.co_qualname
+    for inner in filter(inspect.iscode, code.co_consts):
+        yield from with_inner_functions(inner)
+
+
+def tests_for(mutant, killers):
+    """The tests that reach a mutant: earlier killers, then the fastest of each kind in turn."""
+    function = FUNCTIONS[mutant.function]
+    body = set(range(function.lineno, function.end_lineno + 1))
+    lines = range(mutant.statement.lineno, mutant.node.end_lineno + 1)
+    reaching = [test for test in TESTS if not REACHED[test].isdisjoint(lines)]
+    reaching.sort(key=SECONDS.get)
+    turn, kinds = {}, defaultdict(list)
+    for test in reaching:
+        kind = kinds[test.partition(".")[0], frozenset(REACHED[test] & body)]
+        turn[test] = len(kind)
+        kind.append(test)
+    return sorted(reaching, key=lambda test: (-killers[test], turn[test]))
+
+
+def killer_of(mutant, tests, seconds):
+    """The first test that fails, or never ends, with the mutant in place; or else nothing."""
+    reader, writer = os.pipe()
+    if not os.fork():
         try:
-            alive = (
-                subprocess.run(
-                    command, cwd=TESTS, env=env, capture_output=True, timeout=90
-                ).returncode
-                == 0
-            )
-        except subprocess.TimeoutExpired:
-            return False
-    if alive:
-        print(f"{node.lineno} {name}: {ast.unparse(node)[:90]}  =>  {new[:90]}", flush=True)
-    return alive
+            resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
+            install(mutant)
+            for test in tests:
+                os.write(writer, f"{test}\n".encode())
+                signal.setitimer(signal.ITIMER_PROF, 0.5 + 3 * SECONDS[test])
+                if not passes(test):
+                    os._exit(0)
+                if time.process_time() > seconds:
+                    break
+            os.write(writer, b"\n")
+        finally:
+            os._exit(0)
+    os.close(writer)
+    with open(reader) as pipe:
+        begun = pipe.read().splitlines()
+    os.wait()
+    if not begun:
+        raise RuntimeError(f"cannot install {mutant.change}")
+    return begun[-1]
+
+
+def survivors_among(seconds, mutants):
+    """Try one function's mutants, and give a line for each that lives."""
+    killers, lines = Counter(), []
+    for mutant in mutants:
+        killer = killer_of(mutant, tests_for(mutant, killers), seconds)
+        if killer:
+            killers[killer] += 1
+        else:
+            lines.append(f"{mutant.node.lineno}:{mutant.node.col_offset} {mutant.change}\n")
+    return lines
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("functions", nargs="*", metavar="FUNCTION")
+    parser.add_argument("--again", type=Path, help="try only the mutants in this earlier output")
+    parser.add_argument("--seconds", type=float, default=600, help="of CPU, for each mutant")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    options = parser.parse_args()
+
+    deciding = [name for name, node in FUNCTIONS.items() if FIRST < node.lineno < LAST]
+    names = options.functions or deciding + READERS.split()
+    for name in set(names) - FUNCTIONS.keys():
+        parser.error(f"the gate has no function {name}")
+    groups = list(map(mutants_of, names))
+    if options.again:
+        wanted = {line.partition(" ")[2] for line in options.again.read_text("utf-8").split("\n")}
+        groups = [[mutant for mutant in group if mutant.change in wanted] for group in groups]
+
+    load_tests()
+    traced = {own for name in names for own in with_inner_functions(function_named(name).__code__)}
+    with tempfile.TemporaryDirectory() as tempfile.tempdir:  # a killed fork cannot clean up
+        for test_id in TESTS:
+            trace(test_id, traced)
+        gc.freeze()
+        survived = 0
+        with multiprocessing.get_context("fork").Pool(options.jobs) as pool:
+            for lines in pool.imap(partial(survivors_among, options.seconds), groups):
+                print(*lines, sep="", end="", flush=True)
+                survived += len(lines)
+    print(f"{survived} of {sum(map(len, groups))} mutants survived")
 
 
 if __name__ == "__main__":
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        results = list(pool.map(survives, mutants(sys.argv[1:])))
-    print(f"{sum(results)} of {len(results)} mutants survived")
+    main()

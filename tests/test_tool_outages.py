@@ -232,7 +232,9 @@ class PydanticEvals(ToolTest):
             score = {"value": value, "source": {"arguments": {"rubric": rubric}}}
             return pydantic_evals(pydantic_case("a", assertions={}, scores={"judge": score}))
 
-        self.assertRefused(self.pair(scored(0, "strict"), scored(1, "lenient")), "`grader`", "lenient")
+        self.assertRefused(
+            self.pair(scored(0, "strict"), scored(1, "lenient")), "`grader`", "lenient"
+        )
 
 
 class JUnit(ToolTest):
