@@ -7,9 +7,11 @@ It pairs two graded runs case by case, applies rules agreed beforehand, and writ
 report.json and report.md. Exit 0: every rule holds. Exit 1: a rule is broken. Exit 2: no verdict.
 It trusts the labels that it is given, opens no socket and starts no process.
 
-To learn whether it can give a wrong PASS, read part 1 and stop there. Search for "# ===" to find a
-section. Any section may use the records (2) and the sentences (21); beyond those, it uses only the
-sections after its arrow.
+To learn whether it can give a wrong PASS, read part 1. Its last section matters only if your rules
+set `alpha`, and what it relies on the readers for is listed under the record Inputs.
+
+Search for "# ===" to find a section. Any section may use the records (2) and the sentences (21);
+beyond those, it uses only the sections after its arrow.
 
     Part 1. The verdict
        1 The pipeline, on one screen                  -> 3 4 5 11 17 20
@@ -41,18 +43,22 @@ sections after its arrow.
 
 The words, each of which means one thing:
 
-    suite      the cases that a run must cover; without a suite file, those of the baseline
+    suite      the cases that a run must cover. Without a suite file they are the candidate's,
+               which must include every case of the baseline that the rules do not retire
     case       one question, known by its ID
     run        a result for every case: the baseline is the old run, the candidate the new one
     shard      one file of a run
     trial      one of a case's repeats in a run, whose record is a result
     slice      a named group of cases
     pair       one case with its trials in both runs
+    pass flag  a file's own word on whether a trial passed
+    threshold  a score and its `pass_at`, which decide a trial where there is no pass flag
     new        a case that the baseline lacks (added), or that it ran in another form (edited)
     outage     a trial that errored or was skipped, and so says nothing about the model
     limit      a key of the rules file, such as max_drop
     finding    whether one limit holds for one scope: all cases, a slice or a score
-    attempt    a candidate's trial, or a rerun's, of a case that the steady rule guards
+    steady     a case that passed every baseline trial; one that passed only some is flaky
+    attempt    a candidate's trial of a steady case, or a rerun's
     notice     something that the reader should know, which never changes the verdict
     refuse     raise InputError, so that there is no verdict and the exit code is 2
 
@@ -133,12 +139,13 @@ def main(argv: Sequence[str] | None = None, now: float | None = None) -> int:
         if job.init:
             print_starter_rules(job)
             return 0
-        evaluation = write_reports(compare(job), job)
+        verdict = compare(job)
+        evaluation = write_reports(verdict, job)
     except (Exception, KeyboardInterrupt) as error:  # uncaught, these would exit 1, like BLOCKED
         problem = explain(error)
     else:
         announce(evaluation)
-        return 0 if evaluation.passed else 1
+        return 0 if verdict.passed else 1
     announce_error(problem, argv)
     return 2
 
@@ -471,9 +478,14 @@ class Shard:
 
 
 class Inputs(NamedTuple):
-    """Every file, read. The readers have refused whatever is malformed, empty or unfinished.
+    """Every file, read. Part 1 relies on the readers for these things:
 
-    They have also refused one file on both sides, and a baseline's bytes given as a rerun.
+    - They refuse a file that is malformed, empty or unfinished, one file on both sides, and a
+      baseline's bytes given as a rerun.
+    - They refuse a key of the rules that is unknown, out of range, or has no effect where it
+      stands, such as `alpha` in a slice or beside `percentile`.
+    - No result with an error or a skip has `passed` set to true.
+    - A shard's `keys` are complete, and each row's `result` is the very dict in its `results`.
     """
 
     rules: Rules
@@ -499,7 +511,7 @@ class Grading(NamedTuple):
     """What decides a trial. With no thresholds, the files' own pass flags do."""
 
     thresholds: list[Threshold]
-    score_is_default: bool = False
+    score_is_default: bool = False  # if either is true, there is only one threshold
     pass_at_is_default: bool = False
 
 
@@ -564,15 +576,23 @@ class Reruns(NamedTuple):
 
 
 class Populations(NamedTuple):
-    """Every set of cases that a rule or a figure is about."""
+    """Every set of cases that a rule or a figure is about. An x marks what a set leaves out.
+
+    set          waived  new  baseline outages   used by
+    unwaived       x                             the critical rule; a score's min and max
+    judged         x      x                      min_pass_rate
+    paired         x      x          x           every rule that compares the two runs
+    counted               x                      no rule; the totals that are shown
+    comparable            x          x           no rule; the statistics that are shown
+    """
 
     all: list[Pair]
     new: list[Pair]
-    unwaived: list[Pair]  # all, less the waived: for the critical rule and a score's min and max
-    judged: list[Pair]  # unwaived, less the new: for min_pass_rate
-    paired: list[Pair]  # judged, less the baseline's outages: for every rule that compares
-    counted: list[Pair]  # all, less the new: for the totals
-    comparable: list[Pair]  # counted, less the baseline's outages: for the statistics shown
+    unwaived: list[Pair]
+    judged: list[Pair]
+    paired: list[Pair]
+    counted: list[Pair]
+    comparable: list[Pair]
 
 
 class Tally(NamedTuple):
@@ -609,9 +629,9 @@ class Movement(NamedTuple):
 class SteadyCase(NamedTuple):
     """A case that passed every baseline trial, and has failed an attempt since."""
 
-    state: str  # broken, suspect or cleared
+    state: str  # cleared by any pass; else broken with enough failures; else a suspect
     attempts: list[Result]  # the candidate's trials, then the reruns that count
-    failures: int  # how many it takes to be broken
+    failures: int  # how many are enough
 
 
 class Steady(NamedTuple):
@@ -682,53 +702,53 @@ class Evaluation(NamedTuple):
 def choose_grading(job: Job, rules: Rules, shards: list[Shard]) -> Grading:
     """Settle what decides a trial, once for both runs. An option that would be ignored is refused.
 
-    A file's own pass flag decides if it has one. Otherwise every score with a pass mark does.
+    A file's own pass flag decides if it has one. Otherwise every score with a `pass_at` does.
     """
-    marks = {
+    pass_at = {
         name: float(settings["pass_at"])
         for name, settings in rules.scores.items()
         if "pass_at" in settings
     }
-    flags_given = job.scorer is not None or job.pass_at is not None
+    options_given = job.scorer is not None or job.pass_at is not None
     unflagged = [shard for shard in shards if not shard.pass_flag]
     if not unflagged:
-        if marks:
+        if pass_at:
             raise InputError(PASS_AT_HAS_NO_EFFECT(), rules.where("scores"))
-        if flags_given:
+        if options_given:
             raise InputError(SCORER_HAS_NO_EFFECT())
         return Grading(thresholds=[])
 
     first = unflagged[0]
     score_is_default = pass_at_is_default = False
-    if flags_given or not marks:
-        name = deciding_score(job, first, marks)
+    if options_given or not pass_at:
+        name = deciding_score(job, first, pass_at)
         score_is_default = job.scorer is None
         if job.pass_at is not None:
-            marks[name] = job.pass_at
-        elif name not in marks:
-            marks[name] = default_pass_mark(name, first, rules)
+            pass_at[name] = job.pass_at
+        elif name not in pass_at:
+            pass_at[name] = default_pass_at(name, first, rules)
             pass_at_is_default = True
-    check_directions(marks, rules, shards)
+    check_directions(pass_at, rules, shards)
     return Grading(
         thresholds=[
-            Threshold(score=name, pass_at=mark, better=direction_of(name, first, rules))
-            for name, mark in marks.items()
+            Threshold(score=name, pass_at=value, better=direction_of(name, first, rules))
+            for name, value in pass_at.items()
         ],
         score_is_default=score_is_default,
         pass_at_is_default=pass_at_is_default,
     )
 
 
-def deciding_score(job: Job, shard: Shard, marks: dict[str, float]) -> str:
+def deciding_score(job: Job, shard: Shard, named_in_rules: Collection[str]) -> str:
     """The score that --scorer names, or else the tool's headline. A table of rows has none."""
     if job.scorer is not None:
         return full_score_name(job.scorer, shard)
-    if marks or shard.default_score is None:
+    if named_in_rules or shard.default_score is None:
         raise ask_what_passes(shard, None, job.pass_at)
     return shard.default_score
 
 
-def default_pass_mark(name: str, shard: Shard, rules: Rules) -> float:
+def default_pass_at(name: str, shard: Shard, rules: Rules) -> float:
     """Full marks, where that is safe to assume: for a tool's score in which higher is better."""
     if direction_of(name, shard, rules) == "lower":
         raise InputError(LOWER_IS_BETTER_NEEDS_PASS_AT(name=name))
@@ -744,14 +764,12 @@ def direction_of(name: str, shard: Shard, rules: Rules) -> str:
 
 
 def check_directions(deciding: Iterable[str], rules: Rules, shards: list[Shard]) -> None:
-    """Refuse a `better` that could let a score pass for getting worse.
-
-    One is "higher" for a perplexity. The other is "lower" under a name that no score has, while a
-    deciding score has no table: if that was a slip for its name, it would pass by being high.
-    """
+    """Refuse a `better` that could let a score pass for getting worse."""
     for name, settings in rules.scores.items():
         if settings["better"] == "higher" and any(name in shard.perplexities for shard in shards):
             raise InputError(PERPLEXITY_IS_BETTER_LOWER(name=name), rules.where("scores"))
+
+    # With its name misspelt, a table's better = "lower" would leave the real score at "higher".
     lower = [name for name, settings in rules.scores.items() if settings == {"better": "lower"}]
     if lower and lacks(deciding, rules.scores):
         known = score_names_in(shards)
@@ -807,7 +825,7 @@ def grade_row(grading: Grading, row: Row) -> None:
 
 
 def refuse_a_guess(verdict: Verdict) -> None:
-    """Refuse a PASS that rests on the default pass mark while the score behind it got worse.
+    """Refuse a PASS that rests on the default `pass_at` while the score behind it got worse.
 
     An F1 that falls from 0.9 to 0.1 fails every case in both runs, so no rule would see it.
     """
@@ -1080,20 +1098,19 @@ def pair_up(suite: Suite, baseline: Run, candidate: Run, rules: Rules) -> list[P
     if missing:
         says = RUN_LACKS_CASES(role=ROLE_NAMES["candidate"], n=len(missing), ids=missing)
         errors.add(says, candidate.where)
-    if len(candidate.trials) + len(missing) > len(suite.cases):
-        extra = lacks(candidate.trials, suite.cases)
+    extra = lacks(candidate.trials, suite.cases)
+    if extra:
         errors.add(CASES_ARE_NOT_IN_SUITE(n=len(extra), ids=extra), candidate.where)
-    if len(baseline.trials) + len(added) > len(suite.cases):
-        with errors.gathering(baseline.where if suite.source else candidate.where):
-            check_retired(lacks(baseline.trials, suite.cases), rules)
+    with errors.gathering(baseline.where if suite.source else candidate.where):
+        check_retired(lacks(baseline.trials, suite.cases), rules)
     with errors.gathering(baseline.where):
         check_new_cases(added, edited, suite, baseline, candidate, rules)
     errors.raise_if_any()
 
     new = {*added, *edited}
     return [
-        pair_of(case, old_trials or [], new_trials or [], case.id in new)
-        for case, old_trials, new_trials in zip(suite.cases.values(), before, after, strict=True)
+        pair_of(case, in_baseline or [], in_candidate or [], case.id in new)
+        for case, in_baseline, in_candidate in zip(suite.cases.values(), before, after, strict=True)
     ]
 
 
@@ -1282,9 +1299,9 @@ class Scope(NamedTuple):
     table: str  # critical, overall, slices or scores
     name: str | None  # the slice or the score
     limits: Settings
-    judged: list[Pair]  # for a limit on the candidate alone
+    cases: list[Pair]  # for a limit on the candidate alone
     paired: list[Pair]  # for a limit that compares
-    judged_values: Series | None = None  # a score's values in those two
+    values: Series | None = None  # a score's values in each of those two
     paired_values: Series | None = None
 
 
@@ -1317,14 +1334,14 @@ def judge(comparison: Comparison, rules: Rules, waivers: list[Waiver], alone: bo
 
     critical = [pair for pair in cases.unwaived if pair.case.critical]
     findings = check_limits(
-        Scope(table="critical", name=None, limits=rules.critical, judged=critical, paired=[])
+        Scope(table="critical", name=None, limits=rules.critical, cases=critical, paired=[])
     )
     findings += check_limits(
         Scope(
             table="overall",
             name=None,
             limits=rules.overall,
-            judged=cases.judged,
+            cases=cases.judged,
             paired=cases.paired,
         )
     )
@@ -1413,16 +1430,16 @@ def check_critical(scope: Scope, share: Fraction) -> Finding:
     """Each critical case must pass this share of its trials, whatever it did in the baseline."""
     failed = [
         pair.case.id
-        for pair in scope.judged
+        for pair in scope.cases
         if pair.outcome.after < share * pair.outcome.candidate_trials
     ]
     return Finding(
         passed=not failed,
-        judged=len(scope.judged),
+        judged=len(scope.cases),
         limit=0,
         observed=len(failed),
         blame=failed,
-        details={"count": len(scope.judged), "min_share": share},
+        details={"count": len(scope.cases), "min_share": share},
     )
 
 
@@ -1455,16 +1472,16 @@ def check_drop(scope: Scope, limit: Fraction) -> Finding | None:
 @rule("min_pass_rate", needs_baseline=False)
 def check_pass_rate(scope: Scope, limit: Fraction) -> Finding | None:
     """The candidate's pass rate must reach this."""
-    if not scope.judged:
+    if not scope.cases:
         return None
-    total = tally(scope.judged)
+    total = tally(scope.cases)
     rate = total.candidate / total.cases
     return Finding(
         passed=rate >= limit,
         judged=total.cases,
         limit=limit,
         observed=rate,
-        blame=failing(scope.judged),
+        blame=failing(scope.cases),
         details={"count": total.cases, "candidate": total.candidate},
     )
 
@@ -1507,13 +1524,12 @@ def judge_slices(cases: Populations, rules: Rules) -> tuple[list[Finding], list[
         applying = [table for table in tables if len(members) >= table.get("min_cases", 0)]
         limits = strictest(applying)
         found = check_limits(
-            Scope(
-                table="slices", name=name, limits=limits, judged=judged[name], paired=paired[name]
-            )
+            Scope(table="slices", name=name, limits=limits, cases=judged[name], paired=paired[name])
         )
-        if named_by and judged[name] and len(found) < len(limits):
+        checked = {finding.key for finding in found}
+        if named_by and judged[name] and lacks(limits, checked):
             raise InputError(SLICE_HAS_NO_GRADED_BASELINE(name=name), rules.where("slices"))
-        if len(found) < len(strictest(tables)):
+        if lacks(strictest(tables), checked):
             unchecked.append(name)
         findings += found
     return findings, unchecked
@@ -1560,9 +1576,9 @@ def judge_scores(cases: Populations, comparison: Comparison, rules: Rules) -> li
             table="scores",
             name=name,
             limits={"max_unscored": 0} | limits,
-            judged=cases.unwaived,
+            cases=cases.unwaived,
             paired=cases.paired,
-            judged_values=unwaived_values.get(name),
+            values=unwaived_values.get(name),
             paired_values=paired_values.get(name),
         )
         found = check_limits(scope)
@@ -1579,9 +1595,9 @@ def judge_scores(cases: Populations, comparison: Comparison, rules: Rules) -> li
 
 def check_baseline_has_score(scope: Scope, cases: Populations, rules: Rules) -> None:
     """Refuse to compare a score that the baseline has for under half of the candidate's cases."""
-    if not (scope.judged_values and scope.paired_values):
+    if not (scope.values and scope.paired_values):
         return
-    in_candidate = scope.judged_values.candidate
+    in_candidate = scope.values.candidate
     scored = [pair.case.id for pair in cases.judged if pair.case.id in in_candidate]
     in_both = len(scored) - len(lacks(scored, scope.paired_values.baseline))
     if 2 * in_both < len(scored):
@@ -1653,7 +1669,7 @@ def check_ceiling(scope: Scope, limit: Fraction) -> Finding | None:
 
 def check_bound(scope: Scope, limit: Fraction, sign: int) -> Finding | None:
     """Check a ceiling; or with a sign of -1, which turns the scale over, a floor."""
-    series = scope.judged_values
+    series = scope.values
     if not (series and series.candidate):
         return None
     percentile = scope.limits.get("percentile")
@@ -1911,7 +1927,7 @@ def figure_of(cases: list[list[float]], geometric: bool, percentile: Fraction | 
     return total / len(cases)
 
 
-# The verdict is settled here. What follows does the arithmetic of `alpha`, reads and writes.
+# If the rules set no `alpha`, the verdict is settled here.
 
 
 # === 7. Statistics ===

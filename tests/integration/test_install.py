@@ -1,11 +1,16 @@
-"""A wheel and a git URL each install the command, and nothing else. Needs git, and a package index for setuptools."""
+"""A wheel and a git URL each install the command, and nothing else.
+
+It needs git, and a package index for setuptools.
+"""
 
 import shutil
 import subprocess
 import sys
 import zipfile
 
-from support import CLEAN_ENV, EXAMPLE, ROOT, GateTest
+from support import CLEAN_ENV, EXAMPLE, FIXTURES, ROOT, GateTest
+
+CSV_PAIR = [FIXTURES / "csv/old.csv", FIXTURES / "csv/new.csv"]
 
 
 def call(*command, **options):
@@ -32,10 +37,9 @@ class Install(GateTest):
             call(sys.executable, "-m", "venv", home / name)
             call(home / name / "bin/pip", "install", requirement)
             self.assertRegex(call(home / name / "bin/pip", "freeze"), r"\Aeval.report[^\n]*\n\Z")
-            done = subprocess.run(
-                [home / name / "bin/eval-report", *EXAMPLE],
-                cwd=home,
-                env=CLEAN_ENV,
-                capture_output=True,
-            )
-            self.assertEqual((done.returncode, done.stdout.splitlines()[-1][:9]), (1, b"BLOCKED: "))
+            for arguments, code, word in ((EXAMPLE, 1, b"BLOCKED"), (CSV_PAIR, 0, b"PASS")):
+                command = [home / name / "bin/eval-report", *arguments]
+                done = subprocess.run(command, cwd=home, env=CLEAN_ENV, capture_output=True)
+                verdict, _, page = done.stdout.splitlines()[-1].partition(b": ")
+                self.assertEqual((done.returncode, verdict), (code, word))
+                self.assertTrue((home / page.decode()).is_file())
