@@ -5026,11 +5026,11 @@ def score_columns(
 
 def could_be_a_score(table: Table, name: str, roles: Roles) -> bool:
     """Whether most of a field's values are numbers or booleans, and it is no name or position."""
-    if name in roles["slice"] or is_usual(name, "position") or words_of(name)[-1] == "id":
+    if name in roles.get("slice", []) or is_usual(name, "position") or words_of(name)[-1] == "id":
         return False
     sample = table.sample(name)
-    if table.delimiter:
-        fitting = [text for text in sample if looks_like_a_number(plain_value(text))]
+    if table.delimiter or GRADE_WORDS.search(name.lower()):
+        fitting = [cell for cell in sample if looks_like_a_number(plain_value(cell_text(cell)))]
     else:
         fitting = [cell for cell in sample if type(cell) in (int, float, bool)]
     return bool(sample) and 2 * len(fitting) >= len(sample)
@@ -5300,12 +5300,15 @@ def find_verdict(reading: Reading, free: Table, roles: Roles, table: Table) -> l
 def may_be_an_answer(table: Table, name: str, roles: Roles) -> bool:
     """Whether a field such as `correct` or `result` may be the gold answer, or the model's.
 
-    It may where the answers are labels too, and only one of those two was found.
+    It may where only one of those two was found, and that one has such values too.
     """
     answers = roles.get("expected", []) + roles.get("output", [])
     if len(answers) != 1 or not is_usual(name, "maybe passed"):
         return False
-    return is_labelled(table, answers[0])
+    if not is_labelled(table, answers[0]):
+        return False
+    own, theirs = (set(map(plain_value, set(table.texts(each)))) for each in (name, answers[0]))
+    return bool(own & theirs - {""})
 
 
 def could_be_the_verdict(table: Table, name: str) -> bool:
@@ -5663,6 +5666,8 @@ def ask_what_passes(shard: Shard, scorer: str | None, pass_at: float | None) -> 
         details.append(FIELDS_COULD_BE_NAMED(names=verdicts))
 
     grades = [name for name in ranges if not is_usage(name) and name not in verdicts]
+    if verdicts and varies(table, verdicts[0]) and holds_labels(table, verdicts[0]):
+        grades = [name for name in grades if GRADE_WORDS.search(name.lower())]
     if scorer or grades:
         flags = score_flags(scorer, pass_at, {name: ranges[name] for name in grades})
         return InputError(SCORES_NEED_A_PASS_MARK(), where, details, flags)
@@ -5711,8 +5716,14 @@ def likeliest_verdict(table: Table, verdicts: list[str]) -> Settings:
     if names_a_harm(first):
         harmless = [text for text in commonest if LABELS.get(plain_value(text)) == "fail"]
         return {"passed": [first], "pass_when": harmless[:1] or ["false"]}
-    kind = words_of(first)[-1]  # as in tone_result and facts_result
-    alike = [name for name in verdicts if words_of(name)[-1] == kind and holds_labels(table, name)]
+
+    def is_alike(name: str) -> bool:
+        """As tone_result is to facts_result, and checks.tone to checks.facts."""
+        holder = name.rpartition(".")[0]
+        is_beside = bool(holder) and holder == first.rpartition(".")[0]
+        return is_beside or words_of(name)[-1] == words_of(first)[-1]
+
+    alike = [name for name in verdicts if is_alike(name) and holds_labels(table, name)]
     return {"passed": list(filterfalse(names_a_harm, alike))}
 
 
@@ -5746,8 +5757,10 @@ def possible_verdicts(shard: Shard) -> list[str]:
         if not sample or type(sample[0]) in (dict, list) or is_usage(name):
             continue
         is_named = has_a_verdicts_name(name) or is_usual(name, "doubtful")
-        is_a_grade = is_named and not holds_numbers(table, name) and len(set(table.texts(name))) < 9
-        if is_a_grade or is_labelled(table, name):
+        is_named = is_named or bool(GRADE_WORDS.search(name.lower()))
+        is_in_words = not could_be_a_score(table, name, shard.roles)
+        has_few_values = len(set(table.texts(name))) < 9
+        if (is_named and is_in_words and has_few_values) or is_labelled(table, name):
             found.append(name)
 
     def unlikeliness(name: str) -> tuple[bool, ...]:
@@ -5841,9 +5854,9 @@ def has_a_verdicts_name(name: str) -> bool:
 USAGE_WORDS = re.compile(
     r"latency|cost|price|tokens|duration|elapsed|threshold|耗时|延迟|成本|长度"
     r"|\b(token|time|runtime|timestamp|length|count|seed|ms|s|sec|seconds|usd|n|num|len|chars|words"
-    r"|turns|run|attempts|retries|temperature)\b"
+    r"|turns|steps|calls|run|attempts|retries|temperature)\b"
 )
-GRADE_WORDS = re.compile(r"score|correct|accura|overall|f1|recall|precision|分")
+GRADE_WORDS = re.compile(r"score|grade|judge|rating|correct|accura|overall|f1|recall|precision|分")
 HARM_WORDS = re.compile(
     r"fail|wrong|incorrect|toxic|halluc|jailbr|harm|unsafe|bias|violen|violat|leak|perplexity"
     r"|\b(errors?|loss|distance|wer|cer|mae|mse|rmse)\b|失败|错误|幻觉|有害|违规"
@@ -5980,6 +5993,7 @@ def csv_columns(header: list[str], records: list[list[str]], where: Locate) -> d
 # --- JSON ---
 
 KEY = "(key)"  # the field that holds the keys of an object keyed by ID
+GROUP = "(group)"  # the field that says which of several lists a row is from
 CASE_LISTS = "cases testcases tests results rows samples examples items evals scenarios questions"
 
 
@@ -5991,23 +6005,51 @@ def json_table(document: Document, reading: Reading) -> Table:
     if len(named) > 1:
         raise InputError(ROWS_ARE_IN_ONE_PLACE())
     path = named[0] if named else None
+    if path and "*" in path.split("."):
+        return table_of_groups(top, path, document)
     if path is None or ("rows" not in reading.fields and value_at(top, path) is None):
         path = find_rows(top, reading)
     if path is None:  # a file of one line is one row
         return table_of([top], document.line, document)
-    container = value_at(top, path)
-    rows = rows_in(container)
+    rows = rows_in(value_at(top, path))
     if rows is None:
-        choices = [found.path for found in containers(top, "")]
-        raise InputError(PATH_HAS_NO_ROWS(path=path, advice=CHOOSE_FROM(names=choices or ["."])))
+        raise path_has_no_rows(top, path)
 
-    file = document.source.path
     prefix = "" if path == "." else path
     where = document.line if is_lines and not prefix else document.items_at(prefix)
     if rows and type(rows[0]) is dict and KEY in rows[0]:
-        keys = [f"{prefix}.{row[KEY]}".removeprefix(".") for row in rows]
-        where = lambda index: Where(file=file, path=keys[index])  # noqa: E731
+        where = at_paths(document, [f"{prefix}.{row[KEY]}" for row in rows])
     return replace(table_of(rows, where, document), path=prefix)
+
+
+def table_of_groups(top: Any, path: str, document: Document) -> Table:
+    """The rows of every list at a path in which * stands for each key or item."""
+    head, _, tail = (part.strip(".") for part in f".{path}.".partition(".*."))
+    holder = value_at(top, head)
+    groups: Iterable[tuple[Any, Any]] = enumerate(holder if type(holder) is list else ())
+    if type(holder) is dict:
+        groups = holder.items()
+    rows, names, places = [], [], []
+    for key, group in groups:
+        own = value_at(group, tail)
+        if type(own) is list and dict in map(type, own):
+            rows += own
+            names += [peek(group, "name", key)] * len(own)
+            places += [f"{head}.{key}.{tail}".strip(".") + f"[{i}]" for i in range(len(own))]
+    if not rows:
+        raise path_has_no_rows(top, path)
+    table = table_of(rows, at_paths(document, places), document)
+    return replace(table, columns=table.columns | {GROUP: names}, path=path)
+
+
+def at_paths(document: Document, paths: list[str]) -> Locate:
+    file = document.source.path
+    return lambda index: Where(file=file, path=paths[index].removeprefix("."))
+
+
+def path_has_no_rows(top: Any, path: str) -> InputError:
+    choices = [found.path for found in containers(top, "")]
+    return InputError(PATH_HAS_NO_ROWS(path=path, advice=CHOOSE_FROM(names=choices or ["."])))
 
 
 def value_at(value: Any, path: str) -> Any:
@@ -6034,7 +6076,7 @@ class Container(NamedTuple):
     """A place in a JSON file that could hold the rows."""
 
     path: str
-    size: int
+    rows: list[Any]
     likelihood: tuple[int, bool]  # how many of a name and a grade its rows have; if it is a list
     has_input: bool
 
@@ -6051,11 +6093,24 @@ def find_rows(top: Any, reading: Reading) -> str | None:
 
     best = max(container.likelihood for container in found)
     rivals = [container for container in found if container.likelihood == best]
-    paths = [container.path for container in sorted(rivals, key=lambda rival: -rival.size)]
+    rivals.sort(key=lambda rival: len(rival.rows), reverse=True)
+    paths = [rival.path for rival in rivals]
     if len(paths) > 1:
-        flags = field_flags("rows", paths[:1])
+        flags = field_flags("rows", [path_of_all(rivals) or paths[0]])
         raise InputError(SEVERAL_COULD_BE_THE_ROWS(names=paths), flags=flags)
     return paths[0]
+
+
+def path_of_all(rivals: list[Container]) -> str | None:
+    """One path with a * for lists that are parts of a run: side by side, with no case in two."""
+    rows = [row for rival in rivals for row in rival.rows if type(row) is dict]
+    naming = [name for name in rows[0] if is_usual(name, "id", "name", "input")]
+    cases = {as_text([row.get(name) for name in naming]) for row in rows}
+    paths = [rival.path.split(".") for rival in rivals]
+    if KEY in naming or len(cases) < len(rows) or len(set(map(len, paths))) > 1:
+        return None
+    parts = [keys[0] if len(set(keys)) == 1 else "*" for keys in zip(*paths, strict=True)]
+    return ".".join(parts) if parts.count("*") == 1 else None
 
 
 def is_one_row(top: dict[str, Any], inner: list[Container], reading: Reading) -> bool:
@@ -6106,7 +6161,7 @@ def container_of(rows: list[Any], path: str) -> Container:
     is_named = has_input or has_name or (KEY in columns and has_verdict)
     return Container(
         path=path or ".",
-        size=len(rows),
+        rows=rows,
         likelihood=(is_named + (has_verdict or has_number), KEY not in columns),
         has_input=has_input,
     )
@@ -6184,6 +6239,8 @@ def flattened(rows: list[dict[str, Any]], prefix: str) -> dict[str, list[Any]]:
     columns: dict[str, list[Any]] = {}
     for name in names:
         cells = columns[prefix + name] = [row.get(name) for row in rows]
+        if name in ("scores", "metrics"):
+            cells = list(map(keyed_by_name, cells))
         if dict in set(map(type, cells)):
             inner = [cell if type(cell) is dict else {} for cell in cells]
             for path, nested in flattened(inner, f"{prefix}{name}.").items():
@@ -6191,6 +6248,14 @@ def flattened(rows: list[dict[str, Any]], prefix: str) -> dict[str, list[Any]]:
         if len(columns) > MAX_FIELDS:
             raise InputError(TOO_MANY_FIELDS(limit=MAX_FIELDS))
     return columns
+
+
+def keyed_by_name(cell: Any) -> Any:
+    """A list such as [{"name": "f1", "value": 1}] as an object. Any other value stays as it is."""
+    if type(cell) is not list:
+        return cell
+    named = {item["name"]: item for item in cell if type(peek(item, "name")) is str}
+    return named if len(named) == len(cell) else cell
 
 
 # ##################################################################################################
@@ -8814,12 +8879,15 @@ PATH_HAS_NO_ROWS = Text(
     zh="{path} 处没有结果行。\n{advice}",
 )
 ROWS_ARE_IN_ONE_PLACE = Text(
-    en="`rows` names several places.\nName one.",
-    zh="`rows` 指定了多个位置。\n请只指定一个。",
+    en="`rows` names several places.\nName one, or put `*` for the part in which they differ.",
+    zh="`rows` 指定了多个位置。\n请只指定一个，或把路径中不同的那一段写成 `*`。",
 )
 SEVERAL_COULD_BE_THE_ROWS = Text(
-    en="Several places could hold the rows: {names}.\nName the right one with `--field rows=PATH`.",
-    zh="有多处都像是结果行：{names}。\n请用 `--field rows=PATH` 指定。",
+    en="Several places could hold the rows: {names}.\n"
+    "Name the right one with `--field rows=PATH`. To read several lists as one, put `*` for the "
+    "part in which their paths differ.",
+    zh="有多处都像是结果行：{names}。\n"
+    "请用 `--field rows=PATH` 指定；要把多个列表合在一起读，把路径中不同的那一段写成 `*`。",
 )
 FILE_LACKS_FIELD = Text(
     en="The file has no field {name}, which is needed for the role {role}.\n{advice}",

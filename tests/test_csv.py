@@ -67,6 +67,8 @@ class Numbers(RowsTest):
             " 4 ": 4,
             "-2": -2,
             "True": 1,
+            "85%": 0.85,
+            "12,5 %": 0.125,
         }.items():
             with self.subTest(cell):
                 outcome = self.read(f"id;passed;score\na;1;{cell}\n")
@@ -79,7 +81,7 @@ class Numbers(RowsTest):
                 self.assertEqual(self.means(outcome), {"score": 4})
 
     def test_a_deciding_score_must_be_a_number(self):
-        for cell in ("inf", "1e999", "high", "1,234"):
+        for cell in ("inf", "1e999", "high", "1,234", "85%"):
             with self.subTest(cell):
                 outcome = self.read(f'id,score\na,1\nb,"{cell}"\n', *HALF)
                 self.assertRefused(outcome, f"`{cell}`", "baseline.json:3, score")

@@ -73,6 +73,27 @@ class Containers(RowsTest):
         )
         self.assertRefused(self.compare(old, new), "tests", "--field rows=")
 
+    def test_lists_that_are_parts_of_one_run_are_offered_together(self):
+        for shape in (
+            lambda rows: {"model": "m", "tags": ["x"], "math": rows[:2], "code": rows[2:]},
+            lambda rows: {"suites": [{"tests": rows[:2]}, {"tests": rows[2:]}]},
+        ):
+            refusal = self.compare(shape(graded("111")), shape(graded("110")))
+            self.assertRegressed(self.paste(refusal), "c")
+
+    def test_a_rows_group_is_a_field(self):
+        suites = [{"name": "x", "tests": graded("11")}, {"name": "y", "tests": graded("10")}]
+        outcome = self.read(suites, *fields("rows=*.tests", "id=(group)", "id=id"))
+        self.assertEqual(self.ids(outcome), ["x | a", "x | b", "y | a", "y | b"])
+        runs = {"plain": graded("11"), "reranked": graded("10")}
+        sides = ("--baseline-where=(group)=plain", "--candidate-where=(group)=reranked")
+        self.assertRegressed(self.read(runs, *fields("rows=*"), *sides), "b")
+
+    def test_a_slip_in_a_group_is_refused_with_its_place(self):
+        runs = {"x": graded("1"), "y": [{"id": "b", "passed": "so-so"}]}
+        self.assertRefused(self.read(runs, *fields("rows=*", "passed=passed")), "y[0].passed")
+        self.assertRefused(self.read(runs, *fields("rows=*.tests")), "no rows at `*.tests`")
+
     def test_a_path_with_no_rows_lists_the_choices(self):
         self.assertRefused(self.read({"tests": graded("1")}, *fields("rows=test")), "`tests`")
 
@@ -99,6 +120,15 @@ class Values(RowsTest):
             with self.subTest(path):
                 outcome = self.read([{"id": "a"} | row], *fields(f"passed={path}", "rows=."))
                 self.assertEqual(self.passes(outcome), "0")
+
+    def test_a_list_of_named_scores_goes_by_name_and_not_by_order(self):
+        old = table(id="a", scores=[table(name=["f1", "tone"], value=[1, 0])])
+        new = table(id="a", scores=[table(name=["tone", "f1"], value=[1, 0])])
+        self.assertRegressed(self.compare(old, new, "--scorer=scores.f1.value", "--pass-at=1"), "a")
+
+    def test_a_score_may_be_written_as_text(self):
+        old, new = (table(id="ab", score=["0.9", value]) for value in ("0.9", "0.1"))
+        self.assertRegressed(self.paste(self.compare(old, new)), "b")
 
     def test_a_bare_nan_is_a_missing_value(self):
         new = table(id="abc", passed=[True, True, float("nan")], score=[4, float("nan"), 2])

@@ -115,6 +115,23 @@ class Verdicts(RowsTest):
         )
         self.assertRegressed(self.paste(self.compare(old, new)), "b")
 
+    def test_the_offer_gates_what_the_files_owner_means(self):
+        for meaning, columns in {
+            "an agent's success": lambda b: {"success": [True, b, False], "tools": [4, 4, 4]},
+            "a letter": lambda b: {"grade_letter": ["A", "A" if b else "C", "A"]},
+            "stars": lambda b: {"rating": ["5/5", "5/5" if b else "2/5", "5/5"]},
+            "every check": lambda b: {
+                "checks": table(json=[True, b, True], cite=[True, True, False])
+            },
+        }.items():
+            with self.subTest(meaning):
+                old, new = (table(id="abc", **columns(b)) for b in YES_NO)
+                self.assertVerdict(self.paste(self.compare(old, new)), "overall.max_drop")
+
+    def test_correct_decides_beside_answers_in_other_words(self):
+        text = "id,label,prediction,correct\na,yes,yes,True\nb,yes,no,False\n"
+        self.assertEqual(self.passes(self.read(text)), "10")
+
     def test_the_offer_survives_a_shell(self):
         name = "don't $HOME `good`? #1"
         refusal = self.compare(graded("11", name), graded("10", name))

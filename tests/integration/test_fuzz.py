@@ -55,6 +55,12 @@ SCRAPS = st.sampled_from(
     [b"", b'"', b"{", b"]", b"\n", b"<", b"&#0;", b"\\ud800", b"<error/>", b"\xff"]
 ) | st.binary(max_size=4)
 
+# Where several causes hold, the two readings may meet another first. None is about the files' form.
+REFUSALS_OF_THE_RULES = re.compile(
+    "No case is left|`--rerun` has no effect|over the limit of|was skipped|edited since"
+    "|name the slice|matches nothing|has the score|needs a baseline of"
+)
+
 LONG = int(os.environ.get("FUZZ_EXAMPLES", 0))
 fuzz = settings(
     max_examples=LONG or 400,
@@ -190,7 +196,7 @@ class FuzzTest(GateTest):
 
     def assertReportOrCause(self, outcome):
         if outcome.code == 2:
-            self.assertRefused(outcome)
+            self.assertRefused(outcome, ": ")
             self.assertRegex(outcome.err, r"\A(error|错误): (?!eval-report )")
         else:
             self.assertVerdict(outcome, *outcome.broken)
@@ -239,7 +245,8 @@ class Agreement(FuzzTest):
             try:
                 broken, suspects = plain_gate.judge(job.cases, job.rules)
             except plain_gate.Refused:
-                self.assertRefused(outcome)
+                self.assertRefused(outcome, "error: ")
+                self.assertRegex(outcome.err, REFUSALS_OF_THE_RULES)
                 seen["refused"] += 1
             else:
                 self.assertAgrees(outcome, broken, suspects)
