@@ -214,7 +214,8 @@ class Life(ActTest):
     def retire_a_case(self):
         files = {SUITE: suite(5)} | app("1 1 1 1 1")
         self.check("error", self.propose(files), "c5", f"add the label `{LABEL}`")
-        self.check("accepted", self.propose(files, [LABEL]))
+        files[RULES] = self.rules + 'retired = ["c5"]'
+        self.check("accepted", self.propose(files, [LABEL]), "Preview, under its own files: PASS")
         self.github.labels = [LABEL]
         self.check("accepted", self.enqueue(files))
         self.check("recorded", self.merge())

@@ -16,7 +16,7 @@ from action_support import (
     digests,
     git,
 )
-from support import run, suite
+from support import lines, run, suite
 
 HOME = "runs/eval-report/main"
 
@@ -31,8 +31,8 @@ class StoreTest(TeamTest):
         return pushed
 
     def history(self):
-        lines = git(self.origin, "show", f"{BRANCH}:{HOME}/history.jsonl").splitlines()
-        return [json.loads(line) for line in lines]
+        text = git(self.origin, "show", f"{BRANCH}:{HOME}/history.jsonl")
+        return [json.loads(line) for line in text.splitlines()]
 
     def hook(self, script):
         path = self.origin / "hooks/pre-receive"
@@ -95,7 +95,8 @@ class Recording(StoreTest):
             "no such file": None,
         }
         for cause, bad in bad_runs.items():
-            self.expect("error", self.push({CANDIDATE: bad}), "Not recorded", cause)
+            step = self.expect("error", self.push({CANDIDATE: bad}), "Not recorded", cause)
+        self.assertEqual(step.summary.count("no such file"), 1, step.summary)
         self.assertEqual(self.stored(), before)
         self.record("111111111e")
         self.push({RULES: "[cases]\nmax_error_rate = 0.3"})
@@ -117,7 +118,14 @@ class Recording(StoreTest):
         pushed = self.adopt()
         self.expect("recorded", pushed, artifact_name="other")
         self.record("110", "release", record_branches="release")
-        commits = [self.record("110").commit for _ in range(31)]
+        # Only the last two are really recorded, to save time.
+        git(self.work, "fetch", "-q", "origin", f"{BRANCH}:{BRANCH}")
+        commits = [f"{number:040}" for number in range(29)]
+        counts = {"cases": 3, "trials": 1, "results": 3, "passed": 2, "errors": 0, "skips": 0}
+        history = lines(*({"commit": commit, "time": ""} | counts for commit in commits))
+        earlier = {f"{HOME}/{commit}/run.json": {} for commit in commits}
+        self.push(earlier | {f"{HOME}/history.jsonl": history}, BRANCH)
+        commits += [self.record("110").commit for _ in range(2)]
         runs = {path.removesuffix("/run.json") for path in self.stored() if "run.json" in path}
         self.assertEqual(len(runs), 32)
         self.assertEqual([f"{HOME}/{commit}" in runs for commit in commits], [False] + [True] * 30)

@@ -7,7 +7,7 @@ from typing import Any
 
 import sentences as says
 from checkout import checkout_under_test, evaluated_commit
-from comparison import Files, compare, files_on_disk
+from comparison import Files, Result, compare, files_on_disk
 from git import GitError
 from history import Totals
 from job import Job
@@ -52,7 +52,7 @@ def record(job: Job) -> Outcome:
     files = against_itself(job)
     result = compare(job, files)
     if result.verdict == "error":
-        return describe_not_recorded(job, result.lines)
+        return describe_not_recorded(job, without_echo(job, files, result).lines)
     runs = result.report["runs"]
     run = Run(paths=files.candidate, where=job.inputs.candidate_where, repeats=files.repeats)
     try:
@@ -70,6 +70,14 @@ def against_itself(job: Job) -> Files:
         baseline=copies(files.candidate, job.new_folder("baseline")),
         baseline_where=job.inputs.baseline_where or job.inputs.candidate_where,
     )
+
+
+def without_echo(job: Job, files: Files, refusal: Result) -> Result:
+    """The refusal of the run alone, if there is one. Against itself, each fault is said twice."""
+    alone = compare(job, files._replace(alone=True, baseline=[]))
+    if alone.verdict == "error":
+        return alone
+    return refusal
 
 
 def check_health(counts: dict[str, Any], rules: list[str]) -> None:
