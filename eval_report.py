@@ -33,7 +33,7 @@ beyond those, it uses only the sections after its arrow.
       15 The report: figures, caveats, notices        -> 4 5 6 7 8
       16 Markup: all that writes tags or Markdown     -> 8
       17 Text reports: JSON, Markdown, console        -> 6 7 8 9 15 16
-      18 The page                                     -> 7 8 15 16 17 22
+      18 The page                                     -> 6 8 15 16 17 22
       19 Starter rules, for --init                    -> 3 4 5 6 8 9 10 11 13 14 16
     Part 4. The outside
       20 Arguments, files and streams                 -> 8 9 10 15 16 17 18 19
@@ -96,7 +96,7 @@ import shlex
 import signal
 import time
 import unicodedata
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -104,8 +104,9 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal, localcontext
 from fractions import Fraction
 from functools import cache, lru_cache, partial
+from heapq import nlargest
 from html import escape
-from itertools import chain, filterfalse, groupby, islice, pairwise, repeat, starmap
+from itertools import chain, filterfalse, groupby, islice, pairwise, product, repeat, starmap
 from typing import Any, NamedTuple, TextIO, TypedDict, TypeVar
 
 __version__ = "0.2.0"
@@ -6490,18 +6491,25 @@ class Md(str):
 
 def el(tag: str, /, *children: str, **attributes: str | float | bool) -> Html:
     """An element. Its tag and attribute names are literals: `class_` gives class, and so on."""
-    opening = tag
+    parts = ["<", tag]
     for name, value in attributes.items():
         if value is not False:
             text = "" if value is True else escape(str(value))
-            opening += f' {name.rstrip("_").replace("_", "-")}="{text}"'
-    if tag == "meta":
-        return Html(f"<{opening}>")
-    body = "".join([child if type(child) is Html else escape(child) for child in children])
-    return Html(f"<{opening}>{body}</{tag}>")
+            parts.append(f' {attribute_name(name)}="{text}"')
+    parts.append(">")
+    for child in children:
+        parts.append(child if type(child) is Html else escape(child, quote=False))
+    if tag != "meta":
+        parts.append(f"</{tag}>")
+    return Html("".join(parts))
 
 
-def html_document(lang: str, title: str, css: str, *body: str) -> Html:
+@cache
+def attribute_name(keyword: str) -> str:
+    return keyword.rstrip("_").replace("_", "-")
+
+
+def html_document(lang: str, title: str, css: str, *body: Html) -> Html:
     """A page that can run no script and load nothing. The CSS is the program's own."""
     policy = "default-src 'none'; style-src 'unsafe-inline'"
     head = el(
@@ -6512,8 +6520,10 @@ def html_document(lang: str, title: str, css: str, *body: str) -> Html:
         el("title", title),
         el("style", Html(css)),
     )
-    page = el("html", head, el("body", *body), lang="zh-CN" if lang == "zh" else lang)
-    return Html(f"<!doctype html>\n{page}\n")
+    language = "zh-CN" if lang == "zh" else "en"
+    # The body is megabytes long, and each element around it would copy it again.
+    opening = f'<!doctype html>\n<html lang="{language}">{head}<body>'
+    return Html("".join([opening, *body, "</body></html>\n"]))
 
 
 class Markdown(NamedTuple):
@@ -7181,310 +7191,584 @@ def error_lines(error: BaseException, lang: str, command: Sequence[str] = ()) ->
 
 # === 18. The page ===
 
-PAGE_BYTES = 4_000_000  # for the cases; the other parts are cut to a few hundred rows
-PAGE_CASES = (
-    600  # a larger run shows only PAGE_ROWS of its cases still failing, and of those still passing
-)
-PAGE_ROWS = 100
-
+# These limits keep the page quick to write and to open, however large the run.
+PAGE_BYTES = 4_800_000
+LISTED_CASES = 3_000  # each has at least a line
+SMALL_RUN = 1_500  # up to this many cases, all are shown in full
+FULL_CASES = 300  # shown in full, of a larger run
+TABLE_ROWS = 100  # also the most slices that can be filtered by, and the most trials shown
 
 Child = str | Text | Phrase
 
 
-class Page(NamedTuple):
-    """Makes elements whose children may be sentences, in one language."""
+class Listing(NamedTuple):
+    """The cases that are on the page."""
 
-    lang: str
-    anchors: dict[
-        str, str
-    ]  # of the cases that are on the page, by their ID as a sentence quotes it
+    pairs: list[Pair]  # in the order of concern
+    in_full: list[Pair]  # those to show with their answers, by their claim on the room
+    labels: dict[str, tuple[str, ...]]  # by ID, the keys of CASE_LABELS that apply
+    totals: dict[str, int]  # by label, in the whole run
+
+
+class Page:
+    """One page in the making. It builds elements whose children may be sentences."""
+
+    def __init__(self, report: Report, lang: str) -> None:
+        self.report = report
+        self.lang = lang
+        self.listing = list_cases(report)
+        self.anchors = {case_id: anchor_of(case_id) for case_id in self.listing.labels}
+        self.slice_keys = {
+            name: f"s{number}" for number, name in enumerate(islice(report.slices, TABLE_ROWS), 1)
+        }
+        self.waived = {waiver.id for waiver in report.verdict.waivers}
+        self.score_blame = score_blame(report, self.anchors)
+
+        # Where a name leads, by the form in which a sentence quotes it.
+        self.to_cases = {quoted(name): f"#{anchor}" for name, anchor in self.anchors.items()}
+        self.views = count_views(self.listing, self.slice_keys)
+        self.to_slices = {
+            quoted(name): f"#{view_id('all', key)}"
+            for name, key in self.slice_keys.items()
+            if self.views["all", key]
+        }
+
+        # Most of what a case says is what many others say, so it is spelt out once.
+        self.fixed = cache(self.el)
+        self.tags = cache(partial(case_tags, self))
 
     def el(self, tag: str, *children: Child, **attributes: str | bool) -> Html:
-        parts = [
-            part
-            for child in children
-            for part in ([child] if isinstance(child, str) else self.words(child))
-        ]
+        parts: list[str] = []
+        for child in children:
+            if isinstance(child, str):
+                parts.append(child)
+            else:
+                parts += self.words(child, links={})
         return el(tag, *parts, **attributes)
 
-    def words(self, says: Phrase | Text, link: bool = False) -> Iterator[str]:
+    def words(self, says: Phrase | Text, links: Mapping[Quoted, str]) -> Iterator[str]:
+        """A sentence, with the user's text as code, which is a link if `links` has it."""
         for piece in pieces(says, self.lang):
             if not isinstance(piece, Quoted):
                 yield piece
-            elif link and piece in self.anchors:
-                yield el("a", el("code", piece), href=f"#{self.anchors[piece]}")
+            elif piece in links:
+                yield el("a", el("code", piece), href=links[piece])
             else:
                 yield el("code", piece)
 
-    def table(self, kind: str, head: list[Text], rows: Iterable[Html], total: int) -> list[Html]:
-        heading = el("thead", el("tr", *(self.el("th", text, scope="col") for text in head)))
-        table = el("table", heading, el("tbody", *islice(rows, PAGE_ROWS)), class_=kind)
-        return (
-            [table, self.el("p", MORE_ARE_IN_JSON(n=total - PAGE_ROWS))]
-            if total > PAGE_ROWS
-            else [table]
-        )
+    def section(self, title: Text, *children: Child, kind: str | bool = False) -> Html:
+        return self.el("section", self.el("h2", title), *children, class_=kind)
+
+    def hint(self, *children: Child) -> Html:
+        return self.el("p", *children, class_="dim")
 
     def cell(self, head: Text, *children: Child) -> Html:
         """A cell that repeats its column's name on a narrow screen."""
         return self.el("td", *children, data_label=say(head, self.lang))
 
-    def section(self, title: Text, *children: Child, kind: str | bool = False) -> Html:
-        return self.el("section", self.el("h2", title), *children, class_=kind)
+    def table(self, kind: str, head: list[Text], rows: list[Html]) -> Html:
+        cells = [self.el("th", text, scope="col") for text in head]
+        return el("table", el("thead", el("tr", *cells)), el("tbody", *rows), class_=kind)
+
+    def fold(self, title: Child, *children: Child) -> Html:
+        return self.el("details", self.el("summary", title), *children, class_="fold")
+
+    def left_out(self, total: int, shown: int = TABLE_ROWS) -> str:
+        """Says how many items there was no room for, if any."""
+        if total <= shown:
+            return ""
+        return self.hint(MORE_ARE_IN_JSON(n=total - shown))
 
 
 def render_page(report: Report, lang: str) -> Html:
-    page, groups = Page(lang, {}), group_cases(report)
-    cases = case_list(page, report, groups)
-    page.anchors.update({quoted(case_id): anchor_of(case_id) for case_id in cases})
-    counts = [
-        ("all", ALL, len(report.pairs)),
-        *((name, GROUPS[name], len(group)) for name, group in groups.items()),
+    """The whole page: the verdict, the grounds for it, then the cases in the room that is left."""
+    page = Page(report, lang)
+    top, bottom, filters = banner(page), footer(page), filter_bars(page)
+    grounds = [
+        counts_bar(page),
+        rules_section(page),
+        steady_section(page),
+        setup_section(page),
+        notices_section(page),
+        scores_section(page),
+        noise_section(page),
+        slices_section(page),
     ]
-    filters = [
-        page.el("a", text, " ", el("b", figure(n)), href=f"#show-{name}")
-        for name, text, n in counts
-        if n
-    ]
-    notices = [
-        el("li", *page.words(says, link="ids" in says.values))
-        for _, says in report.notices[:PAGE_ROWS]
-    ]
-    chance = [
-        page.el("p", says)
-        for says in (
-            *noise(report.statistics),
-            expected_change(report.statistics),
-            *steady_lines(report),
-            *how_it_was_read(report),
-        )
-    ]
-    left_out = len(report.pairs) - len(cases)
-    main = el(
-        "main",
-        el("nav", *filters, aria_label=say(CASES, lang)),
-        page.section(RULES_TITLE, *rules_table(page, report)),
-        page.section(NOTICES, el("ul", *notices), kind="notices") if notices else "",
-        page.section(NOISE_TITLE, *chance, interval_chart(report.statistics)),
-        page.section(SLICES_TITLE, *slices_table(page, report)) if report.slices else "",
-        page.section(SCORES_TITLE, *scores_table(page, report)) if report.scores else "",
-        *(
-            el("span", id=f"show-{name}") for name in ("all", *GROUPS)
-        ),  # FILTER_CSS hides cases after the target
-        page.el("h2", CASES),
-        el("nav", *filters, aria_label=say(FILTER, lang)),
-        page.el("p", LEFT_OUT(n=left_out), class_="dim") if left_out else "",
-        *cases.values(),
-    )
+    css = STYLESHEET + filter_styles(page)
+    cases = case_items(page, room=PAGE_BYTES - size_of([css, top, *grounds, filters, bottom]))
+    heading = page.el("h2", CASES)
+    kind = "many" if len(cases) > TABLE_ROWS else "few"
+    listing = el("div", heading, filters, *cases, id="cases", class_=kind)
     title = quoted(f"{report.word}: {report.baseline.name} → {report.candidate.name}")
-    return html_document(
-        lang, title, CSS + FILTER_CSS, banner(page, report), main, footer(page, report)
-    )
+    return html_document(lang, title, css, top, el("main", *grounds, listing), bottom)
 
 
-def banner(page: Page, report: Report) -> Html:
-    total = report.overall
-    reason = el("p", *page.words(headline(report), link=True), class_="reason")
-    suite = [code(report.suite.version), " · "] if report.suite.version else []
-    runs = el(
-        "p", *suite, code(report.baseline.name), " → ", code(report.candidate.name), class_="dim"
-    )
-    counts = el("p", " → ".join(counts_of(total)), class_="big")
-    rates = " → ".join(
-        f"{figure(passed / total.cases, 'percent')}%"
-        for passed in (total.baseline, total.candidate)
-    )
+def size_of(parts: Iterable[str]) -> int:
+    return sum(map(len, map(encode, parts)))
+
+
+def code(name: str, limit: int = 300) -> Html:
+    return el("code", one_line(shorten(name, limit)))
+
+
+# --- The verdict and its grounds ---
+
+
+def banner(page: Page) -> Html:
+    """The verdict with its reason and caveats, the totals, and what decides a case."""
+    report, total = page.report, page.report.overall
+    links = page.to_cases
+    if report.broken and report.broken[0].table == "slices":
+        links = page.to_slices | links
+    reason = el("p", *page.words(headline(report), links), class_="reason")
+    worst = [el("p", *page.words(says, page.to_slices)) for says in worst_slice(report)]
+    verdict = el("div", el("h1", report.word), reason, *worst, class_="verdict")
+
+    rates = [
+        figure(passed / total.cases, "percent") for passed in (total.baseline, total.candidate)
+    ]
     passes = el(
-        "div", page.el("p", CASES_PASSED, class_="dim"), counts, el("p", rates, class_="dim")
-    )
-    verdict_box = el(
         "div",
-        el("h1", report.word),
-        reason,
-        *(page.el("p", s) for s in worst_slice(report)),
-        runs,
+        page.hint(CASES_PASSED),
+        el("p", " → ".join(counts_of(total)), class_="big"),
+        page.hint("{}% → {}%".format(*rates)),
     )
-    return el("header", verdict_box, passes, class_=report.word.lower())
+
+    names = [code(report.baseline.name), " → ", code(report.candidate.name)]
+    if report.suite.version:
+        names = [code(report.suite.version), " · ", *names]
+    reading = [page.el("p", says) for says in how_it_was_read(report)]
+    origin = el("div", el("p", *names), *reading, class_="origin")
+    return el("header", verdict, passes, origin, class_=report.word.lower())
 
 
-def code(name: str) -> Html:
-    return el("code", quoted(name))
+def rules_section(page: Page) -> Html:
+    """Every finding, the broken first. Of a long list, most of those that hold are folded away."""
+    findings = broken_first(page.report)
+    rows = [rule_row(page, finding) for finding in findings[:TABLE_ROWS]]
+    unfolded = len(rows)
+    if unfolded > 8:
+        unfolded = max(len(page.report.broken), 2)
+    parts = [page.table("rules", RULE_HEADS, rows[:unfolded])]
+    if rows[unfolded:]:
+        title = OTHER_RULES_HOLD(n=len(rows) - unfolded)
+        parts.append(page.fold(title, page.table("rules", RULE_HEADS, rows[unfolded:])))
+    return page.section(RULES_TITLE, *parts, page.left_out(len(findings)))
 
 
-def rules_table(page: Page, report: Report) -> list[Html]:
-    def row(finding: Finding) -> Html:
-        result, title, limit, observed, culprits = rule_cells(finding)
-        blame = page.cell(TO_BLAME, *page.words(culprits, link=True))
-        cells = (
-            page.el("td", result),
-            page.el("td", title),
-            page.cell(LIMIT, limit),
-            page.cell(OBSERVED, observed),
-        )
-        return el("tr", *cells, blame, class_="holds" if finding.passed else "broken")
-
-    findings = broken_first(report)
-    first = (
-        len(findings) if len(findings) <= 8 else max(len(report.broken), 2)
-    )  # the rest are folded away
-    parts = page.table("rules", RULE_HEADS, map(row, findings[:first]), first)
-    if rest := findings[first:]:
-        table = page.table("rules", RULE_HEADS, map(row, rest), len(rest))
-        parts.append(el("details", page.el("summary", OTHER_RULES(n=len(rest))), *table))
-    return parts
-
-
-def slices_table(page: Page, report: Report) -> list[Html]:
-    def row(name: str, total: Tally) -> Html:
-        arrow, kind = (
-            ("▼ ", "bad") if total.drop > 0 else ("▲ ", "good") if total.drop < 0 else ("", "dim")
-        )
-        change = page.el(
-            "td", arrow, POINTS_CHANGE(n=-total.drop) if total.drop else SAME, class_=kind
-        )
-        chart = bars(total.baseline, total.candidate, Fraction(0), Fraction(total.cases))
-        return el(
-            "tr",
-            el("td", code(name)),
-            *map(page.cell, (BASELINE, CANDIDATE), counts_of(total)),
-            change,
-            chart,
-        )
-
-    head, rows = (
-        [SLICE, BASELINE, CANDIDATE, CHANGE, CASES_PASSED],
-        starmap(row, report.slices.items()),
+def rule_row(page: Page, finding: Finding) -> Html:
+    result, title, limit, observed, blame = rule_cells(finding)
+    links = page.to_slices if finding.table == "slices" else {}
+    return el(
+        "tr",
+        page.el("td", result),
+        el("td", *page.words(title, links)),
+        page.cell(LIMIT, limit),
+        page.cell(OBSERVED, observed),
+        page.cell(TO_BLAME, *page.words(blame, page.to_cases)),
+        class_="holds" if finding.passed else "breaks",
     )
-    return [
-        page.el("p", SLICES_HINT(bars=BARS), class_="dim"),
-        *page.table("figures", head, rows, len(report.slices)),
+
+
+def steady_section(page: Page) -> str:
+    lines = [el("p", *page.words(says, page.to_cases)) for says in steady_lines(page.report)]
+    if not lines:
+        return ""
+    return page.section(RULE_WORDING["steady"].title, *lines, kind="steady")
+
+
+def setup_section(page: Page, most: int = 12) -> str:
+    """How the model, the prompt and the parameters differ, as far as the files record them."""
+    old, new = setup_of(page.report.baseline), setup_of(page.report.candidate)
+    changed = [key for key in old | new if old.get(key) != new.get(key)]
+    if not changed:
+        return ""
+    rows = []
+    for key in changed[:most]:
+        texts = map(visible, excerpts([{"output": run.get(key)} for run in (old, new)], 3_000))
+        cells = [
+            page.cell(side, text_box(*parts) if any(parts) else page.hint(NOT_RECORDED))
+            for side, parts in zip((BASELINE, CANDIDATE), marked_up(*texts), strict=True)
+        ]
+        rows.append(el("tr", page.el("td", SETUP_NAMES.get(key) or code(key)), *cells))
+    parts = [
+        page.table("setup", [SETTING, BASELINE, CANDIDATE], rows),
+        page.left_out(len(changed), most),
     ]
+    same = [SETUP_NAMES.get(key, key) for key in old if old[key] == new.get(key)]
+    if same:
+        parts.append(page.hint(THE_SAME_IN_BOTH(names=same)))
+    return page.section(SETUP_TITLE, *parts)
 
 
-def scores_table(page: Page, report: Report) -> list[Html]:
-    def row(name: str, score: Movement) -> Html:
-        settings = report.verdict.rules.scores.get(name, {})
-        better, limit = settings.get("better"), None
-        worsening = direction_of_change(score) * (1 if better == "lower" else -1)
-        if "max_worsening" in settings:
-            room = settings["max_worsening"].of(score.baseline)
-            limit = score.baseline + (room if better == "lower" else -room)
-        change: Child = figure(score.candidate - score.baseline, "signed") if worsening else SAME
-        kind = "dim"
-        if better and worsening:
-            change, kind = (WORSE, "bad") if worsening > 0 else (BETTER, "good")
-        bound = (
-            NOT_GATED if limit is None else f"{'≤' if better == 'lower' else '≥'} {figure(limit)}"
-        )
-        means = (
-            page.cell(BASELINE, figure(score.baseline)),
-            page.cell(CANDIDATE, figure(score.candidate)),
-        )
-        facts = (
-            page.el("td", change, class_=kind),
-            page.cell(LIMIT, bound),
-            page.cell(CASES, figure(len(score.changes))),
-        )
-        marks = (Fraction(0), score.baseline, score.candidate, limit or Fraction(0))
-        chart = bars(score.baseline, score.candidate, min(marks), max(marks), limit)
-        return el("tr", el("td", code(name)), *means, *facts, chart)
-
-    head, rows = (
-        [SCORE, BASELINE, CANDIDATE, CHANGE, LIMIT, CASES, MEAN],
-        starmap(row, report.scores.items()),
-    )
-    return [
-        page.el("p", SCORES_HINT(bars=BARS), class_="dim"),
-        *page.table("figures", head, rows, len(report.scores)),
-    ]
+def setup_of(run: Run) -> dict[str, Any]:
+    setup = run.shards[0].setup
+    return {key: value for key, value in setup.items() if value not in (None, "", [], {})}
 
 
-def bars(
-    before: Fraction, after: Fraction, low: Fraction, high: Fraction, limit: Fraction | None = None
-) -> Html:
-    """A table cell with two bars from zero. The figures stand beside it, so screen readers skip it."""
-
-    def share(length: Fraction) -> str:
-        return f"{float(length / (high - low or 1)):.1%}"
-
-    shapes = [
-        el(
-            "rect",
-            x=share(min(value, Fraction(0)) - low),
-            width=share(abs(value)),
-            y=y,
-            height=7,
-            class_=kind,
-        )
-        for value, y, kind in ((before, 2, "before"), (after, 12, "after"))
-    ]
-    if limit is not None:
-        shapes.append(
-            el("line", x1=share(limit - low), x2=share(limit - low), y1=-1, y2=23, class_="limit")
-        )
-    return el("td", el("svg", *shapes, height=22, aria_hidden="true"))
+def notices_section(page: Page) -> str:
+    notices = page.report.notices
+    if not notices:
+        return ""
+    items = []
+    for _, says in notices[:TABLE_ROWS]:
+        links = page.to_cases if "ids" in says.values else {}
+        items.append(el("li", *page.words(says, links)))
+    return page.section(NOTICES, el("ul", *items), page.left_out(len(notices)), kind="notices")
 
 
-def interval_chart(statistics: Statistics) -> Html:
+def noise_section(page: Page) -> Html:
+    statistics = page.report.statistics
+    lines = [page.el("p", says) for says in (*noise(statistics), expected_change(statistics))]
     (low, high), change = statistics.interval, float(statistics.change)
-    width = 2.2 * max(-low, high)
-
-    def x(value: float) -> str:
-        return f"{0.5 + value / width:.1%}"
-
-    marks = (change, 12, "middle"), (low, 44, "end"), (high, 44, "start"), (0, 60, "middle")
-    shapes = [
-        el("line", x1="0%", x2="100%", y1=26, y2=26, class_="axis"),
-        el("rect", x=x(low), width=f"{(high - low) / width:.1%}", y=23, height=6, rx=3),
+    reach = 1.25 * max(-low, high)
+    chart = el(
+        "svg",
+        *interval_shapes(low, change, high, reach, y=26),
         el("line", x1="50%", x2="50%", y1=17, y2=48),
-        el("circle", cx=x(change), cy=26, r=6),
-        *(
-            el("text", figure(value, "points"), x=x(value), y=y, text_anchor=side)
-            for value, y, side in marks
-        ),
-    ]
-    return el("div", el("svg", *shapes, height=62, aria_hidden="true"), class_="interval")
+        chart_text(figure(change, "points"), across(change, reach), y=12),
+        chart_text(figure(low, "points"), across(low, reach), y=44, anchor="end"),
+        chart_text(figure(high, "points"), across(high, reach), y=44, anchor="start"),
+        chart_text("0", "50%", y=60),
+        height=62,
+        aria_hidden="true",
+    )
+    return page.section(NOISE_TITLE, el("div", el("div", *lines), chart, class_="noise"))
 
 
-def footer(page: Page, report: Report) -> Html:
-    items = [
-        page.el(
-            "li",
-            CAPTION(label=ROLE_NAMES[role], says=os.path.basename(path)),
-            f" ({kind}) SHA-256 ",
-            code(sha256),
-        )
-        for role, path, sha256, kind in report.sources[:PAGE_ROWS]
-    ]
+def slices_section(page: Page, unfolded: int = 12) -> str:
+    slices = page.report.slices
+    if not slices:
+        return ""
+    head = [SLICE, BASELINE, CANDIDATE, CHANGE, CASES_PASSED]
+    rows = [slice_row(page, name) for name in page.slice_keys]
+    parts = [page.hint(HOW_TO_READ_SLICES), page.table("slices", head, rows[:unfolded])]
+    if rows[unfolded:]:
+        title = OTHER_SLICES(n=len(rows) - unfolded)
+        parts.append(page.fold(title, page.table("slices", head, rows[unfolded:])))
+    return page.section(SLICES_TITLE, *parts, page.left_out(len(slices)))
+
+
+def slice_row(page: Page, name: str) -> Html:
+    total = page.report.slices[name]
+    change = page.el("td", NO_CHANGE, class_="dim")
+    if total.drop > 0:
+        change = page.el("td", "▼ ", POINTS(n=-total.drop), class_="bad")
+    elif total.drop < 0:
+        change = page.el("td", "▲ ", POINTS(n=-total.drop), class_="good")
+    before, after = (f"{float(n / total.cases):.1%}" for n in (total.baseline, total.candidate))
+    bars = el(
+        "svg",
+        el("rect", width=before, y=2, height=7, class_="before"),
+        el("rect", width=after, y=12, height=7),
+        height=21,
+        aria_hidden="true",
+    )
+    title = el("td", *page.words(A_FEW(items=name), page.to_slices))
+    counts = map(page.cell, (BASELINE, CANDIDATE), counts_of(total))
+    return el("tr", title, *counts, change, el("td", bars))
+
+
+def footer(page: Page) -> Html:
+    """Which files were read, with their hashes, and each run's own notes."""
+    report, items = page.report, []
+    for source in report.sources[:TABLE_ROWS]:
+        file = CAPTION(label=ROLE_NAMES[source.role], says=os.path.basename(source.path))
+        items.append(page.el("li", file, f" ({source.format}) SHA-256 ", code(source.sha256)))
     for run in (report.baseline, report.candidate):
         if run.shards[0].metadata:
-            items.append(
-                page.el(
-                    "li", CAPTION(label=ROLE_NAMES[run.role], says=as_text(run.shards[0].metadata))
-                )
-            )
-    note = page.el("p", FOOTNOTE, f" eval-report {__version__}")
-    return el("footer", page.el("h2", INPUTS_TITLE), el("ul", *items), note)
+            notes = as_text(run.shards[0].metadata)
+            items.append(page.el("li", CAPTION(label=ROLE_NAMES[run.role], says=notes)))
+    return el(
+        "footer",
+        page.el("h2", INPUTS_TITLE),
+        el("ul", *items),
+        page.left_out(len(report.sources)),
+        page.el("p", FOOTNOTE, f" eval-report {__version__}"),
+    )
 
 
-# --- Cases ---
+# --- Scores and charts ---
+
+# A chart's figures also stand beside it as text, so screen readers skip it.
+
+
+def scores_section(page: Page, most: int = 40) -> str:
+    """A card for each score: first those that break a limit, then the others with a direction."""
+    report = page.report
+    if not report.scores:
+        return ""
+    broken = {finding.name for finding in report.broken if finding.table == "scores"}
+    names = sorted(report.scores, key=lambda name: (name not in broken, not better_way(page, name)))
+    cards = el("div", *(score_card(page, name) for name in names[:most]), class_="scores")
+    hint = page.hint(HOW_TO_READ_SCORES)
+    return page.section(SCORES_TITLE, hint, cards, page.left_out(len(names), most))
+
+
+def better_way(page: Page, score: str) -> int:
+    """1 if a higher score is better, -1 if a lower one is, and 0 if nobody has said."""
+    verdict = page.report.verdict
+    better = verdict.rules.scores.get(score, {}).get("better")
+    for threshold in verdict.comparison.grading.thresholds:
+        if threshold.score == score:
+            better = threshold.better
+    return {"higher": 1, "lower": -1}.get(better, 0)
+
+
+def score_card(page: Page, name: str) -> Html:
+    moved, better = page.report.scores[name], better_way(page, name)
+    direction = direction_of_change(moved)
+    judgement = ""
+    if direction * better > 0:
+        judgement = page.el("span", BETTER, class_="good")
+    elif direction * better < 0:
+        judgement = page.el("span", WORSE, class_="bad")
+    change = figure(moved.candidate - moved.baseline, "signed") if direction else NO_CHANGE
+    means = el("b", f"{figure(moved.baseline)} → {figure(moved.candidate)}")
+
+    changes = sorted(moved.changes.values())
+    fell = bisect_left(changes, 0)
+    rose = len(changes) - bisect_right(changes, 0)
+    parts = [
+        el("h3", code(name), " ", judgement),
+        page.el("p", means, " ", page.el("span", change, class_="dim")),
+        changes_chart(changes, moved, better) if rose or fell else "",
+        page.el("p", HOW_CASES_MOVED(n=len(changes), rose=rose, fell=fell)),
+        page.el("p", CAPTION(label=INTERVAL_OF_CHANGE, says=score_interval(moved))),
+        *score_limits(page, name),
+        moved_most(page, name),
+    ]
+    return el("div", *parts, class_="score")
+
+
+def score_limits(page: Page, name: str) -> list[Html]:
+    """A score's limits in the rule's own figures, with the reason where those are not the card's."""
+    lines = []
+    for finding in page.report.verdict.findings:
+        if (finding.table, finding.name) != ("scores", name):
+            continue
+        if finding.key == "max_unscored" and finding.passed:
+            continue
+        result, _, limit, observed, _ = rule_cells(finding)
+        title = RULE_WORDING[finding.key].title(**values_for(finding))
+        outcome = page.el("b", result, class_="good" if finding.passed else "bad")
+        says = SCORE_LIMIT(title=title, limit=limit, observed=observed)
+        lines.append(page.el("p", outcome, " ", says, class_="limit"))
+        if finding.key == "max_worsening":
+            bound = finding.details["baseline"] - better_way(page, name) * finding.limit
+            sign = "≥" if better_way(page, name) > 0 else "≤"
+            lines.append(page.hint(WITHIN_THE_LIMIT, el("span", f"{sign} {figure(bound)}")))
+        lines += map(page.hint, why_figures_differ(finding, page.report.scores[name]))
+    return lines or [page.el("p", NOT_GATED, class_="limit dim")]
+
+
+def why_figures_differ(finding: Finding, moved: Movement) -> list[Phrase]:
+    details = finding.details
+    if finding.key == "max_unscored":
+        return []
+    if "percentile" in details:
+        return [RULE_USES_A_PERCENTILE(n=details["percentile"])]
+    if finding.key == "max_worsening":
+        if (details["baseline"], details["candidate"]) != (moved.baseline, moved.candidate):
+            return [RULE_LEAVES_CASES_OUT()]
+    elif finding.observed != moved.candidate:
+        return [RULE_TAKES_THE_CANDIDATE_ALONE()]
+    return []
+
+
+def moved_most(page: Page, name: str, most: int = 10) -> str:
+    """The cases that a broken limit blames, worst first; or else those that moved furthest."""
+    title, changes = MOVED_MOST, page.report.scores[name].changes
+    for finding in page.report.broken:
+        if finding.name == name and finding.amounts:
+            title, ids, amounts = WORST_CASES, finding.blame[:most], finding.amounts
+            style = "signed" if finding.key == "max_worsening" else ""
+            break
+    else:
+        furthest = nlargest(most, changes, key=lambda case_id: abs(changes[case_id]))
+        ids = [case_id for case_id in furthest if changes[case_id]]
+        amounts, style = [changes[case_id] for case_id in ids], "signed"
+
+    items = []
+    for case_id, amount in zip(ids, amounts, strict=False):
+        label = code(case_id, 60)
+        if case_id in page.anchors:
+            label = el("a", label, href=f"#{page.anchors[case_id]}")
+        items.append(el("li", label, " ", el("b", figure(amount, style))))
+    if not items:
+        return ""
+    summary = page.el("summary", title)
+    return el("details", summary, el("ol", *items), class_="fold", open=title is WORST_CASES)
+
+
+def changes_chart(changes: list[float], moved: Movement, better: int, bins: int = 12) -> Html:
+    """A histogram of the cases' changes, given sorted, over the mean change and its interval."""
+    change = plain_number(moved.candidate - moved.baseline)
+    low, high = map(plain_number, moved.interval or (change, change))
+    furthest = plain_number(max(-changes[0], changes[-1]))
+    reach = max(furthest, -low, high)
+
+    # Each side has its own bins, which start just off 0, so unchanged cases are in none.
+    edges = [reach * (step / bins) for step in range(bins)] + [math.inf]
+    rises = [bisect_right(changes, b) - bisect_right(changes, a) for a, b in pairwise(edges)]
+    falls = [bisect_left(changes, -a) - bisect_left(changes, -b) for a, b in pairwise(edges)]
+    counts = falls[::-1] + rises
+    tallest = max(*counts, 1)
+
+    shapes = []
+    for index, count in enumerate(counts):
+        if not count:
+            continue
+        height = max(round(44 * count / tallest), 2)
+        way = better if index >= bins else -better
+        bar = el(
+            "rect",
+            el("title", figure(count)),
+            x=f"{(index + 0.08) / len(counts):.1%}",
+            width=f"{0.84 / len(counts):.1%}",
+            y=46 - height,
+            height=height,
+            class_={1: "good", -1: "bad", 0: "neutral"}[way],
+        )
+        shapes.append(bar)
+    return el(
+        "svg",
+        *shapes,
+        el("line", x1="50%", x2="50%", y1=0, y2=64),
+        *interval_shapes(low, change, high, reach, y=55),
+        chart_text(figure(-reach, "signed"), "0%", y=77, anchor="start"),
+        chart_text("0", "50%", y=77),
+        chart_text(figure(reach, "signed"), "100%", y=77, anchor="end"),
+        height=80,
+        aria_hidden="true",
+    )
+
+
+def interval_shapes(low: float, middle: float, high: float, reach: float, y: int) -> list[Html]:
+    """An axis from -reach to reach, with a band for an interval and a dot for its estimate."""
+    return [
+        el("line", x1="0%", x2="100%", y1=y, y2=y, class_="axis"),
+        el("line", x1=across(low, reach), x2=across(high, reach), y1=y, y2=y, class_="band"),
+        el("circle", cx=across(middle, reach), cy=y, r=4),
+    ]
+
+
+def across(value: float, reach: float) -> str:
+    """Where a value stands on an axis from -reach to reach."""
+    return f"{0.5 + value / (reach or 1) / 2:.1%}"
+
+
+def chart_text(text: str, x: str, y: int, anchor: str = "middle") -> Html:
+    return el("text", text, x=x, y=y, text_anchor=anchor)
+
+
+# --- Which cases are listed ---
+
+
+def list_cases(report: Report) -> Listing:
+    """Choose the cases for the page. In a large run, no label's cases crowd out another's."""
+    groups = group_by_outcome(report.pairs)
+    totals = {label: len(pairs) for label, pairs in groups.items()}
+    named = labelled_ids(report)
+    totals |= {label: len(ids) for label, ids in named.items()}
+
+    # A floor on the pass rate blames every failure, however old, so its cases wait their turn.
+    pointed = [finding for finding in report.broken if finding.key != "min_pass_rate"]
+    pointed.sort(key=lambda finding: finding.table not in ("critical", "steady"))
+    named["blame"] = dict.fromkeys(chain.from_iterable(finding.blame for finding in pointed))
+    known = {pair.case.id: pair for pair in report.blamed}
+    others = [lacks(islice(ids, LISTED_CASES), known) for ids in named.values()]
+    known |= {pair.case.id: pair for pair in pairs_with(chain(*others), report.pairs)}
+    for label, ids in named.items():
+        groups[label] = [known[case_id] for case_id in islice(ids, LISTED_CASES)]
+    named["blame"] = dict.fromkeys(pair.case.id for pair in report.blamed)
+
+    *changed, failing, passing = (groups[label][:LISTED_CASES] for label in CASE_LABELS)
+    by_rule = [
+        [known[case_id] for case_id in finding.blame[:LISTED_CASES]]
+        for finding in report.broken[:5]
+    ]
+    queues = [*changed, *by_rule, report.blamed[:LISTED_CASES], failing, passing]
+    listed = first_of(queues, share=100, most=LISTED_CASES)
+    most_in_full = SMALL_RUN if len(report.pairs) <= SMALL_RUN else FULL_CASES
+    in_full = first_of(queues, share=15, most=most_in_full)
+
+    in_order = {pair.case.id: pair for pair in chain(*queues) if pair.case.id in listed}
+    labels = {case_id: outcome_labels(pair.outcome) for case_id, pair in in_order.items()}
+    for label, ids in named.items():
+        for case_id in ids.keys() & labels.keys():
+            labels[case_id] += (label,)
+    return Listing(
+        pairs=list(in_order.values()),
+        in_full=[pair for case_id, pair in in_full.items() if case_id in listed],
+        labels=labels,
+        totals=totals,
+    )
 
 
 @cache
-def groups_of(outcome: Outcome) -> list[str]:
-    labels = [] if outcome.change == "unchanged" else [outcome.change]
+def outcome_labels(outcome: Outcome) -> tuple[str, ...]:
+    """The labels that follow from a case's pass counts alone."""
+    labels = []
+    if outcome.change != "unchanged":
+        labels.append(outcome.change)
     if 0 < outcome.after < outcome.candidate_trials:
         labels.append("flaky")
-    return labels or ["passing" if outcome.after else "failing"]
+    if outcome.change == "regressed" and not outcome.after and outcome.candidate_trials > 1:
+        labels.append("always")
+    if not labels:
+        labels.append("passing" if outcome.after else "failing")
+    return tuple(labels)
 
 
-def group_cases(report: Report) -> dict[str, list[Pair]]:
-    groups: dict[str, list[Pair]] = {name: [] for name in GROUPS}
-    groups["blame"] = report.blamed
-    for pair in report.pairs:
-        for name in groups_of(pair.outcome):
-            groups[name].append(pair)
+def group_by_outcome(pairs: list[Pair]) -> dict[str, list[Pair]]:
+    """The cases of each such label. With trials, the largest change in a case comes first."""
+    alike = defaultdict(list)
+    for pair in pairs:
+        alike[pair.outcome].append(pair)
+
+    def change(outcome: Outcome) -> Fraction:
+        before = Fraction(outcome.before, outcome.baseline_trials or 1)
+        return abs(Fraction(outcome.after, outcome.candidate_trials) - before)
+
+    groups: dict[str, list[Pair]] = {label: [] for label in CASE_LABELS}
+    for outcome in sorted(alike, key=change, reverse=True):
+        for label in outcome_labels(outcome):
+            groups[label] += alike[outcome]
     return groups
+
+
+def labelled_ids(report: Report) -> dict[str, dict[str, None]]:
+    """The IDs of each other label, in order."""
+    cases, steady = report.suite.cases, report.verdict.steady
+    found = {
+        "blame": [pair.case.id for pair in report.blamed],
+        "error": [case_id for case_id in report.candidate.errored if case_id in cases],
+        "skipped": [case_id for case_id in report.candidate.skipped if case_id in cases],
+    }
+    if steady:
+        found |= {state: steady.ids(state) for state in STEADY_STATES}
+    return {label: dict.fromkeys(ids) for label, ids in found.items()}
+
+
+def first_of(queues: list[list[Pair]], share: int, most: int) -> dict[str, Pair]:
+    """So many cases, by ID: a share from the head of each queue, then the queues in turn."""
+    chosen: dict[str, Pair] = {}
+    for pair in chain(*(queue[:share] for queue in queues), *queues):
+        if len(chosen) == most:
+            break
+        chosen[pair.case.id] = pair
+    return chosen
+
+
+def score_blame(report: Report, ids: Collection[str]) -> dict[str, list[tuple[Finding, float]]]:
+    """For each of these cases, the limits on scores that blame it, each with its amount."""
+    blamed = defaultdict(list)
+    for finding in report.broken:
+        for case_id, amount in zip(finding.blame, finding.amounts, strict=False):
+            if case_id in ids:
+                blamed[case_id].append((finding, amount))
+    return dict(blamed)
 
 
 def anchor_of(case_id: str) -> str:
@@ -7492,168 +7776,402 @@ def anchor_of(case_id: str) -> str:
     return f"case-{hashlib.sha256(case_id.encode(errors='surrogatepass')).hexdigest()[:12]}"
 
 
-def case_list(page: Page, report: Report, groups: dict[str, list[Pair]]) -> dict[str, Html]:
-    """The cases that fit on the page, by ID. The more cases changed, the shorter their text is cut."""
-    to_blame, waived = (
-        {pair.case.id for pair in groups["blame"]},
-        {waiver.id for waiver in report.verdict.waivers},
-    )
-    changed = max(len(to_blame), len(report.pairs) - report.changes["unchanged"], 1)
-    limit = max(600, min(PAGE_BYTES // 8 // changed, 8_000))
-    if len(report.pairs) > PAGE_CASES:
-        groups = groups | {name: groups[name][:PAGE_ROWS] for name in ("failing", "passing")}
-    cases: dict[str, Html] = {}
-    room = PAGE_BYTES
-    for pair in chain.from_iterable(groups.values()):
-        if (case_id := pair.case.id) in cases:
-            continue
-        labels = (
-            ["blame", *groups_of(pair.outcome)] if case_id in to_blame else groups_of(pair.outcome)
-        )
-        summary = case_summary(page, pair, labels, case_id in waived)
-        far_down = (
-            labels in (["passing"], ["failing"]) and len(cases) >= PAGE_ROWS
-        )  # so shorter, and with no diff
-        body = case_body(
-            page, report, pair, min(limit, 1_500) if far_down else limit, with_diff=not far_down
-        )
-        is_open = labels[0] in ("blame", "regressed")
-        markup = el(
-            "details",
-            summary,
-            body,
-            id=anchor_of(case_id),
-            class_=" ".join(["case", *labels]),
-            open=is_open,
-        )
-        room -= len(encode(markup))
-        if room < 0 or len(cases) == PAGE_CASES:
-            break
-        cases[case_id] = markup
-    return cases
+# --- Filters ---
+
+# A view is one label, or "all", in one slice, or "any". Its chip is a link to itself, and the
+# stylesheet hides the other cases while that chip is the address's target. So a view can be sent
+# to someone, Back undoes it, and no filter can hide a case whose own link is followed.
 
 
-def case_summary(page: Page, pair: Pair, labels: list[str], waived: bool) -> Html:
-    o = pair.outcome
-    before, baseline_trials, after, candidate_trials = (
-        o.before,
-        o.baseline_trials,
-        o.after,
-        o.candidate_trials,
-    )
-    tags = [page.el("span", GROUPS[name], class_=f"tag {name}") for name in labels]
-    for mark, applies in ((CRITICAL, pair.case.critical), (IS_WAIVED, waived)):
-        if applies:
-            tags.append(page.el("span", mark, class_="tag marked"))
-    if max(baseline_trials, candidate_trials) > 1:
-        earlier = f"{before}/{baseline_trials} → " if pair.baseline else ""
-        tags.append(el("span", earlier, f"{after}/{candidate_trials}"))
-    return el(
-        "summary",
-        code(pair.case.id),
-        *tags,
-        el("small", quoted(" · ".join(pair.case.slices())), dir="auto"),
-    )
+def view_id(label: str, slice_key: str) -> str:
+    if slice_key == "any":
+        return f"show-{label}"
+    return f"show-{label}-{slice_key}"
 
 
-def case_body(page: Page, report: Report, pair: Pair, limit: int, with_diff: bool) -> Html:
-    facts = [
-        el("div", *text_box(page, title, text, limit), class_="wide")
-        for title, text in question_of(report, pair.case, 2)
+def count_views(listing: Listing, slice_keys: dict[str, str]) -> Counter[tuple[str, str]]:
+    """How many of the listed cases each view shows."""
+    kinds = Counter((listing.labels[pair.case.id], *pair.case.slices()) for pair in listing.pairs)
+    views: Counter[tuple[str, str]] = Counter()
+    for (labels, *slices), count in kinds.items():
+        keys = [slice_keys[str(name)] for name in slices if name in slice_keys]
+        for view in product(("all", *labels), ("any", *keys)):
+            views[view] += count
+    return views
+
+
+def counts_bar(page: Page) -> Html:
+    """The whole run's count for each label, which leads to its cases."""
+    totals = {"all": len(page.report.pairs)} | page.listing.totals
+    chips = [
+        chip(page.fixed("span", text), totals[label], href=f"#{view_id(label, 'any')}")
+        for label, text in ({"all": ALL} | CASE_LABELS).items()
+        if page.views[label, "any"]
     ]
-    trials = telling_trials(pair)
-    old, new = map(visible, excerpts(trials, limit))
-    answers = marked_up(old, new) if with_diff else ([old], [new])
-    sides = zip(
-        (BASELINE, CANDIDATE), (pair.baseline, pair.candidate), trials, answers, strict=True
-    )
-    return el("div", *facts, *(side_box(page, *side) for side in sides))
+    return el("nav", *chips, class_="counts", aria_label=say(CASES, page.lang))
 
 
-def text_box(page: Page, title: Text | Phrase, text: str, limit: int) -> list[Html]:
-    return [page.el("h3", title), el("div", visible(shorten(text, limit)), class_="text")]
+def chip(title: Html, count: int, **attributes: str) -> Html:
+    return el("a", title, " ", el("b", f"{count:,}"), **attributes)
 
 
-def side_box(
-    page: Page, side: Text, trials: list[Result], shown: Result | None, answer: list[str]
+def filter_bars(page: Page) -> Html:
+    """For each slice a bar of labels, and for each label a bar of slices. Two show at a time."""
+    labels = {key: page.fixed("span", text) for key, text in ({"all": ALL} | CASE_LABELS).items()}
+    slices = {"any": labels["all"]} | {key: code(name, 40) for name, key in page.slice_keys.items()}
+    label_chips, slice_chips = defaultdict(list), defaultdict(list)
+    for label, key in product(labels, slices):
+        count, view = page.views[label, key], view_id(label, key)
+        if count:
+            classes = f"to-{label} picks-{label} picks-{key}"
+            link = f"#{view}"
+            label_chips[key].append(chip(labels[label], count, href=link, id=view, class_=classes))
+            slice_chips[label].append(chip(slices[key], count, href=link, class_=f"to-{key}"))
+
+    def bars(title: Text, chips: dict[str, list[Html]]) -> list[Html]:
+        caption = page.el("span", title, class_="dim")
+        return [
+            el("div", caption, el("div", *row), class_=f"bar for-{key}")
+            for key, row in chips.items()
+        ]
+
+    parts = bars(SHOWING, label_chips)
+    if page.slice_keys:
+        parts += bars(SLICE, slice_chips)
+    return el("nav", *parts, class_="filters", aria_label=say(FILTER_THE_CASES, page.lang))
+
+
+def filter_styles(page: Page) -> str:
+    """The rules for each label and slice in use. Their keys are the program's own."""
+    keys = dict.fromkeys(chain.from_iterable(page.views))
+    rules = [FILTER_STYLE.replace("KEY", key) for key in keys]
+    rules += [HIDING_STYLE.replace("KEY", key) for key in lacks(keys, ("all", "any"))]
+    return "".join(rules)
+
+
+# --- Cases ---
+
+
+def case_items(page: Page, room: int) -> list[Html]:
+    """Every listed case within so many bytes, after a note on whatever had to be left out."""
+    listing = page.listing
+
+    # First a line for each, with its text cut shorter until the lines leave room for answers.
+    width = min(1_000, 1_200_000 // len(listing.pairs))
+    while True:
+        items = {pair.case.id: case_item(page, pair, width) for pair in listing.pairs}
+        used = size_of(items.values())
+        if used <= room // 2 or width < 20:
+            break
+        width //= 2
+    room -= used
+
+    # Then the answers. The cases of concern share all the room, and the others what they leave.
+    waiting = Counter(is_quiet(page, pair) for pair in listing.in_full)
+    in_full = 0
+    for pair in listing.in_full:
+        quiet = is_quiet(page, pair)
+        sharers = waiting.total() if quiet else waiting[False]
+        waiting[quiet] -= 1
+        body = case_body(page, pair, limit=max(600, min(room // (2 * sharers), 20_000)))
+        item = case_item(page, pair, width, body, is_open=starts_open(page, pair, in_full))
+        growth = size_of([item]) - size_of([items[pair.case.id]])
+        if growth > room:
+            break
+        items[pair.case.id] = item
+        room -= growth
+        in_full += 1
+
+    total, notes = len(page.report.pairs), []
+    if len(items) < total:
+        notes.append(page.hint(SOME_CASES_ARE_LISTED(n=len(items), total=total)))
+    if in_full < len(items):
+        notes.append(page.hint(SOME_CASES_ARE_IN_FULL(n=in_full)))
+    return [*notes, *items.values()]
+
+
+def is_quiet(page: Page, pair: Pair) -> bool:
+    """Whether a case is only still passing or still failing."""
+    return page.listing.labels[pair.case.id] in (("passing",), ("failing",))
+
+
+def starts_open(page: Page, pair: Pair, rank: int) -> bool:
+    """Regressions do, and the first cases to blame."""
+    labels = page.listing.labels[pair.case.id]
+    return "regressed" in labels or ("blame" in labels and rank < 10)
+
+
+def case_item(page: Page, pair: Pair, width: int, body: str = "", is_open: bool = False) -> Html:
+    """A case's line and its link. With a body, the line opens it."""
+    case, anchor = pair.case, page.anchors[pair.case.id]
+    labels, slices = page.listing.labels[case.id], case.slices()
+    line = [
+        code(case.id, width),
+        page.tags(labels, pair.outcome, case.critical, case.id in page.waived),
+        *score_tags(page, pair, width),
+    ]
+    if slices:
+        line.append(page.fixed("small", one_line(shorten(" · ".join(slices), width // 3))))
+    if case.prompt is not None and case.prompt != case.id:
+        question = shorten(as_text(case.prompt), width).replace("\n", " ")
+        line.append(el("bdi", visible(question)))
+
+    keys = [page.slice_keys[name] for name in slices if name in page.slice_keys]
+    classes = " ".join(["case", *labels, *keys])
+    link = el("a", page.fixed("span", LINK), href=f"#{anchor}")
+    if not body:
+        return el("div", el("p", *line), link, id=anchor, class_=classes)
+    details = el("details", el("summary", *line), body, open=is_open)
+    return el("div", details, link, class_=classes)
+
+
+def case_tags(
+    page: Page, labels: tuple[str, ...], outcome: Outcome, critical: bool, waived: bool
 ) -> Html:
-    kind = "dim" if not shown else "good" if all(trial["passed"] for trial in trials) else "bad"
-    parts = [page.el("h3", CAPTION(label=side, says=side_state(trials)), class_=kind)]
-    if shown:
-        parts += [page.el("small", trial_caption(shown))] if len(trials) > 1 else []
-        parts.append(
-            el("div", *answer, class_="text")
-            if any(answer)
-            else page.el("p", NO_OUTPUT, class_="dim")
-        )
-        for caption, text in (
-            (STATES["error"], shown.get("error")),
-            (GRADER_SAID, shown.get("reason")),
-        ):
-            parts += text_box(page, caption, text, 1_200) if text else []
-        if scores := shown.get("scores"):
-            parts.append(
-                el(
-                    "small",
-                    quoted(" · ".join(f"{name} {figure(value)}" for name, value in scores.items())),
-                )
-            )
-    return el("div", *parts, all_trials(page, trials) if len(trials) > 1 else "", class_="side")
+    tags = [
+        page.el("span", text, class_=f"tag {label}")
+        for label, text in CASE_LABELS.items()
+        if label in labels
+    ]
+    if critical:
+        tags.append(page.el("span", CRITICAL, class_="tag marked"))
+    if waived:
+        tags.append(page.el("span", WAIVED, class_="tag marked"))
+    if max(outcome.baseline_trials, outcome.candidate_trials) > 1:
+        passes = f"{outcome.after}/{outcome.candidate_trials}"
+        if outcome.baseline_trials:
+            passes = f"{outcome.before}/{outcome.baseline_trials} → {passes}"
+        tags.append(el("span", passes, class_="tag"))
+    return el("span", *tags)
 
 
-def all_trials(page: Page, trials: list[Result], most: int = 10) -> Html:
-    parts = [page.el("summary", ALL_TRIALS)]
-    for trial in trials[:most]:
-        parts += text_box(page, trial_caption(trial), trial.get("error") or answer_of(trial), 400)
-    return el(
-        "details",
-        *parts,
-        page.el("p", MORE_ARE_IN_JSON(n=len(trials) - most)) if len(trials) > most else "",
-    )
+def score_tags(page: Page, pair: Pair, width: int) -> list[Html]:
+    """The amounts for which limits on scores blame a case, and how its deciding scores moved."""
+    report, amounts = page.report, {}
+    for finding, amount in page.score_blame.get(pair.case.id, ()):
+        style = "signed" if finding.key == "max_worsening" else ""
+        amounts.setdefault(str(finding.name), figure(amount, style))
+    for threshold in report.verdict.comparison.grading.thresholds:
+        moved = report.scores.get(threshold.score)
+        if moved and moved.changes.get(pair.case.id):
+            amounts.setdefault(threshold.score, figure(moved.changes[pair.case.id], "signed"))
+    if not amounts:
+        return []
+    text = " · ".join(f"{shorten(name, 40)} {amount}" for name, amount in amounts.items())
+    return [el("span", one_line(shorten(text, width)), class_="tag")]
 
 
-def trial_caption(trial: Result) -> Phrase:
-    return CAPTION(label=TRIAL(n=trial.get("trial") or 0), says=STATES[state_of(trial)])
+def case_body(page: Page, pair: Pair, limit: int) -> str:
+    """The question and both sides, each text cut to `limit`; nothing if the line says it all."""
+    parts = steady_note(page, pair)
+    for title, text in question_of(page.report, pair.case, 2):
+        box = text_box(visible(shorten(text, limit)))
+        parts.append(el("div", page.fixed("h3", title), box, class_="given"))
+    if not parts and not any(map(has_evidence, pair.baseline + pair.candidate)):
+        return ""
+
+    shown = trials_to_show(page, pair)
+    old, new = map(visible, excerpts(shown, limit))
+    answers = [old], [new]
+    if not is_quiet(page, pair) or len(page.report.pairs) <= FULL_CASES:
+        answers = marked_up(old, new)
+    sides = zip((BASELINE, CANDIDATE), (pair.baseline, pair.candidate), shown, answers, strict=True)
+    for side, trials, trial, answer in sides:
+        boxes = side_boxes(page, side, trials, trial, answer, limit)
+        if side is CANDIDATE:
+            boxes += rerun_boxes(page, pair, limit)
+        parts.append(el("div", *boxes, class_="side"))
+
+    # The anchor is here, inside <details>, since a browser opens those to show a link's target.
+    return el("div", *parts, id=page.anchors[pair.case.id], class_="body")
+
+
+def has_evidence(trial: Result) -> bool:
+    return trial["output"] is not None or any(map(trial.get, ("error", "reason", "scores")))
+
+
+def text_box(*parts: str) -> Html:
+    return el("div", *parts, class_="text")
+
+
+def steady_note(page: Page, pair: Pair) -> list[Html]:
+    """Where a case stands under the steady rule, and for a suspect, what to run next."""
+    verdict = page.report.verdict
+    case = verdict.steady.failed.get(pair.case.id) if verdict.steady else None
+    if not case:
+        return []
+    lines = [page.el("p", CAPTION(label=STEADY_STATES[case.state], says=attempts_of(case)))]
+    if case.state == "suspect":
+        advice = RERUN_THE_SUSPECTS if verdict.awaits_reruns else RERUNS_CANNOT_HELP
+        lines.append(page.fixed("p", advice))
+    return [el("div", *lines, class_="attempts")]
+
+
+def trials_to_show(page: Page, pair: Pair) -> list[Result | None]:
+    """The two trials to set side by side. For a score, the baseline's best, the candidate's worst.
+
+    A regression always shows a pass and a failure.
+    """
+    if pair.case.id not in page.score_blame:
+        return telling_trials(pair)
+    name = str(page.score_blame[pair.case.id][0][0].name)
+    better = better_way(page, name)
+
+    def best_first(trials: list[Result], passed: bool) -> list[Result]:
+        scored = [trial for trial in trials if name in (trial.get("scores") or {})]
+        if pair.outcome.change == "regressed":
+            scored = [trial for trial in scored if trial["passed"] == passed]
+        return sorted(scored, key=lambda trial: -better * (trial["scores"] or {})[name])
+
+    old, new = telling_trials(pair)
+    best, worst = best_first(pair.baseline, True), reversed(best_first(pair.candidate, False))
+    return [next(iter(best), old), next(worst, new)]
+
+
+def side_boxes(
+    page: Page,
+    side: Text,
+    trials: list[Result],
+    shown: Result | None,
+    answer: list[str],
+    limit: int,
+) -> list[str]:
+    """One run's side of a case. If its trials disagree, it has a pass and a failure in view."""
+    if shown is None:
+        return [page.el("h3", CAPTION(label=side, says=side_state(trials)))]
+    if len(trials) == 1:
+        kind = "good" if shown["passed"] else "bad"
+        title = page.fixed("h3", side, COLON, STATES[state_of(shown)], class_=kind)
+        return [title, *trial_boxes(page, shown, answer, limit)]
+
+    kind = "good" if all(trial["passed"] for trial in trials) else "bad"
+    boxes = [
+        page.el("h3", CAPTION(label=side, says=side_state(trials)), class_=kind),
+        trial_title(page, shown),
+        *trial_boxes(page, shown, answer, limit),
+    ]
+    opposite = [trial for trial in trials if trial["passed"] != shown["passed"]][:1]
+    others = [trial for trial in trials if trial is not shown and trial not in opposite]
+    seen = {answer_of(shown): trial_number(shown)}
+    for trial in opposite:
+        boxes += further_trial(page, trial, seen, limit)
+    if others:
+        share = max(limit // len(others), min(limit, 2_000))
+        folded = [further_trial(page, trial, seen, share) for trial in others[:TABLE_ROWS]]
+        title = OTHER_TRIALS(n=len(others))
+        boxes.append(page.fold(title, *chain(*folded), page.left_out(len(others))))
+    return boxes
+
+
+def further_trial(page: Page, trial: Result, seen: dict[str, int], limit: int) -> list[str]:
+    """A trial after the first. A long answer that is in `seen` is not repeated; others join it."""
+    answer = answer_of(trial)
+    first = seen.setdefault(answer, trial_number(trial))
+    parts: list[str] = [visible(shorten(answer, limit))]
+    if first != trial_number(trial) and len(answer) > 80:
+        parts = [page.el("i", SAME_ANSWER_AS(n=first))]
+    return [trial_title(page, trial), *trial_boxes(page, trial, parts, limit)]
+
+
+def rerun_boxes(page: Page, pair: Pair, limit: int) -> list[Html]:
+    """The reruns that counted as attempts at a steady case."""
+    steady = page.report.verdict.steady
+    if not steady or pair.case.id not in steady.failed:
+        return []
+    reruns = steady.failed[pair.case.id].attempts[len(pair.candidate) :]
+    boxes: list[str] = []
+    for number, trial in enumerate(reruns[:TABLE_ROWS], 1):
+        boxes.append(page.el("h4", RERUN(n=number), COLON, STATES[state_of(trial)]))
+        boxes += trial_boxes(page, trial, [visible(shorten(answer_of(trial), limit))], limit)
+    if not boxes:
+        return []
+    return [page.fold(RERUNS(n=len(reruns)), *boxes, page.left_out(len(reruns)))]
+
+
+def trial_title(page: Page, trial: Result) -> Html:
+    return page.fixed("h4", TRIAL, str(trial_number(trial)), COLON, STATES[state_of(trial)])
+
+
+def trial_boxes(page: Page, trial: Result, answer: list[str], limit: int) -> list[str]:
+    """A trial's answer, its error, what the grader said, and its scores."""
+    boxes: list[str] = []
+    if any(answer):
+        boxes.append(text_box(*answer))
+    elif trial["output"] is not None or not has_evidence(trial):
+        boxes.append(page.fixed("p", NO_OUTPUT, class_="dim"))
+    for title, text in ((STATES["error"], trial.get("error")), (GRADER_SAID, trial.get("reason"))):
+        if text:
+            words = visible(shorten(text, limit))
+            boxes.append(el("div", page.fixed("b", title), " ", words, class_="text remark"))
+    scores = trial.get("scores")
+    if scores:
+        items = [
+            el("li", page.fixed("code", quoted(name)), f" {figure(value)}")
+            for name, value in islice(scores.items(), TABLE_ROWS)
+        ]
+        boxes.append(el("ul", *items, class_="values"))
+    return boxes
 
 
 # --- The diff of two answers ---
 
-# A word with the space after it, or any one character: Chinese and Japanese have no spaces between words.
-TOKEN = re.compile(r"(?:[^\W\u3040-\u9fff]+|\S)\s*|\s+")
+# A word or any one character, with one space after it; a line break; or any other run of spaces,
+# such as indentation. Chinese and Japanese have no spaces between words, so they go by character.
+TOKEN = re.compile(r"[^\W\u3040-\u9fff]+ ?|\S ?|\n|[^\S\n]+")
 
 
 def marked_up(old: str, new: str) -> tuple[list[str], list[str]]:
-    """Two answers with their differences in <del> and <ins>, or as they are if under half of them is shared."""
+    """Two answers with their differences in <del> and <ins>; unmarked if under half is shared."""
+    if old == new:
+        return [old], [new]
     before, after = TOKEN.findall(old), TOKEN.findall(new)
-    old_words, new_words = list(map(str.strip, before)), list(map(str.strip, after))
-    half = (len(before) + len(after)) / 4  # of their mean length
-    if (
-        sum(map(set(new_words).__contains__, old_words)) < half
-    ):  # too few in any order, which is quick to see
+    if "".join(old.split()) == "".join(new.split()):
+        before, after = re.findall(r"\S+|\s", old), re.findall(r"\S+|\s", new)
+        kept = list(common_tokens(before, after))
+    else:
+        kept = shared_passages(before, after)
+    if not kept:
         return [old], [new]
-    found = {(-1, -1), (len(before), len(after)), *common_tokens(old_words, new_words)}
+    return marked(before, {i for i, _ in kept}, "del"), marked(after, {j for _, j in kept}, "ins")
+
+
+def shared_passages(before: list[str], after: list[str]) -> list[tuple[int, int]]:
+    """The positions of the tokens that two texts share, or none if those are under half."""
+    old = [token.rstrip(" ") or token for token in before]
+    new = [token.rstrip(" ") or token for token in after]
+    half = (len(old) + len(new)) / 4  # of their mean length
+    if sum(map(set(new).__contains__, old)) < half:  # too few in any order, which is quick to see
+        return []
+    common = list(common_tokens(old, new))
+
     # One token that matches amid others that do not is chance, and would only chop the marks up.
-    kept = [
-        (i, j)
-        for i, j in found
-        if 0 <= i < len(before) and ((i - 1, j - 1) in found or (i + 1, j + 1) in found)
-    ]
+    found = {(-1, -1), (len(old), len(new)), *common}
+    kept = [(i, j) for i, j in common if (i - 1, j - 1) in found or (i + 1, j + 1) in found]
     if len(kept) < half:
-        return [old], [new]
+        return []
+    return kept
 
-    def mark(tokens: list[str], same: set[int], tag: str) -> list[str]:
-        runs = groupby(range(len(tokens)), same.__contains__)
-        texts = ((is_same, "".join([tokens[index] for index in run])) for is_same, run in runs)
-        return [text if is_same else el(tag, text) for is_same, text in texts]
 
-    return mark(before, {i for i, _ in kept}, "del"), mark(after, {j for _, j in kept}, "ins")
+def marked(tokens: list[str], shared: set[int], tag: str) -> list[str]:
+    """The text again, with each stretch of tokens that is not shared inside this tag."""
+    parts = []
+    for is_shared, indexes in groupby(range(len(tokens)), shared.__contains__):
+        text = "".join([tokens[index] for index in indexes])
+        if is_shared:
+            parts.append(text)
+        elif text.isspace() and "\n" in text:  # which has no width, so the stylesheet draws it
+            parts.append(el(tag, text, class_="break"))
+        else:
+            parts.append(el(tag, text))
+    return parts
 
 
 def common_tokens(old: list[str], new: list[str]) -> Iterator[tuple[int, int]]:
     """The positions, in each list, of a longest common subsequence.
 
-    This is the usual table with each row held in the bits of one integer (Hyyrö's form): a 0 marks where the row's
-    value steps up. Its cost is the same for any text, whereas difflib can take minutes on repetitive answers.
+    This is the usual table with each row held in the bits of one integer (Hyyrö's form): a 0 marks
+    where the row's value steps up. Its cost is the same for any text, whereas difflib can take
+    minutes on repetitive answers.
     """
     places: dict[str, int] = defaultdict(int)
     for index, token in enumerate(new):
@@ -9534,115 +10052,393 @@ FLAG_HELP = {
 # --- The page ---
 
 # The labels that a case can have, in the order of concern. Each is a filter too.
-GROUPS = {
+CASE_LABELS = {
     "blame": TO_BLAME,
-    "regressed": Text("▼ Regressed", "▼ 退步"),
-    "flaky": Text("≈ Flaky", "≈ 不稳定"),
-    "improved": Text("▲ Improved", "▲ 进步"),
-    "new": Text("+ New", "+ 新用例"),
-    "failing": Text("✗ Still failing", "✗ 仍未通过"),
-    "passing": Text("✓ Still passing", "✓ 保持通过"),
+    "broken": STEADY_STATES["broken"],
+    "suspect": STEADY_STATES["suspect"],
+    "regressed": Text(en="▼ Regressed", zh="▼ 退步"),
+    "always": Text(en="Now always fails", zh="变为每次都失败"),
+    "cleared": STEADY_STATES["cleared"],
+    "flaky": Text(en="≈ Flaky", zh="≈ 不稳定"),
+    "improved": Text(en="▲ Improved", zh="▲ 进步"),
+    "new": Text(en="+ New", zh="+ 新用例"),
+    "error": Text(en="! Error", zh="! 出错"),
+    "skipped": Text(en="– Skipped", zh="– 已跳过"),
+    "failing": Text(en="✗ Still failing", zh="✗ 仍未通过"),
+    "passing": Text(en="✓ Still passing", zh="✓ 保持通过"),
 }
-ALL, CRITICAL, IS_WAIVED = Text("All", "全部"), Text("Critical", "关键"), Text("Waived", "已豁免")
-RULES_TITLE, SLICES_TITLE, SCORES_TITLE = (
-    Text("Rules", "规则"),
-    Text("Slices", "切片"),
-    Text("Scores", "分数"),
+ALL = Text(en="All", zh="全部")
+CRITICAL = Text(en="Critical", zh="关键")
+WAIVED = Text(en="Waived", zh="已豁免")
+COLON = Text(en=": ", zh="：")
+
+CASES_PASSED = Text(en="Cases passed", zh="通过的用例")
+RULES_TITLE = Text(en="Rules", zh="规则")
+OTHER_RULES_HOLD = Text(en="Other rules, all of which hold: {n}", zh="其余 {n} 条规则均满足")
+NOISE_TITLE = Text(en="Change or noise?", zh="是真实变化还是随机波动？")
+
+SETUP_TITLE = Text(en="What changed between the runs", zh="两次运行的配置差异")
+SETTING = Text(en="Setting", zh="配置项")
+SETUP_NAMES = {
+    "model": Text(en="Model", zh="模型"),
+    "prompt": Text(en="Prompt", zh="提示词"),
+    "parameters": Text(en="Parameters", zh="参数"),
+}
+NOT_RECORDED = Text(en="(not recorded)", zh="（未记录）")
+THE_SAME_IN_BOTH = Text(en="The same in both: {names}.", zh="两次相同：{names}。")
+
+SLICES_TITLE = Text(en="Slices", zh="切片")
+HOW_TO_READ_SLICES = Text(
+    en="The largest fall comes first. The outlined bar is the baseline, and the filled bar the "
+    "candidate. A name leads to its cases.",
+    zh="降幅最大的排在最前。空心条为基线，实心条为候选。点击名称可查看该切片的用例。",
 )
-NOISE_TITLE, INPUTS_TITLE = (
-    Text("Change or noise?", "是真实变化还是随机波动？"),
-    Text("Inputs", "输入文件"),
+OTHER_SLICES = Text(en="Other slices: {n}", zh="其余 {n} 个切片")
+CHANGE = Text(en="Change", zh="变化")
+NO_CHANGE = Text(en="no change", zh="无变化")
+POINTS = Text(en="{n:points} points", zh="{n:points} 个百分点")
+
+SCORES_TITLE = Text(en="Scores", zh="分数")
+HOW_TO_READ_SCORES = Text(
+    en="Means over the cases scored in both runs. The bars count the cases that moved, by how "
+    "far. Below them is the change in the mean, with its 95% interval.",
+    zh="均值只统计两次运行都有分数的用例。柱形按变化幅度统计有变化的用例，"
+    "下方是均值的变化及其 95% 置信区间。",
 )
-CHANGE, CASES_PASSED = Text("Change", "变化"), Text("Cases passed", "通过的用例")
-FILTER, NO_OUTPUT = Text("Filter the cases", "筛选用例"), Text("(no output)", "（无输出）")
-BETTER, WORSE, SAME = (
-    Text("▲ better", "▲ 变好"),
-    Text("▼ worse", "▼ 变差"),
-    Text("no change", "无变化"),
+BETTER = Text(en="▲ better", zh="▲ 变好")
+WORSE = Text(en="▼ worse", zh="▼ 变差")
+HOW_CASES_MOVED = Text(
+    en="Cases: {n}, of which {fell} fell and {rose} rose",
+    zh="共 {n} 个用例：{fell} 个下降，{rose} 个上升",
 )
-POINTS_CHANGE = Text("{n:points} points", "{n:points} 个百分点")
-MEAN, NOT_GATED = Text("Mean", "均值"), Text("not gated", "未设限制")
-BARS = Text("Outlined bar: baseline. Filled bar: candidate.", "空心条为基线，实心条为候选。")
-SLICES_HINT = Text("The largest fall comes first. {bars}", "降幅最大的排在最前。{bars}")
-SCORES_HINT = Text(
-    "Means over the cases scored on both sides. {bars} Dashed line: the limit.",
-    "取两侧都有分数的用例的均值。{bars}虚线为限值。",
+NOT_GATED = Text(en="No limit is set on this figure.", zh="未对该数值设置限制。")
+SCORE_LIMIT = Text(
+    en="Limit on {title}: {limit}. Observed: {observed}.",
+    zh="{title}：要求{limit}，实际 {observed}。",
 )
-OTHER_RULES = Text("Other rules, all of which hold: {n}", "其余 {n} 条规则均满足")
-TRIAL, ALL_TRIALS = Text("Trial {n}", "试验 {n}"), Text("All trials", "全部试验")
-LEFT_OUT = Text(
-    "Cases not on this page, only in `report.json`: {n}.",
-    "另有 {n} 个用例未在本页列出，见 `report.json`。",
+WITHIN_THE_LIMIT = Text(en="Within the limit: ", zh="限制范围：")
+RULE_USES_A_PERCENTILE = Text(
+    en="The rule uses p{n} of the trials, not the mean above.",
+    zh="该规则看的是各次试验的 P{n} 分位数，而非上方的均值。",
 )
+RULE_LEAVES_CASES_OUT = Text(
+    en="The rule leaves out waived cases and the baseline's errors and skips. The means above "
+    "keep them.",
+    zh="该规则不计已豁免的用例以及基线中出错或被跳过的试验，上方的均值则包含它们。",
+)
+RULE_TAKES_THE_CANDIDATE_ALONE = Text(
+    en="Unlike the means above, the rule takes every case that the candidate scored, new ones "
+    "too, and no waived case.",
+    zh="与上方的均值不同，该规则统计候选中所有有分数的用例（含新用例），但不计已豁免的用例。",
+)
+MOVED_MOST = Text(en="Cases that moved most", zh="变化最大的用例")
+WORST_CASES = Text(en="To blame, the worst first", zh="导致拦截的用例（最差的在前）")
+
+FILTER_THE_CASES = Text(en="Filter the cases", zh="筛选用例")
+SHOWING = Text(en="Showing", zh="显示")
+SOME_CASES_ARE_LISTED = Text(
+    en="This page lists {n} of the {total} cases, and the filters count only those. All are in "
+    "`report.json`.",
+    zh="本页只列出 {total} 个用例中的 {n} 个，筛选项的数量也只统计这些。全部用例见 `report.json`。",
+)
+SOME_CASES_ARE_IN_FULL = Text(
+    en="Cases that open to show their answers: {n}. The others' answers are in `report.json`.",
+    zh="其中 {n} 个用例可展开查看回答，其余用例的回答见 `report.json`。",
+)
+LINK = Text(en="Link", zh="链接")
+NO_OUTPUT = Text(en="(no output)", zh="（无输出）")
+TRIAL = Text(en="Trial ", zh="试验 ")
+OTHER_TRIALS = Text(en="Other trials: {n}", zh="其余 {n} 次试验")
+SAME_ANSWER_AS = Text(en="The same answer as in trial {n}.", zh="回答与试验 {n} 相同。")
+RERUN = Text(en="Rerun {n}", zh="第 {n} 次重跑")
+RERUNS = Text(en="Reruns: {n}", zh="{n} 次重跑")
+
+INPUTS_TITLE = Text(en="Inputs", zh="输入文件")
 FOOTNOTE = Text(
-    "Text cut at […] is whole in `report.json`. The gate trusts its labels, and speaks of these cases only.",
-    "[…] 处省略的文本可在 `report.json` 中查看。本工具直接采信输入的判定，结论只针对这些用例。",
+    en="Text cut at […] is whole in `report.json`. The gate trusts its labels, and speaks of "
+    "these cases only.",
+    zh="[…] 处省略的文本可在 `report.json` 中查看。本工具直接采信输入的判定，结论只针对这些用例。",
 )
 
 
 # === 22. The stylesheet ===
 
-CSS = """
-:root{color-scheme:light dark;--page:#f6f7f9;--card:#fff;--ink:#1b2028;--dim:#555e6b;--line:#d5d9e0;--link:#0b57c2;
---bad:#b3202c;--bad-bg:#fdebec;--good:#14692f;--good-bg:#e3f5e8;--warn:#7a5200;--warn-bg:#fff4d6;--mark:#ffe9a3}
-@media screen and (prefers-color-scheme:dark){:root{--page:#101318;--card:#191d24;--ink:#e6e9ee;--dim:#a3acb9;
---line:#363d49;--link:#82b4ff;--bad:#ff9a9f;--bad-bg:#401c21;--good:#7fdc9b;--good-bg:#14331f;--warn:#f0c563;
---warn-bg:#342a10;--mark:#4d3f12}}
-*{box-sizing:border-box}
-body{max-width:72rem;margin:0 auto;padding:1rem;background:var(--page);color:var(--ink);overflow-wrap:anywhere;
-font:15px/1.5 system-ui,"Segoe UI","PingFang SC","Microsoft YaHei","Noto Sans CJK SC",sans-serif}
-h1,h2,h3,p,ul{margin:0} h2{font-size:1.05rem;margin-bottom:.4rem} h3{font-size:.85rem;color:var(--dim)}
-a{color:var(--link)} :focus-visible{outline:2px solid var(--link);outline-offset:2px}
-code{font:.92em ui-monospace,Consolas,monospace;unicode-bidi:isolate} small,.dim{color:var(--dim)}
-header,section,.case{background:var(--card);border:1px solid var(--line);border-radius:8px;margin-bottom:.75rem}
-header,section{padding:.8rem 1rem}
-header{display:flex;flex-wrap:wrap;gap:.5rem 2rem;justify-content:space-between;border-left:8px solid var(--good)}
-header.blocked{border-left-color:var(--bad)} header>:first-child{flex:1 1 24rem}
-h1,.big{font-size:1.8rem;font-weight:700;line-height:1.25} h1{color:var(--good)} .blocked h1{color:var(--bad)}
-.reason{font-size:1.15rem} .notices{background:var(--warn-bg)} ul{padding-left:1.2rem}
-.bad,.broken>:first-child{color:var(--bad)} .good,.holds>:first-child{color:var(--good)}
-.broken{background:var(--bad-bg)}
-table{width:100%;border-collapse:collapse;font-variant-numeric:tabular-nums}
-th,td{padding:.3rem .5rem;text-align:left;border-top:1px solid var(--line)}
-th{border:0;color:var(--dim);font-size:.85rem;white-space:nowrap}
-.rules td:first-child,.figures td+td{white-space:nowrap} .rules td:first-child{font-weight:600}
-.rules td:nth-child(2){min-width:9rem} .rules td:last-child{max-width:17rem}
-.figures td:last-child{width:32%} svg{display:block;width:100%;overflow:visible}
-rect{fill:var(--link)} rect.before{fill:none;stroke:var(--dim)} line{stroke:var(--ink)} circle{fill:var(--ink)}
-line.limit{stroke-dasharray:3 2;stroke-width:2} line.axis{stroke:var(--line)} text{fill:var(--dim);font-size:12px}
-.interval{max-width:40rem;margin:.6rem auto 0;padding:0 1.2rem}
-nav{display:flex;flex-wrap:wrap;gap:.4rem;margin-bottom:.75rem}
-nav a{padding:.25rem .75rem;border:1px solid var(--line);border-radius:1rem;background:var(--card);color:inherit;
-text-decoration:none} nav a:hover{border-color:var(--link)} nav b{margin-left:.4rem}
-[id]{scroll-margin-top:.75rem} main>p{margin-bottom:.5rem}
-.case{margin-bottom:.4rem} .case:target{outline:2px solid var(--link)} summary{cursor:pointer}
-.case>summary{padding:.45rem .8rem} .case>summary>code{font-weight:700}
-.case>summary>*{margin-right:.5rem} summary>small{display:inline-block}
-.case>div{padding:0 .8rem .8rem;display:grid;grid-template-columns:repeat(2,minmax(0,1fr));gap:.6rem}
-.case>div>.wide,.case>div>p{grid-column:1/-1}
-.tag{display:inline-block;padding:0 .45rem;border-radius:4px;font-size:.82rem;background:var(--page)}
-.tag.blame,.tag.regressed{background:var(--bad-bg);color:var(--bad)}
-.tag.improved{background:var(--good-bg);color:var(--good)}
-.tag.flaky,.tag.marked{background:var(--warn-bg);color:var(--warn)}
-.side{border:1px solid var(--line);border-radius:6px;padding:.5rem .7rem} .side details{margin-top:.4rem}
-.side h3.good{color:var(--good)} .side h3.bad{color:var(--bad)} .side h3~h3{margin-top:.4rem}
-.text{white-space:pre-wrap;unicode-bidi:plaintext;overflow:clip}
-del,ins{background:var(--mark);border-radius:2px;text-decoration:underline var(--dim);text-underline-offset:.25em}
-del{text-decoration-style:dotted}
-footer{font-size:.85rem;color:var(--dim);padding:1rem 0} footer p{margin-top:.5rem}
-@media(max-width:44rem){body{padding:.5rem} .case>div{grid-template-columns:minmax(0,1fr)}
-thead{position:absolute;clip-path:inset(50%);width:1px;overflow:hidden}
-tr{display:flex;flex-wrap:wrap;gap:0 .8rem;padding:.4rem;border-top:1px solid var(--line)} td{padding:0;border:0}
-.rules td:nth-child(n+3),.figures td:first-child,.figures td:last-child{width:100%;max-width:none}
-td[data-label]:not(:empty)::before{content:attr(data-label) " ";color:var(--dim)}}
-@media print{body{max-width:none;background:none} nav{display:none} tr,.side{break-inside:avoid}
-details::details-content{content-visibility:visible} *{print-color-adjust:exact}}
+STYLESHEET = """
+/* Colours. Text meets WCAG AA on each background that it is used on. Print is always light. */
+:root {
+  color-scheme: light dark;
+  --page: #f6f7f9;
+  --card: #fff;
+  --ink: #1b2028;
+  --dim: #555e6b;
+  --line: #d5d9e0;
+  --link: #0b57c2;
+  --bad: #b3202c;
+  --bad-bg: #fdebec;
+  --good: #14692f;
+  --good-bg: #e3f5e8;
+  --warn: #7a5200;
+  --warn-bg: #fff4d6;
+  --mark: #ffe9a3;
+}
+@media screen and (prefers-color-scheme: dark) {
+  :root {
+    --page: #101318;
+    --card: #191d24;
+    --ink: #e6e9ee;
+    --dim: #a3acb9;
+    --line: #363d49;
+    --link: #82b4ff;
+    --bad: #ff9a9f;
+    --bad-bg: #401c21;
+    --good: #7fdc9b;
+    --good-bg: #14331f;
+    --warn: #f0c563;
+    --warn-bg: #342a10;
+    --mark: #4d3f12;
+  }
+}
+
+/* Text */
+* { box-sizing: border-box; }
+body {
+  max-width: 72rem;
+  margin: 0 auto;
+  padding: 1rem;
+  background: var(--page);
+  color: var(--ink);
+  font: 15px/1.5 system-ui, "Segoe UI", "PingFang SC", "Microsoft YaHei", "Noto Sans CJK SC",
+    sans-serif;
+  overflow-wrap: break-word;
+}
+h1, h2, h3, h4, p, ul, ol { margin: 0; }
+h2 { margin-bottom: .4rem; font-size: 1.05rem; }
+h3, h4 { color: var(--dim); font-size: .85rem; }
+ul, ol { padding-left: 1.2rem; }
+a { color: var(--link); }
+code { font: .92em ui-monospace, Consolas, monospace; unicode-bidi: isolate; }
+summary { cursor: pointer; }
+:focus-visible { outline: 2px solid var(--link); outline-offset: 2px; }
+small, .dim { color: var(--dim); }
+.good { color: var(--good); }
+.bad { color: var(--bad); }
+.text { white-space: pre-wrap; unicode-bidi: plaintext; overflow: clip; tab-size: 4; }
+.fold { margin-top: .4rem; }
+.fold > summary { padding: .15rem 0; color: var(--dim); font-size: .9rem; }
+
+/* Differences are underlined too, so that they do not rest on colour. */
+del, ins {
+  border-radius: 2px;
+  background: var(--mark);
+  text-decoration: underline var(--dim);
+  text-underline-offset: .25em;
+}
+del { text-decoration-style: dotted; }
+.break::before { content: "↵"; }
+
+/* Cards */
+header, section, .case { border: 1px solid var(--line); border-radius: 8px; }
+header, section { margin-bottom: .75rem; padding: .8rem 1rem; background: var(--card); }
+.notices { background: var(--warn-bg); }
+.steady p + p { margin-top: .3rem; }
+footer { padding: 1rem 0; color: var(--dim); font-size: .85rem; }
+footer p { margin-top: .5rem; }
+
+/* The verdict */
+header { display: flex; flex-wrap: wrap; gap: .5rem 2rem; border-left: 8px solid var(--good); }
+header > div { min-width: 0; }
+header.blocked { border-left-color: var(--bad); }
+h1, .big { font-size: 1.8rem; font-weight: 700; line-height: 1.25; }
+h1 { color: var(--good); }
+.blocked h1 { color: var(--bad); }
+.verdict { flex: 1 1 24rem; }
+.reason { font-size: 1.15rem; }
+.origin { width: 100%; color: var(--dim); font-size: .88rem; }
+
+/* Tables. Only the user's long names may break within a word, and they keep some width. */
+table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums; }
+th, td { padding: .3rem .5rem; text-align: left; }
+th { color: var(--dim); font-size: .85rem; white-space: nowrap; }
+td { border-top: 1px solid var(--line); }
+td code { display: inline-block; max-width: min(16rem, 22vw); vertical-align: top; }
+td a code { text-decoration: underline; }
+.rules td { vertical-align: top; }
+.rules td:first-child { font-weight: 600; white-space: nowrap; }
+.holds > :first-child { color: var(--good); }
+.breaks > :first-child { color: var(--bad); }
+.breaks { background: var(--bad-bg); }
+.slices td + td { white-space: nowrap; }
+.slices td:last-child { width: 32%; }
+.setup { table-layout: fixed; }
+.setup th:first-child { width: 9rem; }
+.setup td { vertical-align: top; }
+.setup td code { display: inline; }
+
+/* Charts */
+svg { display: block; width: 100%; overflow: visible; }
+rect { fill: var(--link); }
+rect.before { fill: none; stroke: var(--dim); }
+rect.good, rect.bad { fill: currentColor; }
+rect.neutral { fill: var(--dim); }
+line { stroke: var(--dim); }
+line.axis { stroke: var(--line); }
+line.band { stroke: var(--link); stroke-width: 6; stroke-linecap: round; }
+circle { fill: var(--ink); stroke: var(--card); }
+text { fill: var(--dim); font-size: 12px; }
+.noise { display: grid; grid-template-columns: 2fr 1fr; gap: .5rem 2rem; align-items: center; }
+
+/* Scores */
+.scores {
+  display: grid;
+  grid-template-columns: repeat(auto-fill, minmax(min(19rem, 100%), 1fr));
+  gap: .6rem;
+  margin-top: .5rem;
+}
+.score, .side { padding: .5rem .7rem; border: 1px solid var(--line); border-radius: 6px; }
+.score { font-size: .88rem; }
+.score h3 { color: var(--ink); font-size: 1rem; }
+.score h3 code { margin-right: .4rem; font-weight: 700; }
+.score h3 + p { font-size: 1.1rem; }
+.score svg { margin: .5rem 0 .2rem; }
+.score ol { padding-left: 2rem; }
+.score li { padding: .15rem 0; }
+.limit { margin-top: .4rem; padding-top: .4rem; border-top: 1px solid var(--line); }
+
+/* Counts and filters. The rules for each label and slice come last. */
+.counts, .bar > div { display: flex; flex-wrap: wrap; gap: .4rem; min-width: 0; }
+.counts { margin-bottom: .75rem; }
+nav a {
+  padding: .2rem .75rem;
+  border: 1px solid var(--line);
+  border-radius: 1rem;
+  background: var(--card);
+  color: var(--ink);
+  text-decoration: none;
+  scroll-margin-top: 3.5rem;
+}
+nav a:hover { border-color: var(--link); }
+nav b { margin-left: .3rem; }
+.bar { display: none; align-items: baseline; margin-bottom: .2rem; }
+.bar > span { flex: 0 0 4.8rem; }
+.bar > div { max-height: 9.5rem; padding: 4px; overflow-y: auto; }
+.filters { margin-bottom: .4rem; }
+.filters:not(:has(:target)) :is(.for-all, .for-any) { display: flex; }
+.filters:not(:has(:target)) :is(.to-all, .to-any) {
+  display: block;
+  background: var(--ink);
+  color: var(--card);
+}
+
+/* A case's line. The question is all there for the browser's search, though cut to fit. */
+#cases { margin-top: 1.2rem; }
+#cases > p { margin-bottom: .4rem; }
+.case { position: relative; margin-bottom: .3rem; background: var(--card); }
+.case > p, .case > details > summary {
+  padding: .4rem 3.6rem .4rem 1.8rem;
+  overflow: hidden;
+  text-overflow: ellipsis;
+  white-space: nowrap;
+  list-style: none;
+}
+.case > details > summary::-webkit-details-marker { display: none; }
+.case > details > summary::before { content: "▸" / ""; position: absolute; left: .75rem; }
+.case > details[open] > summary::before { content: "▾" / ""; }
+.case > p > *, .case > details > summary > * { margin-right: .5rem; }
+.case > p > code, summary > code { font-weight: 700; }
+.case bdi { color: var(--dim); }
+.case > details[open] > summary { white-space: normal; }
+.case > details[open] bdi { display: none; }
+.case > a { position: absolute; top: .3rem; right: .4rem; padding: .2rem .4rem; font-size: .85rem; }
+.tag {
+  display: inline-block;
+  max-width: 100%;
+  padding: 0 .45rem;
+  border-radius: 4px;
+  background: var(--page);
+  font-size: .82rem;
+}
+.tag + .tag { margin-left: .3rem; }
+.tag.blame, .tag.broken, .tag.regressed, .tag.always {
+  background: var(--bad-bg);
+  color: var(--bad);
+}
+.tag.suspect, .tag.flaky, .tag.error, .tag.marked {
+  background: var(--warn-bg);
+  color: var(--warn);
+}
+.tag.improved, .tag.cleared { background: var(--good-bg); color: var(--good); }
+
+/* The case that a link leads to. The last rule opens it where the browser itself does not. */
+.case, .body { scroll-margin-top: 6rem; }
+.case:target { outline: 2px solid var(--link); }
+.case:has(:target) { outline: 2px solid var(--link); }
+.case > details:has(:target)::details-content { content-visibility: visible; }
+
+/* A case's body */
+.body {
+  display: grid;
+  grid-template-columns: repeat(2, minmax(0, 1fr));
+  gap: .5rem .6rem;
+  padding: 0 .8rem .8rem;
+}
+.given, .attempts { grid-column: 1 / -1; }
+.given { display: grid; grid-template-columns: 5.2rem minmax(0, 1fr); align-items: baseline; }
+.attempts { padding: .4rem .7rem; border-radius: 6px; background: var(--page); }
+.side h3.good { color: var(--good); }
+.side h3.bad { color: var(--bad); }
+.side h4 { margin-top: .4rem; padding-top: .3rem; border-top: 1px solid var(--line); }
+.remark { margin-top: .4rem; font-size: .9rem; }
+.remark b, .values code { color: var(--dim); }
+.values { display: flex; flex-wrap: wrap; gap: 0 1rem; margin-top: .4rem; padding: 0; }
+.values li { max-width: 100%; font-size: .88rem; list-style: none; }
+
+/* A phone: one column, with each table row as a block of labelled cells. */
+@media screen and (max-width: 44rem) {
+  body { padding: .5rem; }
+  .big { font-size: 1.4rem; }
+  .body, .given, .noise { grid-template-columns: minmax(0, 1fr); }
+  thead { position: absolute; width: 1px; overflow: hidden; clip-path: inset(50%); }
+  table, tbody { display: block; }
+  tr { display: flex; flex-wrap: wrap; gap: 0 .8rem; padding: .4rem; }
+  tr { border-top: 1px solid var(--line); }
+  td { min-width: 0; padding: 0; border: 0; }
+  td code { display: inline; }
+  td[data-label]:not(:empty)::before { content: attr(data-label) " "; color: var(--dim); }
+  .rules td:nth-child(n + 3), .setup td { width: 100%; }
+  .slices td:first-child, .slices td:last-child { width: 100%; }
+  .setup td:first-child { font-weight: 600; }
+  .bar { flex-direction: column; }
+  .bar > span { flex-basis: auto; }
+  .bar > div { max-width: 100%; max-height: 13rem; }
+  nav a { max-width: 100%; scroll-margin-top: 10rem; }
+  .case > p, .case > details > summary { white-space: normal; }
+  .case bdi { display: block; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
+}
+
+/* Print: of the filters only those in force, and cases opened, but for a long list's unchanged. */
+@media print {
+  * { print-color-adjust: exact; }
+  body { max-width: none; padding: 0; background: none; font-size: 12px; }
+  .bar a, .case > a { display: none; }
+  tr, .score, .case > p { break-inside: avoid; }
+  h2, h3, h4, summary, .filters { break-after: avoid; }
+  section details::details-content { content-visibility: visible; }
+  .few details::details-content { content-visibility: visible; }
+  .case:not(.passing, .failing) > details::details-content { content-visibility: visible; }
+}
 """
-FILTER_CSS = "".join(
-    f'#show-{name}:target~.case:not(.{name}){{display:none}}#show-{name}:target~nav [href="#show-{name}"]'
-    "{background:var(--ink);color:var(--card)}"
-    for name in GROUPS
-)
+
+# These are repeated for each label and slice. A browser without :has() drops them, and so shows
+# every case and no filter.
+FILTER_STYLE = """
+#cases:has(.picks-KEY:target) .for-KEY { display: flex; }
+#cases:has(.picks-KEY:target) .to-KEY {
+  display: block;
+  background: var(--ink);
+  color: var(--card);
+}
+"""
+HIDING_STYLE = "#cases:has(.picks-KEY:target) > .case:not(.KEY) { display: none; }\n"
 
 
 if __name__ == "__main__":
