@@ -6504,6 +6504,23 @@ def el(tag: str, /, *children: str, **attributes: str | float | bool) -> Html:
     return Html("".join(parts))
 
 
+def template(shape: Html) -> Callable[..., Html]:
+    """Writes elements of one shape, given as literals with a {} or {0} for each value.
+
+    The values are escaped as by `el`. For a page's thousands of lines it takes half the time.
+    """
+
+    def fill(*values: str) -> Html:
+        return Html(shape.format(*[v if type(v) is Html else escape(v) for v in values]))
+
+    return fill
+
+
+def fragment(*parts: str) -> Html:
+    """Several elements and texts in a row, with no element around them."""
+    return Html("".join([part if type(part) is Html else escape(part) for part in parts]))
+
+
 @cache
 def attribute_name(keyword: str) -> str:
     return keyword.rstrip("_").replace("_", "-")
@@ -7192,11 +7209,12 @@ def error_lines(error: BaseException, lang: str, command: Sequence[str] = ()) ->
 # === 18. The page ===
 
 # These limits keep the page quick to write and to open, however large the run.
-PAGE_BYTES = 4_800_000
-LISTED_CASES = 3_000  # each has at least a line
-SMALL_RUN = 1_500  # up to this many cases, all are shown in full
-FULL_CASES = 300  # shown in full, of a larger run
+PAGE_BYTES = 4_900_000
+LISTED_CASES = 3_000  # each has at least a line; in a run no larger, its answers too
+FULL_CASES = 300  # those that have their answers, in a larger run
+LONGEST_TEXT = 20_000  # characters
 TABLE_ROWS = 100  # also the most slices that can be filtered by, and the most trials shown
+SCORE_CARDS = 40
 
 Child = str | Text | Phrase
 
@@ -7208,30 +7226,33 @@ class Listing(NamedTuple):
     in_full: list[Pair]  # those to show with their answers, by their claim on the room
     labels: dict[str, tuple[str, ...]]  # by ID, the keys of CASE_LABELS that apply
     totals: dict[str, int]  # by label, in the whole run
+    movers: dict[str, list[str]]  # by score, the cases that it moved furthest
 
 
 class Page:
     """One page in the making. It builds elements whose children may be sentences."""
 
-    def __init__(self, report: Report, lang: str) -> None:
+    def __init__(self, report: Report, lang: str, most: int) -> None:
         self.report = report
         self.lang = lang
-        self.listing = list_cases(report)
+        self.listing = list_cases(report, most)
         self.anchors = {case_id: anchor_of(case_id) for case_id in self.listing.labels}
         self.slice_keys = {
             name: f"s{number}" for number, name in enumerate(islice(report.slices, TABLE_ROWS), 1)
         }
+        self.views = count_views(self.listing, self.slice_keys)
         self.waived = {waiver.id for waiver in report.verdict.waivers}
         self.score_blame = score_blame(report, self.anchors)
 
         # Where a name leads, by the form in which a sentence quotes it.
-        self.to_cases = {quoted(name): f"#{anchor}" for name, anchor in self.anchors.items()}
-        self.views = count_views(self.listing, self.slice_keys)
-        self.to_slices = {
-            quoted(name): f"#{view_id('all', key)}"
-            for name, key in self.slice_keys.items()
-            if self.views["all", key]
-        }
+        self.to_cases = anchors_by_name(self.anchors)
+        self.to_slices = anchors_by_name(
+            {
+                name: view_id("all", key)
+                for name, key in self.slice_keys.items()
+                if self.views["all", key]
+            }
+        )
 
         # Most of what a case says is what many others say, so it is spelt out once.
         self.fixed = cache(self.el)
@@ -7246,13 +7267,13 @@ class Page:
                 parts += self.words(child, links={})
         return el(tag, *parts, **attributes)
 
-    def words(self, says: Phrase | Text, links: Mapping[Quoted, str]) -> Iterator[str]:
+    def words(self, says: Phrase | Text, links: Mapping[str, str]) -> Iterator[str]:
         """A sentence, with the user's text as code, which is a link if `links` has it."""
         for piece in pieces(says, self.lang):
             if not isinstance(piece, Quoted):
                 yield piece
             elif piece in links:
-                yield el("a", el("code", piece), href=links[piece])
+                yield el("a", el("code", piece), href=f"#{links[piece]}")
             else:
                 yield el("code", piece)
 
@@ -7281,8 +7302,16 @@ class Page:
 
 
 def render_page(report: Report, lang: str) -> Html:
-    """The whole page: the verdict, the grounds for it, then the cases in the room that is left."""
-    page = Page(report, lang)
+    """The whole page. It lists fewer cases only if even their lines would make it too large."""
+    most = LISTED_CASES
+    while not (document := fill_page(Page(report, lang, most))):
+        most //= 2
+    return document
+
+
+def fill_page(page: Page) -> Html | None:
+    """The verdict, the grounds for it, then the cases; None if those do not fit in what is left."""
+    report = page.report
     top, bottom, filters = banner(page), footer(page), filter_bars(page)
     grounds = [
         counts_bar(page),
@@ -7295,16 +7324,23 @@ def render_page(report: Report, lang: str) -> Html:
         slices_section(page),
     ]
     css = STYLESHEET + filter_styles(page)
-    cases = case_items(page, room=PAGE_BYTES - size_of([css, top, *grounds, filters, bottom]))
-    heading = page.el("h2", CASES)
-    kind = "many" if len(cases) > TABLE_ROWS else "few"
-    listing = el("div", heading, filters, *cases, id="cases", class_=kind)
+    cases = case_list(page, room=PAGE_BYTES - size_of([css, top, *grounds, filters, bottom]))
+    if not cases:
+        return None
+    listing = el("div", page.el("h2", CASES), filters, *cases, id="cases")
     title = quoted(f"{report.word}: {report.baseline.name} → {report.candidate.name}")
-    return html_document(lang, title, css, top, el("main", *grounds, listing), bottom)
+    return html_document(page.lang, title, css, top, el("main", *grounds, listing), bottom)
 
 
 def size_of(parts: Iterable[str]) -> int:
-    return sum(map(len, map(encode, parts)))
+    """The bytes that these take in the file."""
+    return sum([len(part) if part.isascii() else len(encode(part)) for part in parts])
+
+
+def anchors_by_name(anchors: dict[str, str]) -> dict[str, str]:
+    """The anchors under their names as a sentence quotes them, which changes only odd ones."""
+    odd = [name for name in anchors if len(name) > 100 or not name.isprintable()]
+    return anchors | {quoted(name): anchors[name] for name in odd}
 
 
 def code(name: str, limit: int = 300) -> Html:
@@ -7426,7 +7462,7 @@ def noise_section(page: Page) -> Html:
         "svg",
         *interval_shapes(low, change, high, reach, y=26),
         el("line", x1="50%", x2="50%", y1=17, y2=48),
-        chart_text(figure(change, "points"), across(change, reach), y=12),
+        chart_text(figure(change, "points"), across(change, reach), y=12) if change else "",
         chart_text(figure(low, "points"), across(low, reach), y=44, anchor="end"),
         chart_text(figure(high, "points"), across(high, reach), y=44, anchor="start"),
         chart_text("0", "50%", y=60),
@@ -7493,22 +7529,37 @@ def footer(page: Page) -> Html:
 # A chart's figures also stand beside it as text, so screen readers skip it.
 
 
-def scores_section(page: Page, most: int = 40) -> str:
-    """A card for each score: first those that break a limit, then the others with a direction."""
-    report = page.report
+def scores_section(page: Page) -> str:
+    """A card for each score: those that break a limit, those with a direction, then the others."""
+    report, movers = page.report, page.listing.movers
     if not report.scores:
         return ""
-    broken = {finding.name for finding in report.broken if finding.table == "scores"}
-    names = sorted(report.scores, key=lambda name: (name not in broken, not better_way(page, name)))
-    cards = el("div", *(score_card(page, name) for name in names[:most]), class_="scores")
-    hint = page.hint(HOW_TO_READ_SCORES)
-    return page.section(SCORES_TITLE, hint, cards, page.left_out(len(names), most))
+    names = sorted(movers, key=lambda name: (*concern_for_score(report, name), not movers[name]))
+    cards = el("div", *(score_card(page, name) for name in names), class_="scores")
+    rest = page.left_out(len(report.scores), SCORE_CARDS)
+    return page.section(SCORES_TITLE, page.hint(HOW_TO_READ_SCORES), cards, rest)
 
 
-def better_way(page: Page, score: str) -> int:
+def concern_for_score(report: Report, name: str) -> tuple[bool, bool]:
+    """Sorts a score that breaks a limit first, and next one that has a direction."""
+    is_broken = any((found.table, found.name) == ("scores", name) for found in report.broken)
+    return not is_broken, not better_way(report, name)
+
+
+def furthest_moved(report: Report, most: int = 10) -> dict[str, list[str]]:
+    """For each score that gets a card, the cases that it moved furthest, either way."""
+    movers = {}
+    for name in sorted(report.scores, key=partial(concern_for_score, report))[:SCORE_CARDS]:
+        changes = report.scores[name].changes
+        sizes = {case_id: abs(change) for case_id, change in changes.items() if change}
+        movers[name] = nlargest(most, sizes, key=sizes.__getitem__)
+    return movers
+
+
+def better_way(report: Report, score: str) -> int:
     """1 if a higher score is better, -1 if a lower one is, and 0 if nobody has said."""
-    verdict = page.report.verdict
-    better = verdict.rules.scores.get(score, {}).get("better")
+    verdict = report.verdict
+    better = verdict.rules.scores.get(score, {}).get("better", "")
     for threshold in verdict.comparison.grading.thresholds:
         if threshold.score == score:
             better = threshold.better
@@ -7516,7 +7567,7 @@ def better_way(page: Page, score: str) -> int:
 
 
 def score_card(page: Page, name: str) -> Html:
-    moved, better = page.report.scores[name], better_way(page, name)
+    moved, better = page.report.scores[name], better_way(page.report, name)
     direction = direction_of_change(moved)
     judgement = ""
     if direction * better > 0:
@@ -7526,25 +7577,30 @@ def score_card(page: Page, name: str) -> Html:
     change = figure(moved.candidate - moved.baseline, "signed") if direction else NO_CHANGE
     means = el("b", f"{figure(moved.baseline)} → {figure(moved.candidate)}")
 
-    changes = sorted(moved.changes.values())
+    changes = sorted(filter(None, moved.changes.values()))
     fell = bisect_left(changes, 0)
-    rose = len(changes) - bisect_right(changes, 0)
     parts = [
         el("h3", code(name), " ", judgement),
         page.el("p", means, " ", page.el("span", change, class_="dim")),
-        changes_chart(changes, moved, better) if rose or fell else "",
-        page.el("p", HOW_CASES_MOVED(n=len(changes), rose=rose, fell=fell)),
+        changes_chart(changes, moved, better) if changes else "",
+        page.el("p", HOW_CASES_MOVED(n=len(moved.changes), rose=len(changes) - fell, fell=fell)),
         page.el("p", CAPTION(label=INTERVAL_OF_CHANGE, says=score_interval(moved))),
         *score_limits(page, name),
-        moved_most(page, name),
+        score_cases(page, name),
     ]
     return el("div", *parts, class_="score")
 
 
 def score_limits(page: Page, name: str) -> list[Html]:
-    """A score's limits in the rule's own figures, with the reason where those are not the card's."""
-    lines = []
-    for finding in page.report.verdict.findings:
+    """A score's limits in the rule's own figures, and why, where those are not the card's."""
+    verdict = page.report.verdict
+    decides = [
+        THRESHOLDS[threshold.better](name=name, pass_at=threshold.pass_at)
+        for threshold in verdict.comparison.grading.thresholds
+        if threshold.score == name
+    ]
+    lines = [page.el("p", SCORE_DECIDES(condition=says), class_="limit") for says in decides]
+    for finding in verdict.findings:
         if (finding.table, finding.name) != ("scores", name):
             continue
         if finding.key == "max_unscored" and finding.passed:
@@ -7555,14 +7611,14 @@ def score_limits(page: Page, name: str) -> list[Html]:
         says = SCORE_LIMIT(title=title, limit=limit, observed=observed)
         lines.append(page.el("p", outcome, " ", says, class_="limit"))
         if finding.key == "max_worsening":
-            bound = finding.details["baseline"] - better_way(page, name) * finding.limit
-            sign = "≥" if better_way(page, name) > 0 else "≤"
-            lines.append(page.hint(WITHIN_THE_LIMIT, el("span", f"{sign} {figure(bound)}")))
+            bound = finding.details["baseline"] - better_way(page.report, name) * finding.limit
+            lines.append(page.hint(LIMIT_IS_REACHED_AT(bound=bound)))
         lines += map(page.hint, why_figures_differ(finding, page.report.scores[name]))
     return lines or [page.el("p", NOT_GATED, class_="limit dim")]
 
 
 def why_figures_differ(finding: Finding, moved: Movement) -> list[Phrase]:
+    """Why a rule's figures are not the means on the card; nothing if they are."""
     details = finding.details
     if finding.key == "max_unscored":
         return []
@@ -7576,33 +7632,44 @@ def why_figures_differ(finding: Finding, moved: Movement) -> list[Phrase]:
     return []
 
 
-def moved_most(page: Page, name: str, most: int = 10) -> str:
+def score_cases(page: Page, name: str, unfolded: int = 10) -> str:
     """The cases that a broken limit blames, worst first; or else those that moved furthest."""
-    title, changes = MOVED_MOST, page.report.scores[name].changes
-    for finding in page.report.broken:
-        if finding.name == name and finding.amounts:
-            title, ids, amounts = WORST_CASES, finding.blame[:most], finding.amounts
-            style = "signed" if finding.key == "max_worsening" else ""
-            break
-    else:
-        furthest = nlargest(most, changes, key=lambda case_id: abs(changes[case_id]))
-        ids = [case_id for case_id in furthest if changes[case_id]]
-        amounts, style = [changes[case_id] for case_id in ids], "signed"
+    blaming = [finding for finding in page.report.broken if finding.amounts]
+    finding = next((finding for finding in blaming if finding.name == name), None)
+    if not finding:
+        changes = page.report.scores[name].changes
+        items = [
+            case_with_amount(page, case_id, figure(changes[case_id], "signed"))
+            for case_id in page.listing.movers[name]
+        ]
+        return page.fold(MOVED_MOST, el("ol", *items)) if items else ""
 
-    items = []
-    for case_id, amount in zip(ids, amounts, strict=False):
-        label = code(case_id, 60)
-        if case_id in page.anchors:
-            label = el("a", label, href=f"#{page.anchors[case_id]}")
-        items.append(el("li", label, " ", el("b", figure(amount, style))))
-    if not items:
-        return ""
-    summary = page.el("summary", title)
-    return el("details", summary, el("ol", *items), class_="fold", open=title is WORST_CASES)
+    most = TABLE_ROWS if len(blaming) <= 5 else unfolded
+    items = [
+        case_with_amount(page, case_id, amount_of(finding, amount))
+        for case_id, amount in zip(finding.blame[:most], finding.amounts, strict=False)
+    ]
+    parts = [page.el("h4", WORST_CASES), el("ol", *items[:unfolded])]
+    if items[unfolded:]:
+        title = NEXT_CASES(n=len(items) - unfolded)
+        parts.append(page.fold(title, el("ol", *items[unfolded:], start=unfolded + 1)))
+    return fragment(*parts, page.left_out(len(finding.blame), most))
+
+
+def amount_of(finding: Finding, amount: float) -> str:
+    """What a limit on a score blames a case for: its change, or for a bound, its value."""
+    return figure(amount, "signed" if finding.key == "max_worsening" else "")
+
+
+def case_with_amount(page: Page, case_id: str, amount: str) -> Html:
+    label = code(case_id, 60)
+    if case_id in page.anchors:
+        label = el("a", label, href=f"#{page.anchors[case_id]}")
+    return el("li", label, " ", el("b", amount))
 
 
 def changes_chart(changes: list[float], moved: Movement, better: int, bins: int = 12) -> Html:
-    """A histogram of the cases' changes, given sorted, over the mean change and its interval."""
+    """A histogram of the changes, sorted and not 0, over the mean change and its interval."""
     change = plain_number(moved.candidate - moved.baseline)
     low, high = map(plain_number, moved.interval or (change, change))
     furthest = plain_number(max(-changes[0], changes[-1]))
@@ -7613,9 +7680,9 @@ def changes_chart(changes: list[float], moved: Movement, better: int, bins: int 
     rises = [bisect_right(changes, b) - bisect_right(changes, a) for a, b in pairwise(edges)]
     falls = [bisect_left(changes, -a) - bisect_left(changes, -b) for a, b in pairwise(edges)]
     counts = falls[::-1] + rises
-    tallest = max(*counts, 1)
+    tallest = max(counts)
 
-    shapes = []
+    shapes = [chart_text(figure(tallest), f"{(counts.index(tallest) + 0.5) / len(counts):.1%}", -1)]
     for index, count in enumerate(counts):
         if not count:
             continue
@@ -7665,45 +7732,53 @@ def chart_text(text: str, x: str, y: int, anchor: str = "middle") -> Html:
 # --- Which cases are listed ---
 
 
-def list_cases(report: Report) -> Listing:
-    """Choose the cases for the page. In a large run, no label's cases crowd out another's."""
-    groups = group_by_outcome(report.pairs)
-    totals = {label: len(pairs) for label, pairs in groups.items()}
-    named = labelled_ids(report)
-    totals |= {label: len(ids) for label, ids in named.items()}
+def list_cases(report: Report, most: int) -> Listing:
+    """Choose so many cases. In a large run, no label's, rule's or score's crowd out another's."""
+    groups, named = group_by_outcome(report.pairs), labelled_ids(report)
+    ids = {label: [pair.case.id for pair in pairs[:most]] for label, pairs in groups.items()}
+    ids |= {label: list(islice(members, most)) for label, members in named.items()}
+    blamed, *changed, failing, passing = (ids[label] for label in CASE_LABELS)
+    first = first_to_blame(report, ids["regressed"])[:most]
+    in_order = [first, *changed, blamed, failing, passing]
 
-    # A floor on the pass rate blames every failure, however old, so its cases wait their turn.
-    pointed = [finding for finding in report.broken if finding.key != "min_pass_rate"]
-    pointed.sort(key=lambda finding: finding.table not in ("critical", "steady"))
-    named["blame"] = dict.fromkeys(chain.from_iterable(finding.blame for finding in pointed))
-    known = {pair.case.id: pair for pair in report.blamed}
-    others = [lacks(islice(ids, LISTED_CASES), known) for ids in named.values()]
-    known |= {pair.case.id: pair for pair in pairs_with(chain(*others), report.pairs)}
-    for label, ids in named.items():
-        groups[label] = [known[case_id] for case_id in islice(ids, LISTED_CASES)]
-    named["blame"] = dict.fromkeys(pair.case.id for pair in report.blamed)
+    movers = furthest_moved(report)
+    queues = [*in_order, *(finding.blame for finding in report.broken[:TABLE_ROWS])]
+    queues += movers.values()
+    grave = [found.blame for found in report.broken if found.table in ("critical", "steady")]
+    rest = [*grave, ids["regressed"], *in_order]
+    listed = first_of(most, heads(queues, TABLE_ROWS), *rest)
+    full = most if len(report.pairs) <= most else FULL_CASES
+    in_full = first_of(full, heads(queues, 15), *rest)
 
-    *changed, failing, passing = (groups[label][:LISTED_CASES] for label in CASE_LABELS)
-    by_rule = [
-        [known[case_id] for case_id in finding.blame[:LISTED_CASES]]
-        for finding in report.broken[:5]
-    ]
-    queues = [*changed, *by_rule, report.blamed[:LISTED_CASES], failing, passing]
-    listed = first_of(queues, share=100, most=LISTED_CASES)
-    most_in_full = SMALL_RUN if len(report.pairs) <= SMALL_RUN else FULL_CASES
-    in_full = first_of(queues, share=15, most=most_in_full)
-
-    in_order = {pair.case.id: pair for pair in chain(*queues) if pair.case.id in listed}
-    labels = {case_id: outcome_labels(pair.outcome) for case_id, pair in in_order.items()}
-    for label, ids in named.items():
-        for case_id in ids.keys() & labels.keys():
+    ordered = [case_id for case_id in chain(*in_order, listed) if case_id in listed]
+    pairs = {pair.case.id: pair for pair in pairs_with(ordered, report.pairs)}
+    labels = {case_id: outcome_labels(pair.outcome) for case_id, pair in pairs.items()}
+    for label, members in named.items():
+        for case_id in members.keys() & labels.keys():
             labels[case_id] += (label,)
     return Listing(
-        pairs=list(in_order.values()),
-        in_full=[pair for case_id, pair in in_full.items() if case_id in listed],
+        pairs=list(pairs.values()),
+        in_full=[pairs[case_id] for case_id in in_full if case_id in pairs],
         labels=labels,
-        totals=totals,
+        totals={label: len(members) for label, members in (groups | named).items()},
+        movers=movers,
     )
+
+
+def first_to_blame(report: Report, regressions: list[str]) -> list[str]:
+    """The cases that head the page, rule by rule. `regressions` has the largest fall first.
+
+    A floor on the pass rate blames every failure, however old, so its cases wait their turn.
+    """
+    ids: list[str] = []
+    for finding in sorted(report.broken, key=lambda f: f.table not in ("critical", "steady")):
+        if finding.key == "min_pass_rate":
+            continue
+        if finding.table == "overall":
+            ids += filter(set(finding.blame).__contains__, regressions)
+        else:
+            ids += finding.blame[:LISTED_CASES]
+    return list(dict.fromkeys(ids))
 
 
 @cache
@@ -7748,16 +7823,23 @@ def labelled_ids(report: Report) -> dict[str, dict[str, None]]:
     }
     if steady:
         found |= {state: steady.ids(state) for state in STEADY_STATES}
+        found["unguarded"] = steady.flaky
     return {label: dict.fromkeys(ids) for label, ids in found.items()}
 
 
-def first_of(queues: list[list[Pair]], share: int, most: int) -> dict[str, Pair]:
-    """So many cases, by ID: a share from the head of each queue, then the queues in turn."""
-    chosen: dict[str, Pair] = {}
-    for pair in chain(*(queue[:share] for queue in queues), *queues):
+def heads(queues: list[list[str]], depth: int) -> Iterator[str]:
+    """The first of each queue, then the second of each, and so on to this depth."""
+    for rank in range(depth):
+        yield from [queue[rank] for queue in queues if rank < len(queue)]
+
+
+def first_of(most: int, *queues: Iterable[str]) -> dict[str, None]:
+    """So many IDs, each once, from the queues in turn."""
+    chosen: dict[str, None] = {}
+    for case_id in chain(*queues):
         if len(chosen) == most:
             break
-        chosen[pair.case.id] = pair
+        chosen[case_id] = None
     return chosen
 
 
@@ -7843,51 +7925,86 @@ def filter_bars(page: Page) -> Html:
 
 def filter_styles(page: Page) -> str:
     """The rules for each label and slice in use. Their keys are the program's own."""
-    keys = dict.fromkeys(chain.from_iterable(page.views))
-    rules = [FILTER_STYLE.replace("KEY", key) for key in keys]
-    rules += [HIDING_STYLE.replace("KEY", key) for key in lacks(keys, ("all", "any"))]
-    return "".join(rules)
+    labels = [label for label in CASE_LABELS if page.views[label, "any"]]
+    slices = [key for key in page.slice_keys.values() if page.views["all", key]]
+    styles = {
+        CHIP_STYLE: ["all", "any", *labels, *slices],
+        LABEL_STYLE: labels,
+        SLICE_STYLE: slices,
+    }
+    return "".join(style.replace("KEY", key) for style, keys in styles.items() for key in keys)
 
 
 # --- Cases ---
 
 
-def case_items(page: Page, room: int) -> list[Html]:
-    """Every listed case within so many bytes, after a note on whatever had to be left out."""
-    listing = page.listing
+# The slots are the case's classes, anchor, ID, tags and question, and the word for a link.
+CASE_LINE = (el("code", "{2}"), "{3}", el("bdi", "{4}"))
+CASE_LINK = el("a", "{5}", href="#{1}")
+LINE_ALONE = template(el("div", el("p", *CASE_LINE), CASE_LINK, id="{1}", class_="{0}"))
+LINE_WITH_BODY = {
+    is_open: template(
+        el(
+            "div",
+            el("details", el("summary", *CASE_LINE), "{6}", open=is_open),
+            CASE_LINK,
+            class_="{0}",
+        )
+    )
+    for is_open in (False, True)
+}
+
+
+def case_list(page: Page, room: int) -> list[Html]:
+    """The listed cases within so many bytes, after notes on what is left out; [] if too many."""
+    pairs, labels, total = page.listing.pairs, page.listing.labels, len(page.report.pairs)
 
     # First a line for each, with its text cut shorter until the lines leave room for answers.
-    width = min(1_000, 1_200_000 // len(listing.pairs))
+    width = min(1_000, 1_500_000 // len(pairs))
     while True:
-        items = {pair.case.id: case_item(page, pair, width) for pair in listing.pairs}
+        lines = {pair.case.id: line_of(page, pair, width) for pair in pairs}
+        items = {case_id: LINE_ALONE(*line) for case_id, line in lines.items()}
         used = size_of(items.values())
-        if used <= room // 2 or width < 20:
+        if used <= room // 2 or width < 60:
             break
         width //= 2
-    room -= used
+    if used > room:
+        return []
 
-    # Then the answers. The cases of concern share all the room, and the others what they leave.
-    waiting = Counter(is_quiet(page, pair) for pair in listing.in_full)
-    in_full = 0
-    for pair in listing.in_full:
-        quiet = is_quiet(page, pair)
-        sharers = waiting.total() if quiet else waiting[False]
-        waiting[quiet] -= 1
-        body = case_body(page, pair, limit=max(600, min(room // (2 * sharers), 20_000)))
-        item = case_item(page, pair, width, body, is_open=starts_open(page, pair, in_full))
-        growth = size_of([item]) - size_of([items[pair.case.id]])
-        if growth > room:
-            break
-        items[pair.case.id] = item
-        room -= growth
-        in_full += 1
+    bodies = case_bodies(page, room - used)
+    first_blamed = [case_id for case_id in islice(lines, 10) if "blame" in labels[case_id]]
+    for case_id, body in bodies.items():
+        if body:
+            is_open = "regressed" in labels[case_id] or case_id in first_blamed
+            items[case_id] = LINE_WITH_BODY[is_open](*lines[case_id], body)
 
-    total, notes = len(page.report.pairs), []
+    notes = []
     if len(items) < total:
         notes.append(page.hint(SOME_CASES_ARE_LISTED(n=len(items), total=total)))
-    if in_full < len(items):
-        notes.append(page.hint(SOME_CASES_ARE_IN_FULL(n=in_full)))
-    return [*notes, *items.values()]
+    if len(bodies) < len(items) and any(bodies.values()):
+        notes.append(page.hint(SOME_CASES_ARE_IN_FULL(n=sum(map(bool, bodies.values())))))
+    kind = "many" if len(items) > TABLE_ROWS else "few"
+    return [*notes, el("div", *items.values(), class_=f"list {kind}")]
+
+
+def case_bodies(page: Page, room: int, least: int = 600) -> dict[str, str]:
+    """The bodies that fit, by ID. Cases of concern share all the room, and others what is left."""
+    bodies = {}
+    waiting = Counter(is_quiet(page, pair) for pair in page.listing.in_full)
+    for pair in page.listing.in_full:
+        quiet = is_quiet(page, pair)
+        sharers = waiting[True] + waiting[False] if quiet else waiting[False]
+        waiting[quiet] -= 1
+        for limit in (max(least, room // (2 * sharers)), least):
+            body = case_body(page, pair, limit)
+            size = size_of([body]) + 40  # the tags that make a line open
+            if size <= room:
+                break
+        else:
+            break
+        bodies[pair.case.id] = body
+        room -= size
+    return bodies
 
 
 def is_quiet(page: Page, pair: Pair) -> bool:
@@ -7895,95 +8012,110 @@ def is_quiet(page: Page, pair: Pair) -> bool:
     return page.listing.labels[pair.case.id] in (("passing",), ("failing",))
 
 
-def starts_open(page: Page, pair: Pair, rank: int) -> bool:
-    """Regressions do, and the first cases to blame."""
-    labels = page.listing.labels[pair.case.id]
-    return "regressed" in labels or ("blame" in labels and rank < 10)
-
-
-def case_item(page: Page, pair: Pair, width: int, body: str = "", is_open: bool = False) -> Html:
-    """A case's line and its link. With a body, the line opens it."""
-    case, anchor = pair.case, page.anchors[pair.case.id]
-    labels, slices = page.listing.labels[case.id], case.slices()
-    line = [
-        code(case.id, width),
-        page.tags(labels, pair.outcome, case.critical, case.id in page.waived),
-        *score_tags(page, pair, width),
-    ]
-    if slices:
-        line.append(page.fixed("small", one_line(shorten(" · ".join(slices), width // 3))))
+def line_of(page: Page, pair: Pair, width: int) -> tuple[str, ...]:
+    """What fills the slots of a case's line, with each of the user's texts cut to `width`."""
+    case = pair.case
+    classes, tags, link = page.tags(
+        page.listing.labels[case.id],
+        pair.outcome,
+        tuple(case.slices()),
+        case.critical,
+        case.id in page.waived,
+        width,
+    )
+    if page.report.scores and (amounts := score_amounts(page, case.id)):
+        tags = fragment(tags, el("span", one_line(shorten(amounts, width)), class_="tag"))
+    question = ""
     if case.prompt is not None and case.prompt != case.id:
-        question = shorten(as_text(case.prompt), width).replace("\n", " ")
-        line.append(el("bdi", visible(question)))
-
-    keys = [page.slice_keys[name] for name in slices if name in page.slice_keys]
-    classes = " ".join(["case", *labels, *keys])
-    link = el("a", page.fixed("span", LINK), href=f"#{anchor}")
-    if not body:
-        return el("div", el("p", *line), link, id=anchor, class_=classes)
-    details = el("details", el("summary", *line), body, open=is_open)
-    return el("div", details, link, class_=classes)
+        question = visible(shorten(as_text(case.prompt), width).replace("\n", " "))
+    return classes, page.anchors[case.id], one_line(shorten(case.id, width)), tags, question, link
 
 
 def case_tags(
-    page: Page, labels: tuple[str, ...], outcome: Outcome, critical: bool, waived: bool
-) -> Html:
+    page: Page,
+    labels: tuple[str, ...],
+    outcome: Outcome,
+    slices: tuple[str, ...],
+    critical: bool,
+    waived: bool,
+    width: int,
+) -> tuple[Html, Html, Html]:
+    """What the lines of such cases share: their classes, their tags, and the word for a link."""
     tags = [
-        page.el("span", text, class_=f"tag {label}")
+        page.fixed("span", text, class_=f"tag {label}")
         for label, text in CASE_LABELS.items()
         if label in labels
     ]
     if critical:
-        tags.append(page.el("span", CRITICAL, class_="tag marked"))
+        tags.append(page.fixed("span", CRITICAL, class_="tag marked"))
     if waived:
-        tags.append(page.el("span", WAIVED, class_="tag marked"))
+        tags.append(page.fixed("span", WAIVED, class_="tag marked"))
     if max(outcome.baseline_trials, outcome.candidate_trials) > 1:
         passes = f"{outcome.after}/{outcome.candidate_trials}"
         if outcome.baseline_trials:
             passes = f"{outcome.before}/{outcome.baseline_trials} → {passes}"
-        tags.append(el("span", passes, class_="tag"))
-    return el("span", *tags)
+        tags.append(page.fixed("span", passes, class_="tag"))
+    if slices:
+        tags.append(el("small", one_line(shorten(" · ".join(slices), width // 3))))
+    keys = [page.slice_keys[name] for name in slices if name in page.slice_keys]
+    classes = " ".join(["case", *labels, *keys])
+    return fragment(classes), fragment(*tags), fragment(say(LINK, page.lang))
 
 
-def score_tags(page: Page, pair: Pair, width: int) -> list[Html]:
+def score_amounts(page: Page, case_id: str) -> str:
     """The amounts for which limits on scores blame a case, and how its deciding scores moved."""
-    report, amounts = page.report, {}
-    for finding, amount in page.score_blame.get(pair.case.id, ()):
-        style = "signed" if finding.key == "max_worsening" else ""
-        amounts.setdefault(str(finding.name), figure(amount, style))
+    report = page.report
+    amounts: dict[str, str] = {}
+    for finding, amount in page.score_blame.get(case_id, ()):
+        amounts.setdefault(str(finding.name), amount_of(finding, amount))
     for threshold in report.verdict.comparison.grading.thresholds:
         moved = report.scores.get(threshold.score)
-        if moved and moved.changes.get(pair.case.id):
-            amounts.setdefault(threshold.score, figure(moved.changes[pair.case.id], "signed"))
-    if not amounts:
-        return []
-    text = " · ".join(f"{shorten(name, 40)} {amount}" for name, amount in amounts.items())
-    return [el("span", one_line(shorten(text, width)), class_="tag")]
+        if moved and moved.changes.get(case_id):
+            amounts.setdefault(threshold.score, figure(moved.changes[case_id], "signed"))
+    return " · ".join([f"{shorten(name, 40)} {amount}" for name, amount in amounts.items()])
 
 
 def case_body(page: Page, pair: Pair, limit: int) -> str:
     """The question and both sides, each text cut to `limit`; nothing if the line says it all."""
     parts = steady_note(page, pair)
     for title, text in question_of(page.report, pair.case, 2):
-        box = text_box(visible(shorten(text, limit)))
-        parts.append(el("div", page.fixed("h3", title), box, class_="given"))
-    if not parts and not any(map(has_evidence, pair.baseline + pair.candidate)):
+        parts.append(GIVEN(page.fixed("h3", title), text_box(cut(text, limit))))
+    if any(map(has_evidence, pair.baseline + pair.candidate)):
+        old, new = both_sides(page, pair, limit)
+    elif parts:
+        old = [side_title(page, BASELINE, pair.baseline)]
+        new = [side_title(page, CANDIDATE, pair.candidate)]
+    else:
         return ""
+    new += rerun_boxes(page, pair, limit)
+    return BODY(page.anchors[pair.case.id], fragment(*parts), fragment(*old), fragment(*new))
 
+
+GIVEN = template(el("div", "{}{}", class_="given"))
+SIDES = [el("div", slot, class_="side") for slot in ("{2}", "{3}")]
+# The anchor is here, inside <details>, since a browser opens those to show a link's target.
+BODY = template(el("div", "{1}", *SIDES, id="{0}", class_="body"))
+
+
+def both_sides(page: Page, pair: Pair, limit: int) -> tuple[list[Html], list[Html]]:
+    """The baseline's boxes and the candidate's, with the differences of their answers marked.
+
+    Marking takes most of a body's time, so among very many bodies the quiet ones go without.
+    """
     shown = trials_to_show(page, pair)
-    old, new = map(visible, excerpts(shown, limit))
+    old, new = map(visible, excerpts(shown, min(limit, LONGEST_TEXT)))
     answers = [old], [new]
-    if not is_quiet(page, pair) or len(page.report.pairs) <= FULL_CASES:
+    if len(page.listing.in_full) <= FULL_CASES or not is_quiet(page, pair):
         answers = marked_up(old, new)
-    sides = zip((BASELINE, CANDIDATE), (pair.baseline, pair.candidate), shown, answers, strict=True)
-    for side, trials, trial, answer in sides:
-        boxes = side_boxes(page, side, trials, trial, answer, limit)
-        if side is CANDIDATE:
-            boxes += rerun_boxes(page, pair, limit)
-        parts.append(el("div", *boxes, class_="side"))
+    return (
+        side_boxes(page, BASELINE, pair.baseline, shown[0], answers[0], limit),
+        side_boxes(page, CANDIDATE, pair.candidate, shown[1], answers[1], limit),
+    )
 
-    # The anchor is here, inside <details>, since a browser opens those to show a link's target.
-    return el("div", *parts, id=page.anchors[pair.case.id], class_="body")
+
+def cut(text: str, limit: int) -> str:
+    """The user's text as a box shows it."""
+    return visible(shorten(text, min(limit, LONGEST_TEXT)))
 
 
 def has_evidence(trial: Result) -> bool:
@@ -8015,7 +8147,7 @@ def trials_to_show(page: Page, pair: Pair) -> list[Result | None]:
     if pair.case.id not in page.score_blame:
         return telling_trials(pair)
     name = str(page.score_blame[pair.case.id][0][0].name)
-    better = better_way(page, name)
+    better = better_way(page.report, name)
 
     def best_first(trials: list[Result], passed: bool) -> list[Result]:
         scored = [trial for trial in trials if name in (trial.get("scores") or {})]
@@ -8035,56 +8167,61 @@ def side_boxes(
     shown: Result | None,
     answer: list[str],
     limit: int,
-) -> list[str]:
+) -> list[Html]:
     """One run's side of a case. If its trials disagree, it has a pass and a failure in view."""
+    boxes = [side_title(page, side, trials)]
     if shown is None:
-        return [page.el("h3", CAPTION(label=side, says=side_state(trials)))]
+        return boxes
     if len(trials) == 1:
-        kind = "good" if shown["passed"] else "bad"
-        title = page.fixed("h3", side, COLON, STATES[state_of(shown)], class_=kind)
-        return [title, *trial_boxes(page, shown, answer, limit)]
+        return boxes + trial_boxes(page, shown, answer, limit)
 
-    kind = "good" if all(trial["passed"] for trial in trials) else "bad"
-    boxes = [
-        page.el("h3", CAPTION(label=side, says=side_state(trials)), class_=kind),
-        trial_title(page, shown),
-        *trial_boxes(page, shown, answer, limit),
-    ]
-    opposite = [trial for trial in trials if trial["passed"] != shown["passed"]][:1]
-    others = [trial for trial in trials if trial is not shown and trial not in opposite]
+    boxes += [trial_title(page, shown), *trial_boxes(page, shown, answer, limit)]
+    opposite = next((trial for trial in trials if trial["passed"] != shown["passed"]), None)
+    others = [trial for trial in trials if trial is not shown and trial is not opposite]
     seen = {answer_of(shown): trial_number(shown)}
-    for trial in opposite:
-        boxes += further_trial(page, trial, seen, limit)
+    if opposite:
+        boxes += further_trial(page, opposite, seen, limit)
     if others:
-        share = max(limit // len(others), min(limit, 2_000))
+        share = max(limit // len(others), 200)
         folded = [further_trial(page, trial, seen, share) for trial in others[:TABLE_ROWS]]
-        title = OTHER_TRIALS(n=len(others))
-        boxes.append(page.fold(title, *chain(*folded), page.left_out(len(others))))
+        rest = page.left_out(len(others))
+        boxes.append(page.fold(OTHER_TRIALS(n=len(others)), *chain(*folded), rest))
     return boxes
 
 
-def further_trial(page: Page, trial: Result, seen: dict[str, int], limit: int) -> list[str]:
+def side_title(page: Page, side: Text, trials: list[Result]) -> Html:
+    """Which run a side is, and how the case did in it."""
+    if not trials:
+        return page.fixed("h3", side, COLON, STATES["absent"])
+    if len(trials) == 1:
+        kind = "good" if trials[0]["passed"] else "bad"
+        return page.fixed("h3", side, COLON, STATES[state_of(trials[0])], class_=kind)
+    kind = "good" if all(trial["passed"] for trial in trials) else "bad"
+    return page.el("h3", side, COLON, side_state(trials), class_=kind)
+
+
+def further_trial(page: Page, trial: Result, seen: dict[str, int], limit: int) -> list[Html]:
     """A trial after the first. A long answer that is in `seen` is not repeated; others join it."""
     answer = answer_of(trial)
     first = seen.setdefault(answer, trial_number(trial))
-    parts: list[str] = [visible(shorten(answer, limit))]
-    if first != trial_number(trial) and len(answer) > 80:
+    parts = [cut(answer, limit)]
+    if first != trial_number(trial) and len(answer) > 200:
         parts = [page.el("i", SAME_ANSWER_AS(n=first))]
     return [trial_title(page, trial), *trial_boxes(page, trial, parts, limit)]
 
 
 def rerun_boxes(page: Page, pair: Pair, limit: int) -> list[Html]:
-    """The reruns that counted as attempts at a steady case."""
+    """The reruns that counted as attempts at a steady case, if they have anything to show."""
     steady = page.report.verdict.steady
     if not steady or pair.case.id not in steady.failed:
         return []
     reruns = steady.failed[pair.case.id].attempts[len(pair.candidate) :]
-    boxes: list[str] = []
+    if not any(map(has_evidence, reruns)):
+        return []
+    boxes, share = [], max(limit // len(reruns), 200)
     for number, trial in enumerate(reruns[:TABLE_ROWS], 1):
         boxes.append(page.el("h4", RERUN(n=number), COLON, STATES[state_of(trial)]))
-        boxes += trial_boxes(page, trial, [visible(shorten(answer_of(trial), limit))], limit)
-    if not boxes:
-        return []
+        boxes += trial_boxes(page, trial, [cut(answer_of(trial), share)], share)
     return [page.fold(RERUNS(n=len(reruns)), *boxes, page.left_out(len(reruns)))]
 
 
@@ -8092,21 +8229,21 @@ def trial_title(page: Page, trial: Result) -> Html:
     return page.fixed("h4", TRIAL, str(trial_number(trial)), COLON, STATES[state_of(trial)])
 
 
-def trial_boxes(page: Page, trial: Result, answer: list[str], limit: int) -> list[str]:
+def trial_boxes(page: Page, trial: Result, answer: list[str], limit: int) -> list[Html]:
     """A trial's answer, its error, what the grader said, and its scores."""
-    boxes: list[str] = []
+    boxes = []
     if any(answer):
         boxes.append(text_box(*answer))
     elif trial["output"] is not None or not has_evidence(trial):
         boxes.append(page.fixed("p", NO_OUTPUT, class_="dim"))
     for title, text in ((STATES["error"], trial.get("error")), (GRADER_SAID, trial.get("reason"))):
         if text:
-            words = visible(shorten(text, limit))
+            words = cut(text, limit)
             boxes.append(el("div", page.fixed("b", title), " ", words, class_="text remark"))
     scores = trial.get("scores")
     if scores:
         items = [
-            el("li", page.fixed("code", quoted(name)), f" {figure(value)}")
+            el("li", page.fixed("code", one_line(shorten(name, 60))), f" {figure(value)}")
             for name, value in islice(scores.items(), TABLE_ROWS)
         ]
         boxes.append(el("ul", *items, class_="values"))
@@ -8161,6 +8298,8 @@ def marked(tokens: list[str], shared: set[int], tag: str) -> list[str]:
             parts.append(text)
         elif text.isspace() and "\n" in text:  # which has no width, so the stylesheet draws it
             parts.append(el(tag, text, class_="break"))
+        elif text[-1] == " " and not text[-2:].isspace():  # the space that follows a word
+            parts += [el(tag, text[:-1]), " "]
         else:
             parts.append(el(tag, text))
     return parts
@@ -10057,10 +10196,11 @@ CASE_LABELS = {
     "broken": STEADY_STATES["broken"],
     "suspect": STEADY_STATES["suspect"],
     "regressed": Text(en="▼ Regressed", zh="▼ 退步"),
-    "always": Text(en="Now always fails", zh="变为每次都失败"),
+    "always": Text(en="Now always fails", zh="现在每次都失败"),
     "cleared": STEADY_STATES["cleared"],
     "flaky": Text(en="≈ Flaky", zh="≈ 不稳定"),
     "improved": Text(en="▲ Improved", zh="▲ 进步"),
+    "unguarded": Text(en="Flaky in the baseline", zh="基线中不稳定"),
     "new": Text(en="+ New", zh="+ 新用例"),
     "error": Text(en="! Error", zh="! 出错"),
     "skipped": Text(en="– Skipped", zh="– 已跳过"),
@@ -10116,7 +10256,10 @@ SCORE_LIMIT = Text(
     en="Limit on {title}: {limit}. Observed: {observed}.",
     zh="{title}：要求{limit}，实际 {observed}。",
 )
-WITHIN_THE_LIMIT = Text(en="Within the limit: ", zh="限制范围：")
+SCORE_DECIDES = Text(
+    en="A case passes only if {condition}.", zh="用例须满足 {condition} 才算通过。"
+)
+LIMIT_IS_REACHED_AT = Text(en="The limit is reached at {bound}.", zh="对应的临界值为 {bound}。")
 RULE_USES_A_PERCENTILE = Text(
     en="The rule uses p{n} of the trials, not the mean above.",
     zh="该规则看的是各次试验的 P{n} 分位数，而非上方的均值。",
@@ -10133,6 +10276,7 @@ RULE_TAKES_THE_CANDIDATE_ALONE = Text(
 )
 MOVED_MOST = Text(en="Cases that moved most", zh="变化最大的用例")
 WORST_CASES = Text(en="To blame, the worst first", zh="导致拦截的用例（最差的在前）")
+NEXT_CASES = Text(en="The next {n}", zh="再看 {n} 个")
 
 FILTER_THE_CASES = Text(en="Filter the cases", zh="筛选用例")
 SHOWING = Text(en="Showing", zh="显示")
@@ -10290,8 +10434,9 @@ text { fill: var(--dim); font-size: 12px; }
 /* Scores */
 .scores {
   display: grid;
-  grid-template-columns: repeat(auto-fill, minmax(min(19rem, 100%), 1fr));
+  grid-template-columns: repeat(auto-fit, minmax(min(19rem, 100%), 1fr));
   gap: .6rem;
+  align-items: start;
   margin-top: .5rem;
 }
 .score, .side { padding: .5rem .7rem; border: 1px solid var(--line); border-radius: 6px; }
@@ -10299,12 +10444,14 @@ text { fill: var(--dim); font-size: 12px; }
 .score h3 { color: var(--ink); font-size: 1rem; }
 .score h3 code { margin-right: .4rem; font-weight: 700; }
 .score h3 + p { font-size: 1.1rem; }
-.score svg { margin: .5rem 0 .2rem; }
-.score ol { padding-left: 2rem; }
+.score svg { max-width: 34rem; margin: 1rem 0 .2rem; }
+.score h4 { margin-top: .4rem; }
+.score ol { padding-left: 2.4rem; }
 .score li { padding: .15rem 0; }
 .limit { margin-top: .4rem; padding-top: .4rem; border-top: 1px solid var(--line); }
 
-/* Counts and filters. The rules for each label and slice come last. */
+/* Counts and filters. Picking a slice hides every case, and that slice's own rule, which comes
+   last, brings its cases back. */
 .counts, .bar > div { display: flex; flex-wrap: wrap; gap: .4rem; min-width: 0; }
 .counts { margin-bottom: .75rem; }
 nav a {
@@ -10322,6 +10469,7 @@ nav b { margin-left: .3rem; }
 .bar > span { flex: 0 0 4.8rem; }
 .bar > div { max-height: 9.5rem; padding: 4px; overflow-y: auto; }
 .filters { margin-bottom: .4rem; }
+.filters:has(:target:not(.picks-any)) ~ .list > .case { display: none; }
 .filters:not(:has(:target)) :is(.for-all, .for-any) { display: flex; }
 .filters:not(:has(:target)) :is(.to-all, .to-any) {
   display: block;
@@ -10340,10 +10488,11 @@ nav b { margin-left: .3rem; }
   white-space: nowrap;
   list-style: none;
 }
+.case > details > summary:focus-visible { border-radius: 8px; outline-offset: -2px; }
 .case > details > summary::-webkit-details-marker { display: none; }
 .case > details > summary::before { content: "▸" / ""; position: absolute; left: .75rem; }
 .case > details[open] > summary::before { content: "▾" / ""; }
-.case > p > *, .case > details > summary > * { margin-right: .5rem; }
+.case > p > *, .case > details > summary > * { margin-right: .4rem; }
 .case > p > code, summary > code { font-weight: 700; }
 .case bdi { color: var(--dim); }
 .case > details[open] > summary { white-space: normal; }
@@ -10357,7 +10506,6 @@ nav b { margin-left: .3rem; }
   background: var(--page);
   font-size: .82rem;
 }
-.tag + .tag { margin-left: .3rem; }
 .tag.blame, .tag.broken, .tag.regressed, .tag.always {
   background: var(--bad-bg);
   color: var(--bad);
@@ -10367,6 +10515,13 @@ nav b { margin-left: .3rem; }
   color: var(--warn);
 }
 .tag.improved, .tag.cleared { background: var(--good-bg); color: var(--good); }
+
+/* A long list is laid out only near the screen, if the browser keeps its place meanwhile. */
+@supports (overflow-anchor: auto) {
+  @media screen {
+    .many > .case { content-visibility: auto; contain-intrinsic-size: auto 2.3rem; }
+  }
+}
 
 /* The case that a link leads to. The last rule opens it where the browser itself does not. */
 .case, .body { scroll-margin-top: 6rem; }
@@ -10429,16 +10584,17 @@ nav b { margin-left: .3rem; }
 """
 
 # These are repeated for each label and slice. A browser without :has() drops them, and so shows
-# every case and no filter.
-FILTER_STYLE = """
-#cases:has(.picks-KEY:target) .for-KEY { display: flex; }
-#cases:has(.picks-KEY:target) .to-KEY {
+# every case and no filter. They search only the chips, which is quick however many cases follow.
+CHIP_STYLE = """
+.filters:has(.picks-KEY:target) .for-KEY { display: flex; }
+.filters:has(.picks-KEY:target) .to-KEY {
   display: block;
   background: var(--ink);
   color: var(--card);
 }
 """
-HIDING_STYLE = "#cases:has(.picks-KEY:target) > .case:not(.KEY) { display: none; }\n"
+LABEL_STYLE = ".filters:has(.picks-KEY:target) ~ .list > .case:not(.KEY) { display: none; }\n"
+SLICE_STYLE = ".filters:has(.picks-KEY:target) ~ .list > .KEY { display: block; }\n"
 
 
 if __name__ == "__main__":
