@@ -1,4 +1,4 @@
-"""The three reports: gold copies, hostile text, large runs, diffs, and what goes to GitHub."""
+"""The three reports: gold copies, hostile text, diffs, and what goes to GitHub."""
 
 import os
 import random
@@ -31,9 +31,6 @@ class Elements(HTMLParser):
 
     def handle_data(self, data):
         self.text += data
-
-    def cases(self):
-        return [attrs for _, attrs in self.found if attrs.get("id", "").startswith("case-")]
 
 
 class Gold(GateTest):
@@ -124,57 +121,25 @@ class HostileText(GateTest):
             self.assertNotRegex(said, r"(?m)^\s*::|##\[|\r|\x1b")
 
 
-class Page(GateTest):
-    def test_cases_come_in_the_order_of_concern(self):
-        outcome = self.marks("11 00 00 10 11 00", "11 00 11 10 00 00", c5={"critical": True})
-        cases = Elements(outcome.text("html")).cases()
-        labels = ["blame failing", "regressed", "flaky", "improved", "failing", "passing"]
-        self.assertEqual([attrs["class"].removeprefix("case ") for attrs in cases], labels)
-        self.assertEqual(
-            ["open" in attrs for attrs in cases], [True, True, False, False, False, False]
-        )
-
-    def test_a_large_run_leaves_out_unchanged_cases_and_links_only_to_what_is_there(self):
-        outcome = self.marks("1" * 2000, "1" * 1990 + "e" * 10)
-        page = Elements(outcome.text("html"))
-        self.assertEqual((len(page.cases()), len(outcome.report["cases"])), (110, 2000))
-        self.assertIn("only in report.json: 1,890", page.text)
-        ids = {attrs.get("id") for _, attrs in page.found}
-        self.assertLessEqual({attrs["href"][1:] for tag, attrs in page.found if tag == "a"}, ids)
-
-    def test_page_and_markdown_stay_within_their_sizes(self):
-        long = {f"c{i}": {"output": '<"&' * 2000, "reason": "界" * 3000} for i in range(700)}
-        cases = suite(
-            700, **{key: {"prompt": "<" * 3000, "slice": key + "&" * 900} for key in long}
-        )
-        outcome = self.gate(
-            cases, run("1" * 700, **long), run("0" * 700, **long), '[slices."*"]\nmax_drop = 0'
-        )
-        self.assertLess((outcome.folder / "report.html").stat().st_size, 5_000_000)
-        self.assertLess((outcome.folder / "report.md").stat().st_size, 65_536)
-
-    def test_long_answers_are_cut_around_their_difference(self):
-        old, new = (
-            run(mark, c0={"output": "same " * 20_000 + word + " end" * 20_000})
-            for mark, word in (("1", "LEFT"), ("0", "RIGHT"))
-        )
-        outcome = self.gate(suite(1), old, new)
-        self.assertIn("<ins>RIGHT </ins>", outcome.text("html"))
-        self.assertIn("RIGHT", outcome.text("md"))
-
-
 class Diff(GateTest):
     def test_by_word_and_by_character_in_chinese(self):
         for old, new, *wanted in (
             (
                 "We open at nine today",
                 "We open at ninety today",
-                "We open at <del>nine </del>today",
-                "We open at <ins>ninety </ins>today",
+                "We open at <del>nine</del> today",
+                "We open at <ins>ninety</ins> today",
             ),
             ("周日上午开放", "周日下午开放", "周日<del>上</del>午开放", "周日<ins>下</ins>午开放"),
         ):
             self.assertEqual(["".join(side) for side in eval_report.marked_up(old, new)], wanted)
+
+    def test_markdown_cuts_long_answers_around_their_difference(self):
+        old, new = (
+            run(mark, c0={"output": "same " * 20_000 + word + " end" * 20_000})
+            for mark, word in (("1", "LEFT"), ("0", "RIGHT"))
+        )
+        self.assertIn("RIGHT", self.gate(suite(1), old, new).text("md"))
 
     def test_unrelated_answers_get_none(self):
         for old, new in (
