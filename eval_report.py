@@ -10523,11 +10523,15 @@ nav b { margin-left: .3rem; }
   }
 }
 
-/* The case that a link leads to. The last rule opens it where the browser itself does not. */
+/* The case that a link leads to. */
 .case, .body { scroll-margin-top: 6rem; }
 .case:target { outline: 2px solid var(--link); }
 .case:has(:target) { outline: 2px solid var(--link); }
-.case > details:has(:target)::details-content { content-visibility: visible; }
+
+/* Chromium and Firefox open it themselves. This picks out WebKit, and holds it open there. */
+@supports not (overflow-anchor: auto) {
+  .case > details:has(:target)::details-content { content-visibility: visible; }
+}
 
 /* A case's body */
 .body {

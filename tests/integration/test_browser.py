@@ -1,115 +1,241 @@
-"""The page in Chromium, and report.md in GitHub's Markdown parser. Needs chromium on PATH, and AXE_JS."""
+"""The page in Chromium, Firefox and WebKit, and report.md in GitHub's Markdown parser.
 
+It needs the programs named in browsers.py, and the path of axe.min.js in AXE_JS.
+"""
+
+import json
 import os
-import shutil
+import time
 from pathlib import Path
 
+import browsers
 import cmarkgfm
-from playwright.sync_api import sync_playwright
-from support import EVERYTHING, EXAMPLE, HOSTILE, GateTest, hostile_inputs
+from support import EVERYTHING, EXAMPLE, FIXTURES, HOSTILE, GateTest, hostile_inputs, run, suite
 from test_reports import Elements
 
-FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+NOISY = [FIXTURES / "noisy" / name for name in ("baseline.csv", "candidate.csv")]
+NOISY += [f"--rules={FIXTURES}/noisy/rules.toml", f"--rerun={FIXTURES}/noisy/rerun-1.csv"]
 OPEN_ALL = "document.querySelectorAll('details').forEach(details => details.open = true)"
+SHOWN_CASES = """[...document.querySelectorAll('.case')]
+    .filter(item => getComputedStyle(item).display != 'none')
+    .map(item => item.querySelector('code').textContent)"""
+# Whether what is drawn at the top of the link's target is that target, and so open and in view.
+TARGET_IS_IN_VIEW = """(target => {
+    const box = target.getBoundingClientRect();
+    return target.contains(document.elementFromPoint(box.x + 40, box.y + 8));
+})(document.querySelector(':target'))"""
+BROKEN_WORDS = """(() => {
+    const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT), broken = [];
+    while (walker.nextNode())
+        for (const word of walker.currentNode.data.matchAll(/[A-Za-z]{2,}/g)) {
+            const range = new Range();
+            range.setStart(walker.currentNode, word.index);
+            range.setEnd(walker.currentNode, word.index + word[0].length);
+            const lines = new Set([...range.getClientRects()].map(box => Math.round(box.y)));
+            if (lines.size > 1) broken.push(word[0]);
+        }
+    return broken;
+})()"""
 
 
-class Browser(GateTest):
-    @classmethod
-    def setUpClass(cls):
-        playwright = cls.enterClassContext(sync_playwright())
-        cls.browser = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=FLAGS
-        )
-        cls.addClassCleanup(cls.browser.close)
-
-    def show(self, arguments, **options):
+class PageTest(GateTest):
+    def written(self, arguments):
+        """The page of a blocked comparison."""
         folder = self.scratch() / "out"
         self.assertEqual(self.main(*arguments, "--out-dir", folder).code, 1)
-        page = self.browser.new_page(**options)
-        self.addCleanup(page.close)
-        self.requests = []
-        page.on("request", lambda request: self.requests.append(request.url))
-        page.goto((folder / "report.html").as_uri(), wait_until="networkidle")
-        return page
+        return folder / "report.html"
 
     def hostile(self, text=HOSTILE):
         return self.arguments(*hostile_inputs(text))[:-2]
 
-    def visible_cases(self, page):
-        return page.locator(".case:visible > summary > code").all_inner_texts()
+    def large(self, count=3000):
+        """As many cases and slices as a page holds. The first 200 cases regress."""
+        numbers = range(count)
+        cases = {f"c{i}": {"slice": f"s{i % 100}", "prompt": f"Question {i}?"} for i in numbers}
+        answers = {f"c{i}": {"output": f"Answer {i}. " * 20} for i in numbers}
+        old, new = run("1" * count, **answers), run("0" * 200 + "1" * (count - 200), **answers)
+        return self.arguments(suite(count, **cases), old, new)[:-2]
 
-    def test_hostile_text_runs_nothing_and_loads_nothing(self):
+
+class InEveryBrowser:
+    """Tests that each engine must pass. `start` gives a tab of it."""
+
+    @classmethod
+    def setUpClass(cls):
+        cls.tab = cls.enterClassContext(cls.start())
+
+    def show(self, arguments):
+        self.tab.go(self.written(arguments).as_uri())
+
+    def assertSoon(self, expression, wanted=True):
+        """A browser scrolls and opens a target in its own time."""
+        deadline = time.monotonic() + 20
+        while self.tab.ask(expression) != wanted and time.monotonic() < deadline:
+            time.sleep(0.1)
+        self.assertEqual(self.tab.ask(expression), wanted)
+
+    def link_of(self, case_id):
+        return self.tab.ask(
+            f"""[...document.querySelectorAll('.case')]
+            .find(item => item.querySelector('code').textContent == {json.dumps(case_id)})
+            .lastChild.href"""
+        )
+
+    def test_slice_and_state_filters_combine_and_back_undoes_them(self):
+        self.show(EXAMPLE)
+        self.assertSoon(SHOWN_CASES, ["q5", "q1", "q2", "q3", "q4", "q6"])
+        self.tab.click(".verdict > :last-child a")
+        self.assertSoon(SHOWN_CASES, ["q5", "q6"])
+        self.tab.click(".for-s1 .to-passing")
+        self.assertSoon(SHOWN_CASES, ["q6"])
+        self.tab.click(".for-passing .to-s2")
+        self.assertSoon(SHOWN_CASES, ["q3", "q4"])
+        self.tab.click(".for-passing .to-any")
+        self.assertSoon(SHOWN_CASES, ["q3", "q4", "q6"])
+        self.tab.back()
+        self.assertSoon(SHOWN_CASES, ["q3", "q4"])
+
+    def test_a_link_opens_a_closed_case_that_a_filter_hides(self):
+        self.show(EXAMPLE)
+        self.tab.click(".counts [href='#show-regressed']")
+        self.assertSoon(SHOWN_CASES, ["q5"])
+        self.tab.go(self.link_of("q6"))
+        self.assertSoon(TARGET_IS_IN_VIEW)
+
+    def test_the_largest_page_filters_and_opens_at_a_case_that_was_sent(self):
+        self.show(self.large())
+        self.tab.click(".for-any .to-regressed")
+        self.tab.click(".for-regressed .to-s1")
+        self.assertSoon(SHOWN_CASES, ["c0", "c100"])
+        link = self.link_of("c2500")
+        self.tab.go("about:blank")
+        self.tab.go(link)
+        self.assertSoon(TARGET_IS_IN_VIEW)
+        self.assertIn("Answer 2500.", self.tab.ask("document.querySelector(':target').textContent"))
+
+    def test_the_browsers_search_finds_a_case_far_down_by_id_and_by_question(self):
+        self.show(self.large(400))
+        for words in ("c388", "Question 399?"):
+            self.assertTrue(self.tab.ask(f"find({json.dumps(words)})"), words)
+
+    def test_the_keyboard_filters_and_opens_a_case(self):
+        self.show(EXAMPLE)
+        for wanted in ("Improved", "q1"):
+            for _ in range(20):
+                self.tab.press("Tab")
+                if wanted in self.tab.ask("document.activeElement.textContent"):
+                    break
+            self.tab.press("Enter")
+            self.assertSoon(SHOWN_CASES, ["q1", "q2"])
+        self.assertSoon("document.querySelector('.case.improved > details').open")
+
+    def test_without_newer_css_every_case_still_shows(self):
+        page = self.written(EVERYTHING)
+        html = page.read_text("utf-8")
+        for feature in (":has(", ":is(", "details-content", "content-visibility"):
+            html = html.replace(feature, feature[0] + "unknown-" + feature[1:])
+        page.write_text(html, "utf-8")
+        for view in ("", "#show-regressed-s1"):
+            self.tab.go(page.as_uri() + view)
+            self.assertEqual(len(self.tab.ask(SHOWN_CASES)), 8)
+
+    def test_hostile_text_stays_text(self):
+        self.show(self.hostile())
+        self.assertEqual(self.tab.ask("document.querySelectorAll('script, img').length"), 0)
+        self.assertTrue(self.tab.ask("document.title").startswith("BLOCKED"))
+        self.assertIn("<img src=x.png>", self.tab.ask("document.querySelector('.text').innerText"))
+
+
+class Chromium(InEveryBrowser, PageTest):
+    start = staticmethod(browsers.chromium)
+
+
+class Firefox(InEveryBrowser, PageTest):
+    start = staticmethod(browsers.firefox)
+
+
+class WebKit(InEveryBrowser, PageTest):
+    start = staticmethod(browsers.webkit)
+
+
+class Emulated(PageTest):
+    """What needs Chromium's control over requests, scripts, media and the screen."""
+
+    @classmethod
+    def setUpClass(cls):
+        cls.browser = cls.enterClassContext(browsers.chromium_browser())
+
+    def show(self, arguments, width=1200, **options):
+        page = self.browser.new_page(viewport={"width": width, "height": 800}, **options)
+        self.addCleanup(page.close)
+        page.set_default_timeout(browsers.PATIENCE * 1000)
+        self.requests = []
+        page.on("request", lambda request: self.requests.append(request.url))
+        page.goto(self.written(arguments).as_uri())
+        return page
+
+    def test_hostile_text_would_load_nothing_even_without_the_policy(self):
         page = self.show(self.hostile(), bypass_csp=True)
-        self.assertEqual((self.requests, page.locator("script, img").count()), ([page.url], 0))
-        self.assertTrue(page.title().startswith("BLOCKED"))
-        self.assertIn("<img src=x.png>", page.locator(".case .text").first.inner_text())
+        page.wait_for_load_state("networkidle")
+        self.assertEqual(self.requests, [page.url])
 
     def test_the_policy_would_stop_a_script(self):
         page = self.show(EXAMPLE)
-        page.evaluate(
-            "document.body.append(Object.assign(document.createElement('script'), {text: 'ran = 1'}))"
-        )
+        script = "Object.assign(document.createElement('script'), {text: 'ran = 1'})"
+        page.evaluate(f"document.body.append({script})")
         self.assertEqual(page.evaluate("typeof ran"), "undefined")
 
-    def test_filters_and_anchors_need_no_script(self):
-        page = self.show(
-            EXAMPLE, java_script_enabled=False, viewport={"width": 1000, "height": 500}
-        )
-        for name, ids in (
-            ("Improved", ["q1", "q2"]),
-            ("To blame", ["q5"]),
-            ("Still passing", ["q3", "q4", "q6"]),
-        ):
-            page.get_by_role("link", name=name).last.click()
-            self.assertEqual(self.visible_cases(page), ids)
-        page.locator(".reason a").click()
-        self.assertEqual(len(self.visible_cases(page)), 6)
-        self.assertIn("10:00 to 16:00", page.locator(".case:target ins").first.inner_text())
-        self.assertLess(page.locator(".case:target").bounding_box()["y"], 500)
-
-    def test_the_keyboard_filters_and_opens_a_case(self):
-        page = self.show(EXAMPLE)
-        for wanted in ("Improved", "q1"):
-            for _ in range(20):
-                page.keyboard.press("Tab")
-                if wanted in page.evaluate("document.activeElement.textContent"):
-                    break
-            page.keyboard.press("Enter")
-        self.assertEqual(self.visible_cases(page), ["q1", "q2"])
+    def test_filters_and_links_work_with_scripts_off(self):
+        page = self.show(EXAMPLE, java_script_enabled=False)
+        page.get_by_role("link", name="Improved").last.click()
+        self.assertEqual(page.locator(".case:visible").count(), 2)
+        page.get_by_role("link", name="Link").first.click()
         self.assertTrue(page.get_by_text("Counts both renewals.").is_visible())
 
-    def test_print_shows_closed_cases(self):
+    def test_a_case_that_a_link_opened_can_be_closed(self):
         page = self.show(EXAMPLE)
-        height = page.locator(".case").last.bounding_box()["height"]
+        case = page.locator(".case.improved").first
+        closed = case.bounding_box()["height"]
+        case.get_by_role("link", name="Link").click()
+        case.locator("summary").click()
+        self.assertEqual(case.bounding_box()["height"], closed)
+
+    def test_print_names_the_filter_and_opens_the_cases(self):
+        page = self.show(EXAMPLE)
+        page.goto(f"{page.url}#show-improved-s2")
+        height = page.locator(".case.improved").last.bounding_box()["height"]
         page.emulate_media(media="print")
-        self.assertGreater(page.locator(".case").last.bounding_box()["height"], 3 * height)
+        printed = page.locator(".filters").inner_text().split()
+        self.assertEqual(" ".join(printed), "Showing ▲ Improved 2 Slice evidence 2")
+        self.assertGreater(page.locator(".case.improved").last.bounding_box()["height"], 3 * height)
+
+    def test_no_word_breaks_in_print_or_on_a_phone(self):
+        for media, width in (("print", 680), ("screen", 375)):
+            page = self.show(EVERYTHING, width)
+            page.emulate_media(media=media)
+            page.evaluate(f"{OPEN_ALL}; document.querySelector('footer').remove()")  # its hashes do
+            self.assertEqual(page.evaluate(BROKEN_WORDS), [])
 
     def test_nothing_overflows_a_phone(self):
-        for arguments in (
-            EXAMPLE,
-            EVERYTHING,
-            [*EVERYTHING, "--lang=zh"],
-            self.hostile(),
-            self.hostile("W" * 900),
-        ):
-            for width in (375, 720):
-                page = self.show(arguments, viewport={"width": width, "height": 700})
-                page.evaluate(OPEN_ALL)
+        chinese = [*EVERYTHING, "--lang=zh"]
+        for arguments in (EVERYTHING, chinese, NOISY, self.hostile(), self.hostile("W" * 900)):
+            page = self.show(arguments)
+            page.evaluate(OPEN_ALL)
+            for width in (320, 375, 720):
+                page.set_viewport_size({"width": width, "height": 700})
                 self.assertLessEqual(page.evaluate("document.documentElement.scrollWidth"), width)
 
     def test_axe_finds_no_violation(self):
-        for arguments in (EXAMPLE, [*EVERYTHING, "--lang=zh"], self.hostile()):
+        for arguments in ([*EVERYTHING, "--lang=zh"], NOISY, self.hostile()):
+            page = self.show(arguments)
+            page.evaluate(OPEN_ALL)
+            page.evaluate(Path(os.environ["AXE_JS"]).read_text("utf-8"))
             for scheme, width in (("light", 1200), ("dark", 1200), ("light", 375)):
                 with self.subTest(arguments[0], scheme=scheme, width=width):
-                    page = self.show(
-                        arguments, color_scheme=scheme, viewport={"width": width, "height": 800}
-                    )
-                    page.evaluate(OPEN_ALL)
-                    page.evaluate(Path(os.environ["AXE_JS"]).read_text("utf-8"))
-                    violations = page.evaluate("axe.run()")["violations"]
-                    self.assertEqual(
-                        [(found["id"], found["nodes"][0]["html"]) for found in violations], []
-                    )
+                    page.emulate_media(color_scheme=scheme)
+                    page.set_viewport_size({"width": width, "height": 800})
+                    found = page.evaluate("axe.run()")["violations"]
+                    self.assertEqual([(one["id"], one["nodes"][0]["html"]) for one in found], [])
 
 
 class Markdown(GateTest):
