@@ -210,7 +210,7 @@ def notice_codes():
             found += [key for node in inner if isinstance(node, ast.Dict) for key in node.keys]
             found += [node.elts[0] for node in inner if isinstance(node, ast.Tuple) and node.elts]
         codes |= {node.value for node in found if isinstance(node, ast.Constant)}
-    return codes
+    return codes - eval_report.rule_keys().keys()  # some tables' names stand near the codes
 
 
 def field_names(value):
