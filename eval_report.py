@@ -6813,9 +6813,10 @@ def roles_of(report: Report) -> dict[str, list[str]]:
     return roles | {role: more[role] for role in lacks(more, roles)}
 
 
-def noise(statistics: Statistics) -> list[Phrase]:
-    """Whether chance could explain the change, unless no case changed."""
-    if not statistics.changed:
+def noise(report: Report) -> list[Phrase]:
+    """Whether chance could explain the change, unless there is none or reruns have settled it."""
+    statistics, steady = report.statistics, report.verdict.steady
+    if not statistics.changed or (steady and steady.ids("broken")):
         return []
     text = CHANGE_IS_BEYOND_NOISE
     if statistics.p_value > Fraction(1, 20):
@@ -7139,7 +7140,7 @@ def markdown_blocks(report: Report, lang: str) -> Iterator[Md]:
             totals(report),
             *worst_slice(report),
             *steady_lines(report),
-            *noise(report.statistics),
+            *noise(report),
             expected_change(report.statistics),
             *how_it_was_read(report),
         ]
@@ -7226,7 +7227,7 @@ def console_lines(report: Report, lang: str) -> list[str]:
         *how_it_was_read(report),
         totals(report),
         *worst_slice(report),
-        *noise(report.statistics),
+        *noise(report),
         *(CAPTION(label=NOTE, says=notice.says) for notice in report.notices[:12]),
         *steady_lines(report),
     ]
@@ -7520,7 +7521,7 @@ def notices_section(page: Page) -> str:
 
 def noise_section(page: Page) -> Html:
     statistics = page.report.statistics
-    lines = [page.el("p", says) for says in (*noise(statistics), expected_change(statistics))]
+    lines = [page.el("p", says) for says in (*noise(page.report), expected_change(statistics))]
     (low, high), change = statistics.interval, float(statistics.change)
     reach = 1.25 * max(-low, high)
     chart = el(
