@@ -9,7 +9,7 @@ compares two runs: that is the gate's job.
 To use it elsewhere, copy `eval_run*.py` into one folder, with eval_report.py in it or above it.
 This file is the command. Each of the others has one job, and uses only those listed below it:
 
-    eval_run_scorecard.py  the Markdown beside the run
+    eval_run_scorecard.py  the totals, and the Markdown beside the run
     eval_run_results.py    a result for every case: when to give up, and how to resume
     eval_run_grading.py    whether an answer passes; a new check goes here, and its name in CHECKS
     eval_run_calls.py      one answer, from a recording, a command or a server
@@ -60,7 +60,7 @@ try:
     from eval_run_config import Target, load_config
     from eval_run_grading import grader_text, refuse_unusable_cases
     from eval_run_results import Journal, Runner, jobs_of, journal_path, setup_of
-    from eval_run_scorecard import scorecard, scorecard_path, totals
+    from eval_run_scorecard import scorecard, scorecard_path, summary
 
     from eval_report import (
         SURFACE_VERSION,
@@ -135,7 +135,8 @@ def run_suite(options: argparse.Namespace, lang: str) -> None:
     write_whole(card, "\n\n".join(scorecard(run, suite.cases, lang)))
     write_whole(options.out, json.dumps(run, ensure_ascii=False, indent=1))
     journal.path.unlink(missing_ok=True)
-    tell(totals(rows), lang)
+    for sentence in summary(rows, has_judge=config.judge is not None):
+        tell(sentence, lang)
     tell(WRITTEN(out=str(options.out), card=str(card)), lang)
 
 

@@ -275,10 +275,14 @@ def files_matching(pattern: str, folder: Path) -> list[str]:
 
 
 def named_files(command: list[str], folder: Path) -> list[str]:
-    """The files in a command: a word, the value of `--flag=value`, or the module of `-m`."""
+    """The files in a command: a word, the value of `--flag=value`, or the module of `-m`.
+
+    A word may itself be a command, as in `sh -c "python app.py"`, so its own words count too.
+    """
     names = []
     previous = ""
-    for word in command:
+    inner_words = [inner for word in command if " " in word for inner in word.split()]
+    for word in [*command, *inner_words]:
         if previous == "-m":
             module = glob.escape(word.replace(".", "/"))
             names += files_matching(f"{module}.py", folder)

@@ -243,6 +243,35 @@ def with_opinion(grade: Grade, opinion: Grade) -> Grade:
     return replace(grade, scores=grade.scores | opinion.scores, remark=remark)
 
 
+class Backlog:
+    """Hands jobs to the workers, and shows how many are done."""
+
+    def __init__(self, jobs: list[Job], lang: str) -> None:
+        self.waiting = iter(jobs)
+        self.total = len(jobs)
+        self.done = 0
+        self.lang = lang
+        self.lock = threading.Lock()
+
+    def take(self) -> Job | None:
+        with self.lock:
+            return next(self.waiting, None)
+
+    def count_done(self) -> None:
+        """On a terminal, one line updates. A log gets a line for each tenth."""
+        with self.lock:
+            self.done += 1
+            line = say(PROGRESS(done=self.done, total=self.total), self.lang)
+            if sys.stderr and sys.stderr.isatty():
+                if self.done > 1:
+                    line = f"\x1b[F{line}"  # up to the start of the line before
+                emit(sys.stderr, [line])
+                return
+            step = max(10, math.ceil(self.total / 10))
+            if self.done % step == 0 and self.done < self.total:
+                emit(sys.stderr, [line])
+
+
 # === When to give up ===
 
 
@@ -287,35 +316,6 @@ class OutageWatch:
             self.streak.clear()
         self.streak.append(likeness)
         return len(self.streak) >= OUTAGE_AFTER
-
-
-class Backlog:
-    """Hands jobs to the workers, and shows how many are done."""
-
-    def __init__(self, jobs: list[Job], lang: str) -> None:
-        self.waiting = iter(jobs)
-        self.total = len(jobs)
-        self.done = 0
-        self.lang = lang
-        self.lock = threading.Lock()
-
-    def take(self) -> Job | None:
-        with self.lock:
-            return next(self.waiting, None)
-
-    def count_done(self) -> None:
-        """On a terminal, one line updates. A log gets a line for each tenth."""
-        with self.lock:
-            self.done += 1
-            line = say(PROGRESS(done=self.done, total=self.total), self.lang)
-            if sys.stderr and sys.stderr.isatty():
-                if self.done > 1:
-                    line = f"\x1b[F{line}"  # up to the start of the line before
-                emit(sys.stderr, [line])
-                return
-            step = max(10, math.ceil(self.total / 10))
-            if self.done % step == 0 and self.done < self.total:
-                emit(sys.stderr, [line])
 
 
 # === Resuming ===

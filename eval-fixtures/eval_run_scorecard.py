@@ -1,4 +1,4 @@
-"""The Markdown page that the runner writes beside a run."""
+"""What the runner tells people of a run: a few lines, and a Markdown page beside the file."""
 
 from __future__ import annotations
 
@@ -11,6 +11,18 @@ from typing import Any
 from eval_run_results import Row
 
 from eval_report import Case, Markdown, Phrase, Text
+
+
+def summary(rows: list[Row], has_judge: bool) -> Iterator[Phrase]:
+    """The totals, and what they would hide: why calls failed, and a judge that gave no scores."""
+    yield totals(rows)
+    errors = [row for row in rows if "error" in row]
+    if errors:
+        yield FIRST_ERROR(id=errors[0]["id"], error=errors[0]["error"].replace("`", ""))
+    answered = [row for row in rows if row["output"] is not None]
+    unscored = [row for row in answered if not row["scores"].get("judge_score")]
+    if has_judge and unscored:
+        yield NO_VERDICT(n=len(unscored), total=len(answered))
 
 
 def scorecard_path(out: Path) -> Path:
@@ -81,6 +93,11 @@ def tags_from_weakest(rows: list[Row], cases: dict[str, Case]) -> list[list[Any]
 TOTALS = Text(
     en="Passed: {passed}/{total}. Errors: {errors}.",
     zh="通过 {passed}/{total}，出错 {errors}。",
+)
+FIRST_ERROR = Text(en="The first error, in {id}: {error}", zh="第一个错误（{id}）：{error}")
+NO_VERDICT = Text(
+    en="Answers without a readable verdict from the judge: {n}/{total}.",
+    zh="没有可解析的裁判结论的回答：{n}/{total}。",
 )
 PARTIAL = Text(
     en="A partial run: the gate takes it only as a `--rerun`.",

@@ -172,3 +172,9 @@ class Verdicts(RunnerTest):
     def test_under_another_check_the_judge_only_scores(self):
         rows = self.judged("exact")
         self.assertEqual([(row["passed"], "error" in row) for row in rows], [(True, False)] * 3)
+
+    def test_it_says_how_many_answers_the_judge_left_without_a_score(self):
+        self.record("ok", "ok", None)
+        self.record("4", "Hard to say.", "4", name="verdicts.jsonl")
+        self.configure(REPLAY, judge='replay = "verdicts.jsonl"')
+        self.assertIn("without a readable verdict from the judge: 1/2.", self.go().out)

@@ -24,6 +24,11 @@ class Application(RunnerTest):
         )
         self.assertEqual(crashed["error"], "The command exited with 1: `boom`")
 
+    def test_a_run_too_short_to_stop_says_why_its_calls_failed(self):
+        self.configure(self.program("app.py", "sys.exit('boom')"))
+        said = "Errors: 3.\nThe first error, in `c0`: `The command exited with 1: boom`\n"
+        self.assertIn(said, self.go().out)
+
     def test_a_time_out(self):
         self.cases(1)
         self.configure(self.program("app.py", "time.sleep(600)") + "timeout = 0.1")
@@ -95,6 +100,7 @@ class OwnFiles(RunnerTest):
             ({"command": ["venv/python3.12", "-m", "app"]}, "app.py"),
             ({"command": ["python", "-m", "pkg"]}, "pkg/cli.py"),
             ({"command": ["./tool", "pkg"]}, "tool"),
+            ({"command": ["sh", "-c", "./tool | python -m app"]}, "tool app.py"),
             ({"command": ["python", "app.py"], "depends": ["pkg/**"]}, "pkg/cli.py"),
         ):
             self.assertEqual(list(own_files(settings, self.home)), own.split())
