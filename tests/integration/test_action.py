@@ -1,6 +1,7 @@
 """Whole workflows, run by `act` without Docker. The checkout, upload and API are stand-ins."""
 
 import json
+import py_compile
 import re
 import shutil
 import subprocess
@@ -99,7 +100,9 @@ class ActTest(TeamTest):
         self.github = self.serve()
         self.put(self.home, {"checkout/action.yml": CHECKOUT, "upload/action.yml": UPLOAD})
         shutil.copytree(ACTION, self.home / "product" / ACTION.relative_to(ROOT))
-        shutil.copy(GATE, self.home / "product")
+        gate = shutil.copy(GATE, self.home / "product")
+        # Otherwise every step compiles the gate again. act's copy has another date.
+        py_compile.compile(gate, invalidation_mode=py_compile.PycInvalidationMode.UNCHECKED_HASH)
 
     def add_evaluation(self):
         self.write(self.work / "run-evals.sh", RUN_EVALS).chmod(0o755)

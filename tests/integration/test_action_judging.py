@@ -136,6 +136,13 @@ class CommittedBaseline(TeamTest):
         github.refusals["GET"] = 403
         self.expect("blocked", queued, "`pull-requests: read`", env=github.variables)
 
+    def test_the_scorer_and_the_pass_mark_reach_the_gate(self):
+        self.push({"old.csv": "id,f1,bleu\na,0.9,1\n", "new.csv": "id,f1,bleu\na,0.6,1\n"})
+        request = self.propose({})
+        inputs = {"suite": "", "rules": "", "baseline": "old.csv", "candidate": "new.csv"}
+        self.expect("pass", request, scorer="f1", pass_at="0.5", **inputs)
+        self.expect("blocked", request, scorer="f1", pass_at="0.7", **inputs)
+
     def test_bad_inputs_are_refused_by_name(self):
         pushed = self.adopt()
         self.expect("error", pushed, "`comment` is `yes`", comment="yes")
