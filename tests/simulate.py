@@ -9,7 +9,6 @@ import json
 import random
 import tempfile
 from collections import Counter
-from itertools import product
 from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
@@ -168,22 +167,30 @@ STEADY_ROUNDS = (400, 100, 50, 50)  # for each of CHANGES, on each suite
 OTHER_ROUNDS = {60: 200, 1000: 50}  # by the suite's size, for each change and each mix
 
 
+def print_row(name, cases, shares):
+    print(f"  {name}; {cases} cases:", *(f"{share:.1%}" for share in shares), flush=True)
+
+
 def print_rules():
+    """A row that names no mix is the mean of both."""
     print("Blocked when:", *(change.__name__ for change in CHANGES), "(and the extra calls)")
+    for cases in SIZES:
+        rows = []
+        for mix in MIXES:
+            cells = [
+                measure(STEADY, change, mix, cases, rounds)
+                for change, rounds in zip(CHANGES, STEADY_ROUNDS, strict=True)
+            ]
+            rows.append([*(cell.blocked for cell in cells), cells[0].extra_calls])
+            print_row(f"steady, {mix}", cases, rows[-1])
+        print_row("steady", cases, map(fmean, zip(*rows, strict=True)))
     for name, policy in OTHER_POLICIES.items():
         for cases, rounds in OTHER_ROUNDS.items():
             shares = [
                 fmean(measure(policy, change, mix, cases, rounds).blocked for mix in MIXES)
                 for change in CHANGES
             ]
-            print(f"  {name}; {cases} cases:", *(f"{share:.0%}" for share in shares), flush=True)
-    for mix, cases in product(MIXES, SIZES):
-        row = [
-            measure(STEADY, change, mix, cases, rounds)
-            for change, rounds in zip(CHANGES, STEADY_ROUNDS, strict=True)
-        ]
-        shares = [f"{cell.blocked:.1%}" for cell in row]
-        print(f"  steady; {cases} cases, {mix}:", *shares, f"{row[0].extra_calls:.1%}", flush=True)
+            print_row(name, cases, shares)
 
 
 def print_coverage():
