@@ -64,8 +64,14 @@ OPERATORS = {
 }
 TWINS = """any:all min:max baseline:candidate before:after baseline_trials:candidate_trials
     judged:paired unwaived:all errored:skipped added:edited p_rise:p_fall ceil:floor
-    judged_values:paired_values counted:comparable"""
+    counted:comparable"""
 TWIN = dict(pair.split(":")[::step] for pair in TWINS.split() for step in (1, -1))
+SCOPE_TWIN = {
+    "cases": "paired",
+    "paired": "cases",
+    "values": "paired_values",
+    "paired_values": "values",
+}
 
 
 class Mutant(NamedTuple):
@@ -141,6 +147,8 @@ def replacements(node, parent, names):
             yield ast.Constant(value + 1)
         case ast.Name(name, ast.Load()) if TWIN.get(name) in names:
             yield ast.Name(TWIN[name])
+        case ast.Attribute(ast.Name("scope") as value, name) if name in SCOPE_TWIN:
+            yield ast.Attribute(value, SCOPE_TWIN[name])
         case ast.Attribute(value, name, ast.Load()) if name in TWIN:
             yield ast.Attribute(value, TWIN[name])
         case ast.Raise() | ast.AugAssign() | ast.Break() | ast.Expr(ast.Call()):

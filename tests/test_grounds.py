@@ -1,7 +1,16 @@
 """No PASS without grounds: every rule was checked, and a score is read as it is meant."""
 
 from support import run, scored, suite
-from tool_files import ALLOW_NEW, DROP, ToolTest, inspect_log, junit, lm_eval
+from tool_files import (
+    ALLOW_NEW,
+    DROP,
+    ToolTest,
+    inspect_log,
+    junit,
+    lm_eval,
+    pydantic_case,
+    pydantic_evals,
+)
 
 SKIP = "<skipped/>"
 XFAIL = '<skipped type="pytest.xfail" message="known"/>'
@@ -148,6 +157,50 @@ class EveryRuleWasChecked(ToolTest):
                 self.assertEqual(list(self.marks("1", "1", rules, **sliced("a")).notices), [code])
         self.assertEqual(self.marks("1", "1", "[overall]\nmax_drop = 0.99").notices, {})
 
+    def test_waiving_all_but_the_baselines_outages_leaves_nothing_to_compare(self):
+        self.assertRefused(self.marks("e1", "00", waiver("c1")), "No case is left")
+
+    def test_a_skip_in_the_baseline_buys_no_pass(self):
+        self.assertVerdict(self.pair(junit(SKIP, ""), junit("", "<failure/>")), DROP)
+
+    def test_a_floor_on_a_slice_of_waived_cases_is_named(self):
+        rules = "[slices.a]\nmin_pass_rate = 1" + waiver("c1")
+        outcome = self.marks("11", "10", rules, **sliced(*"ba"))
+        self.assertVerdict(outcome)
+        self.assertEqual(outcome.notices["ungated_slices"]["names"], ["a"])
+
+    def test_a_broken_bound_does_not_excuse_a_limit_that_was_not_checked(self):
+        outcome = self.scores([None], [0], HIGHER + "min = 1\nmax_worsening = 0")
+        self.assertRefused(outcome, "`s`")
+
+    def test_a_score_that_only_a_new_case_has_cannot_be_compared(self):
+        for limit in ("max_worsening = 0", "max_unscored = 0"):
+            outcome = self.scores([None], [None, 1], f"{HIGHER}{limit}\n{ALLOW_NEW}")
+            self.assertRefused(outcome, "`s`")
+
+    def test_max_unscored_needs_a_baseline_with_the_score(self):
+        self.assertRefused(self.scores([None], [1], HIGHER + "max_unscored = 0"), "`s`")
+
+    def test_a_case_that_never_had_the_score_hides_no_later_one_that_lost_it(self):
+        outcome = self.scores([None, 1, 1], [None, 1, None], HIGHER + "max_worsening = 0")
+        self.assertVerdict(outcome, "scores.max_unscored")
+
+    def test_the_score_of_a_baseline_outage_is_neither_compared_nor_missed(self):
+        old, rules = scored(9, 1, marks="e1"), HIGHER + "max_worsening = 0"
+        for value in (0, None):
+            self.assertVerdict(self.gate(suite(2), old, scored(value, 1), rules))
+
+    def test_nor_is_that_of_an_errored_trial_beside_an_unscored_one(self):
+        old, new = run("e1 11"), scored(None, 1)
+        for index in (0, 2):
+            old["results"][index]["scores"] = {"s": 1}
+        self.assertVerdict(self.gate(suite(2), old, new, HIGHER + "max_worsening = 0"))
+
+    def test_a_result_with_no_scores_at_all_is_unscored(self):
+        new = run("11", c0={"scores": {"s": 1}})
+        outcome = self.gate(suite(2), scored(1, 1), new, HIGHER + "max_worsening = 0")
+        self.assertVerdict(outcome, "scores.max_unscored")
+
 
 class NoPassOnAGuess(ToolTest):
     OLD, NEW = inspect_log(1, 0.9), inspect_log(1, 0.1)
@@ -199,6 +252,35 @@ class NoPassOnAGuess(ToolTest):
         old["samples"][1]["error"] = {"message": "timed out"}
         self.assertRefused(self.pair(old, inspect_log(0.5, 1)), "would be a guess")
 
+    def test_a_graded_value_in_either_run_is_enough(self):
+        for old, new in ((0.9, 0), (1, 0.9)):
+            outcome = self.pair(inspect_log(old), inspect_log(new), "[overall]\nmax_drop = 1")
+            self.assertRefused(outcome, "would be a guess")
+
+    def test_it_is_refused_before_reruns_are_asked_for_but_a_broken_case_blocks(self):
+        old, new = inspect_log(1, 0.9), inspect_log(0, 0.1)
+        rules = "[overall]\nmax_drop = 1\n[steady]\nfailures = "
+        self.assertRefused(self.pair(old, new, rules + "2"), "would be a guess")
+        self.assertVerdict(self.pair(old, new, rules + "1"), "steady")
+
+    def test_a_score_that_no_case_has_in_both_runs_did_not_fall(self):
+        self.assertVerdict(self.pair(inspect_log(0.9, None), inspect_log(None, 0.1)))
+
+    def test_a_mark_in_the_rules_holds_when_the_flag_names_its_score(self):
+        rules = HIGHER + "pass_at = 0.5"
+        self.assertVerdict(self.pair(self.OLD, self.NEW, rules, "--scorer=s"), DROP)
+
+    def test_a_mark_for_no_named_score_beside_the_rules_marks_is_a_question(self):
+        outcome = self.pair(self.OLD, self.NEW, HIGHER + "pass_at = 0.5", "--pass-at=0")
+        self.assertRefused(outcome, "--scorer")
+
+    def test_a_score_decides_the_run_with_no_pass_flag_on_either_side(self):
+        asserted = pydantic_evals(pydantic_case("a"))
+        score = {"s": {"value": 1}}
+        unasserted = pydantic_evals(pydantic_case("a", assertions={}, scores=score))
+        for files in ((asserted, unasserted), (unasserted, asserted)):
+            self.assertRefused(self.pair(*files), "max_new")
+
 
 class RoundingIsNoChange(ToolTest):
     def test_a_score_within_a_billionth_of_its_mark_is_at_it(self):
@@ -237,6 +319,15 @@ class RoundingIsNoChange(ToolTest):
         outcome = self.gate(suite(1), scored(1), scored(0.9999999999))
         self.assertEqual((outcome.notices, outcome.report["scores"]["s"]["fell"]), ({}, 0))
 
+    def test_a_negative_score_has_the_same_allowance(self):
+        rules = HIGHER + "max_worsening = 0"
+        self.assertVerdict(self.gate(suite(1), scored(-1), scored(-1.0000000001), rules))
+
+    def test_a_score_that_starts_or_ends_at_0_has_the_allowance_of_the_other_figure(self):
+        for rules, old, new in ((HIGHER, 1, 0), (HIGHER, 0, -1), (LOWER, -1, 0), (LOWER, 0, 1)):
+            rules += "max_worsening = 0.9999999999"
+            self.assertVerdict(self.gate(suite(1), scored(old), scored(new), rules))
+
 
 class Direction(ToolTest):
     OLD, NEW = inspect_log(0.1, 0.5), inspect_log(0.1, 0.6)
@@ -268,6 +359,19 @@ class Direction(ToolTest):
         ):
             for text in (outcome.out, outcome.text("md"), outcome.text("html")):
                 self.assertRegex(text, f"A case passes when .*{words}")
+
+    def test_a_spare_direction_is_harmless_once_the_deciding_score_has_its_own(self):
+        rules = HIGHER + '[scores.gone]\nbetter = "lower"'
+        self.assertVerdict(self.pair(self.OLD, self.NEW, rules, "--pass-at=0.5"))
+
+    def test_so_is_one_that_says_higher(self):
+        rules = '[scores.gone]\nbetter = "higher"'
+        self.assertVerdict(self.pair(self.OLD, self.NEW, rules, "--pass-at=0.5"))
+
+    def test_a_direction_may_name_a_score_of_either_run_alone(self):
+        plain, more = lm_eval({"acc": 1}), lm_eval({"acc": 1, "s": 0})
+        self.assertVerdict(self.pair(plain, more, LOWER))
+        self.assertVerdict(self.pair(more, plain, LOWER))
 
 
 class SpellingsOfASlice(ToolTest):
@@ -303,6 +407,12 @@ class SpellingsOfASlice(ToolTest):
         self.assertVerdict(self.marks("011", "101", rules, **sliced("b", "a", "A")))
         outcome = self.marks("011", "110", rules, **sliced("b", "a", "A"))
         self.assertVerdict(outcome, "slices.max_drop")
+
+    def test_of_two_tables_for_one_slice_the_stricter_limit_holds(self):
+        for key, lenient, strict in (("max_drop", 1, 0), ("min_pass_rate", 0, 1)):
+            rules = f'[slices.a]\n{key} = {lenient}\n[slices."*"]\n{key} = {strict}'
+            outcome = self.marks("01", "10", rules, **sliced("a", "A"))
+            self.assertVerdict(outcome, f"slices.{key}")
 
 
 class Leftovers(ToolTest):

@@ -4,8 +4,9 @@ import hashlib
 import json
 import os
 import random
+from unittest import mock
 
-from support import GateTest, Shards, lines, run, scored, suite
+from support import GateTest, Shards, eval_report, lines, run, scored, suite
 
 ALLOW_NEW = "[cases]\nmax_new = 1"
 
@@ -154,6 +155,17 @@ class Matching(GateTest):
         self.assertRefused(
             self.gate(suite(), run(), new), "trials of `c0` have different fingerprints"
         )
+
+    def test_a_run_may_have_as_many_cases_as_the_limit_and_no_more(self):
+        shards = Shards(["id,passed\na,true\n", "id,passed\nb,true\n"])
+        with mock.patch.object(eval_report, "MAX_CASES", 2):
+            self.assertVerdict(self.gate(None, shards, shards))
+        with mock.patch.object(eval_report, "MAX_CASES", 1):
+            self.assertRefused(self.gate(None, shards, shards), "2 cases are over the limit of 1")
+
+    def test_a_tools_case_that_the_suite_lacks_is_refused_by_name(self):
+        rows = "id,passed\nc0,true\nextra,true\n"
+        self.assertRefused(self.gate(suite(1), rows, rows), "not in the suite", "`extra`")
 
 
 class ChangingSuites(GateTest):

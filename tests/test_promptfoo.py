@@ -89,6 +89,14 @@ class Judges(ToolTest):
         new = promptfoo(row("a", False, test=rubric(), failureReason=2, error="429"), row("b"))
         self.assertVerdict(self.pair(old, new), DROP)
 
+    def test_an_error_with_no_message_is_still_an_error(self):
+        self.assertEqual(self.judged(False, failureReason=2), (False, "error"))
+        self.assertEqual(self.judged(False, NOT_GRADED | {"reason": ""}), (False, "graderError"))
+
+    def test_the_0_of_a_failed_call_is_no_score(self):
+        failed = row("a", False, failureReason=2, error="timed out", namedScores={"tone": 0})
+        self.assertEqual(self.result(promptfoo(failed, row("b")))["scores"], {})
+
 
 class UnfinishedRuns(ToolTest):
     def errored(self, error, **fields):
@@ -113,6 +121,11 @@ class UnfinishedRuns(ToolTest):
         part = sample("promptfoo") | {"runtimeOptions": {"filterRange": "0:7"}}
         part["results"]["results"].pop()
         self.assertEqual(len(self.alone(part)), 7)
+
+    def test_a_stopping_status_counts_in_an_errored_row_that_says_success(self):
+        response = {"metadata": {"http": {"status": 401}}}
+        file = promptfoo(row("a", failureReason=2, response=response), row("b"))
+        self.assertRefused(self.pair(file, file), "HTTP 401")
 
 
 class Cache(ToolTest):
@@ -188,6 +201,19 @@ class Repeats(ToolTest):
     def test_the_order_in_which_calls_finished_does_not_matter(self):
         rows = sample("promptfoo-repeat", ending="jsonl")
         self.assertEqual(self.alone(promptfoo(*rows)), self.alone(promptfoo(*reversed(rows))))
+
+    def test_a_row_with_no_repeat_index_is_the_first_trial(self):
+        file = promptfoo(row("a"), row("a", False, repeatIndex=1))
+        self.assertEqual(list(self.alone(file)), ["a"])
+
+    def test_the_steady_rule_guards_a_repeated_test_beside_one_that_ran_once(self):
+        def file(passed):
+            thrice = {"options": {"repeat": 3}}
+            repeats = (row("a", passed, test=thrice, repeatIndex=index) for index in range(3))
+            return promptfoo(*repeats, row("b"))
+
+        rules = "[overall]\nmax_drop = 1\n[steady]\nalpha = 0.05"
+        self.assertVerdict(self.pair(file(True), file(False), rules), "steady")
 
 
 def sheet(questions, failing=""):

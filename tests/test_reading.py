@@ -2,9 +2,10 @@
 
 import hashlib
 import json
+import sys
 from unittest import mock
 
-from support import GateTest, Shards, eval_report, lines, run, suite
+from support import GateTest, Shards, eval_report, lines, run, scored, suite
 
 HEADER = {"suite": "v1", "run": "run"}
 
@@ -235,3 +236,13 @@ class Slips(GateTest):
             self.assertRefused(
                 self.gate(suite(), run("111"), run()), "3 cases are over the limit", "baseline.json"
             )
+
+
+class NativeScores(GateTest):
+    def test_a_number_that_no_float_can_hold_is_refused_whatever_its_sign(self):
+        for value in (10**400, -(10**400)):
+            self.assertRefused(self.gate(suite(1), scored(1), scored(value)), "scores.s")
+
+    def test_the_largest_float_is_a_score(self):
+        largest = scored(sys.float_info.max)
+        self.assertVerdict(self.gate(suite(1), largest, largest))

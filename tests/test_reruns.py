@@ -160,6 +160,21 @@ class OnlyNative(SteadyTest):
         self.assertVerdict(outcome, "scores.max")
         self.assertEqual(outcome.rule("scores.max", "ms")["observed"], 9)
 
+    def test_the_runs_name_may_be_left_out_on_either_side(self):
+        unnamed = lines({"suite": "v1"}, {"id": "c0", "passed": True})
+        self.assertVerdict(self.rerun(unnamed))
+        new = lines({"suite": "v1"}, {"id": "c0", "passed": False})
+        flags = self.rerun_flags(attempts(c0="1"))
+        self.assertVerdict(self.gate(suite(1), run("111 ", "old"), new, ALPHA, *flags))
+
+    def test_a_fingerprint_that_only_the_candidate_has_must_match_too(self):
+        new, rerun = (run(mark, "new", c0={"fingerprint": mark}) for mark in "01")
+        outcome = self.gate(suite(1), run("111 ", "old"), new, ALPHA, *self.rerun_flags(rerun))
+        self.assertRefused(outcome, "another fingerprint")
+
+    def test_another_id_is_matched_by_its_fingerprint(self):
+        self.assertVerdict(self.rerun(run("1", "new", c0={"id": "first", "fingerprint": "a"})))
+
 
 class OnlyRows(SteadyTest):
     RULES = failures(2)
@@ -220,3 +235,14 @@ class OnlyRows(SteadyTest):
     def test_another_format_is_refused(self):
         native = {"suite": "v1", "run": "new", "results": [{"id": "a", "passed": True}]}
         self.assertRefused(self.flagged(json.dumps(native)), "format is `native`")
+
+    def test_a_whole_run_may_hold_an_added_case_under_any_id(self):
+        head, rules = "id,question,passed\n", self.RULES + "[cases]\nmax_new = 1"
+        old, new = f"{head}a,Who?,true\n", f"{head}a,Who?,false\nb,Why?,true\n"
+        for added in ("b", "second"):
+            rerun = f"{head}a,Who?,true\n{added},Why?,true\n"
+            self.assertVerdict(self.rerun(old, new, rerun, rules))
+
+    def test_an_id_that_another_case_has_gives_way_to_the_fingerprint(self):
+        outcome = self.flagged("id,question,expected,passed\nb,1+1?,2,true\n")
+        self.assertStates(outcome, cleared=["a"])

@@ -271,6 +271,12 @@ class Scores(RuleTest):
         self.assertNotIn("ungated_scores", self.scores([1], [2]).notices)
         self.assertNotIn("ungated_scores", self.gate(suite(1), scored(4), scored(4)).notices)
 
+    def test_a_share_of_a_negative_baseline_is_of_its_size(self):
+        rules = '[scores.s]\nbetter = "higher"\nmax_worsening = "10%"'
+        self.assertVerdict(self.gate(suite(1), scored(-10), scored(-11), rules))
+        outcome = self.gate(suite(1), scored(-10), scored(-11.1), rules)
+        self.assertVerdict(outcome, "scores.max_worsening")
+
 
 class Waivers(RuleTest):
     def test_it_holds_through_its_last_day(self):

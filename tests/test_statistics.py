@@ -112,3 +112,60 @@ class Test(GateTest):
         # Five regressions give p = 2/32, which is over 0.05, and six give 2/64.
         self.assertIn("too few changed cases to tell from noise", self.marks("11111", "00000").out)
         self.assertIn("would hardly give such a change", self.marks("111111", "000000").out)
+
+    def test_a_change_far_out_in_a_tail_is_certain(self):
+        for cases in (1_001, 2_000, 3_000, 10_000):
+            self.assertEqual(gate.paired_test(flips(cases, 0)), (0, 1))
+            self.assertEqual(gate.paired_test(flips(0, cases)), (1, 0))
+
+    def test_a_rare_pass_keeps_its_long_tail(self):
+        # Each of 1,001 passes falls to the candidate once in 1,000 times, and ten of them did.
+        _, upper = gate.paired_test(table((991, 1, 999, 0, 1), (10, 0, 999, 1, 1)))
+        exact = sum(math.comb(1001, k) * 0.001**k * 0.999 ** (1001 - k) for k in range(10, 40))
+        self.assertAlmostEqual(upper, exact, 9)
+
+
+def even_t_tail(t, freedom):
+    """Student's tail as the finite series that it is for even degrees of freedom."""
+    term, total = 1, 0
+    for j in range(1, freedom // 2 + 1):
+        total += term
+        term *= (2 * j - 1) / (2 * j) * freedom / (freedom + t * t)
+    return (1 - total * t / math.sqrt(freedom + t * t)) / 2
+
+
+class Student(GateTest):
+    def test_the_tail_agrees_with_its_closed_forms(self):
+        for t in (-4, -0.5, 0, 0.001, 0.5, 1, 1.7, 2.5, 30):
+            self.assertAlmostEqual(gate.t_tail(t, 1), 0.5 - math.atan(t) / math.pi, 9)
+            for freedom in (2, 4, 30, 2_000):
+                self.assertAlmostEqual(gate.t_tail(t, freedom), even_t_tail(t, freedom), 8)
+
+    def test_an_endless_t_leaves_no_tail(self):
+        self.assertEqual((gate.t_tail(1e200, 3), gate.t_tail(-1e200, 3)), (0, 1))
+
+    def test_five_changes_by_hand(self):
+        # The mean is 0.2 and the squares about it sum to 0.1, so the error is sqrt(0.1 / 20).
+        # With four degrees of freedom, 2.5% lies above 2.7764451.
+        test, error = gate.paired_t_test([0, 0.1, 0.2, 0.3, 0.4]), math.sqrt(0.005)
+        self.assertAlmostEqual(test.p_rise, even_t_tail(0.2 / error, 4))
+        self.assertAlmostEqual(test.p_fall, 1 - test.p_rise)
+        self.assertAlmostEqual(test.interval[0], 0.2 - 2.7764451 * error)
+        self.assertAlmostEqual(test.interval[1], 0.2 + 2.7764451 * error)
+
+    def test_a_spread_that_no_float_can_hold_gives_no_p(self):
+        for changes in ([5e-324, 0, 0, 0, 0], [1.7e308, -1.7e308], [math.inf, -math.inf, 1]):
+            self.assertIsNone(gate.paired_t_test(changes).p_rise, changes)
+
+
+class FailuresNeeded(GateTest):
+    def test_false_alarms_by_hand(self):
+        # At three trials the fraction is p^2 (1-p)^(k-1) / 3, which peaks at p = 2 / (k + 1).
+        self.assertEqual(gate.false_alarms(3, 1), Fraction(1, 3))
+        for k in (2, 3, 50):
+            p = 2 / (k + 1)
+            self.assertAlmostEqual(gate.false_alarms(3, k), p**2 * (1 - p) ** (k - 1) / 3, 12)
+
+    def test_each_flaky_case_adds_its_false_alarms(self):
+        for flaky, k in ((0, 1), (1, 1), (2, 2), (12, 2), (13, 3)):  # 1/3 for k = 1, 4/81 for 2
+            self.assertEqual(gate.failures_needed(3, flaky, Fraction(2, 3)), k, flaky)

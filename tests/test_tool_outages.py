@@ -105,6 +105,18 @@ class Inspect(ToolTest):
             log["samples"][1]["epoch"] = 2
             self.assertEqual("epoch_reducer" in self.pair(log, log).notices, reducer == "max")
 
+    def test_an_error_may_be_plain_text(self):
+        self.assertEqual(self.result(log_with(error="timed out"))["error"], "timed out")
+
+    def test_only_a_models_cache_before_any_scorer_makes_a_reply_cached(self):
+        read = {"event": "model", "cache": "read"}
+        for events in ([{"type": "scorer"}, read], [read | {"event": "tool"}]):
+            self.assertFalse(self.result(log_with(events=events)).get("cached"))
+
+    def test_an_unscored_sample_has_no_latency(self):
+        result = self.result(log_with(scores={"s": {"value": NAN}}, total_time=1))
+        self.assertEqual(result["scores"], {})
+
 
 def likelihoods(*values):
     return lm_eval(*({"perplexity": value, "acc": 1} for value in values))
@@ -134,6 +146,17 @@ class LmEval(ToolTest):
         file = lm_eval(others | {"acc": 1})
         self.assertEqual(self.pair(file, file).notices["scorer_chosen"]["scorer"], "acc")
         self.assertRefused(self.pair(lm_eval(others), lm_eval(others)), "--scorer")
+
+    def test_a_likelihood_of_1_is_a_perplexity_of_1_and_a_positive_value_is_one_already(self):
+        cases = self.alone(likelihoods(0, 0.5, 20)).values()
+        self.assertEqual([case["baseline"]["scores"]["perplexity"] for case in cases], [1, 0.5, 20])
+
+    def test_alpha_tests_the_logarithms_of_a_perplexity(self):
+        # They change by 1, 2 and 3, for which p is 0.037. The perplexities themselves give 0.11.
+        rules = '[scores.perplexity]\nbetter = "lower"\nmax_worsening = 0\nalpha = 0.05'
+        outcome = self.pair(likelihoods(-1, -1, -1), likelihoods(-2, -3, -4), rules)
+        self.assertVerdict(outcome, "scores.max_worsening")
+        self.assertAlmostEqual(outcome.report["gate"]["rules"][2]["p_worse"], 0.0370900, 7)
 
 
 class DeepEval(ToolTest):
@@ -221,6 +244,51 @@ class DeepEval(ToolTest):
         outcome = self.pair(file, file, '[critical]\nids = ["test_x[1-2]"]')
         self.assertEqual(outcome.report["gate"]["critical_failures"], ["test_x"])
 
+    def test_an_ignored_metric_hides_no_later_error(self):
+        metrics = [deepeval_metric(flaky=True), deepeval_metric(None, name="Tone")]
+        self.assertEqual(self.judged(False, metricsData=metrics), (False, True))
+
+    def test_a_metric_with_a_threshold_or_a_verdict_is_not_ignored(self):
+        for missing in ("threshold", "success"):
+            metrics = [deepeval_metric(None, **{missing: None})]
+            self.assertEqual(self.judged(False, metricsData=metrics), (False, True))
+
+    def test_a_trace_with_no_metrics_and_no_failed_span_is_no_crash(self):
+        trace = {"toolSpans": [{"name": "search", "status": "SUCCESS"}]}
+        self.assertEqual(self.judged(True, trace=trace, metricsData=[]), (True, False))
+
+    def test_the_scores_are_the_metrics_anywhere_the_time_and_the_cost(self):
+        trace = {"metricsData": [deepeval_metric(0.7, name="Tone")]}
+        case = deepeval_case("a", trace=trace, completionTime=2, tokenCost=0.5)
+        scores = {"Correct": 1, "Tone": 0.7, "latency_ms": 2000, "cost": 0.5}
+        self.assertEqual(self.result(deepeval(case))["scores"], scores)
+
+    def edits(self, old, new):
+        """The edited cases, where a case with no input has these fields."""
+        files = [
+            deepeval(deepeval_case("a", input=None, **f), deepeval_case("b")) for f in (old, new)
+        ]
+        return self.pair(*files, ALLOW_NEW).changed("new")
+
+    def test_a_conversation_is_edited_by_its_scenario_or_its_users_turns_alone(self):
+        def talk(asked, answered):
+            turns = {"user": asked, "assistant": answered}
+            return {"turns": [{"role": role, "content": text} for role, text in turns.items()]}
+
+        self.assertEqual(self.edits(talk("Who?", "Me."), talk("Who?", "You.")), [])
+        self.assertEqual(self.edits(talk("Who?", "Me."), talk("Why?", "Me.")), ["a"])
+        self.assertEqual(self.edits({"scenario": "refund"}, {"scenario": "order"}), ["a"])
+
+    def test_another_expectation_is_an_edit_and_another_order_is_not(self):
+        def expecting(*conditions):
+            return {"expectationsData": {"verdicts": [{"condition": c} for c in conditions]}}
+
+        self.assertEqual(self.edits(expecting("polite", "brief"), expecting("polite")), ["a"])
+        self.assertEqual(self.edits(expecting("polite", "brief"), expecting("brief", "polite")), [])
+
+    def test_a_metric_that_the_trace_repeats_is_no_edit(self):
+        self.assertEqual(self.edits({}, {"trace": {"metricsData": [deepeval_metric()]}}), [])
+
 
 class PydanticEvals(ToolTest):
     def test_a_passing_judges_reason_is_kept(self):
@@ -235,6 +303,27 @@ class PydanticEvals(ToolTest):
         self.assertRefused(
             self.pair(scored(0, "strict"), scored(1, "lenient")), "`grader`", "lenient"
         )
+
+    def test_the_scores_include_the_time_and_the_metrics(self):
+        case = pydantic_case("a", task_duration=2, metrics={"tokens": 7})
+        self.assertEqual(
+            self.result(pydantic_evals(case))["scores"], {"latency_ms": 2000, "tokens": 7}
+        )
+
+    def test_a_crash_with_no_message_is_still_an_error(self):
+        crashed = pydantic_case("a", evaluator_failures=[{"name": "judge"}])
+        result = self.result(pydantic_evals(crashed, pydantic_case("b")))
+        self.assertEqual((result["passed"], result["error"]), (False, "error"))
+
+    def test_another_input_is_an_edit(self):
+        old, new = (pydantic_evals(pydantic_case("a", inputs=text)) for text in ("Who?", "Why?"))
+        self.assertRefused(self.pair(old, new), "max_new")
+
+    def test_a_name_is_a_repeat_only_if_it_has_a_source(self):
+        repeats = [pydantic_case(f"a [{i}/2]", source_case_name="a", inputs="?") for i in (1, 2)]
+        self.assertEqual(list(self.alone(pydantic_evals(*repeats))), ["a"])
+        parts = [pydantic_case(f"a [{i}/2]") for i in (1, 2)]
+        self.assertEqual(list(self.alone(pydantic_evals(*parts))), ["a [1/2]", "a [2/2]"])
 
 
 class JUnit(ToolTest):
@@ -268,3 +357,35 @@ class JUnit(ToolTest):
         self.assertEqual(
             (self.result(file)["passed"], self.result(file).get("skipped")), (False, True)
         )
+
+    def state(self, *testcases):
+        """What the case a is, where these are the attributes and children of its rows."""
+        rows = "".join(f'<testcase name="a" {rest}</testcase>' for rest in testcases)
+        result = self.result(self.beside_a_pass(rows))
+        states = [key for key in ("passed", "error", "skipped") if result.get(key)]
+        return " ".join(states) or "failed"
+
+    def test_each_status(self):
+        for attributes, state in (
+            ('status="run"', "passed"),
+            ('status="failed"', "failed"),
+            ('status="failure"', "failed"),
+            ('status="error"', "failed"),
+            ('status="disabled"', "skipped"),
+            ('status="run" result="suppressed"', "skipped"),
+        ):
+            self.assertEqual(self.state(f"{attributes}>"), state, attributes)
+
+    def test_of_rows_with_one_name_a_failure_is_worst_and_then_an_error(self):
+        for worse, milder, state in (
+            ("><failure/>", "><error/>", "failed"),
+            ("><failure/>", "><skipped/>", "failed"),
+            ("><error/>", "><skipped/>", "error"),
+        ):
+            self.assertEqual((self.state(worse, milder), self.state(milder, worse)), (state, state))
+
+    def test_empty_output_is_harmless(self):
+        self.assertEqual(self.state("><system-out/>"), "passed")
+
+    def test_a_failure_may_say_internal_error(self):
+        self.assertEqual(self.state('><failure message="internal error"/>'), "failed")

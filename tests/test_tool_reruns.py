@@ -161,3 +161,8 @@ class WhatClearsNothing(RerunTest):
         old, new = (promptfoo(promptfoo_row("a", passed)) for passed in (True, False))
         weaker = promptfoo(promptfoo_row("a", test={"threshold": 0}))
         self.assertRefused(self.rerun(old, new, weaker), "another fingerprint")
+
+    def test_a_rerun_with_no_pass_flag_where_the_candidate_has_one_is_refused(self):
+        old, new = (pydantic_evals(pydantic_case("a", passed)) for passed in (True, False))
+        rerun = pydantic_evals(pydantic_case("a", assertions={}))
+        self.assertRefused(self.rerun(old, new, rerun), "this rerun does not")
