@@ -161,8 +161,8 @@ def compare(job: "Job") -> "Verdict":
         grade(shard, grading)
 
     candidate = join_run("candidate", inputs.candidate, job.repeats)
-    if job.alone:
-        baseline = candidate._replace(role="baseline")
+    if job.alone:  # a stand-in, so that every case is paired and none is left out as an outage
+        baseline = candidate._replace(role="baseline", errored=[], skipped=[])
     else:
         baseline = join_run("baseline", inputs.baseline, job.repeats)
     check_origins(inputs.suite, baseline.shards + candidate.shards)
@@ -1105,7 +1105,7 @@ def pair_up(suite: Suite, baseline: Run, candidate: Run, rules: Rules) -> list[P
     with errors.gathering(baseline.where if suite.source else candidate.where):
         check_retired(lacks(baseline.trials, suite.cases), rules)
     with errors.gathering(baseline.where):
-        check_new_cases(added, edited, suite, baseline, candidate, rules)
+        check_new_cases(lacks(added, set(missing)), edited, suite, baseline, candidate, rules)
     errors.raise_if_any()
 
     new = {*added, *edited}
@@ -6270,6 +6270,7 @@ class Report(NamedTuple):
     """A verdict with all that is shown beside it. Every output is made from this."""
 
     verdict: Verdict
+    alone: bool  # there was no baseline, so nothing about a change is shown
     sources: list[Source]
     overall: Tally
     changes: Counter[str]
@@ -6309,13 +6310,14 @@ def build_report(verdict: Verdict, job: Job) -> Report:
     tallies = {name: tally(members) for name, members in by_slice(cases.counted).items()}
     drops = {name: float(total.drop) for name, total in tallies.items()}
     order = sorted(tallies, key=lambda name: (-drops[name], -tallies[name].cases, name))
-    scores = score_movements(cases.counted, comparison)
+    scores = {} if job.alone else score_movements(cases.counted, comparison)
     changes: Counter[str] = Counter()
     for outcome, count in count_outcomes(cases.all).items():
         changes[outcome.change] += count
     broken = [finding for finding in verdict.findings if not finding.passed]
     return Report(
         verdict=verdict,
+        alone=job.alone,
         sources=sources_of(verdict, job),
         overall=tally(cases.counted),
         changes=changes,
@@ -6763,6 +6765,9 @@ def broken_first(report: Report) -> list[Finding]:
 
 
 def totals(report: Report) -> Phrase:
+    if report.alone:
+        total = report.overall
+        return TOTAL_ALONE(n=total.cases, after=total.candidate, candidate=report.candidate.name)
     return TOTALS(
         n=report.overall.cases,
         before=report.overall.baseline,
@@ -7141,7 +7146,7 @@ def markdown_blocks(report: Report, lang: str) -> Iterator[Md]:
             *worst_slice(report),
             *steady_lines(report),
             *noise(report),
-            expected_change(report.statistics),
+            *([] if report.alone else [expected_change(report.statistics)]),
             *how_it_was_read(report),
         ]
     )
@@ -7386,7 +7391,7 @@ def fill_page(page: Page) -> Html | None:
         setup_section(page),
         notices_section(page),
         scores_section(page),
-        noise_section(page),
+        "" if report.alone else noise_section(page),
         slices_section(page),
     ]
     css = STYLESHEET + filter_styles(page)
@@ -9748,6 +9753,10 @@ TOTALS = Text(
     "regressed {regressed}.",
     zh="通过数：{baseline} {before}/{n}，{candidate} {after}/{n}。进步 {improved} 个，退步 "
     "{regressed} 个。",
+)
+TOTAL_ALONE = Text(
+    en="Passed: {after}/{n} in {candidate}.",
+    zh="{candidate} 通过 {after}/{n}。",
 )
 WORST_SLICE = Text(
     en="Worst slice: {name}, from {before}/{n} to {after}/{n}.",
