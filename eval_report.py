@@ -6572,9 +6572,9 @@ def el(tag: str, /, *children: str, **attributes: str | float | bool) -> Html:
 
 
 def template(shape: Html) -> Callable[..., Html]:
-    """Writes elements of one shape, given as literals with a {} or {0} for each value.
+    """Writes elements of one shape, given as literals with {0}, {1} and so on for the values.
 
-    The values are escaped as by `el`. For a page's thousands of lines it takes half the time.
+    The values are escaped as by `el`. It is for what a page holds thousands of.
     """
 
     def fill(*values: str) -> Html:
@@ -7478,6 +7478,7 @@ def rule_row(page: Page, finding: Finding) -> Html:
 
 
 def steady_section(page: Page) -> str:
+    """The cases in each state of the steady rule, and what to run next; nothing without it."""
     lines = [el("p", *page.words(says, page.to_cases)) for says in steady_lines(page.report)]
     if not lines:
         return ""
@@ -7525,25 +7526,26 @@ def notices_section(page: Page) -> str:
 
 
 def noise_section(page: Page) -> Html:
+    """The test, and the interval for the change in pass rate, in words and as a chart."""
     statistics = page.report.statistics
     lines = [page.el("p", says) for says in (*noise(page.report), expected_change(statistics))]
     (low, high), change = statistics.interval, float(statistics.change)
-    reach = 1.25 * max(-low, high)
+    reach = 1.1 * max(-low, high)
+    label = "{} [{}, {}]".format(*(figure(value, "points") for value in (change, low, high)))
     chart = el(
         "svg",
-        *interval_shapes(low, change, high, reach, y=26),
-        el("line", x1="50%", x2="50%", y1=17, y2=48),
-        chart_text(figure(change, "points"), across(change, reach), y=12) if change else "",
-        chart_text(figure(low, "points"), across(low, reach), y=44, anchor="end"),
-        chart_text(figure(high, "points"), across(high, reach), y=44, anchor="start"),
-        chart_text("0", "50%", y=60),
-        height=62,
+        chart_text("0", "50%", y=11),
+        el("line", x1="50%", x2="50%", y1=15, y2=35),
+        *interval_shapes(low, change, high, reach, y=25),
+        chart_text(label, across(change, 2 * reach), y=50),
+        height=54,
         aria_hidden="true",
     )
     return page.section(NOISE_TITLE, el("div", el("div", *lines), chart, class_="noise"))
 
 
 def slices_section(page: Page, unfolded: int = 12) -> str:
+    """Each slice's passes in both runs, the largest fall first. A name leads to its cases."""
     slices = page.report.slices
     if not slices:
         return ""
@@ -7638,6 +7640,7 @@ def better_way(report: Report, score: str) -> int:
 
 
 def score_card(page: Page, name: str) -> Html:
+    """A score's means, how its cases moved, its limits, and the cases to look at."""
     moved, better = page.report.scores[name], better_way(page.report, name)
     direction = direction_of_change(moved)
     judgement = ""
@@ -7720,11 +7723,11 @@ def score_cases(page: Page, name: str, unfolded: int = 10) -> str:
         case_with_amount(page, case_id, amount_of(finding, amount))
         for case_id, amount in zip(finding.blame[:most], finding.amounts, strict=False)
     ]
-    parts = [page.el("h4", WORST_CASES), el("ol", *items[:unfolded])]
+    rest = page.left_out(len(finding.blame), most)
     if items[unfolded:]:
         title = NEXT_CASES(n=len(items) - unfolded)
-        parts.append(page.fold(title, el("ol", *items[unfolded:], start=unfolded + 1)))
-    return fragment(*parts, page.left_out(len(finding.blame), most))
+        rest = page.fold(title, el("ol", *items[unfolded:], start=unfolded + 1), rest)
+    return fragment(page.el("h4", WORST_CASES), el("ol", *items[:unfolded]), rest)
 
 
 def amount_of(finding: Finding, amount: float) -> str:
@@ -8162,7 +8165,7 @@ def case_body(page: Page, pair: Pair, limit: int) -> str:
     return BODY(page.anchors[pair.case.id], fragment(*parts), fragment(*old), fragment(*new))
 
 
-GIVEN = template(el("div", "{}{}", class_="given"))
+GIVEN = template(el("div", "{0}{1}", class_="given"))
 SIDES = [el("div", slot, class_="side") for slot in ("{2}", "{3}")]
 # The anchor is here, inside <details>, since a browser opens those to show a link's target.
 BODY = template(el("div", "{1}", *SIDES, id="{0}", class_="body"))
@@ -8190,6 +8193,7 @@ def cut(text: str, limit: int) -> str:
 
 
 def has_evidence(trial: Result) -> bool:
+    """Whether a trial has more to show than that it passed or failed."""
     return trial["output"] is not None or any(map(trial.get, ("error", "reason", "scores")))
 
 
@@ -10345,7 +10349,7 @@ RULE_USES_A_PERCENTILE = Text(
 RULE_LEAVES_CASES_OUT = Text(
     en="The rule leaves out waived cases and the baseline's errors and skips. The means above "
     "keep them.",
-    zh="该规则不计已豁免的用例以及基线中出错或被跳过的试验，上方的均值则包含它们。",
+    zh="该规则不计已豁免的用例以及基线中出错或被跳过的试验，而上方的均值包含这些数据。",
 )
 RULE_TAKES_THE_CANDIDATE_ALONE = Text(
     en="Unlike the means above, the rule takes every case that the candidate scored, new ones "
@@ -10452,7 +10456,8 @@ small, .dim { color: var(--dim); }
 del, ins {
   border-radius: 2px;
   background: var(--mark);
-  text-decoration: underline var(--dim);
+  text-decoration: underline;
+  text-decoration-color: var(--dim);
   text-underline-offset: .25em;
 }
 del { text-decoration-style: dotted; }
@@ -10588,7 +10593,7 @@ nav b { margin-left: .3rem; }
   background: var(--bad-bg);
   color: var(--bad);
 }
-.tag.suspect, .tag.flaky, .tag.error, .tag.marked {
+.tag.suspect, .tag.flaky, .tag.unguarded, .tag.error, .tag.marked {
   background: var(--warn-bg);
   color: var(--warn);
 }
@@ -10606,7 +10611,7 @@ nav b { margin-left: .3rem; }
 .case:target { outline: 2px solid var(--link); }
 .case:has(:target) { outline: 2px solid var(--link); }
 
-/* Chromium and Firefox open it themselves. This picks out WebKit, and holds it open there. */
+/* Current browsers open it themselves. This holds it open in WebKit, for its older versions. */
 @supports not (overflow-anchor: auto) {
   .case > details:has(:target)::details-content { content-visibility: visible; }
 }
@@ -10655,6 +10660,8 @@ nav b { margin-left: .3rem; }
 /* Print: of the filters only those in force, and cases opened, but for a long list's unchanged. */
 @media print {
   * { print-color-adjust: exact; }
+  :root { font-size: 13px; }
+  :focus-visible { outline: none; }
   body { max-width: none; padding: 0; background: none; font-size: 12px; }
   .bar a, .case > a { display: none; }
   tr, .score, .case > p { break-inside: avoid; }
