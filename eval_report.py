@@ -7809,8 +7809,8 @@ def chart_text(text: str, x: str, y: int, anchor: str = "middle") -> Html:
 def list_cases(report: Report, most: int) -> Listing:
     """Choose so many cases. In a large run, no label's, rule's or score's crowd out another's."""
     groups, named = group_by_outcome(report.pairs), labelled_ids(report)
-    ids = {label: [pair.case.id for pair in pairs[:most]] for label, pairs in groups.items()}
-    ids |= {label: list(islice(members, most)) for label, members in named.items()}
+    found = {label: by_id(pairs[:most]) for label, pairs in groups.items()}
+    ids = {label: list(islice(members, most)) for label, members in (found | named).items()}
     blamed, *changed, failing, passing = (ids[label] for label in CASE_LABELS)
     first = first_to_blame(report, ids["regressed"])[:most]
     in_order = [first, *changed, blamed, failing, passing]
@@ -7824,8 +7824,9 @@ def list_cases(report: Report, most: int) -> Listing:
     full = most if len(report.pairs) <= most else FULL_CASES
     in_full = first_of(full, heads(queues, 15), *rest)
 
-    ordered = [case_id for case_id in chain(*in_order, listed) if case_id in listed]
-    pairs = {pair.case.id: pair for pair in pairs_with(ordered, report.pairs)}
+    known = dict(chain.from_iterable(members.items() for members in found.values()))
+    known |= by_id(pairs_with(lacks(listed, known), report.pairs))
+    pairs = {case_id: known[case_id] for case_id in chain(*in_order, listed) if case_id in listed}
     labels = {case_id: outcome_labels(pair.outcome) for case_id, pair in pairs.items()}
     for label, members in named.items():
         for case_id in members.keys() & labels.keys():
@@ -7837,6 +7838,10 @@ def list_cases(report: Report, most: int) -> Listing:
         totals={label: len(members) for label, members in (groups | named).items()},
         movers=movers,
     )
+
+
+def by_id(pairs: list[Pair]) -> dict[str, Pair]:
+    return {pair.case.id: pair for pair in pairs}
 
 
 def first_to_blame(report: Report, regressions: list[str]) -> list[str]:
