@@ -4018,13 +4018,24 @@ def promptfoo_setup(top: Any, rows: list[Row], values: list[Any]) -> dict[str, A
     models = sorted({as_text(peek(value, "provider.id", "")) for value in examples.values()})
     providers = peek(top, "config.providers")
     parameters = [peek(value, "prompt.config") for value in examples.values()]
-    if type(providers) is list:
-        parameters += [peek(own, "config") for own in providers if peek(own, "id") in models]
+    in_use = [provider for provider, _ in examples]
+    for own in providers if type(providers) is list else ():
+        if (peek(own, "label") or peek(own, "id")) in in_use or peek(own, "id") in models:
+            parameters.append(peek(own, "config"))
     return {
         "model": "\n".join(models),
         "prompt": "\n".join(as_text(templates.get(name) or name) for name in labels),
-        "parameters": "\n".join(as_text(own) for own in parameters if own),
+        "parameters": "\n".join(as_text(without_secrets(own)) for own in parameters if own),
     }
+
+
+def without_secrets(settings: Any) -> Any:
+    """A provider's settings less those that may hold a credential, since they go on the page."""
+    if type(settings) is not dict:
+        return settings
+    secret = r"(?i)key|secret|password|credential|auth|headers|token$|url$"
+    kept = [name for name in settings if not re.search(secret, name)]
+    return {name: without_secrets(settings[name]) for name in kept}
 
 
 def promptfoo_file_notices(rows: list[Row]) -> list[Notice]:

@@ -359,6 +359,12 @@ class Promptfoo(PageTest):
         self.assertIn("Canberra", expected)
         self.assertNotIn("{{", expected)
 
+    def test_a_providers_settings_are_compared_without_its_key(self):
+        old, new = (json.loads((FORMATS / "promptfoo/baseline.json").read_bytes()) for _ in "12")
+        new["config"]["providers"][0]["config"] = {"model": "big", "apiKey": "sk-1"}
+        cells = self.page(None, old, new).root.one(".setup").texts("td")
+        self.assertEqual(cells, ["Parameters", '{"model": "small"}', '{"model": "big"}'])
+
     def test_a_native_runs_metadata_is_compared_too(self):
         old, new = (run() | {"metadata": {"model": name, "seed": 1}} for name in ("small", "big"))
         setup = self.page(suite(), old, new).root.one(".setup")
