@@ -6524,6 +6524,8 @@ def file_notices(comparison: Comparison, job: Job) -> Iterator[Notice]:
         yield Notice("same_bytes", RUNS_HAVE_THE_SAME_BYTES())
     if len(old_hashes) < len(old) or len(new_hashes) < len(new):
         yield Notice("equal_repeats", REPEATS_HAVE_THE_SAME_BYTES())
+    if any(source.sha256 in new_hashes for source in comparison.reruns.sources):
+        yield Notice("equal_rerun", RERUN_HAS_THE_CANDIDATES_BYTES())
     if any(shard.suite_sha256 is not None and not was_made_from(shard, suite) for shard in old):
         yield Notice("stale_baseline", BASELINE_IS_OF_AN_OLDER_SUITE())
     if not suite.source:
@@ -10115,6 +10117,10 @@ REPEATS_HAVE_THE_SAME_BYTES = Text(
     en="Some repeats have the same bytes. If they are copies or came from a cache, the cases "
     "look steadier than they are.",
     zh="有几份重复运行的内容完全相同；如果它们是副本或来自缓存，用例会显得比实际更稳定。",
+)
+RERUN_HAS_THE_CANDIDATES_BYTES = Text(
+    en="A rerun has the same bytes as the candidate. If it is a copy, it confirms no failure.",
+    zh="有一份重跑结果与候选的内容完全相同；如果它只是副本，就不能用来确认失败。",
 )
 BASELINE_IS_OF_AN_OLDER_SUITE = Text(
     en="The baseline was run on an older suite file; cases were matched by fingerprint.",
