@@ -140,6 +140,8 @@ def is_expected_call(call: Any) -> bool:
 
 
 FENCE = re.compile(r"```[A-Za-z]*(.*?)```", re.DOTALL)
+# A call that the server did not parse: in its usual tag, or as JSON in any other wrapping.
+UNPARSED_CALL = re.compile(r'<tool_call>|"name"\s*:\s*"[\w.-]+"\s*,\s*"(arguments|parameters)"\s*:')
 
 
 def apply_check(check: str, text: str, expected: Any, vocabulary: dict[str, list[Any]]) -> Grade:
@@ -264,7 +266,7 @@ def check_tool_calls(text: str, expected: list[dict[str, Any]]) -> Grade:
     if not text.strip():
         return Grade(passed=False, fault=EMPTY_ANSWER())
     made = as_list(peek(parsed(text), "tool_calls") or [])
-    if not made and "<tool_call>" in text:  # a call all the same, so it must not pass for words
+    if not made and UNPARSED_CALL.search(text):  # which must not pass for words
         return Grade(passed=False, fault=CALL_AS_TEXT())
     if len(made) != len(expected):
         return Grade(passed=False, fault=CALL_COUNT(made=len(made), expected=len(expected)))

@@ -118,8 +118,14 @@ class Checks(RunnerTest):
         self.assertGrades(
             "tool_calls",
             [],
-            right=["You are welcome.", '{"tool_calls": null}'],
-            wrong=[calls(call("find")), "", '<tool_call>{"name": "find"}</tool_call>'],
+            right=["You are welcome.", '{"tool_calls": null}', '{"name": "Ann", "age": 3}'],
+            wrong=[
+                calls(call("find")),
+                "",
+                '<tool_call>{"name": "find"}</tool_call>',
+                '<tools>\n{"name": "find", "arguments": {}}\n</tools>',  # as SmolLM3 wrote it
+                '{"name": "find", "parameters": {}}',
+            ],
         )
 
 
