@@ -170,8 +170,8 @@ class EveryRuleWasChecked(ToolTest):
         self.assertEqual(outcome.notices["ungated_slices"]["names"], ["a"])
 
     def test_a_broken_bound_does_not_excuse_a_limit_that_was_not_checked(self):
-        outcome = self.scores([None], [0], HIGHER + "min = 1\nmax_worsening = 0")
-        self.assertRefused(outcome, "`s`")
+        for limit in ("max_worsening = 0", "max_unscored = 0"):
+            self.assertRefused(self.scores([None], [0], f"{HIGHER}min = 1\n{limit}"), "`s`")
 
     def test_a_score_that_only_a_new_case_has_cannot_be_compared(self):
         for limit in ("max_worsening = 0", "max_unscored = 0"):
@@ -179,7 +179,9 @@ class EveryRuleWasChecked(ToolTest):
             self.assertRefused(outcome, "`s`")
 
     def test_max_unscored_needs_a_baseline_with_the_score(self):
-        self.assertRefused(self.scores([None], [1], HIGHER + "max_unscored = 0"), "`s`")
+        rules, errored = HIGHER + "max_unscored = 0", scored(1, None, marks="e1")
+        self.assertRefused(self.scores([None], [1], rules), "`s`")
+        self.assertRefused(self.gate(suite(2), errored, scored(1, 1), rules), "`s`")
 
     def test_a_case_that_never_had_the_score_hides_no_later_one_that_lost_it(self):
         outcome = self.scores([None, 1, 1], [None, 1, None], HIGHER + "max_worsening = 0")
@@ -200,6 +202,21 @@ class EveryRuleWasChecked(ToolTest):
         new = run("11", c0={"scores": {"s": 1}})
         outcome = self.gate(suite(2), scored(1, 1), new, HIGHER + "max_worsening = 0")
         self.assertVerdict(outcome, "scores.max_unscored")
+
+    def test_only_a_cached_reply_may_lack_a_score_and_only_one_of_the_call(self):
+        for name, cached, *broken in (
+            ("latency_ms", True),
+            ("latency_ms", False, "scores.max_unscored"),
+            ("judge", True, "scores.max_unscored"),
+        ):
+            head = f"id,passed,cached,{name}\na,true,false,1\n"
+            old, new = f"{head}b,true,false,1", f"{head}b,true,{cached},"
+            rules = f'[scores.{name}]\nbetter = "lower"\nmax_worsening = 0'
+            self.assertVerdict(self.pair(old, new, rules), *broken)
+
+    def test_a_case_that_had_no_slice_is_in_the_one_that_the_candidate_gives(self):
+        old, new = "id,passed\na,true\nb,false", "id,slice,passed\na,x,false\nb,y,true"
+        self.assertVerdict(self.pair(old, new, "[slices.x]\nmax_drop = 0"), "slices.max_drop")
 
 
 class NoPassOnAGuess(ToolTest):
@@ -280,6 +297,11 @@ class NoPassOnAGuess(ToolTest):
         unasserted = pydantic_evals(pydantic_case("a", assertions={}, scores=score))
         for files in ((asserted, unasserted), (unasserted, asserted)):
             self.assertRefused(self.pair(*files), "max_new")
+
+    def test_a_score_that_no_case_has_at_all_did_not_fall(self):
+        crashed = pydantic_case("a", assertions={}, evaluator_failures=[{}])
+        old, new = pydantic_evals(pydantic_case("a", False)), pydantic_evals(crashed)
+        self.assertVerdict(self.pair(old, new, "[cases]\nmax_error_rate = 1", "--scorer=s"))
 
 
 class RoundingIsNoChange(ToolTest):

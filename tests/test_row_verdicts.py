@@ -1,7 +1,6 @@
 """Which rows pass, fail, errored or were skipped, and which field is trusted to say so."""
 
 from rows_support import HALF, RowsTest, fields, table
-from support import Shards
 
 YES_NO = [True, False]
 ANY_OUTAGES = "[cases]\nmax_error_rate = 1\nmax_skip_rate = 1"
@@ -33,6 +32,9 @@ class Marks(RowsTest):
     def test_an_error_field_of_0_and_1_is_a_flag_and_one_of_amounts_is_a_score(self):
         for value, state in ((1, "error"), (2, "failed")):
             self.assertEqual(self.states(f"id,passed,error\na,0,{value}\nb,1,0"), f"{state} passed")
+        self.assertEqual(
+            self.states("id,passed,error\na,1,0\nb,1,1\nc,0,2"), "passed passed failed"
+        )
 
     def test_a_skipped_field_that_holds_no_labels_skips_nothing(self):
         self.assertEqual(self.states("id,passed,skipped\na,1,1\nb,1,3"), "passed passed")
@@ -54,8 +56,12 @@ class PassWhen(RowsTest):
 
     def test_it_is_not_sought_in_another_tools_file(self):
         junit = '<testsuite><testcase name="a"/></testsuite>'
-        rows = Shards(["id,grade\na,A"])
-        self.assertVerdict(self.compare(rows, junit, *fields("pass_when=A")))
+        for files in (("id,grade\na,A", junit), (junit, "id,grade\na,A")):
+            self.assertVerdict(self.compare(*files, *fields("pass_when=A")))
+
+    def test_an_object_is_no_rival_of_the_field_in_it(self):
+        rows = table(id="ab", result=[{"grade": "A"}, {"grade": "B"}])
+        self.assertEqual(self.passes(self.read(rows, *fields("pass_when=A"))), "10")
 
 
 class WhichField(RowsTest):
@@ -84,12 +90,12 @@ class WhichField(RowsTest):
     def test_a_field_with_a_verdicts_name_and_no_labels_is_no_rival(self):
         self.assertTaken("id,tone_passed,result\na,pass,Paris\nb,fail,Rome", "tone_passed")
         self.assertTaken("id,tone_passed,tool.passed\na,pass,Paris\nb,fail,Rome", "tone_passed")
-        self.assertTaken(table(id="ab", correct=YES_NO, passed=["3 of 3", "1 of 3"]), "correct")
+        self.assertTaken(table(id="ab", tone_passed=YES_NO, passed=["all", "some"]), "tone_passed")
 
     def test_nor_is_one_with_few_labels_or_only_blanks(self):
         for results in (["yes", "Paris", "Rome"], [None, None, None]):
-            rows = table(id="abc", correct=[True, False, False], result=results)
-            self.assertTaken(rows, "correct")
+            rows = table(id="abc", tone_passed=[True, False, False], result=results)
+            self.assertTaken(rows, "tone_passed")
 
     def test_one_with_labels_in_half_of_its_rows_is(self):
         self.assertAsked("id,tone_passed,facts_result\na,pass,fail\nb,pass,unsure")
@@ -120,3 +126,15 @@ class WhichField(RowsTest):
     def test_correct_may_be_the_gold_answer_beside_answers_that_are_labels(self):
         self.assertAsked(table(id="ab", correct=YES_NO, output=YES_NO))
         self.assertAsked("id,correct,output\na,1,1\nb,0,1")
+
+    def test_a_gold_answer_of_0_or_1_is_no_rival_but_a_grade_beside_amounts_is(self):
+        judge = [{"passed": True}, {"passed": False}]
+        self.assertTaken(table(id="ab", judge=judge, correct=[1, 0], output=[0, 1]), "judge.passed")
+        self.assertAsked(table(id="ab", judge=judge, correct=[1, 0], output=[0.0, 1.0]))
+
+    def test_a_field_with_a_text_of_40_characters_is_prose_and_no_grade(self):
+        self.assertAsked(table(id="ab", ok=YES_NO, note=["yes", "x" * 39]))
+        self.assertTaken(table(id="ab", ok=YES_NO, note=["yes", "x" * 40]), "ok")
+
+    def test_a_name_that_only_resembles_a_usual_one_is_a_question(self):
+        self.assertAsked("id,(result)\na,pass\nb,fail")

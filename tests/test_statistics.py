@@ -119,9 +119,9 @@ class Test(GateTest):
             self.assertEqual(gate.paired_test(flips(0, cases)), (1, 0))
 
     def test_a_rare_pass_keeps_its_long_tail(self):
-        # Each of 1,001 passes falls to the candidate once in 1,000 times, and ten of them did.
-        _, upper = gate.paired_test(table((991, 1, 999, 0, 1), (10, 0, 999, 1, 1)))
-        exact = sum(math.comb(1001, k) * 0.001**k * 0.999 ** (1001 - k) for k in range(10, 40))
+        # Each of 1,001 passes falls to the candidate once in 1,000 times, and 11 of them did.
+        _, upper = gate.paired_test(table((990, 1, 999, 0, 1), (11, 0, 999, 1, 1)))
+        exact = sum(math.comb(1001, k) * 0.001**k * 0.999 ** (1001 - k) for k in range(11, 40))
         self.assertAlmostEqual(upper, exact, 9)
 
 
@@ -154,8 +154,8 @@ class Student(GateTest):
         self.assertAlmostEqual(test.interval[1], 0.2 + 2.7764451 * error)
 
     def test_a_spread_that_no_float_can_hold_gives_no_p(self):
-        for changes in ([5e-324, 0, 0, 0, 0], [1.7e308, -1.7e308], [math.inf, -math.inf, 1]):
-            self.assertIsNone(gate.paired_t_test(changes).p_rise, changes)
+        for changes in ([5e-324, 0, 0, 0, 0], [1.7e308, -1.7e308], [math.inf, math.inf]):
+            self.assertEqual(gate.paired_t_test(changes), (None, None, None), changes)
 
 
 class FailuresNeeded(GateTest):

@@ -158,6 +158,19 @@ class LmEval(ToolTest):
         self.assertVerdict(outcome, "scores.max_worsening")
         self.assertAlmostEqual(outcome.report["gate"]["rules"][2]["p_worse"], 0.0370900, 7)
 
+    def test_a_perplexity_in_one_run_alone_is_still_better_lower(self):
+        rules = '[scores.perplexity]\nbetter = "higher"\nmin = 1'
+        self.assertRefused(self.pair(lm_eval({"acc": 1}), likelihoods(-1), rules), "`perplexity`")
+
+    def test_another_files_perplexity_may_be_0_and_so_has_no_geometric_mean(self):
+        rows, tool = "id,acc,perplexity\na,1,0", likelihoods(-1)
+        for files in ((rows, tool), (tool, rows)):
+            self.assertVerdict(self.pair(*files, None, "--scorer=acc", "--pass-at=1"))
+
+    def test_an_unscored_document_in_the_baseline_buys_no_pass(self):
+        old, new = lm_eval({"acc": NAN}, {"acc": 1}), lm_eval({"acc": 1}, {"acc": 0})
+        self.assertVerdict(self.pair(old, new), DROP)
+
 
 class DeepEval(ToolTest):
     def judged(self, passed, **fields):
@@ -288,6 +301,17 @@ class DeepEval(ToolTest):
 
     def test_a_metric_that_the_trace_repeats_is_no_edit(self):
         self.assertEqual(self.edits({}, {"trace": {"metricsData": [deepeval_metric()]}}), [])
+
+    def test_the_judge_does_not_decide_which_of_two_twins_a_rule_names(self):
+        def twins(judge):
+            metrics = (
+                deepeval_metric(threshold=mark, evaluationModel=judge) for mark in (0.5, 0.9)
+            )
+            cases = (deepeval_case("a", m["threshold"] == 0.5, metricsData=[m]) for m in metrics)
+            found = self.alone(deepeval(*cases))
+            return found[min(found)]["candidate"]["passed"]
+
+        self.assertEqual({twins(judge) for judge in "uvwxyz"}, {twins(None)})
 
 
 class PydanticEvals(ToolTest):

@@ -137,6 +137,11 @@ class PartsWithOtherIds(RerunTest):
         outcome = self.rerun(deepeval(first, second), new, deepeval(first))
         self.assertSteady(outcome, cleared=["test_x | A"])
 
+    def test_a_numbered_sample_whose_number_looks_like_a_name_on_its_own(self):
+        old, new = (inspect_log(1, value, ids=[1, 2]) for value in (1, 0))
+        outcome = self.rerun(old, new, inspect_log(1, ids=[2], inputs="B"))
+        self.assertSteady(outcome, cleared=["B"])
+
 
 class WhatClearsNothing(RerunTest):
     def test_a_rerun_in_which_everything_errored_is_a_failed_attempt(self):
