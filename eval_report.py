@@ -1099,11 +1099,11 @@ def pair_up(suite: Suite, baseline: Run, candidate: Run, rules: Rules) -> list[P
     if missing:
         says = RUN_LACKS_CASES(role=ROLE_NAMES["candidate"], n=len(missing), ids=missing)
         errors.add(says, candidate.where)
-    extra = lacks(candidate.trials, suite.cases)
+    extra = cases_outside(suite, candidate, lacking=missing)
     if extra:
         errors.add(CASES_ARE_NOT_IN_SUITE(n=len(extra), ids=extra), candidate.where)
     with errors.gathering(baseline.where if suite.source else candidate.where):
-        check_retired(lacks(baseline.trials, suite.cases), rules)
+        check_retired(cases_outside(suite, baseline, lacking=added), rules)
     with errors.gathering(baseline.where):
         check_new_cases(lacks(added, set(missing)), edited, suite, baseline, candidate, rules)
     errors.raise_if_any()
@@ -1113,6 +1113,14 @@ def pair_up(suite: Suite, baseline: Run, candidate: Run, rules: Rules) -> list[P
         pair_of(case, in_baseline or [], in_candidate or [], case.id in new)
         for case, in_baseline, in_candidate in zip(suite.cases.values(), before, after, strict=True)
     ]
+
+
+def cases_outside(suite: Suite, run: Run, lacking: list[str]) -> list[str]:
+    """The run's cases that are not in the suite, given the suite's that the run lacks."""
+    in_both = len(suite.cases) - len(lacking)
+    if len(run.trials) == in_both:  # none, which is the usual answer and needs no search
+        return []
+    return lacks(run.trials, suite.cases)
 
 
 def check_retired(only_in_baseline: list[str], rules: Rules) -> None:
