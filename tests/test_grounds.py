@@ -218,6 +218,12 @@ class EveryRuleWasChecked(ToolTest):
         old, new = "id,passed\na,true\nb,false", "id,slice,passed\na,x,false\nb,y,true"
         self.assertVerdict(self.pair(old, new, "[slices.x]\nmax_drop = 0"), "slices.max_drop")
 
+    def test_one_skip_over_half_is_too_many_in_a_large_run(self):
+        rows = "id,passed\n" + "".join(
+            f"q{i},{'skip' if i <= 50 else 'pass'}\n" for i in range(100)
+        )
+        self.assertRefused(self.pair(rows, rows), "skipped 51 of 100")
+
 
 class NoPassOnAGuess(ToolTest):
     OLD, NEW = inspect_log(1, 0.9), inspect_log(1, 0.1)

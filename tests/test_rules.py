@@ -65,6 +65,10 @@ class Critical(RuleTest):
             )
             self.assertEqual(outcome.report["gate"]["critical_failures"], failures)
 
+    def test_by_default_one_failed_trial_in_hundreds_blocks(self):
+        trials = "0" + "1" * 199 + " "
+        self.assertVerdict(self.marks(trials, trials, c0=CRITICAL), "critical")
+
 
 class Overall(RuleTest):
     def test_by_default_the_count_may_not_fall(self):
@@ -131,6 +135,9 @@ class Overall(RuleTest):
         self.assertVerdict(
             outcome, "overall.min_pass_rate", "overall.max_regressions", "slices.max_drop"
         )
+
+    def test_by_default_one_loss_in_hundreds_blocks(self):
+        self.assertVerdict(self.marks("1" * 200, "0" + "1" * 199), "overall.max_drop")
 
 
 class Slices(RuleTest):

@@ -1,8 +1,9 @@
 """A score's min, max, percentile, alpha and pass_at, and the figures that the reports give it."""
 
 from itertools import chain
+from unittest import mock
 
-from support import GateTest, run, scored, suite
+from support import GateTest, eval_report, run, scored, suite
 
 
 def with_trials(*cases):
@@ -159,8 +160,10 @@ class Alpha(ScoreTest):
 
     def test_p_exactly_at_alpha_blocks(self):
         # Changes of 0 and -1 give t = 1, and with one degree of freedom the tail is exactly 1/4.
-        outcome = self.scores([1, 1], [1, 0], table("max_worsening = 0\nalpha = 0.25"))
-        self.assertVerdict(outcome, "scores.max_worsening")
+        rules = table("max_worsening = 0\nalpha = 0.25")
+        self.assertVerdict(self.scores([1, 1], [1, 0], rules), "scores.max_worsening")
+        with mock.patch.object(eval_report, "t_tail", return_value=0.25):  # with no rounding
+            self.assertVerdict(self.scores([1, 1], [1, 0], rules), "scores.max_worsening")
 
     def test_a_clear_worsening_within_the_limit_passes(self):
         for limit, broken in ((2.1, []), (2, []), (1.9, ["scores.max_worsening"])):
