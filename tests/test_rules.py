@@ -247,9 +247,9 @@ class Scores(RuleTest):
             self.gate(suite(), scored(None, 4), scored(None, 4), rules), "on both sides"
         )
 
-    def test_the_page_gives_the_worst_mean_allowed(self):
-        for better, bound in (("higher", "≥ 7"), ("lower", "≤ 13")):
-            self.assertIn(f">{bound}<", self.scores([10], [10], better, 3).text("html"))
+    def test_the_page_gives_the_worsening_allowed(self):
+        for better in ("higher", "lower"):
+            self.assertIn(">at most 3<", self.scores([10], [10], better, 3).text("html"))
 
     def test_a_score_that_the_candidate_lost_altogether(self):
         self.assertVerdict(self.scores([1], [None]), "scores.max_unscored")
