@@ -55,3 +55,11 @@ class Added(GateTest):
     def test_renaming_a_row_does_not_hide_it(self):
         old, new = "id,passed\na,true\nb,true\n", "id,passed\na,true\nc,false\n"
         self.assertRefused(self.gate(None, old, new, ALLOW), "only the baseline has (1): `b`")
+
+    def test_an_added_case_hides_no_number_of_lost_ones(self):
+        for lost in ("b", "bc", "bcd"):
+            old, new = (
+                "id,passed\n" + "".join(f"{i},true\n" for i in f"a{ids}") for ids in (lost, "z")
+            )
+            outcome = self.gate(None, old, new, "[cases]\nallow_added = true")
+            self.assertRefused(outcome, "`b`", "retired")

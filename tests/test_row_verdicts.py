@@ -138,3 +138,6 @@ class WhichField(RowsTest):
 
     def test_a_name_that_only_resembles_a_usual_one_is_a_question(self):
         self.assertAsked("id,(result)\na,pass\nb,fail")
+
+    def test_passed_is_no_gold_answer_even_beside_answers_that_are_labels(self):
+        self.assertTaken(table(id="ab", passed=YES_NO, output=YES_NO), "passed")
