@@ -35,8 +35,7 @@ replay = "answers.jsonl"
 check = "judge"
 
 [judge]
-system = "guide.txt"
-{server}
+{judge}
 """
 
 # The judge is never told the target's system prompt, so this tells it the task.
@@ -76,7 +75,8 @@ ESSAY = Example(
 
 def main(url: str, model: str, folder: str) -> int:
     server = SERVER.format(url=json.dumps(url), model=json.dumps(model))
-    shop, essay, judged = (Path(folder) / name for name in ("shop", "essay", "judged"))
+    shop = Path(folder) / "shop"
+    essay = Path(folder) / "essay"
 
     print("== shop", flush=True)
     for side in SIDES:
@@ -87,10 +87,12 @@ def main(url: str, model: str, folder: str) -> int:
     checked = {side: run_example(ESSAY, essay, side, server) for side in SIDES}
     blocked.append(is_blocked(essay))
 
-    print("== the same answers, by the judge alone", flush=True)
-    verdicts = {side: run_judge(checked[side], judged, side, server) for side in SIDES}
-    blocked.append(is_blocked(judged))
-    show_judge(verdicts, checked)
+    for name, judge in (("rubric", server), ("guided", f'{server}\nsystem = "guide.txt"')):
+        print(f"== the same answers, by the judge alone: {name}", flush=True)
+        home = Path(folder) / name
+        verdicts = {side: run_judge(checked[side], home, side, judge) for side in SIDES}
+        blocked.append(is_blocked(home))
+        show_judge(verdicts, checked)
     return int(not all(blocked))
 
 
@@ -110,7 +112,7 @@ def run_example(example: Example, home: Path, side: str, server: str) -> list[Ro
     return run(home, side, example.config)
 
 
-def run_judge(rows: list[Row], home: Path, side: str, server: str) -> list[Row]:
+def run_judge(rows: list[Row], home: Path, side: str, judge: str) -> list[Row]:
     """Grade the essay answers of these rows again, by the judge alone."""
     folder = home / side
     folder.mkdir(parents=True, exist_ok=True)
@@ -118,7 +120,7 @@ def run_judge(rows: list[Row], home: Path, side: str, server: str) -> list[Row]:
     answers = [json.dumps({"id": row["id"], "output": row["output"]}) for row in rows]
     (folder / "answers.jsonl").write_text("\n".join(answers), "utf-8")
     (folder / "guide.txt").write_text(GUIDE, "utf-8")
-    (folder / "run.toml").write_text(JUDGE_CONFIG.format(side=side, server=server), "utf-8")
+    (folder / "run.toml").write_text(JUDGE_CONFIG.format(side=side, judge=judge), "utf-8")
     return run(home, side, "run.toml")
 
 
