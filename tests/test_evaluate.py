@@ -61,6 +61,13 @@ class Alone(EvaluateTest):
         outcome = self.alone(run("11e"), "[overall]\nmin_pass_rate = 0.7", c2={"critical": True})
         self.assertEqual(outcome.broken, ["critical", "overall.min_pass_rate"])
 
+    def test_an_error_leaves_no_slice_without_a_baseline(self):
+        outcome = self.alone(run("11e"), "[slices.a]\nmax_drop = 0", c2={"slice": "a"})
+        self.assertEqual(outcome.broken, [])
+
+    def test_the_summary_speaks_of_one_run(self):
+        self.assertIn("Passed: 1/2 in `new`.", self.alone(run("10", "new")).text("md"))
+
     def test_what_would_be_refused_once_merged_is_refused(self):
         for candidate, rules, cause in (
             (run("11"), '[critical]\nids = ["gone-*"]', "`gone-*` matches nothing"),

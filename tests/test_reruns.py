@@ -36,6 +36,13 @@ class Native(SteadyTest):
         self.assertStates(self.steady("111", "0", failures(3), attempts(c0="00")), broken=["c0"])
         self.assertStates(self.steady("111", "0", failures(3), attempts(c0="01")), cleared=["c0"])
 
+    def test_a_rerun_with_the_candidates_bytes_counts_and_is_pointed_out(self):
+        copied = self.steady("111 111", "0 1", failures(2), run("0 1", "new"))
+        self.assertStates(copied, broken=["c0"])
+        self.assertIn("equal_rerun", copied.notices)
+        fresh = self.steady("111 111", "0 1", failures(2), attempts(c0="0"))
+        self.assertNotIn("equal_rerun", fresh.notices)
+
     def test_clearing_one_suspect_leaves_the_other(self):
         outcome = self.steady("111 111", "0 0", ALPHA, attempts(c1="1"))
         self.assertVerdict(outcome, "steady")

@@ -176,6 +176,14 @@ class Table(SteadyTest):
                 outcome = self.steady("111", "1", f"[steady]\n{key} = {value}")
                 self.assertRefused(outcome, f"steady.{key}")
 
+    def test_a_pass_says_when_the_rule_guards_no_case(self):
+        self.assertIn("guards nothing", self.steady("110", "1").out)
+        self.assertNotIn("guards nothing", self.steady("111", "1").out)
+
+    def test_a_broken_case_is_not_also_called_noise(self):
+        self.assertNotIn("tell from noise", self.steady("111 111", "0 1", failures(1)).out)
+        self.assertIn("tell from noise", self.steady("111 111", "0 1", failures(2)).out)
+
     def test_without_it_the_report_has_no_steady_part(self):
         outcome = self.steady("111", "0", None)
         self.assertNotIn("steady", outcome.report["gate"])
