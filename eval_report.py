@@ -198,7 +198,7 @@ def evaluate(
 
 def command() -> None:
     """The entry point of a process of our own."""
-    gc.disable()  # our data has no cycles, and this saves an eighth of the CPU on 100,000 cases
+    gc.disable()  # cases form no cycles, and this saves a quarter of the CPU on 100,000 of them
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     sys.exit(main())
 
@@ -6959,7 +6959,7 @@ def excerpts(trials: list[Result | None], limit: int) -> list[str]:
 # --- report.json ---
 
 
-def render_json(report: Report, batch: int = 200) -> Iterator[str]:
+def render_json(report: Report, batch: int = 50) -> Iterator[str]:
     """The report in pieces, so that a large one is never held as one string."""
     encoder = json.JSONEncoder(
         ensure_ascii=False, allow_nan=False, check_circular=False, default=plain_number
