@@ -5143,7 +5143,8 @@ def find_roles(table: Table, reading: Reading) -> Roles:
     settled = reading.fields if reading.roles is None else reading.roles
     for role in (*STRICT_ROLES, *LOOSE_ROLES):
         if role in settled and (settled[role] or role in STRICT_ROLES or role in reading.fields):
-            names = [name for name in settled[role] if name in table.columns or name == "#"]
+            known = {*table.columns, "#"} if role == "id" else table.columns  # `#` numbers twins
+            names = [name for name in settled[role] if name in known]
             # In JSON, a field that no row has a use for is simply absent.
             is_optional = role in ("error", "reason") and not table.delimiter
             may_lack = role in LOOSE_ROLES and (is_optional or not is_first)

@@ -74,6 +74,16 @@ class Questions(RowsTest):
         self.assertRefused(refusal, "--repeats", "--field id=", "--baseline-where")
         self.assertEqual(self.ids(self.paste(refusal)), ["a | en", "a | zh", "b | en"])
 
+    def test_equal_ids_are_numbered_on_request(self):
+        refusal = self.read(table(id="aab", passed=[True] * 3))
+        self.assertIn("id=#", self.offer(refusal))
+        self.assertEqual(len(set(self.ids(self.paste(refusal)))), 3)
+
+    def test_the_number_sign_is_a_field_of_no_other_role(self):
+        for role in ("input", "expected", "output", "passed", "trial", "slice", "error"):
+            outcome = self.read(as_csv(table(id="ab", passed=BOTH)), *fields(f"{role}=#"))
+            self.assertRefused(outcome, "no field `#`")
+
     def test_a_row_with_no_id_is_refused(self):
         self.assertRefused(self.read("id,passed\na,true\n,false\n"), "baseline.json:3")
 
