@@ -2951,12 +2951,16 @@ def runs_among(shards: list[Shard], reading: Reading) -> list[list[Shard]]:
     return [shards]
 
 
+def check_selection(selection: dict[str, str], known: Collection[str]) -> None:
+    for key in selection:
+        if key not in known:
+            raise InputError(SELECTION_KEY_IS_UNKNOWN(name=key, advice=suggest(key, known)))
+
+
 def selected(columns: dict[str, list[str]], selection: dict[str, str]) -> list[int]:
     """The indexes of the rows that have every selected value. To select none is refused."""
     kept: Iterable[int] = range(len(next(iter(columns.values()), [])))
     for key, wanted in selection.items():
-        if key not in columns:
-            raise InputError(SELECTION_KEY_IS_UNKNOWN(name=key, advice=suggest(key, columns)))
         values = columns[key]
         matches = [index for index in kept if values[index] == wanted]
         matches = matches or [index for index in kept if is_same_value(values[index], wanted)]
@@ -3846,6 +3850,7 @@ def read_promptfoo(document: Document, reading: Reading) -> Shard:
     selection = reading.selection(document.source.role)
     if selection:
         providers, prompts = ([row.variant[part] for row in rows] for part in (0, 1))
+        check_selection(selection, ["provider", "prompt"])
         kept = selected({"provider": providers, "prompt": prompts}, selection)
         rows, values = [rows[index] for index in kept], [values[index] for index in kept]
         where = at_indexes(where, kept)
@@ -4763,8 +4768,8 @@ def read_rows(document: Document, reading: Reading) -> Shard:
     selection = reading.selection(document.source.role)
     align_names(table, reading, selection)
     if selection:
-        keys = [key for key in selection if key in table.columns]
-        columns = {key: table.texts(key) for key in keys} if keys == [*selection] else table.columns
+        check_selection(selection, table.columns)
+        columns = {key: table.texts(key) for key in selection}
         table = table.only(selected(columns, selection))
     table, notices = without_totals(table, reading)
 
@@ -5520,7 +5525,8 @@ def identify_rows(shard: Shard, table: Table, roles: Roles, reading: Reading) ->
     asked_to_number = "#" in roles["id"] and "#" not in table.columns
     if asked_to_number or (reading.numbered and not every_case_repeats and not roles["trial"]):
         numbered = dict(enumerate(ids))
-        number_twins(shard, numbered, dict(enumerate(shard.rows)), reading)
+        named = [replace(row, name=name) for row, name in zip(shard.rows, ids, strict=True)]
+        number_twins(shard, numbered, dict(enumerate(named)), reading)
         shard.ids = list(numbered.values())
     elif reading.job.repeats or (shard.source.role == "rerun" and not roles["trial"]):
         seen: Counter[str] = Counter()

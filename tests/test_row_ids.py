@@ -75,9 +75,11 @@ class Questions(RowsTest):
         self.assertEqual(self.ids(self.paste(refusal)), ["a | en", "a | zh", "b | en"])
 
     def test_equal_ids_are_numbered_on_request(self):
-        refusal = self.read(table(id="aab", passed=[True] * 3))
-        self.assertIn("id=#", self.offer(refusal))
-        self.assertEqual(len(set(self.ids(self.paste(refusal)))), 3)
+        for name in ("id", "question"):
+            old, new = (table(**{name: "baa"}, passed=[True, *p]) for p in (BOTH, FIRST))
+            refusal = self.compare(old, new)
+            self.assertIn("id=#", self.offer(refusal))
+            self.assertRegressed(self.paste(refusal), "a #2")
 
     def test_the_number_sign_is_a_field_of_no_other_role(self):
         for role in ("input", "expected", "output", "passed", "trial", "slice", "error"):

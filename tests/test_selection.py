@@ -46,6 +46,11 @@ class Selecting(RowsTest):
                 flags = (f"--baseline-where=config.x={old}", f"--candidate-where=config.x={new}")
                 self.assertRegressed(self.within(rows, *flags), "a")
 
+    def test_an_unknown_key_is_named_after_a_known_one_too(self):
+        rows = table(seed=[0, 0], id="ab", passed=[True, True])
+        outcome = self.read(rows, "--candidate-where=seed=0", "--candidate-where=modle=x")
+        self.assertRefused(outcome, "`modle`")
+
     def test_selecting_nothing_lists_what_there_is(self):
         for condition, there in {"model=z": "`x`, `y`", "modle=x": "`model`"}.items():
             flags = (f"--baseline-where={condition}", "--candidate-where=model=y")
