@@ -3,7 +3,7 @@
     python tests/benchmark.py                  native files, at 1,000 and 100,000 cases
     python tests/benchmark.py formats [NAME]   the other formats, at 20,000 cases
     python tests/benchmark.py growth           ten times the work, along each axis
-    python tests/benchmark.py million          1,000,000 cases (needs minutes, and 4 GB of memory)
+    python tests/benchmark.py million          1,000,000 cases (needs minutes, and 5 GB of memory)
 
 If `evalarc` is on the PATH, `formats` measures it too. Each figure is the best of several whole
 processes, which take turns. Unix only.
