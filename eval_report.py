@@ -4721,7 +4721,7 @@ def junit_result(element: Any) -> Result:
         output = PYTEST_CAPTURED.sub("", output)
     result = Result(passed=True, output=output.strip() or None, reason=None, error=None)
     status = element.get("status", "").lower()
-    if status and element.get("result") in ("skipped", "suppressed"):  # GoogleTest
+    if element.get("result") in ("skipped", "suppressed"):  # GoogleTest
         status = "skipped"
     if texts or status:
         add_junit_verdict(result, texts, skipped, status)
@@ -4976,7 +4976,7 @@ def add_verdicts(
                 continue
             result = results[index]
             result["passed"] = False
-            if word == "error" and not result.get("skipped"):
+            if word == "error":
                 result.setdefault("error", f"{name}: {table.texts(name)[index] or 'null'}")
             elif word == "skip":
                 result["skipped"] = True
@@ -5416,9 +5416,7 @@ def grades_among(table: Table, besides: list[str], roles: Roles) -> list[str]:
 def is_labelled(table: Table, name: str) -> bool:
     sample = table.sample(name)
     is_short = all(type(cell) in (str, bool, int) and len(str(cell)) < 40 for cell in sample)
-    return (
-        bool(sample) and is_short and not is_usual(name, "position") and holds_labels(table, name)
-    )
+    return is_short and not is_usual(name, "position") and holds_labels(table, name)
 
 
 # --- Rows that are no case ---

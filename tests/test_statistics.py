@@ -37,6 +37,12 @@ def enumerated(rows):
 
 
 class Test(GateTest):
+    def test_each_run_is_weighed_by_its_own_number_of_trials(self):
+        outcomes = table((1, 3, 5, 1, 2))
+        self.assertEqual(gate.paired_statistics(outcomes).change, Fraction(1, 2) - Fraction(3, 5))
+        # Of the 35 ways to place 3 passes among 7 trials, 10 leave the candidate's 2 without any.
+        self.assertAlmostEqual(gate.smallest_p_worse(outcomes), 10 / 35)
+
     def test_fixed_points_by_hand(self):
         # Five coins all fall one way once in 2^5 times, and either way twice as often.
         self.assertEqual(gate.paired_statistics(flips(5, 0)).p_worse, Fraction(1, 32))

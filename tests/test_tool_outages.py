@@ -397,6 +397,7 @@ class JUnit(ToolTest):
             ('status="error"', "failed"),
             ('status="disabled"', "skipped"),
             ('status="run" result="suppressed"', "skipped"),
+            ('result="skipped"', "skipped"),
         ):
             self.assertEqual(self.state(f"{attributes}>"), state, attributes)
 
