@@ -3702,6 +3702,8 @@ def form_ids(shard: Shard, rows: list[Row], varied: list[int], reading: Reading)
             parts.append(label(row.variant[index]))
         ids[position] = fitting_id(" | ".join(parts))
     if len(set(ids.values())) < len(ids):
+        for twins in twins_among(ids):
+            check_identity(shard, [cases[position] for position in twins])
         number_twins(shard, ids, cases, reading)
     return [ids[position] for position in positions]
 
@@ -3720,6 +3722,21 @@ def label(value: Any, limit: int = 80) -> str:
     return f"{words[: limit - 10]}… {digest(words)[:8]}"
 
 
+def twins_among(ids: dict[Any, str]) -> list[list[Any]]:
+    """The positions of the cases that share an ID, for each such ID."""
+    groups = defaultdict(list)
+    for position, case_id in ids.items():
+        groups[case_id].append(position)
+    return [twins for twins in groups.values() if len(twins) > 1]
+
+
+def check_identity(shard: Shard, twins: list[Row]) -> None:
+    """Refuse cases that have no name and no input, unless their fingerprints tell them apart."""
+    fingerprints = {row.result.get("fingerprint") for row in twins}
+    if not (twins[0].name or twins[0].input) and len(fingerprints) < len(twins):
+        raise InputError(CASE_HAS_NO_IDENTITY(), Where(file=shard.source.path))
+
+
 def number_twins(
     shard: Shard, ids: dict[Any, str], cases: dict[Any, Row], reading: Reading
 ) -> None:
@@ -3733,17 +3750,9 @@ def number_twins(
         fingerprint = row.result.get("fingerprint")
         return reading.ranks.setdefault(fingerprint, row.rank or fingerprint or ""), position
 
-    groups = defaultdict(list)
-    for position, case_id in ids.items():
-        groups[case_id].append(position)
     numbered = []
-    for case_id, twins in groups.items():
-        if len(twins) == 1:
-            continue
-        first = cases[twins[0]]
-        fingerprints = {cases[position].result.get("fingerprint") for position in twins}
-        if not (first.name or first.input) and len(fingerprints) < len(twins):
-            raise InputError(CASE_HAS_NO_IDENTITY(), Where(file=shard.source.path))
+    for twins in twins_among(ids):
+        case_id = ids[twins[0]]
         for count, position in enumerate(sorted(twins, key=order), 1):
             ids[position] = case_id if count == 1 else f"{case_id} #{count}"
             numbered.append(ids[position])
@@ -5523,8 +5532,7 @@ def identify_rows(shard: Shard, table: Table, roles: Roles, reading: Reading) ->
     asked_to_number = "#" in roles["id"] and "#" not in table.columns
     if asked_to_number or (reading.numbered and not every_case_repeats and not roles["trial"]):
         numbered = dict(enumerate(ids))
-        named = [replace(row, name=name) for row, name in zip(shard.rows, ids, strict=True)]
-        number_twins(shard, numbered, dict(enumerate(named)), reading)
+        number_twins(shard, numbered, dict(enumerate(shard.rows)), reading)
         shard.ids = list(numbered.values())
     elif reading.job.repeats or (shard.source.role == "rerun" and not roles["trial"]):
         seen: Counter[str] = Counter()
