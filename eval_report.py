@@ -188,11 +188,9 @@ def compare(job: "Job") -> "Verdict":
     return verdict
 
 
-def evaluate(
-    argv: Sequence[str], *, alone: bool = False, base_suite: str | None = None
-) -> "Evaluation":
-    """For the GitHub action: compare and write as `main` does, but print nothing, and raise."""
-    job = read_job(argv, now=None, alone=alone)._replace(base_suite=base_suite)
+def evaluate(argv: Sequence[str], *, alone: bool = False, **settings: Any) -> "Evaluation":
+    """For eval-gate: as `main`, but print nothing, and raise. `settings` are a Job's fields."""
+    job = read_job(argv, now=None, alone=alone)._replace(**settings)
     return write_reports(compare(job), job)
 
 
@@ -324,9 +322,10 @@ class Job(NamedTuple):
     out_dir: str | None
     lang: str
     now: time.struct_time
-    # These two have no flag. The GitHub action sets them through `evaluate`.
+    # These have no flag. eval-gate sets them through `evaluate`.
     alone: bool = False  # the candidate is its own baseline, and no rule that compares is checked
     base_suite: str | None = None  # the suite before the pull request changed it
+    own_reruns: bool = False  # the caller has just run them, so none is a copy of the baseline
 
     @property
     def today(self) -> str:
@@ -370,6 +369,7 @@ class Rules:
     scores: dict[str, Settings] = field(default_factory=dict)  # by name
     waivers: list[Waiver] = field(default_factory=list)
     fields: Settings = field(default_factory=dict)  # for the readers
+    run: Settings = field(default_factory=dict)  # for eval-gate; the gate only checks its keys
     former_ids: dict[str, str] = field(default_factory=dict)  # an older release's IDs, to today's
     source: Source | None = None
     is_empty: bool = True
@@ -3057,6 +3057,8 @@ def rule_keys() -> dict[str, dict[str, Setting]]:
     alpha = Setting(read=decimal_if(lambda x: 0 < x < 1), wanted=WANTED["alpha"])
     decimal = Setting(read=decimal_if(lambda x: number(x) is not None), wanted=WANTED["decimal"])
     count = Setting(read=whole_from(0), wanted=WANTED["count"])
+    positive = Setting(read=whole_from(1), wanted=WANTED["positive"])
+    string = Setting(read=read_name, wanted=WANTED["string"])
     names = Setting(read=read_names, wanted=WANTED["names"])
     pass_limits = {"max_drop": rate, "min_pass_rate": rate, "max_regressions": count}
     return {
@@ -3066,10 +3068,7 @@ def rule_keys() -> dict[str, dict[str, Setting]]:
             "min_share": Setting(read=decimal_if(lambda x: 0 < x <= 1), wanted=WANTED["share"]),
         },
         "overall": {"alpha": alpha, **pass_limits},
-        "steady": {
-            "alpha": alpha,
-            "failures": Setting(read=whole_from(1), wanted=WANTED["positive"]),
-        },
+        "steady": {"alpha": alpha, "failures": positive},
         "slices": {"min_cases": count, **pass_limits},
         "scores": {
             "better": Setting(read=one_of("higher", "lower"), wanted=WANTED["direction"]),
@@ -3092,12 +3091,25 @@ def rule_keys() -> dict[str, dict[str, Setting]]:
         },
         "waivers": {
             "id": Setting(read=read_name, wanted=WANTED["name"]),
-            "reason": Setting(read=read_name, wanted=WANTED["string"]),
+            "reason": string,
             "expires": Setting(read=read_date, wanted=WANTED["date"]),
         },
         "fields": dict.fromkeys(FIELD_ROLES, Setting(read=read_paths, wanted=WANTED["paths"]))
         | {"pass_when": Setting(read=read_values, wanted=WANTED["values"])},
+        "run": {
+            **dict.fromkeys(("command", "suite", "name", "baseline_branch"), string),
+            "output": Setting(read=read_file_name, wanted=WANTED["file"]),
+            "baseline_runs": positive,
+            "depends": names,
+        },
     }
+
+
+SINGLE_TABLES = ("critical", "overall", "steady", "cases", "fields", "run")
+
+
+def load_rules(path: str | None) -> Rules:
+    return load("rules", path, read_rules) if path else Rules()
 
 
 def read_rules(source: Source, data: bytes) -> Rules:
@@ -3115,10 +3127,11 @@ def read_rules(source: Source, data: bytes) -> Rules:
         homes = [f"[{kind}] {name}" for kind in keys if name in keys[kind]]
         advice = DID_YOU_MEAN(nearest=homes[0]) if homes else suggest(name, keys)
         errors.add(NAME_IS_UNKNOWN(name=name, advice=advice))
-    for kind in ("critical", "overall", "steady", "cases", "fields"):
+    for kind in filter(top.__contains__, SINGLE_TABLES):
         with errors.gathering(Where(path=kind)):
-            getattr(rules, kind).update(read_table(top.get(kind, {}), keys[kind], []))
-            if kind == "steady" and kind in top and len(rules.steady) != 1:
+            required = ["command", "output"] if kind == "run" else []
+            getattr(rules, kind).update(read_table(top[kind], keys[kind], required))
+            if kind == "steady" and len(rules.steady) != 1:
                 raise InputError(STEADY_RULE_NEEDS_ONE_KEY())
     for name, given in group("slices", {}, "table").items():
         with errors.gathering(Where(path=f'slices."{name}"')):
@@ -3192,6 +3205,11 @@ def read_name(value: Any) -> str | None:
     return None
 
 
+def read_file_name(value: Any) -> str | None:
+    name = read_name(value)
+    return None if not name or re.search(r"[/\\\0]|^\.\.?$", name) else name
+
+
 def read_names(value: Any) -> list[str] | None:
     if type(value) is list and all(map(read_name, value)):
         return [str(name) for name in value]
@@ -3237,7 +3255,7 @@ def read_date(value: Any) -> str | None:
 def read_inputs(job: Job) -> Inputs:
     """Read every file, and show the problems of all of them at once."""
     refuse_a_file_twice(job)
-    rules = load("rules", job.rules, read_rules) if job.rules else Rules()
+    rules = load_rules(job.rules)
     reading = reading_for(job, rules)
 
     errors, suite = InputError(), None
@@ -3255,7 +3273,7 @@ def read_inputs(job: Job) -> Inputs:
 
     baseline, candidate, reruns = sides.values()
     if not job.alone:
-        check_sides(baseline, candidate, reruns)
+        check_sides(baseline, candidate, [] if job.own_reruns else reruns)
     check_pass_when(baseline + candidate, reading)
     rules.former_ids = former_ids(baseline or candidate, candidate, reading)
     rename_in_rules(rules)
@@ -8451,7 +8469,7 @@ def common_tokens(old: list[str], new: list[str]) -> Iterator[tuple[int, int]]:
 def starter_rules(job: Job) -> list[str]:
     """A rules file that fits one run. Whatever would be a guess is left in a comment."""
     refuse_a_file_twice(job)
-    rules = load("rules", job.rules, read_rules) if job.rules else Rules()
+    rules = load_rules(job.rules)
     reading = reading_for(job, rules)
     shards = read_side("baseline", job.init, reading)
     first, grading = shards[0], None
@@ -8942,13 +8960,14 @@ def append_summary(blocks: Iterable[str]) -> None:
                 stream.write(b"\n\n" + data if used else data)
 
 
-# The surface: all that the runner and the action may use. Its version rises if any of it changes.
+# The surface: all that the runner and the action may use. Names are only ever added to it.
 SURFACE_VERSION = 1
 __all__ = [
     *("SURFACE_VERSION", "main", "evaluate"),
     *("Text", "Phrase", "say", "Markdown"),
     *("InputError", "Where", "error_lines"),
-    *("load_suite", "Case", "read_text", "read_json_values", "read_toml", "read_table", "Setting"),
+    *("load_rules", "load_suite", "Case"),
+    *("read_text", "read_json_values", "read_toml", "read_table", "Setting"),
     *("parse_options", "Option", "language_of"),
     *("emit", "log_line", "annotation", "set_outputs", "append_summary"),
     *("as_text", "peek", "digest"),
@@ -9407,6 +9426,7 @@ USE_METADATA = Text(
 WANTED = {
     "string": Text(en="text in double quotes", zh="带双引号的字符串"),
     "name": Text(en="non-empty text or an integer", zh="非空字符串或整数"),
+    "file": Text(en="a file's name in quotes, with no folder", zh="带引号的文件名，不含目录"),
     "flag": Text(en="`true` or `false`, without quotes", zh="不带引号的 `true` 或 `false`"),
     "integer": Text(en="an integer, without quotes", zh="不带引号的整数"),
     "number": Text(en="a finite number without quotes, or `null`", zh="不带引号的有限数或 `null`"),

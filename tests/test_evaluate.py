@@ -110,3 +110,30 @@ class BaseSuite(EvaluateTest):
 
     def test_one_that_cannot_be_read_is_refused(self):
         self.assertRaisesCause("base.json", self.critical_failures, "{", suite(2))
+
+
+class RunTable(EvaluateTest):
+    RULES = '[run]\ncommand = "make eval"\noutput = "results.csv"\n'
+
+    def test_the_gate_ignores_it_and_gives_it_to_the_caller(self):
+        self.assertVerdict(self.marks("11", "11", self.RULES))
+        path = self.write(self.scratch() / "rules.toml", self.RULES + "baseline_runs = 5")
+        table = {"command": "make eval", "output": "results.csv", "baseline_runs": 5}
+        self.assertEqual(eval_report.load_rules(str(path)).run, table)
+
+    def test_its_keys_are_checked(self):
+        for rules, cause in {
+            '[run]\ncommand = "x"': "run.output",
+            self.RULES + "baseline_runs = 0": "run.baseline_runs",
+            self.RULES + 'depend = ["a"]': "`depends`",
+            self.RULES.replace("results", "out/results"): "with no folder",
+        }.items():
+            self.assertRefused(self.marks("11", "11", rules), cause)
+
+    def test_a_rerun_that_the_caller_made_may_have_the_baselines_bytes(self):
+        old, new = "id,passed\na,true", "id,passed\na,false"
+        rules = "[overall]\nmax_drop = 1\n[steady]\nfailures = 2"
+        rerun = self.write(self.scratch() / "rerun.csv", old)
+        argv = [*map(str, self.arguments(None, old, new, rules)), f"--rerun={rerun}"]
+        self.assertRaisesCause("same bytes", eval_report.evaluate, argv)
+        self.assertTrue(eval_report.evaluate(argv, own_reruns=True).passed)
