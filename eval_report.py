@@ -7,8 +7,8 @@ It pairs two graded runs case by case, applies rules agreed beforehand, and writ
 report.json and report.md. Exit 0: every rule holds. Exit 1: a rule is broken. Exit 2: no verdict.
 It trusts the labels that it is given, opens no socket and starts no process.
 
-To learn whether it can give a wrong PASS, read part 1. Its last section matters only if your rules
-set `alpha`, and what it relies on the readers for is listed under the record Inputs.
+To learn whether it can give a wrong PASS, read part 1, and in part 2 the reader of your own format,
+which says what your fields mean. The statistics matter only if your rules set `alpha`.
 
 Search for "# ===" to find a section. Any section may use the records (2) and the sentences (21);
 beyond those, it uses only the sections after its arrow.
@@ -19,20 +19,20 @@ beyond those, it uses only the sections after its arrow.
        3 Grading: which trials pass                   -> 6 8 9 12 13
        4 Runs and pairs                               -> 6 8 9
        5 Rules                                        -> 4 6 7 8
-       6 Counting                                     -> 7
-       7 Statistics: the tests behind `alpha`
+       6 Counting and matching
+       7 Statistics: the tests behind `alpha`         -> 6
     Part 2. Reading
-       8 Words and names                              -> 6
-       9 Decoding, and what the readers share         -> 6 8
+       8 Words                                        -> 6
+       9 Decoding, and what the readers share         -> 8
       10 The rules file                               -> 5 6 8 9
-      11 Inputs and native files                      -> 5 6 8 9 10 12 13
+      11 Inputs and native files                      -> 4 5 6 8 9 10 12 13
       12 Other tools' files                           -> 6 8 9 10
-      13 Anybody's rows                               -> 6 7 8 9 12 14
+      13 Anybody's rows                               -> 6 8 9 12 14
       14 Tables, from CSV and JSON                    -> 6 8 9
     Part 3. Output, which decides nothing
-      15 The report: figures, caveats, notices        -> 4 5 6 7 8
+      15 The report: figures, caveats, notices        -> 4 5 6 7
       16 Markup: all that writes tags or Markdown     -> 8
-      17 Text reports: JSON, Markdown, console        -> 6 7 8 9 15 16
+      17 Text reports: JSON, Markdown, console        -> 6 8 9 15 16
       18 The page                                     -> 6 8 15 16 17 22
       19 Starter rules, for --init                    -> 3 4 5 6 8 9 10 11 13 14 16
     Part 4. The outside
@@ -66,20 +66,24 @@ A new rule is a @rule in section 5, its key in section 10 and its wording in sec
 format is a @reader in section 12. Modules that only some inputs need are imported where used.
 """
 
+import atexit
+import os
 import sys
 
 
-def exit_without_verdict(kind: type, error: BaseException, _: object) -> None:
-    """Stand in for Python's own last resort, whose exit code of 1 would mean BLOCKED."""
+def exit_without_verdict(cause: str) -> None:
+    """Stand in for Python's own endings: its 0 would mean PASS, and its 1 BLOCKED."""
     try:
-        print(f"error: eval-report cannot run (无法运行): {kind.__name__} {error}", file=sys.stderr)
+        print(f"error: eval-report cannot run (无法运行): {cause}", file=sys.stderr, flush=True)
     finally:
-        sys.exit(2)
+        os._exit(2)
 
 
-# This comes before the other imports, since they can fail when memory is short.
+# This comes first, since an import can fail when memory is short, and a copy can end anywhere.
 if __name__ == "__main__" or sys.argv[0].endswith(("eval-report", "eval-report.exe")):
-    sys.excepthook = exit_without_verdict
+    sys.excepthook = lambda kind, error, _: exit_without_verdict(f"{kind.__name__} {error}")
+if __name__ == "__main__":
+    atexit.register(exit_without_verdict, "this copy is cut short (文件不完整)")
 if sys.version_info < (3, 11):  # noqa: UP036 - the file gets copied to machines with any Python
     raise ImportError("it needs Python 3.11 or newer (需要 Python 3.11 或更高版本)")
 
@@ -90,7 +94,6 @@ import hashlib
 import io
 import json
 import math
-import os
 import re
 import shlex
 import signal
@@ -106,7 +109,17 @@ from fractions import Fraction
 from functools import cache, lru_cache, partial
 from heapq import nlargest
 from html import escape
-from itertools import chain, filterfalse, groupby, islice, pairwise, product, repeat, starmap
+from itertools import (
+    chain,
+    compress,
+    filterfalse,
+    groupby,
+    islice,
+    pairwise,
+    product,
+    repeat,
+    starmap,
+)
 from typing import Any, NamedTuple, TextIO, TypedDict, TypeVar
 
 __version__ = "0.2.0"
@@ -158,6 +171,7 @@ def compare(job: "Job") -> "Verdict":
 
     grading = choose_grading(job, rules, inputs.baseline + inputs.candidate)
     for shard in inputs.baseline + inputs.candidate + inputs.reruns:
+        take_over(shard)
         grade(shard, grading)
 
     candidate = join_run("candidate", inputs.candidate, job.repeats)
@@ -180,7 +194,8 @@ def compare(job: "Job") -> "Verdict":
         candidate=candidate,
         grading=grading,
         pairs=pairs,
-        reruns=match_reruns(inputs.reruns, suite, baseline, candidate, rules),
+        reruns=inputs.reruns,
+        attempts=match_reruns(inputs.reruns, suite, baseline, candidate, rules),
     )
     waivers = [waiver for waiver in rules.waivers if job.today <= waiver.expires]
     verdict = judge(comparison, rules, waivers, job.alone)
@@ -196,6 +211,7 @@ def evaluate(argv: Sequence[str], *, alone: bool = False, **settings: Any) -> "E
 
 def command() -> None:
     """The entry point of a process of our own."""
+    atexit.unregister(exit_without_verdict)
     gc.disable()  # cases form no cycles, and this saves a quarter of the CPU on 100,000 of them
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     sys.exit(main())
@@ -459,7 +475,6 @@ class Shard:
     where: Locate
     ids: list[str] = field(default_factory=list)
     rows: list[Row] = field(default_factory=list)  # one for each result, unless the file is native
-    keys: set[str] = field(default_factory=set)  # every key that any of the results has
     suite: str | None = None
     suite_sha256: str | None = None
     run: str | None = None
@@ -479,14 +494,9 @@ class Shard:
 
 
 class Inputs(NamedTuple):
-    """Every file, read. Part 1 relies on the readers for these things:
+    """Every file, read. `take_over` checks what part 1 needs of a shard, whatever its reader.
 
-    - They refuse a file that is malformed, empty or unfinished, one file on both sides, and a
-      baseline's bytes given as a rerun.
-    - They refuse a key of the rules that is unknown, out of range, or has no effect where it
-      stands, such as `alpha` in a slice or beside `percentile`.
-    - No result with an error or a skip has `passed` set to true.
-    - A shard's `keys` are complete, and each row's `result` is the very dict in its `results`.
+    What no check here can show is that a reader gave each field its right meaning.
     """
 
     rules: Rules
@@ -512,7 +522,7 @@ class Grading(NamedTuple):
     """What decides a trial. With no thresholds, the files' own pass flags do."""
 
     thresholds: list[Threshold]
-    score_is_default: bool = False  # if either is true, there is only one threshold
+    score_is_default: bool = False  # these two are about the last threshold
     pass_at_is_default: bool = False
 
 
@@ -566,14 +576,8 @@ class Comparison(NamedTuple):
     candidate: Run
     grading: Grading
     pairs: list[Pair]  # every case of the suite, in its order
-    reruns: "Reruns"
-
-
-class Reruns(NamedTuple):
-    """More attempts at the candidate's cases."""
-
-    sources: list[Source]
-    attempts: dict[str, list[Result]]  # by ID
+    reruns: list[Shard]
+    attempts: dict[str, list[Result]]  # what the reruns add to the candidate's trials, by ID
 
 
 class Populations(NamedTuple):
@@ -622,9 +626,7 @@ class Movement(NamedTuple):
     baseline: Fraction
     candidate: Fraction
     changes: dict[str, float]  # by case; 0 where it is only rounding
-    interval: tuple[float, float] | None  # 95%, for the change in the mean
-    p_rise: float | None  # one-sided; None where the changes have no spread
-    p_fall: float | None
+    log_changes: list[float]  # what a test takes instead, if the mean is geometric
 
 
 class SteadyCase(NamedTuple):
@@ -698,6 +700,50 @@ class Evaluation(NamedTuple):
 
 
 # === 3. Grading: which trials pass ===
+
+
+def take_over(shard: Shard) -> None:
+    """Check what a reader gave, and leave out the scores that were not really measured.
+
+    A file can cause only a pass with an error. Any other flaw is a reader's bug.
+    """
+    results = shard.results
+    scores = chain.from_iterable((result.get("scores") or {}).values() for result in results)
+    promises = {
+        "has results": bool(results),
+        "gives each its ID": len(shard.ids) == len(results),
+        "gives each its row": shard.source.format == "native"
+        or [id(row.result) for row in shard.rows] == list(map(id, results)),
+        "has real booleans for a pass flag": not shard.pass_flag
+        or {type(result.get("passed")) for result in results} == {bool},
+        "has finite scores": all(map(math.isfinite, scores)),
+    }
+    for promise, is_kept in promises.items():
+        if not is_kept:
+            raise ValueError(f"the {shard.source.format} reader must give a shard that {promise}")
+    each(check_marks, results, shard.where)
+
+
+def check_marks(result: Result) -> None:
+    if result.get("error") or result.get("skipped"):
+        if result.get("passed"):
+            raise InputError(RESULT_PASSED_WITH_ERROR(error=result.get("error") or "skipped"))
+    elif not result.get("cached"):
+        return
+    if result.get("scores"):
+        result["scores"] = measured_scores(result)
+
+
+def measured_scores(result: Result) -> dict[str, float]:
+    """A skipped trial has no scores. A call that failed or came from a cache has no time or cost.
+
+    A cached reply is still graded, so it keeps a judge's score such as `cost_explained`.
+    """
+    scores = result.get("scores") or {}
+    kept = [] if result.get("skipped") else list(filterfalse(measures_the_call, scores))
+    if result.get("error"):
+        kept = [name for name in kept if not re.search(r"(?i)^latency|^cost|tokens", name)]
+    return {name: scores[name] for name in kept}
 
 
 def choose_grading(job: Job, rules: Rules, shards: list[Shard]) -> Grading:
@@ -786,7 +832,6 @@ def grade(shard: Shard, grading: Grading) -> None:
     if graded(shard.results):  # a file of nothing but outages has no scores to check
         check_deciding_scores(shard, grading)
     each(partial(grade_row, grading), shard.rows, shard.where)
-    shard.keys |= {"passed", "error"}
     # From here on, a change in how a deciding score is made counts as another grader.
     graders = {shard.score_graders.get(threshold.score) for threshold in grading.thresholds}
     shard.grader = " ".join(sorted(filter(None, graders))) or None
@@ -816,13 +861,23 @@ def grade_row(grading: Grading, row: Row) -> None:
         if value is None:
             mark_unscored(row, threshold.score)
             return
-        if grading.pass_at_is_default and (value < 0 or exceeds(value, 1)):
+        is_default = grading.pass_at_is_default and threshold is grading.thresholds[-1]
+        if is_default and (value < 0 or exceeds(value, 1)):
             raise InputError(SCORE_IS_OUTSIDE_0_TO_1(name=threshold.score, value=value))
         if threshold.better == "higher" and exceeds(threshold.pass_at, value):
             passed = False
         if threshold.better == "lower" and exceeds(value, threshold.pass_at):
             passed = False
     result["passed"] = passed
+
+
+def mark_unscored(row: Row, score: str) -> None:
+    """Make a trial that lacks its deciding score an error. A score that is no number is refused."""
+    written = (row.written_scores or {}).get(score)
+    if written is not None and not isinstance(written, NonFinite):
+        raise wrong_value(score, WANTED["number"], written)
+    row.result["error"] = f"{score}: {written or 'null'}"
+    row.result["scores"] = measured_scores(row.result)
 
 
 def refuse_a_guess(verdict: Verdict) -> None:
@@ -938,6 +993,26 @@ def trials_of_repeats(shards: list[Shard]) -> dict[str, list[Result]]:
     return trials
 
 
+def refuse_repeated_trials(shards: list[Shard]) -> None:
+    refuse_repeats(
+        (case_id, shard.results[index].get("trial") or 0, shard.where(index))
+        for shard in shards
+        for index, case_id in enumerate(shard.ids)
+    )
+
+
+def refuse_repeats(rows: Iterable[tuple[str, int, Where]]) -> None:
+    """Name both places of each ID and trial that occurs twice."""
+    errors = InputError()
+    first: dict[tuple[str, int], Where] = {}
+    for case_id, trial, where in rows:
+        if (case_id, trial) in first:
+            errors.add(ID_APPEARS_TWICE(id=case_id, first=str(first[case_id, trial])), where)
+        else:
+            first[case_id, trial] = where
+    errors.raise_if_any()
+
+
 def check_trials(run: Run) -> None:
     """Refuse a case with too many trials, or with trials of different questions."""
     for case_id, results in run.trials.items():
@@ -947,16 +1022,6 @@ def check_trials(run: Run) -> None:
     for case_id, fingerprint in values_of(run.shards, "fingerprint"):
         if fingerprint != run.fingerprints[case_id]:
             raise InputError(TRIALS_DIFFER_IN_FINGERPRINT(id=case_id), run.where)
-
-
-def values_of(shards: list[Shard], key: str) -> Iterator[tuple[str, Any]]:
-    """The ID and the value, for each result that fills an optional key."""
-    for shard in shards:
-        if key in shard.keys:
-            for case_id, result in zip(shard.ids, shard.results, strict=True):
-                value = result.get(key)
-                if value:
-                    yield case_id, value
 
 
 def agreed(shards: list[Shard], attribute: str, advice: Text) -> str | None:
@@ -1177,10 +1242,10 @@ def outcome_of(
 
 def match_reruns(
     shards: list[Shard], suite: Suite, baseline: Run, candidate: Run, rules: Rules
-) -> Reruns:
+) -> dict[str, list[Result]]:
     """The attempts in the rerun files, by case. A cached reply is no attempt."""
     if not shards:
-        return Reruns(sources=[], attempts={})
+        return {}
     if not rules.steady:
         raise InputError(RERUN_NEEDS_STEADY_RULE())
 
@@ -1198,7 +1263,7 @@ def match_reruns(
             case_id = rerun_case(shard, index, candidate, fingerprints, ids_by_fingerprint)
             if not result.get("cached"):
                 attempts[case_id].append(result)
-    return Reruns(sources=[shard.source for shard in shards], attempts=dict(attempts))
+    return dict(attempts)
 
 
 def check_rerun_origin(shard: Shard, suite: Suite, candidate: Run) -> None:
@@ -1319,16 +1384,17 @@ class Rule(NamedTuple):
 
     check: Callable[[Scope, Any], Finding | None]
     needs_baseline: bool
+    is_floor: bool  # a higher limit is stricter; else it is a ceiling, and a lower one is
 
 
 RULES: dict[str, Rule] = {}  # by the limit's key
 
 
-def rule(key: str, *, needs_baseline: bool) -> Callable[[T], T]:
+def rule(key: str, *, is_floor: bool, needs_baseline: bool) -> Callable[[T], T]:
     """Register a check, which then runs for every scope whose limits have this key."""
 
     def register(check: Any) -> Any:
-        RULES[key] = Rule(check=check, needs_baseline=needs_baseline)
+        RULES[key] = Rule(check=check, needs_baseline=needs_baseline, is_floor=is_floor)
         return check
 
     return register
@@ -1419,7 +1485,7 @@ def without_outages(pairs: list[Pair], baseline: Run) -> list[Pair]:
 def check_limits(scope: Scope) -> list[Finding]:
     """A finding for each of the scope's limits that has a case to look at."""
     findings = []
-    for key, (check, needs_baseline) in RULES.items():
+    for key, (check, needs_baseline, _) in RULES.items():
         finding = check(scope, scope.limits[key]) if key in scope.limits else None
         if finding is None:
             continue
@@ -1434,7 +1500,7 @@ def check_limits(scope: Scope) -> list[Finding]:
 # --- Limits on passes ---
 
 
-@rule("min_share", needs_baseline=False)
+@rule("min_share", is_floor=True, needs_baseline=False)
 def check_critical(scope: Scope, share: Fraction) -> Finding:
     """Each critical case must pass this share of its trials, whatever it did in the baseline."""
     failed = [
@@ -1452,7 +1518,7 @@ def check_critical(scope: Scope, share: Fraction) -> Finding:
     )
 
 
-@rule("max_drop", needs_baseline=True)
+@rule("max_drop", is_floor=False, needs_baseline=True)
 def check_drop(scope: Scope, limit: Fraction) -> Finding | None:
     """The pass rate may fall this far. With `alpha`, also any further that chance could explain."""
     if not scope.paired:
@@ -1478,7 +1544,7 @@ def check_drop(scope: Scope, limit: Fraction) -> Finding | None:
     )
 
 
-@rule("min_pass_rate", needs_baseline=False)
+@rule("min_pass_rate", is_floor=True, needs_baseline=False)
 def check_pass_rate(scope: Scope, limit: Fraction) -> Finding | None:
     """The candidate's pass rate must reach this."""
     if not scope.cases:
@@ -1495,7 +1561,7 @@ def check_pass_rate(scope: Scope, limit: Fraction) -> Finding | None:
     )
 
 
-@rule("max_regressions", needs_baseline=True)
+@rule("max_regressions", is_floor=False, needs_baseline=True)
 def check_regressions(scope: Scope, limit: int) -> Finding | None:
     """This many cases may regress, however many improved."""
     if not scope.paired:
@@ -1564,7 +1630,7 @@ def strictest(tables: list[Settings]) -> Settings:
     for key in RULES:
         values = [table[key] for table in tables if key in table]
         if values:
-            limits[key] = max(values) if key.startswith("min") else min(values)
+            limits[key] = max(values) if RULES[key].is_floor else min(values)
     return limits
 
 
@@ -1624,15 +1690,14 @@ class Allowance(NamedTuple):
         return self.amount * abs(baseline) if self.relative else self.amount
 
 
-@rule("max_worsening", needs_baseline=True)
+@rule("max_worsening", is_floor=False, needs_baseline=True)
 def check_worsening(scope: Scope, allowance: Allowance) -> Finding | None:
     """A score may get this much worse. With `alpha`, also any more that chance could explain."""
     percentile = scope.limits.get("percentile")
     moved = movement_of(scope.paired_values, percentile) if scope.paired_values else None
     if moved is None:
         return None
-    lower_is_better = scope.limits["better"] == "lower"
-    worse = 1 if lower_is_better else -1  # the sign of a change for the worse
+    worse = 1 if scope.limits["better"] == "lower" else -1  # the sign of a change for the worse
     worsening = worse * (moved.candidate - moved.baseline)
     limit = allowance.of(moved.baseline)
     passed = worsening <= limit + ROUNDING * max(abs(moved.baseline), abs(moved.candidate))
@@ -1646,10 +1711,11 @@ def check_worsening(scope: Scope, allowance: Allowance) -> Finding | None:
         details["relative_limit"] = allowance.amount
     if percentile:
         details["percentile"] = percentile
-    p_worse = moved.p_rise if lower_is_better else moved.p_fall
-    if "alpha" in scope.limits and p_worse is not None:
-        passed = passed or p_worse > scope.limits["alpha"]
-        details |= {"alpha": scope.limits["alpha"], "p_worse": p_worse}
+    if "alpha" in scope.limits:
+        p_worse = chance_of_rise([worse * x for x in moved.log_changes or moved.changes.values()])
+        if p_worse is not None:
+            passed = passed or p_worse > scope.limits["alpha"]
+            details |= {"alpha": scope.limits["alpha"], "p_worse": p_worse}
 
     blame = [case_id for case_id, change in moved.changes.items() if worse * change > 0]
     blame.sort(key=lambda case_id: abs(moved.changes[case_id]), reverse=True)
@@ -1664,13 +1730,13 @@ def check_worsening(scope: Scope, allowance: Allowance) -> Finding | None:
     )
 
 
-@rule("min", needs_baseline=False)
+@rule("min", is_floor=True, needs_baseline=False)
 def check_floor(scope: Scope, limit: Fraction) -> Finding | None:
     """The candidate's own figure for a score must reach this."""
     return check_bound(scope, limit, sign=-1)
 
 
-@rule("max", needs_baseline=False)
+@rule("max", is_floor=False, needs_baseline=False)
 def check_ceiling(scope: Scope, limit: Fraction) -> Finding | None:
     """The candidate's own figure for a score may not exceed this."""
     return check_bound(scope, limit, sign=1)
@@ -1702,7 +1768,7 @@ def check_bound(scope: Scope, limit: Fraction, sign: int) -> Finding | None:
     )
 
 
-@rule("max_unscored", needs_baseline=True)
+@rule("max_unscored", is_floor=False, needs_baseline=True)
 def check_unscored(scope: Scope, limit: int) -> Finding | None:
     """This many trials may lack a score that the baseline has for their case.
 
@@ -1757,7 +1823,7 @@ def find_steady_cases(paired: list[Pair], comparison: Comparison, rules: Rules) 
     failed = {}
     for pair in steady:
         if pair.outcome.after < pair.outcome.candidate_trials:
-            reruns = comparison.reruns.attempts.get(pair.case.id, [])
+            reruns = comparison.attempts.get(pair.case.id, [])
             failures = failures_for(pair.outcome.baseline_trials)
             failed[pair.case.id] = steady_case(pair.candidate, reruns, failures)
     return Steady(
@@ -1792,7 +1858,7 @@ def steady_finding(steady: Steady) -> Finding:
     )
 
 
-# === 6. Counting ===
+# === 6. Counting and matching ===
 
 ROUNDING = Fraction(1, 10**9)  # scores this close, as a share of their size, are equal
 
@@ -1802,12 +1868,20 @@ def exceeds(first: Fraction | float, second: Fraction | float) -> bool:
     return first > second and not math.isclose(first, second, rel_tol=1e-9)
 
 
-CALL_MEASURE = re.compile(r"(latency|cost)(_?(ms|s|secs?|seconds|usd))?")
+# A name that ends in a time, a cost or their units, but for words such as "total" or "p95".
+CALL_MEASURE = re.compile(
+    r"(\b(latency|costs?|price|duration|elapsed|(run|wall|exec)?time|ttft|tpot|ms|msecs?|millis"
+    r"|milliseconds|secs?|seconds|usd|dollars|cents)|耗时|用时|时长|时间|延迟|时延|成本|费用|花费)"
+    r"( ?(in|total|avg|mean|p\d+|s|ms|us|ns|min|eur|cny|rmb|taken|spent|毫?秒|美?元)| (to|per) .*)"
+    r"{0,3}$"
+    r"|^(latency|cost)(ms|s|secs?|seconds|usd)$"
+)
 
 
+@cache
 def measures_the_call(score: str) -> bool:
-    """Whether a score is a latency or a cost, which a cached reply does not have."""
-    return bool(CALL_MEASURE.fullmatch(score))
+    """Whether a score is a time or a cost, which a cached reply does not have."""
+    return bool(CALL_MEASURE.search(spelt_out(score)))
 
 
 def lacks(names: Iterable[T], known: Collection[T]) -> list[T]:
@@ -1822,6 +1896,13 @@ def trial_number(result: Result) -> int:
 def graded(trials: list[Result]) -> list[Result]:
     """The trials that are no outage."""
     return [trial for trial in trials if not (trial.get("error") or trial.get("skipped"))]
+
+
+def values_of(shards: list[Shard], key: str) -> Iterator[tuple[str, Any]]:
+    """The ID and the value, for each result that fills an optional key."""
+    for shard in shards:
+        values = [result.get(key) for result in shard.results]
+        yield from compress(zip(shard.ids, values, strict=True), values)
 
 
 def score_names_in(shards: list[Shard]) -> set[str]:
@@ -1892,28 +1973,24 @@ def movement_of(series: Series, percentile: Fraction | None = None) -> Movement 
         return None
     before = [series.baseline[case_id] for case_id in ids]
     after = [series.candidate[case_id] for case_id in ids]
-    baseline = figure_of(before, series.geometric, percentile)
     means = list(zip(case_means(before), case_means(after), strict=True))
     changes = [0 if math.isclose(old, new, rel_tol=1e-9) else new - old for old, new in means]
-
-    if series.geometric:
-        test = paired_t_test([math.log(new) - math.log(old) for old, new in means])
-        interval = scaled_interval(test.interval, baseline)
-    else:
-        test = paired_t_test(changes)
-        interval = test.interval
     return Movement(
-        baseline=baseline,
+        baseline=figure_of(before, series.geometric, percentile),
         candidate=figure_of(after, series.geometric, percentile),
         changes=dict(zip(ids, changes, strict=True)),
-        interval=interval,
-        p_rise=test.p_rise,
-        p_fall=test.p_fall,
+        log_changes=[math.log(new) - math.log(old) for old, new in means if series.geometric],
     )
 
 
 def case_means(cases: list[list[float]]) -> list[float]:
     return [values[0] if len(values) == 1 else mean(values) for values in cases]
+
+
+def mean(values: list[float]) -> float:
+    """Each value is divided first, so that the sum of finite values stays finite."""
+    count = len(values)
+    return sum([value / count for value in values])
 
 
 def figure_of(cases: list[list[float]], geometric: bool, percentile: Fraction | None) -> Fraction:
@@ -1936,61 +2013,107 @@ def figure_of(cases: list[list[float]], geometric: bool, percentile: Fraction | 
     return total / len(cases)
 
 
+# --- Names ---
+
+
+def plain_spelling(name: str) -> str:
+    """A name without its letter case, spaces and width."""
+    return "".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+@cache
+def words_of(name: str) -> list[str]:
+    """The words of a field's name, in lower case, however they are joined."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    return re.findall(r"[^\W_]+", spaced.lower()) or [""]
+
+
+def spelt_out(name: str) -> str:
+    return " ".join(words_of(name))
+
+
+def matching_ids(rules: Rules, suite: Suite) -> dict[str, list[str]]:
+    """The cases that each of the critical IDs and patterns names, by today's ID or a former one."""
+    former = {old: new for old, new in rules.former_ids.items() if new in suite.cases}
+    names = suite.cases.keys() | former.keys() if former else suite.cases
+    return {
+        pattern: [former.get(name, name) for name in found]
+        for pattern, found in matching(rules.critical["ids"], names).items()
+    }
+
+
+def matching_slices(patterns: list[str], slices: list[str]) -> dict[str, list[str]]:
+    """The slices that each pattern names, in any spelling."""
+    spellings = defaultdict(list)
+    for name in slices:
+        spellings[plain_spelling(name)].append(name)
+    found = matching(list(map(plain_spelling, patterns)), spellings)
+    return {
+        pattern: [name for plain in found[plain_spelling(pattern)] for name in spellings[plain]]
+        for pattern in patterns
+    }
+
+
+def matching(patterns: list[str], names: Collection[str]) -> dict[str, list[str]]:
+    """The names that fit each pattern, in which * is the only wildcard.
+
+    A pattern is tried only on the names that hold its rarest piece, so that the cost is not that
+    of every pattern on every name.
+    """
+    parts = {pattern: pattern.split("*") for pattern in patterns if "*" in pattern}
+    uses = Counter(part for own in parts.values() for part in own)
+    rarest = {
+        pattern: min(filter(None, own), key=lambda part: (uses[part], -len(part)), default="")
+        for pattern, own in parts.items()
+    }
+    holding = names_holding(set(rarest.values()), names)
+
+    found = {}
+    for pattern in patterns:
+        if pattern in parts:
+            tried = holding[rarest[pattern]]
+            found[pattern] = [name for name in tried if fits(name, parts[pattern])]
+        else:
+            found[pattern] = [pattern] if pattern in names else []
+    return found
+
+
+def names_holding(needles: set[str], names: Collection[str]) -> dict[str, list[str]]:
+    """The names in which each needle occurs. Many needles of one length are sought in one pass."""
+    holding: dict[str, list[str]] = {needle: [] for needle in needles}
+    for length, group in groupby(sorted(needles, key=len), key=len):
+        sought = set(group)
+        if len(sought) <= 30:
+            for needle in sought:
+                holding[needle] = [name for name in names if needle in name]
+            continue
+        for name in names:
+            windows = [name[start : start + length] for start in range(len(name) - length + 1)]
+            for needle in sought.intersection(windows):
+                holding[needle].append(name)
+    return holding
+
+
+def fits(name: str, parts: list[str]) -> bool:
+    """Whether a name is these parts in order, with anything between them."""
+    first, *middle, last = parts
+    start, end = len(first), len(name) - len(last)
+    if start > end or not (name.startswith(first) and name.endswith(last)):
+        return False
+    for part in middle:
+        found = name.find(part, start, end)
+        if found < 0:
+            return False
+        start = found + len(part)
+    return True
+
+
 # If the rules set no `alpha`, the verdict is settled here.
 
 
 # === 7. Statistics ===
 
 EXACT_SPAN = 1_000  # the paired test is exact while its sum can vary by no more than this
-Z_95 = 1.959963984540054
-
-
-class Statistics(NamedTuple):
-    """The paired test and the interval, for the change in pass rate."""
-
-    cases: int
-    changed: int
-    change: Fraction
-    interval: tuple[float, float]
-    p_worse: Fraction | float
-    p_value: Fraction | float
-    exact: bool
-
-
-def paired_statistics(outcomes: Counter[Outcome]) -> Statistics:
-    total = squares = Fraction(0)
-    changed = 0
-    for outcome, cases in outcomes.items():
-        before = Fraction(outcome.before, outcome.baseline_trials)
-        after = Fraction(outcome.after, outcome.candidate_trials)
-        total += cases * (after - before)
-        squares += cases * (after - before) ** 2
-        if after != before:
-            changed += cases
-    lower, upper = paired_test(outcomes)
-    return Statistics(
-        cases=outcomes.total(),
-        changed=changed,
-        change=total / outcomes.total(),
-        interval=paired_interval(outcomes.total(), total, squares),
-        p_worse=lower,
-        p_value=min(2 * lower, 2 * upper, 1),
-        exact=isinstance(lower, Fraction),
-    )
-
-
-def paired_interval(cases: int, total: Fraction, squares: Fraction) -> tuple[float, float]:
-    """A 95% interval for the mean change, from the sums of the cases' changes and their squares.
-
-    It is the Wald interval after adding one improved and one regressed case, so it has width when
-    nothing changed. At one trial a side that is Bonett and Price's adjusted interval. It takes the
-    cases for a random sample.
-    """
-    count = cases + 2
-    centre = total / count
-    variance = (squares + 2) / count - centre**2
-    half = Z_95 * math.sqrt(variance / count)
-    return max(-1.0, float(centre) - half), min(1.0, float(centre) + half)
 
 
 def paired_test(outcomes: Counter[Outcome]) -> tuple[Fraction | float, Fraction | float]:
@@ -2067,16 +2190,6 @@ def chance_up_to(bound: int, shares: list[tuple[list[int], int]]) -> float:
     return max(0.0, min(0.5 - integral / math.pi, 1.0))
 
 
-def smallest_p_worse(outcomes: Counter[Outcome]) -> float:
-    """The p_worse of a candidate that fails every trial, so that one run has all the passes."""
-    chance = 1.0
-    for outcome, cases in outcomes.items():
-        in_baseline = math.comb(outcome.baseline_trials, outcome.before)
-        anywhere = math.comb(outcome.baseline_trials + outcome.candidate_trials, outcome.before)
-        chance *= (in_baseline / anywhere) ** cases
-    return chance
-
-
 @cache
 def failures_needed(trials: int, flaky: int, alpha: Fraction) -> int:
     """The fewest failures in a row that an unchanged model shows with a chance of at most alpha.
@@ -2110,63 +2223,21 @@ def false_alarms(trials: int, failures: int) -> Fraction | float:
     return math.exp(log_ratio(low))
 
 
-class TTest(NamedTuple):
-    """The 95% interval for a mean change, and both one-sided p-values."""
-
-    interval: tuple[float, float] | None = None
-    p_rise: float | None = None
-    p_fall: float | None = None
+def chance_of_rise(changes: list[float]) -> float | None:
+    """The one-sided p of Student's paired t-test. It takes the mean to be about normal."""
+    error = standard_error(changes)
+    return t_tail(mean(changes) / error, len(changes) - 1) if error else None
 
 
-def paired_t_test(changes: list[float]) -> TTest:
-    """Student's t-test on each case's change. It takes their mean to be about normal.
-
-    One case gives no interval and no p. Changes that are the same but for rounding give no p.
-    """
-    count = len(changes)
-    centre = mean(changes)
+def standard_error(changes: list[float]) -> float | None:
+    """Of the mean change: 0 if all are the same but for rounding, and None if there is only one."""
+    count, centre = len(changes), mean(changes)
     if count < 2 or not math.isfinite(centre):
-        return TTest()
-    if math.isclose(min(changes), max(changes), rel_tol=1e-9):
-        return TTest(interval=(min(changes), max(changes)))
-    error = math.dist(changes, [centre] * count) / math.sqrt((count - 1) * count)
-    if not 0 < error < math.inf:
-        return TTest()
-    half = t_quantile_95(count - 1) * error
-    return TTest(
-        interval=(centre - half, centre + half),
-        p_rise=t_tail(centre / error, count - 1),
-        p_fall=t_tail(-centre / error, count - 1),
-    )
-
-
-def mean(values: list[float]) -> float:
-    """Each value is divided first, so that the sum of finite values stays finite."""
-    count = len(values)
-    return sum([value / count for value in values])
-
-
-def scaled_interval(
-    logs: tuple[float, float] | None, start: Fraction
-) -> tuple[float, float] | None:
-    """An interval for a geometric mean's change, from the one for the change in its logarithm."""
-    if logs is None:
         return None
-    low, high = (float(start) * math.expm1(min(bound, 700)) for bound in logs)
-    return low, high
-
-
-@cache
-def t_quantile_95(freedom: int) -> float:
-    """The t that leaves 2.5% above it, by bisection."""
-    low, high = 1.9, 13.0
-    for _ in range(45):
-        middle = (low + high) / 2
-        if t_tail(middle, freedom) > 0.025:
-            low = middle
-        else:
-            high = middle
-    return low
+    if math.isclose(min(changes), max(changes), rel_tol=1e-9):
+        return 0
+    error = math.dist(changes, [centre] * count) / math.sqrt((count - 1) * count)
+    return error if 0 < error < math.inf else None
 
 
 def t_tail(t: float, freedom: int) -> float:
@@ -2194,7 +2265,7 @@ def incomplete_beta(x: float, a: float, b: float) -> float:
 # Part 2. Reading
 # ##################################################################################################
 
-# === 8. Words and names ===
+# === 8. Words ===
 
 # --- Spelling out a sentence ---
 
@@ -2330,12 +2401,7 @@ def digest(*parts: Any) -> str:
     return hashlib.sha256(SORTED_JSON.encode(parts).encode()).hexdigest()[:16]
 
 
-# --- Matching names ---
-
-
-def plain_spelling(name: str) -> str:
-    """A name without its letter case, spaces and width."""
-    return "".join(unicodedata.normalize("NFKC", name).casefold().split())
+# --- Advice on names ---
 
 
 def suggest(name: str, known: Iterable[str]) -> Phrase:
@@ -2349,82 +2415,6 @@ def suggest(name: str, known: Iterable[str]) -> Phrase:
     if nearest:
         return DID_YOU_MEAN(nearest=nearest[0])
     return CHOOSE_FROM(names=names)
-
-
-def matching_ids(rules: Rules, suite: Suite) -> dict[str, list[str]]:
-    """The cases that each of the critical IDs and patterns names, by today's ID or a former one."""
-    former = {old: new for old, new in rules.former_ids.items() if new in suite.cases}
-    names = suite.cases.keys() | former.keys() if former else suite.cases
-    return {
-        pattern: [former.get(name, name) for name in found]
-        for pattern, found in matching(rules.critical["ids"], names).items()
-    }
-
-
-def matching_slices(patterns: list[str], slices: list[str]) -> dict[str, list[str]]:
-    """The slices that each pattern names, in any spelling."""
-    spellings = defaultdict(list)
-    for name in slices:
-        spellings[plain_spelling(name)].append(name)
-    found = matching(list(map(plain_spelling, patterns)), spellings)
-    return {
-        pattern: [name for plain in found[plain_spelling(pattern)] for name in spellings[plain]]
-        for pattern in patterns
-    }
-
-
-def matching(patterns: list[str], names: Collection[str]) -> dict[str, list[str]]:
-    """The names that fit each pattern, in which * is the only wildcard.
-
-    A pattern is tried only on the names that hold its rarest piece, so that the cost is not that
-    of every pattern on every name.
-    """
-    parts = {pattern: pattern.split("*") for pattern in patterns if "*" in pattern}
-    uses = Counter(part for own in parts.values() for part in own)
-    rarest = {
-        pattern: min(filter(None, own), key=lambda part: (uses[part], -len(part)), default="")
-        for pattern, own in parts.items()
-    }
-    holding = names_holding(set(rarest.values()), names)
-
-    found = {}
-    for pattern in patterns:
-        if pattern in parts:
-            tried = holding[rarest[pattern]]
-            found[pattern] = [name for name in tried if fits(name, parts[pattern])]
-        else:
-            found[pattern] = [pattern] if pattern in names else []
-    return found
-
-
-def names_holding(needles: set[str], names: Collection[str]) -> dict[str, list[str]]:
-    """The names in which each needle occurs. Many needles of one length are sought in one pass."""
-    holding: dict[str, list[str]] = {needle: [] for needle in needles}
-    for length, group in groupby(sorted(needles, key=len), key=len):
-        sought = set(group)
-        if len(sought) <= 30:
-            for needle in sought:
-                holding[needle] = [name for name in names if needle in name]
-            continue
-        for name in names:
-            windows = [name[start : start + length] for start in range(len(name) - length + 1)]
-            for needle in sought.intersection(windows):
-                holding[needle].append(name)
-    return holding
-
-
-def fits(name: str, parts: list[str]) -> bool:
-    """Whether a name is these parts in order, with anything between them."""
-    first, *middle, last = parts
-    start, end = len(first), len(name) - len(last)
-    if start > end or not (name.startswith(first) and name.endswith(last)):
-        return False
-    for part in middle:
-        found = name.find(part, start, end)
-        if found < 0:
-            return False
-        start = found + len(part)
-    return True
 
 
 # --- Explaining a refusal ---
@@ -2469,7 +2459,7 @@ def why_score_is_unchecked(name: str, comparison: Comparison) -> Phrase:
     before = score_names_in(comparison.baseline.shards)
     after = score_names_in(comparison.candidate.shards)
     shards = comparison.baseline.shards + comparison.candidate.shards
-    if measures_the_call(name) and any("cached" in shard.keys for shard in shards):
+    if measures_the_call(name) and any(values_of(shards, "cached")):
         return NO_REPLY_WAS_LIVE(name=name)
     if name not in before and name not in after:
         return NAME_MATCHES_NOTHING(name=name, advice=suggest(name, sorted(before | after)))
@@ -2878,21 +2868,6 @@ def reader(name: str, syntax: str, detect: Callable[[Any], object]) -> Callable[
     return register
 
 
-def drop_unmeasured(result: Result) -> None:
-    """A call that failed or came from a cache has no latency and no cost.
-
-    A cached reply is still graded, so it keeps a judge's score such as `cost_explained`.
-    """
-    scores = result.get("scores") or {}
-    if result.get("error"):
-        kept = [name for name in scores if not name.startswith(("latency", "cost"))]
-    elif result.get("cached"):
-        kept = [name for name in scores if not measures_the_call(name)]
-    else:
-        return
-    result["scores"] = {name: scores[name] for name in kept}
-
-
 def at_lines(file: str, lines: Sequence[int]) -> Locate:
     return lambda index: Where(file=file, line=lines[index])
 
@@ -2922,26 +2897,6 @@ def checked_ids(ids: list[str], where: Locate, path: str = "id") -> list[str]:
             errors.add(ID_IS_TOO_LONG(n=len(case_id), limit=MAX_ID_LENGTH), where(index))
     errors.raise_if_any()
     return ids
-
-
-def refuse_repeated_trials(shards: list[Shard]) -> None:
-    refuse_repeats(
-        (case_id, shard.results[index].get("trial") or 0, shard.where(index))
-        for shard in shards
-        for index, case_id in enumerate(shard.ids)
-    )
-
-
-def refuse_repeats(rows: Iterable[tuple[str, int, Where]]) -> None:
-    """Name both places of each ID and trial that occurs twice."""
-    errors = InputError()
-    first: dict[tuple[str, int], Where] = {}
-    for case_id, trial, where in rows:
-        if (case_id, trial) in first:
-            errors.add(ID_APPEARS_TWICE(id=case_id, first=str(first[case_id, trial])), where)
-        else:
-            first[case_id, trial] = where
-    errors.raise_if_any()
 
 
 def runs_among(shards: list[Shard], reading: Reading) -> list[list[Shard]]:
@@ -3481,8 +3436,8 @@ def read_native(document: Document, _: Reading) -> Shard:
     header, rows, where = split_header(document, "results", required=["suite", "run"])
     check_fields([header], RUN_FIELDS, [], document.line)
     keys = check_fields(rows, RESULT_FIELDS, ["id", "passed"], where)
-    if keys & {"error", "scores"}:
-        each(check_result, rows, where)
+    if "scores" in keys:
+        each(check_scores, rows, where)
 
     unknown = keys - RESULT_FIELDS.keys()
     for row in rows:
@@ -3498,7 +3453,6 @@ def read_native(document: Document, _: Reading) -> Shard:
         results=rows,
         where=where,
         ids=checked_ids([str(row.pop("id")) for row in rows], where),
-        keys=keys - unknown,
         suite=header.get("suite"),
         suite_sha256=header.get("suite_sha256"),
         run=header.get("run"),
@@ -3517,10 +3471,8 @@ def belongs_in_a_suite(row: Any) -> bool:
     return bool(names & {"cases", "prompt", "expected", "critical"})
 
 
-def check_result(row: Any) -> None:
-    """Refuse a pass with an error, and keep only the scores that were measured."""
-    if row.get("error") and row["passed"]:
-        raise InputError(RESULT_PASSED_WITH_ERROR())
+def check_scores(row: Any) -> None:
+    """Refuse a score that is no number, and leave out one that is null."""
     if not row.get("scores"):
         return
     measured = {}
@@ -3530,7 +3482,6 @@ def check_result(row: Any) -> None:
         if value is not None:
             measured[name] = int(value) if type(value) is bool else value
     row["scores"] = measured
-    drop_unmeasured(row)
 
 
 def split_header(document: Document, key: str, required: list[str]) -> tuple[Any, Any, Locate]:
@@ -3609,30 +3560,19 @@ def shard_of(document: Document, rows: list[Row], where: Locate, **about: Any) -
         results=results,
         where=where,
         rows=rows,
-        keys=set().union(*results),
         score_names=list(names),
         **about,
     )
 
 
 def add_scores(result: Result, written: Mapping[str, Any]) -> None:
-    """Give a result those of these values that are numbers, and that were really measured."""
+    """Give a result those of these values that are numbers."""
     scores = {}
     for name, value in written.items():
         parsed = number(value)
         if parsed is not None:
             scores[name] = parsed
     result["scores"] = scores
-    drop_unmeasured(result)
-
-
-def mark_unscored(row: Row, score: str) -> None:
-    """Make a trial that lacks its deciding score an error. A score that is no number is refused."""
-    written = (row.written_scores or {}).get(score)
-    if written is not None and not isinstance(written, NonFinite):
-        raise wrong_value(score, WANTED["number"], written)
-    row.result["error"] = f"{score}: {written or 'null'}"
-    drop_unmeasured(row.result)
 
 
 def full_score_name(name: str, shard: Shard) -> str:
@@ -4723,9 +4663,7 @@ def junit_row(found: tuple[Any, list[str]]) -> Row:
                 tags.append(value)
             else:
                 scores[key] = value
-    if not result.get("skipped"):
-        scores |= latency(element.get("time"))
-    add_scores(result, scores)
+    add_scores(result, scores | latency(element.get("time")))
     return Row(result=result, name=name, tags=tags)
 
 
@@ -4809,7 +4747,6 @@ def read_rows(document: Document, reading: Reading) -> Shard:
         results=[row.result for row in rows],
         where=table.where,
         rows=rows,
-        keys={"error", "skipped", "fingerprint", "scores", *rows[0].result},
         grader=thresholds_of(table, roles["passed"]),
         pass_flag=roles["passed"],
         score_names=list(scores),
@@ -4849,10 +4786,8 @@ def table_rows(
     for result, question, answer, tags in zip(
         results, inputs, expected, slices_by_row(table, roles["slice"]), strict=True
     ):
-        if "error" in result or "cached" in result:
-            drop_unmeasured(result)
-            if result.get("error") and is_incomplete(question, answer, roles):
-                result["fingerprint"] = None  # a script may write only the ID of a failed call
+        if "error" in result and is_incomplete(question, answer, roles):
+            result["fingerprint"] = None  # a script may write only the ID of a failed call
         rows.append(
             Row(result=result, input=question, expected=answer, slice=tags[0], tags=tags[1:])
         )
@@ -5557,7 +5492,6 @@ def identify_rows(shard: Shard, table: Table, roles: Roles, reading: Reading) ->
         for case_id, result in zip(ids, shard.results, strict=True):
             result["trial"] = seen[case_id]
             seen[case_id] += 1
-        shard.keys.add("trial")
     else:
         raise ask_about_repeated_ids(shard, keys, names or roles["input"], reading)
 
@@ -5870,12 +5804,6 @@ def plain_name(name: str) -> str:
     return re.sub(r"[_?/-]", "", plain_spelling(name))
 
 
-def words_of(name: str) -> list[str]:
-    """The words of a field's name, in lower case, however they are joined."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
-    return re.findall(r"[^\W_]+", spaced.lower()) or [""]
-
-
 @cache
 def usual_rank(name: str, role: str) -> int | None:
     """How likely a field is to have a role, from 0; None if its name is not one of the usual."""
@@ -5917,13 +5845,13 @@ NEGATIONS = re.compile(r"\b(no|non|not|free)\b|less|无")
 
 def is_usage(name: str) -> bool:
     """Whether a field measures the call, as a latency or a count of tokens does."""
-    words = " ".join(words_of(name))
+    words = spelt_out(name)
     return bool(USAGE_WORDS.search(words)) and not GRADE_WORDS.search(words)
 
 
 def names_a_harm(name: str) -> bool:
     """Whether more of a field seems to be worse. This only shapes what is offered to the user."""
-    words = " ".join(words_of(name))
+    words = spelt_out(name)
     if words.endswith(("result", "passed")):  # Azure's violence_result is a verdict like any other
         return False
     if HARM_WORDS.search(words):
@@ -6316,6 +6244,18 @@ def keyed_by_name(cell: Any) -> Any:
 # === 15. The report: figures, caveats and notices ===
 
 
+class Statistics(NamedTuple):
+    """The paired test and the interval, for the change in pass rate."""
+
+    cases: int
+    changed: int
+    change: Fraction
+    interval: tuple[float, float]
+    p_worse: Fraction | float
+    p_value: Fraction | float
+    exact: bool
+
+
 class Report(NamedTuple):
     """A verdict with all that is shown beside it. Every output is made from this."""
 
@@ -6327,6 +6267,7 @@ class Report(NamedTuple):
     slices: dict[str, Tally]  # the largest fall first
     worst_slice: str | None
     scores: dict[str, Movement]
+    intervals: dict[str, tuple[float, float] | None]  # for each score's change
     statistics: Statistics
     broken: list[Finding]
     blamed: list[Pair]  # in the order of the rules, so critical cases come first
@@ -6374,6 +6315,7 @@ def build_report(verdict: Verdict, job: Job) -> Report:
         slices={name: tallies[name] for name in order},
         worst_slice=order[0] if order and drops[order[0]] > 0 else None,
         scores=scores,
+        intervals={name: change_interval(moved) for name, moved in scores.items()},
         statistics=paired_statistics(count_outcomes(cases.comparable)),
         broken=broken,
         blamed=pairs_with(chain.from_iterable(finding.blame for finding in broken), cases.all),
@@ -6391,12 +6333,17 @@ def sources_of(verdict: Verdict, job: Job) -> list[Source]:
     comparison = verdict.comparison
     runs = [comparison.candidate] if job.alone else [comparison.baseline, comparison.candidate]
     shards = [shard.source for run in runs for shard in run.shards]
-    sources = [comparison.suite.source, *shards, *comparison.reruns.sources, verdict.rules.source]
+    sources = [
+        comparison.suite.source,
+        *shards,
+        *(rerun.source for rerun in comparison.reruns),
+        verdict.rules.source,
+    ]
     return [source for source in sources if source]
 
 
 def score_movements(pairs: list[Pair], comparison: Comparison) -> dict[str, Movement]:
-    if not any("scores" in shard.keys for shard in comparison.baseline.shards):
+    if not any(values_of(comparison.baseline.shards, "scores")):
         return {}
     movements = {name: movement_of(series) for name, series in series_of(pairs, comparison).items()}
     return {name: moved for name, moved in movements.items() if moved}
@@ -6423,6 +6370,85 @@ def waivers_behind_pass(verdict: Verdict, job: Job) -> list[Waiver]:
         return []
     blame = {case_id for finding in unwaived.findings for case_id in finding.blame}
     return [waiver for waiver in verdict.waivers if waiver.id in blame] or verdict.waivers
+
+
+# --- Statistics that are only shown ---
+
+Z_95 = 1.959963984540054
+
+
+def paired_statistics(outcomes: Counter[Outcome]) -> Statistics:
+    total = squares = Fraction(0)
+    changed = 0
+    for outcome, cases in outcomes.items():
+        before = Fraction(outcome.before, outcome.baseline_trials)
+        after = Fraction(outcome.after, outcome.candidate_trials)
+        total += cases * (after - before)
+        squares += cases * (after - before) ** 2
+        if after != before:
+            changed += cases
+    lower, upper = paired_test(outcomes)
+    return Statistics(
+        cases=outcomes.total(),
+        changed=changed,
+        change=total / outcomes.total(),
+        interval=paired_interval(outcomes.total(), total, squares),
+        p_worse=lower,
+        p_value=min(2 * lower, 2 * upper, 1),
+        exact=isinstance(lower, Fraction),
+    )
+
+
+def paired_interval(cases: int, total: Fraction, squares: Fraction) -> tuple[float, float]:
+    """A 95% interval for the mean change, from the sums of the cases' changes and their squares.
+
+    It is the Wald interval after adding one improved and one regressed case, so it has width when
+    nothing changed. At one trial a side that is Bonett and Price's adjusted interval. It takes the
+    cases for a random sample.
+    """
+    count = cases + 2
+    centre = total / count
+    variance = (squares + 2) / count - centre**2
+    half = Z_95 * math.sqrt(variance / count)
+    return max(-1.0, float(centre) - half), min(1.0, float(centre) + half)
+
+
+def smallest_p_worse(outcomes: Counter[Outcome]) -> float:
+    """The p_worse of a candidate that fails every trial, so that one run has all the passes."""
+    chance = 1.0
+    for outcome, cases in outcomes.items():
+        in_baseline = math.comb(outcome.baseline_trials, outcome.before)
+        anywhere = math.comb(outcome.baseline_trials + outcome.candidate_trials, outcome.before)
+        chance *= (in_baseline / anywhere) ** cases
+    return chance
+
+
+def change_interval(moved: Movement) -> tuple[float, float] | None:
+    """The 95% paired t interval for the change in a score's mean."""
+    changes = moved.log_changes or list(moved.changes.values())
+    error = standard_error(changes)
+    if error is None:
+        return None
+    low, high = min(changes), max(changes)
+    if error:
+        half = t_quantile_95(len(changes) - 1) * error
+        low, high = mean(changes) - half, mean(changes) + half
+    if moved.log_changes:
+        low, high = (float(moved.baseline) * math.expm1(min(end, 700)) for end in (low, high))
+    return low, high
+
+
+@cache
+def t_quantile_95(freedom: int) -> float:
+    """The t that leaves 2.5% above it, by bisection."""
+    low, high = 1.9, 13.0
+    for _ in range(45):
+        middle = (low + high) / 2
+        if t_tail(middle, freedom) > 0.025:
+            low = middle
+        else:
+            high = middle
+    return low
 
 
 # --- Caveats ---
@@ -6563,7 +6589,7 @@ def file_notices(comparison: Comparison, job: Job) -> Iterator[Notice]:
         yield Notice("same_bytes", RUNS_HAVE_THE_SAME_BYTES())
     if len(old_hashes) < len(old) or len(new_hashes) < len(new):
         yield Notice("equal_repeats", REPEATS_HAVE_THE_SAME_BYTES())
-    if any(source.sha256 in new_hashes for source in comparison.reruns.sources):
+    if any(rerun.source.sha256 in new_hashes for rerun in comparison.reruns):
         yield Notice("equal_rerun", RERUN_HAS_THE_CANDIDATES_BYTES())
     if any(shard.suite_sha256 is not None and not was_made_from(shard, suite) for shard in old):
         yield Notice("stale_baseline", BASELINE_IS_OF_AN_OLDER_SUITE())
@@ -6917,10 +6943,9 @@ def counts_of(total: Tally) -> list[Verbatim]:
     return [Verbatim(f"{figure(passed)}/{cases}") for passed in (total.baseline, total.candidate)]
 
 
-def score_interval(moved: Movement) -> Phrase:
-    if moved.interval is None:
-        return NO_INTERVAL()
-    return FROM_TO(low=moved.interval[0], high=moved.interval[1])
+def score_interval(report: Report, name: str) -> Phrase:
+    interval = report.intervals[name]
+    return FROM_TO(low=interval[0], high=interval[1]) if interval else NO_INTERVAL()
 
 
 def rises_and_falls(moved: Movement) -> tuple[int, int]:
@@ -7020,7 +7045,7 @@ def json_summary(report: Report) -> dict[str, Any]:
         "changes": {key: report.changes[key] for key in ("improved", "regressed", "unchanged")},
         "slices": {name: json_tally(total) for name, total in report.slices.items()},
         "worst_slice": report.worst_slice,
-        "scores": {name: json_score(moved) for name, moved in report.scores.items()},
+        "scores": {name: json_score(report, name) for name in report.scores},
         "statistics": {
             "p_value": float(statistics.p_value),
             "p_worse": float(statistics.p_worse),
@@ -7119,7 +7144,8 @@ def json_tally(total: Tally) -> dict[str, Any]:
     }
 
 
-def json_score(moved: Movement) -> dict[str, Any]:
+def json_score(report: Report, name: str) -> dict[str, Any]:
+    moved, interval = report.scores[name], report.intervals[name]
     rose, fell = rises_and_falls(moved)
     return {
         "count": len(moved.changes),
@@ -7127,7 +7153,7 @@ def json_score(moved: Movement) -> dict[str, Any]:
         "candidate": float(moved.candidate),
         "rose": rose,
         "fell": fell,
-        "interval": list(map(plain_number, moved.interval)) if moved.interval else None,
+        "interval": list(map(plain_number, interval)) if interval else None,
     }
 
 
@@ -7216,16 +7242,17 @@ def markdown_blocks(report: Report, lang: str) -> Iterator[Md]:
 
     slices = ([name, *counts_of(total)] for name, total in report.slices.items())
     yield from table([SLICE, BASELINE, CANDIDATE], slices, len(report.slices), most=10)
-    scores = starmap(score_cells, report.scores.items())
+    scores = (score_cells(report, name) for name in report.scores)
     head = [SCORE, BASELINE, CANDIDATE, CASES, ROSE, FELL, INTERVAL_OF_CHANGE]
     yield from table(head, scores, len(report.scores), most=15)
     yield markdown.line(SEE_THE_PAGE)
 
 
-def score_cells(name: str, moved: Movement) -> list[Any]:
+def score_cells(report: Report, name: str) -> list[Any]:
+    moved = report.scores[name]
     rose, fell = rises_and_falls(moved)
     figures = [moved.baseline, moved.candidate, len(moved.changes), rose, fell]
-    return [name, *figures, score_interval(moved)]
+    return [name, *figures, score_interval(report, name)]
 
 
 def cases_to_show(report: Report) -> list[tuple[Text, list[Pair]]]:
@@ -7708,9 +7735,9 @@ def score_card(page: Page, name: str) -> Html:
     parts = [
         el("h3", code(name), " ", judgement),
         page.el("p", means, " ", page.el("span", change, class_="dim")),
-        changes_chart(changes, moved, better) if changes else "",
+        changes_chart(page.report, name, changes) if changes else "",
         page.el("p", HOW_CASES_MOVED(n=len(moved.changes), rose=len(changes) - fell, fell=fell)),
-        page.el("p", CAPTION(label=INTERVAL_OF_CHANGE, says=score_interval(moved))),
+        page.el("p", CAPTION(label=INTERVAL_OF_CHANGE, says=score_interval(page.report, name))),
         *score_limits(page, name),
         score_cases(page, name),
     ]
@@ -7794,10 +7821,11 @@ def case_with_amount(page: Page, case_id: str, amount: str) -> Html:
     return el("li", label, " ", el("b", amount))
 
 
-def changes_chart(changes: list[float], moved: Movement, better: int, bins: int = 12) -> Html:
+def changes_chart(report: Report, name: str, changes: list[float], bins: int = 12) -> Html:
     """A histogram of the changes, sorted and not 0, over the mean change and its interval."""
+    moved, better = report.scores[name], better_way(report, name)
     change = plain_number(moved.candidate - moved.baseline)
-    low, high = map(plain_number, moved.interval or (change, change))
+    low, high = map(plain_number, report.intervals[name] or (change, change))
     furthest = plain_number(max(-changes[0], changes[-1]))
     reach = max(furthest, -low, high)
 
@@ -8476,6 +8504,7 @@ def starter_rules(job: Job) -> list[str]:
     if first.pass_flag or first.default_score or reading.by_score:
         grading = choose_grading(job, rules, shards)
         for shard in shards:
+            take_over(shard)
             grade(shard, grading)
     elif not (score_ranges(first) or possible_verdicts(first)):
         raise ask_what_passes(first, None, None)
@@ -9484,9 +9513,9 @@ FILE_IS_NOT_A_RUN = Text(
     zh="这看起来是用例集，而不是运行结果。\n参数可能传反了，请把它传给 `--suite`。",
 )
 RESULT_PASSED_WITH_ERROR = Text(
-    en="This result has an error, yet is marked as passed.\n"
+    en="This result has an error, yet is marked as passed: {error}.\n"
     "Set `passed` to `false`, or remove `error`.",
-    zh="该结果带有错误信息，却标记为通过。\n请把 `passed` 改为 `false`，或删除 `error`。",
+    zh="该结果带有错误信息，却标记为通过：{error}。\n请把 `passed` 改为 `false`，或删除 `error`。",
 )
 
 # --- Refusals: other tools' files ---

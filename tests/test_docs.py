@@ -197,6 +197,8 @@ class Samples(GateTest):
             self.assertEqual(outcome.changed("regressed"), ["a"])
             self.assertEqual(outcome.report["inputs"][0]["format"], "mytool")
             self.assertRefused(self.gate(None, old, bad), "mytool_rows[0].ok")
+            errored = {"mytool_rows": [{"q": "a", "ok": True, "error": "timed out"}]}
+            self.assertRefused(self.gate(None, old, errored), "`timed out`", "marked as passed")
 
 
 def notice_codes():

@@ -46,11 +46,12 @@ class AgainstSciPy(GateTest):
             for t, scale in ((0, 1), (-2, 1e-6), (30, 1e6)):
                 with self.subTest(cases=cases, t=t):
                     changes = scale * rng.normal(t / math.sqrt(cases), 1, cases)
-                    found = gate.paired_t_test(changes.tolist())
-                    for p, side in ((found.p_rise, "greater"), (found.p_fall, "less")):
+                    for sign, side in ((1, "greater"), (-1, "less")):
+                        p = gate.chance_of_rise((sign * changes).tolist())
                         self.assertClose(p, stats.ttest_1samp(changes, 0, alternative=side).pvalue)
                     interval = stats.ttest_1samp(changes, 0).confidence_interval()
-                    for bound, expected in zip(found.interval, interval, strict=True):
+                    moved = gate.Movement(0, 0, dict(enumerate(changes.tolist())), [])
+                    for bound, expected in zip(gate.change_interval(moved), interval, strict=True):
                         self.assertClose(bound, expected)
 
     def test_the_figures_in_a_report(self):
