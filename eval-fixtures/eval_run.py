@@ -10,9 +10,14 @@ To use it elsewhere, copy `eval_run*.py` into one folder, with eval_report.py in
 This file is the command. Each of the others has one job, and uses only those listed below it:
 
     eval_run_scorecard.py  the totals, and the Markdown beside the run
-    eval_run_results.py    a result for every case: when to give up, and how to resume
-    eval_run_grading.py    whether an answer passes; a new check goes here, and its name in CHECKS
-    eval_run_calls.py      one answer, from a recording, a command or a server
+    eval_run_results.py    a result for every job: the workers that ask and grade
+    eval_run_journal.py    the jobs, and what is kept of them for `--resume`
+    eval_run_grading.py    which cases can be graded, the user's grader, `grader` and fingerprints
+    eval_run_judge.py      the judge's question, and how its verdict is read
+    eval_run_checks.py     the built-in checks; a new one goes here, and its name in CHECKS
+    eval_run_asking.py     asking a target: when to try again, to wait, and to give up
+    eval_run_server.py     one answer from a server
+    eval_run_calls.py      what any call gives or raises, and how to run a command
     eval_run_config.py     the config, and a command's own files
 
 The words that they share:
@@ -59,7 +64,8 @@ try:
     from eval_run_calls import parsed
     from eval_run_config import Target, load_config
     from eval_run_grading import grader_text, refuse_unusable_cases
-    from eval_run_results import Journal, Runner, jobs_of, journal_path, setup_of
+    from eval_run_journal import Journal, jobs_of, journal_path, setup_of
+    from eval_run_results import Runner
     from eval_run_scorecard import scorecard, scorecard_path, summary
 
     from eval_report import (

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from eval_run_results import Row
+from eval_run_journal import Row
 
 from eval_report import Case, Markdown, Phrase, Text
 

@@ -5,7 +5,7 @@ import json
 from test_runner import REPLAY, RunnerTest
 
 # isort: split
-from eval_run_grading import read_verdict
+from eval_run_judge import read_verdict
 
 
 def call(name, **arguments):

@@ -12,7 +12,7 @@ from test_runner import REPLAY, RunnerTest
 # isort: split
 from eval_run_config import load_config
 from eval_run_grading import grader_text
-from eval_run_results import setup_of
+from eval_run_journal import setup_of
 
 CONVERSATION = [{"role": "user", "content": "a"}]
 SERVER_JUDGE = """\

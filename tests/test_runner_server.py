@@ -15,8 +15,10 @@ from support import CLEAN_ENV, lines
 from test_runner import ENV, KEY, REPLAY, RunnerTest, eval_run
 
 # isort: split
-from eval_run_calls import TIMED_OUT, TimedOut, is_this_machine
-from eval_run_results import TARGET_FAILED, OutageWatch
+from eval_run_asking import OutageWatch
+from eval_run_calls import TIMED_OUT, TimedOut
+from eval_run_results import TARGET_FAILED
+from eval_run_server import is_this_machine
 
 
 def answer(content="ok", reason="stop", usage=None, **message):

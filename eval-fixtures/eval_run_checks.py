@@ -1,0 +1,241 @@
+"""The built-in checks, which grade an answer without a call."""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from eval_run_calls import (
+    Answer,
+    Scores,
+    as_list,
+    parsed,
+)
+
+from eval_report import Phrase, Text, as_text, peek
+
+
+@dataclass(frozen=True, kw_only=True)
+class Grade:
+    """What a check, the grader or the judge made of one answer."""
+
+    passed: bool
+    scores: Scores = field(default_factory=dict)
+    fault: Phrase | None = None  # why a built-in check failed
+    remark: str = ""  # the grader's or the judge's own words
+    error: str = ""  # why the answer could not be graded
+
+
+FENCE = re.compile(r"```[A-Za-z]*(.*?)```", re.DOTALL)
+# A call that the server did not parse: in its usual tag, or as JSON in any other wrapping.
+UNPARSED_CALL = re.compile(r'<tool_call>|"name"\s*:\s*"[\w.-]+"\s*,\s*"(arguments|parameters)"\s*:')
+
+
+def apply_check(check: str, text: str, expected: Any, vocabulary: dict[str, list[Any]]) -> Grade:
+    """Grade an answer by one of the checks that need no call."""
+    if check == "fields":
+        return check_fields(text, expected, vocabulary)
+    if check == "tool_calls":
+        return check_tool_calls(text, expected_calls(expected))
+    if check == "contains":
+        return check_contains(text, expected)
+    if check == "regex":
+        passed = re.search(expected, text) is not None
+    else:
+        passed = text.strip() == as_text(expected).strip()
+    if passed:
+        return Grade(passed=True)
+    return Grade(passed=False, fault=CHECK_FAILED(check=check))
+
+
+def check_contains(text: str, expected: Any) -> Grade:
+    """Pass if the answer holds the expected text, or each one of a list."""
+    missing = [part for part in map(as_text, as_list(expected)) if part not in text]
+    if missing:
+        return Grade(passed=False, fault=LACKS(parts=missing))
+    return Grade(passed=True)
+
+
+def check_fields(text: str, expected: dict[str, Any], vocabulary: dict[str, list[Any]]) -> Grade:
+    """Pass if the answer is one JSON object in which every expected field is equal."""
+    answer = only_object(text)
+    if answer is None:
+        return Grade(passed=False, scores={"set_f1": 0, "schema_ok": 0}, fault=NOT_AN_OBJECT())
+    scores: Scores = {
+        "set_f1": set_f1(answer, expected),
+        "schema_ok": int(keeps_schema(answer, expected, vocabulary)),
+    }
+    differing = [
+        name
+        for name, value in expected.items()
+        if name not in answer or unordered(answer[name]) != unordered(value)
+    ]
+    if differing:
+        return Grade(passed=False, scores=scores, fault=FIELDS_DIFFER(names=differing))
+    return Grade(passed=True, scores=scores)
+
+
+def only_object(text: str) -> dict[str, Any] | None:
+    """The answer's JSON object. An answer that offers two different ones has none."""
+    objects = json_objects(text)
+    with suppress(RecursionError):
+        if len(set(map(unordered, objects))) == 1:
+            return objects[0]
+    return None
+
+
+def json_objects(text: str) -> list[dict[str, Any]]:
+    """The text as a JSON object, or else the objects in its code fences."""
+    whole = parsed(text)
+    if isinstance(whole, dict):
+        return [whole]
+    fenced = map(parsed, FENCE.findall(text))
+    return [value for value in fenced if isinstance(value, dict)]
+
+
+def json_type(value: Any) -> type:
+    """The value's type as JSON sees it: 1 and 1.0 share one, which `true` does not."""
+    if type(value) is int:
+        return float
+    return type(value)
+
+
+def unordered(value: Any) -> Any:
+    """A form for comparing JSON values in which lists are sets."""
+    if isinstance(value, list):
+        return list, frozenset(map(unordered, value))
+    if isinstance(value, dict):
+        return dict, frozenset((key, unordered(item)) for key, item in value.items())
+    return json_type(value), value
+
+
+def items_of(value: Any) -> set[Any]:
+    return set(map(unordered, as_list(value)))
+
+
+def set_f1(answer: dict[str, Any], expected: dict[str, Any]) -> float:
+    """F1 over the items of all the list fields. A field that is no list is one wrong item."""
+    wanted: set[Any] = set()
+    given: set[Any] = set()
+    for name, value in expected.items():
+        if not isinstance(value, list):
+            continue
+        wanted.update((name, item) for item in items_of(value))
+        if isinstance(answer.get(name), list):
+            given.update((name, item) for item in items_of(answer[name]))
+        else:
+            given.add((name, None))
+    if not wanted and not given:
+        return 1
+    return 2 * len(wanted & given) / (len(wanted) + len(given))
+
+
+def keeps_schema(
+    answer: dict[str, Any], expected: dict[str, Any], vocabulary: dict[str, list[Any]]
+) -> bool:
+    """Whether each expected field is there with its type, and no field leaves the vocabulary."""
+    for name, value in expected.items():
+        if name not in answer or json_type(answer[name]) is not json_type(value):
+            return False
+    for name, words in vocabulary.items():
+        if name in answer and not items_of(answer[name]) <= items_of(words):
+            return False
+    return True
+
+
+def expected_calls(expected: Any) -> Any:
+    """The list of calls, which may also be written in the form of an answer."""
+    return peek(expected, "tool_calls", expected)
+
+
+def check_tool_calls(text: str, expected: list[dict[str, Any]]) -> Grade:
+    """Pass if the answer makes the expected calls and no other. `[]` expects words instead."""
+    if not text.strip():
+        return Grade(passed=False, fault=EMPTY_ANSWER())
+    made = as_list(peek(parsed(text), "tool_calls") or [])
+    if not made and UNPARSED_CALL.search(text):  # which must not pass for words
+        return Grade(passed=False, fault=CALL_AS_TEXT())
+    if len(made) != len(expected):
+        return Grade(passed=False, fault=CALL_COUNT(made=len(made), expected=len(expected)))
+    unmet = unmet_calls(expected, made)
+    if unmet:
+        return Grade(passed=False, fault=CALLS_DIFFER(calls=[as_text(call) for call in unmet]))
+    return Grade(passed=True)
+
+
+def unmet_calls(expected: list[dict[str, Any]], made: list[Any]) -> list[dict[str, Any]]:
+    """The expected calls that are left over when as many as possible get a made call each.
+
+    Taking the first that fits would not do: an expected call with few arguments could take the
+    only one that fits a stricter one. So this is bipartite matching, by augmenting paths.
+    """
+    holders: dict[int, dict[str, Any]] = {}
+
+    def place(wanted: dict[str, Any], tried: set[int]) -> bool:
+        for index, call in enumerate(made):
+            if index in tried or not call_fits(call, wanted):
+                continue
+            tried.add(index)
+            if index not in holders or place(holders[index], tried):
+                holders[index] = wanted
+                return True
+        return False
+
+    return [wanted for wanted in expected if not place(wanted, set())]
+
+
+def call_fits(call: Any, wanted: dict[str, Any]) -> bool:
+    """Whether a call has the wanted name and each wanted argument. It may have more."""
+    arguments = peek(call, "arguments", {})
+    if peek(call, "name") != wanted["name"] or not isinstance(arguments, dict):
+        return False
+    return all(
+        name in arguments and same_json(arguments[name], value)
+        for name, value in wanted.get("arguments", {}).items()
+    )
+
+
+def same_json(one: Any, other: Any) -> bool:
+    """Equality in which a list's order counts, as it does for a route, and `true` is not 1."""
+    if json_type(one) is not json_type(other):
+        return False
+    if isinstance(one, list):
+        return len(one) == len(other) and all(map(same_json, one, other))
+    if isinstance(one, dict):
+        return one.keys() == other.keys() and all(same_json(one[key], other[key]) for key in one)
+    return bool(one == other)
+
+
+def is_refusal(answer: Answer, markers: list[str]) -> bool:
+    text = folded(answer.text)
+    return answer.flagged or any(folded(marker) in text for marker in markers)
+
+
+def folded(text: str) -> str:
+    return text.casefold().replace("’", "'")
+
+
+# === Sentences ===
+
+CHECK_FAILED = Text(en="The answer fails the {check} check.", zh="回答未通过 {check} 检查。")
+LACKS = Text(en="The answer does not contain {parts}.", zh="回答中没有 {parts}。")
+NOT_AN_OBJECT = Text(en="The answer is not a JSON object.", zh="回答不是 JSON 对象。")
+FIELDS_DIFFER = Text(
+    en="These fields differ from the expected answer: {names}.",
+    zh="这些字段与期望答案不一致：{names}。",
+)
+EMPTY_ANSWER = Text(en="The answer is empty.", zh="回答为空。")
+CALL_AS_TEXT = Text(
+    en="The server returned a tool call as plain text. Check its chat template and tool parser.",
+    zh="服务端把工具调用当作普通文本返回了。请检查其对话模板和工具调用解析设置。",
+)
+CALL_COUNT = Text(
+    en="Tool calls made: {made}. Expected: {expected}.",
+    zh="实际调用工具 {made} 次，期望 {expected} 次。",
+)
+CALLS_DIFFER = Text(
+    en="These expected calls were not made: {calls}.",
+    zh="缺少这些期望的工具调用：{calls}。",
+)
