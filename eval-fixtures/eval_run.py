@@ -15,7 +15,7 @@ This file is the command. Each of the others has one job, and uses only those li
     eval_run_grading.py    which cases can be graded, the user's grader, `grader` and fingerprints
     eval_run_judge.py      the judge's question, and how its verdict is read
     eval_run_checks.py     the built-in checks; a new one goes here, and its name in CHECKS
-    eval_run_asking.py     asking a target: when to try again, to wait, and to give up
+    eval_run_asking.py     making a call: when to try again, to wait, and to give up
     eval_run_server.py     one answer from a server
     eval_run_calls.py      what any call gives or raises, and how to run a command
     eval_run_config.py     the config, and a command's own files
@@ -125,7 +125,7 @@ def run_suite(options: argparse.Namespace, lang: str) -> None:
         journal.restore(jobs)
         tell(REUSED(n=journal.count_answers(), total=len(jobs)), lang)
     with journal:
-        Runner(config, journal, lang).run(jobs, workers=options.jobs or 1)
+        Runner(jobs, config, journal, lang).run(workers=options.jobs or 1)
 
     rows = [journal.rows[job.key] for job in jobs]
     is_partial = len(chosen) < len(suite.cases)

@@ -1,11 +1,14 @@
-"""Asking a target: when to try again, and when to give up."""
+"""Making a call: when to try again, when every worker waits, and when to give up."""
 
 from __future__ import annotations
 
+import math
 import re
 import threading
 import time
+from collections.abc import Callable
 from dataclasses import replace
+from typing import TypeVar
 
 from eval_run_calls import (
     Answer,
@@ -14,34 +17,26 @@ from eval_run_calls import (
     Fatal,
     Question,
     Temporary,
+    Throttled,
     TimedOut,
     run_command,
     without_reasoning,
 )
-from eval_run_config import Command, Recording, Server, Target
+from eval_run_config import Command, Config, Recording, Server
 from eval_run_server import InputFlagged, chat
 
-from eval_report import Text
+from eval_report import InputError, Phrase, Text
 
-ATTEMPTS = 4
+Reply = TypeVar("Reply")
+
+RETRY_WAITS = (0.5, 1, 2)  # seconds
+# The last is a whole quiet minute, for a server that counts refused calls toward its limit.
+THROTTLE_WAITS = (1, 2, 4, 8, 16, 32, 60)
 OUTAGE_AFTER = 5  # failed calls in a row
 
 
-def ask(target: Target, question: Question, stop: threading.Event) -> Answer:
-    """One answer without its reasoning, after as many attempts as it takes or is allowed."""
-    for attempt in range(1, ATTEMPTS):
-        try:
-            return ask_once(target.source, question)
-        except Temporary as error:
-            wait = error.wait
-            if wait is None:
-                wait = 2**attempt / 4
-            if stop.wait(wait):
-                raise
-    return ask_once(target.source, question)
-
-
-def ask_once(source: Recording | Command | Server, question: Question) -> Answer:
+def ask(source: Recording | Command | Server, question: Question) -> Answer:
+    """One attempt at an answer, without its reasoning."""
     if isinstance(source, Recording):
         return Answer(text=without_reasoning(source.outputs[question.id]))
     start = time.monotonic()
@@ -57,17 +52,104 @@ def ask_once(source: Recording | Command | Server, question: Question) -> Answer
     return replace(answer, measures={"latency_ms": latency_ms, **answer.measures})
 
 
-# === When to give up ===
+class CaseError(Exception):
+    """A call failed, and the run goes on."""
+
+    def __init__(self, says: Phrase) -> None:
+        self.says = says
+
+
+class Stopping(Exception):
+    """The run has been stopped, so this call is left for `--resume`."""
+
+
+class Caller:
+    """Makes every worker's calls to the target, to the grader or to the judge.
+
+    They have one each: a working target must not hide a dead judge, or wait for a busy one.
+    """
+
+    def __init__(
+        self, says: Text, config: Config, stop: threading.Event, tell: Callable[[Phrase], None]
+    ) -> None:
+        self.says = says  # whose failure it was
+        self.config = config
+        self.stop = stop
+        self.tell = tell
+        self.watch = OutageWatch()
+        self.throttle = threading.Lock()  # held by the one worker that waits out a limit
+        self.throttles_ended = 0
+        self.waited_in_vain = False  # the last limit outlasted us, and no call has worked since
+
+    def call(self, request: Callable[[], Reply], is_retry: bool) -> Reply:
+        """What the request gives. A failure is the case's error, or else it stops the run."""
+        successes_before = self.watch.successes
+        try:
+            reply = self.with_retries(request)
+        except CallError as error:
+            if self.watch.is_outage(error, successes_before, is_retry):
+                raise InputError(STOPPED(says=self.phrase(error))) from None
+            raise CaseError(self.phrase(error)) from None
+        self.watch.count_success()
+        return reply
+
+    def with_retries(self, request: Callable[[], Reply]) -> Reply:
+        for seconds in RETRY_WAITS:
+            try:
+                return self.in_turn(request)
+            except Temporary:
+                self.pause(seconds)
+        return self.in_turn(request)
+
+    def in_turn(self, request: Callable[[], Reply]) -> Reply:
+        """The first worker to be throttled waits and tries alone, and all the others wait for it.
+
+        So a limit is not fed with more calls, and no call loses its place to later ones for good.
+        """
+        while True:
+            with self.throttle:
+                ended_before = self.throttles_ended
+            if self.stop.is_set():
+                raise Stopping
+            try:
+                reply = request()
+            except Throttled as error:
+                with self.throttle:
+                    if self.throttles_ended > ended_before:
+                        continue  # another worker has done the waiting
+                    if self.waited_in_vain:
+                        raise
+                    return self.outlast(error, request)
+            else:
+                self.waited_in_vain = False
+                return reply
+
+    def outlast(self, error: Throttled, request: Callable[[], Reply]) -> Reply:
+        """Try a throttled request after ever longer waits, and never sooner than was asked."""
+        self.throttles_ended += 1  # which no other worker sees until this one has finished
+        for least in THROTTLE_WAITS:
+            seconds = max(least, error.wait)
+            self.tell(WAITING(seconds=math.ceil(seconds), says=self.phrase(error)))
+            self.pause(seconds)
+            try:
+                return request()
+            except Throttled as again:
+                error = again
+        self.waited_in_vain = True
+        raise error
+
+    def pause(self, seconds: float) -> None:
+        if self.stop.wait(seconds):
+            raise Stopping
+
+    def phrase(self, error: CallError) -> Phrase:
+        return self.says(says=error.phrase(self.config))
 
 
 class OutageWatch:
-    """Tells a failure that hits every call from one that belongs to a case.
+    """Tells a failure that hits every call from one that belongs to a case."""
 
-    The target, the grader and the judge have one each: a working target must not hide a dead judge.
-    """
-
-    def __init__(self, says: Text) -> None:
-        self.says = says
+    def __init__(self) -> None:
         self.lock = threading.Lock()
         self.successes = 0
         self.streak: list[str] = []  # what the latest failures have in common, once for each
@@ -84,12 +166,12 @@ class OutageWatch:
         with self.lock:
             if self.successes > successes_before:
                 return False  # other calls got through while this one was failing
-            if is_retry and not isinstance(error, Temporary):
+            if is_retry and not isinstance(error, Temporary | Throttled):
                 return False  # --resume meets all the slow and crashing cases in a row
             if isinstance(error, BadCase):
                 self.streak.clear()
                 return False
-            if isinstance(error, Temporary | TimedOut):
+            if isinstance(error, Temporary | Throttled | TimedOut):
                 return self.extend_streak("no reply")
             # A crash, or a 400 of no known kind, hits every call only if none ever worked.
             words = re.sub(r"\b\w*\d\w*", "", repr(error.values))  # without times and request IDs
@@ -101,3 +183,16 @@ class OutageWatch:
             self.streak.clear()
         self.streak.append(likeness)
         return len(self.streak) >= OUTAGE_AFTER
+
+
+# === Sentences ===
+
+WAITING = Text(
+    en="Waiting {seconds} s for a busy server. {says}",
+    zh="服务端限流或繁忙，等待 {seconds} 秒后重试。{says}",
+)
+STOPPED = Text(
+    en="Stopped. {says}\n"
+    "Fix the cause, then run the same command with `--resume`: finished calls are kept.",
+    zh="已停止。{says}\n排除故障后，在同一条命令后加上 `--resume` 继续，已完成的调用不会重复。",
+)

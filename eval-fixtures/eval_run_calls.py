@@ -60,7 +60,11 @@ class TimedOut(CallError):
 class Temporary(CallError):
     """Worth another attempt."""
 
-    wait: float | None = None  # the seconds that the server asked for
+
+class Throttled(CallError):
+    """The server takes no calls for now: a rate limit, or too much load."""
+
+    wait: float = 0  # the seconds that it asked for
 
 
 class Fatal(CallError):

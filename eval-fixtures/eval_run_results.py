@@ -5,16 +5,15 @@ from __future__ import annotations
 import math
 import sys
 import threading
-from collections.abc import Callable
+from collections import deque
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import TypeVar
 
-from eval_run_asking import OutageWatch, ask
+from eval_run_asking import STOPPED, Caller, CaseError, ask
 from eval_run_calls import (
     CHILDREN,
     Answer,
-    CallError,
     Question,
     end_process,
 )
@@ -26,33 +25,32 @@ from eval_run_grading import (
 from eval_run_journal import Job, Journal, Row, is_finished, kept_answer
 from eval_run_judge import grade_verdict, judge_question
 
-from eval_report import InputError, Text, emit, say
-
-Reply = TypeVar("Reply")
+from eval_report import InputError, Phrase, Text, emit, log_line, say
 
 
 class Runner:
     """Makes the calls that the journal lacks, and keeps a row in it for every job."""
 
-    def __init__(self, config: Config, journal: Journal, lang: str) -> None:
+    def __init__(self, jobs: list[Job], config: Config, journal: Journal, lang: str) -> None:
         self.config = config
         self.journal = journal
         self.lang = lang
+        # Each case once, then each case again: one slow case must not look like an outage.
+        self.waiting = deque(sorted(jobs, key=lambda job: job.trial or 0))
+        self.progress = Progress(len(jobs), lang)
         self.stop = threading.Event()
         self.failures: list[Exception] = []
         self.retried = set(journal.rows)
-        self.target_watch = OutageWatch(says=TARGET_FAILED)
-        self.grader_watch = OutageWatch(says=GRADER_FAILED)
-        self.judge_watch = OutageWatch(says=JUDGE_FAILED)
+        self.target = Caller(TARGET_FAILED, config, self.stop, self.progress.tell)
+        self.grader = Caller(GRADER_FAILED, config, self.stop, self.progress.tell)
+        self.judge = Caller(JUDGE_FAILED, config, self.stop, self.progress.tell)
 
-    def run(self, jobs: list[Job], workers: int) -> None:
+    def run(self, workers: int) -> None:
         """Finish every job, or raise why not. Calls in flight end before a failure is raised."""
-        # Each case once, then each case again: one slow case must not look like an outage.
-        waiting = Backlog(sorted(jobs, key=lambda job: job.trial or 0), self.lang)
         # Daemons, so that Ctrl-C does not wait for a call.
         threads = [
-            threading.Thread(target=self.work, args=(waiting,), daemon=True)
-            for _ in range(min(workers, len(jobs)))
+            threading.Thread(target=self.work, daemon=True)
+            for _ in range(min(workers, len(self.waiting)))
         ]
         try:
             for thread in threads:
@@ -69,17 +67,19 @@ class Runner:
         if self.failures:
             raise self.failures[0]
 
-    def work(self, waiting: Backlog) -> None:
+    def work(self) -> None:
         try:
-            while not self.stop.is_set():
-                job = waiting.take()
-                if job is None:
-                    return
+            while not self.stop.is_set() and (job := self.take()):
                 self.finish(job)
-                waiting.count_done()
+                self.progress.count_done()
         except Exception as error:
             self.failures.append(error)
             self.stop.set()
+
+    def take(self) -> Job | None:
+        with suppress(IndexError):
+            return self.waiting.popleft()
+        return None
 
     def finish(self, job: Job) -> None:
         """Ask and grade one job, starting from what the journal has of it."""
@@ -89,20 +89,19 @@ class Runner:
         try:
             answer = kept_answer(kept) or self.answer(job)
         except CaseError as error:
-            self.journal.keep(job.row({"passed": False, "output": None, "error": str(error)}))
+            failed = {"passed": False, "output": None, "error": say(error.says, self.lang)}
+            self.journal.keep(job.row(failed))
             return
         if self.config.judge or job.check == "command":
             # Grading takes another call, and the answer must outlive a stop during it.
             ungraded = Grade(passed=False, error=say(NOT_GRADED, self.lang))
             self.journal.keep(job.row(self.outcome(answer, ungraded)))
-            if self.stop.is_set():
-                return
         self.journal.keep(job.row(self.graded(job, answer)))
 
     def answer(self, job: Job) -> Answer:
         target = self.config.target
         question = Question(id=job.case.id, system=target.system, prompt=job.case.prompt)
-        answer = self.call(job, self.target_watch, partial(ask, target, question, self.stop))
+        answer = self.target.call(partial(ask, target.source, question), job.key in self.retried)
         return replace(answer, text=self.config.without_keys(answer.text))
 
     def graded(self, job: Job, answer: Answer) -> Row:
@@ -121,9 +120,9 @@ class Runner:
         if grader and job.check == "command":
             request = partial(ask_grader, grader, job.case, answer.text)
             try:
-                grade = self.call(job, self.grader_watch, request)
+                grade = self.grader.call(request, job.key in self.retried)
             except CaseError as error:
-                return Grade(passed=False, error=str(error))
+                return Grade(passed=False, error=say(error.says, self.lang))
             grade = replace(grade, remark=self.config.without_keys(grade.remark))
         else:
             vocabulary = self.config.grading.vocabulary
@@ -133,26 +132,13 @@ class Runner:
     def judged(self, judge: Target, job: Job, answer: Answer) -> Grade:
         question = judge_question(judge, job.case, answer.text)
         try:
-            reply = self.call(job, self.judge_watch, partial(ask, judge, question, self.stop))
+            reply = self.judge.call(partial(ask, judge.source, question), job.key in self.retried)
         except CaseError as error:
-            return Grade(passed=False, error=str(error))
+            return Grade(passed=False, error=say(error.says, self.lang))
         if reply.flagged and not reply.text:
             return Grade(passed=False, error=say(JUDGE_FILTERED, self.lang))
         verdict = self.config.without_keys(reply.text)
         return grade_verdict(verdict, judge.settings["pass_score"], self.lang)
-
-    def call(self, job: Job, watch: OutageWatch, request: Callable[[], Reply]) -> Reply:
-        """What the request gives. A failure is the case's error, or else it stops the run."""
-        successes_before = watch.successes
-        try:
-            reply = request()
-        except CallError as error:
-            says = watch.says(says=error.phrase(self.config))
-            if watch.is_outage(error, successes_before, is_retry=job.key in self.retried):
-                raise InputError(STOPPED(says=says)) from None
-            raise CaseError(say(says, self.lang)) from None
-        watch.count_success()
-        return reply
 
     def outcome(self, answer: Answer, grade: Grade) -> Row:
         """The fields of a row that say how an answered job went."""
@@ -178,10 +164,6 @@ class Runner:
         return outcome
 
 
-class CaseError(Exception):
-    """A call failed, and the run goes on. Its text is the case's `error`."""
-
-
 def with_opinion(grade: Grade, opinion: Grade) -> Grade:
     """Add a judge's scores and words to a check's grade, which stands even if the judge failed."""
     remarks = [grade.remark, opinion.remark or opinion.error]
@@ -189,42 +171,36 @@ def with_opinion(grade: Grade, opinion: Grade) -> Grade:
     return replace(grade, scores=grade.scores | opinion.scores, remark=remark)
 
 
-class Backlog:
-    """Hands jobs to the workers, and shows how many are done."""
+class Progress:
+    """What the workers say on stderr while the run lasts."""
 
-    def __init__(self, jobs: list[Job], lang: str) -> None:
-        self.waiting = iter(jobs)
-        self.total = len(jobs)
+    def __init__(self, total: int, lang: str) -> None:
+        self.total = total
         self.done = 0
         self.lang = lang
         self.lock = threading.Lock()
-
-    def take(self) -> Job | None:
-        with self.lock:
-            return next(self.waiting, None)
+        self.rewind = ""  # what takes a terminal back over the last line, if that was a count
 
     def count_done(self) -> None:
         """On a terminal, one line updates. A log gets a line for each tenth."""
         with self.lock:
             self.done += 1
             line = say(PROGRESS(done=self.done, total=self.total), self.lang)
-            if sys.stderr and sys.stderr.isatty():
-                if self.done > 1:
-                    line = f"\x1b[F{line}"  # up to the start of the line before
-                emit(sys.stderr, [line])
-                return
             step = max(10, math.ceil(self.total / 10))
-            if self.done % step == 0 and self.done < self.total:
+            if sys.stderr and sys.stderr.isatty():
+                emit(sys.stderr, [self.rewind + line])
+                self.rewind = "\x1b[F"
+            elif self.done % step == 0 and self.done < self.total:
                 emit(sys.stderr, [line])
+
+    def tell(self, sentence: Phrase) -> None:
+        with self.lock:
+            emit(sys.stderr, [log_line(say(sentence, self.lang))])
+            self.rewind = ""
 
 
 # === Sentences ===
 
-STOPPED = Text(
-    en="Stopped. {says}\n"
-    "Fix the cause, then run the same command with `--resume`: finished calls are kept.",
-    zh="已停止。{says}\n排除故障后，在同一条命令后加上 `--resume` 继续，已完成的调用不会重复。",
-)
 INTERRUPTED = Text(en="Interrupted.", zh="运行被中断。")
 PROGRESS = Text(en="Done: {done}/{total}", zh="已完成 {done}/{total}")
 REFUSED = Text(en="The answer is a refusal.", zh="模型拒绝回答。")

@@ -18,7 +18,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from email.message import Message
-from email.utils import parsedate_to_datetime
+from email.utils import mktime_tz, parsedate_tz
 from functools import partial
 from typing import Any
 
@@ -32,6 +32,7 @@ from eval_run_calls import (
     Question,
     Scores,
     Temporary,
+    Throttled,
     TimedOut,
     as_list,
     finite_number,
@@ -48,6 +49,18 @@ from eval_report import Text, __version__, as_text, peek
 # The values of `finish_reason`, in lower case, that end a whole answer. Any other is cut off.
 WHOLE_ANSWER = {"", "stop", "eos", "eos_token", "end_turn", "stop_sequence"}
 WHOLE_CALLS = WHOLE_ANSWER | {"tool_calls", "function_call", "tool_use"}
+# How one starts when a filter ended the answer, as in `content_filter: PROHIBITED_CONTENT`.
+FILTERED = (
+    "content_filter",
+    "refusal",
+    "safety",
+    "prohibited_content",
+    "blocklist",
+    "spii",
+    "recitation",
+    "sensitive",
+    "guardrail_intervened",
+)
 
 
 def chat(server: Server, question: Question) -> Answer:
@@ -58,9 +71,13 @@ def chat(server: Server, question: Question) -> Answer:
         raise http_error(response)
     reply = parsed(response.body)
     choices = peek(reply, "choices")
-    if not is_filled_list(choices):  # a busy server may end a 200 with no JSON
-        raise Temporary(CALL_FAILED, detail=f"HTTP 200 {response.body.strip()}")
-    return replace(read_choice(choices[0]), measures=token_counts(reply))
+    if is_filled_list(choices):
+        return replace(read_choice(choices[0]), measures=token_counts(reply))
+    # A busy server sends its 200 early, and may then end with the real status, or with nothing.
+    late_status = peek(reply, "error.code")
+    if late_status in range(400, 600):
+        raise http_error(replace(response, status=late_status))
+    raise Temporary(CALL_FAILED, detail=f"HTTP 200 {response.body.strip()}")
 
 
 def messages_of(question: Question) -> list[Any]:
@@ -88,7 +105,7 @@ def read_choice(choice: Any) -> Answer:
         content = "".join(as_text(peek(part, "text", "")) for part in content)
     refusal = peek(choice, "message.refusal")
     reason = as_text(peek(choice, "finish_reason") or "")
-    if refusal or reason == "content_filter":
+    if refusal or reason.lower().startswith(FILTERED):
         return Answer(text=without_reasoning(refusal or content or ""), flagged=True)
     calls = calls_in(peek(choice, "message"))
     if calls and reason.lower() in WHOLE_CALLS:
@@ -100,13 +117,19 @@ def read_choice(choice: Any) -> Answer:
 
 def calls_in(message: Any) -> list[dict[str, Any]]:
     """A message's tool calls, without their IDs, which differ from one answer to the next."""
-    functions = [peek(call, "function") for call in as_list(peek(message, "tool_calls") or [])]
-    if not functions and peek(message, "function_call"):  # the older form
-        functions = [message["function_call"]]
-    return [
-        {"name": peek(function, "name"), "arguments": read_arguments(peek(function, "arguments"))}
-        for function in functions
-    ]
+    calls = as_list(peek(message, "tool_calls") or [])
+    if not calls and peek(message, "function_call"):  # the older form
+        calls = [{"function": message["function_call"]}]
+    return [read_call(call) for call in calls]
+
+
+def read_call(call: Any) -> dict[str, Any]:
+    """A custom tool takes one free text, which becomes the argument `input`."""
+    custom = peek(call, "custom")
+    if custom:
+        return {"name": peek(custom, "name"), "arguments": {"input": peek(custom, "input")}}
+    arguments = read_arguments(peek(call, "function.arguments"))
+    return {"name": peek(call, "function.name"), "arguments": arguments}
 
 
 def read_arguments(written: Any) -> Any:
@@ -131,6 +154,7 @@ def token_counts(reply: Any) -> Scores:
 
 
 LONGEST_WAIT = 120  # seconds
+BUSY = (429, 503, 529)
 FLAGGED = re.compile(
     r"content_filter|content[ _](management )?policy|data_inspection_failed|content exists risk"
     r"|(input|prompt) (was|is|has been) flagged|requires moderation",
@@ -139,6 +163,13 @@ FLAGGED = re.compile(
 BAD_KEY = re.compile(
     r"(invalid|incorrect|missing|valid)[ _]api[ _-]?key|api[ _-]?key[ _](is )?(not valid|invalid"
     r"|expired)",
+    re.IGNORECASE,
+)
+# Qwen's limit on tokens a minute has the status, the code and nearly the words of OpenAI's empty
+# account. So `insufficient_quota` is waited out, unless it points to OpenAI's own pages.
+NO_CREDIT = re.compile(
+    r"credit balance is too low|specified (workspace )?api usage limits|insufficient balance"
+    r"|billing_(error|not_active|hard_limit)|arrearage|余额不足|insufficient_quota.*openai\.com",
     re.IGNORECASE,
 )
 UNKNOWN_MODEL = re.compile(
@@ -170,15 +201,17 @@ def http_error(response: Response) -> Exception:
             return InputFlagged()
     if status in (401, 402, 403, 404, 405, 501) or 300 <= status < 400:
         return Fatal(CALL_FAILED, detail=detail)
-    if "insufficient_quota" in cause:
+    if NO_CREDIT.search(cause):
         return Fatal(CALL_FAILED, detail=detail)
+    if status == 413 or "Request too large" in message:  # a 429 too, which no wait would cure
+        return BadCase(CALL_FAILED, detail=detail)
     if status in (408, 409, 429) or status >= 500:
-        return busy_error(detail, retry_after(response.headers))
-    kind = bad_request_kind(status, cause, as_text(peek(error, "param") or ""))
+        return passing_error(status, detail, retry_after(response.headers))
+    kind = bad_request_kind(cause, as_text(peek(error, "param") or ""))
     return kind(CALL_FAILED, detail=detail)
 
 
-def bad_request_kind(status: int, cause: str, parameter: str) -> type[CallError]:
+def bad_request_kind(cause: str, parameter: str) -> type[CallError]:
     """Whether a request was turned away for its case, for the config, or for no known reason."""
     if parameter.endswith(".role"):
         return CallError  # one case's slip, or a model that takes no system prompt
@@ -186,33 +219,35 @@ def bad_request_kind(status: int, cause: str, parameter: str) -> type[CallError]
         return BadCase
     if BAD_KEY.search(cause) or UNKNOWN_MODEL.search(cause):
         return Fatal
-    if status == 413 or "context" in cause:  # too long for the model
+    if "context" in cause:  # too long for the model
         return BadCase
     if parameter or UNKNOWN_PARAMETER.search(cause):
         return Fatal
     return CallError
 
 
-def busy_error(detail: str, wait: float | None) -> CallError:
-    if wait is not None and wait > LONGEST_WAIT:
+def passing_error(status: int, detail: str, wait: float) -> CallError:
+    """The error for a failure that should pass, given the seconds that the server asks for."""
+    if wait > LONGEST_WAIT:
         return Fatal(CALL_FAILED, detail=detail)
-    error = Temporary(CALL_FAILED, detail=detail)
+    if status not in BUSY and wait <= 0:
+        return Temporary(CALL_FAILED, detail=detail)
+    error = Throttled(CALL_FAILED, detail=detail)
     error.wait = wait
     return error
 
 
-def retry_after(headers: Message) -> float | None:
-    """The seconds that a server asks us to wait, if it names any."""
+def retry_after(headers: Message) -> float:
+    """The seconds that a server asks us to wait, or 0 if it names none that can be read."""
     milliseconds = finite_number(headers.get("retry-after-ms"))
     if milliseconds is not None:
-        return max(0, milliseconds / 1000)
-    written = headers.get("retry-after", "")
-    seconds = finite_number(written)
-    if seconds is not None:
-        return max(0, seconds)
-    with suppress(ValueError):
-        return max(0, parsedate_to_datetime(written).timestamp() - time.time())
-    return None
+        return milliseconds / 1000
+    written = str(headers.get("retry-after", ""))
+    with suppress(ValueError, OverflowError):
+        date = parsedate_tz(written)
+        if date:
+            return mktime_tz(date) - time.time()
+    return finite_number(written) or 0
 
 
 # === HTTP ===

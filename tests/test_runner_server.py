@@ -6,8 +6,6 @@ import signal
 import subprocess
 import sys
 import threading
-import time
-from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from unittest import mock
 
@@ -15,9 +13,8 @@ from support import CLEAN_ENV, lines
 from test_runner import ENV, KEY, REPLAY, RunnerTest, eval_run
 
 # isort: split
-from eval_run_asking import OutageWatch
+from eval_run_asking import Caller, OutageWatch
 from eval_run_calls import TIMED_OUT, TimedOut
-from eval_run_results import TARGET_FAILED
 from eval_run_server import is_this_machine
 
 
@@ -27,7 +24,7 @@ def answer(content="ok", reason="stop", usage=None, **message):
 
 
 def failure(status, headers=None, **error):
-    return status, {"error": error}, headers or {"Retry-After": "0"}
+    return status, {"error": error}, headers or {}
 
 
 def tool_call(name, arguments):
@@ -58,7 +55,10 @@ class Handler(BaseHTTPRequestHandler):
             reply = self.server.script.pop(0)
         if callable(reply):
             reply(self)
-            return
+        else:
+            self.send(reply)
+
+    def send(self, reply):
         status, body, headers = reply
         self.send_response(status)
         for name, value in headers.items():
@@ -83,6 +83,10 @@ class ServerTest(RunnerTest):
         )
         self.judge = f'base_url = "{self.url}"\nmodel = "judge"\n'
         self.configure(self.target)
+        self.waits = []  # the runner's, which take no time
+        patcher = mock.patch.object(Caller, "pause", self.waits.append)
+        patcher.start()
+        self.addCleanup(patcher.stop)
 
     def serve(self):
         server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
@@ -276,11 +280,13 @@ class Replies(ServerTest):
                 "One moment.", "stop", tool_calls=[tool_call("f", {"a": 1}), tool_call("g", "")]
             ),
             answer(None, "function_call", function_call={"name": "f", "arguments": '{"a": '}),
+            answer(None, tool_calls=[{"type": "custom", "custom": {"name": "sql", "input": "1"}}]),
         )
         wanted = [
             [{"name": "f", "arguments": {"a": "</think>"}}],
             [{"name": "f", "arguments": {"a": 1}}, {"name": "g", "arguments": {}}],
             [{"name": "f", "arguments": '{"a": '}],
+            [{"name": "sql", "arguments": {"input": "1"}}],
         ]
         outputs = [json.loads(row["output"]) for row in rows]
         self.assertEqual(outputs, [{"tool_calls": calls} for calls in wanted])
@@ -304,9 +310,12 @@ class Replies(ServerTest):
             failure(400, code="invalid_prompt", message="Invalid prompt: your prompt was flagged"),
             failure(400, code="content_policy_violation", param="messages[0].content"),
             answer(None, "content_filter"),
+            answer(None, "content_filter: PROHIBITED_CONTENT"),
+            (200, {"choices": [{"finish_reason": "SAFETY"}]}, {}),
+            answer("", "refusal"),
             answer(None, refusal="No."),
         )
-        self.assertEqual([row["output"] for row in rows], [""] * 6 + ["No."])
+        self.assertEqual([row["output"] for row in rows], [""] * 9 + ["No."])
         for row in rows:
             self.assertEqual((row["passed"], row["scores"]["refused"]), (False, 1))
             self.assertNotIn("error", row)
@@ -327,29 +336,21 @@ class Replies(ServerTest):
 
 
 class Failures(ServerTest):
-    def test_what_is_temporary_is_retried_after_the_time_asked(self):
-        self.script += [
-            failure(429, {"Retry-After": "7"}),
-            failure(503, {"retry-after-ms": "1500"}),
-            (200, "\n\n", {}),
-            answer(),
-            lambda handler: None,
-            failure(408, {"Retry-After": formatdate(time.time() + 100, usegmt=True)}),
-        ]
-        with mock.patch("eval_run_results.threading", wraps=threading) as patched:
-            stop = patched.Event.return_value = mock.Mock()
-            stop.wait.return_value = stop.is_set.return_value = False
-            self.assertEqual(self.passes(), [True] * 3)
-        *waits, until_date = (call.args[0] for call in stop.wait.call_args_list)
-        self.assertEqual(waits, [7, 1.5, 2, 0.5])
-        self.assertTrue(10 < until_date <= 100)
+    def test_what_is_temporary_gets_four_attempts(self):
+        self.script += [failure(500), (200, "\n\n", {}), lambda handler: None, answer()]
+        self.script += [failure(408)] * 4
+        self.assertEqual(self.passes(), [True, False, True])
+        self.assertEqual(self.waits, [0.5, 1, 2] * 2)
 
     def test_it_stops_at_once_when_no_call_can_work(self):
         for reply in (
             failure(401, message=f"bad key {KEY}"),
             failure(402),
             failure(403, message="Your API key was flagged as leaked."),
-            failure(429, type="insufficient_quota"),
+            failure(429, type="insufficient_quota", message="See https://platform.openai.com/docs"),
+            failure(400, message="Your credit balance is too low to access the Anthropic API."),
+            failure(400, code="Arrearage", message="Access denied"),
+            failure(429, code="1113", message="余额不足或无可用资源包,请充值。"),
             failure(429, {"Retry-After": "3600"}),
             (404, {"error": "model 'm' not found"}, {}),
             (400, [{"error": {"message": "API key not valid. Please pass another."}}], {}),
@@ -379,6 +380,7 @@ class Failures(ServerTest):
             failure(400, param="messages[0].content", message="Invalid"),
             failure(400, param="max_tokens", code="context_length_exceeded"),
             failure(413),
+            failure(429, message="Request too large for m on tokens per min"),
             answer("ok", "length"),
         ):
             self.start_afresh()
@@ -405,8 +407,8 @@ class Failures(ServerTest):
     def test_a_judge_that_is_down_stops_the_run_whatever_the_check(self):
         self.configure(self.target, "exact", self.judge)
         self.cases(9)
-        self.script += [answer(), *[failure(503)] * 4] * 9
-        self.assertStopped(self.go(), "Stopped. Judge: The call failed: `HTTP 503")
+        self.script += [answer(), *[failure(502)] * 4] * 9
+        self.assertStopped(self.go(), "Stopped. Judge: The call failed: `HTTP 502")
         self.assertEqual(self.models_asked().count("secret-model"), 5)
 
     def test_the_trials_of_one_bad_case_are_no_outage(self):
@@ -415,7 +417,7 @@ class Failures(ServerTest):
         self.assertEqual(self.passes("--trials=6"), [True] * 6 + [False] * 6)
 
     def test_slow_cases_that_end_together_are_no_outage(self):
-        watch = OutageWatch(says=TARGET_FAILED)
+        watch = OutageWatch()
         slow = TimedOut(TIMED_OUT, seconds=1)
         watch.count_success()
         overtaken = [watch.is_outage(slow, successes_before=0, is_retry=False) for _ in range(9)]
