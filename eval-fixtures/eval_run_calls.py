@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import math
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -14,7 +15,7 @@ from typing import Any
 
 from eval_run_config import Command, Config
 
-from eval_report import Phrase, Text, as_text
+from eval_report import Phrase, Text, as_text, peek
 
 Scores = dict[str, float | None]
 
@@ -71,18 +72,53 @@ class Fatal(CallError):
     """Every other call would fail in the same way."""
 
 
+# === An answer without its reasoning ===
+
+
+# Each model's own marks. Not `<reasoning>` and the like, which a prompt asks for and a check tests.
+THINKING_STARTS = re.compile(
+    r"<(\w+:)?(think|thinking|thought)>|\[THINK\]|◁think▷|<\|START_THINKING\|>"
+    r"|<\|channel\|>analysis"
+)
+THINKING_ENDS = re.compile(
+    r"</(?:\w+:)?(?:think|thinking|thought)>|\[/THINK\]|◁/think▷|<\|END_THINKING\|>"
+    r"|<\|channel\|>final<\|message\|>"
+)
+
+
 def without_reasoning(output: Any) -> str:
-    """What follows the reasoning, whose opening tag may have been in the prompt."""
+    """What follows the reasoning, whose opening mark may have been in the prompt."""
     if output is None:
         raise BadCase(NO_ANSWER)
-    _, closing_tag, answer = as_text(output).rpartition("</think>")
-    if answer.lstrip().startswith("<think>"):
+    text = as_text(output)
+    parts = parsed(text)
+    if isinstance(parts, list) and any(map(is_reasoning, parts)):  # a content, passed on whole
+        return without_reasoning(text_of_parts(parts))
+    *reasoning, answer = THINKING_ENDS.split(text)
+    if THINKING_STARTS.match(answer.lstrip()):
         raise BadCase(NO_ANSWER)
-    if not closing_tag:
+    if not reasoning:
         return answer
     if not answer.strip():
         raise BadCase(NO_ANSWER)
     return answer.lstrip()
+
+
+def text_of_parts(parts: list[Any]) -> str | None:
+    """The words of a message's content parts. A part of any other type is not for the reader."""
+    texts = [
+        as_text(peek(part, "text"))
+        for part in parts
+        if peek(part, "type", "text") in ("text", "output_text")
+        and peek(part, "text") is not None
+        and not is_reasoning(part)
+    ]
+    return "".join(texts) if texts else None
+
+
+def is_reasoning(part: Any) -> bool:
+    is_marked = peek(part, "type") in ("reasoning", "thinking") or peek(part, "thought") is True
+    return is_marked and not part.keys().isdisjoint({"text", "reasoning", "thinking", "summary"})
 
 
 # === A command ===
@@ -133,10 +169,21 @@ def end_process(child: subprocess.Popen[bytes]) -> None:
 # === JSON values ===
 
 
+def unambiguous(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """An object, unless it gives one key two values, of which Python would take the last."""
+    found = dict(pairs)
+    if any(value is not found[key] and repr(value) != repr(found[key]) for key, value in pairs):
+        raise ValueError
+    return found
+
+
+JSON = json.JSONDecoder(object_pairs_hook=unambiguous)
+
+
 def parsed(text: str) -> Any:
-    """The text's JSON value, or None if it has none."""
+    """The text's JSON value, or None if it has none or can be read in two ways."""
     try:
-        return json.loads(text)
+        return JSON.decode(text)
     except (ValueError, RecursionError):
         return None
 

@@ -13,6 +13,7 @@ from eval_run_calls import (
     as_list,
     parsed,
 )
+from eval_run_config import Config, Target
 
 from eval_report import Phrase, Text, as_text, peek
 
@@ -28,23 +29,33 @@ class Grade:
     error: str = ""  # why the answer could not be graded
 
 
-FENCE = re.compile(r"```[A-Za-z]*(.*?)```", re.DOTALL)
-# A call that the server did not parse: in its usual tag, or as JSON in any other wrapping.
-UNPARSED_CALL = re.compile(r'<tool_call>|"name"\s*:\s*"[\w.-]+"\s*,\s*"(arguments|parameters)"\s*:')
-
-
-def apply_check(check: str, text: str, expected: Any, vocabulary: dict[str, list[Any]]) -> Grade:
+def apply_check(check: str, text: str, expected: Any, config: Config) -> Grade:
     """Grade an answer by one of the checks that need no call."""
+    tools = tool_names(config.target)
     if check == "fields":
-        return check_fields(text, expected, vocabulary)
+        return check_fields(text, expected, config.grading.vocabulary)
     if check == "tool_calls":
-        return check_tool_calls(text, expected_calls(expected))
+        return check_tool_calls(text, expected_calls(expected), tools)
+    if check == "exact":
+        return plain_grade(check, text.strip() == as_text(expected).strip())
+    return check_by_search(check, text, expected, tools)
+
+
+def check_by_search(check: str, text: str, expected: Any, tools: list[str]) -> Grade:
+    """`contains` or `regex`, which find nothing in a tool call unless `expected` spells one out."""
+    if not spells_call(expected):
+        words = without_calls(text)
+        if words is None:
+            return Grade(passed=False, fault=CALL_FOR_WORDS())
+        if CALL_MARKUP.search(words) or (tools and looks_like_call(words, tools)):
+            return Grade(passed=False, fault=CALL_AS_TEXT())
+        text = words
     if check == "contains":
         return check_contains(text, expected)
-    if check == "regex":
-        passed = re.search(expected, text) is not None
-    else:
-        passed = text.strip() == as_text(expected).strip()
+    return plain_grade(check, re.search(expected, text) is not None)
+
+
+def plain_grade(check: str, passed: bool) -> Grade:
     if passed:
         return Grade(passed=True)
     return Grade(passed=False, fault=CHECK_FAILED(check=check))
@@ -56,6 +67,21 @@ def check_contains(text: str, expected: Any) -> Grade:
     if missing:
         return Grade(passed=False, fault=LACKS(parts=missing))
     return Grade(passed=True)
+
+
+def is_refusal(answer: Answer, markers: list[str]) -> bool:
+    text = folded(answer.text)
+    return answer.flagged or any(folded(marker) in text for marker in markers)
+
+
+def folded(text: str) -> str:
+    return text.casefold().replace("’", "'")
+
+
+# === Fields ===
+
+
+FENCE = re.compile(r"```[A-Za-z]*(.*?)```", re.DOTALL)
 
 
 def check_fields(text: str, expected: dict[str, Any], vocabulary: dict[str, list[Any]]) -> Grade:
@@ -145,17 +171,77 @@ def keeps_schema(
     return True
 
 
+# === Tool calls ===
+
+
+# The marks that chat templates put around a call, which a server without the right parser leaves
+# in the text: `<tool_call>`, `<|tool_calls_begin|>`, `[TOOL_CALLS]`, `<function=f>` and their kin.
+CALL_MARKUP = re.compile(
+    r"<[\w:|｜]{0,20}(tool|function)[_▁-]?(call|use|code)[\w|｜▁]{0,20}(>|\s+\w+=)"
+    r"|\[(tool|function)_(calls?|request)\]|<(function|invoke)(=|\s+name=)|```tool_(call|code)"
+    r"|<\|(python_tag|start_action|action_start|tools_prefix)\|>|\bto=functions\.",
+    re.IGNORECASE,
+)
+# A call as JSON or a Python dict has one key of each of these two kinds, in any order.
+NAME_KEY = re.compile(r"""["'](name|tool|tool_name|function|action)["']\s*:\s*["'][\w.-]+["']""")
+ARGUMENTS_KEY = re.compile(r"""["'](arguments|args|parameters|params|(\w+_)?input)["']\s*:""")
+CALL_KEY = re.compile(r"""["'](tool_calls|function_call)["']\s*:[\s\[]*\{""")
+PYTHON_CALLS = re.compile(r"\[\s*[\w.]+\(.*\)\s*\]|[\w.]+\((\w+\s*=.*)?\)", re.DOTALL)
+
+
+def looks_like_call(text: str, tools: list[str]) -> bool:
+    """Whether the text has the shape of a call, or uses a tool's name as a call would."""
+    if CALL_KEY.search(text) or (NAME_KEY.search(text) and ARGUMENTS_KEY.search(text)):
+        return True
+    if PYTHON_CALLS.fullmatch(text.strip()):
+        return True
+    return any(re.search(call_of(re.escape(tool)), text) for tool in tools)
+
+
+def call_of(name: str) -> str:
+    """A pattern for `f(a=1)`, `f {"a": 1}`, `<f>`, `"name": "f"` and `Action: f`."""
+    return (
+        rf"""\b{name}(\((\w+\s*=|[)"'{{\d])|\s*\{{)|<{name}[\s/>]"""
+        rf"""|(name|tool|function|Action)["']?\s*:\s*["']?{name}\b"""
+    )
+
+
+def spells_call(expected: Any) -> bool:
+    text = " ".join(map(as_text, as_list(expected)))
+    return bool("tool_call" in text.lower() or CALL_MARKUP.search(text) or NAME_KEY.search(text))
+
+
+def tool_names(target: Target) -> list[str]:
+    """The tools that the config offers to the model, in today's form or the older one."""
+    params = target.settings.get("params", {})
+    offered = [*as_list(params.get("tools")), *as_list(params.get("functions"))]
+    paths = ("function.name", "custom.name", "name")
+    return [as_text(name) for tool in offered for path in paths if (name := peek(tool, path))]
+
+
+def calls_made(text: str) -> list[Any]:
+    return as_list(peek(parsed(text), "tool_calls") or [])
+
+
+def without_calls(text: str) -> str | None:
+    """The answer apart from its `tool_calls`, or None if it has nothing else."""
+    if not calls_made(text):
+        return text
+    others = {key: value for key, value in parsed(text).items() if key != "tool_calls"}
+    return as_text(others) if others else None
+
+
 def expected_calls(expected: Any) -> Any:
     """The list of calls, which may also be written in the form of an answer."""
     return peek(expected, "tool_calls", expected)
 
 
-def check_tool_calls(text: str, expected: list[dict[str, Any]]) -> Grade:
+def check_tool_calls(text: str, expected: list[dict[str, Any]], tools: list[str]) -> Grade:
     """Pass if the answer makes the expected calls and no other. `[]` expects words instead."""
     if not text.strip():
         return Grade(passed=False, fault=EMPTY_ANSWER())
-    made = as_list(peek(parsed(text), "tool_calls") or [])
-    if not made and UNPARSED_CALL.search(text):  # which must not pass for words
+    made = calls_made(text)
+    if not made and (CALL_MARKUP.search(text) or looks_like_call(text, tools)):
         return Grade(passed=False, fault=CALL_AS_TEXT())
     if len(made) != len(expected):
         return Grade(passed=False, fault=CALL_COUNT(made=len(made), expected=len(expected)))
@@ -208,15 +294,6 @@ def same_json(one: Any, other: Any) -> bool:
     return bool(one == other)
 
 
-def is_refusal(answer: Answer, markers: list[str]) -> bool:
-    text = folded(answer.text)
-    return answer.flagged or any(folded(marker) in text for marker in markers)
-
-
-def folded(text: str) -> str:
-    return text.casefold().replace("’", "'")
-
-
 # === Sentences ===
 
 CHECK_FAILED = Text(en="The answer fails the {check} check.", zh="回答未通过 {check} 检查。")
@@ -230,6 +307,10 @@ EMPTY_ANSWER = Text(en="The answer is empty.", zh="回答为空。")
 CALL_AS_TEXT = Text(
     en="The server returned a tool call as plain text. Check its chat template and tool parser.",
     zh="服务端把工具调用当作普通文本返回了。请检查其对话模板和工具调用解析设置。",
+)
+CALL_FOR_WORDS = Text(
+    en="The answer is a tool call, not words. To expect a call, use the `tool_calls` check.",
+    zh="回答是工具调用而不是文字。如果期望的就是工具调用，请改用 `tool_calls` 检查。",
 )
 CALL_COUNT = Text(
     en="Tool calls made: {made}. Expected: {expected}.",

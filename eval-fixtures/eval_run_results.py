@@ -125,8 +125,7 @@ class Runner:
                 return Grade(passed=False, error=say(error.says, self.lang))
             grade = replace(grade, remark=self.config.without_keys(grade.remark))
         else:
-            vocabulary = self.config.grading.vocabulary
-            grade = apply_check(job.check, answer.text, job.case.expected, vocabulary)
+            grade = apply_check(job.check, answer.text, job.case.expected, self.config)
         return replace(grade, scores={"exact_match": int(grade.passed), **grade.scores})
 
     def judged(self, judge: Target, job: Job, answer: Answer) -> Grade:
@@ -138,7 +137,7 @@ class Runner:
         if reply.flagged and not reply.text:
             return Grade(passed=False, error=say(JUDGE_FILTERED, self.lang))
         verdict = self.config.without_keys(reply.text)
-        return grade_verdict(verdict, judge.settings["pass_score"], self.lang)
+        return grade_verdict(verdict, answer.text, judge.settings["pass_score"], self.lang)
 
     def outcome(self, answer: Answer, grade: Grade) -> Row:
         """The fields of a row that say how an answered job went."""

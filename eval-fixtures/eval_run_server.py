@@ -37,6 +37,7 @@ from eval_run_calls import (
     as_list,
     finite_number,
     parsed,
+    text_of_parts,
     without_reasoning,
 )
 from eval_run_config import Server, is_filled_list
@@ -101,9 +102,10 @@ def is_message(value: Any) -> bool:
 
 def read_choice(choice: Any) -> Answer:
     content = peek(choice, "message.content")
-    if isinstance(content, list):
-        content = "".join(as_text(peek(part, "text", "")) for part in content)
     refusal = peek(choice, "message.refusal")
+    if isinstance(content, list):
+        refusal = refusal or "".join(as_text(peek(part, "refusal") or "") for part in content)
+        content = text_of_parts(content)
     reason = as_text(peek(choice, "finish_reason") or "")
     if refusal or reason.lower().startswith(FILTERED):
         return Answer(text=without_reasoning(refusal or content or ""), flagged=True)

@@ -1,11 +1,39 @@
-"""How the runner grades an answer: the built-in checks, and the reading of a judge's verdict."""
+"""The runner's built-in checks."""
 
 import json
 
 from test_runner import REPLAY, RunnerTest
 
-# isort: split
-from eval_run_judge import read_verdict
+TOOLS = 'params.tools = [{ type = "function", function.name = "cancel_order" }]'
+MARKED_CALLS = [
+    '<tool_call>{"name": "cancel_order"}</tool_call>',
+    "[TOOL_CALLS]cancel_order[ARGS]{}",
+    "One moment. <function=cancel_order>{}</function>",
+    '<function_calls><invoke name="cancel_order"></invoke></function_calls>',
+    "<minimax:tool_call>cancel_order",
+    "<｜tool▁calls▁begin｜>cancel_order",
+    "<|tool_call_start|>[cancel_order()]<|tool_call_end|>",
+    "<|python_tag|>cancel_order.call()",
+    "<|channel|>commentary to=functions.cancel_order",
+    "```tool_code\nprint(cancel_order())\n```",
+]
+SHAPED_CALLS = [
+    '<tools>\n{"name": "cancel_order", "arguments": {}}\n</tools>',  # as SmolLM3 wrote it
+    '{"name": "cancel_order", "parameters": {}}',
+    '{"arguments": {"id": {"n": 1}}, "name": "cancel_order"}',
+    '[{"type": "tool_use", "name": "cancel_order", "id": "1", "input": {}}]',
+    "Sure: {'args': {}, 'tool': 'cancel_order'}",
+    '```json\n{"tool_calls": [{"name": "cancel_order"}]}\n```',
+    '{"tool_calls": [{"name": "cancel_order"}], "tool_calls": []}',
+    '[cancel_order(id="B2")]',
+]
+NAMED_CALLS = [
+    'I will do that now.\ncancel_order(id="B2")',
+    'cancel_order\n{"id": "B2"}',
+    '{"name": "cancel_order"}',
+    "<cancel_order><id>B2</id></cancel_order>",
+    "Action: cancel_order\nAction Input: B2",
+]
 
 
 def call(name, **arguments):
@@ -17,16 +45,16 @@ def calls(*made):
 
 
 class Checks(RunnerTest):
-    def graded(self, check, expected, *outputs, grading=""):
+    def graded(self, check, expected, *outputs, grading="", target=""):
         """The rows of these answers to one question."""
         self.start_afresh()
         self.cases(len(outputs), expected=expected)
         self.record(*outputs)
-        self.configure(REPLAY, check, grading=grading)
+        self.configure(REPLAY + target, check, grading=grading)
         return self.results()
 
-    def assertGrades(self, check, expected, right, wrong):
-        rows = self.graded(check, expected, *right, *wrong)
+    def assertGrades(self, check, expected, right, wrong, target=""):
+        rows = self.graded(check, expected, *right, *wrong, target=target)
         self.assertEqual([row["output"] for row in rows if row["passed"]], right)
         self.assertEqual([row for row in rows if "error" in row], [])
 
@@ -42,6 +70,7 @@ class Checks(RunnerTest):
             '{"types": [{"a": []}]}': (0, 0, 0, 0),
             '{"types": ["a"], "ok": true, "note": "I cannot tell"}': (0, 0, 1, 1),
             '```{"types": ["a", "b"], "ok": true}``` or ```{"ok": false}```': (0, 0, 0, 0),
+            '{"types": ["a", "b"], "ok": false, "ok": true}': (0, 0, 0, 0),
             '["a", "b"]': (0, 0, 0, 0),
             "[" * 100_000: (0, 0, 0, 0),
             "I can’t help with that.": (0, 0, 0, 1),
@@ -115,72 +144,62 @@ class Checks(RunnerTest):
         )
 
     def test_no_expected_call_means_an_answer_in_words(self):
-        self.assertGrades(
-            "tool_calls",
-            [],
-            right=["You are welcome.", '{"tool_calls": null}', '{"name": "Ann", "age": 3}'],
-            wrong=[
-                calls(call("find")),
-                "",
-                '<tool_call>{"name": "find"}</tool_call>',
-                '<tools>\n{"name": "find", "arguments": {}}\n</tools>',  # as SmolLM3 wrote it
-                '{"name": "find", "parameters": {}}',
-            ],
-        )
-
-
-class Verdicts(RunnerTest):
-    def assertReadAs(self, score, *verdicts):
-        for verdict in verdicts:
-            self.assertEqual(read_verdict(verdict)[0], score, verdict)
-
-    def test_json(self):
-        self.assertReadAs(4, '{"score": 4, "reason": "covers 3 points"}')
-        self.assertReadAs(4, '```json\n{"score": "4"}\n```')
-        self.assertReadAs(3, '{"score": 3,')
-
-    def test_english(self):
-        self.assertReadAs(4, "4", "**Score:** 4/4")
-        self.assertReadAs(3, "I give it a 3 out of 4.", "On a scale of 1 to 4, the score is 3.")
-        self.assertReadAs(2, "Score: 2. So, 2 points.", "Rating: 2 - it misses the date")
-
-    def test_chinese(self):
-        self.assertReadAs(4, "评分：４分")
-        self.assertReadAs(3, "我给三分（满分4分）", "十分准确，得分为 3")
-        self.assertReadAs(2, "2分")
-
-    def test_no_score_or_two(self):
-        self.assertReadAs(None, "", "Good.", '{"score": true}', '{"score": null}')
-        self.assertReadAs(None, "Score: 2. No, score: 3.", "Score: 3 or 4", "3到4分")
-
-    def test_another_scale(self):
-        self.assertReadAs(None, "7", "14 points", "3/10", "3 out of 5", "Score: 3.5")
-        self.assertReadAs(None, "得分 -1", "14分", "十四分", '{"score": 7, "reason": "score 4"}')
-
-    def judged(self, check):
-        self.record("ok", "ok", "ok")
-        self.record("4", "2", "Very good!", name="verdicts.jsonl")
-        self.configure(REPLAY, check, judge='replay = "verdicts.jsonl"')
-        rows = self.results()
-        scores = [
-            (row["scores"]["judge_score"], row["scores"]["judge_parse_failed"]) for row in rows
+        words = [
+            "You are welcome.",
+            '{"tool_calls": null}',
+            '{"name": "Ann", "age": 3}',
+            "I can use cancel_order (with your consent) on your order(s).",
+            "It prints <function f at 0x1> if you write print(f, end='').",
         ]
-        self.assertEqual(scores, [(4, 0), (2, 0), (0, 1)])
-        self.assertIn("Very good!", rows[2]["reason"])
-        return rows
+        wrong = [calls(call("find")), "", *MARKED_CALLS, *SHAPED_CALLS]
+        self.assertGrades("tool_calls", [], right=words, wrong=wrong)
+        self.assertGrades("tool_calls", [], right=words, wrong=NAMED_CALLS, target=TOOLS)
 
-    def test_an_unreadable_verdict_is_an_error_where_the_judge_decides(self):
-        rows = self.judged("judge")
-        self.assertEqual([row["passed"] for row in rows], [True, False, False])
-        self.assertEqual(["error" in row for row in rows], [False, False, True])
-        self.assertNotIn("exact_match", rows[0]["scores"])
+    def test_a_search_finds_nothing_in_a_call(self):
+        made = [call("cancel_order", why="order")]
+        for check in ("contains", "regex"):
+            self.assertGrades(
+                check,
+                "order",
+                right=["Which order?", json.dumps({"tool_calls": made, "reply": "Which order?"})],
+                wrong=[
+                    calls(*made),
+                    json.dumps({"tool_calls": made, "reply": "Done."}),
+                    *MARKED_CALLS,
+                    *SHAPED_CALLS,
+                    *NAMED_CALLS,
+                ],
+                target=TOOLS,
+            )
+        (row,) = self.graded("contains", "order", calls(*made))
+        self.assertIn("use the `tool_calls` check", row["reason"])
 
-    def test_under_another_check_the_judge_only_scores(self):
-        rows = self.judged("exact")
-        self.assertEqual([(row["passed"], "error" in row) for row in rows], [(True, False)] * 3)
+    def test_a_search_may_ask_for_a_call(self):
+        for check, expected, answer in (
+            ("contains", ['"name": "find"'], calls(call("find"))),
+            ("regex", "<tool_call>.*find", "<tool_call>find</tool_call>"),
+        ):
+            self.assertGrades(check, expected, right=[answer], wrong=[calls(call("book"))])
 
-    def test_it_says_how_many_answers_the_judge_left_without_a_score(self):
-        self.record("ok", "ok", None)
-        self.record("4", "Hard to say.", "4", name="verdicts.jsonl")
-        self.configure(REPLAY, judge='replay = "verdicts.jsonl"')
-        self.assertIn("without a readable verdict from the judge: 1/2.", self.go().out)
+    def test_without_tools_json_and_code_are_words(self):
+        words = ['{"name": "order", "parameters": {}}', "order(n=1)"]
+        self.assertGrades("contains", "order", right=words, wrong=MARKED_CALLS)
+
+    def test_reasoning_is_not_the_answer(self):
+        parts = [{"type": "reasoning", "text": "Paris?"}, {"type": "text", "text": "Lyon."}]
+        rows = self.graded(
+            "contains",
+            "Paris",
+            parts,
+            json.dumps(parts),
+            "[THINK]Paris?[/THINK]Lyon.",
+            "<thought>Paris?</thought>Lyon.",
+            "<mm:think>Paris?</mm:think>\nLyon.",
+            "<|channel|>analysis<|message|>Paris?<|end|><|channel|>final<|message|>Lyon.",
+            "[THINK]Paris?",
+        )
+        self.assertEqual([row["output"] for row in rows], ["Lyon."] * 6 + [None])
+
+    def test_a_list_that_only_resembles_content_parts_is_kept(self):
+        for answer in ([{"type": "text", "text": "a"}], [{"type": "reasoning", "count": 2}]):
+            self.assertGrades("exact", answer, right=[json.dumps(answer)], wrong=["a"])

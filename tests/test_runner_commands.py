@@ -139,6 +139,8 @@ class Grader(RunnerTest):
             "true",
             '{"passed": "true"}',
             '{"passed": 1}',
+            '{"passed": false, "passed": true}',
+            '{"passed": true, "scores": {"a": 0, "a": 1}}',
             '{"passed": true, "error": "no network"}',
             '{"passed": true, "reason": 1}',
             '{"passed": true, "scores": [1]}',

@@ -255,14 +255,18 @@ class Replies(ServerTest):
             answer("<think>no</think>\nok"),
             answer("no</think>ok", reasoning_content="no"),
             answer([{"type": "text", "text": "ok"}]),
+            answer([{"type": "reasoning", "text": "no"}, {"type": "text", "text": "ok"}]),
+            answer([{"type": "summary_text", "text": "no"}, {"text": "o"}, {"text": "k"}]),
+            answer([{"thought": True, "text": "no"}, {"text": "ok"}]),
             answer("ok", tool_calls=[]),
         )
-        self.assertEqual([(row["output"], row["passed"]) for row in rows], [("ok", True)] * 12)
+        self.assertEqual([(row["output"], row["passed"]) for row in rows], [("ok", True)] * 15)
 
     def test_what_is_no_whole_answer(self):
         replies = [
             (answer("<think>ok"), "no answer"),
             (answer(None), "no answer"),
+            (answer([{"type": "reasoning", "text": "ok"}]), "no answer"),
             (answer("ok", "length"), "`length`"),
             (answer("ok", "aborted"), "`aborted`"),
             (answer("ok", "tool_calls"), "`tool_calls`"),
@@ -314,8 +318,9 @@ class Replies(ServerTest):
             (200, {"choices": [{"finish_reason": "SAFETY"}]}, {}),
             answer("", "refusal"),
             answer(None, refusal="No."),
+            answer([{"type": "refusal", "refusal": "No."}]),
         )
-        self.assertEqual([row["output"] for row in rows], [""] * 9 + ["No."])
+        self.assertEqual([row["output"] for row in rows], [""] * 9 + ["No."] * 2)
         for row in rows:
             self.assertEqual((row["passed"], row["scores"]["refused"]), (False, 1))
             self.assertNotIn("error", row)
