@@ -63,7 +63,7 @@ sys.path.append(str(Path(__file__).resolve().parent.parent))
 try:
     from eval_run_calls import parsed
     from eval_run_config import Target, load_config
-    from eval_run_grading import grader_text, refuse_unusable_cases
+    from eval_run_grading import files_beyond_grader, grader_text, refuse_unusable_cases
     from eval_run_journal import Journal, jobs_of, journal_path, setup_of
     from eval_run_results import Runner
     from eval_run_scorecard import scorecard, scorecard_path, summary
@@ -77,6 +77,7 @@ try:
         Text,
         Where,
         __version__,
+        digest,
         emit,
         error_lines,
         language_of,
@@ -122,19 +123,25 @@ def run_suite(options: argparse.Namespace, lang: str) -> None:
     jobs = jobs_of(cases, trials, config)
     journal = Journal(options.out, setup_of(config, suite.sha256, trials, cases))
     if options.resume:
-        journal.restore(jobs)
+        doubted = journal.restore(jobs)
+        if doubted:
+            tell(FILES_UNKNOWN(n=doubted), lang)
         tell(REUSED(n=journal.count_answers(), total=len(jobs)), lang)
     with journal:
         Runner(jobs, config, journal, lang).run(workers=options.jobs or 1)
 
     rows = [journal.rows[job.key] for job in jobs]
-    is_partial = len(chosen) < len(suite.cases)
+    metadata = describe(config.target)
+    unguarded = files_beyond_grader(config)
+    if unguarded:
+        metadata["grader_files"] = digest(unguarded)
+    metadata |= {"partial": len(chosen) < len(suite.cases), "setup": journal.setup.now}
     run = {
         "suite": suite.version or Path(options.suite).stem,
         "run": config.run,
         "suite_sha256": suite.sha256,
         "grader": grader_text(config),
-        "metadata": describe(config.target) | {"partial": is_partial, "setup": journal.setup},
+        "metadata": metadata,
         "results": rows,
     }
     card = scorecard_path(options.out)
@@ -143,6 +150,8 @@ def run_suite(options: argparse.Namespace, lang: str) -> None:
     journal.path.unlink(missing_ok=True)
     for sentence in summary(rows, has_judge=config.judge is not None):
         tell(sentence, lang)
+    if unguarded:
+        tell(UNGUARDED(files=list(unguarded)), lang)
     tell(WRITTEN(out=str(options.out), card=str(card)), lang)
 
 
@@ -325,6 +334,15 @@ NOT_IN_SUITE = Text(
     zh="用例集中没有用例 {id}。\n请每行写一个用例集中已有的 ID。",
 )
 UNWRITABLE = Text(en="The run could not be saved: {cause}.", zh="无法保存运行结果：{cause}。")
+UNGUARDED = Text(
+    en="The run's `grader` does not cover {files}. Add each to its table's `depends`, and record "
+    "the baseline again.",
+    zh="运行结果的 `grader` 未涵盖 {files}。请将其加入所在表的 `depends`，并重新记录基线。",
+)
+FILES_UNKNOWN = Text(
+    en="Results to redo, since the runner that made them did not record a command's files: {n}.",
+    zh="有 {n} 条结果来自旧版运行器，当时未记录命令的文件，无法确认其未被修改，将重新生成。",
+)
 REUSED = Text(en="Reused answers: {n}/{total}.", zh="沿用已有回答 {n}/{total}。")
 WRITTEN = Text(en="Wrote {out} and {card}.", zh="已写入 {out} 和 {card}。")
 

@@ -79,11 +79,19 @@ class Server:
 
 
 @dataclass(frozen=True, kw_only=True)
+class OwnFiles:
+    """A hash of each file of a command, by name."""
+
+    every: dict[str, str]  # those that `command` names, and those that `depends` matches
+    declared: dict[str, str]  # the latter alone if there is a `depends`, as `grader` takes them
+
+
+@dataclass(frozen=True, kw_only=True)
 class Target:
     source: Recording | Command | Server
     system: str | None
     settings: dict[str, Any]  # its table, as written
-    files: dict[str, str]  # its own files, each with a hash
+    files: OwnFiles
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -93,7 +101,7 @@ class Grading:
     refusal_markers: list[str]
     grader: Command | None
     settings: dict[str, Any]  # its table, as written
-    files: dict[str, str]  # the grader's own files, each with a hash
+    files: OwnFiles  # the grader's
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -235,15 +243,14 @@ def read_server(settings: dict[str, Any]) -> Server:
 # === A command's own files ===
 
 
-def own_files(settings: dict[str, Any], folder: Path) -> dict[str, str]:
-    """A hash of each file that a table's `depends` matches, or else that its `command` names.
+def own_files(settings: dict[str, Any], folder: Path) -> OwnFiles:
+    named = hashes_of(named_files(settings.get("command", []), folder), folder)
+    matched = hashes_of(matched_files(settings.get("depends", []), folder), folder)
+    return OwnFiles(every=named | matched, declared=matched or named)
 
-    Names and line ends are made the same on every system, since these hashes can reach `grader`.
-    """
-    if "depends" in settings:
-        names = matched_files(settings["depends"], folder)
-    else:
-        names = named_files(settings.get("command", []), folder)
+
+def hashes_of(names: list[str], folder: Path) -> dict[str, str]:
+    """Names and line ends are made the same on every system, since these can reach `grader`."""
     hashes = {}
     for name in names:
         try:
@@ -389,9 +396,8 @@ MATCHES_NOTHING = Text(
     zh="没有文件匹配 {pattern}。\n路径请相对于配置文件所在目录填写。",
 )
 UNREADABLE_FILE = Text(
-    en="A file of this command cannot be read: {cause}.\n"
-    "Check its permissions, or list the command's files in `depends`.",
-    zh="无法读取该命令的文件：{cause}。\n请检查权限，或用 `depends` 列出命令依赖的文件。",
+    en="A file of this command cannot be read: {cause}.\nCheck its permissions.",
+    zh="无法读取该命令的文件：{cause}。\n请检查文件权限。",
 )
 NOT_A_RECORDING = Text(
     en="This is not a recorded answer.\n"

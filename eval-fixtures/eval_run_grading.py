@@ -209,7 +209,7 @@ def grader_text(config: Config) -> str:
     if grading.grader:
         words = [word for word in grading.settings["command"] if not is_interpreter(word)]
         described["command"] = digest(words)
-        described["files"] = digest(grading.files)
+        described["files"] = digest(grading.files.declared)
     if config.judge:
         described["judge"] = describe_judge(config.judge)
         described["rubric"] = digest(rubric_of(config.judge))
@@ -222,8 +222,19 @@ def describe_judge(judge: Target) -> dict[str, Any]:
         described["command"] = digest(judge.settings["command"])
     # Only on request: stored baselines have the text of a judge's command without its files.
     if "depends" in judge.settings:
-        described["files"] = digest(judge.files)
+        described["files"] = digest(judge.files.declared)
     return described
+
+
+def files_beyond_grader(config: Config) -> dict[str, str]:
+    """The files that decide a grade, and that `grader` has to leave out to stay as it is."""
+    files = config.grading.files
+    beyond = dict(files.every.items() - files.declared.items())
+    if config.judge:
+        files = config.judge.files
+        covered = files.declared if "depends" in config.judge.settings else {}
+        beyond.update(files.every.items() - covered.items())
+    return dict(sorted(beyond.items()))
 
 
 # === Sentences ===

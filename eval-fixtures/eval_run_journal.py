@@ -67,7 +67,7 @@ def journal_path(out: Path) -> Path:
 class Journal:
     """Each row as it arrives, in a file that the gate does not take for a run."""
 
-    def __init__(self, out: Path, setup: str) -> None:
+    def __init__(self, out: Path, setup: Setup) -> None:
         self.out = out
         self.path = journal_path(out)
         self.setup = setup
@@ -85,15 +85,29 @@ class Journal:
         if self.count_answers() == 0:
             self.path.unlink()
 
-    def restore(self, jobs: list[Job]) -> None:
-        """Take over the rows of an earlier run, which must have had the same setup."""
+    def restore(self, jobs: list[Job]) -> int:
+        """Take over the rows of a run with the same setup, and count those that must be redone."""
         fingerprints = {job.key: job.fingerprint for job in jobs}
-        for setup, row in self.earlier_rows():
-            if setup != self.setup:
-                raise InputError(CHANGED(), Where(file=str(self.out)))
+        doubted = 0
+        for key, (setup, row) in self.latest_rows().items():
             # An earlier version of the runner may have meant something else by this case.
-            if row["fingerprint"] == fingerprints[key_of(row)]:
-                self.rows[key_of(row)] = row
+            if row["fingerprint"] != fingerprints[key]:
+                continue
+            if setup == self.setup.now:
+                self.rows[key] = row
+                continue
+            doubted += 1
+            if self.setup.earlier[setup]:
+                self.rows[key] = row | {"error": "to be graded again"}
+        return doubted
+
+    def latest_rows(self) -> dict[tuple[str, int], tuple[str, Row]]:
+        latest = {}
+        for setup, row in self.earlier_rows():
+            if setup != self.setup.now and setup not in self.setup.earlier:
+                raise InputError(CHANGED(), Where(file=str(self.out)))
+            latest[key_of(row)] = setup, row
+        return latest
 
     def earlier_rows(self) -> Iterator[tuple[Any, Any]]:
         """The finished run's rows, then the journal's newer ones, each after its setup."""
@@ -110,7 +124,7 @@ class Journal:
                     yield entry["setup"], entry["row"]
 
     def keep(self, row: Row) -> None:
-        entry = json.dumps({"setup": self.setup, "row": row})
+        entry = json.dumps({"setup": self.setup.now, "row": row})
         with self.lock:
             if self.closed:
                 return
@@ -152,20 +166,43 @@ def is_finished(row: Row, job: Job, config: Config) -> bool:
     return config.judge is None or "judge_score" in row["scores"]
 
 
-def setup_of(config: Config, suite_sha256: str, trials: int, cases: list[Case]) -> str:
+# === What must stay the same ===
+
+
+@dataclass(frozen=True, kw_only=True)
+class Setup:
     """A hash of all that must stay the same for `--resume`."""
-    targets = [target_setup(target) for target in config.targets()]
-    ids = [case.id for case in cases]
-    return digest(config.run, grader_text(config), targets, [suite_sha256, trials, ids])
+
+    now: str
+    # The hashes that earlier runners gave this setup, which left out some files. Each comes with
+    # whether it covers all of the target's, so that the answers can be trusted, if not the grades.
+    earlier: dict[str, bool]
 
 
-def target_setup(target: Target) -> list[Any]:
+def setup_of(config: Config, suite_sha256: str, trials: int, cases: list[Case]) -> Setup:
+    asked = [suite_sha256, trials, [case.id for case in cases]]
+
+    def hashed(files: list[dict[str, str]], *more: Any) -> str:
+        targets = list(map(target_setup, config.targets(), files))
+        return digest(config.run, grader_text(config), targets, asked, *more)
+
+    every = [target.files.every for target in config.targets()]
+    declared = [target.files.declared for target in config.targets()]
+    none: list[dict[str, str]] = [{} for _ in config.targets()]
+    earlier = {hashed(files): files[0] == every[0] for files in (none, declared)}
+    grader_files = config.grading.files
+    if grader_files.every == grader_files.declared:  # and so `grader` has them all
+        return Setup(now=hashed(every), earlier=earlier)
+    return Setup(now=hashed(every, grader_files.every), earlier=earlier)
+
+
+def target_setup(target: Target, files: dict[str, str]) -> list[Any]:
     """All that decides a target's answers. A time limit or a key may change."""
     settings = dict(target.settings)
     settings.pop("timeout", None)
     settings.pop("api_key_env", None)
-    if target.files:
-        settings["files"] = target.files
+    if files:
+        settings["files"] = files
     recorded = {}
     if isinstance(target.source, Recording):
         recorded = target.source.outputs

@@ -83,6 +83,13 @@ class OwnFiles(RunnerTest):
         self.write(self.home / "app" / "added.py", "")
         self.assertRefused(self.go("--resume"), "has changed")
 
+    def test_the_named_script_counts_beside_depends(self):
+        self.write(self.home / "prompt.txt", "")
+        self.configure(self.program("app.py", "print('ok')") + 'depends = ["prompt.txt"]')
+        self.results()
+        self.program("app.py", "print('no')")
+        self.assertRefused(self.go("--resume"), "has changed")
+
     def test_which_files_are_a_commands_own(self):
         names = [
             "app.py",
@@ -101,9 +108,9 @@ class OwnFiles(RunnerTest):
             ({"command": ["python", "-m", "pkg"]}, "pkg/cli.py"),
             ({"command": ["./tool", "pkg"]}, "tool"),
             ({"command": ["sh", "-c", "./tool | python -m app"]}, "tool app.py"),
-            ({"command": ["python", "app.py"], "depends": ["pkg/**"]}, "pkg/cli.py"),
+            ({"command": ["python", "app.py"], "depends": ["pkg/**"]}, "app.py pkg/cli.py"),
         ):
-            self.assertEqual(list(own_files(settings, self.home)), own.split())
+            self.assertEqual(list(own_files(settings, self.home).every), own.split())
 
 
 class Grader(RunnerTest):
@@ -181,6 +188,25 @@ class Grader(RunnerTest):
         self.grade_with("print('{\"passed\": true}')", "no")
         self.results()
         self.assertRefused(self.gate(self.home / "suite.jsonl", baseline, self.out), "grader")
+
+    def test_a_script_that_depends_leaves_out_is_recorded_beside_the_same_text(self):
+        self.cases(1)
+        self.write(self.home / "words.txt", "")
+        depends = 'depends = ["words.txt"]'
+        self.grade_with("print('{\"passed\": false}')", "no", more=depends)
+        self.assertIn("`grader` does not cover `grade.py`", self.go().out)
+        strict = self.written("--resume")
+
+        self.grade_with("print('{\"passed\": true}')", "no", more=depends)
+        self.assertRefused(self.go("--resume"), "has changed")
+        self.start_afresh()
+        easy = self.written()
+        self.assertEqual(easy["grader"], strict["grader"])
+        self.assertNotEqual(easy["metadata"]["grader_files"], strict["metadata"]["grader_files"])
+
+        self.start_afresh()
+        self.grade_with(ECHO_GRADER, '{"passed": true}', more='depends = ["words.txt", "*.py"]')
+        self.assertNotIn("grader_files", self.written()["metadata"])
 
     def test_its_text_is_the_same_on_another_machine(self):
         self.cases(1)

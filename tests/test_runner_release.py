@@ -40,7 +40,7 @@ class Released(RunnerTest):
         self.configure(REPLAY, check, **tables)
         config = load_config(str(self.home / "run.toml"))
         setup = setup_of(config, "hash", 2, [SimpleNamespace(id="c0")])
-        return grader_text(config), setup
+        return grader_text(config), setup.now
 
     def test_fingerprints_stay(self):
         cases = [{"metadata": {"a": 1}}, {"prompt": ["a", {"role": "b"}]}, {"expected": ["a", "b"]}]
@@ -78,8 +78,29 @@ class Released(RunnerTest):
             with_files, _ = self.identity("regex", judge=judge + 'depends = ["judge.py"]')
         self.assertEqual(grader, text)
         self.assertNotEqual(with_files, text)
-        # That runner did not record the command's files, so its answers cannot be trusted.
+        # That runner did not record the command's files, so its verdicts cannot be trusted.
         self.assertNotEqual(setup, "de9fc2f33993a2d2")
+
+    def as_without_files(self):
+        """Write the run as a runner did that knew no command's files."""
+        with mock.patch("eval_run_config.named_files", return_value=[]):
+            self.results()
+
+    def test_resume_asks_a_command_again_whose_files_were_not_recorded(self):
+        self.configure(self.program("app.py", "print('ok')"))
+        self.as_without_files()
+        self.program("app.py", "print('no')")
+        said = self.go("--resume").out
+        self.assertIn("did not record a command's files: 3.\nReused answers: 0/3.", said)
+        self.assertIn("Passed: 0/3.", said)
+        self.assertIn("沿用已有回答 3/3", self.go("--resume", "--lang=zh").out)
+
+    def test_resume_keeps_the_answers_if_only_the_judges_files_were_not_recorded(self):
+        self.record("ok", "ok", "ok")
+        self.configure(REPLAY, "judge", judge=self.program("judge.py", "print(4)"))
+        self.as_without_files()
+        self.program("judge.py", "print(1)")
+        self.assertIn("Reused answers: 3/3.\nPassed: 0/3. Errors: 0.", self.go("--resume").out)
 
     def test_resume_asks_again_what_had_another_meaning_or_no_verdict(self):
         self.suite({"prompt": CONVERSATION}, {})

@@ -1,0 +1,125 @@
+"""Today's runner and gate against the released runners, which git takes from the history."""
+
+import io
+import json
+import shutil
+import subprocess
+import sys
+import zipfile
+
+from support import CLEAN_ENV, FIXTURES, GATE, ROOT
+from test_runner import REPLAY, RunnerTest
+
+FIRST, SECOND = "20de2a8", "9014830"
+PASSING_GRADER = "print(json.dumps({'passed': True}))"
+
+
+class ReleasedRunners(RunnerTest):
+    def release(self, commit):
+        """A folder with that commit's gate, runner and examples."""
+        command = ["git", "archive", "--format=zip", commit, "eval_report.py", "eval-fixtures"]
+        archive = subprocess.run(command, cwd=ROOT, capture_output=True)
+        self.assertEqual(archive.returncode, 0, f"A shallow clone lacks {commit}: {archive.stderr}")
+        folder = self.scratch()
+        zipfile.ZipFile(io.BytesIO(archive.stdout)).extractall(folder)
+        return folder
+
+    def run_in(self, folder, *arguments):
+        """What the runner in this folder prints. It must succeed."""
+        command = [sys.executable, "-I", folder / FIXTURES.name / "eval_run.py", *arguments]
+        done = subprocess.run(command, env=CLEAN_ENV, capture_output=True)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        return done.stdout.decode(errors="replace")
+
+    def example(self, runner, config, *flags):
+        """The path of the run that the runner in one folder makes of an example."""
+        out = self.scratch() / "run.json"
+        suite = config.with_name("suite.jsonl")
+        self.run_in(runner, f"--suite={suite}", f"--config={config}", f"--out={out}", *flags)
+        return out
+
+    def assertSameRun(self, old, new):
+        """All is equal but a reason's words, the time taken, and what only --resume reads."""
+        runs = [json.loads(path.read_bytes()) for path in (old, new)]
+        for run in runs:
+            del run["metadata"]["setup"]
+            run["metadata"].pop("grader_files", None)
+            for row in run["results"]:
+                row.pop("reason", None)
+                row["scores"].pop("latency_ms", None)
+        self.assertEqual(*runs)
+
+    def configs(self, commit):
+        """Write each kind of config in turn, and give how many answers --resume may reuse."""
+        self.record("ok", "no", "ok")
+        self.write(self.home / "words.txt", "")
+        application = self.program("app.py", "print('ok')")
+        judge = self.program("judge.py", "print(4)")
+        grader = self.program("grade.py", PASSING_GRADER)
+        depends = 'depends = ["words.txt"]'
+        kinds = [
+            ({"target": REPLAY}, 3),
+            ({"target": application}, 0 if commit == FIRST else 3),
+            ({"target": REPLAY, "check": "judge", "judge": judge}, 3),
+        ]
+        if commit != FIRST:
+            kinds += [
+                ({"target": application + depends}, 0),
+                ({"target": REPLAY, "check": "judge", "judge": judge + depends}, 3),
+                ({"target": REPLAY, "check": "command", "grading": grader}, 3),
+                ({"target": REPLAY, "check": "command", "grading": grader + depends}, 3),
+            ]
+        for tables, reused in kinds:
+            self.configure(**tables)
+            yield tables, reused
+
+    def test_a_stored_run_still_compares_and_resumes(self):
+        for commit in (FIRST, SECOND):
+            released = self.release(commit)
+            for tables, reused in self.configs(commit):
+                with self.subTest(commit, **tables):
+                    self.start_afresh()
+                    self.results()
+                    today = self.out
+                    self.start_afresh()
+                    self.run_in(released, *self.options())
+                    self.assertSameRun(self.out, today)
+                    self.assertEqual(self.gate(self.home / "suite.jsonl", self.out, today).code, 0)
+
+                    self.assertIn(f"Reused answers: {reused}/3.", self.go("--resume").out)
+                    self.assertSameRun(self.out, today)
+
+    def test_the_released_examples_give_the_same_runs(self):
+        for commit, count in ((FIRST, 2), (SECOND, 3)):
+            released = self.release(commit)
+            configs = [
+                path
+                for path in released.glob("eval-fixtures/*/*.toml")
+                if "[target]" in path.read_text("utf-8")
+            ]
+            self.assertEqual(len(configs), count)
+            for config in configs:
+                with self.subTest(commit, config=config.name):
+                    self.assertSameRun(self.example(released, config), self.example(ROOT, config))
+
+    def test_the_released_runner_works_beside_todays_gate(self):
+        released, mixed = self.release(SECOND), self.release(SECOND)
+        shutil.copy(GATE, mixed)
+        for name in ("essay/lenient.toml", "shop/shop.toml"):
+            config = released / FIXTURES.name / name
+            for flags in ([], ["--lang=zh", "--trials=2", "--shard=1/2", "--limit=4", "--jobs=2"]):
+                with self.subTest(name, flags=flags):
+                    old = self.example(released, config, *flags)
+                    new = self.example(mixed, config, *flags)
+                    self.assertSameRun(old, new)
+                    self.assertIn("exact_match", new.with_suffix(".md").read_text("utf-8"))
+
+    def test_the_released_runner_refuses_beside_todays_gate(self):
+        mixed = self.release(SECOND)
+        shutil.copy(GATE, mixed)
+        self.configure(REPLAY + "timout = 1")
+        command = [sys.executable, "-I", mixed / FIXTURES.name / "eval_run.py", *self.options()]
+        done = subprocess.run(command, env=CLEAN_ENV, capture_output=True)
+        self.assertEqual(done.returncode, 2)
+        self.assertIn(b"timout", done.stderr)
+        self.assertNotIn(b"Traceback", done.stderr)
