@@ -43,6 +43,16 @@ class Essay(RunnerTest):
         )
 
 
+class Shop(RunnerTest):
+    def test_only_the_wrong_tool_fails(self):
+        shutil.copytree(FIXTURES / "shop", self.home, dirs_exist_ok=True)
+        config = (self.home / "shop.toml").read_text("utf-8")
+        self.write(self.home / "run.toml", config.replace('"python"', json.dumps(sys.executable)))
+        rows = self.results()
+        self.assertEqual(len(rows), 7)
+        self.assertEqual([row["id"] for row in rows if not row["passed"]], ["follow-up"])
+
+
 class Manual(RunnerTest):
     PAGE = "docs/runner.md"
 
@@ -63,21 +73,16 @@ class Manual(RunnerTest):
     def test_the_commands_print_what_it_shows(self):
         shutil.copy(GATE, self.home)
         shutil.copytree(FIXTURES, self.home / FIXTURES.name)
-        config = self.home / FIXTURES.name / "shop" / "shop.toml"
-        self.write(config, config.read_text().replace('"python"', json.dumps(sys.executable)))
-
         page = (ROOT / self.PAGE).read_text("utf-8")
-        examples = re.findall(r"(?s)```sh\n(.*?)```\n\n```text\n(.*?)```", page)
-        self.assertEqual(len(examples), 2)
-        for script, shown in examples:
-            pattern = ".*".join(map(re.escape, shown.split("...\n")))
-            self.assertRegex(self.printed(script), rf"(?s)\A{pattern}\Z")
+        ((script, shown),) = re.findall(r"(?s)```sh\n(.*?)```\n\n```text\n(.*?)```", page)
+        pattern = ".*".join(map(re.escape, shown.split("...\n")))
+        self.assertRegex(self.printed(script), rf"(?s)\A{pattern}\Z")
 
     def test_its_tables_of_toml_have_known_keys(self):
         keys = {"target": TARGET_KEYS, "grading": GRADING_KEYS}
         samples = [tomllib.loads(sample) for sample in blocks(self.PAGE, "toml")]
         tables = [(name, sample[name]) for sample in samples for name in keys if name in sample]
-        self.assertEqual(len(tables), 4)
+        self.assertEqual(len(tables), 3)
         for name, table in tables:
             self.assertEqual(eval_report.read_table(table, keys[name], []), table)
 
