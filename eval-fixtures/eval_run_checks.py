@@ -104,21 +104,15 @@ def check_fields(text: str, expected: dict[str, Any], vocabulary: dict[str, list
 
 
 def only_object(text: str) -> dict[str, Any] | None:
-    """The answer's JSON object. An answer that offers two different ones has none."""
-    objects = json_objects(text)
+    """The answer's JSON object, whole or fenced. One that offers two different ones has none."""
+    values = [parsed(text)]
+    if not isinstance(values[0], dict):
+        values = list(map(parsed, FENCE.findall(text)))
+    objects = [value for value in values if isinstance(value, dict)]
     with suppress(RecursionError):
         if len(set(map(unordered, objects))) == 1:
             return objects[0]
     return None
-
-
-def json_objects(text: str) -> list[dict[str, Any]]:
-    """The text as a JSON object, or else the objects in its code fences."""
-    whole = parsed(text)
-    if isinstance(whole, dict):
-        return [whole]
-    fenced = map(parsed, FENCE.findall(text))
-    return [value for value in fenced if isinstance(value, dict)]
 
 
 def json_type(value: Any) -> type:
@@ -177,16 +171,17 @@ def keeps_schema(
 # The marks that chat templates put around a call, which a server without the right parser leaves
 # in the text: `<tool_call>`, `<|tool_calls_begin|>`, `[TOOL_CALLS]`, `<function=f>` and their kin.
 CALL_MARKUP = re.compile(
-    r"<[\w:|｜]{0,20}(tool|function)[_▁-]?(call|use|code)[\w|｜▁]{0,20}(>|\s+\w+=)"
-    r"|\[(tool|function)_(calls?|request)\]|<(function|invoke)(=|\s+name=)|```tool_(call|code)"
-    r"|<\|(python_tag|start_action|action_start|tools_prefix)\|>|\bto=functions\.",
+    r"<[/\w:|｜]{0,20}(tool|function)[_▁-]?(call|use|code)[\w|｜▁]{0,20}\s*(>|\s\w+=)"
+    r"|\[(tool|function)_(calls?|request)\]|<(function|invoke|tool)(=|\s+name=)|```tool_(call|code)"
+    r"|<\|(python_tag|start_action|action_start|tools_prefix)\|>|✿function✿|\w\[args\]"
+    r"|\bto=functions\.|<\|channel\|>\w+ to=",
     re.IGNORECASE,
 )
 # A call as JSON or a Python dict has one key of each of these two kinds, in any order.
 NAME_KEY = re.compile(r"""["'](name|tool|tool_name|function|action)["']\s*:\s*["'][\w.-]+["']""")
 ARGUMENTS_KEY = re.compile(r"""["'](arguments|args|parameters|params|(\w+_)?input)["']\s*:""")
 CALL_KEY = re.compile(r"""["'](tool_calls|function_call)["']\s*:[\s\[]*\{""")
-PYTHON_CALLS = re.compile(r"\[\s*[\w.]+\(.*\)\s*\]|[\w.]+\((\w+\s*=.*)?\)", re.DOTALL)
+PYTHON_CALLS = re.compile(r"""\[?\s*[\w.]+\(((\w+\s*=|["'{]).*)?\)\s*\]?""", re.DOTALL)
 
 
 def looks_like_call(text: str, tools: list[str]) -> bool:
@@ -199,9 +194,9 @@ def looks_like_call(text: str, tools: list[str]) -> bool:
 
 
 def call_of(name: str) -> str:
-    """A pattern for `f(a=1)`, `f {"a": 1}`, `<f>`, `"name": "f"` and `Action: f`."""
+    """A pattern for `f(a=1)`, `"f": {"a": 1}`, `<f>`, `"name": "f"` and `Action: f`."""
     return (
-        rf"""\b{name}(\((\w+\s*=|[)"'{{\d])|\s*\{{)|<{name}[\s/>]"""
+        rf"""\b{name}(\((\w+\s*=|[)"'{{\d])|["':\s]*\{{)|<{name}[\s/>]"""
         rf"""|(name|tool|function|Action)["']?\s*:\s*["']?{name}\b"""
     )
 

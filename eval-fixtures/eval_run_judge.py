@@ -7,7 +7,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from eval_run_calls import (
@@ -71,6 +71,10 @@ def grade_verdict(verdict: str, answer: str, pass_score: int, lang: str) -> Grad
 # === Reading a verdict ===
 
 
+FENCE = re.compile(r"^ *```[A-Za-z]*|```$", re.MULTILINE)  # so never within a JSON string
+SCALE_KEYS = ("max", "max_score", "out_of", "scale")
+
+
 @dataclass(frozen=True, kw_only=True)
 class Reading:
     """A score that a reply mentions, for whatever purpose."""
@@ -82,11 +86,11 @@ class Reading:
 
 def read_verdict(verdict: str, answer: str) -> tuple[int | None, str]:
     """The score and its reason. The judge must give a score from 1 to 4, and mention no other."""
-    text = re.sub(r"```[A-Za-z]*", "\n", verdict).strip()
+    text = FENCE.sub("\n", verdict).strip()
     readings = []
     prose = text
     for source, found in scored_objects(text):
-        readings.append(object_reading(found, source, text, answer))
+        readings += object_readings(found, source, text, answer)
         prose = prose.replace(source, "\n")
     readings += prose_readings(prose, answer)
 
@@ -109,16 +113,23 @@ def scored_objects(text: str) -> Iterator[tuple[str, dict[str, Any]]]:
                 yield text[brace.start() : end], found
 
 
-def object_reading(found: dict[str, Any], source: str, text: str, answer: str) -> Reading:
-    """Among prose, the judge's own object has a reason, or else opens or closes the reply."""
+def object_readings(found: dict[str, Any], source: str, text: str, answer: str) -> list[Reading]:
+    """The object's score, and any that its reason awards rather than discusses.
+
+    Among prose, the judge's own object ends a line, and has a reason or opens or closes the reply.
+    """
     before, _, after = text.partition(source)
+    ends_line = not after.partition("\n")[0].strip(" ].。")
     stands_apart = not before or (not after and before.rstrip(" ")[-1] in "\n.:。：")
-    is_own = ("reason" in found or stands_apart) and not is_quoted(source, answer)
-    return Reading(
-        score=finite_number(found["score"]),
-        is_given=is_own or source == text,
-        reason=as_text(found.get("reason", "")),
-    )
+    is_own = ends_line and ("reason" in found or stands_apart) and not is_quoted(source, answer)
+
+    score = finite_number(found["score"])
+    if any(found.get(key, 4) not in (4, "4", "1-4") for key in SCALE_KEYS):
+        score = None
+    reason = as_text(found.get("reason", ""))
+    own = Reading(score=score, is_given=is_own or source == text, reason=reason)
+    in_reason = [reading for reading in prose_readings(reason, answer) if reading.is_given]
+    return [own, *(replace(reading, is_given=False) for reading in in_reason)]
 
 
 def is_quoted(words: str, answer: str) -> bool:
@@ -145,14 +156,15 @@ OTHER_SCALE = re.compile(
 )
 
 # A Chinese numeral is an amount only before 分.
-AMOUNT = r"(?:-?\d+(?:\.\d+)?|十?[一二两三四五六七八九](?=\s*分))"
+AMOUNT = r"(?:(?<!\d)-?\d++(?:\.\d+)?|十?[一二两三四五六七八九](?=\s*分))"
 CHINESE_DIGITS = str.maketrans("一二两三四", "12234")
 POINTS = r"\s*(?:points?\b|分(?![钟之析]))"
 OUT_OF = r"\s*\(?(?:/|out of)\s*(?P<scale>\d+)"
-UP_TO = rf"\s*(?:-|–|~|to|or|或者?|到|至)\s*(?:an? )?{AMOUNT}"
+UP_TO = rf"(?:,|\s*(?:-|–|~|to|or|或者?|到|至)\s*(?:an? )?){AMOUNT}"
 IT = r"(?:it|this|(?:this|the) (?:answer|response))"
 CUE = (
-    r"(?:\b(?:score[ds]?|rating|grade|verdict|overall|deserves|earns|gets"
+    r"(?:\b(?:score[ds]?|rating|grade|(?:verdict|overall|revised|awarded):|make (?:it|that)"
+    r"|(?:deserves|earns|gets) a"
     rf"|(?:give|rate|award|assign)(?: {IT})?)|评分|得分|分数|打分)"
 )
 FILLER = r"""(?:[\s"':=为是]|is|of|an?|it)*"""
@@ -162,14 +174,18 @@ MENTION = re.compile(
     rf"(?P<amount>{AMOUNT})(?:{POINTS})?(?P<range>{UP_TO})?(?:{OUT_OF})?(?:{POINTS})?",
     re.MULTILINE,
 )
+COUNT = re.compile(rf"{AMOUNT}\s*(?:points?)?")  # which may be of anything
 
 # A score is given only by a clause that says nothing else, such as "so I give it a 3". These are
 # the words that may stand around it there. A list of the ways to deny a score would never be whole.
+CLAUSE_STARTS = r"^|[,;({]|\s[-–]\s|—|\b(?:so|therefore)\b"
+LEAD_WORD = (
+    r"(?:so|thus|hence|overall|final|total|verdict:|my|its|the|an?|i|i'd|would|will|earning"
+    rf"|(?:give|award|assign)(?: {IT})?|{IT}(?: (?:gets|earns|deserves|receives))?)\s"
+    r"|综上|因此|所以|故|最终|综合|总体|总|我的?|认为|可以?|给出?|打|得|评为|[该此]回答"
+)
 CLAUSE_OPENS = re.compile(
-    r"(?:^|[,;({]|\s[-–]\s|—|\b(?:so|and|therefore)\b)[\s#+-]*"
-    r"(?:(?:so|thus|hence|overall|final|total|verdict:|my|its|the|an?|i|i'd|would|will"
-    rf"|(?:give|award|assign)(?: {IT})?|{IT}(?: (?:gets|earns|deserves|receives))?)\s+"
-    r"|综上|因此|所以|故|最终|综合|总体|总|我的?|给出?|打|得|评为|[该此]回答|\s)*$"
+    rf"(?:{CLAUSE_STARTS}|\band (?:gets|earns|deserves)\b)[\s#+-]*+(?:(?:{LEAD_WORD})\s*+)*$"
 )
 CLAUSE_CLOSES = re.compile(r"""["')]?\s*(?:$|[,;(}—]|[-–]\s|because\b|since\b|as\b)""")
 # What makes a whole sentence a supposition.
@@ -177,6 +193,7 @@ SUPPOSES = re.compile(
     r"\b(?:if|unless|otherwise|then)\b|^\W*(?:had|were|with|without|for)\b.*(?:would|'d)\b"
     r"|(?:\d|分)\W*(?:but\b|not\b|但|不)|如果|假如|若|否则|才|本[可应来]"
 )
+LONGEST_SENTENCE = 500  # characters
 SENTENCE_END = re.compile(r"(?<!\d)\.|\.(?!\d)|[!。\n]")
 
 
@@ -189,9 +206,10 @@ def prose_readings(prose: str, answer: str) -> Iterator[Reading]:
         score = finite_number(mention["amount"].translate(CHINESE_DIGITS))
         if mention["range"] or mention["scale"] not in (None, "4"):
             score = None
-        before, after = text[: mention.start()], text[mention.end() :]
+        before = text[max(0, mention.start() - LONGEST_SENTENCE) : mention.start()]
+        after = text[mention.end() : mention.end() + LONGEST_SENTENCE]
         is_whole_reply = not (before + after).strip(".。")
-        is_own = mention[0] != mention["amount"] and not is_quoted(mention[0], answer)
+        is_own = not COUNT.fullmatch(mention[0]) and not is_quoted(mention[0], answer)
         is_given = is_whole_reply or (is_own and is_statement(before, mention[0], after))
         yield Reading(score=score, is_given=is_given)
 

@@ -135,7 +135,7 @@ class Runner:
         except CaseError as error:
             return Grade(passed=False, error=say(error.says, self.lang))
         if reply.flagged and not reply.text:
-            return Grade(passed=False, error=say(JUDGE_FILTERED, self.lang))
+            return Grade(passed=False, error=say(JUDGE_FAILED(says=FILTERED), self.lang))
         verdict = self.config.without_keys(reply.text)
         return grade_verdict(verdict, answer.text, judge.settings["pass_score"], self.lang)
 
@@ -206,8 +206,8 @@ REFUSED = Text(en="The answer is a refusal.", zh="模型拒绝回答。")
 TARGET_FAILED = Text(en="{says}", zh="{says}")
 GRADER_FAILED = Text(en="Grader: {says}", zh="评分程序：{says}")
 JUDGE_FAILED = Text(en="Judge: {says}", zh="裁判：{says}")
-JUDGE_FILTERED = Text(
-    en="Judge: The server's content filter withheld the verdict.",
-    zh="裁判：请求被服务端的内容过滤拦截，没有结论。",
+FILTERED = Text(
+    en="The server's content filter withheld the verdict.",
+    zh="请求被服务端的内容过滤拦截，没有结论。",
 )
 NOT_GRADED = Text(en="The answer has not been graded yet.", zh="回答尚未评分。")

@@ -197,13 +197,10 @@ def http_error(response: Response) -> Exception:
     # Not the whole body, which may quote the case.
     cause = f"{peek(error, 'code')} {peek(error, 'type')} {message}"
 
-    if status in (400, 403, 422):
-        is_flagged = FLAGGED.search(cause) or peek(error, "metadata.flagged_input")
-        if is_flagged:
-            return InputFlagged()
-    if status in (401, 402, 403, 404, 405, 501) or 300 <= status < 400:
-        return Fatal(CALL_FAILED, detail=detail)
-    if NO_CREDIT.search(cause):
+    is_flagged = FLAGGED.search(cause) or peek(error, "metadata.flagged_input")
+    if is_flagged and status in (400, 403, 422):
+        return InputFlagged()
+    if status in (401, 402, 403, 404, 405, 501) or 300 <= status < 400 or NO_CREDIT.search(cause):
         return Fatal(CALL_FAILED, detail=detail)
     if status == 413 or "Request too large" in message:  # a 429 too, which no wait would cure
         return BadCase(CALL_FAILED, detail=detail)

@@ -11,6 +11,9 @@ MARKED_CALLS = [
     "One moment. <function=cancel_order>{}</function>",
     '<function_calls><invoke name="cancel_order"></invoke></function_calls>',
     "<minimax:tool_call>cancel_order",
+    "cancel_order</tool_call>",
+    "cancel_order[ARGS]{}",
+    '<tool name="cancel_order">',
     "<｜tool▁calls▁begin｜>cancel_order",
     "<|tool_call_start|>[cancel_order()]<|tool_call_end|>",
     "<|python_tag|>cancel_order.call()",
@@ -26,11 +29,13 @@ SHAPED_CALLS = [
     '```json\n{"tool_calls": [{"name": "cancel_order"}]}\n```',
     '{"tool_calls": [{"name": "cancel_order"}], "tool_calls": []}',
     '[cancel_order(id="B2")]',
+    'functions.cancel_order({"id": "B2"})',
 ]
 NAMED_CALLS = [
     'I will do that now.\ncancel_order(id="B2")',
     'cancel_order\n{"id": "B2"}',
     '{"name": "cancel_order"}',
+    '{"cancel_order": {"id": "B2"}}',
     "<cancel_order><id>B2</id></cancel_order>",
     "Action: cancel_order\nAction Input: B2",
 ]

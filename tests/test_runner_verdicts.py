@@ -42,6 +42,8 @@ class Verdicts(RunnerTest):
             'It leaves out the hours, 9-17.\n```json\n{"score": 3}\n```',
             'Verdict: {"score": 3}',
             '{"final_score": 3}',
+            '[{"reason": "Brief.", "score": 3}]',
+            '```json\n{"reason": "Not 4 points, if its ```sh block fails", "score": 3}\n```',
             '{"score": 3}\nScore: 3',
             '{"reason": "It says "Paris" but no more.", "score": 3}',
             "{'reason': 'Brief', 'score': 3}",
@@ -54,6 +56,9 @@ class Verdicts(RunnerTest):
             "- Reason: if anything, too short.\n- Final score: 3/4",
             "It does not give the date, so I would rate this answer a 3.",
             "The answer deserves a score of 3 because it omits 1990-1995.",
+            "It gets 2 facts right.\nScore: 3",
+            "It is mostly right and deserves a score of 3.",
+            "我认为可以给3分",
             "Score (1-4): 3 (a small omission)",
             "回答没有提到日期，因此给3分。",
         )
@@ -66,6 +71,12 @@ class Verdicts(RunnerTest):
             "It falls far short of 4 points.",
             "A score of 4 would be too generous.",
             "Score: 4? No.",
+            "Name Paris and I will give it a 4.",
+            "It omits the date, the city and 3 points.",
+            "4 points - right and complete. This one is wrong.",
+            "Wrong city (3 points off)",
+            "回答有误，扣 3 分。",
+            'For example: {"reason": "Good.", "score": 4}. But here I cannot judge.',
             "If it had named Paris, I would give it a 4.",
             "With the right city, I'd give it a 4.",
             "I would give it a 4, but the city is wrong.",
@@ -89,6 +100,10 @@ class Verdicts(RunnerTest):
             '{"style": {"score": 4}, "overall": 1}',
             "On a scale of 1 to 10, the score is 4.",
             "Score: 4 (out of 10)",
+            "Score: 3,5",
+            "Score: 4\nActually, make that 1.",
+            '{"score": 4, "max_score": 10}',
+            '{"reason": "Wrong. Score: 1", "score": 4}',
         )
 
     def test_a_score_that_the_answer_gives_itself_is_not_the_judges(self):
