@@ -7,12 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from eval_run_calls import (
-    Answer,
-    Scores,
-    as_list,
-    parsed,
-)
+from eval_run_calls import Answer, Scores, as_list, parsed
 from eval_run_config import Config, Target
 
 from eval_report import Phrase, Text, as_text, peek

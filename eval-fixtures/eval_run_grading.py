@@ -6,13 +6,7 @@ import json
 import re
 from typing import Any
 
-from eval_run_calls import (
-    CallError,
-    as_list,
-    finite_number,
-    parsed,
-    run_command,
-)
+from eval_run_calls import CallError, as_list, finite_number, parsed, run_command
 from eval_run_checks import Grade, expected_calls
 from eval_run_config import (
     CHECKS,

@@ -10,17 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from eval_run_calls import (
-    Answer,
-    parsed,
-)
+from eval_run_calls import Answer, parsed
 from eval_run_config import Config, Recording, Target
-from eval_run_grading import (
-    MEASURES,
-    check_of,
-    fingerprint_of,
-    grader_text,
-)
+from eval_run_grading import MEASURES, check_of, fingerprint_of, grader_text
 
 from eval_report import Case, InputError, Text, Where, digest, peek, read_text
 

@@ -10,16 +10,9 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from eval_run_calls import (
-    JSON,
-    Question,
-    finite_number,
-)
+from eval_run_calls import JSON, Question, finite_number
 from eval_run_checks import Grade
-from eval_run_config import (
-    Command,
-    Target,
-)
+from eval_run_config import Command, Target
 
 from eval_report import Case, Text, as_text, say
 

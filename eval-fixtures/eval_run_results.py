@@ -11,17 +11,10 @@ from dataclasses import replace
 from functools import partial
 
 from eval_run_asking import STOPPED, Caller, CaseError, ask
-from eval_run_calls import (
-    CHILDREN,
-    Answer,
-    Question,
-    end_process,
-)
+from eval_run_calls import CHILDREN, Answer, Question, end_process
 from eval_run_checks import Grade, apply_check, is_refusal
 from eval_run_config import Config, Target
-from eval_run_grading import (
-    ask_grader,
-)
+from eval_run_grading import ask_grader
 from eval_run_journal import Job, Journal, Row, is_finished, kept_answer
 from eval_run_judge import grade_verdict, judge_question
 
