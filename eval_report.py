@@ -14,7 +14,7 @@ Search for "# ===" to find a section. Any section may use the records (2) and th
 beyond those, it uses only the sections after its arrow.
 
     Part 1. The verdict
-       1 The pipeline, on one screen                  -> 3 4 5 11 17 20
+       1 The pipeline, on one screen                  -> 3 4 5 11 18 21
        2 Records
        3 Grading: which trials pass                   -> 6 8 9 12 13
        4 Runs and pairs                               -> 6 8 9
@@ -25,21 +25,22 @@ beyond those, it uses only the sections after its arrow.
        8 Words                                        -> 6
        9 Decoding, and what the readers share         -> 8
       10 The rules file                               -> 5 6 8 9
-      11 Inputs and native files                      -> 4 5 6 8 9 10 12 13
+      11 Inputs and native files                      -> 4 5 6 8 9 10 12 13 15
       12 Other tools' files                           -> 6 8 9 10
-      13 Anybody's rows                               -> 6 8 9 12 14
-      14 Tables, from CSV and JSON                    -> 6 8 9
+      13 Anybody's rows                               -> 6 8 9 12 14 15
+      14 Tables, from CSV and JSON                    -> 6 8 9 15
+      15 Fields: their names and their cells          -> 6 8 9
     Part 3. Output, which decides nothing
-      15 The report: figures, caveats, notices        -> 4 5 6 7
-      16 Markup: all that writes tags or Markdown     -> 8
-      17 Text reports: JSON, Markdown, console        -> 6 8 9 15 16
-      18 The page                                     -> 6 8 15 16 17 22
-      19 Starter rules, for --init                    -> 3 4 5 6 8 9 10 11 13 14 16
+      16 The report: figures, caveats, notices        -> 4 5 6 7
+      17 Markup: all that writes tags or Markdown     -> 8
+      18 Text reports: JSON, Markdown, console        -> 6 8 9 16 17
+      19 The page                                     -> 6 8 16 17 18 23
+      20 Starter rules, for --init                    -> 3 4 5 6 8 9 10 11 13 15 17
     Part 4. The outside
-      20 Arguments, files and streams                 -> 8 9 10 15 16 17 18 19
+      21 Arguments, files and streams                 -> 8 9 10 16 17 18 19 20
     Appendices
-      21 Sentences, in two languages
-      22 The stylesheet
+      22 Sentences, in two languages
+      23 The stylesheet
 
 The words, each of which means one thing:
 
@@ -185,8 +186,8 @@ def compare(job: "Job") -> "Verdict":
 
     suite = complete_suite(inputs.suite, baseline, candidate)
     pairs = pair_up(suite, baseline, candidate, rules)
-    check_names(rules, suite)
-    mark_critical(suite, inputs.base_suite, rules)
+    check_names(rules, suite, candidate)
+    mark_critical(suite, inputs.base_suite, candidate, rules)
 
     comparison = Comparison(
         suite=suite,
@@ -310,6 +311,9 @@ class InputError(Exception):
         except InputError as error:
             self.absorb(error, outer)
 
+    def is_a_question(self) -> bool:
+        return any(problem.details for problem in self.problems)
+
     def raise_if_any(self) -> None:
         if self.total:
             raise self
@@ -386,7 +390,7 @@ class Rules:
     waivers: list[Waiver] = field(default_factory=list)
     fields: Settings = field(default_factory=dict)  # for the readers
     run: Settings = field(default_factory=dict)  # for eval-gate; the gate only checks its keys
-    former_ids: dict[str, str] = field(default_factory=dict)  # an older release's IDs, to today's
+    former_ids: dict[str, list[str]] = field(default_factory=dict)  # today's, by older releases'
     source: Source | None = None
     is_empty: bool = True
 
@@ -446,6 +450,9 @@ class Result(TypedDict, total=False):
     reason: str | None
 
 
+Roles = dict[str, list[str]]  # the fields that have each role in a table of rows
+
+
 @dataclass(slots=True)
 class Row:
     """What a file that is not native says about a trial's case."""
@@ -484,13 +491,16 @@ class Shard:
     default_score: str | None = None  # the one that does so unasked
     score_graders: dict[str, str] = field(default_factory=dict)  # how each of those is made
     perplexities: Collection[str] = ()  # scores that are better lower, and have a geometric mean
+    percentages: Collection[str] = ()  # scores that were written as 85%, and read as 0.85
+    variant: dict[str, set[str]] = field(default_factory=dict)  # what was run, such as the model
+    is_partial: bool = False  # the runner says that it left cases out
     # The rest is only shown.
     metadata: Any = None
     setup: dict[str, Any] = field(default_factory=dict)  # the model, the prompt, the parameters
     roles: dict[str, list[str]] = field(default_factory=dict)  # which field took which role
     selection: dict[str, str] = field(default_factory=dict)
     notices: list[Notice] = field(default_factory=list)
-    table: Any = None  # a table of rows, kept so that a refusal can show its fields
+    table: Any = None  # a table of rows, kept for doubts and questions
 
 
 class Inputs(NamedTuple):
@@ -834,7 +844,7 @@ def grade(shard: Shard, grading: Grading) -> None:
     each(partial(grade_row, grading), shard.rows, shard.where)
     # From here on, a change in how a deciding score is made counts as another grader.
     graders = {shard.score_graders.get(threshold.score) for threshold in grading.thresholds}
-    shard.grader = " ".join(sorted(filter(None, graders))) or None
+    shard.grader = " ".join(sorted(filter(None, {shard.grader, *graders}))) or None
 
 
 def check_deciding_scores(shard: Shard, grading: Grading) -> None:
@@ -910,20 +920,18 @@ def refuse_a_guess(verdict: Verdict) -> None:
 def join_run(role: str, shards: list[Shard], repeats: bool) -> Run:
     """Make one run of a side's files, in whatever order they and their rows came."""
     if repeats:
+        check_same_variant([shard for shard in shards if shard.table])
         trials = trials_of_repeats(shards)
         name = shards[0].run
     else:
         name = agreed(shards, "run", SHARDS_MUST_BE_OF_ONE_RUN)
         trials = trials_by_case(shards)
-    rows: dict[str, Row] = {}
-    for shard in shards:
-        rows.update(zip(shard.ids, shard.rows, strict=False))  # a native shard has no rows
     run = Run(
         role=role,
         name=run_name(name, shards[0]),
         shards=shards,
         trials=trials,
-        rows=rows,
+        rows=rows_by_case(shards),
         fingerprints=dict(values_of(shards, "fingerprint")),
         errored=[case_id for case_id, _ in values_of(shards, "error")],
         skipped=[case_id for case_id, _ in values_of(shards, "skipped")],
@@ -940,6 +948,23 @@ def run_name(given: str | None, shard: Shard) -> str:
     name = given or os.path.splitext(os.path.basename(shard.source.path))[0]
     selection = ", ".join(f"{key}={value}" for key, value in shard.selection.items())
     return f"{name} ({selection})" if selection else name
+
+
+def rows_by_case(shards: list[Shard]) -> dict[str, Row]:
+    """One row for each case, with the slices of all its trials: an errored one may have none."""
+    rows: dict[str, Row] = {}
+    for shard in shards:
+        for case_id, row in zip(shard.ids, shard.rows, strict=False):  # a native shard has none
+            earlier = rows.setdefault(case_id, row)
+            if earlier is row:
+                continue
+            rows[case_id] = earlier if row.result.get("error") else row
+            if (earlier.slice, earlier.tags) != (row.slice, row.tags):
+                first = earlier.slice or row.slice
+                names = dict.fromkeys((*earlier.tags, row.slice, *row.tags))
+                tags = [name for name in names if name and name != first]
+                rows[case_id] = replace(rows[case_id], slice=first, tags=tags)
+    return rows
 
 
 def trials_by_case(shards: list[Shard]) -> dict[str, list[Result]]:
@@ -1094,6 +1119,22 @@ def was_made_from(shard: Shard, suite: Suite) -> bool:
     if not (claimed and suite.source):
         return False
     return claimed == suite.sha256 or claimed in resaved_hashes(suite.data)
+
+
+def check_same_variant(shards: list[Shard]) -> None:
+    """Refuse repeats or reruns of another model, prompt or setting than the first file's."""
+    for shard in shards[1:]:
+        for name, wanted in shards[0].variant.items():
+            others = sorted(shard.variant.get(name, set()) - wanted)
+            if others and len(wanted) == 1:
+                says = FILES_DISAGREE(
+                    field=name,
+                    found=others[0],
+                    other=min(wanted),
+                    file=shards[0].source.path,
+                    advice=TRIALS_MUST_BE_OF_ONE_VARIANT,
+                )
+                raise InputError(says, Where(file=shard.source.path))
 
 
 def check_health(run: Run, rules: Rules) -> None:
@@ -1273,6 +1314,8 @@ def check_rerun_origin(shard: Shard, suite: Suite, candidate: Run) -> None:
     if shard.source.format != wanted:
         raise InputError(RERUN_HAS_ANOTHER_FORMAT(found=shard.source.format, wanted=wanted), where)
     check_origins(suite, [*candidate.shards, shard])
+    if all(own.variant == candidate.shards[0].variant for own in candidate.shards):
+        check_same_variant([candidate.shards[0], shard])
     names = [own.run for own in candidate.shards if own.run]
     if shard.run and names and shard.run not in names:
         raise InputError(RERUN_IS_OF_ANOTHER_RUN(found=shard.run, wanted=names[0]), where)
@@ -1318,7 +1361,7 @@ def are_of_one_case(first: Row, second: Row) -> bool:
 # --- What the rules name ---
 
 
-def check_names(rules: Rules, suite: Suite) -> None:
+def check_names(rules: Rules, suite: Suite, candidate: Run) -> None:
     """Refuse an ID, pattern or slice that matches nothing: a typo must not turn a rule off."""
     errors = InputError()
 
@@ -1330,8 +1373,9 @@ def check_names(rules: Rules, suite: Suite) -> None:
         if not ids:
             refuse("critical.ids", pattern, suite.cases)
     if rules.critical["slices"] or rules.slices:
-        slices = slice_names(suite)
-        for pattern, names in matching_slices(rules.critical["slices"], slices).items():
+        slices = slice_names(suite.cases.values())
+        in_either = slice_names(as_both_runs_slice(suite, candidate))
+        for pattern, names in matching_slices(rules.critical["slices"], in_either).items():
             if not names:
                 refuse("critical.slices", pattern, slices)
         spellings = set(map(plain_spelling, slices))
@@ -1341,27 +1385,29 @@ def check_names(rules: Rules, suite: Suite) -> None:
     errors.raise_if_any()
 
 
-def mark_critical(suite: Suite, base_suite: Suite | None, rules: Rules) -> None:
+def mark_critical(suite: Suite, base_suite: Suite | None, candidate: Run, rules: Rules) -> None:
     """Add to the suite's own marks the cases that the rules name, now or in the base's suite."""
     ids = set(chain.from_iterable(matching_ids(rules, suite).values()))
-    ids |= cases_in_critical_slices(suite, rules)
-    if base_suite:
-        ids |= cases_in_critical_slices(base_suite, rules)
-        ids |= {case.id for case in base_suite.cases.values() if case.critical}
+    earlier = list(base_suite.cases.values()) if base_suite else []
+    ids |= {case.id for case in earlier if case.critical}
+    if rules.critical["slices"]:
+        cases = as_both_runs_slice(suite, candidate) + earlier
+        matches = matching_slices(rules.critical["slices"], slice_names(cases))
+        names = set(chain.from_iterable(matches.values()))
+        ids |= {case.id for case in cases if not names.isdisjoint(case.slices())}
     for case_id in ids & suite.cases.keys():
         suite.cases[case_id].critical = True
 
 
-def cases_in_critical_slices(suite: Suite, rules: Rules) -> set[str]:
-    if not rules.critical["slices"]:
-        return set()
-    matches = matching_slices(rules.critical["slices"], slice_names(suite))
-    names = set(chain.from_iterable(matches.values()))
-    return {case.id for case in suite.cases.values() if not names.isdisjoint(case.slices())}
+def as_both_runs_slice(suite: Suite, candidate: Run) -> list[Case]:
+    """The cases; and without a suite file, each once more in the slices of the candidate."""
+    rows = {} if suite.source else candidate.rows
+    again = [Case(id=case_id, slice=row.slice, tags=row.tags) for case_id, row in rows.items()]
+    return [*suite.cases.values(), *again]
 
 
-def slice_names(suite: Suite) -> list[str]:
-    return sorted({name for case in suite.cases.values() for name in case.slices()})
+def slice_names(cases: Iterable[Case]) -> list[str]:
+    return sorted({name for case in cases for name in case.slices()})
 
 
 # --- Judging ---
@@ -2034,10 +2080,10 @@ def spelt_out(name: str) -> str:
 
 def matching_ids(rules: Rules, suite: Suite) -> dict[str, list[str]]:
     """The cases that each of the critical IDs and patterns names, by today's ID or a former one."""
-    former = {old: new for old, new in rules.former_ids.items() if new in suite.cases}
+    former = {old: new for old, new in rules.former_ids.items() if suite.cases.keys() & new}
     names = suite.cases.keys() | former.keys() if former else suite.cases
     return {
-        pattern: [former.get(name, name) for name in found]
+        pattern: [case_id for name in found for case_id in former.get(name, [name])]
         for pattern, found in matching(rules.critical["ids"], names).items()
     }
 
@@ -2831,16 +2877,19 @@ def each(convert: Callable[[Any], T], rows: Iterable[Any], where: Locate) -> lis
 
 @dataclass
 class Reading:
-    """How the runs are to be read: what the user said, and what the first file has settled."""
+    """How the runs are to be read: what the user said, and what earlier files have settled."""
 
     job: Job
     fields: Settings  # [fields], with --field over it
     used_scores: list[str]  # those that a limit, a pass mark or --scorer depends on
     by_score: bool  # the user has said that scores decide
+    tables: list[Shard] = field(default_factory=list)  # every file of rows
     roles: dict[str, list[str]] | None = None
-    field_names: list[str] = field(default_factory=list)
-    numbered: bool = False  # the rows have positions, where a name was looked for
+    numbering: str = ""  # a field that numbers the rows, whose IDs are made from their inputs
+    twins: dict[str, dict[float, str]] = field(default_factory=dict)  # IDs by input and number
     ranks: dict[str | None, str] = field(default_factory=dict)  # by fingerprint
+    split_by: dict[str, str] = field(default_factory=dict)  # what tells tests of one name apart
+    split_ids: dict[str, list[str]] = field(default_factory=dict)  # the IDs of those tests
 
     def selection(self, role: str) -> dict[str, str]:
         return self.job.baseline_where if role == "baseline" else self.job.candidate_where
@@ -2927,10 +2976,10 @@ def selected(columns: dict[str, list[str]], selection: dict[str, str]) -> list[i
 
 
 def is_same_value(first: str, second: str) -> bool:
-    """Whether two texts are one number, such as 0 and 0.0, or one boolean."""
+    """Whether two texts differ only in a final ".0" or a boolean's case. 1.10 is not 1.1."""
     if first.lower() in ("true", "false"):
         return first.lower() == second.lower()
-    return number(first) is not None and number(first) == number(second)
+    return number(first) is not None and first.removesuffix(".0") == second.removesuffix(".0")
 
 
 # --- Tables of rows ---
@@ -2944,7 +2993,9 @@ class Table:
     size: int
     where: Locate
     delimiter: str = ""  # of a CSV file, in which every cell is text
+    decimal_mark: str = "."
     path: str = ""  # where the rows are in a JSON file
+    about: dict[str, str] = field(default_factory=dict)  # what the file says beside its rows
     known_texts: dict[str, list[str]] = field(default_factory=dict)
 
     def texts(self, name: str) -> list[str]:
@@ -2953,6 +3004,11 @@ class Table:
             convert = str.strip if self.delimiter else cell_text
             self.known_texts[name] = list(map(convert, self.columns[name]))
         return self.known_texts[name]
+
+    def values(self, name: str) -> set[str]:
+        """The texts that a field has anywhere, or else a key beside the rows."""
+        texts = set(self.texts(name)) if name in self.columns else set()
+        return set(filterfalse(is_blank, texts - {""} or {self.about.get(name, "")}))
 
     def sample(self, name: str) -> list[Any]:
         """The first of a column's cells that are not blank."""
@@ -2970,6 +3026,10 @@ class Table:
 
 class CutOff(str):
     """Fills the cells that a short row of a CSV file lacks."""
+
+
+class Split(str):
+    """A cell of a row that is longer than the header, which may be a part of one such as 4,200."""
 
 
 def cell_text(cell: Any) -> str:
@@ -3002,7 +3062,7 @@ class Setting(NamedTuple):
 
 FIELD_ROLES = (
     *("rows", "id", "input", "expected", "output", "reason", "error", "trial"),
-    *("passed", "pass_when", "slice", "scores"),
+    *("passed", "pass_when", "slice", "scores", "error_when", "grader", "ignore"),
 )
 
 
@@ -3050,7 +3110,8 @@ def rule_keys() -> dict[str, dict[str, Setting]]:
             "expires": Setting(read=read_date, wanted=WANTED["date"]),
         },
         "fields": dict.fromkeys(FIELD_ROLES, Setting(read=read_paths, wanted=WANTED["paths"]))
-        | {"pass_when": Setting(read=read_values, wanted=WANTED["values"])},
+        | {"pass_when": Setting(read=read_values, wanted=WANTED["values"])}
+        | {"error_when": Setting(read=read_values_by_field, wanted=WANTED["values by field"])},
         "run": {
             **dict.fromkeys(("command", "suite", "name", "baseline_branch"), string),
             "output": Setting(read=read_file_name, wanted=WANTED["file"]),
@@ -3186,6 +3247,14 @@ def read_values(value: Any) -> list[str] | None:
     return None
 
 
+def read_values_by_field(value: Any) -> dict[str, list[str]] | None:
+    """Here "" is a value: a blank cell."""
+    if type(value) is not dict or None in map(read_values, value.values()):
+        return None
+    lists = {name: own if type(own) is list else [own] for name, own in value.items()}
+    return {name: list(map(as_text, own)) for name, own in lists.items()}
+
+
 def read_allowance(value: Any) -> Allowance | None:
     if type(value) is str:
         percent = re.fullmatch(r"\s*([0-9]{1,9}(?:\.[0-9]{1,30})?)\s*[%％]\s*", value)
@@ -3217,20 +3286,14 @@ def read_inputs(job: Job) -> Inputs:
     if job.suite:
         with errors.gathering():
             suite = load_suite(job.suite)
-    sides: dict[str, list[Shard]] = {}
     paths = {"baseline": job.baseline, "candidate": job.candidate, "rerun": job.reruns}
-    for role in paths:
-        with errors.gathering():
-            sides[role] = read_side(role, paths[role], reading)
-        if any(problem.flags for problem in errors.problems):
-            break  # the other files would only raise the same question
+    with errors.gathering():
+        baseline, candidate, reruns = read_runs(paths, reading)
     errors.raise_if_any()
 
-    baseline, candidate, reruns = sides.values()
     if not job.alone:
         check_sides(baseline, candidate, [] if job.own_reruns else reruns)
-    check_pass_when(baseline + candidate, reading)
-    rules.former_ids = former_ids(baseline or candidate, candidate, reading)
+    rules.former_ids = reading.split_ids | former_ids(baseline or candidate, candidate, reading)
     rename_in_rules(rules)
     base_suite = load_suite(job.base_suite) if job.base_suite else None
     return Inputs(
@@ -3281,32 +3344,37 @@ def identity_of(path: str) -> object:
     return os.path.realpath(path)
 
 
-def read_side(role: str, paths: list[str], reading: Reading) -> list[Shard]:
-    """Read the files of one role, in the order of their names, and give every result its ID."""
-    errors, shards = InputError(), []
-    for path in sorted(paths, key=lambda path: (os.path.basename(path), path)):
-        with errors.gathering():
-            shards.append(load(role, path, partial(read_shard, reading)))
-        if any(problem.flags for problem in errors.problems):
-            break
+def read_runs(paths: dict[str, list[str]], reading: Reading) -> list[list[Shard]]:
+    """The shards of each role, in the order of their names, with an ID for every result."""
+    errors, sides = InputError(), []
+    for role in paths:
+        shards = []
+        for path in sorted(paths[role], key=lambda path: (os.path.basename(path), path)):
+            with errors.gathering():
+                shards.append(load(role, path, partial(read_shard, reading)))
+            if errors.is_a_question():  # the other files would only ask it again
+                raise errors
+        formats = sorted({shard.source.format for shard in shards})
+        if len(formats) > 1:
+            errors.add(FORMATS_ARE_MIXED(names=formats), Where(file=", ".join(paths[role])))
+        sides.append(shards)
     errors.raise_if_any()
-    formats = sorted({shard.source.format for shard in shards})
-    if len(formats) > 1:
-        raise InputError(FORMATS_ARE_MIXED(names=formats), Where(file=", ".join(paths)))
-    for run in runs_among(shards, reading):
-        identify(run, reading)
-    return shards
+    interpret_tables(reading)
+    for shards in sides:
+        for run in runs_among(shards, reading):
+            identify(run, reading)
+    return sides
 
 
 def read_shard(reading: Reading, source: Source, data: bytes) -> Shard:
     document = decode(source, data)
     name, read = choose_reader(document, reading)
     shard = read(document._replace(source=source._replace(format=name)), reading)
-    if not shard.results:
+    if not (shard.results or shard.table):
         raise InputError(FILE_IS_EMPTY())
     if reading.selection(source.role) and not shard.selection:
         raise InputError(FORMAT_CANNOT_BE_SELECTED_FROM(format=name))
-    unused = lacks(reading.fields, ["input"] if name == "promptfoo" else [])
+    unused = lacks(reading.fields, ["input", "ignore"] if name == "promptfoo" else [])
     if unused and name != "rows":
         shard.notices.append(Notice("unused_fields", FIELDS_HAVE_NO_EFFECT(names=unused)))
     return shard
@@ -3448,6 +3516,7 @@ def read_native(document: Document, _: Reading) -> Shard:
                 del row[key]
     ignored = sorted(unknown | (header.keys() - RUN_FIELDS.keys()))
     metadata = header.get("metadata")
+    setup = metadata if type(metadata) is dict else {}
     return Shard(
         source=document.source,
         results=rows,
@@ -3458,8 +3527,10 @@ def read_native(document: Document, _: Reading) -> Shard:
         run=header.get("run"),
         grader=header.get("grader"),
         pass_flag=["passed"],
+        variant={key: {SORTED_JSON.encode(setup[key])} for key in filter(names_a_variant, setup)},
+        is_partial=setup.get("partial") is True,
         metadata=metadata,
-        setup=metadata if type(metadata) is dict else {},
+        setup=setup,
         notices=[Notice("unknown_fields", FIELDS_WERE_IGNORED(names=ignored))] if ignored else [],
     )
 
@@ -3717,7 +3788,9 @@ def number_twins(
     shard.notices.append(Notice("equal_inputs", EQUAL_INPUTS_WERE_NUMBERED(ids=numbered)))
 
 
-def former_ids(baseline: list[Shard], candidate: list[Shard], reading: Reading) -> dict[str, str]:
+def former_ids(
+    baseline: list[Shard], candidate: list[Shard], reading: Reading
+) -> dict[str, list[str]]:
     """The IDs that an older release made of positions, such as "Row #3", each to today's ID.
 
     They go by the baseline's numbering. Those past its end go to the added cases, in order.
@@ -3733,7 +3806,7 @@ def former_ids(baseline: list[Shard], candidate: list[Shard], reading: Reading) 
     named = set(renames.values())
     renames |= {f"{old} (added)": new for old, new in later.items() if new not in named}
     current = {case_id for shard in baseline + candidate for case_id in shard.ids}
-    return {old: new for old, new in renames.items() if old not in current}
+    return {old: [new] for old, new in renames.items() if old not in current}
 
 
 def renames_in(shards: list[Shard], reading: Reading) -> dict[str, str]:
@@ -3753,20 +3826,24 @@ def renames_in(shards: list[Shard], reading: Reading) -> dict[str, str]:
 def rename_in_rules(rules: Rules) -> None:
     """Put today's IDs in the waivers and among the retired. `matching_ids` sees to the critical."""
     today = rules.former_ids
-    rules.cases["retired"] = [today.get(case_id, case_id) for case_id in rules.cases["retired"]]
+    rules.cases["retired"] = [
+        new for old in rules.cases["retired"] for new in today.get(old, [old])
+    ]
     rules.waivers = [
-        waiver._replace(id=today.get(waiver.id, waiver.id)) for waiver in rules.waivers
+        waiver._replace(id=new)
+        for waiver in rules.waivers
+        for new in today.get(waiver.id, [waiver.id])
     ]
 
 
-def renamed_suite(suite: Suite | None, today: dict[str, str]) -> Suite | None:
+def renamed_suite(suite: Suite | None, today: dict[str, list[str]]) -> Suite | None:
     """The suite under today's IDs. If two cases have become one, a critical mark stays."""
     if not (suite and today):
         return suite
     cases: dict[str, Case] = {}
     for case in suite.cases.values():
-        case.id = today.get(case.id, case.id)
-        cases.setdefault(case.id, case).critical |= case.critical
+        for new in today.get(case.id, [case.id]):
+            cases.setdefault(new, replace(case, id=new)).critical |= case.critical
     return suite._replace(cases=cases)
 
 
@@ -3809,7 +3886,7 @@ def read_promptfoo(document: Document, reading: Reading) -> Shard:
         top = document.only()
         values, where = need(top, "results.results", LIST), document.items_at("results.results")
     inputs = [name.removeprefix("vars.") for name in reading.fields.get("input", [])]
-    rows = each(partial(promptfoo_row, inputs), values, where)
+    rows = each(partial(promptfoo_row, inputs, reading.fields.get("ignore", [])), values, where)
     group_promptfoo_repeats(rows, values)
     if document.source.role != "rerun":
         check_promptfoo_is_whole(top, rows, inputs)
@@ -3834,7 +3911,7 @@ def read_promptfoo(document: Document, reading: Reading) -> Shard:
     )
 
 
-def promptfoo_row(inputs: list[str], row: Any) -> Row:
+def promptfoo_row(inputs: list[str], ignored: list[str], row: Any) -> Row:
     """`inputs` names the vars that make a case what it is; by default, all of them do."""
     passed, test = need(row, "success", FLAG), may(row, "testCase", OBJECT, {})
     variables = may(test, "vars", OBJECT) or may(row, "vars", OBJECT, {})
@@ -3846,6 +3923,9 @@ def promptfoo_row(inputs: list[str], row: Any) -> Row:
     if options.get("provider") or options.get("rubricPrompt"):
         rank = digest(question, *checks)
         checks = promptfoo_judge_checks(test, assertions, options)
+    grounds = promptfoo_grounds(test, variables, [*question, *ignored])
+    if grounds:
+        rank, checks = rank or digest(question, *checks), [*checks, grounds]
 
     result = promptfoo_result(row, passed, test)
     result["fingerprint"] = digest(question, *checks)
@@ -3881,6 +3961,15 @@ def promptfoo_judge_checks(test: Any, assertions: list[Any], options: Any) -> li
     ]
     judge = peek(options, "provider.id") or options.get("provider")
     return [sorted(map(digest, plain)), test.get("threshold"), judge, rubric]
+
+
+def promptfoo_grounds(test: Any, variables: Any, settled: list[str]) -> dict[str, Any]:
+    """What else a test is graded by: its scoring, and the other vars that its assertions quote."""
+    grounds = {path: peek(test, path) for path in ("assertScoringFunction", "options.factuality")}
+    for name in lacks(variables, settled):
+        if re.search(rf"\{{[{{%][^}}]*\b{re.escape(name)}\b", as_text(test.get("assert"))):
+            grounds[name] = variables[name]
+    return {name: value for name, value in grounds.items() if value is not None}
 
 
 def promptfoo_result(row: Any, passed: bool, test: Any) -> Result:
@@ -3921,12 +4010,13 @@ def promptfoo_call_error(row: Any) -> str | None:
     else:
         errored = row.get("error") and not row.get("gradingResult")
     if errored or not row["success"]:
+        errored = errored or peek(row, "response.error")
         status = peek(row, "response.metadata.http.status")
         if status in PROMPTFOO_STOPPING_STATUSES:
             raise InputError(RUN_IS_UNFINISHED(sign=f"HTTP {status}"))
     if not errored:
         return None
-    error = as_text(row.get("error") or "error")
+    error = as_text(row.get("error") or peek(row, "response.error") or "error")
     if error.startswith(PROMPTFOO_STOPPED):
         raise InputError(RUN_IS_UNFINISHED(sign=error))
     return error
@@ -4343,7 +4433,9 @@ def is_deepeval(top: dict[str, Any]) -> bool:
     if top.keys() & {"testRunData", "testRunLink", "conversationalTestCases", "metricsScores"}:
         return True
     cases = top.get("testCases")
-    return type(cases) is list and all(peek(case, "success") is not None for case in cases[:1])
+    return type(cases) is list and all(
+        peek(case, "success") is not None or peek(case, "classifications") for case in cases[:1]
+    )
 
 
 @reader("deepeval", "json", is_deepeval)
@@ -4368,7 +4460,10 @@ def read_deepeval(document: Document, _: Reading) -> Shard:
 
 
 def deepeval_row(case: Any) -> Row:
-    passed, turns = need(case, "success", FLAG), may(case, "turns", LIST, [])
+    turns, labels = may(case, "turns", LIST, []), may(case, "classifications", LIST, [])
+    # A case that is only classified, with no label to expect, gets no verdict.
+    passed = may(case, "success", FLAG) if labels else need(case, "success", FLAG)
+    labels = [label for label in labels if peek(label, "expectedLabel") is not None]
     asked = [peek(turn, "content") for turn in turns if peek(turn, "role") == "user"]
     answered = [peek(turn, "content") for turn in turns if peek(turn, "role") != "user"]
     question = case.get("input") or case.get("scenario") or asked
@@ -4384,20 +4479,23 @@ def deepeval_row(case: Any) -> Row:
     ]
     metrics = own + traced
     crash = deepeval_crash(case, spans, metrics)
-    error = crash or deepeval_grader_error(case, metrics)
+    error = crash or deepeval_grader_error(case, metrics, labels)
     # How often a span runs depends on the application, so its checks count once.
     checks = sorted(map(deepeval_check, own)) + sorted(set(map(deepeval_check, traced)))
     conditions = [peek(v, "condition") for v in may(case, "expectationsData.verdicts", LIST, [])]
     checks += sorted(map(digest, conditions))
+    checks += deepeval_ground_truth(case, spans, labels)
 
-    reasons = [(peek(metric, "name"), peek(metric, "reason")) for metric in metrics]
+    reasons = [(peek(part, "name"), peek(part, "reason")) for part in metrics + labels]
     result = Result(
-        passed=passed and not error,
+        passed=bool(passed) and not error,
         output=case.get("actualOutput", answered or None),
         reason=lines_of([*reasons, ("expectations", peek(case, "expectationsData.reason"))]),
         error=error,
         fingerprint=None if crash else digest(question, expected, checks),  # a crash loses checks
     )
+    if passed is None and not error:
+        result["skipped"] = True
     scores = {as_text(peek(metric, "name")): peek(metric, "score") for metric in traced + own}
     scores |= latency(case.get("completionTime")) | {"cost": case.get("tokenCost")}
     add_scores(result, scores)
@@ -4422,6 +4520,21 @@ def deepeval_check(metric: Any) -> str:
     return digest(peek(metric, "name"), peek(metric, "threshold"), *marks)
 
 
+def deepeval_ground_truth(case: Any, spans: list[Any], labels: list[Any]) -> list[str]:
+    """All else that the answer is graded against. `retrievalContext` is the application's own."""
+    found = [(key, case.get(key)) for key in ("expectedTools", "context", "userDescription")]
+    for part in (case.get("trace"), *spans):
+        if peek(part, "metricsData"):
+            found += [
+                (key, part.get(key)) for key in ("expectedOutput", "expectedTools", "context")
+            ]
+    for label in labels:
+        found.append((label.get("name"), [label["expectedLabel"]]))
+    # Of a classifier's labels, only the first names its judge.
+    found += [(label.get("name"), label.get("evaluationModel")) for label in labels]
+    return sorted({f"{key}: {SORTED_JSON.encode(value)}" for key, value in found if value})
+
+
 def deepeval_crash(case: Any, spans: list[Any], metrics: list[Any]) -> str | None:
     """The application's own failure, after which DeepEval grades nothing and may report success."""
     failed = [span for span in spans if peek(span, "status") == "ERRORED"]
@@ -4430,9 +4543,9 @@ def deepeval_crash(case: Any, spans: list[Any], metrics: list[Any]) -> str | Non
     return lines_of((peek(span, "name"), peek(span, "error")) for span in failed) or "ERRORED"
 
 
-def deepeval_grader_error(case: Any, metrics: list[Any]) -> str | None:
+def deepeval_grader_error(case: Any, metrics: list[Any], labels: list[Any]) -> str | None:
     """The metrics that gave no score, but for those that DeepEval's own verdict ignores."""
-    errors = []
+    errors = [(label.get("name"), label.get("error")) for label in labels]
     for metric in metrics:
         only_measures = peek(metric, "success") is None and peek(metric, "threshold") is None
         if peek(metric, "flaky") or only_measures:
@@ -4570,55 +4683,82 @@ CTEST_NOT_RUN = ("Unable to find executable", "Required Files Missing", "Fixture
 
 
 @reader("junit", "xml", lambda root: root.tag in ("testsuites", "testsuite", "promptfoo"))
-def read_junit(document: Document, _: Reading) -> Shard:
-    """Rows that share a name are one case, for which the worst of them speaks."""
+def read_junit(document: Document, reading: Reading) -> Shard:
+    """Rows that share a name and a suite are one case."""
     root, where = document.top, document.items_at("testcase")
-    found: list[tuple[Any, list[str]]] = []
+    found: list[tuple[Any, list[Any]]] = []
     find_testcases(root, [], found)
     if root.tag == "promptfoo" or is_promptfoo_junit(root, found):
         raise InputError(PROMPTFOO_XML_NAMES_POSITIONS())
 
     rows = each(junit_row, found, where)
-    worst: dict[str, int] = {}
-    merged = {}
-    for index, row in enumerate(rows):
-        name = str(row.name)
-        earlier = worst.setdefault(name, index)
-        if earlier != index:
-            merged[name] = True
-            if junit_severity(row.result) >= junit_severity(rows[earlier].result):
-                worst[name] = index
+    cases = indexes_by_name(rows)
+    if len(cases) < len(rows) or reading.split_by:
+        for name, indexes in cases.items():
+            name_by_suite(name, [(rows[i], found[i][1]) for i in indexes], reading)
+        cases = indexes_by_name(rows)
 
     notices = []
+    merged = [name for name, indexes in cases.items() if len(indexes) > 1]
     if merged:
-        notices.append(Notice("merged_rows", ROWS_WERE_MERGED(ids=list(merged))))
-    positional = [name for name in worst if name.endswith("0]") and PYTEST_POSITION.search(name)]
+        notices.append(Notice("merged_rows", ROWS_WERE_MERGED(ids=merged)))
+    positional = [name for name in cases if name.endswith("0]") and PYTEST_POSITION.search(name)]
     if positional:
         notices.append(Notice("positional_names", NAMES_LOOK_LIKE_POSITIONS(ids=positional)))
-    kept = list(worst.values())
+    kept = [deciding_row(indexes, rows) for indexes in cases.values()]
     return shard_of(
         document,
         [rows[index] for index in kept],
         at_indexes(where, kept),
-        ids=list(map(fitting_id, worst)),
+        ids=list(map(fitting_id, cases)),
         pass_flag=["<testcase>"],
         notices=notices,
     )
 
 
-def is_promptfoo_junit(root: Any, found: list[tuple[Any, list[str]]]) -> bool:
+def indexes_by_name(rows: list[Row]) -> dict[str, list[int]]:
+    indexes = defaultdict(list)
+    for index, row in enumerate(rows):
+        indexes[str(row.name)].append(index)
+    return indexes
+
+
+def name_by_suite(name: str, rows: list[tuple[Row, list[Any]]], reading: Reading) -> None:
+    """Tests of one name in several suites are several cases. Playwright's project is a hostname."""
+
+    def part(suites: list[Any], key: str) -> str:
+        return "::".join(filter(None, (suite.get(key) for suite in suites)))
+
+    for key in ("name", "hostname"):
+        if len({part(suites, key) for _, suites in rows}) > 1:
+            reading.split_by.setdefault(name, key)
+    for row, suites in rows if name in reading.split_by else ():
+        row.name = f"{name} | {part(suites, reading.split_by[name])}"
+        ids = reading.split_ids.setdefault(name, [])
+        ids += lacks([row.name], ids)
+
+
+def deciding_row(indexes: list[int], rows: list[Row]) -> int:
+    """Of one case's rows the last, if it was retried until it passed; or else the worst."""
+    first, last = rows[indexes[0]].result, rows[indexes[-1]].result
+    if len(indexes) == 1 or (last["passed"] and not (first["passed"] or first.get("skipped"))):
+        return indexes[-1]
+    return max(reversed(indexes), key=lambda index: junit_severity(rows[index].result))
+
+
+def is_promptfoo_junit(root: Any, found: list[tuple[Any, list[Any]]]) -> bool:
     if not found or "promptfoo" not in root.get("name", "").lower():
         return False
     return all(re.match(r"test \d+(:|$)", element.get("name", "")) for element, _ in found)
 
 
-def find_testcases(parent: Any, suites: list[str], found: list[tuple[Any, list[str]]]) -> None:
-    """Add every <testcase> to `found`, with the names of the suites around it.
+def find_testcases(parent: Any, suites: list[Any], found: list[tuple[Any, list[Any]]]) -> None:
+    """Add every <testcase> to `found`, with the suites around it.
 
     A suite that broke outside its tests, or that counts tests which it does not list, is refused.
     """
     if parent.tag == "testsuite":
-        suites = [*suites, parent.get("name", "")]
+        suites = [*suites, parent]
     before = len(found)
     for child in parent:
         if child.tag == "testcase":
@@ -4641,7 +4781,7 @@ def junit_severity(result: Result) -> tuple[bool, bool, bool]:
     return not result["passed"], not result.get("skipped"), not result["error"]
 
 
-def junit_row(found: tuple[Any, list[str]]) -> Row:
+def junit_row(found: tuple[Any, list[Any]]) -> Row:
     element, suites = found
     name, group = element.get("name", "").strip(), element.get("classname", "")
     result = junit_result(element)
@@ -4651,7 +4791,7 @@ def junit_row(found: tuple[Any, list[str]]) -> Row:
     if "\\" in name and name.endswith("]"):
         name = PYTEST_ESCAPE.sub(lambda escape: chr(int(escape[1] or escape[2], 16)), name)
     if group in ("", "test"):  # node calls every class "test"
-        name = "::".join(filter(None, (*suites, name)))
+        name = "::".join(filter(None, (*(suite.get("name") for suite in suites), name)))
     elif group != name:
         name = f"{group}::{name}"
 
@@ -4722,11 +4862,9 @@ def add_junit_verdict(
 
 # --- From a table to a shard ---
 
-Roles = dict[str, list[str]]  # the fields that have each role
-
 
 def read_rows(document: Document, reading: Reading) -> Shard:
-    """Read a table with a row for each trial. The first file settles which field has which role."""
+    """A shard that has only its table. `interpret_tables` does the rest, once all are read."""
     table = csv_table(document) if document.syntax == "text" else json_table(document, reading)
     if not table.size:
         raise InputError(FILE_IS_EMPTY())
@@ -4736,31 +4874,53 @@ def read_rows(document: Document, reading: Reading) -> Shard:
         check_selection(selection, table.columns)
         columns = {key: table.texts(key) for key in selection}
         table = table.only(selected(columns, selection))
-    table, notices = without_totals(table, reading)
-
-    roles = find_roles(table, reading)
-    scores = score_columns(table, roles, reading, notices)
-    rows = table_rows(table, roles, scores, reading)
-    shown_roles = roles | {"pass_when": reading.fields.get("pass_when", []), "scores": list(scores)}
     shard = Shard(
-        source=document.source,
-        results=[row.result for row in rows],
-        where=table.where,
-        rows=rows,
-        grader=thresholds_of(table, roles["passed"]),
-        pass_flag=roles["passed"],
-        score_names=list(scores),
-        roles={role: names for role, names in shown_roles.items() if names},
-        selection=selection,
-        notices=notices,
-        table=table,
+        source=document.source, results=[], where=table.where, selection=selection, table=table
     )
-    identify_rows(shard, table, roles, reading)
+    reading.tables.append(shard)
     return shard
 
 
+def interpret_tables(reading: Reading) -> None:
+    """Give every table its results. The first settles which field has which role."""
+    leave_out_totals(reading)
+    errors = InputError()
+    for shard in reading.tables:
+        with errors.gathering(Where(file=shard.source.path)):
+            interpret(shard, reading)
+        if errors.is_a_question():  # the other files would only ask it again
+            break
+    errors.raise_if_any()
+    if reading.tables:
+        check_named_values(reading)
+
+
+def interpret(shard: Shard, reading: Reading) -> None:
+    table, fields = shard.table, reading.fields
+    roles = find_roles(table, reading)
+    errors = take_named_errors(table, fields.get("error_when", {}))
+    scores = score_columns(table, roles, reading, shard.notices)
+    shard.rows = table_rows(table, roles, scores, errors, reading)
+    shard.results = [row.result for row in shard.rows]
+    shard.pass_flag = roles["passed"]
+    shard.score_names = list(scores)
+    shard.percentages = [name for name in scores if holds_percentages(table, name)]
+    shard.grader = grader_of(table, roles["passed"], fields.get("grader", []), shard.source.role)
+    others = lacks(table.columns, {*chain(*roles.values()), *fields.get("ignore", [])})
+    shard.variant = {name: table.values(name) for name in filter(names_a_variant, others)}
+    shard.setup = setup_in(table, lacks(table.columns, {*chain(*roles.values())}))
+    said = {role: list(fields.get(role, [])) for role in ("error_when", "grader", "ignore")}
+    shown = roles | said | {"pass_when": fields.get("pass_when", []), "scores": list(scores)}
+    shard.roles = {role: names for role, names in shown.items() if names}
+    identify_rows(shard, roles, reading)
+
+
 def table_rows(
-    table: Table, roles: Roles, scores: dict[str, list[Any]], reading: Reading
+    table: Table,
+    roles: Roles,
+    scores: dict[str, list[Any]],
+    named_errors: dict[int, str],
+    reading: Reading,
 ) -> list[Row]:
     """A Row for each of the table's rows, with everything but its ID."""
     inputs, expected = role_values(table, roles["input"]), role_values(table, roles["expected"])
@@ -4770,8 +4930,10 @@ def table_rows(
         for result, value in zip(results, values, strict=True):
             result[key] = value  # type: ignore[literal-required]
 
-    if roles["reason"]:
-        reasons = role_values(table, roles["reason"])
+    ignored = [name for name in reading.fields.get("ignore", []) if name in table.columns]
+    remarks = roles["reason"] + lacks(ignored, roles["reason"] + roles["output"])
+    if remarks:
+        reasons = role_values(table, remarks)
         fill("reason", (None if is_blank(reason) else as_text(reason) for reason in reasons))
     if roles["trial"]:
         fill("trial", trial_numbers(table, roles["trial"]))
@@ -4781,6 +4943,10 @@ def table_rows(
     add_marks(results, table, roles)
     if roles["passed"]:
         add_verdicts(results, table, roles["passed"], reading.fields.get("pass_when", []))
+    elif reading.by_score:
+        add_outages_of_verdicts(results, table, ignored)
+    for index, error in named_errors.items():
+        results[index].update(Result(passed=False, error=error))
 
     rows = []
     for result, question, answer, tags in zip(
@@ -4811,7 +4977,7 @@ def role_values(table: Table, names: list[str]) -> Iterable[Any]:
 
 def fingerprints(table: Table, names: list[str]) -> list[str]:
     """A hash of these fields' text, so that it is the same in every container."""
-    rows = zip(*map(table.texts, names), strict=True)
+    rows = zip(*(map(as_a_value, table.texts(name)) for name in names), strict=True)
     texts = [composed("\0".join(cells)).encode(errors="surrogatepass") for cells in rows]
     return [hashlib.sha256(text).hexdigest()[:16] for text in texts]
 
@@ -4824,10 +4990,6 @@ def trial_numbers(table: Table, names: list[str]) -> list[int]:
         return [int(numbers[text] or 0) for text in texts]
     order = {text: index for index, text in enumerate(numbers)}
     return [order[text] for text in texts]
-
-
-def joined(table: Table, names: list[str]) -> list[str]:
-    return list(map(" | ".join, zip(*map(table.texts, names), strict=True)))
 
 
 def slices_by_row(table: Table, names: list[str]) -> Iterable[tuple[Any, ...]]:
@@ -4851,77 +5013,91 @@ def split_tags(name: str, text: str) -> list[str]:
         parts = ["".join(groups) for groups in parts]
     elif plain_name(name).endswith(("tags", "标签")):
         parts = re.split(r"[,;|，；、]", text)
-    return [composed(part.strip()) for part in parts if not is_blank(part)]
+    is_a_name = ("NA", "na", "none").__contains__  # North America, sodium, no attack
+    return [
+        composed(part) for part in map(str.strip, parts) if is_a_name(part) or not is_blank(part)
+    ]
 
 
-def thresholds_of(table: Table, verdicts: list[str]) -> str | None:
-    """Azure writes x_threshold beside x_result. To lower it is to change the grader."""
-    thresholds = {}
+def grader_of(table: Table, verdicts: list[str], named: list[str], role: str) -> str | None:
+    """The values of the fields or top-level keys that the user says name the grader.
+
+    Azure also writes x_threshold beside x_result. To lower it is to change the grader.
+    """
+    grader: dict[str, Any] = {}
     for verdict in verdicts:
         name = re.sub(r"_(result|passed)$", "_threshold", verdict)
         if name != verdict and name in table.columns:
             values = set(map(number, table.texts(name))) - {None}
             if len(values) == 1:
-                thresholds[name] = values.pop()
-    return as_text(thresholds) if thresholds else None
+                grader[name] = values.pop()
+    for name in named:
+        if table.values(name):
+            grader[name] = sorted(map(as_a_value, table.values(name)))
+        elif role == "rerun":  # every call may have failed before it was judged
+            return None
+        else:
+            raise field_is_missing(table, name, "grader")
+    return as_text(grader) if grader else None
 
 
-# --- Cells ---
-
-LABELS = {
-    **dict.fromkeys(("true", "pass", "passed", "yes", "correct", "1"), "pass"),
-    **dict.fromkeys(("通过", "是", "正确", "对", "真", "合格"), "pass"),
-    **dict.fromkeys(("false", "fail", "failed", "no", "incorrect", "0"), "fail"),
-    **dict.fromkeys(
-        ("不通过", "未通过", "失败", "否", "错误", "不正确", "错", "假", "不合格"), "fail"
-    ),
-    **dict.fromkeys(("", "nan", "null", "none", "error", "出错", "异常"), "error"),
-    **dict.fromkeys(("skip", "skipped", "跳过", "已跳过"), "skip"),
-}
-RAGAS_RESULT = re.compile(r"MetricResult\(value=['\"]?([^,'\")]*)")
-THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+def setup_in(table: Table, names: list[str]) -> dict[str, Any]:
+    """The settings beside the rows, and those of these fields that are the same in every row."""
+    is_setting = re.compile(r"(?i)config|param|setting|temperature|version|seed").search
+    setup = {
+        key: text for key, text in table.about.items() if number(text) is None or is_setting(key)
+    }
+    for name in names if table.size > 1 else ():
+        if not varies(table, name) and type(table.columns[name][0]) is not dict:
+            setup[name] = cell_text(table.columns[name][0])
+    return dict(without_secrets(setup))
 
 
-def composed(text: str) -> str:
-    """Text in which an accent is one character with its letter, however it was saved."""
-    return unicodedata.normalize("NFC", text)
-
-
-def plain_value(text: str) -> str:
-    """A label or a number in one spelling: without letter case, width or a needless ".0"."""
-    ragas = RAGAS_RESULT.match(text)
-    text = unicodedata.normalize("NFKC", ragas[1] if ragas else text).strip().casefold()
-    value = number(text.replace(",", "."))
-    return text if value is None else str(plain_number(value))
-
-
-def labels_of(table: Table, name: str, pass_when: Sequence[str] = ()) -> list[str | None]:
-    """Each cell as pass, fail, error or skip; None where it is none of these."""
-    passing = set(map(plain_value, pass_when))
-
-    def label_of(text: str) -> str | None:
-        value = plain_value(text)
-        if value in passing:
-            return "pass"
-        if passing and LABELS.get(value) not in ("error", "skip"):
-            return "error" if is_blank(value) else "fail"
-        return LABELS.get(value)
-
-    return list(map(cache(label_of), table.texts(name)))
+# --- Verdicts and errors ---
 
 
 def add_marks(results: list[Result], table: Table, roles: Roles) -> None:
     """Mark the results that errored, were skipped, or came from a cache."""
-    no_error = {*BLANKS, "false", "0", "0.0", "no", "[]", "{}", "无", "否"}
     for name in roles["error"]:
         for result, text in zip(results, table.texts(name), strict=True):
-            if text.lower() not in no_error:
+            if text.lower() not in NO_ERROR:
                 result["error"] = f"{name}: {text}" if text.lower() in ("true", "1") else text
     for mark in ("skipped", "cached"):
         for name in roles[mark]:
             for result, word in zip(results, labels_of(table, name), strict=True):
                 if word == "pass":
                     result[mark] = True
+
+
+def take_named_errors(table: Table, error_when: dict[str, list[str]]) -> dict[int, str]:
+    """The errors that `error_when` names, by row. Their cells are blanked: a -1 is no score."""
+    errors = {}
+    for name in filter(table.columns.__contains__, error_when):
+        texts = table.texts(name)
+        values = {text: "" if is_blank(text) else plain_value(text) for text in set(texts)}
+        patterns = list(map(plain_value, error_when[name]))
+        found = matching(patterns, set(values.values()) - NO_ERROR)
+        marks = {*patterns, *chain(*found.values())}
+        for index, text in enumerate(texts):
+            if values[text] in marks:
+                errors[index] = f"{name}: {text or 'null'}"
+                if len(text) < 20:  # a longer one is words, which the report should show
+                    table.columns[name][index] = texts[index] = ""
+    return errors
+
+
+def add_outages_of_verdicts(results: list[Result], table: Table, ignored: list[str]) -> None:
+    """Where scores decide, a verdict that says "skip" or "error" still does."""
+    for name in lacks(usual_fields(table, "passed") + usual_fields(table, "maybe passed"), ignored):
+        if not speaks_for_the_row(name):
+            continue
+        for result, text, word in zip(
+            results, table.texts(name), labels_of(table, name), strict=True
+        ):
+            if word == "skip":
+                result["skipped"] = True
+            elif word == "error" and not is_blank(text):
+                result.setdefault("error", f"{name}: {text}")
 
 
 def add_verdicts(
@@ -4932,7 +5108,7 @@ def add_verdicts(
         result["passed"] = True
     errors = InputError()
     for name in names:
-        refuse_cut_off(table, name)
+        refuse_misplaced(table, name)
         for index, word in enumerate(labels_of(table, name, pass_when)):
             if word == "pass":
                 continue
@@ -4954,21 +5130,27 @@ def add_verdicts(
     errors.raise_if_any()
 
 
-def refuse_cut_off(table: Table, name: str) -> None:
-    """A row may leave out cells at its end, but not one that the verdict depends on."""
-    if table.delimiter and CutOff in set(map(type, table.columns[name])):
-        index = list(map(type, table.columns[name])).index(CutOff)
-        raise InputError(ROW_IS_TOO_SHORT(), table.cell_place(index, name))
+def refuse_misplaced(table: Table, name: str) -> None:
+    """A row may be shorter or longer than the header, unless that touches a cell that counts."""
+    kinds = list(map(type, table.columns[name])) if table.delimiter else []
+    for kind, says in ((CutOff, ROW_IS_TOO_SHORT), (Split, CELL_MAY_BE_SPLIT)):
+        if kind in kinds:
+            raise InputError(says(), table.cell_place(kinds.index(kind), name))
 
 
-def check_pass_when(shards: list[Shard], reading: Reading) -> None:
-    """Refuse a pass_when that no row of either run has: every case would fail in both."""
+def check_named_values(reading: Reading) -> None:
+    """Refuse an `error_when` or a `pass_when` that finds nothing in either run, as a typo would."""
+    shards = [shard for shard in reading.tables if shard.source.role != "rerun"]
+    job, first = reading.job, reading.tables[0].table
+    for name in reading.fields.get("error_when", {}):
+        if job.baseline and not any(name in shard.table.columns for shard in shards):
+            raise field_is_missing(first, name, "error_when")
     values = reading.fields.get("pass_when")
-    if not values or not all(shard.table and shard.pass_flag for shard in shards):
+    if not values or len(shards) < len(job.baseline + job.candidate):  # one is another tool's
         return
-    for name in shards[0].pass_flag:
+    for name in reading.tables[0].pass_flag:
         if not any("pass" in labels_of(shard.table, name, values) for shard in shards):
-            found = list(dict.fromkeys(shards[0].table.texts(name)))
+            found = list(dict.fromkeys(first.texts(name)))
             raise InputError(PASS_WHEN_MATCHES_NOTHING(values=values, name=name, found=found))
 
 
@@ -4985,6 +5167,9 @@ def score_columns(
     """
     used = {*reading.used_scores, *reading.fields.get("scores", [])}
     taken = {name for role in roles if role != "slice" for name in roles[role]}
+    taken |= {*reading.fields.get("ignore", []), *reading.fields.get("grader", [])}
+    for name in used.intersection(reading.fields.get("ignore", [])):
+        raise InputError(IGNORED_FIELD_IS_USED(name=name))
     names = [name for name in table.columns if name in used]
     if "scores" not in reading.fields:
         names = [
@@ -5001,7 +5186,7 @@ def score_columns(
         elif name not in used:
             unreadable.append(name)
         if name in used:
-            refuse_cut_off(table, name)
+            refuse_misplaced(table, name)
             for index in bad:
                 says = VALUE_IS_NO_NUMBER(found=table.texts(name)[index])
                 errors.add(says, table.cell_place(index, name))
@@ -5009,57 +5194,6 @@ def score_columns(
     if unreadable:
         notices.append(Notice("unreadable_scores", SCORES_WERE_LEFT_OUT(names=unreadable)))
     return scores
-
-
-def could_be_a_score(table: Table, name: str, roles: Roles) -> bool:
-    """Whether most of a field's values are numbers or booleans, and it is no name or position."""
-    if name in roles.get("slice", []) or is_usual(name, "position") or words_of(name)[-1] == "id":
-        return False
-    sample = table.sample(name)
-    if table.delimiter or GRADE_WORDS.search(name.lower()):
-        fitting = [cell for cell in sample if looks_like_a_number(plain_value(cell_text(cell)))]
-    else:
-        fitting = [cell for cell in sample if type(cell) in (int, float, bool)]
-    return bool(sample) and 2 * len(fitting) >= len(sample)
-
-
-def looks_like_a_number(text: str) -> bool:
-    return text in ("true", "false") or bool(re.fullmatch(r"[-+.,\de ]*\d ?%?", text))
-
-
-def numbers_of(table: Table, name: str) -> tuple[list[float | None], list[int]]:
-    """A column's numbers, None where there is none, and the indexes of the cells that are wrong."""
-    with suppress(TypeError, ValueError, OverflowError):
-        values = list(map(float, table.columns[name]))
-        if all(map(math.isfinite, values)):
-            return list(values), []
-
-    texts = table.texts(name)
-    distinct = set(texts)
-    has_points = any("." in text and number(text) is not None for text in distinct)
-
-    # A spreadsheet saves 0.85 as 85% if it shows it so. Beside plain numbers, the scale is unknown.
-    are_percentages = all(text.endswith("%") for text in distinct if not is_blank(text))
-
-    def is_ambiguous(text: str) -> bool:
-        """Whether a comma might not be a decimal one. Beside semicolons, 1,234 has one."""
-        if "," not in text or RAGAS_RESULT.match(text):
-            return False
-        return has_points or (table.delimiter != ";" and bool(THOUSANDS.fullmatch(text)))
-
-    numbers: dict[str, float | None] = {}
-    for text in distinct:
-        value = plain_value(text)
-        if is_blank(value) or LABELS.get(value) in ("error", "skip"):
-            numbers[text] = None
-        elif value in LABELS and not is_ambiguous(text):
-            numbers[text] = float(LABELS[value] == "pass")
-        elif number(value) is not None and not is_ambiguous(text):
-            numbers[text] = number(value)
-        elif are_percentages and number(plain_value(value[:-1])) is not None:
-            numbers[text] = float(Decimal(plain_value(value[:-1])) / 100)
-    bad = [index for index, text in enumerate(texts) if text not in numbers]
-    return list(map(numbers.get, texts)), bad
 
 
 def scores_by_row(columns: dict[str, list[float | None]], size: int) -> list[dict[str, float]]:
@@ -5079,17 +5213,11 @@ STRICT_ROLES = ("id", "input", "expected", "passed")  # every file must have the
 LOOSE_ROLES = ("output", "reason", "error", "trial", "slice", "skipped", "cached")
 
 
-def usual_fields(table: Table, role: str) -> list[str]:
-    """The fields with one of a role's usual names and any value, the likeliest first."""
-    names = [name for name in table.columns if is_usual(name, role) and table.sample(name)]
-    return sorted(names, key=lambda name: (holds(table, name, dict), usual_rank(name, role)))
-
-
 def align_names(table: Table, reading: Reading, selection: Iterable[str]) -> None:
     """Spell the table's fields as the user or the first file does, and find deeply nested ones."""
     named = [reading.fields[role] for role in reading.fields if role not in ("rows", "pass_when")]
     asked = [*chain(*named), *reading.used_scores, *selection]
-    wanted = asked + reading.field_names
+    wanted = asked + (list(reading.tables[0].table.columns) if reading.tables else [])
     spellings = {plain_name(name): name for name in lacks(table.columns, set(wanted))}
     renames = {}
     for name in lacks(dict.fromkeys(wanted), table.columns):
@@ -5117,7 +5245,8 @@ def find_roles(table: Table, reading: Reading) -> Roles:
             may_lack = role in LOOSE_ROLES and (is_optional or not is_first)
             if len(names) < len(settled[role]) and not may_lack:
                 raise field_is_missing(table, lacks(settled[role], names)[0], role)
-            roles[role] = names
+            if names or not settled[role]:  # or else it is looked for again
+                roles[role] = names
     if is_first:
         for name in lacks(reading.fields.get("scores", []), table.columns):
             raise field_is_missing(table, name, "scores")
@@ -5137,12 +5266,22 @@ def find_roles(table: Table, reading: Reading) -> Roles:
     }
     for role, find in finders.items():
         if role not in roles:
-            taken = {*chain(*roles.values()), *reading.used_scores} - {*roles["rows"]}
-            free = {name: cells for name, cells in table.columns.items() if name not in taken}
-            roles[role] = find(replace(table, columns=free), roles, table)
-    if is_first:
-        reading.roles, reading.field_names = roles, list(table.columns)
+            roles[role] = find(free_for(role, table, roles, reading), roles, table)
+    if is_first:  # a field that the user named may be only in a later file
+        reading.roles = roles | {role: settled[role] for role in LOOSE_ROLES if role in settled}
     return roles
+
+
+def free_for(role: str, table: Table, roles: Roles, reading: Reading) -> Table:
+    """The fields that could still take a role. The expected answer may be a slice too."""
+    shared = ("rows", "slice") if role == "expected" else ("rows",)
+    taken = {*chain(*map(roles.__getitem__, lacks(roles, shared))), *reading.used_scores}
+    taken |= {*reading.fields.get("grader", [])}
+    if role not in ("output", "reason"):
+        taken |= {*reading.fields.get("ignore", [])}
+    return replace(
+        table, columns={name: table.columns[name] for name in lacks(table.columns, taken)}
+    )
 
 
 def find_input(free: Table, roles: Roles, table: Table) -> list[str]:
@@ -5156,19 +5295,6 @@ def find_input(free: Table, roles: Roles, table: Table) -> list[str]:
     held = [name for name in held if not holds_numbers(free, name) and varies(free, name)]
     prompts = [name for name in usual_fields(free, "prompt") if varies(free, name)]
     return held[:1] or prompts[:1] or names[:1]
-
-
-def holds_numbers(table: Table, name: str) -> bool:
-    return all(number(cell) is not None for cell in table.sample(name))
-
-
-def holds(table: Table, name: str, *types: type) -> bool:
-    return any(type(cell) in types for cell in table.sample(name))
-
-
-def varies(table: Table, name: str) -> bool:
-    cells = table.columns[name]
-    return any(cell != cells[0] for cell in cells)
 
 
 def find_id(reading: Reading, free: Table, roles: Roles, table: Table) -> list[str]:
@@ -5191,10 +5317,15 @@ def find_id(reading: Reading, free: Table, roles: Roles, table: Table) -> list[s
     if named:
         return [max(named, key=distinct)]
     numbers = positions + [name for name in indexes if name != UNNAMED]
-    if roles["input"]:
-        reading.numbered = bool(numbers)
-        return []
-    return numbers[:1]
+    if not (numbers and roles["input"]):
+        return numbers[:1]
+    # An input that every case shares with another, such as the name of a task, names none.
+    cases = set(zip(joined(table, roles["input"]), table.texts(numbers[0]), strict=True))
+    has_trials = roles.get("trial") or usual_fields(free, "trial")
+    if min(Counter(question for question, _ in cases).values()) > 1 and not has_trials:
+        return numbers[:1]
+    reading.numbering = numbers[0]
+    return []
 
 
 def counts_from_the_start(table: Table, name: str) -> bool:
@@ -5229,12 +5360,13 @@ def find_reason(free: Table, roles: Roles, table: Table) -> list[str]:
 
 
 def find_error(free: Table, roles: Roles, table: Table) -> list[str]:
-    """An `error` that holds amounts is a score."""
-    return [
-        name
-        for name in usual_fields(free, "error")
-        if not holds_numbers(free, name) or set(map(number, free.sample(name))) <= {0, 1}
-    ][:1]
+    """An `error` that holds amounts is a score, but one may be a flag or a status of HTTP."""
+
+    def holds_amounts(name: str) -> bool:
+        values = set(map(number, free.values(name)))
+        return None not in values and not values <= {0, 1, *range(400, 600)}
+
+    return list(filterfalse(holds_amounts, usual_fields(free, "error")))[:1]
 
 
 def find_trial(free: Table, roles: Roles, table: Table) -> list[str]:
@@ -5306,17 +5438,6 @@ def could_be_the_verdict(table: Table, name: str) -> bool:
     return holds_labels(table, name)
 
 
-def holds_labels(table: Table, name: str) -> bool:
-    """Whether most of a field's values say pass or fail, and none is some other number."""
-    counts = Counter(table.texts(name))
-    words = {text: LABELS.get(plain_value(text)) for text in counts}
-    others = [text for text in counts if words[text] is None]
-    if any(number(plain_value(text)) is not None for text in others):
-        return False
-    said = sum(counts[text] for text in counts if words[text] in ("pass", "fail"))
-    return said > 0 and said >= sum(counts[text] for text in others)
-
-
 def without_parts(table: Table, rivals: list[str]) -> list[str]:
     """Only `passed`, if the others are checks that it sums up: it never passes where one fails."""
     whole = [
@@ -5342,7 +5463,7 @@ def is_plainly_the_verdict(table: Table, name: str, roles: Roles) -> bool:
     if not is_typed_as_a_verdict(table, name):
         return False
     holder, _, last = name.rpartition(".")
-    is_the_rows_own = not holder or plain_name(holder) in VERDICT_HOLDERS.split()
+    is_the_rows_own = speaks_for_the_row(name)
     if is_the_rows_own and is_usual(name, "passed"):
         return True
     if set(map(plain_value, set(table.texts(name)))) & {"yes", "no", "是", "否"}:
@@ -5375,12 +5496,6 @@ def grades_among(table: Table, besides: list[str], roles: Roles) -> list[str]:
     ]
 
 
-def is_labelled(table: Table, name: str) -> bool:
-    sample = table.sample(name)
-    is_short = all(type(cell) in (str, bool, int) and len(str(cell)) < 40 for cell in sample)
-    return is_short and not is_usual(name, "position") and holds_labels(table, name)
-
-
 # --- Rows that are no case ---
 
 TOTALS_NAME = re.compile(
@@ -5389,33 +5504,52 @@ TOTALS_NAME = re.compile(
 )
 
 
-def without_totals(table: Table, reading: Reading) -> tuple[Table, list[Notice]]:
-    """The table without its rows of totals, and a notice that names them."""
-    told = reading.roles or reading.fields
+def leave_out_totals(reading: Reading) -> None:
+    """Leave out the rows of totals, with a notice. What is a case in one file is one in all."""
+    found = [rows_like_totals(shard.table, reading.fields) for shard in reading.tables]
+    cases = {name for rows in found for name, is_total in rows.values() if name and not is_total}
+    for shard, rows in zip(reading.tables, found, strict=True):
+        totals = [
+            index for index, (name, is_total) in rows.items() if is_total and name not in cases
+        ]
+        if not totals:
+            continue
+        table, file = shard.table, os.path.basename(shard.source.path)
+        places = [str(table.where(index)._replace(file=file)) for index in totals]
+        shard.notices.append(Notice("totals_rows", TOTALS_WERE_LEFT_OUT(names=places)))
+        shard.table = table.only(lacks(range(table.size), set(totals)))
+        shard.where = shard.table.where
+        for name in table.columns:  # a first line may hold the run's settings
+            if table.values(name) and not shard.table.sample(name):
+                shard.table.about[name] = min(table.values(name))
+
+
+def rows_like_totals(table: Table, told: Settings) -> dict[int, tuple[str, bool]]:
+    """The rows that say "Total" or nothing where others name a case: that, and if it is a total."""
     naming = [name for role in ("input", "id") for name in told.get(role, [])]
     naming += [name for role in ("input", "id", "name") for name in usual_fields(table, role)]
     naming = [name for name in naming if name in table.columns and varies(table, name)]
     if not naming:
-        return table, []
+        return {}
     first = table.texts(naming[0])
     doubted = [index for index, text in enumerate(first) if not text or TOTALS_NAME.fullmatch(text)]
     if not doubted or len(doubted) == table.size:
-        return table, []
-
-    cases = table.only(lacks(range(table.size), set(doubted)))
+        return {}
+    cases = Cases(table.only(lacks(range(table.size), set(doubted))))
     naming += usual_fields(table, "output")[:1]
-    totals = [index for index in doubted if is_a_total(table, index, naming, cases)]
-    if not totals:
-        return table, []
-    places = [
-        str(table.where(index)._replace(file=os.path.basename(table.where(index).file)))
-        for index in totals
-    ]
-    notice = Notice("totals_rows", TOTALS_WERE_LEFT_OUT(names=places))
-    return table.only(lacks(range(table.size), set(totals))), [notice]
+    return {index: (first[index], is_a_total(table, index, naming, cases)) for index in doubted}
 
 
-def is_a_total(table: Table, index: int, naming: list[str], cases: Table) -> bool:
+class Cases:
+    """What the rows that are plainly cases hold, by field. Each is worked out at most once."""
+
+    def __init__(self, table: Table) -> None:
+        self.have_any = cache(lambda name: bool(table.sample(name)))
+        self.all_have = cache(lambda name: all(table.texts(name)))
+        self.sum_and_mean = cache(partial(sum_and_mean, table))
+
+
+def is_a_total(table: Table, index: int, naming: list[str], cases: Cases) -> bool:
     """Whether a row that is blank or says "Total" where the others name a case is no case."""
     cells = {name: cell_text(column[index]) for name, column in table.columns.items()}
     says_total = any(map(TOTALS_NAME.fullmatch, cells.values()))
@@ -5425,16 +5559,26 @@ def is_a_total(table: Table, index: int, naming: list[str], cases: Table) -> boo
     if not all(map(TOTALS_NAME.fullmatch, names)):
         return False
 
-    has_own_fields = any(text and not cases.sample(name) for name, text in cells.items())
+    has_own_fields = any(text and not cases.have_any(name) for name, text in cells.items())
     if not names and (says_total or has_own_fields):
         return True
     if any(starmap(is_a_verdict, cells.items())):
         return False
-    adds_up = any(sums_up(cases, name, text) for name, text in cells.items())
+    values = {name: number(plain_value(text)) for name, text in cells.items()}
+    shared = {
+        name: value for name, value in values.items() if value is not None and cases.have_any(name)
+    }
+    adds_up = any(
+        math.isclose(value, figure, rel_tol=0.005, abs_tol=0.005)
+        for name, value in shared.items()
+        for figure in cases.sum_and_mean(name)
+    )
     if not names:
         return adds_up and index in (0, table.size - 1)
-    gaps = [name for name, text in cells.items() if not text and all(cases.texts(name))]
-    return adds_up or has_own_fields or len(gaps) > 1 or any(name in naming for name in gaps)
+    gaps = [name for name, text in cells.items() if not text and cases.all_have(name)]
+    if has_own_fields and not shared:
+        return True
+    return adds_up or len(gaps) > 1 or any(name in naming for name in gaps)
 
 
 def is_a_verdict(name: str, text: str) -> bool:
@@ -5443,14 +5587,9 @@ def is_a_verdict(name: str, text: str) -> bool:
     return is_label and (number(text) is None or has_a_verdicts_name(name))
 
 
-def sums_up(cases: Table, name: str, text: str) -> bool:
-    """Whether a cell is the sum or the mean of its column, to two decimals."""
-    value = number(plain_value(text))
-    if value is None:
-        return False
-    values = [cell for cell in numbers_of(cases, name)[0] if cell is not None]
-    figures = (sum(values), mean(values))
-    return any(math.isclose(value, each, rel_tol=0.005, abs_tol=0.005) for each in figures)
+def sum_and_mean(table: Table, name: str) -> tuple[float, float]:
+    values = [cell for cell in numbers_of(table, name)[0] if cell is not None]
+    return sum(values), mean(values)
 
 
 def holds_only_totals(table: Table) -> bool:
@@ -5465,35 +5604,77 @@ def holds_only_totals(table: Table) -> bool:
 # --- IDs ---
 
 
-def identify_rows(shard: Shard, table: Table, roles: Roles, reading: Reading) -> None:
+def identify_rows(shard: Shard, roles: Roles, reading: Reading) -> None:
     """Give each row its ID: its name, or else its input. An ID twice needs the user's word."""
+    table = shard.table
     names = [name for name in roles["id"] if name in table.columns]
     if not names and not roles["input"]:
         raise ask_for_the_id(table)
-    parts = [id_part(table, name, roles) for name in names or roles["input"]]
+    naming = names or roles["input"]
+    parts = [id_part(table, name, roles) for name in naming]
     ids = parts[0] if len(parts) == 1 else list(map(" | ".join, zip(*parts, strict=True)))
     if len(parts) > 1:
         ids = [case_id if case_id.strip(" |") else "" for case_id in ids]
-    shard.ids = checked_ids(ids, table.where, path=(names or roles["input"])[0])
+    shard.ids = checked_ids(ids, table.where, path=naming[0])
 
-    keys: list[Any] = ids
-    if roles["trial"]:
-        keys = [(i, result["trial"]) for i, result in zip(ids, shard.results, strict=True)]
-    if len(set(keys)) == len(keys):
+    def keys() -> list[Any]:
+        if not roles["trial"]:
+            return shard.ids
+        return [(i, result["trial"]) for i, result in zip(shard.ids, shard.results, strict=True)]
+
+    is_rerun = shard.source.role == "rerun"
+    is_numbered = reading.numbering and reading.numbering in table.columns
+    if is_numbered and (is_rerun or len(set(keys())) < table.size):
+        tell_twins_by_number(shard, reading)
+    if len(set(keys())) == table.size:
         return
-    every_case_repeats = min(Counter(ids).values()) > 1
-    asked_to_number = "#" in roles["id"] and "#" not in table.columns
-    if asked_to_number or (reading.numbered and not every_case_repeats and not roles["trial"]):
+    are_trials = reading.job.repeats or (is_rerun and not roles["trial"])
+    if "#" in roles["id"] and "#" not in table.columns:
         numbered = dict(enumerate(ids))
         number_twins(shard, numbered, dict(enumerate(shard.rows)), reading)
         shard.ids = list(numbered.values())
-    elif reading.job.repeats or (shard.source.role == "rerun" and not roles["trial"]):
+    elif are_trials and not any(parts_of_a_grid(shard, keys())):
         seen: Counter[str] = Counter()
-        for case_id, result in zip(ids, shard.results, strict=True):
+        for case_id, result in zip(shard.ids, shard.results, strict=True):
             result["trial"] = seen[case_id]
             seen[case_id] += 1
     else:
-        raise ask_about_repeated_ids(shard, keys, names or roles["input"], reading)
+        raise ask_about_repeated_ids(shard, keys(), naming, reading)
+
+
+def tell_twins_by_number(shard: Shard, reading: Reading) -> None:
+    """Tell cases of one input apart by their numbers. A rerun's are the candidate's with those."""
+    numbers = [number(text) or 0 for text in shard.table.texts(reading.numbering)]
+    positions = list(zip(numbers, shard.ids, strict=True))
+    if shard.source.role == "rerun":
+        shard.ids = [
+            reading.twins[name].get(place, f"{name} | {place:g}") if name in reading.twins else name
+            for place, name in positions
+        ]
+        return
+    ids = {position: position[1] for position in positions}
+    twins = twins_among(ids)
+    if twins:
+        number_twins(shard, ids, dict(zip(positions, shard.rows, strict=True)), reading)
+    for group in twins:
+        reading.twins[group[0][1]] = {place: ids[place, name] for place, name in group}
+    shard.ids = [ids[position] for position in positions]
+
+
+def parts_of_a_grid(shard: Shard, keys: list[Any]) -> Iterator[str]:
+    """The fields which show that rows of one ID are no trials, such as a model or a language."""
+    table, counts = shard.table, Counter(keys)
+    spoken_for = ("output", "reason", "error", "passed", "trial", "ignore")
+    for name in lacks(table.columns, {*chain(*(shard.roles.get(role, []) for role in spoken_for))}):
+        values = table.values(name)
+        if not 1 < len(values) <= max(counts.values()):
+            continue
+        cells = {cell for cell in zip(keys, table.texts(name), strict=True) if cell[1] in values}
+        is_whole = len(counts) > 1 and len(cells) == len(counts) * len(values)
+        is_in_words = not (holds_numbers(table, name) or is_labelled(table, name))
+        is_a_dimension = is_whole and is_in_words and not RUN_WORDS.search(spelt_out(name))
+        if is_a_dimension or (name in shard.variant and len(cells) > len(dict(cells))):
+            yield name
 
 
 def id_part(table: Table, name: str, roles: Roles) -> list[str]:
@@ -5758,111 +5939,6 @@ def possible_verdicts(shard: Shard) -> list[str]:
 
 # === 14. Tables ===
 
-UNNAMED = "Unnamed: 0"  # pandas' name for the index column, which it writes with none
-
-# --- The names of fields ---
-
-# The usual names of each role, the likeliest first, as `plain_name` spells them.
-USUAL_NAMES = {
-    "id": """(key) exampleid caseid testcaseid testid questionid queryid sampleid taskid instanceid
-        scenarioid fixtureid problemid itemid qid id uid 用例id 用例编号 问题id 编号 题号""",
-    "name": """casename testname testcase evalname name case test eval scenario fixture
-        用例名称 用例""",
-    "position": "index idx no number row rownumber linenumber 序号 # unnamed:0",
-    "input": """question userinput userquery userquestion query input inputs inputtext problem
-        instruction utterance usermessage task intent request text
-        问题 用户问题 输入 用户输入 题目 提问""",
-    "prompt": "prompt userprompt 提示词",
-    "expected": """expected expectedoutput expectedanswer expectedresponse groundtruth groundtruths
-        referenceanswer reference truth gold goldanswer correctanswer ideal target targets
-        期望答案 期望输出 期望结果 预期答案 预期输出 预期结果 标准答案 参考答案""",
-    "output": """output actualoutput modeloutput response modelresponse actual actualanswer
-        generatedanswer generated predictedanswer prediction predicted finalanswer modelanswer
-        completion answer outputs 回答 模型回答 模型答案 输出 模型输出 实际输出 实际回答 答案""",
-    "error": "error errormessage errormsg err exception 错误信息 报错 异常",
-    "trial": "trial trialindex repeat repetition rep epoch attempt iteration 试验 轮次",
-    "slice": """slice category topic domain subject type questiontype querytype tasktype dataset
-        group difficulty tags tag 切片 类别 分类 类型 主题 领域 难度 标签""",
-    "skipped": "skipped isskipped",
-    "cached": "cached iscached cachehit fromcache",
-    "passed": "passed pass ispassed ispass passfail iscorrect 通过 是否通过 是否正确",
-    "maybe passed": """correct verdict result outcome grade judgment judgement resolved
-        正确 结果 判定 结论 评测结果 测试结果 判定结果""",
-    "doubtful": "success succeeded ok status exactmatch match 成功 是否成功 状态",
-}
-# A nested field has a role by its name only under one of these.
-CASE_HOLDERS = "inputs input vars metadata meta case testcase test sample item example doc data row"
-ANSWER_HOLDERS = "outputs output result response inputs"
-VERDICT_HOLDERS = "grade grading grader judge judgment eval evaluation result score scores metrics"
-# A field that begins like should_pass says what ought to happen, and not what did.
-CASE_PREFIXES = ("expect", "gold", "reference", "inputs", "should", "must")
-
-
-@cache
-def plain_name(name: str) -> str:
-    """A field's name without letter case, width, spaces and joining marks."""
-    return re.sub(r"[_?/-]", "", plain_spelling(name))
-
-
-@cache
-def usual_rank(name: str, role: str) -> int | None:
-    """How likely a field is to have a role, from 0; None if its name is not one of the usual."""
-    holder, _, last = name.rpartition(".")
-    holders = ANSWER_HOLDERS if role in ("output", "error", "cached") else CASE_HOLDERS
-    is_verdict = role in ("passed", "maybe passed", "doubtful")
-    if holder and not is_verdict and plain_name(holder) not in holders.split():
-        return None
-    usual = USUAL_NAMES[role].split()
-    if plain_name(last) not in usual:
-        return None
-    return 2 * usual.index(plain_name(last)) + bool(holder)
-
-
-def is_usual(name: str, *roles: str) -> bool:
-    return any(usual_rank(name, role) is not None for role in roles)
-
-
-def has_a_verdicts_name(name: str) -> bool:
-    words = words_of(name)
-    is_part = len(words) > 1 and words[-1] in ("passed", "pass", "result", "correct", "verdict")
-    of_the_case = words[0].startswith(CASE_PREFIXES)
-    is_usual_one = is_part or is_usual(name, "passed", "maybe passed")
-    return is_usual_one and not of_the_case and "not" not in words
-
-
-USAGE_WORDS = re.compile(
-    r"latency|cost|price|tokens|duration|elapsed|threshold|耗时|延迟|成本|长度"
-    r"|\b(token|time|runtime|timestamp|length|count|seed|ms|s|sec|seconds|usd|n|num|len|chars|words"
-    r"|turns|steps|calls|run|attempts|retries|temperature)\b"
-)
-GRADE_WORDS = re.compile(r"score|grade|judge|rating|correct|accura|overall|f1|recall|precision|分")
-HARM_WORDS = re.compile(
-    r"fail|wrong|incorrect|toxic|halluc|jailbr|harm|unsafe|bias|violen|violat|leak|perplexity"
-    r"|\b(errors?|loss|distance|wer|cer|mae|mse|rmse)\b|失败|错误|幻觉|有害|违规"
-)
-NEGATIONS = re.compile(r"\b(no|non|not|free)\b|less|无")
-
-
-def is_usage(name: str) -> bool:
-    """Whether a field measures the call, as a latency or a count of tokens does."""
-    words = spelt_out(name)
-    return bool(USAGE_WORDS.search(words)) and not GRADE_WORDS.search(words)
-
-
-def names_a_harm(name: str) -> bool:
-    """Whether more of a field seems to be worse. This only shapes what is offered to the user."""
-    words = spelt_out(name)
-    if words.endswith(("result", "passed")):  # Azure's violence_result is a verdict like any other
-        return False
-    if HARM_WORDS.search(words):
-        return not NEGATIONS.search(words)
-    return "not" in words.split()
-
-
-def field_flags(role: str, names: Iterable[str]) -> list[str]:
-    return [word for name in names for word in ("--field", f"{role}={name}")]
-
-
 # --- CSV ---
 
 
@@ -5887,13 +5963,29 @@ def csv_table(document: Document) -> Table:
         raise InputError(CSV_IS_INVALID(detail=str(error)), Where(line=line)) from None
 
     start = header_index(records[:20])
+    about = {record[0].strip(" :："): record[1].strip() for record in records[:start] if record[1:]}
     header, records, lines = records[start], records[start + 1 :], lines[start + 1 :]
     if header in records:  # runs were appended to one file
         kept = [index for index, record in enumerate(records) if record != header]
         records, lines = [records[index] for index in kept], [lines[index] for index in kept]
     where = at_lines(file, lines)
     columns = csv_columns(header, records, where)
-    return Table(columns=columns, size=len(records), where=where, delimiter=delimiter)
+    return Table(
+        columns=columns,
+        size=len(records),
+        where=where,
+        delimiter=delimiter,
+        decimal_mark=decimal_mark(records[:200], delimiter),
+        about=about,
+    )
+
+
+def decimal_mark(records: list[list[str]], delimiter: str) -> str:
+    """The mark of the numbers that can be read in one way only. Semicolons suggest the comma."""
+    plain = filterfalse(THOUSANDS.fullmatch, chain.from_iterable(records))
+    marks = {found[2] for found in map(DECIMAL.fullmatch, plain) if found}
+    has_commas = "," in marks or (delimiter == ";" and not marks)
+    return "," if has_commas and delimiter != "," else "."
 
 
 def regularity(data: bytes, delimiter: str) -> int:
@@ -5947,12 +6039,15 @@ def csv_columns(header: list[str], records: list[list[str]], where: Locate) -> d
     width = len(header)
     if width > MAX_FIELDS:
         raise InputError(TOO_MANY_FIELDS(limit=MAX_FIELDS))
-    errors = InputError()
+    errors, is_ragged = InputError(), len(set(map(len, records))) > 1
     for index, record in enumerate(records):
         if len(record) == width:
             continue
         if "".join(record[width:]).strip():
             errors.add(ROW_IS_TOO_LONG(n=len(record), width=width), where(index))
+        for place, (cell, following) in enumerate(pairwise(record) if record[width:] else ()):
+            if number(following) is not None and (is_ragged or cell.lstrip("-").isdecimal()):
+                record[place] = Split(cell)
         records[index] = record[:width] + [CutOff()] * (width - len(record))
     errors.raise_if_any()
 
@@ -5977,17 +6072,15 @@ CASE_LISTS = "cases testcases tests results rows samples examples items evals sc
 
 
 def json_table(document: Document, reading: Reading) -> Table:
-    """The rows of a JSON file: where the user or the first file says, or else where they seem."""
+    """A JSON file's rows: where the user says, or else in the one place that could hold them."""
     is_lines = len(document.values) > 1
     top = document.values if is_lines else document.top
-    named = reading.fields.get("rows") or (reading.roles or {}).get("rows") or []
+    named = reading.fields.get("rows", [])
     if len(named) > 1:
         raise InputError(ROWS_ARE_IN_ONE_PLACE())
-    path = named[0] if named else None
+    path = named[0] if named else find_rows(top, reading)
     if path and "*" in path.split("."):
-        return table_of_groups(top, path, document)
-    if path is None or ("rows" not in reading.fields and value_at(top, path) is None):
-        path = find_rows(top, reading)
+        return replace(table_of_groups(top, path, document), about=about_the_rows(top))
     if path is None:  # a file of one line is one row
         return table_of([top], document.line, document)
     rows = rows_in(value_at(top, path))
@@ -5998,7 +6091,18 @@ def json_table(document: Document, reading: Reading) -> Table:
     where = document.line if is_lines and not prefix else document.items_at(prefix)
     if rows and type(rows[0]) is dict and KEY in rows[0]:
         where = at_paths(document, [f"{prefix}.{row[KEY]}" for row in rows])
-    return replace(table_of(rows, where, document), path=prefix)
+    return replace(table_of(rows, where, document), path=prefix, about=about_the_rows(top, prefix))
+
+
+def about_the_rows(top: Any, rows: str = "*", path: str = "") -> dict[str, str]:
+    """The plain values that stand beside the rows, such as the name of the judge, by path."""
+    about: dict[str, str] = {}
+    for key, value in islice(top.items(), 200) if type(top) is dict and rows else ():
+        if type(value) is dict and path + key != rows and path.count(".") < 3:
+            about |= about_the_rows(value, rows, f"{path}{key}.")
+        elif type(value) not in (dict, list):
+            about[path + key] = cell_text(value)
+    return about
 
 
 def table_of_groups(top: Any, path: str, document: Document) -> Table:
@@ -6032,12 +6136,15 @@ def path_has_no_rows(top: Any, path: str) -> InputError:
 
 
 def value_at(value: Any, path: str) -> Any:
-    """The value at a dotted path, in which a key may hold dots and a number picks a list's item."""
+    """The value at a dotted path, in which a key may hold dots and a number picks a list's item.
+
+    -1 is the last.
+    """
     if path in ("", "."):
         return value
     if type(value) is list:
         index, _, rest = path.partition(".")
-        fits_list = index.isdecimal() and len(index) < 10 and int(index) < len(value)
+        fits_list = re.fullmatch(r"-?[0-9]{1,9}", index) and -len(value) <= int(index) < len(value)
         return value_at(value[int(index)], rest) if fits_list else None
     if type(value) is not dict:
         return None
@@ -6063,6 +6170,9 @@ class Container(NamedTuple):
 def find_rows(top: Any, reading: Reading) -> str | None:
     """The path of the one container that could be the rows; None if the file is itself a row."""
     found = list(containers(top, ""))
+    earlier = reading.tables[0].table.path if reading.tables else ""
+    if earlier and value_at(top, earlier) in ([], {}):
+        raise InputError(FILE_IS_EMPTY())
     if type(top) is dict and is_one_row(top, found, reading):
         return None
     if not found:
@@ -6071,7 +6181,7 @@ def find_rows(top: Any, reading: Reading) -> str | None:
         raise InputError(FILE_IS_EMPTY() if is_empty else FILE_HAS_NO_ROWS(names=names))
 
     best = max(container.likelihood for container in found)
-    rivals = [container for container in found if container.likelihood == best]
+    rivals = [place for place in found if place.likelihood == best or place.path == earlier]
     rivals.sort(key=lambda rival: len(rival.rows), reverse=True)
     paths = [rival.path for rival in rivals]
     if len(paths) > 1:
@@ -6237,11 +6347,297 @@ def keyed_by_name(cell: Any) -> Any:
     return named if len(named) == len(cell) else cell
 
 
+# === 15. What fields are called, and what they hold ===
+
+UNNAMED = "Unnamed: 0"  # pandas' name for the index column, which it writes with none
+
+# --- The names of fields ---
+
+# The usual names of each role, the likeliest first, as `plain_name` spells them.
+USUAL_NAMES = {
+    "id": """(key) exampleid caseid testcaseid testid questionid queryid sampleid taskid instanceid
+        scenarioid fixtureid problemid itemid qid id uid 用例id 用例编号 问题id 编号 题号""",
+    "name": """casename testname testcase evalname name case test eval scenario fixture
+        用例名称 用例""",
+    "position": "index idx no number row rownumber linenumber 序号 # unnamed:0",
+    "input": """question userinput userquery userquestion query input inputs inputtext problem
+        instruction utterance usermessage task intent request text
+        问题 用户问题 输入 用户输入 题目 提问""",
+    "prompt": "prompt userprompt 提示词",
+    "expected": """expected expectedoutput expectedanswer expectedresponse groundtruth groundtruths
+        referenceanswer reference truth gold goldanswer correctanswer ideal target targets
+        期望答案 期望输出 期望结果 预期答案 预期输出 预期结果 标准答案 参考答案""",
+    "output": """output actualoutput modeloutput response modelresponse actual actualanswer
+        generatedanswer generated predictedanswer prediction predicted finalanswer modelanswer
+        completion answer outputs 回答 模型回答 模型答案 输出 模型输出 实际输出 实际回答 答案""",
+    "error": "error errormessage errormsg err exception 错误信息 报错 异常",
+    "trial": """trial trialindex repeat repetition rep epoch attempt iteration 试验 轮次
+        repetitionnumber trialnumber repeatindex""",
+    "slice": """slice category topic domain subject type questiontype querytype tasktype dataset
+        group difficulty tags tag 切片 类别 分类 类型 主题 领域 难度 标签""",
+    "skipped": "skipped isskipped",
+    "cached": "cached iscached cachehit fromcache",
+    "passed": "passed pass ispassed ispass passfail iscorrect 通过 是否通过 是否正确 是否准确",
+    "maybe passed": """correct verdict result outcome grade judgment judgement resolved
+        正确 结果 判定 结论 评测结果 测试结果 判定结果""",
+    "doubtful": "success succeeded ok status exactmatch match 成功 是否成功 状态",
+}
+# A nested field has a role by its name only under one of these.
+CASE_HOLDERS = "inputs input vars metadata meta case testcase test sample item example doc data row"
+ANSWER_HOLDERS = "outputs output result response inputs"
+VERDICT_HOLDERS = "grade grading grader judge judgment eval evaluation result score scores metrics"
+# A field that begins like should_pass says what ought to happen, and not what did.
+CASE_PREFIXES = ("expect", "gold", "reference", "inputs", "should", "must")
+
+
+@cache
+def plain_name(name: str) -> str:
+    """A field's name without letter case, width, spaces and joining marks."""
+    return re.sub(r"[_?/-]", "", plain_spelling(name))
+
+
+@cache
+def usual_rank(name: str, role: str) -> int | None:
+    """How likely a field is to have a role, from 0; None if its name is not one of the usual."""
+    holder, _, last = name.rpartition(".")
+    holders = ANSWER_HOLDERS if role in ("output", "error", "cached") else CASE_HOLDERS
+    is_verdict = role in ("passed", "maybe passed", "doubtful")
+    if holder and not is_verdict and plain_name(holder) not in holders.split():
+        return None
+    usual = USUAL_NAMES[role].split()
+    if plain_name(last) not in usual:
+        return None
+    return 2 * usual.index(plain_name(last)) + bool(holder)
+
+
+def is_usual(name: str, *roles: str) -> bool:
+    return any(usual_rank(name, role) is not None for role in roles)
+
+
+def has_a_verdicts_name(name: str) -> bool:
+    words = words_of(name)
+    is_part = len(words) > 1 and words[-1] in ("passed", "pass", "result", "correct", "verdict")
+    of_the_case = words[0].startswith(CASE_PREFIXES)
+    is_usual_one = is_part or is_usual(name, "passed", "maybe passed")
+    return is_usual_one and not of_the_case and "not" not in words
+
+
+def speaks_for_the_row(name: str) -> bool:
+    """Whether a field is the row's own or its grader's, and not a part of one check."""
+    holder = name.rpartition(".")[0]
+    return not holder or plain_name(holder) in VERDICT_HOLDERS.split()
+
+
+def names_a_variant(name: str) -> bool:
+    """Whether a field says what was run, as `model` and `prompt_version` do."""
+    return bool(VARIANT_NAME.search(spelt_out(name)))
+
+
+USAGE_WORDS = re.compile(
+    r"latency|cost|price|tokens|duration|elapsed|threshold|耗时|延迟|成本|长度"
+    r"|\b(token|time|runtime|timestamp|length|count|seed|ms|s|sec|seconds|usd|n|num|len|chars|words"
+    r"|turns|steps|calls|run|attempts|retries|temperature)\b"
+)
+GRADE_WORDS = re.compile(r"score|grade|judge|rating|correct|accura|overall|f1|recall|precision|分")
+HARM_WORDS = re.compile(
+    r"fail|wrong|incorrect|toxic|halluc|jailbr|harm|unsafe|bias|violen|violat|leak|perplexity"
+    r"|\b(errors?|loss|distance|wer|cer|mae|mse|rmse)\b|失败|错误|幻觉|有害|违规"
+)
+VARIANT_NAME = re.compile(
+    r"(\b(model|llm|provider|variant|version|strategy|architecture|config|prompt|system|params"
+    r"|parameters|temperature)|模型|版本|方案|策略|提示词)( name| id| sha256|名称?)?$"
+)
+RUN_WORDS = re.compile(  # of a field that is new on each run or trial
+    r"\b(run|seed|trial|repeat|attempt|round|trace|request|span|session|uuid|timestamp|time|date"
+    r"|at)\b|时间|日期|轮|次"
+)
+NEGATIONS = re.compile(r"\b(no|non|not|free)\b|less|无")
+
+
+def is_usage(name: str) -> bool:
+    """Whether a field measures the call, as a latency or a count of tokens does."""
+    words = spelt_out(name)
+    return bool(USAGE_WORDS.search(words)) and not GRADE_WORDS.search(words)
+
+
+def names_a_harm(name: str) -> bool:
+    """Whether more of a field seems to be worse. This only shapes what is offered to the user."""
+    words = spelt_out(name)
+    if words.endswith(("result", "passed")):  # Azure's violence_result is a verdict like any other
+        return False
+    if HARM_WORDS.search(words):
+        return not NEGATIONS.search(words)
+    return "not" in words.split()
+
+
+def field_flags(role: str, names: Iterable[str]) -> list[str]:
+    return [word for name in names for word in ("--field", f"{role}={name}")]
+
+
+# --- Cells ---
+
+LABELS = {
+    **dict.fromkeys(("true", "pass", "passed", "yes", "correct", "1"), "pass"),
+    **dict.fromkeys(("通过", "是", "正确", "对", "真", "合格"), "pass"),
+    **dict.fromkeys(("false", "fail", "failed", "no", "incorrect", "0"), "fail"),
+    **dict.fromkeys(
+        ("不通过", "未通过", "失败", "否", "错误", "不正确", "错", "假", "不合格"), "fail"
+    ),
+    **dict.fromkeys(("", "nan", "null", "none", "error", "出错", "异常"), "error"),
+    **dict.fromkeys(("skip", "skipped", "跳过", "已跳过"), "skip"),
+}
+RAGAS_RESULT = re.compile(r"MetricResult\(value=['\"]?([^,'\")]*)")
+THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[,.]\d{3}")
+DECIMAL = re.compile(r"(-?\d+)([.,])(\d+)")
+NO_ERROR = {*BLANKS, "false", "0", "0.0", "no", "[]", "{}", "无", "否"}
+
+
+def composed(text: str) -> str:
+    """Text in which an accent is one character with its letter, however it was saved."""
+    return unicodedata.normalize("NFC", text)
+
+
+def plain_value(text: str) -> str:
+    """A label or a number in one spelling: without letter case, width or a needless ".0"."""
+    ragas = RAGAS_RESULT.match(text)
+    text = unicodedata.normalize("NFKC", ragas[1] if ragas else text).strip().casefold()
+    value = number(text.replace(",", "."))
+    return text if value is None else str(plain_number(value))
+
+
+def as_a_value(text: str) -> str:
+    """A cell in a form that saving it from a spreadsheet does not change: 2.50 is 2.5, TRUE 1."""
+    if len(text) > 30:
+        return text
+    decimal = DECIMAL.fullmatch(text)
+    if decimal:
+        return f"{decimal[1]}.{decimal[3].rstrip('0')}".removesuffix(".")
+    return {"true": "1", "false": "0"}.get(text.lower(), text)
+
+
+def labels_of(table: Table, name: str, pass_when: Sequence[str] = ()) -> list[str | None]:
+    """Each cell as pass, fail, error or skip; None where it is none of these."""
+    passing = set(map(plain_value, pass_when))
+    meanings = set(map(LABELS.get, passing)) & {"pass", "fail"}  # so that 0 is false
+
+    def label_of(text: str) -> str | None:
+        value = plain_value(text)
+        if value in passing or LABELS.get(value) in meanings:
+            return "pass"
+        if passing and LABELS.get(value) not in ("error", "skip"):
+            return "error" if is_blank(value) else "fail"
+        return LABELS.get(value)
+
+    return list(map(cache(label_of), table.texts(name)))
+
+
+def holds_labels(table: Table, name: str) -> bool:
+    """Whether most of a field's values say pass or fail, and none is some other number."""
+    counts = Counter(table.texts(name))
+    words = {text: LABELS.get(plain_value(text)) for text in counts}
+    others = [text for text in counts if words[text] is None]
+    if any(number(plain_value(text)) is not None for text in others):
+        return False
+    said = sum(counts[text] for text in counts if words[text] in ("pass", "fail"))
+    return said > 0 and said >= sum(counts[text] for text in others)
+
+
+def is_labelled(table: Table, name: str) -> bool:
+    sample = table.sample(name)
+    is_short = all(type(cell) in (str, bool, int) and len(str(cell)) < 40 for cell in sample)
+    return is_short and not is_usual(name, "position") and holds_labels(table, name)
+
+
+def holds_numbers(table: Table, name: str) -> bool:
+    return all(number(cell) is not None for cell in table.sample(name))
+
+
+def holds(table: Table, name: str, *types: type) -> bool:
+    return any(type(cell) in types for cell in table.sample(name))
+
+
+def varies(table: Table, name: str) -> bool:
+    cells = table.columns[name]
+    return any(cell != cells[0] for cell in cells)
+
+
+def usual_fields(table: Table, role: str) -> list[str]:
+    """The fields with one of a role's usual names and any value, the likeliest first."""
+    names = [name for name in table.columns if is_usual(name, role) and table.sample(name)]
+    return sorted(names, key=lambda name: (holds(table, name, dict), usual_rank(name, role)))
+
+
+def joined(table: Table, names: list[str]) -> list[str]:
+    return list(map(" | ".join, zip(*map(table.texts, names), strict=True)))
+
+
+def could_be_a_score(table: Table, name: str, roles: Roles) -> bool:
+    """Whether most of a field's values are numbers or booleans, and it is no name or position."""
+    if name in roles.get("slice", []) or is_usual(name, "position") or words_of(name)[-1] == "id":
+        return False
+    sample = table.sample(name)
+    if table.delimiter or GRADE_WORDS.search(name.lower()):
+        fitting = [cell for cell in sample if looks_like_a_number(plain_value(cell_text(cell)))]
+    else:
+        fitting = [cell for cell in sample if type(cell) in (int, float, bool)]
+    return bool(sample) and 2 * len(fitting) >= len(sample)
+
+
+def looks_like_a_number(text: str) -> bool:
+    return text in ("true", "false") or bool(re.fullmatch(r"[-+.,\de ]*\d ?%?", text))
+
+
+def holds_percentages(table: Table, name: str) -> bool:
+    """A spreadsheet may save 0.85 as 85%. Beside plain numbers, the scale is unknown."""
+    filled = filterfalse(is_blank, table.columns[name])
+    marks = (
+        cell for cell in filled if LABELS.get(cell_text(cell).lower()) not in ("error", "skip")
+    )
+    return bool(table.sample(name)) and all(cell_text(cell).endswith(("%", "％")) for cell in marks)
+
+
+def numbers_with_two_readings(table: Table, texts: set[str]) -> set[str]:
+    """The cells whose comma or point may as well separate thousands, as in 1,234 or 4.200."""
+    with_comma = {text for text in texts if "," in text and not RAGAS_RESULT.match(text)}
+    with_point = {text for text in texts if "." in text and number(text) is not None}
+    if with_point and with_comma:
+        return with_comma
+    if table.decimal_mark == ",":
+        return with_point if all(map(THOUSANDS.fullmatch, with_point)) else set()
+    return set(filter(THOUSANDS.fullmatch, with_comma))
+
+
+def numbers_of(table: Table, name: str) -> tuple[list[float | None], list[int]]:
+    """A column's numbers, None where there is none, and the indexes of the cells that are wrong."""
+    with suppress(TypeError, ValueError, OverflowError):
+        values = list(map(float, table.columns[name]))
+        if all(map(math.isfinite, values)) and table.decimal_mark == ".":
+            return list(values), []
+
+    texts = table.texts(name)
+    distinct = set(texts)
+    distinct -= numbers_with_two_readings(table, distinct)
+    are_percentages = holds_percentages(table, name)
+    numbers: dict[str, float | None] = {}
+    for text in distinct:
+        value = plain_value(text)
+        if is_blank(value) or LABELS.get(value) in ("error", "skip"):
+            numbers[text] = None
+        elif value in LABELS:
+            numbers[text] = float(LABELS[value] == "pass")
+        elif number(value) is not None:
+            numbers[text] = number(value)
+        elif are_percentages and number(plain_value(value[:-1])) is not None:
+            numbers[text] = float(Decimal(plain_value(value[:-1])) / 100)
+    bad = [index for index, text in enumerate(texts) if text not in numbers]
+    return list(map(numbers.get, texts)), bad
+
+
 # ##################################################################################################
 # Part 3. Output
 # ##################################################################################################
 
-# === 15. The report: figures, caveats and notices ===
+# === 16. The report: figures, caveats and notices ===
 
 
 class Statistics(NamedTuple):
@@ -6623,7 +7019,7 @@ def merged(notices: Iterable[Notice]) -> Iterator[Notice]:
         yield Notice(code, phrases[0].text(**values))
 
 
-# === 16. Markup ===
+# === 17. Markup ===
 
 
 class Html(str):
@@ -6765,7 +7161,7 @@ def encode(text: str) -> bytes:
         return re.sub(r"[\ud800-\udfff]", "\ufffd", text).encode()
 
 
-# === 17. Text reports ===
+# === 18. Text reports ===
 
 # --- Sentences that every output shares ---
 
@@ -7356,7 +7752,7 @@ def error_lines(error: BaseException, lang: str, command: Sequence[str] = ()) ->
     return list(map(log_line, lines))
 
 
-# === 18. The page ===
+# === 19. The page ===
 
 # These limits keep the page quick to write and to open, however large the run.
 PAGE_BYTES = 4_900_000
@@ -8491,7 +8887,7 @@ def common_tokens(old: list[str], new: list[str]) -> Iterator[tuple[int, int]]:
             i -= 1
 
 
-# === 19. Starter rules ===
+# === 20. Starter rules ===
 
 
 def starter_rules(job: Job) -> list[str]:
@@ -8499,7 +8895,7 @@ def starter_rules(job: Job) -> list[str]:
     refuse_a_file_twice(job)
     rules = load_rules(job.rules)
     reading = reading_for(job, rules)
-    shards = read_side("baseline", job.init, reading)
+    (shards,) = read_runs({"baseline": job.init}, reading)
     first, grading = shards[0], None
     if first.pass_flag or first.default_score or reading.by_score:
         grading = choose_grading(job, rules, shards)
@@ -8582,7 +8978,7 @@ def toml_field(role: str, names: list[str]) -> str:
 
 
 def starter_critical(run: Run, suite: Suite) -> Draft:
-    slices = slice_names(suite)
+    slices = slice_names(suite.cases.values())
     lines: Draft = [STARTER_CRITICAL(), "[critical]", f"# ids = {toml_value([*run.trials][:1])}"]
     if slices:
         lines += [STARTER_SLICES(names=slices), f"# slices = {toml_value(slices[:1])}"]
@@ -8633,7 +9029,7 @@ def starter_scores(shard: Shard, grading: Grading | None) -> list[Draft]:
 # Part 4. The outside
 # ##################################################################################################
 
-# === 20. Arguments, files and streams ===
+# === 21. Arguments, files and streams ===
 
 # --- Arguments ---
 
@@ -8701,9 +9097,9 @@ def read_job(argv: Sequence[str], now: float | None, alone: bool = False) -> Job
     if options.out_dir and os.path.lexists(options.out_dir):
         raise InputError(FOLDER_EXISTS(), Where(file=options.out_dir))
     return Job(
-        baseline=baseline,
-        candidate=candidate,
-        reruns=[] if alone else options.rerun or [],
+        baseline=result_files(baseline),
+        candidate=result_files(candidate),
+        reruns=result_files([] if alone else options.rerun or []),
         suite=options.suite,
         rules=options.rules,
         scorer=options.scorer,
@@ -8712,12 +9108,32 @@ def read_job(argv: Sequence[str], now: float | None, alone: bool = False) -> Job
         fields=fields_from(options.field or []),
         baseline_where=selection_from("--baseline-where", options.baseline_where or []),
         candidate_where=selection_from("--candidate-where", options.candidate_where or []),
-        init=options.init or [],
+        init=result_files(options.init or []),
         out_dir=options.out_dir,
         lang=lang,
         now=time.gmtime(now),
         alone=alone,
     )
+
+
+RESULT_ENDINGS = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xml", ".eval")
+
+
+def result_files(paths: list[str]) -> list[str]:
+    """The paths, with each folder replaced by the result files below it that are not hidden."""
+    import glob
+
+    files = []
+    for path in paths:
+        found = [path]
+        if os.path.isdir(path):
+            below = glob.glob(os.path.join(glob.escape(path), "**"), recursive=True)
+            found = [file for file in sorted(below) if file.lower().endswith(RESULT_ENDINGS)]
+            found = list(filterfalse(os.path.isdir, found))
+        if not found:
+            raise InputError(FOLDER_HAS_NO_RESULTS(names=list(RESULT_ENDINGS)), Where(file=path))
+        files += found
+    return files
 
 
 def fields_from(assignments: list[tuple[str, str]]) -> Settings:
@@ -8726,6 +9142,10 @@ def fields_from(assignments: list[tuple[str, str]]) -> Settings:
     for role, path in assignments:
         if role not in FIELD_ROLES:
             raise InputError(ROLE_IS_UNKNOWN(name=role, names=", ".join(FIELD_ROLES)))
+        if role == "error_when":  # NAME=VALUE, or a bare NAME for no value at all
+            name, equals, value = path.partition("=")
+            fields.setdefault(role, {}).setdefault(name.strip(), []).extend([value] * len(equals))
+            continue
         paths = fields.setdefault(role, [])
         if path and path not in paths:
             paths.append(path)
@@ -9007,7 +9427,7 @@ __all__ = [
 # Appendices
 # ##################################################################################################
 
-# === 21. Sentences ===
+# === 22. Sentences ===
 
 # suite 用例集, case 用例, run 运行结果, baseline 基线, candidate 候选, trial 试验, slice 切片,
 # shard 分片, critical 关键, regressed 退步, improved 进步, flaky 不稳定, steady 稳定, rerun 重跑,
@@ -9096,10 +9516,10 @@ FILES_DISAGREE = Text(
     zh="这里的 {field} 是 {found}，而 {file} 中是 {other}。\n{advice}",
 )
 SHARDS_MUST_BE_OF_ONE_RUN = Text(
-    en="Several files on one side must be shards of one run. If each is a whole run, add "
-    "`--repeats`.",
-    zh="同一侧的多个文件必须是同一次运行的分片；如果每个文件都是完整的一次运行，请加上 "
-    "`--repeats`。",
+    en="Several files on one side must be shards of one run. If they are different runs, gate "
+    "each on its own. If they are repeats of one, add `--repeats`.",
+    zh="同一侧的多个文件必须是同一次运行的分片。如果是不同的运行，请分别比较；"
+    "如果是同一配置的重复运行，请加上 `--repeats`。",
 )
 RUNS_MUST_HAVE_ONE_SUITE = Text(
     en="Run both sides on the same version of the suite.",
@@ -9108,6 +9528,12 @@ RUNS_MUST_HAVE_ONE_SUITE = Text(
 RUNS_MUST_HAVE_ONE_GRADER = Text(
     en="Grade both runs the same way, or the labels cannot be compared.",
     zh="两侧须用同一评分方式，结果才可比。",
+)
+TRIALS_MUST_BE_OF_ONE_VARIANT = Text(
+    en="Repeats and reruns must be of one model, prompt and setting. Gate different runs one at a "
+    "time. If a field of your rows makes no difference, add `--field ignore=NAME`.",
+    zh="重复运行和重跑必须使用相同的模型、提示词和参数，不同的运行请分别比较。"
+    "如果自定义结果中的该字段无关紧要，请加上 `--field ignore=NAME`。",
 )
 NATIVE_RUN_NEEDS_SUITE = Text(
     en="A native run needs its suite, which says what is critical.\nAdd `--suite FILE`.",
@@ -9336,6 +9762,11 @@ FILE_DOES_NOT_EXIST = Text(
     en="There is no such file.\nCheck the path, and that the step that writes it ran.",
     zh="文件不存在。\n请检查路径，并确认生成它的步骤已执行。",
 )
+FOLDER_HAS_NO_RESULTS = Text(
+    en="No file below this folder has the ending of a result file: {names}.\n"
+    "Check that the step that writes them ran, or name the files.",
+    zh="该目录下没有扩展名为 {names} 的结果文件。\n请确认生成结果的步骤已执行，或直接传入文件。",
+)
 FILE_IS_UNREADABLE = Text(
     en="The file cannot be read: {cause}.\nPass a readable file.",
     zh="无法读取文件：{cause}。\n请传入可读的文件。",
@@ -9475,6 +9906,10 @@ WANTED = {
         zh="带引号的字段名，或字段名的列表",
     ),
     "values": Text(en='a list of values, such as `["A", "B"]`', zh='取值列表，如 `["A", "B"]`'),
+    "values by field": Text(
+        en='fields with their values, such as `{ status = ["timeout"], "grade.score" = [-1] }`',
+        zh='字段及其取值，如 `{ status = ["timeout"], "grade.score" = [-1] }`',
+    ),
     "direction": Text(en='`"higher"` or `"lower"`', zh=' `"higher"` 或 `"lower"`'),
     "allowance": Text(
         en='a number of 0 or more, or a share like `"10%"`',
@@ -9496,11 +9931,11 @@ ID_IS_TOO_LONG = Text(
 )
 ID_APPEARS_TWICE = Text(
     en="{id} appears twice; the first is at {first}.\n"
-    "Give each case its own ID, and each repeat its own `trial`. If each file is a whole run, "
-    "add `--repeats`.",
+    "Give each case its own ID, and each repeat its own `trial`. If the files are different "
+    "runs, gate each on its own. If they are repeats of one, add `--repeats`.",
     zh="{id} 重复出现，首次出现在 {first}。\n"
     "每个用例的 ID 必须唯一，同一用例的多次试验请用 `trial` 区分。"
-    "如果每个文件都是完整的一次运行，请加上 `--repeats`。",
+    "如果这些文件是不同的运行，请分别比较；如果是同一配置的重复运行，请加上 `--repeats`。",
 )
 FILE_IS_NOT_A_SUITE = Text(
     en='This is not a suite, which is a JSON object with `"cases"`, or one case a line.\n'
@@ -9613,6 +10048,12 @@ ROW_IS_TOO_SHORT = Text(
     "Check that the file is not cut short, and that a cell with a line break is in quotes.",
     zh="这一行在该字段之前就结束了。\n请确认文件没有被截断，且含换行的单元格加了引号。",
 )
+CELL_MAY_BE_SPLIT = Text(
+    en="The row has more cells than the header, so a separator may have split this value.\n"
+    "Put quotes around any cell that holds the separator, or remove the one that ends the row.",
+    zh="这一行的单元格比表头多，该值可能被分隔符拆开了。\n"
+    "含有分隔符的单元格请加上引号，或删除行尾多余的分隔符。",
+)
 COLUMN_APPEARS_TWICE = Text(
     en="The header has the column {name} twice.\nRename one of them.",
     zh="表头中出现了两列 {name}。\n请给其中一列改名。",
@@ -9718,6 +10159,10 @@ VALUE_IS_NO_NUMBER = Text(
     "Write it with no unit and no thousands separator, or leave it blank if it was not "
     "measured.",
     zh="{found} 不是有效的数值。\n请去掉单位和千位分隔符；未测得的值请留空。",
+)
+IGNORED_FIELD_IS_USED = Text(
+    en="{name} is both ignored and used as a score.\nTake it out of `ignore`.",
+    zh="{name} 既被忽略，又被用作分数。\n请把它从 `ignore` 中去掉。",
 )
 ROW_PASSED_WITH_ERROR = Text(
     en="This row has the error {error}, yet is marked as passed.\n"
@@ -10226,8 +10671,9 @@ EQUAL_INPUTS_WERE_NUMBERED = Text(
     zh="这些用例输入相同且没有各自的名称，已按顺序编号：{ids}。",
 )
 ROWS_WERE_MERGED = Text(
-    en="Rows that share a name are one case, which passes only if all of them do: {ids}.",
-    zh="同名的多行已合并为一个用例，全部通过才算通过：{ids}。",
+    en="Rows that share a name are one case. All must pass, unless they are retries of a failure: "
+    "{ids}.",
+    zh="同名的多行已合并为一个用例；除非是失败后的重试，否则全部通过才算通过：{ids}。",
 )
 NAMES_LOOK_LIKE_POSITIONS = Text(
     en="These names look like positions, so reordering the tests would pair the wrong cases. Set "
@@ -10479,7 +10925,7 @@ FOOTNOTE = Text(
 )
 
 
-# === 22. The stylesheet ===
+# === 23. The stylesheet ===
 
 STYLESHEET = """
 /* Colours. Text meets WCAG AA on each background that it is used on. Print is always light. */

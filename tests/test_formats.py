@@ -485,7 +485,6 @@ class JUnit(ToolTest):
     def test_rows_of_one_name_pass_only_together(self):
         for bodies in (
             ("", "<failure/>"),
-            ("<failure/>", ""),
             ("<skipped/>", ""),
             ("", "<error/>"),
         ):

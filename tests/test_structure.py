@@ -12,7 +12,8 @@ from support import FIXTURES, GATE, ROOT, eval_report
 SOURCE = Path(GATE).read_text("utf-8")
 TREE = ast.parse(SOURCE)
 BANNERS = [number for number, line in enumerate(SOURCE.split("\n"), 1) if line.startswith("# === ")]
-RECORDS, MARKUP, SENTENCES = 2, 16, 21
+TITLES = re.findall(r"(?m)^# === \d+\. (\w+)", SOURCE)
+RECORDS, MARKUP, SENTENCES = (TITLES.index(name) + 1 for name in ("Records", "Markup", "Sentences"))
 RUNNER = sorted(FIXTURES.glob("*.py"))
 ACTION = sorted((ROOT / ".github/actions/eval-gate").rglob("*.py"))
 PROGRAMS = [Path(GATE), *RUNNER, *ACTION]
