@@ -14,33 +14,35 @@ Search for "# ===" to find a section. Any section may use the records (2) and th
 beyond those, it uses only the sections after its arrow.
 
     Part 1. The verdict
-       1 The pipeline, on one screen                  -> 3 4 5 11 18 21
+       1 The pipeline, on one screen                  -> 3 4 5 6 12 15 20 23
        2 Records
-       3 Grading: which trials pass                   -> 6 8 9 12 13
-       4 Runs and pairs                               -> 6 8 9
-       5 Rules                                        -> 4 6 7 8
-       6 Counting and matching
-       7 Statistics: the tests behind `alpha`         -> 6
+       3 Grading: which trials pass                   -> 7 9 10 13 14
+       4 Runs and pairs                               -> 7 9 10
+       5 Rules                                        -> 4 7 8 9
+       6 Before a PASS: doubts, and empty checks      -> 5 7 9
+       7 Counting and matching
+       8 Statistics: the tests behind `alpha`         -> 7
     Part 2. Reading
-       8 Words                                        -> 6
-       9 Decoding, and what the readers share         -> 8
-      10 The rules file                               -> 5 6 8 9
-      11 Inputs and native files                      -> 4 5 6 8 9 10 12 13 15
-      12 Other tools' files                           -> 6 8 9 10
-      13 Anybody's rows                               -> 6 8 9 12 14 15
-      14 Tables, from CSV and JSON                    -> 6 8 9 15
-      15 Fields: their names and their cells          -> 6 8 9
+       9 Words                                        -> 7
+      10 Decoding, and what the readers share         -> 9
+      11 The rules file                               -> 5 7 9 10
+      12 Inputs and native files                      -> 4 5 7 9 10 11 13 14 17
+      13 Other tools' files                           -> 7 9 10 11
+      14 Anybody's rows                               -> 7 9 10 13 16 17
+      15 Doubts about rows                            -> 3 7 9 10 17
+      16 Tables, from CSV and JSON                    -> 7 9 10 17
+      17 Fields: their names and their cells          -> 7 9 10
     Part 3. Output, which decides nothing
-      16 The report: figures, caveats, notices        -> 4 5 6 7
-      17 Markup: all that writes tags or Markdown     -> 8
-      18 Text reports: JSON, Markdown, console        -> 6 8 9 16 17
-      19 The page                                     -> 6 8 16 17 18 23
-      20 Starter rules, for --init                    -> 3 4 5 6 8 9 10 11 13 15 17
+      18 The report: figures, caveats, notices        -> 4 5 7 8
+      19 Markup: all that writes tags or Markdown     -> 9
+      20 Text reports: JSON, Markdown, console        -> 7 9 10 18 19
+      21 The page                                     -> 7 9 18 19 20 25
+      22 Starter rules, for --init                    -> 3 4 5 7 9 10 11 12 14 19
     Part 4. The outside
-      21 Arguments, files and streams                 -> 8 9 10 16 17 18 19 20
+      23 Arguments, files and streams                 -> 9 10 11 18 19 20 21 22
     Appendices
-      22 Sentences, in two languages
-      23 The stylesheet
+      24 Sentences, in two languages
+      25 The stylesheet
 
 The words, each of which means one thing:
 
@@ -60,6 +62,7 @@ The words, each of which means one thing:
     finding    whether one limit holds for one scope: all cases, a slice or a score
     steady     a case that passed every baseline trial; one that passed only some is flaky
     attempt    a candidate's trial of a steady case, or a rerun's
+    doubt      a meaning that the files allow, other than the one that a reader took
     notice     something that the reader should know, which never changes the verdict
     refuse     raise InputError, so that there is no verdict and the exit code is 2
 
@@ -112,6 +115,7 @@ from heapq import nlargest
 from html import escape
 from itertools import (
     chain,
+    combinations,
     compress,
     filterfalse,
     groupby,
@@ -166,15 +170,23 @@ def main(argv: Sequence[str] | None = None, now: float | None = None) -> int:
 
 
 def compare(job: "Job") -> "Verdict":
-    """Go from files to a verdict. Any step may refuse; otherwise the findings alone decide."""
+    """Go from files to a verdict. Any step may refuse, and a PASS has more to answer for."""
     inputs = read_inputs(job)
-    rules = inputs.rules
-
-    grading = choose_grading(job, rules, inputs.baseline + inputs.candidate)
+    grading = choose_grading(job, inputs.rules, inputs.baseline + inputs.candidate)
     for shard in inputs.baseline + inputs.candidate + inputs.reruns:
         take_over(shard)
         grade(shard, grading)
 
+    verdict = decide(job, inputs, grading)
+    if verdict.passed:
+        doubts = [*doubts_about_scores(verdict), *doubts_about_rows(verdict)]
+        refuse_doubts(doubts, verdict, lambda doubt: decide(job, amended(inputs, doubt), grading))
+    return verdict
+
+
+def decide(job: "Job", inputs: "Inputs", grading: "Grading") -> "Verdict":
+    """Pair the graded results and judge them. The findings alone decide."""
+    rules = inputs.rules
     candidate = join_run("candidate", inputs.candidate, job.repeats)
     if job.alone:  # a stand-in, so that every case is paired and none is left out as an outage
         baseline = candidate._replace(role="baseline", errored=[], skipped=[])
@@ -200,7 +212,8 @@ def compare(job: "Job") -> "Verdict":
     )
     waivers = [waiver for waiver in rules.waivers if job.today <= waiver.expires]
     verdict = judge(comparison, rules, waivers, job.alone)
-    refuse_a_guess(verdict)
+    if verdict.passed:
+        refuse_an_empty_pass(verdict)
     return verdict
 
 
@@ -388,7 +401,7 @@ class Rules:
     slices: dict[str, Settings] = field(default_factory=dict)  # by name, or "*" for every slice
     scores: dict[str, Settings] = field(default_factory=dict)  # by name
     waivers: list[Waiver] = field(default_factory=list)
-    fields: Settings = field(default_factory=dict)  # for the readers
+    fields: Settings = field(default_factory=dict)  # for the readers, with --field over it
     run: Settings = field(default_factory=dict)  # for eval-gate; the gate only checks its keys
     former_ids: dict[str, list[str]] = field(default_factory=dict)  # today's, by older releases'
     source: Source | None = None
@@ -486,6 +499,7 @@ class Shard:
     suite_sha256: str | None = None
     run: str | None = None
     grader: str | None = None
+    grader_files: str | None = None  # a hash of the runner's grading scripts
     pass_flag: Sequence[str] = ()  # the file's fields that `passed` was read from
     score_names: Sequence[str] = ()  # the scores that could decide a case instead
     default_score: str | None = None  # the one that does so unasked
@@ -670,6 +684,7 @@ class Finding:
     blame: list[str]  # the cases that count against it, the worst first
     amounts: list[float] = field(default_factory=list)  # for a score, one for each case blamed
     details: dict[str, Any] = field(default_factory=dict)  # more figures, for the reports
+    slice: str | None = None  # where a score's limit is checked within one
     table: str = ""  # these say which limit it is, and are filled in by `check_limits`
     name: str | None = None
     key: str = ""
@@ -698,6 +713,16 @@ class Verdict(NamedTuple):
             return False
         blocking = [finding.table for finding in self.findings if not finding.passed]
         return blocking == ["steady"]
+
+
+class Doubt(NamedTuple):
+    """Another meaning that the files allow, besides the one that was taken."""
+
+    says: Phrase  # both meanings, and how to choose one
+    # What it would change in each result, by the result's id(). A doubt that cannot be tried in
+    # this way has no changes, and is raised only once it is known to matter.
+    changes: Mapping[int, Result] = {}
+    is_outage: bool = False  # such doubts are also tried together
 
 
 class Evaluation(NamedTuple):
@@ -890,28 +915,6 @@ def mark_unscored(row: Row, score: str) -> None:
     row.result["scores"] = measured_scores(row.result)
 
 
-def refuse_a_guess(verdict: Verdict) -> None:
-    """Refuse a PASS that rests on the default `pass_at` while the score behind it got worse.
-
-    An F1 that falls from 0.9 to 0.1 fails every case in both runs, so no rule would see it.
-    """
-    grading = verdict.comparison.grading
-    if not grading.pass_at_is_default:
-        return
-    if not (verdict.passed or verdict.awaits_reruns):
-        return
-    name = grading.thresholds[-1].score
-    if verdict.rules.scores.get(name, {}).keys() & {"max_worsening", "min"}:
-        return
-    series = series_of(verdict.cases.paired, verdict.comparison).get(name)
-    moved = movement_of(series) if series else None
-    if not (series and moved and exceeds(moved.baseline, moved.candidate)):
-        return
-    values = chain(*series.baseline.values(), *series.candidate.values())
-    if any(value > 0 and exceeds(1, value) for value in values):
-        raise InputError(PASS_WOULD_BE_A_GUESS(name=name, old=moved.baseline, new=moved.candidate))
-
-
 # === 4. Runs and pairs ===
 
 # --- From files to runs ---
@@ -1071,6 +1074,7 @@ def agreed(shards: list[Shard], attribute: str, advice: Text) -> str | None:
 def check_origins(suite: Suite | None, shards: list[Shard]) -> None:
     """Refuse files that had different graders, and native ones that are not of this suite."""
     agreed(shards, "grader", RUNS_MUST_HAVE_ONE_GRADER)
+    agreed(shards, "grader_files", RUNS_MUST_HAVE_ONE_GRADER)
     native = [shard for shard in shards if shard.source.format == "native"]
     if not native:
         return
@@ -1683,8 +1687,30 @@ def strictest(tables: list[Settings]) -> Settings:
 # --- Limits on scores ---
 
 
+def scores_that_count(grading: Grading, rules: Rules) -> list[str]:
+    """Those that decide a trial, and those with a limit."""
+    gated = [name for name, limits in rules.scores.items() if limits.keys() & RULES.keys()]
+    return [threshold.score for threshold in grading.thresholds] + gated
+
+
+def check_percentages(comparison: Comparison, rules: Rules) -> None:
+    """A cell of 85% is 0.85, so a mark or a limit above 1 was meant on another scale."""
+    marks: list[tuple[str, Any]] = [
+        (threshold.score, threshold.pass_at) for threshold in comparison.grading.thresholds
+    ]
+    for name, limits in rules.scores.items():
+        for key in limits.keys() & RULES.keys() - {"max_unscored"}:
+            limit = limits[key]
+            marks.append((name, limit.of(Fraction(0)) if isinstance(limit, Allowance) else limit))
+    shards = comparison.baseline.shards + comparison.candidate.shards
+    for name, limit in marks:
+        if limit > 1 and any(name in shard.percentages for shard in shards):
+            raise InputError(LIMIT_IS_NO_SHARE(name=name, limit=limit, share=limit / 100))
+
+
 def judge_scores(cases: Populations, comparison: Comparison, rules: Rules) -> list[Finding]:
     """The findings of every score with a limit. A limit with nothing to look at is refused."""
+    check_percentages(comparison, rules)
     gated = {name: limits for name, limits in rules.scores.items() if limits.keys() & RULES.keys()}
     if not gated:
         return []
@@ -1704,6 +1730,8 @@ def judge_scores(cases: Populations, comparison: Comparison, rules: Rules) -> li
         )
         found = check_limits(scope)
         unchecked = (limits.keys() & RULES.keys()) - {finding.key for finding in found}
+        if found:  # beside a bound, this key has a use even if the baseline lacks the score
+            unchecked.discard("max_unscored")
         # A candidate that lost the score altogether is not refused, but blocked by max_unscored.
         lost = any(finding.key == "max_unscored" and not finding.passed for finding in found)
         if unchecked and not lost:
@@ -1823,14 +1851,8 @@ def check_unscored(scope: Scope, limit: int) -> Finding | None:
     if not (scope.paired_values and scope.paired_values.baseline):
         return None
     name = str(scope.name)
-    lost: Counter[str] = Counter()
-    for pair in scope.paired:
-        if pair.case.id not in scope.paired_values.baseline:
-            continue
-        for trial in pair.candidate:
-            excused = trial.get("cached") and measures_the_call(name)
-            if name not in (trial.get("scores") or {}) and not excused:
-                lost[pair.case.id] += 1
+    had_it = [pair for pair in scope.paired if pair.case.id in scope.paired_values.baseline]
+    lost = +Counter({pair.case.id: unscored_trials(pair, name) for pair in had_it})
     return Finding(
         passed=lost.total() <= limit,
         judged=len(scope.paired_values.baseline),
@@ -1838,6 +1860,12 @@ def check_unscored(scope: Scope, limit: int) -> Finding | None:
         observed=lost.total(),
         blame=list(lost),
     )
+
+
+def unscored_trials(pair: Pair, score: str) -> int:
+    """The candidate's trials that lack a score, but for cached replies, which have no time."""
+    lacking = [trial for trial in pair.candidate if score not in (trial.get("scores") or {})]
+    return sum(not (trial.get("cached") and measures_the_call(score)) for trial in lacking)
 
 
 # --- Steady cases ---
@@ -1849,9 +1877,7 @@ def find_steady_cases(paired: list[Pair], comparison: Comparison, rules: Rules) 
     """Find the cases that passed every baseline trial, and how those that then failed stand."""
     most_trials = max(map(len, comparison.baseline.trials.values()))
     fewest_trials = STEADY_TRIALS if "alpha" in rules.steady else 1
-    if most_trials < fewest_trials:
-        says = STEADY_RULE_NEEDS_TRIALS(n=most_trials, needed=fewest_trials)
-        raise InputError(says, rules.where("steady.alpha"))
+    check_steady_trials(most_trials, rules)
 
     flaky, steady = [], []
     for pair in paired:
@@ -1875,6 +1901,12 @@ def find_steady_cases(paired: list[Pair], comparison: Comparison, rules: Rules) 
     return Steady(
         failures=failures_for(most_trials), guarded=len(steady), flaky=flaky, failed=failed
     )
+
+
+def check_steady_trials(trials: int, rules: Rules) -> None:
+    if "alpha" in rules.steady and trials < STEADY_TRIALS:
+        says = STEADY_RULE_NEEDS_TRIALS(n=trials, needed=STEADY_TRIALS)
+        raise InputError(says, rules.where("steady.alpha"))
 
 
 def steady_case(trials: list[Result], reruns: list[Result], failures: int) -> SteadyCase:
@@ -1904,7 +1936,160 @@ def steady_finding(steady: Steady) -> Finding:
     )
 
 
-# === 6. Counting and matching ===
+# === 6. Before a PASS ===
+
+# --- A PASS that checked next to nothing ---
+
+
+def refuse_an_empty_pass(verdict: Verdict) -> None:
+    """Refuse a PASS under which the rules could hardly have blocked."""
+    baseline, rules = verdict.comparison.baseline, verdict.rules
+    for shard in baseline.shards:
+        if shard.is_partial:
+            raise InputError(BASELINE_IS_PARTIAL(), Where(file=shard.source.path))
+    check_enough_were_compared(verdict)
+    if verdict.steady:
+        check_steady_trials(
+            max(pair.outcome.baseline_trials for pair in verdict.cases.paired), rules
+        )
+    for finding in verdict.findings:
+        if finding.key in ("min", "max") and finding.slice is None:
+            check_bound_saw_enough(finding, verdict)
+    for name in scores_that_count(verdict.comparison.grading, rules):
+        check_one_scale(name, verdict.comparison)
+
+
+def check_enough_were_compared(verdict: Verdict) -> None:
+    """Errors and skips, each within its own limit, may still leave few cases between them."""
+    cases, limits = verdict.cases, verdict.rules.cases
+    if 2 * len(cases.comparable) >= len(cases.counted):
+        return
+    if max(limits["max_error_rate"], limits["max_skip_rate"]) > 0.5:
+        return
+    usable = sum(
+        bool(graded(pair.baseline)) or any(trial.get("expected_failure") for trial in pair.baseline)
+        for pair in cases.counted
+    )
+    if 2 * usable < len(cases.counted):
+        says = TOO_FEW_CASES_WERE_COMPARED(n=len(cases.comparable), total=len(cases.counted))
+        raise InputError(says, verdict.comparison.baseline.where)
+
+
+def check_bound_saw_enough(finding: Finding, verdict: Verdict) -> None:
+    """A score's `min` or `max` must see half of the cases, unless `max_unscored` allows fewer."""
+    name = str(finding.name)
+    unscored = [unscored_trials(pair, name) for pair in verdict.cases.unwaived]
+    unseen = sum(
+        lost > 0 and not any(name in (trial.get("scores") or {}) for trial in pair.candidate)
+        for pair, lost in zip(verdict.cases.unwaived, unscored, strict=True)
+    )
+    if unseen > finding.judged and sum(unscored) > verdict.rules.scores[name].get(
+        "max_unscored", 0
+    ):
+        says = BOUND_SAW_TOO_FEW(name=name, n=finding.judged, total=finding.judged + unseen)
+        raise InputError(says, verdict.rules.where("scores"))
+
+
+def check_one_scale(name: str, comparison: Comparison) -> None:
+    """A script's score may have changed its scale between the runs, as from 0.9 to 90."""
+    shards = comparison.baseline.shards + comparison.candidate.shards
+    if not all(shard.table for shard in shards):
+        return
+    old, new = (
+        [scores[name] for _, scores in values_of(run.shards, "scores") if name in scores]
+        for run in (comparison.baseline, comparison.candidate)
+    )
+    in_percent = {name in shard.percentages for shard in shards if name in shard.score_names}
+    if old and new and (len(in_percent) > 1 or (0 <= min(old) <= max(old) <= 1 < min(new))):
+        raise InputError(SCORE_CHANGED_ITS_SCALE(name=name), comparison.candidate.where)
+
+
+# --- Doubts ---
+
+
+def refuse_doubts(doubts: list[Doubt], verdict: Verdict, retry: Callable[[Doubt], Verdict]) -> None:
+    """Refuse a PASS that some other meaning of the files would not give."""
+    errors = InputError()
+
+    def test(doubt: Doubt) -> None:
+        gives = [AS_READ(gives=PASS_COUNTS(word=Verbatim("PASS"), **pass_counts(verdict)))]
+        try:
+            other = retry(doubt) if doubt.changes else None
+        except InputError:
+            gives.append(OTHERWISE(gives=IT_HAS_NO_VERDICT))
+        else:
+            if other and other.passed:
+                return
+            if other:
+                gives.append(
+                    OTHERWISE(gives=PASS_COUNTS(word=Verbatim("BLOCKED"), **pass_counts(other)))
+                )
+        errors.absorb(InputError(doubt.says, details=gives))
+
+    for doubt in doubts:
+        test(doubt)
+    outages = [doubt for doubt in doubts if doubt.is_outage]
+    if len(outages) > 1 and not errors.total:
+        test(all_together(outages))
+    errors.raise_if_any()
+
+
+def pass_counts(verdict: Verdict) -> dict[str, Any]:
+    total = tally(verdict.cases.paired)
+    return {"n": total.cases, "before": total.baseline, "after": total.candidate}
+
+
+def all_together(outages: list[Doubt]) -> Doubt:
+    """One doubt that every one of these marks is an error."""
+    values = {
+        key: list(dict.fromkeys(chain.from_iterable(doubt.says.values[key] for doubt in outages)))
+        for key in outages[0].says.values
+    }
+    changes = {key: change for doubt in outages for key, change in doubt.changes.items()}
+    return Doubt(says=outages[0].says.text(**values), changes=changes)
+
+
+def amended(inputs: Inputs, doubt: Doubt) -> Inputs:
+    """The inputs as they would be under a doubt's other meaning. No file is read again."""
+
+    def amend(shard: Shard) -> Shard:
+        changes = map(doubt.changes.get, map(id, shard.results))
+        both = zip(shard.results, changes, strict=True)
+        return replace(shard, results=[old | new if new else old for old, new in both])
+
+    return inputs._replace(
+        baseline=list(map(amend, inputs.baseline)),
+        candidate=list(map(amend, inputs.candidate)),
+        reruns=list(map(amend, inputs.reruns)),
+    )
+
+
+def doubts_about_scores(verdict: Verdict) -> Iterator[Doubt]:
+    """What was assumed of the score that decides: that higher is better, and that 1 passes."""
+    grading = verdict.comparison.grading
+    if not grading.thresholds:
+        return
+    name, _, better = grading.thresholds[-1]
+    limits = verdict.rules.scores.get(name, {})
+    way_is_assumed = not limits and better == "higher" and may_be_better_lower(name)
+    mark_is_assumed = grading.pass_at_is_default and not limits.keys() & {"max_worsening", "min"}
+    if not (way_is_assumed or mark_is_assumed):
+        return
+    series = series_of(verdict.cases.paired, verdict.comparison).get(name)
+    moved = movement_of(series) if series else None
+    if not (series and moved):
+        return
+    figures = {"name": name, "old": moved.baseline, "new": moved.candidate}
+    if way_is_assumed and exceeds(moved.candidate, moved.baseline):
+        yield Doubt(LOWER_MAY_BE_BETTER(**figures))
+    # An F1 that falls from 0.9 to 0.1 fails every case in both runs, so no rule would see it.
+    values = chain(*series.baseline.values(), *series.candidate.values())
+    is_in_between = any(value > 0 and exceeds(1, value) for value in values)
+    if mark_is_assumed and is_in_between and exceeds(moved.baseline, moved.candidate):
+        yield Doubt(PASS_WOULD_BE_A_GUESS(**figures))
+
+
+# === 7. Counting and matching ===
 
 ROUNDING = Fraction(1, 10**9)  # scores this close, as a share of their size, are equal
 
@@ -1928,6 +2113,49 @@ CALL_MEASURE = re.compile(
 def measures_the_call(score: str) -> bool:
     """Whether a score is a time or a cost, which a cached reply does not have."""
     return bool(CALL_MEASURE.search(spelt_out(score)))
+
+
+USAGE_WORDS = re.compile(
+    r"latency|cost|price|tokens|duration|elapsed|threshold|耗时|延迟|成本|长度|次数|数量"
+    r"|\b(token|time|runtime|timestamp|length|count|seed|ms|sec|seconds|usd|n|num|len|chars|words"
+    r"|turns|steps|calls|run|attempts|retries|temperature)\b| s\b"
+)
+GRADE_WORDS = re.compile(
+    r"score|grade|judge|rating|correct|accura|overall|f1|recall|precision|quality|reward|faithful"
+    r"|relevan|\b(acc|match|hit|stars)\b|分(?!类|组)|评级|等级|准确|正确|一致|命中"
+)
+# The last line has the metrics that lm-eval's own tasks call better lower.
+HARM_WORDS = re.compile(
+    r"fail|wrong|incorrect|toxic|hallu|jailbr|harm|unsafe|bias|violen|violat|leak|refus|risk|abus"
+    r"|offens|hate|profan|inject|attack|penal|mistake|defect|contradict|deviat|miss(es|ed|ing)"
+    r"|\b(errors?|err|loss|distance|pii|asr|wer|cer|mae|mse|rmse|mape|nll|ppl|regret)\b"
+    r"|失败|错误|错率|误差|幻觉|有害|违规|毒|偏见|偏差|风险|泄露|越狱|拒答|损失|困惑|攻击|辱骂|遗漏"
+    r"|perplexity|bits per|brier|stereotyp|preferred|invalid|\b(ter|likelihood diff|difference)\b"
+)
+NEGATIONS = re.compile(r"\b(no|non|not|free)\b|less|无")
+
+
+def is_usage(name: str) -> bool:
+    """Whether a field measures the call, as a latency or a count of tokens does."""
+    words = spelt_out(name)
+    is_counted = USAGE_WORDS.search(words) or measures_the_call(name)
+    return bool(is_counted) and not GRADE_WORDS.search(words)
+
+
+def names_a_harm(name: str) -> bool:
+    """Whether more of a field seems to be worse. This raises a doubt, and settles nothing."""
+    words = spelt_out(name)
+    if words.endswith(("result", "passed")):  # Azure's violence_result is a verdict like any other
+        return False
+    if HARM_WORDS.search(words):
+        return not NEGATIONS.search(words)
+    return "not" in words.split()
+
+
+def may_be_better_lower(score: str) -> bool:
+    """A cost or a harm, whatever else its name holds, as in `latency_score`."""
+    is_a_cost = is_usage(score) or re.search(r"(?i)latency|cost|耗时|延迟|成本", score)
+    return bool(is_a_cost) or names_a_harm(score)
 
 
 def lacks(names: Iterable[T], known: Collection[T]) -> list[T]:
@@ -2157,7 +2385,7 @@ def fits(name: str, parts: list[str]) -> bool:
 # If the rules set no `alpha`, the verdict is settled here.
 
 
-# === 7. Statistics ===
+# === 8. Statistics ===
 
 EXACT_SPAN = 1_000  # the paired test is exact while its sum can vary by no more than this
 
@@ -2311,7 +2539,7 @@ def incomplete_beta(x: float, a: float, b: float) -> float:
 # Part 2. Reading
 # ##################################################################################################
 
-# === 8. Words ===
+# === 9. Words ===
 
 # --- Spelling out a sentence ---
 
@@ -2353,6 +2581,8 @@ def pieces(value: Any, lang: str, style: str = "") -> Iterator[str]:
                 yield Quoted(part[1:-1])
             else:
                 yield part
+    elif style == "flags":
+        yield Quoted(one_line(" ".join(value) if isinstance(value, list) else value))
     elif isinstance(value, list):
         yield from list_pieces(value, lang, most=3 if style == "few" else 10)
     elif isinstance(value, Verbatim):
@@ -2439,6 +2669,11 @@ def as_text(value: Any, indent: int | None = None) -> str:
     return json.dumps(value, ensure_ascii=False, indent=indent)
 
 
+def command_line(words: Iterable[str]) -> str:
+    """Words for a shell, on one line. A field's name is matched whatever its spaces."""
+    return shlex.join(re.sub(r"[\t\n\r]+", " ", word) for word in words)
+
+
 SORTED_JSON = json.JSONEncoder(sort_keys=True, check_circular=False)
 
 
@@ -2514,7 +2749,7 @@ def why_score_is_unchecked(name: str, comparison: Comparison) -> Phrase:
     return SCORE_WAS_NOT_MEASURED(name=name)
 
 
-# === 9. Decoding ===
+# === 10. Decoding ===
 
 # --- From a path to a document ---
 
@@ -2880,7 +3115,7 @@ class Reading:
     """How the runs are to be read: what the user said, and what earlier files have settled."""
 
     job: Job
-    fields: Settings  # [fields], with --field over it
+    fields: Settings
     used_scores: list[str]  # those that a limit, a pass mark or --scorer depends on
     by_score: bool  # the user has said that scores decide
     tables: list[Shard] = field(default_factory=list)  # every file of rows
@@ -3050,7 +3285,7 @@ def is_blank(cell: Any) -> bool:
     return cell is None
 
 
-# === 10. The rules file ===
+# === 11. The rules file ===
 
 
 class Setting(NamedTuple):
@@ -3271,7 +3506,7 @@ def read_date(value: Any) -> str | None:
     return None
 
 
-# === 11. Inputs and native files ===
+# === 12. Inputs and native files ===
 
 # --- Every file of a job ---
 
@@ -3307,12 +3542,13 @@ def read_inputs(job: Job) -> Inputs:
 
 
 def reading_for(job: Job, rules: Rules) -> Reading:
+    rules.fields |= job.fields
     marked = [name for name, settings in rules.scores.items() if "pass_at" in settings]
     deciding = marked if job.scorer is None else [job.scorer, *marked]
     gated = [name for name, settings in rules.scores.items() if settings.keys() & RULES.keys()]
     return Reading(
         job=job,
-        fields=rules.fields | job.fields,
+        fields=rules.fields,
         used_scores=deciding + gated,
         by_score=bool(deciding),
     )
@@ -3526,6 +3762,7 @@ def read_native(document: Document, _: Reading) -> Shard:
         suite_sha256=header.get("suite_sha256"),
         run=header.get("run"),
         grader=header.get("grader"),
+        grader_files=as_text(setup.get("grader_files") or ""),
         pass_flag=["passed"],
         variant={key: {SORTED_JSON.encode(setup[key])} for key in filter(names_a_variant, setup)},
         is_partial=setup.get("partial") is True,
@@ -3616,7 +3853,7 @@ def unknown_field(name: str, known: Iterable[str], errors: InputError) -> Phrase
     return NAME_IS_UNKNOWN(name=name, advice=USE_METADATA(advice=advice))
 
 
-# === 12. Other tools' files ===
+# === 13. Other tools' files ===
 
 # --- The steps that all of them share ---
 
@@ -4858,7 +5095,7 @@ def add_junit_verdict(
             result["expected_failure"] = True
 
 
-# === 13. Anybody's rows ===
+# === 14. Anybody's rows ===
 
 # --- From a table to a shard ---
 
@@ -5463,12 +5700,11 @@ def is_plainly_the_verdict(table: Table, name: str, roles: Roles) -> bool:
     if not is_typed_as_a_verdict(table, name):
         return False
     holder, _, last = name.rpartition(".")
-    is_the_rows_own = speaks_for_the_row(name)
-    if is_the_rows_own and is_usual(name, "passed"):
+    if has_a_strong_name(name):
         return True
     if set(map(plain_value, set(table.texts(name)))) & {"yes", "no", "是", "否"}:
         return False  # under `correct` or `result`, that may be the gold answer
-    if is_the_rows_own and is_usual(name, "maybe passed"):
+    if speaks_for_the_row(name) and is_usual(name, "maybe passed"):
         return True
 
     # x_result is the verdict of the check x, and speaks for the row only if there is no other.
@@ -5937,7 +6173,452 @@ def possible_verdicts(shard: Shard) -> list[str]:
     return sorted(found, key=unlikeliness)
 
 
-# === 14. Tables ===
+# === 15. Doubts about rows ===
+
+# A doubt costs the user nothing unless it matters, so these look broadly, and settle nothing.
+
+OUTAGE_NAME = re.compile(
+    r"err(or)?s?\b|errored|exception|\bexc\b|time ?d? ?out|crash|traceback|fail|fault\b|skip"
+    r"|abort|cancel|outage|throttl|limited|invalid|un(graded|scored|pars)|infra|problem|issue"
+    r"|错误|异常|报错|出错|超时|失败|故障|跳过|限流|无效"
+)
+STATUS_NAME = re.compile(
+    r"\b(status|state|code|http|outcome|completed?|finished|graded|judged|scored|evaluated)\b"
+    r"|^((judge|grade\w*|eval|api|call|request|run|parse) )?(is )?(ok|success|succeeded|valid)$"
+    r"|\bparsed\b|状态|成功|完成|有效|已评"
+)
+OUTAGE_VALUE = re.compile(  # "Wrong: an arithmetic error" is none
+    r"(?i)^\W*((error|errored|err|exception|skip|skipped|aborted|crashed|cancell?ed|[45]\d\d)\b"
+    r"|异常|出错|报错|跳过)|(?-i:[a-z](Error|Exception))"
+    r"|(api|judge|grad\w+|http|server|connection|network|internal|provider|system|infra\w*|llm"
+    r"|call|request|pars\w+|eval\w*)[ _-]?(error|exception|fail|crash|down)"
+    r"|time[ d_-]*out|rate[ _-]?limit|quota\b|overloaded|unavailable|traceback"
+    r"|(http|status)\W*[45]\d\d"
+    r"|(\bnot|n't|\bun|failed to)[ _-]?(be )?(grade|judge|score|evaluate|pars)"
+    r"|not[ _-]run|超时|限流|不可用|未评|无法(评|解析)"
+    r"|(接口|调用|请求|服务|网络|系统|裁判|评[分测审]|解析)(异常|错误|失败|出错)"
+)
+FINE_STATUSES = {"ok", "success", "succeeded", "completed", "done", "200", "成功", "完成", "正常"}
+GOLD_NAME = re.compile(
+    r"expect|reference(?!s)|\bref\b|gold|truth|ideal|solution|answer key|rubric|criteri|\bgt\b"
+    r"|(correct|right|true|desired|wanted) (answer|output|label|value|class|response)|y true"
+    r"|期望|预期|参考(?!文献|资料)|标准|正确答案|真实|真值"
+)
+MAYBE_GOLD_NAME = re.compile(r"\b(labels?|targets?|answers?|class)\b|标注|答案|标签")
+ANSWER_NAME = re.compile(r"pred|guess|actual|generat|model|retriev|cited|y hat|预测|模型|实际|检索")
+GRADER_NAME = re.compile(
+    r"(judg|grad(er|ing)|evaluat|scor(er|ing)|rater|critic|rubric|\beval model|^(pass )?threshold)"
+    r"|裁判|评委|评审|评分|打分|评估|评测模型|及格线"
+)
+MEASURE_WORDS = re.compile(r"rank|overlap|similar|found|cover|met\b|pass|相似")  # as in gold_rank
+Cells = list[tuple[Shard, str, Result, str]]  # a field's shard, ID, result and text in each row
+
+
+def doubts_about_rows(verdict: Verdict) -> Iterator[Doubt]:
+    """What else the fields of a table may mean. What the user has said is not doubted."""
+    comparison, fields = verdict.comparison, verdict.rules.fields
+    runs = comparison.baseline.shards + comparison.candidate.shards + comparison.reruns
+    shards = list({id(shard): shard for shard in runs if shard.table}.values())
+    names = fields_to_doubt(shards, fields)
+    lower_passes = any(threshold.better == "lower" for threshold in comparison.grading.thresholds)
+    for name in names:
+        yield from doubts_of_an_outage(name, shards, fields, lower_passes)
+        if may_be_the_expected_answer(name, shards, fields):
+            yield from doubt_of_a_change(name, comparison, FIELD_MAY_BE_EXPECTED)
+    if shards and not (fields.get("passed") or fields.get("pass_when")):
+        yield from doubts_of_the_verdict(shards, verdict)
+    keys = chain(names, *(lacks(shard.table.about, fields.get("ignore", [])) for shard in shards))
+    for name in lacks(dict.fromkeys(keys), fields.get("grader", [])):
+        if may_name_the_grader(name, shards) and fields.get("grader") != []:
+            yield from doubt_of_the_grader(name, comparison)
+
+
+def fields_to_doubt(shards: list[Shard], fields: Settings) -> list[str]:
+    """Those with no role, or one that leaves room for another: an answer may be an error's text."""
+    names: dict[str, None] = {}
+    for shard in shards:
+        settled = lacks(
+            shard.roles, ("rows", "output", "reason", "scores", "error_when", "pass_when")
+        )
+        taken = {*chain(*map(shard.roles.__getitem__, settled)), *fields.get("ignore", [])}
+        names |= dict.fromkeys(lacks(shard.table.columns, taken))
+    return [
+        name
+        for name in names
+        if not any(holds(own.table, name, dict) for own in having(name, shards))
+    ]
+
+
+def having(name: str, shards: list[Shard]) -> list[Shard]:
+    return [shard for shard in shards if shard.table and name in shard.table.columns]
+
+
+def has_role(name: str, shards: list[Shard], *roles: str) -> bool:
+    return any(name in shard.roles.get(role, []) for shard in shards for role in roles)
+
+
+def cells_of(name: str, shards: list[Shard]) -> Cells:
+    """A field in each row that was graded."""
+    return [
+        (shard, case_id, result, text)
+        for shard in having(name, shards)
+        for case_id, result, text in zip(
+            shard.ids, shard.results, shard.table.texts(name), strict=True
+        )
+        if not (result.get("error") or result.get("skipped"))
+    ]
+
+
+def flag_for(role: str, value: str) -> Verbatim:
+    return Verbatim(command_line(["--field", f"{role}={value}"]))
+
+
+# --- A trial may not have been graded ---
+
+
+def doubts_of_an_outage(
+    name: str, shards: list[Shard], fields: Settings, lower_passes: bool
+) -> Iterator[Doubt]:
+    """A mark is no doubt if it is on every failure, or on a pass of the baseline.
+
+    Where a low score passes, so does the 0 of a call that failed, and then a pass shows nothing.
+    """
+    is_turned_off = fields.get("error") == [] and is_usual(name, "error")
+    if is_turned_off or fields.get("error_when", {}).get(name) == []:
+        return
+    marks = possible_marks(name, shards, lower_passes)
+    if not any(values for values, _ in marks):
+        return
+    cells = cells_of(name, shards)
+    failures = sum(not result["passed"] for shard in shards for result in graded(shard.results))
+    on_passes = {
+        text for shard, _, result, text in cells if result["passed"] and is_baseline(shard, shards)
+    }
+    earlier: set[str] = set()
+    for values, is_one_mark in marks:
+        if not lower_passes:
+            values = set() if is_one_mark and values & on_passes else values - on_passes
+        marked = [result for _, _, result, text in cells if text in values]
+        on_every_failure = len(marked) == failures and not any(
+            result["passed"] for result in marked
+        )
+        if marked and not on_every_failure and not values <= earlier:
+            earlier = values
+            yield outage_doubt(name, sorted(values), marked, shards)
+
+
+def is_baseline(shard: Shard, shards: list[Shard]) -> bool:
+    """A run that is judged alone is its own baseline."""
+    return shard.source.role == shards[0].source.role
+
+
+def possible_marks(
+    name: str, shards: list[Shard], lower_passes: bool
+) -> list[tuple[set[str], bool]]:
+    """Sets of a field's values that may say "not graded", each with whether it is one mark."""
+    words, is_score = spelt_out(name), has_role(name, shards, "scores")
+    is_named = OUTAGE_NAME.search(words.replace("failure reason", "").replace("失败原因", ""))
+    is_status = STATUS_NAME.search(words)
+    if not (is_named or is_status):
+        values = odd_scores(name, shards) if is_score else outage_words(name, shards, lower_passes)
+        return [(values, False)] if values else []
+
+    cells = cells_of(name, shards)
+    values = {text for _, _, _, text in cells}
+    broad = {text for text in values if text.lower() not in NO_ERROR}
+    if is_status:
+        on_passes = {text for _, _, result, text in cells if result["passed"]}
+        negative = {text for text in values if LABELS.get(plain_value(text)) == "fail"}
+        unusual = {text for text in values - on_passes if text.lower() not in FINE_STATUSES}
+        broad = negative | set(filterfalse(is_blank, unusual))
+    return [(broad, not is_status), (set(filter(OUTAGE_VALUE.search, values)), False)]
+
+
+def odd_scores(name: str, shards: list[Shard]) -> set[str]:
+    """A score's one negative value, such as -1; and where it grades, a blank beside a failure."""
+    own = having(name, shards)
+    values = {(result["scores"] or {}).get(name) for shard in own for result in shard.results}
+    negative = {value for value in values if value is not None and value < 0}
+    odd: set[float | None] = {*negative} if len(negative) == 1 else set()
+    if None in values and GRADE_WORDS.search(spelt_out(name)):
+        odd.add(None)
+    return {
+        text
+        for _, _, result, text in (cells_of(name, shards) if odd else ())
+        if (value := (result["scores"] or {}).get(name)) in odd and (value or not result["passed"])
+    }
+
+
+def outage_words(name: str, shards: list[Shard], lower_passes: bool) -> set[str]:
+    """A field's values that read like an error. In prose, only failures are searched."""
+    values: set[str] = set()
+    for shard in having(name, shards):
+        if holds(shard.table, name, list):
+            continue
+        cells = shard.table.columns[name]
+        if not lower_passes and len(set(shard.table.sample(name))) > 10:
+            cells = compress(cells, [not result["passed"] for result in shard.results])
+        values |= {cell.strip() for cell in cells if type(cell) is str}
+    is_an_answer = has_role(name, shards, "output")
+    if is_an_answer:  # an answer may be a number, or about an error
+        values = {text for text in values if number(text) is None}
+    return {text for text in values if OUTAGE_VALUE.search(text, 0, 30 if is_an_answer else 80)}
+
+
+def outage_doubt(name: str, values: list[str], marked: list[Result], shards: list[Shard]) -> Doubt:
+    changes = {}
+    for result in marked:
+        errored = Result(passed=False, error=name, scores=dict(result["scores"] or {}))
+        (errored["scores"] or {}).pop(name, None)
+        changes[id(result)] = errored | Result(scores=measured_scores(errored))
+    patterns = values if len(values) <= 5 and max(map(len, values)) < 60 else ["<VALUE>"]
+    as_errors = [flag_for("error_when", f"{name}={value}") for value in patterns]
+    if OUTAGE_NAME.search(spelt_out(name)) and all(
+        text in values or text.lower() in NO_ERROR for _, _, _, text in cells_of(name, shards)
+    ):
+        as_errors = [flag_for("error_when", f"{name}=*")]
+    is_a_score = has_role(name, shards, "scores") and not OUTAGE_NAME.search(spelt_out(name))
+    as_read = flag_for("error_when" if is_a_score else "ignore", name)
+    says = FIELD_MAY_MARK_OUTAGES(names=[name], values=values, yes=as_errors, no=[as_read])
+    return Doubt(says=says, changes=changes, is_outage=True)
+
+
+# --- Another field may be the verdict ---
+
+
+def doubts_of_the_verdict(shards: list[Shard], verdict: Verdict) -> Iterator[Doubt]:
+    """The verdict that was found by a weak name, or that a pass mark on a cost has displaced."""
+    comparison, fields = verdict.comparison, verdict.rules.fields
+    names = fields_to_doubt(shards, fields) + shards[0].roles.get("expected", [])
+    labelled = [name for name in names if is_labelled_in(name, shards) and not is_usage(name)]
+    rivals = [name for name in labelled if names_a_grade(name) and not names_a_harm(name)]
+    if not shards[0].pass_flag:
+        deciding = [threshold.score for threshold in comparison.grading.thresholds]
+        for name in rivals if all(map(is_usage, deciding)) else ():
+            says = PASS_MARK_HIDES_VERDICT(name=name, scores=deciding, no=flag_for("ignore", name))
+            yield Doubt(says, verdicts_by(shards, [name], says_pass))
+        return
+
+    taken = shards[0].pass_flag[0]
+    if has_a_strong_name(taken):
+        rivals = [
+            name
+            for name in rivals
+            if is_usual(name, "passed") and name not in shards[0].table.columns
+        ]
+    for name in filterfalse(partial(sums_up, taken, shards), rivals):
+        flags = {"yes": flag_for("passed", name), "no": flag_for("passed", taken)}
+        yield Doubt(
+            FIELD_MAY_BE_THE_GRADE(name=name, taken=taken, **flags),
+            verdicts_by(shards, [name], says_pass),
+        )
+    if not has_a_strong_name(taken):
+        yield from doubts_of_a_weak_name(taken, lacks(names, rivals), shards, verdict)
+
+
+def doubts_of_a_weak_name(
+    taken: str, names: list[str], shards: list[Shard], verdict: Verdict
+) -> Iterator[Doubt]:
+    """A field such as `result` may be an answer, and one such as `success` no grade at all."""
+    confirm = flag_for("passed", taken)
+    answers = [name for name in names if not names_a_grade(name) and is_short_in(name, shards)]
+    agreeing = [both for both in combinations(answers[:30], 2) if is_their_agreement(both, shards)]
+    for name in [] if agreeing else answers:
+        if may_be_its_counterpart(name, taken, shards):
+            says = VERDICT_MAY_BE_AN_ANSWER(names=[taken, name], taken=taken, no=confirm)
+            yield Doubt(says, verdicts_by(shards, [taken, name], agree))
+    is_about_the_answer = is_usual(taken, "maybe passed")
+    for both in combinations(filter(names_an_answer, answers), 2):
+        changes = {} if agreeing or is_about_the_answer else verdicts_by(shards, both, agree)
+        if any(change["passed"] for change in changes.values()):
+            yield Doubt(
+                VERDICT_MAY_BE_AN_ANSWER(names=list(both), taken=taken, no=confirm), changes
+            )
+    for name in filter(names_a_grade, lacks(names, verdict.rules.scores)):
+        is_a_grade = is_short_in(name, shards) and not has_role(name, shards, "reason", "expected")
+        if is_a_grade and not (is_about_the_answer and explains_verdict(name, shards)):
+            yield from doubt_of_a_change(
+                name, verdict.comparison, GRADE_GOT_WORSE, taken=taken, no=confirm
+            )
+
+
+def names_a_grade(name: str) -> bool:
+    words = spelt_out(name)
+    if GOLD_NAME.search(words) or names_a_variant(name) or is_usage(name):
+        return False
+    return (
+        bool(GRADE_WORDS.search(words)) or has_a_verdicts_name(name) or is_usual(name, "doubtful")
+    )
+
+
+def names_an_answer(name: str) -> bool:
+    """Whether a field is named like the right answer, or like the model's."""
+    named = (names.search(spelt_out(name)) for names in (GOLD_NAME, MAYBE_GOLD_NAME, ANSWER_NAME))
+    return (any(named) or is_usual(name, "output")) and not names_a_variant(name)
+
+
+def is_labelled_in(name: str, shards: list[Shard]) -> bool:
+    return any(is_labelled(shard.table, name) for shard in having(name, shards))
+
+
+def is_short_in(name: str, shards: list[Shard]) -> bool:
+    samples = (shard.table.sample(name) for shard in having(name, shards))
+    return all(len(cell_text(cell)) < 200 for cell in chain.from_iterable(samples))
+
+
+def says_pass(text: str) -> bool:
+    return LABELS.get(plain_value(text)) == "pass"
+
+
+def agree(first: str, second: str) -> bool:
+    one, other = plain_value(first), plain_value(second)
+    return LABELS.get(one, one) == LABELS.get(other, other)
+
+
+def verdicts_by(
+    shards: list[Shard], names: Sequence[str], passes: Callable[..., bool]
+) -> dict[int, Result]:
+    """The graded results that have these fields, each with the verdict that they would give."""
+    for name in names:
+        shards = having(name, shards)
+    changes, passes = {}, cache(passes)
+    for cells in zip(*(cells_of(name, shards) for name in names), strict=True):
+        changes[id(cells[0][2])] = Result(passed=passes(*(text for _, _, _, text in cells)))
+    return changes
+
+
+def sums_up(taken: str, shards: list[Shard], check: str) -> bool:
+    """Whether a check is a part of the verdict, which then never passes where the check fails."""
+    cells = cells_of(check, shards)
+    failed = {text for _, _, result, text in cells if result["passed"]}
+    return all(map(says_pass, failed)) and len(having(check, shards)) == len(having(taken, shards))
+
+
+def is_their_agreement(both: Sequence[str], shards: list[Shard]) -> bool:
+    """Whether a row passes just where two answers are equal."""
+    are_labels = all(is_labelled_in(name, shards) for name in both)
+    if not (are_labels or any(map(names_an_answer, both))):
+        return False
+    changes = verdicts_by(shards, both, agree)
+    results = graded([result for shard in shards for result in shard.results])
+    return all(changes.get(id(result)) == {"passed": result["passed"]} for result in results)
+
+
+def may_be_its_counterpart(name: str, taken: str, shards: list[Shard]) -> bool:
+    """Whether one of two fields of labels may be the gold one, and the other the prediction."""
+    if not is_labelled_in(name, shards):
+        return False
+    own, theirs = (
+        {plain_value(text) for shard in shards for text in shard.table.values(each)}
+        for each in (name, taken)
+    )
+    are_alike = own & theirs or not theirs.isdisjoint(("true", "false", "1", "0"))
+    return bool(are_alike) and (len(own) > 1 or names_an_answer(name))
+
+
+def explains_verdict(name: str, shards: list[Shard]) -> bool:
+    """Whether the passes and the failures have different values of a field; if numbers, ranges."""
+    values: dict[bool, set[str]] = {True: set(), False: set()}
+    for _, _, result, text in cells_of(name, shards):
+        values[result["passed"]].add(text)
+    passing, failing = (set(filterfalse(is_blank, own)) for own in values.values())
+    high, low = ([number(plain_value(text)) for text in own] for own in (passing, failing))
+    if not (passing and failing) or None in high + low:
+        return bool(passing and failing) and passing.isdisjoint(failing)
+    ranges = sorted(
+        (min(filter(None, own), default=0), max(filter(None, own), default=0))
+        for own in (high, low)
+    )
+    return ranges[0][1] < ranges[1][0]
+
+
+# --- The question or the grader may have changed ---
+
+
+def may_be_the_expected_answer(name: str, shards: list[Shard], fields: Settings) -> bool:
+    words = spelt_out(name)
+    is_named = GOLD_NAME.search(words) or (
+        MAYBE_GOLD_NAME.search(words) and not shards[0].roles.get("expected")
+    )
+    if not is_named or fields.get("expected") == [] or has_role(name, shards, "output", "reason"):
+        return False
+    if ANSWER_NAME.search(words) or names_a_variant(name) or is_usage(name):
+        return False
+    if GOLD_NAME.search(words):
+        is_a_measure = MEASURE_WORDS.search(words) or GRADE_WORDS.search(GOLD_NAME.sub("", words))
+        return not (is_a_measure and has_role(name, shards, "scores"))
+    # A `target` may be the model that was run, and a `label` the judge's.
+    is_constant = not any(varies(shard.table, name) for shard in having(name, shards))
+    is_the_judges = (
+        len({text for _, _, result, text in cells_of(name, shards) if result["passed"]}) == 1
+    )
+    return not (
+        is_constant
+        or GRADE_WORDS.search(words)
+        or (is_the_judges and explains_verdict(name, shards))
+    )
+
+
+def doubt_of_a_change(
+    name: str, comparison: Comparison, text: Text, **values: Any
+) -> Iterator[Doubt]:
+    """A doubt, if a field changed in a case that the candidate passes; a grade, for the worse."""
+    old, new = (defaultdict[str, set[str]](set) for _ in range(2))
+    passing = {
+        case_id
+        for _, case_id, result, _ in cells_of(name, comparison.candidate.shards)
+        if result["passed"]
+    }
+    for run, own in ((comparison.baseline, old), (comparison.candidate, new)):
+        for _, case_id, _, cell in cells_of(name, run.shards):
+            own[case_id].add(as_a_value(cell))
+    for case_id in old:
+        if case_id in passing and new[case_id] - old[case_id]:
+            before, after = min(old[case_id]), min(new[case_id] - old[case_id])
+            if not (text is GRADE_GOT_WORSE and is_no_worse(name, before, after)):
+                flags = {"yes": flag_for("expected", name), "no": flag_for("ignore", name)} | values
+                yield Doubt(text(name=name, id=case_id, old=before, new=after, **flags))
+                return
+
+
+def is_no_worse(grade: str, before: str, after: str) -> bool:
+    old, new = number(plain_value(before)), number(plain_value(after))
+    if old is None or new is None:
+        return is_blank(before)
+    return new < old if names_a_harm(grade) else new > old
+
+
+def may_name_the_grader(name: str, shards: list[Shard]) -> bool:
+    """A judge's name, prompt or version may. Its score, its words and its timing do not."""
+    words = spelt_out(name)
+    if not GRADER_NAME.search(words) or RUN_WORDS.search(words) or OUTAGE_NAME.search(words):
+        return False
+    if names_a_variant(name) or "threshold" in words or "及格线" in words:
+        return True
+    values = set().union(*(shard.table.values(name) for shard in shards))
+    is_a_result = any(number(text) is not None or plain_value(text) in LABELS for text in values)
+    is_said = has_role(name, shards, "reason", "output") or JUDGES_WORDS.search(words)
+    return not (is_a_result or is_said or STATUS_NAME.search(words))
+
+
+def doubt_of_the_grader(name: str, comparison: Comparison) -> Iterator[Doubt]:
+    """A doubt, if a field has other values in the candidate. Many values are no grader's name."""
+    old, new = (
+        {
+            as_a_value(text)
+            for shard in run.shards
+            if shard.table
+            for text in shard.table.values(name)
+        }
+        for run in (comparison.baseline, comparison.candidate)
+    )
+    most = 5 if "model" in words_of(name) or "模型" in name else 1
+    if old and new - old and max(len(old), len(new)) <= most:
+        flags = {"yes": flag_for("grader", name), "no": flag_for("ignore", name)}
+        yield Doubt(FIELD_MAY_NAME_THE_GRADER(name=name, old=min(old), new=min(new - old), **flags))
+
+
+# === 16. Tables ===
 
 # --- CSV ---
 
@@ -6347,7 +7028,7 @@ def keyed_by_name(cell: Any) -> Any:
     return named if len(named) == len(cell) else cell
 
 
-# === 15. What fields are called, and what they hold ===
+# === 17. What fields are called, and what they hold ===
 
 UNNAMED = "Unnamed: 0"  # pandas' name for the index column, which it writes with none
 
@@ -6422,6 +7103,11 @@ def has_a_verdicts_name(name: str) -> bool:
     return is_usual_one and not of_the_case and "not" not in words
 
 
+def has_a_strong_name(name: str) -> bool:
+    """Whether a field can hardly be anything but the row's verdict."""
+    return speaks_for_the_row(name) and is_usual(name, "passed")
+
+
 def speaks_for_the_row(name: str) -> bool:
     """Whether a field is the row's own or its grader's, and not a part of one check."""
     holder = name.rpartition(".")[0]
@@ -6433,41 +7119,18 @@ def names_a_variant(name: str) -> bool:
     return bool(VARIANT_NAME.search(spelt_out(name)))
 
 
-USAGE_WORDS = re.compile(
-    r"latency|cost|price|tokens|duration|elapsed|threshold|耗时|延迟|成本|长度"
-    r"|\b(token|time|runtime|timestamp|length|count|seed|ms|s|sec|seconds|usd|n|num|len|chars|words"
-    r"|turns|steps|calls|run|attempts|retries|temperature)\b"
-)
-GRADE_WORDS = re.compile(r"score|grade|judge|rating|correct|accura|overall|f1|recall|precision|分")
-HARM_WORDS = re.compile(
-    r"fail|wrong|incorrect|toxic|halluc|jailbr|harm|unsafe|bias|violen|violat|leak|perplexity"
-    r"|\b(errors?|loss|distance|wer|cer|mae|mse|rmse)\b|失败|错误|幻觉|有害|违规"
-)
 VARIANT_NAME = re.compile(
     r"(\b(model|llm|provider|variant|version|strategy|architecture|config|prompt|system|params"
     r"|parameters|temperature)|模型|版本|方案|策略|提示词)( name| id| sha256|名称?)?$"
+)
+JUDGES_WORDS = re.compile(
+    r"reason|rationale|expla|justif|comment|feedback|critique|judge?ment|note|response|output|raw"
+    r"|理由|原因|评语|意见|说明|备注"
 )
 RUN_WORDS = re.compile(  # of a field that is new on each run or trial
     r"\b(run|seed|trial|repeat|attempt|round|trace|request|span|session|uuid|timestamp|time|date"
     r"|at)\b|时间|日期|轮|次"
 )
-NEGATIONS = re.compile(r"\b(no|non|not|free)\b|less|无")
-
-
-def is_usage(name: str) -> bool:
-    """Whether a field measures the call, as a latency or a count of tokens does."""
-    words = spelt_out(name)
-    return bool(USAGE_WORDS.search(words)) and not GRADE_WORDS.search(words)
-
-
-def names_a_harm(name: str) -> bool:
-    """Whether more of a field seems to be worse. This only shapes what is offered to the user."""
-    words = spelt_out(name)
-    if words.endswith(("result", "passed")):  # Azure's violence_result is a verdict like any other
-        return False
-    if HARM_WORDS.search(words):
-        return not NEGATIONS.search(words)
-    return "not" in words.split()
 
 
 def field_flags(role: str, names: Iterable[str]) -> list[str]:
@@ -6637,7 +7300,7 @@ def numbers_of(table: Table, name: str) -> tuple[list[float | None], list[int]]:
 # Part 3. Output
 # ##################################################################################################
 
-# === 16. The report: figures, caveats and notices ===
+# === 18. The report: figures, caveats and notices ===
 
 
 class Statistics(NamedTuple):
@@ -7019,7 +7682,7 @@ def merged(notices: Iterable[Notice]) -> Iterator[Notice]:
         yield Notice(code, phrases[0].text(**values))
 
 
-# === 17. Markup ===
+# === 19. Markup ===
 
 
 class Html(str):
@@ -7161,7 +7824,7 @@ def encode(text: str) -> bytes:
         return re.sub(r"[\ud800-\udfff]", "\ufffd", text).encode()
 
 
-# === 18. Text reports ===
+# === 20. Text reports ===
 
 # --- Sentences that every output shares ---
 
@@ -7752,7 +8415,7 @@ def error_lines(error: BaseException, lang: str, command: Sequence[str] = ()) ->
     return list(map(log_line, lines))
 
 
-# === 19. The page ===
+# === 21. The page ===
 
 # These limits keep the page quick to write and to open, however large the run.
 PAGE_BYTES = 4_900_000
@@ -8887,7 +9550,7 @@ def common_tokens(old: list[str], new: list[str]) -> Iterator[tuple[int, int]]:
             i -= 1
 
 
-# === 20. Starter rules ===
+# === 22. Starter rules ===
 
 
 def starter_rules(job: Job) -> list[str]:
@@ -9029,7 +9692,7 @@ def starter_scores(shard: Shard, grading: Grading | None) -> list[Draft]:
 # Part 4. The outside
 # ##################################################################################################
 
-# === 21. Arguments, files and streams ===
+# === 23. Arguments, files and streams ===
 
 # --- Arguments ---
 
@@ -9427,7 +10090,7 @@ __all__ = [
 # Appendices
 # ##################################################################################################
 
-# === 22. Sentences ===
+# === 24. Sentences ===
 
 # suite 用例集, case 用例, run 运行结果, baseline 基线, candidate 候选, trial 试验, slice 切片,
 # shard 分片, critical 关键, regressed 退步, improved 进步, flaky 不稳定, steady 稳定, rerun 重跑,
@@ -9507,6 +10170,98 @@ RUN_HAS_NO_GRADES = Text(
     "`--field passed=NAME` or `--scorer`.",
     zh="运行结果里既没有通过标记，也没有评分。\n"
     "请先评分再比较；如果某个字段就是评分，请用 `--field passed=NAME` 或 `--scorer` 指定。",
+)
+
+# --- Refusals: before a PASS ---
+
+BASELINE_IS_PARTIAL = Text(
+    en="The runner marked the baseline as partial, so most cases may not be compared.\n"
+    "Run it again without `--tag`, `--limit` or `--only`.",
+    zh="基线被标记为部分运行，可能有很多用例没有参与比较。\n"
+    "请去掉 `--tag`、`--limit` 和 `--only` 后重新运行。",
+)
+TOO_FEW_CASES_WERE_COMPARED = Text(
+    en="The baseline's errors and skips leave only {n} of {total} cases to compare.\n"
+    "Run the baseline again. To allow this, raise `max_error_rate` or `max_skip_rate`.",
+    zh="除去基线中出错和被跳过的用例，{total} 个用例中只剩 {n} 个可以比较。\n"
+    "请重新运行基线；如果可以接受，请调高 `max_error_rate` 或 `max_skip_rate`。",
+)
+BOUND_SAW_TOO_FEW = Text(
+    en="The limit on {name} saw only {n} of {total} cases, since the others have no such score.\n"
+    "Score them, or say how many trials may lack it with `max_unscored`.",
+    zh="{total} 个用例中只有 {n} 个有分数 {name}，它的限制几乎没有起作用。\n"
+    "请补上分数，或用 `max_unscored` 指定允许多少次试验缺少该分数。",
+)
+SCORE_CHANGED_ITS_SCALE = Text(
+    en="{name} seems to be on another scale than in the baseline, as with 0.9, 90 and 90%.\n"
+    "Write it in the same way in both runs, or record the baseline again.",
+    zh="{name} 的量纲似乎与基线不同（例如 0.9、90 和 90%）。\n"
+    "请在两次运行中使用同一种写法，或重新录制基线。",
+)
+LIMIT_IS_NO_SHARE = Text(
+    en="{name} is written as percentages, so 85% is 0.85, and {limit} is out of its range.\n"
+    "Write {share} for {limit}%.",
+    zh="{name} 以百分数记录（85% 即 0.85），{limit} 超出了它的范围。\n{limit}% 请写作 {share}。",
+)
+PASS_COUNTS = Text(
+    en="{word}, {before}/{n} → {after}/{n}",
+    zh="{word}，{before}/{n} → {after}/{n}",
+)
+AS_READ = Text(en="As it was read: {gives}", zh="按当前的理解：{gives}")
+OTHERWISE = Text(en="If so: {gives}", zh="如果确是如此：{gives}")
+IT_HAS_NO_VERDICT = Text(en="no verdict", zh="无法得出结论")
+LOWER_MAY_BE_BETTER = Text(
+    en="{name} rose from {old} to {new}, and its name suggests that lower is better.\n"
+    'Say which in its table under `[scores]` in the rules: `better = "lower"` or `"higher"`.',
+    zh="{name} 从 {old} 升至 {new}，但从名称看它可能越低越好。\n"
+    '请在规则的 `[scores]` 中为它写明 `better = "lower"` 或 `"higher"`。',
+)
+FIELD_MAY_MARK_OUTAGES = Text(
+    en="{names} may mark trials that were not graded: {values:few}.\n"
+    "If so, add {yes:flags}. If not, add {no:flags}.",
+    zh="{names} 可能标记了未被评分的试验：{values:few}。\n"
+    "如果是，请加上 {yes:flags}；如果不是，请加上 {no:flags}。",
+)
+PASS_MARK_HIDES_VERDICT = Text(
+    en="Only {scores} decides which cases pass, though {name} may be the verdict.\n"
+    "If so, limit that score with `max` in place of a pass mark. If not, add {no:flags}.",
+    zh="用例是否通过只取决于 {scores}，但 {name} 可能才是判定结果。\n"
+    "如果是，请改用 `max` 限制该分数，不要设及格线；如果不是，请加上 {no:flags}。",
+)
+FIELD_MAY_BE_THE_GRADE = Text(
+    en="{taken} was taken for the verdict, but that may be {name}.\n"
+    "If so, both runs need that field, and add {yes:flags}. If not, add {no:flags}.",
+    zh="已把 {taken} 当作判定结果，但真正的判定结果可能是 {name}。\n"
+    "如果是，请确保两次运行都有该字段，并加上 {yes:flags}；如果不是，请加上 {no:flags}。",
+)
+VERDICT_MAY_BE_AN_ANSWER = Text(
+    en="{taken} was taken for the verdict, but a case may be right only where these agree: "
+    "{names}.\n"
+    "If so, write that grade in a field called `passed`. If not, add {no:flags}.",
+    zh="已把 {taken} 当作判定结果，但可能要 {names} 一致才算答对。\n"
+    "如果是，请把评分结果写入 `passed` 字段；如果不是，请加上 {no:flags}。",
+)
+GRADE_GOT_WORSE = Text(
+    en="{taken} was taken for the verdict, but the grade may be {name}, which in {id} went "
+    "from {old} to {new}.\n"
+    "If so, name it with `--scorer` and `--pass-at`, or with `passed` and `pass_when`. If not, "
+    "add {no:flags}.",
+    zh="已把 {taken} 当作判定结果，但真正的评分可能是 {name}：它在 {id} 上从 {old} 变成了 "
+    "{new}。\n"
+    "如果是，请用 `--scorer` 和 `--pass-at`，或 `passed` 和 `pass_when` 指定；"
+    "如果不是，请加上 {no:flags}。",
+)
+FIELD_MAY_BE_EXPECTED = Text(
+    en="{name} may be the expected answer, and in {id} it changed from {old} to {new}.\n"
+    "If so, add {yes:flags}, and that is an edit. If not, add {no:flags}.",
+    zh="{name} 可能是期望答案，而它在 {id} 上从 {old} 变成了 {new}。\n"
+    "如果是，请加上 {yes:flags}，该用例将视为已修改；如果不是，请加上 {no:flags}。",
+)
+FIELD_MAY_NAME_THE_GRADER = Text(
+    en="{name} may name the grader, and it changed from {old} to {new}.\n"
+    "If so, grade both runs in one way, and add {yes:flags}. If not, add {no:flags}.",
+    zh="{name} 可能表示评分器，而它从 {old} 变成了 {new}。\n"
+    "如果是，请用同一方式为两侧评分，并加上 {yes:flags}；如果不是，请加上 {no:flags}。",
 )
 
 # --- Refusals: runs and pairs ---
@@ -9729,9 +10484,10 @@ NO_REPLY_WAS_LIVE = Text(
     "请关闭缓存后重新运行（如 promptfoo 的 `--no-cache`），或删除该限制。",
 )
 STEADY_RULE_NEEDS_TRIALS = Text(
-    en="`[steady] alpha` needs a baseline of {needed} trials or more, and this one has {n}.\n"
+    en="`[steady] alpha` needs a baseline of {needed} graded trials or more, and this one has "
+    "{n}.\n"
     "Run the baseline with more trials (five is a good number), or set `failures` instead.",
-    zh="`[steady] alpha` 要求基线至少有 {needed} 次试验，当前只有 {n} 次。\n"
+    zh="`[steady] alpha` 要求基线至少有 {needed} 次有效试验，当前只有 {n} 次。\n"
     "请增加基线的试验次数（建议 5 次），或改用 `failures`。",
 )
 STEADY_RULE_NEEDS_ONE_KEY = Text(
@@ -10925,7 +11681,7 @@ FOOTNOTE = Text(
 )
 
 
-# === 23. The stylesheet ===
+# === 25. The stylesheet ===
 
 STYLESHEET = """
 /* Colours. Text meets WCAG AA on each background that it is used on. Print is always light. */

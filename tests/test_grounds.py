@@ -280,10 +280,10 @@ class NoPassOnAGuess(ToolTest):
             outcome = self.pair(inspect_log(old), inspect_log(new), "[overall]\nmax_drop = 1")
             self.assertRefused(outcome, "would be a guess")
 
-    def test_it_is_refused_before_reruns_are_asked_for_but_a_broken_case_blocks(self):
+    def test_a_suspect_or_a_broken_case_blocks_all_the_same(self):
         old, new = inspect_log(1, 0.9), inspect_log(0, 0.1)
         rules = "[overall]\nmax_drop = 1\n[steady]\nfailures = "
-        self.assertRefused(self.pair(old, new, rules + "2"), "would be a guess")
+        self.assertVerdict(self.pair(old, new, rules + "2"), "steady")
         self.assertVerdict(self.pair(old, new, rules + "1"), "steady")
 
     def test_a_score_that_no_case_has_in_both_runs_did_not_fall(self):

@@ -25,7 +25,9 @@ class Native(SteadyTest):
 
     def test_alpha_needs_three_baseline_trials(self):
         for baseline in ("1 1", "11 11"):
-            self.assertRefused(self.steady(baseline, "1 1"), "3 trials or more", "steady.alpha")
+            self.assertRefused(
+                self.steady(baseline, "1 1"), "3 graded trials or more", "steady.alpha"
+            )
         self.assertVerdict(self.steady("111 111", "1 1"))
 
     def test_failures_works_with_any_number_of_baseline_trials(self):
