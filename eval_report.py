@@ -14,9 +14,9 @@ Search for "# ===" to find a section. Any section may use the records (2) and th
 beyond those, it uses only the sections after its arrow.
 
     Part 1. The verdict
-       1 The pipeline, on one screen                  -> 3 4 5 6 12 15 20 23
+       1 The pipeline, on one screen                  -> 3 4 5 6 12 15 21 24
        2 Records
-       3 Grading: which trials pass                   -> 7 9 10 13 14
+       3 Grading: which trials pass                   -> 7 9 10 13 16
        4 Runs and pairs                               -> 7 9 10
        5 Rules                                        -> 4 7 8 9
        6 Before a PASS: doubts, and empty checks      -> 5 7 9
@@ -26,23 +26,24 @@ beyond those, it uses only the sections after its arrow.
        9 Words                                        -> 7
       10 Decoding, and what the readers share         -> 9
       11 The rules file                               -> 5 7 9 10
-      12 Inputs and native files                      -> 4 5 7 9 10 11 13 14 17
+      12 Inputs and native files                      -> 4 5 7 9 10 11 13 14 16 18
       13 Other tools' files                           -> 7 9 10 11
-      14 Anybody's rows                               -> 7 9 10 13 16 17
-      15 Doubts about rows                            -> 3 7 9 10 17
-      16 Tables, from CSV and JSON                    -> 7 9 10 17
-      17 Fields: their names and their cells          -> 7 9 10
+      14 Anybody's rows                               -> 7 9 10 13 16 17 18
+      15 Doubts about rows                            -> 3 7 9 10 18
+      16 Questions about rows                         -> 7 9 10 17 18
+      17 Tables, from CSV and JSON                    -> 7 9 10 18
+      18 Fields: their names and their cells          -> 7 9 10
     Part 3. Output, which decides nothing
-      18 The report: figures, caveats, notices        -> 4 5 7 8
-      19 Markup: all that writes tags or Markdown     -> 9
-      20 Text reports: JSON, Markdown, console        -> 7 9 10 18 19
-      21 The page                                     -> 7 9 18 19 20 25
-      22 Starter rules, for --init                    -> 3 4 5 7 9 10 11 12 14 19
+      19 The report: figures, caveats, notices        -> 4 5 7 8
+      20 Markup: all that writes tags or Markdown     -> 9
+      21 Text reports: JSON, Markdown, console        -> 7 9 10 19 20
+      22 The page                                     -> 7 9 19 20 21 26
+      23 Starter rules, for --init                    -> 3 4 5 7 9 10 11 12 15 16 18 20
     Part 4. The outside
-      23 Arguments, files and streams                 -> 9 10 11 18 19 20 21 22
+      24 Arguments, files and streams                 -> 9 10 11 19 20 21 22 23
     Appendices
-      24 Sentences, in two languages
-      25 The stylesheet
+      25 Sentences, in two languages
+      26 The stylesheet
 
 The words, each of which means one thing:
 
@@ -509,6 +510,7 @@ class Shard:
     variant: dict[str, set[str]] = field(default_factory=dict)  # what was run, such as the model
     is_partial: bool = False  # the runner says that it left cases out
     # The rest is only shown.
+    numbering: str = ""  # a field that numbers the cases, where their IDs are made from inputs
     metadata: Any = None
     setup: dict[str, Any] = field(default_factory=dict)  # the model, the prompt, the parameters
     roles: dict[str, list[str]] = field(default_factory=dict)  # which field took which role
@@ -803,12 +805,12 @@ def choose_grading(job: Job, rules: Rules, shards: list[Shard]) -> Grading:
     first = unflagged[0]
     score_is_default = pass_at_is_default = False
     if options_given or not pass_at:
-        name = deciding_score(job, first, pass_at)
+        name = deciding_score(job, unflagged, pass_at, rules)
         score_is_default = job.scorer is None
         if job.pass_at is not None:
             pass_at[name] = job.pass_at
         elif name not in pass_at:
-            pass_at[name] = default_pass_at(name, first, rules)
+            pass_at[name] = default_pass_at(name, unflagged, job, rules)
             pass_at_is_default = True
     check_directions(pass_at, rules, shards)
     return Grading(
@@ -821,21 +823,21 @@ def choose_grading(job: Job, rules: Rules, shards: list[Shard]) -> Grading:
     )
 
 
-def deciding_score(job: Job, shard: Shard, named_in_rules: Collection[str]) -> str:
+def deciding_score(job: Job, shards: list[Shard], marked: Collection[str], rules: Rules) -> str:
     """The score that --scorer names, or else the tool's headline. A table of rows has none."""
     if job.scorer is not None:
-        return full_score_name(job.scorer, shard)
-    if named_in_rules or shard.default_score is None:
-        raise ask_what_passes(shard, None, job.pass_at)
-    return shard.default_score
+        return full_score_name(job.scorer, shards[0])
+    if marked or shards[0].default_score is None:
+        raise ask_what_passes(shards, job, rules.fields)
+    return shards[0].default_score
 
 
-def default_pass_at(name: str, shard: Shard, rules: Rules) -> float:
+def default_pass_at(name: str, shards: list[Shard], job: Job, rules: Rules) -> float:
     """Full marks, where that is safe to assume: for a tool's score in which higher is better."""
-    if direction_of(name, shard, rules) == "lower":
+    if direction_of(name, shards[0], rules) == "lower":
         raise InputError(LOWER_IS_BETTER_NEEDS_PASS_AT(name=name))
-    if shard.source.format == "rows":
-        raise ask_what_passes(shard, name, None)
+    if shards[0].table:
+        raise ask_what_passes(shards, job, rules.fields)
     return 1
 
 
@@ -1730,7 +1732,7 @@ def judge_scores(cases: Populations, comparison: Comparison, rules: Rules) -> li
         )
         found = check_limits(scope)
         unchecked = (limits.keys() & RULES.keys()) - {finding.key for finding in found}
-        if found:  # beside a bound, this key has a use even if the baseline lacks the score
+        if found and limits.get("max_unscored"):  # then it says how few cases a bound may see
             unchecked.discard("max_unscored")
         # A candidate that lost the score altogether is not refused, but blocked by max_unscored.
         lost = any(finding.key == "max_unscored" and not finding.passed for finding in found)
@@ -2671,7 +2673,8 @@ def as_text(value: Any, indent: int | None = None) -> str:
 
 def command_line(words: Iterable[str]) -> str:
     """Words for a shell, on one line. A field's name is matched whatever its spaces."""
-    return shlex.join(re.sub(r"[\t\n\r]+", " ", word) for word in words)
+    line = shlex.join(re.sub(r"[\t\n\r]+", " ", word) for word in words)
+    return re.sub(r"(?<!\S)(--scorer|--\w+-where) (?='?-)", r"\1=", line)  # or it would be a flag
 
 
 SORTED_JSON = json.JSONEncoder(sort_keys=True, check_circular=False)
@@ -5130,6 +5133,7 @@ def interpret_tables(reading: Reading) -> None:
     errors.raise_if_any()
     if reading.tables:
         check_named_values(reading)
+        refuse_lists_of_failures(reading.tables)
 
 
 def interpret(shard: Shard, reading: Reading) -> None:
@@ -5149,6 +5153,7 @@ def interpret(shard: Shard, reading: Reading) -> None:
     said = {role: list(fields.get(role, [])) for role in ("error_when", "grader", "ignore")}
     shown = roles | said | {"pass_when": fields.get("pass_when", []), "scores": list(scores)}
     shard.roles = {role: names for role, names in shown.items() if names}
+    shard.numbering = reading.numbering
     identify_rows(shard, roles, reading)
 
 
@@ -5624,10 +5629,9 @@ def find_flag(role: str, free: Table, roles: Roles, table: Table) -> list[str]:
 
 
 def find_verdict(reading: Reading, free: Table, roles: Roles, table: Table) -> list[str]:
-    """The field that says whether a row passed, if that is beyond doubt; none, if scores must.
+    """The field that says whether a row passed, if only one could; none, if scores must.
 
-    Where a field could be the verdict and that is not certain, the user is asked: here, or by
-    `ask_what_passes` once no verdict was found.
+    Where that is not certain, `ask_what_passes` lists the fields that could be.
     """
     if reading.by_score:
         return []
@@ -5647,25 +5651,7 @@ def find_verdict(reading: Reading, free: Table, roles: Roles, table: Table) -> l
             return []
         rivals = without_parts(free, rivals)
         certain = len(rivals) == 1 and is_plainly_the_verdict(free, rivals[0], roles)
-    if certain:
-        return rivals
-    if reading.job.init:  # which lists the choices in a comment
-        return []
-    raise ask_for_the_verdict(table, rivals)
-
-
-def may_be_an_answer(table: Table, name: str, roles: Roles) -> bool:
-    """Whether a field such as `correct` or `result` may be the gold answer, or the model's.
-
-    It may where only one of those two was found, and that one has such values too.
-    """
-    answers = roles.get("expected", []) + roles.get("output", [])
-    if len(answers) != 1 or not is_usual(name, "maybe passed"):
-        return False
-    if not is_labelled(table, answers[0]):
-        return False
-    own, theirs = (set(map(plain_value, set(table.texts(each)))) for each in (name, answers[0]))
-    return bool(own & theirs - {""})
+    return rivals if certain else []
 
 
 def could_be_the_verdict(table: Table, name: str) -> bool:
@@ -5828,15 +5814,6 @@ def sum_and_mean(table: Table, name: str) -> tuple[float, float]:
     return sum(values), mean(values)
 
 
-def holds_only_totals(table: Table) -> bool:
-    """Whether a table that cannot be read unasked seems to have a row for each metric or slice."""
-    names = set(map(plain_name, table.columns))
-    if any(is_usual(name, "input", "output") for name in names):
-        return False
-    has_rates = names & {"n", "count", "total"} and names & {"accuracy", "passrate", "mean"}
-    return bool(has_rates or names & {"metric", "指标"})
-
-
 # --- IDs ---
 
 
@@ -5845,7 +5822,7 @@ def identify_rows(shard: Shard, roles: Roles, reading: Reading) -> None:
     table = shard.table
     names = [name for name in roles["id"] if name in table.columns]
     if not names and not roles["input"]:
-        raise ask_for_the_id(table)
+        raise ask_for_the_id(reading.tables, ROWS_HAVE_NO_ID(), {})
     naming = names or roles["input"]
     parts = [id_part(table, name, roles) for name in naming]
     ids = parts[0] if len(parts) == 1 else list(map(" | ".join, zip(*parts, strict=True)))
@@ -5897,22 +5874,6 @@ def tell_twins_by_number(shard: Shard, reading: Reading) -> None:
     shard.ids = [ids[position] for position in positions]
 
 
-def parts_of_a_grid(shard: Shard, keys: list[Any]) -> Iterator[str]:
-    """The fields which show that rows of one ID are no trials, such as a model or a language."""
-    table, counts = shard.table, Counter(keys)
-    spoken_for = ("output", "reason", "error", "passed", "trial", "ignore")
-    for name in lacks(table.columns, {*chain(*(shard.roles.get(role, []) for role in spoken_for))}):
-        values = table.values(name)
-        if not 1 < len(values) <= max(counts.values()):
-            continue
-        cells = {cell for cell in zip(keys, table.texts(name), strict=True) if cell[1] in values}
-        is_whole = len(counts) > 1 and len(cells) == len(counts) * len(values)
-        is_in_words = not (holds_numbers(table, name) or is_labelled(table, name))
-        is_a_dimension = is_whole and is_in_words and not RUN_WORDS.search(spelt_out(name))
-        if is_a_dimension or (name in shard.variant and len(cells) > len(dict(cells))):
-            yield name
-
-
 def id_part(table: Table, name: str, roles: Roles) -> list[str]:
     """A field's text for IDs: whole if it is a name, and cut short if it is the case's content."""
     texts = list(map(composed, table.texts(name)))
@@ -5927,290 +5888,10 @@ def id_part(table: Table, name: str, roles: Roles) -> list[str]:
     return texts
 
 
-def check_shared_ids(baseline: list[Shard], candidate: list[Shard]) -> None:
-    """Refuse two runs with no ID in common, and name a field whose values they do share."""
-    ids = set(chain.from_iterable(shard.ids for shard in baseline))
-    if not all(ids.isdisjoint(shard.ids) for shard in candidate):
-        return
-    old, new = baseline[0].table, candidate[0].table
-    graded = {*baseline[0].score_names, *baseline[0].pass_flag, UNNAMED}
-    shared = {
-        name: len(set(old.texts(name)) & set(new.texts(name)) - {""})
-        for name in old.columns
-        if name in new.columns and name not in graded and not is_usual(name, "output")
-    }
-    used = baseline[0].roles.get("id") or baseline[0].roles["input"]
-    best = max(shared, key=lambda name: (shared[name], not holds_numbers(old, name)), default=None)
-    where = Where(file=candidate[0].source.path)
-    if best is None or 2 * shared[best] <= len(set(baseline[0].ids)):
-        raise InputError(RUNS_SHARE_NO_ID(names=used), where, describe_fields(new))
-    flags = ["--field", f"id={best}"]
-    if "id" not in baseline[0].roles:  # so the input is what differs, and must not count as an edit
-        flags += ["--field", "input="]
-    says = RUNS_SHARE_ANOTHER_FIELD(names=used, shared=best)
-    raise InputError(says, where, describe_fields(new), flags)
-
-
-# --- Questions for the user ---
-
-VARIANT_WORDS = {"model", "provider", "variant", "version", "strategy", "architecture", "config"}
-FLEETING_WORDS = {"trace", "request", "span", "uuid", "timestamp", "time", "date"}  # new each run
-
-
-def describe_fields(table: Table) -> list[Phrase]:
-    """The fields of a table, each with a value."""
-    lines = [FIELDS_FOUND()]
-    for name in islice(table.columns, 40):
-        sample = table.sample(name)
-        if not sample:
-            lines.append(FIELD_IS_BLANK(name=name))
-        elif type(sample[0]) is not dict:
-            value = " ".join(as_text(sample[0])[:200].split())
-            lines.append(FIELD_HAS_VALUE(name=name, value=shorten(value, 50)))
-    if len(table.columns) > 40:
-        lines.append(MORE_FIELDS(n=len(table.columns) - 40))
-    return lines
-
-
-def field_is_missing(table: Table, name: str, role: str) -> InputError:
-    says = FILE_LACKS_FIELD(name=name, role=role, advice=suggest(name, table.columns))
-    return InputError(says, details=describe_fields(table))
-
-
-def ask_for_the_verdict(table: Table, rivals: list[str]) -> InputError:
-    if not rivals:
-        return InputError(PASS_WHEN_NEEDS_ITS_FIELD(), details=describe_fields(table))
-    says = VERDICT_IS_UNCERTAIN(name=rivals[0])
-    if len(rivals) > 1:
-        says = SEVERAL_COULD_BE_THE_VERDICT(names=rivals)
-    return InputError(says, details=describe_fields(table), flags=field_flags("passed", rivals))
-
-
-def ask_for_the_id(table: Table) -> InputError:
-    """Offer the field of text that tells the most rows apart."""
-    if holds_only_totals(table):
-        return InputError(FILE_HAS_NO_ROWS(names=list(table.columns)))
-    texts = [
-        name for name in table.columns if table.sample(name) and not holds_numbers(table, name)
-    ]
-    texts = [
-        name for name in texts if not is_usual(name, "output") and not is_labelled(table, name)
-    ]
-    texts += [name for name in table.columns if words_of(name)[-1] == "id"]
-    best = max(texts, key=lambda name: len(set(table.texts(name))), default=None)
-    flags = field_flags("id", [best]) if best and varies(table, best) else []
-    return InputError(ROWS_HAVE_NO_ID(), details=describe_fields(table), flags=flags)
-
-
-def ask_about_repeated_ids(
-    shard: Shard, keys: list[Any], naming: list[str], reading: Reading
-) -> InputError:
-    """Name an ID that is there twice, a field that tells its rows apart, and the likeliest flag."""
-    counts = Counter(keys)
-    first = next(index for index, key in enumerate(keys) if counts[key] > 1)
-    second = keys.index(keys[first], first + 1)
-    telling = telling_field(shard, keys, max(counts.values()))
-    current = [] if reading.job.fields.get("id") else naming  # --field adds to what is given
-
-    if telling and len(counts) == 1:
-        flags = field_flags("id", [telling])
-    elif telling and VARIANT_WORDS & set(words_of(telling)):  # as one run, a gain could hide a loss
-        condition = f"{telling}={shard.table.texts(telling)[first]}"
-        flags = ["--candidate-where", condition]
-        if shard.source.role == "baseline":
-            flags = ["--baseline-where", condition, *([] if reading.job.init else flags)]
-    elif telling and not {"run", "seed"} & set(words_of(telling)):
-        flags = field_flags("id", [*current, telling])
-    elif len(set(counts.values())) == 1:
-        flags = ["--repeats"]
-    else:
-        flags = field_flags("id", [*current, "#"])
-    details = describe_fields(shard.table)
-    if telling:
-        values = list(dict.fromkeys(shard.table.texts(telling)))
-        details.insert(0, FIELD_TELLS_ROWS_APART(name=telling, values=values))
-    says = ROW_ID_APPEARS_TWICE(id=shard.ids[first], first=str(shard.where(first)))
-    return InputError(says, shard.where(second), details, flags)
-
-
-def telling_field(shard: Shard, keys: list[Any], most_repeats: int) -> str | None:
-    """The field with the fewest values that differs between any two rows of one ID."""
-    table = shard.table
-    of_the_answer = {
-        *chain(*(shard.roles.get(role, []) for role in ("output", "reason", "passed")))
-    }
-    distinct = {}
-    for name in lacks(table.columns, of_the_answer):
-        texts = table.texts(name)
-        if len(set(zip(keys, texts, strict=True))) < len(keys):
-            continue
-        count, words = len(set(texts)), set(words_of(name))
-        is_a_grid = count <= most_repeats < len(keys) and not is_labelled(table, name)
-        is_a_name = "id" in words or not holds_numbers(table, name)
-        is_a_name = is_a_name and not words & FLEETING_WORDS and name not in shard.score_names
-        if (is_a_grid or is_a_name) and not holds(table, name, list, dict):
-            distinct[name] = count
-    return min(distinct, key=distinct.__getitem__, default=None)
-
-
-def ask_what_passes(shard: Shard, scorer: str | None, pass_at: float | None) -> InputError:
-    """Refuse a file with no pass flag, listing what could decide and the likeliest flags."""
-    where, table = Where(file=shard.source.path), shard.table
-    if table and not scorer and holds_only_totals(table):
-        return InputError(FILE_HAS_NO_ROWS(names=list(table.columns)), where)
-    ranges, verdicts = score_ranges(shard), possible_verdicts(shard)
-    details = describe_scores(ranges)
-    if scorer and scorer not in shard.score_names:
-        return InputError(FILE_LACKS_SCORE(name=scorer, names=list(ranges)), where, details)
-    if table:
-        details += describe_fields(table)
-    if verdicts:
-        details.append(FIELDS_COULD_BE_NAMED(names=verdicts))
-
-    grades = [name for name in ranges if not is_usage(name) and name not in verdicts]
-    if verdicts and varies(table, verdicts[0]) and holds_labels(table, verdicts[0]):
-        grades = [name for name in grades if GRADE_WORDS.search(name.lower())]
-    if scorer or grades:
-        flags = score_flags(scorer, pass_at, {name: ranges[name] for name in grades})
-        return InputError(SCORES_NEED_A_PASS_MARK(), where, details, flags)
-    if verdicts:
-        flags = [
-            word
-            for role, values in likeliest_verdict(table, verdicts).items()
-            for word in field_flags(role, values)
-        ]
-        return InputError(VERDICT_IS_UNCERTAIN(name=verdicts[0]), where, details, flags)
-    return InputError(RUN_HAS_NO_GRADES(), where, details)
-
-
-Ranges = dict[str, tuple[float, float]]  # the lowest and the highest value of each score
-
-
-def describe_scores(ranges: Ranges) -> list[Phrase]:
-    lines = [SCORES_FOUND()] if ranges else []
-    for name, (low, high) in islice(ranges.items(), 40):
-        lines.append(SCORE_HAS_RANGE(name=name, low=low, high=high))
-    return lines
-
-
-def score_flags(scorer: str | None, pass_at: float | None, grades: Ranges) -> list[str]:
-    """The flags that are missing for a score to decide. None can say that lower is better."""
-
-    def unlikeliness(name: str) -> tuple[bool, bool]:
-        low, high = grades[name]
-        return low == high, not GRADE_WORDS.search(name.lower())
-
-    chosen = scorer or min(filterfalse(names_a_harm, grades), key=unlikeliness, default=None)
-    if chosen is None:
-        return []
-    flags = [] if scorer else ["--scorer", chosen]
-    if pass_at is None:
-        flags += ["--pass-at", example_pass_mark(*grades.get(chosen, (0, 1)))]
-    return flags
-
-
-def likeliest_verdict(table: Table, verdicts: list[str]) -> Settings:
-    """The [fields] that make the first of these the verdict, with the others of its kind."""
-    first = verdicts[0]
-    commonest = [text for text, _ in Counter(filter(None, table.texts(first))).most_common()]
-    if not holds_labels(table, first):
-        return {"passed": [first], "pass_when": commonest[:1]}
-    if names_a_harm(first):
-        harmless = [text for text in commonest if LABELS.get(plain_value(text)) == "fail"]
-        return {"passed": [first], "pass_when": harmless[:1] or ["false"]}
-
-    def is_alike(name: str) -> bool:
-        """As tone_result is to facts_result, and checks.tone to checks.facts."""
-        holder = name.rpartition(".")[0]
-        is_beside = bool(holder) and holder == first.rpartition(".")[0]
-        return is_beside or words_of(name)[-1] == words_of(first)[-1]
-
-    alike = [name for name in verdicts if is_alike(name) and holds_labels(table, name)]
-    return {"passed": list(filterfalse(names_a_harm, alike))}
-
-
-def score_ranges(shard: Shard) -> Ranges:
-    values = defaultdict(list)
-    for result in shard.results:
-        for name, value in (result.get("scores") or {}).items():
-            values[name].append(value)
-    names = [name for name in shard.score_names or values if name in values]
-    return {name: (min(values[name]), max(values[name])) for name in names}
-
-
-def example_pass_mark(low: float, high: float, better: str = "higher") -> str:
-    """A pass mark on the scale that a score seems to have, for the user to change."""
-    scales = ((1.001, "0.8", "0.2"), (5, "4", "2"), (10, "7", "3"), (100, "70", "30"))
-    for top, at_least, at_most in scales:
-        if low >= 0 and high <= top:
-            return at_least if better == "higher" else at_most
-    return f"{(low + high) / 2:.3g}"
-
-
-def possible_verdicts(shard: Shard) -> list[str]:
-    """The fields that the user might name as the verdict, the likeliest first."""
-    table = shard.table
-    if not table:
-        return []
-    taken = {name for role in shard.roles if role != "scores" for name in shard.roles[role]}
-    found = []
-    for name in lacks(table.columns, taken):
-        sample = table.sample(name)
-        if not sample or type(sample[0]) in (dict, list) or is_usage(name):
-            continue
-        is_named = has_a_verdicts_name(name) or is_usual(name, "doubtful")
-        is_named = is_named or bool(GRADE_WORDS.search(name.lower()))
-        is_in_words = not could_be_a_score(table, name, shard.roles)
-        has_few_values = len(set(table.texts(name))) < 9
-        if (is_named and is_in_words and has_few_values) or is_labelled(table, name):
-            found.append(name)
-
-    def unlikeliness(name: str) -> tuple[bool, ...]:
-        of_the_case = words_of(name)[0].startswith(CASE_PREFIXES)
-        is_an_answer = of_the_case or may_be_an_answer(table, name, shard.roles)
-        return is_an_answer, is_usual(name, "doubtful"), not varies(table, name)
-
-    return sorted(found, key=unlikeliness)
-
-
 # === 15. Doubts about rows ===
 
 # A doubt costs the user nothing unless it matters, so these look broadly, and settle nothing.
 
-OUTAGE_NAME = re.compile(
-    r"err(or)?s?\b|errored|exception|\bexc\b|time ?d? ?out|crash|traceback|fail|fault\b|skip"
-    r"|abort|cancel|outage|throttl|limited|invalid|un(graded|scored|pars)|infra|problem|issue"
-    r"|错误|异常|报错|出错|超时|失败|故障|跳过|限流|无效"
-)
-STATUS_NAME = re.compile(
-    r"\b(status|state|code|http|outcome|completed?|finished|graded|judged|scored|evaluated)\b"
-    r"|^((judge|grade\w*|eval|api|call|request|run|parse) )?(is )?(ok|success|succeeded|valid)$"
-    r"|\bparsed\b|状态|成功|完成|有效|已评"
-)
-OUTAGE_VALUE = re.compile(  # "Wrong: an arithmetic error" is none
-    r"(?i)^\W*((error|errored|err|exception|skip|skipped|aborted|crashed|cancell?ed|[45]\d\d)\b"
-    r"|异常|出错|报错|跳过)|(?-i:[a-z](Error|Exception))"
-    r"|(api|judge|grad\w+|http|server|connection|network|internal|provider|system|infra\w*|llm"
-    r"|call|request|pars\w+|eval\w*)[ _-]?(error|exception|fail|crash|down)"
-    r"|time[ d_-]*out|rate[ _-]?limit|quota\b|overloaded|unavailable|traceback"
-    r"|(http|status)\W*[45]\d\d"
-    r"|(\bnot|n't|\bun|failed to)[ _-]?(be )?(grade|judge|score|evaluate|pars)"
-    r"|not[ _-]run|超时|限流|不可用|未评|无法(评|解析)"
-    r"|(接口|调用|请求|服务|网络|系统|裁判|评[分测审]|解析)(异常|错误|失败|出错)"
-)
-FINE_STATUSES = {"ok", "success", "succeeded", "completed", "done", "200", "成功", "完成", "正常"}
-GOLD_NAME = re.compile(
-    r"expect|reference(?!s)|\bref\b|gold|truth|ideal|solution|answer key|rubric|criteri|\bgt\b"
-    r"|(correct|right|true|desired|wanted) (answer|output|label|value|class|response)|y true"
-    r"|期望|预期|参考(?!文献|资料)|标准|正确答案|真实|真值"
-)
-MAYBE_GOLD_NAME = re.compile(r"\b(labels?|targets?|answers?|class)\b|标注|答案|标签")
-ANSWER_NAME = re.compile(r"pred|guess|actual|generat|model|retriev|cited|y hat|预测|模型|实际|检索")
-GRADER_NAME = re.compile(
-    r"(judg|grad(er|ing)|evaluat|scor(er|ing)|rater|critic|rubric|\beval model|^(pass )?threshold)"
-    r"|裁判|评委|评审|评分|打分|评估|评测模型|及格线"
-)
-MEASURE_WORDS = re.compile(r"rank|overlap|similar|found|cover|met\b|pass|相似")  # as in gold_rank
 Cells = list[tuple[Shard, str, Result, str]]  # a field's shard, ID, result and text in each row
 
 
@@ -6251,10 +5932,6 @@ def fields_to_doubt(shards: list[Shard], fields: Settings) -> list[str]:
 
 def having(name: str, shards: list[Shard]) -> list[Shard]:
     return [shard for shard in shards if shard.table and name in shard.table.columns]
-
-
-def has_role(name: str, shards: list[Shard], *roles: str) -> bool:
-    return any(name in shard.roles.get(role, []) for shard in shards for role in roles)
 
 
 def cells_of(name: str, shards: list[Shard]) -> Cells:
@@ -6442,21 +6119,6 @@ def doubts_of_a_weak_name(
             )
 
 
-def names_a_grade(name: str) -> bool:
-    words = spelt_out(name)
-    if GOLD_NAME.search(words) or names_a_variant(name) or is_usage(name):
-        return False
-    return (
-        bool(GRADE_WORDS.search(words)) or has_a_verdicts_name(name) or is_usual(name, "doubtful")
-    )
-
-
-def names_an_answer(name: str) -> bool:
-    """Whether a field is named like the right answer, or like the model's."""
-    named = (names.search(spelt_out(name)) for names in (GOLD_NAME, MAYBE_GOLD_NAME, ANSWER_NAME))
-    return (any(named) or is_usual(name, "output")) and not names_a_variant(name)
-
-
 def is_labelled_in(name: str, shards: list[Shard]) -> bool:
     return any(is_labelled(shard.table, name) for shard in having(name, shards))
 
@@ -6618,7 +6280,353 @@ def doubt_of_the_grader(name: str, comparison: Comparison) -> Iterator[Doubt]:
         yield Doubt(FIELD_MAY_NAME_THE_GRADER(name=name, old=min(old), new=min(new - old), **flags))
 
 
-# === 16. Tables ===
+# === 16. Questions about rows ===
+
+# A question lists each answer with what it gives. It offers a whole command only where one answer
+# stands out, and otherwise one with a placeholder, which is refused until it is filled in.
+
+
+class Choice(NamedTuple):
+    """One answer to a question."""
+
+    fields: Settings  # as in [fields]
+    gives: Phrase
+    flags: Sequence[str] = ()  # any others
+
+    def words(self) -> list[str]:
+        named = [f"{role}={name}" for role, names in self.fields.items() for name in names]
+        return [*chain(*(("--field", word) for word in named)), *self.flags]
+
+
+def listed(choices: list[Choice], most: int = 40) -> list[Phrase]:
+    lines = [CHOICE(flags=command_line(choice.words()), gives=choice.gives) for choice in choices]
+    if len(lines) > most:
+        lines[most:] = [MORE_FIELDS(n=len(lines) - most)]
+    return [CHOICES(), *lines] if lines else []
+
+
+def flags_for(fields: Settings, *flags: str) -> list[str]:
+    return Choice(fields=fields, gives=CHOICES(), flags=flags).words()
+
+
+def describe_fields(table: Table) -> list[Phrase]:
+    """The fields of a table, each with a value."""
+    lines = [FIELDS_FOUND()]
+    for name in islice(table.columns, 40):
+        sample = table.sample(name)
+        if not sample:
+            lines.append(FIELD_IS_BLANK(name=name))
+        elif type(sample[0]) is not dict:
+            value = " ".join(as_text(sample[0])[:200].split())
+            lines.append(FIELD_HAS_VALUE(name=name, value=shorten(value, 50)))
+    if len(table.columns) > 40:
+        lines.append(MORE_FIELDS(n=len(table.columns) - 40))
+    return lines
+
+
+def field_is_missing(table: Table, name: str, role: str) -> InputError:
+    says = FILE_LACKS_FIELD(name=name, role=role, advice=suggest(name, table.columns))
+    return InputError(says, details=describe_fields(table))
+
+
+def of_role(shards: list[Shard], role: str) -> list[Shard]:
+    return [shard for shard in shards if shard.source.role == role]
+
+
+def texts_in(shards: list[Shard], names: list[str]) -> list[str]:
+    """These fields, joined, in every row of the files that have them."""
+    tables = [shard.table for shard in shards if not lacks(names, shard.table.columns)]
+    return [text for table in tables for text in joined(table, names)]
+
+
+def holds_only_totals(table: Table) -> bool:
+    """Whether a table that cannot be read unasked seems to have a row for each metric or slice."""
+    names = set(map(plain_name, table.columns))
+    if any(is_usual(name, "input", "output") for name in names):
+        return False
+    has_rates = names & {"n", "count", "total"} and names & {"accuracy", "passrate", "mean"}
+    return bool(has_rates or names & {"metric", "指标"})
+
+
+def refuse_lists_of_failures(shards: list[Shard]) -> None:
+    """Refuse two runs that pass nothing and hold different cases: each lists only what failed."""
+    sides = [of_role(shards, role) for role in ("baseline", "candidate")]
+    old, new = ({case_id for shard in side for case_id in shard.ids} for side in sides)
+    if old and new and old != new and all(map(has_only_failures, chain(*sides))):
+        raise InputError(FILE_LISTS_ONLY_FAILURES(), Where(file=shards[0].source.path))
+
+
+def has_only_failures(shard: Shard) -> bool:
+    if shard.pass_flag or all(result.get("error") for result in shard.results):
+        return not any(result.get("passed") for result in shard.results)
+    labels = [labels_of(shard.table, name) for name in shard.score_names if not is_usage(name)]
+    return (
+        bool(labels)
+        and set(chain(*labels)) == {"fail"}
+        and not any(map(names_a_harm, shard.score_names))
+    )
+
+
+# --- What passes ---
+
+
+def ask_what_passes(shards: list[Shard], job: Job, fields: Settings) -> InputError:
+    """Refuse files with no pass flag, and list what could decide."""
+    first, table = shards[0], shards[0].table
+    where, ranges = Where(file=first.source.path), score_ranges(of_role(shards, first.source.role))
+    if table and not job.scorer and holds_only_totals(table):
+        return InputError(FILE_HAS_NO_ROWS(names=list(table.columns)), where)
+    if job.scorer and job.scorer not in first.score_names:
+        return InputError(FILE_LACKS_SCORE(name=job.scorer, names=list(ranges)), where)
+    tables = [shard for shard in shards if shard.table]
+    verdicts = verdict_choices(tables) if table and not job.scorer else {}
+    mark = [] if job.pass_at is not None else ["--pass-at", "<MARK>"]
+    scores = {
+        name: Choice({}, SCORE_HAS_RANGE(low=low, high=high), ["--scorer", name, *mark])
+        for name, (low, high) in ranges.items()
+        if name not in verdicts
+    }
+    details = (describe_fields(table) if table else []) + listed(
+        [*verdicts.values(), *scores.values()]
+    )
+    grades = list(filterfalse(is_usage, scores))
+    if not (verdicts or grades or job.scorer):
+        return InputError(RUN_HAS_NO_GRADES(), where, details)
+    if not verdicts:
+        flags = mark if job.scorer else ["--scorer", "<SCORE>", *mark]
+        return InputError(SCORES_NEED_A_PASS_MARK(), where, details, flags)
+    chosen = None if fields.get("pass_when") else verdict_that_stands_out(verdicts, grades, tables)
+    return InputError(
+        VERDICT_IS_UNCERTAIN(), where, details, flags_for(chosen or {"passed": ["<FIELD>"]})
+    )
+
+
+def score_ranges(shards: list[Shard]) -> dict[str, tuple[float, float]]:
+    """The lowest and the highest value of each score."""
+    values = defaultdict(list)
+    for result in chain.from_iterable(shard.results for shard in shards):
+        for name, value in (result.get("scores") or {}).items():
+            values[name].append(value)
+    names = [name for name in shards[0].score_names or values if name in values]
+    return {name: (min(values[name]), max(values[name])) for name in names}
+
+
+def verdict_choices(shards: list[Shard]) -> dict[str, Choice]:
+    """The fields of labels, and those of a few words that are named like a grade."""
+    for table in (shard.table for shard in shards):
+        for name in [name for name in table.columns if holds(table, name, list)]:
+            table.columns[f"{name}.-1"] = [value_at(cell, "-1") for cell in table.columns[name]]
+    first, choices = shards[0], {}
+    taken = chain(*map(first.roles.__getitem__, lacks(first.roles, ("scores", "slice"))))
+    for name in lacks(first.table.columns, {*taken}):
+        if is_usage(name) or holds(first.table, name, dict, list) or not first.table.sample(name):
+            continue
+        texts = texts_in(of_role(shards, first.source.role), [name])
+        everywhere = Table({name: texts_in(shards, [name])}, 0, first.where, delimiter=",")
+        if not (varies(everywhere, name) or has_a_verdicts_name(name)):
+            continue
+        if holds_labels(everywhere, name) and not is_usual(name, "position"):
+            good = "fail" if names_a_harm(name) else "pass"
+            passes = sum(LABELS.get(plain_value(text)) == good for text in texts)
+            fields = {"passed": [name]} | ({"pass_when": ["false"]} if good == "fail" else {})
+            choices[name] = Choice(fields, SO_MANY_PASS(k=passes, n=len(texts)))
+        elif names_a_grade(name) and name not in first.score_names and len(set(texts)) < 9:
+            counts = [VALUE_AND_COUNT(value=text, n=n) for text, n in Counter(texts).most_common()]
+            choices[name] = Choice(
+                {"passed": [name], "pass_when": ["<VALUE>"]}, A_LIST(items=counts)
+            )
+    return choices
+
+
+def verdict_that_stands_out(
+    choices: dict[str, Choice], scores: list[str], shards: list[Shard]
+) -> Settings | None:
+    """A lone field of labels, or all of several checks of one kind, such as Azure's."""
+    first, *others = names = list(choices)
+    is_in_words = choices[first].fields.get("pass_when") == ["<VALUE>"]
+    if is_in_words or names_an_answer(first) or first.endswith(".-1"):
+        return None
+    kinds = {(*choices[name].fields, name.rpartition(".")[0]) for name in names}
+    endings = {(*choices[name].fields, words_of(name)[-1]) for name in names}
+    if others and not (len(endings) == 1 or (len(kinds) == 1 and "." in first)):
+        return None
+    fields = choices[first].fields | {"passed": names}
+    old, new = (of_role(shards, role) for role in ("baseline", "candidate"))
+    rivals = [name for name in scores if len(set(texts_in(shards, [name]))) > 1]
+    is_the_rows = speaks_for_the_row(first) and is_usual(first, "passed", "maybe passed")
+    if rivals and not (is_the_rows or (others and has_a_verdicts_name(first))):
+        return None
+    if may_be_an_answer(shards[0].table, first, shards[0].roles) or "refus" in first.lower():
+        return None
+    # A field with an unknown name that is the same in both runs may say what kind of case it is.
+    is_named = names_a_grade(first) or names_a_harm(first)
+    if not is_named and sorted(texts_in(old, names)) == sorted(texts_in(new or old, names)):
+        return None
+    labels = [
+        zip(
+            *(labels_of(shard.table, name, fields.get("pass_when", [])) for name in names),
+            strict=True,
+        )
+        for shard in old or shards
+        if not lacks(names, shard.table.columns)
+    ]
+    return fields if any(set(row) == {"pass"} for row in chain(*labels)) else None
+
+
+# --- What names a case ---
+
+
+def ask_for_the_id(shards: list[Shard], says: Phrase, also: Settings) -> InputError:
+    """List the fields whose values both runs have. `also` goes with any of them."""
+    first, table = shards[0], shards[0].table
+    if holds_only_totals(table):
+        return InputError(FILE_HAS_NO_ROWS(names=list(table.columns)))
+    old = of_role(shards, first.source.role)
+    choices, fitting = [], {}
+    for name in filter(partial(could_name_a_case, first), table.columns):
+        texts = texts_in(old, [name])
+        values = set(texts)
+        shared = len(values & set(texts_in(of_role(shards, "candidate") or old, [name])) - {""})
+        if shared and (len(values) > 1 or len(texts) == 1):
+            choices.append(
+                Choice(
+                    {"id": [name]} | also,
+                    SO_MANY_IDS(n=len(values), rows=len(texts), shared=shared),
+                )
+            )
+            is_named = words_of(name)[-1] == "id" or is_usual(name, "name", "input")
+            if 2 * shared > len(values) and (is_named or len(values) == len(texts)):
+                fitting[name] = (shared, is_named)
+    best = max(fitting, key=fitting.__getitem__, default="<FIELD>")
+    details = describe_fields(table) + listed(choices)
+    return InputError(
+        says, Where(file=first.source.path), details, flags_for({"id": [best]} | also)
+    )
+
+
+def could_name_a_case(shard: Shard, name: str) -> bool:
+    """An answer cannot, nor a grade, the judge's words, an error or a measurement."""
+    table = shard.table
+    if has_role(name, [shard], "output", "reason", "error", "passed") or name == UNNAMED:
+        return False
+    if JUDGES_WORDS.search(spelt_out(name)) or names_a_grade(name) or is_usual(name, "output"):
+        return words_of(name)[-1] == "id"
+    if holds(table, name, dict, list) or is_labelled(table, name) or is_usual(name, "error"):
+        return False
+    return words_of(name)[-1] == "id" or name not in shard.score_names
+
+
+def check_shared_ids(baseline: list[Shard], candidate: list[Shard]) -> None:
+    """Refuse two runs with no ID in common."""
+    ids = set(chain.from_iterable(shard.ids for shard in baseline))
+    if all(ids.isdisjoint(shard.ids) for shard in candidate):
+        roles = baseline[0].roles
+        says = RUNS_SHARE_NO_ID(names=roles.get("id") or roles["input"])
+        # Where the input is the ID, it is what differs, and must not then count as an edit.
+        raise ask_for_the_id(baseline + candidate, says, {} if "id" in roles else {"input": [""]})
+
+
+def ask_about_repeated_ids(
+    shard: Shard, keys: list[Any], naming: list[str], reading: Reading
+) -> InputError:
+    """Name an ID that is there twice, and list what its rows may be."""
+    table, counts = shard.table, Counter(keys)
+    first = next(index for index, key in enumerate(keys) if counts[key] > 1)
+    other_role = "candidate" if shard.source.role == "baseline" else "baseline"
+    others = of_role(reading.tables, other_role)[:1] or [shard]
+    sides = ["--baseline-where"] if reading.job.init else ["--baseline-where", "--candidate-where"]
+
+    def selecting(condition: str) -> list[str]:
+        return [word for flag in sides for word in (flag, condition)]
+
+    choices, offers = [], []
+    for name, value, rows in kinds_of_result(shard):
+        choices.append(Choice({}, ONLY_THESE_ARE_GRADED(n=rows), selecting(f"{name}={value}")))
+        offers.append(choices[-1].words())
+    telling = telling_fields(shard, keys)
+    for name in telling:
+        values = A_FEW(items=list(dict.fromkeys(table.texts(name))))
+        longer = {"id": [*naming, name] if len(counts) > 1 else [name]}
+        ids = set(joined(table, longer["id"]))
+        if name in shard.variant or "run" in words_of(name):
+            choices.append(
+                Choice({}, ONE_OF_THESE_RUNS(values=values), selecting(f"{name}=<VALUE>"))
+            )
+        if name in shard.variant:
+            offers.append(choices[-1].words())
+        if 2 * len(ids.intersection(texts_in(others, longer["id"]))) > len(ids):
+            choices.append(Choice(longer, SO_MANY_CASES(n=len(ids), values=values)))
+            if not RUN_WORDS.search(spelt_out(name)):
+                offers.append(choices[-1].words())
+
+    # Rows that only the candidate has twice may be an old run with a new one after it.
+    is_alike = set(Counter(texts_in(others, naming)).values()) == set(
+        Counter(joined(table, naming)).values()
+    )
+    if len(set(counts.values())) == 1 and not reading.job.repeats:
+        choices.append(
+            Choice({}, SO_MANY_TRIALS(n=len(counts), trials=counts[keys[0]]), ["--repeats"])
+        )
+        offers += [["--repeats"]] if is_alike else []
+    elif not telling:
+        choices.append(Choice({"id": [*naming, "#"]}, EQUAL_IDS_GET_NUMBERS(n=len(keys))))
+        offers += [choices[-1].words()] if is_alike else []
+    offers.append(flags_for({"id": [*naming, "<FIELD>"]}))
+    says = ROW_ID_APPEARS_TWICE(id=shard.ids[first], first=str(shard.where(first)))
+    details = describe_fields(table) + listed(choices)
+    return InputError(says, shard.where(keys.index(keys[first], first + 1)), details, offers[0])
+
+
+def kinds_of_result(shard: Shard) -> Iterator[tuple[str, str, int]]:
+    """In a log of events, the field and value that just the graded rows have, and their number."""
+    table = shard.table
+    grades = list(shard.pass_flag) or list(filterfalse(is_usage, shard.score_names))
+    is_graded = [bool(text.strip(" |")) for text in joined(table, grades)]
+    for name in lacks(table.columns, grades) if any(is_graded) and not all(is_graded) else ():
+        texts = table.texts(name)
+        values = set(compress(texts, is_graded))
+        is_an_error = OUTAGE_NAME.search(spelt_out(name)) or any(
+            map(OUTAGE_VALUE.search, set(texts))
+        )
+        is_theirs = len(values) == 1 and texts.count(min(values)) == sum(is_graded)
+        if is_theirs and all(texts) and not (is_an_error or holds(table, name, dict, list)):
+            yield name, min(values), sum(is_graded)
+
+
+def telling_fields(shard: Shard, keys: list[Any]) -> list[str]:
+    """The fields that differ between any two rows of one ID: variants, then by fewest values."""
+    table, most = shard.table, max(Counter(keys).values())
+    distinct = {}
+    for name in table.columns:
+        texts = table.texts(name)
+        is_a_grid = len(set(texts)) <= most < len(keys) and not has_role(name, [shard], "passed")
+        is_a_grid = is_a_grid and holds_numbers(table, name) and not names_a_grade(name)
+        tells_apart = len(set(zip(keys, texts, strict=True))) == len(keys)
+        if tells_apart and (is_a_grid or could_name_a_case(shard, name)):
+            distinct[name] = (name not in shard.variant, len(set(texts)))
+    return sorted(
+        {*distinct, *parts_of_a_grid(shard, keys)},
+        key=lambda name: (distinct.get(name, (False, 0)), name),
+    )
+
+
+def parts_of_a_grid(shard: Shard, keys: list[Any]) -> Iterator[str]:
+    """The fields which show that rows of one ID are no trials, such as a model or a language."""
+    table, counts = shard.table, Counter(keys)
+    spoken_for = ("output", "reason", "error", "passed", "trial", "ignore")
+    for name in lacks(table.columns, {*chain(*(shard.roles.get(role, []) for role in spoken_for))}):
+        values = table.values(name)
+        if not 1 < len(values) <= max(counts.values()):
+            continue
+        cells = {cell for cell in zip(keys, table.texts(name), strict=True) if cell[1] in values}
+        is_whole = len(counts) > 1 and len(cells) == len(counts) * len(values)
+        is_in_words = not (holds_numbers(table, name) or is_labelled(table, name))
+        is_a_dimension = is_whole and is_in_words and not RUN_WORDS.search(spelt_out(name))
+        if is_a_dimension or (name in shard.variant and len(cells) > len(dict(cells))):
+            yield name
+
+
+# === 17. Tables ===
 
 # --- CSV ---
 
@@ -6859,28 +6867,45 @@ def find_rows(top: Any, reading: Reading) -> str | None:
     if not found:
         names = list(top) if type(top) is dict else []
         is_empty = top in ([], {}) or any(top[name] == [] for name in names)
+        lists = [name for name in names if type(top[name]) is list and top[name]]
+        lists = [name for name in lists if set(map(type, top[name])) <= {str, int}]
+        if lists and not (is_empty and any(name in CASE_LISTS.split() for name in names)):
+            raise InputError(FILE_LISTS_ONLY_IDS(names=lists))
         raise InputError(FILE_IS_EMPTY() if is_empty else FILE_HAS_NO_ROWS(names=names))
 
     best = max(container.likelihood for container in found)
     rivals = [place for place in found if place.likelihood == best or place.path == earlier]
-    rivals.sort(key=lambda rival: len(rival.rows), reverse=True)
-    paths = [rival.path for rival in rivals]
-    if len(paths) > 1:
-        flags = field_flags("rows", [path_of_all(rivals) or paths[0]])
-        raise InputError(SEVERAL_COULD_BE_THE_ROWS(names=paths), flags=flags)
-    return paths[0]
+    if len(rivals) > 1:
+        raise ask_for_the_rows(rivals)
+    return rivals[0].path
 
 
-def path_of_all(rivals: list[Container]) -> str | None:
-    """One path with a * for lists that are parts of a run: side by side, with no case in two."""
-    rows = [row for rival in rivals for row in rival.rows if type(row) is dict]
+def ask_for_the_rows(rivals: list[Container]) -> InputError:
+    """List each place, and each set of sibling lists that are parts of one run."""
+    siblings = defaultdict(list)
+    for rival in rivals:
+        keys = rival.path.split(".")
+        for index in range(len(keys)):
+            siblings[".".join([*keys[:index], "*", *keys[index + 1 :]])].append(rival)
+    places = {path: own for path, own in siblings.items() if len(own) > 1 and share_no_case(own)}
+    whole = next((path for path, own in places.items() if len(own) == len(rivals)), "<PATH>")
+    places |= {rival.path: [rival] for rival in rivals}
+    choices = [
+        CHOICE(
+            flags=command_line(["--field", f"rows={path}"]),
+            gives=SO_MANY_ROWS(n=sum(len(rival.rows) for rival in own)),
+        )
+        for path, own in islice(places.items(), 40)
+    ]
+    flags = ["--field", f"rows={whole}"]
+    return InputError(SEVERAL_COULD_BE_THE_ROWS(), details=[CHOICES(), *choices], flags=flags)
+
+
+def share_no_case(lists: list[Container]) -> bool:
+    rows = [row for own in lists for row in own.rows if type(row) is dict]
     naming = [name for name in rows[0] if is_usual(name, "id", "name", "input")]
     cases = {as_text([row.get(name) for name in naming]) for row in rows}
-    paths = [rival.path.split(".") for rival in rivals]
-    if KEY in naming or len(cases) < len(rows) or len(set(map(len, paths))) > 1:
-        return None
-    parts = [keys[0] if len(set(keys)) == 1 else "*" for keys in zip(*paths, strict=True)]
-    return ".".join(parts) if parts.count("*") == 1 else None
+    return KEY not in naming and len(cases) == len(rows)
 
 
 def is_one_row(top: dict[str, Any], inner: list[Container], reading: Reading) -> bool:
@@ -7028,7 +7053,7 @@ def keyed_by_name(cell: Any) -> Any:
     return named if len(named) == len(cell) else cell
 
 
-# === 17. What fields are called, and what they hold ===
+# === 18. What fields are called, and what they hold ===
 
 UNNAMED = "Unnamed: 0"  # pandas' name for the index column, which it writes with none
 
@@ -7108,6 +7133,25 @@ def has_a_strong_name(name: str) -> bool:
     return speaks_for_the_row(name) and is_usual(name, "passed")
 
 
+def names_a_grade(name: str) -> bool:
+    words = spelt_out(name)
+    if GOLD_NAME.search(words) or names_a_variant(name) or is_usage(name):
+        return False
+    return (
+        bool(GRADE_WORDS.search(words)) or has_a_verdicts_name(name) or is_usual(name, "doubtful")
+    )
+
+
+def names_an_answer(name: str) -> bool:
+    """Whether a field is named like the right answer, or like the model's."""
+    named = (names.search(spelt_out(name)) for names in (GOLD_NAME, MAYBE_GOLD_NAME, ANSWER_NAME))
+    return (any(named) or is_usual(name, "output")) and not names_a_variant(name)
+
+
+def has_role(name: str, shards: list[Shard], *roles: str) -> bool:
+    return any(name in shard.roles.get(role, []) for shard in shards for role in roles)
+
+
 def speaks_for_the_row(name: str) -> bool:
     """Whether a field is the row's own or its grader's, and not a part of one check."""
     holder = name.rpartition(".")[0]
@@ -7119,6 +7163,41 @@ def names_a_variant(name: str) -> bool:
     return bool(VARIANT_NAME.search(spelt_out(name)))
 
 
+# Broad kinds of name and value, for doubts and questions. They settle nothing.
+OUTAGE_NAME = re.compile(
+    r"err(or)?s?\b|errored|exception|\bexc\b|time ?d? ?out|crash|traceback|fail|fault\b|skip"
+    r"|abort|cancel|outage|throttl|limited|invalid|un(graded|scored|pars)|infra|problem|issue"
+    r"|错误|异常|报错|出错|超时|失败|故障|跳过|限流|无效"
+)
+STATUS_NAME = re.compile(
+    r"\b(status|state|code|http|outcome|completed?|finished|graded|judged|scored|evaluated)\b"
+    r"|^((judge|grade\w*|eval|api|call|request|run|parse) )?(is )?(ok|success|succeeded|valid)$"
+    r"|\bparsed\b|状态|成功|完成|有效|已评"
+)
+OUTAGE_VALUE = re.compile(  # "Wrong: an arithmetic error" is none
+    r"(?i)^\W*((error|errored|err|exception|skip|skipped|aborted|crashed|cancell?ed|[45]\d\d)\b"
+    r"|异常|出错|报错|跳过)|(?-i:[a-z](Error|Exception))"
+    r"|(api|judge|grad\w+|http|server|connection|network|internal|provider|system|infra\w*|llm"
+    r"|call|request|pars\w+|eval\w*)[ _-]?(error|exception|fail|crash|down)"
+    r"|time[ d_-]*out|rate[ _-]?limit|quota\b|overloaded|unavailable|traceback"
+    r"|(http|status)\W*[45]\d\d"
+    r"|(\bnot|n't|\bun|failed to)[ _-]?(be )?(grade|judge|score|evaluate|pars)"
+    r"|not[ _-]run|超时|限流|不可用|未评|无法(评|解析)"
+    r"|(接口|调用|请求|服务|网络|系统|裁判|评[分测审]|解析)(异常|错误|失败|出错)"
+)
+FINE_STATUSES = {"ok", "success", "succeeded", "completed", "done", "200", "成功", "完成", "正常"}
+GOLD_NAME = re.compile(
+    r"expect|reference(?!s)|\bref\b|gold|truth|ideal|solution|answer key|rubric|criteri|\bgt\b"
+    r"|(correct|right|true|desired|wanted) (answer|output|label|value|class|response)|y true"
+    r"|期望|预期|参考(?!文献|资料)|标准|正确答案|真实|真值"
+)
+MAYBE_GOLD_NAME = re.compile(r"\b(labels?|targets?|answers?|class)\b|标注|答案|标签")
+ANSWER_NAME = re.compile(r"pred|guess|actual|generat|model|retriev|cited|y hat|预测|模型|实际|检索")
+GRADER_NAME = re.compile(
+    r"(judg|grad(er|ing)|evaluat|scor(er|ing)|rater|critic|rubric|\beval model|^(pass )?threshold)"
+    r"|裁判|评委|评审|评分|打分|评估|评测模型|及格线"
+)
+MEASURE_WORDS = re.compile(r"rank|overlap|similar|found|cover|met\b|pass|相似")  # as in gold_rank
 VARIANT_NAME = re.compile(
     r"(\b(model|llm|provider|variant|version|strategy|architecture|config|prompt|system|params"
     r"|parameters|temperature)|模型|版本|方案|策略|提示词)( name| id| sha256|名称?)?$"
@@ -7131,10 +7210,6 @@ RUN_WORDS = re.compile(  # of a field that is new on each run or trial
     r"\b(run|seed|trial|repeat|attempt|round|trace|request|span|session|uuid|timestamp|time|date"
     r"|at)\b|时间|日期|轮|次"
 )
-
-
-def field_flags(role: str, names: Iterable[str]) -> list[str]:
-    return [word for name in names for word in ("--field", f"{role}={name}")]
 
 
 # --- Cells ---
@@ -7209,6 +7284,20 @@ def is_labelled(table: Table, name: str) -> bool:
     sample = table.sample(name)
     is_short = all(type(cell) in (str, bool, int) and len(str(cell)) < 40 for cell in sample)
     return is_short and not is_usual(name, "position") and holds_labels(table, name)
+
+
+def may_be_an_answer(table: Table, name: str, roles: Roles) -> bool:
+    """Whether a field such as `correct` or `result` may be the gold answer, or the model's.
+
+    It may where only one of those two was found, and that one has such values too.
+    """
+    answers = roles.get("expected", []) + roles.get("output", [])
+    if len(answers) != 1 or not is_usual(name, "maybe passed"):
+        return False
+    if not is_labelled(table, answers[0]):
+        return False
+    own, theirs = (set(map(plain_value, set(table.texts(each)))) for each in (name, answers[0]))
+    return bool(own & theirs - {""})
 
 
 def holds_numbers(table: Table, name: str) -> bool:
@@ -7300,7 +7389,7 @@ def numbers_of(table: Table, name: str) -> tuple[list[float | None], list[int]]:
 # Part 3. Output
 # ##################################################################################################
 
-# === 18. The report: figures, caveats and notices ===
+# === 19. The report: figures, caveats and notices ===
 
 
 class Statistics(NamedTuple):
@@ -7682,7 +7771,7 @@ def merged(notices: Iterable[Notice]) -> Iterator[Notice]:
         yield Notice(code, phrases[0].text(**values))
 
 
-# === 19. Markup ===
+# === 20. Markup ===
 
 
 class Html(str):
@@ -7824,7 +7913,7 @@ def encode(text: str) -> bytes:
         return re.sub(r"[\ud800-\udfff]", "\ufffd", text).encode()
 
 
-# === 20. Text reports ===
+# === 21. Text reports ===
 
 # --- Sentences that every output shares ---
 
@@ -7983,6 +8072,8 @@ def steady_lines(report: Report) -> list[Phrase]:
             lines.append(text(n=len(cases), cases=cases))
     if report.verdict.awaits_reruns:
         lines.append(RERUN_THE_SUSPECTS())
+        if numbering := report.candidate.shards[0].numbering:
+            lines.append(SUSPECTS_ARE_INPUTS(flags=command_line(["--field", f"id={numbering}"])))
     elif steady.ids("suspect"):
         lines.append(RERUNS_CANNOT_HELP())
     return lines
@@ -8409,13 +8500,32 @@ def error_lines(error: BaseException, lang: str, command: Sequence[str] = ()) ->
         if advice:
             lines.append(f"  {say(HELP, lang)}: {advice}")
         if problem.flags:
-            lines.append(f"  {say(TRY, lang)}: {shlex.join([*command, *problem.flags])}")
+            is_whole = not any(map(PLACEHOLDER.search, problem.flags))
+            offer = command_line([*without_flags(command, problem.flags), *problem.flags])
+            lines.append(f"  {say(TRY if is_whole else FILL_IN, lang)}: {offer}")
     if refusal.total > len(refusal.problems):
         lines.append(say(PROBLEMS_SHOWN(shown=len(refusal.problems), n=refusal.total), lang))
     return list(map(log_line, lines))
 
 
-# === 21. The page ===
+PLACEHOLDER = re.compile(r"<[A-Z]+>$")
+
+
+def without_flags(command: Sequence[str], replacing: Sequence[str]) -> list[str]:
+    """A command less its own flags for the roles that these give, which would add to them."""
+    roles = {
+        f"{word.partition('=')[0]}=" for flag, word in pairwise(replacing) if flag == "--field"
+    }
+    kept: list[str] = []
+    for word in command:
+        if kept[-1:] == ["--field"] and word.startswith(tuple(roles)):
+            kept.pop()
+        elif not word.startswith(tuple(f"--field={role}" for role in roles)):
+            kept.append(word)
+    return kept
+
+
+# === 22. The page ===
 
 # These limits keep the page quick to write and to open, however large the run.
 PAGE_BYTES = 4_900_000
@@ -9550,7 +9660,7 @@ def common_tokens(old: list[str], new: list[str]) -> Iterator[tuple[int, int]]:
             i -= 1
 
 
-# === 22. Starter rules ===
+# === 23. Starter rules ===
 
 
 def starter_rules(job: Job) -> list[str]:
@@ -9565,8 +9675,8 @@ def starter_rules(job: Job) -> list[str]:
         for shard in shards:
             take_over(shard)
             grade(shard, grading)
-    elif not (score_ranges(first) or possible_verdicts(first)):
-        raise ask_what_passes(first, None, None)
+    elif all(map(is_usage, score_ranges(shards))) and not (first.table and verdict_choices(shards)):
+        raise ask_what_passes(shards, job, rules.fields)
     run = join_run("baseline", shards, job.repeats)
     suite = complete_suite(load_suite(job.suite) if job.suite else None, run, run)
 
@@ -9574,10 +9684,10 @@ def starter_rules(job: Job) -> list[str]:
     flaky = sum(any(own) and not all(own) for own in passes)
     parts = [
         describe_run(run, job, passes, flaky),
-        starter_fields(first, reading),
+        starter_fields(shards, reading),
         starter_critical(run, suite),
         starter_overall(run, flaky),
-        *starter_scores(first, grading),
+        *starter_scores(shards, grading, rules),
     ]
     lines = []
     for part in filter(None, parts):
@@ -9612,31 +9722,86 @@ def describe_run(run: Run, job: Job, passes: list[list[bool]], flaky: int) -> Dr
     if passes:
         passed = sum(map(sum, passes))
         lines.append(STARTER_PASSES(passed=passed, total=run.result_count, flaky=flaky))
-    if job.repeats:
-        lines.append(STARTER_KEEP_REPEATS())
+    flags = ["--repeats"] * job.repeats + ["--baseline-where", "--candidate-where"] * bool(
+        job.baseline_where
+    )
+    if flags:
+        lines.append(STARTER_KEEP_FLAGS(flags=flags))
     return lines
 
 
-def starter_fields(shard: Shard, reading: Reading) -> Draft:
-    """The roles that were found or given, so that a later file cannot change them."""
-    roles = {role: shard.roles[role] for role in FIELD_ROLES if shard.roles.get(role)}
+def starter_fields(shards: list[Shard], reading: Reading) -> Draft:
+    """The roles that were found or given, so that a later file cannot change them.
+
+    To write a role ends the doubts about it, so one that rests on a guess is left as a choice.
+    """
+    first = shards[0]
+    roles: Settings = {role: first.roles[role] for role in FIELD_ROLES if first.roles.get(role)}
     roles.pop("scores", None)  # so that a score which is added later is shown too
-    if shard.source.format in ("rows", "promptfoo"):
+    if re.search(r"(^|\.)\d+(\.|$)", "".join(roles.get("rows", []))):
+        del roles["rows"]  # a run that is appended to the list would go unread
+    choices: Draft = []
+    if first.pass_flag and first.table and not has_a_strong_name(first.pass_flag[0]):
+        is_given = reading.fields.get("passed") or reading.fields.get("pass_when")
+        choices = (
+            []
+            if is_given
+            else [STARTER_VERDICT(), f"# {toml_field('passed', roles.pop('passed'))}"]
+        )
+    if first.source.format in ("rows", "promptfoo"):
         roles |= reading.fields
     if not roles:
         return []
-    lines: Draft = [STARTER_FIELDS(), "[fields]"]
-    for role, names in roles.items():
-        lines.append(toml_field(role, names))
-    verdicts = [] if shard.pass_flag or reading.by_score else possible_verdicts(shard)
-    if verdicts:
-        lines.append(STARTER_VERDICTS(names=verdicts))
-        for role, names in likeliest_verdict(shard.table, verdicts).items():
-            lines.append(f"# {toml_field(role, names)}")
+    if first.table and not (first.pass_flag or reading.by_score):
+        choices = starter_verdicts(shards)
+    if first.table:
+        choices += starter_doubts(shards, reading.fields, roles)
+    return [STARTER_FIELDS(), "[fields]", *starmap(toml_field, roles.items()), *choices]
+
+
+def starter_verdicts(shards: list[Shard]) -> Draft:
+    """What each possible verdict gives, and the lines to uncomment."""
+    choices = verdict_choices(shards)
+    if not choices:
+        return []
+    chosen = verdict_that_stands_out(choices, [], shards) or {"passed": ["<FIELD>"]}
+    lines = [f"# {toml_field(role, names)}" for role, names in chosen.items()]
+    return [STARTER_VERDICT(), *listed(list(choices.values()))[1:], *lines]
+
+
+def starter_doubts(shards: list[Shard], fields: Settings, roles: Settings) -> Draft:
+    """Each field that a comparison could doubt, under the role that it may have."""
+    names = fields_to_doubt(shards, fields)
+    graders = chain(names, lacks(shards[0].table.about, fields.get("ignore", [])))
+    found: Settings = {
+        "error_when": {name: marks for name in names if (marks := marks_to_draft(name, shards))},
+        "expected": [name for name in names if may_be_the_expected_answer(name, shards, fields)],
+        "grader": [name for name in dict.fromkeys(graders) if may_name_the_grader(name, shards)],
+    }
+    found["ignore"] = [*chain(*found.values())]
+    lines: Draft = []
+    for role in filter(found.__getitem__, found):
+        if role in roles:  # TOML takes a key only once
+            lines.append(STARTER_ADD_TO(role=Verbatim(role), names=list(found[role])))
+        else:
+            lines += [STARTER_DOUBTS[role](), f"# {toml_field(role, found[role])}"]
     return lines
 
 
-def toml_field(role: str, names: list[str]) -> str:
+def marks_to_draft(name: str, shards: list[Shard]) -> list[str]:
+    """The values that may mark an outage; any value, in a field such as `judge_error`."""
+    if not all("passed" in result for shard in shards for result in shard.results):
+        return []
+    if OUTAGE_NAME.search(spelt_out(name)) and not has_role(name, shards, "reason"):
+        return ["*"]
+    marks = [values for values, _ in possible_marks(name, shards, lower_passes=False)]
+    return sorted(set().union(*marks))[:5]
+
+
+def toml_field(role: str, names: list[str] | dict[str, list[str]]) -> str:
+    if isinstance(names, dict):
+        inner = ", ".join(f"{toml_value(name)} = {toml_value(names[name])}" for name in names)
+        return f"{role} = {{ {inner} }}"
     return f"{role} = {toml_value(names if len(names) > 1 else ''.join(names))}"
 
 
@@ -9662,29 +9827,32 @@ def starter_overall(run: Run, flaky: int) -> Draft:
     return [*lines, STARTER_MORE_TRIALS(n=STEADY_TRIALS), "# [steady]", "# alpha = 0.02"]
 
 
-def starter_scores(shard: Shard, grading: Grading | None) -> list[Draft]:
-    """A table for each score. It is live only where the user has given the pass mark."""
-    given = {}
+def starter_scores(shards: list[Shard], grading: Grading | None, rules: Rules) -> list[Draft]:
+    """A table for each score. It is live only where the user has given the mark and its sense."""
+    marks = {}
     if grading and not grading.pass_at_is_default:
-        given = {threshold.score: threshold for threshold in grading.thresholds}
-    ranges = score_ranges(shard)
+        marks = {threshold.score: threshold for threshold in grading.thresholds}
+    ranges = score_ranges(shards)
     parts: list[Draft] = []
-    if ranges and not given:
+    if ranges and not marks:
         parts.append([STARTER_SCORES() if grading else STARTER_NEEDS_PASS_MARK()])
-    others = [name for name in ranges if name not in given and "threshold" not in name]
-    for name in [*given, *sorted(others, key=is_usage)[:20]]:
-        header = f"[scores.{toml_value(name)}]"
-        if name in given:
-            better, mark = given[name].better, plain_number(given[name].pass_at)
-            parts.append([header, f'better = "{better}"', f"pass_at = {mark}"])
-            continue
-        low, high = ranges[name]
-        better = "lower" if is_usage(name) or names_a_harm(name) else "higher"
-        limit = 'max_worsening = "10%"'
-        if not grading and not is_usage(name):
-            limit = f"pass_at = {example_pass_mark(low, high, better)}"
-        lines = [header, f'better = "{better}"', limit]
-        parts.append([STARTER_RANGE(name=name, low=low, high=high), *(f"# {x}" for x in lines)])
+    others = [
+        name
+        for name in lacks(ranges, marks)
+        if "threshold" not in name and not is_usual(name, "trial")
+    ]
+    for name in [*marks, *sorted(others, key=is_usage)[:20]]:
+        better = "lower" if may_be_better_lower(name) else "higher"
+        limit = 'max_worsening = "10%"' if grading or is_usage(name) else 'pass_at = "<MARK>"'
+        if name in marks:
+            better = marks[name].better if name in rules.scores else better
+            limit = f"pass_at = {plain_number(marks[name].pass_at)}"
+        lines = [f"[scores.{toml_value(name)}]", f'better = "{better}"', limit]
+        if name in marks and better == marks[name].better:
+            parts.append([*lines])
+        else:
+            low, high = ranges[name]
+            parts.append([STARTER_RANGE(name=name, low=low, high=high), *(f"# {x}" for x in lines)])
     return parts
 
 
@@ -9692,7 +9860,7 @@ def starter_scores(shard: Shard, grading: Grading | None) -> list[Draft]:
 # Part 4. The outside
 # ##################################################################################################
 
-# === 23. Arguments, files and streams ===
+# === 24. Arguments, files and streams ===
 
 # --- Arguments ---
 
@@ -9757,6 +9925,8 @@ def read_job(argv: Sequence[str], now: float | None, alone: bool = False) -> Job
         raise usage_error(FLAG_NEEDS_VALUE(flag="--baseline") if candidate else GIVE_BOTH_RUNS())
     elif not candidate:
         raise usage_error(FLAG_NEEDS_VALUE(flag="--candidate"))
+    if options.init:  # its one run is read as a baseline, whichever side it is meant for
+        options.baseline_where = options.baseline_where or options.candidate_where
     if options.out_dir and os.path.lexists(options.out_dir):
         raise InputError(FOLDER_EXISTS(), Where(file=options.out_dir))
     return Job(
@@ -10090,7 +10260,7 @@ __all__ = [
 # Appendices
 # ##################################################################################################
 
-# === 24. Sentences ===
+# === 25. Sentences ===
 
 # suite 用例集, case 用例, run 运行结果, baseline 基线, candidate 候选, trial 试验, slice 切片,
 # shard 分片, critical 关键, regressed 退步, improved 进步, flaky 不稳定, steady 稳定, rerun 重跑,
@@ -10104,6 +10274,7 @@ AND_THEN = Text(en="{first} {second}", zh="{first}{second}")
 AND_ALSO = Text(en="{first}; {second}", zh="{first}；{second}")
 CAPTION = Text(en="{label}: {says}", zh="{label}：{says}")
 A_FEW = Text(en="{items:few}", zh="{items:few}")
+A_LIST = Text(en="{items}", zh="{items}")
 ROLE_NAMES = {
     "suite": Text(en="suite", zh="用例集"),
     "baseline": Text(en="baseline", zh="基线"),
@@ -10157,12 +10328,11 @@ PASS_WOULD_BE_A_GUESS = Text(
 )
 SCORES_NEED_A_PASS_MARK = Text(
     en="The file has scores, and nothing says which cases pass.\n"
-    "Name a score and its lowest passing value with `--scorer` and `--pass-at`; the ones "
-    "below are only an example. For several scores, or one where lower is better, set "
-    "`pass_at` in the rules: `--init` drafts them.",
+    "Name a score and its lowest passing value. For several scores, or one where lower is better, "
+    "set `pass_at` in the rules: `--init` drafts them.",
     zh="文件里只有分数，没有说明哪些用例算通过。\n"
-    "请用 `--scorer` 和 `--pass-at` 指定分数及其及格线，下面的取值仅为示例。如果要看多项分数，"
-    "或分数越低越好，请在规则中设置 `pass_at`（可用 `--init` 生成草稿）。",
+    "请指定分数及其及格线。如果要看多项分数，或分数越低越好，请在规则中设置 `pass_at`"
+    "（可用 `--init` 生成草稿）。",
 )
 RUN_HAS_NO_GRADES = Text(
     en="The run has neither pass flags nor scores that grade its cases.\n"
@@ -10835,11 +11005,22 @@ ROWS_ARE_IN_ONE_PLACE = Text(
     zh="`rows` 指定了多个位置。\n请只指定一个，或把路径中不同的那一段写成 `*`。",
 )
 SEVERAL_COULD_BE_THE_ROWS = Text(
-    en="Several places could hold the rows: {names}.\n"
-    "Name the right one with `--field rows=PATH`. To read several lists as one, put `*` for the "
-    "part in which their paths differ.",
-    zh="有多处都像是结果行：{names}。\n"
-    "请用 `--field rows=PATH` 指定；要把多个列表合在一起读，把路径中不同的那一段写成 `*`。",
+    en="Several places could hold the rows.\n"
+    "Name one. In a path, `*` stands for every key or item, and `-1` for a list's last.",
+    zh="有多处都像是结果行。\n请指定一处。路径中的 `*` 表示所有键或元素，`-1` 表示列表的最后一项。",
+)
+FILE_LISTS_ONLY_IDS = Text(
+    en="The file lists only IDs or names, under {names}, and has no result for each case.\n"
+    "Write a row for each case, with its ID and whether it passed.",
+    zh="文件里只有 ID 或名称的列表（{names}），没有逐条用例的结果。\n"
+    "请为每个用例写一行，包含 ID 和是否通过。",
+)
+FILE_LISTS_ONLY_FAILURES = Text(
+    en="No case passes, and the runs hold different cases, so the files seem to list only "
+    "failures.\n"
+    "Write a row for every case, including those that pass.",
+    zh="没有任何用例通过，且两侧的用例不同，文件似乎只列出了失败的用例。\n"
+    "请为每个用例都写一行，包括通过的用例。",
 )
 FILE_LACKS_FIELD = Text(
     en="The file has no field {name}, which is needed for the role {role}.\n{advice}",
@@ -10853,18 +11034,11 @@ ROWS_HAVE_NO_ID = Text(
 )
 ROW_ID_APPEARS_TWICE = Text(
     en="{id} appears twice; the first is at {first}.\n"
-    "If such rows are trials of one case, add `--repeats`. If they are different cases, give "
-    "a longer ID, with one `--field id=NAME` for each part (`#` numbers equal ones). If the "
-    "file holds several runs, choose with `--baseline-where KEY=VALUE` and "
-    "`--candidate-where`.",
+    "Trials of one case take `--repeats`, different cases a longer ID, and different runs "
+    "`--baseline-where` and `--candidate-where`. If a row was retried, keep only the retry.",
     zh="{id} 重复出现，首次出现在 {first}。\n"
-    "如果这些行是同一用例的多次试验，请加上 `--repeats`；如果是不同用例，请多次使用 "
-    "`--field id=NAME` 组成更长的 ID（`#` 表示按顺序编号）；如果文件里有多次运行，请用 "
-    "`--baseline-where KEY=VALUE` 和 `--candidate-where` 筛选。",
-)
-FIELD_TELLS_ROWS_APART = Text(
-    en="The field {name} tells these rows apart: {values:few}.",
-    zh="字段 {name} 可以区分这些行：{values:few}。",
+    "同一用例的多次试验请用 `--repeats`；不同用例请组成更长的 ID；不同的运行请用 "
+    "`--baseline-where` 和 `--candidate-where` 筛选。如果是出错后的重试，请只保留重试的那一行。",
 )
 RUNS_SHARE_NO_ID = Text(
     en="The two runs have no value of {names} in common, so no case can be paired.\n"
@@ -10872,30 +11046,10 @@ RUNS_SHARE_NO_ID = Text(
     zh="两次运行的 {names} 没有任何相同的值，无法配对。\n"
     "请确认两侧运行的是同一批用例，或用 `--field id=NAME` 指定用例的标识。",
 )
-RUNS_SHARE_ANOTHER_FIELD = Text(
-    en="The two runs have no value of {names} in common, but they do share those of {shared}.\n"
-    "If that field identifies a case, make it the ID.",
-    zh="两次运行的 {names} 没有任何相同的值，但 {shared} 的值是相同的。\n"
-    "如果该字段能标识用例，请把它设为 ID。",
-)
 VERDICT_IS_UNCERTAIN = Text(
-    en="The field {name} may say whether a case passed, but that is not certain.\n"
-    "If it does, name it with `--field passed=NAME`, and any passing values of its own with "
-    "`--field pass_when=VALUE`. Or let a score decide, with `--scorer` and `--pass-at`.",
-    zh="字段 {name} 可能表示用例是否通过，但无法确定。\n"
-    "如果是，请用 `--field passed=NAME` 指定，自定义的通过取值用 `--field pass_when=VALUE` "
-    "指定；也可以用 `--scorer` 和 `--pass-at` 按分数判定。",
-)
-SEVERAL_COULD_BE_THE_VERDICT = Text(
-    en="Several fields could say whether a case passed: {names}.\n"
-    "Name one with `--field passed=NAME`, or several, all of which must then pass.",
-    zh="有多个字段都可能表示用例是否通过：{names}。\n"
-    "请用 `--field passed=NAME` 指定一个；指定多个时须全部通过。",
-)
-PASS_WHEN_NEEDS_ITS_FIELD = Text(
-    en="`pass_when` is given, and no field is known to hold the verdict.\n"
-    "Name it with `--field passed=NAME`.",
-    zh="设置了 `pass_when`，但不知道哪个字段是判定结果。\n请用 `--field passed=NAME` 指定。",
+    en="It is not certain which field says whether a case passed.\n"
+    "Name it. If you name several, all must pass.",
+    zh="无法确定哪个字段表示用例是否通过。\n请指定该字段；指定多个时须全部通过。",
 )
 PASS_WHEN_MATCHES_NOTHING = Text(
     en="No row of either run has a value of `pass_when` ({values}) as its {name}.\n"
@@ -10931,12 +11085,21 @@ FIELDS_FOUND = Text(en="Fields found:", zh="找到的字段：")
 FIELD_HAS_VALUE = Text(en="  {name}: {value}", zh="  {name}：{value}")
 FIELD_IS_BLANK = Text(en="  {name}: blank", zh="  {name}：空")
 MORE_FIELDS = Text(en="  and {n} more", zh="  另有 {n} 个")
-SCORES_FOUND = Text(en="Scores found:", zh="找到的分数：")
-SCORE_HAS_RANGE = Text(en="  {name}: from {low} to {high}", zh="  {name}：{low} 至 {high}")
-FIELDS_COULD_BE_NAMED = Text(
-    en="If one of these is the verdict, name it with `--field passed=NAME`: {names}.",
-    zh="如果判定结果是以下字段之一，请用 `--field passed=NAME` 指定：{names}。",
+CHOICES = Text(en="What each choice gives:", zh="各选项的结果：")
+CHOICE = Text(en="  {flags:flags}: {gives}", zh="  {flags:flags}：{gives}")
+SCORE_HAS_RANGE = Text(en="from {low} to {high}", zh="{low} 至 {high}")
+SO_MANY_PASS = Text(en="{k} of {n} pass", zh="{n} 条中 {k} 条通过")
+VALUE_AND_COUNT = Text(en="{value} ({n})", zh="{value}（{n} 条）")
+SO_MANY_ROWS = Text(en="rows: {n}", zh="{n} 行")
+SO_MANY_IDS = Text(
+    en="{n} IDs in {rows} rows, and {shared} in both runs",
+    zh="{rows} 行中有 {n} 个 ID，其中 {shared} 个两侧都有",
 )
+SO_MANY_CASES = Text(en="{n} cases, by {values}", zh="按 {values} 区分，共 {n} 个用例")
+SO_MANY_TRIALS = Text(en="{n} cases of {trials} trials", zh="{n} 个用例，每个 {trials} 次试验")
+EQUAL_IDS_GET_NUMBERS = Text(en="{n} cases, numbered in order", zh="按顺序编号，共 {n} 个用例")
+ONE_OF_THESE_RUNS = Text(en="one run, of {values}", zh="从 {values} 中选一次运行")
+ONLY_THESE_ARE_GRADED = Text(en="the {n} rows that have a grade", zh="只取带评分的 {n} 行")
 
 # --- Refusals: the command line and the machine ---
 
@@ -10988,6 +11151,7 @@ NO_VERDICT = Text(en="No verdict: not evaluated", zh="没有结论：未完成�
 ERROR = Text(en="error", zh="错误")
 HELP = Text(en="help", zh="建议")
 TRY = Text(en="try", zh="可尝试")
+FILL_IN = Text(en="fill in", zh="填写后运行")
 NOTE = Text(en="note", zh="提示")
 PROBLEMS_SHOWN = Text(
     en="Showing {shown} of {n} problems.",
@@ -11131,6 +11295,11 @@ RERUN_THE_SUSPECTS = Text(
     "command with `--rerun FILE`. One pass clears a suspect.",
     zh="下一步：关闭缓存重跑 `suspects.txt` 中的用例，再用 `--rerun FILE` 把结果加到本命令上。"
     "通过一次即可排除嫌疑。",
+)
+SUSPECTS_ARE_INPUTS = Text(
+    en="They are named by their inputs, shortened if long. For the file's own IDs, add "
+    "{flags:flags}.",
+    zh="这些用例以输入命名，过长的会被截短。要使用文件自带的 ID，请加上 {flags:flags}。",
 )
 RERUNS_CANNOT_HELP = Text(
     en="Rerunning the suspects cannot give a PASS, so first fix what else blocks.",
@@ -11470,14 +11639,29 @@ STARTER_PASSES = Text(
     en="Results that passed: {passed} of {total}. Flaky cases: {flaky}.",
     zh="{total} 条结果中通过 {passed} 条，不稳定的用例 {flaky} 个。",
 )
-STARTER_KEEP_REPEATS = Text(
-    en="This was read with `--repeats`, which the comparison needs too.",
-    zh="读取时使用了 `--repeats`，比较时也需要加上。",
+STARTER_KEEP_FLAGS = Text(
+    en="These flags have no key here, so give them to the comparison too: {flags}.",
+    zh="这些参数无法写入规则，比较时也需要加上：{flags}。",
 )
 STARTER_FIELDS = Text(en="Which field has which role.", zh="各字段的用途。")
-STARTER_VERDICTS = Text(
-    en="If one of these says whether a case passed, name it: {names}.",
-    zh="如果以下字段之一表示用例是否通过，请在此指定：{names}。",
+STARTER_VERDICT = Text(
+    en="Name the field that says whether a case passed, once you are sure of it.",
+    zh="确认哪个字段表示用例是否通过后，请在此指定。",
+)
+STARTER_DOUBTS = {
+    "error_when": Text(
+        en="If these values mark a trial that was not graded:",
+        zh="如果这些取值表示试验未被评分：",
+    ),
+    "expected": Text(en="If this is the expected answer:", zh="如果这是期望答案："),
+    "grader": Text(en="If this names the grader:", zh="如果这表示评分器："),
+    "ignore": Text(
+        en="List here those that mean no such thing:", zh="不是上述含义的字段请列在这里："
+    ),
+}
+STARTER_ADD_TO = Text(
+    en="These may belong under {role} too: {names}.",
+    zh="这些字段可能也应列入 {role}：{names}。",
 )
 STARTER_CRITICAL = Text(
     en="The cases that must never fail. `*` is a wildcard.",
@@ -11681,7 +11865,7 @@ FOOTNOTE = Text(
 )
 
 
-# === 25. The stylesheet ===
+# === 26. The stylesheet ===
 
 STYLESHEET = """
 /* Colours. Text meets WCAG AA on each background that it is used on. Print is always light. */

@@ -63,9 +63,14 @@ class RowsTest(GateTest):
         self.assertRefused(refusal, "error: ")
         return refusal.err.partition("try: ")[2].partition("\n")[0]
 
-    def paste(self, refusal):
-        self.assertTrue(self.offer(refusal), refusal.err)
-        words = shlex.split(self.offer(refusal))
+    def paste(self, refusal, **values):
+        """Run the command that is offered; with values, the one that has them as placeholders."""
+        command = refusal.err.partition("fill in: ")[2].partition("\n")[0]
+        command = command if values else self.offer(refusal)
+        self.assertTrue(command, refusal.err)
+        words = shlex.split(command)
+        for name, value in values.items():
+            words = [word.replace(f"<{name.upper()}>", str(value)) for word in words]
         arguments = dropwhile(lambda word: not word.startswith("--"), words)
         return self.main(*arguments, folder=refusal.folder)
 

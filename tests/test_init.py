@@ -11,7 +11,7 @@ SCORES = table(question=["Why?", "How?"], f1=[0.9, 0.4], latency_ms=[300, 500])
 
 
 def uncommented(draft):
-    return re.sub(r"(?m)^# (\[|\w+ = )", r"\1", draft)
+    return re.sub(r"(?m)^# (\[|\w+ = )", r"\1", draft).replace('"<MARK>"', "0.5")
 
 
 class Init(RowsTest):
@@ -62,9 +62,39 @@ class Init(RowsTest):
         self.assertNotIn("passed", self.settings(rows)["fields"])
         self.assertEqual(self.passes(self.read(rows, rules=uncommented(self.draft(rows)))), "100")
 
+    def test_so_is_one_with_a_weak_name_and_a_direction_that_was_not_given(self):
+        self.assertNotIn("passed", self.settings(graded("10", "result"))["fields"])
+        self.assertIn('# passed = "result"', self.draft(graded("10", "result")))
+        rows, flags = table(id="ab", toxicity=[0.1, 0.7]), ("--scorer=toxicity", "--pass-at=0.2")
+        self.assertNotIn("scores", self.settings(rows, *flags))
+        self.assertEqual(
+            self.passes(self.read(rows, rules=uncommented(self.draft(rows, *flags)))), "10"
+        )
+
+    def test_so_is_a_place_in_a_list_of_runs(self):
+        self.assertNotIn("rows", self.settings({"runs": [{"results": graded("10")}]})["fields"])
+
+    def test_each_field_in_doubt_is_a_choice_to_uncomment(self):
+        columns = {"judge_error": [None] * 3, "status": ["ok", "down", "ok"], "gold_label": "xyz"}
+        rows = table(id="abc", passed=[True, False, False], judge_model="mmm", **columns)
+        self.assertEqual(self.settings(rows)["fields"], {"id": "id", "passed": "passed"})
+        chosen = tomllib.loads(uncommented(self.draft(rows)))["fields"]
+        self.assertEqual(chosen["error_when"], {"judge_error": ["*"], "status": ["down"]})
+        self.assertEqual((chosen["expected"], chosen["grader"]), ("gold_label", "judge_model"))
+        self.assertEqual(set(chosen["ignore"]), {*columns, "judge_model"})
+
+    def test_either_selection_is_applied_and_one_trial_is_no_score(self):
+        rows = table(model="xy", id="aa", trial=[0, 0], passed=[True, False])
+        for side in ("baseline", "candidate"):
+            draft = self.draft(rows, f"--{side}-where=model=y")
+            self.assertIn("passed: 0 of 1", draft)
+            self.assertIn("--candidate-where", draft)
+            self.assertNotIn("scores", draft)
+
     def test_flags_become_rules(self):
         for rows, flags in (
             (table(id="ab", score=[0.5, 0.4]), HALF),
+            (table(id="ab", passed=[True] * 2, s="xy"), fields("error_when=s=y", "ignore=s")),
             (table(key="ab", mark="AC"), fields("id=key", "passed=mark", "pass_when=A")),
         ):
             self.assertEqual(self.passes(self.read(rows, rules=self.draft(rows, *flags))), "10")

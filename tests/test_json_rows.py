@@ -53,18 +53,18 @@ class Containers(RowsTest):
         rows = table(id="ab", score=[1, 0], metrics=[[{"name": "f1", "score": 1}]] * 2)
         self.assertEqual(self.ids(self.read(rows, *HALF)), ["a", "b"])
 
-    def test_two_lists_are_a_question_and_the_longer_is_offered(self):
+    def test_two_lists_are_a_question(self):
         old, new = ({"failures": graded("0"), "cases": graded(marks)} for marks in ("011", "001"))
         refusal = self.compare(old, new)
-        self.assertRefused(refusal, "`failures`", "`cases`", "--field rows=cases")
-        self.assertRegressed(self.paste(refusal), "b")
+        self.assertRefused(refusal, "rows=failures`: rows: 1", "rows=cases`: rows: 3")
+        self.assertRegressed(self.paste(refusal, path="cases"), "b")
 
     def test_a_list_of_runs_is_not_a_list_of_cases(self):
         old, new = (
             [{"name": name, "accuracy": 0.5, "results": graded(marks)} for name in "xy"]
             for marks in ("110", "100")
         )
-        self.assertRegressed(self.paste(self.compare(old, new)), "b")
+        self.assertRegressed(self.paste(self.compare(old, new), path="-1.results"), "b")
 
     def test_a_failing_group_does_not_hide_its_cases(self):
         old, new = (
@@ -128,7 +128,7 @@ class Values(RowsTest):
 
     def test_a_score_may_be_written_as_text(self):
         old, new = (table(id="ab", score=["0.9", value]) for value in ("0.9", "0.1"))
-        self.assertRegressed(self.paste(self.compare(old, new)), "b")
+        self.assertRegressed(self.paste(self.compare(old, new), score="score", mark=0.5), "b")
 
     def test_a_bare_nan_is_a_missing_value(self):
         new = table(id="abc", passed=[True, True, float("nan")], score=[4, float("nan"), 2])

@@ -25,10 +25,13 @@ class RealFiles(RowsTest):
                 self.assertRegressed(outcome, *REGRESSED)
                 self.assertEqual(self.means(outcome), {"seconds": 1.25})
 
-    def test_ragas_needs_one_pasted_command(self):
+    def test_ragas_needs_one_more_command(self):
         for name in ("ragas-evaluate.{}.csv", "ragas-experiment.{}.csv"):
             with self.subTest(name):
-                self.assertRegressed(self.paste(self.compare(*pair(name))), *REGRESSED)
+                refusal = self.compare(*pair(name))
+                values = {"score": "non_llm_string_similarity", "mark": 0.8}
+                outcome = self.paste(refusal, **({} if self.offer(refusal) else values))
+                self.assertRegressed(outcome, *REGRESSED)
 
     def test_ragas_perfect_score_is_full_marks(self):
         flags = ("--scorer=non_llm_context_precision_with_reference", "--pass-at=1")
@@ -66,7 +69,8 @@ class Shapes(RowsTest):
             }
             for scores in ([5, 5, 2], [5, 1, 2])
         )
-        self.assertRegressed(self.paste(self.compare(old, new)), "How?")
+        outcome = self.paste(self.compare(old, new), score="relevance/v1/score", mark=4)
+        self.assertRegressed(outcome, "How?")
 
     def test_mlflow_scorers(self):
         old, new = (

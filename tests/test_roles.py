@@ -113,13 +113,13 @@ class Verdicts(RowsTest):
             as_csv(table(id="ab", correct=["yes", "no"], predicted=answers, match=matches))
             for answers, matches in ((["yes", "no"], [True, True]), (["yes", "yes"], YES_NO))
         )
-        self.assertRegressed(self.paste(self.compare(old, new)), "b")
+        refusal = self.compare(old, new)
+        self.assertRefused(refusal, "passed=correct`: 1 of 2 pass", "passed=match`: 2 of 2 pass")
+        self.assertRegressed(self.paste(refusal, field="match"), "b")
 
     def test_the_offer_gates_what_the_files_owner_means(self):
         for meaning, columns in {
             "an agent's success": lambda b: {"success": [True, b, False], "tools": [4, 4, 4]},
-            "a letter": lambda b: {"grade_letter": ["A", "A" if b else "C", "A"]},
-            "stars": lambda b: {"rating": ["5/5", "5/5" if b else "2/5", "5/5"]},
             "every check": lambda b: {
                 "checks": table(json=[True, b, True], cite=[True, True, False])
             },
@@ -198,15 +198,16 @@ class Labels(RowsTest):
 class ScoresAlone(RowsTest):
     def test_there_is_no_default(self):
         rows = table(id="ab", score=[0.25, 1], judge=[2, 5])
-        ranges = ("`score`: from 0.25 to 1", "`judge`: from 2 to 5")
+        ranges = ("--scorer score", "from 0.25 to 1", "--scorer judge", "from 2 to 5")
         for flags in ((), ("--scorer", "score"), ("--pass-at", "1")):
             self.assertRefused(self.read(rows, *flags), *ranges)
 
-    def test_the_offer_fits_the_scale(self):
-        for good, bad in ((0.95, 0.3), (5, 2), (9, 3), (95, 30)):
-            with self.subTest(good):
-                old, new = (table(id="abc", score=[good, b, bad]) for b in (good, bad))
-                self.assertRegressed(self.paste(self.compare(old, new)), "b")
+    def test_no_pass_mark_is_made_up(self):
+        refusal = self.compare(table(id="ab", score=[5, 5]), table(id="ab", score=[5, 2]))
+        self.assertEqual(self.offer(refusal), "")
+        self.assertRefused(self.paste(refusal, score="score"), "Cannot use", "<MARK>")
+        self.assertRefused(self.paste(refusal, mark=4), "no score `<SCORE>`")
+        self.assertRegressed(self.paste(refusal, score="score", mark=4), "b")
 
     def test_the_offer_does_not_reward_a_bad_thing(self):
         refusal = self.read(table(id="ab", hallucination=[0.1, 0.9]))

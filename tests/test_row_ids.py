@@ -70,7 +70,9 @@ class Questions(RowsTest):
 
     def test_an_id_twice_names_the_field_that_tells_the_rows_apart(self):
         refusal = self.read("id,lang,passed\na,en,true\na,zh,false\nb,en,true\n")
-        self.assertRefused(refusal, "`a` appears twice", "baseline.json:3", "`lang` tells")
+        self.assertRefused(
+            refusal, "`a` appears twice", "baseline.json:3", "id=lang`: 3 cases, by `en`, `zh`"
+        )
         self.assertRefused(refusal, "--repeats", "--field id=", "--baseline-where")
         self.assertEqual(self.ids(self.paste(refusal)), ["a | en", "a | zh", "b | en"])
 

@@ -58,7 +58,7 @@ class Selecting(RowsTest):
 
     def test_the_offer_does_not_let_one_runs_gain_hide_anothers_loss(self):
         new = as_csv(table(model="xxyy", id="abab", passed=[1, 0, 1, 1]))
-        self.assertRegressed(self.paste(self.compare(MODELS, new)), "b")
+        self.assertRegressed(self.paste(self.compare(MODELS, new), value="x"), "b")
 
     def test_a_selection_is_never_ignored(self):
         outcome = self.gate(suite(), run(), run(), None, "--baseline-where=model=x")
