@@ -37,7 +37,7 @@ beyond those, it uses only the sections after its arrow.
       19 The report: figures, caveats, notices        -> 4 5 7 8
       20 Markup: all that writes tags or Markdown     -> 9
       21 Text reports: JSON, Markdown, console        -> 7 9 10 19 20
-      22 The page                                     -> 7 9 19 20 21 26
+      22 The page                                     -> 5 7 9 19 20 21 26
       23 Starter rules, for --init                    -> 3 4 5 7 9 10 11 12 15 16 18 20
     Part 4. The outside
       24 Arguments, files and streams                 -> 9 10 11 19 20 21 22 23
@@ -1378,12 +1378,16 @@ def check_names(rules: Rules, suite: Suite, candidate: Run) -> None:
     for pattern, ids in matching_ids(rules, suite).items():
         if not ids:
             refuse("critical.ids", pattern, suite.cases)
-    if rules.critical["slices"] or rules.slices:
+    of_scores = [name for limits in rules.scores.values() for name in limits.get("slices", [])]
+    if rules.critical["slices"] or rules.slices or of_scores:
         slices = slice_names(suite.cases.values())
         in_either = slice_names(as_both_runs_slice(suite, candidate))
         for pattern, names in matching_slices(rules.critical["slices"], in_either).items():
             if not names:
                 refuse("critical.slices", pattern, slices)
+        for pattern, names in matching_slices(of_scores, slices).items():
+            if not names:
+                refuse("scores", pattern, slices)
         spellings = set(map(plain_spelling, slices))
         for name in rules.slices:
             if plain_spelling(name) not in spellings and not (name == "*" and slices):
@@ -1688,6 +1692,8 @@ def strictest(tables: list[Settings]) -> Settings:
 
 # --- Limits on scores ---
 
+LIMITS_ON_A_FIGURE = ["min", "max", "max_worsening"]
+
 
 def scores_that_count(grading: Grading, rules: Rules) -> list[str]:
     """Those that decide a trial, and those with a limit."""
@@ -1738,10 +1744,50 @@ def judge_scores(cases: Populations, comparison: Comparison, rules: Rules) -> li
         lost = any(finding.key == "max_unscored" and not finding.passed for finding in found)
         if unchecked and not lost:
             raise InputError(why_score_is_unchecked(name, comparison), rules.where("scores"))
-        if "max_worsening" in limits:
+        if limits.keys() & {"max_worsening", "max_case_worsening"}:
             check_baseline_has_score(scope, cases, rules)
         findings += found
+        if "slices" in limits and not lost:
+            findings += judge_score_by_slice(scope, cases, rules)
     return findings
+
+
+def judge_score_by_slice(whole: Scope, cases: Populations, rules: Rules) -> list[Finding]:
+    """The limits on a score's figure, within each of its `slices` that has the score.
+
+    A slice may have no use for a score, but one that is named in full must have it.
+    """
+    limits = {
+        key: whole.limits[key]
+        for key in lacks(whole.limits, ("max_unscored", "max_case_worsening"))
+    }
+    members = by_slice(whole.cases)
+    matches = matching_slices(limits["slices"], slice_names(pair.case for pair in cases.all))
+    in_full = {name for pattern in matches if "*" not in pattern for name in matches[pattern]}
+    findings = []
+    for name in sorted(members.keys() & chain(*matches.values())):
+        ids = [pair.case.id for pair in members[name]]
+        values, paired_values = (
+            part_of(series, ids) for series in (whole.values, whole.paired_values)
+        )
+        found = check_limits(
+            whole._replace(limits=limits, values=values, paired_values=paired_values)
+        )
+        is_new = all(pair.outcome.change == "new" for pair in members[name])
+        if name in in_full and len(found) < len(limits.keys() & RULES.keys()) and not is_new:
+            raise InputError(SLICE_LACKS_SCORE(slice=name, name=whole.name), rules.where("scores"))
+        findings += [replace(finding, slice=name) for finding in found]
+    return findings
+
+
+def part_of(series: Series | None, ids: list[str]) -> Series | None:
+    if series is None:
+        return None
+    baseline, candidate = (
+        {case_id: values[case_id] for case_id in ids if case_id in values}
+        for values in (series.baseline, series.candidate)
+    )
+    return series._replace(baseline=baseline, candidate=candidate)
 
 
 def check_baseline_has_score(scope: Scope, cases: Populations, rules: Rules) -> None:
@@ -1803,6 +1849,33 @@ def check_worsening(scope: Scope, allowance: Allowance) -> Finding | None:
         blame=blame,
         amounts=[moved.changes[case_id] for case_id in blame],
         details=details,
+    )
+
+
+@rule("max_case_worsening", is_floor=False, needs_baseline=True)
+def check_case_worsening(scope: Scope, allowance: Allowance) -> Finding | None:
+    """No one case's score may get more than this much worse, its trials averaged."""
+    series = scope.paired_values
+    moved = movement_of(series) if series else None
+    if not (series and moved):
+        return None
+    worse = 1 if scope.limits["better"] == "lower" else -1
+    limits, excess = {}, {}
+    for case_id, change in moved.changes.items():
+        before = mean(series.baseline[case_id])
+        limits[case_id] = float(allowance.amount) * (abs(before) if allowance.relative else 1)
+        rounding = float(ROUNDING) * abs(before)
+        excess[case_id] = worse * change - limits[case_id] - rounding
+    worst, *others = sorted(excess, key=excess.__getitem__, reverse=True)
+    blame = [case_id for case_id in (worst, *others) if excess[case_id] > 0]
+    return Finding(
+        passed=not blame,
+        judged=len(excess),
+        limit=plain_number(limits[worst]),
+        observed=plain_number(max(worse * moved.changes[worst], 0)),
+        blame=blame,
+        amounts=[moved.changes[case_id] for case_id in blame],
+        details={"relative_limit": allowance.amount} if allowance.relative else {},
     )
 
 
@@ -2074,7 +2147,11 @@ def doubts_about_scores(verdict: Verdict) -> Iterator[Doubt]:
     name, _, better = grading.thresholds[-1]
     limits = verdict.rules.scores.get(name, {})
     way_is_assumed = not limits and better == "higher" and may_be_better_lower(name)
-    mark_is_assumed = grading.pass_at_is_default and not limits.keys() & {"max_worsening", "min"}
+    mark_is_assumed = grading.pass_at_is_default and not limits.keys() & {
+        "max_worsening",
+        "max_case_worsening",
+        "min",
+    }
     if not (way_is_assumed or mark_is_assumed):
         return
     series = series_of(verdict.cases.paired, verdict.comparison).get(name)
@@ -3312,6 +3389,7 @@ def rule_keys() -> dict[str, dict[str, Setting]]:
     count = Setting(read=whole_from(0), wanted=WANTED["count"])
     positive = Setting(read=whole_from(1), wanted=WANTED["positive"])
     string = Setting(read=read_name, wanted=WANTED["string"])
+    allowance = Setting(read=read_allowance, wanted=WANTED["allowance"])
     names = Setting(read=read_names, wanted=WANTED["names"])
     pass_limits = {"max_drop": rate, "min_pass_rate": rate, "max_regressions": count}
     return {
@@ -3326,7 +3404,7 @@ def rule_keys() -> dict[str, dict[str, Setting]]:
         "scores": {
             "better": Setting(read=one_of("higher", "lower"), wanted=WANTED["direction"]),
             "pass_at": decimal,
-            "max_worsening": Setting(read=read_allowance, wanted=WANTED["allowance"]),
+            "max_worsening": allowance,
             "alpha": alpha,
             "min": decimal,
             "max": decimal,
@@ -3334,6 +3412,8 @@ def rule_keys() -> dict[str, dict[str, Setting]]:
                 read=decimal_if(lambda x: 0 < x <= 100), wanted=WANTED["percentile"]
             ),
             "max_unscored": count,
+            "slices": names,
+            "max_case_worsening": allowance,
         },
         "cases": {
             "max_new": count,
@@ -3407,9 +3487,9 @@ def check_score_keys(settings: Settings) -> None:
         raise InputError(ALPHA_EXCLUDES_PERCENTILE())
     if "alpha" in settings and "max_worsening" not in settings:
         raise InputError(KEY_NEEDS_A_LIMIT(key="alpha", limits=["max_worsening"]))
-    limits = ["min", "max", "max_worsening"]
-    if "percentile" in settings and not settings.keys() & limits:
-        raise InputError(KEY_NEEDS_A_LIMIT(key="percentile", limits=limits))
+    for key in ("percentile", "slices"):
+        if key in settings and not settings.keys() & LIMITS_ON_A_FIGURE:
+            raise InputError(KEY_NEEDS_A_LIMIT(key=key, limits=LIMITS_ON_A_FIGURE))
 
 
 def read_table(given: Any, known: dict[str, Setting], required: Iterable[str]) -> Settings:
@@ -7706,7 +7786,11 @@ def rule_notices(verdict: Verdict, scores: dict[str, Movement]) -> Iterator[Noti
         yield Notice("ungated_slices", SLICES_ARE_NOT_GATED(names=verdict.unchecked_slices))
 
     watched = {threshold.score for threshold in verdict.comparison.grading.thresholds}
-    watched |= {name for name in rules.scores if rules.scores[name].keys() & LIMITS_ON_A_FIGURE}
+    watched |= {
+        name
+        for name in rules.scores
+        if rules.scores[name].keys() & {*LIMITS_ON_A_FIGURE, "max_case_worsening"}
+    }
     moved = [name for name in lacks(scores, watched) if direction_of_change(scores[name])]
     if moved:
         yield Notice("ungated_scores", SCORES_ARE_NOT_GATED(names=moved))
@@ -7720,9 +7804,6 @@ def rule_notices(verdict: Verdict, scores: dict[str, Movement]) -> Iterator[Noti
         yield Notice("max_drop_of_1", MAX_DROP_CAN_NEVER_BLOCK(names=open_wide))
     if rules.steady and "alpha" not in rules.overall and rules.overall["max_drop"] < 1:
         yield Notice("steady_without_alpha", DROP_RULE_STILL_BLOCKS_ON_NOISE())
-
-
-LIMITS_ON_A_FIGURE = {"max_worsening", "min", "max"}
 
 
 def direction_of_change(moved: Movement) -> int:
@@ -7947,7 +8028,7 @@ def rule_name(finding: Finding) -> str:
 
 def values_for(finding: Finding) -> dict[str, Any]:
     """All that a finding's wording may name."""
-    amount = CASE_MOVED_BY if finding.key == "max_worsening" else CASE_REACHED
+    amount = CASE_MOVED_BY if finding.needs_baseline else CASE_REACHED
     amounts: list[Any] = finding.blame[:]  # only the first few are spelt out
     for index, value in enumerate(finding.amounts[:10]):
         amounts[index] = amount(id=finding.blame[index], amount=value)
@@ -7964,6 +8045,8 @@ def values_for(finding: Finding) -> dict[str, Any]:
 def scoped(finding: Finding, says: Phrase) -> Phrase:
     if finding.name is None:
         return says
+    if finding.slice is not None:
+        return SCORE_IN_SLICE(name=finding.name, slice=finding.slice, says=says)
     return SCOPES[finding.table](name=finding.name, says=says)
 
 
@@ -8259,6 +8342,8 @@ def json_finding(finding: Finding) -> dict[str, Any]:
         **finding.details,
         "cases": finding.blame,
     }
+    if finding.slice is not None:
+        entry["slice"] = finding.slice
     if finding.amounts:
         entry["amounts"] = list(map(plain_number, finding.amounts))
     return entry
@@ -8925,10 +9010,12 @@ def score_limits(page: Page, name: str) -> list[Html]:
     for finding in verdict.findings:
         if (finding.table, finding.name) != ("scores", name):
             continue
-        if finding.key == "max_unscored" and finding.passed:
+        if finding.passed and (finding.key == "max_unscored" or finding.slice is not None):
             continue
         result, _, limit, observed, _ = rule_cells(finding)
         title = RULE_WORDING[finding.key].title(**values_for(finding))
+        if finding.slice is not None:
+            title = CASE_WITH(id=title, says=finding.slice)
         outcome = page.el("b", result, class_="good" if finding.passed else "bad")
         says = SCORE_LIMIT(title=title, limit=limit, observed=observed)
         lines.append(page.el("p", outcome, " ", says, class_="limit"))
@@ -8942,7 +9029,7 @@ def score_limits(page: Page, name: str) -> list[Html]:
 def why_figures_differ(finding: Finding, moved: Movement) -> list[Phrase]:
     """Why a rule's figures are not the means on the card; nothing if they are."""
     details = finding.details
-    if finding.key == "max_unscored":
+    if finding.key not in LIMITS_ON_A_FIGURE or finding.slice is not None:
         return []
     if "percentile" in details:
         return [RULE_USES_A_PERCENTILE(n=details["percentile"])]
@@ -8980,7 +9067,7 @@ def score_cases(page: Page, name: str, unfolded: int = 10) -> str:
 
 def amount_of(finding: Finding, amount: float) -> str:
     """What a limit on a score blames a case for: its change, or for a bound, its value."""
-    return figure(amount, "signed" if finding.key == "max_worsening" else "")
+    return figure(amount, "signed" if finding.needs_baseline else "")
 
 
 def case_with_amount(page: Page, case_id: str, amount: str) -> Html:
@@ -10640,6 +10727,12 @@ BASELINE_LACKS_SCORE = Text(
     zh="基线中没有分数 {name}，无法比较。\n"
     "请重新运行基线以得到该分数，或改用 `min`、`max` 来限制它。",
 )
+SLICE_LACKS_SCORE = Text(
+    en="No case of the slice {slice} has the score {name} to judge.\n"
+    "Measure it there in both runs, or take the slice out of the score's `slices`.",
+    zh="切片 {slice} 中没有任何用例有可供判定的分数 {name}。\n"
+    "请在两次运行中都为它测量该分数，或把它从该分数的 `slices` 中去掉。",
+)
 BASELINE_MOSTLY_LACKS_SCORE = Text(
     en="The baseline has the score {name} for only {n} of the {total} cases that the candidate "
     "scored, which is under half.\n"
@@ -11342,6 +11435,7 @@ SCOPES = {
     "slices": Text(en="Slice {name}: {says}", zh="切片 {name}：{says}"),
     "scores": Text(en="Score {name}: {says}", zh="分数 {name}：{says}"),
 }
+SCORE_IN_SLICE = Text(en="Score {name} in {slice}: {says}", zh="切片 {slice} 的分数 {name}：{says}")
 UNLESS_NOISE = Text(en="{says}, unless p_worse > {alpha}", zh="{says}；p_worse > {alpha} 时不拦截")
 SHARE_OF_BASELINE = Text(
     en="{says} ({relative_limit:percent}% of the baseline)",
@@ -11428,6 +11522,15 @@ RULE_WORDING = {
             "limit of {limit}. Moved most: {blame:few}.",
             zh="{figure}从 {baseline} 变为 {candidate}，变差 {observed}，超过上限 {limit}。"
             "变化最大：{blame:few}。",
+        ),
+    ),
+    "max_case_worsening": Wording(
+        title=Text(en="worsening of one case", zh="单个用例的变差幅度"),
+        limit=AT_MOST,
+        observed=JUST_OBSERVED,
+        broken=Text(
+            en="cases got worse by more than {limit}: {blame:few}.",
+            zh="有用例的变差幅度超过 {limit}：{blame:few}。",
         ),
     ),
     "min": Wording(

@@ -30,20 +30,15 @@ from support import GATE, ROOT, eval_report
 
 SOURCE = Path(GATE).read_text("utf-8")
 LINES = SOURCE.split("\n")
-FIRST = LINES.index("# === 1. The pipeline ===")
-LAST = LINES.index("# === 8. Words and names ===")
-READERS = """drop_unmeasured check_result add_scores mark_unscored
-    promptfoo_result promptfoo_call_error promptfoo_grader_error failed_components
-    promptfoo_grader_failed inspect_scores inspect_error inspect_reply_was_cached lm_eval_value
-    deepeval_row deepeval_crash deepeval_grader_error pydantic_row
-    junit_severity junit_result add_junit_verdict
-    labels_of add_marks add_verdicts refuse_cut_off check_pass_when find_error find_flag
-    find_verdict may_be_an_answer could_be_the_verdict holds_labels without_parts grades_among
-    is_typed_as_a_verdict is_plainly_the_verdict tells_right_from_wrong is_labelled
-    has_a_verdicts_name"""
+# Part 1, and all the readers: from the pipeline to the end of part 2.
+FIRST, LAST = (
+    next(number for number, line in enumerate(LINES) if line.startswith(f"# Part {part}."))
+    for part in (1, 3)
+)
 # Tests whose IDs hold one of these start processes, read the source, or take seconds.
 LEFT_OUT = """test_action test_command test_docs test_rules_docs test_runner test_simulation
-    test_structure .Properties. .test_coverage stay_within_their_sizes"""
+    test_structure test_eval_gate .ACopyCutShort.
+    .Properties. .test_coverage stay_within_their_sizes"""
 
 OPERATORS = {
     ast.Lt: [ast.LtE, ast.Gt],
@@ -63,7 +58,7 @@ OPERATORS = {
     ast.BitAnd: [ast.BitOr],
 }
 TWINS = """any:all min:max baseline:candidate before:after baseline_trials:candidate_trials
-    judged:paired unwaived:all errored:skipped added:edited p_rise:p_fall ceil:floor
+    judged:paired unwaived:all errored:skipped added:edited ceil:floor
     counted:comparable"""
 TWIN = dict(pair.split(":")[::step] for pair in TWINS.split() for step in (1, -1))
 SCOPE_TWIN = {
@@ -323,7 +318,7 @@ def main():
     options = parser.parse_args()
 
     deciding = [name for name, node in FUNCTIONS.items() if FIRST < node.lineno < LAST]
-    names = options.functions or deciding + READERS.split()
+    names = options.functions or deciding
     for name in set(names) - FUNCTIONS.keys():
         parser.error(f"the gate has no function {name}")
     groups = list(map(mutants_of, names))

@@ -1,7 +1,8 @@
-"""Today's gate against the released one, on every stored input.
+"""Today's gate against each released one, on every stored input.
 
 The exit code and every field of the released report.json keep their values. Fields and notices may
-be added. CORRECTED lists the results that changed on purpose, which test_faults.py pins in detail.
+be added. The results that changed on purpose are in CORRECTED for the first release, and under
+`exit_at_9014830` in guesses/expect.json for the second.
 """
 
 import importlib.util
@@ -10,14 +11,15 @@ import json
 import subprocess
 import sys
 import tempfile
-from contextlib import redirect_stderr, redirect_stdout
+from contextlib import chdir, redirect_stderr, redirect_stdout
 from functools import cache
 from pathlib import Path
+from typing import ClassVar
 from unittest import mock
 
 from support import CLEAN_ENV, EXAMPLE, FIXTURES, FORMATS, NOW, ROOT, GateTest, eval_report
+from test_guesses import EXPECTED, GUESSES
 
-RELEASE = "20de2a8"
 FAULTS = ROOT / "tests" / "faults"
 PASS, BLOCKED, REFUSED = 0, 1, 2
 
@@ -62,18 +64,18 @@ CORRECTED_CODES = {name: codes for codes, names in CORRECTED.items() for name in
 
 
 @cache
-def released_gate():
+def released_gate(commit):
     shown = subprocess.run(
-        ["git", "show", f"{RELEASE}:eval_report.py"], cwd=ROOT, capture_output=True
+        ["git", "show", f"{commit}:eval_report.py"], cwd=ROOT, capture_output=True
     )
     if shown.returncode:
         raise AssertionError(
-            f"This check needs commit {RELEASE}, which git cannot find here. In a shallow clone, "
+            f"This check needs commit {commit}, which git cannot find here. In a shallow clone, "
             f"run `git fetch --unshallow`. Git said: {shown.stderr.decode(errors='replace')}"
         )
-    module = importlib.util.module_from_spec(importlib.util.spec_from_loader("released", None))
+    module = importlib.util.module_from_spec(importlib.util.spec_from_loader(f"at_{commit}", None))
     sys.modules[module.__name__] = module  # dataclasses look their module up
-    exec(compile(shown.stdout, f"{RELEASE}:eval_report.py", "exec"), vars(module))
+    exec(compile(shown.stdout, f"{commit}:eval_report.py", "exec"), vars(module))
     return module
 
 
@@ -121,8 +123,10 @@ def stored_inputs(parent):
 
 
 class Released(GateTest):
+    commit, corrected = "20de2a8", CORRECTED_CODES
+
     def setUp(self):
-        self.released = released_gate()
+        self.released = released_gate(self.commit)
 
     def check(self, inputs):
         """Gives how many reports were compared."""
@@ -130,8 +134,8 @@ class Released(GateTest):
         for name, arguments in inputs:
             with self.subTest(name, arguments=arguments):
                 old, new = result_of(self.released, arguments), result_of(eval_report, arguments)
-                if name in CORRECTED_CODES:
-                    self.assertEqual((old["exit"], new["exit"]), CORRECTED_CODES[name])
+                if name in self.corrected:
+                    self.assertEqual((old["exit"], new["exit"]), self.corrected[name])
                     continue
                 self.assertEqual(new["exit"], old["exit"])
                 self.assertEqual(list(differences(old, new)), [])
@@ -144,7 +148,7 @@ class Released(GateTest):
             for name in ("candidate", "candidate-fixed")
         ]
         rows = [f"--baseline={FIXTURES}/csv/old.csv", f"--candidate={FIXTURES}/csv/new.csv"]
-        self.assertEqual(self.check([*inputs, ("csv", rows), *stored_inputs(FIXTURES)]), 2)
+        self.assertGreaterEqual(self.check([*inputs, ("csv", rows), *stored_inputs(FIXTURES)]), 2)
 
     def test_the_runners_example(self):
         essay, folder = FIXTURES / "essay", self.scratch()
@@ -185,3 +189,34 @@ class Released(GateTest):
         self.assertEqual(list(differences(old, added)), [])
         changed = differences(old, {"a": [{}], "c": 1, "notices": []})
         self.assertEqual([path for path, _, _ in changed], ["a.b", "c", "notices.x"])
+
+
+class ReleasedWithRows(Released):
+    commit = "9014830"
+    corrected: ClassVar = {
+        name: (expected["exit_at_9014830"], expected["exit"])
+        for name, expected in EXPECTED.items()
+        if "exit_at_9014830" in expected
+    }
+
+    def test_the_guesses(self):
+        compared = 0
+        for name, expected in EXPECTED.items():
+            with chdir(GUESSES / name):
+                compared += self.check([(name, expected["args"].split())])
+        self.assertEqual(compared, 4)  # the harmless ones
+
+    def test_rows_that_libraries_wrote(self):
+        olds = sorted((ROOT / "tests" / "rows").glob("*.old.*"))
+        inputs = [(old.name, [old, str(old).replace(".old.", ".new.")]) for old in olds]
+        self.assertGreaterEqual(self.check(inputs), 10)
+
+    def test_its_starter_rules_still_serve(self):
+        old, new = FIXTURES / "csv/old.csv", FIXTURES / "csv/new.csv"
+        draft = self.main("--init", old, program=self.released).out
+        rules = self.write(self.scratch() / "rules.toml", draft)
+        self.assertEqual(self.check([("starter", [old, new, f"--rules={rules}"])]), 1)
+
+    def test_its_names_are_all_still_there(self):
+        self.assertLessEqual(set(self.released.__all__), set(eval_report.__all__))
+        self.assertEqual(self.released.SURFACE_VERSION, eval_report.SURFACE_VERSION)
