@@ -1,8 +1,11 @@
-"""The parts of the GitHub action that need no git. The rest is in tests/integration."""
+"""The parts of eval-gate that need no git. The rest is in tests/integration."""
 
 import ast
+import gzip
+import random
 import re
 import sys
+from unittest import mock
 from xml.etree import ElementTree
 
 from support import ROOT, GateTest, eval_report
@@ -10,15 +13,15 @@ from support import ROOT, GateTest, eval_report
 ACTION = ROOT / ".github/actions/eval-gate"
 sys.path.append(str(ACTION))
 
-import history  # noqa: E402
-import job  # noqa: E402
-import judging  # noqa: E402
-import rule_changes  # noqa: E402
-import sentences  # noqa: E402
-from comparison import Result  # noqa: E402
+from eval_gate import command, deciding, depends, history, rule_changes, sentences, store  # noqa: E402
+from eval_gate.github import sentences as github_sentences  # noqa: E402
+from eval_gate.ruling import Ruling  # noqa: E402
 
-SOURCES = {path.name: path.read_text("utf-8") for path in ACTION.glob("*.py")}
+PACKAGE = ACTION / "eval_gate"
+CORE = {path.name: path.read_text("utf-8") for path in PACKAGE.glob("*.py")}
+GITHUB = {path.name: path.read_text("utf-8") for path in PACKAGE.glob("github/*.py")}
 DEFINITION = (ACTION / "action.yml").read_text("utf-8")
+REFERENCE = (ROOT / "docs/action.md").read_text("utf-8")
 
 
 def declared(section):
@@ -32,7 +35,7 @@ def result(verdict, needs_baseline=True):
     report = {}
     if verdict != "error":
         report = {"gate": {"rules": [rule]}}
-    return Result(verdict=verdict, lines=[], folder=None, report=report)
+    return Ruling(verdict=verdict, lines=[], folder=None, report=report)
 
 
 def totals(passed, commit="abc"):
@@ -41,44 +44,113 @@ def totals(passed, commit="abc"):
     )
 
 
+def class_names(source):
+    return {node.name for node in ast.parse(source).body if isinstance(node, ast.ClassDef)}
+
+
 class Structure(GateTest):
     def test_every_input_is_passed_on_read_and_documented(self):
-        page = (ROOT / "docs/action.md").read_text("utf-8")
-        names = declared("inputs")
-        fields = [name.replace("-", "_") for name in names]
-        self.assertEqual(sorted(fields), sorted([*job.Inputs._fields, "token"]))
-        for name, field in zip(names, fields, strict=True):
-            self.assertIn(f"GATE_{field.upper()}: ${{{{ inputs.{name} }}}}\n", DEFINITION)
-        for name in names + declared("outputs"):
-            self.assertRegex(page, rf"(?m)^\| [^|]*`{name}`")
+        read = re.findall(r'(?:given|given_lines|choice)\("([\w-]+)"', "".join(GITHUB.values()))
+        self.assertLessEqual({"rules", "token"}, set(declared("inputs")))
+        for name in declared("inputs"):
+            self.assertIn(name, read)
+            variable = name.replace("-", "_").upper()
+            self.assertIn(f"GATE_{variable}: ${{{{ inputs.{name} }}}}\n", DEFINITION)
+        for name in declared("inputs") + declared("outputs"):
+            self.assertRegex(REFERENCE, rf"(?m)^\| [^|]*`{name}`")
 
-    def test_the_map_names_every_file(self):
-        listed = re.findall(r"(?m)^    (\w+\.py) ", SOURCES["run_gate.py"])
-        self.assertEqual(sorted([*listed, "run_gate.py"]), sorted(SOURCES))
+    def test_no_input_that_the_run_table_can_give_has_a_default(self):
+        defaults = re.findall(r"(?m)^  ([\w-]+):\n(?:    .*\n)*?    default:", DEFINITION)
+        self.assertEqual(defaults, ["comment", "token", "from-base", "lang", "repeats"])
 
-    def test_only_the_standard_library_and_the_surface_of_the_gate_are_used(self):
-        modules = set()
-        from_gate = set()
-        for node in ast.walk(ast.parse("\n".join(SOURCES.values()))):
-            if isinstance(node, ast.Import):
-                modules.update(alias.name for alias in node.names)
-            elif isinstance(node, ast.ImportFrom) and node.module == "eval_report":
-                from_gate.update(alias.name for alias in node.names)
-            elif isinstance(node, ast.ImportFrom):
-                modules.add(node.module.partition(".")[0])
-        own = {name.removesuffix(".py") for name in SOURCES}
-        self.assertEqual(modules - sys.stdlib_module_names, own - {"run_gate", "link_page"})
-        self.assertIn("evaluate", from_gate)
-        self.assertEqual(from_gate - set(eval_report.__all__), set())
+    def test_every_flag_and_every_key_of_the_run_table_is_documented(self):
+        flags = {flag for verb in command.VERBS.values() for flag in verb.flags}
+        self.assertIn("--accept", flags)
+        for name in [*flags, *eval_report.rule_keys()["run"]]:
+            self.assertRegex(REFERENCE, rf"(?m)^\| [^|]*`{name}\b")
+
+    def test_the_maps_name_every_file(self):
+        for sources in (CORE, GITHUB):
+            listed = re.findall(r"(?m)^    (\w+\.py) ", sources["__init__.py"])
+            self.assertEqual(sorted([*listed, "__init__.py"]), sorted(sources))
+
+    def test_the_core_knows_nothing_of_github(self):
+        for name, source in CORE.items():
+            self.assertNotRegex(source, r"\bGITHUB_|\bGATE_|from \.github|import github", name)
+
+    def test_no_record_has_the_name_of_one_of_the_gates(self):
+        own = class_names("\n".join([*CORE.values(), *GITHUB.values()]))
+        self.assertIn("Task", own)
+        self.assertEqual(own & {"Job", "Inputs", "Result", "Run", "Outcome", "Verdict"}, set())
 
     def test_every_sentence_is_used_and_has_the_same_parts_in_both_languages(self):
-        used = set(re.findall(r"\bsays\.([A-Z_]+)", "\n".join(SOURCES.values())))
-        texts = {name: text for name, text in vars(sentences).items() if name.isupper()}
-        self.assertGreater(len(texts), 50)
-        self.assertEqual(set(texts), used)
-        parts = re.compile(r"\{\w+\}|`[^`]+`|\n")
-        for name, text in texts.items():
-            self.assertEqual(set(parts.findall(text.en)), set(parts.findall(text.zh)), name)
+        parts = re.compile(r"\{[\w:]+\}|`[^`]+`|\n")
+        for module, sources in ((sentences, CORE), (github_sentences, GITHUB)):
+            used = set(re.findall(r"\bsays\.([A-Z_]+)", "\n".join(sources.values())))
+            if module is sentences:
+                used.add("NOT_RECORDED")  # the action takes it from here
+            texts = {name: text for name, text in vars(module).items() if name.isupper()}
+            self.assertGreater(len(texts), 20)
+            self.assertEqual(set(texts), used)
+            for name, text in texts.items():
+                self.assertEqual(set(parts.findall(text.en)), set(parts.findall(text.zh)), name)
+
+
+class Patterns(GateTest):
+    def matches(self, patterns, name):
+        return any(() in depends.tails(pattern, name) for pattern in patterns)
+
+    def test_what_a_pattern_of_depends_matches(self):
+        names = ["a.py", "app/.env", "app/b.py", "app/deep/c.py", "apple/d.py", "app/[id].ts"]
+        in_app = "app/.env app/b.py app/deep/c.py app/[id].ts"
+        table = dict.fromkeys(["app", "app/", "./app/**", "/app/*"], in_app) | {
+            ".": " ".join(names),
+            "*.py": "a.py",
+            "app/*.py": "app/b.py",
+            "app/**/*.py": "app/b.py app/deep/c.py",
+            "app/**.py": "app/b.py app/deep/c.py",
+            "**/?.py": "a.py app/b.py app/deep/c.py apple/d.py",
+            "app/[id].ts": "app/[id].ts",
+            "App": "",
+        }
+        for text, expected in table.items():
+            matched = [name for name in names if self.matches([depends.pattern_of(text)], name)]
+            self.assertEqual(matched, expected.split(), text)
+
+    def test_a_pattern_goes_on_through_links_and_a_loop_ends(self):
+        links = {"app/prompts": ("current",), "current": ("v2",), "app/loop": ("app", "loop", "x")}
+        patterns = depends.through_links({depends.pattern_of("app/**/*.txt")}, links)
+        names = ["v2/a.txt", "v2/a.md", "v1/a.txt"]
+        self.assertEqual([name for name in names if self.matches(patterns, name)], ["v2/a.txt"])
+
+    def test_the_files_that_a_command_names(self):
+        table = {
+            'python evals/run.py --out "$EVAL_OUT"': "evals/run.py",
+            "tool --config=./evals/run.toml": "evals/run.toml",
+            'python "my evals/run.py"': "my evals/run.py",
+            'python "$PWD/evals/run.py"|tee log': "evals/run.py",
+            "cd bot && cd evals && python ../run.py": "bot/run.py",
+            "python -m evals.run": "evals/run.py",
+            "pytest evals/test_a.py::test_b": "evals/test_a.py",
+            "pytest evals/": "evals/test_a.py",
+            "inspect eval evals/task.py@bot": "evals/task.py",
+            "# it's\nbash evals/*.sh": "evals/run.sh",
+            "pip install . && cd bot": None,
+        }
+        for text, name in table.items():
+            patterns = set(filter(None, map(depends.pattern_of, depends.named_by_command(text))))
+            self.assertTrue(name is None or self.matches(patterns, name), text)
+            self.assertFalse(self.matches(patterns, "bot/README.md"), text)
+
+
+class LargeFiles(GateTest):
+    @mock.patch.object(store, "MAX_FILE_MIB", 1)
+    def test_one_that_is_too_large_even_when_compressed_is_refused_for_its_size(self):
+        self.assertEqual(gzip.decompress(store.pack("a.json", b"a" * 2**21)), b"a" * 2**21)
+        with self.assertRaises(eval_report.InputError) as refusal:
+            store.pack("a.json", random.Random(0).randbytes(2**21))
+        error = "\n".join(eval_report.error_lines(refusal.exception, "en"))
+        self.assertRegex(error, r"too large to push: 2 MiB.*\n.*a\.json")
 
 
 class Verdict(GateTest):
@@ -96,7 +168,7 @@ class Verdict(GateTest):
             (result("error"), True, ["error"] * 3),
         ]
         for own, labelled, expected in table:
-            verdicts = [judging.verdict_of(each, own, labelled) for each in comparisons]
+            verdicts = [deciding.verdict_of(each, own, labelled) for each in comparisons]
             self.assertEqual(verdicts, expected, (own, labelled))
 
 

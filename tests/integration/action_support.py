@@ -259,6 +259,7 @@ class GitHub(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.comments = []
         self.labels = []
+        self.head = None  # the pull request's newest commit
         self.person = None  # whose token it is, if not a workflow's or an app's
         self.author = BOT
         self.refusals = {}  # a method, and the status with which it is refused
@@ -315,7 +316,8 @@ class Handler(BaseHTTPRequestHandler):
                 headers["Link"] = f'<{server.url}/unused?page={page + 1}>; rel="next"'
             self.send_json(200, server.comments[(page - 1) * size : page * size], headers)
         elif path == "/pulls/7":
-            self.send_json(200, {"labels": [{"name": label} for label in server.labels]})
+            labels = [{"name": label} for label in server.labels]
+            self.send_json(200, {"labels": labels, "head": {"sha": server.head}})
         elif path == "/user" and server.person:
             self.send_json(200, {"login": server.person})
         else:

@@ -5,6 +5,7 @@ import py_compile
 import re
 import shutil
 import subprocess
+import sys
 from typing import NamedTuple
 
 from action_support import (
@@ -17,9 +18,11 @@ from action_support import (
     SUITE,
     TOKEN,
     TeamTest,
+    git,
     graded,
 )
-from support import GATE, ROOT, blocks, run, suite
+from command_support import CommandTest
+from support import GATE, ROOT, GateTest, blocks, suite
 
 CHECKOUT = """
 inputs: {persist-credentials: {}}
@@ -56,6 +59,16 @@ trials = range(int(flags.get("--trials", 1)))
 results = [{"id": case, "trial": n, "passed": passed[case]} for case in passed for n in trials]
 run = {"suite": "v1", "run": "app", "grader": app["judge"], "results": results}
 json.dump(run, open(flags["--out"], "w"))
+"""
+# It gets question 0 right every other time.
+NOISY_BOT = """
+def answer(question):
+    number = question.split()[1]
+    if number == "0":
+        with open("{counter}", "a") as counter:
+            counter.write(".")
+            return "answer 0" if counter.tell() % 2 else "no idea"
+    return "no idea" if number == "{broken}" else "answer " + number
 """
 # A workflow for the first release, with its way of refreshing the baseline.
 RELEASED_WORKFLOW = """
@@ -94,7 +107,7 @@ class WorkflowRun(NamedTuple):
     uploads: list
 
 
-class ActTest(TeamTest):
+class ActTest(CommandTest):
     def setUp(self):
         super().setUp()
         self.github = self.serve()
@@ -142,6 +155,9 @@ class ActTest(TeamTest):
     def act(self, workflow, verdict, trigger, *fragments):
         """Run a workflow. Check the verdict, whether the job passed, and what the summary says."""
         uploads = self.folder()
+        if request := trigger.payload.get("pull_request"):
+            self.github.labels = [label["name"] for label in request["labels"]]
+            self.github.head = request["head"]["sha"]
         done = subprocess.run(
             self.act_command(workflow, trigger, uploads),
             cwd=self.work,
@@ -155,7 +171,7 @@ class ActTest(TeamTest):
         summaries = [entry["content"] for entry in entries if entry.get("command") == "summary"]
         summary = "\n".join(summaries)
         self.assertEqual(verdicts, {verdict}, summary or log)
-        self.assertEqual(done.returncode == 0, verdict in ("pass", "accepted", "recorded"), log)
+        self.assertEqual(done.returncode == 0, verdict not in ("blocked", "error"), log)
         for fragment in fragments:
             self.assertIn(fragment, summary)
         names = sorted(path.name for path in uploads.rglob("*.*"))
@@ -163,11 +179,14 @@ class ActTest(TeamTest):
 
 
 class Life(ActTest):
-    """The workflow and the rules of docs/ci.md, as they are printed."""
+    """The workflow and the rules that the docs gave before there was a [run] table."""
+
+    def printed(self, language):
+        page = git(ROOT, "show", "9014830:docs/ci.md")
+        return re.search(rf"(?ms)^```{language}\n(.*?)^```$", page)[1]
 
     def check(self, verdict, trigger, *fragments):
-        (workflow,) = blocks("docs/ci.md", "yaml")
-        return self.act(workflow, verdict, trigger, *fragments)
+        return self.act(self.printed("yaml"), verdict, trigger, *fragments)
 
     def comment(self):
         (only,) = self.github.comments
@@ -185,14 +204,14 @@ class Life(ActTest):
     def adopt_and_record(self):
         self.add_evaluation()
         self.push()
-        (self.rules,) = blocks("docs/ci.md", "toml")
+        self.rules = self.printed("toml")
         files = {SUITE: suite(4), RULES: self.rules} | app("1 1 1 0")
         self.check("error", self.propose(files), "holds no baseline")
         self.check("accepted", self.propose(files, [LABEL]))
         self.check("recorded", self.merge(), "Trials passed: 15/20")
 
     def regress_and_confirm_the_suspect(self):
-        done = self.check("blocked", self.propose(app("1 0 1 0")), "1 broken and 0 suspect", "`c1`")
+        done = self.check("blocked", self.propose(app("1 0 1 0")), "`c1`")
         reports = ["eval-report.html", "report.html", "report.json", "report.md"]
         self.assertEqual(done.uploads, reports)
         link = "[Open the full report](https://example.invalid/artifact)"
@@ -231,6 +250,90 @@ class Life(ActTest):
 
     def clear_a_suspect(self):
         self.check("pass", self.propose(app("1 01 1 1 0", "judge-2")))
+
+
+class Newcomer(ActTest):
+    """docs/ci.md and the GitLab recipe, as they are printed."""
+
+    def setUp(self):
+        super().setUp()
+        (rules,) = blocks("docs/ci.md", "toml")
+        (script,) = blocks("docs/ci.md", "python")
+        cases = "".join(f"q{n},Question {n},answer {n}\n" for n in range(8))
+        files = {
+            RULES: rules,
+            "evals/evaluate.py": script,
+            "evals/cases.csv": f"id,question,expected\n{cases}",
+            ".gitignore": "__pycache__/\n",
+        }
+        self.push(files | self.bot())
+        programs = self.folder()
+        launcher = f'#!/bin/sh\nexec {sys.executable} {ACTION}/run_gate.py "$@"\n'
+        self.write(programs / "eval-gate", launcher).chmod(0o755)
+        self.environment = ENVIRONMENT | {"PATH": f"{programs}:{ENVIRONMENT['PATH']}"}
+
+    def bot(self, broken=None):
+        return {"app/bot.py": NOISY_BOT.format(broken=broken, counter=self.home / "counter")}
+
+    def shell(self, script, folder, **variables):
+        """The exit code of a script, and the word that starts its last line."""
+        command = ["bash", "-e", "-o", "pipefail", "-c", script]
+        env = self.environment | variables
+        done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
+        return done.returncode, (done.stdout or done.stderr).splitlines()[-1].partition(":")[0]
+
+    def test_a_broken_case_is_blocked_before_any_push_and_then_by_the_action(self):
+        _install, record, check = blocks("docs/ci.md", "sh")
+        recording, checking = blocks("docs/ci.md", "yaml")
+        self.assertEqual(self.shell(record, self.work), (0, "RECORDED"))
+        self.assertEqual(self.shell(check, self.work), (0, "SKIPPED"))
+        self.put(self.work, self.bot(broken="none"))
+        self.assertEqual(self.shell(check, self.work), (0, "PASS"))
+        self.put(self.work, self.bot(broken=3))
+        self.assertEqual(self.shell(check, self.work), (1, "BLOCKED"))
+        self.assertEqual(git(self.work, "status", "--porcelain"), "M app/bot.py")
+
+        done = self.act(checking, "blocked", self.propose({}), "`q3`")
+        self.assertIn("eval-report.html", done.uploads)
+        self.act(checking, "accepted", self.propose(self.bot(broken=3), [LABEL]))
+        self.act(recording, "recorded", self.merge())
+        self.act(checking, "skipped", self.propose({"README.md": "Docs"}))
+        self.act(recording, "skipped", self.merge())
+
+    def gitlab(self, job, trigger, **variables):
+        """Run a job's script as GitLab does: in a shallow clone, on a detached head."""
+        (recipe,) = blocks("docs/ci-other.md", "yml")
+        script = re.search(rf"(?s)\n{job}:.*?  script:\n((?:    - [^\n]*\n)+)", recipe)[1]
+        folder = self.check_out(trigger)
+        # The clone's own address cannot be pushed to, and the one with the token leads to origin.
+        git(folder, "config", "url./nowhere.pushInsteadOf", self.url)
+        git(
+            folder,
+            "config",
+            f"url.{self.url}.insteadOf",
+            "https://ci:secret@127.0.0.1/team/app.git",
+        )
+        variables |= {
+            "EVAL_PUSH_TOKEN": "secret",
+            "CI_SERVER_HOST": "127.0.0.1",
+            "CI_PROJECT_PATH": "team/app",
+            "CI_COMMIT_BRANCH": "main",
+            "CI_MERGE_REQUEST_TARGET_BRANCH_NAME": "main",
+        }
+        return self.shell(re.sub(r"(?m)^    - ", "", script), folder, **variables)[1]
+
+    def test_the_gitlab_recipe(self):
+        pushed = self.push()
+        for source, word in (("push", "RECORDED"), ("push", "SKIPPED"), ("schedule", "RECORDED")):
+            self.assertEqual(self.gitlab("eval-record", pushed, CI_PIPELINE_SOURCE=source), word)
+        self.assertEqual(self.gitlab("eval-check", self.push({"a.md": ""}, "docs")), "SKIPPED")
+        branch = self.push(self.bot(broken=3), "topic")
+        merged = self.propose(self.bot(broken=3))
+        self.push({"b.md": ""})
+        for labels, word in ((f"not-{LABEL}", "BLOCKED"), (f"bug,{LABEL}", "ACCEPTED")):
+            for trigger in (branch, merged):
+                said = self.gitlab("eval-check", trigger, CI_MERGE_REQUEST_LABELS=labels)
+                self.assertEqual(said, word)
 
 
 class Released(ActTest):
@@ -289,45 +392,12 @@ class OlderPython(TeamTest):
         self.assertEqual(first_step(), (0, "/run_gate.py\n"))
 
 
-class Docs(ActTest):
+class Docs(GateTest):
     def test_the_workflows_pass_actionlint(self):
         workflows = blocks("docs/ci.md", "yaml") + blocks("docs/ci-other.md", "yaml")
-        self.assertEqual(len(workflows), 3)
+        self.assertEqual(len(workflows), 4)
         for workflow in workflows:
             done = subprocess.run(
                 ["actionlint", "-"], input=workflow, capture_output=True, text=True
             )
             self.assertEqual((done.returncode, done.stdout), (0, ""))
-
-    def gitlab(self, files, labels=""):
-        """Run the recipe's script as GitLab does, in a shallow clone without the target branch."""
-        (job,) = blocks("docs/ci-other.md", "yml")
-        script = job.partition("  script:\n")[2].partition("  artifacts:")[0]
-        commands = [" ".join(item.split()) for item in script.split("    - ")]
-        request = self.propose(files)
-        variables = {
-            "CI_MERGE_REQUEST_TARGET_BRANCH_NAME": "main",
-            "CI_MERGE_REQUEST_LABELS": labels,
-            "TMPDIR": str(self.home),
-        }
-        return subprocess.run(
-            ["bash", "-e", "-o", "pipefail", "-c", "\n".join(commands)],
-            cwd=self.check_out(request),
-            env=ENVIRONMENT | variables,
-            capture_output=True,
-            text=True,
-        )
-
-    def test_the_gitlab_recipe(self):
-        self.add_evaluation()
-        shutil.copy(GATE, self.work)
-        files = {SUITE: suite(2), RULES: "[overall]", "evals/baseline.json": run("11")}
-        self.push(files | app("1 1"))
-        self.assertEqual(self.gitlab({}).returncode, 0)
-        lowered = app("1 0") | {RULES: "[overall]\nmax_drop = 0.5"}
-        self.assertEqual(self.gitlab(lowered, "not-eval-accepted").returncode, 1)
-        self.assertEqual(self.gitlab(lowered, f"bug,{LABEL}").returncode, 0)
-        self.push({RULES: None})
-        done = self.gitlab(lowered)
-        self.assertEqual(done.returncode, 2)
-        self.assertRegex(done.stderr, r"no such file.*\n.*rules\.toml")

@@ -49,6 +49,35 @@ class Comment(TeamTest):
         self.assertIn("No verdict", body)
         self.assertNotIn("PASS", body)
 
+    def test_blocked_comments_only_on_a_failure_and_then_keeps_it_up_to_date(self):
+        failing, passing = self.request, self.propose({})
+        for verdict, self.request, count in (("pass", passing, 0), ("blocked", failing, 1)):
+            self.comment(verdict, comment="blocked")
+            self.assertEqual(len(self.bodies()), count)
+        self.request = passing
+        self.comment("pass", comment="blocked")
+        (body,) = self.bodies()
+        self.assertIn("PASS", body)
+        self.comment("error", comment="blocked", candidate="absent.json", artifact_name="other")
+        self.assertEqual(len(self.bodies()), 2)
+
+    def test_a_rerun_of_an_older_commit_leaves_the_newer_comment_alone(self):
+        newer, self.request = self.request, self.propose({})
+        older = self.comment("pass")
+        self.github.head = newer.payload["pull_request"]["head"]["sha"]
+        self.expect("blocked", newer, env=self.github.variables, comment="true")
+        before = self.bodies()
+        self.assertIn("BLOCKED", before[0])
+        self.assertNotIn("comment-id", self.comment("pass").outputs)
+        self.link(older)
+        self.assertEqual(self.bodies(), before)
+
+    def test_two_comments_from_one_race_both_follow_the_verdict(self):
+        for _ in range(2):
+            self.github.add_comment(BOT, f"{MARKER}\nPASS")
+        self.comment("blocked")
+        self.assertEqual(["BLOCKED" in body for body in self.bodies()], [True, True])
+
     def test_nothing_is_called_unless_asked_and_on_a_pull_request(self):
         self.comment("blocked", comment="")
         self.request = self.pushed
@@ -95,7 +124,7 @@ class Comment(TeamTest):
     def test_the_token_does_not_follow_a_redirect(self):
         self.github.moved_to = self.serve()
         self.comment("blocked", "HTTP 401")
-        self.assertEqual(self.github.moved_to.calls, ["GET /issues/7/comments"])
+        self.assertEqual(self.github.moved_to.calls, ["GET /pulls/7", "GET /issues/7/comments"])
 
     def test_a_cause_of_our_own_is_in_the_chosen_language(self):
         env = self.github.variables | {"GATE_TOKEN": ""}
@@ -115,13 +144,13 @@ class Comment(TeamTest):
         step = self.comment("pass", "`waivers.c299.reason`")
         self.assertGreater(len(step.summary), 65_536)
         (body,) = self.bodies()
-        self.assertIn("Passed: 300/300", body)
+        self.assertIn((Path(step.outputs["report-dir"]) / "report.md").read_text("utf-8"), body)
 
-    def test_the_later_step_adds_the_link_to_the_page(self):
-        step = self.comment("blocked")
-        (before,) = self.bodies()
+    def link(self, step):
+        """Run the step after the uploads, and return what it adds to the summary."""
         summary = self.home / "summary"
         variables = {
+            "GITHUB_EVENT_PATH": str(self.write(self.home / "event.json", self.request.payload)),
             "GITHUB_REPOSITORY": "team/app",
             "GITHUB_STEP_SUMMARY": str(summary),
             "GATE_PAGE_URL": "https://example.invalid/page",
@@ -130,6 +159,12 @@ class Comment(TeamTest):
         }
         command = [sys.executable, "-I", ACTION / "link_page.py"]
         subprocess.run(command, env=ENVIRONMENT | self.github.variables | variables, check=True)
+        return summary.read_text("utf-8").strip()
+
+    def test_the_later_step_adds_the_link_to_the_page(self):
+        step = self.comment("blocked")
+        (before,) = self.bodies()
+        summary = self.link(step)
         link = "**[Open the full report](https://example.invalid/page)**"
         self.assertEqual(self.bodies(), [before.replace(MARKER, f"{MARKER}\n\n{link}")])
-        self.assertEqual(summary.read_text("utf-8").strip(), link)
+        self.assertEqual(summary, link)

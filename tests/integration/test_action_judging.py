@@ -6,7 +6,18 @@ import sys
 import unittest
 from pathlib import Path
 
-from action_support import BASELINE, BRANCH, CANDIDATE, LABEL, RULES, SUITE, TOKEN, TeamTest, graded
+from action_support import (
+    BASELINE,
+    BRANCH,
+    CANDIDATE,
+    LABEL,
+    RULES,
+    SUITE,
+    TOKEN,
+    TeamTest,
+    git,
+    graded,
+)
 from support import FORMATS, HOSTILE, run, suite
 
 CRITICAL = '[critical]\nids = ["c0"]\n'
@@ -69,7 +80,7 @@ class CommittedBaseline(TeamTest):
         for cause, rules in faults.items():
             for labels in ([], [LABEL]):
                 request = self.propose({RULES: rules}, labels)
-                step = self.expect("error", request, cause, "refuses this pull request's own files")
+                step = self.expect("error", request, cause, "refuses this change's own files")
                 self.assertEqual(step.outputs["report-dir"], "")
 
     def test_a_baseline_that_would_be_refused_once_merged_is_an_error(self):
@@ -82,7 +93,7 @@ class CommittedBaseline(TeamTest):
         step = self.expect("blocked", self.propose(stricter), "own rules that need no baseline")
         self.assertTrue(step.summary.startswith("## ❌ BLOCKED"), step.summary)
         self.assertFalse(step.report["gate"]["passed"])
-        self.expect("blocked", self.propose(stricter, [LABEL]), "The label does not excuse")
+        self.expect("blocked", self.propose(stricter, [LABEL]), "does not excuse")
 
     def test_a_stricter_rule_that_needs_a_baseline_applies_from_the_next_one(self):
         self.adopt("110")
@@ -136,6 +147,29 @@ class CommittedBaseline(TeamTest):
         github.refusals["GET"] = 403
         self.expect("blocked", queued, "`pull-requests: read`", env=github.variables)
 
+    def test_with_a_token_the_label_is_read_as_it_is_now_and_not_from_the_event(self):
+        self.adopt("111")
+        github = self.serve()
+        replayed = self.propose({CANDIDATE: run("110")}, [LABEL])
+        self.expect("blocked", replayed, env=github.variables)
+        github.labels = [LABEL]
+        self.expect("accepted", self.propose({CANDIDATE: run("110")}), env=github.variables)
+        github.refusals["GET"] = 500
+        self.expect("blocked", replayed, "labels could not be read", env=github.variables)
+
+    def test_pull_request_target_must_have_checked_out_the_change(self):
+        main = self.adopt("111")
+        request = self.propose({CANDIDATE: run("110")})
+        head = request.payload["pull_request"]["head"]["sha"]
+        request.payload["pull_request"]["base"]["sha"] = main.commit
+        target = request._replace(name="pull_request_target", ref=main.ref, commit=main.commit)
+        workspace = self.check_out(target)
+        self.expect("error", target, "checked out other code", workspace=workspace)
+        git(workspace, "fetch", "-q", "origin", head)  # as `fetch-depth: 0` would
+        self.expect("error", target, "checked out other code", workspace=workspace)
+        for commit in (head, request.commit):
+            self.expect("blocked", target, workspace=self.check_out(target._replace(commit=commit)))
+
     def test_the_scorer_and_the_pass_mark_reach_the_gate(self):
         self.push({"old.csv": "id,f1,bleu\na,0.9,1\n", "new.csv": "id,f1,bleu\na,0.6,1\n"})
         request = self.propose({})
@@ -150,7 +184,7 @@ class CommittedBaseline(TeamTest):
         self.expect("error", pushed, "`candidate` is required", candidate="")
         self.expect("error", pushed, "Set `baseline-branch`", baseline="")
         self.expect("error", pushed, "has no effect", record_branches="main")
-        self.expect("error", pushed, "--lang", lang="fr")
+        self.expect("error", pushed, "`lang` is `fr`", lang="fr")
 
     def test_the_text_of_a_rule_stays_text(self):
         self.adopt()
@@ -253,6 +287,13 @@ class Reruns(TeamTest):
         self.assertNotIn(TOKEN, variables)
         self.assertNotIn("extra", step.outputs)
 
+    def test_the_command_reaches_bash_in_a_file_with_its_backslashes(self):
+        self.rerun("blocked", f"test -f \"$0\" && printf %s 'a\\\\b' > {self.home}/seen")
+        self.assertEqual((self.home / "seen").read_text(), "a\\\\b")
+
+    def test_a_copy_of_the_baseline_is_refused(self):
+        self.rerun("error", f'cp "{BASELINE}" "$EVAL_OUT"', "rerun-")
+
     def test_the_preview_counts_the_reruns_too(self):
         rules = "[overall]\nmax_drop = 0.5\n[steady]\nfailures = 4"
         self.request = self.propose({CANDIDATE: run("10"), RULES: rules})
@@ -287,7 +328,8 @@ class Zstandard(TeamTest):
         python.parent.mkdir(parents=True)
         python.symlink_to(shutil.which("python3.14"))
         env = {"PATH": str(self.programs), "RUNNER_TOOL_CACHE": str(self.home / "cache")}
-        step = self.expect("pass", self.request, "Improved 2, regressed 2", env=env)
+        step = self.expect("pass", self.request, env=env)
+        self.assertEqual(step.report["changes"]["regressed"], 2)
         self.assertEqual(step.summary.count("Where the files came from"), 1)
 
     def test_without_one_the_error_says_how_to_get_it(self):

@@ -200,7 +200,7 @@ class Checkouts(PathTest):
         shallow = self.check_out(request)
         deeper = self.check_out(request, depth=2)
         shutil.rmtree(self.origin)
-        self.expect("error", request, "The base commit could not be read", workspace=shallow)
+        self.expect("error", request, "could not be read", workspace=shallow)
         self.expect("blocked", request, workspace=deeper)
 
     def test_the_checkout_is_left_untouched(self):

@@ -152,8 +152,20 @@ class Recording(StoreTest):
     def test_a_rejected_push_is_an_error(self):
         pushed = self.adopt()
         self.hook("echo protected by a ruleset >&2; exit 1")
-        self.expect("error", pushed, "protected by a ruleset", "contents: write")
+        self.expect("error", pushed, "protected by a ruleset", "signed commits", "contents: write")
         self.assertEqual(self.stored(), [])
+
+    def test_a_file_too_large_to_push_is_stored_compressed(self):
+        pushed = self.adopt("111")
+        workspace = self.check_out(pushed)
+        self.write(workspace / CANDIDATE, json.dumps(run("111")) + " " * (100 << 20))
+        self.expect("recorded", pushed, workspace=workspace)
+        sizes = git(self.origin, "ls-tree", "-r", "--format=%(objectsize)", BRANCH).split()
+        self.assertLess(max(map(int, sizes)), 1 << 20)
+        step = self.expect("blocked", self.propose({CANDIDATE: run("110")}))
+        (baseline,) = [item for item in step.report["inputs"] if item["role"] == "baseline"]
+        stored = (CANDIDATE, digests(workspace)[workspace / CANDIDATE])
+        self.assertEqual((baseline["file"], baseline["sha256"]), stored)
 
     def test_a_branch_with_other_files_is_never_written(self):
         pushed = self.adopt()
@@ -197,6 +209,12 @@ class Finding(StoreTest):
         behind = f"`{recorded.commit[:12]}`. Commits by which it is behind `{base.commit[:12]}`: 2."
         self.expect("pass", self.propose({}), behind, "may come from", "record a newer")
 
+    def test_in_a_stack_nobody_is_told_to_wait_for_a_recording(self):
+        self.record("110")
+        self.push(branch="lower")
+        step = self.expect("pass", self.propose({}, base="lower"), "`lower` is not recorded")
+        self.assertNotIn("record a newer", step.summary)
+
     def test_a_run_more_than_a_hundred_commits_back(self):
         self.record("111")
         for _ in range(104):
@@ -215,7 +233,7 @@ class Finding(StoreTest):
         self.expect("pass", self.propose({CANDIDATE: run("110")}, base="release"))
 
     def test_the_committed_baseline_serves_only_while_nothing_is_stored(self):
-        self.expect("error", self.propose({}), "holds no baseline", "Record one")
+        self.expect("error", self.propose({}), "holds no baseline", "the workflow that records")
         self.record("111", artifact_name="other")
         request = self.propose({CANDIDATE: run("110")})
         self.expect("pass", request, "holds nothing for", baseline=BASELINE)

@@ -1,4 +1,4 @@
-"""A wheel and a git URL each install the command, and nothing else.
+"""A wheel and a git URL each install the two commands, and nothing else.
 
 It needs git, and a package index for setuptools.
 """
@@ -8,7 +8,9 @@ import subprocess
 import sys
 import zipfile
 
-from support import CLEAN_ENV, EXAMPLE, FIXTURES, ROOT, GateTest
+from action_support import ACTION
+from command_support import CommandTest, app
+from support import CLEAN_ENV, EXAMPLE, FIXTURES, ROOT
 
 CSV_PAIR = [FIXTURES / "csv/old.csv", FIXTURES / "csv/new.csv"]
 
@@ -17,22 +19,20 @@ def call(*command, **options):
     return subprocess.run(command, check=True, capture_output=True, text=True, **options).stdout
 
 
-class Install(GateTest):
+class Install(CommandTest):
     def test_from_a_wheel_and_from_git(self):
         home = self.scratch()
-        source = shutil.copytree(
-            ROOT, home / "source", ignore=shutil.ignore_patterns(".*", "eval-output")
-        )
+        unwanted = shutil.ignore_patterns(".git", ".venv", ".*_cache", "build", "eval-output")
+        source = shutil.copytree(ROOT, home / "source", ignore=unwanted)
         identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
         for arguments in (["init"], ["add", "-A"], [*identity, "commit", "-m", "all"]):
             call("git", *arguments, cwd=source)
         call(sys.executable, "-m", "pip", "wheel", "--wheel-dir", home / "dist", source)
         (wheel,) = (home / "dist").iterdir()
         with zipfile.ZipFile(wheel) as archive:
-            self.assertEqual(
-                [name for name in archive.namelist() if ".dist-info/" not in name],
-                ["eval_report.py"],
-            )
+            held = {name for name in archive.namelist() if ".dist-info/" not in name}
+        package = {path.relative_to(ACTION).as_posix() for path in ACTION.glob("*/**/*.py")}
+        self.assertEqual(held, {"eval_report.py", *package})
         for name, requirement in (("wheel", wheel), ("git", f"git+{source.as_uri()}")):
             call(sys.executable, "-m", "venv", home / name)
             call(home / name / "bin/pip", "install", requirement)
@@ -43,3 +43,8 @@ class Install(GateTest):
                 verdict, _, page = done.stdout.splitlines()[-1].partition(b": ")
                 self.assertEqual((done.returncode, verdict), (code, word))
                 self.assertTrue((home / page.decode()).is_file())
+            self.program = [home / name / "bin/eval-gate"]
+            self.set_up_app("1 1")
+            self.cli("RECORDED", "record")
+            self.put(self.work, app("1 0"))
+            self.cli("BLOCKED", "check")

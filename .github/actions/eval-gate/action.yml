@@ -2,9 +2,12 @@ name: eval-gate
 description: Block a pull request when an LLM evaluation regresses, and show why.
 
 inputs:
+  rules:
+    description: A rules file in TOML. If it has a [run] table, no other input is needed.
   candidate:
-    description: The run to judge or record. For shards, one path, folder or glob a line.
-    required: true
+    description: >-
+      A run that the job has made, in place of the table's command. For shards, one path, folder
+      or glob a line.
   baseline-branch:
     description: Keep baselines on this branch of origin, and judge by the base commit's run.
   baseline:
@@ -13,23 +16,24 @@ inputs:
       and serves only until the first run is stored.
   suite:
     description: The suite. Optional for other tools' result files.
-  rules:
-    description: A rules file in TOML.
   record-branches:
     description: Whose runs are stored, one name or glob a line. By default, the default branch's.
   accept-label:
-    description: A pull request with this label is held only to its own rules that need no baseline.
+    description: >-
+      A pull request with this label is held only to its own rules that need no baseline.
+      With a [run] table the default is eval-accepted.
   rerun:
     description: A shell command that runs the cases in $EVAL_SUSPECTS again and writes $EVAL_OUT.
   comment:
-    description: Keep one comment on the pull request up to date.
+    description: true keeps one comment up to date. blocked starts one only if the check fails.
     default: "false"
   token:
-    description: For the comment, a merge queue's labels, and git if the checkout kept no credentials.
+    description: For the comment, the labels, and git if the checkout kept no credentials.
     default: ${{ github.token }}
   artifact-name:
-    description: Names the uploaded report, the stored runs and the comment. Each suite needs its own.
-    default: eval-report
+    description: >-
+      Names the uploaded report, the stored runs and the comment. Each suite needs its own.
+      The default is the [run] table's name, or else eval-report.
   from-base:
     description: On a pull request, read the rules and the committed baseline from the base commit.
     default: "true"
@@ -52,13 +56,13 @@ inputs:
 
 outputs:
   verdict:
-    description: pass, accepted or recorded, which pass the step; blocked or error, which fail it.
+    description: pass, accepted, skipped or recorded pass the step; blocked or error fail it.
     value: ${{ steps.gate.outputs.verdict || 'error' }}
   report-dir:
-    description: The folder with report.html, report.json and report.md. Empty for error and recorded.
+    description: The folder with report.html, report.json and report.md. Set for pass, accepted and blocked.
     value: ${{ steps.gate.outputs.report-dir }}
   artifact-url:
-    description: Where the page opens. Empty for error and recorded.
+    description: Where the page opens. Set for pass, accepted and blocked.
     value: ${{ steps.page.outputs.artifact-url }}
   preview-dir:
     description: The reports under the pull request's own rules and baseline, if it changes them.
@@ -116,7 +120,7 @@ runs:
       continue-on-error: true
       uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
       with:
-        name: ${{ inputs.artifact-name }}
+        name: ${{ steps.gate.outputs.name }}
         path: ${{ steps.gate.outputs.report-dir }}
 
     - name: Upload the preview's page
@@ -143,12 +147,12 @@ runs:
       run: |
         "$GATE_PYTHON" -I -B "$GITHUB_ACTION_PATH/link_page.py"
 
-    - name: Fail unless the verdict is pass, accepted or recorded
+    - name: Fail unless the verdict is pass, accepted, skipped or recorded
       shell: bash
       env:
         VERDICT: ${{ steps.gate.outputs.verdict }}
       run: |
         case "$VERDICT" in
-          pass | accepted | recorded) ;;
+          pass | accepted | skipped | recorded) ;;
           *) exit 1 ;;
         esac

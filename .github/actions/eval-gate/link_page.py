@@ -1,4 +1,4 @@
-"""The step after the uploads: link the pages from the job's summary and from the comment."""
+"""The action's step after the uploads, which links the pages."""
 
 import sys
 from pathlib import Path
@@ -7,34 +7,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[3]))
 sys.path.insert(0, str(Path(__file__).resolve().parent))
 
-import sentences as says
-from api import ApiError
-from comment import edit_comment
-from job import given, language
-
-from eval_report import Markdown, annotation, append_summary, emit, say
-
-
-def links(lang: str) -> str:
-    """One line with a link to each page that was uploaded."""
-    markdown = Markdown(lang)
-    pages = [(says.OPEN_REPORT, given("page-url")), (says.OPEN_PREVIEW, given("preview-url"))]
-    return " · ".join(f"**[{markdown.line(words())}]({url})**" for words, url in pages if url)
-
-
-def main() -> None:
-    lang = language()
-    append_summary([links(lang)])
-    if not given("comment-id"):
-        return
-    body = Path(given("comment-file")).read_bytes().decode()
-    marker, _, rest = body.partition("\n\n")
-    try:
-        edit_comment(int(given("comment-id")), f"{marker}\n\n{links(lang)}\n\n{rest}")
-    except ApiError as error:
-        warning = say(says.COMMENT_FAILED(cause=error.cause), lang)
-        emit(sys.stdout, [annotation("warning", warning)])
-
-
 if __name__ == "__main__":
+    from eval_gate.github.links import main
+
     main()

@@ -4,9 +4,9 @@ import json
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
-import sentences as says
-
 from eval_report import Markdown, Phrase
+
+from . import sentences as says
 
 RECENT_RUNS = 30  # in a summary
 CHART_RUNS = 200

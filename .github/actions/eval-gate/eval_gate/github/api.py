@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
-import sentences as says
-from job import given
-
 from eval_report import Phrase, peek
+
+from . import sentences as says
+from .inputs import given
 
 TIMEOUT_SECONDS = 30
 
@@ -29,6 +29,13 @@ class Reply(NamedTuple):
 
 def repository_path(path: str) -> str:
     return f"/repos/{os.environ.get('GITHUB_REPOSITORY', '')}/{path}"
+
+
+def pull_request_now(number: int | None) -> Any:
+    """A pull request as it is. The event has it as it was, and a re-run replays the event."""
+    if number is None:
+        raise ApiError(says.NO_NUMBER())
+    return call("GET", repository_path(f"pulls/{number}")).body
 
 
 def call(method: str, path: str, payload: dict[str, str] | None = None) -> Reply:

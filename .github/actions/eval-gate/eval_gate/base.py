@@ -1,28 +1,18 @@
-"""Files as the base commit has them, out of the pull request's reach."""
+"""Files as the base commit has them, out of a proposal's reach."""
 
 import os
 from pathlib import Path
 from typing import NamedTuple
 
-import sentences as says
-from checkout import (
-    base_commit,
-    checkout_under_test,
-    is_in_other_checkout,
-    is_under_test,
-    logged_in,
-    open_checkout,
-    scratch_repository,
-    workspace_checkouts,
-)
-from git import Entry, Git, GitError
-from job import Job
-from paths import LFS_POINTER, BrokenLinkError, Disk, Kind, Place, find, on_disk
-
 from eval_report import InputError, Where
 
-SUBMODULE = "160000"
-KINDS = {"040000": Kind.FOLDER, SUBMODULE: Kind.FOLDER, "120000": Kind.LINK}
+from . import sentences as says
+from .git import LINK, SUBMODULE, Entry, Git, GitError
+from .origin import holder_of, unreachable
+from .paths import LFS_POINTER, BrokenLinkError, Disk, Kind, Place, find, on_disk
+from .task import Scratch, Task
+
+KINDS = {"040000": Kind.FOLDER, SUBMODULE: Kind.FOLDER, LINK: Kind.LINK}
 
 
 class Found(NamedTuple):
@@ -30,20 +20,17 @@ class Found(NamedTuple):
 
     paths: list[str]  # none if the base lacks it
     commit: str  # empty if the files are outside the checkout under test
-    unchanged: bool  # the pull request has the same files there
+    unchanged: bool  # the proposal has the same files there
 
 
 class Commit:
     """One commit of a checkout, read by the paths that its files would have on disk."""
 
-    def __init__(self, job: Job, checkout: Git, commit_id: str) -> None:
+    def __init__(self, scratch: Scratch, checkout: Git, commit_id: str) -> None:
         self.id = commit_id
         self.checkout = checkout
-        self.source = checkout  # the repository that has the commit
+        self.source = holder_of(scratch, checkout, commit_id)
         self.listings: dict[Path, dict[str, Entry]] = {}
-        if not checkout.has_commit(commit_id):
-            self.source = scratch_repository(job, checkout)
-            self.source.fetch(commit_id, depth=1, leave_out="blob:none")
 
     def name(self, path: Path) -> str:
         return path.relative_to(self.checkout.folder).as_posix()
@@ -70,10 +57,7 @@ class Commit:
     def checked_out(self, path: Path) -> bytes:
         """A file's bytes after the checkout's filters, such as Git LFS where it is installed."""
         is_pointer = self.stored(path).startswith(LFS_POINTER)  # this fetches it, if need be
-        git = self.checkout
-        if self.source is not self.checkout:
-            objects = str(self.source.git_dir / "objects")
-            git = git.with_variables(GIT_ALTERNATE_OBJECT_DIRECTORIES=objects)
+        git = self.checkout.borrowing_from(self.source)
         object_id = self.listing(path.parent)[path.name].object_id
         try:
             content = git.run("cat-file", "--filters", f"--path={self.name(path)}", object_id)
@@ -89,9 +73,10 @@ class Commit:
 class Base(Disk):
     """The disk as it would be if each checkout under test were at the base commit."""
 
-    def __init__(self, job: Job) -> None:
-        self.job = job
-        self.folder = job.scratch / "base"  # for the copies
+    def __init__(self, task: Task) -> None:
+        self.host = task.host
+        self.scratch = task.scratch
+        self.folder = task.scratch.folder / "base"  # for the copies
         self.commits: dict[Path, Commit | None] = {}
 
     def kind(self, path: Path) -> Kind:
@@ -123,10 +108,10 @@ class Base(Disk):
         return None
 
     def open_commit(self, root: Path) -> Commit | None:
-        if not is_under_test(self.job, root):
+        checkout = self.host.checkout_at(root)
+        if checkout is None:
             return None
-        checkout = logged_in(open_checkout(root))
-        return Commit(self.job, checkout, base_commit(self.job, checkout))
+        return Commit(self.scratch, checkout, self.host.base_commit(checkout))
 
     def read(self, pattern: str) -> Found:
         """Copy out the files that a pattern stands for. What cannot be read is an InputError."""
@@ -145,19 +130,27 @@ class Base(Disk):
             link = os.path.relpath(error.link)
             raise InputError(says.BASE_BROKEN_LINK(path=link), Where(pattern)) from None
         except GitError as error:
-            raise InputError(says.NO_BASE(cause=str(error))) from None
+            raise unreachable(self.host.advice, error) from None
         return Found(paths=paths, commit=commit_id, unchanged=unchanged)
 
     def require_checkout(self, pattern: str) -> None:
         """Without git, actions/checkout unpacks an archive, whose files would seem to be safe."""
-        is_in_workspace = Path(os.path.realpath(pattern)).is_relative_to(Path.cwd())
-        if is_in_workspace and not workspace_checkouts():
-            checkout_under_test(self.job)  # raises, unless the workspace is within a checkout
+        if Path(os.path.realpath(pattern)).is_relative_to(Path.cwd()):
+            self.host.checkout()  # which raises if there is none
 
     def is_checked_out_apart(self, pattern: str) -> bool:
         """Whether these files belong to a second checkout, in a folder of the one under test."""
         paths = [Path(os.path.realpath(path)) for path in on_disk([pattern])]
-        return all(path.is_file() and is_in_other_checkout(self.job, path) for path in paths)
+        return all(path.is_file() and self.is_in_other_checkout(path) for path in paths)
+
+    def is_in_other_checkout(self, path: Path) -> bool:
+        """Whether the nearest checkout above a file is one that the proposal has no part in."""
+        for folder in path.parents:
+            if self.host.checkout_at(folder):
+                return False
+            if (folder / ".git").is_dir():  # a submodule's is a file
+                return True
+        return False
 
     def copy(self, place: Place) -> str:
         """Where the gate can read this file of the base, under the name it was found by."""
@@ -166,13 +159,13 @@ class Base(Disk):
             return str(place.real)
         copy = self.folder / commit.id[:12] / commit.name(place.real)
         if place.named.name != place.real.name:
-            copy = self.job.new_folder("base-link") / place.named.name
+            copy = self.scratch.new_folder("base-link") / place.named.name
         copy.parent.mkdir(parents=True, exist_ok=True)
         copy.write_bytes(commit.checked_out(place.real))
         return str(copy)
 
     def is_unchanged(self, pattern: str, places: list[Place], paths: list[str]) -> bool:
-        """Whether the pull request has these same files, and no others, under this pattern."""
+        """Whether the proposal has these same files, and no others, under this pattern."""
         try:
             own = find(Disk(), pattern)
         except BrokenLinkError:

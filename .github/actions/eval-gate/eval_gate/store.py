@@ -5,37 +5,41 @@
     runs/NAME/BRANCH/chart.svg
     runs/NAME/BRANCH/COMMIT/run.json            the run's files, and how they were read
     runs/NAME/BRANCH/COMMIT/001/FILE            each file, under its own name
+    runs/NAME/BRANCH/COMMIT/002/FILE.gz         one that was too large; run.json lists it as packed
 
 Later releases must go on reading this layout.
 """
 
+import gzip
 import json
 import os
 import random
 import re
 import time
+import zlib
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
-import sentences as says
-from checkout import base_commit, checkout_under_test, first_parents, scratch_repository
-from git import Entry, GitError
-from history import Series, Totals, chart, history_line, read_history, readme
-from job import Job
+from eval_report import InputError, Where
 
-from eval_report import InputError
+from . import sentences as says
+from .git import Entry, GitError
+from .history import Series, Totals, chart, history_line, read_history, readme
+from .origin import first_parents, scratch_repository, tip_of
+from .task import Task
 
 KEPT_RUNS = 30
 MAX_PUSHES = 40  # each lost race means that another job has won
 MAX_REFUSALS = 3  # pushes that fail although nobody else pushed
 HISTORY_PATH = re.compile(r"runs/([^/]+)/([^/]+)/history\.jsonl")
 RUN_PATH = re.compile(r"runs/([^/]+)/([^/]+)/(\w+)/run\.json")
-AUTHOR = ("github-actions[bot]", "41898282+github-actions[bot]@users.noreply.github.com")
+MAX_FILE_MIB = 100  # GitHub refuses a push that holds a larger file
 
 
-class Run(NamedTuple):
-    """A run's files on disk, and the inputs that it was read with."""
+class Recording(NamedTuple):
+    """A run's files on disk, and the settings that it was read with."""
 
     paths: list[str]
     where: list[str]
@@ -45,37 +49,42 @@ class Run(NamedTuple):
 class Stored(NamedTuple):
     """The run that was found for a base commit."""
 
-    run: Run
+    recording: Recording
     commit: str
+    branch: str  # the one that recorded it
     base_commit: str
     behind: int  # first parents between the two
+    is_target_recorded: bool  # if not, no newer run is on its way
     history: list[Totals]
 
 
 class Store:
     """The branch's tip, as it was when last fetched."""
 
-    def __init__(self, job: Job) -> None:
-        self.job = job
-        self.branch = job.inputs.baseline_branch
+    def __init__(self, task: Task) -> None:
+        self.task = task
+        self.branch = task.setup.baseline_branch
         self.ref = f"refs/heads/{self.branch}"
-        self.name = folder_name(job.inputs.artifact_name)
-        self.checkout = checkout_under_test(job)
-        self.git = scratch_repository(job, self.checkout)
+        self.name = folder_name(task.setup.name)
+        self.home = f"runs/{self.name}/{folder_name(task.branch)}"
+        self.checkout = task.host.checkout()
+        self.git = scratch_repository(task.scratch, self.checkout)
         if not self.git.succeeds("check-ref-format", self.ref):
             raise InputError(says.BAD_BRANCH_NAME(branch=self.branch))
+        self.tip = ""
+        self.files: dict[str, Entry] = {}
         self.refresh()
 
     def refresh(self) -> None:
-        """Fetch the tip. Only a remote that answers, and lacks the branch, has nothing stored."""
-        self.tip = ""
-        self.files: dict[str, Entry] = {}
-        for line in self.git.text("ls-remote", "origin", self.ref).splitlines():
-            commit, _, ref = line.partition("\t")
-            if ref == self.ref:
-                self.git.fetch(commit, depth=1, leave_out="blob:none")
-                self.tip = commit
-                self.files = self.git.entries(commit, "-r")
+        """Fetch the tip, if it has moved."""
+        tip = tip_of(self.git, self.branch)
+        if tip == self.tip:
+            return
+        self.tip = tip
+        self.files = {}
+        if tip:
+            self.git.fetch(tip, depth=1, leave_out="blob:none")
+            self.files = self.git.entries(tip, "-r")
         is_ours = any(HISTORY_PATH.fullmatch(path) for path in self.files)
         if not is_ours and self.files.keys() - {"README.md"}:
             raise InputError(says.BRANCH_IN_USE(branch=self.branch))
@@ -94,65 +103,93 @@ class Store:
 
     def find(self) -> Stored:
         """The run of the base commit, or else of the nearest of its first parents."""
-        base = base_commit(self.job, self.checkout)
+        task = self.task
+        base = task.host.base_commit(self.checkout)
         homes = self.homes()
-        for behind, commit in enumerate(first_parents(self.job, self.checkout, base)):
+        for behind, commit in enumerate(first_parents(task.scratch, self.checkout, base)):
             if home := homes.get(commit):
+                self.fetch_together(f"{home}/{commit}/", f"{home}/history.jsonl")
                 return Stored(
-                    run=self.copy_out(f"{home}/{commit}"),
+                    recording=self.copy_out(f"{home}/{commit}"),
                     commit=commit,
+                    branch=unquote(home.rpartition("/")[2]),
                     base_commit=base,
                     behind=behind,
+                    is_target_recorded=not task.branch or self.home in homes.values(),
                     history=read_history(self.read(f"{home}/history.jsonl")),
                 )
-        name = self.job.inputs.artifact_name
-        raise InputError(says.NO_RUN_FOR_BASE(name=name, branch=self.branch, commit=base[:12]))
+        missing = says.NO_RUN_FOR_BASE(
+            name=task.setup.name,
+            branch=self.branch,
+            commit=base[:12],
+            advice=task.host.advice.to_record_branch,
+        )
+        raise InputError(missing)
+
+    def last_recorded(self, commit: str) -> str | None:
+        """The nearest of a commit's first parents that this very branch has recorded.
+
+        Another branch's run will not do, since that branch drops it as it moves on.
+        """
+        own = {recorded for recorded, home in self.homes().items() if home == self.home}
+        if not own:
+            return None
+        line = first_parents(self.task.scratch, self.checkout, commit)
+        return next(filter(own.__contains__, line), None)
 
     def homes(self) -> dict[str, str]:
-        """The folder that holds each commit's run. Of two, that of the target branch is taken."""
-        target = self.job.event.branch
-        if self.job.event.pull_request:
-            target = self.job.event.pull_request.base_branch
+        """The folder that holds each commit's run. Of two, that of the task's branch is taken."""
         homes: dict[str, str] = {}
         for path in self.files:
             found = RUN_PATH.fullmatch(path)
             if not found:
                 continue
             name, branch, commit = found.groups()
-            if name == self.name and (commit not in homes or unquote(branch) == target):
+            if name == self.name and (commit not in homes or unquote(branch) == self.task.branch):
                 homes[commit] = f"runs/{name}/{branch}"
         return homes
 
-    def copy_out(self, folder: str) -> Run:
+    def fetch_together(self, *prefixes: str) -> None:
+        """Save the trip to the server that git would otherwise make for each file as it is read."""
+        ids = {entry.object_id for path, entry in self.files.items() if path.startswith(prefixes)}
+        with suppress(GitError):
+            self.git.fetch(*ids, leave_out="blob:none")
+
+    def copy_out(self, folder: str) -> Recording:
         """Write a stored run to disk, whole or not at all."""
+        home = self.task.scratch.new_folder("baseline")
         try:
             about = json.loads(self.read(f"{folder}/run.json"))
-            entries = [self.files[f"{folder}/{name}"] for name in about["files"]]
-            run = Run(paths=[], where=about["where"], repeats=about["repeats"])
-        except (ValueError, KeyError, TypeError):
-            raise InputError(says.DAMAGED_RUN(path=folder, branch=self.branch)) from None
-        home = self.job.new_folder("baseline")
-        for index, (name, entry) in enumerate(zip(about["files"], entries, strict=True), start=1):
-            copy = home / f"{index:03}" / Path(name).name
-            copy.parent.mkdir()
-            copy.write_bytes(self.git.content(entry))
-            run.paths.append(str(copy))
-        return run
+            recording = Recording(paths=[], where=about["where"], repeats=about["repeats"])
+            for index, name in enumerate(about["files"], start=1):
+                content = self.git.content(self.files[f"{folder}/{name}"])
+                copy = home / f"{index:03}" / Path(name).name
+                if name in about.get("packed", []):
+                    content = gzip.decompress(content)
+                    copy = copy.with_suffix("")
+                copy.parent.mkdir()
+                copy.write_bytes(content)
+                recording.paths.append(str(copy))
+        except (ValueError, KeyError, TypeError, EOFError, gzip.BadGzipFile, zlib.error):
+            advice = self.task.host.advice.to_record
+            damaged = says.DAMAGED_RUN(path=folder, branch=self.branch, advice=advice)
+            raise InputError(damaged) from None
+        return recording
 
     # --- Storing ---
 
-    def add(self, run: Run, totals: Totals) -> list[Totals]:
-        """Store a run of the event's branch, and return that branch's history with it.
+    def add(self, recording: Recording, totals: Totals) -> list[Totals]:
+        """Store a run of the task's branch, and return that branch's history with it.
 
         The push is never forced. If another job got there first, the commit is made again on top.
         """
-        home = f"runs/{self.name}/{folder_name(self.job.event.branch)}"
-        run_files = self.write_run(f"{home}/{totals.commit}", run)
+        run_files = self.write_run(f"{self.home}/{totals.commit}", recording)
+        self.refresh()  # the evaluation may have taken hours
         pushes = 0
         refusals = 0
         while True:
-            history = with_line(self.read(f"{home}/history.jsonl"), history_line(totals))
-            files = self.next_files(home, run_files, history)
+            history = with_line(self.read(f"{self.home}/history.jsonl"), history_line(totals))
+            files = self.next_files(run_files, history)
             commit = self.commit(files, f"Record {self.name} at {totals.commit}")
             try:
                 self.push(commit)
@@ -161,7 +198,8 @@ class Store:
                 if not self.has_moved():
                     refusals += 1
                 if pushes == MAX_PUSHES or refusals == MAX_REFUSALS:
-                    refused = says.PUSH_REFUSED(branch=self.branch, cause=str(error))
+                    advice = self.task.host.advice.to_push
+                    refused = says.PUSH_REFUSED(branch=self.branch, cause=str(error), advice=advice)
                     raise InputError(refused) from None
             else:
                 return read_history(history)
@@ -173,21 +211,26 @@ class Store:
         self.refresh()
         return self.tip != before
 
-    def write_run(self, folder: str, run: Run) -> dict[str, Entry]:
+    def write_run(self, folder: str, recording: Recording) -> dict[str, Entry]:
         files = {}
-        names = []
-        for index, path in enumerate(run.paths, start=1):
-            name = f"{index:03}/{Path(path).name}"
-            files[f"{folder}/{name}"] = self.write(Path(path).read_bytes())
-            names.append(name)
-        about = {"files": names, "where": run.where, "repeats": run.repeats}
-        files[f"{folder}/run.json"] = self.write(json.dumps(about, indent=2).encode() + b"\n")
-        return files
+        packed = []
+        for index, path in enumerate(map(Path, recording.paths), start=1):
+            name = f"{index:03}/{path.name}"
+            content = path.read_bytes()
+            if is_too_large(content):
+                name += ".gz"
+                content = pack(path.name, content)
+                packed.append(name)
+            files[name] = self.write(content)
+        about = {"files": list(files), "where": recording.where, "repeats": recording.repeats}
+        if packed:
+            about["packed"] = packed
+        files["run.json"] = self.write(json.dumps(about, indent=2).encode() + b"\n")
+        return {f"{folder}/{name}": entry for name, entry in files.items()}
 
-    def next_files(
-        self, home: str, run_files: dict[str, Entry], history: bytes
-    ) -> dict[str, Entry]:
+    def next_files(self, run_files: dict[str, Entry], history: bytes) -> dict[str, Entry]:
         """The tip with the newest run added, the oldest dropped, and its pages redrawn."""
+        home = self.home
         runs = read_history(history)
         newest_first = list(dict.fromkeys(run.commit for run in reversed(runs)))
         # The newest is left out too: an earlier run of that commit is replaced whole.
@@ -198,7 +241,7 @@ class Store:
                 files[path] = entry
         files[f"{home}/history.jsonl"] = self.write(history)
         files[f"{home}/chart.svg"] = self.write(chart(runs).encode())
-        files["README.md"] = self.write(readme(self.all_series(files), self.job.lang).encode())
+        files["README.md"] = self.write(readme(self.all_series(files), self.task.lang).encode())
         return files
 
     def all_series(self, files: dict[str, Entry]) -> list[Series]:
@@ -220,12 +263,13 @@ class Store:
 
     def commit(self, files: dict[str, Entry], message: str) -> str:
         """Make a commit on top of the tip that holds exactly these files."""
+        name, address = self.task.host.author()
         git = self.git.with_variables(
-            GIT_INDEX_FILE=str(self.job.new_folder("index") / "index"),
-            GIT_AUTHOR_NAME=AUTHOR[0],
-            GIT_AUTHOR_EMAIL=AUTHOR[1],
-            GIT_COMMITTER_NAME=AUTHOR[0],
-            GIT_COMMITTER_EMAIL=AUTHOR[1],
+            GIT_INDEX_FILE=str(self.task.scratch.new_folder("index") / "index"),
+            GIT_AUTHOR_NAME=name,
+            GIT_AUTHOR_EMAIL=address,
+            GIT_COMMITTER_NAME=name,
+            GIT_COMMITTER_EMAIL=address,
         )
         rows = [f"{entry.mode} {entry.object_id}\t{path}\0" for path, entry in files.items()]
         git.run("update-index", "-z", "--index-info", feed=os.fsencode("".join(rows)))
@@ -240,6 +284,18 @@ class Store:
         self.git.run(
             "push", "--quiet", "--no-verify", "--no-thin", "origin", f"{commit}:{self.ref}"
         )
+
+
+def is_too_large(content: bytes) -> bool:
+    return len(content) > MAX_FILE_MIB << 20
+
+
+def pack(name: str, content: bytes) -> bytes:
+    """Compress a file. Only large ones are, since git stores a series of plain ones better."""
+    packed = gzip.compress(content, compresslevel=6, mtime=0)
+    if is_too_large(packed):
+        raise InputError(says.TOO_LARGE(size=len(packed) >> 20, limit=MAX_FILE_MIB), Where(name))
+    return packed
 
 
 def folder_name(name: str) -> str:

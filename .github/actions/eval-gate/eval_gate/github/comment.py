@@ -1,51 +1,73 @@
-"""The one comment that each `artifact-name` keeps on a pull request."""
+"""The one comment that each evaluation keeps on a pull request."""
 
 import os
 from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote
 
-import sentences as says
-from api import ApiError, call, repository_path
-from job import Job, given, text_at
-
 from eval_report import Markdown, peek
+
+from ..task import Task
+from . import sentences as says
+from .api import ApiError, call, pull_request_now, repository_path
+from .event import PullRequest, text_at
+from .inputs import choice, given
 
 MAX_BYTES = 64_000  # GitHub takes 65,536 characters, and the links to the pages are added later
 PAGE_SIZE = 100
 MAX_PAGES = 100
 WORKFLOW_BOT = "github-actions[bot]"
+# For each value of the input `comment`, the verdicts that start a comment. Any verdict updates one.
+WORTH_A_COMMENT = {
+    "true": ("pass", "accepted", "blocked", "error"),
+    "blocked": ("blocked", "error"),
+}
 
 
-def post_comment(job: Job, blocks: list[str]) -> dict[str, str]:
+def post_comment(
+    task: Task, request: PullRequest | None, verdict: str, blocks: list[str]
+) -> dict[str, str]:
     """Write or rewrite the comment, and return the outputs with which a later step edits it.
 
     It is posted before the uploads, so that an older verdict never outlasts a failed one.
     A failure is only a warning.
     """
-    request = job.event.pull_request
-    if not job.inputs.comment or request is None or request.queued or request.number is None:
+    worth_one = WORTH_A_COMMENT.get(choice("comment"))
+    if worth_one is None or request is None or request.queued or request.number is None:
         return {}
-    marker = f"<!-- eval-report: {quote(job.inputs.artifact_name, safe='')} -->"
-    body = fit([marker, byline(job, request.head_commit), *blocks])
+    if is_outdated(request):
+        return {}
+    marker = f"<!-- eval-report: {quote(task.setup.name, safe='')} -->"
+    body = fit([marker, byline(task, request.head_commit), *blocks])
     try:
-        comment_id = find_comment(request.number, marker)
-        if comment_id is None:
-            comment_id = create_comment(request.number, body)
-        else:
+        ids = find_comments(request.number, marker)
+        for comment_id in ids:  # two runs that end at the same moment may each have made one
             edit_comment(comment_id, body)
+        if not ids and verdict in worth_one:
+            ids.append(create_comment(request.number, body))
     except ApiError as error:
-        job.warnings.append(says.COMMENT_FAILED(cause=error.cause))
+        task.warnings.append(says.COMMENT_FAILED(cause=error.cause))
         return {}
-    saved = job.scratch / "comment.md"
+    if not ids:
+        return {}
+    saved = task.scratch.folder / "comment.md"
     saved.write_bytes(body.encode())
-    return {"comment-id": str(comment_id), "comment-file": str(saved)}
+    return {"comment-id": str(ids[0]), "comment-file": str(saved)}
 
 
-def byline(job: Job, commit: str) -> str:
+def is_outdated(request: PullRequest) -> bool:
+    """Whether the pull request is known to have a newer commit, whose comment must stand."""
+    try:
+        head = text_at(pull_request_now(request.number), "head.sha")
+    except ApiError:
+        return False
+    return bool(head and request.head_commit) and head != request.head_commit
+
+
+def byline(task: Task, commit: str) -> str:
     """Which evaluation and commit the comment is about, with a link to the workflow's run."""
-    markdown = Markdown(job.lang)
-    about = markdown.line(says.COMMENT_ABOUT(name=job.inputs.artifact_name, commit=commit[:12]))
+    markdown = Markdown(task.lang)
+    about = markdown.line(says.COMMENT_ABOUT(name=task.setup.name, commit=commit[:12]))
     server = os.environ.get("GITHUB_SERVER_URL")
     repository = os.environ.get("GITHUB_REPOSITORY")
     run = os.environ.get("GITHUB_RUN_ID")
@@ -64,19 +86,20 @@ def fit(blocks: list[str]) -> str:
     return body.decode()
 
 
-def find_comment(number: int, marker: str) -> int | None:
-    """Our comment: it starts with the marker, and we wrote it. Anybody can copy a marker."""
+def find_comments(number: int, marker: str) -> list[int]:
+    """Those that start with the marker, and that we wrote. Anybody can copy a marker."""
     marked = [
         comment for comment in all_comments(number) if text_at(comment, "body").startswith(marker)
     ]
     if not marked:
-        return None
+        return []
     login = own_login()
+    ids = []
     for comment in marked:
         author = text_at(comment, "user.login")
         if author == login or (login is None and author.endswith("[bot]")):
-            return id_of(comment)
-    return None
+            ids.append(id_of(comment))
+    return ids
 
 
 def all_comments(number: int) -> Iterator[Any]:

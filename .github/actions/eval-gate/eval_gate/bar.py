@@ -1,0 +1,182 @@
+"""The bar that a run has to clear: which rules and baseline judge it, and where they come from."""
+
+import os
+from typing import NamedTuple
+
+from eval_report import InputError, Phrase, Text, load_suite
+
+from . import sentences as says
+from .base import Base
+from .depends import Dependencies
+from .git import GitError
+from .origin import unreachable
+from .paths import copies, on_disk
+from .ruling import Files, files_on_disk
+from .store import Store, Stored
+from .task import Task
+
+
+class Bar(NamedTuple):
+    files: Files  # those that judge the run
+    own: Files  # the proposal's; a file that it did not change has the same path in both
+    origins: list[Phrase]  # where each file came from
+    stored: Stored | None
+    problem: InputError | None  # why `files` could not all be found, and must not be used
+
+    @property
+    def is_changed(self) -> bool:
+        """Whether the proposal changes the rules, or the committed baseline that judges it."""
+        return self.own.rules != self.files.rules or self.own.baseline != self.files.baseline
+
+
+class Versions(NamedTuple):
+    """The files of one input: those that judge, and the proposal's own."""
+
+    judging: list[str]
+    own: list[str]
+    origins: list[Phrase]
+
+
+def find_bar(task: Task, dependencies: Dependencies | None) -> Bar:
+    """Gather the files. If some cannot be had, the bar says why, and `own` still serves."""
+    own = files_on_disk(task.setup)
+    origins = from_checkout(says.SUITE, task.setup.suite)
+    origins += from_checkout(says.CANDIDATE, task.setup.candidate)
+    bar = Bar(files=own, own=own, origins=origins, stored=None, problem=None)
+    base = None
+    if task.is_proposal and task.setup.from_base:
+        base = Base(task)
+    try:
+        bar = with_rules(task, bar, base)
+        bar = with_baseline(task, bar, base, dependencies)
+    except InputError as problem:
+        return bar._replace(problem=problem)
+    return with_base_suite(task, bar, base)
+
+
+def with_rules(task: Task, bar: Bar, base: Base | None) -> Bar:
+    rules = versions(task, says.RULES, task.setup.rules, base)
+    return bar._replace(
+        files=bar.files._replace(rules=rules.judging),
+        own=bar.own._replace(rules=rules.own),
+        origins=bar.origins + rules.origins,
+    )
+
+
+def with_baseline(
+    task: Task, bar: Bar, base: Base | None, dependencies: Dependencies | None
+) -> Bar:
+    """The stored baseline. The committed one serves only while nothing at all is stored."""
+    setup = task.setup
+    if not setup.baseline_branch:
+        return with_committed_baseline(task, bar, base)
+    if stored := find_stored(task, dependencies):
+        return with_stored_baseline(task, bar, stored)
+    if not setup.baseline:
+        empty = says.NOTHING_STORED(
+            name=setup.name,
+            branch=setup.baseline_branch,
+            advice=task.host.advice.to_record,
+            how=task.host.how_to_accept(setup.accept_label),
+        )
+        raise InputError(empty)
+    origin = says.COMMITTED_FOR_NOW(name=setup.name, branch=setup.baseline_branch)
+    return with_committed_baseline(task, bar._replace(origins=[*bar.origins, origin]), base)
+
+
+def find_stored(task: Task, dependencies: Dependencies | None) -> Stored | None:
+    """The stored run for this base, or None if nothing at all is stored under this name."""
+    try:
+        store = Store(task)
+        if store.is_empty():
+            return None
+        stored = store.find()
+        if stored.behind and dependencies:
+            behind = dependencies.commits_between(stored.commit, stored.base_commit, stored.behind)
+            return stored._replace(behind=behind)
+        return stored
+    except GitError as error:
+        raise unreachable(task.host.advice, error) from None
+
+
+def with_stored_baseline(task: Task, bar: Bar, stored: Stored) -> Bar:
+    """A stored run was once a candidate, and is read as it was then unless the setup says more."""
+    run = stored.recording
+    # Several files of the candidate are shards unless the setup says that they are repeats.
+    repeats = task.setup.repeats or (run.repeats and len(bar.own.candidate) <= 1)
+    where = task.setup.baseline_where or run.where
+
+    def against_run(files: Files) -> Files:
+        return files._replace(baseline=run.paths, baseline_where=where, repeats=repeats)
+
+    origin = says.FROM_BRANCH(branch=task.setup.baseline_branch, commit=stored.commit[:12])
+    return bar._replace(
+        files=against_run(bar.files),
+        own=against_run(bar.own),
+        origins=[*bar.origins, origin],
+        stored=stored,
+    )
+
+
+def with_committed_baseline(task: Task, bar: Bar, base: Base | None) -> Bar:
+    baseline = versions(task, says.BASELINE, task.setup.baseline, base)
+    own = baseline.own
+    if own != baseline.judging and share_a_file(own, bar.own.candidate):
+        # One committed file is both sides: the base's version, and the proposal's. The gate
+        # refuses a file that is compared with itself, so the look ahead is given a copy.
+        own = copies(own, task.scratch.new_folder("own"))
+    return bar._replace(
+        files=bar.files._replace(baseline=baseline.judging),
+        own=bar.own._replace(baseline=own),
+        origins=bar.origins + baseline.origins,
+    )
+
+
+def share_a_file(first: list[str], second: list[str]) -> bool:
+    return not set(map(os.path.realpath, first)).isdisjoint(map(os.path.realpath, second))
+
+
+def with_base_suite(task: Task, bar: Bar, base: Base | None) -> Bar:
+    """Keep critical what the base's suite makes critical. If it cannot be read, warn."""
+    patterns = task.setup.suite_in_base or task.setup.suite
+    if base is None or not patterns:
+        return bar
+    pattern = patterns[0]
+    try:
+        found = base.read(pattern)
+        if found.paths and found.unchanged and patterns == task.setup.suite:
+            return bar
+        (path,) = found.paths
+        load_suite(path)
+    except (InputError, ValueError):
+        task.warnings.append(says.NO_BASE_SUITE(path=pattern))
+        return bar
+    origin = says.CRITICAL_FROM_BASE(path=pattern, commit=found.commit[:12])
+    return bar._replace(files=bar.files._replace(base_suite=path), origins=[*bar.origins, origin])
+
+
+def versions(task: Task, role: Text, patterns: list[str], base: Base | None) -> Versions:
+    """An input's files, from the base if there is one. What it lacks is the proposal's own."""
+    if base is None:
+        paths = on_disk(patterns)
+        return Versions(judging=paths, own=paths, origins=from_checkout(role, patterns))
+    found = Versions(judging=[], own=[], origins=[])
+    for pattern in patterns:
+        in_base = base.read(pattern)
+        own = on_disk([pattern])
+        origin = says.FROM_BASE
+        if not in_base.paths:
+            origin = says.NOT_IN_BASE
+            task.warnings.append(says.BASE_LACKS(role=role(), path=pattern))
+        elif not in_base.commit:
+            origin = says.FROM_ELSEWHERE
+        if in_base.paths and in_base.unchanged:
+            own = in_base.paths
+        found.judging.extend(in_base.paths or own)
+        found.own.extend(own)
+        found.origins.append(origin(role=role(), path=pattern, commit=in_base.commit[:12]))
+    return found
+
+
+def from_checkout(role: Text, patterns: list[str]) -> list[Phrase]:
+    return [says.FROM_CHECKOUT(role=role(), path=pattern) for pattern in patterns]

@@ -1,0 +1,65 @@
+"""Handing a statement to the runner: the step's outputs, its summary and its log."""
+
+import re
+import shutil
+import sys
+from pathlib import Path
+
+from eval_report import Markdown, annotation, append_summary, emit, log_line, say, set_outputs
+
+from ..summary import Statement, closing_line
+from ..task import Task
+from .comment import post_comment
+from .event import Event
+
+
+def publish(task: Task, event: Event, statement: Statement) -> None:
+    """Tell it everywhere. The comment precedes the summary, as it may add a warning."""
+    set_outputs(outputs_for(task, statement))
+    blocks = warning_blocks(task) + statement.blocks
+    set_outputs(post_comment(task, event.pull_request, statement.verdict, blocks))
+    # The runner masks secrets in the summary and the log, but not in a comment.
+    append_summary(filter(None, [*warning_blocks(task), *statement.blocks, statement.unmasked]))
+    emit(sys.stdout, [annotation("warning", say(warning, task.lang)) for warning in task.warnings])
+    write_log(statement)
+
+
+def outputs_for(task: Task, statement: Statement) -> dict[str, str]:
+    outputs = {
+        "verdict": statement.verdict,
+        "report-dir": "",
+        "name": log_line(task.setup.name),
+        "python": sys.executable,
+    }
+    name = re.sub(r"[^\w.-]+", "-", task.setup.name).strip(".")
+    if statement.report:
+        outputs["report-dir"] = str(statement.report)
+        outputs["page"] = page_named(task, statement.report, f"{name}.html")
+    if statement.preview:
+        outputs["preview-dir"] = str(statement.preview)
+        outputs["preview-page"] = page_named(task, statement.preview, f"{name}-preview.html")
+    return outputs
+
+
+def page_named(task: Task, report: Path, name: str) -> str:
+    """A copy of the page, since an unzipped artifact takes the name of its file."""
+    page = task.scratch.folder / name
+    shutil.copyfile(report / "report.html", page)
+    return str(page)
+
+
+def warning_blocks(task: Task) -> list[str]:
+    markdown = Markdown(task.lang)
+    return [f"> [!WARNING]\n> {markdown.line(warning)}" for warning in task.warnings]
+
+
+def write_log(statement: Statement) -> None:
+    """The gate's own lines annotate a pass and a block."""
+    lines = list(statement.lines)
+    if statement.verdict == "error":
+        first_problem = " ".join(line.strip() for line in lines[:3])
+        emit(sys.stderr, [*lines, annotation("error", first_problem)])
+        return
+    if statement.verdict == "accepted":
+        lines.append(annotation("notice", f"ACCEPTED: {statement.gist}"))
+    emit(sys.stdout, [*lines, closing_line(statement)])

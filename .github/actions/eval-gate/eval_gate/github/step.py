@@ -1,0 +1,92 @@
+"""The action's first step: record the run or check it, and say what came of it.
+
+It exits 0 whatever the verdict, so that the report is uploaded. The last step fails the job.
+"""
+
+import gc
+import os
+import tempfile
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from eval_report import InputError, Phrase
+
+from .. import pipeline
+from ..origin import default_branch
+from ..run_table import with_run_table
+from ..sentences import NOT_EVALUATED, NOT_RECORDED
+from ..shell import stop_on_signals
+from ..summary import describe_failure
+from ..task import Scratch, Task
+from . import sentences as says
+from .event import Event, read_event
+from .inputs import check_inputs, given_lines, language, read_setup
+from .publish import publish
+from .workspace import Workspace
+
+RECORDED_EVENTS = ("push", "schedule", "workflow_dispatch", "repository_dispatch")
+
+
+def main() -> None:
+    """Whatever goes wrong is the verdict `error`."""
+    gc.disable()  # as the gate's own command does, for speed on large runs
+    stop_on_signals()
+    event = read_event()
+    task, workspace = new_task(event)
+    failure = NOT_EVALUATED
+    try:
+        task = with_run_table(task)
+        check_inputs(task.setup)
+        check_event(task, workspace)
+        if is_recorded(task, event):
+            failure = NOT_RECORDED
+            commit = workspace.evaluated_commit()
+            if_changed = event.name == "push"
+            statement = pipeline.record(task, commit, if_changed=if_changed, if_clean=False)
+        else:
+            statement = pipeline.check(task)
+    except Exception as error:
+        statement = describe_failure(task, error, failure)
+    publish(task, event, statement)
+
+
+def new_task(event: Event) -> tuple[Task, Workspace]:
+    # The folder outlives the step, for the uploads.
+    folder = tempfile.mkdtemp(prefix="eval-gate-", dir=os.environ.get("RUNNER_TEMP") or None)
+    scratch = Scratch(folder=Path(folder).resolve(), fetched={})
+    warnings: list[Phrase] = []
+    workspace = Workspace(event, scratch, warnings)
+    request = event.pull_request
+    task = Task(
+        setup=read_setup(),
+        host=workspace,
+        is_proposal=request is not None,
+        branch=request.base_branch if request else event.branch,
+        lang=language(),
+        scratch=scratch,
+        warnings=warnings,
+    )
+    return task, workspace
+
+
+def check_event(task: Task, workspace: Workspace) -> None:
+    """`pull_request_target` has the repository's secrets, and checks out its default branch."""
+    if workspace.event.name != "pull_request_target":
+        return
+    if task.setup.command:
+        raise InputError(says.RUN_UNDER_TARGET())
+    if not workspace.has_change_checked_out():
+        raise InputError(says.CHANGE_NOT_CHECKED_OUT())
+
+
+def is_recorded(task: Task, event: Event) -> bool:
+    """Whether this run is one to store, and not one to check."""
+    if not task.setup.baseline_branch or event.name not in RECORDED_EVENTS or not event.branch:
+        return False
+    if patterns := given_lines("record-branches"):
+        return any(fnmatchcase(event.branch, pattern) for pattern in patterns)
+    if event.default_branch:  # which not every event names
+        return event.branch == event.default_branch
+    if event.name == "schedule":  # a schedule runs nowhere else
+        return True
+    return event.branch == default_branch(task.host.checkout())

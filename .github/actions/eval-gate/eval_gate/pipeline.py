@@ -1,0 +1,50 @@
+"""The two things that eval-gate does. The command and the action both get their verdict here.
+
+What keeps either from a verdict is raised, for `describe_failure` or `failure_lines` to word.
+"""
+
+from eval_report import InputError
+
+from . import sentences as says
+from .deciding import decide
+from .depends import Dependencies
+from .recording import record_run
+from .store import Store
+from .summary import Statement, describe, describe_recorded, describe_skipped
+from .task import Task
+
+
+def check(task: Task) -> Statement:
+    """Hold a change to its bar, unless it leaves alone all that the evaluation depends on."""
+    dependencies = dependencies_of(task)
+    if dependencies and task.is_proposal:
+        commit = task.host.merged_commit()
+        if not dependencies.changed_since(commit):
+            return describe_skipped(task, commit)
+    return describe(task, decide(task, dependencies))
+
+
+def record(task: Task, commit: str, *, if_changed: bool, if_clean: bool) -> Statement:
+    """Store a run of the commit that is checked out, as a baseline for `task.branch`.
+
+    `if_clean` is for a person's checkout. What a job's earlier steps wrote is part of its build.
+    """
+    dependencies = dependencies_of(task)
+    if dependencies and if_clean and (names := dependencies.uncommitted()):
+        raise InputError(says.UNCOMMITTED(names=names))
+    store = Store(task)
+    if dependencies and if_changed:
+        last = store.last_recorded(commit)
+        if last and not dependencies.changed_since(last):
+            return describe_skipped(task, last)
+    history = record_run(task, store, commit)
+    if dependencies and if_clean and (names := dependencies.edited_meanwhile()):
+        task.warnings.append(says.EDITED_MEANWHILE(names=names))  # the command may have done it
+    return describe_recorded(task, history)
+
+
+def dependencies_of(task: Task) -> Dependencies | None:
+    """What the evaluation depends on. None if it has been run already, and so is never skipped."""
+    if command := task.setup.command_to_run:
+        return Dependencies(task, command)
+    return None

@@ -1,0 +1,484 @@
+"""All that the core and the command say, in English and Chinese.
+
+An error's second line is its remedy. A value that is a string is treated as the user's text.
+base 目标分支, baseline 基线, candidate 候选, suite 用例集, record 记录, suspect 疑似失效的用例,
+label 标签, checkout 检出, working tree 工作区, merge base 共同祖先
+"""
+
+from eval_report import Text
+
+# --- The command's help ---
+
+ABOUT = Text(
+    en="Run an evaluation as the `[run]` table of the rules says. `record` stores a baseline on a "
+    "branch of origin, and `check` compares your working tree with it. Each has its own `--help`.",
+    zh="按规则文件中的 `[run]` 表运行评测。`record` 把基线记录到 origin 的专用分支，"
+    "`check` 拿工作区与基线比较。各子命令的用法见其 `--help`。",
+)
+ABOUT_CHECK = Text(
+    en="Check the working tree as its pull request would be checked. "
+    "Exit 0: PASS, ACCEPTED or SKIPPED. Exit 1: BLOCKED. Exit 2: no verdict.",
+    zh="按 PR 的标准检查工作区。退出码 0：PASS、ACCEPTED 或 SKIPPED；1：BLOCKED；2：没有结论。",
+)
+ABOUT_RECORD = Text(
+    en="Run the evaluation for HEAD, and push the run to the baseline branch. "
+    "Exit 0: RECORDED or SKIPPED. Exit 2: nothing was stored.",
+    zh="对 HEAD 运行评测，并把结果推送到基线分支。退出码 0：RECORDED 或 SKIPPED；2：未记录。",
+)
+HELP_RULES = Text(
+    en="the rules (default: evals/rules.toml, from the repository's root)",
+    zh="规则文件（默认为仓库根目录下的 evals/rules.toml）",
+)
+HELP_BASE = Text(
+    en="what the change is to be merged into (default: origin's default branch)",
+    zh="改动要合入的分支或提交（默认为 origin 的默认分支）",
+)
+HELP_ACCEPT = Text(
+    en="accept a change on purpose, as the label does",
+    zh="接受有意为之的改动，相当于给 PR 加上标签",
+)
+HELP_OUT_DIR = Text(
+    en="a new folder for the reports (default: one in eval-output)",
+    zh="存放报告的新目录（默认建在 eval-output 下）",
+)
+HELP_OF = Text(
+    en="the branch of origin that HEAD is on (default: the default branch)",
+    zh="HEAD 位于 origin 的哪个分支（默认为默认分支）",
+)
+HELP_IF_CHANGED = Text(
+    en="skip if nothing in `depends` has changed since the last recording",
+    zh="如果 `depends` 中的文件自上次记录以来没有变化，则跳过",
+)
+HELP_LANG = Text(en="the language (default: en)", zh="语言（默认 en）")
+
+# --- The command's refusals and remedies ---
+
+NEEDS_VERB = Text(
+    en="The first argument must be one of {verbs}.\nSee `eval-gate --help`.",
+    zh="第一个参数必须是 {verbs} 之一。\n用法见 `eval-gate --help`。",
+)
+NO_REPOSITORY = Text(
+    en="This folder is not in a git repository.\nRun `eval-gate` in your project's checkout.",
+    zh="当前目录不在 git 仓库中。\n请在项目的仓库里运行 `eval-gate`。",
+)
+GIT_FAILED = Text(
+    en="git cannot open this repository: {cause}.\nIt takes git 2.31 or newer.",
+    zh="git 无法打开此仓库：{cause}。\n需要 git 2.31 或更高版本。",
+)
+NO_ORIGIN = Text(
+    en="This repository has no remote `origin`, where the baselines are kept.\n"
+    "Add one with `git remote add origin URL`, and push to it.",
+    zh="此仓库没有名为 `origin` 的远程仓库，而基线存放在那里。\n"
+    "请用 `git remote add origin URL` 添加并推送。",
+)
+NO_COMMIT = Text(
+    en="This branch has no commit yet.\nCommit and push first.",
+    zh="当前分支还没有提交。\n请先提交并推送。",
+)
+NO_DEFAULT_BRANCH = Text(
+    en="`origin` has no default branch.\nPush one, or name a branch with {flag}.",
+    zh="`origin` 没有默认分支。\n请先推送默认分支，或用 {flag} 指定分支。",
+)
+NO_SUCH_BRANCH = Text(
+    en="`origin` has no branch {name}.\nPush it, or correct {flag}.",
+    zh="`origin` 上没有分支 {name}。\n请先推送该分支，或检查 {flag} 的值。",
+)
+NO_MERGE_BASE = Text(
+    en="HEAD has no commit in common with {name}.\nName the right branch with `--base`.",
+    zh="HEAD 与 {name} 没有共同祖先。\n请用 `--base` 指定正确的分支。",
+)
+NOT_ON_BRANCH = Text(
+    en="HEAD ({commit}) is not on origin's {branch}.\n"
+    "Push it or check out that branch first, or name another with `--of`.",
+    zh="HEAD（{commit}）不在 origin 的 {branch} 分支上。\n"
+    "请先推送或切换到该分支，或用 `--of` 指定其他分支。",
+)
+UNCOMMITTED = Text(
+    en="The evaluation depends on uncommitted changes: {names:few}.\n"
+    "Commit and push them, stash them, or have git ignore them.",
+    zh="评测依赖的文件有未提交的改动：{names:few}。\n"
+    "请提交并推送、用 stash 收起，或让 git 忽略它们。",
+)
+EDITED_MEANWHILE = Text(
+    en="Changed while the evaluation ran: {names:few}. If that was you, undo it and record again.",
+    zh="评测期间这些文件被改动了：{names:few}。如果是你改的，请还原后重新记录。",
+)
+NO_RULES_FILE = Text(
+    en="There is no such rules file.\nWrite one with a `[run]` table, or name it with `--rules`.",
+    zh="找不到规则文件。\n请创建一份带 `[run]` 表的规则文件，或用 `--rules` 指定。",
+)
+FOLDER_EXISTS = Text(
+    en="The reports' folder exists already.\nGive `--out-dir` a new one.",
+    zh="报告目录已存在。\n请给 `--out-dir` 指定一个新目录。",
+)
+REPORT_NOT_WRITTEN = Text(
+    en="The reports could not be written: {cause}.\nGive `--out-dir` another folder.",
+    zh="无法写入报告：{cause}。\n请给 `--out-dir` 指定其他目录。",
+)
+FLAGS_GO_IN_RULES = Text(
+    en="Those flags are `eval-report`'s. For `eval-gate`, say it in the rules: `[fields]`, or a "
+    "score's `pass_at`.",
+    zh="以上选项属于 `eval-report`。使用 `eval-gate` 时请写进规则文件：`[fields]`，"
+    "或分数的 `pass_at`。",
+)
+WARNING = Text(en="warning: {words}", zh="警告：{words}")
+CHECK_THE_NETWORK = Text(
+    en="Check the network, and that `git fetch` works without a prompt.",
+    zh="请检查网络，并确认 `git fetch` 无需输入凭据即可完成。",
+)
+CHECK_PUSH_ACCESS = Text(
+    en="Check that you may push to `origin`.", zh="请确认你有 `origin` 的推送权限。"
+)
+RUN_RECORD = Text(
+    en="Run `eval-gate record` on the target branch.", zh="请在目标分支上运行 `eval-gate record`。"
+)
+RUN_RECORD_OF = Text(
+    en="If that branch is not recorded, run `eval-gate record --of BRANCH` on it.",
+    zh="如果目标分支还没有记录，请在该分支上运行 `eval-gate record --of BRANCH`。",
+)
+INSTALL_PYTHON = Text(en="Put `python3.14` on the PATH.", zh="请把 `python3.14` 加入 PATH。")
+ACCEPT_WAS_GIVEN = Text(en="`--accept` was given", zh="已指定 `--accept`")
+GIVE_ACCEPT = Text(
+    en="Add `--accept` here, and the label {label} to the pull request.",
+    zh="请加上 `--accept`，并给 PR 加上标签 {label}。",
+)
+
+# --- The [run] table, and its command ---
+
+NO_RUN_TABLE = Text(
+    en="The rules do not say how to run the evaluation.\n"
+    "Add a `[run]` table with `command` and `output`.",
+    zh="规则文件没有说明如何运行评测。\n请添加 `[run]` 表，写明 `command` 和 `output`。",
+)
+DEPENDS_ON_NOTHING = Text(
+    en="{pattern} matches no file that git tracks or would track.\n"
+    "Correct it or remove it. A pattern starts from the repository's root.",
+    zh="{pattern} 没有匹配到任何文件（被 git 忽略的不算）。\n请更正或删除。路径从仓库根目录算起。",
+)
+NO_BASH = Text(
+    en="The command is run by bash, which is not on the PATH.\nInstall it.",
+    zh="评测命令需要用 bash 运行，但 PATH 中没有 bash。\n请先安装。",
+)
+COMPARING_WITH = Text(
+    en="Baseline: the run of {commit} on {branch}.",
+    zh="基线：{branch} 分支上提交 {commit} 的运行结果。",
+)
+RUN = Text(en="run {n}/{total}", zh="运行 {n}/{total}")
+RERUN = Text(en="rerun {n}", zh="重跑 {n}")
+CRASHED = Text(en="The command exited with {code}", zh="命令的退出码为 {code}")
+WROTE_NOTHING = Text(
+    en="The command exited with {code} and did not write `$EVAL_OUT`",
+    zh="命令的退出码为 {code}，且没有写入 `$EVAL_OUT`",
+)
+NO_RESULT = Text(
+    en="{cause}.\nIt must write its results to `$EVAL_OUT`, and exit with 0 or 1.",
+    zh="{cause}。\n命令必须把结果写入 `$EVAL_OUT`，且退出码为 0 或 1。",
+)
+END_OF_OUTPUT = Text(en="The end of its output:", zh="最后几行输出：")
+SKIPPED = Text(en="⏭️ SKIPPED", zh="⏭️ SKIPPED")
+NOTHING_DIFFERS = Text(
+    en="Nothing that the evaluation depends on differs from {commit}.",
+    zh="与提交 {commit} 相比，评测依赖的文件没有变化。",
+)
+
+
+# --- Files, and the base commit ---
+
+BASE_SUBMODULE = Text(
+    en="{path} is a submodule, so its files cannot be read from the base commit.\n"
+    "Keep the rules and the baseline in this repository, and keep globs out of the submodule.",
+    zh="{path} 是子模块，无法从目标分支的提交中读取其中的文件。\n"
+    "请把规则和基线放在本仓库中，并避免通配符匹配到子模块。",
+)
+BASE_LFS_POINTER = Text(
+    en="In the base commit {path} is a Git LFS pointer, and its content could not be fetched.\n"
+    "Install Git LFS and check out with `lfs: true`, or use `baseline-branch`.",
+    zh="{path} 在目标分支的提交中是 Git LFS 指针，且无法获取其内容。\n"
+    "请安装 Git LFS 并在检出时设置 `lfs: true`，或改用 `baseline-branch`。",
+)
+BASE_BROKEN_LINK = Text(
+    en="{path} is a link that leads to nothing in the base commit.\n"
+    "Name the file itself, or commit what the link points to.",
+    zh="{path} 是符号链接，但在目标分支的提交中找不到它指向的内容。\n"
+    "请直接指定文件本身，或提交链接指向的文件。",
+)
+LFS_POINTER = Text(
+    en="This is a Git LFS pointer, not the file itself.\nCheck out with `lfs: true`.",
+    zh="这是 Git LFS 指针，不是文件本身。\n请在检出时设置 `lfs: true`。",
+)
+NO_NEWER_PYTHON = Text(
+    en="An Inspect log is packed with Zstandard, and there is no Python 3.14 here to open it.\n"
+    "{advice} Or run Inspect with `--log-format json`.",
+    zh="Inspect 日志使用了 Zstandard 压缩，而本机没有能打开它的 Python 3.14。\n"
+    "{advice}也可以在运行 Inspect 时加上 `--log-format json`。",
+)
+BASE_LACKS = Text(
+    en="The base commit lacks the {role} {path}, so this change's own is used. Review it.",
+    zh="目标分支上没有{role} {path}，因此使用了本次改动中的文件，请仔细审查。",
+)
+NO_BASE_SUITE = Text(
+    en="The suite {path} could not be read from the base commit, so only this change's suite "
+    "and the rules say which cases are critical.",
+    zh="无法从目标分支的提交中读取用例集 {path}，关键用例只能以本次改动的用例集和规则为准。",
+)
+
+# --- Where the files came from ---
+
+ORIGINS = Text(en="Where the files came from", zh="文件来源")
+SUITE = Text(en="suite", zh="用例集")
+RULES = Text(en="rules", zh="规则")
+BASELINE = Text(en="baseline", zh="基线")
+CANDIDATE = Text(en="candidate", zh="候选")
+FROM_CHECKOUT = Text(en="{role}: {path}, from this checkout", zh="{role}：{path}，取自本次检出")
+FROM_BASE = Text(
+    en="{role}: {path}, from the base commit {commit}",
+    zh="{role}：{path}，取自目标分支的提交 {commit}",
+)
+NOT_IN_BASE = Text(
+    en="{role}: {path}, from this checkout, as the base commit lacks it",
+    zh="{role}：{path}，目标分支上没有该文件，取自本次检出",
+)
+FROM_ELSEWHERE = Text(
+    en="{role}: {path}, as the job has it, since it is outside the pull request's checkout",
+    zh="{role}：{path}，位于本 PR 的检出目录之外，直接使用作业中的文件",
+)
+FROM_BRANCH = Text(
+    en="baseline: the run of commit {commit}, from the branch {branch}",
+    zh="基线：提交 {commit} 的运行结果，取自分支 {branch}",
+)
+COMMITTED_FOR_NOW = Text(
+    en="The branch {branch} holds nothing for {name} yet, so the input `baseline` serves.",
+    zh="分支 {branch} 上还没有 {name} 的记录，暂时使用输入 `baseline`。",
+)
+CRITICAL_FROM_BASE = Text(
+    en="critical cases: also those of {path} in the base commit {commit}",
+    zh="关键用例：还包括目标分支提交 {commit} 中 {path} 的关键用例",
+)
+FROM_BASE_OFF = Text(
+    en="`from-base` is off: this pull request is judged by its own baseline and rules.",
+    zh="`from-base` 已关闭：本 PR 按它自己的基线和规则判定。",
+)
+FROM_BASE_OFF_BUT_STORED = Text(
+    en="`from-base` is off: this pull request is judged by its own rules and the stored baseline.",
+    zh="`from-base` 已关闭：本 PR 按它自己的规则和已记录的基线判定。",
+)
+
+# --- The baseline branch ---
+
+BAD_BRANCH_NAME = Text(
+    en="{branch} cannot be the name of a branch.\n"
+    "Give the baseline branch a name such as `eval-baselines`.",
+    zh="{branch} 不是合法的分支名。\n请把基线分支命名为 `eval-baselines` 之类的名称。",
+)
+BRANCH_IN_USE = Text(
+    en="The branch {branch} holds other files than baselines.\n"
+    "Give the baseline branch a new name, such as `eval-baselines`. Recording creates it.",
+    zh="分支 {branch} 上存放的不是基线。\n"
+    "请给基线分支换一个新名称，例如 `eval-baselines`，记录时会自动创建。",
+)
+UNREACHABLE = Text(
+    en="The repository or its `origin` could not be read: {cause}.\n{advice}",
+    zh="无法读取仓库或其 `origin`：{cause}。\n{advice}",
+)
+PUSH_REFUSED = Text(
+    en="The push to {branch} failed: {cause}.\n"
+    "A rule such as signed commits must leave that branch out. {advice}",
+    zh="推送到 {branch} 失败：{cause}。\n如有要求提交签名之类的规则，请排除该分支。{advice}",
+)
+TOO_LARGE = Text(
+    en="This file is too large to push: {size} MiB when compressed, and the limit is {limit}.\n"
+    "Leave traces and images out of it, or split it.",
+    zh="文件过大，无法推送：压缩后仍有 {size} MiB，上限为 {limit} MiB。\n"
+    "请去掉其中的调用链和图片，或拆分文件。",
+)
+NOTHING_STORED = Text(
+    en="The branch {branch} holds no baseline for {name} yet.\n"
+    "{advice} The change that sets this up can be accepted without one. {how}",
+    zh="分支 {branch} 上还没有 {name} 的基线。\n{advice}首次接入的改动可以不经比较直接接受。{how}",
+)
+NO_RUN_FOR_BASE = Text(
+    en="The branch {branch} holds no run of {name} for the commit {commit} or one before it.\n"
+    "Bring this change up to date with its target branch. {advice}",
+    zh="分支 {branch} 上没有 {name} 在提交 {commit} 或更早提交上的运行结果。\n"
+    "请把本次改动更新到目标分支的最新提交。{advice}",
+)
+DAMAGED_RUN = Text(
+    en="The run {path} on the branch {branch} is damaged.\n{advice}",
+    zh="分支 {branch} 上的运行结果 {path} 已损坏。\n{advice}",
+)
+BEHIND = Text(
+    en="The baseline is the run of {commit}. Commits by which it is behind {base}: {n}. "
+    "A failure here may come from those commits. {advice}",
+    zh="基线是提交 {commit} 的运行结果，比 {base} 落后 {n} 个提交，这里的失败可能由这些提交引起。"
+    "{advice}",
+)
+FOR_A_NEWER_BASELINE = Text(
+    en="Unless it is on its way, record a newer one and check again. {advice}",
+    zh="如果没有正在进行的记录，需要记录新的基线后再检查。{advice}",
+)
+TARGET_NOT_RECORDED = Text(
+    en="The target {branch} is not recorded. In a stack of changes, merge the lower one first.",
+    zh="目标分支 {branch} 不在记录范围内。如果是堆叠的 PR，请先合并下层的。",
+)
+
+# --- Recording ---
+
+RECORDED = Text(en="📌 RECORDED", zh="📌 RECORDED")
+STORED = Text(
+    en="The run of {name} for the commit {commit} is now a baseline, on the branch {branch}. "
+    "Cases: {cases}. Trials passed: {passed}/{results}.",
+    zh="{name} 在提交 {commit} 上的运行结果已记录为基线，存放在分支 {branch}。"
+    "共 {cases} 个用例，试验通过 {passed}/{results}。",
+)
+NOT_RECORDED = Text(en="Not recorded", zh="未记录基线")
+HEAD_MOVED = Text(
+    en="HEAD moved while the evaluation ran, so the run is of no one commit.\nRecord again.",
+    zh="评测期间 HEAD 发生了变化，结果无法对应到某个提交。\n请重新记录。",
+)
+NOTHING_PASSED = Text(
+    en="No case passed, so against this run nothing could regress.\n"
+    "Fix the cause, such as a missing key, and run it again.",
+    zh="没有任何用例通过，以它为基线将无法发现退步。\n请排除故障（例如缺少密钥）后重新运行。",
+)
+TOO_MANY_ERRORS = Text(
+    en="The run has errors in {errors} of {results} results, and a baseline may have {limit}%.\n"
+    "Run it again, or set a limit of your own in the rules: `[cases] max_error_rate`.",
+    zh="{results} 条结果中有 {errors} 条出错，而基线最多允许 {limit}%。\n"
+    "请重新运行，或在规则中用 `[cases] max_error_rate` 自行设定上限。",
+)
+
+# --- Drift, and the baseline branch's README ---
+
+DRIFT = Text(en="Drift", zh="通过率走势")
+RECENT_RATES = Text(
+    en="Recorded pass rates, oldest first: {rates}.",
+    zh="已记录的通过率（从旧到新）：{rates}。",
+)
+BELOW_BEST = Text(
+    en="This run, at {rate}%, is {points} points below the best of them ({best}%, at {commit}).",
+    zh="本次通过率为 {rate}%，比其中的最高值（{best}%，提交 {commit}）低 {points} 个百分点。",
+)
+NOT_BELOW_BEST = Text(
+    en="This run, at {rate}%, is at least as good as the best of them ({best}%).",
+    zh="本次通过率为 {rate}%，不低于其中的最高值（{best}%）。",
+)
+README_TITLE = Text(en="Evaluation baselines", zh="评测基线")
+README_ABOUT = Text(
+    en="eval-gate writes this branch, and judges pull requests by the runs in it. "
+    "Each chart shows the pass rate, oldest run first. "
+    "Each `history.jsonl` has every run's totals.",
+    zh="本分支由 eval-gate 自动写入，PR 依据其中的运行结果判定。"
+    "图中是从旧到新的通过率；历次运行的汇总数据见各目录下的 `history.jsonl`。",
+)
+SERIES = Text(en="{name} on {branch}", zh="{name}（分支 {branch}）")
+COMMIT = Text(en="Commit", zh="提交")
+TIME = Text(en="Recorded", zh="记录时间")
+CASES = Text(en="Cases", zh="用例数")
+TRIALS_PASSED = Text(en="Trials passed", zh="通过的试验")
+PASS_RATE = Text(en="Pass rate", zh="通过率")
+SHARE = Text(en="{part}/{whole}", zh="{part}/{whole}")
+PERCENT = Text(en="{rate}%", zh="{rate}%")
+
+# --- The verdict ---
+
+PASS = Text(en="PASS", zh="PASS")
+BLOCKED = Text(en="BLOCKED", zh="BLOCKED")
+NO_VERDICT = Text(en="no verdict", zh="没有结论")
+NOT_EVALUATED = Text(en="No verdict: not evaluated", zh="没有结论：未完成评估")
+WARNING_SIGN = Text(en="⚠️ {words}", zh="⚠️ {words}")
+ACCEPTED = Text(en="☑️ ACCEPTED", zh="☑️ ACCEPTED")
+HELD_TO_OWN_RULES = Text(
+    en="{acceptance}, so only the change's own rules that need no baseline apply. They hold.",
+    zh="{acceptance}，只需满足本次改动的规则中不依赖基线的部分，这些规则均已满足。",
+)
+WHAT_WAS_ACCEPTED = Text(
+    en="What was accepted. The comparison with the base: {verdict}",
+    zh="被接受的变化。与目标分支比较的结果：{verdict}",
+)
+AGAINST_THE_BASE = Text(
+    en="The comparison with the base, which does not decide here: {verdict}",
+    zh="与目标分支比较的结果（不决定本次结论）：{verdict}",
+)
+UNDER_OWN_RULES = Text(
+    en="Under the pull request's own files: {verdict}",
+    zh="按本 PR 自己的文件判定：{verdict}",
+)
+OWN_FILES_REFUSED = Text(
+    en="The gate refuses this change's own files. Once merged, they would stop the changes "
+    "after it, so fix them here.",
+    zh="本次改动自己的文件未能通过校验。合并后它们会卡住后续的改动，请在这里修复。",
+)
+OWN_RULES_BLOCK = Text(
+    en="This run breaks the change's own rules that need no baseline: {rules}. "
+    "Once merged, they would block the changes after it.",
+    zh="本次运行未满足改动后的规则中不依赖基线的部分：{rules}。合并后，后续的改动都会被它们拦截。",
+)
+LABEL_DOES_NOT_EXCUSE = Text(
+    en="Accepting a change does not excuse the rules that need no baseline: {rules}. "
+    "Fix the cases, or change those rules or add a waiver here.",
+    zh="即使接受改动，也不能豁免不依赖基线的规则：{rules}。"
+    "请修复相关用例，或在本次改动中修改这些规则、添加豁免。",
+)
+COMMIT_A_BASELINE = Text(
+    en="Its own committed baseline still blocks this run, and would block the next pull request. "
+    "Commit a new baseline here.",
+    zh="本 PR 提交的基线仍会拦截这次运行，合并后也会拦截下一个 PR。请在本 PR 中提交新的基线。",
+)
+IF_ON_PURPOSE = Text(
+    en="If this change is on purpose, it can be accepted. {how}",
+    zh="如果这是有意的改动，可以接受它。{how}",
+)
+IF_NOT_COMPARABLE = Text(
+    en="If the cases or the judge are changed on purpose, the change can be accepted without "
+    "a comparison. So can a fix, if the base's files are the broken ones. {how}",
+    zh="如果有意修改了用例或评分器，可以不经比较而接受改动。"
+    "如果出问题的是目标分支的文件，修复这些文件的改动也可以这样接受。{how}",
+)
+
+# --- A pull request that changes the rules or the baseline ---
+
+CHANGES_THE_BAR = Text(en="This pull request changes the bar", zh="本 PR 修改了判定标准")
+APPLIES_ONCE_MERGED = Text(
+    en="It is compared under the base's files. Its own take their place once it is merged.",
+    zh="本次比较仍使用目标分支的文件，本 PR 的修改在合并后生效。",
+)
+RULE = Text(en="Rule", zh="规则")
+IN_BASE = Text(en="In the base", zh="目标分支")
+IN_PULL_REQUEST = Text(en="In this pull request", zh="本 PR")
+NOT_SET = Text(en="not set", zh="未设置")
+NO_RULE_CHANGED = Text(
+    en="The rules file differs, but no rule in it does.",
+    zh="规则文件有改动，但各项规则的取值没有变化。",
+)
+RULES_NOT_LISTED = Text(
+    en="The rules file differs. The changes cannot be listed, since one version is missing or "
+    "is not TOML.",
+    zh="规则文件有改动，但其中一个版本缺失或不是合法的 TOML，无法列出差异。",
+)
+BASELINE_CHANGED = Text(en="The committed baseline differs.", zh="已提交的基线有改动。")
+PREVIEW = Text(
+    en="Preview, under its own files: {verdict}.",
+    zh="预览（按本 PR 自己的文件判定）：{verdict}。",
+)
+BASE_STILL_DECIDES = Text(
+    en="The base's rules and baseline decide until this is merged. Under your own: {verdict}.",
+    zh="合并之前仍以目标分支的规则和基线为准。按本次改动的文件判定：{verdict}。",
+)
+PREVIEW_REPORT = Text(en="The preview's report", zh="预览报告")
+
+# --- Reruns ---
+
+RERUNNING = Text(en="Rerunning the suspects: {n}.", zh="正在重跑 {n} 个疑似失效的用例。")
+SET_UP_RERUN = Text(
+    en="Set the input `rerun`, and the action runs the suspects again by itself.",
+    zh="设置输入 `rerun` 后，action 会自动重跑疑似失效的用例。",
+)
+STILL_SUSPECT = Text(
+    en="{cause}, so the suspects stay unconfirmed.", zh="{cause}，疑似失效的用例仍未得到确认。"
+)
+RERUN_ADDED_NOTHING = Text(
+    en="The last rerun added no attempt, so the suspects stay unconfirmed. "
+    "Check that the command runs the cases in `$EVAL_SUSPECTS`, with its cache off.",
+    zh="最后一轮重跑没有带来新的尝试，疑似失效的用例仍未得到确认。"
+    "请确认该命令运行了 `$EVAL_SUSPECTS` 中的用例，并且已关闭缓存。",
+)

@@ -1,0 +1,294 @@
+"""The command `eval-gate`, in a repository with a local remote."""
+
+import io
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tarfile
+from unittest import mock
+
+import action_support
+from action_support import BRANCH, CANDIDATE, RULES, SUITE, digests, git
+from command_support import APP, COMMAND, STEADY, CommandTest, app, rules
+from support import FORMATS, ROOT, run, suite
+
+
+class Check(CommandTest):
+    def test_an_uncommitted_break_is_blocked_and_only_an_ignored_report_is_left(self):
+        self.recorded()
+        self.put(self.work, app("1 0 1"))
+        before = digests(self.work)
+        done = self.cli("BLOCKED", "check")
+        self.assertEqual(done.report["changes"]["regressed"], 1)
+        self.assertIn("[run 1/1] evaluated 3 cases", done.err)
+        self.assertEqual(digests(self.work), before | digests(done.folder))
+        self.assertEqual(git(self.work, "status", "--porcelain"), f"M {APP}")
+        self.assertNotEqual(self.cli("BLOCKED", "check").folder, done.folder)
+
+    def test_suspects_are_rerun_until_cleared_or_broken(self):
+        self.recorded("1 1 10", STEADY, baseline_runs=5)
+        self.assertEqual(self.calls, ["all"] * 5)
+        self.put(self.work, app("1 001 0"))
+        self.assertEqual(self.cli("PASS", "check").report["gate"]["steady"]["cleared"], ["c1"])
+        self.assertEqual(self.calls, ["all", "c1", "c1"])
+        self.put(self.work, app("1 0 1"))
+        self.assertEqual(self.cli("BLOCKED", "check").report["gate"]["steady"]["broken"], ["c1"])
+
+    def test_a_rerun_that_has_the_baselines_bytes_clears_a_suspect(self):
+        self.recorded("1 1", STEADY, baseline_runs=3)
+        self.put(self.work, app("1 01"))
+        self.cli("PASS", "check")
+
+    def test_a_rerun_that_crashes_leaves_the_suspects_unconfirmed(self):
+        crashes = f'{COMMAND} || true\ntest -z "$EVAL_SUSPECTS" || exit 3'
+        self.recorded("1 1", STEADY, command=crashes)
+        self.put(self.work, app("1 01"))
+        done = self.cli("BLOCKED", "check")
+        self.assertIn("exited with 3, so the suspects stay unconfirmed", done.err)
+        self.assertEqual(done.report["gate"]["steady"]["suspects"], ["c1"])
+
+    def test_the_rules_are_those_of_the_merge_base_and_accept_is_the_label(self):
+        critical = '[critical]\nids = ["c0"]\n'
+        self.recorded("1 1 1", critical)
+        self.put(self.work, app("1 0 1") | rules(f"{critical}[overall]\nmax_drop = 0.5"))
+        done = self.cli("BLOCKED", "check")
+        self.assertRegex(done.out, r"Under your own: PASS(?s:.*)`--accept`")
+        self.assertIn("base: BLOCKED", self.cli("ACCEPTED", "check", "--accept").out)
+        self.put(self.work, app("0 1 1"))
+        self.cli("BLOCKED", "check", "--accept")
+
+    def test_a_branch_is_not_blamed_for_lacking_a_later_fix(self):
+        self.recorded("1 0")
+        older = self.clone()
+        self.recorded("1 1")
+        self.put(older, app("1 0 "))
+        self.cli("PASS", "check", cwd=older)
+        git(older, "fetch", "-q")
+        self.cli("PASS", "check", cwd=older)
+        git(older, "reset", "-q", "origin/main")
+        self.cli("BLOCKED", "check", cwd=older)
+
+    def test_unpushed_commits_on_main_are_part_of_the_change(self):
+        self.recorded()
+        self.commit(app("1 0 1"))
+        for base in ([], ["--base", "main"], ["--base=origin/main"], ["--base", "HEAD~"]):
+            self.cli("BLOCKED", "check", *base)
+
+    def test_a_base_that_was_never_pushed(self):
+        self.recorded()
+        self.commit(app("1 0 1"))
+        git(self.work, "branch", "lower")
+        self.commit(app("1 0 1 "))
+        self.assertIn("behind", self.cli("BLOCKED", "check", "--base", "lower").out)
+
+    def test_from_a_subfolder_a_worktree_a_hook_and_a_detached_head(self):
+        self.recorded()
+        tree = self.work / ".trees/one"
+        git(self.work, "worktree", "add", "-q", "--detach", tree)
+        self.put(tree, app("1 0 1"))
+        self.assertTrue(self.cli("BLOCKED", "check", cwd=tree / "app").report)
+        given = ["--rules", "../evals/rules.toml", "--out-dir", "a/b"]
+        self.assertEqual(
+            self.cli("BLOCKED", "check", *given, cwd=tree / "app").folder, tree / "app/a/b"
+        )
+        self.refused("exists already", "check", *given, cwd=tree / "app")
+        self.assertEqual(self.calls, [])
+        hook = {"GIT_DIR": str(self.work / ".git/worktrees/one"), "GIT_WORK_TREE": str(tree)}
+        self.cli("BLOCKED", "check", cwd=tree, env=hook)
+        self.assertEqual(git(tree, "status", "--porcelain"), f"M {APP}")
+
+    def test_a_shallow_clone_of_one_branch_finds_its_merge_base(self):
+        self.recorded("1 1 0")
+        self.push({"README.md": "Docs"})
+        self.push(app("1 0 0"), "topic")
+        self.push({"README.md": "More"}, "topic")
+        self.recorded("1 1 1")
+        shallow = self.clone("--depth=1", "--branch=topic")
+        git(shallow, "commit", "-q", "--allow-empty", "-m", "not pushed")
+        before = digests(shallow / ".git")
+        done = self.cli("BLOCKED", "check", cwd=shallow)
+        self.assertEqual(done.report["overall"]["baseline_passed"], 2)
+        self.assertNotIn("behind", done.out)
+        self.assertEqual(digests(shallow / ".git"), before)
+
+    def test_settings_for_the_checkouts_folder_alone_reach_the_remote(self):
+        self.recorded()
+        own = self.write(self.home / "own", f'[url "{self.url}"]\ninsteadOf = /nowhere\n')
+        config = self.write(self.home / "all", f'[includeIf "gitdir:{self.work}/"]\npath = {own}\n')
+        git(self.work, "remote", "set-url", "origin", "/nowhere")
+        self.put(self.work, app("1 0 1"))
+        self.cli("BLOCKED", "check", env={"GIT_CONFIG_GLOBAL": str(config)})
+
+    def test_a_log_that_needs_a_newer_python_is_evaluated_once(self):
+        copy = 'echo all >> "$CALLS"; cp app/log.eval "$EVAL_OUT"'
+        self.put(self.work, {"app/log.eval": (FORMATS / "inspect/baseline.eval").read_bytes()})
+        self.recorded(command=copy, output="log.eval")
+        self.put(self.work, {"app/log.eval": (FORMATS / "inspect/candidate.eval").read_bytes()})
+        self.assertEqual(self.cli("PASS", "check").report["changes"]["regressed"], 2)
+        self.assertEqual(self.calls, ["all"])
+
+
+class Record(CommandTest):
+    def test_only_a_pushed_commit_with_no_change_that_counts_is_recorded(self):
+        self.set_up_app()
+        for files in (app("1 1 0"), {"app/new.txt": ""}, {APP: None}, {"evals/evaluate.py": ""}):
+            self.put(self.work, files)
+            self.refused(f"uncommitted changes: `{next(iter(files))}`", "record")
+            git(self.work, "stash", "-q", "--include-untracked")
+        self.commit({})
+        self.refused("is not on origin's `main`", "record")
+        self.assertEqual((self.calls, self.stored()), ([], []))
+        git(self.work, "checkout", "-q", "--detach", "HEAD~")
+        self.put(self.work, {"README.md": "Edited", "notes.txt": ""})
+        self.cli("RECORDED", "record")
+
+    def test_another_branch_under_the_tables_names(self):
+        self.set_up_app(name="bot", baseline_branch="runs")
+        commit = self.push(app("1 1 0"), "release/1").commit
+        self.refused("no branch `HEAD`", "record", "--of", "HEAD")
+        self.cli("RECORDED", "record", "--of", "release/1")
+        git(self.origin, "show", f"runs:runs/bot/release%2F1/{commit}/001/results.csv")
+        self.put(self.work, app("1 0 0"))
+        self.cli("BLOCKED", "check", "--base", "release/1")
+        self.refused("holds no run of `bot`", "check")
+
+    def test_if_changed_looks_back_to_the_last_recording_of_its_own_branch(self):
+        self.set_up_app()
+        self.cli("RECORDED", "record", "--if-changed")
+        self.push({"README.md": "Docs"})
+        self.cli("SKIPPED", "record", "--if-changed")
+        self.assertEqual(self.calls, [])
+        self.push(app("1 1 0"))
+        self.push({"README.md": "More"})
+        self.cli("RECORDED", "record", "--if-changed")
+        self.cli("RECORDED", "record")
+        self.push(branch="release")
+        self.cli("RECORDED", "record", "--if-changed", "--of", "release")
+
+    def test_a_file_that_the_gate_cannot_read_costs_one_run(self):
+        unreadable = 'echo all >> "$CALLS"; printf "id,f1\\na,0.5\\n" > "$EVAL_OUT"'
+        self.set_up_app(command=unreadable, baseline_runs=5)
+        self.refused("say it in the rules", "record")
+        self.assertEqual((self.calls, self.stored()), (["all"], []))
+
+    def test_a_crash_shows_the_end_of_the_output_and_stores_nothing(self):
+        crashes = {
+            "exited with 2": f"{COMMAND}; seq 100; echo why >&2; exit 2",
+            "exited with 1 and did not write": 'seq 100; : > "$EVAL_OUT"; echo why; false',
+        }
+        for cause, command in crashes.items():
+            self.set_up_app(command=command)
+            error = self.refused(cause, "record").err.partition("error: ")[2]
+            self.assertRegex(error, r"1/1\] 100\n.*1/1\] why\n$")
+            self.assertNotIn("] 50\n", error)
+        self.assertEqual(self.stored(), [])
+
+    def test_a_checkout_that_moves_during_the_run_is_not_recorded(self):
+        self.set_up_app(command=f"{COMMAND}; git checkout -q HEAD~")
+        self.refused("HEAD moved", "record")
+
+    def test_an_edit_during_the_run_is_named(self):
+        self.set_up_app(command=f"{COMMAND}; echo 0 > {APP}; touch app/cache")
+        self.assertIn(f"evaluation ran: `{APP}`.", self.cli("RECORDED", "record").err)
+
+
+class TheUsersCommand(CommandTest):
+    def is_running(self, pid):
+        state = subprocess.run(["ps", "-o", "stat=", "-p", pid], capture_output=True, text=True)
+        return state.stdout.strip()[:1] not in ("", "Z")
+
+    def test_output_comes_at_once_and_a_signal_stops_all_and_stores_nothing(self):
+        waits = f"{sys.executable} -c 'import os, time; print(os.getpid()); time.sleep(60)'"
+        self.set_up_app(command=f"{COMMAND}; {waits} & wait", baseline_runs=2)
+        for number in (signal.SIGINT, signal.SIGTERM):
+            process = self.start_cli("record")
+            lines = (line.removeprefix("[run 1/2] ").strip() for line in process.stderr)
+            pid = next(filter(str.isdigit, lines))
+            process.send_signal(number)
+            out, err = process.communicate()
+            self.assertEqual((process.returncode, out), (2, ""), err)
+            self.assertNotIn("Traceback", err)
+            self.assertFalse(self.is_running(pid))
+            self.assertEqual((self.stored(), os.listdir(self.temp)), ([], []))
+
+    def test_a_server_that_it_leaves_running_holds_nothing_up(self):
+        self.recorded(command=f"sleep 600 & echo $! > {self.home}/pid; {COMMAND}")
+        self.assertFalse(self.is_running((self.home / "pid").read_text().strip()))
+
+    def test_its_output_stays_text(self):
+        prints = r"printf '::error::a\n##[error]b\n\xff\n1%%\r2%%\r100%%\r\n'"
+        self.set_up_app(command=f"{prints}; {COMMAND}")
+        lines = self.cli("RECORDED", "record").err.splitlines()[1:-1]
+        expected = ["::error::a", "## [error]b", "\ufffd", "100%"]
+        self.assertEqual(lines, [f"[run 1/1] {line}" for line in expected])
+
+
+class Messages(CommandTest):
+    def test_help_needs_no_repository(self):
+        table = {"--help": "record", "check -h": "--accept", "record --lang zh --help": "默认分支"}
+        for arguments, fragment in table.items():
+            process = self.start_cli(*arguments.split(), cwd=self.home)
+            out, _ = process.communicate()
+            self.assertEqual(process.returncode, 0)
+            self.assertIn(fragment, out)
+        self.refused("must be one of `check`, `record`", "chek")
+        self.refused("--acept", "check", "--acept")
+        self.refused("--lang fr", "check", "--lang", "fr")
+
+    def test_each_missing_piece_of_a_new_repository_is_named(self):
+        new = self.folder()
+        self.refused("not in a git repository", "check", cwd=new)
+        git(new, "init", "-q")
+        self.refused("no remote `origin`", "check", cwd=new)
+        self.refused("远程仓库", "record", "--lang=zh", cwd=new)
+        git(new, "remote", "add", "origin", self.url)
+        self.refused("no commit yet", "check", cwd=new)
+        git(new, "commit", "-q", "--allow-empty", "-m", "first")
+        self.refused("has no default branch", "check", cwd=new)
+        self.push()
+        self.refused("no commit in common", "check", cwd=new)
+        self.refused("no branch `mian`", "check", "--base", "mian")
+        self.refused("no such rules file", "check")
+        self.put(self.work, {RULES: "[overall]\nmax_drop = 0"})
+        self.refused("Add a `[run]` table", "check")
+        self.put(self.work, rules(outptu="a"))
+        self.refused("outptu", "check")
+
+    def test_with_no_stored_run_nothing_is_paid_for(self):
+        self.set_up_app()
+        self.put(self.work, app("1 0 1"))
+        self.refused("`eval-gate record`", "check")
+        self.assertEqual(self.calls, [])
+        self.cli("ACCEPTED", "check", "--accept")
+
+    def test_a_remote_that_is_down(self):
+        self.recorded()
+        shutil.rmtree(self.origin)
+        for arguments in (["check"], ["check", "--accept"], ["record"]):
+            self.refused("Check the network", *arguments)
+            self.assertEqual(self.calls, [])
+
+
+class ReleasedBranch(CommandTest):
+    def test_a_branch_that_the_released_action_wrote_opens_and_grows(self):
+        release = self.folder()
+        files = ["eval_report.py", ".github/actions"]
+        archive = subprocess.check_output(["git", "archive", "9014830", *files], cwd=ROOT)
+        with tarfile.open(fileobj=io.BytesIO(archive)) as stream:
+            stream.extractall(release, filter="data")
+        pushed = self.push({SUITE: suite(3), CANDIDATE: run("111")})
+        inputs = {"rules": "", "suite": SUITE, "candidate": CANDIDATE, "baseline_branch": BRANCH}
+        with mock.patch.object(action_support, "ACTION", release / ".github/actions/eval-gate"):
+            self.expect("recorded", pushed, **inputs)
+        before = self.stored()
+
+        copy = f'cp {CANDIDATE} "$EVAL_OUT"'
+        table = rules(command=copy, output="run.json", suite=SUITE, depends=None)
+        self.put(self.work, table | {CANDIDATE: run("110")})
+        self.assertEqual(self.cli("BLOCKED", "check").report["overall"]["baseline_passed"], 3)
+        self.push()
+        self.cli("RECORDED", "record")
+        self.assertLess(set(before), set(self.stored()))
+        self.expect("pass", self.propose({"a.txt": ""}), "`100.0% → 66.7%`")
