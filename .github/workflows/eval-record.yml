@@ -1,0 +1,22 @@
+# The first workflow of docs/ci.md, on our own example.
+name: eval-record
+
+on:
+  push:
+    branches: [main]
+  workflow_dispatch:
+
+permissions: {}
+
+jobs:
+  record:
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write # to push to the branch eval-baselines
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+      - uses: ./.github/actions/eval-gate # zizmor: ignore[self-repository] actionlint does not accept $/ yet
+        with:
+          rules: .ci/example.toml
