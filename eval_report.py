@@ -10,7 +10,7 @@ It trusts the labels that it is given, opens no socket and starts no process.
 To learn whether it can give a wrong PASS, read part 1, and in part 2 the reader of your own format,
 which says what your fields mean. The statistics matter only if your rules set `alpha`.
 
-Search for "# ===" to find a section. Any section may use the records (2) and the sentences (21);
+Search for "# ===" to find a section. Any section may use the records and the sentences;
 beyond those, it uses only the sections after its arrow.
 
     Part 1. The verdict
@@ -67,8 +67,8 @@ The words, each of which means one thing:
     notice     something that the reader should know, which never changes the verdict
     refuse     raise InputError, so that there is no verdict and the exit code is 2
 
-A new rule is a @rule in section 5, its key in section 10 and its wording in section 21. A new
-format is a @reader in section 12. Modules that only some inputs need are imported where used.
+A new rule is a @rule, its key in `rule_keys` and its entry in RULE_WORDING. A new format is a
+@reader. Modules that only some inputs need are imported where used.
 """
 
 import atexit
@@ -2201,7 +2201,7 @@ USAGE_WORDS = re.compile(
 )
 GRADE_WORDS = re.compile(
     r"score|grade|judge|rating|correct|accura|overall|f1|recall|precision|quality|reward|faithful"
-    r"|relevan|\b(acc|match|hit|stars)\b|分(?!类|组)|评级|等级|准确|正确|一致|命中"
+    r"|relevan|\b(acc|match|hit|stars)\b|assess|分(?!类|组)|评级|评价|等级|准确|正确|一致|命中"
 )
 # The last line has the metrics that lm-eval's own tasks call better lower.
 HARM_WORDS = re.compile(
@@ -5396,8 +5396,9 @@ def take_named_errors(table: Table, error_when: dict[str, list[str]]) -> dict[in
     errors = {}
     for name in filter(table.columns.__contains__, error_when):
         texts = table.texts(name)
-        values = {text: "" if is_blank(text) else plain_value(text) for text in set(texts)}
-        patterns = list(map(plain_value, error_when[name]))
+        spelt = {*texts, *error_when[name]}
+        values = {text: "" if is_blank(text) else plain_value(text) for text in spelt}
+        patterns = [values[text] for text in error_when[name]]
         found = matching(patterns, set(values.values()) - NO_ERROR)
         marks = {*patterns, *chain(*found.values())}
         for index, text in enumerate(texts):
@@ -5999,7 +6000,7 @@ def fields_to_doubt(shards: list[Shard], fields: Settings) -> list[str]:
     names: dict[str, None] = {}
     for shard in shards:
         settled = lacks(
-            shard.roles, ("rows", "output", "reason", "scores", "error_when", "pass_when")
+            shard.roles, ("rows", "output", "reason", "slice", "scores", "error_when", "pass_when")
         )
         taken = {*chain(*map(shard.roles.__getitem__, settled)), *fields.get("ignore", [])}
         names |= dict.fromkeys(lacks(shard.table.columns, taken))
@@ -6078,7 +6079,7 @@ def possible_marks(
     is_status = STATUS_NAME.search(words)
     if not (is_named or is_status):
         values = odd_scores(name, shards) if is_score else outage_words(name, shards, lower_passes)
-        return [(values, False)] if values else []
+        return [(values, False), (blank_grades(name, shards), False)]
 
     cells = cells_of(name, shards)
     values = {text for _, _, _, text in cells}
@@ -6092,18 +6093,22 @@ def possible_marks(
 
 
 def odd_scores(name: str, shards: list[Shard]) -> set[str]:
-    """A score's one negative value, such as -1; and where it grades, a blank beside a failure."""
-    own = having(name, shards)
-    values = {(result["scores"] or {}).get(name) for shard in own for result in shard.results}
-    negative = {value for value in values if value is not None and value < 0}
-    odd: set[float | None] = {*negative} if len(negative) == 1 else set()
-    if None in values and GRADE_WORDS.search(spelt_out(name)):
-        odd.add(None)
+    """A score's one negative value, if that is a whole number such as -1."""
+    values = {(result["scores"] or {}).get(name, 0) for shard in shards for result in shard.results}
+    negative = [value for value in values if value < 0]
+    if len(negative) != 1 or negative[0] % 1:
+        return set()
     return {
-        text
-        for _, _, result, text in (cells_of(name, shards) if odd else ())
-        if (value := (result["scores"] or {}).get(name)) in odd and (value or not result["passed"])
+        text for _, _, _, text in cells_of(name, shards) if number(plain_value(text)) == negative[0]
     }
+
+
+def blank_grades(name: str, shards: list[Shard]) -> set[str]:
+    """The blanks that a grade has beside a failure."""
+    if not names_a_grade(name):
+        return set()
+    texts = {text for _, _, result, text in cells_of(name, shards) if not result["passed"]}
+    return set(filter(is_blank, texts))
 
 
 def outage_words(name: str, shards: list[Shard], lower_passes: bool) -> set[str]:
@@ -6181,9 +6186,9 @@ def doubts_of_a_weak_name(
     answers = [name for name in names if not names_a_grade(name) and is_short_in(name, shards)]
     agreeing = [both for both in combinations(answers[:30], 2) if is_their_agreement(both, shards)]
     for name in [] if agreeing else answers:
-        if may_be_its_counterpart(name, taken, shards):
+        if are_equal := as_its_counterpart(name, taken, shards):
             says = VERDICT_MAY_BE_AN_ANSWER(names=[taken, name], taken=taken, no=confirm)
-            yield Doubt(says, verdicts_by(shards, [taken, name], agree))
+            yield Doubt(says, verdicts_by(shards, [taken, name], are_equal))
     is_about_the_answer = is_usual(taken, "maybe passed")
     for both in combinations(filter(names_an_answer, answers), 2):
         changes = {} if agreeing or is_about_the_answer else verdicts_by(shards, both, agree)
@@ -6246,16 +6251,28 @@ def is_their_agreement(both: Sequence[str], shards: list[Shard]) -> bool:
     return all(changes.get(id(result)) == {"passed": result["passed"]} for result in results)
 
 
-def may_be_its_counterpart(name: str, taken: str, shards: list[Shard]) -> bool:
-    """Whether one of two fields of labels may be the gold one, and the other the prediction."""
-    if not is_labelled_in(name, shards):
-        return False
+def as_its_counterpart(
+    name: str, taken: str, shards: list[Shard]
+) -> Callable[[str, str], bool] | None:
+    """If one field may be the gold label and the other the prediction, the test that they agree."""
     own, theirs = (
         {plain_value(text) for shard in shards for text in shard.table.values(each)}
         for each in (name, taken)
     )
-    are_alike = own & theirs or not theirs.isdisjoint(("true", "false", "1", "0"))
-    return bool(are_alike) and (len(own) > 1 or names_an_answer(name))
+    are_flags = not theirs.isdisjoint(("true", "false", "1", "0"))
+    if is_labelled_in(name, shards):
+        return (
+            agree
+            if (own & theirs or are_flags) and (len(own) > 1 or names_an_answer(name))
+            else None
+        )
+    is_a_class = len(own) == 2 and names_an_answer(name) and not shards[0].roles.get("output")
+    if not (is_a_class and are_flags) or GRADE_WORDS.search(spelt_out(taken)):
+        return None
+    # True would then stand for the class, such as spam, with which it first comes most often.
+    classes = Counter(text for _, _, result, text in cells_of(name, shards[:1]) if result["passed"])
+    true = max(classes, key=classes.__getitem__, default="")
+    return lambda said, gold: says_pass(said) == (gold == true)
 
 
 def explains_verdict(name: str, shards: list[Shard]) -> bool:
@@ -6282,7 +6299,11 @@ def may_be_the_expected_answer(name: str, shards: list[Shard], fields: Settings)
     is_named = GOLD_NAME.search(words) or (
         MAYBE_GOLD_NAME.search(words) and not shards[0].roles.get("expected")
     )
-    if not is_named or fields.get("expected") == [] or has_role(name, shards, "output", "reason"):
+    if (
+        not is_named
+        or fields.get("expected") == []
+        or has_role(name, shards, "output", "reason", "slice")
+    ):
         return False
     if ANSWER_NAME.search(words) or names_a_variant(name) or is_usage(name):
         return False
@@ -7161,8 +7182,8 @@ USUAL_NAMES = {
         repetitionnumber trialnumber repeatindex""",
     "slice": """slice category topic domain subject type questiontype querytype tasktype dataset
         group difficulty tags tag 切片 类别 分类 类型 主题 领域 难度 标签""",
-    "skipped": "skipped isskipped",
-    "cached": "cached iscached cachehit fromcache",
+    "skipped": "skipped isskipped 跳过 已跳过 是否跳过",
+    "cached": "cached iscached cachehit fromcache wascached cache 缓存 命中缓存 缓存命中 是否缓存",
     "passed": "passed pass ispassed ispass passfail iscorrect 通过 是否通过 是否正确 是否准确",
     "maybe passed": """correct verdict result outcome grade judgment judgement resolved
         正确 结果 判定 结论 评测结果 测试结果 判定结果""",
@@ -7250,9 +7271,9 @@ OUTAGE_NAME = re.compile(
     r"|错误|异常|报错|出错|超时|失败|故障|跳过|限流|无效"
 )
 STATUS_NAME = re.compile(
-    r"\b(status|state|code|http|outcome|completed?|finished|graded|judged|scored|evaluated)\b"
+    r"\b(status|state|http|outcome|completed?|finished|graded|judged|scored|evaluated)\b"
     r"|^((judge|grade\w*|eval|api|call|request|run|parse) )?(is )?(ok|success|succeeded|valid)$"
-    r"|\bparsed\b|状态|成功|完成|有效|已评"
+    r"|(^|return ?|exit ?|response )code$|\bparsed\b|状态|成功|完成|有效|已评"
 )
 OUTAGE_VALUE = re.compile(  # "Wrong: an arithmetic error" is none
     r"(?i)^\W*((error|errored|err|exception|skip|skipped|aborted|crashed|cancell?ed|[45]\d\d)\b"
@@ -7274,8 +7295,8 @@ GOLD_NAME = re.compile(
 MAYBE_GOLD_NAME = re.compile(r"\b(labels?|targets?|answers?|class)\b|标注|答案|标签")
 ANSWER_NAME = re.compile(r"pred|guess|actual|generat|model|retriev|cited|y hat|预测|模型|实际|检索")
 GRADER_NAME = re.compile(
-    r"(judg|grad(er|ing)|evaluat|scor(er|ing)|rater|critic|rubric|\beval model|^(pass )?threshold)"
-    r"|裁判|评委|评审|评分|打分|评估|评测模型|及格线"
+    r"judg|grad(er|ing)|evaluator|scor(er|ing)|rater|critic\b|verifier|checker|reviewer|rubric"
+    r"|\beval\w* (model|llm|prompt)|^(pass )?threshold|裁判|评委|评审|评分|打分|评[估测]模型|及格线"
 )
 MEASURE_WORDS = re.compile(r"rank|overlap|similar|found|cover|met\b|pass|相似")  # as in gold_rank
 VARIANT_NAME = re.compile(
@@ -7408,6 +7429,11 @@ def could_be_a_score(table: Table, name: str, roles: Roles) -> bool:
     if name in roles.get("slice", []) or is_usual(name, "position") or words_of(name)[-1] == "id":
         return False
     sample = table.sample(name)
+    if measures_the_call(name):  # with a unit in its cells, it is then named as unreadable
+        sample = [
+            re.sub(r"^[$¥]| ?(m?s|毫?秒)$", "", cell) if type(cell) is str else cell
+            for cell in sample
+        ]
     if table.delimiter or GRADE_WORDS.search(name.lower()):
         fitting = [cell for cell in sample if looks_like_a_number(plain_value(cell_text(cell)))]
     else:

@@ -91,6 +91,10 @@ class Numbers(RowsTest):
         self.assertEqual(self.means(outcome), {})
         self.assertIn("unreadable_scores", outcome.notices)
 
+    def test_so_is_a_time_with_its_unit_in_the_cells(self):
+        outcome = self.read("id,passed,latency\na,1,4 ms\nb,1,5 ms\n")
+        self.assertEqual(outcome.notices["unreadable_scores"]["names"], ["latency"])
+
 
 class Totals(RowsTest):
     def test_a_row_of_totals_is_left_out_with_a_notice(self):

@@ -47,6 +47,9 @@ class Outages(DoubtsTest):
             ("n_exceptions", 2, 0),
             ("status", "E_UPSTREAM", "ok"),
             ("http_code", 503, 200),
+            ("returncode", 137, 0),
+            ("type", "error", "ok"),
+            ("assessment", "N/A", "good"),
             ("judge_ok", False, True),
             ("graded", False, True),
             ("stage", "rate_limited", "done"),
@@ -78,6 +81,8 @@ class Outages(DoubtsTest):
             ("format_ok", False, True),
             ("status", "Success", "ok"),
             ("f1", 0, 1),
+            ("similarity", -0.2, 1),
+            ("generated_code", "print(1)", "print(2)"),
             ("page", None, 3),
         ):
             with self.subTest(name, mark=mark):
@@ -158,11 +163,18 @@ class Verdicts(DoubtsTest):
         return self.compare(*files, *flags, rules=rules)
 
     def test_a_weak_name_may_be_the_prediction(self):
-        for name, gold in (("result", "label"), ("结果", "标注"), ("verdict", "is_spam")):
+        for name, gold in (("result", "label"), ("结果", "标签"), ("verdict", "is_spam")):
             old, new = (rows(marks, **{gold: [1, 0, 0]}) for marks in ("100", "111"))
             refusal = self.weak(name, old, new)
             self.assertRefused(refusal, gold, "BLOCKED, 3/3 → 1/3")
             self.assertVerdict(self.weak(name, old, new, *self.answers(refusal)[0]))
+
+    def test_of_a_class_in_words_too(self):
+        old, new = (rows(marks, label="spam,ham,ham") for marks in ("100", "111"))
+        self.assertRefused(self.weak("result", old, new), "BLOCKED, 3/3 → 1/3")
+        self.assertVerdict(self.weak("correct", old, new))
+        old, new = ([row | {"output": "x"} for row in own] for own in (old, new))
+        self.assertVerdict(self.weak("result", old, new))
 
     def test_a_strong_name_is_not_doubted(self):
         self.assertVerdict(self.compare(rows("100", label=[1, 0, 0]), rows("111", label=[1, 0, 0])))
@@ -268,7 +280,7 @@ class QuestionsAndGraders(DoubtsTest):
         for name, before, after in (
             *(
                 (name, "x,x,x", "y,y,y")
-                for name in ("judge", "graderName", "裁判模型", "eval.grader")
+                for name in ("judge", "graderName", "verifier", "裁判模型", "eval.grader")
             ),
             ("judge_model", "x,y,x", "x,z,x"),
             ("judge_prompt_version", [1] * 3, [2] * 3),
@@ -285,6 +297,7 @@ class QuestionsAndGraders(DoubtsTest):
     def test_what_names_no_grader(self):
         for name, before, after in (
             ("model", "x,x,x", "y,y,y"),
+            ("evaluation_name", "x,x,x", "y,y,y"),
             ("judge_score", [3] * 3, [4] * 3),
             ("judge_comment", "x,x,x", "y,y,y"),
             ("judged_at", "mon,mon,mon", "tue,tue,tue"),

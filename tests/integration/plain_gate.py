@@ -62,7 +62,7 @@ def share(trials):
 
 
 def scores(trials):
-    return [trial.score for trial in trials if trial.score is not None]
+    return [trial.score for trial in trials if trial.score is not None and trial.state != "skip"]
 
 
 def judge(cases, rules):
@@ -94,7 +94,24 @@ def judge(cases, rules):
         if states:
             broken.add(("steady", None))
     refuse_if("steady" not in rules and any(case.reruns for case in cases), "an idle rerun")
+    if not broken:
+        check_pass(cases, unwaived, paired, rules)
     return broken, suspects
+
+
+def check_pass(cases, unwaived, paired, rules):
+    """A PASS must have checked more than next to nothing."""
+    old = [case for case in cases if not case.is_new]
+    rates = [rules.get("cases", {}).get(f"max_{state}_rate", 0.5) for state in ("error", "skip")]
+    compared = sum(bool(case.graded) for case in old)
+    refuse_if(2 * compared < len(old) and max(rates) <= 0.5, "few cases were compared")
+    most = max(len(case.graded) for case in paired)
+    refuse_if("alpha" in rules.get("steady", {}) and most < 3, "too few graded trials")
+    limits = rules.get("scores", {}).get(SCORE, {})
+    seen = sum(bool(scores(case.new)) for case in unwaived)
+    unscored = sum(len(case.new) - len(scores(case.new)) for case in unwaived)
+    is_excused = unscored <= limits.get("max_unscored", 0) or not limits.keys() & {"min", "max"}
+    refuse_if(2 * seen < len(unwaived) and not is_excused, "a bound saw few cases")
 
 
 def check_runs(cases, limits):
@@ -164,7 +181,7 @@ def broken_score_limits(unwaived, limits):
     is_lost = unscored > limits.get("max_unscored", 0)
     if is_lost:
         yield "max_unscored"
-    refuse_if("max_unscored" in limits and not in_baseline, "the baseline lacks the score")
+    refuse_if(limits.get("max_unscored") == 0 and not in_baseline, "the baseline lacks the score")
 
     own = [scores(case.new) for case in unwaived if scores(case.new)]
     refuse_if(not own and not is_lost, "the candidate lacks the score")

@@ -58,7 +58,7 @@ SCRAPS = st.sampled_from(
 # Where several causes hold, the two readings may meet another first. None is about the files' form.
 REFUSALS_OF_THE_RULES = re.compile(
     "No case is left|`--rerun` has no effect|over the limit of|was skipped|edited since"
-    "|name the slice|matches nothing|has the score|needs a baseline of"
+    "|name the slice|matches nothing|has the score|needs a baseline of|leave only|saw only"
 )
 
 LONG = int(os.environ.get("FUZZ_EXAMPLES", 0))
@@ -249,7 +249,8 @@ class Agreement(FuzzTest):
                 self.assertRegex(outcome.err, REFUSALS_OF_THE_RULES)
                 seen["refused"] += 1
             else:
-                self.assertAgrees(outcome, broken, suspects)
+                if broken or "may mark trials" not in outcome.err:  # a blank score is a doubt
+                    self.assertAgrees(outcome, broken, suspects)
                 seen.update([name for name, _ in broken] or ["pass"])
                 seen["suspects"] += bool(suspects)
             self.doCleanups()
