@@ -34,7 +34,7 @@ beyond those, it uses only the sections after its arrow.
       17 Tables, from CSV and JSON                    -> 7 9 10 18
       18 Fields: their names and their cells          -> 7 9 10
     Part 3. Output, which decides nothing
-      19 The report: figures, caveats, notices        -> 4 5 7 8
+      19 The report: figures, caveats, notices        -> 4 5 7 8 9
       20 Markup: all that writes tags or Markdown     -> 9
       21 Text reports: JSON, Markdown, console        -> 7 9 10 19 20
       22 The page                                     -> 5 7 9 19 20 21 26
@@ -189,30 +189,34 @@ def decide(job: "Job", inputs: "Inputs", grading: "Grading") -> "Verdict":
     """Pair the graded results and judge them. The findings alone decide."""
     rules = inputs.rules
     candidate = join_run("candidate", inputs.candidate, job.repeats)
-    if job.alone:  # a stand-in, so that every case is paired and none is left out as an outage
-        baseline = candidate._replace(role="baseline", errored=[], skipped=[])
-    else:
-        baseline = join_run("baseline", inputs.baseline, job.repeats)
+    baseline = candidate if job.alone else join_run("baseline", inputs.baseline, job.repeats)
     check_origins(inputs.suite, baseline.shards + candidate.shards)
     check_health(candidate, rules)
     check_health(baseline, rules)
-
     suite = complete_suite(inputs.suite, baseline, candidate)
-    pairs = pair_up(suite, baseline, candidate, rules)
-    check_names(rules, suite, candidate)
-    mark_critical(suite, inputs.base_suite, candidate, rules)
+
+    attempts = match_reruns(inputs.reruns, suite, baseline, candidate)
+    candidate, retries = retry_errors(candidate, attempts, rules.cases["retries"])
+    if job.alone:  # a stand-in, so that every case is paired and none is left out as an outage
+        baseline = candidate._replace(role="baseline", errored=[], skipped=[])
+
+    changes = find_changes(suite, baseline, candidate, rules)
+    critical = mark_critical(suite, inputs.base_cases, baseline, candidate, rules)
+    check_changes(changes, critical, baseline, candidate, rules)
+    check_names(rules, suite, candidate, [] if suite.source else inputs.base_cases)
 
     comparison = Comparison(
         suite=suite,
         baseline=baseline,
         candidate=candidate,
         grading=grading,
-        pairs=pairs,
+        pairs=pair_up(suite, baseline, candidate, changes, rules),
+        changes=changes,
+        base_cases={case.id: case for case in inputs.base_cases},
         reruns=inputs.reruns,
-        attempts=match_reruns(inputs.reruns, suite, baseline, candidate, rules),
+        retries=retries,
     )
-    waivers = [waiver for waiver in rules.waivers if job.today <= waiver.expires]
-    verdict = judge(comparison, rules, waivers, job.alone)
+    verdict = judge(comparison, rules, rules.waivers_on(job.today), job.alone)
     if verdict.passed:
         refuse_an_empty_pass(verdict)
     return verdict
@@ -359,6 +363,10 @@ class Job(NamedTuple):
     # These have no flag. eval-gate sets them through `evaluate`.
     alone: bool = False  # the candidate is its own baseline, and no rule that compares is checked
     base_suite: str | None = None  # the suite before the pull request changed it
+    base_cases: Sequence[
+        "Case"
+    ] = ()  # without a suite file, the baseline's, for a run judged alone
+    own_retired: Sequence[str] = ()  # the pull request's `retired`, which counts under `may_change`
     own_reruns: bool = False  # the caller has just run them, so none is a copy of the baseline
 
     @property
@@ -393,8 +401,9 @@ class Rules:
         default_factory=lambda: {
             "max_new": 0,
             "allow_added": False,
+            "may_change": False,
             "retired": [],
-            "max_error_rate": 0.5,
+            "retries": 0,
             "max_skip_rate": 0.5,
         }
     )
@@ -407,6 +416,9 @@ class Rules:
     former_ids: dict[str, list[str]] = field(default_factory=dict)  # today's, by older releases'
     source: Source | None = None
     is_empty: bool = True
+
+    def waivers_on(self, day: str) -> list[Waiver]:
+        return [waiver for waiver in self.waivers if day <= waiver.expires]
 
     def where(self, path: str) -> Where:
         return Where(file=self.source.path if self.source else "", path=path)
@@ -457,6 +469,7 @@ class Result(TypedDict, total=False):
     skipped: bool  # nor does such a trial
     expected_failure: bool  # a skip that a test runner writes for a test known to fail
     cached: bool
+    retries: int  # it took an errored trial's place, at this try
     scores: dict[str, float] | None  # finite, and only those that were measured
     trial: int | None
     fingerprint: str | None  # changes when the case's question or expected answer does
@@ -527,7 +540,7 @@ class Inputs(NamedTuple):
 
     rules: Rules
     suite: Suite | None
-    base_suite: Suite | None
+    base_cases: Sequence[Case]  # as they were before the pull request
     baseline: list[Shard]
     candidate: list[Shard]
     reruns: list[Shard]
@@ -594,6 +607,23 @@ class Pair:
     outcome: Outcome
 
 
+class Changes(NamedTuple):
+    """How the suite differs from the cases that the baseline ran."""
+
+    added: list[str]
+    edited: list[str]
+    retired: list[str]
+
+
+class Retries(NamedTuple):
+    """What became of the reruns' results. Each serves once: for an error, or else as an attempt."""
+
+    used: int  # on errors
+    replaced: int  # errored trials whose place a graded result took
+    waiting: dict[str, list[Result]]  # by ID, the errored trials that have tries left
+    attempts: dict[str, list[Result]]  # by ID, the results that are left for the steady rule
+
+
 class Comparison(NamedTuple):
     """Two runs, paired and not yet judged."""
 
@@ -602,8 +632,10 @@ class Comparison(NamedTuple):
     candidate: Run
     grading: Grading
     pairs: list[Pair]  # every case of the suite, in its order
+    changes: Changes
+    base_cases: dict[str, Case]  # only to show what an edit changed
     reruns: list[Shard]
-    attempts: dict[str, list[Result]]  # what the reruns add to the candidate's trials, by ID
+    retries: Retries
 
 
 class Populations(NamedTuple):
@@ -611,7 +643,7 @@ class Populations(NamedTuple):
 
     set          waived  new  baseline outages   used by
     unwaived       x                             the critical rule; a score's min and max
-    judged         x      x                      min_pass_rate
+    judged         x      x                      min_pass_rate, unless `may_change` adds the new
     paired         x      x          x           every rule that compares the two runs
     counted               x                      no rule; the totals that are shown
     comparable            x          x           no rule; the statistics that are shown
@@ -661,6 +693,7 @@ class SteadyCase(NamedTuple):
     state: str  # cleared by any pass; else broken with enough failures; else a suspect
     attempts: list[Result]  # the candidate's trials, then the reruns that count
     failures: int  # how many are enough
+    excused: int  # errored reruns that were no attempts
 
 
 class Steady(NamedTuple):
@@ -703,18 +736,11 @@ class Verdict(NamedTuple):
     steady: Steady | None
     findings: list[Finding]
     unchecked_slices: list[str]
+    alone: bool  # there was no baseline, so no rule that compares was checked
 
     @property
     def passed(self) -> bool:
         return all(finding.passed for finding in self.findings)
-
-    @property
-    def awaits_reruns(self) -> bool:
-        """Whether suspects are all that stands in the way of a PASS."""
-        if not self.steady or self.steady.ids("broken"):
-            return False
-        blocking = [finding.table for finding in self.findings if not finding.passed]
-        return blocking == ["steady"]
 
 
 class Doubt(NamedTuple):
@@ -1146,7 +1172,9 @@ def check_same_variant(shards: list[Shard]) -> None:
 def check_health(run: Run, rules: Rules) -> None:
     """Refuse a run of which too much errored or was skipped."""
     role, total = ROLE_NAMES[run.role], run.result_count
-    limit = rules.cases["max_error_rate"]
+    # A change that crashes half of the time must not be retried into a PASS.
+    is_retried = rules.cases["retries"] and run.role == "candidate"
+    limit = rules.cases.get("max_error_rate", 0.25 if is_retried else 0.5)
     if len(run.errored) > limit * total:
         _, first = next(values_of(run.shards, "error"))
         says = TOO_MANY_ERRORS(role=role, n=len(run.errored), total=total, limit=limit, first=first)
@@ -1166,7 +1194,7 @@ def check_health(run: Run, rules: Rules) -> None:
 def complete_suite(given: Suite | None, baseline: Run, candidate: Run) -> Suite:
     """The suite, with what it leaves out taken from the runs; without one, the candidate's cases.
 
-    A case that the candidate has lost is then not in the suite, and `pair_up` refuses it as gone.
+    A case that the candidate has lost is then not in the suite, and is refused as gone.
     """
     if given:
         for case_id, row in candidate.rows.items():
@@ -1195,12 +1223,10 @@ def complete_suite(given: Suite | None, baseline: Run, candidate: Run) -> Suite:
     return Suite(version=None, cases=cases)
 
 
-def pair_up(suite: Suite, baseline: Run, candidate: Run, rules: Rules) -> list[Pair]:
-    """Pair every case of the suite by its ID. No case is dropped quietly."""
-    before = list(map(baseline.trials.get, suite.cases))
-    after = list(map(candidate.trials.get, suite.cases))
-    added = [case_id for case_id, trials in zip(suite.cases, before, strict=True) if not trials]
-    missing = [case_id for case_id, trials in zip(suite.cases, after, strict=True) if not trials]
+def find_changes(suite: Suite, baseline: Run, candidate: Run, rules: Rules) -> Changes:
+    """The cases that were added, edited or retired. No other may be missing from either run."""
+    added, missing = (lacks(suite.cases, run.trials) for run in (baseline, candidate))
+    extra, gone = cases_outside(suite, candidate, missing), cases_outside(suite, baseline, added)
     edited = [
         case_id
         for case_id, fingerprint in candidate.fingerprints.items()
@@ -1211,20 +1237,14 @@ def pair_up(suite: Suite, baseline: Run, candidate: Run, rules: Rules) -> list[P
     if missing:
         says = RUN_LACKS_CASES(role=ROLE_NAMES["candidate"], n=len(missing), ids=missing)
         errors.add(says, candidate.where)
-    extra = cases_outside(suite, candidate, lacking=missing)
     if extra:
         errors.add(CASES_ARE_NOT_IN_SUITE(n=len(extra), ids=extra), candidate.where)
     with errors.gathering(baseline.where if suite.source else candidate.where):
-        check_retired(cases_outside(suite, baseline, lacking=added), rules)
+        check_retired(gone, baseline, rules)
     with errors.gathering(baseline.where):
         check_new_cases(lacks(added, set(missing)), edited, suite, baseline, candidate, rules)
     errors.raise_if_any()
-
-    new = {*added, *edited}
-    return [
-        pair_of(case, in_baseline or [], in_candidate or [], case.id in new)
-        for case, in_baseline, in_candidate in zip(suite.cases.values(), before, after, strict=True)
-    ]
+    return Changes(added=added, edited=edited, retired=gone)
 
 
 def cases_outside(suite: Suite, run: Run, lacking: list[str]) -> list[str]:
@@ -1235,11 +1255,14 @@ def cases_outside(suite: Suite, run: Run, lacking: list[str]) -> list[str]:
     return lacks(run.trials, suite.cases)
 
 
-def check_retired(only_in_baseline: list[str], rules: Rules) -> None:
+def check_retired(only_in_baseline: list[str], baseline: Run, rules: Rules) -> None:
     """A case may leave the suite only if the rules say so."""
     gone = lacks(only_in_baseline, set(rules.cases["retired"]))
     if gone:
-        raise InputError(CASES_ARE_ONLY_IN_BASELINE(n=len(gone), ids=gone))
+        row = baseline.rows.get(gone[0])
+        is_its_input = row and row.input is not None and label(row.input) in gone[0]
+        details = [A_REWORDED_CASE_IS_GONE()] if is_its_input else []
+        raise InputError(CASES_ARE_ONLY_IN_BASELINE(n=len(gone), ids=gone), details=details)
 
 
 def check_new_cases(
@@ -1250,9 +1273,50 @@ def check_new_cases(
         # The baseline ran this very suite, so it has lost them.
         raise InputError(RUN_LACKS_CASES(role=ROLE_NAMES["baseline"], n=len(added), ids=added))
     limited = edited if rules.cases["allow_added"] else added + edited
-    if len(limited) > rules.cases["max_new"]:
+    if len(limited) > rules.cases["max_new"] and not rules.cases["may_change"]:
         says = TOO_MANY_NEW_CASES(n=len(limited), ids=limited, limit=rules.cases["max_new"])
         raise InputError(says, details=describe_edits(edited, baseline, candidate))
+
+
+MOST_CHANGES = 5  # of cases that passed, under `may_change`
+
+
+def check_changes(
+    changes: Changes, critical: set[str], baseline: Run, candidate: Run, rules: Rules
+) -> None:
+    """Under `may_change` a few cases may be edited or retired, and no critical one."""
+    changed = changes.edited + changes.retired
+    if not (changed and rules.cases["may_change"]):
+        return
+    passed = [i for i in changed if any(trial["passed"] for trial in baseline.trials[i])]
+    if grave := [case_id for case_id in changed if case_id in critical]:
+        says = CRITICAL_CASES_CHANGED(ids=grave)
+    elif len(passed) > MOST_CHANGES:
+        says = TOO_MANY_PASSING_CASES_CHANGED(n=len(passed), limit=MOST_CHANGES, ids=passed)
+    elif 2 * len(changed) > len(baseline.trials):
+        says = MOST_CASES_CHANGED(n=len(changed), total=len(baseline.trials), ids=changed)
+    else:
+        return
+    raise InputError(says, candidate.where, describe_edits(changes.edited, baseline, candidate))
+
+
+def pair_up(
+    suite: Suite, baseline: Run, candidate: Run, changes: Changes, rules: Rules
+) -> list[Pair]:
+    """Pair every case by its ID. Under `may_change`, one that was edited can still regress."""
+    new = {*changes.added, *changes.edited}
+    for case_id in changes.edited if rules.cases["may_change"] else ():
+        before, after = graded(baseline.trials[case_id]), candidate.trials[case_id]
+        if (
+            before
+            and pair_of(suite.cases[case_id], before, after, False).outcome.change == "regressed"
+        ):
+            new.remove(case_id)
+    old_trials, new_trials = baseline.trials, candidate.trials
+    return [
+        pair_of(case, old_trials.get(case_id) or [], new_trials[case_id], case_id in new)
+        for case_id, case in suite.cases.items()
+    ]
 
 
 def pair_of(case: Case, baseline: list[Result], candidate: list[Result], is_new: bool) -> Pair:
@@ -1287,15 +1351,15 @@ def outcome_of(
     )
 
 
+# --- Reruns ---
+
+
 def match_reruns(
-    shards: list[Shard], suite: Suite, baseline: Run, candidate: Run, rules: Rules
+    shards: list[Shard], suite: Suite, baseline: Run, candidate: Run
 ) -> dict[str, list[Result]]:
-    """The attempts in the rerun files, by case. A cached reply is no attempt."""
+    """The results in the rerun files, by case and in order. A cached reply is none."""
     if not shards:
         return {}
-    if not rules.steady:
-        raise InputError(RERUN_NEEDS_STEADY_RULE())
-
     # A case that crashed in the candidate may have a fingerprint only in the baseline.
     fingerprints = baseline.fingerprints | candidate.fingerprints
     ids_by_fingerprint = defaultdict(list)
@@ -1362,12 +1426,39 @@ def are_of_one_case(first: Row, second: Row) -> bool:
     return all(one == other for one, other in parts if one and other)
 
 
+def retry_errors(
+    candidate: Run, reruns: dict[str, list[Result]], limit: int
+) -> tuple[Run, Retries]:
+    """Put the first graded result of its next `limit` tries in each errored trial's place."""
+    trials, attempts = dict(candidate.trials) if limit else candidate.trials, dict(reruns)
+    waiting = defaultdict(list)
+    used = replaced = 0
+    for case_id in dict.fromkeys(candidate.errored if limit else ()):
+        queue = iter(reruns.get(case_id, []))
+        trials[case_id] = own = list(trials[case_id])
+        for index, trial in enumerate(own):
+            tries = 0
+            while trial.get("error") and tries < limit and (result := next(queue, None)):
+                tries += 1
+                if graded([result]):
+                    own[index] = trial = result | Result(trial=trial.get("trial"), retries=tries)
+                    replaced += 1
+            used += tries
+            if trial.get("error") and tries < limit:
+                waiting[case_id].append(trial)
+        attempts[case_id] = list(queue)
+    hit = dict.fromkeys(candidate.errored)
+    errored = [case_id for case_id in hit for trial in trials[case_id] if trial.get("error")]
+    retries = Retries(used=used, replaced=replaced, waiting=dict(waiting), attempts=attempts)
+    return candidate._replace(trials=trials, errored=errored), retries
+
+
 # === 5. Rules ===
 
 # --- What the rules name ---
 
 
-def check_names(rules: Rules, suite: Suite, candidate: Run) -> None:
+def check_names(rules: Rules, suite: Suite, candidate: Run, base_cases: Sequence[Case]) -> None:
     """Refuse an ID, pattern or slice that matches nothing: a typo must not turn a rule off."""
     errors = InputError()
 
@@ -1375,13 +1466,13 @@ def check_names(rules: Rules, suite: Suite, candidate: Run) -> None:
         advice = suggest(name, known) if errors.total < MAX_PROBLEMS else REMOVE_THE_RULE()
         errors.add(NAME_MATCHES_NOTHING(name=name, advice=advice), rules.where(path))
 
-    for pattern, ids in matching_ids(rules, suite).items():
+    for pattern, ids in matching_ids(rules, suite.cases).items():
         if not ids:
             refuse("critical.ids", pattern, suite.cases)
     of_scores = [name for limits in rules.scores.values() for name in limits.get("slices", [])]
     if rules.critical["slices"] or rules.slices or of_scores:
         slices = slice_names(suite.cases.values())
-        in_either = slice_names(as_both_runs_slice(suite, candidate))
+        in_either = slice_names([*as_both_runs_slice(suite, candidate), *base_cases])
         for pattern, names in matching_slices(rules.critical["slices"], in_either).items():
             if not names:
                 refuse("critical.slices", pattern, slices)
@@ -1395,11 +1486,19 @@ def check_names(rules: Rules, suite: Suite, candidate: Run) -> None:
     errors.raise_if_any()
 
 
-def mark_critical(suite: Suite, base_suite: Suite | None, candidate: Run, rules: Rules) -> None:
-    """Add to the suite's own marks the cases that the rules name, now or in the base's suite."""
-    ids = set(chain.from_iterable(matching_ids(rules, suite).values()))
-    earlier = list(base_suite.cases.values()) if base_suite else []
-    ids |= {case.id for case in earlier if case.critical}
+def mark_critical(
+    suite: Suite, base_cases: Sequence[Case], baseline: Run, candidate: Run, rules: Rules
+) -> set[str]:
+    """Mark the cases that the rules name, in their slices of now or before; give all that are.
+
+    Those that have left the suite are among them, and must have been retired.
+    """
+    ids = {case.id for case in chain(suite.cases.values(), base_cases) if case.critical}
+    gone = lacks(baseline.trials, suite.cases) if rules.cases["retired"] else []
+    earlier = [*base_cases, *cases_of(gone, baseline)]
+    if rules.critical["ids"]:
+        known = {*suite.cases, *(case.id for case in earlier)}
+        ids.update(*matching_ids(rules, known).values())
     if rules.critical["slices"]:
         cases = as_both_runs_slice(suite, candidate) + earlier
         matches = matching_slices(rules.critical["slices"], slice_names(cases))
@@ -1407,13 +1506,23 @@ def mark_critical(suite: Suite, base_suite: Suite | None, candidate: Run, rules:
         ids |= {case.id for case in cases if not names.isdisjoint(case.slices())}
     for case_id in ids & suite.cases.keys():
         suite.cases[case_id].critical = True
+    lost = sorted(
+        ids - suite.cases.keys() - {*rules.cases["retired"], *(w.id for w in rules.waivers)}
+    )
+    if lost and not suite.source:
+        raise InputError(CRITICAL_CASES_DID_NOT_RUN(ids=lost), candidate.where)
+    return ids
 
 
 def as_both_runs_slice(suite: Suite, candidate: Run) -> list[Case]:
     """The cases; and without a suite file, each once more in the slices of the candidate."""
-    rows = {} if suite.source else candidate.rows
-    again = [Case(id=case_id, slice=row.slice, tags=row.tags) for case_id, row in rows.items()]
-    return [*suite.cases.values(), *again]
+    return [*suite.cases.values(), *cases_of(() if suite.source else candidate.rows, candidate)]
+
+
+def cases_of(ids: Iterable[str], run: Run) -> list[Case]:
+    """These cases, in the slices that a run gives them."""
+    rows = ((case_id, run.rows.get(case_id) or Row(Result())) for case_id in ids)
+    return [Case(id=case_id, slice=row.slice, tags=row.tags) for case_id, row in rows]
 
 
 def slice_names(cases: Iterable[Case]) -> list[str]:
@@ -1460,6 +1569,7 @@ def judge(comparison: Comparison, rules: Rules, waivers: list[Waiver], alone: bo
     """Check every limit. One that cannot be checked is refused, or for a slice, named."""
     waivers = [waiver for waiver in waivers if waiver.id in comparison.suite.cases]
     cases = populations_of(comparison, waived={waiver.id for waiver in waivers})
+    floored = cases.unwaived if rules.cases["may_change"] else cases.judged
     if not cases.paired:
         raise InputError(NO_CASE_IS_LEFT())
 
@@ -1472,11 +1582,11 @@ def judge(comparison: Comparison, rules: Rules, waivers: list[Waiver], alone: bo
             table="overall",
             name=None,
             limits=rules.overall,
-            cases=cases.judged,
+            cases=floored,
             paired=cases.paired,
         )
     )
-    slice_findings, unchecked_slices = judge_slices(cases, rules)
+    slice_findings, unchecked_slices = judge_slices(cases, floored, rules)
     findings += slice_findings
     findings += judge_scores(cases, comparison, rules)
 
@@ -1494,6 +1604,7 @@ def judge(comparison: Comparison, rules: Rules, waivers: list[Waiver], alone: bo
         steady=steady,
         findings=findings,
         unchecked_slices=unchecked_slices,
+        alone=alone,
     )
 
 
@@ -1635,7 +1746,9 @@ def check_regressions(scope: Scope, limit: int) -> Finding | None:
 # --- Slices ---
 
 
-def judge_slices(cases: Populations, rules: Rules) -> tuple[list[Finding], list[str]]:
+def judge_slices(
+    cases: Populations, floored: list[Pair], rules: Rules
+) -> tuple[list[Finding], list[str]]:
     """The findings of every slice, and the slices with a limit that was not checked.
 
     That happens to a slice under its min_cases, and to one with no case to look at. But where the
@@ -1646,7 +1759,7 @@ def judge_slices(cases: Populations, rules: Rules) -> tuple[list[Finding], list[
     tables_by_spelling = defaultdict(list)
     for name in lacks(rules.slices, {"*"}):
         tables_by_spelling[plain_spelling(name)].append(name)
-    judged, paired = by_slice(cases.judged), by_slice(cases.paired)
+    judged, own, paired = map(by_slice, (cases.judged, floored, cases.paired))
 
     findings, unchecked = [], []
     for name, members in sorted(by_slice(cases.all).items()):
@@ -1655,7 +1768,7 @@ def judge_slices(cases: Populations, rules: Rules) -> tuple[list[Finding], list[
         applying = [table for table in tables if len(members) >= table.get("min_cases", 0)]
         limits = strictest(applying)
         found = check_limits(
-            Scope(table="slices", name=name, limits=limits, cases=judged[name], paired=paired[name])
+            Scope(table="slices", name=name, limits=limits, cases=own[name], paired=paired[name])
         )
         checked = {finding.key for finding in found}
         if named_by and judged[name] and lacks(limits, checked):
@@ -1970,9 +2083,11 @@ def find_steady_cases(paired: list[Pair], comparison: Comparison, rules: Rules) 
     failed = {}
     for pair in steady:
         if pair.outcome.after < pair.outcome.candidate_trials:
-            reruns = comparison.attempts.get(pair.case.id, [])
+            reruns = comparison.retries.attempts.get(pair.case.id, [])
             failures = failures_for(pair.outcome.baseline_trials)
-            failed[pair.case.id] = steady_case(pair.candidate, reruns, failures)
+            failed[pair.case.id] = steady_case(
+                pair.candidate, reruns, failures, rules.cases["retries"]
+            )
     return Steady(
         failures=failures_for(most_trials), guarded=len(steady), flaky=flaky, failed=failed
     )
@@ -1984,16 +2099,23 @@ def check_steady_trials(trials: int, rules: Rules) -> None:
         raise InputError(says, rules.where("steady.alpha"))
 
 
-def steady_case(trials: list[Result], reruns: list[Result], failures: int) -> SteadyCase:
-    """Where a case stands. Its reruns count only if the candidate's own trials left it in doubt."""
+def steady_case(
+    trials: list[Result], reruns: list[Result], failures: int, retries: int
+) -> SteadyCase:
+    """Where a case stands. Its reruns count only if the candidate's own trials left it open.
+
+    The first errors among them, up to `retries`, are no attempts.
+    """
 
     def state_after(attempts: list[Result]) -> str:
         if any(attempt["passed"] for attempt in attempts):
             return "cleared"
         return "broken" if len(attempts) >= failures else "suspect"
 
-    attempts = trials + reruns if state_after(trials) == "suspect" else trials
-    return SteadyCase(state=state_after(attempts), attempts=attempts, failures=failures)
+    reruns = reruns if state_after(trials) == "suspect" else []
+    excused = [index for index, rerun in enumerate(reruns) if rerun.get("error")][:retries]
+    attempts = trials + [rerun for index, rerun in enumerate(reruns) if index not in excused]
+    return SteadyCase(state_after(attempts), attempts, failures, excused=len(excused))
 
 
 def steady_finding(steady: Steady) -> Finding:
@@ -2039,7 +2161,7 @@ def check_enough_were_compared(verdict: Verdict) -> None:
     cases, limits = verdict.cases, verdict.rules.cases
     if 2 * len(cases.comparable) >= len(cases.counted):
         return
-    if max(limits["max_error_rate"], limits["max_skip_rate"]) > 0.5:
+    if max(limits.get("max_error_rate", 0), limits["max_skip_rate"]) > 0.5:
         return
     usable = sum(
         bool(graded(pair.baseline)) or any(trial.get("expected_failure") for trial in pair.baseline)
@@ -2281,7 +2403,7 @@ def tally(pairs: list[Pair]) -> Tally:
     """Both runs' pass counts, exactly."""
     baseline = candidate = Fraction(0)
     for outcome, cases in count_outcomes(pairs).items():
-        baseline += Fraction(cases * outcome.before, outcome.baseline_trials)
+        baseline += Fraction(cases * outcome.before, outcome.baseline_trials or 1)
         candidate += Fraction(cases * outcome.after, outcome.candidate_trials)
     return Tally(cases=len(pairs), baseline=baseline, candidate=candidate)
 
@@ -2385,10 +2507,10 @@ def spelt_out(name: str) -> str:
     return " ".join(words_of(name))
 
 
-def matching_ids(rules: Rules, suite: Suite) -> dict[str, list[str]]:
+def matching_ids(rules: Rules, ids: Collection[str]) -> dict[str, list[str]]:
     """The cases that each of the critical IDs and patterns names, by today's ID or a former one."""
-    former = {old: new for old, new in rules.former_ids.items() if suite.cases.keys() & new}
-    names = suite.cases.keys() | former.keys() if former else suite.cases
+    former = {old: [i for i in new if i in ids] for old, new in rules.former_ids.items()}
+    names = {*ids, *former} if former else ids
     return {
         pattern: [case_id for name in found for case_id in former.get(name, [name])]
         for pattern, found in matching(rules.critical["ids"], names).items()
@@ -2737,6 +2859,17 @@ def shorten(text: str, limit: int) -> str:
     return f"{text[: limit * 2 // 3]} […] {text[-(limit // 3) :]}"
 
 
+def where_they_differ(old: str, new: str, limit: int) -> list[str]:
+    """Both texts, shortened. Where long ones begin alike, that part is what goes."""
+    texts = [old, new]
+    if max(len(old), len(new)) > limit and old != new:
+        lengths = range(1, min(len(old), len(new)) + 1)
+        shared = bisect_left(lengths, True, key=lambda length: old[:length] != new[:length])
+        if shared > limit // 2:
+            texts = [f"[…] {text[shared - limit // 4 :]}" for text in texts]
+    return [shorten(text, limit) for text in texts]
+
+
 def quoted(text: str) -> Quoted:
     return Quoted(one_line(shorten(text, 300)))
 
@@ -2762,6 +2895,16 @@ def digest(*parts: Any) -> str:
     return hashlib.sha256(SORTED_JSON.encode(parts).encode()).hexdigest()[:16]
 
 
+def label(value: Any, limit: int = 80) -> str:
+    """A readable name for an input: its words, or if they are many, the first and a hash."""
+    if type(value) is dict and value:
+        value = " | ".join([as_text(value[key]) for key in sorted(value)])
+    words = " ".join(as_text(value).split()) or '""'
+    if len(words) <= limit:
+        return words
+    return f"{words[: limit - 10]}… {digest(words)[:8]}"
+
+
 # --- Advice on names ---
 
 
@@ -2781,20 +2924,37 @@ def suggest(name: str, known: Iterable[str]) -> Phrase:
 # --- Explaining a refusal ---
 
 
+class Edit(NamedTuple):
+    """One part of a case that was edited, with both of its texts in short."""
+
+    part: str  # input, expected, checks, or the key of an object among those
+    old: str
+    new: str
+
+    def says(self, case_id: str) -> Phrase:
+        part = PARTS_OF_A_CASE.get(self.part, self.part)
+        return CASE_DIFFERS(id=case_id, part=part, old=self.old, new=self.new)
+
+
+def edits_between(old: Row | None, new: Row | None) -> list[Edit]:
+    """What differs in a case, as far as the files say."""
+    if not (old and new):
+        return []
+    found = differences("input", old.input, new.input) + differences(
+        "expected", old.expected, new.expected
+    )
+    return (found or differences("checks", old.checks, new.checks))[:3]
+
+
 def describe_edits(edited: list[str], baseline: Run, candidate: Run) -> list[Phrase]:
-    """What differs in the first edited cases, as far as the files say."""
+    """What differs in the first edited cases, and how to say that it should not count."""
     lines, variables = [], []
     for case_id in edited[:3]:
-        old, new = baseline.rows.get(case_id), candidate.rows.get(case_id)
-        if not (old and new):
-            before, after = baseline.fingerprints[case_id], candidate.fingerprints[case_id]
-            lines.append(CASE_DIFFERS(id=case_id, part=THE_FINGERPRINT, old=before, new=after))
-            continue
-        inputs = differences(old.input, new.input, THE_INPUT)
-        variables += [part for part, _, _ in inputs if isinstance(part, str)]
-        found = inputs + differences(old.expected, new.expected, THE_EXPECTED_ANSWER)
-        for part, before, after in found[:3] or differences(old.checks, new.checks, THE_CHECKS)[:3]:
-            lines.append(CASE_DIFFERS(id=case_id, part=part, old=before, new=after))
+        new = candidate.rows.get(case_id)
+        edits = edits_between(baseline.rows.get(case_id), new)
+        prints = (run.fingerprints[case_id] for run in (baseline, candidate))
+        lines += [edit.says(case_id) for edit in edits or [Edit("fingerprint", *prints)]]
+        variables += [edit.part for edit in edits if edit.part not in PARTS_OF_A_CASE]
     source = candidate.shards[0].source
     if variables and source.format == "promptfoo":
         lines.append(NAME_THE_VARS_THAT_COUNT(names=list(dict.fromkeys(variables))))
@@ -2803,13 +2963,13 @@ def describe_edits(edited: list[str], baseline: Run, candidate: Run) -> list[Phr
     return lines
 
 
-def differences(old: Any, new: Any, whole: Text) -> list[tuple[Text | str, str, str]]:
-    """The keys in which two objects differ, or else the whole, each with both values in short."""
-    parts: list[tuple[Text | str, Any, Any]] = [(whole, old, new)]
+def differences(whole: str, old: Any, new: Any) -> list[Edit]:
+    """The keys in which two objects differ, or else the whole."""
+    parts = [(whole, old, new)]
     if type(old) is dict and type(new) is dict:
         parts = [(key, old.get(key), new.get(key)) for key in old | new]
     return [
-        (part, shorten(as_text(before), 90), shorten(as_text(after), 90))
+        Edit(part, *where_they_differ(as_text(before), as_text(after), 90))
         for part, before, after in parts
         if before != after
     ]
@@ -3418,7 +3578,9 @@ def rule_keys() -> dict[str, dict[str, Setting]]:
         "cases": {
             "max_new": count,
             "allow_added": Setting(read=read_flag, wanted=WANTED["flag"]),
+            "may_change": Setting(read=read_flag, wanted=WANTED["flag"]),
             "retired": names,
+            "retries": count,
             "max_error_rate": rate,
             "max_skip_rate": rate,
         },
@@ -3467,6 +3629,9 @@ def read_rules(source: Source, data: bytes) -> Rules:
             getattr(rules, kind).update(read_table(top[kind], keys[kind], required))
             if kind == "steady" and len(rules.steady) != 1:
                 raise InputError(STEADY_RULE_NEEDS_ONE_KEY())
+            replaced = [key for key in ("allow_added", "max_new") if key in top[kind]]
+            if replaced and rules.cases["may_change"]:
+                raise InputError(MAY_CHANGE_REPLACES(keys=replaced))
     for name, given in group("slices", {}, "table").items():
         with errors.gathering(Where(path=f'slices."{name}"')):
             rules.slices[name] = read_table(given, keys["slices"], [])
@@ -3611,13 +3776,23 @@ def read_inputs(job: Job) -> Inputs:
 
     if not job.alone:
         check_sides(baseline, candidate, [] if job.own_reruns else reruns)
+    if rules.cases["may_change"]:
+        rules.cases["retired"] += lacks(job.own_retired, set(rules.cases["retired"]))
+    if reruns and not (rules.steady or rules.cases["retries"] or job.alone):
+        raise InputError(RERUN_NEEDS_STEADY_RULE())
     rules.former_ids = reading.split_ids | former_ids(baseline or candidate, candidate, reading)
     rename_in_rules(rules)
-    base_suite = load_suite(job.base_suite) if job.base_suite else None
+    base_suite = (
+        renamed_suite(load_suite(job.base_suite), rules.former_ids) if job.base_suite else None
+    )
     return Inputs(
         rules=rules,
         suite=renamed_suite(suite, rules.former_ids),
-        base_suite=renamed_suite(base_suite, rules.former_ids),
+        base_cases=list(base_suite.cases.values())
+        if base_suite
+        else []
+        if suite
+        else job.base_cases,
         baseline=baseline,
         candidate=candidate,
         reruns=reruns,
@@ -3664,11 +3839,12 @@ def identity_of(path: str) -> object:
 
 
 def read_runs(paths: dict[str, list[str]], reading: Reading) -> list[list[Shard]]:
-    """The shards of each role, in the order of their names, with an ID for every result."""
+    """The shards of each role, with an ID for every result. Only reruns keep the order given."""
     errors, sides = InputError(), []
     for role in paths:
         shards = []
-        for path in sorted(paths[role], key=lambda path: (os.path.basename(path), path)):
+        in_order = sorted(paths[role], key=lambda path: (os.path.basename(path), path))
+        for path in paths[role] if role == "rerun" else in_order:
             with errors.gathering():
                 shards.append(load(role, path, partial(read_shard, reading)))
             if errors.is_a_question():  # the other files would only ask it again
@@ -4059,16 +4235,6 @@ def form_ids(shard: Shard, rows: list[Row], varied: list[int], reading: Reading)
 
 def fitting_id(name: str) -> str:
     return name if len(name) < MAX_ID_LENGTH - 10 else label(name, 200)
-
-
-def label(value: Any, limit: int = 80) -> str:
-    """A readable name for an input: its words, or if they are many, the first and a hash."""
-    if type(value) is dict and value:
-        value = " | ".join([as_text(value[key]) for key in sorted(value)])
-    words = " ".join(as_text(value).split()) or '""'
-    if len(words) <= limit:
-        return words
-    return f"{words[: limit - 10]}… {digest(words)[:8]}"
 
 
 def twins_among(ids: dict[Any, str]) -> list[list[Any]]:
@@ -7526,6 +7692,9 @@ class Report(NamedTuple):
     broken: list[Finding]
     blamed: list[Pair]  # in the order of the rules, so critical cases come first
     decisive_waivers: list[Waiver]  # those without which a PASS would be BLOCKED
+    suspects: list[str]  # to run again, while that could still give a PASS
+    rests_on_errors: bool
+    edits: dict[str, list[Edit]]  # by ID, for each edited case
     caveats: list[Notice]  # what must stand beside the verdict
     notices: list[Notice]
 
@@ -7574,6 +7743,9 @@ def build_report(verdict: Verdict, job: Job) -> Report:
         broken=broken,
         blamed=pairs_with(chain.from_iterable(finding.blame for finding in broken), cases.all),
         decisive_waivers=waivers_behind_pass(verdict, job),
+        suspects=cases_to_rerun(verdict),
+        rests_on_errors=rests_on_errors(verdict),
+        edits={case_id: edits_of(case_id, verdict) for case_id in comparison.changes.edited},
         caveats=list(caveats(verdict, job)),
         notices=[
             *case_notices(verdict, tallies),
@@ -7610,6 +7782,16 @@ def pairs_with(ids: Iterable[str], pairs: list[Pair]) -> list[Pair]:
         return []
     found = {pair.case.id: pair for pair in pairs if pair.case.id in wanted}
     return [found[case_id] for case_id in wanted]
+
+
+def edits_of(case_id: str, verdict: Verdict) -> list[Edit]:
+    """What was edited in a case, by the runs' rows, or else by the suite and the base's suite."""
+    comparison = verdict.comparison
+    old, new = (run.rows.get(case_id) for run in (comparison.baseline, comparison.candidate))
+    if not (old and new) and case_id in comparison.base_cases:
+        cases = comparison.base_cases[case_id], comparison.suite.cases[case_id]
+        old, new = (Row(Result(), input=case.prompt, expected=case.expected) for case in cases)
+    return edits_between(old, new)
 
 
 def waivers_behind_pass(verdict: Verdict, job: Job) -> list[Waiver]:
@@ -7705,12 +7887,66 @@ def t_quantile_95(freedom: int) -> float:
     return low
 
 
+# --- What could turn a BLOCKED ---
+
+
+def cases_to_rerun(verdict: Verdict) -> list[str]:
+    """The errors with tries left, and the suspects, if they are all that stands in the way."""
+    waived = {waiver.id for waiver in verdict.waivers}
+    waiting = {i: own for i, own in verdict.comparison.retries.waiting.items() if i not in waived}
+    hoped = None if verdict.passed else judged_with(verdict, waiting, at_best=True)
+    if not hoped or (hoped.steady and hoped.steady.ids("broken")):
+        return []
+    if any(finding.table != "steady" for finding in hoped.findings if not finding.passed):
+        return []
+    return list(
+        dict.fromkeys([*waiting, *(verdict.steady.ids("suspect") if verdict.steady else [])])
+    )
+
+
+def rests_on_errors(verdict: Verdict) -> bool:
+    """Whether it would be a PASS had the candidate's errored trials gone as in the baseline."""
+    run = verdict.comparison.candidate
+    errors = {i: [trial for trial in run.trials[i] if trial.get("error")] for i in run.errored}
+    if verdict.passed or not errors:
+        return False
+    otherwise = judged_with(verdict, errors, at_best=False)
+    return bool(otherwise and otherwise.passed)
+
+
+def judged_with(verdict: Verdict, errors: dict[str, list[Result]], at_best: bool) -> Verdict | None:
+    """The verdict had these trials been graded: at best, or as their case was in the baseline."""
+    if not errors:
+        return verdict
+    comparison, rules = verdict.comparison, verdict.rules
+    best = {}
+    for name, series in series_of(comparison.pairs, comparison).items() if rules.scores else ():
+        choose = min if rules.scores.get(name, {}).get("better") == "lower" else max
+        best[name] = choose(chain(*series.baseline.values(), *series.candidate.values()))
+
+    def graded_instead(pair: Pair) -> Pair:
+        stand_in = Result(passed=True, scores=best)
+        before = [] if at_best or pair.case.critical else graded(pair.baseline)
+        if before:
+            stand_in = max(before, key=lambda trial: trial["passed"])
+        errored = set(map(id, errors[pair.case.id]))
+        trials = [stand_in if id(trial) in errored else trial for trial in pair.candidate]
+        return pair_of(pair.case, pair.baseline, trials, pair.outcome.change == "new")
+
+    pairs = [graded_instead(pair) if pair.case.id in errors else pair for pair in comparison.pairs]
+    with suppress(InputError):
+        return judge(comparison._replace(pairs=pairs), rules, verdict.waivers, verdict.alone)
+    return None
+
+
 # --- Caveats ---
 
 
 def caveats(verdict: Verdict, job: Job) -> Iterator[Notice]:
     """What a reader of the verdict alone might otherwise take to be fine."""
-    cases = verdict.cases
+    cases, retries = verdict.cases, verdict.comparison.retries
+    if retries.replaced:
+        yield Notice("retried_errors", ERRORS_WERE_RETRIED(n=retries.replaced))
     if job.alone:
         yield Notice("no_baseline", THERE_WAS_NO_BASELINE())
     elif verdict.passed:
@@ -7753,10 +7989,11 @@ def case_notices(verdict: Verdict, slices: Iterable[str]) -> Iterator[Notice]:
     cases, comparison = verdict.cases, verdict.comparison
     suite, listed = comparison.suite.cases, verdict.rules.cases["retired"]
     retired = [case_id for case_id in lacks(listed, suite) if case_id in comparison.baseline.trials]
+    edited = set(comparison.changes.edited)
     changed = [pair for pair in cases.counted if pair.outcome.change != "unchanged"]
     found = {
         "new_cases": [pair.case.id for pair in cases.new if not pair.baseline],
-        "edited_cases": [pair.case.id for pair in cases.new if pair.baseline],
+        "edited_cases": [case_id for case_id in suite if case_id in edited] if edited else [],
         "retired_cases": retired,
         "baseline_errors": with_outages(comparison.baseline, suite),
         "candidate_errors": with_outages(comparison.candidate, suite),
@@ -8179,7 +8416,7 @@ def steady_lines(report: Report) -> list[Phrase]:
         cases = [CASE_WITH(id=id, says=attempts_of(steady.failed[id])) for id in steady.ids(state)]
         if cases:
             lines.append(text(n=len(cases), cases=cases))
-    if report.verdict.awaits_reruns:
+    if report.suspects:
         lines.append(RERUN_THE_SUSPECTS())
         if numbering := report.candidate.shards[0].numbering:
             lines.append(SUSPECTS_ARE_INPUTS(flags=command_line(["--field", f"id={numbering}"])))
@@ -8261,14 +8498,7 @@ def answer_of(trial: Result | None) -> str:
 
 
 def excerpts(trials: list[Result | None], limit: int) -> list[str]:
-    """Both answers, shortened. Where long ones begin alike, that part is what goes."""
-    old, new = texts = [answer_of(trial) for trial in trials]
-    if max(len(old), len(new)) > limit and old != new:
-        lengths = range(1, min(len(old), len(new)) + 1)
-        shared = bisect_left(lengths, True, key=lambda length: old[:length] != new[:length])
-        if shared > limit // 2:
-            texts = [f"[…] {text[shared - limit // 4 :]}" for text in texts]
-    return [shorten(text, limit) for text in texts]
+    return where_they_differ(answer_of(trials[0]), answer_of(trials[1]), limit)
 
 
 # --- report.json ---
@@ -8336,7 +8566,7 @@ def hash_of_role(role: str, sources: list[Source]) -> str | None:
 def json_gate(report: Report) -> dict[str, Any]:
     verdict = report.verdict
     critical = next(finding for finding in verdict.findings if finding.table == "critical")
-    thresholds = verdict.comparison.grading.thresholds
+    thresholds, retries = verdict.comparison.grading.thresholds, verdict.comparison.retries
     gate = {
         "passed": verdict.passed,
         "critical_failures": critical.blame,
@@ -8345,6 +8575,12 @@ def json_gate(report: Report) -> dict[str, Any]:
         "rests_on_waivers": bool(report.decisive_waivers),
         "waivers": [waiver._asdict() for waiver in verdict.waivers],
         "caveats": [{"code": code, **says.values} for code, says in report.caveats],
+        "rests_on_errors": report.rests_on_errors,
+        "suspects": report.suspects,
+        "retried_errors": retries.replaced,
+        "reruns_used": retries.used + reruns_of_suspects(verdict),
+        "edited": {i: [edit._asdict() for edit in edits] for i, edits in report.edits.items()},
+        "retired": verdict.comparison.changes.retired,
         "decided_by": {
             "fields": report.candidate.shards[0].pass_flag,
             "scores": [threshold._asdict() for threshold in thresholds],
@@ -8354,6 +8590,13 @@ def json_gate(report: Report) -> dict[str, Any]:
     if verdict.steady:
         gate["steady"] = json_steady(verdict.steady, report.candidate)
     return gate
+
+
+def reruns_of_suspects(verdict: Verdict) -> int:
+    """How many of the reruns' results the steady rule used, as attempts or as excused errors."""
+    trials = verdict.comparison.candidate.trials
+    failed = verdict.steady.failed.items() if verdict.steady else ()
+    return sum(len(case.attempts) - len(trials[i]) + case.excused for i, case in failed)
 
 
 def json_finding(finding: Finding) -> dict[str, Any]:
@@ -8424,7 +8667,7 @@ def json_run(run: Run) -> dict[str, int]:
         "cases": len(run.trials),
         "trials": max(map(len, run.trials.values())),
         "results": run.result_count,
-        "passed": sum([result["passed"] for shard in run.shards for result in shard.results]),
+        "passed": sum([trial["passed"] for trials in run.trials.values() for trial in trials]),
         "errors": len(run.errored),
         "skips": len(run.skipped),
     }
@@ -8453,10 +8696,10 @@ def json_trials(trials: list[Result]) -> dict[str, Any] | None:
     return {**shown, "passed_trials": sum(trial["passed"] for trial in trials), "trials": trials}
 
 
-def render_suspects(steady: Steady) -> str:
+def render_suspects(ids: list[str]) -> str:
     """One ID a line: as a JSON string, if it would not survive as a line of text."""
     lines = []
-    for case_id in steady.ids("suspect"):
+    for case_id in ids:
         is_plain = case_id == one_line(case_id.strip()) and not case_id.startswith('"')
         lines.append(case_id if is_plain else json.dumps(case_id))
     return "".join(f"{line}\n" for line in lines)
@@ -9576,7 +9819,7 @@ def steady_note(page: Page, pair: Pair) -> list[Html]:
         return []
     lines = [page.el("p", CAPTION(label=STEADY_STATES[case.state], says=attempts_of(case)))]
     if case.state == "suspect":
-        advice = RERUN_THE_SUSPECTS if verdict.awaits_reruns else RERUNS_CANNOT_HELP
+        advice = RERUN_THE_SUSPECTS if page.report.suspects else RERUNS_CANNOT_HELP
         lines.append(page.fixed("p", advice))
     return [el("div", *lines, class_="attempts")]
 
@@ -9795,11 +10038,12 @@ def starter_rules(job: Job) -> list[str]:
 
     passes = [[trial["passed"] for trial in graded(own)] for own in run.trials.values() if grading]
     flaky = sum(any(own) and not all(own) for own in passes)
-    parts = [
+    parts: list[Draft] = [
         describe_run(run, job, passes, flaky),
         starter_fields(shards, reading),
         starter_critical(run, suite),
-        starter_overall(run, flaky),
+        starter_overall(run, passes, flaky),
+        [STARTER_CASES(), "[cases]", "retries = 2", "may_change = true"],
         *starter_scores(shards, grading, rules),
     ]
     lines = []
@@ -9926,7 +10170,7 @@ def starter_critical(run: Run, suite: Suite) -> Draft:
     return lines
 
 
-def starter_overall(run: Run, flaky: int) -> Draft:
+def starter_overall(run: Run, passes: list[list[bool]], flaky: int) -> Draft:
     """No regression at all for a run with no flaky case, and the rules for noise for one with."""
     trials = max(map(len, run.trials.values()))
     if not flaky:
@@ -9934,7 +10178,18 @@ def starter_overall(run: Run, flaky: int) -> Draft:
         if trials == 1:
             lines.append(STARTER_ONE_TRIAL())
         return lines
-    lines = [STARTER_NOISE(), "[overall]", "alpha = 0.03", "", STARTER_STEADY()]
+    # Far enough below the run's own rate that chance alone is unlikely to reach it.
+    rates = [sum(own) / len(own) for own in passes if own]
+    noise = math.sqrt(sum(rate * (1 - rate) for rate in rates)) / len(rates)
+    floor = max(math.floor(100 * (mean(rates) - max(4 * noise, 0.05))), 0) / 100
+    lines = [
+        STARTER_NOISE(),
+        "[overall]",
+        "alpha = 0.03",
+        STARTER_FLOOR(),
+        f"min_pass_rate = {floor}",
+    ]
+    lines += ["", STARTER_STEADY()]
     if trials >= STEADY_TRIALS:
         return [*lines, "[steady]", "alpha = 0.02"]
     return [*lines, STARTER_MORE_TRIALS(n=STEADY_TRIALS), "# [steady]", "# alpha = 0.02"]
@@ -10045,7 +10300,7 @@ def read_job(argv: Sequence[str], now: float | None, alone: bool = False) -> Job
     return Job(
         baseline=result_files(baseline),
         candidate=result_files(candidate),
-        reruns=result_files([] if alone else options.rerun or []),
+        reruns=result_files(options.rerun or []),
         suite=options.suite,
         rules=options.rules,
         scorer=options.scorer,
@@ -10210,8 +10465,8 @@ def write_reports(verdict: Verdict, job: Job) -> Evaluation:
         "report.html": [encode(render_page(report, job.lang))],
         "report.md": [fit(summary, MARKDOWN_BYTES)],
     }
-    if verdict.steady and verdict.awaits_reruns:
-        files["suspects.txt"] = [encode(render_suspects(verdict.steady))]
+    if report.suspects:
+        files["suspects.txt"] = [encode(render_suspects(report.suspects))]
     evaluation = Evaluation(
         passed=verdict.passed,
         folder=folder,
@@ -10633,22 +10888,54 @@ CASES_ARE_ONLY_IN_BASELINE = Text(
 )
 TOO_MANY_NEW_CASES = Text(
     en="Cases that the baseline lacks, or that were edited since ({n}; limit {limit}): {ids}.\n"
-    "Run the baseline again, or allow them in the rules: `[cases] max_new`, or "
-    "`allow_added = true` for any number of added cases.",
+    "Run the baseline again, or allow them in the rules: `[cases] may_change = true`, or "
+    "`max_new`.",
     zh="{n} 个用例在基线中缺失或已被修改（上限 {limit}）：{ids}。\n"
-    "请重跑基线，或在规则中调高 `[cases] max_new`；设置 `allow_added = true` "
-    "则不限新增用例的数量。",
+    "请重跑基线，或在规则的 `[cases]` 中设置 `may_change = true` 或调高 `max_new`。",
 )
 CASE_DIFFERS = Text(
     en="In {id}, {part} was {old} and is now {new}.",
     zh="{id} 的{part}原为 {old}，现为 {new}。",
 )
-THE_FINGERPRINT = Text(en="the `fingerprint`", zh=" `fingerprint` ")
-THE_INPUT = Text(en="the input", zh="输入")
-THE_EXPECTED_ANSWER = Text(en="the expected answer", zh="期望答案")
-THE_CHECKS = Text(
-    en="the rest (choices, assertions, thresholds or judge)",
-    zh="其他设置（选项、断言、阈值或裁判）",
+PARTS_OF_A_CASE = {
+    "fingerprint": Text(en="the `fingerprint`", zh=" `fingerprint` "),
+    "input": Text(en="the input", zh="输入"),
+    "expected": Text(en="the expected answer", zh="期望答案"),
+    "checks": Text(
+        en="the rest (choices, assertions, thresholds or judge)",
+        zh="其他设置（选项、断言、阈值或裁判）",
+    ),
+}
+A_REWORDED_CASE_IS_GONE = Text(
+    en="A case's question is its ID here, so to reword it removes one case and adds another.",
+    zh="这里的用例以问题作为 ID，因此改写问题相当于删除一个用例再新增一个。",
+)
+CRITICAL_CASES_CHANGED = Text(
+    en="Critical cases were edited or retired, which `may_change` does not allow: {ids}.\n"
+    "If that is meant, accept the change, or record a new baseline.",
+    zh="关键用例被修改或下线了，`may_change` 不允许这样做：{ids}。\n"
+    "如果是有意为之，请接受此次改动，或重新录制基线。",
+)
+TOO_MANY_PASSING_CASES_CHANGED = Text(
+    en="{n} cases that passed were edited or retired, and `may_change` allows {limit}: {ids}.\n"
+    "If that is meant, accept the change, or record a new baseline.",
+    zh="有 {n} 个原本通过的用例被修改或下线，而 `may_change` 最多允许 {limit} 个：{ids}。\n"
+    "如果是有意为之，请接受此次改动，或重新录制基线。",
+)
+MOST_CASES_CHANGED = Text(
+    en="{n} of the {total} cases were edited or retired, and `may_change` allows half: {ids}.\n"
+    "If that is meant, accept the change, or record a new baseline.",
+    zh="{total} 个用例中有 {n} 个被修改或下线，而 `may_change` 最多允许一半：{ids}。\n"
+    "如果是有意为之，请接受此次改动，或重新录制基线。",
+)
+CRITICAL_CASES_DID_NOT_RUN = Text(
+    en="Critical cases did not run: {ids}.\n"
+    "Run them, or list them in the rules: `[cases] retired`.",
+    zh="这些关键用例没有运行：{ids}。\n请运行它们，或把它们列入规则的 `[cases] retired`。",
+)
+MAY_CHANGE_REPLACES = Text(
+    en="{keys} would have no effect beside `may_change`.\nKeep only `may_change`.",
+    zh="设置了 `may_change` 后，{keys} 不起作用。\n请只保留 `may_change`。",
 )
 NAME_THE_VARS_THAT_COUNT = Text(
     en="If {names} changes on every run, name only the vars that make the case: "
@@ -10683,9 +10970,10 @@ TOO_MANY_SKIPS = Text(
 # --- Refusals: reruns ---
 
 RERUN_NEEDS_STEADY_RULE = Text(
-    en="`--rerun` has no effect without the steady rule.\n"
-    "Add `[steady]` to the rules, or leave the flag out.",
-    zh="没有稳定用例规则时，`--rerun` 不起作用。\n请在规则中加上 `[steady]`，或去掉该参数。",
+    en="`--rerun` has no effect without `[steady]` or `[cases] retries`.\n"
+    "Add one to the rules, or leave the flag out.",
+    zh="没有 `[steady]` 或 `[cases] retries` 时，`--rerun` 不起作用。\n"
+    "请在规则中加上其一，或去掉该参数。",
 )
 RERUN_IS_THE_BASELINE = Text(
     en="This rerun has the same bytes as a file of the baseline.\n"
@@ -11289,6 +11577,7 @@ OTHER_RULES_ARE_BROKEN = Text(en="Other broken rules: {n}.", zh="另有 {n} 条�
 CASES_REGRESSED = Text(en="Cases that regressed all the same: {n}.", zh="但仍有 {n} 个用例退步。")
 CANDIDATE_HAS_ERRORS = Text(en="Errors in the candidate: {n}.", zh="候选中有 {n} 条结果出错。")
 CANDIDATE_HAS_SKIPS = Text(en="Skips in the candidate: {n}.", zh="候选中有 {n} 条结果被跳过。")
+ERRORS_WERE_RETRIED = Text(en="Errors retried: {n}.", zh="已重试 {n} 条出错的结果。")
 CASES_HAVE_NO_BASELINE = Text(
     en="Cases not compared, as the baseline errored on or skipped them: {n}.",
     zh="{n} 个用例在基线中出错或被跳过，未参与比较。",
@@ -11809,6 +12098,14 @@ STARTER_ONE_TRIAL = Text(
 STARTER_NOISE = Text(
     en="Some cases are flaky, so let a drop block only if chance is unlikely to explain it.",
     zh="部分用例不稳定，因此只在降幅难以用随机波动解释时才拦截。",
+)
+STARTER_FLOOR = Text(
+    en="Small drops add up from one baseline to the next, so keep a floor below today's rate.",
+    zh="小幅下降会随着基线更新不断累积，因此在当前通过率之下设一条底线。",
+)
+STARTER_CASES = Text(
+    en="Try a call that errored twice more. Allow new cases, and a few edited or retired ones.",
+    zh="出错的调用再重试两次；允许新增用例，以及修改或下线少量用例。",
 )
 STARTER_STEADY = Text(
     en="Guard the cases that always passed. One that fails is confirmed with `--rerun`.",

@@ -25,6 +25,7 @@ class Init(RowsTest):
     def settings(self, content, *flags):
         """The tables of a draft that have anything in force."""
         tables = tomllib.loads(self.draft(content, *flags))
+        self.assertEqual(tables.pop("cases"), {"retries": 2, "may_change": True})
         return {name: keys for name, keys in tables.items() if keys}
 
     def test_it_fixes_the_fields_and_lets_no_case_regress(self):
@@ -94,17 +95,29 @@ class Init(RowsTest):
     def test_flags_become_rules(self):
         for rows, flags in (
             (table(id="ab", score=[0.5, 0.4]), HALF),
-            (table(id="ab", passed=[True] * 2, s="xy"), fields("error_when=s=y", "ignore=s")),
             (table(key="ab", mark="AC"), fields("id=key", "passed=mark", "pass_when=A")),
         ):
             self.assertEqual(self.passes(self.read(rows, rules=self.draft(rows, *flags))), "10")
 
+    def test_so_do_the_flags_that_end_a_doubt(self):
+        flags = fields("error_when=s=y", "ignore=s")
+        written = self.settings(table(id="ab", passed=[True] * 2, s="xy"), *flags)["fields"]
+        self.assertEqual((written["error_when"], written["ignore"]), ({"s": ["y"]}, "s"))
+
     def test_flaky_cases_get_the_rules_for_noise(self):
         runs = Shards(graded(marks) for marks in ("11", "10", "11"))
         settings = self.settings(runs, "--repeats")
-        self.assertEqual((list(settings["overall"]), list(settings["steady"])), (["alpha"],) * 2)
+        self.assertEqual(list(settings["overall"]), ["alpha", "min_pass_rate"])
+        self.assertEqual(list(settings["steady"]), ["alpha"])
         rules = self.draft(runs, "--repeats")
         self.assertVerdict(self.compare(runs, graded("10"), "--repeats", rules=rules))
+
+    def test_the_floor_is_below_the_rate_by_more_than_the_noise(self):
+        for flaky, floor in ((1, 0.94), (25, 0.77)):  # 0.995 less 0.05, and 0.875 less 4 x 0.025
+            rows = table(
+                id=[f"c{i}" for i in range(100)] * 2, passed=[i >= flaky for i in range(200)]
+            )
+            self.assertEqual(self.settings(rows, "--repeats")["overall"]["min_pass_rate"], floor)
 
     def test_two_trials_are_too_few_for_the_steady_rule(self):
         self.assertNotIn("steady", self.settings(graded("11") + graded("10"), "--repeats"))
