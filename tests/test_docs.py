@@ -223,7 +223,7 @@ def field_names(value):
         return set()
     names = set(value)
     for key, inner in value.items():
-        if key in ("slices", "scores", "cases") and isinstance(inner, dict):
+        if key in ("slices", "scores", "cases", "edited") and isinstance(inner, dict):
             names |= field_names(list(inner.values()))
         elif key not in ("metadata", "prompt", "expected", "output"):
             names |= field_names(inner)
