@@ -36,7 +36,7 @@ beyond those, it uses only the sections after its arrow.
     Part 3. Output, which decides nothing
       19 The report: figures, caveats, notices        -> 4 5 7 8 9
       20 Markup: all that writes tags or Markdown     -> 9
-      21 Text reports: JSON, Markdown, console        -> 7 9 10 19 20
+      21 Text reports: JSON, Markdown, console        -> 5 7 8 9 10 19 20
       22 The page                                     -> 5 7 9 19 20 21 26
       23 Starter rules, for --init                    -> 3 4 5 7 9 10 11 12 15 16 18 20
     Part 4. The outside
@@ -115,6 +115,7 @@ from functools import cache, lru_cache, partial
 from heapq import nlargest
 from html import escape
 from itertools import (
+    accumulate,
     chain,
     combinations,
     compress,
@@ -367,6 +368,7 @@ class Job(NamedTuple):
         "Case"
     ] = ()  # without a suite file, the baseline's, for a run judged alone
     own_retired: Sequence[str] = ()  # the pull request's `retired`, which counts under `may_change`
+    branch: str = ""  # the baseline's, by which the reports then call it
     own_reruns: bool = False  # the caller has just run them, so none is a copy of the baseline
 
     @property
@@ -523,6 +525,7 @@ class Shard:
     variant: dict[str, set[str]] = field(default_factory=dict)  # what was run, such as the model
     is_partial: bool = False  # the runner says that it left cases out
     # The rest is only shown.
+    verdicts: Sequence[str] = ()  # fields that would have decided, had no score
     numbering: str = ""  # a field that numbers the cases, where their IDs are made from inputs
     metadata: Any = None
     setup: dict[str, Any] = field(default_factory=dict)  # the model, the prompt, the parameters
@@ -760,6 +763,7 @@ class Evaluation(NamedTuple):
     folder: str
     console: list[str]
     summary: Sequence[str]  # blocks of Markdown
+    parts: dict[str, list[str]]  # those blocks by purpose, for a caller that adds its own
 
 
 # === 3. Grading: which trials pass ===
@@ -2382,8 +2386,7 @@ def values_of(shards: list[Shard], key: str) -> Iterator[tuple[str, Any]]:
 
 def score_names_in(shards: list[Shard]) -> set[str]:
     """The scores that were measured in any trial."""
-    results = chain.from_iterable(shard.results for shard in shards)
-    return {name for result in results for name in result.get("scores") or ()}
+    return set().union(*(scores for _, scores in values_of(shards, "scores")))
 
 
 def regressed(pairs: list[Pair]) -> list[str]:
@@ -2753,6 +2756,10 @@ class Verbatim(str):
     """A value that a sentence gives whole and unquoted, such as a command to paste."""
 
 
+class More(str):
+    """The end of a list that was cut, as in "206 more", of which a page makes a link."""
+
+
 PLACEHOLDER_OR_CODE = re.compile(r"(\{[\w:]+\}|`[^`]+`)")
 UNSEEN = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 LINE_DISTURBING = re.compile(r"[\t\n\u2028\u2029\u202a-\u202e\u2066-\u2069]")
@@ -2785,7 +2792,7 @@ def pieces(value: Any, lang: str, style: str = "") -> Iterator[str]:
     elif style == "flags":
         yield Quoted(one_line(" ".join(value) if isinstance(value, list) else value))
     elif isinstance(value, list):
-        yield from list_pieces(value, lang, most=3 if style == "few" else 10)
+        yield from list_pieces(value, lang, len(a_few(value)) if style == "few" else 10)
     elif isinstance(value, Verbatim):
         yield one_line(value)
     elif isinstance(value, str):
@@ -2801,7 +2808,14 @@ def list_pieces(items: list[Any], lang: str, most: int) -> Iterator[str]:
             yield from pieces(COMMA, lang)
         yield from pieces(item, lang)
     if len(items) > most:
-        yield from pieces(AND_MORE(n=len(items) - most), lang)
+        yield from pieces(AND, lang)
+        yield More("".join(pieces(SO_MANY_MORE(n=len(items) - most), lang)))
+
+
+def a_few(items: list[Any]) -> list[Any]:
+    """The first five items, or as many as take a line."""
+    lengths = accumulate(len(say(A_LIST(items=[item]), "en")) for item in items[:5])
+    return items[: max(sum(length <= 100 for length in lengths), 1)]
 
 
 def figure(value: Fraction | float, style: str = "") -> str:
@@ -3769,7 +3783,11 @@ def read_inputs(job: Job) -> Inputs:
     if job.suite:
         with errors.gathering():
             suite = load_suite(job.suite)
-    paths = {"baseline": job.baseline, "candidate": job.candidate, "rerun": job.reruns}
+    paths = {
+        "baseline": by_name(job.baseline),
+        "candidate": by_name(job.candidate),
+        "rerun": job.reruns if rules.cases["retries"] else by_name(job.reruns),  # the first counts
+    }
     with errors.gathering():
         baseline, candidate, reruns = read_runs(paths, reading)
     errors.raise_if_any()
@@ -3797,6 +3815,10 @@ def read_inputs(job: Job) -> Inputs:
         candidate=candidate,
         reruns=reruns,
     )
+
+
+def by_name(paths: list[str]) -> list[str]:
+    return sorted(paths, key=lambda path: (os.path.basename(path), path))
 
 
 def reading_for(job: Job, rules: Rules) -> Reading:
@@ -3839,12 +3861,11 @@ def identity_of(path: str) -> object:
 
 
 def read_runs(paths: dict[str, list[str]], reading: Reading) -> list[list[Shard]]:
-    """The shards of each role, with an ID for every result. Only reruns keep the order given."""
+    """The shards of each role, with an ID for every result."""
     errors, sides = InputError(), []
     for role in paths:
         shards = []
-        in_order = sorted(paths[role], key=lambda path: (os.path.basename(path), path))
-        for path in paths[role] if role == "rerun" else in_order:
+        for path in paths[role]:
             with errors.gathering():
                 shards.append(load(role, path, partial(read_shard, reading)))
             if errors.is_a_question():  # the other files would only ask it again
@@ -5399,6 +5420,7 @@ def interpret(shard: Shard, reading: Reading) -> None:
     said = {role: list(fields.get(role, [])) for role in ("error_when", "grader", "ignore")}
     shown = roles | said | {"pass_when": fields.get("pass_when", []), "scores": list(scores)}
     shard.roles = {role: names for role, names in shown.items() if names}
+    shard.verdicts = overridden_verdicts(table, reading)
     shard.numbering = reading.numbering
     identify_rows(shard, roles, reading)
 
@@ -5431,8 +5453,7 @@ def table_rows(
     add_marks(results, table, roles)
     if roles["passed"]:
         add_verdicts(results, table, roles["passed"], reading.fields.get("pass_when", []))
-    elif reading.by_score:
-        add_outages_of_verdicts(results, table, ignored)
+    add_outages_of_verdicts(results, table, overridden_verdicts(table, reading))
     for index, error in named_errors.items():
         results[index].update(Result(passed=False, error=error))
 
@@ -5575,11 +5596,18 @@ def take_named_errors(table: Table, error_when: dict[str, list[str]]) -> dict[in
     return errors
 
 
-def add_outages_of_verdicts(results: list[Result], table: Table, ignored: list[str]) -> None:
+def overridden_verdicts(table: Table, reading: Reading) -> list[str]:
+    """The fields of labels with a verdict's name, where the user has said that scores decide."""
+    if not reading.by_score or reading.fields.get("passed"):
+        return []
+    names = usual_fields(table, "passed") + usual_fields(table, "maybe passed")
+    names = lacks(names, reading.fields.get("ignore", []) + reading.used_scores)
+    return [name for name in names if speaks_for_the_row(name) and holds_labels(table, name)]
+
+
+def add_outages_of_verdicts(results: list[Result], table: Table, names: list[str]) -> None:
     """Where scores decide, a verdict that says "skip" or "error" still does."""
-    for name in lacks(usual_fields(table, "passed") + usual_fields(table, "maybe passed"), ignored):
-        if not speaks_for_the_row(name):
-            continue
+    for name in names:
         for result, text, word in zip(
             results, table.texts(name), labels_of(table, name), strict=True
         ):
@@ -7680,7 +7708,7 @@ class Report(NamedTuple):
     """A verdict with all that is shown beside it. Every output is made from this."""
 
     verdict: Verdict
-    alone: bool  # there was no baseline, so nothing about a change is shown
+    sides: tuple[Text | str, Text | str]  # what to call the baseline and the candidate
     sources: list[Source]
     overall: Tally
     changes: Counter[str]
@@ -7689,14 +7717,19 @@ class Report(NamedTuple):
     scores: dict[str, Movement]
     intervals: dict[str, tuple[float, float] | None]  # for each score's change
     statistics: Statistics
-    broken: list[Finding]
+    broken: list[Finding]  # each with the cases that did worst first
     blamed: list[Pair]  # in the order of the rules, so critical cases come first
     decisive_waivers: list[Waiver]  # those without which a PASS would be BLOCKED
     suspects: list[str]  # to run again, while that could still give a PASS
     rests_on_errors: bool
+    score_names: list[set[str]]  # those of the baseline, and of the candidate
     edits: dict[str, list[Edit]]  # by ID, for each edited case
     caveats: list[Notice]  # what must stand beside the verdict
     notices: list[Notice]
+
+    @property
+    def alone(self) -> bool:
+        return self.verdict.alone
 
     @property
     def word(self) -> str:
@@ -7728,10 +7761,15 @@ def build_report(verdict: Verdict, job: Job) -> Report:
     changes: Counter[str] = Counter()
     for outcome, count in count_outcomes(cases.all).items():
         changes[outcome.change] += count
-    broken = [finding for finding in verdict.findings if not finding.passed]
+    outcomes = {} if verdict.passed else {pair.case.id: pair.outcome for pair in cases.all}
+    broken = [
+        finding if finding.amounts else replace(finding, blame=worst_first(finding.blame, outcomes))
+        for finding in verdict.findings
+        if not finding.passed
+    ]
     return Report(
         verdict=verdict,
-        alone=job.alone,
+        sides=(job.branch, THIS_CHANGE) if job.branch else (BASELINE, CANDIDATE),
         sources=sources_of(verdict, job),
         overall=tally(cases.counted),
         changes=changes,
@@ -7743,6 +7781,9 @@ def build_report(verdict: Verdict, job: Job) -> Report:
         broken=broken,
         blamed=pairs_with(chain.from_iterable(finding.blame for finding in broken), cases.all),
         decisive_waivers=waivers_behind_pass(verdict, job),
+        score_names=[
+            score_names_in(run.shards) for run in (comparison.baseline, comparison.candidate)
+        ],
         suspects=cases_to_rerun(verdict),
         rests_on_errors=rests_on_errors(verdict),
         edits={case_id: edits_of(case_id, verdict) for case_id in comparison.changes.edited},
@@ -7782,6 +7823,17 @@ def pairs_with(ids: Iterable[str], pairs: list[Pair]) -> list[Pair]:
         return []
     found = {pair.case.id: pair for pair in pairs if pair.case.id in wanted}
     return [found[case_id] for case_id in wanted]
+
+
+def worst_first(ids: list[str], outcomes: Mapping[str, Outcome]) -> list[str]:
+    """Cases that now always fail come before flaky ones, and among those, the larger fall."""
+
+    @cache
+    def place(outcome: Outcome) -> tuple[float, float]:
+        before = outcome.before / (outcome.baseline_trials or 1)
+        return outcome.after / outcome.candidate_trials, -before
+
+    return sorted(ids, key=lambda case_id: place(outcomes[case_id]))
 
 
 def edits_of(case_id: str, verdict: Verdict) -> list[Edit]:
@@ -7946,15 +7998,15 @@ def caveats(verdict: Verdict, job: Job) -> Iterator[Notice]:
     """What a reader of the verdict alone might otherwise take to be fine."""
     cases, retries = verdict.cases, verdict.comparison.retries
     if retries.replaced:
-        yield Notice("retried_errors", ERRORS_WERE_RETRIED(n=retries.replaced))
+        yield Notice("retried_errors", UNSAID(n=retries.replaced))
     if job.alone:
         yield Notice("no_baseline", THERE_WAS_NO_BASELINE())
     elif verdict.passed:
         yield from caveats_of_a_pass(verdict)
     if cases.new:
-        yield Notice("new_cases", NEW_CASES_WERE_NOT_COMPARED(n=len(cases.new)))
+        yield Notice("new_cases", UNSAID(n=len(cases.new)))
     if failing(cases.new):
-        says = NEW_CASES_FAIL(n=len(failing(cases.new)), total=len(cases.new))
+        says = UNSAID(n=len(failing(cases.new)), total=len(cases.new))
         yield Notice("new_cases_fail", says)
     if not verdict.comparison.suite.source and not any(pair.case.critical for pair in cases.all):
         yield Notice("no_critical_cases", NO_CASE_IS_CRITICAL())
@@ -7963,14 +8015,14 @@ def caveats(verdict: Verdict, job: Job) -> Iterator[Notice]:
 def caveats_of_a_pass(verdict: Verdict) -> Iterator[Notice]:
     cases, candidate = verdict.cases, verdict.comparison.candidate
     counts = {
-        "regressed": (len(regressed(cases.comparable)), CASES_REGRESSED),
-        "candidate_errors": (len(candidate.errored), CANDIDATE_HAS_ERRORS),
-        "candidate_skips": (len(candidate.skipped), CANDIDATE_HAS_SKIPS),
-        "not_compared": (len(cases.counted) - len(cases.comparable), CASES_HAVE_NO_BASELINE),
+        "regressed": len(regressed(cases.comparable)),
+        "candidate_errors": len(candidate.errored),
+        "candidate_skips": len(candidate.skipped),
+        "not_compared": len(cases.counted) - len(cases.comparable),
     }
-    for code, (count, text) in counts.items():
+    for code, count in counts.items():
         if count:
-            yield Notice(code, text(n=count))
+            yield Notice(code, UNSAID(n=count))
 
     outcomes = count_outcomes(cases.paired)
     alpha = verdict.rules.overall.get("alpha")
@@ -8004,7 +8056,7 @@ def case_notices(verdict: Verdict, slices: Iterable[str]) -> Iterator[Notice]:
     }
     for code, ids in found.items():
         if ids:
-            yield Notice(code, NOTICES_OF_CASES[code](n=len(ids), ids=ids))
+            yield Notice(code, NOTICES_OF_CASES.get(code, UNSAID)(n=len(ids), ids=ids))
     alike = spelt_alike({*slices, *by_slice(cases.new)})
     if alike:
         yield Notice("similar_slices", SLICES_LOOK_ALIKE(names=alike))
@@ -8056,7 +8108,7 @@ def rule_notices(verdict: Verdict, scores: dict[str, Movement]) -> Iterator[Noti
     }
     moved = [name for name in lacks(scores, watched) if direction_of_change(scores[name])]
     if moved:
-        yield Notice("ungated_scores", SCORES_ARE_NOT_GATED(names=moved))
+        yield Notice("ungated_scores", UNSAID(names=moved))
 
     if rules.source and rules.is_empty:
         yield Notice("empty_rules", RULES_FILE_IS_EMPTY())
@@ -8210,6 +8262,13 @@ class Markdown(NamedTuple):
         text, fence = fenced(visible(text), shortest=3)
         return Md(f"{fence}text\n{text}\n{fence}")
 
+    def fold(self, title: Text, blocks: Iterable[str], room: int = 30_000) -> Md:
+        """Blocks that a reader opens: those that fit in so many bytes."""
+        body = fit(blocks, room).decode()
+        return Md(
+            f"<details><summary>{escape(say(title, self.lang))}</summary>\n\n{body}</details>"
+        )
+
     def together(self, blocks: Iterable[Md]) -> Md:
         """Several blocks as one, which is then kept whole or dropped."""
         return Md("\n\n".join(blocks))
@@ -8257,9 +8316,29 @@ def encode(text: str) -> bytes:
         return re.sub(r"[\ud800-\udfff]", "\ufffd", text).encode()
 
 
+def fit(blocks: Iterable[str], room: int) -> bytes:
+    """The blocks that fit in so many bytes, each whole; none, if the first does not."""
+    kept = b""
+    for block in blocks:
+        data = encode(f"{block}\n\n")
+        if len(kept) + len(data) <= room:
+            kept += data
+        elif not kept:
+            break
+    return kept
+
+
 # === 21. Text reports ===
 
-# --- Sentences that every output shares ---
+# --- The brief: may it merge; if not, why; what to do; what else to know ---
+
+
+class Fact(NamedTuple):
+    """One line of the brief with which every output opens."""
+
+    label: Text
+    says: Phrase
+    view: str = ""  # the label of the page's filter that lists all of its cases
 
 
 def together(joint: Text, phrases: Sequence[Phrase]) -> Phrase:
@@ -8270,39 +8349,36 @@ def together(joint: Text, phrases: Sequence[Phrase]) -> Phrase:
     return whole
 
 
-def headline(report: Report) -> Phrase:
-    """The verdict's reason, with what must stand beside it."""
-    sentences = [EVERY_RULE_HOLDS()]
-    if report.broken:
-        sentences = [why_broken(report.broken[0])]
-    elif report.decisive_waivers:
-        excuses = [EXCUSE(id=waiver.id, reason=waiver.reason) for waiver in report.decisive_waivers]
-        sentences = [PASS_RESTS_ON_WAIVERS(excuses=excuses)]
-    if len(report.broken) > 1:
-        sentences.append(OTHER_RULES_ARE_BROKEN(n=len(report.broken) - 1))
-    return together(AND_THEN, sentences + [caveat.says for caveat in report.caveats])
-
-
 def rule_name(finding: Finding) -> str:
     if finding.table in ("critical", "steady"):
         return finding.table
     return f"{finding.table}.{finding.key}"
 
 
-def values_for(finding: Finding) -> dict[str, Any]:
+def values_for(report: Report, finding: Finding) -> dict[str, Any]:
     """All that a finding's wording may name."""
-    amount = CASE_MOVED_BY if finding.needs_baseline else CASE_REACHED
-    amounts: list[Any] = finding.blame[:]  # only the first few are spelt out
-    for index, value in enumerate(finding.amounts[:10]):
-        amounts[index] = amount(id=finding.blame[index], amount=value)
+    steady = report.verdict.steady
+    blame: list[Any] = finding.blame[:]  # only the first few are spelt out
+    for index, case_id in enumerate(finding.blame[:10]):
+        if finding.amounts:
+            blame[index] = CASE_WITH(
+                id=case_id, says=Verbatim(amount_of(finding, finding.amounts[index]))
+            )
+        elif finding.table == "steady" and steady:
+            blame[index] = CASE_WITH(id=case_id, says=attempts_of(steady.failed[case_id]))
     percentile = finding.details.get("percentile")
     return finding.details | {
         "limit": finding.limit,
         "observed": finding.observed,
         "judged": finding.judged,
-        "blame": amounts,
+        "blame": blame,
         "figure": THE_PERCENTILE(n=percentile) if percentile else THE_MEAN(),
     }
+
+
+def amount_of(finding: Finding, amount: float) -> str:
+    """What a limit on a score blames a case for: its change, or for a bound, its value."""
+    return figure(amount, "signed" if finding.needs_baseline else "")
 
 
 def scoped(finding: Finding, says: Phrase) -> Phrase:
@@ -8313,74 +8389,289 @@ def scoped(finding: Finding, says: Phrase) -> Phrase:
     return SCOPES[finding.table](name=finding.name, says=says)
 
 
-def why_broken(finding: Finding) -> Phrase:
-    return scoped(finding, RULE_WORDING[finding.key].broken(**values_for(finding)))
+def why_broken(report: Report, finding: Finding) -> Phrase:
+    text = RULE_WORDING[finding.key].broken
+    if finding.table == "steady" and not finding.details["broken"]:
+        text = SUSPECTS_ARE_UNCONFIRMED
+    return scoped(finding, text(**values_for(report, finding)))
 
 
-def rule_cells(finding: Finding) -> list[Phrase]:
+def rule_rows(report: Report) -> list[Finding]:
+    """The findings that get a row, the broken first. One with nothing to check gets none."""
+    held = [finding for finding in report.verdict.findings if finding.passed and finding.judged]
+    return report.broken + [own for own in held if own.key != "max_unscored" or own.observed]
+
+
+def rule_cells(report: Report, finding: Finding) -> list[Phrase]:
     """A finding's row under RULE_HEADS."""
-    wording, values = RULE_WORDING[finding.key], values_for(finding)
+    wording, values = RULE_WORDING[finding.key], values_for(report, finding)
     limit, observed = wording.limit(**values), wording.observed(**values)
     if "relative_limit" in values:
         limit = SHARE_OF_BASELINE(says=limit, **values)
     if "alpha" in values:
-        limit, observed = UNLESS_NOISE(says=limit, **values), WITH_P(says=observed, **values)
-    if not finding.judged:
-        observed = THERE_ARE_NONE()
+        meaning = LIKELY_REAL if values["p_worse"] <= values["alpha"] else COULD_BE_NOISE
+        limit = UNLESS_NOISE(says=limit, **values)
+        observed = WITH_P(says=observed, meaning=meaning, p=values["p_worse"])
+    if others := cases_set_apart(report, finding):
+        observed = AND_ALSO(first=observed, second=A_LIST(items=others))
     result = RULE_HOLDS() if finding.passed else RULE_IS_BROKEN()
-    title = scoped(finding, wording.title(**values))
-    return [result, title, limit, observed, A_FEW(items=values["blame"])]
+    return [result, scoped(finding, wording.title(**values)), limit, observed]
 
 
-def broken_first(report: Report) -> list[Finding]:
-    return sorted(report.verdict.findings, key=lambda finding: finding.passed)
+def cases_set_apart(report: Report, finding: Finding) -> list[Phrase]:
+    """How the cases of a rule on passes differ from those of the totals, if they do."""
+    if finding.table not in ("overall", "slices"):
+        return []
+    cases = report.verdict.cases
+
+    def count(pairs: list[Pair]) -> int:
+        if finding.name is None:
+            return len(pairs)
+        return sum(finding.name in pair.case.slices() for pair in pairs)
+
+    if cases.paired is cases.all:
+        return []
+    judged = count(cases.judged)
+    counts = {
+        WITHOUT_WAIVED: count(cases.counted) - judged,
+        WITHOUT_UNGRADED: judged - finding.judged,
+        WITH_NEW: finding.judged - judged,
+    }
+    return [text(n=n) for text, n in counts.items() if n > 0]
+
+
+def reasons(report: Report, most: int = 3) -> list[Fact]:
+    """Why it is blocked: the first rules, each with its cases; or the errors, if they are all."""
+    found = [Fact(BLOCKED_BY, why_broken(report, own), "blame") for own in report.broken[:most]]
+    if report.rests_on_errors:
+        ids = list(dict.fromkeys(report.candidate.errored))
+        first = next(
+            filter(None, (trial.get("error") for trial in report.candidate.trials[ids[0]]))
+        )
+        titles = [rule_cells(report, finding)[1] for finding in report.broken]
+        says = ONLY_ERRORS_BLOCK(ids=ids, first=shorten(first, 60), rules=titles)
+        return [Fact(BLOCKED_BY, says, "error")]
+    if report.broken[most:]:
+        found.append(Fact(BLOCKED_BY, OTHER_RULES_ARE_BROKEN(n=len(report.broken) - most)))
+    return found
+
+
+def next_steps(report: Report) -> list[Fact]:
+    if report.verdict.passed:
+        return []
+    if not report.suspects:
+        return [Fact(NEXT, FIX_THE_ERRORS() if report.rests_on_errors else FIX_THE_CASES())]
+    steps = [Fact(NEXT, RERUN_THE_SUSPECTS())]
+    if numbering := report.candidate.shards[0].numbering:
+        flags = command_line(["--field", f"id={numbering}"])
+        steps.append(Fact(NEXT, SUSPECTS_ARE_INPUTS(flags=flags)))
+    return steps
+
+
+def facts(report: Report) -> list[Fact]:
+    """What stands beside the verdict, because a reader of that word alone would miss it."""
+    found = [Fact(PASSED, totals(report))]
+    if report.decisive_waivers:
+        excuses = [
+            CASE_WITH(id=waiver.id, says=waiver.reason) for waiver in report.decisive_waivers
+        ]
+        found.append(Fact(WAIVED, PASS_RESTS_ON_WAIVERS(excuses=excuses)))
+    found += [*regressions(report), *outages(report), *changed_cases(report)]
+    if remarks := list(islice(score_remarks(report), 12)):
+        found.append(Fact(SECTIONS["scores"], A_LIST(items=remarks)))
+    return found + [Fact(NOTE, says) for _, says in report.caveats if says.text != UNSAID]
 
 
 def totals(report: Report) -> Phrase:
-    if report.alone:
-        total = report.overall
-        return TOTAL_ALONE(n=total.cases, after=total.candidate, candidate=report.candidate.name)
-    return TOTALS(
-        n=report.overall.cases,
-        before=report.overall.baseline,
-        after=report.overall.candidate,
-        baseline=report.baseline.name,
-        candidate=report.candidate.name,
-        improved=report.changes["improved"],
-        regressed=report.changes["regressed"],
+    total, changes = report.overall, report.changes
+    says = passes_in(report, total)
+    if changes["improved"] or changes["regressed"]:
+        says = WITH_CHANGES(says=says, improved=changes["improved"], regressed=changes["regressed"])
+    steady = report.verdict.steady
+    if report.statistics.changed and not (steady and steady.ids("broken")):
+        says = CASE_WITH(id=says, says=meaning_of_change(report))
+    return says
+
+
+def passes_in(report: Report, total: Tally) -> Phrase:
+    before, after = counts_of(total)
+    return A_LIST(items=[after]) if report.alone else FROM_AND_TO(old=before, new=after)
+
+
+def meaning_of_change(report: Report) -> Text:
+    is_tested = any(own.table == "overall" and "alpha" in own.details for own in report.broken)
+    return (
+        LIKELY_REAL if is_tested or report.statistics.p_value <= Fraction(1, 20) else COULD_BE_NOISE
     )
 
 
-def worst_slice(report: Report) -> list[Phrase]:
-    if report.worst_slice is None:
-        return []
-    name, worst = report.worst_slice, report.slices[report.worst_slice]
-    return [WORST_SLICE(name=name, n=worst.cases, before=worst.baseline, after=worst.candidate)]
+def unexplained_regressions(report: Report) -> list[Pair]:
+    """Those that are neither known to be flaky nor were cleared, the worst first."""
+    steady = report.verdict.steady
+    cleared = set(steady.ids("cleared") if steady else ())
+    pairs = {
+        pair.case.id: pair
+        for pair in report.verdict.cases.comparable
+        if pair.outcome.change == "regressed"
+        and pair.outcome.before == pair.outcome.baseline_trials
+        and pair.case.id not in cleared
+    }
+    return [pairs[i] for i in worst_first(list(pairs), {i: pairs[i].outcome for i in pairs})]
 
 
-def how_it_was_read(report: Report) -> list[Phrase]:
-    """What decides a case, and for a table of rows, which field took which role."""
+def regressions(report: Report) -> Iterator[Fact]:
+    """The regressed cases that no rule blames, known flakes by number, and the worst slice."""
+    verdict, steady = report.verdict, report.verdict.steady
+    blamed = {pair.case.id for pair in report.blamed}
+    real = unexplained_regressions(report)
+    others = set(regressed(verdict.cases.comparable)) - {pair.case.id for pair in real} - blamed
+    cleared = len(others.intersection(steady.ids("cleared") if steady else ()))
+    ids = [pair.case.id for pair in real if pair.case.id not in blamed]
+    parts = [
+        A_FEW(items=ids) if ids else None,
+        SO_MANY_ARE_FLAKY(n=len(others) - cleared) if len(others) > cleared else None,
+        SO_MANY_WERE_CLEARED(n=cleared) if cleared else None,
+    ]
+    if any(parts):
+        label = (
+            ALSO_REGRESSED if report.changes["regressed"] > len(ids) + len(others) else REGRESSED
+        )
+        yield Fact(label, together(AND_ALSO, list(filter(None, parts))), "regressed")
+    name = report.worst_slice
+    if name and any(name in pair.case.slices() for pair in real):
+        yield Fact(WORST_SLICE, NAMED(name=name, says=passes_in(report, report.slices[name])))
+
+
+def outages(report: Report) -> Iterator[Fact]:
+    cases, run = report.verdict.cases, report.candidate
+    for label, ids, view in ((ERRORS, run.errored, "error"), (SKIPS, run.skipped, "skipped")):
+        if ids and not (view == "error" and report.rests_on_errors):
+            yield Fact(label, COUNTED_AS_FAILURES(n=len(ids), ids=list(dict.fromkeys(ids))), view)
+    if retried := report.verdict.comparison.retries.replaced:
+        yield Fact(RETRIED, ERRORS_WERE_RETRIED(n=retried))
+    if len(cases.comparable) < len(cases.counted):
+        compared = {pair.case.id for pair in cases.comparable}
+        ids = [pair.case.id for pair in cases.counted if pair.case.id not in compared]
+        yield Fact(NOT_COMPARED, BASELINE_DID_NOT_GRADE(n=len(ids), ids=ids))
+
+
+def changed_cases(report: Report, most: int = 30) -> Iterator[Fact]:
+    """The new cases, and each that was edited or retired, which is for the reviewer to read."""
+    new, retired = report.verdict.cases.new, report.verdict.comparison.changes.retired
+    if new:
+        says = NEW_CASES_ARE_APART(n=len(new))
+        if ids := failing(new):
+            says = AND_ALSO(first=says, second=NEW_CASES_FAIL(n=len(ids), ids=ids))
+        elif added := report.verdict.comparison.changes.added:
+            says = CAPTION(label=says, says=A_FEW(items=added))
+        yield Fact(NEW, says, "new")
+    for case_id, edits in islice(report.edits.items(), most):
+        texts = [FROM_AND_TO(old=edit.old, new=edit.new) for edit in edits]
+        yield Fact(
+            EDITED,
+            NAMED(name=case_id, says=A_LIST(items=texts)) if texts else A_LIST(items=case_id),
+        )
+    for case_id in retired[:most]:
+        row = report.baseline.rows.get(case_id)
+        question = shorten(as_text(row.input), 90) if row and row.input else case_id
+        says = (
+            A_LIST(items=case_id) if question == case_id else CASE_WITH(id=case_id, says=question)
+        )
+        yield Fact(RETIRED, says)
+    for label, count in ((EDITED, len(report.edits)), (RETIRED, len(retired))):
+        if count > most:
+            yield Fact(label, MORE_ARE_IN_JSON(n=count - most))
+
+
+def score_remarks(report: Report) -> Iterator[Phrase]:
+    """What no limit has spoken of: scores that plainly moved, or that only one run has."""
+    rules, shard = report.verdict.rules, report.candidate.shards[0]
+    if not shard.pass_flag:
+        for name in shard.verdicts:
+            yield VERDICT_WAS_OVERRIDDEN(name=name)
+    for name, moved in report.scores.items():
+        low, high = report.intervals[name] or (0, 0)
+        limits = rules.scores.get(name, {})
+        if low * high > 0 and not limits.keys() & RULES.keys():
+            yield NAMED(name=name, says=amount_of_change(moved.baseline, moved.candidate))
+        elif "slices" not in limits and report.slices:
+            yield from hidden_fall(report, name)
+    old, new = report.score_names
+    for side, own, other in zip(report.sides, (old, new), (new, old), strict=True):
+        if own - other:
+            yield ONLY_ONE_RUN_HAS(names=sorted(own - other), side=side)
+
+
+def amount_of_change(old: Fraction | float, new: Fraction | float) -> Phrase:
+    if old > 0 and new >= 2 * old:
+        return TIMES(n=round(plain_number(new / old), 1))
+    return FROM_AND_TO(old=old, new=new)
+
+
+def hidden_fall(report: Report, name: str) -> Iterator[Phrase]:
+    """The slice in which a score got worse by a fifth, beyond chance, while its mean held."""
+    moved, cases = report.scores[name], report.suite.cases
+    worse = -better_way(report, name) or (1 if may_be_better_lower(name) else -1)
+    changes = defaultdict(list)
+    for case_id, change in moved.changes.items():
+        for own in cases[case_id].slices():
+            changes[own].append(worse * change)
+    far = max(abs(moved.baseline) / 5, 2 * worse * (moved.candidate - moved.baseline))
+    fallen = [
+        own
+        for own, values in changes.items()
+        if len(values) > 1 and mean(values) > far
+        if (len(values) > 2 and min(values) > far)
+        or (chance_of_rise(values) or 0) * len(changes) <= 0.05
+    ]
+    for own in nlargest(1, fallen, key=lambda own: mean(changes[own])):
+        yield SCORE_FELL_IN_SLICE(name=name, slice=own, amount=worse * mean(changes[own]))
+
+
+def better_way(report: Report, score: str) -> int:
+    """1 if a higher score is better, -1 if a lower one is, and 0 if nobody has said."""
+    verdict = report.verdict
+    better = verdict.rules.scores.get(score, {}).get("better", "")
+    for threshold in verdict.comparison.grading.thresholds:
+        if threshold.score == score:
+            better = threshold.better
+    return {"higher": 1, "lower": -1}.get(better, 0)
+
+
+def asides(report: Report) -> list[Fact]:
+    """What decides a case, which field took which role, and what the steady rule guards."""
     shard, thresholds = report.candidate.shards[0], report.verdict.comparison.grading.thresholds
-    conditions = [
+    decides: list[Any] = [
         THRESHOLDS[threshold.better](name=threshold.score, pass_at=threshold.pass_at)
         for threshold in thresholds
     ]
-    if thresholds:
-        sentences = [SCORES_DECIDE(conditions=conditions)]
-    elif shard.source.format == "junit":
-        sentences = [TEST_RESULT_DECIDES()]
-    elif "pass_when" in shard.roles:
-        sentences = [VALUES_DECIDE(names=list(shard.pass_flag), values=shard.roles["pass_when"])]
-    else:
-        sentences = [FLAGS_DECIDE(names=list(shard.pass_flag))]
-    roles = [
-        ROLE_IS(role=Verbatim(role), names=names)
+    if "pass_when" in shard.roles:
+        decides = [ONE_OF_VALUES(names=list(shard.pass_flag), values=shard.roles["pass_when"])]
+    elif not thresholds:
+        decides = [TEST_RESULT()] if shard.source.format == "junit" else list(shard.pass_flag)
+    roles = {
+        role: names
         for role, names in roles_of(report).items()
-        if role != "pass_when"
-    ]
-    if roles:
-        sentences.append(FIELDS_TOOK_ROLES(roles=together(AND_ALSO, roles)))
-    return sentences
+        if role not in ("passed", "pass_when")
+    }
+    parts = [ROLE_IS(role=PASSED_WHEN, names=decides)]
+    parts += [ROLE_IS(role=Verbatim(role), names=names) for role, names in roles.items()]
+    found = [Fact(READ_AS, together(AND_NEXT, parts))]
+    if steady := report.verdict.steady:
+        says = STEADY_CASES_ARE_GUARDED(
+            n=steady.guarded, flaky=len(steady.flaky), k=steady.failures
+        )
+        found.append(Fact(STEADY, says))
+    return found
+
+
+QUIET_NOTICES = ("no_suite", "version_not_checked", "stale_baseline", "cached_replies", "waived")
+
+
+def notes(report: Report, quiet: bool) -> list[Fact]:
+    """The notices that no fact covers: those that ask for a look, or those that are routine."""
+    said = [notice for notice in report.notices if notice.says.text != UNSAID]
+    return [Fact(NOTE, says) for code, says in said if (code in QUIET_NOTICES) == quiet]
 
 
 def roles_of(report: Report) -> dict[str, list[str]]:
@@ -8390,48 +8681,25 @@ def roles_of(report: Report) -> dict[str, list[str]]:
     return roles | {role: more[role] for role in lacks(more, roles)}
 
 
-def noise(report: Report) -> list[Phrase]:
-    """Whether chance could explain the change, unless there is none or reruns have settled it."""
-    statistics, steady = report.statistics, report.verdict.steady
-    if not statistics.changed or (steady and steady.ids("broken")):
-        return []
-    text = CHANGE_IS_BEYOND_NOISE
-    if statistics.p_value > Fraction(1, 20):
-        text = TOO_FEW_CASES_CHANGED if statistics.changed < 50 else GAINS_AND_LOSSES_ARE_CLOSE
-    return [text(p=statistics.p_value, n=statistics.changed)]
-
-
-def expected_change(statistics: Statistics) -> Phrase:
+def statistics_lines(report: Report) -> list[Phrase]:
+    """The test, unless no case changed, and the interval, each with the cases that it counts."""
+    statistics = report.statistics
     low, high = statistics.interval
-    return EXPECT_THIS_CHANGE(low=low, high=high)
-
-
-def steady_lines(report: Report) -> list[Phrase]:
-    """How many cases the steady rule guards, those in each state, and what to run next."""
-    steady = report.verdict.steady
-    if not steady:
-        return []
-    lines = [STEADY_CASES_ARE_GUARDED(n=steady.guarded, flaky=len(steady.flaky), k=steady.failures)]
-    for state, text in STEADY_STATE_LINES.items():
-        cases = [CASE_WITH(id=id, says=attempts_of(steady.failed[id])) for id in steady.ids(state)]
-        if cases:
-            lines.append(text(n=len(cases), cases=cases))
-    if report.suspects:
-        lines.append(RERUN_THE_SUSPECTS())
-        if numbering := report.candidate.shards[0].numbering:
-            lines.append(SUSPECTS_ARE_INPUTS(flags=command_line(["--field", f"id={numbering}"])))
-    elif steady.ids("suspect"):
-        lines.append(RERUNS_CANNOT_HELP())
+    lines = [EXPECT_THIS_CHANGE(change=statistics.change, n=statistics.cases, low=low, high=high)]
+    if statistics.changed:
+        values = {"meaning": meaning_of_change(report), "p": statistics.p_value}
+        lines.insert(0, IF_RUN_AGAIN(n=statistics.changed, **values))
     return lines
 
 
 def attempts_of(case: SteadyCase) -> Phrase:
     """A steady case's attempts as ticks and crosses, and for a suspect, how many it still needs."""
-    marks = "".join("✓" if attempt["passed"] else "✗" for attempt in case.attempts)
-    says = ATTEMPTS(marks=Verbatim(shorten(marks, 30)))
+    marks = Verbatim(
+        shorten("".join("✓" if trial["passed"] else "✗" for trial in case.attempts), 30)
+    )
     if case.state == "suspect":
-        return ATTEMPTS_STILL_NEEDED(says=says, n=case.failures - len(case.attempts))
-    return says
+        return ATTEMPTS_STILL_NEEDED(marks=marks, n=case.failures - len(case.attempts))
+    return A_LIST(items=marks)
 
 
 def counts_of(total: Tally) -> list[Verbatim]:
@@ -8710,64 +8978,70 @@ def render_suspects(ids: list[str]) -> str:
 MARKDOWN_BYTES = 60_000  # a pull request comment holds 65,536 characters
 
 
-def markdown_blocks(report: Report, lang: str) -> Iterator[Md]:
-    """The summary, most important first, so that it can stop after any block."""
+def markdown_parts(report: Report, lang: str) -> dict[str, list[str]]:
+    """The summary's blocks by purpose, the most important first."""
     markdown = Markdown(lang)
 
-    def table(head: list[Text], rows: Iterable[Any], total: int, most: int) -> Iterator[Md]:
+    def bullets(found: list[Fact]) -> list[str]:
+        lines = [CAPTION(label=fact.label, says=fact.says) for fact in found]
+        return [markdown.bullets(lines)] if lines else []
+
+    word = VERDICT_WORDS[report.word]
+    return {
+        "heading": [markdown.heading(2, Verbatim("✅ " if report.verdict.passed else "❌ "), word)],
+        "reasons": [markdown.line(fact.says) for fact in reasons(report)],
+        "next": [
+            markdown.line(CAPTION(label=fact.label, says=fact.says)) for fact in next_steps(report)
+        ],
+        "facts": bullets(facts(report)),
+        "evidence": [markdown_case(markdown, report, pair) for pair in report.blamed[:3]],
+        "details": [
+            *bullets(
+                notes(report, quiet=False)[:20] + asides(report) + notes(report, quiet=True)[:10]
+            ),
+            *markdown_details(markdown, report),
+        ],
+    }
+
+
+def markdown_summary(parts: dict[str, list[str]], lang: str) -> list[str]:
+    shown = [block for name in lacks(parts, ["details"]) for block in parts[name]]
+    return [*shown, Markdown(lang).fold(DETAILS, parts["details"])]
+
+
+def markdown_details(markdown: Markdown, report: Report) -> Iterator[Md]:
+    """The tables, and on a PASS the first cases that got worse all the same."""
+
+    def table(head: Sequence[Any], rows: Iterable[Any], total: int, most: int) -> Iterator[Md]:
         if total:
             yield markdown.table(head, islice(rows, most))
         if total > most:
             yield markdown.line(MORE_ARE_IN_JSON(n=total - most))
 
-    yield markdown.heading(2, Verbatim("✅ PASS" if report.verdict.passed else "❌ BLOCKED"))
-    yield markdown.line(headline(report))
-    yield markdown.bullets(
-        [
-            totals(report),
-            *worst_slice(report),
-            *steady_lines(report),
-            *noise(report),
-            *([] if report.alone else [expected_change(report.statistics)]),
-            *how_it_was_read(report),
-        ]
-    )
-    findings = broken_first(report)
-    yield from table(RULE_HEADS, map(rule_cells, findings), len(findings), most=15)
-    if report.notices:
-        yield markdown.heading(3, NOTICES)
-        for notice in report.notices[:20]:
-            yield markdown.bullets([notice.says])
-    for title, pairs in cases_to_show(report):
-        if pairs:
-            yield markdown.heading(3, title)
-        for pair in pairs:
-            yield markdown_case(markdown, report, pair)
-
-    slices = ([name, *counts_of(total)] for name, total in report.slices.items())
-    yield from table([SLICE, BASELINE, CANDIDATE], slices, len(report.slices), most=10)
+    findings = rule_rows(report)
+    rows = (rule_cells(report, finding) for finding in findings)
+    yield from table(RULE_HEADS, rows, len(findings), most=15)
+    if not report.alone:
+        yield markdown.bullets(statistics_lines(report))
+    slices = ([name, passes_in(report, total)] for name, total in report.slices.items())
+    yield from table([SLICE, PASSED], slices, len(report.slices), most=10)
     scores = (score_cells(report, name) for name in report.scores)
-    head = [SCORE, BASELINE, CANDIDATE, CASES, ROSE, FELL, INTERVAL_OF_CHANGE]
-    yield from table(head, scores, len(report.scores), most=15)
-    yield markdown.line(SEE_THE_PAGE)
+    yield from table(
+        [SCORE, *report.sides, CASES, ROSE, FELL, INTERVAL_OF_CHANGE],
+        scores,
+        len(report.scores),
+        most=15,
+    )
+    if report.verdict.passed:
+        new = report.verdict.cases.new
+        for pair in unexplained_regressions(report)[:3] + pairs_with(failing(new)[:3], new):
+            yield markdown_case(markdown, report, pair)
 
 
 def score_cells(report: Report, name: str) -> list[Any]:
     moved = report.scores[name]
-    rose, fell = rises_and_falls(moved)
-    figures = [moved.baseline, moved.candidate, len(moved.changes), rose, fell]
+    figures = [moved.baseline, moved.candidate, len(moved.changes), *rises_and_falls(moved)]
     return [name, *figures, score_interval(report, name)]
-
-
-def cases_to_show(report: Report) -> list[tuple[Text, list[Pair]]]:
-    """The first cases to blame; or on a PASS, those that got worse all the same."""
-    if report.broken:
-        return [(TO_BLAME, report.blamed[:5])]
-    cases = report.verdict.cases
-    return [
-        (REGRESSED_CASES, pairs_with(regressed(cases.comparable)[:5], cases.all)),
-        (FAILING_NEW_CASES, pairs_with(failing(cases.new)[:5], cases.new)),
-    ]
 
 
 def markdown_case(markdown: Markdown, report: Report, pair: Pair) -> Md:
@@ -8778,15 +9052,15 @@ def markdown_case(markdown: Markdown, report: Report, pair: Pair) -> Md:
         if text:
             blocks.append(markdown.block(shorten(text, 700)))
 
-    steady = report.verdict.steady.failed.get(pair.case.id) if report.verdict.steady else None
-    if steady:
-        add(CAPTION(label=STEADY_STATES[steady.state], says=attempts_of(steady)), None)
     for title, text in question_of(report, pair.case):
-        add(title, text)
+        if text != pair.case.id:
+            add(title, text)
     shown = telling_trials(pair)
-    runs = (BASELINE, pair.baseline), (CANDIDATE, pair.candidate)
-    for (title, trials), trial, answer in zip(runs, shown, excerpts(shown, 600), strict=True):
-        add(CAPTION(label=title, says=side_state(trials)), answer)
+    sides = zip(
+        report.sides, (pair.baseline, pair.candidate), shown, excerpts(shown, 600), strict=True
+    )
+    for side, trials, trial, answer in islice(sides, report.alone, None):
+        add(CAPTION(label=side, says=side_state(trials)), answer)
         if trial and trial.get("error"):
             add(STATES["error"], trial["error"])
         elif trial and not trial["passed"] and trial.get("reason"):
@@ -8794,39 +9068,27 @@ def markdown_case(markdown: Markdown, report: Report, pair: Pair) -> Md:
     return markdown.together(blocks)
 
 
-def fit(blocks: Iterable[str], room: int) -> bytes:
-    """The blocks that fit in so many bytes, each whole; none, if the first does not."""
-    kept = b""
-    for block in blocks:
-        data = encode(f"{block}\n\n")
-        if len(kept) + len(data) <= room:
-            kept += data
-        elif not kept:
-            break
-    return kept
-
-
 # --- The console ---
 
 
-def console_lines(report: Report, lang: str) -> list[str]:
-    """All but the last line. The reasons for the verdict come last, where the eye is."""
-    facts = [
-        *how_it_was_read(report),
-        totals(report),
-        *worst_slice(report),
-        *noise(report),
-        *(CAPTION(label=NOTE, says=notice.says) for notice in report.notices[:12]),
-        *steady_lines(report),
+def console_lines(report: Report, job: Job) -> list[str]:
+    """All but the last line. eval-gate, which names a branch, says what to do itself."""
+    found = reasons(report) + ([] if job.branch else next_steps(report)) + facts(report)
+    found += notes(report, quiet=False)[:8] + asides(report)
+    labels = [say(fact.label, job.lang) for fact in found]
+    widths = [
+        len(label) + sum(unicodedata.east_asian_width(c) == "W" for c in label) for label in labels
     ]
-    reasons = [headline(report)]
-    if report.broken:
-        reasons = [why_broken(finding) for finding in report.broken[:8]]
-        if len(report.broken) > 8:
-            reasons.append(MORE_ARE_IN_JSON(n=len(report.broken) - 8))
-        facts += [CAPTION(label=NOTE, says=caveat.says) for caveat in report.caveats]
-    lines = [say(fact, lang) for fact in facts] + [f"- {say(reason, lang)}" for reason in reasons]
-    return list(map(log_line, lines))
+    lines = []
+    for index, fact in enumerate(found):
+        label = labels[index] + " " * (max(widths) - widths[index] + 2)
+        if index and found[index - 1].label == fact.label:
+            label = " " * (max(widths) + 2)
+        says = fact.says
+        if says.text == NO_CASE_IS_CRITICAL and not (job.branch or job.rules):
+            says = AND_THEN(first=says, second=TO_MARK_SOME())
+        lines.append(log_line(label + say(says, job.lang)))
+    return lines
 
 
 def explain(error: BaseException) -> InputError:
@@ -8898,8 +9160,8 @@ class Listing(NamedTuple):
     pairs: list[Pair]  # in the order of concern
     in_full: list[Pair]  # those to show with their answers, by their claim on the room
     labels: dict[str, tuple[str, ...]]  # by ID, the keys of CASE_LABELS that apply
-    totals: dict[str, int]  # by label, in the whole run
     movers: dict[str, list[str]]  # by score, the cases that it moved furthest
+    same_views: dict[str, str]  # a label that is left out, since another has just its cases
 
 
 class Page:
@@ -8909,6 +9171,7 @@ class Page:
         self.report = report
         self.lang = lang
         self.listing = list_cases(report, most)
+        self.labels = CASE_LABELS | (LABELS_WITHOUT_BASELINE if report.alone else {})
         self.anchors = {case_id: anchor_of(case_id) for case_id in self.listing.labels}
         self.slice_keys = {
             name: f"s{number}" for number, name in enumerate(islice(report.slices, TABLE_ROWS), 1)
@@ -8927,6 +9190,8 @@ class Page:
             }
         )
 
+        self.to_names = self.to_slices | self.to_cases
+
         # Most of what a case says is what many others say, so it is spelt out once.
         self.fixed = cache(self.el)
         self.tags = cache(partial(case_tags, self))
@@ -8940,27 +9205,44 @@ class Page:
                 parts += self.words(child, links={})
         return el(tag, *parts, **attributes)
 
-    def words(self, says: Phrase | Text, links: Mapping[str, str]) -> Iterator[str]:
-        """A sentence, with the user's text as code, which is a link if `links` has it."""
+    def words(self, says: Phrase | Text, links: Mapping[str, str], view: str = "") -> Iterator[str]:
+        """A sentence, with the user's text as code, which is a link if `links` has it.
+
+        The end of a list that was cut leads to the view that has all of it.
+        """
         for piece in pieces(says, self.lang):
-            if not isinstance(piece, Quoted):
+            if isinstance(piece, More) and self.views[view, "any"]:
+                yield el("a", piece, href=f"#{view_id(view, 'any')}")
+            elif not isinstance(piece, Quoted):
                 yield piece
             elif piece in links:
                 yield el("a", el("code", piece), href=f"#{links[piece]}")
             else:
                 yield el("code", piece)
 
-    def section(self, title: Text, *children: Child, kind: str | bool = False) -> Html:
-        return self.el("section", self.el("h2", title), *children, class_=kind)
+    def section(self, key: str, *children: Child) -> Html:
+        return self.el("section", self.el("h2", SECTIONS[key]), *children, id=key)
+
+    def fact(self, fact: Fact) -> list[str]:
+        """What a fact says, with links to its cases and slices."""
+        links = self.to_cases | self.to_slices if fact.label == WORST_SLICE else self.to_names
+        view = self.listing.same_views.get(fact.view, fact.view)
+        return list(self.words(fact.says, links, view))
+
+    def facts(self, found: list[Fact]) -> Html:
+        items = [fragment(self.el("dt", own.label), el("dd", *self.fact(own))) for own in found]
+        return el("dl", *items)
 
     def hint(self, *children: Child) -> Html:
         return self.el("p", *children, class_="dim")
 
-    def cell(self, head: Text, *children: Child) -> Html:
+    def cell(self, head: Text | str, *children: Child) -> Html:
         """A cell that repeats its column's name on a narrow screen."""
-        return self.el("td", *children, data_label=say(head, self.lang))
+        return self.el(
+            "td", *children, data_label=head if isinstance(head, str) else say(head, self.lang)
+        )
 
-    def table(self, kind: str, head: list[Text], rows: list[Html]) -> Html:
+    def table(self, kind: str, head: Sequence[Child], rows: list[Html]) -> Html:
         cells = [self.el("th", text, scope="col") for text in head]
         return el("table", el("thead", el("tr", *cells)), el("tbody", *rows), class_=kind)
 
@@ -8983,26 +9265,26 @@ def render_page(report: Report, lang: str) -> Html:
 
 
 def fill_page(page: Page) -> Html | None:
-    """The verdict, the grounds for it, then the cases; None if those do not fit in what is left."""
+    """The verdict, the cases, then the other figures; None if the cases do not fit."""
     report = page.report
     top, bottom, filters = banner(page), footer(page), filter_bars(page)
-    grounds = [
-        counts_bar(page),
-        rules_section(page),
-        steady_section(page),
-        setup_section(page),
-        notices_section(page),
-        scores_section(page),
-        "" if report.alone else noise_section(page),
-        slices_section(page),
-    ]
+    after = {
+        "scores": scores_section(page),
+        "slices": slices_section(page),
+        "noise": "" if report.alone else noise_section(page),
+    }
+    links = [page.el("a", SECTIONS[key], href=f"#{key}") for key in after if after[key]]
+    onward = el("nav", *links, class_="onward", aria_label=say(DETAILS, page.lang)) if links else ""
+    before = [rules_section(page), setup_section(page), onward]
     css = STYLESHEET + filter_styles(page)
-    cases = case_list(page, room=PAGE_BYTES - size_of([css, top, *grounds, filters, bottom]))
+    taken = size_of([css, top, *before, filters, *after.values(), bottom])
+    cases = case_list(page, room=PAGE_BYTES - taken)
     if not cases:
         return None
     listing = el("div", page.el("h2", CASES), filters, *cases, id="cases")
-    title = quoted(f"{report.word}: {report.baseline.name} → {report.candidate.name}")
-    return html_document(page.lang, title, css, top, el("main", *grounds, listing), bottom)
+    title = quoted(": ".join(filter(None, (report.word, " → ".join(run_names(report))))))
+    main = el("main", *before, listing, *after.values())
+    return html_document(page.lang, title, css, top, main, bottom)
 
 
 def size_of(parts: Iterable[str]) -> int:
@@ -9024,73 +9306,53 @@ def code(name: str, limit: int = 300) -> Html:
 
 
 def banner(page: Page) -> Html:
-    """The verdict with its reason and caveats, the totals, and what decides a case."""
-    report, total = page.report, page.report.overall
-    links = page.to_cases
-    if report.broken and report.broken[0].table == "slices":
-        links = page.to_slices | links
-    reason = el("p", *page.words(headline(report), links), class_="reason")
-    worst = [el("p", *page.words(says, page.to_slices)) for says in worst_slice(report)]
-    verdict = el("div", el("h1", report.word), reason, *worst, class_="verdict")
+    """The verdict, why, what to do, and the facts that stand beside it."""
+    report = page.report
+    why = [el("p", *page.fact(fact), class_="reason") for fact in reasons(report)]
+    found = next_steps(report) + facts(report) + notes(report, quiet=False)[:TABLE_ROWS]
+    heading = page.el("h1", VERDICT_WORDS[report.word])
+    return el("header", heading, *why, page.facts(found), class_=report.word.lower())
 
-    rates = [
-        figure(passed / total.cases, "percent") for passed in (total.baseline, total.candidate)
-    ]
-    passes = el(
-        "div",
-        page.hint(CASES_PASSED),
-        el("p", " → ".join(counts_of(total)), class_="big"),
-        page.hint("{}% → {}%".format(*rates)),
-    )
 
-    names = [code(report.baseline.name), " → ", code(report.candidate.name)]
-    if report.suite.version:
-        names = [code(report.suite.version), " · ", *names]
-    reading = [page.el("p", says) for says in how_it_was_read(report)]
-    origin = el("div", el("p", *names), *reading, class_="origin")
-    return el("header", verdict, passes, origin, class_=report.word.lower())
+def run_names(report: Report) -> list[str]:
+    """The runs' own names, if they tell the two apart and no branch does."""
+    names = [report.baseline.name, report.candidate.name]
+    is_telling = names[0] != names[1] and not any(name.isdecimal() for name in names)
+    return names if is_telling and report.sides[0] == BASELINE else []
 
 
 def rules_section(page: Page) -> Html:
-    """Every finding, the broken first. Of a long list, most of those that hold are folded away."""
-    findings = broken_first(page.report)
+    """Every rule that had something to check. The verdict has said which are broken."""
+    findings, broken = rule_rows(page.report), len(page.report.broken)
     rows = [rule_row(page, finding) for finding in findings[:TABLE_ROWS]]
-    unfolded = len(rows)
-    if unfolded > 8:
-        unfolded = max(len(page.report.broken), 2)
-    parts = [page.table("rules", RULE_HEADS, rows[:unfolded])]
-    if rows[unfolded:]:
-        title = OTHER_RULES_HOLD(n=len(rows) - unfolded)
-        parts.append(page.fold(title, page.table("rules", RULE_HEADS, rows[unfolded:])))
-    return page.section(RULES_TITLE, *parts, page.left_out(len(findings)))
-
-
-def rule_row(page: Page, finding: Finding) -> Html:
-    result, title, limit, observed, blame = rule_cells(finding)
-    links = page.to_slices if finding.table == "slices" else {}
-    return el(
-        "tr",
-        page.el("td", result),
-        el("td", *page.words(title, links)),
-        page.cell(LIMIT, limit),
-        page.cell(OBSERVED, observed),
-        page.cell(TO_BLAME, *page.words(blame, page.to_cases)),
-        class_="holds" if finding.passed else "breaks",
+    title = page.el("summary", RULES_TITLE(broken=broken, hold=len(findings) - broken))
+    table = page.table("rules", RULE_HEADS, rows)
+    return (
+        el("details", title, table, page.left_out(len(findings)), id="rules")
+        if rows
+        else fragment()
     )
 
 
-def steady_section(page: Page) -> str:
-    """The cases in each state of the steady rule, and what to run next; nothing without it."""
-    lines = [el("p", *page.words(says, page.to_cases)) for says in steady_lines(page.report)]
-    if not lines:
-        return ""
-    return page.section(RULE_WORDING["steady"].title, *lines, kind="steady")
+def rule_row(page: Page, finding: Finding) -> Html:
+    result, title, limit, observed = rule_cells(page.report, finding)
+    blame = A_FEW(items=values_for(page.report, finding)["blame"])
+    return el(
+        "tr",
+        page.el("td", result),
+        el("td", *page.words(title, page.to_slices if finding.table == "slices" else {})),
+        page.cell(LIMIT, limit),
+        page.cell(OBSERVED, observed, el("div", *page.fact(Fact(TO_BLAME, blame, "blame")))),
+        class_="holds" if finding.passed else "breaks",
+    )
 
 
 def setup_section(page: Page, most: int = 12) -> str:
     """How the model, the prompt and the parameters differ, as far as the files record them."""
     old, new = setup_of(page.report.baseline), setup_of(page.report.candidate)
-    changed = [key for key in old | new if old.get(key) != new.get(key)]
+    # A column that is constant in only one run of rows is no setting.
+    keys = old.keys() & new.keys() if page.report.candidate.shards[0].table else old | new
+    changed = [key for key in old | new if key in keys and old.get(key) != new.get(key)]
     if not changed:
         return ""
     rows = []
@@ -9098,17 +9360,17 @@ def setup_section(page: Page, most: int = 12) -> str:
         texts = map(visible, excerpts([{"output": run.get(key)} for run in (old, new)], 3_000))
         cells = [
             page.cell(side, text_box(*parts) if any(parts) else page.hint(NOT_RECORDED))
-            for side, parts in zip((BASELINE, CANDIDATE), marked_up(*texts), strict=True)
+            for side, parts in zip(page.report.sides, marked_up(*texts), strict=True)
         ]
         rows.append(el("tr", page.el("td", SETUP_NAMES.get(key) or code(key)), *cells))
     parts = [
-        page.table("setup", [SETTING, BASELINE, CANDIDATE], rows),
+        page.table("setup", [SETTING, *page.report.sides], rows),
         page.left_out(len(changed), most),
     ]
     same = [SETUP_NAMES.get(key, key) for key in old if old[key] == new.get(key)]
     if same:
         parts.append(page.hint(THE_SAME_IN_BOTH(names=same)))
-    return page.section(SETUP_TITLE, *parts)
+    return page.section("setup", *parts)
 
 
 def setup_of(run: Run) -> dict[str, Any]:
@@ -9116,21 +9378,10 @@ def setup_of(run: Run) -> dict[str, Any]:
     return {key: value for key, value in setup.items() if value not in (None, "", [], {})}
 
 
-def notices_section(page: Page) -> str:
-    notices = page.report.notices
-    if not notices:
-        return ""
-    items = []
-    for _, says in notices[:TABLE_ROWS]:
-        links = page.to_cases if "ids" in says.values else {}
-        items.append(el("li", *page.words(says, links)))
-    return page.section(NOTICES, el("ul", *items), page.left_out(len(notices)), kind="notices")
-
-
 def noise_section(page: Page) -> Html:
     """The test, and the interval for the change in pass rate, in words and as a chart."""
     statistics = page.report.statistics
-    lines = [page.el("p", says) for says in (*noise(page.report), expected_change(statistics))]
+    lines = [page.el("p", says) for says in statistics_lines(page.report)]
     (low, high), change = statistics.interval, float(statistics.change)
     reach = 1.1 * max(-low, high)
     label = "{} [{}, {}]".format(*(figure(value, "points") for value in (change, low, high)))
@@ -9143,7 +9394,7 @@ def noise_section(page: Page) -> Html:
         height=54,
         aria_hidden="true",
     )
-    return page.section(NOISE_TITLE, el("div", el("div", *lines), chart, class_="noise"))
+    return page.section("noise", el("div", el("div", *lines), chart, class_="noise"))
 
 
 def slices_section(page: Page, unfolded: int = 12) -> str:
@@ -9151,13 +9402,13 @@ def slices_section(page: Page, unfolded: int = 12) -> str:
     slices = page.report.slices
     if not slices:
         return ""
-    head = [SLICE, BASELINE, CANDIDATE, CHANGE, CASES_PASSED]
+    head = [SLICE, PASSED] + ([] if page.report.alone else [CHANGE, BARS])
     rows = [slice_row(page, name) for name in page.slice_keys]
-    parts = [page.hint(HOW_TO_READ_SLICES), page.table("slices", head, rows[:unfolded])]
+    parts = [page.table("slices", head, rows[:unfolded])]
     if rows[unfolded:]:
         title = OTHER_SLICES(n=len(rows) - unfolded)
         parts.append(page.fold(title, page.table("slices", head, rows[unfolded:])))
-    return page.section(SLICES_TITLE, *parts, page.left_out(len(slices)))
+    return page.section("slices", *parts, page.left_out(len(slices)))
 
 
 def slice_row(page: Page, name: str) -> Html:
@@ -9176,23 +9427,27 @@ def slice_row(page: Page, name: str) -> Html:
         aria_hidden="true",
     )
     title = el("td", *page.words(A_FEW(items=name), page.to_slices))
-    counts = map(page.cell, (BASELINE, CANDIDATE), counts_of(total))
-    return el("tr", title, *counts, change, el("td", bars))
+    comparing = [] if page.report.alone else [change, el("td", bars)]
+    return el("tr", title, page.cell(PASSED, passes_in(page.report, total)), *comparing)
 
 
 def footer(page: Page) -> Html:
-    """Which files were read, with their hashes, and each run's own notes."""
+    """How the files were read, their hashes, and each run's own notes."""
     report, items = page.report, []
     for source in report.sources[:TABLE_ROWS]:
         file = CAPTION(label=ROLE_NAMES[source.role], says=os.path.basename(source.path))
         items.append(page.el("li", file, f" ({source.format}) SHA-256 ", code(source.sha256)))
-    for run in (report.baseline, report.candidate):
+    for run in (report.baseline, report.candidate)[report.alone :]:
         if run.shards[0].metadata:
-            notes = as_text(run.shards[0].metadata)
-            items.append(page.el("li", CAPTION(label=ROLE_NAMES[run.role], says=notes)))
+            said = CAPTION(label=ROLE_NAMES[run.role], says=as_text(run.shards[0].metadata))
+            items.append(page.el("li", said))
+    names = [A_LIST(items=report.suite.version)] if report.suite.version else []
+    names += [FROM_AND_TO(old=old, new=new) for old, new in pairwise(run_names(report))]
+    about = [Fact(RUNS, together(AND_NEXT, names))] if names else []
     return el(
         "footer",
         page.el("h2", INPUTS_TITLE),
+        page.facts(about + asides(report) + notes(report, quiet=True)[:TABLE_ROWS]),
         el("ul", *items),
         page.left_out(len(report.sources)),
         page.el("p", FOOTNOTE, f" eval-report {__version__}"),
@@ -9212,7 +9467,7 @@ def scores_section(page: Page) -> str:
     names = sorted(movers, key=lambda name: (*concern_for_score(report, name), not movers[name]))
     cards = el("div", *(score_card(page, name) for name in names), class_="scores")
     rest = page.left_out(len(report.scores), SCORE_CARDS)
-    return page.section(SCORES_TITLE, page.hint(HOW_TO_READ_SCORES), cards, rest)
+    return page.section("scores", page.hint(HOW_TO_READ_SCORES), cards, rest)
 
 
 def concern_for_score(report: Report, name: str) -> tuple[bool, bool]:
@@ -9229,16 +9484,6 @@ def furthest_moved(report: Report, most: int = 10) -> dict[str, list[str]]:
         sizes = {case_id: abs(change) for case_id, change in changes.items() if change}
         movers[name] = nlargest(most, sizes, key=sizes.__getitem__)
     return movers
-
-
-def better_way(report: Report, score: str) -> int:
-    """1 if a higher score is better, -1 if a lower one is, and 0 if nobody has said."""
-    verdict = report.verdict
-    better = verdict.rules.scores.get(score, {}).get("better", "")
-    for threshold in verdict.comparison.grading.thresholds:
-        if threshold.score == score:
-            better = threshold.better
-    return {"higher": 1, "lower": -1}.get(better, 0)
 
 
 def score_card(page: Page, name: str) -> Html:
@@ -9262,37 +9507,38 @@ def score_card(page: Page, name: str) -> Html:
         page.el("p", HOW_CASES_MOVED(n=len(moved.changes), rose=len(changes) - fell, fell=fell)),
         page.el("p", CAPTION(label=INTERVAL_OF_CHANGE, says=score_interval(page.report, name))),
         *score_limits(page, name),
-        score_cases(page, name),
+        moved_most(page, name),
     ]
     return el("div", *parts, class_="score")
 
 
-def score_limits(page: Page, name: str) -> list[Html]:
-    """A score's limits in the rule's own figures, and why, where those are not the card's."""
-    verdict = page.report.verdict
-    decides = [
-        THRESHOLDS[threshold.better](name=name, pass_at=threshold.pass_at)
-        for threshold in verdict.comparison.grading.thresholds
-        if threshold.score == name
+def score_limits(page: Page, name: str) -> list[str]:
+    """A score's limits in the rule's own figures, and under each the cases that it blames."""
+    report = page.report
+    lines: list[str] = [
+        page.el(
+            "p",
+            SCORE_DECIDES(condition=THRESHOLDS[better](name=name, pass_at=mark)),
+            class_="limit",
+        )
+        for score, mark, better in report.verdict.comparison.grading.thresholds
+        if score == name
     ]
-    lines = [page.el("p", SCORE_DECIDES(condition=says), class_="limit") for says in decides]
-    for finding in verdict.findings:
-        if (finding.table, finding.name) != ("scores", name):
+    for finding in rule_rows(report):
+        is_own = (finding.table, finding.name) == ("scores", name)
+        if not is_own or (finding.passed and finding.slice is not None):
             continue
-        if finding.passed and (finding.key == "max_unscored" or finding.slice is not None):
-            continue
-        result, _, limit, observed, _ = rule_cells(finding)
-        title = RULE_WORDING[finding.key].title(**values_for(finding))
+        result, _, limit, observed = rule_cells(report, finding)
+        title = RULE_WORDING[finding.key].title(**values_for(report, finding))
         if finding.slice is not None:
             title = CASE_WITH(id=title, says=finding.slice)
         outcome = page.el("b", result, class_="good" if finding.passed else "bad")
         says = SCORE_LIMIT(title=title, limit=limit, observed=observed)
         lines.append(page.el("p", outcome, " ", says, class_="limit"))
-        if finding.key == "max_worsening":
-            bound = finding.details["baseline"] - better_way(page.report, name) * finding.limit
-            lines.append(page.hint(LIMIT_IS_REACHED_AT(bound=bound)))
-        lines += map(page.hint, why_figures_differ(finding, page.report.scores[name]))
-    return lines or [page.el("p", NOT_GATED, class_="limit dim")]
+        lines += map(page.hint, why_figures_differ(finding, report.scores[name]))
+        if finding.amounts:
+            lines.append(blamed_by_score(page, finding))
+    return lines
 
 
 def why_figures_differ(finding: Finding, moved: Movement) -> list[Phrase]:
@@ -9310,19 +9556,19 @@ def why_figures_differ(finding: Finding, moved: Movement) -> list[Phrase]:
     return []
 
 
-def score_cases(page: Page, name: str, unfolded: int = 10) -> str:
-    """The cases that a broken limit blames, worst first; or else those that moved furthest."""
-    blaming = [finding for finding in page.report.broken if finding.amounts]
-    finding = next((finding for finding in blaming if finding.name == name), None)
-    if not finding:
-        changes = page.report.scores[name].changes
-        items = [
-            case_with_amount(page, case_id, figure(changes[case_id], "signed"))
-            for case_id in page.listing.movers[name]
-        ]
-        return page.fold(MOVED_MOST, el("ol", *items)) if items else ""
+def moved_most(page: Page, name: str) -> str:
+    changes = page.report.scores[name].changes
+    items = [
+        case_with_amount(page, case_id, figure(changes[case_id], "signed"))
+        for case_id in page.listing.movers[name]
+    ]
+    is_blamed = any(finding.name == name and finding.amounts for finding in page.report.broken)
+    return page.fold(MOVED_MOST, el("ol", *items)) if items and not is_blamed else ""
 
-    most = TABLE_ROWS if len(blaming) <= 5 else unfolded
+
+def blamed_by_score(page: Page, finding: Finding, unfolded: int = 10) -> Html:
+    """The cases that a broken limit blames, the worst first, with their changes or their values."""
+    most = TABLE_ROWS if len(page.report.broken) <= 5 else unfolded
     items = [
         case_with_amount(page, case_id, amount_of(finding, amount))
         for case_id, amount in zip(finding.blame[:most], finding.amounts, strict=False)
@@ -9331,12 +9577,8 @@ def score_cases(page: Page, name: str, unfolded: int = 10) -> str:
     if items[unfolded:]:
         title = NEXT_CASES(n=len(items) - unfolded)
         rest = page.fold(title, el("ol", *items[unfolded:], start=unfolded + 1), rest)
-    return fragment(page.el("h4", WORST_CASES), el("ol", *items[:unfolded]), rest)
-
-
-def amount_of(finding: Finding, amount: float) -> str:
-    """What a limit on a score blames a case for: its change, or for a bound, its value."""
-    return figure(amount, "signed" if finding.needs_baseline else "")
+    heading = page.el("h4", WORST_CHANGES if finding.needs_baseline else WORST_VALUES)
+    return fragment(heading, el("ol", *items[:unfolded]), rest)
 
 
 def case_with_amount(page: Page, case_id: str, amount: str) -> Html:
@@ -9433,6 +9675,9 @@ def list_cases(report: Report, most: int) -> Listing:
     known |= by_id(pairs_with(lacks(listed, known), report.pairs))
     pairs = {case_id: known[case_id] for case_id in chain(*in_order, listed) if case_id in listed}
     labels = {case_id: outcome_labels(pair.outcome) for case_id, pair in pairs.items()}
+    same_views = {}
+    if named["blame"].keys() == {pair.case.id for pair in groups["regressed"]}:
+        named["blame"], same_views = {}, {"blame": "regressed"}
     for label, members in named.items():
         for case_id in members.keys() & labels.keys():
             labels[case_id] += (label,)
@@ -9440,8 +9685,8 @@ def list_cases(report: Report, most: int) -> Listing:
         pairs=list(pairs.values()),
         in_full=[pairs[case_id] for case_id in in_full if case_id in pairs],
         labels=labels,
-        totals={label: len(members) for label, members in (groups | named).items()},
         movers=movers,
+        same_views=same_views,
     )
 
 
@@ -9527,13 +9772,12 @@ def first_of(most: int, *queues: Iterable[str]) -> dict[str, None]:
     return chosen
 
 
-def score_blame(report: Report, ids: Collection[str]) -> dict[str, list[tuple[Finding, float]]]:
-    """For each of these cases, the limits on scores that blame it, each with its amount."""
+def score_blame(report: Report, ids: Collection[str]) -> dict[str, list[Finding]]:
+    """For each of these cases, the limits on scores that blame it."""
     blamed = defaultdict(list)
     for finding in report.broken:
-        for case_id, amount in zip(finding.blame, finding.amounts, strict=False):
-            if case_id in ids:
-                blamed[case_id].append((finding, amount))
+        for case_id in filter(ids.__contains__, finding.blame if finding.amounts else ()):
+            blamed[case_id].append(finding)
     return dict(blamed)
 
 
@@ -9566,30 +9810,19 @@ def count_views(listing: Listing, slice_keys: dict[str, str]) -> Counter[tuple[s
     return views
 
 
-def counts_bar(page: Page) -> Html:
-    """The whole run's count for each label, which leads to its cases."""
-    totals = {"all": len(page.report.pairs)} | page.listing.totals
-    chips = [
-        chip(page.fixed("span", text), totals[label], href=f"#{view_id(label, 'any')}")
-        for label, text in ({"all": ALL} | CASE_LABELS).items()
-        if page.views[label, "any"]
-    ]
-    return el("nav", *chips, class_="counts", aria_label=say(CASES, page.lang))
-
-
 def chip(title: Html, count: int, **attributes: str) -> Html:
     return el("a", title, " ", el("b", f"{count:,}"), **attributes)
 
 
 def filter_bars(page: Page) -> Html:
     """For each slice a bar of labels, and for each label a bar of slices. Two show at a time."""
-    labels = {key: page.fixed("span", text) for key, text in ({"all": ALL} | CASE_LABELS).items()}
+    labels = {key: page.fixed("span", text) for key, text in ({"all": ALL} | page.labels).items()}
     slices = {"any": labels["all"]} | {key: code(name, 40) for name, key in page.slice_keys.items()}
     label_chips, slice_chips = defaultdict(list), defaultdict(list)
     for label, key in product(labels, slices):
         count, view = page.views[label, key], view_id(label, key)
         if count:
-            classes = f"to-{label} picks-{label} picks-{key}"
+            classes = f"to-{label} picks-{label} picks-{key}" + " few" * (count <= TABLE_ROWS)
             link = f"#{view}"
             label_chips[key].append(chip(labels[label], count, href=link, id=view, class_=classes))
             slice_chips[label].append(chip(slices[key], count, href=link, class_=f"to-{key}"))
@@ -9604,7 +9837,13 @@ def filter_bars(page: Page) -> Html:
     parts = bars(SHOWING, label_chips)
     if page.slice_keys:
         parts += bars(SLICE, slice_chips)
-    return el("nav", *parts, class_="filters", aria_label=say(FILTER_THE_CASES, page.lang))
+    parts.append(page.el("p", SEARCH_SKIPS_HIDDEN_CASES, class_="dim narrowed"))
+    used = [label for label in LABEL_MEANINGS if page.views[label, "any"]]
+    if used:
+        meanings = [Fact(page.labels[label], LABEL_MEANINGS[label]()) for label in used]
+        parts.append(page.fold(WHAT_LABELS_MEAN, page.facts(meanings)))
+    kind = "filters" + " long" * (len(page.listing.pairs) > 20)
+    return el("nav", *parts, class_=kind, aria_label=say(FILTER_THE_CASES, page.lang))
 
 
 def filter_styles(page: Page) -> str:
@@ -9616,7 +9855,8 @@ def filter_styles(page: Page) -> str:
         LABEL_STYLE: labels,
         SLICE_STYLE: slices,
     }
-    return "".join(style.replace("KEY", key) for style, keys in styles.items() for key in keys)
+    rules = [style.replace("KEY", key) for style, keys in styles.items() for key in keys]
+    return "".join([BACK_STYLE.replace("WORDS", say(BACK_TO_FILTERS, page.lang)), *rules])
 
 
 # --- Cases ---
@@ -9656,19 +9896,20 @@ def case_list(page: Page, room: int) -> list[Html]:
         return []
 
     bodies = case_bodies(page, room - used)
-    first_blamed = [case_id for case_id in islice(lines, 10) if "blame" in labels[case_id]]
+    opened = [
+        case_id for case_id in islice(lines, 3) if {"blame", "regressed"} & {*labels[case_id]}
+    ]
     for case_id, body in bodies.items():
         if body:
-            is_open = "regressed" in labels[case_id] or case_id in first_blamed
-            items[case_id] = LINE_WITH_BODY[is_open](*lines[case_id], body)
+            items[case_id] = LINE_WITH_BODY[case_id in opened](*lines[case_id], body)
 
-    notes = []
+    hints = []
     if len(items) < total:
-        notes.append(page.hint(SOME_CASES_ARE_LISTED(n=len(items), total=total)))
+        hints.append(page.hint(SOME_CASES_ARE_LISTED(n=len(items), total=total)))
     if len(bodies) < len(items) and any(bodies.values()):
-        notes.append(page.hint(SOME_CASES_ARE_IN_FULL(n=sum(map(bool, bodies.values())))))
-    kind = "many" if len(items) > TABLE_ROWS else "few"
-    return [*notes, el("div", *items.values(), class_=f"list {kind}")]
+        hints.append(page.hint(SOME_CASES_ARE_IN_FULL(n=sum(map(bool, bodies.values())))))
+    kind = "list" + " few" * (len(items) <= TABLE_ROWS)
+    return [*hints, el("div", *items.values(), class_=kind)]
 
 
 def case_bodies(page: Page, room: int, least: int = 600) -> dict[str, str]:
@@ -9707,12 +9948,19 @@ def line_of(page: Page, pair: Pair, width: int) -> tuple[str, ...]:
         case.id in page.waived,
         width,
     )
-    if page.report.scores and (amounts := score_amounts(page, case.id)):
-        tags = fragment(tags, el("span", one_line(shorten(amounts, width)), class_="tag"))
+    if (page.report.scores or page.score_blame) and (amounts := score_amounts(page, pair)):
+        tags = fragment(tags, el("small", one_line(shorten(amounts, width))))
     question = ""
     if case.prompt is not None and case.prompt != case.id:
-        question = visible(shorten(as_text(case.prompt), width).replace("\n", " "))
+        question = visible(shorten(as_text(case.prompt), min(width, 160)).replace("\n", " "))
     return classes, page.anchors[case.id], one_line(shorten(case.id, width)), tags, question, link
+
+
+# A case has one tag for its state: the first of these among its labels.
+TAGS_FIRST = (
+    *("error", "skipped", "broken", "suspect", "cleared"),
+    *("regressed", "improved", "new", "flaky", "failing", "passing"),
+)
 
 
 def case_tags(
@@ -9725,20 +9973,17 @@ def case_tags(
     width: int,
 ) -> tuple[Html, Html, Html]:
     """What the lines of such cases share: their classes, their tags, and the word for a link."""
-    tags = [
-        page.fixed("span", text, class_=f"tag {label}")
-        for label, text in CASE_LABELS.items()
-        if label in labels
-    ]
+    state = next(label for label in TAGS_FIRST if label in labels)
+    tags = [page.fixed("span", page.labels[state], class_=f"tag {state}")]
     if critical:
         tags.append(page.fixed("span", CRITICAL, class_="tag marked"))
     if waived:
         tags.append(page.fixed("span", WAIVED, class_="tag marked"))
     if max(outcome.baseline_trials, outcome.candidate_trials) > 1:
         passes = f"{outcome.after}/{outcome.candidate_trials}"
-        if outcome.baseline_trials:
+        if outcome.baseline_trials and not page.report.alone:
             passes = f"{outcome.before}/{outcome.baseline_trials} → {passes}"
-        tags.append(page.fixed("span", passes, class_="tag"))
+        tags.append(page.el("small", TRIALS_THAT_PASSED(counts=Verbatim(passes))))
     if slices:
         tags.append(el("small", one_line(shorten(" · ".join(slices), width // 3))))
     keys = [page.slice_keys[name] for name in slices if name in page.slice_keys]
@@ -9746,17 +9991,20 @@ def case_tags(
     return fragment(classes), fragment(*tags), fragment(say(LINK, page.lang))
 
 
-def score_amounts(page: Page, case_id: str) -> str:
-    """The amounts for which limits on scores blame a case, and how its deciding scores moved."""
-    report = page.report
-    amounts: dict[str, str] = {}
-    for finding, amount in page.score_blame.get(case_id, ()):
-        amounts.setdefault(str(finding.name), amount_of(finding, amount))
-    for threshold in report.verdict.comparison.grading.thresholds:
-        moved = report.scores.get(threshold.score)
-        if moved and moved.changes.get(case_id):
-            amounts.setdefault(threshold.score, figure(moved.changes[case_id], "signed"))
-    return " · ".join([f"{shorten(name, 40)} {amount}" for name, amount in amounts.items()])
+def score_amounts(page: Page, pair: Pair) -> str:
+    """A case's scores in both runs: those for which a limit blames it, or that decide and moved."""
+    report, case_id = page.report, pair.case.id
+    names = [str(finding.name) for finding in page.score_blame.get(case_id, ())]
+    for score, _, _ in report.verdict.comparison.grading.thresholds:
+        if score in report.scores and report.scores[score].changes.get(case_id):
+            names.append(score)
+    amounts = []
+    for name in dict.fromkeys(names):
+        sides = (pair.baseline, pair.candidate)[report.alone :]
+        values = [scores_by_name([(case_id, trials)])[name].get(case_id) for trials in sides]
+        means = " → ".join(figure(mean(own)) for own in values if own)
+        amounts.append(f"{shorten(name, 40)} {means}")
+    return " · ".join(amounts)
 
 
 def case_body(page: Page, pair: Pair, limit: int) -> str:
@@ -9767,18 +10015,19 @@ def case_body(page: Page, pair: Pair, limit: int) -> str:
     if any(map(has_evidence, pair.baseline + pair.candidate)):
         old, new = both_sides(page, pair, limit)
     elif parts:
-        old = [side_title(page, BASELINE, pair.baseline)]
-        new = [side_title(page, CANDIDATE, pair.candidate)]
+        old = [side_title(page, page.report.sides[0], pair.baseline)]
+        new = [side_title(page, page.report.sides[1], pair.candidate)]
     else:
         return ""
     new += rerun_boxes(page, pair, limit)
-    return BODY(page.anchors[pair.case.id], fragment(*parts), fragment(*old), fragment(*new))
+    sides = [SIDE(fragment(*side)) for side in (old, new)[page.report.alone :]]
+    return BODY(page.anchors[pair.case.id], fragment(*parts, *sides))
 
 
 GIVEN = template(el("div", "{0}{1}", class_="given"))
-SIDES = [el("div", slot, class_="side") for slot in ("{2}", "{3}")]
+SIDE = template(el("div", "{0}", class_="side"))
 # The anchor is here, inside <details>, since a browser opens those to show a link's target.
-BODY = template(el("div", "{1}", *SIDES, id="{0}", class_="body"))
+BODY = template(el("div", "{1}", id="{0}", class_="body"))
 
 
 def both_sides(page: Page, pair: Pair, limit: int) -> tuple[list[Html], list[Html]]:
@@ -9792,8 +10041,8 @@ def both_sides(page: Page, pair: Pair, limit: int) -> tuple[list[Html], list[Htm
     if len(page.listing.in_full) <= FULL_CASES or not is_quiet(page, pair):
         answers = marked_up(old, new)
     return (
-        side_boxes(page, BASELINE, pair.baseline, shown[0], answers[0], limit),
-        side_boxes(page, CANDIDATE, pair.candidate, shown[1], answers[1], limit),
+        side_boxes(page, page.report.sides[0], pair.baseline, shown[0], answers[0], limit),
+        side_boxes(page, page.report.sides[1], pair.candidate, shown[1], answers[1], limit),
     )
 
 
@@ -9812,16 +10061,13 @@ def text_box(*parts: str) -> Html:
 
 
 def steady_note(page: Page, pair: Pair) -> list[Html]:
-    """Where a case stands under the steady rule, and for a suspect, what to run next."""
-    verdict = page.report.verdict
-    case = verdict.steady.failed.get(pair.case.id) if verdict.steady else None
+    """Where a case stands under the steady rule."""
+    steady = page.report.verdict.steady
+    case = steady.failed.get(pair.case.id) if steady else None
     if not case:
         return []
-    lines = [page.el("p", CAPTION(label=STEADY_STATES[case.state], says=attempts_of(case)))]
-    if case.state == "suspect":
-        advice = RERUN_THE_SUSPECTS if page.report.suspects else RERUNS_CANNOT_HELP
-        lines.append(page.fixed("p", advice))
-    return [el("div", *lines, class_="attempts")]
+    says = CAPTION(label=STEADY_STATES[case.state], says=attempts_of(case))
+    return [page.el("p", says, class_="attempts")]
 
 
 def trials_to_show(page: Page, pair: Pair) -> list[Result | None]:
@@ -9831,7 +10077,7 @@ def trials_to_show(page: Page, pair: Pair) -> list[Result | None]:
     """
     if pair.case.id not in page.score_blame:
         return telling_trials(pair)
-    name = str(page.score_blame[pair.case.id][0][0].name)
+    name = str(page.score_blame[pair.case.id][0].name)
     better = better_way(page.report, name)
 
     def best_first(trials: list[Result], passed: bool) -> list[Result]:
@@ -9847,7 +10093,7 @@ def trials_to_show(page: Page, pair: Pair) -> list[Result | None]:
 
 def side_boxes(
     page: Page,
-    side: Text,
+    side: Text | str,
     trials: list[Result],
     shown: Result | None,
     answer: list[str],
@@ -9874,7 +10120,7 @@ def side_boxes(
     return boxes
 
 
-def side_title(page: Page, side: Text, trials: list[Result]) -> Html:
+def side_title(page: Page, side: Text | str, trials: list[Result]) -> Html:
     """Which run a side is, and how the case did in it."""
     if not trials:
         return page.fixed("h3", side, COLON, STATES["absent"])
@@ -10024,7 +10270,7 @@ def starter_rules(job: Job) -> list[str]:
     refuse_a_file_twice(job)
     rules = load_rules(job.rules)
     reading = reading_for(job, rules)
-    (shards,) = read_runs({"baseline": job.init}, reading)
+    (shards,) = read_runs({"baseline": by_name(job.init)}, reading)
     first, grading = shards[0], None
     if first.pass_flag or first.default_score or reading.by_score:
         grading = choose_grading(job, rules, shards)
@@ -10459,7 +10705,8 @@ def write_reports(verdict: Verdict, job: Job) -> Evaluation:
     """Write the output folder, and give what is then to be announced."""
     report = build_report(verdict, job)
     folder = job.out_dir or default_folder(report.candidate.name, job.now)
-    summary = list(markdown_blocks(report, job.lang))
+    parts = markdown_parts(report, job.lang)
+    summary = markdown_summary(parts, job.lang)
     files: dict[str, Iterable[bytes]] = {
         "report.json": map(encode, render_json(report)),
         "report.html": [encode(render_page(report, job.lang))],
@@ -10470,8 +10717,9 @@ def write_reports(verdict: Verdict, job: Job) -> Evaluation:
     evaluation = Evaluation(
         passed=verdict.passed,
         folder=folder,
-        console=closing_lines(report, job.lang, folder),
+        console=closing_lines(report, job, folder),
         summary=summary,
+        parts=parts,
     )
     write_folder(folder, files)
     return evaluation
@@ -10518,14 +10766,13 @@ def write_folder(folder: str, files: dict[str, Iterable[bytes]]) -> None:
 SUMMARY_BYTES = (1 << 20) - 4_096  # GitHub drops a job summary of more than 1 MiB
 
 
-def closing_lines(report: Report, lang: str, folder: str) -> list[str]:
+def closing_lines(report: Report, job: Job, folder: str) -> list[str]:
     """All that goes to stdout. On GitHub that is at most nine annotations, as a step shows ten."""
-    lines = console_lines(report, lang)
+    lines = console_lines(report, job)
     if on_github():
-        level = "notice" if report.verdict.passed else "error"
-        lines.append(annotation(level, f"{report.word}: {say(headline(report), lang)}"))
-        for finding in report.broken[1:9]:
-            lines.append(annotation("error", say(why_broken(finding), lang)))
+        said = [say(fact.says, job.lang) for fact in reasons(report, most=8) or facts(report)[:1]]
+        said[0] = f"{report.word}: {said[0]}"
+        lines += [annotation("notice" if report.verdict.passed else "error", line) for line in said]
     return [*lines, log_line(f"{report.word}: {os.path.join(folder, 'report.html')}")]
 
 
@@ -10580,11 +10827,30 @@ def emit(stream: TextIO | None, lines: Iterable[str]) -> None:
     try:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace", encoding="utf-8" if on_github() else None)
-        stream.write("".join(f"{line}\n" for line in lines))
+        text = "".join(f"{line}\n" for line in lines)
+        stream.write(in_colour(text) if takes_colour(stream) else text)
         stream.flush()
     except OSError:
         with suppress(OSError):
             stream.close()  # or Python would try again on its way out, and exit 120
+
+
+COLOURS = {  # by the start of a line, which is never the user's text
+    r"(PASS|ACCEPTED|SKIPPED|RECORDED)(?=: )": "1;32",
+    r"(BLOCKED|error|错误)(?=: )|(Blocked by|拦截原因)(?=  )": "1;31",
+    r"\w[\w ]{0,13}?(?=  )": "1",
+}
+
+
+def takes_colour(stream: TextIO) -> bool:
+    is_able = os.environ.get("TERM") != "dumb" and (os.name != "nt" or "WT_SESSION" in os.environ)
+    return stream.isatty() and is_able and not os.environ.get("NO_COLOR")
+
+
+def in_colour(text: str) -> str:
+    for start, colour in COLOURS.items():
+        text = re.sub(f"(?m)^(?:{start})", f"\x1b[{colour}m\\g<0>\x1b[0m", text)
+    return text
 
 
 def on_github() -> bool:
@@ -10637,9 +10903,11 @@ __all__ = [
 # --- Joining words ---
 
 COMMA = Text(en=", ", zh="、")
-AND_MORE = Text(en=" and {n} more", zh="，另有 {n} 个")
+AND = Text(en=" and ", zh="，")
+SO_MANY_MORE = Text(en="{n} more", zh="另有 {n} 个")
 AND_THEN = Text(en="{first} {second}", zh="{first}{second}")
 AND_ALSO = Text(en="{first}; {second}", zh="{first}；{second}")
+AND_NEXT = Text(en="{first} · {second}", zh="{first} · {second}")
 CAPTION = Text(en="{label}: {says}", zh="{label}：{says}")
 A_FEW = Text(en="{items:few}", zh="{items:few}")
 A_LIST = Text(en="{items}", zh="{items}")
@@ -11559,169 +11827,150 @@ ERROR = Text(en="error", zh="错误")
 HELP = Text(en="help", zh="建议")
 TRY = Text(en="try", zh="可尝试")
 FILL_IN = Text(en="fill in", zh="填写后运行")
-NOTE = Text(en="note", zh="提示")
 PROBLEMS_SHOWN = Text(
     en="Showing {shown} of {n} problems.",
     zh="共 {n} 个问题，以上是前 {shown} 个。",
 )
 
-# --- The verdict and its caveats ---
+# --- The brief ---
 
-EVERY_RULE_HOLDS = Text(en="Every rule holds.", zh="所有规则均满足。")
-PASS_RESTS_ON_WAIVERS = Text(
-    en="It passes only because of a waiver: {excuses:few}.",
-    zh="有了豁免才得以通过：{excuses:few}。",
+VERDICT_WORDS = {
+    "PASS": Text(en="PASS", zh="PASS 通过"),
+    "BLOCKED": Text(en="BLOCKED", zh="BLOCKED 已拦截"),
+}
+BLOCKED_BY = Text(en="Blocked by", zh="拦截原因")
+NEXT = Text(en="Next", zh="下一步")
+PASSED = Text(en="Passed", zh="通过")
+REGRESSED = Text(en="Regressed", zh="退步")
+ALSO_REGRESSED = Text(en="Also regressed", zh="其他退步")
+WORST_SLICE = Text(en="Worst slice", zh="最差切片")
+ERRORS = Text(en="Errors", zh="出错")
+SKIPS = Text(en="Skips", zh="跳过")
+RETRIED = Text(en="Retried", zh="重试")
+NOT_COMPARED = Text(en="Not compared", zh="未比较")
+NEW = Text(en="New", zh="新用例")
+EDITED = Text(en="Edited", zh="已修改")
+RETIRED = Text(en="Retired", zh="已下线")
+STEADY = Text(en="Steady", zh="稳定用例")
+READ_AS = Text(en="Read as", zh="读取方式")
+NOTE = Text(en="Note", zh="提示")
+DETAILS = Text(en="Details", zh="详情")
+THIS_CHANGE = Text(en="This change", zh="本次改动")
+
+ONLY_ERRORS_BLOCK = Text(
+    en="Only errors block this, not wrong answers: {ids:few}. The first is {first}. Rules: "
+    "{rules:few}.",
+    zh="拦截完全由调用出错导致，并非答错：{ids:few}。首条错误：{first}。涉及的规则：{rules:few}。",
 )
-EXCUSE = Text(en="{id} ({reason})", zh="{id}（{reason}）")
+SUSPECTS_ARE_UNCONFIRMED = Text(
+    en="Steady cases failed, which a rerun has yet to confirm: {blame:few}.",
+    zh="稳定用例未通过，有待重跑确认：{blame:few}。",
+)
 OTHER_RULES_ARE_BROKEN = Text(en="Other broken rules: {n}.", zh="另有 {n} 条规则未满足。")
-CASES_REGRESSED = Text(en="Cases that regressed all the same: {n}.", zh="但仍有 {n} 个用例退步。")
-CANDIDATE_HAS_ERRORS = Text(en="Errors in the candidate: {n}.", zh="候选中有 {n} 条结果出错。")
-CANDIDATE_HAS_SKIPS = Text(en="Skips in the candidate: {n}.", zh="候选中有 {n} 条结果被跳过。")
-ERRORS_WERE_RETRIED = Text(en="Errors retried: {n}.", zh="已重试 {n} 条出错的结果。")
-CASES_HAVE_NO_BASELINE = Text(
-    en="Cases not compared, as the baseline errored on or skipped them: {n}.",
-    zh="{n} 个用例在基线中出错或被跳过，未参与比较。",
+FIX_THE_CASES = Text(
+    en="Fix these cases, or waive one in the rules if its failure is meant.",
+    zh="请修复这些用例；如果某个失败是预期的，可在规则中豁免。",
 )
-NEW_CASES_WERE_NOT_COMPARED = Text(
-    en="New cases, not compared: {n}.",
-    zh="{n} 个新用例未参与比较。",
+FIX_THE_ERRORS = Text(
+    en="Run it again. If the errors stay, fix their cause.",
+    zh="请重新运行；如果仍然出错，请排查原因。",
 )
-NEW_CASES_FAIL = Text(
-    en="{n} of {total} new cases fail.",
-    zh="{total} 个新用例中有 {n} 个未通过。",
+RERUN_THE_SUSPECTS = Text(
+    en="Run the cases in `suspects.txt` again with no cache, and add `--rerun FILE`.",
+    zh="关闭缓存重跑 `suspects.txt` 中的用例，再加上 `--rerun FILE`。",
 )
+SUSPECTS_ARE_INPUTS = Text(
+    en="They are named by their inputs. For the file's own IDs, add {flags:flags}.",
+    zh="这些用例以输入命名。要使用文件自带的 ID，请加上 {flags:flags}。",
+)
+
+FROM_AND_TO = Text(en="{old} → {new}", zh="{old} → {new}")
+NAMED = Text(en="{name} {says}", zh="{name} {says}")
+WITH_CHANGES = Text(
+    en="{says}, {improved} improved, {regressed} regressed",
+    zh="{says}，进步 {improved} 个，退步 {regressed} 个",
+)
+LIKELY_REAL = Text(en="likely real", zh="很可能是真实变化")
+COULD_BE_NOISE = Text(en="could be noise", zh="可能只是随机波动")
+SO_MANY_ARE_FLAKY = Text(en="{n} known to be flaky", zh="{n} 个本就不稳定")
+SO_MANY_WERE_CLEARED = Text(en="{n} cleared by a later pass", zh="{n} 个随后通过，已排除")
+PASS_RESTS_ON_WAIVERS = Text(
+    en="it passes only because of {excuses:few}",
+    zh="有了这些豁免才得以通过：{excuses:few}",
+)
+COUNTED_AS_FAILURES = Text(
+    en="{n}, counted as failures: {ids:few}", zh="{n} 条，按未通过计：{ids:few}"
+)
+ERRORS_WERE_RETRIED = Text(en="{n} that errored at first", zh="{n} 条起初出错的结果")
+BASELINE_DID_NOT_GRADE = Text(
+    en="{n} that the baseline did not grade: {ids:few}",
+    zh="{n} 个在基线中没有有效结果：{ids:few}",
+)
+NEW_CASES_ARE_APART = Text(en="{n}, not in the totals", zh="{n} 个，不计入总数")
+NEW_CASES_FAIL = Text(en="{n} failing: {ids:few}", zh="其中 {n} 个未通过：{ids:few}")
+TIMES = Text(en="×{n}", zh="×{n}")
+SCORE_FELL_IN_SLICE = Text(
+    en="{name} {amount:signed} in {slice}", zh="{name} 在 {slice} 中 {amount:signed}"
+)
+ONLY_ONE_RUN_HAS = Text(
+    en="{names:few} only in one run ({side})", zh="{names:few} 只在一侧出现（{side}）"
+)
+VERDICT_WAS_OVERRIDDEN = Text(en="the pass mark overrode {name}", zh="以及格线为准，未采用 {name}")
 NO_BASELINE_CASE_PASSED = Text(
     en="No baseline case passed, so none could regress.",
     zh="基线没有任何用例通过，因此不可能出现退步。",
 )
 ALPHA_COULD_NOT_HAVE_BLOCKED = Text(
-    en="With so few cases, `alpha` = {alpha} could not have blocked even if every case had failed.",
+    en="With so few cases, `alpha` = {alpha} could not have blocked.",
     zh="用例太少，即使全部失败，`alpha` = {alpha} 也不会拦截。",
 )
-NO_CASE_IS_STEADY = Text(
-    en="No case is steady, so the steady rule guards nothing.",
-    zh="没有稳定用例，稳定用例规则不起保护作用。",
-)
-NO_CASE_IS_CRITICAL = Text(
-    en="There is no suite, and no case is critical.",
-    zh="未提供用例集，也没有关键用例。",
-)
+NO_CASE_IS_STEADY = Text(en="No case is steady, so none is guarded.", zh="没有稳定用例可供保护。")
+NO_CASE_IS_CRITICAL = Text(en="No case is critical.", zh="没有关键用例。")
+TO_MARK_SOME = Text(en="To mark some: `--init`", zh="可用 `--init` 生成规则来标记。")
 THERE_WAS_NO_BASELINE = Text(
-    en="Only the rules that need no baseline were checked.",
-    zh="只检查了不依赖基线的规则。",
+    en="This run was judged alone, by critical cases, floors and bounds.",
+    zh="本次运行单独判定，只检查关键用例和各项上下限。",
 )
 
-# --- The summary ---
-
-TOTALS = Text(
-    en="Passed: {before}/{n} in {baseline}, {after}/{n} in {candidate}. Improved {improved}, "
-    "regressed {regressed}.",
-    zh="通过数：{baseline} {before}/{n}，{candidate} {after}/{n}。进步 {improved} 个，退步 "
-    "{regressed} 个。",
-)
-TOTAL_ALONE = Text(
-    en="Passed: {after}/{n} in {candidate}.",
-    zh="{candidate} 通过 {after}/{n}。",
-)
-WORST_SLICE = Text(
-    en="Worst slice: {name}, from {before}/{n} to {after}/{n}.",
-    zh="退步最多的切片：{name}，从 {before}/{n} 降至 {after}/{n}。",
-)
-FLAGS_DECIDE = Text(
-    en="A case passes when the file says so in {names}.",
-    zh="用例是否通过以文件中的 {names} 为准。",
-)
-VALUES_DECIDE = Text(
-    en="A case passes when {names} is one of {values}.",
-    zh="{names} 为 {values} 之一即为通过。",
-)
-SCORES_DECIDE = Text(en="A case passes when {conditions}.", zh="通过条件：{conditions}。")
+PASSED_WHEN = Text(en="verdict", zh="通过条件")
+ROLE_IS = Text(en="{role}: {names}", zh="{role}：{names}")
 THRESHOLDS = {
-    "higher": Text(en="{name} is at least {pass_at}", zh="{name} 不低于 {pass_at}"),
-    "lower": Text(en="{name} is at most {pass_at}", zh="{name} 不高于 {pass_at}"),
+    "higher": Text(en="{name} ≥ {pass_at}", zh="{name} ≥ {pass_at}"),
+    "lower": Text(en="{name} ≤ {pass_at}", zh="{name} ≤ {pass_at}"),
 }
-TEST_RESULT_DECIDES = Text(
-    en="A case passes when its test has no failure, error or skip.",
-    zh="测试没有失败、出错或被跳过即为通过。",
+ONE_OF_VALUES = Text(en="{names} is one of {values}", zh="{names} 为 {values} 之一")
+TEST_RESULT = Text(en="no failure, error or skip", zh="没有失败、出错或跳过")
+STEADY_CASES_ARE_GUARDED = Text(
+    en="{n} guarded, each broken after {k} failures; {flaky} flaky, not guarded",
+    zh="{n} 个受保护，连续失败 {k} 次即确认失效；{flaky} 个不稳定，不受保护",
 )
-FIELDS_TOOK_ROLES = Text(en="Fields: {roles}.", zh="字段对应：{roles}。")
-ROLE_IS = Text(en="{role} = {names}", zh="{role} = {names}")
-CHANGE_IS_BEYOND_NOISE = Text(
-    en="Rerunning these cases would hardly give such a change ({n} changed, p {p:p}).",
-    zh="这一变化很难用重跑时的随机波动解释（{n} 个用例有变化，p {p:p}）。",
-)
-TOO_FEW_CASES_CHANGED = Text(
-    en="Rerunning these cases could give such a change: too few changed cases to tell from noise "
-    "({n} changed, p {p:p}).",
-    zh="有变化的用例太少，无法与重跑时的随机波动区分（{n} 个，p {p:p}）。",
-)
-GAINS_AND_LOSSES_ARE_CLOSE = Text(
-    en="Rerunning these cases could give such a change: the gains and the losses are too close "
-    "to tell from noise ({n} changed, p {p:p}).",
-    zh="进步与退步的数量接近，无法与重跑时的随机波动区分（{n} 个用例有变化，p {p:p}）。",
+IF_RUN_AGAIN = Text(
+    en="If these cases were run again: {meaning} ({n} changed, p {p:p}).",
+    zh="就这些用例而言：{meaning}（{n} 个有变化，p {p:p}）。",
 )
 EXPECT_THIS_CHANGE = Text(
-    en="On other cases like these, expect the pass rate to change by {low:points} to "
-    "{high:points} points (95% interval).",
-    zh="在同类的其他用例上，预计通过率变化在 {low:points} 到 {high:points} 个百分点之间（95% "
-    "置信区间）。",
+    en="On other cases like these, expect {low:points} to {high:points} points (95% interval). "
+    "The {n} with a graded baseline moved by {change:points}.",
+    zh="在同类的其他用例上，预计变化 {low:points} 到 {high:points} 个百分点（95% 置信区间）。"
+    "基线中有有效结果的 {n} 个用例变化了 {change:points}。",
 )
 FROM_TO = Text(en="{low:signed} to {high:signed}", zh="{low:signed} 至 {high:signed}")
 NO_INTERVAL = Text(en="–", zh="–")
 MORE_ARE_IN_JSON = Text(en="{n} more are in `report.json`.", zh="另有 {n} 项，见 `report.json`。")
-SEE_THE_PAGE = Text(
-    en="`report.html` has the answers side by side.",
-    zh="完整的回答对照见 `report.html`。",
-)
 
-# --- Steady cases ---
-
-STEADY_CASES_ARE_GUARDED = Text(
-    en="Steady cases, which are guarded: {n}. Flaky in the baseline, and not guarded: {flaky}. A "
-    "steady case is broken after {k} failures with no pass.",
-    zh="受保护的稳定用例 {n} 个；另有 {flaky} 个在基线中就不稳定，不受保护。稳定用例失败 {k} "
-    "次且从未通过，即确认失效。",
-)
-STEADY_STATE_LINES = {
-    "broken": Text(en="Broken ({n}): {cases}.", zh="确认失效 {n} 个：{cases}。"),
-    "suspect": Text(en="Suspect ({n}): {cases}.", zh="疑似失效 {n} 个：{cases}。"),
-    "cleared": Text(
-        en="Cleared by a pass ({n}): {cases}.",
-        zh="因有一次通过而排除嫌疑 {n} 个：{cases}。",
-    ),
-}
 STEADY_STATES = {
     "broken": Text(en="Broken", zh="确认失效"),
     "suspect": Text(en="Suspect", zh="疑似失效"),
     "cleared": Text(en="Cleared", zh="已排除嫌疑"),
 }
 CASE_WITH = Text(en="{id} ({says})", zh="{id}（{says}）")
-ATTEMPTS = Text(en="attempts {marks}", zh="各次尝试 {marks}")
-ATTEMPTS_STILL_NEEDED = Text(en="{says}, needs up to {n} more", zh="{says}，最多还需 {n} 次")
-RERUN_THE_SUSPECTS = Text(
-    en="Next: run the cases in `suspects.txt` again, with no cache, and add that file to this "
-    "command with `--rerun FILE`. One pass clears a suspect.",
-    zh="下一步：关闭缓存重跑 `suspects.txt` 中的用例，再用 `--rerun FILE` 把结果加到本命令上。"
-    "通过一次即可排除嫌疑。",
-)
-SUSPECTS_ARE_INPUTS = Text(
-    en="They are named by their inputs, shortened if long. For the file's own IDs, add "
-    "{flags:flags}.",
-    zh="这些用例以输入命名，过长的会被截短。要使用文件自带的 ID，请加上 {flags:flags}。",
-)
-RERUNS_CANNOT_HELP = Text(
-    en="Rerunning the suspects cannot give a PASS, so first fix what else blocks.",
-    zh="重跑疑似失效的用例也无法得到 PASS，请先解决其他拦截原因。",
-)
+ATTEMPTS_STILL_NEEDED = Text(en="{marks}, up to {n} more", zh="{marks}，最多再试 {n} 次")
 
 # --- Headings and labels ---
 
 LIMIT = Text(en="Limit", zh="限制")
 OBSERVED = Text(en="Observed", zh="实际")
 TO_BLAME = Text(en="To blame", zh="导致拦截")
-NOTICES = Text(en="Notices", zh="提示")
-REGRESSED_CASES = Text(en="Regressed cases", zh="退步的用例")
-FAILING_NEW_CASES = Text(en="New cases that fail", zh="未通过的新用例")
 BASELINE = Text(en="Baseline", zh="基线")
 CANDIDATE = Text(en="Candidate", zh="候选")
 PROMPT = Text(en="Prompt", zh="输入")
@@ -11751,20 +12000,25 @@ SCOPES = {
     "scores": Text(en="Score {name}: {says}", zh="分数 {name}：{says}"),
 }
 SCORE_IN_SLICE = Text(en="Score {name} in {slice}: {says}", zh="切片 {slice} 的分数 {name}：{says}")
-UNLESS_NOISE = Text(en="{says}, unless p_worse > {alpha}", zh="{says}；p_worse > {alpha} 时不拦截")
+UNLESS_NOISE = Text(
+    en="{says}, or what could be noise (`alpha` {alpha})",
+    zh="{says}，或属于随机波动（`alpha` {alpha}）",
+)
 SHARE_OF_BASELINE = Text(
     en="{says} ({relative_limit:percent}% of the baseline)",
     zh="{says}（基线的 {relative_limit:percent}%）",
 )
-WITH_P = Text(en="{says}; p_worse {p_worse:p}", zh="{says}；p_worse {p_worse:p}")
-THERE_ARE_NONE = Text(en="there are none", zh="没有此类用例")
+WITH_P = Text(en="{says}; {meaning} (p {p:p})", zh="{says}；{meaning}（p {p:p}）")
+WITHOUT_WAIVED = Text(en="without {n} waived", zh="不含 {n} 个已豁免的用例")
+WITHOUT_UNGRADED = Text(
+    en="without {n} that the baseline did not grade", zh="不含 {n} 个基线中无有效结果的用例"
+)
+WITH_NEW = Text(en="with {n} new", zh="含 {n} 个新用例")
 THE_MEAN = Text(en="mean", zh="均值")
 THE_PERCENTILE = Text(en="p{n}", zh="P{n} 分位数")
-CASE_MOVED_BY = Text(en="{id} ({amount:signed})", zh="{id}（{amount:signed}）")
-CASE_REACHED = Text(en="{id} ({amount})", zh="{id}（{amount}）")
 AT_MOST = Text(en="at most {limit}", zh="最多 {limit}")
 JUST_OBSERVED = Text(en="{observed}", zh="{observed}")
-RULE_HEADS = [Text(en="Result", zh="结果"), Text(en="Rule", zh="规则"), LIMIT, OBSERVED, TO_BLAME]
+RULE_HEADS = [Text(en="Result", zh="结果"), Text(en="Rule", zh="规则"), LIMIT, OBSERVED]
 
 
 class Wording(NamedTuple):
@@ -11784,23 +12038,18 @@ RULE_WORDING = {
             zh="每个用例的试验须 {min_share:percent}% 通过",
         ),
         observed=Text(en="{observed} of {count} failed", zh="{count} 个中有 {observed} 个未通过"),
-        broken=Text(
-            en="Critical cases failed ({observed} of {count}): {blame:few}.",
-            zh="{count} 个关键用例中有 {observed} 个未通过：{blame:few}。",
-        ),
+        broken=Text(en="Critical cases failed: {blame:few}.", zh="关键用例未通过：{blame:few}。"),
     ),
     "max_drop": Wording(
         title=Text(en="Drop in pass rate", zh="通过率降幅"),
         limit=Text(en="at most {limit:percent} points", zh="最多 {limit:percent} 个百分点"),
         observed=Text(
-            en="{observed:percent} points ({baseline}/{count} to {candidate}/{count})",
+            en="{observed:percent} points ({baseline}/{count} → {candidate}/{count})",
             zh="{observed:percent} 个百分点（{baseline}/{count} → {candidate}/{count}）",
         ),
         broken=Text(
-            en="Passes fell from {baseline}/{count} to {candidate}/{count}, by "
-            "{observed:percent} points (limit {limit:percent}).",
-            zh="通过数从 {baseline}/{count} 降至 {candidate}/{count}，下降 {observed:percent} "
-            "个百分点（上限 {limit:percent}）。",
+            en="The pass rate fell {observed:percent} points (limit {limit:percent}): {blame:few}.",
+            zh="通过率下降 {observed:percent} 个百分点（上限 {limit:percent}）：{blame:few}。",
         ),
     ),
     "min_pass_rate": Wording(
@@ -11811,9 +12060,8 @@ RULE_WORDING = {
             zh="{candidate}/{count}（{observed:percent}%）",
         ),
         broken=Text(
-            en="Only {candidate}/{count} passed ({observed:percent}%), below the floor of "
-            "{limit:percent}%.",
-            zh="仅通过 {candidate}/{count}（{observed:percent}%），低于下限 {limit:percent}%。",
+            en="The pass rate is {observed:percent}% (floor {limit:percent}%): {blame:few}.",
+            zh="通过率为 {observed:percent}%（下限 {limit:percent}%）：{blame:few}。",
         ),
     ),
     "max_regressions": Wording(
@@ -11821,22 +12069,21 @@ RULE_WORDING = {
         limit=AT_MOST,
         observed=JUST_OBSERVED,
         broken=Text(
-            en="Cases regressed ({observed}; limit {limit}): {blame:few}.",
-            zh="{observed} 个用例退步（上限 {limit}）：{blame:few}。",
+            en="Cases regressed (limit {limit}): {blame:few}.",
+            zh="有用例退步（上限 {limit} 个）：{blame:few}。",
         ),
     ),
     "max_worsening": Wording(
         title=Text(en="worsening of the {figure}", zh="{figure}变差幅度"),
         limit=AT_MOST,
         observed=Text(
-            en="{observed} ({baseline} to {candidate}; cases: {judged})",
+            en="{observed} ({baseline} → {candidate}; cases: {judged})",
             zh="{observed}（{baseline} → {candidate}，{judged} 个用例）",
         ),
         broken=Text(
-            en="the {figure} went from {baseline} to {candidate}: worse by {observed}, over the "
-            "limit of {limit}. Moved most: {blame:few}.",
-            zh="{figure}从 {baseline} 变为 {candidate}，变差 {observed}，超过上限 {limit}。"
-            "变化最大：{blame:few}。",
+            en="the {figure} went from {baseline} to {candidate} (limit {limit} worse): "
+            "{blame:few}.",
+            zh="{figure}从 {baseline} 变为 {candidate}（最多允许变差 {limit}）：{blame:few}。",
         ),
     ),
     "max_case_worsening": Wording(
@@ -11853,8 +12100,8 @@ RULE_WORDING = {
         limit=Text(en="at least {limit}", zh="至少 {limit}"),
         observed=Text(en="{observed} (cases: {judged})", zh="{observed}（{judged} 个用例）"),
         broken=Text(
-            en="the {figure} is {observed}, below the floor of {limit}. Lowest: {blame:few}.",
-            zh="{figure}为 {observed}，低于下限 {limit}。最低的用例：{blame:few}。",
+            en="the {figure} is {observed} (floor {limit}): {blame:few}.",
+            zh="{figure}为 {observed}（下限 {limit}）：{blame:few}。",
         ),
     ),
     "max": Wording(
@@ -11862,8 +12109,8 @@ RULE_WORDING = {
         limit=AT_MOST,
         observed=Text(en="{observed} (cases: {judged})", zh="{observed}（{judged} 个用例）"),
         broken=Text(
-            en="the {figure} is {observed}, over the limit of {limit}. Highest: {blame:few}.",
-            zh="{figure}为 {observed}，超过上限 {limit}。最高的用例：{blame:few}。",
+            en="the {figure} is {observed} (limit {limit}): {blame:few}.",
+            zh="{figure}为 {observed}（上限 {limit}）：{blame:few}。",
         ),
     ),
     "max_unscored": Wording(
@@ -11885,46 +12132,21 @@ RULE_WORDING = {
             en="{broken} broken and {suspects} suspect, of {judged}",
             zh="{judged} 个中确认失效 {broken} 个，疑似失效 {suspects} 个",
         ),
-        broken=Text(
-            en="Steady cases failed ({broken} broken, {suspects} suspect): {blame:few}.",
-            zh="稳定用例未通过（确认失效 {broken} 个，疑似失效 {suspects} 个）：{blame:few}。",
-        ),
+        broken=Text(en="Steady cases broke: {blame:few}.", zh="稳定用例确认失效：{blame:few}。"),
     ),
 }
 
 # --- Notices ---
 
+UNSAID = Text(en="", zh="")  # for a notice that is only in report.json, since a fact covers it
 NOTICES_OF_CASES = {
-    "new_cases": Text(
-        en="New cases, which are not compared with the baseline ({n}): {ids}.",
-        zh="{n} 个新增用例，不与基线比较：{ids}。",
-    ),
-    "edited_cases": Text(
-        en="Cases edited since the baseline, which count as new ({n}): {ids}.",
-        zh="{n} 个用例在基线之后被修改，按新用例处理：{ids}。",
-    ),
-    "retired_cases": Text(
-        en="Retired cases, left out ({n}): {ids}.",
-        zh="{n} 个用例已下线，不参与比较：{ids}。",
-    ),
-    "baseline_errors": Text(
-        en="Cases with errors or skips in the baseline ({n}). Such trials are in the totals, but "
-        "not compared: {ids}.",
-        zh="基线中有 {n} 个用例出错或被跳过，这些试验计入总数，但不参与对比：{ids}。",
-    ),
-    "candidate_errors": Text(
-        en="Cases with errors or skips in the candidate, counted as failures ({n}): {ids}.",
-        zh="候选中有 {n} 个用例出错或被跳过，按未通过计：{ids}。",
-    ),
     "same_output_new_label": Text(
-        en="The same output got a different label, so the grader moved and the model did not "
-        "({n}): {ids}.",
-        zh="{n} 个用例输出相同但判定不同，变的是评分器而不是模型：{ids}。",
+        en="The same output got another label, so the grader changed its mind: {ids:few}.",
+        zh="输出相同但判定不同，变的是评分器而不是模型：{ids:few}。",
     ),
     "unused_retired": Text(
-        en="These `retired` entries have no effect, as the case is still run or is gone from the "
-        "baseline: {ids}.",
-        zh="这些 `retired` 条目没有生效（用例仍在运行，或基线中已没有它）：{ids}。",
+        en="These `retired` entries have no effect: {ids:few}.",
+        zh="这些 `retired` 条目没有生效：{ids:few}。",
     ),
 }
 SLICES_LOOK_ALIKE = Text(
@@ -11937,13 +12159,9 @@ SLICES_ARE_NOT_GATED = Text(
     en="Slices shown but not gated, for having too few cases to judge: {names}.",
     zh="这些切片可判定的用例太少，只展示、不拦截：{names}。",
 )
-SCORES_ARE_NOT_GATED = Text(
-    en="Scores that moved and are not gated: {names}.",
-    zh="这些分数有变化，但没有设置限制：{names}。",
-)
 CASE_IS_WAIVED = Text(
-    en="{ids} is waived through {expires}, and counts in the totals but in no rule: {reason}.",
-    zh="{ids} 已豁免至 {expires}，计入总数但不参与任何规则：{reason}。",
+    en="{ids} is waived through {expires}: {reason}.",
+    zh="{ids} 已豁免至 {expires}：{reason}。",
 )
 WAIVER_HAS_EXPIRED = Text(
     en="The waiver for {ids} ended on {expires}, so the case is judged again.",
@@ -11989,9 +12207,8 @@ VERSION_WAS_NOT_CHECKED = Text(
     zh="用例集或运行结果没有注明版本，因此未核对用例集版本。",
 )
 THERE_WAS_NO_SUITE = Text(
-    en="No suite was given: the cases are the baseline's, and no version was checked. Critical "
-    "cases: {critical}.",
-    zh="未提供用例集：以基线中的用例为准，未核对版本。关键用例：{critical} 个。",
+    en="There is no suite, so no version was checked. Critical cases: {critical}.",
+    zh="未提供用例集，因此未核对版本。关键用例：{critical} 个。",
 )
 SCORER_WAS_CHOSEN = Text(
     en="No score was named, so {scorer} decides. Scores that `--scorer` can name: {choices}.",
@@ -12193,17 +12410,50 @@ CASE_LABELS = {
     "failing": Text(en="✗ Still failing", zh="✗ 仍未通过"),
     "passing": Text(en="✓ Still passing", zh="✓ 保持通过"),
 }
+LABELS_WITHOUT_BASELINE = {
+    "failing": Text(en="✗ Failing", zh="✗ 未通过"),
+    "passing": Text(en="✓ Passing", zh="✓ 通过"),
+}
+WHAT_LABELS_MEAN = Text(en="What the labels mean", zh="标签说明")
+LABEL_MEANINGS = {
+    "blame": Text(en="A broken rule names it.", zh="被某条未满足的规则点名。"),
+    "broken": Text(
+        en="It always passed before, and has now failed too often for chance.",
+        zh="以前每次都通过，现在连续失败，已无法用偶然解释。",
+    ),
+    "suspect": Text(
+        en="It always passed before and has failed since. A rerun will tell.",
+        zh="以前每次都通过，现在失败了，需要重跑确认。",
+    ),
+    "cleared": Text(
+        en="It failed an attempt, and passed another.", zh="失败过一次，但另一次通过了。"
+    ),
+    "flaky": Text(en="It passes only some of its trials.", zh="只有部分试验通过。"),
+    "unguarded": Text(
+        en="It passed only some trials before, so a failure now confirms nothing.",
+        zh="以前就只有部分试验通过，现在失败也说明不了问题。",
+    ),
+    "new": Text(
+        en="It was added or edited, so it is not compared.", zh="新增或修改过，不参与比较。"
+    ),
+}
 ALL = Text(en="All", zh="全部")
 CRITICAL = Text(en="Critical", zh="关键")
 WAIVED = Text(en="Waived", zh="已豁免")
 COLON = Text(en=": ", zh="：")
 
-CASES_PASSED = Text(en="Cases passed", zh="通过的用例")
-RULES_TITLE = Text(en="Rules", zh="规则")
-OTHER_RULES_HOLD = Text(en="Other rules, all of which hold: {n}", zh="其余 {n} 条规则均满足")
-NOISE_TITLE = Text(en="Change or noise?", zh="是真实变化还是随机波动？")
+RULES_TITLE = Text(
+    en="Rules: {broken} broken, {hold} met", zh="规则：{broken} 条未满足，{hold} 条满足"
+)
+SECTIONS = {
+    "setup": Text(en="What changed between the runs", zh="两次运行的配置差异"),
+    "scores": Text(en="Scores", zh="分数"),
+    "slices": Text(en="Slices", zh="切片"),
+    "noise": Text(en="Change or noise?", zh="是真实变化还是随机波动？"),
+}
+RUNS = Text(en="Runs", zh="运行")
+BARS = Text(en="Before (outlined) and after", zh="空心为改动前，实心为改动后")
 
-SETUP_TITLE = Text(en="What changed between the runs", zh="两次运行的配置差异")
 SETTING = Text(en="Setting", zh="配置项")
 SETUP_NAMES = {
     "model": Text(en="Model", zh="模型"),
@@ -12213,31 +12463,23 @@ SETUP_NAMES = {
 NOT_RECORDED = Text(en="(not recorded)", zh="（未记录）")
 THE_SAME_IN_BOTH = Text(en="The same in both: {names}.", zh="两次相同：{names}。")
 
-SLICES_TITLE = Text(en="Slices", zh="切片")
-HOW_TO_READ_SLICES = Text(
-    en="The largest fall comes first. The outlined bar is the baseline, and the filled bar the "
-    "candidate. A name leads to its cases.",
-    zh="降幅最大的排在最前。空心条为基线，实心条为候选。点击名称可查看该切片的用例。",
-)
 OTHER_SLICES = Text(en="Other slices: {n}", zh="其余 {n} 个切片")
 CHANGE = Text(en="Change", zh="变化")
 NO_CHANGE = Text(en="no change", zh="无变化")
 POINTS = Text(en="{n:points} points", zh="{n:points} 个百分点")
 
-SCORES_TITLE = Text(en="Scores", zh="分数")
 HOW_TO_READ_SCORES = Text(
     en="Means over the cases scored in both runs. The bars count the cases that moved, by how "
     "far. Below them is the change in the mean, with its 95% interval.",
     zh="均值只统计两次运行都有分数的用例。柱形按变化幅度统计有变化的用例，"
     "下方是均值的变化及其 95% 置信区间。",
 )
-BETTER = Text(en="▲ better", zh="▲ 变好")
-WORSE = Text(en="▼ worse", zh="▼ 变差")
+BETTER = Text(en="✓ better", zh="✓ 变好")
+WORSE = Text(en="✗ worse", zh="✗ 变差")
 HOW_CASES_MOVED = Text(
     en="Cases: {n}, of which {fell} fell and {rose} rose",
     zh="共 {n} 个用例：{fell} 个下降，{rose} 个上升",
 )
-NOT_GATED = Text(en="No limit is set on this figure.", zh="未对该数值设置限制。")
 SCORE_LIMIT = Text(
     en="Limit on {title}: {limit}. Observed: {observed}.",
     zh="{title}：要求{limit}，实际 {observed}。",
@@ -12245,7 +12487,6 @@ SCORE_LIMIT = Text(
 SCORE_DECIDES = Text(
     en="A case passes only if {condition}.", zh="用例须满足 {condition} 才算通过。"
 )
-LIMIT_IS_REACHED_AT = Text(en="The limit is reached at {bound}.", zh="对应的临界值为 {bound}。")
 RULE_USES_A_PERCENTILE = Text(
     en="The rule uses p{n} of the trials, not the mean above.",
     zh="该规则看的是各次试验的 P{n} 分位数，而非上方的均值。",
@@ -12261,11 +12502,18 @@ RULE_TAKES_THE_CANDIDATE_ALONE = Text(
     zh="与上方的均值不同，该规则统计候选中所有有分数的用例（含新用例），但不计已豁免的用例。",
 )
 MOVED_MOST = Text(en="Cases that moved most", zh="变化最大的用例")
-WORST_CASES = Text(en="To blame, the worst first", zh="导致拦截的用例（最差的在前）")
+WORST_CHANGES = Text(en="The cases that changed most", zh="变化最大的用例")
+WORST_VALUES = Text(en="The cases' worst values", zh="取值最差的用例")
 NEXT_CASES = Text(en="The next {n}", zh="再看 {n} 个")
 
 FILTER_THE_CASES = Text(en="Filter the cases", zh="筛选用例")
 SHOWING = Text(en="Showing", zh="显示")
+BACK_TO_FILTERS = Text(en="Filters", zh="筛选")
+SEARCH_SKIPS_HIDDEN_CASES = Text(
+    en="Your browser's search skips the cases that a filter hides. To search them all, choose All.",
+    zh="浏览器的查找会跳过被筛掉的用例；要查找全部用例，请选择“全部”。",
+)
+TRIALS_THAT_PASSED = Text(en="passed {counts}", zh="通过 {counts}")
 SOME_CASES_ARE_LISTED = Text(
     en="This page lists {n} of the {total} cases, and the filters count only those. All are in "
     "`report.json`.",
@@ -12368,23 +12616,21 @@ del { text-decoration-style: dotted; }
 .break::before { content: "↵"; }
 
 /* Cards */
-header, section, .case { border: 1px solid var(--line); border-radius: 8px; }
+header, section, #rules, .case { border: 1px solid var(--line); border-radius: 8px; }
 header, section { margin-bottom: .75rem; padding: .8rem 1rem; background: var(--card); }
-.notices { background: var(--warn-bg); }
-.steady p + p { margin-top: .3rem; }
+#rules { margin-bottom: .75rem; padding: .4rem 1rem; background: var(--card); }
 footer { padding: 1rem 0; color: var(--dim); font-size: .85rem; }
 footer p { margin-top: .5rem; }
 
 /* The verdict */
-header { display: flex; flex-wrap: wrap; gap: .5rem 2rem; border-left: 8px solid var(--good); }
-header > div { min-width: 0; }
+header { border-left: 8px solid var(--good); }
 header.blocked { border-left-color: var(--bad); }
-h1, .big { font-size: 1.8rem; font-weight: 700; line-height: 1.25; }
-h1 { color: var(--good); }
+h1 { color: var(--good); font-size: 1.8rem; line-height: 1.25; }
 .blocked h1 { color: var(--bad); }
-.verdict { flex: 1 1 24rem; }
 .reason { font-size: 1.15rem; }
-.origin { width: 100%; color: var(--dim); font-size: .88rem; }
+dl { display: grid; grid-template-columns: auto minmax(0, 1fr); gap: 0 1rem; margin: .4rem 0; }
+dt { color: var(--dim); }
+dd { margin: 0; }
 
 /* Tables. Only the user's long names may break within a word, and they keep some width. */
 table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums; }
@@ -12437,10 +12683,9 @@ text { fill: var(--dim); font-size: 12px; }
 .score li { padding: .15rem 0; }
 .limit { margin-top: .4rem; padding-top: .4rem; border-top: 1px solid var(--line); }
 
-/* Counts and filters. Picking a slice hides every case, and that slice's own rule, which comes
+/* Filters. Picking a slice hides every case, and that slice's own rule, which comes
    last, brings its cases back. */
-.counts, .bar > div { display: flex; flex-wrap: wrap; gap: .4rem; min-width: 0; }
-.counts { margin-bottom: .75rem; }
+.onward, .bar > div { display: flex; flex-wrap: wrap; gap: .4rem; min-width: 0; }
 nav a {
   padding: .2rem .75rem;
   border: 1px solid var(--line);
@@ -12454,7 +12699,9 @@ nav a:hover { border-color: var(--link); }
 nav b { margin-left: .3rem; }
 .bar { display: none; align-items: baseline; margin-bottom: .2rem; }
 .bar > span { flex: 0 0 4.8rem; }
-.bar > div { max-height: 9.5rem; padding: 4px; overflow-y: auto; }
+.bar > div { padding: 4px; }
+.narrowed { display: none; font-size: .88rem; }
+.filters:has(:target:not(#show-all)) .narrowed { display: block; }
 .filters { margin-bottom: .4rem; }
 .filters:has(:target:not(.picks-any)) ~ .list > .case { display: none; }
 .filters:not(:has(:target)) :is(.for-all, .for-any) { display: flex; }
@@ -12464,15 +12711,12 @@ nav b { margin-left: .3rem; }
   color: var(--card);
 }
 
-/* A case's line. The question is all there for the browser's search, though cut to fit. */
-#cases { margin-top: 1.2rem; }
+/* A case's line. It wraps, so that whatever the browser's search finds can be seen. */
+#cases { margin: 1rem 0; }
 #cases > p { margin-bottom: .4rem; }
 .case { position: relative; margin-bottom: .3rem; background: var(--card); }
 .case > p, .case > details > summary {
   padding: .4rem 3.6rem .4rem 1.8rem;
-  overflow: hidden;
-  text-overflow: ellipsis;
-  white-space: nowrap;
   list-style: none;
 }
 .case > details > summary:focus-visible { border-radius: 8px; outline-offset: -2px; }
@@ -12482,7 +12726,6 @@ nav b { margin-left: .3rem; }
 .case > p > *, .case > details > summary > * { margin-right: .4rem; }
 .case > p > code, summary > code { font-weight: 700; }
 .case bdi { color: var(--dim); }
-.case > details[open] > summary { white-space: normal; }
 .case > details[open] bdi { display: none; }
 .case > a { position: absolute; top: .3rem; right: .4rem; padding: .2rem .4rem; font-size: .85rem; }
 .tag {
@@ -12493,22 +12736,13 @@ nav b { margin-left: .3rem; }
   background: var(--page);
   font-size: .82rem;
 }
-.tag.blame, .tag.broken, .tag.regressed, .tag.always {
-  background: var(--bad-bg);
-  color: var(--bad);
-}
-.tag.suspect, .tag.flaky, .tag.unguarded, .tag.error, .tag.marked {
+.case.blame { border-left: 4px solid var(--bad); }
+.tag.broken, .tag.regressed { background: var(--bad-bg); color: var(--bad); }
+.tag.suspect, .tag.flaky, .tag.error, .tag.marked {
   background: var(--warn-bg);
   color: var(--warn);
 }
 .tag.improved, .tag.cleared { background: var(--good-bg); color: var(--good); }
-
-/* A long list is laid out only near the screen, if the browser keeps its place meanwhile. */
-@supports (overflow-anchor: auto) {
-  @media screen {
-    .many > .case { content-visibility: auto; contain-intrinsic-size: auto 2.3rem; }
-  }
-}
 
 /* The case that a link leads to. */
 .case, .body { scroll-margin-top: 6rem; }
@@ -12527,7 +12761,7 @@ nav b { margin-left: .3rem; }
   gap: .5rem .6rem;
   padding: 0 .8rem .8rem;
 }
-.given, .attempts { grid-column: 1 / -1; }
+.given, .attempts, .side:not(.side + .side):last-child { grid-column: 1 / -1; }
 .given { display: grid; grid-template-columns: 5.2rem minmax(0, 1fr); align-items: baseline; }
 .attempts { padding: .4rem .7rem; border-radius: 6px; background: var(--page); }
 .side h3.good { color: var(--good); }
@@ -12541,7 +12775,7 @@ nav b { margin-left: .3rem; }
 /* A phone: one column, with each table row as a block of labelled cells. */
 @media screen and (max-width: 44rem) {
   body { padding: .5rem; }
-  .big { font-size: 1.4rem; }
+  dl { gap: 0 .6rem; font-size: .92rem; }
   .body, .given, .noise { grid-template-columns: minmax(0, 1fr); }
   thead { position: absolute; width: 1px; overflow: hidden; clip-path: inset(50%); }
   table, tbody { display: block; }
@@ -12555,10 +12789,9 @@ nav b { margin-left: .3rem; }
   .setup td:first-child { font-weight: 600; }
   .bar { flex-direction: column; }
   .bar > span { flex-basis: auto; }
-  .bar > div { max-width: 100%; max-height: 13rem; }
+  .bar > div { max-width: 100%; }
   nav a { max-width: 100%; scroll-margin-top: 10rem; }
-  .case > p, .case > details > summary { white-space: normal; }
-  .case bdi { display: block; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
+  .case bdi { display: block; }
 }
 
 /* Print: of the filters only those in force, and cases opened, but for a long list's unchanged. */
@@ -12567,11 +12800,14 @@ nav b { margin-left: .3rem; }
   :root { font-size: 13px; }
   :focus-visible { outline: none; }
   body { max-width: none; padding: 0; background: none; font-size: 12px; }
-  .bar a, .case > a { display: none; }
+  .bar a, .case > a, .onward, .filters > .fold { display: none; }
+  .narrowed { visibility: hidden; height: 0; }
   tr, .score, .case > p { break-inside: avoid; }
   h2, h3, h4, summary, .filters { break-after: avoid; }
-  section details::details-content { content-visibility: visible; }
+  #rules::details-content, .fold::details-content { content-visibility: visible; }
   .few details::details-content { content-visibility: visible; }
+  .filters:has(.few:target) ~ .list details::details-content { content-visibility: visible; }
+  @supports not selector(::details-content) { .fold:not([open]) { display: none; } }
   .case:not(.passing, .failing) > details::details-content { content-visibility: visible; }
 }
 """
@@ -12585,9 +12821,25 @@ CHIP_STYLE = """
   background: var(--ink);
   color: var(--card);
 }
+.filters:has(.picks-KEY:target) .to-KEY:not([id]) { order: -1; }
 """
 LABEL_STYLE = ".filters:has(.picks-KEY:target) ~ .list > .case:not(.KEY) { display: none; }\n"
 SLICE_STYLE = ".filters:has(.picks-KEY:target) ~ .list > .KEY { display: block; }\n"
+# The chosen filter's own link is held in a corner too, so that going back to it keeps the filter.
+BACK_STYLE = """
+@media screen {
+  .long [id]:target::after, .long:not(:has(:target)) #show-all::after {
+    content: "↑ WORDS";
+    position: fixed;
+    right: 1rem;
+    bottom: 1rem;
+    z-index: 1;
+    padding: .4rem .9rem;
+    border-radius: 1rem;
+    background: var(--ink);
+  }
+}
+"""
 
 
 if __name__ == "__main__":

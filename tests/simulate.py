@@ -96,8 +96,8 @@ def pull_request(folder, rng, policy, old, new):
         write_run(folder / "new.json", "new", rng, new, cases, policy.candidate_trials),
     ]
     calls = 0
-    while (verdict := gate.compare(gate.read_job(argv, now=None))).awaits_reruns:
-        suspects = [int(case_id[1:]) for case_id in verdict.steady.ids("suspect")]
+    while ids := gate.cases_to_rerun(verdict := gate.compare(gate.read_job(argv, now=None))):
+        suspects = [int(case_id[1:]) for case_id in ids]
         calls += len(suspects)
         argv += ["--rerun", write_run(folder / f"rerun{calls}.json", "new", rng, new, suspects)]
     return not verdict.passed, calls

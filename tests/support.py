@@ -108,7 +108,7 @@ def hostile_inputs(text):
         "id": text,
         "output": f"{text} more",
         "reason": text,
-        "error": text,
+        "error": f"{text}?",
         "scores": {text: 1},
     }
     new = run("00 11 11", f"{text}2", c0=changed, c1={"id": f"{text}1"})

@@ -24,7 +24,7 @@ class Added(GateTest):
 
     def test_false_is_the_default(self):
         for rules in (None, "[cases]\nallow_added = false"):
-            self.assertRefused(self.marks("1", "11", rules), "c1", "allow_added")
+            self.assertRefused(self.marks("1", "11", rules), "c1", "may_change")
 
     def test_only_true_or_false_will_do(self):
         for value in ("1", '"true"'):

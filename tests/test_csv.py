@@ -15,7 +15,7 @@ class Layout(RowsTest):
         self.assertEqual(outcome.changed("improved"), ["hours-holiday", "rental-child"])
         self.assertEqual(outcome.changed("regressed"), ["safety-brakes"])
         self.assertEqual([each["format"] for each in outcome.report["inputs"]], ["rows", "rows"])
-        self.assertIn("no case is critical", outcome.out)
+        self.assertIn("No case is critical", outcome.out)
 
     def test_the_ways_to_save_one_table(self):
         for way, text in {

@@ -134,7 +134,7 @@ class Commands(GateTest):
             example, tests = (block.strip() for block in blocks(page, "sh")[:2])
             code, output = self.shell(example, home)
             self.assertEqual(code, 1)
-            self.assertRegex(output, r"`q5`.*\nBLOCKED: eval-output/.*/report.html\n$")
+            self.assertRegex(output, r"(?s)\A[^\n]*`q5`.*\nBLOCKED: eval-output/.*/report.html\n$")
             self.assertEqual(tests, "python -m unittest discover -s tests")
 
     def test_the_readmes_gate_a_ragas_csv_and_a_scripts_json(self):

@@ -38,7 +38,7 @@ class Alone(EvaluateTest):
         floors = ["overall.min_pass_rate", "slices.min_pass_rate"]
         self.assertEqual(checked, ["critical", *floors, "scores.min", "scores.max"])
         self.assertEqual(outcome.broken, [])
-        self.assertIn("Only the rules that need no baseline were checked", outcome.text("md"))
+        self.assertIn("judged alone", outcome.text("md"))
         roles = [item["role"] for item in outcome.report["inputs"]]
         self.assertEqual(roles, ["suite", "candidate", "rules"])
 
@@ -66,7 +66,15 @@ class Alone(EvaluateTest):
         self.assertEqual(outcome.broken, [])
 
     def test_the_summary_speaks_of_one_run(self):
-        self.assertIn("Passed: 1/2 in `new`.", self.alone(run("10", "new")).text("md"))
+        answer = {"output": "Its own answer.", "scores": {"s": 1}}
+        rules = '[scores.s]\nbetter = "higher"\nmin = 2'
+        outcome = self.alone(
+            run("10 00", "new", c1=answer), rules, c1={"critical": True, "slice": "a"}
+        )
+        self.assertIn("Passed: 0.5/2\n", outcome.text("md"))
+        for text in (outcome.text("md"), outcome.text("html").partition("</style>")[2]):
+            self.assertIn("Its own answer.", text)
+            self.assertNotRegex(text, "(?i)baseline|still |→")
 
     def test_what_would_be_refused_once_merged_is_refused(self):
         for candidate, rules, cause in (

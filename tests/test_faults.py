@@ -141,7 +141,7 @@ class WhatIsShown(FaultTest):
     def test_a_pass_says_that_the_new_cases_fail(self):
         outcome = self.fault("new-cases-fail")
         self.assertVerdict(outcome)
-        self.assertIn("2 of 2 new cases fail", outcome.out.splitlines()[-2])
+        self.assertIn("2, not in the totals; 2 failing", outcome.out)
 
     def test_an_answer_of_260_backticks_stays_in_its_code_block(self):
         markdown = self.fault("long-fence").text("md")

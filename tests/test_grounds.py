@@ -1,5 +1,7 @@
 """No PASS without grounds: every rule was checked, and a score is read as it is meant."""
 
+import re
+
 from support import run, scored, suite
 from tool_files import (
     ALLOW_NEW,
@@ -380,13 +382,13 @@ class Direction(ToolTest):
 
     def test_every_report_says_what_decides_a_case(self):
         for outcome, words in (
-            (self.pair(self.OLD, self.NEW, LOWER, "--pass-at=0.5"), "is at most 0.5"),
-            (self.pair(self.OLD, self.NEW, None, "--pass-at=0.5"), "is at least 0.5"),
-            (self.marks("1", "1"), "the file says so"),
+            (self.pair(self.OLD, self.NEW, LOWER, "--pass-at=0.5"), "≤ 0.5"),
+            (self.pair(self.OLD, self.NEW, None, "--pass-at=0.5"), "≥ 0.5"),
+            (self.marks("1", "1"), "passed"),
             (self.pair(junit(""), junit("")), "no failure, error or skip"),
         ):
             for text in (outcome.out, outcome.text("md"), outcome.text("html")):
-                self.assertRegex(text, f"A case passes when .*{words}")
+                self.assertRegex(text, f"verdict: .*{words}")
 
     def test_a_spare_direction_is_harmless_once_the_deciding_score_has_its_own(self):
         rules = HIGHER + '[scores.gone]\nbetter = "lower"'
@@ -468,58 +470,59 @@ class Leftovers(ToolTest):
 
 
 class TheVerdictHidesNothing(ToolTest):
-    def assertBesidePass(self, outcome, *sentences):
-        """These sentences, and no others, follow "Every rule holds" in every report."""
+    def assertBesidePass(self, outcome, *facts):
+        """These facts, and no others, follow the totals at the top of every report."""
         self.assertVerdict(outcome)
-        said = " ".join(["Every rule holds.", *sentences])
-        self.assertEqual(outcome.out.splitlines()[-2], f"- {said}")
-        self.assertEqual(outcome.text("md").splitlines()[2], said)
-        top, _ = outcome.text("html").split("<table", 1)
-        for sentence in sentences:
-            self.assertIn(sentence.rpartition("`")[2], top)
+        above = outcome.text("md").partition("<details>")[0].strip().splitlines()
+        self.assertEqual(above[3:], [f"- {fact}" for fact in facts])
+        header = re.sub("<.*?>", "", re.search("<header.*</header>", outcome.text("html"))[0])
+        for says in (fact.partition(": ")[2] for fact in facts):
+            self.assertIn(says, outcome.out)
+            self.assertIn(says.replace("`", ""), header)
 
     def test_a_clean_pass_has_nothing_beside_it(self):
         self.assertBesidePass(self.marks("10", "11"))
 
     def test_regressed_cases(self):
-        self.assertBesidePass(self.marks("1100", "0011"), "Cases that regressed all the same: 2.")
+        self.assertBesidePass(self.marks("1100", "0011"), "Regressed: `c0`, `c1`")
 
     def test_a_waived_regression_is_still_counted(self):
         outcome = self.marks("110", "101", waiver("c1"))
-        self.assertIn("Cases that regressed all the same: 1.", outcome.out.splitlines()[-2])
+        self.assertIn("Regressed: `c1`", outcome.text("md"))
 
     def test_the_candidates_errors_and_skips(self):
         cases = {"suite": "v1", "cases": [{"id": name} for name in "abcd"]}
         old, new = junit("", *["<failure/>"] * 3), junit("", "<error/>", SKIP, SKIP)
         self.assertBesidePass(
-            self.gate(cases, old, new), "Errors in the candidate: 1.", "Skips in the candidate: 2."
+            self.gate(cases, old, new),
+            "Errors: 1, counted as failures: `b`",
+            "Skips: 2, counted as failures: `c`, `d`",
         )
 
     def test_cases_that_were_not_compared(self):
         self.assertBesidePass(
             self.marks("11ee", "1100"),
-            "Cases not compared, as the baseline errored on or skipped them: 2.",
+            "Not compared: 2 that the baseline did not grade: `c2`, `c3`",
         )
 
     def test_added_and_edited_cases_that_fail(self):
         old, new = run("11", c1={"fingerprint": "a"}), run("1010", c1={"fingerprint": "b"})
         self.assertBesidePass(
             self.gate(suite(4), old, new, "[cases]\nmax_new = 3"),
-            "New cases, not compared: 3.",
-            "2 of 3 new cases fail.",
+            "New: 3, not in the totals; 2 failing: `c1`, `c3`",
+            "Edited: `c1`",
         )
 
     def test_a_baseline_in_which_nothing_passed(self):
         self.assertBesidePass(
-            self.marks("00", "00"), "No baseline case passed, so none could regress."
+            self.marks("00", "00"), "Note: No baseline case passed, so none could regress."
         )
 
     def test_an_alpha_that_could_not_have_blocked(self):
         rules = "[overall]\nalpha = 0.05"  # four regressions give 1/16, and five give 1/32
         self.assertBesidePass(
             self.marks("11110", "11110", rules),
-            "With so few cases, `alpha` = 0.05 could not have blocked "
-            "even if every case had failed.",
+            "Note: With so few cases, `alpha` = 0.05 could not have blocked.",
         )
         self.assertBesidePass(self.marks("11111", "11111", rules))
         self.assertBesidePass(self.marks("111 111", "111 111", rules))  # 1/400
@@ -532,13 +535,7 @@ class TheVerdictHidesNothing(ToolTest):
     def test_noise_is_not_mentioned_when_no_case_changed(self):
         outcome = self.marks("10", "10")
         for text in (outcome.out, outcome.text("md"), outcome.text("html")):
-            self.assertNotIn("from noise", text)
-
-    def test_hundreds_of_changed_cases_are_not_too_few(self):
-        self.assertIn("too few", self.marks("10", "01").out)
-        outcome = self.marks("10" * 100, "01" * 100)
-        for text in (outcome.out, outcome.text("md"), outcome.text("html")):
-            self.assertNotIn("too few", text)
+            self.assertNotIn("be noise", text)
 
     def test_a_broken_limit_names_the_cases_that_moved_the_score_most(self):
         rules = LOWER + "max_worsening = 0"

@@ -117,7 +117,7 @@ class Filters(PageTest):
 
     def test_the_worst_slice_and_each_row_lead_to_the_slices_cases(self):
         page = self.sliced()
-        worst = page.root.one("header").one("a")
+        worst = page.root.one("header").all("a")[-1]
         self.assertEqual((worst.text, page.view(worst.attrs["href"])), ("b", ids(3, 4, 5)))
         rows = {a.text: page.view(a.attrs["href"]) for a in page.root.one(".slices").all("a")}
         self.assertEqual(rows, {"b": ids(3, 4, 5), "a": ids(0, 3, 2, 1)})
@@ -131,7 +131,7 @@ class Filters(PageTest):
 
     def test_every_chip_counts_what_it_shows(self):
         page = self.page_of(*EVERYTHING)
-        chips = [chip for nav in page.root.all("nav") for chip in nav.all("a")]
+        chips = [chip for bar in page.root.all(".bar") for chip in bar.all("a")]
         self.assertGreater(len(chips), 30)
         for chip in chips:
             self.assertEqual(len(page.view(chip.attrs["href"])), int(chip.one("b").text))
@@ -141,6 +141,28 @@ class Filters(PageTest):
         page = self.page(cases, run("11 00 00 10 11 00 11"), run("11 00 11 10 10 00 00"))
         self.assertEqual(list(page.cases), ids(5, 6, 4, 3, 2, 1, 0))
         self.assertEqual(page.opened(), ids(5, 6, 4))
+
+
+class Clutter(PageTest):
+    def test_the_first_regression_comes_before_scores_slices_and_noise(self):
+        titles = self.page_of(*EVERYTHING).root.texts("h2")
+        self.assertEqual(titles, ["Cases", "Scores", "Slices", "Change or noise?", "Inputs"])
+
+    def test_three_cases_are_open_and_the_same_cases_get_one_filter(self):
+        page = self.page(suite(9, **each(9, prompt="Why?")), run("1" * 9), run("0" * 8 + "1"))
+        self.assertEqual(page.opened(), ids(0, 1, 2))
+        self.assertNotIn("show-blame", page.targets)
+        self.assertEqual(page.root.one(".reason").all("a")[-1].attrs["href"], "#show-regressed")
+
+    def test_a_case_has_one_tag_for_its_state_and_the_labels_are_explained(self):
+        page = self.read(self.marks("111 110", "000 100", "[steady]\nfailures = 1"))
+        self.assertEqual(page.cases["c0"].texts(".tag"), ["Broken"])
+        self.assertIn("too often for chance", page.root.one(".filters").text)
+
+    def test_figures_over_other_cases_than_the_totals_say_so(self):
+        rules = self.page_of(*EVERYTHING).targets["rules"].text
+        self.assertIn("3.5/5 (70%); without 1 waived", rules)
+        self.assertIn("without 1 waived, without 1 that the baseline did not grade", rules)
 
 
 class Links(PageTest):
@@ -190,7 +212,8 @@ class LargeRuns(PageTest):
             self.assertTrue(page.cases[shown[0]].all(".body"))
         self.assertTrue(all(page.cases[i].all(".body") for i in page.view("show-regressed")))
 
-        self.assertIn("To blame 3,700", page.root.one(".counts").texts("a"))
+        more = page.root.one(".reason").all("a")[-1]
+        self.assertEqual((more.text, more.attrs["href"]), ("3,695 more", "#show-blame"))
         self.assertIn("This page lists 3,000 of the 4,000 cases", page.root.text)
         self.assertIn("Cases that open to show their answers: 300.", page.root.text)
 
@@ -232,7 +255,15 @@ class Scores(PageTest):
         wanted = [f"c{i} -{i}" for i in range(14, 0, -1)]
         self.assertEqual(page.root.one(".score").texts("li"), wanted)
         self.assertEqual(page.view("show-blame"), ids(*range(14, 0, -1)))
-        self.assertIn("s -14", page.cases["c14"].texts(".tag"))
+        self.assertIn("s 20 → 6", page.cases["c14"].texts("small"))
+
+    def test_each_of_two_broken_limits_has_its_own_cases(self):
+        rules = SCORE + "max_worsening = 0\nmin = 9"
+        card = self.card(suite(), scored(20, 1), scored(10, 1), rules)
+        parts = [node.text for node in card.children if node.tag in ("h4", "ol")]
+        self.assertEqual(parts[1::2], ["c0 -10", "c1 1"])
+        self.assertEqual(parts[::2], ["The cases that changed most", "The cases' worst values"])
+        self.assertNotRegex(card.text, "[▲▼]")
 
     def test_a_case_shows_the_trial_that_moved_and_every_trials_scores(self):
         def graded(*values):
@@ -245,7 +276,7 @@ class Scores(PageTest):
 
     def test_the_card_has_the_rules_figures(self):
         card = self.card(suite(), scored(4, 2), scored(3, 1), SCORE + 'max_worsening = "10%"')
-        for words in ("3 → 2 -1", "at most 0.3 (10% of the baseline)", "1 (3 to 2;", "at 2.7."):
+        for words in ("3 → 2 -1", "at most 0.3 (10% of the baseline)", "1 (3 → 2;"):
             self.assertIn(words, card.text)
         self.assertNotIn("The rule", card.text)
 
@@ -271,8 +302,8 @@ class Scores(PageTest):
     def test_a_deciding_score_says_so_and_tags_the_cases_that_it_moved(self):
         files = [FIXTURES / "csv" / f"scores-{name}.csv" for name in ("old", "new")]
         page = self.page_of(*files, "--scorer", "faithfulness", "--pass-at", "0.8")
-        self.assertIn("passes only if faithfulness is at least 0.8", page.root.one(".score").text)
-        self.assertIn("faithfulness -0.5", page.root.one(".case").texts(".tag"))
+        self.assertIn("passes only if faithfulness ≥ 0.8", page.root.one(".score").text)
+        self.assertIn("faithfulness 1 → 0.5", page.root.one(".case").texts("small"))
 
     def test_extreme_scores_are_drawn_within_the_chart(self):
         for old, new in (((-1e308, 1e308), (1e308, -1e308)), ((0, 0), (5e-324, 0)), ((1,), (2,))):
@@ -305,16 +336,16 @@ class Trials(PageTest):
 
     def test_steady_cases_show_their_state_and_attempts(self):
         for reruns, state, wanted in (
-            ((), "suspect", "Suspect: attempts ✗, needs up to 3 more"),
-            ((1,), "suspect", "Suspect: attempts ✗✗, needs up to 2 more"),
-            ((1, 2), "broken", "Broken: attempts ✗✗✗✗"),
+            ((), "suspect", "Suspect: ✗, up to 3 more"),
+            ((1,), "suspect", "Suspect: ✗✗, up to 2 more"),
+            ((1, 2), "broken", "Broken: ✗✗✗✗"),
         ):
             page = self.noisy(*reruns)
             self.assertIn("cancel-order", page.view(f"show-{state}"))
-            self.assertEqual(page.cases["cancel-order"].one(".attempts").one("p").text, wanted)
+            self.assertEqual(page.cases["cancel-order"].one(".attempts").text, wanted)
             self.assertEqual("suspects.txt" in page.root.text, state == "suspect")
         self.assertEqual(page.view("show-cleared"), ["order-status"])
-        self.assertIn("Cleared: attempts ✗✓", page.cases["order-status"].text)
+        self.assertIn("Cleared: ✗✓", page.cases["order-status"].text)
         self.assertEqual(len(page.view("show-unguarded")), 3)
 
     def test_a_reruns_answer_is_shown(self):
@@ -354,7 +385,7 @@ class Promptfoo(PageTest):
         self.assertEqual((setup.texts("del"), setup.texts("ins")), (["briefly"], ["politely"]))
         self.assertIn("The same in both: Model", page.root.text)
         titles = page.root.texts("h2")
-        self.assertEqual(titles[:2], ["Rules", "What changed between the runs"])
+        self.assertEqual(titles[:2], ["What changed between the runs", "Cases"])
         expected = page.cases["capital-au"].all(".given")[1].text
         self.assertIn("Canberra", expected)
         self.assertNotIn("{{", expected)

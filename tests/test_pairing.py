@@ -182,7 +182,7 @@ class ChangingSuites(GateTest):
             (report["cases"][2]["change"], report["cases"][2]["baseline"]), ("new", None)
         )
         self.assertEqual((report["slices"], outcome.notices["new_cases"]["ids"]), ({}, ["c2"]))
-        self.assertIn("New cases, not compared: 1.", outcome.out)
+        self.assertIn("1, not in the totals", outcome.out)
 
     def test_a_new_case_cannot_make_up_for_a_regression(self):
         self.assertVerdict(self.marks("11", "101", ALLOW_NEW), "overall.max_drop")

@@ -33,6 +33,11 @@ class Elements(HTMLParser):
         self.text += data
 
 
+def readable(page):
+    """A page for a diff: without its stylesheet, and with one tag a line."""
+    return re.sub(r"(?<!\n)<(?!/|!)", "\n<", re.sub(r"(?s)(?<=<style>).*(?=</style>)", "", page))
+
+
 class Gold(GateTest):
     """After a change that is meant, run these with UPDATE_GOLD=1 and review the diff."""
 
@@ -49,11 +54,14 @@ class Gold(GateTest):
                 ):
                     with self.subTest(name, file=gold_name):
                         gold = ROOT / "tests" / "cases" / name / gold_name
-                        if os.environ.get("UPDATE_GOLD") and (lang, ending) != ("zh", "json"):
-                            gold.write_bytes(outcome.text(ending).encode())
-                        self.assertEqual(
-                            outcome.text(ending).split("><"), gold.read_text("utf-8").split("><")
+                        text = (
+                            readable(outcome.text(ending))
+                            if ending == "html"
+                            else outcome.text(ending)
                         )
+                        if os.environ.get("UPDATE_GOLD") and (lang, ending) != ("zh", "json"):
+                            gold.write_bytes(text.encode())
+                        self.assertEqual(text.split("\n"), gold.read_text("utf-8").split("\n"))
 
     def test_the_example(self):
         files = [FIXTURES / f"{name}.json" for name in ("suite", "baseline", "candidate")]
@@ -84,7 +92,7 @@ class Gold(GateTest):
         ).text
         for text in (
             page,
-            outcome.text("md"),
+            re.sub("</?(details|summary)>", "", outcome.text("md")),
             outcome.out.rpartition(":")[0].rpartition("BLOCKED")[0],
         ):
             self.assertLessEqual(set(re.findall(r"[A-Za-z]{2,}", text)), {"BLOCKED", "passed"})
@@ -98,7 +106,7 @@ class HostileText(GateTest):
                 (tag, list(attrs)) for tag, attrs in page.found if tag not in ("ins", "del")
             ], page.text
 
-        (plain, _), (hostile, shown) = shape("plain words"), shape(HOSTILE)
+        (plain, _), (hostile, shown) = shape("x" * len(HOSTILE)), shape(HOSTILE)
         self.assertEqual(hostile, plain)
         self.assertIn("</script><script>", shown)
 
@@ -107,6 +115,7 @@ class HostileText(GateTest):
         outside = re.sub(r"(?ms)^(`{3,})text\n.*?\n\1$", "", text)
         outside = re.sub(r"(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)", "", outside)
         self.assertIn("@octocat", text)
+        outside = re.sub("(?m)^<details><summary>Details</summary>$|^</details>$", "", outside)
         self.assertNotRegex(outside, r"@|<|!\[|http")
 
     def test_no_log_line_is_a_command_of_the_users(self):

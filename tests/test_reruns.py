@@ -95,7 +95,7 @@ class Native(SteadyTest):
     # --- Refusals ---
 
     def test_a_rerun_needs_the_steady_rule(self):
-        self.assertRefused(self.steady("111", "0", None, attempts(c0="1")), "Add `[steady]`")
+        self.assertRefused(self.steady("111", "0", None, attempts(c0="1")), "without `[steady]`")
 
     def test_one_file_twice_is_refused(self):
         flags = self.rerun_flags(attempts(c0="0"))

@@ -274,7 +274,7 @@ class Scores(RuleTest):
         )
         self.assertVerdict(outcome)
         self.assertEqual(outcome.notices["ungated_scores"]["names"], ["s"])
-        self.assertIn("▼ worse", outcome.text("html"))
+        self.assertIn("✗ worse", outcome.text("html"))
         self.assertNotIn("ungated_scores", self.scores([1], [2]).notices)
         self.assertNotIn("ungated_scores", self.gate(suite(1), scored(4), scored(4)).notices)
 
@@ -300,7 +300,7 @@ class Waivers(RuleTest):
             outcome.report["overall"], {"count": 3, "baseline_passed": 3, "candidate_passed": 2}
         )
         self.assertIs(outcome.report["gate"]["rests_on_waivers"], True)
-        self.assertIn("only because of a waiver: `c1` (`fix in review`).", outcome.out)
+        self.assertIn("only because of `c1` (`fix in review`)", outcome.out)
         for marks in ("111", "000"):
             self.assertIs(
                 self.marks("111", marks, waiver("c1")).report["gate"]["rests_on_waivers"], False

@@ -85,7 +85,7 @@ class Bounds(ScoreTest):
 
     def test_the_worst_cases_are_named_first(self):
         outcome = self.scores([1, 1, 1], [20, 1, 30], table("max = 10", "lower"))
-        self.assertIn("is 17, over the limit of 10. Highest: `c2` (30), `c0` (20)", outcome.out)
+        self.assertIn("is 17 (limit 10): `c2` (30), `c0` (20)", outcome.out)
 
 
 class Percentiles(ScoreTest):

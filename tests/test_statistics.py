@@ -116,8 +116,8 @@ class Test(GateTest):
 
     def test_a_large_p_is_never_called_no_difference(self):
         # Five regressions give p = 2/32, which is over 0.05, and six give 2/64.
-        self.assertIn("too few changed cases to tell from noise", self.marks("11111", "00000").out)
-        self.assertIn("would hardly give such a change", self.marks("111111", "000000").out)
+        self.assertIn("could be noise", self.marks("11111", "00000").out)
+        self.assertIn("likely real", self.marks("111111", "000000").out)
 
     def test_a_change_far_out_in_a_tail_is_certain(self):
         for cases in (1_001, 2_000, 3_000, 10_000):

@@ -104,7 +104,7 @@ class Native(SteadyTest):
         outcome = self.steady("11111 111ee", "00 00")  # k is 2 at five trials, and 4 at three
         self.assertCounts(outcome, failures=2)
         self.assertStates(outcome, broken=["c0"], suspects=["c1"])
-        self.assertIn("`c1` (attempts ✗✗, needs up to 2 more)", outcome.out)
+        self.assertIn("`c1` (✗✗, up to 2 more)", outcome.out)
 
     # --- suspects.txt ---
 
@@ -132,12 +132,10 @@ class Native(SteadyTest):
         reruns = attempts(c0="0"), attempts(c0="0", c2="1")
         outcome = self.steady("111 111 111 111 101", "0 0 0 1 0", failures(3), *reruns)
         for text in (outcome.out, outcome.text("md")):
-            self.assertIn("guarded: 4. Flaky in the baseline, and not guarded: 1.", text)
-            self.assertIn("broken after 3 failures", text)
-            self.assertIn("Broken (1): `c0` (attempts ✗✗✗).", text)
-            self.assertIn("Suspect (1): `c1` (attempts ✗, needs up to 2 more).", text)
-            self.assertIn("Cleared by a pass (1): `c2` (attempts ✗✓).", text)
-            self.assertIn("Rerunning the suspects cannot give a PASS", text)
+            self.assertIn("4 guarded, each broken after 3 failures; 1 flaky", text)
+            self.assertIn("broke: `c0` (✗✗✗), `c1` (✗, up to 2 more).", text)
+            self.assertIn("1 known to be flaky; 1 cleared", text)
+            self.assertNotIn("suspects.txt", text)
 
     def test_a_suspect_comes_with_what_to_run_next(self):
         outcome = self.steady("111 111", "0 1")
@@ -145,14 +143,15 @@ class Native(SteadyTest):
             self.assertIn("suspects.txt", text)
             self.assertIn("--rerun FILE", text)
 
-    def test_a_pass_still_names_the_cases_that_were_cleared(self):
+    def test_a_pass_counts_the_cases_that_were_cleared(self):
         outcome = self.steady("111 111", "0 1", ALPHA, attempts(c0="1"))
         for text in (outcome.out, outcome.text("md")):
-            self.assertIn("Cleared by a pass (1): `c0` (attempts ✗✓).", text)
+            self.assertIn("1 cleared by a later pass", text)
+            self.assertNotIn("c0", text)
 
     def test_the_states_are_told_in_chinese_too(self):
         outcome = self.steady("111 111", "0 1", flags=["--lang", "zh"])
-        self.assertIn("疑似失效 1 个：`c0`", outcome.out)
+        self.assertIn("有待重跑确认：`c0`（✗，最多再试 3 次）", outcome.out)
 
     def test_a_notice_says_that_the_drop_rule_still_blocks_on_noise(self):
         alone = self.steady("111 110", "1 0", "[steady]\nalpha = 0.02")
@@ -179,12 +178,12 @@ class Table(SteadyTest):
                 self.assertRefused(outcome, f"steady.{key}")
 
     def test_a_pass_says_when_the_rule_guards_no_case(self):
-        self.assertIn("guards nothing", self.steady("110", "1").out)
-        self.assertNotIn("guards nothing", self.steady("111", "1").out)
+        self.assertIn("none is guarded", self.steady("110", "1").out)
+        self.assertNotIn("none is guarded", self.steady("111", "1").out)
 
     def test_a_broken_case_is_not_also_called_noise(self):
-        self.assertNotIn("tell from noise", self.steady("111 111", "0 1", failures(1)).out)
-        self.assertIn("tell from noise", self.steady("111 111", "0 1", failures(2)).out)
+        self.assertNotIn("could be noise", self.steady("111 111", "0 1", failures(1)).out)
+        self.assertIn("could be noise", self.steady("111 111", "0 1", failures(2)).out)
 
     def test_without_it_the_report_has_no_steady_part(self):
         outcome = self.steady("111", "0", None)

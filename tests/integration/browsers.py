@@ -37,6 +37,9 @@ class PlaywrightTab:
     def back(self):
         self.page.go_back()
 
+    def reload(self):
+        self.page.reload()
+
     def ask(self, expression):
         return self.page.evaluate(expression)
 
@@ -59,6 +62,9 @@ class SeleniumTab:
 
     def back(self):
         self.driver.back()
+
+    def reload(self):
+        self.driver.refresh()
 
     def ask(self, expression):
         return self.driver.execute_script(f"return {expression}")

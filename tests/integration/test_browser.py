@@ -24,6 +24,7 @@ TARGET_IS_IN_VIEW = """(target => {
     const box = target.getBoundingClientRect();
     return target.contains(document.elementFromPoint(box.x + 40, box.y + 8));
 })(document.querySelector(':target'))"""
+BAR = "document.querySelector('.for-all > div')"
 BROKEN_WORDS = """(() => {
     const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT), broken = [];
     while (walker.nextNode())
@@ -84,7 +85,7 @@ class InEveryBrowser:
     def test_slice_and_state_filters_combine_and_back_undoes_them(self):
         self.show(EXAMPLE)
         self.assertSoon(SHOWN_CASES, ["q5", "q1", "q2", "q3", "q4", "q6"])
-        self.tab.click(".verdict > :last-child a")
+        self.tab.click("header dd a")
         self.assertSoon(SHOWN_CASES, ["q5", "q6"])
         self.tab.click(".for-s1 .to-passing")
         self.assertSoon(SHOWN_CASES, ["q6"])
@@ -97,7 +98,7 @@ class InEveryBrowser:
 
     def test_a_link_opens_a_closed_case_that_a_filter_hides(self):
         self.show(EXAMPLE)
-        self.tab.click(".counts [href='#show-regressed']")
+        self.tab.click(".for-any .to-regressed")
         self.assertSoon(SHOWN_CASES, ["q5"])
         self.tab.go(self.link_of("q6"))
         self.assertSoon(TARGET_IS_IN_VIEW)
@@ -112,6 +113,37 @@ class InEveryBrowser:
         self.tab.go(link)
         self.assertSoon(TARGET_IS_IN_VIEW)
         self.assertIn("Answer 2500.", self.tab.ask("document.querySelector(':target').textContent"))
+
+    def test_reloading_a_link_lands_on_its_case(self):
+        self.show(self.large(600))
+        for case_id in ("c150", "c420", "c599"):
+            link = self.link_of(case_id)
+            self.tab.go("about:blank")
+            self.tab.go(link)
+            self.assertSoon(TARGET_IS_IN_VIEW)
+            self.tab.reload()
+            top = "document.querySelector('.case:has(:target)').getBoundingClientRect().top"
+            self.assertSoon(f"0 <= {top} && {top} < 200")
+
+    def test_every_slice_is_in_sight_and_the_chosen_one_comes_first(self):
+        self.show(self.large(400))
+        self.tab.click(".for-all .to-s57")
+        self.assertSoon(f"{BAR}.scrollHeight <= {BAR}.clientHeight + 1")
+        tops = f"[...{BAR}.children].map(chip => chip.getBoundingClientRect().top)"
+        self.assertSoon(f"{tops}[57] <= {tops}[0]")
+
+    def test_a_filter_says_that_the_search_skips_what_it_hides(self):
+        self.show(EXAMPLE)
+        hint = "document.querySelector('.narrowed').offsetHeight > 0"
+        self.assertSoon(hint, False)
+        self.tab.click(".for-any .to-regressed")
+        self.assertSoon(hint)
+
+    def test_no_line_hides_text_behind_an_ellipsis(self):
+        cases = suite(c0={"prompt": "A long question. " * 50}, c1={"prompt": "Another. " * 90})
+        self.show(self.arguments(cases, run("11"), run("10"))[:-2])
+        lines = "[...document.querySelectorAll('.case summary')]"
+        self.assertSoon(f"{lines}.every(line => line.scrollWidth <= line.clientWidth + 1)")
 
     def test_the_browsers_search_finds_a_case_far_down_by_id_and_by_question(self):
         self.show(self.large(400))
@@ -209,6 +241,35 @@ class Emulated(PageTest):
         self.assertEqual(" ".join(printed), "Showing ▲ Improved 2 Slice evidence 2")
         self.assertGreater(page.locator(".case.improved").last.bounding_box()["height"], 3 * height)
 
+    def test_a_short_view_of_a_long_list_prints_its_answers(self):
+        page = self.show(self.large(400))
+        page.goto(f"{page.url}#show-passing-s1")
+        page.emulate_media(media="print")
+        self.assertGreater(page.locator(".case:visible").first.bounding_box()["height"], 100)
+
+    def test_folded_trials_print(self):
+        page = self.show(EVERYTHING)
+        fold = page.locator(".side .fold").first
+        closed = fold.bounding_box()["height"]
+        page.emulate_media(media="print")
+        self.assertGreater(fold.bounding_box()["height"], 2 * closed)
+
+    def test_the_way_back_to_the_filters_keeps_the_filter(self):
+        page = self.show(self.large(400))
+        page.locator(".for-any .to-regressed").click()
+        page.evaluate("scrollTo(0, 5000)")
+        page.mouse.click(1150, 768)
+        self.assertLess(page.evaluate("scrollY"), 1000)
+        self.assertTrue(page.url.endswith("#show-regressed"))
+
+    def test_a_phones_first_screen_has_the_rule_and_a_link_to_the_cases_answers(self):
+        for arguments in (EXAMPLE, EVERYTHING, [*EVERYTHING, "--lang=zh"], NOISY):
+            page = self.show(arguments, width=390)
+            link = page.locator(".reason a").first
+            self.assertLess(link.bounding_box()["y"], 200)
+            link.click()
+            self.assertTrue(page.evaluate(TARGET_IS_IN_VIEW))
+
     def test_no_word_breaks_in_print_or_on_a_phone(self):
         for media, width in (("print", 680), ("screen", 375)):
             page = self.show(EVERYTHING, width)
@@ -249,4 +310,4 @@ class Markdown(GateTest):
 
         self.assertIn(("table", {}), shape("plain"))
         for text in (HOSTILE, "`", "\\", "|", "\\\\|", " a ", "~~~\n````"):
-            self.assertEqual(shape(text), shape("plain"), text)
+            self.assertEqual(shape(text), shape("x" * len(text)), text)
