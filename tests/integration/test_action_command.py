@@ -157,8 +157,9 @@ class Record(CommandTest):
     def test_if_changed_looks_back_to_the_last_recording_of_its_own_branch(self):
         self.set_up_app()
         self.cli("RECORDED", "record", "--if-changed")
-        self.push({"README.md": "Docs"})
-        self.cli("SKIPPED", "record", "--if-changed")
+        for text in ("Docs", "More docs", "Most docs"):
+            pushed = self.push({"README.md": text})
+        self.cli("SKIPPED", "record", "--if-changed", cwd=self.check_out(pushed))
         self.assertEqual(self.calls, [])
         self.push(app("1 1 0"))
         self.push({"README.md": "More"})
@@ -166,6 +167,37 @@ class Record(CommandTest):
         self.cli("RECORDED", "record")
         self.push(branch="release")
         self.cli("RECORDED", "record", "--if-changed", "--of", "release")
+
+    def test_a_revert_is_recorded_since_the_reverted_commits_run_may_still_arrive(self):
+        self.recorded("1 1")
+        broken = self.check_out(self.push(app("1 0")))
+        reverted = self.check_out(self.push(app("1 1")))
+        self.cli("RECORDED", "record", "--if-changed", cwd=reverted)
+        self.cli("RECORDED", "record", "--if-changed", cwd=broken)
+        self.put(self.work, app("1 0"))
+        self.cli("BLOCKED", "check")
+
+    def test_two_evaluations_cannot_share_a_name_but_rules_may_move(self):
+        self.recorded()
+        second = ["record", "--if-changed", "--rules", "b.toml"]
+        self.push({"b.toml": rules()[RULES]})
+        self.refused(f"The runs of `{RULES}`", *second)
+        self.push({"b.toml": rules(name="b")[RULES]})
+        self.cli("RECORDED", *second)
+        self.push({"b.toml": rules()[RULES], RULES: None})
+        self.cli("RECORDED", *second)
+
+    def test_an_edit_that_git_was_told_to_overlook_is_seen(self):
+        self.recorded()
+        for flag in ("assume-unchanged", "skip-worktree"):
+            git(self.work, "update-index", f"--{flag}", APP)
+            self.cli("SKIPPED", "check")
+            self.put(self.work, app("1 0 1"))
+            self.refused("uncommitted changes", "record")
+            self.cli("BLOCKED", "check")
+            self.assertEqual(git(self.work, "status", "--porcelain"), "")
+            git(self.work, "update-index", f"--no-{flag}", APP)
+            git(self.work, "checkout", "-q", APP)
 
     def test_a_file_that_the_gate_cannot_read_costs_one_run(self):
         unreadable = 'echo all >> "$CALLS"; printf "id,f1\\na,0.5\\n" > "$EVAL_OUT"'

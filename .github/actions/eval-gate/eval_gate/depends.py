@@ -18,7 +18,7 @@ from eval_report import InputError, Where
 from . import sentences as says
 from .git import LINK, SUBMODULE, Git
 from .origin import holder_of, with_trees
-from .paths import MAX_LINKS
+from .paths import MAX_LINKS, from_root
 from .task import Command, Task
 
 WORKFLOWS = (".github/workflows", ".github/actions", ".gitlab-ci.yml", "Jenkinsfile")
@@ -32,7 +32,7 @@ class Dependencies:
     def __init__(self, task: Task, command: Command) -> None:
         self.task = task
         self.checkout = task.host.checkout()
-        self.states = self.checkout.status()
+        self.states = self.status()
         self.modes = self.checkout.index_modes()
         root = self.checkout.folder
         self.links = link_targets(root, [*self.with_mode(LINK), *self.states])
@@ -45,6 +45,9 @@ class Dependencies:
             self.patterns |= patterns
         always = [*WORKFLOWS, *named_by_setup(task, root), *named_by_command(command.text)]
         self.patterns |= through_links(set(filter(None, map(pattern_of, always))), self.links)
+
+    def status(self) -> dict[str, str]:
+        return self.checkout.status(self.task.scratch.new_folder("index"))
 
     def with_mode(self, wanted: str) -> list[str]:
         return [name for name, mode in self.modes.items() if mode == wanted]
@@ -68,7 +71,7 @@ class Dependencies:
 
     def edited_meanwhile(self) -> list[str]:
         """The tracked files that count, and that have been edited since we first looked."""
-        edited = [name for name in self.checkout.status() if name not in self.states]
+        edited = [name for name in self.status() if name not in self.states]
         return [name for name in edited if name in self.modes and self.counts(name)]
 
     def changed_since(self, commit: str) -> list[str]:
@@ -76,6 +79,19 @@ class Dependencies:
         git = self.checkout.borrowing_from(holder_of(self.task.scratch, self.checkout, commit))
         unstaged = [name for name in self.uncommitted() if self.states[name][1] != " "]
         return self.among(git, "diff-index", "--cached", commit) + unstaged
+
+    def has_changed_at_all(self, old: str, new: str, distance: int) -> bool:
+        """As `changed_since`, but also if a commit in between made a change that was undone.
+
+        That commit's own recording may still be running, and would then stay the baseline.
+        """
+        if self.changed_since(old):
+            return True
+        if distance < 2:
+            return False
+        git = with_trees(self.task.scratch, self.checkout, new, old, distance)
+        each_commit = ["--first-parent", "--raw", "--format=", "--no-show-signature"]
+        return bool(self.among(git, "log", *each_commit, f"{old}..{new}"))
 
     def commits_between(self, old: str, new: str, distance: int) -> int:
         """How many of the first parents from `new` back to `old` changed a file that counts."""
@@ -143,10 +159,6 @@ def through_links(patterns: set[Pattern], links: dict[str, Pattern]) -> set[Patt
         patterns = beyond - found
         found |= patterns
     return found
-
-
-def from_root(root: Path, path: str | Path) -> str:
-    return os.path.relpath(path, root).replace(os.sep, "/")
 
 
 # --- What counts without being listed ---

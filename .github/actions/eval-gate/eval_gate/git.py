@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 from pathlib import Path
 from typing import NamedTuple
@@ -80,9 +81,13 @@ class Git(NamedTuple):
         """This repository, able to read another's objects too."""
         if other.git_dir == self.git_dir:
             return self
-        listed = other.run("rev-parse", "--path-format=absolute", "--git-path", "objects")
-        quoted = json.dumps(os.fsdecode(listed).rstrip("\n"), ensure_ascii=False)
+        quoted = json.dumps(other.own_file("objects"), ensure_ascii=False)  # it may hold a colon
         return self.with_variables(GIT_ALTERNATE_OBJECT_DIRECTORIES=quoted)
+
+    def own_file(self, name: str) -> str:
+        """Where git keeps one of its own files, which differs in a worktree."""
+        path = self.run("rev-parse", "--path-format=absolute", "--git-path", name)
+        return os.fsdecode(path).rstrip("\n")
 
     # --- Commits ---
 
@@ -118,14 +123,27 @@ class Git(NamedTuple):
         """The mode of each tracked file."""
         return {item.partition("\t")[2]: item[:6] for item in self.items("ls-files", "-z", "-s")}
 
-    def status(self) -> dict[str, str]:
+    def status(self, spare_folder: Path) -> dict[str, str]:
         """Each uncommitted or untracked file, with git's two letters: staged, and unstaged."""
         options = ["--no-renames", "--untracked-files=all", "--ignore-submodules=none"]
-        items = self.items("--no-optional-locks", "status", "--porcelain", "-z", *options)
+        git = self.seeing_every_edit(spare_folder / "index")
+        items = git.items("--no-optional-locks", "status", "--porcelain", "-z", *options)
         return {item[3:].removesuffix("/"): item[:2] for item in items}
 
+    def seeing_every_edit(self, index_copy: Path) -> "Git":
+        """This checkout, but that no file on disk is assume-unchanged or skip-worktree."""
+        marked = [item[2:] for item in self.items("ls-files", "-z", "-v") if item[0] in "hsS"]
+        on_disk = [name for name in marked if os.path.lexists(self.folder / name)]
+        if not on_disk:
+            return self
+        shutil.copy2(self.own_file("index"), index_copy)
+        git = self.with_variables(GIT_INDEX_FILE=str(index_copy))
+        for flag in ("--no-assume-unchanged", "--no-skip-worktree"):  # git takes one at a time
+            git.run("update-index", flag, "-z", "--stdin", feed=os.fsencode("\0".join(on_disk)))
+        return git
+
     def changes(self, diff: str, *arguments: str) -> dict[str, str]:
-        """The files that `diff-index` or `diff-tree` finds, each with the mode that it had."""
+        """The files in the raw output of a command such as `diff-tree`, each with its old mode."""
         items = self.items(diff, "-z", "--no-renames", "--ignore-submodules=none", *arguments, "--")
         return {name: facts[1:7] for facts, name in zip(items[::2], items[1::2], strict=True)}
 

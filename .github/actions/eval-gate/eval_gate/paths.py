@@ -150,6 +150,10 @@ def follow(disk: Disk, link: Path, links: int) -> Path:
     raise BrokenLinkError(link)
 
 
+def from_root(root: Path, path: str | Path) -> str:
+    return os.path.relpath(path, root).replace(os.sep, "/")
+
+
 def is_lfs_pointer(path: str) -> bool:
     try:
         with open(path, "rb") as stream:

@@ -8,7 +8,7 @@ from eval_report import InputError
 from . import sentences as says
 from .deciding import decide
 from .depends import Dependencies
-from .recording import record_run
+from .recording import check_name, record_run
 from .store import Store
 from .summary import Statement, describe, describe_recorded, describe_skipped
 from .task import Task
@@ -33,10 +33,11 @@ def record(task: Task, commit: str, *, if_changed: bool, if_clean: bool) -> Stat
     if dependencies and if_clean and (names := dependencies.uncommitted()):
         raise InputError(says.UNCOMMITTED(names=names))
     store = Store(task)
-    if dependencies and if_changed:
-        last = store.last_recorded(commit)
-        if last and not dependencies.changed_since(last):
-            return describe_skipped(task, last)
+    check_name(task, store)
+    if dependencies and if_changed and (last := store.last_recorded(commit)):
+        recorded, distance = last
+        if not dependencies.has_changed_at_all(recorded, commit, distance):
+            return describe_skipped(task, recorded)
     history = record_run(task, store, commit)
     if dependencies and if_clean and (names := dependencies.edited_meanwhile()):
         task.warnings.append(says.EDITED_MEANWHILE(names=names))  # the command may have done it

@@ -1,14 +1,16 @@
 """Making a run, and storing it if it is fit to be a baseline. A bad one must not replace a good."""
 
+import os
 import time
 from typing import Any
 
-from eval_report import InputError, peek, read_toml
+from eval_report import InputError, Where, peek, read_toml
 
 from . import sentences as says
 from .history import Totals
-from .paths import copies
+from .paths import copies, from_root, on_disk
 from .ruling import Files, Ruling, ask_gate, files_on_disk
+from .run_table import place_of, table_in
 from .shell import run_evaluation
 from .store import Recording, Store
 from .task import Command, Task
@@ -23,6 +25,24 @@ class RefusedError(Exception):
         self.lines = ruling.lines
 
 
+def check_name(task: Task, store: Store) -> None:
+    """Refuse to mix the runs of two evaluations, as when neither [run] table has a `name`."""
+    own = rules_from_root(task)
+    other = own and store.last_rules()
+    if other in ("", own):
+        return
+    table = table_in([str(store.checkout.folder / other)])  # none if the file has only moved
+    if table and place_of(table) == (task.setup.name, task.setup.baseline_branch):
+        raise InputError(says.NAME_IS_TAKEN(name=task.setup.name, other=other), Where(own))
+
+
+def rules_from_root(task: Task) -> str:
+    """The rules file, if its command makes the run."""
+    if not task.setup.command_to_run:
+        return ""
+    return from_root(task.host.checkout().folder, os.path.realpath(on_disk(task.setup.rules)[0]))
+
+
 def record_run(task: Task, store: Store, commit: str) -> list[Totals]:
     """Store a run under the commit that was evaluated, and return its branch's history."""
     setup = task.setup
@@ -35,7 +55,12 @@ def record_run(task: Task, store: Store, commit: str) -> list[Totals]:
         raise RefusedError(ruling)
     runs = ruling.report["runs"]
     check_health(runs["baseline"], files.rules)
-    recording = Recording(paths=files.candidate, where=setup.candidate_where, repeats=files.repeats)
+    recording = Recording(
+        paths=files.candidate,
+        where=setup.candidate_where,
+        repeats=files.repeats,
+        rules=rules_from_root(task),
+    )
     return store.add(recording, totals_of(commit, runs["candidate"]))
 
 

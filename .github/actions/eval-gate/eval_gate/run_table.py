@@ -8,7 +8,7 @@ from eval_report import InputError, Text, load_rules
 
 from .base import Base
 from .paths import on_disk
-from .task import Command, Setup, Task
+from .task import DEFAULT_NAME, Command, Setup, Task
 
 DEFAULT_BRANCH = "eval-baselines"
 DEFAULT_LABEL = "eval-accepted"
@@ -22,10 +22,11 @@ def with_run_table(task: Task) -> Task:
     table = in_base or own
     if not table:
         return task
+    name, branch = place_of(table)
     filled = replace(
         setup,
-        given_name=setup.given_name or table.get("name", ""),
-        baseline_branch=setup.baseline_branch or table.get("baseline_branch", DEFAULT_BRANCH),
+        given_name=setup.given_name or name,
+        baseline_branch=setup.baseline_branch or branch,
         accept_label=setup.accept_label or DEFAULT_LABEL,
         suite=setup.suite or suite_in(task, own),
         suite_in_base=setup.suite or suite_in(task, in_base),
@@ -62,6 +63,11 @@ def base_table(task: Task, *, is_needed: bool) -> dict[str, Any]:
         if is_needed:
             raise
         return {}
+
+
+def place_of(table: dict[str, Any]) -> tuple[str, str]:
+    """The name and the branch under which a table has its runs stored."""
+    return table.get("name", DEFAULT_NAME), table.get("baseline_branch", DEFAULT_BRANCH)
 
 
 def suite_in(task: Task, table: dict[str, Any]) -> list[str]:

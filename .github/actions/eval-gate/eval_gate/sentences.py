@@ -16,9 +16,10 @@ ABOUT = Text(
     "`check` 拿工作区与基线比较。各子命令的用法见其 `--help`。",
 )
 ABOUT_CHECK = Text(
-    en="Check the working tree as its pull request would be checked. "
+    en="Check the working tree, uncommitted changes too, as its pull request would be checked. "
     "Exit 0: PASS, ACCEPTED or SKIPPED. Exit 1: BLOCKED. Exit 2: no verdict.",
-    zh="按 PR 的标准检查工作区。退出码 0：PASS、ACCEPTED 或 SKIPPED；1：BLOCKED；2：没有结论。",
+    zh="按 PR 的标准检查工作区（含未提交的改动）。"
+    "退出码 0：PASS、ACCEPTED 或 SKIPPED；1：BLOCKED；2：没有结论。",
 )
 ABOUT_RECORD = Text(
     en="Run the evaluation for HEAD, and push the run to the baseline branch. "
@@ -331,6 +332,10 @@ STORED = Text(
     "共 {cases} 个用例，试验通过 {passed}/{results}。",
 )
 NOT_RECORDED = Text(en="Not recorded", zh="未记录基线")
+NAME_IS_TAKEN = Text(
+    en="The runs of {other} are stored as {name} already.\nGive this `[run]` a `name` of its own.",
+    zh="{other} 的运行结果已经使用了名称 {name}。\n请在这份规则的 `[run]` 中另设一个 `name`。",
+)
 HEAD_MOVED = Text(
     en="HEAD moved while the evaluation ran, so the run is of no one commit.\nRecord again.",
     zh="评测期间 HEAD 发生了变化，结果无法对应到某个提交。\n请重新记录。",

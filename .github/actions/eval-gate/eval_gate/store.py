@@ -44,6 +44,7 @@ class Recording(NamedTuple):
     paths: list[str]
     where: list[str]
     repeats: bool
+    rules: str = ""  # the file whose command made it, from the root
 
 
 class Stored(NamedTuple):
@@ -126,8 +127,8 @@ class Store:
         )
         raise InputError(missing)
 
-    def last_recorded(self, commit: str) -> str | None:
-        """The nearest of a commit's first parents that this very branch has recorded.
+    def last_recorded(self, commit: str) -> tuple[str, int] | None:
+        """The nearest of a commit's first parents that this very branch recorded, and how far.
 
         Another branch's run will not do, since that branch drops it as it moves on.
         """
@@ -135,7 +136,15 @@ class Store:
         if not own:
             return None
         line = first_parents(self.task.scratch, self.checkout, commit)
-        return next(filter(own.__contains__, line), None)
+        return next(((parent, far) for far, parent in enumerate(line) if parent in own), None)
+
+    def last_rules(self) -> str:
+        """The rules file whose command made this branch's newest run, if that is known."""
+        runs = read_history(self.read(f"{self.home}/history.jsonl"))
+        try:
+            return str(json.loads(self.read(f"{self.home}/{runs[-1].commit}/run.json"))["rules"])
+        except (ValueError, LookupError, TypeError):
+            return ""
 
     def homes(self) -> dict[str, str]:
         """The folder that holds each commit's run. Of two, that of the task's branch is taken."""
@@ -223,6 +232,8 @@ class Store:
                 packed.append(name)
             files[name] = self.write(content)
         about = {"files": list(files), "where": recording.where, "repeats": recording.repeats}
+        if recording.rules:
+            about["rules"] = recording.rules
         if packed:
             about["packed"] = packed
         files["run.json"] = self.write(json.dumps(about, indent=2).encode() + b"\n")

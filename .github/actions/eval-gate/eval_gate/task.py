@@ -10,6 +10,8 @@ from eval_report import Phrase
 
 from .git import Git
 
+DEFAULT_NAME = "eval-report"
+
 
 class Command(NamedTuple):
     """How the [run] table says to run the evaluation."""
@@ -45,7 +47,7 @@ class Setup:
     @property
     def name(self) -> str:
         """What the stored runs, the uploads and the comment go by."""
-        return self.given_name or "eval-report"
+        return self.given_name or DEFAULT_NAME
 
     @property
     def command_to_run(self) -> Command | None:
