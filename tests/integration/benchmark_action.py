@@ -4,6 +4,7 @@
 
 The evaluation only copies a CSV of 1,000 cases, and the remote is on this disk. CPU time includes
 git's. The action compiles the gate on each use, while an installed command finds it compiled.
+It takes several minutes.
 """
 
 import compileall
@@ -32,7 +33,8 @@ TABLE = rules(
 
 
 def results(version):
-    rows = [f"c{n},Question {n}?,{version}: {'an answer ' * 20},{n % 10 > 0}" for n in range(CASES)]
+    answer = f"{'An answer. ' * 18}{version}"
+    rows = [f"c{n},Question {n}?,{answer},{n % 10 > 0}" for n in range(CASES)]
     return {RESULTS: "\n".join(["id,question,output,passed", *rows])}
 
 
@@ -92,7 +94,7 @@ def main():
             team.cli("RECORDED", "record")
         team.measure_all(f"After {STORED_RUNS} recordings")
         team.push({f"other/{n // 100}/{n}.txt": str(n) for n in range(OTHER_FILES)})
-        team.measure_all(f"With {OTHER_FILES:,} other files too")
+        team.measure_all(f"With {OTHER_FILES} other files too")
     finally:
         team.doCleanups()
 

@@ -70,6 +70,7 @@ def with_trees(scratch: Scratch, checkout: Git, new: str, old: str, distance: in
 
 def first_parents(scratch: Scratch, checkout: Git, commit: str) -> Iterator[str]:
     """A commit, its first parent, that one's first parent and so on, fetched only as needed."""
+    yield commit  # which is usually the one, and takes no fetch
     count = 100
     while True:
         history = checkout
@@ -77,11 +78,12 @@ def first_parents(scratch: Scratch, checkout: Git, commit: str) -> Iterator[str]
             history = scratch_repository(scratch, checkout)
             history.fetch(commit, depth=count, leave_out="tree:0")
         line = history.text("rev-list", "--first-parent", f"--max-count={count}", commit).split()
-        yield from line
+        yield from line[1:]
         parents = history.parents(line[-1])
         if not parents:
             return
         commit = parents[0]
+        yield commit
         if len(line) == count:
             count = WHOLE_HISTORY
 
