@@ -29,7 +29,7 @@ beyond those, it uses only the sections after its arrow.
       12 Inputs and native files                      -> 4 5 7 9 10 11 13 14 16 18
       13 Other tools' files                           -> 7 9 10 11
       14 Anybody's rows                               -> 7 9 10 13 16 17 18
-      15 Doubts about rows                            -> 3 7 9 10 18
+      15 Doubts about rows                            -> 3 7 9 10 16 18
       16 Questions about rows                         -> 7 9 10 17 18
       17 Tables, from CSV and JSON                    -> 7 9 10 18
       18 Fields: their names and their cells          -> 7 9 10
@@ -136,6 +136,7 @@ MAX_CASES = 1_000_000
 MAX_TRIALS = 1_000  # of one case
 MAX_ID_LENGTH = 1_000
 MAX_FIELDS = 5_000  # of a table of rows
+MAX_BLANK_CELLS = 10_000_000  # of a table from JSON; or 200 a row, if that is more
 MAX_PROBLEMS = 20  # shown at once
 
 T = TypeVar("T")
@@ -330,8 +331,9 @@ class InputError(Exception):
         except InputError as error:
             self.absorb(error, outer)
 
-    def is_a_question(self) -> bool:
-        return any(problem.details for problem in self.problems)
+    def is_final(self) -> bool:
+        """Whether the other files would only ask the same question, or be as large."""
+        return any(own.details or own.says.text == TOO_MANY_CASES for own in self.problems)
 
     def raise_if_any(self) -> None:
         if self.total:
@@ -364,9 +366,7 @@ class Job(NamedTuple):
     # These have no flag. eval-gate sets them through `evaluate`.
     alone: bool = False  # the candidate is its own baseline, and no rule that compares is checked
     base_suite: str | None = None  # the suite before the pull request changed it
-    base_cases: Sequence[
-        "Case"
-    ] = ()  # without a suite file, the baseline's, for a run judged alone
+    base_cases: Sequence["Case"] = ()  # the baseline's, for a run judged alone with no suite file
     own_retired: Sequence[str] = ()  # the pull request's `retired`, which counts under `may_change`
     branch: str = ""  # the baseline's, by which the reports then call it
     own_reruns: bool = False  # the caller has just run them, so none is a copy of the baseline
@@ -745,6 +745,13 @@ class Verdict(NamedTuple):
     def passed(self) -> bool:
         return all(finding.passed for finding in self.findings)
 
+    @property
+    def word(self) -> str:
+        return "PASS" if self.passed else "BLOCKED"
+
+    def steady_ids(self, state: str) -> list[str]:
+        return self.steady.ids(state) if self.steady else []
+
 
 class Doubt(NamedTuple):
     """Another meaning that the files allow, besides the one that was taken."""
@@ -775,7 +782,7 @@ def take_over(shard: Shard) -> None:
     A file can cause only a pass with an error. Any other flaw is a reader's bug.
     """
     results = shard.results
-    scores = chain.from_iterable((result.get("scores") or {}).values() for result in results)
+    scores = chain.from_iterable(own.values() for _, own in values_of([shard], "scores"))
     promises = {
         "has results": bool(results),
         "gives each its ID": len(shard.ids) == len(results),
@@ -1311,10 +1318,7 @@ def pair_up(
     new = {*changes.added, *changes.edited}
     for case_id in changes.edited if rules.cases["may_change"] else ():
         before, after = graded(baseline.trials[case_id]), candidate.trials[case_id]
-        if (
-            before
-            and pair_of(suite.cases[case_id], before, after, False).outcome.change == "regressed"
-        ):
+        if before and regressed([pair_of(suite.cases[case_id], before, after, is_new=False)]):
             new.remove(case_id)
     old_trials, new_trials = baseline.trials, candidate.trials
     return [
@@ -1510,9 +1514,8 @@ def mark_critical(
         ids |= {case.id for case in cases if not names.isdisjoint(case.slices())}
     for case_id in ids & suite.cases.keys():
         suite.cases[case_id].critical = True
-    lost = sorted(
-        ids - suite.cases.keys() - {*rules.cases["retired"], *(w.id for w in rules.waivers)}
-    )
+    excused = {*rules.cases["retired"], *(waiver.id for waiver in rules.waivers)}
+    lost = sorted(ids - suite.cases.keys() - excused)
     if lost and not suite.source:
         raise InputError(CRITICAL_CASES_DID_NOT_RUN(ids=lost), candidate.where)
     return ids
@@ -1812,10 +1815,9 @@ def strictest(tables: list[Settings]) -> Settings:
 LIMITS_ON_A_FIGURE = ["min", "max", "max_worsening"]
 
 
-def scores_that_count(grading: Grading, rules: Rules) -> list[str]:
-    """Those that decide a trial, and those with a limit."""
-    gated = [name for name, limits in rules.scores.items() if limits.keys() & RULES.keys()]
-    return [threshold.score for threshold in grading.thresholds] + gated
+def gated_scores(rules: Rules) -> list[str]:
+    """Those with a limit."""
+    return [name for name, limits in rules.scores.items() if limits.keys() & RULES.keys()]
 
 
 def check_percentages(comparison: Comparison, rules: Rules) -> None:
@@ -1836,14 +1838,14 @@ def check_percentages(comparison: Comparison, rules: Rules) -> None:
 def judge_scores(cases: Populations, comparison: Comparison, rules: Rules) -> list[Finding]:
     """The findings of every score with a limit. A limit with nothing to look at is refused."""
     check_percentages(comparison, rules)
-    gated = {name: limits for name, limits in rules.scores.items() if limits.keys() & RULES.keys()}
-    if not gated:
+    if not gated_scores(rules):
         return []
     unwaived_values = series_of(cases.unwaived, comparison)
     paired_values = series_of(cases.paired, comparison)
 
     findings = []
-    for name, limits in gated.items():
+    for name in gated_scores(rules):
+        limits = rules.scores[name]
         scope = Scope(
             table="scores",
             name=name,
@@ -1874,22 +1876,16 @@ def judge_score_by_slice(whole: Scope, cases: Populations, rules: Rules) -> list
 
     A slice may have no use for a score, but one that is named in full must have it.
     """
-    limits = {
-        key: whole.limits[key]
-        for key in lacks(whole.limits, ("max_unscored", "max_case_worsening"))
-    }
+    keys = lacks(whole.limits, ("max_unscored", "max_case_worsening"))
+    limits = {key: whole.limits[key] for key in keys}
     members = by_slice(whole.cases)
     matches = matching_slices(limits["slices"], slice_names(pair.case for pair in cases.all))
     in_full = {name for pattern in matches if "*" not in pattern for name in matches[pattern]}
     findings = []
     for name in sorted(members.keys() & chain(*matches.values())):
         ids = [pair.case.id for pair in members[name]]
-        values, paired_values = (
-            part_of(series, ids) for series in (whole.values, whole.paired_values)
-        )
-        found = check_limits(
-            whole._replace(limits=limits, values=values, paired_values=paired_values)
-        )
+        own, paired = part_of(whole.values, ids), part_of(whole.paired_values, ids)
+        found = check_limits(whole._replace(limits=limits, values=own, paired_values=paired))
         is_new = all(pair.outcome.change == "new" for pair in members[name])
         if name in in_full and len(found) < len(limits.keys() & RULES.keys()) and not is_new:
             raise InputError(SLICE_LACKS_SCORE(slice=name, name=whole.name), rules.where("scores"))
@@ -2150,13 +2146,13 @@ def refuse_an_empty_pass(verdict: Verdict) -> None:
             raise InputError(BASELINE_IS_PARTIAL(), Where(file=shard.source.path))
     check_enough_were_compared(verdict)
     if verdict.steady:
-        check_steady_trials(
-            max(pair.outcome.baseline_trials for pair in verdict.cases.paired), rules
-        )
+        most_graded = max(pair.outcome.baseline_trials for pair in verdict.cases.paired)
+        check_steady_trials(most_graded, rules)
     for finding in verdict.findings:
         if finding.key in ("min", "max") and finding.slice is None:
             check_bound_saw_enough(finding, verdict)
-    for name in scores_that_count(verdict.comparison.grading, rules):
+    deciding = [threshold.score for threshold in verdict.comparison.grading.thresholds]
+    for name in deciding + gated_scores(rules):
         check_one_scale(name, verdict.comparison)
 
 
@@ -2184,9 +2180,8 @@ def check_bound_saw_enough(finding: Finding, verdict: Verdict) -> None:
         lost > 0 and not any(name in (trial.get("scores") or {}) for trial in pair.candidate)
         for pair, lost in zip(verdict.cases.unwaived, unscored, strict=True)
     )
-    if unseen > finding.judged and sum(unscored) > verdict.rules.scores[name].get(
-        "max_unscored", 0
-    ):
+    allowed = verdict.rules.scores[name].get("max_unscored", 0)
+    if unseen > finding.judged and sum(unscored) > allowed:
         says = BOUND_SAW_TOO_FEW(name=name, n=finding.judged, total=finding.judged + unseen)
         raise InputError(says, verdict.rules.where("scores"))
 
@@ -2213,18 +2208,16 @@ def refuse_doubts(doubts: list[Doubt], verdict: Verdict, retry: Callable[[Doubt]
     errors = InputError()
 
     def test(doubt: Doubt) -> None:
-        gives = [AS_READ(gives=PASS_COUNTS(word=Verbatim("PASS"), **pass_counts(verdict)))]
-        try:
-            other = retry(doubt) if doubt.changes else None
-        except InputError:
-            gives.append(OTHERWISE(gives=IT_HAS_NO_VERDICT))
-        else:
-            if other and other.passed:
-                return
-            if other:
-                gives.append(
-                    OTHERWISE(gives=PASS_COUNTS(word=Verbatim("BLOCKED"), **pass_counts(other)))
-                )
+        gives = [AS_READ(gives=outcome_in_short(verdict))]
+        if doubt.changes:
+            try:
+                other = retry(doubt)
+            except InputError:
+                gives.append(OTHERWISE(gives=IT_HAS_NO_VERDICT))
+            else:
+                if other.passed:
+                    return
+                gives.append(OTHERWISE(gives=outcome_in_short(other)))
         errors.absorb(InputError(doubt.says, details=gives))
 
     for doubt in doubts:
@@ -2235,9 +2228,9 @@ def refuse_doubts(doubts: list[Doubt], verdict: Verdict, retry: Callable[[Doubt]
     errors.raise_if_any()
 
 
-def pass_counts(verdict: Verdict) -> dict[str, Any]:
-    total = tally(verdict.cases.paired)
-    return {"n": total.cases, "before": total.baseline, "after": total.candidate}
+def outcome_in_short(verdict: Verdict) -> Phrase:
+    total, word = tally(verdict.cases.paired), Verbatim(verdict.word)
+    return PASS_COUNTS(word=word, n=total.cases, before=total.baseline, after=total.candidate)
 
 
 def all_together(outages: list[Doubt]) -> Doubt:
@@ -2273,11 +2266,8 @@ def doubts_about_scores(verdict: Verdict) -> Iterator[Doubt]:
     name, _, better = grading.thresholds[-1]
     limits = verdict.rules.scores.get(name, {})
     way_is_assumed = not limits and better == "higher" and may_be_better_lower(name)
-    mark_is_assumed = grading.pass_at_is_default and not limits.keys() & {
-        "max_worsening",
-        "max_case_worsening",
-        "min",
-    }
+    sees_a_fall = limits.keys() & {"max_worsening", "max_case_worsening", "min"}
+    mark_is_assumed = grading.pass_at_is_default and not sees_a_fall
     if not (way_is_assumed or mark_is_assumed):
         return
     series = series_of(verdict.cases.paired, verdict.comparison).get(name)
@@ -2381,7 +2371,8 @@ def values_of(shards: list[Shard], key: str) -> Iterator[tuple[str, Any]]:
     """The ID and the value, for each result that fills an optional key."""
     for shard in shards:
         values = [result.get(key) for result in shard.results]
-        yield from compress(zip(shard.ids, values, strict=True), values)
+        if any(values):
+            yield from compress(zip(shard.ids, values, strict=True), values)
 
 
 def score_names_in(shards: list[Shard]) -> set[str]:
@@ -2487,7 +2478,8 @@ def figure_of(cases: list[list[float]], geometric: bool, percentile: Fraction | 
     total = Fraction(0)
     with localcontext(prec=1000):  # more digits than any sum of floats has
         for trials, values in by_trials.items():
-            total += Fraction(sum(map(Decimal, map(repr, values)))) / trials
+            sums = [Decimal(repr(value)) * times for value, times in Counter(values).items()]
+            total += Fraction(sum(sums)) / trials
     return total / len(cases)
 
 
@@ -2954,9 +2946,8 @@ def edits_between(old: Row | None, new: Row | None) -> list[Edit]:
     """What differs in a case, as far as the files say."""
     if not (old and new):
         return []
-    found = differences("input", old.input, new.input) + differences(
-        "expected", old.expected, new.expected
-    )
+    found = differences("input", old.input, new.input)
+    found += differences("expected", old.expected, new.expected)
     return (found or differences("checks", old.checks, new.checks))[:3]
 
 
@@ -3426,14 +3417,17 @@ def check_objects(rows: list[Any], where: Locate) -> None:
 
 
 def checked_ids(ids: list[str], where: Locate, path: str = "id") -> list[str]:
-    """The same IDs, once none is blank or too long."""
-    errors = InputError()
-    for index, case_id in enumerate(ids):
-        if not case_id.strip():
-            errors.absorb(wrong_value(path, WANTED["name"], case_id), where(index))
-        elif len(case_id) > MAX_ID_LENGTH:
-            errors.add(ID_IS_TOO_LONG(n=len(case_id), limit=MAX_ID_LENGTH), where(index))
-    errors.raise_if_any()
+    """The same IDs, once they are not too many, and none is blank or too long."""
+    if len(ids) > MAX_CASES and len(set(ids)) > MAX_CASES:
+        raise InputError(TOO_MANY_CASES(n=len(set(ids)), limit=MAX_CASES))
+    if not all(map(str.strip, ids)):
+        blank = [index for index, case_id in enumerate(ids) if not case_id.strip()]
+        says = IDS_ARE_BLANK(n=len(blank), total=len(ids), name=path)
+        raise InputError(says, Where(path=path).within(where(blank[0])))
+    longest = max(ids, key=len)
+    if len(longest) > MAX_ID_LENGTH:
+        says = ID_IS_TOO_LONG(n=len(longest), limit=MAX_ID_LENGTH)
+        raise InputError(says, where(ids.index(longest)))
     return ids
 
 
@@ -3783,6 +3777,8 @@ def read_inputs(job: Job) -> Inputs:
     if job.suite:
         with errors.gathering():
             suite = load_suite(job.suite)
+    if errors.is_final():
+        raise errors
     paths = {
         "baseline": by_name(job.baseline),
         "candidate": by_name(job.candidate),
@@ -3800,17 +3796,14 @@ def read_inputs(job: Job) -> Inputs:
         raise InputError(RERUN_NEEDS_STEADY_RULE())
     rules.former_ids = reading.split_ids | former_ids(baseline or candidate, candidate, reading)
     rename_in_rules(rules)
-    base_suite = (
-        renamed_suite(load_suite(job.base_suite), rules.former_ids) if job.base_suite else None
-    )
+    base_cases = [] if suite else job.base_cases
+    if job.base_suite:
+        base_suite = renamed_suite(load_suite(job.base_suite), rules.former_ids)
+        base_cases = list(base_suite.cases.values())
     return Inputs(
         rules=rules,
-        suite=renamed_suite(suite, rules.former_ids),
-        base_cases=list(base_suite.cases.values())
-        if base_suite
-        else []
-        if suite
-        else job.base_cases,
+        suite=renamed_suite(suite, rules.former_ids) if suite else None,
+        base_cases=base_cases,
         baseline=baseline,
         candidate=candidate,
         reruns=reruns,
@@ -3825,11 +3818,10 @@ def reading_for(job: Job, rules: Rules) -> Reading:
     rules.fields |= job.fields
     marked = [name for name, settings in rules.scores.items() if "pass_at" in settings]
     deciding = marked if job.scorer is None else [job.scorer, *marked]
-    gated = [name for name, settings in rules.scores.items() if settings.keys() & RULES.keys()]
     return Reading(
         job=job,
         fields=rules.fields,
-        used_scores=deciding + gated,
+        used_scores=deciding + gated_scores(rules),
         by_score=bool(deciding),
     )
 
@@ -3868,7 +3860,7 @@ def read_runs(paths: dict[str, list[str]], reading: Reading) -> list[list[Shard]
         for path in paths[role]:
             with errors.gathering():
                 shards.append(load(role, path, partial(read_shard, reading)))
-            if errors.is_a_question():  # the other files would only ask it again
+            if errors.is_final():
                 raise errors
         formats = sorted({shard.source.format for shard in shards})
         if len(formats) > 1:
@@ -4343,9 +4335,9 @@ def rename_in_rules(rules: Rules) -> None:
     ]
 
 
-def renamed_suite(suite: Suite | None, today: dict[str, list[str]]) -> Suite | None:
+def renamed_suite(suite: Suite, today: dict[str, list[str]]) -> Suite:
     """The suite under today's IDs. If two cases have become one, a critical mark stays."""
-    if not (suite and today):
+    if not today:
         return suite
     cases: dict[str, Case] = {}
     for case in suite.cases.values():
@@ -4976,24 +4968,19 @@ def deepeval_row(case: Any) -> Row:
     question = case.get("input") or case.get("scenario") or asked
     expected = case.get("expectedOutput", case.get("expectedOutcome"))
 
-    own = may(case, "metricsData", LIST, [])
-    spans = [span for kind in DEEPEVAL_SPANS for span in may(case, f"trace.{kind}", LIST, [])]
-    traced = [
-        metric
-        for part in (case.get("trace"), *spans)
-        for metric in may(part, "metricsData", LIST, [])
-        if metric not in own
-    ]
+    own, parts = objects_in(case, "metricsData"), deepeval_trace(case)
+    traced = [metric for part in parts for metric in objects_in(part, "metricsData")]
+    traced = lacks(traced, own)
     metrics = own + traced
-    crash = deepeval_crash(case, spans, metrics)
+    crash = deepeval_crash(parts, metrics) if parts else None
     error = crash or deepeval_grader_error(case, metrics, labels)
     # How often a span runs depends on the application, so its checks count once.
     checks = sorted(map(deepeval_check, own)) + sorted(set(map(deepeval_check, traced)))
     conditions = [peek(v, "condition") for v in may(case, "expectationsData.verdicts", LIST, [])]
     checks += sorted(map(digest, conditions))
-    checks += deepeval_ground_truth(case, spans, labels)
+    checks += deepeval_ground_truth(case, parts, labels)
 
-    reasons = [(peek(part, "name"), peek(part, "reason")) for part in metrics + labels]
+    reasons = [(part.get("name"), part.get("reason")) for part in metrics + labels]
     result = Result(
         passed=bool(passed) and not error,
         output=case.get("actualOutput", answered or None),
@@ -5003,38 +4990,53 @@ def deepeval_row(case: Any) -> Row:
     )
     if passed is None and not error:
         result["skipped"] = True
-    scores = {as_text(peek(metric, "name")): peek(metric, "score") for metric in traced + own}
+    scores = {as_text(metric.get("name")): metric.get("score") for metric in traced + own}
     scores |= latency(case.get("completionTime")) | {"cost": case.get("tokenCost")}
     add_scores(result, scores)
     holders = (case, case.get("metadata"), case.get("additionalMetadata"), case.get("trace"))
-    old_checks = sorted(digest(peek(metric, "name"), peek(metric, "threshold")) for metric in own)
+    old_checks = sorted(
+        [check_digest(metric.get("name"), metric.get("threshold")) for metric in own]
+    )
     return Row(
         result=result,
         name=may(case, "name", STRING, ""),
         input=question,
         expected=expected,
         checks=checks,
-        tags=list(dict.fromkeys(chain.from_iterable(map(tags_in, holders)))),
+        tags=list(dict.fromkeys(chain.from_iterable(map(tags_in, filter(None, holders))))),
         rank=None if old_checks == checks else digest(question, expected, old_checks),
     )
 
 
+def objects_in(holder: Any, path: str) -> list[dict[str, Any]]:
+    return [item for item in may(holder, path, LIST, []) if type(item) is dict]
+
+
+def deepeval_trace(case: Any) -> list[dict[str, Any]]:
+    """The case's trace, if it has one, and then its spans."""
+    trace = may(case, "trace", OBJECT)
+    if not trace:
+        return []
+    return [trace, *(span for kind in DEEPEVAL_SPANS for span in objects_in(trace, kind))]
+
+
 def deepeval_check(metric: Any) -> str:
     """To mark a metric flaky, or change its judge, can weaken a test as a lower threshold does."""
-    marks = ["flaky"] if peek(metric, "flaky") else []
-    if peek(metric, "evaluationModel"):
-        marks.append(metric["evaluationModel"])
-    return digest(peek(metric, "name"), peek(metric, "threshold"), *marks)
+    marks = ["flaky"] if metric.get("flaky") else []
+    if metric.get("evaluationModel"):
+        marks.append(may(metric, "evaluationModel", STRING))
+    return check_digest(may(metric, "name", STRING), may(metric, "threshold", NUMBER), *marks)
 
 
-def deepeval_ground_truth(case: Any, spans: list[Any], labels: list[Any]) -> list[str]:
+check_digest = lru_cache(typed=True)(digest)  # the same few checks are in every case
+
+
+def deepeval_ground_truth(case: Any, parts: list[Any], labels: list[Any]) -> list[str]:
     """All else that the answer is graded against. `retrievalContext` is the application's own."""
     found = [(key, case.get(key)) for key in ("expectedTools", "context", "userDescription")]
-    for part in (case.get("trace"), *spans):
-        if peek(part, "metricsData"):
-            found += [
-                (key, part.get(key)) for key in ("expectedOutput", "expectedTools", "context")
-            ]
+    for part in parts:
+        keys = ("expectedOutput", "expectedTools", "context") if part.get("metricsData") else ()
+        found += [(key, part.get(key)) for key in keys]
     for label in labels:
         found.append((label.get("name"), [label["expectedLabel"]]))
     # Of a classifier's labels, only the first names its judge.
@@ -5042,20 +5044,21 @@ def deepeval_ground_truth(case: Any, spans: list[Any], labels: list[Any]) -> lis
     return sorted({f"{key}: {SORTED_JSON.encode(value)}" for key, value in found if value})
 
 
-def deepeval_crash(case: Any, spans: list[Any], metrics: list[Any]) -> str | None:
+def deepeval_crash(parts: list[Any], metrics: list[Any]) -> str | None:
     """The application's own failure, after which DeepEval grades nothing and may report success."""
-    failed = [span for span in spans if peek(span, "status") == "ERRORED"]
-    if peek(case, "trace.status") != "ERRORED" and not (failed and not metrics):
+    trace, *spans = parts
+    failed = [span for span in spans if span.get("status") == "ERRORED"]
+    if trace.get("status") != "ERRORED" and not (failed and not metrics):
         return None
-    return lines_of((peek(span, "name"), peek(span, "error")) for span in failed) or "ERRORED"
+    return lines_of((span.get("name"), span.get("error")) for span in failed) or "ERRORED"
 
 
 def deepeval_grader_error(case: Any, metrics: list[Any], labels: list[Any]) -> str | None:
     """The metrics that gave no score, but for those that DeepEval's own verdict ignores."""
     errors = [(label.get("name"), label.get("error")) for label in labels]
     for metric in metrics:
-        only_measures = peek(metric, "success") is None and peek(metric, "threshold") is None
-        if peek(metric, "flaky") or only_measures:
+        only_measures = metric.get("success") is None and metric.get("threshold") is None
+        if metric.get("flaky") or only_measures:
             continue
         if metric.get("error") or number(metric.get("score")) is None:
             errors.append((metric.get("name"), metric.get("error") or "score: null"))
@@ -5395,7 +5398,7 @@ def interpret_tables(reading: Reading) -> None:
     for shard in reading.tables:
         with errors.gathering(Where(file=shard.source.path)):
             interpret(shard, reading)
-        if errors.is_a_question():  # the other files would only ask it again
+        if errors.is_final():
             break
     errors.raise_if_any()
     if reading.tables:
@@ -5406,6 +5409,7 @@ def interpret_tables(reading: Reading) -> None:
 def interpret(shard: Shard, reading: Reading) -> None:
     table, fields = shard.table, reading.fields
     roles = find_roles(table, reading)
+    shard.ids = ids_as_written(table, roles)
     errors = take_named_errors(table, fields.get("error_when", {}))
     scores = score_columns(table, roles, reading, shard.notices)
     shard.rows = table_rows(table, roles, scores, errors, reading)
@@ -5414,15 +5418,15 @@ def interpret(shard: Shard, reading: Reading) -> None:
     shard.score_names = list(scores)
     shard.percentages = [name for name in scores if holds_percentages(table, name)]
     shard.grader = grader_of(table, roles["passed"], fields.get("grader", []), shard.source.role)
-    others = lacks(table.columns, {*chain(*roles.values()), *fields.get("ignore", [])})
+    others = lacks(table.columns, {*fields_in(roles), *fields.get("ignore", [])})
     shard.variant = {name: table.values(name) for name in filter(names_a_variant, others)}
-    shard.setup = setup_in(table, lacks(table.columns, {*chain(*roles.values())}))
+    shard.setup = setup_in(table, lacks(table.columns, fields_in(roles)))
     said = {role: list(fields.get(role, [])) for role in ("error_when", "grader", "ignore")}
     shown = roles | said | {"pass_when": fields.get("pass_when", []), "scores": list(scores)}
     shard.roles = {role: names for role, names in shown.items() if names}
     shard.verdicts = overridden_verdicts(table, reading)
     shard.numbering = reading.numbering
-    identify_rows(shard, roles, reading)
+    settle_ids(shard, roles, reading)
 
 
 def table_rows(
@@ -5608,9 +5612,8 @@ def overridden_verdicts(table: Table, reading: Reading) -> list[str]:
 def add_outages_of_verdicts(results: list[Result], table: Table, names: list[str]) -> None:
     """Where scores decide, a verdict that says "skip" or "error" still does."""
     for name in names:
-        for result, text, word in zip(
-            results, table.texts(name), labels_of(table, name), strict=True
-        ):
+        words = labels_of(table, name)
+        for result, text, word in zip(results, table.texts(name), words, strict=True):
             if word == "skip":
                 result["skipped"] = True
             elif word == "error" and not is_blank(text):
@@ -5683,7 +5686,7 @@ def score_columns(
     left out, with a notice.
     """
     used = {*reading.used_scores, *reading.fields.get("scores", [])}
-    taken = {name for role in roles if role != "slice" for name in roles[role]}
+    taken = fields_in(roles, but=["slice"])
     taken |= {*reading.fields.get("ignore", []), *reading.fields.get("grader", [])}
     for name in used.intersection(reading.fields.get("ignore", [])):
         raise InputError(IGNORED_FIELD_IS_USED(name=name))
@@ -5792,13 +5795,11 @@ def find_roles(table: Table, reading: Reading) -> Roles:
 def free_for(role: str, table: Table, roles: Roles, reading: Reading) -> Table:
     """The fields that could still take a role. The expected answer may be a slice too."""
     shared = ("rows", "slice") if role == "expected" else ("rows",)
-    taken = {*chain(*map(roles.__getitem__, lacks(roles, shared))), *reading.used_scores}
-    taken |= {*reading.fields.get("grader", [])}
+    taken = {*fields_in(roles, but=shared), *reading.used_scores, *reading.fields.get("grader", [])}
     if role not in ("output", "reason"):
         taken |= {*reading.fields.get("ignore", [])}
-    return replace(
-        table, columns={name: table.columns[name] for name in lacks(table.columns, taken)}
-    )
+    free = {name: table.columns[name] for name in lacks(table.columns, taken)}
+    return replace(table, columns=free)
 
 
 def find_input(free: Table, roles: Roles, table: Table) -> list[str]:
@@ -6092,18 +6093,28 @@ def sum_and_mean(table: Table, name: str) -> tuple[float, float]:
 # --- IDs ---
 
 
-def identify_rows(shard: Shard, roles: Roles, reading: Reading) -> None:
-    """Give each row its ID: its name, or else its input. An ID twice needs the user's word."""
-    table = shard.table
-    names = [name for name in roles["id"] if name in table.columns]
-    if not names and not roles["input"]:
-        raise ask_for_the_id(reading.tables, ROWS_HAVE_NO_ID(), {})
-    naming = names or roles["input"]
+def naming_fields(table: Table, roles: Roles) -> list[str]:
+    """A row's name, or else its input."""
+    return [name for name in roles["id"] if name in table.columns] or roles["input"]
+
+
+def ids_as_written(table: Table, roles: Roles) -> list[str]:
+    """Each row's ID, which may yet be there twice. None, if no field names the rows."""
+    naming = naming_fields(table, roles)
+    if not naming:
+        return []
     parts = [id_part(table, name, roles) for name in naming]
     ids = parts[0] if len(parts) == 1 else list(map(" | ".join, zip(*parts, strict=True)))
     if len(parts) > 1:
         ids = [case_id if case_id.strip(" |") else "" for case_id in ids]
-    shard.ids = checked_ids(ids, table.where, path=naming[0])
+    return checked_ids(ids, table.where, path=naming[0])
+
+
+def settle_ids(shard: Shard, roles: Roles, reading: Reading) -> None:
+    """Tell apart the rows of one ID, as cases or as trials. That may need the user's word."""
+    table, ids = shard.table, shard.ids
+    if not ids:
+        raise ask_for_the_id(reading.tables, ROWS_HAVE_NO_ID(), {})
 
     def keys() -> list[Any]:
         if not roles["trial"]:
@@ -6127,7 +6138,7 @@ def identify_rows(shard: Shard, roles: Roles, reading: Reading) -> None:
             result["trial"] = seen[case_id]
             seen[case_id] += 1
     else:
-        raise ask_about_repeated_ids(shard, keys(), naming, reading)
+        raise ask_about_repeated_ids(shard, keys(), naming_fields(table, roles), reading)
 
 
 def tell_twins_by_number(shard: Shard, reading: Reading) -> None:
@@ -6167,7 +6178,7 @@ def id_part(table: Table, name: str, roles: Roles) -> list[str]:
 
 # A doubt costs the user nothing unless it matters, so these look broadly, and settle nothing.
 
-Cells = list[tuple[Shard, str, Result, str]]  # a field's shard, ID, result and text in each row
+Cell = tuple[str, Result, str]  # a row's ID, its result, and its text in one field
 
 
 def doubts_about_rows(verdict: Verdict) -> Iterator[Doubt]:
@@ -6189,36 +6200,40 @@ def doubts_about_rows(verdict: Verdict) -> Iterator[Doubt]:
             yield from doubt_of_the_grader(name, comparison)
 
 
+OPEN_ROLES = ("rows", "output", "reason", "slice", "scores", "error_when", "pass_when")
+
+
 def fields_to_doubt(shards: list[Shard], fields: Settings) -> list[str]:
     """Those with no role, or one that leaves room for another: an answer may be an error's text."""
     names: dict[str, None] = {}
     for shard in shards:
-        settled = lacks(
-            shard.roles, ("rows", "output", "reason", "slice", "scores", "error_when", "pass_when")
-        )
-        taken = {*chain(*map(shard.roles.__getitem__, settled)), *fields.get("ignore", [])}
+        taken = {*fields_in(shard.roles, but=OPEN_ROLES), *fields.get("ignore", [])}
         names |= dict.fromkeys(lacks(shard.table.columns, taken))
-    return [
-        name
-        for name in names
-        if not any(holds(own.table, name, dict) for own in having(name, shards))
-    ]
+
+    def is_an_object(name: str) -> bool:
+        return any(holds(shard.table, name, dict) for shard in having(name, shards))
+
+    return list(filterfalse(is_an_object, names))
 
 
 def having(name: str, shards: list[Shard]) -> list[Shard]:
     return [shard for shard in shards if shard.table and name in shard.table.columns]
 
 
-def cells_of(name: str, shards: list[Shard]) -> Cells:
+def cells_of(name: str, shards: list[Shard]) -> list[Cell]:
     """A field in each row that was graded."""
     return [
-        (shard, case_id, result, text)
-        for shard in having(name, shards)
-        for case_id, result, text in zip(
-            shard.ids, shard.results, shard.table.texts(name), strict=True
-        )
+        (case_id, result, text)
+        for own in having(name, shards)
+        for case_id, result, text in zip(own.ids, own.results, own.table.texts(name), strict=True)
         if not (result.get("error") or result.get("skipped"))
     ]
+
+
+def texts_of(name: str, shards: list[Shard], passed: bool | None = None) -> set[str]:
+    """A field's values in the graded rows: all, or those that passed, or those that did not."""
+    cells = cells_of(name, shards)
+    return {text for _, result, text in cells if passed in (None, result["passed"])}
 
 
 def flag_for(role: str, value: str) -> Verbatim:
@@ -6242,26 +6257,18 @@ def doubts_of_an_outage(
     if not any(values for values, _ in marks):
         return
     cells = cells_of(name, shards)
+    baseline = of_role(shards, shards[0].source.role)  # a run that is judged alone is its own
     failures = sum(not result["passed"] for shard in shards for result in graded(shard.results))
-    on_passes = {
-        text for shard, _, result, text in cells if result["passed"] and is_baseline(shard, shards)
-    }
+    on_passes = texts_of(name, baseline, passed=True)
     earlier: set[str] = set()
     for values, is_one_mark in marks:
         if not lower_passes:
             values = set() if is_one_mark and values & on_passes else values - on_passes
-        marked = [result for _, _, result, text in cells if text in values]
-        on_every_failure = len(marked) == failures and not any(
-            result["passed"] for result in marked
-        )
+        marked = [result for _, result, text in cells if text in values]
+        on_every_failure = [result["passed"] for result in marked] == [False] * failures
         if marked and not on_every_failure and not values <= earlier:
             earlier = values
             yield outage_doubt(name, sorted(values), marked, shards)
-
-
-def is_baseline(shard: Shard, shards: list[Shard]) -> bool:
-    """A run that is judged alone is its own baseline."""
-    return shard.source.role == shards[0].source.role
 
 
 def possible_marks(
@@ -6275,11 +6282,10 @@ def possible_marks(
         values = odd_scores(name, shards) if is_score else outage_words(name, shards, lower_passes)
         return [(values, False), (blank_grades(name, shards), False)]
 
-    cells = cells_of(name, shards)
-    values = {text for _, _, _, text in cells}
+    values = texts_of(name, shards)
     broad = {text for text in values if text.lower() not in NO_ERROR}
     if is_status:
-        on_passes = {text for _, _, result, text in cells if result["passed"]}
+        on_passes = texts_of(name, shards, passed=True)
         negative = {text for text in values if LABELS.get(plain_value(text)) == "fail"}
         unusual = {text for text in values - on_passes if text.lower() not in FINE_STATUSES}
         broad = negative | set(filterfalse(is_blank, unusual))
@@ -6292,17 +6298,14 @@ def odd_scores(name: str, shards: list[Shard]) -> set[str]:
     negative = [value for value in values if value < 0]
     if len(negative) != 1 or negative[0] % 1:
         return set()
-    return {
-        text for _, _, _, text in cells_of(name, shards) if number(plain_value(text)) == negative[0]
-    }
+    return {text for text in texts_of(name, shards) if number(plain_value(text)) == negative[0]}
 
 
 def blank_grades(name: str, shards: list[Shard]) -> set[str]:
     """The blanks that a grade has beside a failure."""
     if not names_a_grade(name):
         return set()
-    texts = {text for _, _, result, text in cells_of(name, shards) if not result["passed"]}
-    return set(filter(is_blank, texts))
+    return set(filter(is_blank, texts_of(name, shards, passed=False)))
 
 
 def outage_words(name: str, shards: list[Shard], lower_passes: bool) -> set[str]:
@@ -6329,11 +6332,10 @@ def outage_doubt(name: str, values: list[str], marked: list[Result], shards: lis
         changes[id(result)] = errored | Result(scores=measured_scores(errored))
     patterns = values if len(values) <= 5 and max(map(len, values)) < 60 else ["<VALUE>"]
     as_errors = [flag_for("error_when", f"{name}={value}") for value in patterns]
-    if OUTAGE_NAME.search(spelt_out(name)) and all(
-        text in values or text.lower() in NO_ERROR for _, _, _, text in cells_of(name, shards)
-    ):
+    is_named = OUTAGE_NAME.search(spelt_out(name))
+    if is_named and all(text.lower() in NO_ERROR for text in texts_of(name, shards) - {*values}):
         as_errors = [flag_for("error_when", f"{name}=*")]
-    is_a_score = has_role(name, shards, "scores") and not OUTAGE_NAME.search(spelt_out(name))
+    is_a_score = has_role(name, shards, "scores") and not is_named
     as_read = flag_for("error_when" if is_a_score else "ignore", name)
     says = FIELD_MAY_MARK_OUTAGES(names=[name], values=values, yes=as_errors, no=[as_read])
     return Doubt(says=says, changes=changes, is_outage=True)
@@ -6358,16 +6360,12 @@ def doubts_of_the_verdict(shards: list[Shard], verdict: Verdict) -> Iterator[Dou
     taken = shards[0].pass_flag[0]
     if has_a_strong_name(taken):
         rivals = [
-            name
-            for name in rivals
-            if is_usual(name, "passed") and name not in shards[0].table.columns
+            name for name in lacks(rivals, shards[0].table.columns) if is_usual(name, "passed")
         ]
     for name in filterfalse(partial(sums_up, taken, shards), rivals):
         flags = {"yes": flag_for("passed", name), "no": flag_for("passed", taken)}
-        yield Doubt(
-            FIELD_MAY_BE_THE_GRADE(name=name, taken=taken, **flags),
-            verdicts_by(shards, [name], says_pass),
-        )
+        says = FIELD_MAY_BE_THE_GRADE(name=name, taken=taken, **flags)
+        yield Doubt(says, verdicts_by(shards, [name], says_pass))
     if not has_a_strong_name(taken):
         yield from doubts_of_a_weak_name(taken, lacks(names, rivals), shards, verdict)
 
@@ -6387,15 +6385,13 @@ def doubts_of_a_weak_name(
     for both in combinations(filter(names_an_answer, answers), 2):
         changes = {} if agreeing or is_about_the_answer else verdicts_by(shards, both, agree)
         if any(change["passed"] for change in changes.values()):
-            yield Doubt(
-                VERDICT_MAY_BE_AN_ANSWER(names=list(both), taken=taken, no=confirm), changes
-            )
+            says = VERDICT_MAY_BE_AN_ANSWER(names=list(both), taken=taken, no=confirm)
+            yield Doubt(says, changes)
     for name in filter(names_a_grade, lacks(names, verdict.rules.scores)):
         is_a_grade = is_short_in(name, shards) and not has_role(name, shards, "reason", "expected")
         if is_a_grade and not (is_about_the_answer and explains_verdict(name, shards)):
-            yield from doubt_of_a_change(
-                name, verdict.comparison, GRADE_GOT_WORSE, taken=taken, no=confirm
-            )
+            values = {"taken": taken, "no": confirm}
+            yield from doubt_of_a_change(name, verdict.comparison, GRADE_GOT_WORSE, **values)
 
 
 def is_labelled_in(name: str, shards: list[Shard]) -> bool:
@@ -6424,15 +6420,14 @@ def verdicts_by(
         shards = having(name, shards)
     changes, passes = {}, cache(passes)
     for cells in zip(*(cells_of(name, shards) for name in names), strict=True):
-        changes[id(cells[0][2])] = Result(passed=passes(*(text for _, _, _, text in cells)))
+        changes[id(cells[0][1])] = Result(passed=passes(*(text for _, _, text in cells)))
     return changes
 
 
 def sums_up(taken: str, shards: list[Shard], check: str) -> bool:
     """Whether a check is a part of the verdict, which then never passes where the check fails."""
-    cells = cells_of(check, shards)
-    failed = {text for _, _, result, text in cells if result["passed"]}
-    return all(map(says_pass, failed)) and len(having(check, shards)) == len(having(taken, shards))
+    is_in_every_file = len(having(check, shards)) == len(having(taken, shards))
+    return is_in_every_file and all(map(says_pass, texts_of(check, shards, passed=True)))
 
 
 def is_their_agreement(both: Sequence[str], shards: list[Shard]) -> bool:
@@ -6455,34 +6450,27 @@ def as_its_counterpart(
     )
     are_flags = not theirs.isdisjoint(("true", "false", "1", "0"))
     if is_labelled_in(name, shards):
-        return (
-            agree
-            if (own & theirs or are_flags) and (len(own) > 1 or names_an_answer(name))
-            else None
-        )
+        is_comparable = own & theirs or are_flags
+        return agree if is_comparable and (len(own) > 1 or names_an_answer(name)) else None
     is_a_class = len(own) == 2 and names_an_answer(name) and not shards[0].roles.get("output")
     if not (is_a_class and are_flags) or GRADE_WORDS.search(spelt_out(taken)):
         return None
     # True would then stand for the class, such as spam, with which it first comes most often.
-    classes = Counter(text for _, _, result, text in cells_of(name, shards[:1]) if result["passed"])
+    classes = Counter(text for _, result, text in cells_of(name, shards[:1]) if result["passed"])
     true = max(classes, key=classes.__getitem__, default="")
     return lambda said, gold: says_pass(said) == (gold == true)
 
 
 def explains_verdict(name: str, shards: list[Shard]) -> bool:
     """Whether the passes and the failures have different values of a field; if numbers, ranges."""
-    values: dict[bool, set[str]] = {True: set(), False: set()}
-    for _, _, result, text in cells_of(name, shards):
-        values[result["passed"]].add(text)
-    passing, failing = (set(filterfalse(is_blank, own)) for own in values.values())
-    high, low = ([number(plain_value(text)) for text in own] for own in (passing, failing))
-    if not (passing and failing) or None in high + low:
-        return bool(passing and failing) and passing.isdisjoint(failing)
-    ranges = sorted(
-        (min(filter(None, own), default=0), max(filter(None, own), default=0))
-        for own in (high, low)
-    )
-    return ranges[0][1] < ranges[1][0]
+    sides = [set(filterfalse(is_blank, texts_of(name, shards, passed))) for passed in (True, False)]
+    if not all(sides):
+        return False
+    numbers = [[number(plain_value(text)) for text in texts] for texts in sides]
+    if None in chain(*numbers):
+        return sides[0].isdisjoint(sides[1])
+    low, high = sorted(sorted(value or 0 for value in own) for own in numbers)
+    return low[-1] < high[0]
 
 
 # --- The question or the grader may have changed ---
@@ -6490,14 +6478,10 @@ def explains_verdict(name: str, shards: list[Shard]) -> bool:
 
 def may_be_the_expected_answer(name: str, shards: list[Shard], fields: Settings) -> bool:
     words = spelt_out(name)
-    is_named = GOLD_NAME.search(words) or (
-        MAYBE_GOLD_NAME.search(words) and not shards[0].roles.get("expected")
-    )
-    if (
-        not is_named
-        or fields.get("expected") == []
-        or has_role(name, shards, "output", "reason", "slice")
-    ):
+    may_be_gold = MAYBE_GOLD_NAME.search(words) and not shards[0].roles.get("expected")
+    if not (GOLD_NAME.search(words) or may_be_gold) or fields.get("expected") == []:
+        return False
+    if has_role(name, shards, "output", "reason", "slice"):
         return False
     if ANSWER_NAME.search(words) or names_a_variant(name) or is_usage(name):
         return False
@@ -6506,14 +6490,8 @@ def may_be_the_expected_answer(name: str, shards: list[Shard], fields: Settings)
         return not (is_a_measure and has_role(name, shards, "scores"))
     # A `target` may be the model that was run, and a `label` the judge's.
     is_constant = not any(varies(shard.table, name) for shard in having(name, shards))
-    is_the_judges = (
-        len({text for _, _, result, text in cells_of(name, shards) if result["passed"]}) == 1
-    )
-    return not (
-        is_constant
-        or GRADE_WORDS.search(words)
-        or (is_the_judges and explains_verdict(name, shards))
-    )
+    is_the_judges = len(texts_of(name, shards, passed=True)) == 1 and explains_verdict(name, shards)
+    return not (is_constant or is_the_judges or GRADE_WORDS.search(words))
 
 
 def doubt_of_a_change(
@@ -6521,13 +6499,10 @@ def doubt_of_a_change(
 ) -> Iterator[Doubt]:
     """A doubt, if a field changed in a case that the candidate passes; a grade, for the worse."""
     old, new = (defaultdict[str, set[str]](set) for _ in range(2))
-    passing = {
-        case_id
-        for _, case_id, result, _ in cells_of(name, comparison.candidate.shards)
-        if result["passed"]
-    }
+    cells = cells_of(name, comparison.candidate.shards)
+    passing = {case_id for case_id, result, _ in cells if result["passed"]}
     for run, own in ((comparison.baseline, old), (comparison.candidate, new)):
-        for _, case_id, _, cell in cells_of(name, run.shards):
+        for case_id, _, cell in cells_of(name, run.shards):
             own[case_id].add(as_a_value(cell))
     for case_id in old:
         if case_id in passing and new[case_id] - old[case_id]:
@@ -6560,15 +6535,12 @@ def may_name_the_grader(name: str, shards: list[Shard]) -> bool:
 
 def doubt_of_the_grader(name: str, comparison: Comparison) -> Iterator[Doubt]:
     """A doubt, if a field has other values in the candidate. Many values are no grader's name."""
-    old, new = (
-        {
-            as_a_value(text)
-            for shard in run.shards
-            if shard.table
-            for text in shard.table.values(name)
-        }
-        for run in (comparison.baseline, comparison.candidate)
-    )
+
+    def values_in(run: Run) -> set[str]:
+        tables = [shard.table for shard in run.shards if shard.table]
+        return {as_a_value(text) for table in tables for text in table.values(name)}
+
+    old, new = values_in(comparison.baseline), values_in(comparison.candidate)
     most = 5 if "model" in words_of(name) or "模型" in name else 1
     if old and new - old and max(len(old), len(new)) <= most:
         flags = {"yes": flag_for("grader", name), "no": flag_for("ignore", name)}
@@ -6655,11 +6627,7 @@ def has_only_failures(shard: Shard) -> bool:
     if shard.pass_flag or all(result.get("error") for result in shard.results):
         return not any(result.get("passed") for result in shard.results)
     labels = [labels_of(shard.table, name) for name in shard.score_names if not is_usage(name)]
-    return (
-        bool(labels)
-        and set(chain(*labels)) == {"fail"}
-        and not any(map(names_a_harm, shard.score_names))
-    )
+    return set(chain(*labels)) == {"fail"} and not any(map(names_a_harm, shard.score_names))
 
 
 # --- What passes ---
@@ -6681,9 +6649,8 @@ def ask_what_passes(shards: list[Shard], job: Job, fields: Settings) -> InputErr
         for name, (low, high) in ranges.items()
         if name not in verdicts
     }
-    details = (describe_fields(table) if table else []) + listed(
-        [*verdicts.values(), *scores.values()]
-    )
+    details = describe_fields(table) if table else []
+    details += listed([*verdicts.values(), *scores.values()])
     grades = list(filterfalse(is_usage, scores))
     if not (verdicts or grades or job.scorer):
         return InputError(RUN_HAS_NO_GRADES(), where, details)
@@ -6691,9 +6658,8 @@ def ask_what_passes(shards: list[Shard], job: Job, fields: Settings) -> InputErr
         flags = mark if job.scorer else ["--scorer", "<SCORE>", *mark]
         return InputError(SCORES_NEED_A_PASS_MARK(), where, details, flags)
     chosen = None if fields.get("pass_when") else verdict_that_stands_out(verdicts, grades, tables)
-    return InputError(
-        VERDICT_IS_UNCERTAIN(), where, details, flags_for(chosen or {"passed": ["<FIELD>"]})
-    )
+    flags = flags_for(chosen or {"passed": ["<FIELD>"]})
+    return InputError(VERDICT_IS_UNCERTAIN(), where, details, flags)
 
 
 def score_ranges(shards: list[Shard]) -> dict[str, tuple[float, float]]:
@@ -6712,8 +6678,7 @@ def verdict_choices(shards: list[Shard]) -> dict[str, Choice]:
         for name in [name for name in table.columns if holds(table, name, list)]:
             table.columns[f"{name}.-1"] = [value_at(cell, "-1") for cell in table.columns[name]]
     first, choices = shards[0], {}
-    taken = chain(*map(first.roles.__getitem__, lacks(first.roles, ("scores", "slice"))))
-    for name in lacks(first.table.columns, {*taken}):
+    for name in lacks(first.table.columns, fields_in(first.roles, but=("scores", "slice"))):
         if is_usage(name) or holds(first.table, name, dict, list) or not first.table.sample(name):
             continue
         texts = texts_in(of_role(shards, first.source.role), [name])
@@ -6727,9 +6692,8 @@ def verdict_choices(shards: list[Shard]) -> dict[str, Choice]:
             choices[name] = Choice(fields, SO_MANY_PASS(k=passes, n=len(texts)))
         elif names_a_grade(name) and name not in first.score_names and len(set(texts)) < 9:
             counts = [VALUE_AND_COUNT(value=text, n=n) for text, n in Counter(texts).most_common()]
-            choices[name] = Choice(
-                {"passed": [name], "pass_when": ["<VALUE>"]}, A_LIST(items=counts)
-            )
+            fields = {"passed": [name], "pass_when": ["<VALUE>"]}
+            choices[name] = Choice(fields, A_LIST(items=counts))
     return choices
 
 
@@ -6757,15 +6721,12 @@ def verdict_that_stands_out(
     is_named = names_a_grade(first) or names_a_harm(first)
     if not is_named and sorted(texts_in(old, names)) == sorted(texts_in(new or old, names)):
         return None
-    labels = [
-        zip(
-            *(labels_of(shard.table, name, fields.get("pass_when", [])) for name in names),
-            strict=True,
-        )
-        for shard in old or shards
-        if not lacks(names, shard.table.columns)
-    ]
-    return fields if any(set(row) == {"pass"} for row in chain(*labels)) else None
+    for shard in old or shards:
+        if not lacks(names, shard.table.columns):
+            labels = [labels_of(shard.table, name, fields.get("pass_when", [])) for name in names]
+            if {"pass"} in map(set, zip(*labels, strict=True)):
+                return fields
+    return None
 
 
 # --- What names a case ---
@@ -6783,20 +6744,14 @@ def ask_for_the_id(shards: list[Shard], says: Phrase, also: Settings) -> InputEr
         values = set(texts)
         shared = len(values & set(texts_in(of_role(shards, "candidate") or old, [name])) - {""})
         if shared and (len(values) > 1 or len(texts) == 1):
-            choices.append(
-                Choice(
-                    {"id": [name]} | also,
-                    SO_MANY_IDS(n=len(values), rows=len(texts), shared=shared),
-                )
-            )
+            gives = SO_MANY_IDS(n=len(values), rows=len(texts), shared=shared)
+            choices.append(Choice({"id": [name]} | also, gives))
             is_named = words_of(name)[-1] == "id" or is_usual(name, "name", "input")
             if 2 * shared > len(values) and (is_named or len(values) == len(texts)):
                 fitting[name] = (shared, is_named)
     best = max(fitting, key=fitting.__getitem__, default="<FIELD>")
-    details = describe_fields(table) + listed(choices)
-    return InputError(
-        says, Where(file=first.source.path), details, flags_for({"id": [best]} | also)
-    )
+    details, flags = describe_fields(table) + listed(choices), flags_for({"id": [best]} | also)
+    return InputError(says, Where(file=first.source.path), details, flags)
 
 
 def could_name_a_case(shard: Shard, name: str) -> bool:
@@ -6844,9 +6799,8 @@ def ask_about_repeated_ids(
         longer = {"id": [*naming, name] if len(counts) > 1 else [name]}
         ids = set(joined(table, longer["id"]))
         if name in shard.variant or "run" in words_of(name):
-            choices.append(
-                Choice({}, ONE_OF_THESE_RUNS(values=values), selecting(f"{name}=<VALUE>"))
-            )
+            flags = selecting(f"{name}=<VALUE>")
+            choices.append(Choice({}, ONE_OF_THESE_RUNS(values=values), flags))
         if name in shard.variant:
             offers.append(choices[-1].words())
         if 2 * len(ids.intersection(texts_in(others, longer["id"]))) > len(ids):
@@ -6855,13 +6809,11 @@ def ask_about_repeated_ids(
                 offers.append(choices[-1].words())
 
     # Rows that only the candidate has twice may be an old run with a new one after it.
-    is_alike = set(Counter(texts_in(others, naming)).values()) == set(
-        Counter(joined(table, naming)).values()
-    )
+    own, theirs = Counter(joined(table, naming)), Counter(texts_in(others, naming))
+    is_alike = set(own.values()) == set(theirs.values())
     if len(set(counts.values())) == 1 and not reading.job.repeats:
-        choices.append(
-            Choice({}, SO_MANY_TRIALS(n=len(counts), trials=counts[keys[0]]), ["--repeats"])
-        )
+        gives = SO_MANY_TRIALS(n=len(counts), trials=counts[keys[0]])
+        choices.append(Choice({}, gives, ["--repeats"]))
         offers += [["--repeats"]] if is_alike else []
     elif not telling:
         choices.append(Choice({"id": [*naming, "#"]}, EQUAL_IDS_GET_NUMBERS(n=len(keys))))
@@ -6880,9 +6832,8 @@ def kinds_of_result(shard: Shard) -> Iterator[tuple[str, str, int]]:
     for name in lacks(table.columns, grades) if any(is_graded) and not all(is_graded) else ():
         texts = table.texts(name)
         values = set(compress(texts, is_graded))
-        is_an_error = OUTAGE_NAME.search(spelt_out(name)) or any(
-            map(OUTAGE_VALUE.search, set(texts))
-        )
+        has_error_words = any(map(OUTAGE_VALUE.search, set(texts)))
+        is_an_error = has_error_words or OUTAGE_NAME.search(spelt_out(name))
         is_theirs = len(values) == 1 and texts.count(min(values)) == sum(is_graded)
         if is_theirs and all(texts) and not (is_an_error or holds(table, name, dict, list)):
             yield name, min(values), sum(is_graded)
@@ -6909,7 +6860,7 @@ def parts_of_a_grid(shard: Shard, keys: list[Any]) -> Iterator[str]:
     """The fields which show that rows of one ID are no trials, such as a model or a language."""
     table, counts = shard.table, Counter(keys)
     spoken_for = ("output", "reason", "error", "passed", "trial", "ignore")
-    for name in lacks(table.columns, {*chain(*(shard.roles.get(role, []) for role in spoken_for))}):
+    for name in [name for name in table.columns if not has_role(name, [shard], *spoken_for)]:
         values = table.values(name)
         if not 1 < len(values) <= max(counts.values()):
             continue
@@ -7319,13 +7270,19 @@ def table_of(rows: list[Any], where: Locate, document: Document) -> Table:
     return Table(columns=columns, size=len(rows), where=where)
 
 
-def flattened(rows: list[dict[str, Any]], prefix: str) -> dict[str, list[Any]]:
-    """The rows by column. An object's fields become columns too, unless its keys are data."""
+def flattened(rows: list[dict[str, Any]], prefix: str, blanks: int = 0) -> dict[str, list[Any]]:
+    """The rows by column. An object's fields become columns too, unless its keys are data.
+
+    `blanks` counts the cells that earlier columns have left empty.
+    """
     names = dict.fromkeys(chain.from_iterable(rows))
     if prefix and (len(names) > 200 or prefix.count(".") > 5):
         return {}
     if len(names) > MAX_FIELDS:
         raise InputError(TOO_MANY_FIELDS(limit=MAX_FIELDS))
+    blanks += len(names) * len(rows) - sum(map(len, rows))
+    if blanks > (limit := max(MAX_BLANK_CELLS, 200 * len(rows))):
+        raise InputError(ROWS_ARE_TOO_SPARSE(limit=limit))
     columns: dict[str, list[Any]] = {}
     for name in names:
         cells = columns[prefix + name] = [row.get(name) for row in rows]
@@ -7333,8 +7290,9 @@ def flattened(rows: list[dict[str, Any]], prefix: str) -> dict[str, list[Any]]:
             cells = list(map(keyed_by_name, cells))
         if dict in set(map(type, cells)):
             inner = [cell if type(cell) is dict else {} for cell in cells]
-            for path, nested in flattened(inner, f"{prefix}{name}.").items():
+            for path, nested in flattened(inner, f"{prefix}{name}.", blanks).items():
                 columns.setdefault(path, nested)
+                blanks += nested.count(None)
         if len(columns) > MAX_FIELDS:
             raise InputError(TOO_MANY_FIELDS(limit=MAX_FIELDS))
     return columns
@@ -7432,9 +7390,8 @@ def names_a_grade(name: str) -> bool:
     words = spelt_out(name)
     if GOLD_NAME.search(words) or names_a_variant(name) or is_usage(name):
         return False
-    return (
-        bool(GRADE_WORDS.search(words)) or has_a_verdicts_name(name) or is_usual(name, "doubtful")
-    )
+    is_a_verdict = has_a_verdicts_name(name) or is_usual(name, "doubtful")
+    return is_a_verdict or bool(GRADE_WORDS.search(words))
 
 
 def names_an_answer(name: str) -> bool:
@@ -7445,6 +7402,11 @@ def names_an_answer(name: str) -> bool:
 
 def has_role(name: str, shards: list[Shard], *roles: str) -> bool:
     return any(name in shard.roles.get(role, []) for shard in shards for role in roles)
+
+
+def fields_in(roles: Roles, but: Collection[str] = ()) -> set[str]:
+    """The fields that have a role, other than these."""
+    return {name for role in lacks(roles, but) for name in roles[role]}
 
 
 def speaks_for_the_row(name: str) -> bool:
@@ -7732,10 +7694,6 @@ class Report(NamedTuple):
         return self.verdict.alone
 
     @property
-    def word(self) -> str:
-        return "PASS" if self.verdict.passed else "BLOCKED"
-
-    @property
     def pairs(self) -> list[Pair]:
         return self.verdict.comparison.pairs
 
@@ -7826,14 +7784,13 @@ def pairs_with(ids: Iterable[str], pairs: list[Pair]) -> list[Pair]:
 
 
 def worst_first(ids: list[str], outcomes: Mapping[str, Outcome]) -> list[str]:
-    """Cases that now always fail come before flaky ones, and among those, the larger fall."""
+    return sorted(ids, key=lambda case_id: badness(outcomes[case_id]))
 
-    @cache
-    def place(outcome: Outcome) -> tuple[float, float]:
-        before = outcome.before / (outcome.baseline_trials or 1)
-        return outcome.after / outcome.candidate_trials, -before
 
-    return sorted(ids, key=lambda case_id: place(outcomes[case_id]))
+def badness(outcome: Outcome) -> tuple[float, float]:
+    """Sorts cases that now always fail before flaky ones, and among those, the larger fall."""
+    before = outcome.before / (outcome.baseline_trials or 1)
+    return outcome.after / outcome.candidate_trials, -before
 
 
 def edits_of(case_id: str, verdict: Verdict) -> list[Edit]:
@@ -7947,13 +7904,11 @@ def cases_to_rerun(verdict: Verdict) -> list[str]:
     waived = {waiver.id for waiver in verdict.waivers}
     waiting = {i: own for i, own in verdict.comparison.retries.waiting.items() if i not in waived}
     hoped = None if verdict.passed else judged_with(verdict, waiting, at_best=True)
-    if not hoped or (hoped.steady and hoped.steady.ids("broken")):
+    if not hoped or hoped.steady_ids("broken"):
         return []
     if any(finding.table != "steady" for finding in hoped.findings if not finding.passed):
         return []
-    return list(
-        dict.fromkeys([*waiting, *(verdict.steady.ids("suspect") if verdict.steady else [])])
-    )
+    return list(dict.fromkeys([*waiting, *verdict.steady_ids("suspect")]))
 
 
 def rests_on_errors(verdict: Verdict) -> bool:
@@ -8101,11 +8056,8 @@ def rule_notices(verdict: Verdict, scores: dict[str, Movement]) -> Iterator[Noti
         yield Notice("ungated_slices", SLICES_ARE_NOT_GATED(names=verdict.unchecked_slices))
 
     watched = {threshold.score for threshold in verdict.comparison.grading.thresholds}
-    watched |= {
-        name
-        for name in rules.scores
-        if rules.scores[name].keys() & {*LIMITS_ON_A_FIGURE, "max_case_worsening"}
-    }
+    limits = {*LIMITS_ON_A_FIGURE, "max_case_worsening"}
+    watched |= {name for name in rules.scores if rules.scores[name].keys() & limits}
     moved = [name for name in lacks(scores, watched) if direction_of_change(scores[name])]
     if moved:
         yield Notice("ungated_scores", UNSAID(names=moved))
@@ -8341,6 +8293,32 @@ class Fact(NamedTuple):
     view: str = ""  # the label of the page's filter that lists all of its cases
 
 
+class Brief(NamedTuple):
+    """What every output says, in this order."""
+
+    reasons: list[Fact]
+    next_steps: list[Fact]
+    facts: list[Fact]
+    notes: list[Fact]  # those that ask for a look
+    asides: list[Fact]
+    routine_notes: list[Fact]
+
+
+ROUTINE_NOTICES = ("no_suite", "version_not_checked", "stale_baseline", "cached_replies", "waived")
+
+
+def brief_of(report: Report) -> Brief:
+    said = [notice for notice in report.notices if notice.says.text != UNSAID]
+    return Brief(
+        reasons=reasons(report),
+        next_steps=next_steps(report),
+        facts=facts(report),
+        notes=[Fact(NOTE, says) for code, says in said if code not in ROUTINE_NOTICES],
+        asides=asides(report),
+        routine_notes=[Fact(NOTE, says) for code, says in said if code in ROUTINE_NOTICES],
+    )
+
+
 def together(joint: Text, phrases: Sequence[Phrase]) -> Phrase:
     """Several phrases as one, with a joint that has the places {first} and {second}."""
     whole = phrases[0]
@@ -8361,9 +8339,8 @@ def values_for(report: Report, finding: Finding) -> dict[str, Any]:
     blame: list[Any] = finding.blame[:]  # only the first few are spelt out
     for index, case_id in enumerate(finding.blame[:10]):
         if finding.amounts:
-            blame[index] = CASE_WITH(
-                id=case_id, says=Verbatim(amount_of(finding, finding.amounts[index]))
-            )
+            amount = Verbatim(amount_of(finding, finding.amounts[index]))
+            blame[index] = CASE_WITH(id=case_id, says=amount)
         elif finding.table == "steady" and steady:
             blame[index] = CASE_WITH(id=case_id, says=attempts_of(steady.failed[case_id]))
     percentile = finding.details.get("percentile")
@@ -8445,9 +8422,8 @@ def reasons(report: Report, most: int = 3) -> list[Fact]:
     found = [Fact(BLOCKED_BY, why_broken(report, own), "blame") for own in report.broken[:most]]
     if report.rests_on_errors:
         ids = list(dict.fromkeys(report.candidate.errored))
-        first = next(
-            filter(None, (trial.get("error") for trial in report.candidate.trials[ids[0]]))
-        )
+        errors = (trial.get("error") for trial in report.candidate.trials[ids[0]])
+        first = next(filter(None, errors))
         titles = [rule_cells(report, finding)[1] for finding in report.broken]
         says = ONLY_ERRORS_BLOCK(ids=ids, first=shorten(first, 60), rules=titles)
         return [Fact(BLOCKED_BY, says, "error")]
@@ -8487,8 +8463,7 @@ def totals(report: Report) -> Phrase:
     says = passes_in(report, total)
     if changes["improved"] or changes["regressed"]:
         says = WITH_CHANGES(says=says, improved=changes["improved"], regressed=changes["regressed"])
-    steady = report.verdict.steady
-    if report.statistics.changed and not (steady and steady.ids("broken")):
+    if report.statistics.changed and not report.verdict.steady_ids("broken"):
         says = CASE_WITH(id=says, says=meaning_of_change(report))
     return says
 
@@ -8500,32 +8475,30 @@ def passes_in(report: Report, total: Tally) -> Phrase:
 
 def meaning_of_change(report: Report) -> Text:
     is_tested = any(own.table == "overall" and "alpha" in own.details for own in report.broken)
-    return (
-        LIKELY_REAL if is_tested or report.statistics.p_value <= Fraction(1, 20) else COULD_BE_NOISE
-    )
+    is_real = is_tested or report.statistics.p_value <= Fraction(1, 20)
+    return LIKELY_REAL if is_real else COULD_BE_NOISE
 
 
 def unexplained_regressions(report: Report) -> list[Pair]:
     """Those that are neither known to be flaky nor were cleared, the worst first."""
-    steady = report.verdict.steady
-    cleared = set(steady.ids("cleared") if steady else ())
-    pairs = {
-        pair.case.id: pair
+    cleared = set(report.verdict.steady_ids("cleared"))
+    pairs = [
+        pair
         for pair in report.verdict.cases.comparable
         if pair.outcome.change == "regressed"
         and pair.outcome.before == pair.outcome.baseline_trials
         and pair.case.id not in cleared
-    }
-    return [pairs[i] for i in worst_first(list(pairs), {i: pairs[i].outcome for i in pairs})]
+    ]
+    return sorted(pairs, key=lambda pair: badness(pair.outcome))
 
 
 def regressions(report: Report) -> Iterator[Fact]:
     """The regressed cases that no rule blames, known flakes by number, and the worst slice."""
-    verdict, steady = report.verdict, report.verdict.steady
+    verdict = report.verdict
     blamed = {pair.case.id for pair in report.blamed}
     real = unexplained_regressions(report)
     others = set(regressed(verdict.cases.comparable)) - {pair.case.id for pair in real} - blamed
-    cleared = len(others.intersection(steady.ids("cleared") if steady else ()))
+    cleared = len(others.intersection(verdict.steady_ids("cleared")))
     ids = [pair.case.id for pair in real if pair.case.id not in blamed]
     parts = [
         A_FEW(items=ids) if ids else None,
@@ -8533,9 +8506,8 @@ def regressions(report: Report) -> Iterator[Fact]:
         SO_MANY_WERE_CLEARED(n=cleared) if cleared else None,
     ]
     if any(parts):
-        label = (
-            ALSO_REGRESSED if report.changes["regressed"] > len(ids) + len(others) else REGRESSED
-        )
+        some_are_blamed = report.changes["regressed"] > len(ids) + len(others)
+        label = ALSO_REGRESSED if some_are_blamed else REGRESSED
         yield Fact(label, together(AND_ALSO, list(filter(None, parts))), "regressed")
     name = report.worst_slice
     if name and any(name in pair.case.slices() for pair in real):
@@ -8567,17 +8539,13 @@ def changed_cases(report: Report, most: int = 30) -> Iterator[Fact]:
         yield Fact(NEW, says, "new")
     for case_id, edits in islice(report.edits.items(), most):
         texts = [FROM_AND_TO(old=edit.old, new=edit.new) for edit in edits]
-        yield Fact(
-            EDITED,
-            NAMED(name=case_id, says=A_LIST(items=texts)) if texts else A_LIST(items=case_id),
-        )
+        says = NAMED(name=case_id, says=A_LIST(items=texts)) if texts else A_LIST(items=case_id)
+        yield Fact(EDITED, says)
     for case_id in retired[:most]:
         row = report.baseline.rows.get(case_id)
         question = shorten(as_text(row.input), 90) if row and row.input else case_id
-        says = (
-            A_LIST(items=case_id) if question == case_id else CASE_WITH(id=case_id, says=question)
-        )
-        yield Fact(RETIRED, says)
+        says = CASE_WITH(id=case_id, says=question)
+        yield Fact(RETIRED, A_LIST(items=case_id) if question == case_id else says)
     for label, count in ((EDITED, len(report.edits)), (RETIRED, len(retired))):
         if count > most:
             yield Fact(label, MORE_ARE_IN_JSON(n=count - most))
@@ -8589,13 +8557,14 @@ def score_remarks(report: Report) -> Iterator[Phrase]:
     if not shard.pass_flag:
         for name in shard.verdicts:
             yield VERDICT_WAS_OVERRIDDEN(name=name)
+    slices = by_slice(report.verdict.cases.counted) if report.scores else {}
     for name, moved in report.scores.items():
         low, high = report.intervals[name] or (0, 0)
         limits = rules.scores.get(name, {})
         if low * high > 0 and not limits.keys() & RULES.keys():
             yield NAMED(name=name, says=amount_of_change(moved.baseline, moved.candidate))
-        elif "slices" not in limits and report.slices:
-            yield from hidden_fall(report, name)
+        elif "slices" not in limits and any(moved.changes.values()):
+            yield from hidden_fall(report, name, slices)
     old, new = report.score_names
     for side, own, other in zip(report.sides, (old, new), (new, old), strict=True):
         if own - other:
@@ -8608,24 +8577,22 @@ def amount_of_change(old: Fraction | float, new: Fraction | float) -> Phrase:
     return FROM_AND_TO(old=old, new=new)
 
 
-def hidden_fall(report: Report, name: str) -> Iterator[Phrase]:
+def hidden_fall(report: Report, name: str, slices: Mapping[str, list[Pair]]) -> Iterator[Phrase]:
     """The slice in which a score got worse by a fifth, beyond chance, while its mean held."""
-    moved, cases = report.scores[name], report.suite.cases
+    moved = report.scores[name]
     worse = -better_way(report, name) or (1 if may_be_better_lower(name) else -1)
-    changes = defaultdict(list)
-    for case_id, change in moved.changes.items():
-        for own in cases[case_id].slices():
-            changes[own].append(worse * change)
     far = max(abs(moved.baseline) / 5, 2 * worse * (moved.candidate - moved.baseline))
-    fallen = [
-        own
-        for own, values in changes.items()
-        if len(values) > 1 and mean(values) > far
-        if (len(values) > 2 and min(values) > far)
-        or (chance_of_rise(values) or 0) * len(changes) <= 0.05
-    ]
-    for own in nlargest(1, fallen, key=lambda own: mean(changes[own])):
-        yield SCORE_FELL_IN_SLICE(name=name, slice=own, amount=worse * mean(changes[own]))
+    falls = {}
+    for own, pairs in slices.items():
+        changes = (moved.changes.get(pair.case.id) for pair in pairs)
+        values = [worse * change for change in changes if change is not None]
+        if len(values) < 2 or mean(values) <= far:
+            continue
+        is_in_every_case = len(values) > 2 and min(values) > far
+        if is_in_every_case or (chance_of_rise(values) or 0) * len(slices) <= 0.05:
+            falls[own] = mean(values)
+    for own in nlargest(1, falls, key=falls.__getitem__):
+        yield SCORE_FELL_IN_SLICE(name=name, slice=own, amount=worse * falls[own])
 
 
 def better_way(report: Report, score: str) -> int:
@@ -8649,13 +8616,9 @@ def asides(report: Report) -> list[Fact]:
         decides = [ONE_OF_VALUES(names=list(shard.pass_flag), values=shard.roles["pass_when"])]
     elif not thresholds:
         decides = [TEST_RESULT()] if shard.source.format == "junit" else list(shard.pass_flag)
-    roles = {
-        role: names
-        for role, names in roles_of(report).items()
-        if role not in ("passed", "pass_when")
-    }
-    parts = [ROLE_IS(role=PASSED_WHEN, names=decides)]
-    parts += [ROLE_IS(role=Verbatim(role), names=names) for role, names in roles.items()]
+    roles, parts = roles_of(report), [ROLE_IS(role=PASSED_WHEN, names=decides)]
+    for role in lacks(roles, ("passed", "pass_when")):
+        parts.append(ROLE_IS(role=Verbatim(role), names=roles[role]))
     found = [Fact(READ_AS, together(AND_NEXT, parts))]
     if steady := report.verdict.steady:
         says = STEADY_CASES_ARE_GUARDED(
@@ -8663,15 +8626,6 @@ def asides(report: Report) -> list[Fact]:
         )
         found.append(Fact(STEADY, says))
     return found
-
-
-QUIET_NOTICES = ("no_suite", "version_not_checked", "stale_baseline", "cached_replies", "waived")
-
-
-def notes(report: Report, quiet: bool) -> list[Fact]:
-    """The notices that no fact covers: those that ask for a look, or those that are routine."""
-    said = [notice for notice in report.notices if notice.says.text != UNSAID]
-    return [Fact(NOTE, says) for code, says in said if (code in QUIET_NOTICES) == quiet]
 
 
 def roles_of(report: Report) -> dict[str, list[str]]:
@@ -8694,9 +8648,8 @@ def statistics_lines(report: Report) -> list[Phrase]:
 
 def attempts_of(case: SteadyCase) -> Phrase:
     """A steady case's attempts as ticks and crosses, and for a suspect, how many it still needs."""
-    marks = Verbatim(
-        shorten("".join("✓" if trial["passed"] else "✗" for trial in case.attempts), 30)
-    )
+    ticks = "".join("✓" if trial["passed"] else "✗" for trial in case.attempts)
+    marks = Verbatim(shorten(ticks, 30))
     if case.state == "suspect":
         return ATTEMPTS_STILL_NEEDED(marks=marks, n=case.failures - len(case.attempts))
     return A_LIST(items=marks)
@@ -8978,29 +8931,22 @@ def render_suspects(ids: list[str]) -> str:
 MARKDOWN_BYTES = 60_000  # a pull request comment holds 65,536 characters
 
 
-def markdown_parts(report: Report, lang: str) -> dict[str, list[str]]:
+def markdown_parts(report: Report, brief: Brief, lang: str) -> dict[str, list[str]]:
     """The summary's blocks by purpose, the most important first."""
     markdown = Markdown(lang)
 
-    def bullets(found: list[Fact]) -> list[str]:
-        lines = [CAPTION(label=fact.label, says=fact.says) for fact in found]
-        return [markdown.bullets(lines)] if lines else []
+    def captioned(found: list[Fact]) -> list[Phrase]:
+        return [CAPTION(label=fact.label, says=fact.says) for fact in found]
 
-    word = VERDICT_WORDS[report.word]
+    mark = Verbatim("✅ " if report.verdict.passed else "❌ ")
+    rest = brief.notes[:20] + brief.asides + brief.routine_notes[:10]
     return {
-        "heading": [markdown.heading(2, Verbatim("✅ " if report.verdict.passed else "❌ "), word)],
-        "reasons": [markdown.line(fact.says) for fact in reasons(report)],
-        "next": [
-            markdown.line(CAPTION(label=fact.label, says=fact.says)) for fact in next_steps(report)
-        ],
-        "facts": bullets(facts(report)),
+        "heading": [markdown.heading(2, mark, VERDICT_WORDS[report.verdict.word])],
+        "reasons": [markdown.line(fact.says) for fact in brief.reasons],
+        "next": [markdown.line(says) for says in captioned(brief.next_steps)],
+        "facts": [markdown.bullets(captioned(brief.facts))],
         "evidence": [markdown_case(markdown, report, pair) for pair in report.blamed[:3]],
-        "details": [
-            *bullets(
-                notes(report, quiet=False)[:20] + asides(report) + notes(report, quiet=True)[:10]
-            ),
-            *markdown_details(markdown, report),
-        ],
+        "details": [markdown.bullets(captioned(rest)), *markdown_details(markdown, report)],
     }
 
 
@@ -9026,12 +8972,8 @@ def markdown_details(markdown: Markdown, report: Report) -> Iterator[Md]:
     slices = ([name, passes_in(report, total)] for name, total in report.slices.items())
     yield from table([SLICE, PASSED], slices, len(report.slices), most=10)
     scores = (score_cells(report, name) for name in report.scores)
-    yield from table(
-        [SCORE, *report.sides, CASES, ROSE, FELL, INTERVAL_OF_CHANGE],
-        scores,
-        len(report.scores),
-        most=15,
-    )
+    head = [SCORE, *report.sides, CASES, ROSE, FELL, INTERVAL_OF_CHANGE]
+    yield from table(head, scores, len(report.scores), most=15)
     if report.verdict.passed:
         new = report.verdict.cases.new
         for pair in unexplained_regressions(report)[:3] + pairs_with(failing(new)[:3], new):
@@ -9071,10 +9013,10 @@ def markdown_case(markdown: Markdown, report: Report, pair: Pair) -> Md:
 # --- The console ---
 
 
-def console_lines(report: Report, job: Job) -> list[str]:
+def console_lines(brief: Brief, job: Job) -> list[str]:
     """All but the last line. eval-gate, which names a branch, says what to do itself."""
-    found = reasons(report) + ([] if job.branch else next_steps(report)) + facts(report)
-    found += notes(report, quiet=False)[:8] + asides(report)
+    steps = [] if job.branch else brief.next_steps
+    found = brief.reasons + steps + brief.facts + brief.notes[:8] + brief.asides
     labels = [say(fact.label, job.lang) for fact in found]
     widths = [
         len(label) + sum(unicodedata.east_asian_width(c) == "W" for c in label) for label in labels
@@ -9167,8 +9109,9 @@ class Listing(NamedTuple):
 class Page:
     """One page in the making. It builds elements whose children may be sentences."""
 
-    def __init__(self, report: Report, lang: str, most: int) -> None:
+    def __init__(self, report: Report, brief: Brief, lang: str, most: int) -> None:
         self.report = report
+        self.brief = brief
         self.lang = lang
         self.listing = list_cases(report, most)
         self.labels = CASE_LABELS | (LABELS_WITHOUT_BASELINE if report.alone else {})
@@ -9256,10 +9199,10 @@ class Page:
         return self.hint(MORE_ARE_IN_JSON(n=total - shown))
 
 
-def render_page(report: Report, lang: str) -> Html:
+def render_page(report: Report, brief: Brief, lang: str) -> Html:
     """The whole page. It lists fewer cases only if even their lines would make it too large."""
     most = LISTED_CASES
-    while not (document := fill_page(Page(report, lang, most))):
+    while not (document := fill_page(Page(report, brief, lang, most))):
         most //= 2
     return document
 
@@ -9282,7 +9225,7 @@ def fill_page(page: Page) -> Html | None:
     if not cases:
         return None
     listing = el("div", page.el("h2", CASES), filters, *cases, id="cases")
-    title = quoted(": ".join(filter(None, (report.word, " → ".join(run_names(report))))))
+    title = quoted(": ".join(filter(None, (report.verdict.word, " → ".join(run_names(report))))))
     main = el("main", *before, listing, *after.values())
     return html_document(page.lang, title, css, top, main, bottom)
 
@@ -9307,11 +9250,11 @@ def code(name: str, limit: int = 300) -> Html:
 
 def banner(page: Page) -> Html:
     """The verdict, why, what to do, and the facts that stand beside it."""
-    report = page.report
-    why = [el("p", *page.fact(fact), class_="reason") for fact in reasons(report)]
-    found = next_steps(report) + facts(report) + notes(report, quiet=False)[:TABLE_ROWS]
-    heading = page.el("h1", VERDICT_WORDS[report.word])
-    return el("header", heading, *why, page.facts(found), class_=report.word.lower())
+    report, brief = page.report, page.brief
+    why = [el("p", *page.fact(fact), class_="reason") for fact in brief.reasons]
+    found = brief.next_steps + brief.facts + brief.notes[:TABLE_ROWS]
+    heading = page.el("h1", VERDICT_WORDS[report.verdict.word])
+    return el("header", heading, *why, page.facts(found), class_=report.verdict.word.lower())
 
 
 def run_names(report: Report) -> list[str]:
@@ -9324,14 +9267,12 @@ def run_names(report: Report) -> list[str]:
 def rules_section(page: Page) -> Html:
     """Every rule that had something to check. The verdict has said which are broken."""
     findings, broken = rule_rows(page.report), len(page.report.broken)
+    if not findings:
+        return fragment()
     rows = [rule_row(page, finding) for finding in findings[:TABLE_ROWS]]
     title = page.el("summary", RULES_TITLE(broken=broken, hold=len(findings) - broken))
     table = page.table("rules", RULE_HEADS, rows)
-    return (
-        el("details", title, table, page.left_out(len(findings)), id="rules")
-        if rows
-        else fragment()
-    )
+    return el("details", title, table, page.left_out(len(findings)), id="rules")
 
 
 def rule_row(page: Page, finding: Finding) -> Html:
@@ -9447,7 +9388,7 @@ def footer(page: Page) -> Html:
     return el(
         "footer",
         page.el("h2", INPUTS_TITLE),
-        page.facts(about + asides(report) + notes(report, quiet=True)[:TABLE_ROWS]),
+        page.facts(about + page.brief.asides + page.brief.routine_notes[:TABLE_ROWS]),
         el("ul", *items),
         page.left_out(len(report.sources)),
         page.el("p", FOOTNOTE, f" eval-report {__version__}"),
@@ -10325,9 +10266,8 @@ def describe_run(run: Run, job: Job, passes: list[list[bool]], flaky: int) -> Dr
     if passes:
         passed = sum(map(sum, passes))
         lines.append(STARTER_PASSES(passed=passed, total=run.result_count, flaky=flaky))
-    flags = ["--repeats"] * job.repeats + ["--baseline-where", "--candidate-where"] * bool(
-        job.baseline_where
-    )
+    flags = ["--repeats"] if job.repeats else []
+    flags += ["--baseline-where", "--candidate-where"] if job.baseline_where else []
     if flags:
         lines.append(STARTER_KEEP_FLAGS(flags=flags))
     return lines
@@ -10344,13 +10284,9 @@ def starter_fields(shards: list[Shard], reading: Reading) -> Draft:
     if re.search(r"(^|\.)\d+(\.|$)", "".join(roles.get("rows", []))):
         del roles["rows"]  # a run that is appended to the list would go unread
     choices: Draft = []
-    if first.pass_flag and first.table and not has_a_strong_name(first.pass_flag[0]):
-        is_given = reading.fields.get("passed") or reading.fields.get("pass_when")
-        choices = (
-            []
-            if is_given
-            else [STARTER_VERDICT(), f"# {toml_field('passed', roles.pop('passed'))}"]
-        )
+    is_found = first.pass_flag and not (reading.fields.get("passed") or "pass_when" in roles)
+    if is_found and first.table and not has_a_strong_name(first.pass_flag[0]):
+        choices = [STARTER_VERDICT(), f"# {toml_field('passed', roles.pop('passed'))}"]
     if first.source.format in ("rows", "promptfoo"):
         roles |= reading.fields
     if not roles:
@@ -10428,14 +10364,8 @@ def starter_overall(run: Run, passes: list[list[bool]], flaky: int) -> Draft:
     rates = [sum(own) / len(own) for own in passes if own]
     noise = math.sqrt(sum(rate * (1 - rate) for rate in rates)) / len(rates)
     floor = max(math.floor(100 * (mean(rates) - max(4 * noise, 0.05))), 0) / 100
-    lines = [
-        STARTER_NOISE(),
-        "[overall]",
-        "alpha = 0.03",
-        STARTER_FLOOR(),
-        f"min_pass_rate = {floor}",
-    ]
-    lines += ["", STARTER_STEADY()]
+    lines = [STARTER_NOISE(), "[overall]", "alpha = 0.03"]
+    lines += [STARTER_FLOOR(), f"min_pass_rate = {floor}", "", STARTER_STEADY()]
     if trials >= STEADY_TRIALS:
         return [*lines, "[steady]", "alpha = 0.02"]
     return [*lines, STARTER_MORE_TRIALS(n=STEADY_TRIALS), "# [steady]", "# alpha = 0.02"]
@@ -10705,11 +10635,12 @@ def write_reports(verdict: Verdict, job: Job) -> Evaluation:
     """Write the output folder, and give what is then to be announced."""
     report = build_report(verdict, job)
     folder = job.out_dir or default_folder(report.candidate.name, job.now)
-    parts = markdown_parts(report, job.lang)
+    brief = brief_of(report)
+    parts = markdown_parts(report, brief, job.lang)
     summary = markdown_summary(parts, job.lang)
     files: dict[str, Iterable[bytes]] = {
         "report.json": map(encode, render_json(report)),
-        "report.html": [encode(render_page(report, job.lang))],
+        "report.html": [encode(render_page(report, brief, job.lang))],
         "report.md": [fit(summary, MARKDOWN_BYTES)],
     }
     if report.suspects:
@@ -10717,7 +10648,7 @@ def write_reports(verdict: Verdict, job: Job) -> Evaluation:
     evaluation = Evaluation(
         passed=verdict.passed,
         folder=folder,
-        console=closing_lines(report, job, folder),
+        console=closing_lines(report, brief, job, folder),
         summary=summary,
         parts=parts,
     )
@@ -10766,14 +10697,14 @@ def write_folder(folder: str, files: dict[str, Iterable[bytes]]) -> None:
 SUMMARY_BYTES = (1 << 20) - 4_096  # GitHub drops a job summary of more than 1 MiB
 
 
-def closing_lines(report: Report, job: Job, folder: str) -> list[str]:
+def closing_lines(report: Report, brief: Brief, job: Job, folder: str) -> list[str]:
     """All that goes to stdout. On GitHub that is at most nine annotations, as a step shows ten."""
-    lines = console_lines(report, job)
+    lines = console_lines(brief, job)
     if on_github():
-        said = [say(fact.says, job.lang) for fact in reasons(report, most=8) or facts(report)[:1]]
-        said[0] = f"{report.word}: {said[0]}"
+        said = [say(fact.says, job.lang) for fact in reasons(report, most=8) or brief.facts[:1]]
+        said[0] = f"{report.verdict.word}: {said[0]}"
         lines += [annotation("notice" if report.verdict.passed else "error", line) for line in said]
-    return [*lines, log_line(f"{report.word}: {os.path.join(folder, 'report.html')}")]
+    return [*lines, log_line(f"{report.verdict.word}: {os.path.join(folder, 'report.html')}")]
 
 
 def announce(evaluation: Evaluation) -> None:
@@ -11526,6 +11457,14 @@ WANTED = {
         zh="多个表，每个都写在 `[[waivers]]` 之下",
     ),
 }
+IDS_ARE_BLANK = Text(
+    en="{name} is blank in {n} of {total} rows, so they cannot be paired.\n"
+    "Give each row its case's ID. Merged cells in a spreadsheet leave such blanks.",
+    zh="共 {total} 行，其中 {n} 行的 {name} 为空，无法配对。\n"
+    "请为每一行填上用例 ID。电子表格中的合并单元格会留下这样的空白。",
+)
+
+
 ID_IS_TOO_LONG = Text(
     en="An ID of {n} characters is over the limit of {limit}.\nGive the case a shorter name.",
     zh="ID 长度为 {n} 个字符，超过上限 {limit}。\n请给用例取个短一些的名字。",
@@ -11659,6 +11598,14 @@ COLUMN_APPEARS_TWICE = Text(
     en="The header has the column {name} twice.\nRename one of them.",
     zh="表头中出现了两列 {name}。\n请给其中一列改名。",
 )
+ROWS_ARE_TOO_SPARSE = Text(
+    en="The rows share so few fields that their table would have over {limit} blank cells.\n"
+    "Put the fields that only some rows have inside one object, such as `details`.",
+    zh="各行的字段差别太大，展开成表格后空单元格会超过 {limit} 个。\n"
+    "请把只有部分行才有的字段放进同一个对象，例如 `details`。",
+)
+
+
 TOO_MANY_FIELDS = Text(
     en="The rows have more fields than the limit of {limit}.\n"
     "Leave out those that the gate does not need.",

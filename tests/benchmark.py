@@ -3,6 +3,7 @@
     python tests/benchmark.py                  native files, at 1,000 and 100,000 cases
     python tests/benchmark.py formats [NAME]   the other formats, at 20,000 cases
     python tests/benchmark.py growth           ten times the work, along each axis
+    python tests/benchmark.py refusals         input past a limit
     python tests/benchmark.py million          1,000,000 cases (needs minutes, and 5 GB of memory)
 
 If `evalarc` is on the PATH, `formats` measures it too. Each figure is the best of several whole
@@ -41,7 +42,7 @@ for path in sys.argv[1:]:
 # A child's peak memory starts at its parent's, so a small process of its own starts and meters it.
 METER = """
 import os, sys
-quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+quiet = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_WRONLY, 0) for stream in (1, 2)]
 child = os.posix_spawn(sys.argv[1], sys.argv[1:], {}, file_actions=quiet)
 _, status, usage = os.wait4(child, 0)
 print(os.waitstatus_to_exitcode(status), usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
@@ -53,16 +54,16 @@ class Cost(NamedTuple):
     megabytes: float
 
 
-def cost(command):
-    """The CPU time and the peak memory of one process; None if it gave no verdict."""
+def cost(command, codes=(0, 1)):
+    """The CPU time and the peak memory of one process; None if it has another exit code."""
     metered = [*PYTHON, "-c", METER, *map(str, command)]
     code, seconds, peak = subprocess.check_output(metered).split()
-    if int(code) > 1:
+    if int(code) not in codes:
         return None
     return Cost(float(seconds), int(peak) / (1e6 if sys.platform == "darwin" else 1e3))
 
 
-def measure(make, rounds, others=(), **sizes):
+def measure(make, rounds, others=(), refused=False, **sizes):
     """The best Cost of the gate and of the other programs, by name, and the page's megabytes."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -77,11 +78,12 @@ def measure(make, rounds, others=(), **sizes):
         for _ in range(rounds):
             for program, found in costs.items():
                 shutil.rmtree(folder / "out", ignore_errors=True)
-                found.append(cost(commands[program]))
+                codes = [2] if refused and program == "gate" else [0, 1]
+                found.append(cost(commands[program], codes))
         if None in costs["gate"]:
-            sys.exit("the gate gave no verdict")
+            sys.exit("the gate gave a verdict" if refused else "the gate gave no verdict")
         best = {program: min(found) for program, found in costs.items() if None not in found}
-        return best, (folder / "out" / "report.html").stat().st_size / 1e6
+        return best, 0 if refused else (folder / "out" / "report.html").stat().st_size / 1e6
 
 
 def against_the_floor(title, make, rounds, others=(), **sizes):
@@ -113,6 +115,16 @@ def million():
     against_the_floor("csv", workloads.other_format, rounds=2, cases=1_000_000, name="csv")
 
 
+def refusals():
+    for make, sizes in (
+        (workloads.sparse_rows, {"rows": 50_000, "keys": 4_900}),
+        (workloads.blank_ids, {"rows": 16_000}),
+        (workloads.many_cases, {"cases": 1_000_001}),
+        (workloads.many_rows, {"rows": 1_000_001}),
+    ):
+        against_the_floor(f"{make.__name__} {sizes}", make, rounds=3, refused=True, **sizes)
+
+
 # Each axis: its maker, the sizes that stay, and those that grow tenfold.
 AXES = {
     "cases with 3 scores": (workloads.native, {"scores": 3}, {"cases": 10_000}),
@@ -139,4 +151,5 @@ def growth():
 
 if __name__ == "__main__":
     mode, *words = sys.argv[1:] or ["native"]
-    {"native": native, "formats": formats, "growth": growth, "million": million}[mode](*words)
+    modes = {each.__name__: each for each in (native, formats, growth, refusals, million)}
+    modes[mode](*words)

@@ -124,7 +124,7 @@ BAD_RUNS = {
         "missing",
     ),
     "no ID": (lines(HEADER, {"passed": True}), "candidate.json:2, id", "missing"),
-    "blank ID": (run(c0={"id": " "}), "results[0].id", "non-empty"),
+    "blank ID": (run(c0={"id": " "}), "results[0].id", "blank in 1 of 2 rows"),
     "ID as a fraction": (run(c0={"id": 1.0}), "results[0].id", "Found `1.0`"),
     "ID as true": (run(c0={"id": True}), "results[0].id", "Found `true`"),
     "long ID": (run(c0={"id": "x" * 1001}), "1,001", "limit of 1,000"),

@@ -228,3 +228,41 @@ def other_format(folder, cases, name, **more):
         paths.append(folder / f"{role}{ending}")
         write(paths[-1], rows, **more)
     return paths
+
+
+# --- Input that is refused ---
+
+
+def sparse_rows(folder, rows, keys):
+    """JSON Lines in which each row has one of very many keys."""
+    paths = [folder / "baseline.jsonl", folder / "candidate.jsonl"]
+    for path in paths:
+        write_lines(path, ({"id": f"c{i}", "passed": True, f"k{i % keys}": 1} for i in range(rows)))
+    return paths
+
+
+def short_rows(folder, rows, name):
+    """CSV files in which row i has the ID name(i)."""
+    paths = [folder / "baseline.csv", folder / "candidate.csv"]
+    for path in paths:
+        lines = (f"{name(i)},question {i},{i % 3 > 0},{i % 7}\n" for i in range(rows))
+        path.write_text("".join(["id,question,passed,score\n", *lines]))
+    return paths
+
+
+def blank_ids(folder, rows):
+    return short_rows(folder, rows, lambda i: f"case-{i}" if i % 2 else "")
+
+
+def many_rows(folder, rows):
+    return short_rows(folder, rows, "case-{}".format)
+
+
+def many_cases(folder, cases):
+    ids = [f"case-{i}" for i in range(cases)]
+    suite = {"suite": "bench", "cases": [{"id": case_id} for case_id in ids]}
+    arguments = ["--suite", write_json(folder / "suite.json", suite)]
+    for role in ("baseline", "candidate"):
+        results = [{"id": case_id, "passed": True} for case_id in ids]
+        arguments += [f"--{role}", write_run(folder / f"{role}.json", role, results)]
+    return arguments
