@@ -128,6 +128,12 @@ class Commands(GateTest):
         for shown in ("", "a\nb\n", "b\nc\n", "a...\nc\n", "...\nb\n", "...\nc\n...\na\n...\n"):
             self.assertFalse(is_shown_as("a\nb\nc\n", shown), shown)
 
+    def test_the_readmes_first_command_catches_a_regression(self):
+        for page in READMES:
+            language, block = FENCE.findall(text_of(page))[0]
+            self.assertEqual(language, "console")
+            self.assertRegex(block, r"(?s)\A[^\n]*\n[^\n]*`safety-brakes`.*\nBLOCKED: ")
+
     def test_the_readmes_give_the_two_set_up_commands(self):
         home = self.clone()
         for page in READMES:

@@ -1,4 +1,4 @@
-"""The recipes, keys and counts of docs/rules.md and docs/noise.md are those of the gate."""
+"""The recipes, keys and counts of docs/rules.md are those of the gate."""
 
 import re
 import tomllib
@@ -38,7 +38,7 @@ def made(marks, trials=1, latency=(900,) * 20, faithfulness=(0.9,) * 20):
 class Recipes(GateTest):
     def setUp(self):
         self.recipes = blocks("docs/rules.md", "toml")
-        self.strict, self.noisy, self.growing, self.scores, self.waiver = self.recipes
+        self.noisy, self.strict, self.growing, self.scores, self.waiver = self.recipes
 
     def test_each_passes_an_unchanged_run_and_blocks_a_broad_drop(self):
         for rules in self.recipes:
@@ -89,7 +89,7 @@ class Reference(GateTest):
                 self.assertEqual([key for key in keys[table] if f"`{key}`" not in text], [])
 
     def test_the_table_of_failures(self):
-        table = re.search(r"(?m)^\| Baseline trials.*\n(\|.*\n)+", page("noise.md"))[0]
+        table = re.search(r"(?m)^\| Baseline trials.*\n(\|.*\n)+", page("rules.md"))[0]
         head, _, *rows = table.splitlines()
         flaky = [0, *map(int, re.findall(r"\d+", head))]
         self.assertTrue(rows)

@@ -1,4 +1,4 @@
-"""The shell loop of docs/noise.md, run by `sh` as the page gives it, on the noisy example."""
+"""The shell loop of docs/rules.md, run by `sh` as the page gives it, on the noisy example."""
 
 import json
 import shlex
@@ -30,7 +30,7 @@ class ShellLoop(GateTest):
         self.home = self.scratch() / "a job"
         shutil.copytree(FIXTURES / "noisy", self.home)
         shutil.copy(GATE, self.home)
-        (loop,) = blocks("docs/noise.md", "sh")
+        (loop,) = blocks("docs/rules.md", "sh")
         self.script("gate.sh", loop)
         self.script("run-evals.sh", EVALUATION)
         self.script("python", f'#!/bin/sh\nexec {shlex.quote(sys.executable)} "$@"\n')
