@@ -3559,7 +3559,11 @@ def rule_keys() -> dict[str, dict[str, Setting]]:
     string = Setting(read=read_name, wanted=WANTED["string"])
     allowance = Setting(read=read_allowance, wanted=WANTED["allowance"])
     names = Setting(read=read_names, wanted=WANTED["names"])
-    pass_limits = {"max_drop": rate, "min_pass_rate": rate, "max_regressions": count}
+    pass_limits = {
+        "max_drop": rate,
+        "min_pass_rate": rate,
+        "max_regressions": count,
+    }
     return {
         "critical": {
             "ids": names,

@@ -36,9 +36,8 @@ FIRST, LAST = (
     for part in (1, 3)
 )
 # Tests whose IDs hold one of these start processes, read the source, or take seconds.
-LEFT_OUT = """test_action test_command test_docs test_rules_docs test_runner test_simulation
-    test_structure test_eval_gate .ACopyCutShort.
-    .Properties. .test_coverage stay_within_their_sizes"""
+LEFT_OUT = """test_command test_rules_docs .ACopyCutShort. .Properties. .test_coverage
+    stay_within_their_sizes"""
 
 OPERATORS = {
     ast.Lt: [ast.LtE, ast.Gt],
@@ -220,7 +219,7 @@ def load_tests():
     def is_wanted(name):
         return not any(part in name for part in LEFT_OUT.split())
 
-    modules = sorted(path.stem for path in (ROOT / "tests").glob("test_*.py"))
+    modules = sorted(f"gate.{path.stem}" for path in (ROOT / "tests/gate").glob("test_*.py"))
     found = flatten(unittest.defaultTestLoader.loadTestsFromNames(filter(is_wanted, modules)))
     TESTS.update({test.id(): test for test in found if is_wanted(test.id())})
 
@@ -265,7 +264,7 @@ def tests_for(mutant, killers):
     reaching.sort(key=SECONDS.get)
     turn, kinds = {}, defaultdict(list)
     for test in reaching:
-        kind = kinds[test.partition(".")[0], frozenset(REACHED[test] & body)]
+        kind = kinds[test.split(".")[1], frozenset(REACHED[test] & body)]
         turn[test] = len(kind)
         kind.append(test)
     return sorted(reaching, key=lambda test: (-killers[test], turn[test]))

@@ -14,9 +14,20 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
-from unittest import mock
+from textwrap import indent
 
-from support import CLEAN_ENV, EVERYTHING, GATE, ROOT, GateTest, blocks, eval_report, scored, suite
+from support import (
+    CLEAN_ENV,
+    EVERYTHING,
+    GATE,
+    ROOT,
+    GateTest,
+    Outcome,
+    blocks,
+    eval_report,
+    scored,
+    suite,
+)
 
 READMES = ["README.md", "docs/README.zh.md"]
 CONTRIBUTING = ".github/CONTRIBUTING.md"
@@ -175,36 +186,48 @@ class Samples(GateTest):
         self.assertEqual((done.returncode, done.stderr), (0, b""))
         self.assertTrue((home / "out/report.json").is_file())
 
-    def test_the_contributors_code(self):
-        keys = eval_report.rule_keys()
-        keys["overall"]["max_flaky"] = keys["overall"]["max_regressions"]
-        with mock.patch.multiple(
-            eval_report,
-            READERS=list(eval_report.READERS),
-            RULES=dict(eval_report.RULES),
-            RULE_WORDING=dict(eval_report.RULE_WORDING),
-            rule_keys=lambda: keys,
-        ):
-            names = dict(vars(eval_report))
-            exec("\n".join(blocks(CONTRIBUTING, "python")), names)
 
-            refusal = eval_report.InputError(names["RUN_IS_TOO_OLD"](name="main"))
-            for lang in ("en", "zh"):
-                cause, _remedy = eval_report.error_lines(refusal, lang)
-                self.assertIn("`main`", cause)
+class TheGuidesSamples(GateTest):
+    """The contributors' samples, each pasted into a copy of the gate where its comment says."""
 
-            outcome = self.marks("0", "10 ", "[overall]\nmax_flaky = 0")
-            self.assertVerdict(outcome, "overall.max_flaky")
-            self.assertIn("`c0`", outcome.out)
-            self.assertVerdict(self.marks("0", "10 ", "[overall]\nmax_flaky = 1"))
+    def setUp(self):
+        source = Path(GATE).read_text("utf-8")
+        for sample in blocks(CONTRIBUTING, "python"):
+            comment, _, code = sample.partition("\n")
+            line = re.escape(comment.removeprefix("# Above: "))
+            (place,) = re.finditer(rf"(?m)^( *){line}$", source)
+            source = source[: place.start()] + indent(code, place[1]) + source[place.start() :]
+        self.copy = self.write(self.scratch() / "eval_report.py", source)
 
-            old, new, bad = ({"mytool_rows": [{"q": "a", "ok": ok}]} for ok in (True, False, "no"))
-            outcome = self.gate(None, old, new)
-            self.assertEqual(outcome.changed("regressed"), ["a"])
-            self.assertEqual(outcome.report["inputs"][0]["format"], "mytool")
-            self.assertRefused(self.gate(None, old, bad), "mytool_rows[0].ok")
-            errored = {"mytool_rows": [{"q": "a", "ok": True, "error": "timed out"}]}
-            self.assertRefused(self.gate(None, old, errored), "`timed out`", "marked as passed")
+    def main(self, *arguments, folder=None, env=None):
+        command = [sys.executable, "-X", "utf8", self.copy, *arguments]
+        done = subprocess.run(command, env=CLEAN_ENV, capture_output=True, encoding="utf-8")
+        return Outcome(done.returncode, done.stdout, done.stderr, folder)
+
+    def test_the_gate_keeps_its_structure(self):
+        done = subprocess.run(
+            [sys.executable, "-m", "unittest", "test_structure"],
+            cwd=ROOT / "tests",
+            env=CLEAN_ENV | {"GATE_UNDER_TEST": str(self.copy.parent)},
+            capture_output=True,
+        )
+        self.assertEqual(done.returncode, 0, done.stderr.decode())
+
+    def test_the_rule(self):
+        outcome = self.marks("0", "10 ", "[overall]\nmax_flaky = 0")
+        self.assertVerdict(outcome, "overall.max_flaky")
+        self.assertIn("Cases are flaky: `c0`", outcome.out)
+        self.assertVerdict(self.marks("0", "10 ", "[overall]\nmax_flaky = 1"))
+
+    def test_the_format_and_its_message(self):
+        old, new, bad = ({"mytool_rows": [{"q": "a", "ok": ok}]} for ok in (True, False, "no"))
+        outcome = self.gate(None, old, new)
+        self.assertEqual(outcome.changed("regressed"), ["a"])
+        self.assertEqual(outcome.report["inputs"][0]["format"], "mytool")
+        self.assertRefused(self.gate(None, old, bad), "mytool_rows[0].ok")
+        errored = {"mytool_rows": [{"q": "a", "ok": True, "error": "timed out"}]}
+        self.assertRefused(self.gate(None, old, errored), "`timed out`", "marked as passed")
+        self.assertRefused(self.gate(None, old, new | {"dry_run": True}), "is a dry run")
 
 
 def notice_codes():

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import browsers
 import cmarkgfm
+from gate.test_reports import Elements
 from support import EVERYTHING, EXAMPLE, FIXTURES, HOSTILE, GateTest, hostile_inputs, run, suite
-from test_reports import Elements
 
 NOISY = [FIXTURES / "noisy" / name for name in ("baseline.csv", "candidate.csv")]
 NOISY += [f"--rules={FIXTURES}/noisy/rules.toml", f"--rerun={FIXTURES}/noisy/rerun-1.csv"]

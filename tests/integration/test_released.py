@@ -17,8 +17,8 @@ from pathlib import Path
 from typing import ClassVar
 from unittest import mock
 
+from gate.test_guesses import EXPECTED, GUESSES
 from support import CLEAN_ENV, EXAMPLE, FIXTURES, FORMATS, NOW, ROOT, GateTest, eval_report
-from test_guesses import EXPECTED, GUESSES
 
 FAULTS = ROOT / "tests" / "faults"
 PASS, BLOCKED, REFUSED = 0, 1, 2

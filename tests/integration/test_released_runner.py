@@ -7,8 +7,8 @@ import subprocess
 import sys
 import zipfile
 
+from runner.test_runner import REPLAY, RunnerTest
 from support import CLEAN_ENV, FIXTURES, GATE, ROOT
-from test_runner import REPLAY, RunnerTest
 
 FIRST, SECOND = "20de2a8", "9014830"
 PASSING_GRADER = "print(json.dumps({'passed': True}))"

@@ -1,0 +1,1 @@
+"""Tests of the gate, eval_report.py."""

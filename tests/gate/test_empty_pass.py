@@ -1,0 +1,89 @@
+"""A PASS that checked next to nothing is no verdict."""
+
+from support import run, scored, suite
+
+from gate.rows_support import RowsTest, table
+from gate.tool_files import DROP, junit
+
+WORDS = {"1": "pass", "0": "fail", "e": "error", "s": "skip"}
+
+
+def marked(marks):
+    return "id,passed\n" + "".join(f"c{i},{WORDS[mark]}\n" for i, mark in enumerate(marks))
+
+
+class Outages(RowsTest):
+    def test_errors_and_skips_together_must_leave_half(self):
+        self.assertVerdict(self.compare(marked("es11"), marked("1111")))
+        self.assertRefused(self.compare(marked("ees11"), marked("11111")), "only 2 of 5")
+
+    def test_unless_a_limit_was_raised_or_it_is_blocked(self):
+        for key in ("max_error_rate", "max_skip_rate"):
+            rules = f"[cases]\n{key} = 0.6"
+            self.assertVerdict(self.compare(marked("ees11"), marked("11111"), rules=rules))
+        self.assertVerdict(self.compare(marked("ees11"), marked("11110")), DROP)
+
+    def test_an_expected_failure_is_no_skip(self):
+        known = '<skipped type="pytest.xfail"/>'
+        self.assertVerdict(self.read(junit(known, known, "<error/>", "")))
+
+    def test_the_steady_rule_needs_three_graded_trials_in_some_case(self):
+        rules = "[overall]\nmax_drop = 1\n[steady]\nalpha = 0.02"
+        self.assertRefused(self.marks("11e 1e1", "0 1", rules), "3 graded trials", "has 2")
+        self.assertVerdict(self.marks("11e 111", "0 1", rules))
+
+    def test_a_partial_baseline(self):
+        for partial, code in ((True, 2), (False, 0)):
+            old = run("1") | {"metadata": {"partial": partial}}
+            self.assertEqual(self.gate(suite(), old, run(), "[cases]\nmax_new = 1").code, code)
+
+    def test_the_runners_grading_scripts_must_be_the_same_where_both_runs_name_them(self):
+        for files, code in (("x", 0), (None, 0), ("y", 2)):
+            old, new = (run() | {"metadata": {"grader_files": own}} for own in ("x", files))
+            self.assertEqual(self.gate(suite(), old, new).code, code)
+
+
+class Scores(RowsTest):
+    def bound(self, new, limits):
+        cases = len(new["results"])
+        return self.gate(
+            suite(cases), run("1" * cases), new, f'[scores.s]\nbetter="higher"\n{limits}'
+        )
+
+    def test_a_bound_must_see_half_of_the_cases(self):
+        for limit in ("min = 0", "max = 9"):
+            self.assertVerdict(self.bound(scored(1, None), limit))
+            self.assertRefused(self.bound(scored(1, None, None), limit), "only 1 of 3")
+
+    def test_unless_max_unscored_allows_fewer(self):
+        for allowed, code in ((1, 2), (2, 0)):
+            outcome = self.bound(scored(1, None, None), f"min = 0\nmax_unscored = {allowed}")
+            self.assertEqual(outcome.code, code)
+
+    def test_cached_replies_are_set_aside(self):
+        rows = table(id="abc", passed=[True] * 3, cached=[False, True, True], ms=[5, 1, 1])
+        self.assertVerdict(self.read(rows, rules='[scores.ms]\nbetter = "lower"\nmax = 9'))
+
+    def cells(self, old, new, limit):
+        files = (f"id,s\na,{first}\nb,{second}" for first, second in (old, new))
+        return self.compare(*files, rules=f'[scores.s]\nbetter = "higher"\n{limit}')
+
+    def test_a_score_must_keep_its_scale(self):
+        for old, new, code in (
+            ((0, 1), (2, 20), 2),
+            ((0, 1), (1, 20), 0),
+            ((0, 1.1), (2, 20), 0),
+            ((-1, 1), (2, 20), 0),
+            (("10%", "90%"), (1, 1), 2),
+            ((0, 1), ("90%", "90%"), 2),
+            (("10%", "90%"), ("90%", "90%"), 0),
+        ):
+            self.assertEqual(self.cells(old, new, "pass_at = 0.5").code, code, (old, new))
+
+    def test_a_limit_on_percentages_is_a_share(self):
+        cells = ("90%", "80%")
+        for key in ("min", "max", "max_worsening"):
+            self.assertRefused(self.cells(cells, cells, f"pass_at = 0.5\n{key} = 5"), "0.05 for 5%")
+        self.assertRefused(self.cells(cells, cells, "pass_at = 80"), "0.8 for 80%")
+        limits = 'pass_at = 0.5\nmax = 1\nmax_worsening = "200%"\nmax_unscored = 2'
+        self.assertVerdict(self.cells(cells, cells, limits))

@@ -1,0 +1,40 @@
+"""The inputs in guesses/, on most of which a guess once gave a wrong result or a bad offer."""
+
+import json
+import shlex
+from contextlib import chdir
+
+from support import ROOT
+
+from gate.rows_support import RowsTest
+
+GUESSES = ROOT / "tests" / "guesses"
+EXPECTED = json.loads((GUESSES / "expect.json").read_bytes())
+
+
+class Guesses(RowsTest):
+    def gate_in(self, name, words):
+        folder = self.scratch() / "out"
+        with chdir(GUESSES / name):
+            return self.main(*words, f"--out-dir={folder}", folder=folder)
+
+    def test_each_gives_its_result(self):
+        self.assertEqual({path.name for path in GUESSES.iterdir()}, {*EXPECTED, "expect.json"})
+        for name, expected in EXPECTED.items():
+            with self.subTest(name):
+                outcome = self.gate_in(name, expected["args"].split())
+                if expected["exit"] == 2:
+                    self.assertRefused(outcome, expected["says"])
+                else:
+                    self.assertVerdict(outcome, *expected.get("broken", []))
+
+    def test_what_is_offered_leads_to_the_right_verdict_or_to_no_offer(self):
+        for name, expected in EXPECTED.items():
+            with self.subTest(name):
+                outcome, pasted = self.gate_in(name, expected["args"].split()), set()
+                while outcome.code == 2 and (offer := self.offer(outcome)):
+                    words = [w for w in shlex.split(offer)[2:] if not w.startswith("--out-dir")]
+                    self.assertNotIn(frozenset(words), pasted)
+                    pasted.add(frozenset(words))
+                    outcome = self.gate_in(name, words)
+                self.assertEqual(outcome.code, expected.get("offers_end_in", expected["exit"]))

@@ -1,0 +1,1 @@
+"""Tests of the runner, eval-fixtures/eval_run.py."""
