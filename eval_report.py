@@ -129,7 +129,7 @@ from itertools import (
 )
 from typing import Any, NamedTuple, TextIO, TypedDict, TypeVar
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 MAX_BYTES = 1 << 30  # of one file
 MAX_CASES = 1_000_000
