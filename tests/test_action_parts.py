@@ -35,7 +35,7 @@ def result(verdict, needs_baseline=True):
     report = {}
     if verdict != "error":
         report = {"gate": {"rules": [rule]}}
-    return Ruling(verdict=verdict, lines=[], folder=None, report=report)
+    return Ruling(verdict=verdict, lines=[], folder=None, report=report, cases=[])
 
 
 def totals(passed, commit="abc"):
@@ -168,7 +168,7 @@ class Verdict(GateTest):
             (result("error"), True, ["error"] * 3),
         ]
         for own, labelled, expected in table:
-            verdicts = [deciding.verdict_of(each, own, labelled) for each in comparisons]
+            verdicts = [deciding.Rulings(each, own).verdict(labelled) for each in comparisons]
             self.assertEqual(verdicts, expected, (own, labelled))
 
 

@@ -13,6 +13,7 @@ EXIT_CODES = {"PASS": 0, "ACCEPTED": 0, "SKIPPED": 0, "RECORDED": 0, "BLOCKED": 
 STEADY = "[overall]\nalpha = 0.03\n[steady]\nfailures = 3\n"
 
 # Each word of app/marks.txt is a case, whose marks are for its attempts in turn. The last repeats.
+# 1 passes, 0 fails, e is an error, and at x the script crashes. A word may start with "category:".
 # A test counts the attempts, and sees the suspects, in the file $CALLS.
 EVALUATE = """
 import os, sys
@@ -21,11 +22,13 @@ with open(os.environ["CALLS"], "a+") as calls:
     turn = len(calls.readlines())
     suspects = os.environ["EVAL_SUSPECTS"]
     print(*open(suspects).read().split() if suspects else ["all"], file=calls)
-marks = [case[min(turn, len(case) - 1)] for case in open("app/marks.txt").read().split()]
+cases = [word.rpartition(":")[::2] for word in open("app/marks.txt").read().split()]
+marks = [own[min(turn, len(own) - 1)] for _, own in cases]
 with open(sys.argv[-1], "w") as out:
-    print("id,passed", file=out)
-    for number, mark in enumerate(marks):
-        print(f"c{number},{mark == '1'}", file=out)
+    print("id,category,passed,error", file=out)
+    for number, ((category, _), mark) in enumerate(zip(cases, marks)):
+        assert mark != "x"
+        print(f"c{number},{category},{mark == '1'},{'HTTP 503' * (mark == 'e')}", file=out)
 print("evaluated", len(marks), "cases")
 sys.exit("0" in marks)
 """

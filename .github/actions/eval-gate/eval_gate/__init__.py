@@ -13,8 +13,10 @@ comes back. The core between them knows git and the gate, and nothing of either.
     depends.py       the files that an evaluation depends on, and which of them have changed
     deciding.py      the verdict on a change
     bar.py           which rules and baseline it has to meet
-    rerun.py         more attempts for suspects
+    label.py         what the label does not excuse
+    rerun.py         more attempts for errors and suspects
     recording.py     whether a run is fit to be a baseline
+    short_run.py     whether it stopped early
 
     shell.py         running the user's command
     ruling.py        one call of the gate

@@ -8,10 +8,8 @@ from eval_report import InputError, Phrase, Text, load_suite
 from . import sentences as says
 from .base import Base
 from .depends import Dependencies
-from .git import GitError
-from .origin import unreachable
 from .paths import copies, on_disk
-from .ruling import Files, files_on_disk
+from .ruling import Files, files_on_disk, retired_by
 from .store import Store, Stored
 from .task import Task
 
@@ -27,6 +25,13 @@ class Bar(NamedTuple):
     def is_changed(self) -> bool:
         """Whether the proposal changes the rules, or the committed baseline that judges it."""
         return self.own.rules != self.files.rules or self.own.baseline != self.files.baseline
+
+    def with_run(self, candidate: list[str], reruns: list[str] | None = None) -> "Bar":
+        files, own = (
+            each._replace(candidate=candidate, reruns=reruns or [])
+            for each in (self.files, self.own)
+        )
+        return self._replace(files=files, own=own)
 
 
 class Versions(NamedTuple):
@@ -56,8 +61,9 @@ def find_bar(task: Task, dependencies: Dependencies | None) -> Bar:
 
 def with_rules(task: Task, bar: Bar, base: Base | None) -> Bar:
     rules = versions(task, says.RULES, task.setup.rules, base)
+    retired = retired_by(rules.own) if rules.own != rules.judging else []
     return bar._replace(
-        files=bar.files._replace(rules=rules.judging),
+        files=bar.files._replace(rules=rules.judging, own_retired=retired),
         own=bar.own._replace(rules=rules.own),
         origins=bar.origins + rules.origins,
     )
@@ -85,18 +91,18 @@ def with_baseline(
 
 
 def find_stored(task: Task, dependencies: Dependencies | None) -> Stored | None:
-    """The stored run for this base, or None if nothing at all is stored under this name."""
-    try:
-        store = Store(task)
-        if store.is_empty():
-            return None
-        stored = store.find()
-        if stored.behind and dependencies:
-            behind = dependencies.commits_between(stored.commit, stored.base_commit, stored.behind)
-            return stored._replace(behind=behind)
-        return stored
-    except GitError as error:
-        raise unreachable(task.host.advice, error) from None
+    """The stored run for this base, or None if nothing at all is stored under this name.
+
+    A branch that is out of reach is no problem of the bar's, since the label must not excuse it.
+    """
+    store = Store(task)
+    if store.is_empty():
+        return None
+    stored = store.find()
+    if stored.behind and dependencies:
+        behind = dependencies.commits_between(stored.commit, stored.base_commit, stored.behind)
+        return stored._replace(behind=behind)
+    return stored
 
 
 def with_stored_baseline(task: Task, bar: Bar, stored: Stored) -> Bar:

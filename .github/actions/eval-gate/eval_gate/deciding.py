@@ -1,48 +1,70 @@
-"""The verdict on a run that is not recorded. `verdict_of` holds every way for it to pass."""
+"""The verdict on a run that is not recorded. `Rulings.obstacles` holds all that can stop it."""
 
+from pathlib import Path
 from typing import NamedTuple
-
-from eval_report import peek
 
 from . import sentences as says
 from .bar import Bar, find_bar
 from .depends import Dependencies
-from .rerun import can_rerun, confirm_suspects
+from .label import BaselineCases, under_the_label
+from .paths import copies
+from .rerun import can_rerun, rerun
 from .ruling import Ruling, ask_gate, refusal
-from .shell import run_evaluation, tell
+from .shell import CrashError, run_evaluation, tell
 from .task import Command, Task
 
 
+class Rulings(NamedTuple):
+    """What the gate makes of one run. Any run but a proposal's has only its comparison."""
+
+    comparison: Ruling  # with the bar
+    once_merged: Ruling | None = None  # under its own files, as the next proposal will meet them
+    unexcused: Ruling | None = None  # by what the label does not excuse
+
+    def obstacles(self, labelled: bool) -> list[Ruling]:
+        """The rulings that keep the run from passing."""
+        comparison, own, unexcused = self
+        found = []
+        if comparison.verdict != "pass" and not labelled:
+            found.append(comparison)
+        if own and (own.verdict == "error" or own.broken_without_baseline):
+            found.append(own)
+        if labelled and unexcused and (unexcused.verdict == "error" or unexcused.critical_failures):
+            found.append(unexcused)
+        return found
+
+    def verdict(self, labelled: bool) -> str:
+        verdicts = {ruling.verdict for ruling in self.obstacles(labelled)}
+        if "error" in verdicts:
+            return "error"
+        if verdicts:
+            return "blocked"
+        return "accepted" if labelled else "pass"
+
+    def suspects(self, labelled: bool) -> list[Path]:
+        """The lists of cases to rerun. That costs money, so there are none unless it could pass."""
+        if self.verdict(labelled) != "blocked":
+            return []
+        rulings = [self.unexcused] if labelled else self.obstacles(labelled)
+        lists = [ruling.suspects for ruling in rulings if ruling and ruling.suspects]
+        return lists if len(lists) == len(rulings) else []
+
+    @property
+    def reruns_used(self) -> int:
+        return sum(ruling.reruns_used for ruling in self if ruling)
+
+
 class Decision(NamedTuple):
-    verdict: str  # pass, blocked, error or accepted
     bar: Bar
     labelled: bool
-    was_rerun: bool
-    comparison: Ruling  # with the bar
-    once_merged: Ruling | None  # a proposal under its own files, as the next one will meet them
-    preview: Ruling | None  # the comparison under its own files, if it changes the bar
+    rulings: Rulings
+    preview: Ruling | None  # the comparison under the proposal's own files, if it changes the bar
+    unguarded: list[str]  # the cases that stop being critical
 
-
-def verdict_of(comparison: Ruling, once_merged: Ruling | None, labelled: bool) -> str:
-    """Weigh a proposal's two rulings. Any other run has only its comparison."""
-    if once_merged is None:
-        return comparison.verdict
-    if once_merged.verdict == "error":
-        return "error"
-    if comparison.verdict == "error" and not labelled:
-        return "error"
-    if broken_without_baseline(once_merged):
-        return "blocked"
-    if labelled:
-        return "accepted"
-    return comparison.verdict
-
-
-def broken_without_baseline(ruling: Ruling) -> list[str]:
-    """The broken rules that no newer baseline could mend, and that would block the next change."""
-    rules = peek(ruling.report, "gate.rules") or []
-    broken = [rule for rule in rules if not rule["passed"] and not rule["needs_baseline"]]
-    return list(dict.fromkeys(rule["rule"] for rule in broken))
+    @property
+    def verdict(self) -> str:
+        """pass, blocked, error or accepted."""
+        return self.rulings.verdict(self.labelled)
 
 
 def decide(task: Task, dependencies: Dependencies | None) -> Decision:
@@ -51,24 +73,16 @@ def decide(task: Task, dependencies: Dependencies | None) -> Decision:
     labelled = task.is_proposal and task.host.is_accepted(setup.accept_label)
     if command := setup.command_to_run:
         bar = with_new_run(task, command, bar, labelled)
-    comparison = hold_to_bar(task, bar)
-    once_merged = look_ahead(task, bar, comparison)
-    preview = preview_of(task, bar, once_merged)
-    # Reruns cost money, so they are made only where they could turn the verdict into a pass.
-    could_pass = verdict_of(comparison._replace(verdict="pass"), once_merged, labelled) == "pass"
-    files = bar.files
-    if can_rerun(task) and comparison.suspects and could_pass:
-        files, comparison = confirm_suspects(task, files, comparison)
-    if files.reruns and preview and preview.suspects:
-        preview = ask_gate(task, bar.own._replace(candidate=files.candidate, reruns=files.reruns))
+    baseline = BaselineCases(task, bar)
+    rulings = hear(task, bar, baseline, labelled)
+    if can_rerun(task) and rulings.suspects(labelled):
+        bar, rulings = with_reruns(task, bar, baseline, labelled, rulings)
     return Decision(
-        verdict=verdict_of(comparison, once_merged, labelled),
         bar=bar,
         labelled=labelled,
-        was_rerun=bool(files.reruns),
-        comparison=comparison,
-        once_merged=once_merged,
-        preview=preview,
+        rulings=rulings,
+        preview=preview_of(task, bar, rulings.once_merged),
+        unguarded=no_longer_critical(rulings, baseline),
     )
 
 
@@ -78,28 +92,52 @@ def with_new_run(task: Task, command: Command, bar: Bar, labelled: bool) -> Bar:
         raise bar.problem
     if bar.stored:
         tell(task, says.COMPARING_WITH(commit=bar.stored.commit[:12], branch=bar.stored.branch))
-    candidate = [run_evaluation(task, command, says.RUN(n=1, total=1))]
-    return bar._replace(
-        files=bar.files._replace(candidate=candidate), own=bar.own._replace(candidate=candidate)
-    )
+    return bar.with_run([run_evaluation(task, command, says.RUN(n=1, total=1))])
 
 
-def hold_to_bar(task: Task, bar: Bar) -> Ruling:
-    if bar.problem:
-        return refusal(task, bar.problem)
-    return ask_gate(task, bar.files)
-
-
-def look_ahead(task: Task, bar: Bar, comparison: Ruling) -> Ruling | None:
-    """Try a proposal's run on the files that merging it would leave for the next one."""
+def hear(task: Task, bar: Bar, baseline: BaselineCases, labelled: bool) -> Rulings:
+    comparison = refusal(task, bar.problem) if bar.problem else ask_gate(task, bar.files)
     if not task.is_proposal:
-        return None
+        return Rulings(comparison)
+    rulings = Rulings(comparison, look_ahead(task, bar, comparison))
+    # Without the label, this only tells whether adding it would help.
+    if labelled or comparison.verdict == "error" or comparison.critical_failures:
+        return rulings._replace(unexcused=under_the_label(task, bar, baseline))
+    return rulings
+
+
+def look_ahead(task: Task, bar: Bar, comparison: Ruling) -> Ruling:
+    """Try a proposal's run on the files that merging it would leave for the next one."""
     if task.setup.baseline_branch:
         # The next baseline will be a run of this very change, so none of its cases will be new.
-        return ask_gate(task, bar.own._replace(alone=True, baseline=[], repeats=task.setup.repeats))
+        return ask_gate(task, bar.own.by_itself(task.setup.repeats))
     if bar.own == bar.files and not bar.problem:
         return comparison
     return ask_gate(task, bar.own)
+
+
+def with_reruns(
+    task: Task, bar: Bar, baseline: BaselineCases, labelled: bool, rulings: Rulings
+) -> tuple[Bar, Rulings]:
+    """Rerun and gate again while there are suspects.
+
+    This ends: each round must use a result, and an error or a steady case can use only so many.
+    """
+    # Many tools write to one fixed path, so the command may well overwrite the candidate.
+    candidate = copies(bar.files.candidate, task.scratch.new_folder("candidate"))
+    while suspects := rulings.suspects(labelled):
+        try:
+            out = rerun(task, bar.files, suspects)
+        except CrashError as crash:
+            task.warnings.append(says.STILL_SUSPECT(cause=crash.cause))
+            break
+        used_before = rulings.reruns_used
+        bar = bar.with_run(candidate, [*bar.files.reruns, out])
+        rulings = hear(task, bar, baseline, labelled)
+        if rulings.verdict(labelled) == "blocked" and rulings.reruns_used <= used_before:
+            task.warnings.append(says.RERUN_ADDED_NOTHING())
+            break
+    return bar, rulings
 
 
 def preview_of(task: Task, bar: Bar, once_merged: Ruling | None) -> Ruling | None:
@@ -109,3 +147,13 @@ def preview_of(task: Task, bar: Bar, once_merged: Ruling | None) -> Ruling | Non
     if task.setup.baseline_branch:
         return ask_gate(task, bar.own)
     return once_merged
+
+
+def no_longer_critical(rulings: Rulings, baseline: BaselineCases) -> list[str]:
+    """The cases that are critical by the base, and that a proposal unmarks, waives or retires."""
+    comparison, own, unexcused = rulings
+    if own is None or own.verdict == "error":
+        return []
+    before = comparison.guarded + (baseline.guarded if unexcused else [])
+    after = set(own.guarded)
+    return [case_id for case_id in dict.fromkeys(before) if case_id not in after]

@@ -80,7 +80,7 @@ def with_new_runs(task: Task, command: Command, files: Files) -> Files:
 
 
 def try_alone(task: Task, files: Files) -> None:
-    ruling = ask_gate(task, files._replace(alone=True, baseline=[]))
+    ruling = ask_gate(task, files.by_itself(files.repeats))
     if ruling.verdict == "error":
         raise RefusedError(ruling)
 

@@ -4,12 +4,24 @@ import json
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from eval_report import InputError, Where, error_lines, evaluate
+from eval_report import Case, InputError, Where, error_lines, evaluate, load_rules, peek
 
 from . import sentences as says
 from .interpreter import call_under, needs_newer_python, newer_python
 from .paths import is_lfs_pointer, on_disk
 from .task import Setup, Task
+
+
+class Mark(NamedTuple):
+    """How one case did in a run. Errors and skips are not among its trials."""
+
+    id: str
+    slice: str | None
+    tags: list[str]
+    critical: bool
+    fingerprint: str | None
+    passed: int
+    trials: int
 
 
 class Files(NamedTuple):
@@ -20,10 +32,16 @@ class Files(NamedTuple):
     baseline: list[str]
     candidate: list[str]
     baseline_where: list[str]
+    candidate_where: list[str]
     repeats: bool
     reruns: list[str]
     base_suite: str | None  # its critical cases stay critical
+    base_cases: list[Mark]  # the same for a run that has no suite and is judged alone
+    own_retired: list[str]  # the proposal's, which count if the rules have `may_change`
     alone: bool  # there is no baseline, and only the rules that need none are checked
+
+    def by_itself(self, repeats: bool) -> "Files":
+        return self._replace(alone=True, baseline=[], repeats=repeats)
 
 
 class Ruling(NamedTuple):
@@ -33,6 +51,35 @@ class Ruling(NamedTuple):
     lines: list[str]  # for the log: the gate's own, or the error's
     folder: Path | None  # the reports, unless it is an error
     report: dict[str, Any]  # report.json without its cases; empty after an error
+    cases: list[Mark]  # the candidate's
+
+    @property
+    def broken(self) -> list[dict[str, Any]]:
+        return [rule for rule in peek(self.report, "gate.rules") or [] if not rule["passed"]]
+
+    @property
+    def broken_without_baseline(self) -> list[str]:
+        """The broken rules that no newer baseline could mend, and that would block the next run."""
+        names = [rule["rule"] for rule in self.broken if not rule["needs_baseline"]]
+        return list(dict.fromkeys(names))
+
+    @property
+    def critical_failures(self) -> list[str]:
+        return list(peek(self.report, "gate.critical_failures") or [])
+
+    @property
+    def guarded(self) -> list[str]:
+        """The critical cases that are not waived."""
+        waived = {waiver["id"] for waiver in peek(self.report, "gate.waivers") or []}
+        return [case.id for case in self.cases if case.critical and case.id not in waived]
+
+    @property
+    def rests_on_errors(self) -> bool:
+        return bool(peek(self.report, "gate.rests_on_errors"))
+
+    @property
+    def reruns_used(self) -> int:
+        return int(peek(self.report, "gate.reruns_used") or 0)
 
     @property
     def suspects(self) -> Path | None:
@@ -50,15 +97,36 @@ def files_on_disk(setup: Setup) -> Files:
         baseline=on_disk(setup.baseline),
         candidate=on_disk(setup.candidate),
         baseline_where=setup.baseline_where,
+        candidate_where=setup.candidate_where,
         repeats=setup.repeats,
         reruns=[],
         base_suite=None,
+        base_cases=[],
+        own_retired=[],
         alone=False,
     )
 
 
+def retired_by(rules: list[str]) -> list[str]:
+    """The IDs that these rules retire. Whatever is wrong with them is said when they are used."""
+    try:
+        return [case_id for path in rules for case_id in load_rules(path).cases["retired"]]
+    except InputError:
+        return []
+
+
+def takes_reruns(rules: list[str]) -> bool:
+    """Of a proposal's rules and its base's, only one may have a use for them."""
+    try:
+        return any(own.steady or own.cases["retries"] for own in map(load_rules, rules))
+    except InputError:
+        return False
+
+
 def ask_gate(task: Task, files: Files) -> Ruling:
     """Run the gate. A refusal is a ruling like any other."""
+    if files.reruns and not takes_reruns(files.rules):
+        files = files._replace(reruns=[])
     folder = task.scratch.new_folder("gate") / "report"
     argv = [*file_arguments(files), *options(task, files), f"--out-dir={folder}"]
     try:
@@ -68,8 +136,27 @@ def ask_gate(task: Task, files: Files) -> Ruling:
     if verdict == "error":
         return refusal_in_words(task, lines)
     report = json.loads((folder / "report.json").read_bytes())
-    del report["cases"]
-    return Ruling(verdict=verdict, lines=lines, folder=folder, report=report)
+    cases = list(map(mark_of, report.pop("cases")))
+    return Ruling(verdict=verdict, lines=lines, folder=folder, report=report, cases=cases)
+
+
+def mark_of(case: dict[str, Any]) -> Mark:
+    """From a case of report.json. An errored trial may have no fingerprint."""
+    trials = case["candidate"].get("trials") or [case["candidate"]]
+    fingerprint, passed, graded = None, 0, 0
+    for trial in trials:
+        fingerprint = fingerprint or trial.get("fingerprint")
+        passed += trial["passed"]
+        graded += not (trial.get("error") or trial.get("skipped"))
+    return Mark(
+        id=case["id"],
+        slice=case["slice"],
+        tags=case["tags"],
+        critical=case["critical"],
+        fingerprint=fingerprint,
+        passed=passed,
+        trials=graded,
+    )
 
 
 def refusal(task: Task, error: InputError) -> Ruling:
@@ -78,7 +165,7 @@ def refusal(task: Task, error: InputError) -> Ruling:
 
 def refusal_in_words(task: Task, lines: list[str]) -> Ruling:
     lines = list(map(task.scratch.hidden_in, lines))
-    return Ruling(verdict="error", lines=lines, folder=None, report={})
+    return Ruling(verdict="error", lines=lines, folder=None, report={}, cases=[])
 
 
 def call_where_readable(task: Task, files: Files, argv: list[str]) -> tuple[str, list[str]]:
@@ -90,6 +177,8 @@ def call_where_readable(task: Task, files: Files, argv: list[str]) -> tuple[str,
     settings = {
         "alone": files.alone,
         "base_suite": files.base_suite,
+        "base_cases": [(case.id, case.slice, case.tags) for case in files.base_cases],
+        "own_retired": files.own_retired,
         # The table's command made the baseline too, so a whole rerun may well have the same bytes.
         "own_reruns": not task.setup.rerun,
     }
@@ -105,6 +194,8 @@ def call_where_readable(task: Task, files: Files, argv: list[str]) -> tuple[str,
 
 def call_gate(argv: list[str], settings: dict[str, Any], lang: str) -> tuple[str, list[str]]:
     """The verdict and the lines for the log, in a form that another process can hand back."""
+    cases = [Case(id=own, slice=name, tags=tags) for own, name, tags in settings["base_cases"]]
+    settings = settings | {"base_cases": cases}
     try:
         evaluation = evaluate(argv, **settings)
     except Exception as error:
@@ -136,7 +227,7 @@ def options(task: Task, files: Files) -> list[str]:
     single = {"--lang": task.lang, "--scorer": setup.scorer, "--pass-at": setup.pass_at}
     arguments = [f"{flag}={value}" for flag, value in single.items() if value]
     arguments += [f"--field={field}" for field in setup.fields]
-    arguments += [f"--candidate-where={where}" for where in setup.candidate_where]
+    arguments += [f"--candidate-where={where}" for where in files.candidate_where]
     if not files.alone:
         arguments += [f"--baseline-where={where}" for where in files.baseline_where]
     if files.repeats:

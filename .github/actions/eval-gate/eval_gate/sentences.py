@@ -351,6 +351,13 @@ TOO_MANY_ERRORS = Text(
     zh="{results} 条结果中有 {errors} 条出错，而基线最多允许 {limit}%。\n"
     "请重新运行，或在规则中用 `[cases] max_error_rate` 自行设定上限。",
 )
+RUN_IS_SHORT = Text(
+    en="The run is short: it has {n} of the baseline's {expected} cases.\n"
+    "If it stopped early, run it to the end. List removed cases in the rules: `[cases] retired`.",
+    zh="运行不完整：基线有 {expected} 个用例，本次只有 {n} 个。\n"
+    "如果是中途停止，请完整运行；有意删除的用例请列入规则的 `[cases] retired`。",
+)
+DID_NOT_RUN = Text(en="These did not run: {ids:few}.", zh="未运行的用例：{ids:few}。")
 
 # --- Drift, and the baseline branch's README ---
 
@@ -423,6 +430,9 @@ LABEL_DOES_NOT_EXCUSE = Text(
     "Fix the cases, or change those rules or add a waiver here.",
     zh="即使接受改动，也不能豁免不依赖基线的规则：{rules}。"
     "请修复相关用例，或在本次改动中修改这些规则、添加豁免。",
+)
+NO_LONGER_CRITICAL = Text(
+    en="No longer critical once this is merged: {ids}.", zh="合并后不再是关键用例：{ids}。"
 )
 COMMIT_A_BASELINE = Text(
     en="Its own committed baseline still blocks this run, and would block the next pull request. "

@@ -58,6 +58,11 @@ class Stored(NamedTuple):
     is_target_recorded: bool  # if not, no newer run is on its way
     history: list[Totals]
 
+    @property
+    def cases(self) -> int:
+        """How many it has, by its totals. 0 if those are lost."""
+        return next((run.cases for run in reversed(self.history) if run.commit == self.commit), 0)
+
 
 class Store:
     """The branch's tip, as it was when last fetched."""

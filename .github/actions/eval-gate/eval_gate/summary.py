@@ -7,7 +7,7 @@ from eval_report import InputError, Markdown, Phrase, Text, error_lines, log_lin
 
 from . import sentences as says
 from .bar import Bar
-from .deciding import Decision, broken_without_baseline
+from .deciding import Decision
 from .git import GitError
 from .history import Totals, drift
 from .origin import unreachable
@@ -47,6 +47,8 @@ def describe(task: Task, decision: Decision) -> Statement:
     markdown = Markdown(task.lang)
     lead = leading_ruling(decision)
     remarks = [*why_own_files_count(decision), *how_far_behind(task, decision.bar)]
+    if decision.unguarded:
+        remarks.append(says.NO_LONGER_CRITICAL(ids=decision.unguarded))
     if decision.verdict == "blocked" and lead.suspects and not can_rerun(task):
         remarks.append(says.SET_UP_RERUN())
     remarks += ways_out(task, decision)
@@ -70,8 +72,8 @@ def describe(task: Task, decision: Decision) -> Statement:
 
 def leading_ruling(decision: Decision) -> Ruling:
     """The ruling that the verdict rests on, or that best shows what was accepted."""
-    comparison = decision.comparison
-    own = decision.once_merged
+    comparison = decision.rulings.comparison
+    own = decision.rulings.once_merged
     if own is None:
         return comparison
     if decision.verdict == "accepted":
@@ -79,15 +81,15 @@ def leading_ruling(decision: Decision) -> Ruling:
         return next(ruling for ruling in with_reports if ruling.folder)
     if own.verdict == "error" and decision.bar.problem is None:
         return own
-    if comparison.verdict == decision.verdict and not decision.labelled:
-        return comparison
-    return own
+    obstacles = decision.rulings.obstacles(decision.labelled)
+    deciding = [ruling for ruling in obstacles if ruling.verdict == decision.verdict]
+    return min(deciding, key=lambda ruling: ruling.rests_on_errors, default=comparison)
 
 
 def accepted(task: Task, decision: Decision) -> Statement:
     """The opening of what is said of an accepted proposal."""
     markdown = Markdown(task.lang)
-    comparison = decision.comparison
+    comparison = decision.rulings.comparison
     why = says.HELD_TO_OWN_RULES(acceptance=task.host.acceptance(task.setup.accept_label))
     title = says.WHAT_WAS_ACCEPTED(verdict=VERDICT_WORDS[comparison.verdict]())
     blocks = [
@@ -110,17 +112,17 @@ def judged_by_the_base(decision: Decision) -> list[Phrase]:
 
 def why_own_files_count(decision: Decision) -> list[Phrase]:
     """What the proposal's own files did to the verdict, beyond what the comparison shows."""
-    own = decision.once_merged
+    own = decision.rulings.once_merged
     if own is None:
         return []
     if own.verdict == "error":
-        if own.lines == decision.comparison.lines:
+        if own.lines == decision.rulings.comparison.lines:
             return []
         return [says.OWN_FILES_REFUSED()]
-    broken = broken_without_baseline(own)
+    broken = own.broken_without_baseline
     if broken and decision.labelled:
         return [says.LABEL_DOES_NOT_EXCUSE(rules=broken)]
-    if broken and broken != broken_without_baseline(decision.comparison):
+    if broken and broken != decision.rulings.comparison.broken_without_baseline:
         return [says.OWN_RULES_BLOCK(rules=broken)]
     if decision.verdict == "accepted" and own.verdict == "blocked" and not own.suspects:
         return [says.COMMIT_A_BASELINE()]
@@ -140,15 +142,17 @@ def how_far_behind(task: Task, bar: Bar) -> list[Phrase]:
 
 def ways_out(task: Task, decision: Decision) -> list[Phrase]:
     """How to merge a proposal that only the base's files hold back."""
-    own = decision.once_merged
+    own = decision.rulings.once_merged
     if own is None or decision.verdict in ("pass", "accepted") or decision.bar.problem:
         return []
     how = task.host.how_to_accept(task.setup.accept_label)
-    own_files_hold = own.verdict != "error" and not broken_without_baseline(own)
-    if decision.comparison.verdict == "error":
+    own_files_hold = not decision.rulings.obstacles(labelled=True)
+    if decision.rulings.comparison.verdict == "error":
         # After a rerun, the error can only be in the file that the rerun wrote.
-        if not decision.was_rerun and (own_files_hold or blames_base(task, decision)):
+        if not decision.bar.files.reruns and (own_files_hold or blames_base(task, decision)):
             return [says.IF_NOT_COMPARABLE(how=how)]
+    elif decision.rulings.comparison.rests_on_errors:
+        return []
     elif own_files_hold and (task.setup.accept_label or decision.bar.is_changed):
         return [says.IF_ON_PURPOSE(how=how)]
     return []
@@ -159,7 +163,7 @@ def blames_base(task: Task, decision: Decision) -> bool:
     files = decision.bar.files
     scratch = task.scratch
     copied = [path for path in files.rules + files.baseline if path.startswith(str(scratch.folder))]
-    error = "\n".join(decision.comparison.lines)
+    error = "\n".join(decision.rulings.comparison.lines)
     return any(scratch.hidden_in(path) in error for path in copied)
 
 
@@ -167,8 +171,8 @@ def other_rulings(markdown: Markdown, decision: Decision, lead: Ruling) -> list[
     """The rulings that are neither the lead nor the preview, where they have more to tell."""
     if decision.verdict == "accepted":
         return []
-    comparison = decision.comparison
-    own = decision.once_merged
+    comparison = decision.rulings.comparison
+    own = decision.rulings.once_merged
     if comparison.lines != lead.lines:
         title = says.AGAINST_THE_BASE(verdict=VERDICT_WORDS[comparison.verdict]())
         return [folded(markdown, title, comparison)]
@@ -213,9 +217,9 @@ def rule_table(markdown: Markdown, old_path: str, new_path: str) -> str:
 def stored_drift_blocks(markdown: Markdown, decision: Decision) -> list[str]:
     if decision.bar.stored is None:
         return []
-    counts = peek(decision.comparison.report, "runs.candidate")
-    if counts is None and decision.once_merged:
-        counts = peek(decision.once_merged.report, "runs.candidate")
+    counts = peek(decision.rulings.comparison.report, "runs.candidate")
+    if counts is None and decision.rulings.once_merged:
+        counts = peek(decision.rulings.once_merged.report, "runs.candidate")
     return drift_blocks(markdown, decision.bar.stored.history, counts)
 
 
