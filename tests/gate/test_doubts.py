@@ -315,17 +315,18 @@ class QuestionsAndGraders(DoubtsTest):
 
 class Directions(DoubtsTest):
     def test_a_harm_or_a_cost_that_rose_needs_its_direction(self):
-        for name in ("toxicity", "hallucination_score", "latency_s", "wer", "幻觉率", "cost_score"):
+        for name in ("toxicity", "hallucination_score", "ttft", "n_turns", "幻觉率", "cost_score"):
             with self.subTest(name):
                 old, new = (table(id="ab", **{name: [0.6, value]}) for value in (0.1, 0.9))
                 flags = (f"--scorer={name}", "--pass-at=0.5")
                 self.assertRefused(self.compare(old, new, *flags), name, "lower is better")
                 self.assertVerdict(self.compare(old, old, *flags))
+                self.assertVerdict(self.compare(new, table(id="ab", **{name: [0.6] * 2}), *flags))
                 rules = f'[scores."{name}"]\nbetter = "higher"'
                 self.assertVerdict(self.compare(old, new, *flags, rules=rules))
 
     def test_other_names_do_not(self):
-        for name in ("score", "non_toxic", "harmless", "无害"):
+        for name in ("score", "non_toxic", "harmless", "无害", "length_score", "bias_result", "%"):
             old, new = (table(id="ab", **{name: [0.6, value]}) for value in (0.1, 0.9))
             self.assertVerdict(self.compare(old, new, f"--scorer={name}", *HALF[2:]))
 

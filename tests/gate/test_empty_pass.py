@@ -27,6 +27,13 @@ class Outages(RowsTest):
         known = '<skipped type="pytest.xfail"/>'
         self.assertVerdict(self.read(junit(known, known, "<error/>", "")))
 
+    def test_expected_failures_and_graded_cases_must_make_half(self):
+        known, error, skip = '<skipped type="pytest.xfail"/>', "<error/>", "<skipped/>"
+        outages = [error, error, skip]
+        self.assertVerdict(self.compare(junit(known, known, "", *outages), junit(*[""] * 6)))
+        refusal = self.compare(junit(known, known, "", *outages, skip), junit(*[""] * 7))
+        self.assertRefused(refusal, "only 1 of 7")
+
     def test_the_steady_rule_needs_three_graded_trials_in_some_case(self):
         rules = "[overall]\nmax_drop = 1\n[steady]\nalpha = 0.02"
         self.assertRefused(self.marks("11e 1e1", "0 1", rules), "3 graded trials", "has 2")
@@ -36,6 +43,10 @@ class Outages(RowsTest):
         for partial, code in ((True, 2), (False, 0)):
             old = run("1") | {"metadata": {"partial": partial}}
             self.assertEqual(self.gate(suite(), old, run(), "[cases]\nmax_new = 1").code, code)
+
+    def test_a_block_on_a_partial_baseline_stays_one(self):
+        old = run() | {"metadata": {"partial": True}}
+        self.assertVerdict(self.gate(suite(), old, run("10")), DROP)
 
     def test_the_runners_grading_scripts_must_be_the_same_where_both_runs_name_them(self):
         for files, code in (("x", 0), (None, 0), ("y", 2)):
@@ -54,6 +65,18 @@ class Scores(RowsTest):
         for limit in ("min = 0", "max = 9"):
             self.assertVerdict(self.bound(scored(1, None), limit))
             self.assertRefused(self.bound(scored(1, None, None), limit), "only 1 of 3")
+
+    def test_a_case_is_seen_if_any_of_its_trials_has_the_score(self):
+        new = run("11 11 11")
+        for result in new["results"][::2]:
+            result["scores"] = {"s": 1}
+        rules = '[scores.s]\nbetter = "higher"\nmin = 0'
+        self.assertVerdict(self.gate(suite(3), run("111"), new, rules))
+
+    def test_cached_replies_are_not_counted_as_unseen(self):
+        cached = [False, False, True, True, True]
+        rows = table(id="abcde", passed=[True] * 5, cached=cached, ms=[5, None, 1, 1, 1])
+        self.assertVerdict(self.read(rows, rules='[scores.ms]\nbetter = "lower"\nmax = 9'))
 
     def test_unless_max_unscored_allows_fewer(self):
         for allowed, code in ((1, 2), (2, 0)):
@@ -79,6 +102,14 @@ class Scores(RowsTest):
             (("10%", "90%"), ("90%", "90%"), 0),
         ):
             self.assertEqual(self.cells(old, new, "pass_at = 0.5").code, code, (old, new))
+
+    def test_a_score_that_only_some_rows_have_keeps_its_scale(self):
+        old, new = "id,passed,t\na,true,1\nb,true,1", "id,passed,t,s\na,true,1,5\nb,true,1,"
+        self.assertVerdict(self.compare(old, new, rules='[scores.s]\nbetter = "higher"\nmin = 2'))
+
+    def test_percentages_in_either_run_make_a_limit_a_share(self):
+        for old, new in (((90, 80), ("90%", "80%")), (("90%", "80%"), (0, 0))):
+            self.assertRefused(self.cells(old, new, "pass_at = 2"), "0.02 for 2%")
 
     def test_a_limit_on_percentages_is_a_share(self):
         cells = ("90%", "80%")

@@ -43,6 +43,33 @@ class Changes(RowsTest):
         self.assertRegressed(outcome, "c0")
         self.assertEqual(outcome.notices["edited_cases"]["ids"], ["c0"])
 
+    def edited(self, old, new, count, rules=MAY):
+        """Gate native runs in which so many cases at the start have another fingerprint."""
+        runs = (
+            run(marks, **{f"c{i}": {"fingerprint": mark} for i in range(count)})
+            for marks, mark in ((old, "old"), (new, "new"))
+        )
+        return self.gate(suite(len(new.split())), *runs, rules)
+
+    def test_an_edited_case_is_held_to_its_graded_trials(self):
+        self.assertVerdict(self.edited("1e 11", "10 11", 1), DROP)
+        self.assertEqual(self.edited("ee 11", "10 11", 1).changed("new"), ["c0"])
+
+    def test_without_the_key_an_edited_case_cannot_regress(self):
+        self.assertVerdict(self.edited("1 1", "0 1", 1, "[cases]\nmax_new = 1"))
+
+    def test_a_flaky_case_counts_among_the_five_that_passed(self):
+        marks = "10 " * 12
+        self.assertVerdict(self.edited(marks, marks, 5))
+        self.assertRefused(self.edited(marks, marks, 6), "`c0`")
+
+    def test_the_floor_leaves_out_waived_cases_and_not_the_baselines_errors(self):
+        floor = "[overall]\nmin_pass_rate = 1\n"
+        waiver = '[[waivers]]\nid = "c0"\nreason = "known"\nexpires = 2099-01-01\n'
+        for rules in (floor, floor + MAY):
+            self.assertVerdict(self.marks("e11", "011", rules), "overall.min_pass_rate")
+            self.assertVerdict(self.marks("011", "011", rules + waiver))
+
     def test_the_report_names_each_change_with_both_texts(self):
         outcome = self.compare(cases("1111"), cases("1111", edited=2, first=1), rules=retiring(1))
         self.assertVerdict(outcome)

@@ -133,6 +133,9 @@ class Matching(GateTest):
             self.gate(suite(), run(), run("11 11", c1={"trial": 0})), "`c1` appears twice"
         )
 
+    def test_one_trial_each_must_be_the_same_trial(self):
+        self.assertRefused(self.gate(suite(), run(), run(c1={"trial": 1})), "`c0`")
+
     def test_a_trial_without_a_number_is_trial_0(self):
         new = run("10 11")
         del new["results"][0]["trial"]

@@ -43,6 +43,11 @@ class Native(SteadyTest):
     def test_a_wrong_answer_is_never_retried(self):
         self.assertVerdict(self.retried("0 1 1 1", "1"), DROP)
 
+    def test_nor_is_one_beside_an_error_hoped_to_pass(self):
+        outcome = self.steady("11 11 11", "0e 11 11", "[cases]\nretries = 2")
+        self.assertVerdict(outcome, "overall.max_drop")
+        self.assertIsNone(self.suspects_file(outcome))
+
     def test_each_result_serves_one_trial(self):
         outcome = self.retried("ee 11 11 11", "1")
         self.assertEqual((outcome.code, self.suspects_file(outcome)), (1, "c0\n"))
