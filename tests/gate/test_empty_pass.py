@@ -68,7 +68,7 @@ class Scores(RowsTest):
 
     def test_a_case_is_seen_if_any_of_its_trials_has_the_score(self):
         new = run("11 11 11")
-        for result in new["results"][::2]:
+        for result in new["results"][:4:2]:
             result["scores"] = {"s": 1}
         rules = '[scores.s]\nbetter = "higher"\nmin = 0'
         self.assertVerdict(self.gate(suite(3), run("111"), new, rules))
