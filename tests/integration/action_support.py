@@ -217,9 +217,9 @@ class TeamTest(GateTest):
             encoding="utf-8",
         )
 
-        def finish():
+        def finish(exit_code=0):
             log, _ = process.communicate()
-            self.assertEqual(process.returncode, 0, log)
+            self.assertEqual(process.returncode, exit_code, log)
             self.assertNotIn("eval-report itself failed", log)
             lines = (temp / "outputs").read_text("utf-8").splitlines()
             outputs = dict(line.split("=", 1) for line in lines)

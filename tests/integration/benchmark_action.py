@@ -4,38 +4,45 @@
 
 The evaluation only copies a CSV of 1,000 cases, and the remote is on this disk. CPU time includes
 git's. The action compiles the gate on each use, while an installed command finds it compiled.
+Then it times the history's share of a recording and of a check, on a large and noisy suite.
 It takes several minutes.
 """
 
-import compileall
+import random
 import resource
-import shutil
 import statistics
-import sys
 import time
+from functools import partial
 from unittest import mock
 
 import action_support
-from action_support import ACTION
+from action_support import BRANCH, git
 from command_support import CommandTest, rules
-from support import GATE, ROOT
+from simulate import draw_model
 
 CASES = 1_000
 OTHER_FILES = 20_000  # of a monorepo
 STORED_RUNS = 300
+LARGE_SUITE = 10_000
 TURNS = 7
 RESULTS = "app/results.csv"
-TABLE = rules(
-    "[overall]\nalpha = 0.03\n[steady]\nalpha = 0.02",
-    command=f'cp {RESULTS} "$EVAL_OUT"',
-    baseline_runs=5,
-)
+COPY = f'cp {RESULTS} "$EVAL_OUT"'
+TABLE = rules("[overall]\nalpha = 0.03\n[steady]\nalpha = 0.02", command=COPY, baseline_runs=5)
 
 
 def results(version):
     answer = f"{'An answer. ' * 18}{version}"
     rows = [f"c{n},Question {n}?,{answer},{n % 10 > 0}" for n in range(CASES)]
     return {RESULTS: "\n".join(["id,question,output,passed", *rows])}
+
+
+def noisy_results(rng, model):
+    rows = [
+        f"c{n},{trial},Question {n}?,{rng.random() < chance}"
+        for n, chance in enumerate(model)
+        for trial in range(5)
+    ]
+    return {RESULTS: "\n".join(["id,trial,question,passed", *rows])}
 
 
 def cpu_seconds():
@@ -54,17 +61,6 @@ def measure(title, act):
 
 
 class Team(CommandTest):
-    def copy_of_the_product(self):
-        home = self.folder()
-        ignore = shutil.ignore_patterns("__pycache__")
-        shutil.copy(GATE, home)
-        return shutil.copytree(ACTION, home / ACTION.relative_to(ROOT), ignore=ignore)
-
-    def install(self):
-        action = self.copy_of_the_product()
-        compileall.compile_dir(action.parents[2], quiet=1)
-        self.program = (sys.executable, "-I", action / "run_gate.py")
-
     def measure_all(self, title):
         print(title)
         self.push(results(title))
@@ -81,6 +77,29 @@ class Team(CommandTest):
                 f"action: {verdict}", lambda: self.expect(verdict, request, workspace=workspace)
             )
 
+    def measure_history(self):
+        """Each turn starts from the same branch, whose history has 30 recordings or none."""
+        rng = random.Random(0)
+        model = draw_model(rng, "many flaky", LARGE_SUITE)
+        self.push(rules("[overall]\nmax_drop = 0.1", command=COPY, name="large"))
+        for _ in range(30):
+            self.push(noisy_results(rng, model))
+            self.cli("RECORDED", "record")
+        git(self.work, "fetch", "-q", "origin", f"{BRANCH}:{BRANCH}")
+        full = git(self.work, "rev-parse", BRANCH)
+        emptied = self.push({"runs/large/main/cases.jsonl": None}, BRANCH).commit
+        git(self.work, "checkout", "-q", "main")
+        for title, tip in (("30 recordings", full), ("no history", emptied)):
+            print(f"{LARGE_SUITE} cases of five trials, {title}")
+            measure("command: record", partial(self.from_tip, tip, "RECORDED", "record"))
+            self.put(self.work, {"app/note.txt": ""})
+            measure("command: pass", partial(self.from_tip, tip, "PASS", "check"))
+            self.put(self.work, {"app/note.txt": None})
+
+    def from_tip(self, tip, word, verb):
+        git(self.origin, "update-ref", f"refs/heads/{BRANCH}", tip)
+        self.cli(word, verb)
+
 
 def main():
     team = Team()
@@ -93,6 +112,8 @@ def main():
             team.push(results(count))
             team.cli("RECORDED", "record")
         team.measure_all(f"After {STORED_RUNS} recordings")
+        team.measure_history()
+        team.push(TABLE)
         team.push({f"other/{n // 100}/{n}.txt": str(n) for n in range(OTHER_FILES)})
         team.measure_all(f"With {OTHER_FILES} other files too")
     finally:

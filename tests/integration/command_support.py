@@ -1,12 +1,15 @@
 """A team whose rules have a [run] table, and who use both the command and the action."""
 
+import compileall
 import json
 import shlex
+import shutil
 import subprocess
 import sys
 from typing import NamedTuple
 
 from action_support import ACTION, ENVIRONMENT, RULES, TeamTest, git
+from support import GATE, ROOT
 
 APP = "app/marks.txt"
 EXIT_CODES = {"PASS": 0, "ACCEPTED": 0, "SKIPPED": 0, "RECORDED": 0, "BLOCKED": 1}
@@ -61,6 +64,18 @@ class CommandTest(TeamTest):
 
     def inputs(self):
         return {"rules": RULES}
+
+    def copy_of_the_product(self):
+        home = self.folder()
+        ignore = shutil.ignore_patterns("__pycache__")
+        shutil.copy(GATE, home)
+        return shutil.copytree(ACTION, home / ACTION.relative_to(ROOT), ignore=ignore)
+
+    def install(self):
+        """From now on use a compiled copy, which starts sooner."""
+        action = self.copy_of_the_product()
+        compileall.compile_dir(action.parents[2], quiet=1)
+        self.program = (sys.executable, "-I", action / "run_gate.py")
 
     def set_up_app(self, marks="1 1 1", more="", **keys):
         files = {"evals/evaluate.py": EVALUATE, "README.md": "An app"}

@@ -24,6 +24,12 @@ inputs:
       With a [run] table the default is eval-accepted.
   rerun:
     description: A shell command that runs the cases in $EVAL_SUSPECTS again and writes $EVAL_OUT.
+  force:
+    description: Record a run even if it has fewer cases than the baseline.
+    default: "false"
+  fail-on-alarm:
+    description: Fail the step when a recording raises an alarm. The run is stored all the same.
+    default: "false"
   comment:
     description: true keeps one comment up to date. blocked starts one only if the check fails.
     default: "false"
@@ -58,6 +64,9 @@ outputs:
   verdict:
     description: pass, accepted, skipped or recorded pass the step; blocked or error fail it.
     value: ${{ steps.gate.outputs.verdict || 'error' }}
+  alarm:
+    description: true if a recording found that a case or the pass rate has declined, else false.
+    value: ${{ steps.gate.outputs.alarm || 'false' }}
   report-dir:
     description: The folder with report.html, report.json and report.md. Set for pass, accepted and blocked.
     value: ${{ steps.gate.outputs.report-dir }}
@@ -83,6 +92,8 @@ runs:
         GATE_RECORD_BRANCHES: ${{ inputs.record-branches }}
         GATE_ACCEPT_LABEL: ${{ inputs.accept-label }}
         GATE_RERUN: ${{ inputs.rerun }}
+        GATE_FORCE: ${{ inputs.force }}
+        GATE_FAIL_ON_ALARM: ${{ inputs.fail-on-alarm }}
         GATE_COMMENT: ${{ inputs.comment }}
         GATE_TOKEN: ${{ inputs.token }}
         GATE_TOKEN_IS_CUSTOM: ${{ inputs.token != github.token }}

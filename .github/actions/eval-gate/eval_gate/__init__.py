@@ -26,9 +26,16 @@ comes back. The core between them knows git and the gate, and nothing of either.
     git.py           running git
     origin.py        commits and branches that only the remote may have
     store.py         the baseline branch
-    history.py       the totals of recorded runs, and their chart
+
+    totals.py        the totals of every recorded run
+    history.py       each case's passes in the last recordings
+    alarm.py         what has declined in a history
+    chance.py        the test behind that
+    listing.py       a history as lines and as JSON
+    front_page.py    the branch's README and its pictures
 
     summary.py       a verdict in words
+    on_the_base.py   what the base's history says of it
     rule_changes.py  what differs between two rules files
     sentences.py     those words, in two languages
 
@@ -42,5 +49,7 @@ Its own words, besides the gate's:
     ruling     what one call of the gate made of some files
     decision   a verdict, weighed from several rulings
     recording  a run as the baseline branch keeps it
+    mark       how one case did in one run
+    track      one case's marks in a branch's history
     statement  a verdict in words, ready to be told
 """

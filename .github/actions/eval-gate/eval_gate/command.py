@@ -9,6 +9,7 @@ import tempfile
 import time
 from argparse import Namespace
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
@@ -20,6 +21,7 @@ from eval_report import (
     Where,
     emit,
     language_of,
+    load_rules,
     log_line,
     parse_options,
     say,
@@ -28,9 +30,19 @@ from eval_report import (
 from . import pipeline
 from . import sentences as says
 from .git import Git
-from .local import ADVICE, Local, base_for_check, commit_to_record, find_repository, find_target
-from .run_table import require_command, with_run_table
+from .listing import history_json, history_lines
+from .local import (
+    ADVICE,
+    Local,
+    Target,
+    base_for_check,
+    commit_to_record,
+    find_repository,
+    find_target,
+)
+from .run_table import place_of, require_command, with_run_table
 from .shell import stop_on_signals
+from .store import Store
 from .summary import Statement, closing_line, failure_lines
 from .task import Scratch, Setup, Task
 
@@ -52,6 +64,7 @@ class Verb(NamedTuple):
     about: Text
     flags: dict[str, Option]
     act: Callable[[Call], int]
+    takes_ids: bool = False
 
 
 def main() -> None:
@@ -85,19 +98,46 @@ def check(call: Call) -> int:
     target = find_target(call.checkout, "--base", call.flags.base)
     base = base_for_check(call.scratch, call.checkout, target)
     host = Local(call.checkout, base, accepted=call.flags.accept)
-    task = new_task(call, host, target.branch, is_proposal=True)
+    task = with_command(new_task(call, host, target.branch, is_proposal=True))
     return conclude(call, task, pipeline.check(task))
 
 
 def record(call: Call) -> int:
+    target = recorded_branch(call)
+    commit = commit_to_record(call.scratch, call.checkout, target)
+    host = Local(call.checkout, commit, accepted=False)
+    task = with_command(new_task(call, host, target.branch, is_proposal=False))
+    task = task._replace(setup=replace(task.setup, force=call.flags.force))
+    statement = pipeline.record(task, commit, if_changed=call.flags.if_changed, if_clean=True)
+    code = conclude(call, task, statement)
+    return EXIT_CODES["blocked"] if statement.alarm and call.flags.fail_on_alarm else code
+
+
+def history(call: Call) -> int:
+    """Rules with no [run] table, as the action's inputs allow, have the default names."""
+    target = recorded_branch(call)
+    host = Local(call.checkout, target.commit, accepted=False)
+    task = new_task(call, host, target.branch, is_proposal=False)
+    name, branch = place_of(load_rules(task.setup.rules[0]).run)
+    store = Store(task._replace(setup=replace(task.setup, given_name=name, baseline_branch=branch)))
+    found, ids = store.history(store.home), list(dict.fromkeys(call.flags.files))
+    if unknown := [case_id for case_id in ids if case_id not in found.tracks]:
+        raise InputError(says.NOT_IN_HISTORY(ids=unknown, branch=target.branch))
+    if call.flags.json:
+        lines = [history_json(found, ids)]
+    elif found.commits:
+        lines = history_lines(found, ids, target.branch, call.lang)
+    else:
+        lines = [log_line(say(says.NO_HISTORY(name=name, branch=target.branch), call.lang))]
+    emit(sys.stdout, lines)
+    return 0
+
+
+def recorded_branch(call: Call) -> Target:
     target = find_target(call.checkout, "--of", call.flags.of)
     if not target.branch:
         raise InputError(says.NO_SUCH_BRANCH(name=call.flags.of, flag="--of"))
-    commit = commit_to_record(call.scratch, call.checkout, target)
-    host = Local(call.checkout, commit, accepted=False)
-    task = new_task(call, host, target.branch, is_proposal=False)
-    statement = pipeline.record(task, commit, if_changed=call.flags.if_changed, if_clean=True)
-    return conclude(call, task, statement)
+    return target
 
 
 def new_task(call: Call, host: Local, branch: str, *, is_proposal: bool) -> Task:
@@ -106,7 +146,7 @@ def new_task(call: Call, host: Local, branch: str, *, is_proposal: bool) -> Task
         rules = os.path.relpath(call.started_in / call.flags.rules)
     if not os.path.lexists(rules):
         raise InputError(says.NO_RULES_FILE(), Where(call.flags.rules or rules))
-    task = Task(
+    return Task(
         setup=Setup(rules=[rules]),
         host=host,
         is_proposal=is_proposal,
@@ -115,6 +155,9 @@ def new_task(call: Call, host: Local, branch: str, *, is_proposal: bool) -> Task
         scratch=call.scratch,
         warnings=[],
     )
+
+
+def with_command(task: Task) -> Task:
     task = with_run_table(task)
     require_command(task.setup, says.NO_RUN_TABLE)
     return task
@@ -137,19 +180,30 @@ CHECK_FLAGS = {
 RECORD_FLAGS = {
     "--of": Option(value="BRANCH", help=says.HELP_OF),
     "--if-changed": Option(value="", help=says.HELP_IF_CHANGED),
+    "--force": Option(value="", help=says.HELP_FORCE),
+    "--fail-on-alarm": Option(value="", help=says.HELP_FAIL_ON_ALARM),
+}
+HISTORY_FLAGS = {
+    "--of": Option(value="BRANCH", help=says.HELP_HISTORY_OF),
+    "--json": Option(value="", help=says.HELP_JSON),
 }
 VERBS = {
     "check": Verb(about=says.ABOUT_CHECK, flags=RULES | CHECK_FLAGS | LANG, act=check),
     "record": Verb(about=says.ABOUT_RECORD, flags=RULES | RECORD_FLAGS | LANG, act=record),
+    "history": Verb(
+        about=says.ABOUT_HISTORY, flags=RULES | HISTORY_FLAGS | LANG, act=history, takes_ids=True
+    ),
 }
 
 
 def read_arguments(argv: Sequence[str], lang: str) -> tuple[Verb, Namespace]:
     """The verb and its flags. --help and --version print their text, and exit."""
+    only_asks = bool({"-h", "--help", "--version"} & set(argv))
     if argv and argv[0] in VERBS:
-        verb = VERBS[argv[0]]
-        return verb, parse_options(f"eval-gate {argv[0]}", verb.about, verb.flags, argv[1:], lang)
-    if {"-h", "--help", "--version"} & set(argv):
+        verb, program = VERBS[argv[0]], f"eval-gate {argv[0]}"
+        takes_ids = verb.takes_ids and not only_asks  # or the help would have the gate's usage
+        return verb, parse_options(program, verb.about, verb.flags, argv[1:], lang, takes_ids)
+    if only_asks:
         parse_options(f"eval-gate {{{','.join(VERBS)}}}", says.ABOUT, LANG, argv, lang)
     raise InputError(says.NEEDS_VERB(verbs=list(VERBS)))
 

@@ -1,134 +1,160 @@
-"""The totals of recorded runs: their file, their chart, and the drift that they show."""
+"""Each case's passes in a branch's last recordings, and the file that keeps them.
+
+A recording brings it up to date, so nothing ever reads the stored runs for it.
+"""
 
 import json
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
-from urllib.parse import quote
 
-from eval_report import Markdown, Phrase
+from .ruling import Mark
 
-from . import sentences as says
+KEPT_RECORDINGS = 30
 
-RECENT_RUNS = 30  # in a summary
-CHART_RUNS = 200
-TABLE_RUNS = 10
+Counts = list[int | None]  # one for each recording; None where the case did not run
 
 
-class Totals(NamedTuple):
-    """One recorded run. `results`, `passed`, `errors` and `skips` count trials."""
+def total(counts: Iterable[int | None]) -> int:
+    return sum(filter(None, counts))
 
-    commit: str
-    time: str
-    cases: int
-    trials: int
-    results: int
-    passed: int
-    errors: int
-    skips: int
+
+@dataclass(slots=True)
+class Track:
+    """One case in each recording, for as long as its fingerprint has been the same."""
+
+    fingerprint: str | None
+    passed: Counts
+    trials: Counts  # those that were graded
+    since: int = 0  # the recording at which it last changed, for better or worse
+    declined_at: str | None = None  # the commit of that change, if it was for the worse
+
+    def counts(self, start: int = 0, end: int | None = None) -> tuple[int, int]:
+        """Its passes and trials in these recordings."""
+        return total(self.passed[start:end]), total(self.trials[start:end])
+
+    def graded(self) -> list[tuple[int, int, int]]:
+        """The index, passes and trials of each recording that graded it."""
+        both = enumerate(zip(self.passed, self.trials, strict=True))
+        return [(index, passed or 0, trials) for index, (passed, trials) in both if trials]
 
     @property
-    def percent(self) -> float:
-        return 100 * self.passed / self.results
+    def state(self) -> str:
+        passed, trials = self.counts(self.since)
+        if passed == 0:
+            return "failing"
+        return "passing" if passed == trials else "flaky"
 
 
-class Series(NamedTuple):
-    """The runs that one branch recorded under one name, oldest first."""
+class Fall(NamedTuple):
+    """A recording's pass rate that is below earlier ones by more than noise."""
 
-    name: str
-    branch: str
-    chart_path: str
-    runs: list[Totals]
-
-
-def history_line(totals: Totals) -> bytes:
-    return json.dumps(totals._asdict()).encode() + b"\n"
+    commit: str  # the last of those
+    before: float
+    after: float
 
 
-def read_history(data: bytes) -> list[Totals]:
-    """The runs of a history file. A damaged line is passed over, as no verdict rests on it."""
-    runs = []
-    for line in data.splitlines():
-        try:
-            row = json.loads(line)
-            totals = Totals(**{field: row[field] for field in Totals._fields})
-            if isinstance(totals.commit, str) and 0 <= totals.percent <= 100:
-                runs.append(totals)
-        except (ValueError, KeyError, TypeError, ZeroDivisionError):
-            continue
-    return runs
+class Observation(NamedTuple):
+    """A recording, as it goes into the history."""
+
+    commit: str
+    grader: str
+    cases: list[Mark]
 
 
-def drift(runs: list[Totals], candidate: dict[str, Any] | None) -> list[Phrase]:
-    """The recent pass rates, and where a run stands to the best of them, given its counts."""
-    recent = runs[-RECENT_RUNS:]
-    if not recent:
-        return []
-    rates = " → ".join(f"{run.percent:.1f}%" for run in recent)
-    lines = [says.RECENT_RATES(rates=rates)]
-    if candidate is None:
-        return lines
-    best = max(recent, key=lambda run: run.percent)
-    percent = 100 * candidate["passed"] / candidate["results"]
-    sentence = says.NOT_BELOW_BEST
-    if percent < best.percent:
-        sentence = says.BELOW_BEST
-    standing = sentence(
-        rate=round(percent, 1),
-        points=round(best.percent - percent, 2),
-        best=round(best.percent, 1),
-        commit=best.commit[:12],
-    )
-    return [*lines, standing]
+@dataclass
+class History:
+    commits: list[str] = field(default_factory=list)  # one for each recording, oldest first
+    falls: list[Fall | None] = field(default_factory=list)  # where the total stood at each
+    since: int = 0  # the recording at which the total last changed
+    declined: bool = False  # whether that was for the worse
+    grader: str = ""
+    tracks: dict[str, Track] = field(default_factory=dict)
+
+    def append(self, seen: Observation) -> None:
+        """Add the newest recording. A case starts afresh if it, or the grader, has changed."""
+        if seen.grader != self.grader:
+            self.grader, self.tracks, self.declined = seen.grader, {}, False
+        for case in seen.cases:
+            track = self.tracks.get(case.id)
+            if track and is_same_case(track, case):
+                track.fingerprint = track.fingerprint or case.fingerprint
+            else:
+                absent: Counts = [None] * len(self.commits)
+                self.tracks[case.id] = Track(case.fingerprint, absent, absent.copy())
+        self.insert(len(self.commits), seen)
+
+    def insert(self, position: int, seen: Observation) -> None:
+        """Put a recording in its place, with those of its cases that are as they are now."""
+        cases = {case.id: case for case in seen.cases} if seen.grader == self.grader else {}
+        self.commits.insert(position, seen.commit)
+        self.falls.insert(position, None)
+        self.since += 0 < self.since >= position
+        for case_id, track in self.tracks.items():
+            case = cases.get(case_id)
+            if case and not is_same_case(track, case):
+                case = None
+            track.passed.insert(position, case.passed if case else None)
+            track.trials.insert(position, case.trials if case else None)
+            track.since += 0 < track.since >= position
+        if len(self.commits) > KEPT_RECORDINGS:
+            self.forget_the_oldest()
+
+    def forget_the_oldest(self) -> None:
+        del self.commits[0], self.falls[0]
+        self.declined = self.declined and self.since > 0
+        self.since = max(self.since - 1, 0)
+        for case_id, track in list(self.tracks.items()):
+            del track.passed[0], track.trials[0]
+            track.since = max(track.since - 1, 0)
+            if track.trials.count(None) == len(track.trials):
+                del self.tracks[case_id]
+
+    def end_at(self, commit: str) -> int:
+        """How many recordings there are up to this commit's last. 0 if it has none."""
+        ends = [end for end, own in enumerate(self.commits, start=1) if own == commit]
+        return max(ends, default=0)
 
 
-def readme(all_series: list[Series], lang: str) -> str:
-    """The front page of the baseline branch."""
-    markdown = Markdown(lang)
-    blocks: list[str] = [
-        markdown.heading(1, says.README_TITLE()),
-        markdown.line(says.README_ABOUT()),
+def is_same_case(track: Track, case: Mark) -> bool:
+    """A case whose every trial errored may have no fingerprint."""
+    return not (track.fingerprint and case.fingerprint) or track.fingerprint == case.fingerprint
+
+
+# --- The file ---
+
+
+def history_bytes(history: History) -> bytes:
+    """JSON Lines: a line about the recordings, and then one for each case."""
+    head = {name: value for name, value in vars(history).items() if name != "tracks"}
+    rows = [
+        {"id": case_id} | {name: getattr(track, name) for name in Track.__slots__}
+        for case_id, track in history.tracks.items()
     ]
-    head = [says.COMMIT(), says.TIME(), says.CASES(), says.TRIALS_PASSED(), says.PASS_RATE()]
-    for series in all_series:
-        newest_first = reversed(series.runs[-TABLE_RUNS:])
-        blocks += [
-            markdown.heading(2, says.SERIES(name=series.name, branch=series.branch)),
-            f"![{markdown.line(says.PASS_RATE())}]({quote(series.chart_path)})",
-            markdown.table(head, [table_row(run) for run in newest_first]),
-        ]
-    return "\n\n".join(blocks) + "\n"
+    encode = json.JSONEncoder(separators=(",", ":")).encode
+    return "".join(f"{encode(row)}\n" for row in [head, *rows]).encode()
 
 
-def table_row(run: Totals) -> list[Any]:
-    return [
-        run.commit[:12],
-        run.time,
-        run.cases,
-        says.SHARE(part=run.passed, whole=run.results),
-        says.PERCENT(rate=round(run.percent, 1)),
-    ]
+def read_history(data: bytes) -> History:
+    """A file that is missing or damaged starts the history afresh, as no verdict rests on it."""
+    try:
+        head, *rows = map(json.loads, data.splitlines())
+        both = list(zip(head["commits"], head["falls"], strict=True))
+        return History(
+            commits=[str(commit) for commit, _ in both],
+            falls=[Fall(*fall) if fall else None for _, fall in both],
+            since=int(head["since"]),
+            declined=bool(head["declined"]),
+            grader=head["grader"],
+            tracks={str(row["id"]): read_track(row, len(both)) for row in rows},
+        )
+    except (ValueError, KeyError, TypeError):
+        return History()
 
 
-def chart(runs: list[Totals]) -> str:
-    """The pass rates as an SVG line, oldest on the left. It holds only numbers."""
-    rates = [run.percent for run in runs[-CHART_RUNS:]]
-    # The axis runs between multiples of 10, so that its middle is a whole number too.
-    low = min(int(min(rates)) // 10 * 10, 90)
-    high = min(int(max(rates)) // 10 * 10 + 10, 100)
-
-    def y_of(rate: float) -> float:
-        return round(180 - 160 * (rate - low) / (high - low), 1)
-
-    shapes = ['<rect width="640" height="200" fill="#ffffff"/>']
-    for rate in (low, (low + high) // 2, high):
-        shapes.append(f'<path d="M50 {y_of(rate)}H620" stroke="#d0d7de"/>')
-        shapes.append(f'<text x="42" y="{y_of(rate) + 4}" text-anchor="end">{rate}%</text>')
-    spacing = 560 / max(len(rates) - 1, 1)
-    points = [(round(55 + index * spacing, 1), y_of(rate)) for index, rate in enumerate(rates)]
-    line = " ".join(f"{x},{y}" for x, y in points)
-    shapes.append(f'<polyline points="{line}" fill="none" stroke="#0969da" stroke-width="2"/>')
-    shapes += [f'<circle cx="{x}" cy="{y}" r="3" fill="#0969da"/>' for x, y in points]
-    opening = (
-        '<svg xmlns="http://www.w3.org/2000/svg" width="640" height="200"'
-        ' font-family="sans-serif" font-size="12">'
-    )
-    return "\n".join([opening, *shapes, "</svg>\n"])
+def read_track(row: dict[str, Any], length: int) -> Track:
+    track = Track(*[row[name] for name in Track.__slots__])
+    passed, trials = track.counts()
+    if not (len(track.passed) == len(track.trials) == length > track.since and passed <= trials):
+        raise ValueError(row["id"])
+    return track

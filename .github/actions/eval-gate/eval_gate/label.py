@@ -23,12 +23,7 @@ class BaselineCases:
         files = self.bar.files
         if self.bar.problem:
             return None
-        run = files._replace(
-            suite=[files.base_suite] if files.base_suite else files.suite,
-            candidate=files.baseline,
-            candidate_where=files.baseline_where,
-            reruns=[],
-        ).by_itself(files.repeats)
+        run = files.baseline_by_itself()
         for rules in dict.fromkeys(map(tuple, (files.rules, self.bar.own.rules))):
             ruling = ask_gate(self.task, run._replace(rules=list(rules)))
             if ruling.verdict != "error":

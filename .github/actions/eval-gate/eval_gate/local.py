@@ -17,6 +17,7 @@ ADVICE = Advice(
     to_push=says.CHECK_PUSH_ACCESS(),
     to_record=says.RUN_RECORD(),
     to_record_branch=says.RUN_RECORD_OF(),
+    to_force=says.GIVE_FORCE(),
     to_get_python=says.INSTALL_PYTHON(),
 )
 

@@ -35,13 +35,14 @@ def record(task: Task, commit: str, *, if_changed: bool, if_clean: bool) -> Stat
     store = Store(task)
     check_name(task, store)
     if dependencies and if_changed and (last := store.last_recorded(commit)):
-        recorded, distance = last
-        if not dependencies.has_changed_at_all(recorded, commit, distance):
-            return describe_skipped(task, recorded)
-    history = record_run(task, store, commit)
+        earlier, distance = last
+        if not dependencies.has_changed_at_all(earlier, commit, distance):
+            return describe_skipped(task, earlier)
+    recorded = record_run(task, store, commit)
     if dependencies and if_clean and (names := dependencies.edited_meanwhile()):
         task.warnings.append(says.EDITED_MEANWHILE(names=names))  # the command may have done it
-    return describe_recorded(task, history)
+    task.warnings.extend(recorded.alarms)
+    return describe_recorded(task, recorded)
 
 
 def dependencies_of(task: Task) -> Dependencies | None:

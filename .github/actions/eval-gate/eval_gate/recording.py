@@ -2,18 +2,22 @@
 
 import os
 import time
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
-from eval_report import InputError, Where, peek, read_toml
+from eval_report import InputError, Phrase, Where, digest, load_rules, peek, read_json_values
 
 from . import sentences as says
-from .history import Totals
+from .alarm import raise_alarms
+from .history import Observation
 from .paths import copies, from_root, on_disk
 from .ruling import Files, Ruling, ask_gate, files_on_disk
 from .run_table import place_of, table_in
 from .shell import run_evaluation
-from .store import Recording, Store
+from .short_run import check_length
+from .store import Ledger, Recording, Store
 from .task import Command, Task
+from .totals import Totals, read_totals, with_totals
 
 MAX_ERROR_PERCENT = 10  # unless the rules have a limit of their own
 
@@ -23,6 +27,12 @@ class RefusedError(Exception):
 
     def __init__(self, ruling: Ruling) -> None:
         self.lines = ruling.lines
+
+
+class Recorded(NamedTuple):
+    run: Totals
+    totals: list[Totals]  # of all that its branch has recorded
+    alarms: list[Phrase]
 
 
 def check_name(task: Task, store: Store) -> None:
@@ -43,28 +53,52 @@ def rules_from_root(task: Task) -> str:
     return from_root(task.host.checkout().folder, os.path.realpath(on_disk(task.setup.rules)[0]))
 
 
-def record_run(task: Task, store: Store, commit: str) -> list[Totals]:
-    """Store a run under the commit that was evaluated, and return its branch's history."""
+def record_run(task: Task, store: Store, commit: str) -> Recorded:
+    """Store a run under the commit that was evaluated."""
     setup = task.setup
     files = files_on_disk(setup)
     if command := setup.command_to_run:
-        files = with_new_runs(task, command, files)
+        files = with_new_runs(task, store, command, files)
     ruling = ask_gate(task, against_itself(task, files))
     if ruling.verdict == "error":
         try_alone(task, files)  # against itself, each fault is said twice
         raise RefusedError(ruling)
     runs = ruling.report["runs"]
     check_health(runs["baseline"], files.rules)
+    if not command:
+        refuse_a_short_run(task, store, files, ruling)
     recording = Recording(
         paths=files.candidate,
         where=setup.candidate_where,
         repeats=files.repeats,
         rules=rules_from_root(task),
     )
-    return store.add(recording, totals_of(commit, runs["candidate"]))
+    seen = Observation(commit=commit, grader=grader_of(files, ruling), cases=ruling.cases)
+    return store.add(commit, recording, partial(enter, store, seen, ruling))
 
 
-def with_new_runs(task: Task, command: Command, files: Files) -> Files:
+def enter(
+    store: Store, seen: Observation, ruling: Ruling, ledger: Ledger
+) -> tuple[Ledger, Recorded]:
+    """Add a recording in the order of the commits. Only the newest can raise an alarm."""
+    totals = totals_of(seen.commit, ruling.report["runs"]["candidate"])
+    history = ledger.history
+    recorded = {run.commit for run in read_totals(ledger.totals)}
+    later = store.commits_after(seen.commit) & recorded if recorded else set()
+    alarms = []
+    if not (later and seen.commit in recorded):
+        ledger = ledger._replace(totals=with_totals(ledger.totals, totals, later))
+        places = [index for index, commit in enumerate(history.commits) if commit in later]
+        if places:
+            history.insert(places[0], seen)
+        elif not later:
+            history.append(seen)
+            has_alpha = any("alpha" in rule for rule in ruling.report["gate"]["rules"])
+            alarms = raise_alarms(history, seen.cases, ruling.min_share, has_alpha=has_alpha)
+    return ledger, Recorded(run=totals, totals=read_totals(ledger.totals), alarms=alarms)
+
+
+def with_new_runs(task: Task, store: Store, command: Command, files: Files) -> Files:
     """Run the command as often as a baseline takes, but only once if its file is of no use."""
     checkout = task.host.checkout()
     head = checkout.head()
@@ -74,15 +108,40 @@ def with_new_runs(task: Task, command: Command, files: Files) -> Files:
         paths.append(run_evaluation(task, command, says.RUN(n=number, total=total)))
         if checkout.head() != head:
             raise InputError(says.HEAD_MOVED())
-        if number == 1:
-            try_alone(task, files._replace(candidate=paths))
+        if number == 1:  # the gate sees to it that the others have the same cases
+            refuse_a_short_run(task, store, files, try_alone(task, files._replace(candidate=paths)))
     return files._replace(candidate=paths, repeats=files.repeats or total > 1)
 
 
-def try_alone(task: Task, files: Files) -> None:
+def try_alone(task: Task, files: Files) -> Ruling:
     ruling = ask_gate(task, files.by_itself(files.repeats))
     if ruling.verdict == "error":
         raise RefusedError(ruling)
+    return ruling
+
+
+def refuse_a_short_run(task: Task, store: Store, files: Files, run: Ruling) -> None:
+    """The last run is read only if this one is smaller. With a suite file, the gate sees to it."""
+    nearest = None if files.suite or task.setup.force else store.nearest()
+    if nearest is None:
+        return
+    commit, home, _ = nearest
+    expected = store.size_of(home, commit)
+    if len(run.cases) >= expected:
+        return
+    last = store.copy_out(f"{home}/{commit}")
+    files = files._replace(baseline=last.paths, baseline_where=last.where, repeats=last.repeats)
+    cases = ask_gate(task, files.baseline_by_itself()).cases
+    check_length(run, files.rules, len(cases) or expected, cases, task.host.advice.to_force)
+
+
+def grader_of(files: Files, ruling: Ruling) -> str:
+    """A digest of how a run was graded: its pass marks, and a native run's `grader`."""
+    named = None
+    if ("candidate", "native") in [(own["role"], own["format"]) for own in ruling.report["inputs"]]:
+        _, top = read_json_values(files.candidate[0])[0]
+        named = peek(top, "grader")
+    return digest(named, peek(ruling.report, "gate.decided_by.scores"))
 
 
 def against_itself(task: Task, files: Files) -> Files:
@@ -97,7 +156,7 @@ def check_health(counts: dict[str, Any], rules: list[str]) -> None:
     """Refuse a run that the gate would take, but that any later change could beat."""
     if counts["passed"] == 0:
         raise InputError(says.NOTHING_PASSED())
-    if rules and peek(read_toml(rules[0]), "cases.max_error_rate") is not None:
+    if rules and "max_error_rate" in load_rules(rules[0]).cases:
         return  # the gate has applied it
     if 100 * counts["errors"] > MAX_ERROR_PERCENT * counts["results"]:
         too_many = says.TOO_MANY_ERRORS(

@@ -23,6 +23,12 @@ class Mark(NamedTuple):
     passed: int
     trials: int
 
+    def fails(self, min_share: float) -> bool:
+        """A critical case fails by the critical rule, and any other if no trial passed."""
+        if not self.trials:
+            return False
+        return self.passed / self.trials < min_share if self.critical else self.passed == 0
+
 
 class Files(NamedTuple):
     """What the gate is given."""
@@ -43,6 +49,14 @@ class Files(NamedTuple):
     def by_itself(self, repeats: bool) -> "Files":
         return self._replace(alone=True, baseline=[], repeats=repeats)
 
+    def baseline_by_itself(self) -> "Files":
+        return self._replace(
+            suite=[self.base_suite] if self.base_suite else self.suite,
+            candidate=self.baseline,
+            candidate_where=self.baseline_where,
+            reruns=[],
+        ).by_itself(self.repeats)
+
 
 class Ruling(NamedTuple):
     """What the gate made of some files."""
@@ -52,6 +66,7 @@ class Ruling(NamedTuple):
     folder: Path | None  # the reports, unless it is an error
     report: dict[str, Any]  # report.json without its cases; empty after an error
     cases: list[Mark]  # the candidate's
+    failed_before: frozenset[str] = frozenset()  # by the baseline, of the cases that are blamed
 
     @property
     def broken(self) -> list[dict[str, Any]]:
@@ -64,8 +79,18 @@ class Ruling(NamedTuple):
         return list(dict.fromkeys(names))
 
     @property
+    def blamed(self) -> list[str]:
+        return list(dict.fromkeys(case_id for rule in self.broken for case_id in rule["cases"]))
+
+    @property
     def critical_failures(self) -> list[str]:
         return list(peek(self.report, "gate.critical_failures") or [])
+
+    @property
+    def min_share(self) -> float:
+        """The share of its trials that a critical case must pass."""
+        rules = self.report["gate"]["rules"]
+        return float(next(rule["min_share"] for rule in rules if rule["rule"] == "critical"))
 
     @property
     def guarded(self) -> list[str]:
@@ -136,13 +161,20 @@ def ask_gate(task: Task, files: Files) -> Ruling:
     if verdict == "error":
         return refusal_in_words(task, lines)
     report = json.loads((folder / "report.json").read_bytes())
-    cases = list(map(mark_of, report.pop("cases")))
-    return Ruling(verdict=verdict, lines=lines, folder=folder, report=report, cases=cases)
+    cases = report.pop("cases")
+    marks = [mark_of(case, "candidate") for case in cases]
+    ruling = Ruling(verdict=verdict, lines=lines, folder=folder, report=report, cases=marks)
+    blamed = set() if files.alone else set(ruling.blamed)
+    before = [
+        mark_of(own, "baseline") for own in cases if own["id"] in blamed and own["change"] != "new"
+    ]
+    failed = frozenset(case.id for case in before if case.fails(ruling.min_share))
+    return ruling._replace(failed_before=failed)
 
 
-def mark_of(case: dict[str, Any]) -> Mark:
+def mark_of(case: dict[str, Any], side: str) -> Mark:
     """From a case of report.json. An errored trial may have no fingerprint."""
-    trials = case["candidate"].get("trials") or [case["candidate"]]
+    trials = case[side].get("trials") or [case[side]]
     fingerprint, passed, graded = None, 0, 0
     for trial in trials:
         fingerprint = fingerprint or trial.get("fingerprint")

@@ -11,9 +11,10 @@ from eval_report import Text
 
 ABOUT = Text(
     en="Run an evaluation as the `[run]` table of the rules says. `record` stores a baseline on a "
-    "branch of origin, and `check` compares your working tree with it. Each has its own `--help`.",
+    "branch of origin, `check` compares your working tree with it, and `history` shows how each "
+    "case has done. Each has its own `--help`.",
     zh="按规则文件中的 `[run]` 表运行评测。`record` 把基线记录到 origin 的专用分支，"
-    "`check` 拿工作区与基线比较。各子命令的用法见其 `--help`。",
+    "`check` 拿工作区与基线比较，`history` 查看各用例的历史。各子命令的用法见其 `--help`。",
 )
 ABOUT_CHECK = Text(
     en="Check the working tree, uncommitted changes too, as its pull request would be checked. "
@@ -25,6 +26,11 @@ ABOUT_RECORD = Text(
     en="Run the evaluation for HEAD, and push the run to the baseline branch. "
     "Exit 0: RECORDED or SKIPPED. Exit 2: nothing was stored.",
     zh="对 HEAD 运行评测，并把结果推送到基线分支。退出码 0：RECORDED 或 SKIPPED；2：未记录。",
+)
+ABOUT_HISTORY = Text(
+    en="List the cases that are newly failing, unreliable or always failing in the last 30 "
+    "recordings. To see certain cases, add their IDs.",
+    zh="列出最近 30 次记录中新近失败、不稳定和一直失败的用例。在命令后加上 ID 可查看指定用例。",
 )
 HELP_RULES = Text(
     en="the rules (default: evals/rules.toml, from the repository's root)",
@@ -50,6 +56,19 @@ HELP_IF_CHANGED = Text(
     en="skip if nothing in `depends` has changed since the last recording",
     zh="如果 `depends` 中的文件自上次记录以来没有变化，则跳过",
 )
+HELP_FORCE = Text(
+    en="record a run even if it has fewer cases than the baseline",
+    zh="即使用例数少于基线也照常记录",
+)
+HELP_FAIL_ON_ALARM = Text(
+    en="exit with 1 if the recording raises an alarm; the run is stored all the same",
+    zh="触发告警时以退出码 1 结束（结果仍会记录）",
+)
+HELP_HISTORY_OF = Text(
+    en="the recorded branch (default: origin's default branch)",
+    zh="查看哪个分支的记录（默认为 origin 的默认分支）",
+)
+HELP_JSON = Text(en="print every case's counts as JSON", zh="以 JSON 输出每个用例的计数")
 HELP_LANG = Text(en="the language (default: en)", zh="语言（默认 en）")
 
 # --- The command's refusals and remedies ---
@@ -136,6 +155,9 @@ RUN_RECORD = Text(
 RUN_RECORD_OF = Text(
     en="If that branch is not recorded, run `eval-gate record --of BRANCH` on it.",
     zh="如果目标分支还没有记录，请在该分支上运行 `eval-gate record --of BRANCH`。",
+)
+GIVE_FORCE = Text(
+    en="To record it as it is, add `--force`.", zh="如果确实要记录，请加上 `--force`。"
 )
 INSTALL_PYTHON = Text(en="Put `python3.14` on the PATH.", zh="请把 `python3.14` 加入 PATH。")
 ACCEPT_WAS_GIVEN = Text(en="`--accept` was given", zh="已指定 `--accept`")
@@ -377,10 +399,9 @@ NOT_BELOW_BEST = Text(
 README_TITLE = Text(en="Evaluation baselines", zh="评测基线")
 README_ABOUT = Text(
     en="eval-gate writes this branch, and judges pull requests by the runs in it. "
-    "Each chart shows the pass rate, oldest run first. "
-    "Each `history.jsonl` has every run's totals.",
+    "The pictures show the pass rate, and each case that has not always passed, oldest run first.",
     zh="本分支由 eval-gate 自动写入，PR 依据其中的运行结果判定。"
-    "图中是从旧到新的通过率；历次运行的汇总数据见各目录下的 `history.jsonl`。",
+    "下图按从旧到新的顺序，给出通过率和每个并非一直通过的用例。",
 )
 SERIES = Text(en="{name} on {branch}", zh="{name}（分支 {branch}）")
 COMMIT = Text(en="Commit", zh="提交")
@@ -390,6 +411,87 @@ TRIALS_PASSED = Text(en="Trials passed", zh="通过的试验")
 PASS_RATE = Text(en="Pass rate", zh="通过率")
 SHARE = Text(en="{part}/{whole}", zh="{part}/{whole}")
 PERCENT = Text(en="{rate}%", zh="{rate}%")
+CASES_OVER_TIME = Text(en="Each case in each recording", zh="各用例在历次记录中的结果")
+ALL_PASSED = Text(en="all passed", zh="全部通过")
+HALF_OR_MORE = Text(en="half or more", zh="半数及以上")
+UNDER_HALF = Text(en="under half", zh="不足半数")
+NONE_PASSED = Text(en="none passed", zh="全部失败")
+DECLINED_HERE = Text(en="declined here", zh="从此处变差")
+
+# --- Each case's history ---
+
+RECORDINGS = Text(
+    en="Recordings of {branch}: {n}, from {first} to {last}.",
+    zh="{branch} 分支共 {n} 次记录，从 {first} 到 {last}。",
+)
+KEY_TO_MARKS = Text(
+    en="✓ all trials passed   ~ some   ✗ none   · not graded",
+    zh="✓ 全部通过   ~ 部分通过   ✗ 全部失败   · 没有结果",
+)
+NEWLY_FAILING = Text(en="Newly failing", zh="新近失败")
+UNRELIABLE = Text(en="Unreliable", zh="不稳定")
+ALWAYS_FAILING = Text(en="Always failing", zh="一直失败")
+PASSING_AGAIN = Text(en="Passing now", zh="现已通过")
+ALWAYS_PASSING = Text(en="Always passing", zh="一直通过")
+NO_LONGER_RUN = Text(en="No longer run", zh="已不再运行")
+GROUP_OF = Text(en="{group} ({n})", zh="{group}（{n} 个）")
+SINCE_COMMIT = Text(
+    en="{id}: passed {passed} of {trials} since {commit}",
+    zh="{id}：自 {commit} 起通过 {passed}/{trials}",
+)
+SINCE_ITS_DECLINE = Text(
+    en="{id}: passed {passed} of {trials} since it declined at {commit}",
+    zh="{id}：自 {commit} 变差以来通过 {passed}/{trials}",
+)
+MORE_WITH_JSON = Text(
+    en="and {n} more, which `eval-gate history --json` lists",
+    zh="另有 {n} 个，可用 `eval-gate history --json` 查看",
+)
+NO_HISTORY = Text(
+    en="{name} has no history on {branch} yet. It starts with the next recording.",
+    zh="{name} 在 {branch} 分支上还没有历史，下次记录时开始积累。",
+)
+NOT_IN_HISTORY = Text(
+    en="The history of {branch} has no case {ids}.\n`eval-gate history --json` has every ID.",
+    zh="{branch} 分支的历史中没有用例 {ids}。\n全部 ID 可用 `eval-gate history --json` 查看。",
+)
+RECORDS = Text(en="On {branch}: {cases}.", zh="在 {branch} 上：{cases}。")
+CASE_RECORD = Text(en="{id} passed {passed} of {trials}", zh="{id} 通过 {passed}/{trials}")
+ALREADY_FAILS = Text(en="{branch} already fails this", zh="{branch} 上本来就失败")
+ALREADY_FAILS_SINCE = Text(
+    en="{branch} already fails this, since {commit}", zh="{branch} 自 {commit} 起就已失败"
+)
+BLOCKED_AND = Text(en="❌ BLOCKED: {words}", zh="❌ BLOCKED 已拦截：{words}")
+HAS_FALLEN = Text(
+    en="{branch} fell from {before:percent}% to {after:percent}% since {commit}.",
+    zh="{branch} 的通过率自 {commit} 以来从 {before:percent}% 降至 {after:percent}%。",
+)
+
+# --- Alarms ---
+
+CRITICAL_NEWLY_FAIL = Text(
+    en="Alarm: critical cases began to fail {when}: {cases}.",
+    zh="告警：关键用例开始失败（{when}）：{cases}。",
+)
+CASES_DECLINED = Text(
+    en="Alarm: cases declined {when}: {cases}.", zh="告警：用例变差（{when}）：{cases}。"
+)
+TOTAL_DECLINED = Text(
+    en="Alarm: the pass rate fell from {before:percent}% to {after:percent}% {when}. "
+    "These fell most: {ids:few}.",
+    zh="告警：通过率从 {before:percent}% 降至 {after:percent}%（{when}）。降幅最大：{ids:few}。",
+)
+CASE_NOW = Text(en="{id} ({passed}/{n})", zh="{id}（{passed}/{n}）")
+CASE_THEN_AND_NOW = Text(
+    en="{id} ({passed_before}/{trials_before} → {passed}/{trials})",
+    zh="{id}（{passed_before}/{trials_before} → {passed}/{trials}）",
+)
+AT_COMMIT = Text(en="by {commit}", zh="提交 {commit} 或更早")
+BETWEEN_COMMITS = Text(en="between {before} and {commit}", zh="{before} 到 {commit} 之间")
+WITH_NO_NEW_COMMIT = Text(
+    en="with no commit since {commit} (did the model change?)",
+    zh="{commit} 之后没有新提交，可能是模型变了",
+)
 
 # --- The verdict ---
 

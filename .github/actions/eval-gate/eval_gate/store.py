@@ -1,8 +1,10 @@
 """The baseline branch: storing a run there, and finding the one for a commit.
 
-    README.md                                   the charts, and the latest totals
+    README.md                                   the pictures, and the latest totals
     runs/NAME/BRANCH/history.jsonl              the totals of every run ever recorded
     runs/NAME/BRANCH/chart.svg
+    runs/NAME/BRANCH/cases.jsonl                each case's history; an older release wrote none
+    runs/NAME/BRANCH/cases.svg
     runs/NAME/BRANCH/COMMIT/run.json            the run's files, and how they were read
     runs/NAME/BRANCH/COMMIT/001/FILE            each file, under its own name
     runs/NAME/BRANCH/COMMIT/002/FILE.gz         one that was too large; run.json lists it as packed
@@ -17,25 +19,29 @@ import random
 import re
 import time
 import zlib
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 from urllib.parse import unquote
 
 from eval_report import InputError, Where
 
 from . import sentences as says
+from .front_page import Series, chart, picture, readme
 from .git import Entry, GitError
-from .history import Series, Totals, chart, history_line, read_history, readme
+from .history import KEPT_RECORDINGS, History, history_bytes, read_history
 from .origin import first_parents, scratch_repository, tip_of
 from .task import Task
+from .totals import Totals, read_totals
 
-KEPT_RUNS = 30
 MAX_PUSHES = 40  # each lost race means that another job has won
 MAX_REFUSALS = 3  # pushes that fail although nobody else pushed
 HISTORY_PATH = re.compile(r"runs/([^/]+)/([^/]+)/history\.jsonl")
 RUN_PATH = re.compile(r"runs/([^/]+)/([^/]+)/(\w+)/run\.json")
 MAX_FILE_MIB = 100  # GitHub refuses a push that holds a larger file
+
+T = TypeVar("T")
 
 
 class Recording(NamedTuple):
@@ -56,12 +62,16 @@ class Stored(NamedTuple):
     base_commit: str
     behind: int  # first parents between the two
     is_target_recorded: bool  # if not, no newer run is on its way
-    history: list[Totals]
+    cases: int  # how many it has; 0 if its totals are lost
+    totals: list[Totals]  # of all that its branch recorded
+    history: History
 
-    @property
-    def cases(self) -> int:
-        """How many it has, by its totals. 0 if those are lost."""
-        return next((run.cases for run in reversed(self.history) if run.commit == self.commit), 0)
+
+class Ledger(NamedTuple):
+    """What a branch remembers of its recordings, besides their runs."""
+
+    totals: bytes  # the file, which keeps the lines that this release cannot read
+    history: History
 
 
 class Store:
@@ -107,30 +117,62 @@ class Store:
         """Whether nothing at all is stored under this name."""
         return not any(path.startswith(f"runs/{self.name}/") for path in self.files)
 
-    def find(self) -> Stored:
-        """The run of the base commit, or else of the nearest of its first parents."""
-        task = self.task
-        base = task.host.base_commit(self.checkout)
+    def nearest(self) -> tuple[str, str, int] | None:
+        """The base commit or its nearest first parent with a run, the run's home, and how far."""
         homes = self.homes()
-        for behind, commit in enumerate(first_parents(task.scratch, self.checkout, base)):
-            if home := homes.get(commit):
-                self.fetch_together(f"{home}/{commit}/", f"{home}/history.jsonl")
-                return Stored(
-                    recording=self.copy_out(f"{home}/{commit}"),
-                    commit=commit,
-                    branch=unquote(home.rpartition("/")[2]),
-                    base_commit=base,
-                    behind=behind,
-                    is_target_recorded=not task.branch or self.home in homes.values(),
-                    history=read_history(self.read(f"{home}/history.jsonl")),
-                )
-        missing = says.NO_RUN_FOR_BASE(
-            name=task.setup.name,
-            branch=self.branch,
-            commit=base[:12],
-            advice=task.host.advice.to_record_branch,
+        if not homes:
+            return None
+        line = first_parents(self.task.scratch, self.checkout, self.base_commit())
+        return next(((own, homes[own], far) for far, own in enumerate(line) if own in homes), None)
+
+    def base_commit(self) -> str:
+        return self.task.host.base_commit(self.checkout)
+
+    def find(self) -> Stored:
+        """The nearest run, copied to disk."""
+        task = self.task
+        nearest = self.nearest()
+        if nearest is None:
+            missing = says.NO_RUN_FOR_BASE(
+                name=task.setup.name,
+                branch=self.branch,
+                commit=self.base_commit()[:12],
+                advice=task.host.advice.to_record_branch,
+            )
+            raise InputError(missing)
+        commit, home, behind = nearest
+        self.fetch_together(f"{home}/{commit}/", f"{home}/history.jsonl", f"{home}/cases.jsonl")
+        return Stored(
+            recording=self.copy_out(f"{home}/{commit}"),
+            commit=commit,
+            branch=unquote(home.rpartition("/")[2]),
+            base_commit=self.base_commit(),
+            behind=behind,
+            is_target_recorded=not task.branch or self.home in self.homes().values(),
+            cases=self.size_of(home, commit),
+            totals=self.totals(home),
+            history=self.history(home),
         )
-        raise InputError(missing)
+
+    def totals(self, home: str) -> list[Totals]:
+        return read_totals(self.read(f"{home}/history.jsonl"))
+
+    def history(self, home: str) -> History:
+        return read_history(self.read(f"{home}/cases.jsonl"))
+
+    def size_of(self, home: str, commit: str) -> int:
+        """How many cases a commit's run has, without reading it."""
+        return next((run.cases for run in reversed(self.totals(home)) if run.commit == commit), 0)
+
+    def commits_after(self, commit: str) -> set[str]:
+        """Those that the task's branch has gained since this one. None, if it has dropped it."""
+        tip = tip_of(self.git, self.task.branch)
+        later: set[str] = set()
+        for own in first_parents(self.task.scratch, self.checkout, tip) if tip else ():
+            if own == commit:
+                return later
+            later.add(own)
+        return set()
 
     def last_recorded(self, commit: str) -> tuple[str, int] | None:
         """The nearest of a commit's first parents that this very branch recorded, and how far.
@@ -145,7 +187,7 @@ class Store:
 
     def last_rules(self) -> str:
         """The rules file whose command made this branch's newest run, if that is known."""
-        runs = read_history(self.read(f"{self.home}/history.jsonl"))
+        runs = self.totals(self.home)
         try:
             return str(json.loads(self.read(f"{self.home}/{runs[-1].commit}/run.json"))["rules"])
         except (ValueError, LookupError, TypeError):
@@ -192,21 +234,23 @@ class Store:
 
     # --- Storing ---
 
-    def add(self, recording: Recording, totals: Totals) -> list[Totals]:
-        """Store a run of the task's branch, and return that branch's history with it.
+    def add(
+        self, commit: str, recording: Recording, enter: Callable[[Ledger], tuple[Ledger, T]]
+    ) -> T:
+        """Store a run of the task's branch. `enter` adds it to the ledger, and gives the result.
 
         The push is never forced. If another job got there first, the commit is made again on top.
         """
-        run_files = self.write_run(f"{self.home}/{totals.commit}", recording)
+        home = self.home
+        run_files = self.write_run(f"{home}/{commit}", recording)
         self.refresh()  # the evaluation may have taken hours
         pushes = 0
         refusals = 0
         while True:
-            history = with_line(self.read(f"{self.home}/history.jsonl"), history_line(totals))
-            files = self.next_files(run_files, history)
-            commit = self.commit(files, f"Record {self.name} at {totals.commit}")
+            ledger, result = enter(Ledger(self.read(f"{home}/history.jsonl"), self.history(home)))
+            files = self.next_files(commit, run_files, ledger)
             try:
-                self.push(commit)
+                self.push(self.commit(files, f"Record {self.name} at {commit}"))
             except GitError as error:
                 pushes += 1
                 if not self.has_moved():
@@ -216,7 +260,7 @@ class Store:
                     refused = says.PUSH_REFUSED(branch=self.branch, cause=str(error), advice=advice)
                     raise InputError(refused) from None
             else:
-                return read_history(history)
+                return result
 
     def has_moved(self) -> bool:
         """Wait a moment, so that racing jobs fall out of step, and fetch the tip again."""
@@ -244,19 +288,22 @@ class Store:
         files["run.json"] = self.write(json.dumps(about, indent=2).encode() + b"\n")
         return {f"{folder}/{name}": entry for name, entry in files.items()}
 
-    def next_files(self, run_files: dict[str, Entry], history: bytes) -> dict[str, Entry]:
-        """The tip with the newest run added, the oldest dropped, and its pages redrawn."""
+    def next_files(self, new: str, run_files: dict[str, Entry], ledger: Ledger) -> dict[str, Entry]:
+        """The tip with this commit's run added, the oldest dropped, and its pages redrawn."""
         home = self.home
-        runs = read_history(history)
-        newest_first = list(dict.fromkeys(run.commit for run in reversed(runs)))
-        # The newest is left out too: an earlier run of that commit is replaced whole.
-        kept = tuple(f"{home}/{commit}/" for commit in newest_first[1:KEPT_RUNS])
+        runs = read_totals(ledger.totals)
+        newest = list(dict.fromkeys(run.commit for run in reversed(runs)))[:KEPT_RECORDINGS]
+        # An earlier run of the new commit is replaced whole.
+        kept = tuple(f"{home}/{commit}/" for commit in newest if commit != new)
         files = dict(run_files)
         for path, entry in self.files.items():
             if path.startswith(kept) or not path.startswith(f"{home}/"):
                 files[path] = entry
-        files[f"{home}/history.jsonl"] = self.write(history)
+        files[f"{home}/history.jsonl"] = self.write(ledger.totals)
         files[f"{home}/chart.svg"] = self.write(chart(runs).encode())
+        files[f"{home}/cases.jsonl"] = self.write(history_bytes(ledger.history))
+        if drawn := picture(ledger.history, self.task.lang):
+            files[f"{home}/cases.svg"] = self.write(drawn.encode())
         files["README.md"] = self.write(readme(self.all_series(files), self.task.lang).encode())
         return files
 
@@ -264,11 +311,13 @@ class Store:
         all_series = []
         for path in sorted(files):
             if found := HISTORY_PATH.fullmatch(path):
+                picture_path = f"runs/{found[1]}/{found[2]}/cases.svg"
                 series = Series(
                     name=unquote(found[1]),
                     branch=unquote(found[2]),
                     chart_path=f"runs/{found[1]}/{found[2]}/chart.svg",
-                    runs=read_history(self.git.content(files[path])),
+                    picture_path=picture_path if picture_path in files else None,
+                    runs=read_totals(self.git.content(files[path])),
                 )
                 all_series.append(series)
         return all_series
@@ -321,10 +370,3 @@ def folder_name(name: str) -> str:
         return "".join(f"%{byte:02X}" for byte in os.fsencode(found[0]))
 
     return re.sub(r"^\.|[^\w.-]", encoded, name)
-
-
-def with_line(history: bytes, line: bytes) -> bytes:
-    """Append a line, even to a file that an editor left without its last line end."""
-    if history and not history.endswith(b"\n"):
-        history += b"\n"
-    return history + line

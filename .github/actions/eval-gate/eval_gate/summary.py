@@ -9,14 +9,15 @@ from . import sentences as says
 from .bar import Bar
 from .deciding import Decision
 from .git import GitError
-from .history import Totals, drift
+from .on_the_base import already_failing, drift_line, records
 from .origin import unreachable
-from .recording import RefusedError
+from .recording import Recorded, RefusedError
 from .rerun import can_rerun
 from .rule_changes import rule_changes
 from .ruling import Ruling
 from .shell import CrashError
 from .task import Advice, Task
+from .totals import Totals, drift
 
 VERDICT_WORDS = {"pass": says.PASS, "blocked": says.BLOCKED, "error": says.NO_VERDICT}
 
@@ -29,6 +30,7 @@ class Statement(NamedTuple):
     report: Path | None = None  # the folder of the reports that the verdict rests on
     preview: Path | None = None
     unmasked: str = ""  # Markdown that may hold a secret, for where the host masks those
+    alarm: bool = False
 
 
 def closing_line(statement: Statement) -> str:
@@ -51,12 +53,19 @@ def describe(task: Task, decision: Decision) -> Statement:
         remarks.append(says.NO_LONGER_CRITICAL(ids=decision.unguarded))
     if decision.verdict == "blocked" and lead.suspects and not can_rerun(task):
         remarks.append(says.SET_UP_RERUN())
-    remarks += ways_out(task, decision)
+    if decision.verdict == "blocked":
+        remarks += records(decision.bar.stored, lead)
+    remarks += ways_out(task, decision) + drift_line(decision.bar.stored)
     opening = Statement(
         verdict=decision.verdict, blocks=ruling_blocks(markdown, lead), lines=reasons_of(lead)
     )
     if decision.verdict == "accepted":
         opening = accepted(task, decision)
+    elif decision.verdict == "blocked" and (already := already_failing(task, decision, lead)):
+        heading = markdown.heading(2, says.BLOCKED_AND(words=already))
+        rest = opening.blocks[0].partition("\n\n")[2]
+        lines = [log_line(say(already, task.lang)), *opening.lines]
+        opening = opening._replace(blocks=[heading, rest], lines=lines)
     blocks = opening.blocks + [markdown.line(remark) for remark in remarks]
     blocks += other_rulings(markdown, decision, lead)
     blocks += change_blocks(markdown, decision, lead)
@@ -220,7 +229,7 @@ def stored_drift_blocks(markdown: Markdown, decision: Decision) -> list[str]:
     counts = peek(decision.rulings.comparison.report, "runs.candidate")
     if counts is None and decision.rulings.once_merged:
         counts = peek(decision.rulings.once_merged.report, "runs.candidate")
-    return drift_blocks(markdown, decision.bar.stored.history, counts)
+    return drift_blocks(markdown, decision.bar.stored.totals, counts)
 
 
 def origin_blocks(task: Task, bar: Bar) -> list[str]:
@@ -237,10 +246,9 @@ def origin_blocks(task: Task, bar: Bar) -> list[str]:
 # --- A run that was to be recorded ---
 
 
-def describe_recorded(task: Task, history: list[Totals]) -> Statement:
-    """The statement for the last run of this history."""
+def describe_recorded(task: Task, recorded: Recorded) -> Statement:
     markdown = Markdown(task.lang)
-    run = history[-1]
+    run = recorded.run
     stored = says.STORED(
         name=task.setup.name,
         commit=run.commit[:12],
@@ -250,9 +258,10 @@ def describe_recorded(task: Task, history: list[Totals]) -> Statement:
         cases=run.cases,
     )
     blocks: list[str] = [markdown.heading(2, says.RECORDED()), markdown.line(stored)]
-    if len(history) > 1:
-        blocks += drift_blocks(markdown, history, run._asdict())
-    return Statement(verdict="recorded", blocks=blocks, lines=[], gist=say(stored, task.lang))
+    if len(recorded.totals) > 1:
+        blocks += drift_blocks(markdown, recorded.totals, run._asdict())
+    gist = say(stored, task.lang)
+    return Statement("recorded", blocks, lines=[], gist=gist, alarm=bool(recorded.alarms))
 
 
 # --- No run, or no verdict ---

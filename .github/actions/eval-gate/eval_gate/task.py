@@ -42,6 +42,7 @@ class Setup:
     baseline_branch: str = ""
     accept_label: str = ""
     rerun: str = ""
+    force: bool = False  # record a run though it is short
     command: Command | None = None
 
     @property
@@ -62,6 +63,7 @@ class Advice(NamedTuple):
     to_push: Phrase
     to_record: Phrase
     to_record_branch: Phrase  # one that is not recorded yet
+    to_force: Phrase  # a short run's recording
     to_get_python: Phrase
 
 

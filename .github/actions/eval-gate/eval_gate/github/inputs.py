@@ -12,6 +12,8 @@ SWITCH = ["true", "false"]
 CHOICES = {
     "from-base": SWITCH,
     "repeats": SWITCH,
+    "force": SWITCH,
+    "fail-on-alarm": SWITCH,
     "comment": [*SWITCH, "blocked"],
     "lang": ["en", "zh"],
 }
@@ -57,6 +59,7 @@ def read_setup() -> Setup:
         baseline_branch=given("baseline-branch"),
         accept_label=given("accept-label"),
         rerun=given("rerun"),
+        force=choice("force") == "true",
     )
 
 

@@ -27,6 +27,7 @@ def publish(task: Task, event: Event, statement: Statement) -> None:
 def outputs_for(task: Task, statement: Statement) -> dict[str, str]:
     outputs = {
         "verdict": statement.verdict,
+        "alarm": "true" if statement.alarm else "false",
         "report-dir": "",
         "name": log_line(task.setup.name),
         "python": sys.executable,

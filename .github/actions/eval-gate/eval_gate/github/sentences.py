@@ -67,6 +67,10 @@ ADD_TO_RECORD_BRANCHES = Text(
     en="If that branch is not recorded, add it to `record-branches` and record it.",
     zh="如果目标分支不在记录范围内，请把它加入 `record-branches` 并记录一次。",
 )
+SET_FORCE = Text(
+    en="To record it as it is, set the input `force` for one run.",
+    zh="如果确实要记录，请临时设置输入 `force` 再运行一次。",
+)
 SET_UP_PYTHON = Text(
     en="Before this step, run `actions/setup-python` with `python-version: 3.14` and "
     "`update-environment: false`.",

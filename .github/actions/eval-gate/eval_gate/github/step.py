@@ -1,10 +1,12 @@
 """The action's first step: record the run or check it, and say what came of it.
 
 It exits 0 whatever the verdict, so that the report is uploaded. The last step fails the job.
+A recording has nothing to upload, so under `fail-on-alarm` its alarm fails this step.
 """
 
 import gc
 import os
+import sys
 import tempfile
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -20,7 +22,7 @@ from ..summary import describe_failure
 from ..task import Scratch, Task
 from . import sentences as says
 from .event import Event, read_event
-from .inputs import check_inputs, given_lines, language, read_setup
+from .inputs import check_inputs, choice, given_lines, language, read_setup
 from .publish import publish
 from .workspace import Workspace
 
@@ -48,6 +50,8 @@ def main() -> None:
     except Exception as error:
         statement = describe_failure(task, error, failure)
     publish(task, event, statement)
+    if statement.alarm and choice("fail-on-alarm") == "true":
+        sys.exit(1)
 
 
 def new_task(event: Event) -> tuple[Task, Workspace]:

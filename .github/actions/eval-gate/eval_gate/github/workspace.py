@@ -27,6 +27,7 @@ class Workspace:
         to_push=says.GIVE_WRITE_ACCESS(),
         to_record=says.RUN_THE_WORKFLOW(),
         to_record_branch=says.ADD_TO_RECORD_BRANCHES(),
+        to_force=says.SET_FORCE(),
         to_get_python=says.SET_UP_PYTHON(),
     )
 

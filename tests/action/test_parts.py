@@ -6,14 +6,13 @@ import random
 import re
 import sys
 from unittest import mock
-from xml.etree import ElementTree
 
 from support import ROOT, GateTest, eval_report
 
 ACTION = ROOT / ".github/actions/eval-gate"
 sys.path.append(str(ACTION))
 
-from eval_gate import command, deciding, depends, history, rule_changes, sentences, store  # noqa: E402
+from eval_gate import command, deciding, depends, rule_changes, sentences, store  # noqa: E402
 from eval_gate.github import sentences as github_sentences  # noqa: E402
 from eval_gate.ruling import Ruling  # noqa: E402
 
@@ -38,12 +37,6 @@ def result(verdict, needs_baseline=True):
     return Ruling(verdict=verdict, lines=[], folder=None, report=report, cases=[])
 
 
-def totals(passed, commit="abc"):
-    return history.Totals(
-        commit=commit, time="", cases=400, trials=1, results=400, passed=passed, errors=0, skips=0
-    )
-
-
 def class_names(source):
     return {node.name for node in ast.parse(source).body if isinstance(node, ast.ClassDef)}
 
@@ -61,7 +54,8 @@ class Structure(GateTest):
 
     def test_no_input_that_the_run_table_can_give_has_a_default(self):
         defaults = re.findall(r"(?m)^  ([\w-]+):\n(?:    .*\n)*?    default:", DEFINITION)
-        self.assertEqual(defaults, ["comment", "token", "from-base", "lang", "repeats"])
+        switches = ["force", "fail-on-alarm"]
+        self.assertEqual(defaults, [*switches, "comment", "token", "from-base", "lang", "repeats"])
 
     def test_every_flag_and_every_key_of_the_run_table_is_documented(self):
         flags = {flag for verb in command.VERBS.values() for flag in verb.flags}
@@ -206,23 +200,3 @@ class RuleChanges(GateTest):
     def test_comments_and_line_ends_are_no_change_and_broken_toml_has_no_list(self):
         self.assertEqual(self.changes("a = 1\n", "\ufeff# why\r\na = 1\r\n"), [])
         self.assertIsNone(self.changes("a = 1", "a ="))
-
-
-class History(GateTest):
-    def test_damaged_lines_are_passed_over_and_later_fields_ignored(self):
-        line = history.history_line(totals(3))
-        data = b'<<<<<<<\n[]\n{"commit": "x"}\n' + line.replace(b"{", b'{"later": 1, ') + line
-        self.assertEqual(history.read_history(data), [totals(3), totals(3)])
-
-    def test_drift_is_measured_from_the_best_of_the_last_30(self):
-        runs = [totals(400), totals(388, "best"), *[totals(360)] * 29]
-        lines = history.drift(runs, {"passed": 348, "results": 400})
-        rates, standing = (eval_report.say(line, "en") for line in lines)
-        self.assertEqual(re.findall(r"[\d.]+%", rates), ["97.0%"] + ["90.0%"] * 29)
-        self.assertIn("at 87%, is 10 points below the best of them (97%, at `best`)", standing)
-
-    def test_the_chart_has_a_point_for_each_run_and_a_better_run_is_higher(self):
-        for counts, heights in (([400], [20]), ([0], [180]), ([400, 360, 320], [20, 100, 180])):
-            chart = ElementTree.fromstring(history.chart([totals(count) for count in counts]))
-            points = chart.findall("{*}circle")
-            self.assertEqual([float(point.get("cy")) for point in points], heights)
