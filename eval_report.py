@@ -771,6 +771,7 @@ class Evaluation(NamedTuple):
     console: list[str]
     summary: Sequence[str]  # blocks of Markdown
     parts: dict[str, list[str]]  # those blocks by purpose, for a caller that adds its own
+    rows: list[tuple[str, str]]  # likewise the console's facts, which begin with reasons and steps
 
 
 # === 3. Grading: which trials pass ===
@@ -8423,7 +8424,9 @@ def cases_set_apart(report: Report, finding: Finding) -> list[Phrase]:
 
 def reasons(report: Report, most: int = 3) -> list[Fact]:
     """Why it is blocked: the first rules, each with its cases; or the errors, if they are all."""
-    found = [Fact(BLOCKED_BY, why_broken(report, own), "blame") for own in report.broken[:most]]
+    critical = {i for own in report.broken if own.table == "critical" for i in own.blame}
+    broken = [own for own in report.broken if own.table != "steady" or set(own.blame) - critical]
+    found = [Fact(BLOCKED_BY, why_broken(report, own), "blame") for own in broken[:most]]
     if report.rests_on_errors:
         ids = list(dict.fromkeys(report.candidate.errored))
         errors = (trial.get("error") for trial in report.candidate.trials[ids[0]])
@@ -8431,8 +8434,8 @@ def reasons(report: Report, most: int = 3) -> list[Fact]:
         titles = [rule_cells(report, finding)[1] for finding in report.broken]
         says = ONLY_ERRORS_BLOCK(ids=ids, first=shorten(first, 60), rules=titles)
         return [Fact(BLOCKED_BY, says, "error")]
-    if report.broken[most:]:
-        found.append(Fact(BLOCKED_BY, OTHER_RULES_ARE_BROKEN(n=len(report.broken) - most)))
+    if broken[most:]:
+        found.append(Fact(BLOCKED_BY, OTHER_RULES_ARE_BROKEN(n=len(broken) - most)))
     return found
 
 
@@ -9008,7 +9011,7 @@ def markdown_case(markdown: Markdown, report: Report, pair: Pair) -> Md:
     for side, trials, trial, answer in islice(sides, report.alone, None):
         add(CAPTION(label=side, says=side_state(trials)), answer)
         if trial and trial.get("error"):
-            add(STATES["error"], trial["error"])
+            add(ERROR_SAID, trial["error"])
         elif trial and not trial["passed"] and trial.get("reason"):
             add(GRADER_SAID, trial["reason"])
     return markdown.together(blocks)
@@ -9017,23 +9020,27 @@ def markdown_case(markdown: Markdown, report: Report, pair: Pair) -> Md:
 # --- The console ---
 
 
-def console_lines(brief: Brief, job: Job) -> list[str]:
-    """All but the last line. eval-gate, which names a branch, says what to do itself."""
-    steps = [] if job.branch else brief.next_steps
-    found = brief.reasons + steps + brief.facts + brief.notes[:8] + brief.asides
-    labels = [say(fact.label, job.lang) for fact in found]
-    widths = [
-        len(label) + sum(unicodedata.east_asian_width(c) == "W" for c in label) for label in labels
-    ]
+def console_rows(brief: Brief, job: Job) -> list[tuple[str, str]]:
+    rows = []
+    for label, says, _ in (
+        brief.reasons + brief.next_steps + brief.facts + brief.notes[:8] + brief.asides
+    ):
+        has_hint = says.text == NO_CASE_IS_CRITICAL and not job.rules
+        words = AND_THEN(first=says, second=TO_MARK_SOME()) if has_hint else says
+        rows.append((say(label, job.lang), say(words, job.lang)))
+    return rows
+
+
+def columns(rows: Sequence[tuple[str, str]]) -> list[str]:
+    """Lines that line up after their labels. A label is not repeated."""
+    widths = {
+        label: len(label) + sum(unicodedata.east_asian_width(c) == "W" for c in label)
+        for label, _ in [("", ""), *rows]
+    }
     lines = []
-    for index, fact in enumerate(found):
-        label = labels[index] + " " * (max(widths) - widths[index] + 2)
-        if index and found[index - 1].label == fact.label:
-            label = " " * (max(widths) + 2)
-        says = fact.says
-        if says.text == NO_CASE_IS_CRITICAL and not (job.branch or job.rules):
-            says = AND_THEN(first=says, second=TO_MARK_SOME())
-        lines.append(log_line(label + say(says, job.lang)))
+    for (above, _), (label, words) in pairwise([("", ""), *rows]):
+        shown = "" if label == above else label
+        lines.append(log_line(shown + " " * (max(widths.values()) - widths[shown] + 2) + words))
     return lines
 
 
@@ -10112,7 +10119,7 @@ def trial_boxes(page: Page, trial: Result, answer: list[str], limit: int) -> lis
         boxes.append(text_box(*answer))
     elif trial["output"] is not None or not has_evidence(trial):
         boxes.append(page.fixed("p", NO_OUTPUT, class_="dim"))
-    for title, text in ((STATES["error"], trial.get("error")), (GRADER_SAID, trial.get("reason"))):
+    for title, text in ((ERROR_SAID, trial.get("error")), (GRADER_SAID, trial.get("reason"))):
         if text:
             words = cut(text, limit)
             boxes.append(el("div", page.fixed("b", title), " ", words, class_="text remark"))
@@ -10641,7 +10648,7 @@ def write_reports(verdict: Verdict, job: Job) -> Evaluation:
     folder = job.out_dir or default_folder(report.candidate.name, job.now)
     brief = brief_of(report)
     parts = markdown_parts(report, brief, job.lang)
-    summary = markdown_summary(parts, job.lang)
+    summary, rows = markdown_summary(parts, job.lang), console_rows(brief, job)
     files: dict[str, Iterable[bytes]] = {
         "report.json": map(encode, render_json(report)),
         "report.html": [encode(render_page(report, brief, job.lang))],
@@ -10652,9 +10659,10 @@ def write_reports(verdict: Verdict, job: Job) -> Evaluation:
     evaluation = Evaluation(
         passed=verdict.passed,
         folder=folder,
-        console=closing_lines(report, brief, job, folder),
+        console=columns(rows) + closing_lines(report, brief, job, folder),
         summary=summary,
         parts=parts,
+        rows=rows,
     )
     write_folder(folder, files)
     return evaluation
@@ -10702,8 +10710,8 @@ SUMMARY_BYTES = (1 << 20) - 4_096  # GitHub drops a job summary of more than 1 M
 
 
 def closing_lines(report: Report, brief: Brief, job: Job, folder: str) -> list[str]:
-    """All that goes to stdout. On GitHub that is at most nine annotations, as a step shows ten."""
-    lines = console_lines(brief, job)
+    """The end of stdout. On GitHub that has at most nine annotations, as a step shows ten."""
+    lines = []
     if on_github():
         said = [say(fact.says, job.lang) for fact in reasons(report, most=8) or brief.facts[:1]]
         said[0] = f"{report.verdict.word}: {said[0]}"
@@ -10820,7 +10828,7 @@ __all__ = [
     *("load_rules", "load_suite", "Case"),
     *("read_text", "read_json_values", "read_toml", "read_table", "Setting"),
     *("parse_options", "Option", "language_of"),
-    *("emit", "log_line", "annotation", "set_outputs", "append_summary"),
+    *("emit", "columns", "log_line", "annotation", "set_outputs", "append_summary"),
     *("as_text", "peek", "digest"),
 ]
 
@@ -11926,6 +11934,7 @@ BASELINE = Text(en="Baseline", zh="基线")
 CANDIDATE = Text(en="Candidate", zh="候选")
 PROMPT = Text(en="Prompt", zh="输入")
 EXPECTED = Text(en="Expected", zh="期望答案")
+ERROR_SAID = Text(en="Message", zh="错误信息")
 GRADER_SAID = Text(en="Grader", zh="评分理由")
 SLICE = Text(en="Slice", zh="切片")
 SCORE = Text(en="Score", zh="分数")

@@ -12,9 +12,10 @@ from support import ROOT, GateTest, eval_report
 ACTION = ROOT / ".github/actions/eval-gate"
 sys.path.append(str(ACTION))
 
-from eval_gate import command, deciding, depends, rule_changes, sentences, store  # noqa: E402
+from eval_gate import command, deciding, depends, flags, rule_changes, sentences, store  # noqa: E402
 from eval_gate.github import sentences as github_sentences  # noqa: E402
 from eval_gate.ruling import Ruling  # noqa: E402
+from eval_gate.task import Setup, Task  # noqa: E402
 
 PACKAGE = ACTION / "eval_gate"
 CORE = {path.name: path.read_text("utf-8") for path in PACKAGE.glob("*.py")}
@@ -58,9 +59,9 @@ class Structure(GateTest):
         self.assertEqual(defaults, [*switches, "comment", "token", "from-base", "lang", "repeats"])
 
     def test_every_flag_and_every_key_of_the_run_table_is_documented(self):
-        flags = {flag for verb in command.VERBS.values() for flag in verb.flags}
-        self.assertIn("--accept", flags)
-        for name in [*flags, *eval_report.rule_keys()["run"]]:
+        names = {flag for verb in command.VERBS.values() for flag in verb.flags}
+        self.assertIn("--accept", names)
+        for name in [*names, *eval_report.rule_keys()["run"]]:
             self.assertRegex(REFERENCE, rf"(?m)^\| [^|]*`{name}\b")
 
     def test_the_maps_name_every_file(self):
@@ -135,6 +136,28 @@ class Patterns(GateTest):
             patterns = set(filter(None, map(depends.pattern_of, depends.named_by_command(text))))
             self.assertTrue(name is None or self.matches(patterns, name), text)
             self.assertFalse(self.matches(patterns, "bot/README.md"), text)
+
+
+class Flags(GateTest):
+    def put(self, line, **given):
+        task = Task(Setup(rules=[], **given), None, True, "main", "en", None, [])
+        return flags.without_flags(task, [line])[0]
+
+    def test_each_becomes_its_key_in_the_rules_or_else_its_input(self):
+        table = {
+            "add `--field error=`.": 'add `[fields] error = ""`.',
+            "try: --field id=a --field 'id=第 1 列'": 'try: [fields] id = ["a", "第 1 列"]',
+            "`--field error_when=s=-1`": '`[fields] error_when = { "s" = ["-1"] }`',
+            "`--scorer=-f1 --pass-at '<MARK>'`": '`[scores."-f1"] pass_at = <MARK>`',
+            "with `--scorer` and `--pass-at`": 'with `[scores."NAME"]` and `pass_at`',
+            "add `--repeats`, or `--suite FILE`": "add `repeats`, or `suite: FILE`",
+        }
+        self.assertEqual({line: self.put(line) for line in table}, table)
+        self.assertEqual(self.put("Leave `--scorer` out", scorer="f1"), "Leave `scorer` out")
+
+    def test_other_programs_flags_and_the_users_text_stay(self):
+        for line in ("`--no-cache`", "`--field isn't one`", "`--fields x`"):
+            self.assertEqual(self.put(line), line)
 
 
 class LargeFiles(GateTest):

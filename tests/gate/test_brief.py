@@ -132,14 +132,21 @@ class Sides(EvaluateTest):
             page = self.gate(suite(), run(name=old), run(name=new)).text("html")
             self.assertEqual(f"<code>{new}</code>" in page, is_shown)
 
-    def test_a_branch_names_the_baseline_and_then_no_flag_is_advised(self):
+    def test_a_branch_names_the_baseline_and_only_the_next_step_advises_a_flag(self):
         old = Shards([as_csv(graded("11"))])
         arguments = self.arguments(None, old, as_csv(graded("10")), "[steady]\nfailures = 2")
         evaluation = eval_report.evaluate(list(map(str, arguments)), branch="main")
         parts = evaluation.parts
         self.assertRegex(parts["evidence"][0], "(?s)`main`: ✓ passed.*This change: ✗ failed")
-        said = [*evaluation.console, *parts["reasons"], *parts["facts"], *parts["details"]]
+        said = [*parts["reasons"], *parts["facts"], *parts["details"]]
         self.assertNotIn("`--", "".join(said))
+        labels = [label for label, _ in evaluation.rows[:3]]
+        self.assertEqual(labels, ["Blocked by", "Blocked by", "Next"])
+
+    def test_a_critical_case_that_is_also_steady_is_named_once(self):
+        rules = '[critical]\nids = ["c0"]\n[overall]\nmax_drop = 0.9\n[steady]\nfailures = 2'
+        self.assertEqual(self.marks("111", "011", rules).out.count("`c0`"), 1)
+        self.assertRegex(self.marks("111", "001", rules).out, "Steady cases failed.*`c1`")
 
 
 class Colour(RowsTest):

@@ -214,7 +214,7 @@ class Life(ActTest):
         done = self.check("blocked", self.propose(app("1 0 1 0")), "`c1`")
         reports = ["eval-report.html", "report.html", "report.json", "report.md"]
         self.assertEqual(done.uploads, reports)
-        link = "[Open the full report](https://example.invalid/artifact)"
+        link = "[Full report](https://example.invalid/artifact)"
         self.assertIn(link, done.summary)
         self.assertIn(link, self.comment())
         self.assertIn("BLOCKED", self.comment())
@@ -230,14 +230,14 @@ class Life(ActTest):
         files = {SUITE: suite(6), RULES: floor} | app("1 1 1 1 1 0")
         done = self.check("pass", self.propose(files), "`overall.min_pass_rate`")
         self.assertIn("eval-report-preview.html", done.uploads)
-        self.assertIn("[Open the preview]", self.comment())
+        self.assertIn("[Preview]", self.comment())
         self.check("recorded", self.merge())
 
     def retire_a_case(self):
         files = {SUITE: suite(5)} | app("1 1 1 1 1")
         self.check("error", self.propose(files), "c5", f"add the label `{LABEL}`")
         files[RULES] = self.rules + 'retired = ["c5"]'
-        self.check("accepted", self.propose(files, [LABEL]), "Preview, under its own files: PASS")
+        self.check("accepted", self.propose(files, [LABEL]), "It would then pass.")
         self.github.labels = [LABEL]
         self.check("accepted", self.enqueue(files))
         self.check("recorded", self.merge())
@@ -354,7 +354,7 @@ class Released(ActTest):
 
         done = self.check("blocked", self.propose({CANDIDATE: graded("011", suite(3))}))
         self.assertEqual(done.uploads, ["a-b-.html", "report.html", "report.json", "report.md"])
-        done = self.check("error", self.propose({CANDIDATE: None}), "not evaluated")
+        done = self.check("error", self.propose({CANDIDATE: None}), "No verdict")
         self.assertEqual(done.uploads, [])
 
         worse = graded("100", suite(3))

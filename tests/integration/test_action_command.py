@@ -54,8 +54,8 @@ class Check(CommandTest):
         self.recorded("1 1 1", critical)
         self.put(self.work, app("1 0 1") | rules(f"{critical}[overall]\nmax_drop = 0.5"))
         done = self.cli("BLOCKED", "check")
-        self.assertRegex(done.out, r"Under your own: PASS(?s:.*)`--accept`")
-        self.assertIn("base: BLOCKED", self.cli("ACCEPTED", "check", "--accept").out)
+        self.assertRegex(done.out, r"`--accept`(?s:.*)It would then pass")
+        self.assertIn("Given up", self.cli("ACCEPTED", "check", "--accept").out)
         self.put(self.work, app("0 1 1"))
         self.cli("BLOCKED", "check", "--accept")
 
@@ -202,7 +202,7 @@ class Record(CommandTest):
     def test_a_file_that_the_gate_cannot_read_costs_one_run(self):
         unreadable = 'echo all >> "$CALLS"; printf "id,f1\\na,0.5\\n" > "$EVAL_OUT"'
         self.set_up_app(command=unreadable, baseline_runs=5)
-        self.refused("say it in the rules", "record")
+        self.refused("Such settings go in the rules file", "record")
         self.assertEqual((self.calls, self.stored()), (["all"], []))
 
     def test_a_crash_shows_the_end_of_the_output_and_stores_nothing(self):

@@ -1,8 +1,8 @@
 """The comment on the pull request, against a stand-in for GitHub's API."""
 
+import re
 import subprocess
 import sys
-from pathlib import Path
 
 from action_support import (
     ACTION,
@@ -38,7 +38,7 @@ class Comment(TeamTest):
     def test_one_comment_follows_the_verdict(self):
         step = self.comment("blocked")
         (body,) = self.bodies()
-        self.assertIn((Path(step.outputs["report-dir"]) / "report.md").read_text("utf-8"), body)
+        self.assertEqual(re.sub(r".*\[Log\].*\n\n", "", body), f"{MARKER}\n\n{step.summary}")
         self.assertIn(f"({self.github.url}/team/app/actions/runs/99)", body)
         self.request = self.propose({})
         self.comment("pass")
@@ -144,7 +144,7 @@ class Comment(TeamTest):
         step = self.comment("pass", "`waivers.c299.reason`")
         self.assertGreater(len(step.summary), 65_536)
         (body,) = self.bodies()
-        self.assertIn((Path(step.outputs["report-dir"]) / "report.md").read_text("utf-8"), body)
+        self.assertRegex(body, r"(?s)PASS.*edits the rules.*<details>.*</details>")
 
     def link(self, step):
         """Run the step after the uploads, and return what it adds to the summary."""
@@ -165,6 +165,7 @@ class Comment(TeamTest):
         step = self.comment("blocked")
         (before,) = self.bodies()
         summary = self.link(step)
-        link = "**[Open the full report](https://example.invalid/page)**"
-        self.assertEqual(self.bodies(), [before.replace(MARKER, f"{MARKER}\n\n{link}")])
+        link = "**[Full report](https://example.invalid/page)**"
+        byline = "`eval-report` at"
+        self.assertEqual(self.bodies(), [before.replace(byline, f"{link} · {byline}")])
         self.assertEqual(summary, link)

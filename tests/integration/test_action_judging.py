@@ -36,21 +36,21 @@ class CommittedBaseline(TeamTest):
             "blocked",
             self.propose(looser),
             "| `overall.max_drop` | not set | `0.50` |",
-            "Preview, under its own files: PASS.",
+            "It would then pass.",
             f"add the label `{LABEL}`",
         )
         self.assertFalse(step.report["gate"]["passed"])
         preview = json.loads((Path(step.outputs["preview-dir"]) / "report.json").read_bytes())
         self.assertTrue(preview["gate"]["passed"])
         lowered = self.propose({CANDIDATE: run("110"), BASELINE: run("110")})
-        self.expect("blocked", lowered, "The committed baseline differs.")
+        self.expect("blocked", lowered, "This change replaces the baseline")
         self.expect("pass", lowered, "judged by its own baseline and rules", from_base="false")
 
     def test_an_ordinary_pull_request_has_no_preview_and_no_warning(self):
         self.adopt()
         step = self.expect("pass", self.propose({CANDIDATE: run("111")}))
         self.assertTrue(step.summary.startswith("## ✅ PASS"), step.summary)
-        self.assertNotIn("Preview", step.summary)
+        self.assertNotIn("It would then", step.summary)
         self.assertNotIn("preview-dir", step.outputs)
 
     def test_a_case_stays_critical_however_the_suite_is_edited(self):
@@ -80,7 +80,7 @@ class CommittedBaseline(TeamTest):
         for cause, rules in faults.items():
             for labels in ([], [LABEL]):
                 request = self.propose({RULES: rules}, labels)
-                step = self.expect("error", request, cause, "refuses this change's own files")
+                step = self.expect("error", request, cause, "Fix this change's own files")
                 self.assertEqual(step.outputs["report-dir"], "")
 
     def test_a_baseline_that_would_be_refused_once_merged_is_an_error(self):
@@ -90,22 +90,24 @@ class CommittedBaseline(TeamTest):
     def test_a_stricter_rule_that_its_own_run_breaks_is_blocked(self):
         self.adopt("110")
         stricter = {RULES: CRITICAL + "[overall]\nmin_pass_rate = 0.9"}
-        step = self.expect("blocked", self.propose(stricter), "own rules that need no baseline")
+        step = self.expect("blocked", self.propose(stricter), "loosen `overall.min_pass_rate`")
         self.assertTrue(step.summary.startswith("## ❌ BLOCKED"), step.summary)
         self.assertFalse(step.report["gate"]["passed"])
-        self.expect("blocked", self.propose(stricter, [LABEL]), "does not excuse")
+        self.expect(
+            "blocked", self.propose(stricter, [LABEL]), "only with a waiver or a changed rule"
+        )
 
     def test_a_stricter_rule_that_needs_a_baseline_applies_from_the_next_one(self):
         self.adopt("110")
         files = {RULES: CRITICAL + "[overall]\nmax_regressions = 0", CANDIDATE: run("101")}
-        self.expect("pass", self.propose(files), "Preview, under its own files: BLOCKED.")
+        self.expect("pass", self.propose(files), "It would then be blocked.")
 
     def test_the_way_out_of_broken_rules_in_the_base(self):
         self.adopt(rules="[overall]\nmax_dorp = 0")
-        step = self.expect("error", self.propose({}), "the base's files are the broken ones")
-        self.assertRegex(step.summary, rf"--> base/\w+/{RULES}")
+        step = self.expect("error", self.propose({}), "mends the base's files")
+        self.assertRegex(step.summary, rf"--> \[\w{{12}}\] {RULES}")
         fix = {RULES: CRITICAL}
-        self.expect("error", self.propose(fix), f"add the label `{LABEL}`", "own files: PASS.")
+        self.expect("error", self.propose(fix), f"add the label `{LABEL}`", "It would then pass.")
         self.expect("error", self.propose(fix), "set the input `accept-label`", accept_label="")
         self.expect("accepted", self.propose(fix, [LABEL]), "max_dorp")
 
@@ -116,9 +118,9 @@ class CommittedBaseline(TeamTest):
             CANDIDATE: run("11"),
             RULES: CRITICAL + '[cases]\nretired = ["c2"]',
         }
-        step = self.expect("error", self.propose(files), '`["c2"]`', "## ✅ PASS")
+        step = self.expect("error", self.propose(files), '`["c2"]`', "It would then pass.")
         self.assertEqual(Path(step.outputs["preview-page"]).name, "eval-report-preview.html")
-        step = self.expect("accepted", self.propose(files, [LABEL]), "What was accepted")
+        step = self.expect("accepted", self.propose(files, [LABEL]), "could not be compared")
         self.assertEqual(step.report["overall"]["count"], 2)
 
     def test_the_label_excuses_a_regression_but_no_critical_case(self):
@@ -127,7 +129,7 @@ class CommittedBaseline(TeamTest):
         self.expect("blocked", self.propose(regressed, ["other", f"{LABEL}-not"]))
         self.expect("blocked", self.propose(regressed, [LABEL]), accept_label="")
         request = self.propose(regressed, [LABEL.upper()])
-        step = self.expect("accepted", request, "the base: BLOCKED", "Commit a new baseline")
+        step = self.expect("accepted", request, "accepts a loss", "Commit a new baseline")
         self.assertEqual(step.report["changes"]["regressed"], 1)
         self.assertNotIn("::error", step.log)
         self.expect("blocked", self.propose({CANDIDATE: run("011")}, [LABEL]))
@@ -204,13 +206,13 @@ class StoredBaseline(TeamTest):
         self.expect("recorded", self.adopt("111", rules))
         self.expect("pass", self.propose({SUITE: suite(4), CANDIDATE: run("1110")}))
         request = self.propose({SUITE: suite(5), CANDIDATE: run("11100")})
-        step = self.expect("blocked", request, "`overall.min_pass_rate`", "not decide here: PASS")
+        step = self.expect("blocked", request, "`overall.min_pass_rate`", "Once merged")
         self.assertFalse(step.report["gate"]["passed"])
 
     def test_one_trial_is_no_fault_of_rules_that_need_a_baseline_with_more(self):
         self.expect("recorded", self.adopt("111"))
         request = self.propose({RULES: CRITICAL + "[steady]\nalpha = 0.02"})
-        self.expect("pass", request, "Preview, under its own files: no verdict.")
+        self.expect("pass", request, "It would then get no verdict.")
 
     def test_a_pattern_that_matches_nothing_is_an_error(self):
         self.expect("recorded", self.adopt("111"))
@@ -272,7 +274,7 @@ class Reruns(TeamTest):
         self.rerun("blocked", "true", "did not write")
 
     def test_a_refused_file_is_an_error(self):
-        step = self.rerun("error", 'echo "{" > "$EVAL_OUT"', "rerun-", "cut short")
+        step = self.rerun("error", 'echo "{" > "$EVAL_OUT"', "[rerun 1]", "cut short")
         self.assertNotIn("base's files", step.summary)
 
     def test_a_command_that_overwrites_the_candidate_changes_no_total(self):
@@ -292,12 +294,12 @@ class Reruns(TeamTest):
         self.assertEqual((self.home / "seen").read_text(), "a\\\\b")
 
     def test_a_copy_of_the_baseline_is_refused(self):
-        self.rerun("error", f'cp "{BASELINE}" "$EVAL_OUT"', "rerun-")
+        self.rerun("error", f'cp "{BASELINE}" "$EVAL_OUT"', "[rerun 1]")
 
     def test_the_preview_counts_the_reruns_too(self):
         rules = "[overall]\nmax_drop = 0.5\n[steady]\nfailures = 4"
         self.request = self.propose({CANDIDATE: run("10"), RULES: rules})
-        self.rerun("pass", 'cp passes.json "$EVAL_OUT"', "Preview, under its own files: PASS.")
+        self.rerun("pass", 'cp passes.json "$EVAL_OUT"', "It would then pass.")
 
     def test_nothing_is_rerun_where_it_could_not_change_the_verdict(self):
         self.request = self.propose({CANDIDATE: run("10")}, [LABEL])
@@ -330,7 +332,7 @@ class Zstandard(TeamTest):
         env = {"PATH": str(self.programs), "RUNNER_TOOL_CACHE": str(self.home / "cache")}
         step = self.expect("pass", self.request, env=env)
         self.assertEqual(step.report["changes"]["regressed"], 2)
-        self.assertEqual(step.summary.count("Where the files came from"), 1)
+        self.assertEqual(step.summary.count("✅ PASS"), 1)
 
     def test_without_one_the_error_says_how_to_get_it(self):
         env = {"PATH": str(self.programs)}

@@ -116,8 +116,8 @@ class SkippingOnGitHub(CommandTest):
         self.push({"README.md": "Docs"})
         self.assertNotIn("behind", self.expect("pass", self.propose({"app/a": ""})).summary)
         for files in ({"app/b": ""}, {"README.md": "More"}, {"app/c": ""}, {}):
-            base = self.push(files).commit
-        self.expect("pass", self.propose({"app/a": ""}), f"behind `{base[:12]}`: 2.")
+            self.push(files)
+        self.expect("pass", self.propose({"app/a": ""}), "2 commits behind `main`")
 
     def test_the_last_entry_of_a_merge_queue_cannot_skip_for_those_ahead(self):
         self.recorded()

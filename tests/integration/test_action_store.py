@@ -205,22 +205,27 @@ class Finding(StoreTest):
         self.record("111", "side", record_branches="side")
         git(self.work, "checkout", "-q", "main")
         git(self.work, "merge", "-q", "--no-ff", "side", "-m", "merge")
-        base = self.push({CANDIDATE: run("110")})
-        behind = f"`{recorded.commit[:12]}`. Commits by which it is behind `{base.commit[:12]}`: 2."
-        self.expect("pass", self.propose({}), behind, "may come from", "record a newer")
+        self.push({CANDIDATE: run("110")})
+        facts = [f"`{recorded.commit[:12]}`", "2 commits behind `main`"]
+        self.assertNotIn(
+            "workflow that records", self.expect("pass", self.propose({}), *facts).summary
+        )
+        worse = self.propose({CANDIDATE: run("100")})
+        self.expect("blocked", worse, *facts, "may be the cause", "workflow that records")
 
     def test_in_a_stack_nobody_is_told_to_wait_for_a_recording(self):
         self.record("110")
         self.push(branch="lower")
-        step = self.expect("pass", self.propose({}, base="lower"), "`lower` is not recorded")
-        self.assertNotIn("record a newer", step.summary)
+        worse = self.propose({CANDIDATE: run("100")}, base="lower")
+        step = self.expect("blocked", worse, "`lower` is not recorded")
+        self.assertNotIn("workflow that records", step.summary)
 
     def test_a_run_more_than_a_hundred_commits_back(self):
         self.record("111")
         for _ in range(104):
             git(self.work, "commit", "-q", "--allow-empty", "-m", "docs")
         self.push()
-        self.expect("blocked", self.propose({CANDIDATE: run("110")}), ": 105.")
+        self.expect("blocked", self.propose({CANDIDATE: run("110")}), "105 commits behind")
 
     def test_of_two_runs_of_one_commit_the_target_branch_has_its_own(self):
         pushed = self.record("111")

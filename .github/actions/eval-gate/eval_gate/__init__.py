@@ -35,8 +35,10 @@ comes back. The core between them knows git and the gate, and nothing of either.
     front_page.py    the branch's README and its pictures
 
     summary.py       a verdict in words
+    next_step.py     what to do about it
     on_the_base.py   what the base's history says of it
     rule_changes.py  what differs between two rules files
+    flags.py         the gate's flags, put as settings
     sentences.py     those words, in two languages
 
 Its own words, besides the gate's:

@@ -8,7 +8,7 @@ from eval_report import InputError, Phrase, Text, load_suite
 from . import sentences as says
 from .base import Base
 from .depends import Dependencies
-from .paths import copies, on_disk
+from .paths import on_disk
 from .ruling import Files, files_on_disk, retired_by
 from .store import Store, Stored
 from .task import Task
@@ -113,7 +113,9 @@ def with_stored_baseline(task: Task, bar: Bar, stored: Stored) -> Bar:
     where = task.setup.baseline_where or run.where
 
     def against_run(files: Files) -> Files:
-        return files._replace(baseline=run.paths, baseline_where=where, repeats=repeats)
+        return files._replace(
+            baseline=run.paths, baseline_where=where, repeats=repeats, branch=stored.branch
+        )
 
     origin = says.FROM_BRANCH(branch=task.setup.baseline_branch, commit=stored.commit[:12])
     return bar._replace(
@@ -130,7 +132,7 @@ def with_committed_baseline(task: Task, bar: Bar, base: Base | None) -> Bar:
     if own != baseline.judging and share_a_file(own, bar.own.candidate):
         # One committed file is both sides: the base's version, and the proposal's. The gate
         # refuses a file that is compared with itself, so the look ahead is given a copy.
-        own = copies(own, task.scratch.new_folder("own"))
+        own = list(map(task.scratch.copy, own))
     return bar._replace(
         files=bar.files._replace(baseline=baseline.judging),
         own=bar.own._replace(baseline=own),

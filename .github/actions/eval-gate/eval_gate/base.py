@@ -162,7 +162,7 @@ class Base(Disk):
             copy = self.scratch.new_folder("base-link") / place.named.name
         copy.parent.mkdir(parents=True, exist_ok=True)
         copy.write_bytes(commit.checked_out(place.real))
-        return str(copy)
+        return self.scratch.name(copy, commit.id[:12], commit.name(place.real))
 
     def is_unchanged(self, pattern: str, places: list[Place], paths: list[str]) -> bool:
         """Whether the proposal has these same files, and no others, under this pattern."""

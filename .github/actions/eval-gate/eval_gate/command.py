@@ -2,7 +2,6 @@
 
 import gc
 import os
-import re
 import shutil
 import sys
 import tempfile
@@ -82,10 +81,10 @@ def run(argv: Sequence[str]) -> int:
         checkout = find_repository(started_in)
         os.chdir(checkout.folder)
         with tempfile.TemporaryDirectory(prefix="eval-gate-", ignore_cleanup_errors=True) as folder:
-            scratch = Scratch(folder=Path(folder).resolve(), fetched={})
+            scratch = Scratch(folder=Path(folder).resolve(), fetched={}, names={})
             return verb.act(Call(flags, started_in, checkout, lang, scratch))
     except (Exception, KeyboardInterrupt) as error:  # uncaught, these would exit 1, like BLOCKED
-        emit(sys.stderr, with_advice_on_flags(failure_lines(error, ADVICE, lang), lang))
+        emit(sys.stderr, failure_lines(error, ADVICE, lang))
         return EXIT_CODES["error"]
 
 
@@ -216,19 +215,12 @@ def conclude(call: Call, task: Task, statement: Statement) -> int:
     warnings = [say(says.WARNING(words=warning), call.lang) for warning in task.warnings]
     emit(sys.stderr, map(log_line, warnings))
     if statement.verdict == "error":
-        emit(sys.stderr, with_advice_on_flags(statement.lines, call.lang))
+        emit(sys.stderr, statement.lines)
         return EXIT_CODES["error"]
     if statement.report:
         statement = statement._replace(report=keep_report(call, statement.report))
     emit(sys.stdout, [*statement.lines, closing_line(statement)])
     return EXIT_CODES[statement.verdict]
-
-
-def with_advice_on_flags(lines: list[str], lang: str) -> list[str]:
-    """The gate's remedies name flags of its own, which this command does not have."""
-    if re.search(r"--(field|scorer|pass-at|init)\b", "\n".join(lines)):
-        return [*lines, say(says.FLAGS_GO_IN_RULES, lang)]
-    return lines
 
 
 def keep_report(call: Call, report: Path) -> Path:

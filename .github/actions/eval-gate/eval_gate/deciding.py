@@ -7,7 +7,6 @@ from . import sentences as says
 from .bar import Bar, find_bar
 from .depends import Dependencies
 from .label import BaselineCases, under_the_label
-from .paths import copies
 from .rerun import can_rerun, rerun
 from .ruling import Ruling, ask_gate, refusal
 from .shell import CrashError, run_evaluation, tell
@@ -124,7 +123,7 @@ def with_reruns(
     This ends: each round must use a result, and an error or a steady case can use only so many.
     """
     # Many tools write to one fixed path, so the command may well overwrite the candidate.
-    candidate = copies(bar.files.candidate, task.scratch.new_folder("candidate"))
+    candidate = list(map(task.scratch.copy, bar.files.candidate))
     while suspects := rulings.suspects(labelled):
         try:
             out = rerun(task, bar.files, suspects)

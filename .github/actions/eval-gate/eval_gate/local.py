@@ -50,7 +50,7 @@ class Local:
         return self.accepted
 
     def acceptance(self, label: str) -> Phrase:
-        return says.ACCEPT_WAS_GIVEN()
+        return says.THE_ACCEPT_FLAG()
 
     def how_to_accept(self, label: str) -> Phrase:
         return says.GIVE_ACCEPT(label=label)

@@ -10,6 +10,20 @@ from .store import Stored
 from .task import Task
 
 
+def how_far_behind(task: Task, stored: Stored | None, *, has_failed: bool) -> list[Phrase]:
+    """That the baseline is older than the base, and after a failure, how to get a newer one."""
+    if stored is None or stored.behind == 0:
+        return []
+    sentence = says.ONE_BEHIND if stored.behind == 1 else says.BEHIND
+    behind = sentence(n=stored.behind, branch=task.branch or stored.base_commit[:12])
+    if not has_failed:
+        return [says.SENTENCE(words=behind)]
+    advice = task.host.advice.to_record
+    if not stored.is_target_recorded:
+        advice = says.TARGET_NOT_RECORDED(branch=task.branch)
+    return [says.MAY_BE_THE_CAUSE(words=behind, advice=advice)]
+
+
 def records(stored: Stored | None, ruling: Ruling) -> list[Phrase]:
     """How each blamed case did in the recordings up to the baseline's."""
     if stored is None:

@@ -5,7 +5,6 @@ that starts with a dot. A glob stands for files only, and a folder for every fil
 """
 
 import os
-import shutil
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from fnmatch import fnmatchcase
@@ -160,20 +159,3 @@ def is_lfs_pointer(path: str) -> bool:
             return stream.read(len(LFS_POINTER)) == LFS_POINTER
     except OSError:  # the gate will say what is wrong with the file
         return False
-
-
-def copies(paths: list[str], folder: Path) -> list[str]:
-    """Copy files, each into a folder of its own: a reader may take a task from a file's name.
-
-    What is no file is passed on as it is, for the gate to refuse.
-    """
-    copied = []
-    for index, path in enumerate(paths, start=1):
-        if not os.path.isfile(path):
-            copied.append(path)
-            continue
-        copy = folder / f"{index:03}" / Path(path).name
-        copy.parent.mkdir()
-        shutil.copyfile(path, copy)
-        copied.append(str(copy))
-    return copied

@@ -10,7 +10,7 @@ from eval_report import InputError, Phrase, Where, digest, load_rules, peek, rea
 from . import sentences as says
 from .alarm import raise_alarms
 from .history import Observation
-from .paths import copies, from_root, on_disk
+from .paths import from_root, on_disk
 from .ruling import Files, Ruling, ask_gate, files_on_disk
 from .run_table import place_of, table_in
 from .shell import run_evaluation
@@ -147,7 +147,7 @@ def grader_of(files: Files, ruling: Ruling) -> str:
 def against_itself(task: Task, files: Files) -> Files:
     """The run as its own baseline: the gate refuses now what it would refuse later."""
     return files._replace(
-        baseline=copies(files.candidate, task.scratch.new_folder("baseline")),
+        baseline=list(map(task.scratch.copy, files.candidate)),
         baseline_where=task.setup.baseline_where or task.setup.candidate_where,
     )
 

@@ -3,6 +3,8 @@
 import subprocess
 from pathlib import Path
 
+from eval_report import say
+
 from . import sentences as says
 from .ruling import Files
 from .shell import CrashError, bash_script, run_evaluation, tell, variables_for
@@ -20,8 +22,9 @@ def rerun(task: Task, files: Files, lists: list[Path]) -> str:
     suspects = task.scratch.new_folder("suspects") / "suspects.txt"
     suspects.write_bytes(b"".join(lines))
     tell(task, says.RERUNNING(n=len(lines)))
+    turn = says.RERUN(n=len(files.reruns) + 1)
     if setup.command and not setup.rerun:
-        return run_evaluation(task, setup.command, says.RERUN(n=len(files.reruns) + 1), suspects)
+        return run_evaluation(task, setup.command, turn, suspects)
     out = task.scratch.new_folder("rerun") / Path(files.candidate[0]).name
     variables = variables_for(task, out, suspects)
     code = subprocess.call(bash_script(task, setup.rerun), env=variables, stdin=subprocess.DEVNULL)
@@ -29,4 +32,4 @@ def rerun(task: Task, files: Files, lists: list[Path]) -> str:
         raise CrashError(says.CRASHED(code=code), [])
     if not out.exists():
         raise CrashError(says.WROTE_NOTHING(code=code), [])
-    return str(out)
+    return task.scratch.name(out, say(turn, task.lang), out.name)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from eval_report import Case, InputError, Where, error_lines, evaluate, load_rules, peek
 
 from . import sentences as says
+from .flags import without_flags
 from .interpreter import call_under, needs_newer_python, newer_python
 from .paths import is_lfs_pointer, on_disk
 from .task import Setup, Task
@@ -45,6 +46,7 @@ class Files(NamedTuple):
     base_cases: list[Mark]  # the same for a run that has no suite and is judged alone
     own_retired: list[str]  # the proposal's, which count if the rules have `may_change`
     alone: bool  # there is no baseline, and only the rules that need none are checked
+    branch: str = ""  # the one that recorded the baseline
 
     def by_itself(self, repeats: bool) -> "Files":
         return self._replace(alone=True, baseline=[], repeats=repeats)
@@ -58,15 +60,32 @@ class Files(NamedTuple):
         ).by_itself(self.repeats)
 
 
+class Words(NamedTuple):
+    """What the gate says of a verdict."""
+
+    parts: dict[str, list[str]]  # blocks of Markdown, by purpose
+    rows: list[tuple[str, str]]  # for the console
+    annotations: list[str]
+
+
+NO_WORDS = Words(parts={}, rows=[], annotations=[])
+
+
 class Ruling(NamedTuple):
     """What the gate made of some files."""
 
     verdict: str  # pass, blocked or error
-    lines: list[str]  # for the log: the gate's own, or the error's
+    lines: list[str]  # the error's
     folder: Path | None  # the reports, unless it is an error
     report: dict[str, Any]  # report.json without its cases; empty after an error
     cases: list[Mark]  # the candidate's
     failed_before: frozenset[str] = frozenset()  # by the baseline, of the cases that are blamed
+    words: Words = NO_WORDS
+
+    def agrees_with(self, other: "Ruling") -> bool:
+        """Whether both have the same verdict, for the same reasons."""
+        reasons = [own.words.parts.get("reasons", own.lines) for own in (self, other)]
+        return reasons[0] == reasons[1]
 
     @property
     def broken(self) -> list[dict[str, Any]]:
@@ -155,15 +174,17 @@ def ask_gate(task: Task, files: Files) -> Ruling:
     folder = task.scratch.new_folder("gate") / "report"
     argv = [*file_arguments(files), *options(task, files), f"--out-dir={folder}"]
     try:
-        verdict, lines = call_where_readable(task, files, argv)
+        verdict, said = call_where_readable(task, files, argv)
     except InputError as error:
         return refusal(task, error)
     if verdict == "error":
-        return refusal_in_words(task, lines)
+        return refusal_in_words(task, said)
     report = json.loads((folder / "report.json").read_bytes())
     cases = report.pop("cases")
     marks = [mark_of(case, "candidate") for case in cases]
-    ruling = Ruling(verdict=verdict, lines=lines, folder=folder, report=report, cases=marks)
+    ruling = Ruling(
+        verdict, lines=[], folder=folder, report=report, cases=marks, words=Words(*said)
+    )
     blamed = set() if files.alone else set(ruling.blamed)
     before = [
         mark_of(own, "baseline") for own in cases if own["id"] in blamed and own["change"] != "new"
@@ -196,11 +217,11 @@ def refusal(task: Task, error: InputError) -> Ruling:
 
 
 def refusal_in_words(task: Task, lines: list[str]) -> Ruling:
-    lines = list(map(task.scratch.hidden_in, lines))
+    lines = without_flags(task, list(map(task.scratch.hidden_in, lines)))
     return Ruling(verdict="error", lines=lines, folder=None, report={}, cases=[])
 
 
-def call_where_readable(task: Task, files: Files, argv: list[str]) -> tuple[str, list[str]]:
+def call_where_readable(task: Task, files: Files, argv: list[str]) -> tuple[str, Any]:
     """Call the gate, having dealt with the files that it could only call unreadable."""
     runs = files.baseline + files.candidate + files.reruns
     for path in files.suite + files.rules + runs:
@@ -211,6 +232,7 @@ def call_where_readable(task: Task, files: Files, argv: list[str]) -> tuple[str,
         "base_suite": files.base_suite,
         "base_cases": [(case.id, case.slice, case.tags) for case in files.base_cases],
         "own_retired": files.own_retired,
+        "branch": files.branch,
         # The table's command made the baseline too, so a whole rerun may well have the same bytes.
         "own_reruns": not task.setup.rerun,
     }
@@ -220,21 +242,21 @@ def call_where_readable(task: Task, files: Files, argv: list[str]) -> tuple[str,
     python = newer_python(environment)
     if python is None:
         raise InputError(says.NO_NEWER_PYTHON(advice=task.host.advice.to_get_python))
-    verdict, lines = call_under(python, environment, call_gate, argv, settings, task.lang)
-    return verdict, lines
+    verdict, said = call_under(python, environment, call_gate, argv, settings, task.lang)
+    return verdict, said
 
 
-def call_gate(argv: list[str], settings: dict[str, Any], lang: str) -> tuple[str, list[str]]:
-    """The verdict and the lines for the log, in a form that another process can hand back."""
+def call_gate(argv: list[str], settings: dict[str, Any], lang: str) -> tuple[str, Any]:
+    """The verdict, with its Words or the error's lines, as another process can hand them back."""
     cases = [Case(id=own, slice=name, tags=tags) for own, name, tags in settings["base_cases"]]
     settings = settings | {"base_cases": cases}
     try:
         evaluation = evaluate(argv, **settings)
     except Exception as error:
         return "error", error_lines(error, lang)
-    if evaluation.passed:
-        return "pass", list(evaluation.console)
-    return "blocked", list(evaluation.console)
+    annotations = [line for line in evaluation.console if line.startswith("::")]
+    words = Words(evaluation.parts, evaluation.rows, annotations)
+    return "pass" if evaluation.passed else "blocked", words
 
 
 def file_arguments(files: Files) -> list[str]:

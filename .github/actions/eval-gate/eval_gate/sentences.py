@@ -135,12 +135,6 @@ REPORT_NOT_WRITTEN = Text(
     en="The reports could not be written: {cause}.\nGive `--out-dir` another folder.",
     zh="无法写入报告：{cause}。\n请给 `--out-dir` 指定其他目录。",
 )
-FLAGS_GO_IN_RULES = Text(
-    en="Those flags are `eval-report`'s. For `eval-gate`, say it in the rules: `[fields]`, or a "
-    "score's `pass_at`.",
-    zh="以上选项属于 `eval-report`。使用 `eval-gate` 时请写进规则文件：`[fields]`，"
-    "或分数的 `pass_at`。",
-)
 WARNING = Text(en="warning: {words}", zh="警告：{words}")
 CHECK_THE_NETWORK = Text(
     en="Check the network, and that `git fetch` works without a prompt.",
@@ -160,10 +154,10 @@ GIVE_FORCE = Text(
     en="To record it as it is, add `--force`.", zh="如果确实要记录，请加上 `--force`。"
 )
 INSTALL_PYTHON = Text(en="Put `python3.14` on the PATH.", zh="请把 `python3.14` 加入 PATH。")
-ACCEPT_WAS_GIVEN = Text(en="`--accept` was given", zh="已指定 `--accept`")
+THE_ACCEPT_FLAG = Text(en="The flag `--accept`", zh="选项 `--accept`")
 GIVE_ACCEPT = Text(
-    en="Add `--accept` here, and the label {label} to the pull request.",
-    zh="请加上 `--accept`，并给 PR 加上标签 {label}。",
+    en="add `--accept` here and the label {label} on the pull request",
+    zh="请加上 `--accept`，并给 PR 加上标签 {label}",
 )
 
 # --- The [run] table, and its command ---
@@ -188,6 +182,7 @@ COMPARING_WITH = Text(
 )
 RUN = Text(en="run {n}/{total}", zh="运行 {n}/{total}")
 RERUN = Text(en="rerun {n}", zh="重跑 {n}")
+STORED_FILE = Text(en="baseline {n}/{total}", zh="基线 {n}/{total}")
 CRASHED = Text(en="The command exited with {code}", zh="命令的退出码为 {code}")
 WROTE_NOTHING = Text(
     en="The command exited with {code} and did not write `$EVAL_OUT`",
@@ -198,7 +193,7 @@ NO_RESULT = Text(
     zh="{cause}。\n命令必须把结果写入 `$EVAL_OUT`，且退出码为 0 或 1。",
 )
 END_OF_OUTPUT = Text(en="The end of its output:", zh="最后几行输出：")
-SKIPPED = Text(en="⏭️ SKIPPED", zh="⏭️ SKIPPED")
+SKIPPED = Text(en="⏭️ SKIPPED", zh="⏭️ SKIPPED 已跳过")
 NOTHING_DIFFERS = Text(
     en="Nothing that the evaluation depends on differs from {commit}.",
     zh="与提交 {commit} 相比，评测依赖的文件没有变化。",
@@ -247,7 +242,6 @@ NO_BASE_SUITE = Text(
 
 # --- Where the files came from ---
 
-ORIGINS = Text(en="Where the files came from", zh="文件来源")
 SUITE = Text(en="suite", zh="用例集")
 RULES = Text(en="rules", zh="规则")
 BASELINE = Text(en="baseline", zh="基线")
@@ -316,8 +310,8 @@ TOO_LARGE = Text(
 )
 NOTHING_STORED = Text(
     en="The branch {branch} holds no baseline for {name} yet.\n"
-    "{advice} The change that sets this up can be accepted without one. {how}",
-    zh="分支 {branch} 上还没有 {name} 的基线。\n{advice}首次接入的改动可以不经比较直接接受。{how}",
+    "{advice} If this change sets the check up, {how}.",
+    zh="分支 {branch} 上还没有 {name} 的基线。\n{advice}如果本次改动是首次接入，{how}。",
 )
 NO_RUN_FOR_BASE = Text(
     en="The branch {branch} holds no run of {name} for the commit {commit} or one before it.\n"
@@ -330,14 +324,12 @@ DAMAGED_RUN = Text(
     zh="分支 {branch} 上的运行结果 {path} 已损坏。\n{advice}",
 )
 BEHIND = Text(
-    en="The baseline is the run of {commit}. Commits by which it is behind {base}: {n}. "
-    "A failure here may come from those commits. {advice}",
-    zh="基线是提交 {commit} 的运行结果，比 {base} 落后 {n} 个提交，这里的失败可能由这些提交引起。"
-    "{advice}",
+    en="The baseline is {n} commits behind {branch}", zh="基线比 {branch} 落后 {n} 个提交"
 )
-FOR_A_NEWER_BASELINE = Text(
-    en="Unless it is on its way, record a newer one and check again. {advice}",
-    zh="如果没有正在进行的记录，需要记录新的基线后再检查。{advice}",
+ONE_BEHIND = Text(en="The baseline is {n} commit behind {branch}", zh=BEHIND.zh)
+SENTENCE = Text(en="{words}.", zh="{words}。")
+MAY_BE_THE_CAUSE = Text(
+    en="{words}, which may be the cause. {advice}", zh="{words}，失败可能由此引起。{advice}"
 )
 TARGET_NOT_RECORDED = Text(
     en="The target {branch} is not recorded. In a stack of changes, merge the lower one first.",
@@ -346,12 +338,10 @@ TARGET_NOT_RECORDED = Text(
 
 # --- Recording ---
 
-RECORDED = Text(en="📌 RECORDED", zh="📌 RECORDED")
+RECORDED = Text(en="📌 RECORDED", zh="📌 RECORDED 已记录")
 STORED = Text(
-    en="The run of {name} for the commit {commit} is now a baseline, on the branch {branch}. "
-    "Cases: {cases}. Trials passed: {passed}/{results}.",
-    zh="{name} 在提交 {commit} 上的运行结果已记录为基线，存放在分支 {branch}。"
-    "共 {cases} 个用例，试验通过 {passed}/{results}。",
+    en="{commit} is a baseline on {branch}. Trials passed: {passed}/{results}.",
+    zh="提交 {commit} 的基线已存入分支 {branch}，试验通过 {passed}/{results}。",
 )
 NOT_RECORDED = Text(en="Not recorded", zh="未记录基线")
 NAME_IS_TAKEN = Text(
@@ -383,7 +373,6 @@ DID_NOT_RUN = Text(en="These did not run: {ids:few}.", zh="未运行的用例：
 
 # --- Drift, and the baseline branch's README ---
 
-DRIFT = Text(en="Drift", zh="通过率走势")
 RECENT_RATES = Text(
     en="Recorded pass rates, oldest first: {rates}.",
     zh="已记录的通过率（从旧到新）：{rates}。",
@@ -455,7 +444,7 @@ NOT_IN_HISTORY = Text(
     en="The history of {branch} has no case {ids}.\n`eval-gate history --json` has every ID.",
     zh="{branch} 分支的历史中没有用例 {ids}。\n全部 ID 可用 `eval-gate history --json` 查看。",
 )
-RECORDS = Text(en="On {branch}: {cases}.", zh="在 {branch} 上：{cases}。")
+RECORDS = Text(en="On {branch}, {cases}.", zh="在 {branch} 上，{cases}。")
 CASE_RECORD = Text(en="{id} passed {passed} of {trials}", zh="{id} 通过 {passed}/{trials}")
 ALREADY_FAILS = Text(en="{branch} already fails this", zh="{branch} 上本来就失败")
 ALREADY_FAILS_SINCE = Text(
@@ -495,100 +484,102 @@ WITH_NO_NEW_COMMIT = Text(
 
 # --- The verdict ---
 
-PASS = Text(en="PASS", zh="PASS")
-BLOCKED = Text(en="BLOCKED", zh="BLOCKED")
-NO_VERDICT = Text(en="no verdict", zh="没有结论")
-NOT_EVALUATED = Text(en="No verdict: not evaluated", zh="没有结论：未完成评估")
+NO_VERDICT = Text(en="No verdict", zh="没有结论")
 WARNING_SIGN = Text(en="⚠️ {words}", zh="⚠️ {words}")
-ACCEPTED = Text(en="☑️ ACCEPTED", zh="☑️ ACCEPTED")
-HELD_TO_OWN_RULES = Text(
-    en="{acceptance}, so only the change's own rules that need no baseline apply. They hold.",
-    zh="{acceptance}，只需满足本次改动的规则中不依赖基线的部分，这些规则均已满足。",
+ACCEPTED = Text(en="☑️ ACCEPTED", zh="☑️ ACCEPTED 已接受")
+ACCEPTS_A_LOSS = Text(en="{acceptance} accepts a loss.", zh="已按{acceptance} 接受以下退步。")
+ACCEPTS_UNCOMPARED = Text(
+    en="{acceptance} accepts this change, which could not be compared with the base.",
+    zh="本次改动无法与目标分支比较，已按{acceptance} 接受。",
 )
-WHAT_WAS_ACCEPTED = Text(
-    en="What was accepted. The comparison with the base: {verdict}",
-    zh="被接受的变化。与目标分支比较的结果：{verdict}",
+NOTHING_TO_ACCEPT = Text(
+    en="{acceptance} was not needed: every rule holds.", zh="所有规则均满足，无需{acceptance}。"
 )
-AGAINST_THE_BASE = Text(
-    en="The comparison with the base, which does not decide here: {verdict}",
-    zh="与目标分支比较的结果（不决定本次结论）：{verdict}",
-)
-UNDER_OWN_RULES = Text(
-    en="Under the pull request's own files: {verdict}",
-    zh="按本 PR 自己的文件判定：{verdict}",
-)
-OWN_FILES_REFUSED = Text(
-    en="The gate refuses this change's own files. Once merged, they would stop the changes "
-    "after it, so fix them here.",
-    zh="本次改动自己的文件未能通过校验。合并后它们会卡住后续的改动，请在这里修复。",
-)
-OWN_RULES_BLOCK = Text(
-    en="This run breaks the change's own rules that need no baseline: {rules}. "
-    "Once merged, they would block the changes after it.",
-    zh="本次运行未满足改动后的规则中不依赖基线的部分：{rules}。合并后，后续的改动都会被它们拦截。",
-)
-LABEL_DOES_NOT_EXCUSE = Text(
-    en="Accepting a change does not excuse the rules that need no baseline: {rules}. "
-    "Fix the cases, or change those rules or add a waiver here.",
-    zh="即使接受改动，也不能豁免不依赖基线的规则：{rules}。"
-    "请修复相关用例，或在本次改动中修改这些规则、添加豁免。",
-)
+AND_THEN = Text(en="{first} {second}", zh="{first}{second}")
+CAPTION = Text(en="{label}: {words}", zh="{label}：{words}")
+GIVEN_UP = Text(en="Given up", zh="接受的退步")
+NEXT = Text(en="Next", zh="下一步")
+NOTE = Text(en="Note", zh="提示")
+HISTORY = Text(en="History", zh="历史")
+DETAILS = Text(en="Details", zh="详情")
+AGAINST_THE_BASE = Text(en="The comparison with the base", zh="与目标分支的比较")
+UNDER_OWN_RULES = Text(en="Under this change's own files", zh="按本次改动自己的文件判定")
 NO_LONGER_CRITICAL = Text(
     en="No longer critical once this is merged: {ids}.", zh="合并后不再是关键用例：{ids}。"
 )
 COMMIT_A_BASELINE = Text(
-    en="Its own committed baseline still blocks this run, and would block the next pull request. "
-    "Commit a new baseline here.",
-    zh="本 PR 提交的基线仍会拦截这次运行，合并后也会拦截下一个 PR。请在本 PR 中提交新的基线。",
+    en="Commit a new baseline here, or the old one will block the next pull request.",
+    zh="请在本 PR 中提交新的基线，否则旧基线会拦截下一个 PR。",
 )
-IF_ON_PURPOSE = Text(
-    en="If this change is on purpose, it can be accepted. {how}",
-    zh="如果这是有意的改动，可以接受它。{how}",
+
+# --- What to do next ---
+
+FIX_THE_CASES = Text(en="Fix these cases.", zh="请修复这些用例。")
+FIX_OR_ACCEPT = Text(
+    en="Fix these cases. If the loss is meant, {how}.",
+    zh="请修复这些用例。如果退步是有意的，{how}。",
+)
+LABEL_DOES_NOT_EXCUSE = Text(
+    en="Fix these cases. The label excuses them only with a waiver or a changed rule.",
+    zh="请修复这些用例。只加标签不能放行，还需添加豁免或修改规则。",
+)
+FIX_THE_BASE = Text(
+    en="This change is not the cause. Fix these cases here, or in another change first.",
+    zh="问题不是本次改动造成的。请在这里修复这些用例，或先用另一个改动修复。",
+)
+FIX_THE_ERRORS = Text(
+    en="Run the check again. If the errors stay, fix their cause.",
+    zh="请重新运行检查；如果仍然出错，请排查原因。",
+)
+OWN_RULES_BLOCK = Text(
+    en="Fix these cases, or loosen {rules}. Once merged, this would block every later change.",
+    zh="请修复这些用例，或放宽 {rules}，否则合并后会拦截所有后续改动。",
+)
+OWN_FILES_REFUSED = Text(
+    en="Fix this change's own files. Once merged, they would stop every later change.",
+    zh="请修复本次改动自己的文件，否则合并后会卡住所有后续改动。",
 )
 IF_NOT_COMPARABLE = Text(
-    en="If the cases or the judge are changed on purpose, the change can be accepted without "
-    "a comparison. So can a fix, if the base's files are the broken ones. {how}",
-    zh="如果有意修改了用例或评分器，可以不经比较而接受改动。"
-    "如果出问题的是目标分支的文件，修复这些文件的改动也可以这样接受。{how}",
+    en="If the cases or the judge changed on purpose, or this mends the base's files, {how}.",
+    zh="如果有意修改了用例或评分器，或是在修复目标分支的文件，{how}。",
+)
+SETTINGS_GO_IN_RULES = Text(
+    en="Such settings go in the rules file.", zh="以上设置请写在规则文件中。"
 )
 
-# --- A pull request that changes the rules or the baseline ---
+# --- A change to the rules or the baseline ---
 
-CHANGES_THE_BAR = Text(en="This pull request changes the bar", zh="本 PR 修改了判定标准")
-APPLIES_ONCE_MERGED = Text(
-    en="It is compared under the base's files. Its own take their place once it is merged.",
-    zh="本次比较仍使用目标分支的文件，本 PR 的修改在合并后生效。",
+RULES_CHANGED = Text(
+    en="This change edits the rules, which apply once it is merged.",
+    zh="本次改动修改了规则，合并后生效。",
 )
+BASELINE_CHANGED = Text(
+    en="This change replaces the baseline, which applies once it is merged.",
+    zh="本次改动更换了基线，合并后生效。",
+)
+BOTH_CHANGED = Text(
+    en="This change edits the rules and the baseline, which apply once it is merged.",
+    zh="本次改动修改了规则和基线，合并后生效。",
+)
+WOULD_PASS = Text(en="It would then pass.", zh="届时本次运行可以通过。")
+WOULD_BE_BLOCKED = Text(en="It would then be blocked.", zh="届时本次运行会被拦截。")
+WOULD_BE_REFUSED = Text(en="It would then get no verdict.", zh="届时本次运行无法得出结论。")
 RULE = Text(en="Rule", zh="规则")
-IN_BASE = Text(en="In the base", zh="目标分支")
-IN_PULL_REQUEST = Text(en="In this pull request", zh="本 PR")
+BEFORE = Text(en="Before", zh="修改前")
+AFTER = Text(en="After", zh="修改后")
 NOT_SET = Text(en="not set", zh="未设置")
-NO_RULE_CHANGED = Text(
-    en="The rules file differs, but no rule in it does.",
-    zh="规则文件有改动，但各项规则的取值没有变化。",
-)
+NO_RULE_CHANGED = Text(en="No rule has a new value.", zh="各项规则的取值没有变化。")
 RULES_NOT_LISTED = Text(
-    en="The rules file differs. The changes cannot be listed, since one version is missing or "
-    "is not TOML.",
-    zh="规则文件有改动，但其中一个版本缺失或不是合法的 TOML，无法列出差异。",
+    en="The edits cannot be listed, since one version is missing or is not TOML.",
+    zh="其中一个版本缺失或不是合法的 TOML，无法列出差异。",
 )
-BASELINE_CHANGED = Text(en="The committed baseline differs.", zh="已提交的基线有改动。")
-PREVIEW = Text(
-    en="Preview, under its own files: {verdict}.",
-    zh="预览（按本 PR 自己的文件判定）：{verdict}。",
-)
-BASE_STILL_DECIDES = Text(
-    en="The base's rules and baseline decide until this is merged. Under your own: {verdict}.",
-    zh="合并之前仍以目标分支的规则和基线为准。按本次改动的文件判定：{verdict}。",
-)
-PREVIEW_REPORT = Text(en="The preview's report", zh="预览报告")
 
 # --- Reruns ---
 
-RERUNNING = Text(en="Rerunning the suspects: {n}.", zh="正在重跑 {n} 个疑似失效的用例。")
+RERUNNING = Text(en="Cases to run again: {n}.", zh="正在重跑 {n} 个用例。")
 SET_UP_RERUN = Text(
-    en="Set the input `rerun`, and the action runs the suspects again by itself.",
-    zh="设置输入 `rerun` 后，action 会自动重跑疑似失效的用例。",
+    en="Set the input `rerun`, and the action runs these cases again by itself.",
+    zh="请设置输入 `rerun`，action 就会自动重跑这些用例。",
 )
 STILL_SUSPECT = Text(
     en="{cause}, so the suspects stay unconfirmed.", zh="{cause}，疑似失效的用例仍未得到确认。"

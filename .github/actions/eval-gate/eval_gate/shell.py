@@ -63,7 +63,7 @@ def run_evaluation(task: Task, command: Command, turn: Phrase, suspects: Path | 
         raise CrashError(says.CRASHED(code=process.returncode), tail)
     if not out.is_file() or out.stat().st_size == 0:
         raise CrashError(says.WROTE_NOTHING(code=process.returncode), tail)
-    return str(out)
+    return task.scratch.name(out, say(turn, task.lang), command.output)
 
 
 def bash_script(task: Task, text: str) -> list[str]:

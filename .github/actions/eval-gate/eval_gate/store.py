@@ -25,7 +25,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 from urllib.parse import unquote
 
-from eval_report import InputError, Where
+from eval_report import InputError, Where, say
 
 from . import sentences as says
 from .front_page import Series, chart, picture, readme
@@ -225,7 +225,8 @@ class Store:
                     copy = copy.with_suffix("")
                 copy.parent.mkdir()
                 copy.write_bytes(content)
-                recording.paths.append(str(copy))
+                origin = say(says.STORED_FILE(n=index, total=len(about["files"])), self.task.lang)
+                recording.paths.append(self.task.scratch.name(copy, origin, copy.name))
         except (ValueError, KeyError, TypeError, EOFError, gzip.BadGzipFile, zlib.error):
             advice = self.task.host.advice.to_record
             damaged = says.DAMAGED_RUN(path=folder, branch=self.branch, advice=advice)

@@ -1,31 +1,50 @@
 """A verdict in words, for a job's summary, the comment and the log. Nothing is decided here."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from eval_report import InputError, Markdown, Phrase, Text, error_lines, log_line, peek, say
+from eval_report import (
+    InputError,
+    Markdown,
+    Phrase,
+    Text,
+    columns,
+    error_lines,
+    log_line,
+    peek,
+    say,
+)
 
 from . import sentences as says
 from .bar import Bar
 from .deciding import Decision
 from .git import GitError
-from .on_the_base import already_failing, drift_line, records
+from .next_step import next_steps
+from .on_the_base import already_failing, drift_line, how_far_behind, records
 from .origin import unreachable
 from .recording import Recorded, RefusedError
-from .rerun import can_rerun
 from .rule_changes import rule_changes
 from .ruling import Ruling
 from .shell import CrashError
 from .task import Advice, Task
-from .totals import Totals, drift
+from .totals import drift
 
-VERDICT_WORDS = {"pass": says.PASS, "blocked": says.BLOCKED, "error": says.NO_VERDICT}
+PREVIEWS = {
+    "pass": says.WOULD_PASS,
+    "blocked": says.WOULD_BE_BLOCKED,
+    "error": says.WOULD_BE_REFUSED,
+}
+FOLD_BYTES = 9_000  # for a ruling that is not the verdict
+
+Remark = tuple[Text, Phrase]  # with its label on the console
 
 
 class Statement(NamedTuple):
     verdict: str  # pass, blocked, error, accepted, skipped or recorded
-    blocks: list[str]  # finished Markdown, the most important first
+    brief: list[str]  # blocks of Markdown: the verdict, why, what to do, what else to know
     lines: list[str]  # for the log, before the closing line
+    rest: Sequence[str] = ()  # more blocks: the evidence, and the folds
     gist: str = ""  # one sentence, where no report of the gate's has the same verdict
     report: Path | None = None  # the folder of the reports that the verdict rests on
     preview: Path | None = None
@@ -45,38 +64,30 @@ def closing_line(statement: Statement) -> str:
 
 
 def describe(task: Task, decision: Decision) -> Statement:
-    """The verdict and what it rests on, then what to do, then the context."""
-    markdown = Markdown(task.lang)
-    lead = leading_ruling(decision)
-    remarks = [*why_own_files_count(decision), *how_far_behind(task, decision.bar)]
-    if decision.unguarded:
-        remarks.append(says.NO_LONGER_CRITICAL(ids=decision.unguarded))
-    if decision.verdict == "blocked" and lead.suspects and not can_rerun(task):
-        remarks.append(says.SET_UP_RERUN())
-    if decision.verdict == "blocked":
-        remarks += records(decision.bar.stored, lead)
-    remarks += ways_out(task, decision) + drift_line(decision.bar.stored)
-    opening = Statement(
-        verdict=decision.verdict, blocks=ruling_blocks(markdown, lead), lines=reasons_of(lead)
+    """May it merge; if not, why, and what to do. Then the facts, the evidence and the folds."""
+    markdown, lead = Markdown(task.lang), leading_ruling(decision)
+    already = already_failing(task, decision, lead) if decision.verdict == "blocked" else None
+    steps = next_steps(task, decision, lead, is_inherited=already is not None)
+    remarks = remarks_on(task, decision, lead)
+
+    opening, gist = opening_of(task, decision, lead, already)
+    facts = [*lead.words.parts.get("facts", []), markdown.bullets(own for _, own in remarks)]
+    brief = [
+        *opening,
+        *(markdown.line(says.CAPTION(label=says.NEXT, words=step)) for step in steps),
+        "\n".join(filter(None, facts)),
+        rule_table(markdown, decision.bar),
+    ]
+    preview = decision.preview
+    return Statement(
+        verdict=decision.verdict,
+        brief=list(filter(None, brief)),
+        lines=console_lines(task, decision, lead, steps, remarks, already or gist),
+        rest=[*lead.words.parts.get("evidence", []), *folds(task, decision, lead)],
+        gist=say(gist, task.lang) if gist else "",
+        report=lead.folder,
+        preview=preview.folder if preview and preview is not lead else None,
     )
-    if decision.verdict == "accepted":
-        opening = accepted(task, decision)
-    elif decision.verdict == "blocked" and (already := already_failing(task, decision, lead)):
-        heading = markdown.heading(2, says.BLOCKED_AND(words=already))
-        rest = opening.blocks[0].partition("\n\n")[2]
-        lines = [log_line(say(already, task.lang)), *opening.lines]
-        opening = opening._replace(blocks=[heading, rest], lines=lines)
-    blocks = opening.blocks + [markdown.line(remark) for remark in remarks]
-    blocks += other_rulings(markdown, decision, lead)
-    blocks += change_blocks(markdown, decision, lead)
-    blocks += stored_drift_blocks(markdown, decision)
-    blocks += origin_blocks(task, decision.bar)
-    preview = None
-    if decision.preview and decision.preview is not lead:
-        preview = decision.preview.folder
-    remarks = [*judged_by_the_base(decision), *remarks]
-    lines = opening.lines + [log_line(say(remark, task.lang)) for remark in remarks]
-    return opening._replace(blocks=blocks, lines=lines, report=lead.folder, preview=preview)
 
 
 def leading_ruling(decision: Decision) -> Ruling:
@@ -95,152 +106,116 @@ def leading_ruling(decision: Decision) -> Ruling:
     return min(deciding, key=lambda ruling: ruling.rests_on_errors, default=comparison)
 
 
-def accepted(task: Task, decision: Decision) -> Statement:
-    """The opening of what is said of an accepted proposal."""
-    markdown = Markdown(task.lang)
-    comparison = decision.rulings.comparison
-    why = says.HELD_TO_OWN_RULES(acceptance=task.host.acceptance(task.setup.accept_label))
-    title = says.WHAT_WAS_ACCEPTED(verdict=VERDICT_WORDS[comparison.verdict]())
-    blocks = [
-        markdown.heading(2, says.ACCEPTED()),
-        markdown.line(why),
-        folded(markdown, title, comparison, is_open=True),
-    ]
-    # The gate's annotations would mark a check that has passed as failed.
-    given_up = [line for line in reasons_of(comparison) if not line.startswith("::")]
-    lines = [say(title, task.lang), *given_up]
-    return Statement(verdict="accepted", blocks=blocks, lines=lines, gist=say(why, task.lang))
+def opening_of(
+    task: Task, decision: Decision, lead: Ruling, already: Phrase | None
+) -> tuple[list[str], Phrase | None]:
+    """The heading and the reasons; and of an accepted change, the gist."""
+    markdown, parts = Markdown(task.lang), lead.words.parts
+    if decision.verdict == "error":
+        return error_blocks(markdown, says.NO_VERDICT, lead.lines), None
+    if already:
+        return [markdown.heading(2, says.BLOCKED_AND(words=already)), *parts["reasons"]], None
+    if decision.verdict != "accepted":
+        return parts["heading"] + parts["reasons"], None
+    sentence = {
+        "pass": says.NOTHING_TO_ACCEPT,
+        "blocked": says.ACCEPTS_A_LOSS,
+        "error": says.ACCEPTS_UNCOMPARED,
+    }[decision.rulings.comparison.verdict]
+    gist = sentence(acceptance=task.host.acceptance(task.setup.accept_label))
+    return [markdown.heading(2, says.ACCEPTED), markdown.line(gist), *parts["reasons"]], gist
 
 
-def judged_by_the_base(decision: Decision) -> list[Phrase]:
-    """For the log, which has no room for the table of changed rules."""
-    if decision.preview is None:
-        return []
-    return [says.BASE_STILL_DECIDES(verdict=VERDICT_WORDS[decision.preview.verdict]())]
-
-
-def why_own_files_count(decision: Decision) -> list[Phrase]:
-    """What the proposal's own files did to the verdict, beyond what the comparison shows."""
-    own = decision.rulings.once_merged
-    if own is None:
-        return []
-    if own.verdict == "error":
-        if own.lines == decision.rulings.comparison.lines:
-            return []
-        return [says.OWN_FILES_REFUSED()]
-    broken = own.broken_without_baseline
-    if broken and decision.labelled:
-        return [says.LABEL_DOES_NOT_EXCUSE(rules=broken)]
-    if broken and broken != decision.rulings.comparison.broken_without_baseline:
-        return [says.OWN_RULES_BLOCK(rules=broken)]
-    if decision.verdict == "accepted" and own.verdict == "blocked" and not own.suspects:
-        return [says.COMMIT_A_BASELINE()]
-    return []
-
-
-def how_far_behind(task: Task, bar: Bar) -> list[Phrase]:
-    stored = bar.stored
-    if stored is None or stored.behind == 0:
-        return []
-    advice = says.FOR_A_NEWER_BASELINE(advice=task.host.advice.to_record)
-    if not stored.is_target_recorded:
-        advice = says.TARGET_NOT_RECORDED(branch=task.branch)
-    base = stored.base_commit[:12]
-    return [says.BEHIND(n=stored.behind, commit=stored.commit[:12], base=base, advice=advice)]
-
-
-def ways_out(task: Task, decision: Decision) -> list[Phrase]:
-    """How to merge a proposal that only the base's files hold back."""
-    own = decision.rulings.once_merged
-    if own is None or decision.verdict in ("pass", "accepted") or decision.bar.problem:
-        return []
-    how = task.host.how_to_accept(task.setup.accept_label)
-    own_files_hold = not decision.rulings.obstacles(labelled=True)
-    if decision.rulings.comparison.verdict == "error":
-        # After a rerun, the error can only be in the file that the rerun wrote.
-        if not decision.bar.files.reruns and (own_files_hold or blames_base(task, decision)):
-            return [says.IF_NOT_COMPARABLE(how=how)]
-    elif decision.rulings.comparison.rests_on_errors:
-        return []
-    elif own_files_hold and (task.setup.accept_label or decision.bar.is_changed):
-        return [says.IF_ON_PURPOSE(how=how)]
-    return []
-
-
-def blames_base(task: Task, decision: Decision) -> bool:
-    """Whether the comparison's error names rules or a baseline that were copied from the base."""
-    files = decision.bar.files
-    scratch = task.scratch
-    copied = [path for path in files.rules + files.baseline if path.startswith(str(scratch.folder))]
-    error = "\n".join(decision.rulings.comparison.lines)
-    return any(scratch.hidden_in(path) in error for path in copied)
-
-
-def other_rulings(markdown: Markdown, decision: Decision, lead: Ruling) -> list[str]:
-    """The rulings that are neither the lead nor the preview, where they have more to tell."""
-    if decision.verdict == "accepted":
-        return []
-    comparison = decision.rulings.comparison
-    own = decision.rulings.once_merged
-    if comparison.lines != lead.lines:
-        title = says.AGAINST_THE_BASE(verdict=VERDICT_WORDS[comparison.verdict]())
-        return [folded(markdown, title, comparison)]
-    if own and own is not lead and own is not decision.preview and why_own_files_count(decision):
-        title = says.UNDER_OWN_RULES(verdict=VERDICT_WORDS[own.verdict]())
-        return [folded(markdown, title, own)]
-    return []
-
-
-def change_blocks(markdown: Markdown, decision: Decision, lead: Ruling) -> list[str]:
-    """What the proposal changes about the bar, and the verdict under its own files."""
-    bar = decision.bar
-    if not bar.is_changed:
-        return []
-    blocks: list[str] = [
-        markdown.heading(3, says.CHANGES_THE_BAR()),
-        markdown.line(says.APPLIES_ONCE_MERGED()),
-    ]
-    if bar.own.rules != bar.files.rules:
-        blocks.append(rule_table(markdown, bar.files.rules[0], bar.own.rules[0]))
-    if bar.own.baseline != bar.files.baseline:
-        blocks.append(markdown.line(says.BASELINE_CHANGED()))
-    if preview := decision.preview:
-        verdict = VERDICT_WORDS[preview.verdict]()
-        blocks.append(markdown.line(says.PREVIEW(verdict=verdict)))
-        if preview.lines != lead.lines or decision.verdict == "accepted":
-            blocks.append(folded(markdown, says.PREVIEW_REPORT(), preview))
-    return blocks
-
-
-def rule_table(markdown: Markdown, old_path: str, new_path: str) -> str:
-    changes = rule_changes(old_path, new_path)
-    if changes is None:
-        return markdown.line(says.RULES_NOT_LISTED())
-    if not changes:
-        return markdown.line(says.NO_RULE_CHANGED())
-    not_set = says.NOT_SET()
-    rows = [[change.key, change.old or not_set, change.new or not_set] for change in changes]
-    return markdown.table([says.RULE(), says.IN_BASE(), says.IN_PULL_REQUEST()], rows)
-
-
-def stored_drift_blocks(markdown: Markdown, decision: Decision) -> list[str]:
-    if decision.bar.stored is None:
-        return []
-    counts = peek(decision.rulings.comparison.report, "runs.candidate")
-    if counts is None and decision.rulings.once_merged:
-        counts = peek(decision.rulings.once_merged.report, "runs.candidate")
-    return drift_blocks(markdown, decision.bar.stored.totals, counts)
-
-
-def origin_blocks(task: Task, bar: Bar) -> list[str]:
-    markdown = Markdown(task.lang)
-    origins = bar.origins
+def remarks_on(task: Task, decision: Decision, lead: Ruling) -> list[Remark]:
+    """What only eval-gate knows: the base's history, and what merging would change."""
+    bar, has_failed = decision.bar, decision.verdict in ("blocked", "error")
+    history = drift_line(bar.stored)
+    if decision.verdict == "blocked":
+        history = records(bar.stored, lead) + history
+    notes = how_far_behind(task, bar.stored, has_failed=has_failed)
     if task.is_proposal and not task.setup.from_base:
-        switched = says.FROM_BASE_OFF()
-        if bar.stored:
-            switched = says.FROM_BASE_OFF_BUT_STORED()
-        origins = [switched, *origins]
-    return [markdown.heading(3, says.ORIGINS()), markdown.bullets(origins)]
+        notes.append(says.FROM_BASE_OFF_BUT_STORED() if bar.stored else says.FROM_BASE_OFF())
+    if decision.unguarded:
+        notes.append(says.NO_LONGER_CRITICAL(ids=decision.unguarded))
+    if bar.is_changed:
+        notes.append(change_of_bar(bar, decision.preview))
+    return [(says.HISTORY, own) for own in history] + [(says.NOTE, own) for own in notes]
+
+
+def change_of_bar(bar: Bar, preview: Ruling | None) -> Phrase:
+    changed = says.BOTH_CHANGED
+    if bar.own.rules == bar.files.rules:
+        changed = says.BASELINE_CHANGED
+    elif bar.own.baseline == bar.files.baseline:
+        changed = says.RULES_CHANGED
+    return says.AND_THEN(first=changed, second=PREVIEWS[preview.verdict]) if preview else changed()
+
+
+def rule_table(markdown: Markdown, bar: Bar) -> str:
+    if bar.own.rules == bar.files.rules:
+        return ""
+    changes = rule_changes(bar.files.rules[0], bar.own.rules[0])
+    if changes is None:
+        return markdown.line(says.RULES_NOT_LISTED)
+    if not changes:
+        return markdown.line(says.NO_RULE_CHANGED)
+    rows = [[key, old or says.NOT_SET, new or says.NOT_SET] for key, old, new in changes]
+    return markdown.table([says.RULE, says.BEFORE, says.AFTER], rows)
+
+
+def folds(task: Task, decision: Decision, lead: Ruling) -> list[str]:
+    """The details, and each other ruling that has something else to tell."""
+    markdown, bar = Markdown(task.lang), decision.bar
+    context = bar.origins
+    if bar.stored:
+        context = drift(bar.stored.totals, peek(lead.report, "runs.candidate")) + context
+    details = [markdown.bullets(context), *lead.words.parts.get("details", [])]
+    found: list[str] = [markdown.fold(says.DETAILS, details)]
+
+    comparison, own, _ = decision.rulings
+    others = {says.AGAINST_THE_BASE: comparison, says.UNDER_OWN_RULES: decision.preview}
+    if own and not decision.preview and adds_to(own, lead):
+        others[says.UNDER_OWN_RULES] = own
+    for title, ruling in others.items():
+        if ruling and not ruling.agrees_with(lead):
+            found.append(markdown.fold(title, in_short(markdown, ruling), FOLD_BYTES))
+    return found
+
+
+def adds_to(own: Ruling, lead: Ruling) -> bool:
+    broken = set(own.broken_without_baseline) - set(lead.broken_without_baseline)
+    return own.verdict == "error" or bool(broken)
+
+
+def in_short(markdown: Markdown, ruling: Ruling) -> list[str]:
+    """A ruling without its heading, since a comment has one verdict."""
+    if parts := ruling.words.parts:
+        return parts["reasons"] + parts["facts"] + parts["evidence"]
+    return [markdown.block("\n".join(ruling.lines))]
+
+
+def console_lines(
+    task: Task,
+    decision: Decision,
+    lead: Ruling,
+    steps: list[Phrase],
+    remarks: list[Remark],
+    headline: Phrase | None,
+) -> list[str]:
+    """The gate's rows or its error, with our next step in the place of its own."""
+
+    def rows_of(found: list[Remark]) -> list[tuple[str, str]]:
+        return [(say(label, task.lang), say(words, task.lang)) for label, words in found]
+
+    parts, rows, annotations = lead.words
+    reasons = rows[: len(parts.get("reasons", []))]
+    facts = rows[len(reasons) + len(parts.get("next", [])) :]
+    if decision.verdict == "accepted":
+        reasons = [(say(says.GIVEN_UP, task.lang), words) for _, words in reasons]
+        annotations = []  # they would mark a check that has passed as failed
+    table = reasons + rows_of([(says.NEXT, step) for step in steps]) + facts + rows_of(remarks)
+    opening = [log_line(say(headline, task.lang))] if headline else []
+    return [*opening, *lead.lines, *columns(table), *annotations]
 
 
 # --- A run that was to be recorded ---
@@ -250,18 +225,16 @@ def describe_recorded(task: Task, recorded: Recorded) -> Statement:
     markdown = Markdown(task.lang)
     run = recorded.run
     stored = says.STORED(
-        name=task.setup.name,
         commit=run.commit[:12],
         branch=task.setup.baseline_branch,
         passed=run.passed,
         results=run.results,
-        cases=run.cases,
     )
-    blocks: list[str] = [markdown.heading(2, says.RECORDED()), markdown.line(stored)]
+    brief: list[str] = [markdown.heading(2, says.RECORDED), markdown.line(stored)]
     if len(recorded.totals) > 1:
-        blocks += drift_blocks(markdown, recorded.totals, run._asdict())
+        brief.append(markdown.bullets(drift(recorded.totals, run._asdict())))
     gist = say(stored, task.lang)
-    return Statement("recorded", blocks, lines=[], gist=gist, alarm=bool(recorded.alarms))
+    return Statement("recorded", brief, lines=[], gist=gist, alarm=bool(recorded.alarms))
 
 
 # --- No run, or no verdict ---
@@ -270,19 +243,19 @@ def describe_recorded(task: Task, recorded: Recorded) -> Statement:
 def describe_skipped(task: Task, commit: str) -> Statement:
     markdown = Markdown(task.lang)
     why = says.NOTHING_DIFFERS(commit=commit[:12])
-    blocks: list[str] = [markdown.heading(2, says.SKIPPED()), markdown.line(why)]
-    return Statement(verdict="skipped", blocks=blocks, lines=[], gist=say(why, task.lang))
+    brief: list[str] = [markdown.heading(2, says.SKIPPED), markdown.line(why)]
+    return Statement(verdict="skipped", brief=brief, lines=[], gist=say(why, task.lang))
 
 
 def describe_failure(task: Task, error: Exception, title: Text) -> Statement:
     """The statement when a task could not get as far as a decision or a recording."""
     markdown = Markdown(task.lang)
-    blocks = error_blocks(markdown, title, cause_lines(error, task.host.advice, task.lang))
+    brief = error_blocks(markdown, title, cause_lines(error, task.host.advice, task.lang))
     unmasked = ""
     if isinstance(error, CrashError) and error.tail:
         unmasked = markdown.block("\n".join(error.tail))
     lines = failure_lines(error, task.host.advice, task.lang)
-    return Statement(verdict="error", blocks=blocks, lines=lines, unmasked=unmasked)
+    return Statement(verdict="error", brief=brief, lines=lines, unmasked=unmasked)
 
 
 def failure_lines(error: BaseException, advice: Advice, lang: str) -> list[str]:
@@ -302,40 +275,5 @@ def cause_lines(error: BaseException, advice: Advice, lang: str) -> list[str]:
     return error_lines(error, lang)
 
 
-# --- The parts that they share ---
-
-
-def ruling_blocks(markdown: Markdown, ruling: Ruling) -> list[str]:
-    if ruling.folder is None:
-        return error_blocks(markdown, says.NOT_EVALUATED, ruling.lines)
-    return [(ruling.folder / "report.md").read_bytes().decode().strip()]
-
-
 def error_blocks(markdown: Markdown, title: Text, lines: list[str]) -> list[str]:
-    heading = markdown.heading(2, says.WARNING_SIGN(words=title()))
-    return [heading, markdown.block("\n".join(lines))]
-
-
-def reasons_of(ruling: Ruling) -> list[str]:
-    """The gate's lines but for its last, since the verdict and the report's place are ours."""
-    if ruling.folder is None:
-        return ruling.lines
-    return ruling.lines[:-1]
-
-
-def folded(markdown: Markdown, title: Phrase, ruling: Ruling, *, is_open: bool = False) -> str:
-    """A ruling that is not the verdict, set apart. The title must hold none of the user's text."""
-    tag = "<details>"
-    if is_open:
-        tag = "<details open>"
-    opening = f"{tag}<summary>{say(title, markdown.lang)}</summary>"
-    return "\n\n".join([opening, *ruling_blocks(markdown, ruling), "</details>"])
-
-
-def drift_blocks(
-    markdown: Markdown, history: list[Totals], counts: dict[str, Any] | None
-) -> list[str]:
-    lines = drift(history, counts)
-    if not lines:
-        return []
-    return [markdown.heading(3, says.DRIFT()), markdown.bullets(lines)]
+    return [markdown.heading(2, says.WARNING_SIGN(words=title)), markdown.block("\n".join(lines))]

@@ -1,6 +1,7 @@
 """What eval-gate is asked to do, and what it needs to know of the place where it runs."""
 
 import os
+import shutil
 import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -88,10 +89,10 @@ class Host(Protocol):
         """Whether somebody has said that the proposal changes the bar on purpose."""
 
     def acceptance(self, label: str) -> Phrase:
-        """How that was said."""
+        """What said so, as the subject of a sentence."""
 
     def how_to_accept(self, label: str) -> Phrase:
-        """How to say it."""
+        """How to say it, as the end of a sentence."""
 
     def author(self) -> tuple[str, str]:
         """The name and address for a commit on the baseline branch."""
@@ -105,13 +106,31 @@ class Scratch(NamedTuple):
 
     folder: Path
     fetched: dict[str, Git]  # the repository into which each commit was fetched
+    names: dict[str, str]  # what a message calls each file here, whose path tells a reader nothing
 
     def new_folder(self, purpose: str) -> Path:
         return Path(tempfile.mkdtemp(prefix=f"{purpose}-", dir=self.folder))
 
+    def name(self, path: Path, origin: str, name: str) -> str:
+        """Have messages call a file `[origin] name`, and return its path."""
+        self.names[str(path)] = f"[{origin}] {name}"
+        return str(path)
+
+    def copy(self, path: str) -> str:
+        """A copy under the same name, since a reader may take a task from that.
+
+        What is no file is passed on as it is, for the gate to refuse.
+        """
+        if not os.path.isfile(path):
+            return path
+        copy = str(shutil.copyfile(path, self.new_folder("copy") / Path(path).name))
+        self.names[copy] = self.names.get(path, path)
+        return copy
+
     def hidden_in(self, text: str) -> str:
-        """Shorten the paths of our own copies, since this folder's tells a reader nothing."""
-        return text.replace(f"{self.folder}{os.sep}", "")
+        for path in sorted(self.names, key=len, reverse=True):
+            text = text.replace(path, self.names[path])
+        return text
 
 
 class Task(NamedTuple):

@@ -1,5 +1,6 @@
 """The one comment that each evaluation keeps on a pull request."""
 
+import json
 import os
 from collections.abc import Iterator
 from typing import Any
@@ -7,6 +8,7 @@ from urllib.parse import quote
 
 from eval_report import Markdown, peek
 
+from ..summary import Statement
 from ..task import Task
 from . import sentences as says
 from .api import ApiError, call, pull_request_now, repository_path
@@ -24,9 +26,7 @@ WORTH_A_COMMENT = {
 }
 
 
-def post_comment(
-    task: Task, request: PullRequest | None, verdict: str, blocks: list[str]
-) -> dict[str, str]:
+def post_comment(task: Task, request: PullRequest | None, statement: Statement) -> dict[str, str]:
     """Write or rewrite the comment, and return the outputs with which a later step edits it.
 
     It is posted before the uploads, so that an older verdict never outlasts a failed one.
@@ -38,20 +38,24 @@ def post_comment(
     if is_outdated(request):
         return {}
     marker = f"<!-- eval-report: {quote(task.setup.name, safe='')} -->"
-    body = fit([marker, byline(task, request.head_commit), *blocks])
+    brief = fit([marker, *statement.brief], MAX_BYTES // 2)
+    rest = fit(
+        [byline(task, request.head_commit), *statement.rest], MAX_BYTES - len(brief.encode())
+    )
+    body = brief + rest
     try:
         ids = find_comments(request.number, marker)
         for comment_id in ids:  # two runs that end at the same moment may each have made one
             edit_comment(comment_id, body)
-        if not ids and verdict in worth_one:
+        if not ids and statement.verdict in worth_one:
             ids.append(create_comment(request.number, body))
     except ApiError as error:
         task.warnings.append(says.COMMENT_FAILED(cause=error.cause))
         return {}
     if not ids:
         return {}
-    saved = task.scratch.folder / "comment.md"
-    saved.write_bytes(body.encode())
+    saved = task.scratch.folder / "comment.json"
+    saved.write_text(json.dumps([brief, rest]))  # the links to the pages go between the two
     return {"comment-id": str(ids[0]), "comment-file": str(saved)}
 
 
@@ -76,12 +80,12 @@ def byline(task: Task, commit: str) -> str:
     return f"{about} · [{markdown.line(says.OPEN_RUN())}]({server}/{repository}/actions/runs/{run})"
 
 
-def fit(blocks: list[str]) -> str:
-    """The blocks that fit into a comment, each whole. The earlier ones matter more."""
+def fit(blocks: list[str], room: int) -> str:
+    """The blocks that fit in so many bytes, each whole. The earlier ones matter more."""
     body = b""
     for block in blocks:
         data = f"{block}\n\n".encode(errors="replace")
-        if len(body) + len(data) <= MAX_BYTES:
+        if len(body) + len(data) <= room:
             body += data
     return body.decode()
 

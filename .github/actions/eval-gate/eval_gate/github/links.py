@@ -1,5 +1,6 @@
 """The step after the uploads: link the pages from the job's summary and from the comment."""
 
+import json
 import sys
 from pathlib import Path
 
@@ -25,10 +26,9 @@ def main() -> None:
     request = read_event().pull_request
     if not given("comment-id") or (request and is_outdated(request)):
         return
-    body = Path(given("comment-file")).read_bytes().decode()
-    marker, _, rest = body.partition("\n\n")
+    brief, rest = json.loads(Path(given("comment-file")).read_bytes())
     try:
-        edit_comment(int(given("comment-id")), f"{marker}\n\n{links(lang)}\n\n{rest}")
+        edit_comment(int(given("comment-id")), f"{brief}{links(lang)} · {rest}")
     except ApiError as error:
         warning = say(says.COMMENT_FAILED(cause=error.cause), lang)
         emit(sys.stdout, [annotation("warning", warning)])

@@ -16,10 +16,11 @@ from .event import Event
 def publish(task: Task, event: Event, statement: Statement) -> None:
     """Tell it everywhere. The comment precedes the summary, as it may add a warning."""
     set_outputs(outputs_for(task, statement))
-    blocks = warning_blocks(task) + statement.blocks
-    set_outputs(post_comment(task, event.pull_request, statement.verdict, blocks))
+    with_warnings = statement._replace(brief=warning_blocks(task) + statement.brief)
+    set_outputs(post_comment(task, event.pull_request, with_warnings))
     # The runner masks secrets in the summary and the log, but not in a comment.
-    append_summary(filter(None, [*warning_blocks(task), *statement.blocks, statement.unmasked]))
+    blocks = [*warning_blocks(task), *statement.brief, *statement.rest, statement.unmasked]
+    append_summary(filter(None, blocks))
     emit(sys.stdout, [annotation("warning", say(warning, task.lang)) for warning in task.warnings])
     write_log(statement)
 

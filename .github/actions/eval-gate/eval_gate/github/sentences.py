@@ -80,14 +80,11 @@ SET_UP_PYTHON = Text(
 
 # --- The label ---
 
-HAS_THE_LABEL = Text(en="This pull request has the label {label}", zh="本 PR 带有标签 {label}")
-ADD_THE_LABEL = Text(
-    en="Have a maintainer add the label {label}.",
-    zh="请让维护者加上标签 {label}。",
-)
+THE_LABEL = Text(en="The label {label}", zh="标签 {label}")
+ADD_THE_LABEL = Text(en="add the label {label}", zh="请加上标签 {label}")
 SET_UP_A_LABEL = Text(
-    en="To do that, set the input `accept-label`, and have a maintainer add that label.",
-    zh="请先设置输入 `accept-label`，再让维护者加上该标签。",
+    en="set the input `accept-label` and add that label",
+    zh="请设置输入 `accept-label` 并加上该标签",
 )
 LABELS_UNREAD = Text(
     en="The pull request's labels could not be read ({cause}), so it is judged without {label}. "
@@ -111,6 +108,6 @@ COMMENT_FAILED = Text(
     zh="无法写入评论：{cause}。评论需要 `pull-requests: write` 权限，来自 fork 的 PR 没有该权限。"
     "结论不受影响。",
 )
-OPEN_RUN = Text(en="Open the workflow run", zh="查看工作流运行")
-OPEN_REPORT = Text(en="Open the full report", zh="打开完整报告")
-OPEN_PREVIEW = Text(en="Open the preview", zh="打开预览报告")
+OPEN_RUN = Text(en="Log", zh="日志")
+OPEN_REPORT = Text(en="Full report", zh="完整报告")
+OPEN_PREVIEW = Text(en="Preview", zh="预览报告")

@@ -16,7 +16,7 @@ from eval_report import InputError, Phrase
 from .. import pipeline
 from ..origin import default_branch
 from ..run_table import with_run_table
-from ..sentences import NOT_EVALUATED, NOT_RECORDED
+from ..sentences import NO_VERDICT, NOT_RECORDED
 from ..shell import stop_on_signals
 from ..summary import describe_failure
 from ..task import Scratch, Task
@@ -35,7 +35,7 @@ def main() -> None:
     stop_on_signals()
     event = read_event()
     task, workspace = new_task(event)
-    failure = NOT_EVALUATED
+    failure = NO_VERDICT
     try:
         task = with_run_table(task)
         check_inputs(task.setup)
@@ -57,7 +57,7 @@ def main() -> None:
 def new_task(event: Event) -> tuple[Task, Workspace]:
     # The folder outlives the step, for the uploads.
     folder = tempfile.mkdtemp(prefix="eval-gate-", dir=os.environ.get("RUNNER_TEMP") or None)
-    scratch = Scratch(folder=Path(folder).resolve(), fetched={})
+    scratch = Scratch(folder=Path(folder).resolve(), fetched={}, names={})
     warnings: list[Phrase] = []
     workspace = Workspace(event, scratch, warnings)
     request = event.pull_request

@@ -151,7 +151,7 @@ class Workspace:
         return label.casefold() in [name.casefold() for name in labels]
 
     def acceptance(self, label: str) -> Phrase:
-        return says.HAS_THE_LABEL(label=label)
+        return says.THE_LABEL(label=label)
 
     def how_to_accept(self, label: str) -> Phrase:
         if label:
