@@ -8088,7 +8088,8 @@ def file_notices(comparison: Comparison, job: Job) -> Iterator[Notice]:
     old_hashes, new_hashes = ({shard.source.sha256 for shard in run} for run in (old, new))
     if old_hashes == new_hashes and old[0].selection == new[0].selection and not job.alone:
         yield Notice("same_bytes", RUNS_HAVE_THE_SAME_BYTES())
-    if len(old_hashes) < len(old) or len(new_hashes) < len(new):
+    agree_by_chance = job.branch and len(old_hashes) > 1  # a recording's runs are no copies
+    if (len(old_hashes) < len(old) and not agree_by_chance) or len(new_hashes) < len(new):
         yield Notice("equal_repeats", REPEATS_HAVE_THE_SAME_BYTES())
     if any(rerun.source.sha256 in new_hashes for rerun in comparison.reruns):
         yield Notice("equal_rerun", RERUN_HAS_THE_CANDIDATES_BYTES())

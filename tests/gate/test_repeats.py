@@ -1,6 +1,6 @@
 """--repeats on native runs: each file of a side is a whole run, and they become its trials."""
 
-from support import GateTest, Shards, run, suite
+from support import GateTest, Shards, eval_report, run, suite
 
 
 def runs(*marks):
@@ -54,6 +54,13 @@ class Repeats(GateTest):
     def test_two_files_with_the_same_bytes_get_a_notice(self):
         self.assertIn("equal_repeats", self.repeats(Shards([run("11")] * 2), run("11")).notices)
         self.assertNotIn("equal_repeats", self.repeats(runs("11", "11"), run("11")).notices)
+
+    def test_a_recordings_runs_get_it_only_if_all_are_the_same(self):
+        for last, is_said in (("11", True), ("10", False)):
+            old = Shards([run("11"), run("11"), run(last)])
+            arguments = [*map(str, self.arguments(suite(2), old, run("11"), None)), "--repeats"]
+            said = str(eval_report.evaluate(arguments, branch="main").rows)
+            self.assertEqual("Some repeats have the same bytes" in said, is_said)
 
     def test_the_files_must_agree_on_all_but_their_names(self):
         first = run("11", c0={"fingerprint": "a"}) | {"grader": "strict"}
