@@ -2,8 +2,8 @@
 
 A page's ```console blocks run in order, in one scratch copy of the repository. A block has lines
 `$ python ...` (which may end in `> FILE`) and `$ cat FILE`, each followed by what it prints. There,
-a line `...` stands for any lines, and the time in a default folder's name for any time. A ```toml
-block whose first line is `# name.toml` is written to that file when the page reaches it.
+a line `...` stands for any lines, and the time in a default folder's name for any time.
+Getting started needs git and bash, so tests/integration follows it.
 """
 
 import ast
@@ -30,6 +30,7 @@ from support import (
 )
 
 READMES = ["README.md", "docs/README.zh.md"]
+GETTING_STARTED = ["docs/getting-started.md", "docs/getting-started.zh.md"]
 CONTRIBUTING = ".github/CONTRIBUTING.md"
 DOCS = sorted(f"docs/{path.name}" for path in (ROOT / "docs").glob("*.md"))
 PAGES = ["README.md", CONTRIBUTING, *DOCS]
@@ -113,12 +114,8 @@ class Commands(GateTest):
 
     def follow(self, page):
         home = self.clone()
-        for language, block in FENCE.findall(text_of(page)):
-            named = re.match(r"# ([\w./-]+\.toml)\n", block)
-            if language == "toml" and named:
-                (home / named[1]).parent.mkdir(parents=True, exist_ok=True)
-                self.write(home / named[1], block)
-            for command, shown in commands_in(block) if language == "console" else ():
+        for block in blocks(page, "console"):
+            for command, shown in commands_in(block):
                 code, output = self.shell(command, home)
                 self.assertTrue(is_shown_as(output, shown), f"\n$ {command}\n{output}")
                 # A `...` must not hide that a command failed.
@@ -127,8 +124,8 @@ class Commands(GateTest):
                 self.assertEqual(code, 2 if refused else 1 if blocked else 0, command)
 
     def test_every_page_shows_what_its_commands_print(self):
-        pages = [page for page in PAGES if blocks(page, "console")]
-        self.assertLessEqual({*READMES, "docs/getting-started.md", "docs/rows.md"}, set(pages))
+        pages = [page for page in PAGES if blocks(page, "console") and page not in GETTING_STARTED]
+        self.assertLessEqual({*READMES, "docs/rows.md"}, set(pages))
         for page in pages:
             with self.subTest(page):
                 self.follow(page)

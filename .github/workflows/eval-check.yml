@@ -1,4 +1,4 @@
-# The second workflow of docs/ci.md, on our own example.
+# The second workflow of docs/getting-started.md, on our own example.
 name: eval-check
 
 on:

@@ -5,7 +5,6 @@ import py_compile
 import re
 import shutil
 import subprocess
-import sys
 from typing import NamedTuple
 
 from action_support import (
@@ -23,6 +22,7 @@ from action_support import (
 )
 from command_support import CommandTest
 from support import GATE, ROOT, GateTest, blocks, suite
+from test_docs import DOCS
 
 CHECKOUT = """
 inputs: {persist-credentials: {}}
@@ -59,16 +59,6 @@ trials = range(int(flags.get("--trials", 1)))
 results = [{"id": case, "trial": n, "passed": passed[case]} for case in passed for n in trials]
 run = {"suite": "v1", "run": "app", "grader": app["judge"], "results": results}
 json.dump(run, open(flags["--out"], "w"))
-"""
-# It gets question 0 right every other time.
-NOISY_BOT = """
-def answer(question):
-    number = question.split()[1]
-    if number == "0":
-        with open("{counter}", "a") as counter:
-            counter.write(".")
-            return "answer 0" if counter.tell() % 2 else "no idea"
-    return "no idea" if number == "{broken}" else "answer " + number
 """
 # A workflow for the first release, with its way of refreshing the baseline.
 RELEASED_WORKFLOW = """
@@ -252,90 +242,6 @@ class Life(ActTest):
         self.check("pass", self.propose(app("1 01 1 1 0", "judge-2")))
 
 
-class Newcomer(ActTest):
-    """docs/ci.md and the GitLab recipe, as they are printed."""
-
-    def setUp(self):
-        super().setUp()
-        (rules,) = blocks("docs/ci.md", "toml")
-        (script,) = blocks("docs/ci.md", "python")
-        cases = "".join(f"q{n},Question {n},answer {n}\n" for n in range(8))
-        files = {
-            RULES: rules,
-            "evals/evaluate.py": script,
-            "evals/cases.csv": f"id,question,expected\n{cases}",
-            ".gitignore": "__pycache__/\n",
-        }
-        self.push(files | self.bot())
-        programs = self.folder()
-        launcher = f'#!/bin/sh\nexec {sys.executable} {ACTION}/run_gate.py "$@"\n'
-        self.write(programs / "eval-gate", launcher).chmod(0o755)
-        self.environment = ENVIRONMENT | {"PATH": f"{programs}:{ENVIRONMENT['PATH']}"}
-
-    def bot(self, broken=None):
-        return {"app/bot.py": NOISY_BOT.format(broken=broken, counter=self.home / "counter")}
-
-    def shell(self, script, folder, **variables):
-        """The exit code of a script, and the word that starts its last line."""
-        command = ["bash", "-e", "-o", "pipefail", "-c", script]
-        env = self.environment | variables
-        done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
-        return done.returncode, (done.stdout or done.stderr).splitlines()[-1].partition(":")[0]
-
-    def test_a_broken_case_is_blocked_before_any_push_and_then_by_the_action(self):
-        _install, record, check = blocks("docs/ci.md", "sh")
-        recording, checking = blocks("docs/ci.md", "yaml")
-        self.assertEqual(self.shell(record, self.work), (0, "RECORDED"))
-        self.assertEqual(self.shell(check, self.work), (0, "SKIPPED"))
-        self.put(self.work, self.bot(broken="none"))
-        self.assertEqual(self.shell(check, self.work), (0, "PASS"))
-        self.put(self.work, self.bot(broken=3))
-        self.assertEqual(self.shell(check, self.work), (1, "BLOCKED"))
-        self.assertEqual(git(self.work, "status", "--porcelain"), "M app/bot.py")
-
-        done = self.act(checking, "blocked", self.propose({}), "`q3`")
-        self.assertIn("eval-report.html", done.uploads)
-        self.act(checking, "accepted", self.propose(self.bot(broken=3), [LABEL]))
-        self.act(recording, "recorded", self.merge())
-        self.act(checking, "skipped", self.propose({"README.md": "Docs"}))
-        self.act(recording, "skipped", self.merge())
-
-    def gitlab(self, job, trigger, **variables):
-        """Run a job's script as GitLab does: in a shallow clone, on a detached head."""
-        (recipe,) = blocks("docs/ci-other.md", "yml")
-        script = re.search(rf"(?s)\n{job}:.*?  script:\n((?:    - [^\n]*\n)+)", recipe)[1]
-        folder = self.check_out(trigger)
-        # The clone's own address cannot be pushed to, and the one with the token leads to origin.
-        git(folder, "config", "url./nowhere.pushInsteadOf", self.url)
-        git(
-            folder,
-            "config",
-            f"url.{self.url}.insteadOf",
-            "https://ci:secret@127.0.0.1/team/app.git",
-        )
-        variables |= {
-            "EVAL_PUSH_TOKEN": "secret",
-            "CI_SERVER_HOST": "127.0.0.1",
-            "CI_PROJECT_PATH": "team/app",
-            "CI_COMMIT_BRANCH": "main",
-            "CI_MERGE_REQUEST_TARGET_BRANCH_NAME": "main",
-        }
-        return self.shell(re.sub(r"(?m)^    - ", "", script), folder, **variables)[1]
-
-    def test_the_gitlab_recipe(self):
-        pushed = self.push()
-        for source, word in (("push", "RECORDED"), ("push", "SKIPPED"), ("schedule", "RECORDED")):
-            self.assertEqual(self.gitlab("eval-record", pushed, CI_PIPELINE_SOURCE=source), word)
-        self.assertEqual(self.gitlab("eval-check", self.push({"a.md": ""}, "docs")), "SKIPPED")
-        branch = self.push(self.bot(broken=3), "topic")
-        merged = self.propose(self.bot(broken=3))
-        self.push({"b.md": ""})
-        for labels, word in ((f"not-{LABEL}", "BLOCKED"), (f"bug,{LABEL}", "ACCEPTED")):
-            for trigger in (branch, merged):
-                said = self.gitlab("eval-check", trigger, CI_MERGE_REQUEST_LABELS=labels)
-                self.assertEqual(said, word)
-
-
 class Released(ActTest):
     def check(self, verdict, trigger, *fragments):
         done = self.act(RELEASED_WORKFLOW, verdict, trigger, *fragments)
@@ -394,8 +300,8 @@ class OlderPython(TeamTest):
 
 class Docs(GateTest):
     def test_the_workflows_pass_actionlint(self):
-        workflows = blocks("docs/ci.md", "yaml") + blocks("docs/ci-other.md", "yaml")
-        self.assertEqual(len(workflows), 4)
+        workflows = [own for page in DOCS for own in blocks(page, "yaml")]
+        self.assertEqual(len(workflows), 5)
         for workflow in workflows:
             done = subprocess.run(
                 ["actionlint", "-"], input=workflow, capture_output=True, text=True
