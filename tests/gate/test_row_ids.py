@@ -109,3 +109,36 @@ class Edits(RowsTest):
     def test_a_failed_call_may_write_only_its_id(self):
         old = table(id="ab", question=QUESTIONS, passed=BOTH)
         self.assertRegressed(self.compare(old, [old[0], {"id": "b", "error": "timed out"}]), "b")
+
+
+class Spellings(RowsTest):
+    """Users' rules hold these IDs."""
+
+    def test_pandas_decimals_go_only_if_every_id_has_them(self):
+        self.assertEqual(self.ids(self.read("id,passed\n7.0,1\n9.0,1")), ["7", "9"])
+        self.assertEqual(self.ids(self.read("id,passed\n7.0,1\n7.1,1")), ["7.0", "7.1"])
+
+    def test_content_is_cut_short_and_a_name_is_not(self):
+        for name, role, is_cut in (
+            ("title", "reason", False),
+            ("title", "input", True),
+            ("title", "expected", True),
+            ("prompt", "reason", True),
+        ):
+            rows = table(**{name: ["x" * 200]}, passed=[True])
+            (case_id,) = self.ids(self.read(rows, *fields(f"id={name}", f"{role}={name}")))
+            self.assertEqual(len(case_id) < 200, is_cut, (name, role))
+
+    def test_an_object_names_a_case_by_its_values(self):
+        rows = table(input=[{"city": "Oslo"}], passed=[True])
+        self.assertEqual(self.ids(self.read(rows, *fields("input=input"))), ["Oslo"])
+
+    def test_several_blanks_are_no_id(self):
+        rows = table(doc=["x", ""], page=[3, ""], passed=BOTH)
+        self.assertRefused(self.read(rows, *fields("id=doc", "id=page")), "is blank in 1 of 2")
+
+    def test_a_rerun_repeats_a_case_with_no_trial_field(self):
+        rerun = self.write(self.scratch() / "rerun", table(id="aa", passed=[False, False]))
+        old, new = table(id="ab", passed=BOTH), table(id="ab", passed=FIRST[::-1])
+        rules = "[overall]\nmax_drop = 1\n[steady]\nfailures = 3"
+        self.assertVerdict(self.compare(old, new, "--rerun", rerun, rules=rules), "steady")
