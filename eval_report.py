@@ -6381,6 +6381,8 @@ def doubts_of_a_weak_name(
     """A field such as `result` may be an answer, and one such as `success` no grade at all."""
     confirm = flag_for("passed", taken)
     answers = [name for name in names if not names_a_grade(name) and is_short_in(name, shards)]
+    # The 0 and 1 of `retries` are counts, but those of `on_time` may be labels.
+    answers = [name for name in answers if measures_the_call(name) or not is_usage(name)]
     agreeing = [both for both in combinations(answers[:30], 2) if is_their_agreement(both, shards)]
     for name in [] if agreeing else answers:
         if are_equal := as_its_counterpart(name, taken, shards):
