@@ -6911,7 +6911,7 @@ def csv_table(document: Document) -> Table:
         kept = [index for index, record in enumerate(records) if record != header]
         records, lines = [records[index] for index in kept], [lines[index] for index in kept]
     where = at_lines(file, lines)
-    columns = csv_columns(header, records, where)
+    columns = csv_columns([header[0].removeprefix("# "), *header[1:]], records, where)
     return Table(
         columns=columns,
         size=len(records),
@@ -6947,7 +6947,7 @@ def header_index(records: list[list[str]]) -> int:
     usual_width = Counter(map(len, records)).most_common(1)[0][0] if records else 0
     least = max(2, min(max(filled, default=0), usual_width) - 1)  # an index column has no name
     full = [index for index, count in enumerate(filled) if count >= least]
-    full = [index for index in full if not records[index][0].startswith("# ")] or full
+    full.sort(key=lambda index: records[index][0].startswith("# "))  # NumPy's header is a comment
 
     start = full[0] if full else len(records)
     for index in full[1:]:
@@ -6964,7 +6964,8 @@ def is_a_likelier_header(later: list[str], earlier: list[str]) -> bool:
     """Whether a row is the header rather than one above it. A case may hold one usual name too."""
 
     def usual_names(record: list[str]) -> int:
-        return sum(is_usual(cell, *USUAL_NAMES) for cell in record if 0 < len(cell) < 40)
+        names = [cell.removeprefix("# ") for cell in record if 0 < len(cell) < 40]
+        return sum(is_usual(name, *USUAL_NAMES) for name in names)
 
     def width(record: list[str]) -> int:
         return max(index for index, cell in enumerate(record) if cell.strip())
