@@ -59,6 +59,11 @@ class Outages(DoubtsTest):
         old, new = rows("0011", crash="x,,,", s=[0, 5, 5, 5]), rows("1011", s=[5, 4, 4, 4])
         self.assertRefused(self.compare(old, new, rules=rules), "`crash`", "BLOCKED")
 
+    def test_a_grade_that_is_blank_on_one_failure_is_a_mark(self):
+        for name, code in (("rating", 2), ("page", 0)):
+            old, new = rows("0011", **{name: [None, 1, 5, 5]}), rows("1001", **{name: [5, 1, 1, 5]})
+            self.assertEqual(self.compare(old, new).code, code)
+
 
 class Verdicts(DoubtsTest):
     def weak(self, name, old, new, *flags):
@@ -113,6 +118,20 @@ class Verdicts(DoubtsTest):
             old, new = (rows("110", **{name: [own * size, "z", "z"]}) for own in "xy")
             self.assertVerdict(self.weak("result", old, new))
 
+    def test_the_likeliest_class_stands_for_true(self):
+        gold = "spam,spam,ham,ham,ham"
+        old, new = (rows(marks, label=gold) for marks in ("11100", "11110"))
+        self.assertRefused(self.weak("result", old, new), "BLOCKED, 4/5 → 3/5")
+
+    def test_a_grade_explains_the_verdict_only_if_their_ranges_do_not_touch(self):
+        for failing, code in ((3, 2), (2, 0), (4.5, 2)):
+            old, new = (rows("110", score=[own, 4, failing]) for own in (5, 3))
+            self.assertEqual(self.weak("result", old, new).code, code, failing)
+
+    def test_a_checks_passed_is_no_strong_name(self):
+        old, new = (rows(marks, label=[1, 0, 0]) for marks in ("100", "111"))
+        self.assertEqual(self.weak("guard.passed", old, new).code, 2)
+
 
 class QuestionsAndGraders(DoubtsTest):
     def code(self, name, before, after, *flags, **columns):
@@ -145,3 +164,7 @@ class QuestionsAndGraders(DoubtsTest):
             self.assertEqual(self.code(name, before, after), code, (name, before, after))
         self.assertEqual(self.code("judge", "x,x,x", "y,y,y", *fields("grader=")), 0)
         self.assertEqual(self.code("judge", "x,x,x", "y,y,y", *fields("reason=judge")), 0)
+
+    def test_a_label_that_failures_share_is_not_the_judges(self):
+        old, new = rows("1000", label="x,x,y,y"), rows("1010", label="x,x,x,y")
+        self.assertRefused(self.compare(old, new), "`label`")

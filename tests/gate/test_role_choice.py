@@ -82,6 +82,30 @@ class Choices(RowsTest):
     def test_a_later_file_may_spell_a_field_otherwise(self):
         self.assertRegressed(self.compare("id,passed\na,1", "ID,Passed\na,0"), "a")
 
+    def test_a_field_that_is_blank_or_an_object_takes_no_role(self):
+        self.assertRole("id", (["id"], {"case_id": [None, None]}))
+        self.assertRole("slice", ([], {"type": [{"a": 1}, {"a": 2}]}))
+
+    def test_a_cell_is_one_slice_unless_it_is_a_list(self):
+        for name, cell, slices in (
+            ("category", "a, b", ["a, b"]),
+            ("category", "[a] b", ["[a] b"]),
+            ("category", "a [b]", ["a [b]"]),
+            ("category", "[ab, cd]", ["ab", "cd"]),
+            ("tags", "a, b", ["a", "b"]),
+        ):
+            outcome = self.read(table(id="a", passed=[True], **{name: [cell]}))
+            self.assertEqual(sorted(self.report(outcome)["slices"]), slices)
+
+    def test_every_checks_verdict_is_a_rival_and_no_expectation_is(self):
+        def code(name):
+            return self.read(table(id="ab", passed=BOTH, **{name: [True, False]})).code
+
+        for name in ("tone_pass", "tone_result", "tone_correct", "the_tone_verdict"):
+            self.assertEqual(code(name), 2, name)
+        for name in ("should_pass", "did_not_pass"):
+            self.assertEqual(code(name), 0, name)
+
 
 class Named(RowsTest):
     def test_only_json_may_lack_a_named_error_or_reason(self):
@@ -118,6 +142,21 @@ class Named(RowsTest):
         rows = table(id="abc", passed=[True, True, False], grade2=["x", "x", "N/A"])
         outcome = self.read(rows, *fields("error_when=grade2="))
         self.assertIn("grade2", outcome.report["cases"][2]["candidate"]["error"])
+
+    def test_a_rerun_in_which_no_judge_spoke_needs_no_grader(self):
+        old, new = (table(id="ab", passed=own, judge="xx") for own in (BOTH, [False, True]))
+        rerun = self.write(self.scratch() / "rerun", table(id="a", passed=[False], error=["boom"]))
+        outcome = self.compare(
+            old, new, *fields("grader=judge"), "--rerun", rerun, rules="[cases]\nretries = 1"
+        )
+        self.assertRegressed(outcome, "a")
+
+    def test_a_threshold_for_each_case_names_no_grader(self):
+        old, new = (
+            table(id="ab", tone_result=BOTH, tone_threshold=own) for own in ([1, 2], [2, 3])
+        )
+        flags = fields("passed=tone_result", "ignore=tone_threshold")
+        self.assertVerdict(self.compare(old, new, *flags))
 
 
 class BesideAPassMark(RowsTest):

@@ -61,6 +61,14 @@ class Promptfoo(BoundsTest):
         self.assertEqual(list(self.alone({"results": {"results": rows}})), ["a"])
         self.assertEqual(list(self.alone({"evalId": "e", "results": rows})), ["a"])
 
+    def test_a_retired_case_may_go_by_its_old_number(self):
+        rows = [
+            promptfoo_row(name, test={"description": f"Row #{n}"}) for n, name in enumerate("ab", 1)
+        ]
+        self.assertVerdict(
+            self.pair(promptfoo(*rows), promptfoo(rows[0]), '[cases]\nretired = ["Row #2"]')
+        )
+
 
 class Inspect(BoundsTest):
     def log(self, **sample):
@@ -153,6 +161,13 @@ class LmEval(BoundsTest):
         old, new = (lm_eval({"f1": 1, "acc": own}, filter="strict") for own in (1, 0))
         self.assertVerdict(self.pair(old, new, None, "--scorer=acc"), DROP)
 
+    def test_a_newer_files_metrics_are_those_it_lists(self):
+        old, new = (
+            lines({"doc_id": 0, "doc": {"question": "a"}, "n": 1, "metrics": ["acc"], "acc": own})
+            for own in (1, 0)
+        )
+        self.assertVerdict(self.pair(old, new), DROP)
+
 
 class DeepEval(BoundsTest):
     def case(self, **fields):
@@ -208,6 +223,18 @@ class DeepEval(BoundsTest):
     def test_rows_under_test_cases_are_not_its_own_without_success(self):
         self.assertEqual(list(self.alone({"testCases": [{"id": "a", "passed": True}]})), ["a"])
 
+    def test_two_cases_of_one_name_need_no_input(self):
+        twins = [deepeval_case("a", input="")] * 2
+        self.assertEqual(len(self.alone(deepeval(*twins))), 2)
+
+    def test_a_run_may_be_under_its_key(self):
+        old, new = ({"testRunData": deepeval(deepeval_case("a", own))} for own in (True, False))
+        self.assertVerdict(self.pair(old, new), DROP)
+
+    def test_a_case_with_no_verdict_and_no_label_is_refused(self):
+        content = deepeval(deepeval_case("a"), deepeval_case("b", success=None))
+        self.assertRefused(self.pair(content, content), "success")
+
 
 class Pydantic(BoundsTest):
     def scored(self, *arguments):
@@ -233,6 +260,15 @@ class Pydantic(BoundsTest):
             rules = f'[scores.{name}]\nbetter = "lower"\nmax_worsening = 0'
             self.assertEqual(self.pair(old, new, rules).code, 1)
 
+    def test_arguments_that_differ_by_case_name_no_grader(self):
+        old, new = self.scored({"x": 1}, {"x": 2}), self.scored({"x": 3}, {"x": 4})
+        self.assertVerdict(self.pair(old, new, None, "--scorer=s", "--pass-at=1"))
+
+    def test_rows_under_cases_are_not_its_own_without_a_name(self):
+        rows = [{"id": "a", "passed": True, "assertions": {}}]
+        self.assertEqual(list(self.alone({"cases": rows})), ["a"])
+        self.assertEqual(list(self.alone({"name": "x", "results": rows})), ["a"])
+
 
 class JUnit(BoundsTest):
     def test_a_suites_own_failure_is_an_unfinished_run(self):
@@ -249,3 +285,15 @@ class JUnit(BoundsTest):
         for size, is_whole in ((989, True), (990, False), (2000, False)):
             (name,) = self.alone(junit("", names=["x" * size]))
             self.assertEqual(len(name) == size, is_whole)
+
+    def test_a_property_is_a_slice_or_a_score(self):
+        def run(value):
+            entries = f'<property name="category" value="x"/><property name="f1" value="{value}"/>'
+            return junit(f"<properties>{entries}</properties>")
+
+        outcome = self.pair(run(1), run(0), '[scores.f1]\nbetter = "higher"\nmax_worsening = 0')
+        self.assertEqual((outcome.code, list(outcome.report["slices"])), (1, ["x"]))
+
+    def test_only_suites_name_a_test_that_has_no_class(self):
+        old, new = (junit("").replace("<testsuites>", f'<testsuites name="{own}">') for own in "xy")
+        self.assertVerdict(self.pair(old, new))
