@@ -6949,9 +6949,12 @@ def header_index(records: list[list[str]]) -> int:
     full = [index for index, count in enumerate(filled) if count >= least]
     full.sort(key=lambda index: records[index][0].startswith("# "))  # NumPy's header is a comment
 
+    uses = Counter(chain.from_iterable(set(map(tuple, records))))  # a header may come again
+    verdicts = {cell for cell in uses if uses[cell] > 1 and cell.lower() in LABELS}
+
     start = full[0] if full else len(records)
     for index in full[1:]:
-        if is_a_likelier_header(records[index], records[start]):
+        if is_a_likelier_header(records[index], records[start], verdicts):
             start = index
     if any(CODE_FENCE.match(record[0]) for record in records[:start]):
         raise InputError(FILE_IS_FENCED())
@@ -6960,11 +6963,14 @@ def header_index(records: list[list[str]]) -> int:
     return start
 
 
-def is_a_likelier_header(later: list[str], earlier: list[str]) -> bool:
-    """Whether a row is the header rather than one above it. A case may hold one usual name too."""
+def is_a_likelier_header(later: list[str], earlier: list[str], verdicts: set[str]) -> bool:
+    """Whether a row is the header rather than one above it. A case may hold one usual name too.
+
+    `verdicts` are the labels that recur, such as "pass", which are values and no names.
+    """
 
     def usual_names(record: list[str]) -> int:
-        names = [cell.removeprefix("# ") for cell in record if 0 < len(cell) < 40]
+        names = [cell.removeprefix("# ") for cell in lacks(record, verdicts) if 0 < len(cell) < 40]
         return sum(is_usual(name, *USUAL_NAMES) for name in names)
 
     def width(record: list[str]) -> int:

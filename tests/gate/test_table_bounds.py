@@ -1,5 +1,6 @@
 """Which line is a table's header, which rows are its cases, and how its numbers are read."""
 
+import csv
 from unittest import mock
 
 from support import eval_report, lines
@@ -61,6 +62,26 @@ class Headers(RowsTest):
                 "id,passed,x,y,z\na,1,1,1,1",
             ):
                 self.assertRefused(self.read(content), "fields")
+
+    def test_a_wider_row_with_a_usual_name_is_the_header(self):
+        text = "Name,nightly,\nk,v,passed\n" + CASES
+        self.assertEqual(self.passes(self.read(text, *fields("id=k"))), "10")
+
+    def test_a_case_is_no_header_though_its_verdicts_are_usual_names(self):
+        for text in (
+            "k,w,\na,pass,x\nb,fail,\nc,pass,\n",
+            "k,w,tone,safety\na,pass,pass,pass\nb,fail,pass,fail\nc,PASS,PASS,PASS\n",
+            "k,w,语气\na,通过,正确\nb,不通过,正确\nc,通过,错误\n",
+        ):
+            self.assertEqual(self.passes(self.read(text, *fields("id=k", "passed=w"))), "101")
+
+    def test_a_header_below_a_title_may_hold_one_of_its_own_values(self):
+        text = "Run,nightly\nid,question,passed\na,Why?,passed\nb,How?,failed\n"
+        self.assertEqual(self.passes(self.read(text)), "10")
+
+    def test_a_long_cell_is_read_whatever_limit_the_process_had(self):
+        self.addCleanup(csv.field_size_limit, csv.field_size_limit(5))
+        self.assertEqual(self.passes(self.read(f"id,question,passed\n{CASES}")), "10")
 
 
 class Totals(RowsTest):
@@ -193,3 +214,19 @@ class Containers(RowsTest):
             self.assertEqual(self.means(self.read(rows)), {f"{holder}.f1.value": 1})
             rows[0][holder] *= 2
             self.assertEqual(self.means(self.read(rows)), {})
+
+    def test_an_object_of_scores_by_id_is_read_where_the_user_says(self):
+        flags = (*fields("rows=x"), "--scorer=value", "--pass-at=0.5")
+        self.assertEqual(self.passes(self.read({"x": {"a": 1, "b": 0}}, *flags)), "10")
+
+    def test_a_key_called_data_or_columns_makes_no_table_alone(self):
+        self.assertEqual(self.passes(self.read({"data": graded("10")})), "10")
+        self.assertEqual(self.passes(self.read({"columns": ["id"], "x": graded("10")})), "10")
+
+    def test_a_judge_beside_keyed_rows_is_doubted_and_one_within_a_case_is_a_field(self):
+        def run(judge):
+            return {"x": {key: {"passed": True, "judge": f"{judge}{key}"} for key in "ab"}}
+
+        self.assertVerdict(self.compare(run("x"), run("y")))
+        old, new = (run("x") | {"grader": own} for own in "xy")
+        self.assertRefused(self.compare(old, new), "`grader`")
