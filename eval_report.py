@@ -6980,7 +6980,7 @@ def is_a_likelier_header(later: list[str], earlier: list[str], verdicts: set[str
         return False
     if width(later) > width(earlier):
         return usual_names(later) >= max(usual_names(earlier), 1)
-    return usual_names(later) >= usual_names(earlier) + 2
+    return verdicts.isdisjoint(later) and usual_names(later) >= usual_names(earlier) + 2
 
 
 def csv_columns(header: list[str], records: list[list[str]], where: Locate) -> dict[str, list[Any]]:

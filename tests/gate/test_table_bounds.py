@@ -71,6 +71,7 @@ class Headers(RowsTest):
         for text in (
             "k,w,\na,pass,x\nb,fail,\nc,pass,\n",
             "k,w,tone,safety\na,pass,pass,pass\nb,fail,pass,fail\nc,PASS,PASS,PASS\n",
+            "k,w,label,pred\na,yes,question,question\nb,no,order,refund\nc,yes,request,request\n",
             "k,w,语气\na,通过,正确\nb,不通过,正确\nc,通过,错误\n",
         ):
             self.assertEqual(self.passes(self.read(text, *fields("id=k", "passed=w"))), "101")
