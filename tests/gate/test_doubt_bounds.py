@@ -64,6 +64,10 @@ class Outages(DoubtsTest):
             old, new = rows("0011", **{name: [None, 1, 5, 5]}), rows("1001", **{name: [5, 1, 1, 5]})
             self.assertEqual(self.compare(old, new).code, code)
 
+    def test_a_list_in_one_run_does_not_hide_the_others_words(self):
+        old, new = rows("111", note=[["x"], [], []]), rows("111", note="ok,ok,timed out")
+        self.assertRefused(self.compare(old, new), "`note`")
+
 
 class Verdicts(DoubtsTest):
     def weak(self, name, old, new, *flags):
@@ -131,6 +135,16 @@ class Verdicts(DoubtsTest):
     def test_a_checks_passed_is_no_strong_name(self):
         old, new = (rows(marks, label=[1, 0, 0]) for marks in ("100", "111"))
         self.assertEqual(self.weak("guard.passed", old, new).code, 2)
+
+    def test_two_plain_fields_that_happen_to_agree_excuse_nothing(self):
+        old = rows("100", label=[1, 0, 0], left="x,y,z", right="x,q,q")
+        new = rows("111", label=[1, 0, 0], left="x,y,z", right="x,y,z")
+        self.assertRefused(self.weak("result", old, new), "`label`")
+
+    def test_an_answer_that_agrees_with_a_gold_one_does_beside_an_error(self):
+        old = rows("1000", label=[1, 0, 0, 0], gold2="x,y,z,w", guess="x,q,q,", error=",,,boom")
+        new = rows("1111", label=[1, 0, 0, 0], gold2="x,y,z,w", guess="x,y,z,w", error=",,,")
+        self.assertVerdict(self.weak("result", old, new))
 
 
 class QuestionsAndGraders(DoubtsTest):

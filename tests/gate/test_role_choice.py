@@ -1,5 +1,7 @@
 """Which of several fields takes a role. IDs and edits depend on it, and so do verdicts."""
 
+import math
+
 from gate.rows_support import HALF, RowsTest, as_csv, fields, graded, table
 
 BOTH = [True, True]
@@ -106,6 +108,11 @@ class Choices(RowsTest):
         for name in ("should_pass", "did_not_pass"):
             self.assertEqual(code(name), 0, name)
 
+    def test_a_later_file_keeps_the_first_ones_field_beside_a_likelier_one(self):
+        old = table(id="aa", attempt=[1, 2], passed=BOTH)
+        new = table(id="aa", attempt=[1, 2], trial=[7, 7], passed=BOTH)
+        self.assertVerdict(self.compare(old, new))
+
 
 class Named(RowsTest):
     def test_only_json_may_lack_a_named_error_or_reason(self):
@@ -186,3 +193,7 @@ class Edits(RowsTest):
             table(id="a", expected=[f"0.{'1' * 40}{end}"], passed=[True]) for end in ("", "0")
         )
         self.assertRefused(self.compare(old, new), "edited")
+
+    def test_a_bare_nan_for_a_null_is_none(self):
+        old, new = (table(id="ab", expected=["x", own], passed=BOTH) for own in (None, math.nan))
+        self.assertVerdict(self.compare(old, new))

@@ -118,6 +118,10 @@ class Totals(RowsTest):
         old = "id,score\na,0.9\nb,0.3\n"
         self.assertVerdict(self.compare(old, f"{old}Total,1.2\n", *HALF))
 
+    def test_a_summary_with_only_fields_of_its_own(self):
+        rows = [*table(id="ab", score=[1, 0]), {"id": "summary", "seconds": 9}]
+        self.assertEqual(self.ids(self.read(lines(*rows), *HALF)), ["a", "b"])
+
 
 class Numbers(RowsTest):
     def mean(self, delimiter, *cells):

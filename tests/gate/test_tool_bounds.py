@@ -136,6 +136,15 @@ class Inspect(BoundsTest):
         passes = [case["candidate"]["passed"] for case in outcome.report["cases"]]
         self.assertEqual(passes, [False, True, True])
 
+    def test_a_scorers_second_use_has_its_own_grader(self):
+        def log(judge):
+            scorers = [{"name": "s", "options": {"model": own}} for own in ("x", judge)]
+            return self.log(scores={"s": {"value": 1}, "s1": {"value": 1}}) | {
+                "eval": {"task": "t", "scorers": scorers}
+            }
+
+        self.assertRefused(self.pair(log("x"), log("y"), None, "--scorer=s1"), "grader")
+
 
 class LmEval(BoundsTest):
     def test_an_old_files_metrics_are_its_numbers(self):
@@ -235,6 +244,18 @@ class DeepEval(BoundsTest):
         content = deepeval(deepeval_case("a"), deepeval_case("b", success=None))
         self.assertRefused(self.pair(content, content), "success")
 
+    def test_cases_of_one_input_are_paired_by_what_they_expect(self):
+        for name, question in (("a", "Why?"), ("", "")):
+            twins = [
+                deepeval_case(name, own == "x", input=question, expectedOutput=own) for own in "xy"
+            ]
+            outcome = self.pair(deepeval(*twins), deepeval(*twins[::-1]))
+            self.assertEqual(len(outcome.changed("unchanged")), 2)
+
+    def test_two_test_functions_may_share_an_input(self):
+        cases = (deepeval_case(f"test_{own}[case0]", input="Why?") for own in "xy")
+        self.assertEqual(list(self.alone(deepeval(*cases))), ["Why? | test_x", "Why? | test_y"])
+
 
 class Pydantic(BoundsTest):
     def scored(self, *arguments):
@@ -268,6 +289,11 @@ class Pydantic(BoundsTest):
         rows = [{"id": "a", "passed": True, "assertions": {}}]
         self.assertEqual(list(self.alone({"cases": rows})), ["a"])
         self.assertEqual(list(self.alone({"name": "x", "results": rows})), ["a"])
+
+    def test_with_no_assertion_the_score_decides(self):
+        old, new = self.scored({}), self.scored({})
+        new["cases"][0]["scores"]["s"]["value"] = 0
+        self.assertVerdict(self.pair(old, new), DROP)
 
 
 class JUnit(BoundsTest):
