@@ -1,12 +1,12 @@
 """Where each kind of doubt begins and ends."""
 
-from gate.rows_support import as_csv, fields, table
+from gate.rows_support import fields, table
 from gate.test_doubts import DoubtsTest, renamed, rows
 from gate.tool_files import DROP
 
 
 class Outages(DoubtsTest):
-    def among_many(self, name, mark, *flags):
+    def among_many(self, name, mark):
         """Twelve cases, each with its own words. The baseline's first has the mark."""
         old, new = (
             table(
@@ -16,7 +16,7 @@ class Outages(DoubtsTest):
             )
             for failing, first in (((0, 1), mark), ((1, 2), "Word"))
         )
-        return self.compare(old, new, *flags)
+        return self.compare(old, new)
 
     def test_in_prose_a_failures_words_are_searched(self):
         late = "The grader was asked twice, and then it timed out."
@@ -70,9 +70,6 @@ class Outages(DoubtsTest):
 
 
 class Verdicts(DoubtsTest):
-    def weak(self, name, old, new, *flags):
-        return self.compare(*(as_csv(renamed(own, name)) for own in (old, new)), *flags)
-
     def test_a_named_value_settles_the_verdict(self):
         old, new = (rows(marks, label=[1, 0, 0]) for marks in ("100", "111"))
         self.assertVerdict(self.weak("result", old, new, *fields("pass_when=true")))
@@ -148,22 +145,18 @@ class Verdicts(DoubtsTest):
 
 
 class QuestionsAndGraders(DoubtsTest):
-    def code(self, name, before, after, *flags, **columns):
-        old, new = rows("101", **{name: before}, **columns), rows("111", **{name: after}, **columns)
-        return self.compare(old, new, *flags).code
-
     def test_a_label_is_no_second_expected_answer(self):
-        self.assertEqual(self.code("label", "x,y,z", "x,q,z", expected="x,y,z"), 0)
+        self.assertEqual(self.changing("label", "x,y,z", "x,q,z", expected="x,y,z").code, 0)
 
     def test_a_gold_number_is_doubted_though_it_rose_and_a_measure_is_not(self):
-        self.assertEqual(self.code("expected_total", [1, 2, 3], [1, 5, 3]), 2)
-        self.assertEqual(self.code("gold_passage", "x,y,z", "x,q,z"), 2)
+        self.assertEqual(self.changing("expected_total", [1, 2, 3], [1, 5, 3]).code, 2)
+        self.assertEqual(self.changing("gold_passage", "x,y,z", "x,q,z").code, 2)
         for name in ("reference_score", "reference_tokens", "label_score", "expected_version"):
-            self.assertEqual(self.code(name, [1, 2, 3], [1, 5, 3]), 0, name)
+            self.assertEqual(self.changing(name, [1, 2, 3], [1, 5, 3]).code, 0, name)
 
     def test_a_label_that_became_the_same_everywhere_is_doubted(self):
-        self.assertEqual(self.code("label", "x,y,z", "x,x,x"), 2)
-        self.assertEqual(self.code("label", "x,y,x", "x,x,x"), 0)  # the judge's
+        self.assertEqual(self.changing("label", "x,y,z", "x,x,x").code, 2)
+        self.assertEqual(self.changing("label", "x,y,x", "x,x,x").code, 0)  # the judge's
 
     def test_graders(self):
         for name, before, after, code in (
@@ -175,9 +168,9 @@ class QuestionsAndGraders(DoubtsTest):
             ("judge", ",,", "y,y,y", 0),
             ("judge", "x,x,x", "x,y,z", 0),
         ):
-            self.assertEqual(self.code(name, before, after), code, (name, before, after))
-        self.assertEqual(self.code("judge", "x,x,x", "y,y,y", *fields("grader=")), 0)
-        self.assertEqual(self.code("judge", "x,x,x", "y,y,y", *fields("reason=judge")), 0)
+            self.assertEqual(self.changing(name, before, after).code, code, (name, before, after))
+        self.assertEqual(self.changing("judge", "x,x,x", "y,y,y", *fields("grader=")).code, 0)
+        self.assertEqual(self.changing("judge", "x,x,x", "y,y,y", *fields("reason=judge")).code, 0)
 
     def test_a_label_that_failures_share_is_not_the_judges(self):
         old, new = rows("1000", label="x,x,y,y"), rows("1010", label="x,x,x,y")

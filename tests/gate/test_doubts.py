@@ -29,6 +29,17 @@ class DoubtsTest(RowsTest):
         help_line = re.search(r"help: .*", refusal.err)[0]
         return [shlex.split(flags) for flags in re.findall(r"`(--field [^`]*)`", help_line)]
 
+    def weak(self, name, old, new, *flags, rules=None):
+        files = (as_csv(renamed(content, name)) for content in (old, new))
+        return self.compare(*files, *flags, rules=rules)
+
+    def changing(self, name, before, after, *flags, marks=("101", "111"), **columns):
+        old, new = (
+            rows(own, **{name: cells}, **columns)
+            for own, cells in zip(marks, (before, after), strict=True)
+        )
+        return self.compare(old, new, *flags)
+
 
 class Outages(DoubtsTest):
     """The baseline failed a and b, and the candidate fails b and c. Was a only an outage?"""
@@ -159,10 +170,6 @@ class Outages(DoubtsTest):
 
 
 class Verdicts(DoubtsTest):
-    def weak(self, name, old, new, *flags, rules=None):
-        files = (as_csv(renamed(content, name)) for content in (old, new))
-        return self.compare(*files, *flags, rules=rules)
-
     def test_a_weak_name_may_be_the_prediction(self):
         for name, gold in (("result", "label"), ("结果", "标签"), ("verdict", "is_spam")):
             old, new = (rows(marks, **{gold: [1, 0, 0]}) for marks in ("100", "111"))
@@ -241,12 +248,6 @@ class Verdicts(DoubtsTest):
 
 
 class QuestionsAndGraders(DoubtsTest):
-    def changing(self, name, before, after, *flags, marks=("101", "111")):
-        old, new = (
-            rows(own, **{name: cells}) for own, cells in zip(marks, (before, after), strict=True)
-        )
-        return self.compare(old, new, *flags)
-
     def test_a_changed_expected_answer_in_a_pass_is_a_question(self):
         for name in (
             "reference_output",
