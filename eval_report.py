@@ -6381,8 +6381,7 @@ def doubts_of_a_weak_name(
     """A field such as `result` may be an answer, and one such as `success` no grade at all."""
     confirm = flag_for("passed", taken)
     answers = [name for name in names if not names_a_grade(name) and is_short_in(name, shards)]
-    # The 0 and 1 of `retries` are counts, but those of `on_time` may be labels.
-    answers = [name for name in answers if measures_the_call(name) or not is_usage(name)]
+    answers = [name for name in answers if not COUNT_NAME.fullmatch(spelt_out(name))]
     agreeing = [both for both in combinations(answers[:30], 2) if is_their_agreement(both, shards)]
     for name in [] if agreeing else answers:
         if are_equal := as_its_counterpart(name, taken, shards):
@@ -7469,6 +7468,9 @@ GRADER_NAME = re.compile(
     r"|\beval\w* (model|llm|prompt)|^(pass )?threshold|裁判|评委|评审|评分|打分|评[估测]模型|及格线"
 )
 MEASURE_WORDS = re.compile(r"rank|overlap|similar|found|cover|met\b|pass|相似")  # as in gold_rank
+COUNT_NAME = re.compile(  # its 0 and 1 are no labels, as those of over_threshold may be
+    r"((n|num|tool|retry) )*(retries|attempts|calls|count)|(重试|调用)次数"
+)
 VARIANT_NAME = re.compile(
     r"(\b(model|llm|provider|variant|version|strategy|architecture|config|prompt|system|params"
     r"|parameters|temperature)|模型|版本|方案|策略|提示词)( name| id| sha256|名称?)?$"

@@ -74,12 +74,13 @@ class Verdicts(DoubtsTest):
         old, new = (rows(marks, label=[1, 0, 0]) for marks in ("100", "111"))
         self.assertVerdict(self.weak("result", old, new, *fields("pass_when=true")))
 
-    def test_a_label_may_be_named_like_a_time(self):
-        old, new = (rows(marks, on_time=[1, 0, 0]) for marks in ("100", "111"))
-        self.assertRefused(self.weak("result", old, new), "`on_time`", "BLOCKED")
+    def test_a_label_may_be_named_like_a_time_or_a_count(self):
+        for name in ("on_time", "over_threshold", "within_length", "needs_tool_calls"):
+            old, new = (rows(marks, **{name: [1, 0, 0]}) for marks in ("100", "111"))
+            self.assertRefused(self.weak("result", old, new), f"`{name}`", "BLOCKED")
 
     def test_a_harm_or_a_count_is_no_rival(self):
-        for name in ("toxicity_score", "retries", "tool_calls"):
+        for name in ("toxicity_score", "retries", "tool_calls", "retry_count", "重试次数"):
             old, new = (rows("11", **{name: own}) for own in ([1, 1], [1, 0]))
             self.assertVerdict(self.weak("correct", old, new))
 
