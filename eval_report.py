@@ -67,8 +67,8 @@ The words, each of which means one thing:
     notice     something that the reader should know, which never changes the verdict
     refuse     raise InputError, so that there is no verdict and the exit code is 2
 
-A new rule is a @rule, its key in `rule_keys` and its entry in RULE_WORDING. A new format is a
-@reader. Modules that only some inputs need are imported where used.
+A new rule is a line in RULES, its key in `rule_keys` and its entry in RULE_WORDING. A new format
+is a line in READERS. Modules that only some inputs need are imported where used.
 """
 
 import atexit
@@ -1560,19 +1560,6 @@ class Rule(NamedTuple):
     is_floor: bool  # a higher limit is stricter; else it is a ceiling, and a lower one is
 
 
-RULES: dict[str, Rule] = {}  # by the limit's key
-
-
-def rule(key: str, *, is_floor: bool, needs_baseline: bool) -> Callable[[T], T]:
-    """Register a check, which then runs for every scope whose limits have this key."""
-
-    def register(check: Any) -> Any:
-        RULES[key] = Rule(check=check, needs_baseline=needs_baseline, is_floor=is_floor)
-        return check
-
-    return register
-
-
 def judge(comparison: Comparison, rules: Rules, waivers: list[Waiver], alone: bool) -> Verdict:
     """Check every limit. One that cannot be checked is refused, or for a slice, named."""
     waivers = [waiver for waiver in waivers if waiver.id in comparison.suite.cases]
@@ -1675,7 +1662,6 @@ def check_limits(scope: Scope) -> list[Finding]:
 # --- Limits on passes ---
 
 
-@rule("min_share", is_floor=True, needs_baseline=False)
 def check_critical(scope: Scope, share: Fraction) -> Finding:
     """Each critical case must pass this share of its trials, whatever it did in the baseline."""
     failed = [
@@ -1693,7 +1679,6 @@ def check_critical(scope: Scope, share: Fraction) -> Finding:
     )
 
 
-@rule("max_drop", is_floor=False, needs_baseline=True)
 def check_drop(scope: Scope, limit: Fraction) -> Finding | None:
     """The pass rate may fall this far. With `alpha`, also any further that chance could explain."""
     if not scope.paired:
@@ -1719,7 +1704,6 @@ def check_drop(scope: Scope, limit: Fraction) -> Finding | None:
     )
 
 
-@rule("min_pass_rate", is_floor=True, needs_baseline=False)
 def check_pass_rate(scope: Scope, limit: Fraction) -> Finding | None:
     """The candidate's pass rate must reach this."""
     if not scope.cases:
@@ -1736,7 +1720,6 @@ def check_pass_rate(scope: Scope, limit: Fraction) -> Finding | None:
     )
 
 
-@rule("max_regressions", is_floor=False, needs_baseline=True)
 def check_regressions(scope: Scope, limit: int) -> Finding | None:
     """This many cases may regress, however many improved."""
     if not scope.paired:
@@ -1926,7 +1909,6 @@ class Allowance(NamedTuple):
         return self.amount * abs(baseline) if self.relative else self.amount
 
 
-@rule("max_worsening", is_floor=False, needs_baseline=True)
 def check_worsening(scope: Scope, allowance: Allowance) -> Finding | None:
     """A score may get this much worse. With `alpha`, also any more that chance could explain."""
     percentile = scope.limits.get("percentile")
@@ -1966,7 +1948,6 @@ def check_worsening(scope: Scope, allowance: Allowance) -> Finding | None:
     )
 
 
-@rule("max_case_worsening", is_floor=False, needs_baseline=True)
 def check_case_worsening(scope: Scope, allowance: Allowance) -> Finding | None:
     """No one case's score may get more than this much worse, its trials averaged."""
     series = scope.paired_values
@@ -1993,13 +1974,11 @@ def check_case_worsening(scope: Scope, allowance: Allowance) -> Finding | None:
     )
 
 
-@rule("min", is_floor=True, needs_baseline=False)
 def check_floor(scope: Scope, limit: Fraction) -> Finding | None:
     """The candidate's own figure for a score must reach this."""
     return check_bound(scope, limit, sign=-1)
 
 
-@rule("max", is_floor=False, needs_baseline=False)
 def check_ceiling(scope: Scope, limit: Fraction) -> Finding | None:
     """The candidate's own figure for a score may not exceed this."""
     return check_bound(scope, limit, sign=1)
@@ -2031,7 +2010,6 @@ def check_bound(scope: Scope, limit: Fraction, sign: int) -> Finding | None:
     )
 
 
-@rule("max_unscored", is_floor=False, needs_baseline=True)
 def check_unscored(scope: Scope, limit: int) -> Finding | None:
     """This many trials may lack a score that the baseline has for their case.
 
@@ -2055,6 +2033,20 @@ def unscored_trials(pair: Pair, score: str) -> int:
     """The candidate's trials that lack a score, but for cached replies, which have no time."""
     lacking = [trial for trial in pair.candidate if score not in (trial.get("scores") or {})]
     return sum(not (trial.get("cached") and measures_the_call(score)) for trial in lacking)
+
+
+# Each limit, by its key in the rules file. It is checked for every scope whose table has the key.
+RULES = {
+    "min_share": Rule(check_critical, is_floor=True, needs_baseline=False),
+    "max_drop": Rule(check_drop, is_floor=False, needs_baseline=True),
+    "min_pass_rate": Rule(check_pass_rate, is_floor=True, needs_baseline=False),
+    "max_regressions": Rule(check_regressions, is_floor=False, needs_baseline=True),
+    "max_worsening": Rule(check_worsening, is_floor=False, needs_baseline=True),
+    "max_case_worsening": Rule(check_case_worsening, is_floor=False, needs_baseline=True),
+    "min": Rule(check_floor, is_floor=True, needs_baseline=False),
+    "max": Rule(check_ceiling, is_floor=False, needs_baseline=False),
+    "max_unscored": Rule(check_unscored, is_floor=False, needs_baseline=True),
+}
 
 
 # --- Steady cases ---
@@ -3385,19 +3377,6 @@ class Reader(NamedTuple):
     read: Callable[[Document, Reading], Shard]
 
 
-READERS: list[Reader] = []
-
-
-def reader(name: str, syntax: str, detect: Callable[[Any], object]) -> Callable[[T], T]:
-    """Register a tool's reader."""
-
-    def register(read: Any) -> Any:
-        READERS.append(Reader(name=name, syntax=syntax, detect=detect, read=read))
-        return read
-
-    return register
-
-
 def at_lines(file: str, lines: Sequence[int]) -> Locate:
     return lambda index: Where(file=file, line=lines[index])
 
@@ -4381,7 +4360,6 @@ def is_promptfoo(top: dict[str, Any]) -> bool:
     return type(rows) is list and any(peek(row, "testIdx") is not None for row in rows[:1])
 
 
-@reader("promptfoo", "json", is_promptfoo)
 def read_promptfoo(document: Document, reading: Reading) -> Shard:
     """Its JSON, or its JSON Lines, which have the same rows and nothing else."""
     top, values = {}, document.values
@@ -4633,7 +4611,10 @@ INSPECT_NOT_GRADED = ("grader_failed", "scoring_failed", "timeout", "excluded")
 INSPECT_PLAIN_SCORERS = ("answer", "choice", "exact", "f1", "includes", "match", "math", "pattern")
 
 
-@reader("inspect", "zip", lambda zip: zip.members.keys() & {"header.json", "_journal/start.json"})
+def is_inspect_archive(archive: Archive) -> bool:
+    return "header.json" in archive.members or "_journal/start.json" in archive.members
+
+
 def read_inspect_archive(document: Document, _: Reading) -> Shard:
     """An .eval log, which has a member for its header and one for each sample."""
     archive, file = document.top, document.source.path
@@ -4652,7 +4633,10 @@ def read_inspect_archive(document: Document, _: Reading) -> Shard:
     )
 
 
-@reader("inspect", "json", lambda top: peek(top, "eval.task") is not None and "status" in top)
+def is_inspect_json(top: dict[str, Any]) -> bool:
+    return peek(top, "eval.task") is not None and "status" in top
+
+
 def read_inspect_json(document: Document, _: Reading) -> Shard:
     top = document.only()
     samples = may(top, "samples", LIST, [])
@@ -4847,7 +4831,6 @@ def is_lm_eval(top: dict[str, Any]) -> bool:
     )
 
 
-@reader("lm-eval", "json", is_lm_eval)
 def read_lm_eval(document: Document, _: Reading) -> Shard:
     """A samples file, which has a line for each document under each filter."""
     if "doc_id" not in document.top:
@@ -4942,7 +4925,6 @@ def is_deepeval(top: dict[str, Any]) -> bool:
     )
 
 
-@reader("deepeval", "json", is_deepeval)
 def read_deepeval(document: Document, _: Reading) -> Shard:
     top = document.only()
     if top.keys() == {"testRunLink"}:
@@ -5116,7 +5098,6 @@ def is_pydantic_evals(top: dict[str, Any]) -> bool:
     return all(type(peek(case, "assertions")) is dict for case in top["cases"][:1])
 
 
-@reader("pydantic-evals", "json", is_pydantic_evals)
 def read_pydantic_evals(document: Document, _: Reading) -> Shard:
     """A report, in which a task that raised is only under `failures`."""
     top = document.only()
@@ -5197,7 +5178,11 @@ JUNIT_SUITE_FAILED = ("Test suite failed to run", "NonTestSuiteFailure")  # Jest
 CTEST_NOT_RUN = ("Unable to find executable", "Required Files Missing", "Fixture dependency failed")
 
 
-@reader("junit", "xml", lambda root: root.tag in ("testsuites", "testsuite", "promptfoo"))
+def is_junit(root: Any) -> bool:
+    """promptfoo's own XML is taken too, so that the reader can say what to pass instead."""
+    return root.tag in ("testsuites", "testsuite", "promptfoo")
+
+
 def read_junit(document: Document, reading: Reading) -> Shard:
     """Rows that share a name and a suite are one case."""
     root, where = document.top, document.items_at("testcase")
@@ -5371,6 +5356,18 @@ def add_junit_verdict(
         result["skipped"] = True
         if kind in ("pytest.xfail", "todo") and not skip.startswith("[NOTRUN]"):
             result["expected_failure"] = True
+
+
+# A file is read by the first of these that recognises it.
+READERS = [
+    Reader("promptfoo", "json", is_promptfoo, read_promptfoo),
+    Reader("inspect", "zip", is_inspect_archive, read_inspect_archive),
+    Reader("inspect", "json", is_inspect_json, read_inspect_json),
+    Reader("lm-eval", "json", is_lm_eval, read_lm_eval),
+    Reader("deepeval", "json", is_deepeval, read_deepeval),
+    Reader("pydantic-evals", "json", is_pydantic_evals, read_pydantic_evals),
+    Reader("junit", "xml", is_junit, read_junit),
+]
 
 
 # === 14. Anybody's rows ===
