@@ -1,51 +1,34 @@
 #!/usr/bin/env python3
-"""eval-report: a regression gate for LLM evaluations. One file, standard library only.
+"""eval-report: a regression gate for LLM evaluations. It needs only the standard library.
 
     python eval_report.py old.csv new.csv
 
 It pairs two graded runs case by case, applies rules agreed beforehand, and writes report.html,
-report.json and report.md. Exit 0: every rule holds. Exit 1: a rule is broken. Exit 2: no verdict.
-It trusts the labels that it is given, opens no socket and starts no process.
+report.json and report.md. It exits with 0 if every rule holds, with 1 if a rule is broken, and
+with 2 if there is no verdict. It trusts the grades that it is given, opens no socket and starts no
+process. Of its Python names, only `main(argv)` is public.
 
-To learn whether it can give a wrong PASS, read part 1, and in part 2 the reader of your own format,
-which says what your fields mean. The statistics matter only if your rules set `alpha`.
+This script is generated. To change it, edit src/eval_report in its repository, and run
+`python src/join.py`. Each module of that folder has a banner here: search for "# ===".
+Start with the pipeline. To learn whether the gate can give a wrong PASS, go on to verdict/ and to
+the reader of your own format.
 
-Search for "# ===" to find a section. Any section may use the records and the sentences;
-beyond those, it uses only the sections after its arrow.
+    pipeline      The whole way from files to a verdict. Read this first.
+    starter       Drafting a rules file from one run, for `--init`.
+    command       The command: run the pipeline, write the reports, and exit 0, 1 or 2.
+    exit_guard    Exiting with 2 if the gate cannot start, since 0 and 1 are verdicts.
+    base/         What every other part uses: the records, sentences in two languages, and refusals.
+    verdict/      From graded results to a verdict. It reads no file, and writes no report.
+    read/files/   What all readers share: decoding a file, checking a value's type, and forming IDs.
+    read/rows/    Reading a team's own CSV or JSON, which has a row for each case.
+    read/tools/   Reading the files of evaluation tools, with one module for each tool.
+    read/         From files to graded results.
+    doubts/       Before a PASS: would another reading of the files give another verdict?
+    report/       From a verdict to what people and programs read. Nothing here decides.
+    report/page/  The HTML page.
+    cli/          The outside: flags, the console, GitHub Actions and the folder of reports.
 
-    Part 1. The verdict
-       1 The pipeline, on one screen                  -> 3 4 5 6 12 15 21 24
-       2 Records
-       3 Grading: which trials pass                   -> 7 9 10 13 16
-       4 Runs and pairs                               -> 7 9 10
-       5 Rules                                        -> 4 7 8 9
-       6 Before a PASS: doubts, and empty checks      -> 5 7 9
-       7 Counting and matching
-       8 Statistics: the tests behind `alpha`         -> 7
-    Part 2. Reading
-       9 Words                                        -> 7
-      10 Decoding, and what the readers share         -> 9
-      11 The rules file                               -> 5 7 9 10
-      12 Inputs and native files                      -> 4 5 7 9 10 11 13 14 16 18
-      13 Other tools' files                           -> 7 9 10 11
-      14 Anybody's rows                               -> 7 9 10 13 16 17 18
-      15 Doubts about rows                            -> 3 7 9 10 16 18
-      16 Questions about rows                         -> 7 9 10 17 18
-      17 Tables, from CSV and JSON                    -> 7 9 10 18
-      18 Fields: their names and their cells          -> 7 9 10
-    Part 3. Output, which decides nothing
-      19 The report: figures, caveats, notices        -> 4 5 7 8 9
-      20 Markup: all that writes tags or Markdown     -> 9
-      21 Text reports: JSON, Markdown, console        -> 5 7 8 9 10 19 20
-      22 The page                                     -> 5 7 9 19 20 21 26
-      23 Starter rules, for --init                    -> 3 4 5 7 9 10 11 12 15 16 18 20
-    Part 4. The outside
-      24 Arguments, files and streams                 -> 9 10 11 19 20 21 22 23
-    Appendices
-      25 Sentences, in two languages
-      26 The stylesheet
-
-The words, each of which means one thing:
+The words that the code uses:
 
     suite      the cases that a run must cover. Without a suite file they are the candidate's,
                which must include every case of the baseline that the rules do not retire
@@ -67,13 +50,17 @@ The words, each of which means one thing:
     notice     something that the reader should know, which never changes the verdict
     refuse     raise InputError, so that there is no verdict and the exit code is 2
 
-A new rule is a line in RULES, its key in `rule_keys` and its entry in RULE_WORDING. A new format
-is a line in READERS. Modules that only some inputs need are imported where used.
+To start quickly, a standard module that only some inputs need is imported where it is used.
 """
+
 
 import atexit
 import os
 import sys
+
+
+# === exit_guard ===================================================================================
+# Exiting with 2 if the gate cannot start, since 0 and 1 are verdicts.
 
 
 def exit_without_verdict(cause: str) -> None:
@@ -91,6 +78,7 @@ if __name__ == "__main__":
     atexit.register(exit_without_verdict, "this copy is cut short (文件不完整)")
 if sys.version_info < (3, 11):  # noqa: UP036 - the file gets copied to machines with any Python
     raise ImportError("it needs Python 3.11 or newer (需要 Python 3.11 或更高版本)")
+
 
 import argparse
 import cmath
@@ -127,120 +115,360 @@ from itertools import (
     repeat,
     starmap,
 )
-from typing import Any, NamedTuple, TextIO, TypedDict, TypeVar
+from typing import Any, NamedTuple, TextIO, TypeVar, TypedDict
 
-__version__ = "0.3.0"
 
-MAX_BYTES = 1 << 30  # of one file
-MAX_CASES = 1_000_000
-MAX_TRIALS = 1_000  # of one case
-MAX_ID_LENGTH = 1_000
-MAX_FIELDS = 5_000  # of a table of rows
-MAX_BLANK_CELLS = 10_000_000  # of a table from JSON; or 200 a row, if that is more
-MAX_PROBLEMS = 20  # shown at once
+# === base/encoding ================================================================================
+# Turning a file's bytes into text.
+
+
+def text_stream(data: bytes) -> TextIO:
+    """UTF-8 with or without a BOM, and with any line ends."""
+    return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig")
+
+
+@lru_cache(maxsize=1)
+def resaved_hashes(data: bytes) -> set[str]:
+    """The hashes that a file has after git or an editor changed its line ends or its BOM."""
+    text = text_stream(data).read()
+    return {
+        hashlib.sha256(text.replace("\n", end).encode(codec)).hexdigest()
+        for end in ("\n", "\r\n")
+        for codec in ("utf-8", "utf-8-sig")
+    }
+
+
+# === base/lookup ==================================================================================
+# Looking things up in lists and in nested objects.
+
 
 T = TypeVar("T")
 
 
-# ##################################################################################################
-# Part 1. The verdict
-# ##################################################################################################
-
-# === 1. The pipeline ===
+def lacks(names: Iterable[T], known: Collection[T]) -> list[T]:
+    """The names that are not among the known ones, in order."""
+    return list(filterfalse(known.__contains__, names))
 
 
-def main(argv: Sequence[str] | None = None, now: float | None = None) -> int:
-    """Run the gate and return its exit code. `now`, in seconds since 1970, replaces the clock.
+def peek(value: Any, path: str, default: Any = None) -> Any:
+    """The value at a dotted path, whatever its type."""
+    for key in path.split("."):
+        if type(value) is not dict or key not in value:
+            return default
+        value = value[key]
+    return value
 
-    Only a PASS exits 0, apart from --init, --help and --version, which compare nothing.
+
+# === base/text ====================================================================================
+# The user's own text, made safe to print and short enough to read.
+
+
+UNSEEN = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+LINE_DISTURBING = re.compile(r"[\t\n\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+
+
+def stand_in(found: re.Match[str]) -> str:
+    """A control character's picture (U+2400 onward), or U+FFFD where it has none."""
+    code = ord(found[0])
+    return chr(0x2400 + code) if code < 0x20 else "\ufffd"
+
+
+def visible(text: str) -> str:
+    """The text with a stand-in for each control character and lone surrogate."""
+    if text.isprintable():
+        return text
+    return UNSEEN.sub(stand_in, text.replace("\r\n", "\n"))
+
+
+def one_line(text: str) -> str:
+    """Visible text that cannot end its line, or turn the direction of what follows."""
+    if text.isprintable():
+        return text
+    return LINE_DISTURBING.sub(stand_in, visible(text))
+
+
+def shorten(text: str, limit: int) -> str:
+    """Cut the middle out of long text, since an answer's conclusion tends to come last."""
+    if len(text) <= limit:
+        return text
+    return f"{text[: limit * 2 // 3]} […] {text[-(limit // 3) :]}"
+
+
+def where_they_differ(old: str, new: str, limit: int) -> list[str]:
+    """Both texts, shortened. Where long ones begin alike, that part is what goes."""
+    texts = [old, new]
+    if max(len(old), len(new)) > limit and old != new:
+        lengths = range(1, min(len(old), len(new)) + 1)
+        shared = bisect_left(lengths, True, key=lambda length: old[:length] != new[:length])
+        if shared > limit // 2:
+            texts = [f"[…] {text[shared - limit // 4 :]}" for text in texts]
+    return [shorten(text, limit) for text in texts]
+
+
+def as_text(value: Any, indent: int | None = None) -> str:
+    """A string as it is, and any other value as JSON."""
+    if isinstance(value, str):
+        return value
+    return json.dumps(value, ensure_ascii=False, indent=indent)
+
+
+def command_line(words: Iterable[str]) -> str:
+    """Words for a shell, on one line. A field's name is matched whatever its spaces."""
+    line = shlex.join(re.sub(r"[\t\n\r]+", " ", word) for word in words)
+    return re.sub(r"(?<!\S)(--scorer|--\w+-where) (?='?-)", r"\1=", line)  # or it would be a flag
+
+
+def log_line(text: str) -> str:
+    """A line for a CI log, which the caller starts with fixed words.
+
+    A ##[command] works anywhere in a line, so it is broken up.
     """
-    if argv is None:
-        argv = sys.argv[1:]
+    return re.sub(r"##(?=\w*\[)", "## ", one_line(text))
+
+
+def encode(text: str) -> bytes:
+    """UTF-8, with U+FFFD for each lone surrogate."""
     try:
-        job = read_job(argv, now)
-        if job.init:
-            print_starter_rules(job)
-            return 0
-        verdict = compare(job)
-        evaluation = write_reports(verdict, job)
-    except (Exception, KeyboardInterrupt) as error:  # uncaught, these would exit 1, like BLOCKED
-        problem = explain(error)
-    else:
-        announce(evaluation)
-        return 0 if verdict.passed else 1
-    announce_error(problem, argv)
-    return 2
+        return text.encode()
+    except UnicodeEncodeError:
+        return re.sub(r"[\ud800-\udfff]", "\ufffd", text).encode()
 
 
-def compare(job: "Job") -> "Verdict":
-    """Go from files to a verdict. Any step may refuse, and a PASS has more to answer for."""
-    inputs = read_inputs(job)
-    grading = choose_grading(job, inputs.rules, inputs.baseline + inputs.candidate)
-    for shard in inputs.baseline + inputs.candidate + inputs.reruns:
-        take_over(shard)
-        grade(shard, grading)
-
-    verdict = decide(job, inputs, grading)
-    if verdict.passed:
-        doubts = [*doubts_about_scores(verdict), *doubts_about_rows(verdict)]
-        refuse_doubts(doubts, verdict, lambda doubt: decide(job, amended(inputs, doubt), grading))
-    return verdict
+# === base/matching ================================================================================
+# Matching names against patterns with `*`, and in any spelling.
 
 
-def decide(job: "Job", inputs: "Inputs", grading: "Grading") -> "Verdict":
-    """Pair the graded results and judge them. The findings alone decide."""
-    rules = inputs.rules
-    candidate = join_run("candidate", inputs.candidate, job.repeats)
-    baseline = candidate if job.alone else join_run("baseline", inputs.baseline, job.repeats)
-    check_origins(inputs.suite, baseline.shards + candidate.shards)
-    check_health(candidate, rules)
-    check_health(baseline, rules)
-    suite = complete_suite(inputs.suite, baseline, candidate)
-
-    attempts = match_reruns(inputs.reruns, suite, baseline, candidate)
-    candidate, retries = retry_errors(candidate, attempts, rules.cases["retries"])
-    if job.alone:  # a stand-in, so that every case is paired and none is left out as an outage
-        baseline = candidate._replace(role="baseline", errored=[], skipped=[])
-
-    changes = find_changes(suite, baseline, candidate, rules)
-    critical = mark_critical(suite, inputs.base_cases, baseline, candidate, rules)
-    check_changes(changes, critical, baseline, candidate, rules)
-    check_names(rules, suite, candidate, [] if suite.source else inputs.base_cases)
-
-    comparison = Comparison(
-        suite=suite,
-        baseline=baseline,
-        candidate=candidate,
-        grading=grading,
-        pairs=pair_up(suite, baseline, candidate, changes, rules),
-        changes=changes,
-        base_cases={case.id: case for case in inputs.base_cases},
-        reruns=inputs.reruns,
-        retries=retries,
-    )
-    verdict = judge(comparison, rules, rules.waivers_on(job.today), job.alone)
-    if verdict.passed:
-        refuse_an_empty_pass(verdict)
-    return verdict
+def plain_spelling(name: str) -> str:
+    """A name without its letter case, spaces and width."""
+    return "".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
-def evaluate(argv: Sequence[str], *, alone: bool = False, **settings: Any) -> "Evaluation":
-    """For eval-gate: as `main`, but print nothing, and raise. `settings` are a Job's fields."""
-    job = read_job(argv, now=None, alone=alone)._replace(**settings)
-    return write_reports(compare(job), job)
+def matching_slices(patterns: list[str], slices: list[str]) -> dict[str, list[str]]:
+    """The slices that each pattern names, in any spelling."""
+    spellings = defaultdict(list)
+    for name in slices:
+        spellings[plain_spelling(name)].append(name)
+    found = matching(list(map(plain_spelling, patterns)), spellings)
+    return {
+        pattern: [name for plain in found[plain_spelling(pattern)] for name in spellings[plain]]
+        for pattern in patterns
+    }
 
 
-def command() -> None:
-    """The entry point of a process of our own."""
-    atexit.unregister(exit_without_verdict)
-    gc.disable()  # cases form no cycles, and this saves a quarter of the CPU on 100,000 of them
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    sys.exit(main())
+def matching(patterns: list[str], names: Collection[str]) -> dict[str, list[str]]:
+    """The names that fit each pattern, in which * is the only wildcard.
+
+    A pattern is tried only on the names that hold its rarest piece, so that the cost is not that
+    of every pattern on every name.
+    """
+    parts = {pattern: pattern.split("*") for pattern in patterns if "*" in pattern}
+    uses = Counter(part for own in parts.values() for part in own)
+    rarest = {
+        pattern: min(filter(None, own), key=lambda part: (uses[part], -len(part)), default="")
+        for pattern, own in parts.items()
+    }
+    holding = names_holding(set(rarest.values()), names)
+
+    found = {}
+    for pattern in patterns:
+        if pattern in parts:
+            tried = holding[rarest[pattern]]
+            found[pattern] = [name for name in tried if fits(name, parts[pattern])]
+        else:
+            found[pattern] = [pattern] if pattern in names else []
+    return found
 
 
-# === 2. Records ===
+def names_holding(needles: set[str], names: Collection[str]) -> dict[str, list[str]]:
+    """The names in which each needle occurs. Many needles of one length are sought in one pass."""
+    holding: dict[str, list[str]] = {needle: [] for needle in needles}
+    for length, group in groupby(sorted(needles, key=len), key=len):
+        sought = set(group)
+        if len(sought) <= 30:
+            for needle in sought:
+                holding[needle] = [name for name in names if needle in name]
+            continue
+        for name in names:
+            windows = [name[start : start + length] for start in range(len(name) - length + 1)]
+            for needle in sought.intersection(windows):
+                holding[needle].append(name)
+    return holding
 
-# --- Refusals ---
+
+def fits(name: str, parts: list[str]) -> bool:
+    """Whether a name is these parts in order, with anything between them."""
+    first, *middle, last = parts
+    start, end = len(first), len(name) - len(last)
+    if start > end or not (name.startswith(first) and name.endswith(last)):
+        return False
+    for part in middle:
+        found = name.find(part, start, end)
+        if found < 0:
+            return False
+        start = found + len(part)
+    return True
+
+
+# === base/numbers =================================================================================
+# Reading, comparing and showing numbers.
+
+
+ROUNDING = Fraction(1, 10**9)  # scores this close, as a share of their size, are equal
+
+
+def exceeds(first: Fraction | float, second: Fraction | float) -> bool:
+    """Whether one score is above another by more than rounding."""
+    return first > second and not math.isclose(first, second, rel_tol=1e-9)
+
+
+def mean(values: list[float]) -> float:
+    """Each value is divided first, so that the sum of finite values stays finite."""
+    count = len(values)
+    return sum([value / count for value in values])
+
+
+def figure(value: Fraction | float, style: str = "") -> str:
+    """A number for people: three or four significant digits, or all of its whole part.
+
+    The styles are p, percent, signed, and points, which is a signed percent.
+    """
+    if style == "p":
+        return "< 0.0001" if value < 0.0001 else f"= {float(value):.3g}"
+    digits = 4
+    if style in ("percent", "points"):
+        value, digits = value * 100, 3
+    shown = plain_number(value)
+    sign = "+" if style in ("signed", "points") and shown > 0 else ""
+    if 10 ** (digits - 1) <= abs(shown) < 1e15:
+        return f"{sign}{shown:,.1f}".removesuffix(".0")
+    return f"{sign}{shown:.{digits}g}"
+
+
+def plain_number(value: Fraction | float) -> float:
+    """What JSON can hold: the nearest finite float, as an int if it is whole."""
+    nearest = float(max(-sys.float_info.max, min(value, sys.float_info.max)))
+    if nearest.is_integer() and abs(nearest) < 1e15:
+        return int(nearest)
+    return nearest
+
+
+def number(value: Any) -> float | None:
+    """A finite number, written as one or as text; else None."""
+    if value is None:
+        return None
+    try:
+        parsed = float(value)
+    except (TypeError, ValueError, OverflowError):
+        return None
+    return parsed if math.isfinite(parsed) else None
+
+
+# === base/score_names =============================================================================
+# What the name of a score suggests: a time, a cost, a grade or a harm.
+
+
+# A name that ends in a time, a cost or their units, but for words such as "total" or "p95".
+CALL_MEASURE = re.compile(
+    r"(\b(latency|costs?|price|duration|elapsed|(run|wall|exec)?time|ttft|tpot|ms|msecs?|millis"
+    r"|milliseconds|secs?|seconds|usd|dollars|cents)|耗时|用时|时长|时间|延迟|时延|成本|费用|花费)"
+    r"( ?(in|total|avg|mean|p\d+|s|ms|us|ns|min|eur|cny|rmb|taken|spent|毫?秒|美?元)| (to|per) .*)"
+    r"{0,3}$"
+    r"|^(latency|cost)(ms|s|secs?|seconds|usd)$"
+)
+
+
+@cache
+def measures_the_call(score: str) -> bool:
+    """Whether a score is a time or a cost, which a cached reply does not have."""
+    return bool(CALL_MEASURE.search(spelt_out(score)))
+
+
+USAGE_WORDS = re.compile(
+    r"latency|cost|price|tokens|duration|elapsed|threshold|耗时|延迟|成本|长度|次数|数量"
+    r"|\b(token|time|runtime|timestamp|length|count|seed|ms|sec|seconds|usd|n|num|len|chars|words"
+    r"|turns|steps|calls|run|attempts|retries|temperature)\b| s\b"
+)
+GRADE_WORDS = re.compile(
+    r"score|grade|judge|rating|correct|accura|overall|f1|recall|precision|quality|reward|faithful"
+    r"|relevan|\b(acc|match|hit|stars)\b|assess|分(?!类|组)|评级|评价|等级|准确|正确|一致|命中"
+)
+
+# The last line has the metrics that lm-eval's own tasks call better lower.
+HARM_WORDS = re.compile(
+    r"fail|wrong|incorrect|toxic|hallu|jailbr|harm|unsafe|bias|violen|violat|leak|refus|risk|abus"
+    r"|offens|hate|profan|inject|attack|penal|mistake|defect|contradict|deviat|miss(es|ed|ing)"
+    r"|\b(errors?|err|loss|distance|pii|asr|wer|cer|mae|mse|rmse|mape|nll|ppl|regret)\b"
+    r"|失败|错误|错率|误差|幻觉|有害|违规|毒|偏见|偏差|风险|泄露|越狱|拒答|损失|困惑|攻击|辱骂|遗漏"
+    r"|perplexity|bits per|brier|stereotyp|preferred|invalid|\b(ter|likelihood diff|difference)\b"
+)
+NEGATIONS = re.compile(r"\b(no|non|not|free)\b|less|无")
+
+
+def is_usage(name: str) -> bool:
+    """Whether a field measures the call, as a latency or a count of tokens does."""
+    words = spelt_out(name)
+    is_counted = USAGE_WORDS.search(words) or measures_the_call(name)
+    return bool(is_counted) and not GRADE_WORDS.search(words)
+
+
+def names_a_harm(name: str) -> bool:
+    """Whether more of a field seems to be worse. This raises a doubt, and settles nothing."""
+    words = spelt_out(name)
+    if words.endswith(("result", "passed")):  # Azure's violence_result is a verdict like any other
+        return False
+    if HARM_WORDS.search(words):
+        return not NEGATIONS.search(words)
+    return "not" in words.split()
+
+
+def may_be_better_lower(score: str) -> bool:
+    """A cost or a harm, whatever else its name holds, as in `latency_score`."""
+    is_a_cost = is_usage(score) or re.search(r"(?i)latency|cost|耗时|延迟|成本", score)
+    return bool(is_a_cost) or names_a_harm(score)
+
+
+@cache
+def words_of(name: str) -> list[str]:
+    """The words of a field's name, in lower case, however they are joined."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    return re.findall(r"[^\W_]+", spaced.lower()) or [""]
+
+
+def spelt_out(name: str) -> str:
+    return " ".join(words_of(name))
+
+
+# === base/version =================================================================================
+# The version of all three commands.
+
+
+__version__ = "0.3.0"
+
+
+# === base/hashing =================================================================================
+# Short hashes and readable names of JSON values. Stored IDs and fingerprints hold them.
+
+
+SORTED_JSON = json.JSONEncoder(sort_keys=True, check_circular=False)
+
+
+def digest(*parts: Any) -> str:
+    """A short hash of JSON values. IDs and stored fingerprints hold it, so it must never change."""
+    return hashlib.sha256(SORTED_JSON.encode(parts).encode()).hexdigest()[:16]
+
+
+def label(value: Any, limit: int = 80) -> str:
+    """A readable name for an input: its words, or if they are many, the first and a hash."""
+    if type(value) is dict and value:
+        value = " | ".join([as_text(value[key]) for key in sorted(value)])
+    words = " ".join(as_text(value).split()) or '""'
+    if len(words) <= limit:
+        return words
+    return f"{words[: limit - 10]}… {digest(words)[:8]}"
+
+
+# === base/sentences ===============================================================================
+# Sentences in English and Chinese, and how one is spelt out with its values.
 
 
 class Text(NamedTuple):
@@ -265,6 +493,137 @@ class Notice(NamedTuple):
 
     code: str
     says: Phrase
+
+
+class Quoted(str):
+    """A piece of a sentence that every output must keep inert: the user's own text, or code."""
+
+
+class Verbatim(str):
+    """A value that a sentence gives whole and unquoted, such as a command to paste."""
+
+
+class More(str):
+    """The end of a list that was cut, as in "206 more", of which a page makes a link."""
+
+
+PLACEHOLDER_OR_CODE = re.compile(r"(\{[\w:]+\}|`[^`]+`)")
+
+
+def say(phrase: Phrase | Text, lang: str) -> str:
+    """A sentence as plain text, with the user's text in backticks."""
+    spelt = pieces(phrase, lang)
+    return "".join(f"`{piece}`" if isinstance(piece, Quoted) else piece for piece in spelt)
+
+
+@cache
+def split_template(template: str) -> list[str]:
+    return [part for part in PLACEHOLDER_OR_CODE.split(template) if part]
+
+
+def pieces(value: Any, lang: str, style: str = "") -> Iterator[str]:
+    """Spell out a phrase, or one of its values in the style that follows a placeholder's colon."""
+    if isinstance(value, Text):
+        value = value()
+    if isinstance(value, Phrase):
+        for part in split_template(getattr(value.text, lang)):
+            if part.startswith("{"):
+                name, _, style = part[1:-1].partition(":")
+                yield from pieces(value.values[name], lang, style)
+            elif part.startswith("`"):
+                yield Quoted(part[1:-1])
+            else:
+                yield part
+    elif style == "flags":
+        yield Quoted(one_line(" ".join(value) if isinstance(value, list) else value))
+    elif isinstance(value, list):
+        yield from list_pieces(value, lang, len(a_few(value)) if style == "few" else 10)
+    elif isinstance(value, Verbatim):
+        yield one_line(value)
+    elif isinstance(value, str):
+        yield quoted(value)
+    else:
+        yield figure(value, style)
+
+
+def list_pieces(items: list[Any], lang: str, most: int) -> Iterator[str]:
+    """The first items of a list, and how many more there are."""
+    for index, item in enumerate(items[:most]):
+        if index:
+            yield from pieces(COMMA, lang)
+        yield from pieces(item, lang)
+    if len(items) > most:
+        yield from pieces(AND, lang)
+        yield More("".join(pieces(SO_MANY_MORE(n=len(items) - most), lang)))
+
+
+# suite 用例集, case 用例, run 运行结果, baseline 基线, candidate 候选, trial 试验, slice 切片,
+# shard 分片, critical 关键, regressed 退步, improved 进步, flaky 不稳定, steady 稳定, rerun 重跑,
+# broken 确认失效, suspect 疑似失效, grader 评分器, waiver 豁免, retired 下线
+
+COMMA = Text(en=", ", zh="、")
+AND = Text(en=" and ", zh="，")
+SO_MANY_MORE = Text(en="{n} more", zh="另有 {n} 个")
+
+
+def a_few(items: list[Any]) -> list[Any]:
+    """The first five items, or as many as take a line."""
+    lengths = accumulate(len(say(A_LIST(items=[item]), "en")) for item in items[:5])
+    return items[: max(sum(length <= 100 for length in lengths), 1)]
+
+
+A_LIST = Text(en="{items}", zh="{items}")
+
+
+def quoted(text: str) -> Quoted:
+    return Quoted(one_line(shorten(text, 300)))
+
+
+def together(joint: Text, phrases: Sequence[Phrase]) -> Phrase:
+    """Several phrases as one, with a joint that has the places {first} and {second}."""
+    whole = phrases[0]
+    for phrase in phrases[1:]:
+        whole = joint(first=whole, second=phrase)
+    return whole
+
+
+AND_THEN = Text(en="{first} {second}", zh="{first}{second}")
+AND_ALSO = Text(en="{first}; {second}", zh="{first}；{second}")
+AND_NEXT = Text(en="{first} · {second}", zh="{first} · {second}")
+CAPTION = Text(en="{label}: {says}", zh="{label}：{says}")
+A_FEW = Text(en="{items:few}", zh="{items:few}")
+FROM_AND_TO = Text(en="{old} → {new}", zh="{old} → {new}")
+NAMED = Text(en="{name} {says}", zh="{name} {says}")
+CASE_WITH = Text(en="{id} ({says})", zh="{id}（{says}）")
+
+
+# === base/size_limits =============================================================================
+# The largest input that the gate accepts.
+
+
+MAX_BYTES = 1 << 30  # of one file
+MAX_CASES = 1_000_000
+MAX_TRIALS = 1_000  # of one case
+MAX_ID_LENGTH = 1_000
+MAX_FIELDS = 5_000  # of a table of rows
+MAX_BLANK_CELLS = 10_000_000  # of a table from JSON; or 200 a row, if that is more
+
+TOO_MANY_CASES = Text(
+    en="{n} cases are over the limit of {limit}.\nSplit the suite, and gate each part.",
+    zh="用例数 {n} 超过上限 {limit}。\n请拆分用例集，分别比较。",
+)
+TOO_MANY_FIELDS = Text(
+    en="The rows have more fields than the limit of {limit}.\n"
+    "Leave out those that the gate does not need.",
+    zh="字段数超过上限 {limit}。\n请去掉门禁用不到的字段。",
+)
+
+
+# === base/errors ==================================================================================
+# Refusals: why there is no verdict, where in the input, and what to do.
+
+
+MAX_PROBLEMS = 20  # shown at once
 
 
 class Where(NamedTuple):
@@ -340,40 +699,58 @@ class InputError(Exception):
             raise self
 
 
-# --- What the user asks for ---
+def suggest(name: str, known: Iterable[str]) -> Phrase:
+    """Advice for a name that is not known: the nearest one, or else the choices."""
+    import difflib
 
-Settings = dict[str, Any]  # one table of the rules file, checked, with its decimals as Fractions
+    names = list(known)
+    if not names:
+        return REMOVE_THE_RULE()
+    nearest = difflib.get_close_matches(name.lower(), names[:2000], n=1)
+    if nearest:
+        return DID_YOU_MEAN(nearest=nearest[0])
+    return CHOOSE_FROM(names=names)
 
 
-class Job(NamedTuple):
-    """The command line. Files are given by their paths."""
+REMOVE_THE_RULE = Text(en="Remove it from the rules.", zh="请从规则中删除。")
+DID_YOU_MEAN = Text(en="Did you mean {nearest}?", zh="是不是想写 {nearest}？")
+CHOOSE_FROM = Text(en="Choose from: {names}.", zh="可选：{names}。")
 
-    baseline: list[str]
-    candidate: list[str]
-    reruns: list[str]
-    suite: str | None
-    rules: str | None
-    scorer: str | None
-    pass_at: float | None
-    repeats: bool  # each file of a side is a whole run, not a shard of one
-    fields: Settings
-    baseline_where: dict[str, str]
-    candidate_where: dict[str, str]
-    init: list[str]
-    out_dir: str | None
-    lang: str
-    now: time.struct_time
-    # These have no flag. eval-gate sets them through `evaluate`.
-    alone: bool = False  # the candidate is its own baseline, and no rule that compares is checked
-    base_suite: str | None = None  # the suite before the pull request changed it
-    base_cases: Sequence["Case"] = ()  # the baseline's, for a run judged alone with no suite file
-    own_retired: Sequence[str] = ()  # the pull request's `retired`, which counts under `may_change`
-    branch: str = ""  # the baseline's, by which the reports then call it
-    own_reruns: bool = False  # the caller has just run them, so none is a copy of the baseline
 
-    @property
-    def today(self) -> str:
-        return time.strftime("%Y-%m-%d", self.now)
+def each(convert: Callable[[Any], T], rows: Iterable[Any], where: Locate) -> list[T]:
+    """Convert every row, gathering the problems. Only a row that has one is given its place."""
+    converted, errors = [], InputError()
+    for index, row in enumerate(rows):
+        try:
+            converted.append(convert(row))
+        except InputError as error:
+            errors.absorb(error, where(index))
+    errors.raise_if_any()
+    return converted
+
+
+def at_lines(file: str, lines: Sequence[int]) -> Locate:
+    return lambda index: Where(file=file, line=lines[index])
+
+
+def at_indexes(where: Locate, indexes: Sequence[int]) -> Locate:
+    """The places of some of the rows."""
+    return lambda index: where(indexes[index])
+
+
+NAME_MATCHES_NOTHING = Text(
+    en="{name} matches nothing in these runs.\n{advice}",
+    zh="{name} 没有匹配到任何内容。\n{advice}",
+)
+DATA_IS_TOO_DEEP = Text(
+    en="The data is nested deeper than Python can follow.\nKeep nesting within 100 levels.",
+    zh="数据嵌套过深，超出 Python 的处理上限。\n请把嵌套控制在 100 层以内。",
+)
+NAME_IS_UNKNOWN = Text(en="Unknown name {name}.\n{advice}", zh="未知的名称 {name}。\n{advice}")
+
+
+# === base/results =================================================================================
+# The records that the readers hand to the verdict: cases, results and the files that hold them.
 
 
 class Source(NamedTuple):
@@ -383,47 +760,6 @@ class Source(NamedTuple):
     path: str
     sha256: str
     format: str = "native"
-
-
-class Waiver(NamedTuple):
-    """Leaves one case out of every rule, through its last day."""
-
-    id: str
-    reason: str
-    expires: str  # ISO dates compare as text
-
-
-@dataclass
-class Rules:
-    """The rules file. Its tables are laid over these defaults, which hold without one too."""
-
-    critical: Settings = field(default_factory=lambda: {"ids": [], "slices": [], "min_share": 1})
-    overall: Settings = field(default_factory=lambda: {"max_drop": 0})
-    cases: Settings = field(
-        default_factory=lambda: {
-            "max_new": 0,
-            "allow_added": False,
-            "may_change": False,
-            "retired": [],
-            "retries": 0,
-            "max_skip_rate": 0.5,
-        }
-    )
-    steady: Settings = field(default_factory=dict)
-    slices: dict[str, Settings] = field(default_factory=dict)  # by name, or "*" for every slice
-    scores: dict[str, Settings] = field(default_factory=dict)  # by name
-    waivers: list[Waiver] = field(default_factory=list)
-    fields: Settings = field(default_factory=dict)  # for the readers, with --field over it
-    run: Settings = field(default_factory=dict)  # for eval-gate; the gate only checks its keys
-    former_ids: dict[str, list[str]] = field(default_factory=dict)  # today's, by older releases'
-    source: Source | None = None
-    is_empty: bool = True
-
-    def waivers_on(self, day: str) -> list[Waiver]:
-        return [waiver for waiver in self.waivers if day <= waiver.expires]
-
-    def where(self, path: str) -> Where:
-        return Where(file=self.source.path if self.source else "", path=path)
 
 
 @dataclass(slots=True)
@@ -458,9 +794,6 @@ class Suite(NamedTuple):
     @property
     def sha256(self) -> str:
         return self.source.sha256 if self.source else ""
-
-
-# --- What the readers give ---
 
 
 class Result(TypedDict, total=False):
@@ -535,23 +868,6 @@ class Shard:
     table: Any = None  # a table of rows, kept for doubts and questions
 
 
-class Inputs(NamedTuple):
-    """Every file, read. `take_over` checks what part 1 needs of a shard, whatever its reader.
-
-    What no check here can show is that a reader gave each field its right meaning.
-    """
-
-    rules: Rules
-    suite: Suite | None
-    base_cases: Sequence[Case]  # as they were before the pull request
-    baseline: list[Shard]
-    candidate: list[Shard]
-    reruns: list[Shard]
-
-
-# --- What the comparison makes of it ---
-
-
 class Threshold(NamedTuple):
     """What one score must reach for a trial to pass."""
 
@@ -566,6 +882,246 @@ class Grading(NamedTuple):
     thresholds: list[Threshold]
     score_is_default: bool = False  # these two are about the last threshold
     pass_at_is_default: bool = False
+
+
+def refuse_repeats(rows: Iterable[tuple[str, int, Where]]) -> None:
+    """Name both places of each ID and trial that occurs twice."""
+    errors = InputError()
+    first: dict[tuple[str, int], Where] = {}
+    for case_id, trial, where in rows:
+        if (case_id, trial) in first:
+            errors.add(ID_APPEARS_TWICE(id=case_id, first=str(first[case_id, trial])), where)
+        else:
+            first[case_id, trial] = where
+    errors.raise_if_any()
+
+
+ID_APPEARS_TWICE = Text(
+    en="{id} appears twice; the first is at {first}.\n"
+    "Give each case its own ID, and each repeat its own `trial`. If the files are different "
+    "runs, gate each on its own. If they are repeats of one, add `--repeats`.",
+    zh="{id} 重复出现，首次出现在 {first}。\n"
+    "每个用例的 ID 必须唯一，同一用例的多次试验请用 `trial` 区分。"
+    "如果这些文件是不同的运行，请分别比较；如果是同一配置的重复运行，请加上 `--repeats`。",
+)
+
+
+def trial_number(result: Result) -> int:
+    return result.get("trial") or 0
+
+
+def graded(trials: list[Result]) -> list[Result]:
+    """The trials that are no outage."""
+    return [trial for trial in trials if not (trial.get("error") or trial.get("skipped"))]
+
+
+def values_of(shards: list[Shard], key: str) -> Iterator[tuple[str, Any]]:
+    """The ID and the value, for each result that fills an optional key."""
+    for shard in shards:
+        values = [result.get(key) for result in shard.results]
+        if any(values):
+            yield from compress(zip(shard.ids, values, strict=True), values)
+
+
+def score_names_in(shards: list[Shard]) -> set[str]:
+    """The scores that were measured in any trial."""
+    return set().union(*(scores for _, scores in values_of(shards, "scores")))
+
+
+ROLE_NAMES = {
+    "suite": Text(en="suite", zh="用例集"),
+    "baseline": Text(en="baseline", zh="基线"),
+    "candidate": Text(en="candidate", zh="候选"),
+    "rerun": Text(en="rerun", zh="重跑"),
+    "rules": Text(en="rules", zh="规则"),
+}
+
+
+# === base/table ===================================================================================
+# A table of rows, held by column.
+
+
+@dataclass
+class Table:
+    """Rows of any container, held by column. A nested field is a column under its dotted path."""
+
+    columns: dict[str, list[Any]]
+    size: int
+    where: Locate
+    delimiter: str = ""  # of a CSV file, in which every cell is text
+    decimal_mark: str = "."
+    path: str = ""  # where the rows are in a JSON file
+    about: dict[str, str] = field(default_factory=dict)  # what the file says beside its rows
+    known_texts: dict[str, list[str]] = field(default_factory=dict)
+
+    def texts(self, name: str) -> list[str]:
+        """A column as trimmed text, in which a missing value is empty."""
+        if name not in self.known_texts:
+            convert = str.strip if self.delimiter else cell_text
+            self.known_texts[name] = list(map(convert, self.columns[name]))
+        return self.known_texts[name]
+
+    def values(self, name: str) -> set[str]:
+        """The texts that a field has anywhere, or else a key beside the rows."""
+        texts = set(self.texts(name)) if name in self.columns else set()
+        return set(filterfalse(is_blank, texts - {""} or {self.about.get(name, "")}))
+
+    def sample(self, name: str) -> list[Any]:
+        """The first of a column's cells that are not blank."""
+        filled = (cell for cell in self.columns[name] if not is_blank(cell))
+        return list(islice(filled, 50))
+
+    def only(self, indexes: list[int]) -> "Table":
+        columns = {name: [cells[i] for i in indexes] for name, cells in self.columns.items()}
+        where = at_indexes(self.where, indexes)
+        return replace(self, columns=columns, size=len(indexes), where=where, known_texts={})
+
+    def cell_place(self, index: int, name: str) -> Where:
+        return Where(path=name).within(self.where(index))
+
+
+class CutOff(str):
+    """Fills the cells that a short row of a CSV file lacks."""
+
+
+class Split(str):
+    """A cell of a row that is longer than the header, which may be a part of one such as 4,200."""
+
+
+def cell_text(cell: Any) -> str:
+    """A JSON value as a CSV file would hold it."""
+    if type(cell) is str:
+        return cell.strip()
+    if cell is None:
+        return ""
+    return as_text(plain_number(cell) if type(cell) is float else cell)
+
+
+BLANKS = {"", "nan", "null", "none", "n/a", "na", "#n/a", "<na>", "-"}
+
+
+def is_blank(cell: Any) -> bool:
+    if isinstance(cell, str):
+        return len(cell) < 20 and cell.strip().lower() in BLANKS
+    return cell is None
+
+
+# === base/rules ===================================================================================
+# The rules, as they stand once their file has been read.
+
+
+Settings = dict[str, Any]  # one table of the rules file, checked, with its decimals as Fractions
+
+
+class Waiver(NamedTuple):
+    """Leaves one case out of every rule, through its last day."""
+
+    id: str
+    reason: str
+    expires: str  # ISO dates compare as text
+
+
+@dataclass
+class Rules:
+    """The rules file. Its tables are laid over these defaults, which hold without one too."""
+
+    critical: Settings = field(default_factory=lambda: {"ids": [], "slices": [], "min_share": 1})
+    overall: Settings = field(default_factory=lambda: {"max_drop": 0})
+    cases: Settings = field(
+        default_factory=lambda: {
+            "max_new": 0,
+            "allow_added": False,
+            "may_change": False,
+            "retired": [],
+            "retries": 0,
+            "max_skip_rate": 0.5,
+        }
+    )
+    steady: Settings = field(default_factory=dict)
+    slices: dict[str, Settings] = field(default_factory=dict)  # by name, or "*" for every slice
+    scores: dict[str, Settings] = field(default_factory=dict)  # by name
+    waivers: list[Waiver] = field(default_factory=list)
+    fields: Settings = field(default_factory=dict)  # for the readers, with --field over it
+    run: Settings = field(default_factory=dict)  # for eval-gate; the gate only checks its keys
+    former_ids: dict[str, list[str]] = field(default_factory=dict)  # today's, by older releases'
+    source: Source | None = None
+    is_empty: bool = True
+
+    def waivers_on(self, day: str) -> list[Waiver]:
+        return [waiver for waiver in self.waivers if day <= waiver.expires]
+
+    def where(self, path: str) -> Where:
+        return Where(file=self.source.path if self.source else "", path=path)
+
+
+LIMITS_ON_A_FIGURE = ["min", "max", "max_worsening"]
+
+
+class Allowance(NamedTuple):
+    """A max_worsening: in the score's own units, or as a share of the baseline's figure."""
+
+    amount: Fraction
+    relative: bool
+
+    def of(self, baseline: Fraction) -> Fraction:
+        return self.amount * abs(baseline) if self.relative else self.amount
+
+
+# === base/inputs ==================================================================================
+# Everything that a comparison starts from.
+
+
+class Inputs(NamedTuple):
+    """Every file, read. `take_over` checks what part 1 needs of a shard, whatever its reader.
+
+    What no check here can show is that a reader gave each field its right meaning.
+    """
+
+    rules: Rules
+    suite: Suite | None
+    base_cases: Sequence[Case]  # as they were before the pull request
+    baseline: list[Shard]
+    candidate: list[Shard]
+    reruns: list[Shard]
+
+
+# === base/job =====================================================================================
+# What the gate is asked to do.
+
+
+class Job(NamedTuple):
+    """The command line. Files are given by their paths."""
+
+    baseline: list[str]
+    candidate: list[str]
+    reruns: list[str]
+    suite: str | None
+    rules: str | None
+    scorer: str | None
+    pass_at: float | None
+    repeats: bool  # each file of a side is a whole run, not a shard of one
+    fields: Settings
+    baseline_where: dict[str, str]
+    candidate_where: dict[str, str]
+    init: list[str]
+    out_dir: str | None
+    lang: str
+    now: time.struct_time
+    # These have no flag. eval-gate sets them through `evaluate`.
+    alone: bool = False  # the candidate is its own baseline, and no rule that compares is checked
+    base_suite: str | None = None  # the suite before the pull request changed it
+    base_cases: Sequence["Case"] = ()  # the baseline's, for a run judged alone with no suite file
+    own_retired: Sequence[str] = ()  # the pull request's `retired`, which counts under `may_change`
+    branch: str = ""  # the baseline's, by which the reports then call it
+    own_reruns: bool = False  # the caller has just run them, so none is a copy of the baseline
+
+    @property
+    def today(self) -> str:
+        return time.strftime("%Y-%m-%d", self.now)
+
+
+# === verdict/records ==============================================================================
+# The records of a comparison, from runs and pairs to findings and the verdict.
 
 
 class Run(NamedTuple):
@@ -753,718 +1309,20 @@ class Verdict(NamedTuple):
         return self.steady.ids(state) if self.steady else []
 
 
-class Doubt(NamedTuple):
-    """Another meaning that the files allow, besides the one that was taken."""
-
-    says: Phrase  # both meanings, and how to choose one
-    # What it would change in each result, by the result's id(). A doubt that cannot be tried in
-    # this way has no changes, and is raised only once it is known to matter.
-    changes: Mapping[int, Result] = {}
-    is_outage: bool = False  # such doubts are also tried together
-
-
-class Evaluation(NamedTuple):
-    """A verdict whose reports have been written."""
-
-    passed: bool
-    folder: str
-    console: list[str]
-    summary: Sequence[str]  # blocks of Markdown
-    parts: dict[str, list[str]]  # those blocks by purpose, for a caller that adds its own
-    rows: list[tuple[str, str]]  # likewise the console's facts, which begin with reasons and steps
-
-
-# === 3. Grading: which trials pass ===
-
-
-def take_over(shard: Shard) -> None:
-    """Check what a reader gave, and leave out the scores that were not really measured.
-
-    A file can cause only a pass with an error. Any other flaw is a reader's bug.
-    """
-    results = shard.results
-    scores = chain.from_iterable(own.values() for _, own in values_of([shard], "scores"))
-    promises = {
-        "has results": bool(results),
-        "gives each its ID": len(shard.ids) == len(results),
-        "gives each its row": shard.source.format == "native"
-        or [id(row.result) for row in shard.rows] == list(map(id, results)),
-        "has real booleans for a pass flag": not shard.pass_flag
-        or {type(result.get("passed")) for result in results} == {bool},
-        "has finite scores": all(map(math.isfinite, scores)),
-    }
-    for promise, is_kept in promises.items():
-        if not is_kept:
-            raise ValueError(f"the {shard.source.format} reader must give a shard that {promise}")
-    each(check_marks, results, shard.where)
-
-
-def check_marks(result: Result) -> None:
-    if result.get("error") or result.get("skipped"):
-        if result.get("passed"):
-            raise InputError(RESULT_PASSED_WITH_ERROR(error=result.get("error") or "skipped"))
-    elif not result.get("cached"):
-        return
-    if result.get("scores"):
-        result["scores"] = measured_scores(result)
-
-
-def measured_scores(result: Result) -> dict[str, float]:
-    """A skipped trial has no scores. A call that failed or came from a cache has no time or cost.
-
-    A cached reply is still graded, so it keeps a judge's score such as `cost_explained`.
-    """
-    scores = result.get("scores") or {}
-    kept = [] if result.get("skipped") else list(filterfalse(measures_the_call, scores))
-    if result.get("error"):
-        kept = [name for name in kept if not re.search(r"(?i)^latency|^cost|tokens", name)]
-    return {name: scores[name] for name in kept}
-
-
-def choose_grading(job: Job, rules: Rules, shards: list[Shard]) -> Grading:
-    """Settle what decides a trial, once for both runs. An option that would be ignored is refused.
-
-    A file's own pass flag decides if it has one. Otherwise every score with a `pass_at` does.
-    """
-    pass_at = {
-        name: float(settings["pass_at"])
-        for name, settings in rules.scores.items()
-        if "pass_at" in settings
-    }
-    options_given = job.scorer is not None or job.pass_at is not None
-    unflagged = [shard for shard in shards if not shard.pass_flag]
-    if not unflagged:
-        if pass_at:
-            raise InputError(PASS_AT_HAS_NO_EFFECT(), rules.where("scores"))
-        if options_given:
-            raise InputError(SCORER_HAS_NO_EFFECT())
-        return Grading(thresholds=[])
-
-    first = unflagged[0]
-    score_is_default = pass_at_is_default = False
-    if options_given or not pass_at:
-        name = deciding_score(job, unflagged, pass_at, rules)
-        score_is_default = job.scorer is None
-        if job.pass_at is not None:
-            pass_at[name] = job.pass_at
-        elif name not in pass_at:
-            pass_at[name] = default_pass_at(name, unflagged, job, rules)
-            pass_at_is_default = True
-    check_directions(pass_at, rules, shards)
-    return Grading(
-        thresholds=[
-            Threshold(score=name, pass_at=value, better=direction_of(name, first, rules))
-            for name, value in pass_at.items()
-        ],
-        score_is_default=score_is_default,
-        pass_at_is_default=pass_at_is_default,
-    )
-
-
-def deciding_score(job: Job, shards: list[Shard], marked: Collection[str], rules: Rules) -> str:
-    """The score that --scorer names, or else the tool's headline. A table of rows has none."""
-    if job.scorer is not None:
-        return full_score_name(job.scorer, shards[0])
-    if marked or shards[0].default_score is None:
-        raise ask_what_passes(shards, job, rules.fields)
-    return shards[0].default_score
-
-
-def default_pass_at(name: str, shards: list[Shard], job: Job, rules: Rules) -> float:
-    """Full marks, where that is safe to assume: for a tool's score in which higher is better."""
-    if direction_of(name, shards[0], rules) == "lower":
-        raise InputError(LOWER_IS_BETTER_NEEDS_PASS_AT(name=name))
-    if shards[0].table:
-        raise ask_what_passes(shards, job, rules.fields)
-    return 1
-
-
-def direction_of(name: str, shard: Shard, rules: Rules) -> str:
-    if name in rules.scores:
-        return str(rules.scores[name]["better"])
-    return "lower" if name in shard.perplexities else "higher"
-
-
-def check_directions(deciding: Iterable[str], rules: Rules, shards: list[Shard]) -> None:
-    """Refuse a `better` that could let a score pass for getting worse."""
-    for name, settings in rules.scores.items():
-        if settings["better"] == "higher" and any(name in shard.perplexities for shard in shards):
-            raise InputError(PERPLEXITY_IS_BETTER_LOWER(name=name), rules.where("scores"))
-
-    # With its name misspelt, a table's better = "lower" would leave the real score at "higher".
-    lower = [name for name, settings in rules.scores.items() if settings == {"better": "lower"}]
-    if lower and lacks(deciding, rules.scores):
-        known = score_names_in(shards)
-        for name in lacks(lower, known):
-            says = NAME_MATCHES_NOTHING(name=name, advice=suggest(name, sorted(known)))
-            raise InputError(says, rules.where("scores"))
-
-
-def grade(shard: Shard, grading: Grading) -> None:
-    """Give `passed` to each result of a file with no pass flag. An unscored trial is an error."""
-    if shard.pass_flag:
-        return
-    if graded(shard.results):  # a file of nothing but outages has no scores to check
-        check_deciding_scores(shard, grading)
-    each(partial(grade_row, grading), shard.rows, shard.where)
-    # From here on, a change in how a deciding score is made counts as another grader.
-    graders = {shard.score_graders.get(threshold.score) for threshold in grading.thresholds}
-    shard.grader = " ".join(sorted(filter(None, {shard.grader, *graders}))) or None
-
-
-def check_deciding_scores(shard: Shard, grading: Grading) -> None:
-    """Refuse a file with no pass flag, unless it has every score that decides."""
-    where = Where(file=shard.source.path)
-    if not grading.thresholds:  # so the candidate has a pass flag, and this is a rerun
-        raise InputError(RERUN_HAS_NO_PASS_FLAG(), where)
-    for threshold in grading.thresholds:
-        if threshold.score not in shard.score_names:
-            says = FILE_LACKS_SCORE(name=threshold.score, names=list(shard.score_names))
-            raise InputError(says, where)
-
-
-def grade_row(grading: Grading, row: Row) -> None:
-    """A trial passes if every deciding score meets its threshold."""
-    result = row.result
-    result["passed"] = False
-    if result.get("error") or result.get("skipped"):
-        return
-    scores = result["scores"] or {}
-    passed = True
-    for threshold in grading.thresholds:
-        value = scores.get(threshold.score)
-        if value is None:
-            mark_unscored(row, threshold.score)
-            return
-        is_default = grading.pass_at_is_default and threshold is grading.thresholds[-1]
-        if is_default and (value < 0 or exceeds(value, 1)):
-            raise InputError(SCORE_IS_OUTSIDE_0_TO_1(name=threshold.score, value=value))
-        if threshold.better == "higher" and exceeds(threshold.pass_at, value):
-            passed = False
-        if threshold.better == "lower" and exceeds(value, threshold.pass_at):
-            passed = False
-    result["passed"] = passed
-
-
-def mark_unscored(row: Row, score: str) -> None:
-    """Make a trial that lacks its deciding score an error. A score that is no number is refused."""
-    written = (row.written_scores or {}).get(score)
-    if written is not None and not isinstance(written, NonFinite):
-        raise wrong_value(score, WANTED["number"], written)
-    row.result["error"] = f"{score}: {written or 'null'}"
-    row.result["scores"] = measured_scores(row.result)
-
-
-# === 4. Runs and pairs ===
-
-# --- From files to runs ---
-
-
-def join_run(role: str, shards: list[Shard], repeats: bool) -> Run:
-    """Make one run of a side's files, in whatever order they and their rows came."""
-    if repeats:
-        check_same_variant([shard for shard in shards if shard.table])
-        trials = trials_of_repeats(shards)
-        name = shards[0].run
-    else:
-        name = agreed(shards, "run", SHARDS_MUST_BE_OF_ONE_RUN)
-        trials = trials_by_case(shards)
-    run = Run(
-        role=role,
-        name=run_name(name, shards[0]),
-        shards=shards,
-        trials=trials,
-        rows=rows_by_case(shards),
-        fingerprints=dict(values_of(shards, "fingerprint")),
-        errored=[case_id for case_id, _ in values_of(shards, "error")],
-        skipped=[case_id for case_id, _ in values_of(shards, "skipped")],
-    )
-    if len(trials) > MAX_CASES:
-        raise InputError(TOO_MANY_CASES(n=len(trials), limit=MAX_CASES), run.where)
-    if run.result_count > len(trials):
-        check_trials(run)
-    return run
-
-
-def run_name(given: str | None, shard: Shard) -> str:
-    """The name that the files give, or else the first one's, with the rows that were selected."""
-    name = given or os.path.splitext(os.path.basename(shard.source.path))[0]
-    selection = ", ".join(f"{key}={value}" for key, value in shard.selection.items())
-    return f"{name} ({selection})" if selection else name
-
-
-def rows_by_case(shards: list[Shard]) -> dict[str, Row]:
-    """One row for each case, with the slices of all its trials: an errored one may have none."""
-    rows: dict[str, Row] = {}
-    for shard in shards:
-        for case_id, row in zip(shard.ids, shard.rows, strict=False):  # a native shard has none
-            earlier = rows.setdefault(case_id, row)
-            if earlier is row:
-                continue
-            rows[case_id] = earlier if row.result.get("error") else row
-            if (earlier.slice, earlier.tags) != (row.slice, row.tags):
-                first = earlier.slice or row.slice
-                names = dict.fromkeys((*earlier.tags, row.slice, *row.tags))
-                tags = [name for name in names if name and name != first]
-                rows[case_id] = replace(rows[case_id], slice=first, tags=tags)
-    return rows
-
-
-def trials_by_case(shards: list[Shard]) -> dict[str, list[Result]]:
-    """Each case's trials in order. A trial that occurs twice, or is lost, is refused."""
-    trials: dict[str, list[Result]] = {}
-    for shard in shards:
-        for case_id, result in zip(shard.ids, shard.results, strict=True):
-            trials.setdefault(case_id, []).append(result)
-    planned = {
-        case_id: row.planned_trials
-        for shard in shards
-        for case_id, row in zip(shard.ids, shard.rows, strict=False)
-        if row.planned_trials
-    }
-    one_each = len(trials) == sum(len(shard.ids) for shard in shards)
-    if one_each and not planned and not any(values_of(shards, "trial")):
-        return trials
-
-    numbers = {}
-    for case_id, results in trials.items():
-        results.sort(key=trial_number)
-        numbers[case_id] = list(map(trial_number, results))
-    # A case must have every trial that any other has, unless it asks for its own number of them.
-    usual = sorted(set().union(*(numbers[case_id] for case_id in lacks(numbers, planned))))
-    lost = {}
-    for case_id, own in numbers.items():
-        wanted = list(range(planned[case_id])) if case_id in planned else usual
-        if own != wanted:
-            lost[case_id] = lacks(wanted, own)
-    if lost:
-        refuse_repeated_trials(shards)
-        says = CASES_LACK_TRIALS(ids=list(lost), trials=next(iter(lost.values())))
-        raise InputError(says, Where(file=", ".join(shard.source.path for shard in shards)))
-    return trials
-
-
-def trials_of_repeats(shards: list[Shard]) -> dict[str, list[Result]]:
-    """Each case's trials from files that are each a whole run, numbered afresh."""
-    runs = [trials_by_case([shard]) for shard in shards]
-    trials: dict[str, list[Result]] = {}
-    for run in runs:
-        for case_id, results in run.items():
-            trials.setdefault(case_id, []).extend(results)
-    for shard, run in zip(shards, runs, strict=True):
-        if len(run) < len(trials):
-            says = REPEAT_LACKS_CASES(ids=lacks(trials, run))
-            raise InputError(says, Where(file=shard.source.path))
-    for results in trials.values():
-        for number, result in enumerate(results):
-            result["trial"] = number
-    return trials
-
-
-def refuse_repeated_trials(shards: list[Shard]) -> None:
-    refuse_repeats(
-        (case_id, shard.results[index].get("trial") or 0, shard.where(index))
-        for shard in shards
-        for index, case_id in enumerate(shard.ids)
-    )
-
-
-def refuse_repeats(rows: Iterable[tuple[str, int, Where]]) -> None:
-    """Name both places of each ID and trial that occurs twice."""
-    errors = InputError()
-    first: dict[tuple[str, int], Where] = {}
-    for case_id, trial, where in rows:
-        if (case_id, trial) in first:
-            errors.add(ID_APPEARS_TWICE(id=case_id, first=str(first[case_id, trial])), where)
-        else:
-            first[case_id, trial] = where
-    errors.raise_if_any()
-
-
-def check_trials(run: Run) -> None:
-    """Refuse a case with too many trials, or with trials of different questions."""
-    for case_id, results in run.trials.items():
-        if len(results) > MAX_TRIALS:
-            says = TOO_MANY_TRIALS(id=case_id, n=len(results), limit=MAX_TRIALS)
-            raise InputError(says, run.where)
-    for case_id, fingerprint in values_of(run.shards, "fingerprint"):
-        if fingerprint != run.fingerprints[case_id]:
-            raise InputError(TRIALS_DIFFER_IN_FINGERPRINT(id=case_id), run.where)
-
-
-def agreed(shards: list[Shard], attribute: str, advice: Text) -> str | None:
-    """The one value that these files give for something. A file may also leave it out."""
-    giving = [shard for shard in shards if getattr(shard, attribute)]
-    if not giving:
-        return None
-    first: str = getattr(giving[0], attribute)
-    for shard in giving:
-        found = getattr(shard, attribute)
-        if found != first:
-            says = FILES_DISAGREE(
-                field=attribute, found=found, other=first, file=giving[0].source.path, advice=advice
-            )
-            raise InputError(says, Where(file=shard.source.path))
-    return first
-
-
-# --- Whether the runs can be trusted ---
-
-
-def check_origins(suite: Suite | None, shards: list[Shard]) -> None:
-    """Refuse files that had different graders, and native ones that are not of this suite."""
-    agreed(shards, "grader", RUNS_MUST_HAVE_ONE_GRADER)
-    agreed(shards, "grader_files", RUNS_MUST_HAVE_ONE_GRADER)
-    native = [shard for shard in shards if shard.source.format == "native"]
-    if not native:
-        return
-    if suite is None:
-        raise InputError(NATIVE_RUN_NEEDS_SUITE(), Where(file=native[0].source.path))
-
-    errors = InputError()
-    for shard in native:
-        with errors.gathering(Where(file=shard.source.path)):
-            check_suite_version(shard, suite)
-            check_suite_hash(shard, suite, shards)
-    errors.raise_if_any()
-    agreed(native, "suite", RUNS_MUST_HAVE_ONE_SUITE)
-
-
-def check_suite_version(shard: Shard, suite: Suite) -> None:
-    """If the suite names its version, a run must name the same."""
-    if suite.version is None or shard.suite == suite.version:
-        return
-    if shard.suite is None:
-        line = as_text({"suite": suite.version, "run": shard.source.role})
-        raise InputError(RUN_NAMES_NO_SUITE(line=line))
-    says = FILES_DISAGREE(
-        field="suite",
-        found=shard.suite,
-        other=suite.version,
-        file=suite.source.path if suite.source else "",
-        advice=RUNS_MUST_HAVE_ONE_SUITE,
-    )
-    raise InputError(says)
-
-
-def check_suite_hash(shard: Shard, suite: Suite, both_runs: list[Shard]) -> None:
-    """Only a baseline may come from another suite file, and only if every edit would show."""
-    if shard.suite_sha256 is None or was_made_from(shard, suite):
-        return
-    results = chain.from_iterable(other.results for other in both_runs)
-    if shard.source.role == "baseline" and all(result.get("fingerprint") for result in results):
-        return
-    raise InputError(RUN_IS_OF_ANOTHER_SUITE_FILE(found=shard.suite_sha256, actual=suite.sha256))
-
-
-def was_made_from(shard: Shard, suite: Suite) -> bool:
-    """Whether a file has this suite's hash. Line ends and a BOM make no difference."""
-    claimed = (shard.suite_sha256 or "").lower()
-    if not (claimed and suite.source):
-        return False
-    return claimed == suite.sha256 or claimed in resaved_hashes(suite.data)
-
-
-def check_same_variant(shards: list[Shard]) -> None:
-    """Refuse repeats or reruns of another model, prompt or setting than the first file's."""
-    for shard in shards[1:]:
-        for name, wanted in shards[0].variant.items():
-            others = sorted(shard.variant.get(name, set()) - wanted)
-            if others and len(wanted) == 1:
-                says = FILES_DISAGREE(
-                    field=name,
-                    found=others[0],
-                    other=min(wanted),
-                    file=shards[0].source.path,
-                    advice=TRIALS_MUST_BE_OF_ONE_VARIANT,
-                )
-                raise InputError(says, Where(file=shard.source.path))
-
-
-def check_health(run: Run, rules: Rules) -> None:
-    """Refuse a run of which too much errored or was skipped."""
-    role, total = ROLE_NAMES[run.role], run.result_count
-    # A change that crashes half of the time must not be retried into a PASS.
-    is_retried = rules.cases["retries"] and run.role == "candidate"
-    limit = rules.cases.get("max_error_rate", 0.25 if is_retried else 0.5)
-    if len(run.errored) > limit * total:
-        _, first = next(values_of(run.shards, "error"))
-        says = TOO_MANY_ERRORS(role=role, n=len(run.errored), total=total, limit=limit, first=first)
-        raise InputError(says, run.where)
-
-    if len(run.skipped) == total:
-        raise InputError(EVERY_CASE_WAS_SKIPPED(role=role), run.where)
-    limit = rules.cases["max_skip_rate"]
-    skips = len(run.skipped) - len(list(values_of(run.shards, "expected_failure")))
-    if skips > limit * total:
-        raise InputError(TOO_MANY_SKIPS(role=role, n=skips, total=total, limit=limit), run.where)
-
-
-# --- From runs to pairs ---
-
-
-def complete_suite(given: Suite | None, baseline: Run, candidate: Run) -> Suite:
-    """The suite, with what it leaves out taken from the runs; without one, the candidate's cases.
-
-    A case that the candidate has lost is then not in the suite, and is refused as gone.
-    """
-    if given:
-        for case_id, row in candidate.rows.items():
-            case = given.cases.get(case_id)
-            if case and case.prompt is None and case.expected is None:
-                case.prompt = row.input if row.prompt is None else row.prompt
-                case.expected = row.expected
-        return given
-
-    cases = {}
-    for case_id in baseline.rows | candidate.rows:
-        if case_id not in candidate.rows:
-            continue
-        row = candidate.rows[case_id]
-        # The baseline's slices stand, so that a change cannot move a case out of one.
-        sliced = baseline.rows.get(case_id)
-        if not (sliced and (sliced.slice or sliced.tags)):
-            sliced = row
-        cases[case_id] = Case(
-            id=case_id,
-            slice=sliced.slice,
-            tags=sliced.tags,
-            prompt=row.input if row.prompt is None else row.prompt,
-            expected=row.expected,
-        )
-    return Suite(version=None, cases=cases)
-
-
-def find_changes(suite: Suite, baseline: Run, candidate: Run, rules: Rules) -> Changes:
-    """The cases that were added, edited or retired. No other may be missing from either run."""
-    added, missing = (lacks(suite.cases, run.trials) for run in (baseline, candidate))
-    extra, gone = cases_outside(suite, candidate, missing), cases_outside(suite, baseline, added)
-    edited = [
-        case_id
-        for case_id, fingerprint in candidate.fingerprints.items()
-        if baseline.fingerprints.get(case_id, fingerprint) != fingerprint
-    ]
-
-    errors = InputError()
-    if missing:
-        says = RUN_LACKS_CASES(role=ROLE_NAMES["candidate"], n=len(missing), ids=missing)
-        errors.add(says, candidate.where)
-    if extra:
-        errors.add(CASES_ARE_NOT_IN_SUITE(n=len(extra), ids=extra), candidate.where)
-    with errors.gathering(baseline.where if suite.source else candidate.where):
-        check_retired(gone, baseline, rules)
-    with errors.gathering(baseline.where):
-        check_new_cases(lacks(added, set(missing)), edited, suite, baseline, candidate, rules)
-    errors.raise_if_any()
-    return Changes(added=added, edited=edited, retired=gone)
-
-
-def cases_outside(suite: Suite, run: Run, lacking: list[str]) -> list[str]:
-    """The run's cases that are not in the suite, given the suite's that the run lacks."""
-    in_both = len(suite.cases) - len(lacking)
-    if len(run.trials) == in_both:  # none, which is the usual answer and needs no search
-        return []
-    return lacks(run.trials, suite.cases)
-
-
-def check_retired(only_in_baseline: list[str], baseline: Run, rules: Rules) -> None:
-    """A case may leave the suite only if the rules say so."""
-    gone = lacks(only_in_baseline, set(rules.cases["retired"]))
-    if gone:
-        row = baseline.rows.get(gone[0])
-        is_its_input = row and row.input is not None and label(row.input) in gone[0]
-        details = [A_REWORDED_CASE_IS_GONE()] if is_its_input else []
-        raise InputError(CASES_ARE_ONLY_IN_BASELINE(n=len(gone), ids=gone), details=details)
-
-
-def check_new_cases(
-    added: list[str], edited: list[str], suite: Suite, baseline: Run, candidate: Run, rules: Rules
-) -> None:
-    """New cases are not compared, so there may be only as many as the rules allow."""
-    if added and any(was_made_from(shard, suite) for shard in baseline.shards):
-        # The baseline ran this very suite, so it has lost them.
-        raise InputError(RUN_LACKS_CASES(role=ROLE_NAMES["baseline"], n=len(added), ids=added))
-    limited = edited if rules.cases["allow_added"] else added + edited
-    if len(limited) > rules.cases["max_new"] and not rules.cases["may_change"]:
-        says = TOO_MANY_NEW_CASES(n=len(limited), ids=limited, limit=rules.cases["max_new"])
-        raise InputError(says, details=describe_edits(edited, baseline, candidate))
-
-
-MOST_CHANGES = 5  # of cases that passed, under `may_change`
-
-
-def check_changes(
-    changes: Changes, critical: set[str], baseline: Run, candidate: Run, rules: Rules
-) -> None:
-    """Under `may_change` a few cases may be edited or retired, and no critical one."""
-    changed = changes.edited + changes.retired
-    if not (changed and rules.cases["may_change"]):
-        return
-    passed = [i for i in changed if any(trial["passed"] for trial in baseline.trials[i])]
-    if grave := [case_id for case_id in changed if case_id in critical]:
-        says = CRITICAL_CASES_CHANGED(ids=grave)
-    elif len(passed) > MOST_CHANGES:
-        says = TOO_MANY_PASSING_CASES_CHANGED(n=len(passed), limit=MOST_CHANGES, ids=passed)
-    elif 2 * len(changed) > len(baseline.trials):
-        says = MOST_CASES_CHANGED(n=len(changed), total=len(baseline.trials), ids=changed)
-    else:
-        return
-    raise InputError(says, candidate.where, describe_edits(changes.edited, baseline, candidate))
-
-
-def pair_up(
-    suite: Suite, baseline: Run, candidate: Run, changes: Changes, rules: Rules
-) -> list[Pair]:
-    """Pair every case by its ID. Under `may_change`, one that was edited can still regress."""
-    new = {*changes.added, *changes.edited}
-    for case_id in changes.edited if rules.cases["may_change"] else ():
-        before, after = graded(baseline.trials[case_id]), candidate.trials[case_id]
-        if before and regressed([pair_of(suite.cases[case_id], before, after, is_new=False)]):
-            new.remove(case_id)
-    old_trials, new_trials = baseline.trials, candidate.trials
-    return [
-        pair_of(case, old_trials.get(case_id) or [], new_trials[case_id], case_id in new)
-        for case_id, case in suite.cases.items()
-    ]
-
-
-def pair_of(case: Case, baseline: list[Result], candidate: list[Result], is_new: bool) -> Pair:
-    before = after = 0
-    for trial in baseline:
-        before += trial["passed"]
-    for trial in candidate:
-        after += trial["passed"]
-    outcome = outcome_of(before, len(baseline), after, len(candidate), is_new)
-    return Pair(case, baseline, candidate, outcome)
-
-
-@cache
-def outcome_of(
-    before: int, baseline_trials: int, after: int, candidate_trials: int, is_new: bool
-) -> Outcome:
-    """The one Outcome with these counts, so that cases can be counted by it."""
-    if is_new:
-        change = "new"
-    elif Fraction(after, candidate_trials) > Fraction(before, baseline_trials):
-        change = "improved"
-    elif Fraction(after, candidate_trials) < Fraction(before, baseline_trials):
-        change = "regressed"
-    else:
-        change = "unchanged"
-    return Outcome(
-        before=before,
-        baseline_trials=baseline_trials,
-        after=after,
-        candidate_trials=candidate_trials,
-        change=change,
-    )
-
-
-# --- Reruns ---
-
-
-def match_reruns(
-    shards: list[Shard], suite: Suite, baseline: Run, candidate: Run
-) -> dict[str, list[Result]]:
-    """The results in the rerun files, by case and in order. A cached reply is none."""
-    if not shards:
-        return {}
-    # A case that crashed in the candidate may have a fingerprint only in the baseline.
-    fingerprints = baseline.fingerprints | candidate.fingerprints
-    ids_by_fingerprint = defaultdict(list)
-    for case_id in candidate.trials.keys() & fingerprints.keys():
-        ids_by_fingerprint[fingerprints[case_id]].append(case_id)
-
-    attempts = defaultdict(list)
-    for shard in shards:
-        check_rerun_origin(shard, suite, candidate)
-        refuse_repeated_trials([shard])
-        for index, result in enumerate(shard.results):
-            case_id = rerun_case(shard, index, candidate, fingerprints, ids_by_fingerprint)
-            if not result.get("cached"):
-                attempts[case_id].append(result)
-    return dict(attempts)
-
-
-def check_rerun_origin(shard: Shard, suite: Suite, candidate: Run) -> None:
-    """A rerun must be of the candidate's own run, as far as the files can show."""
-    where = Where(file=shard.source.path)
-    wanted = candidate.shards[0].source.format
-    if shard.source.format != wanted:
-        raise InputError(RERUN_HAS_ANOTHER_FORMAT(found=shard.source.format, wanted=wanted), where)
-    check_origins(suite, [*candidate.shards, shard])
-    if all(own.variant == candidate.shards[0].variant for own in candidate.shards):
-        check_same_variant([candidate.shards[0], shard])
-    names = [own.run for own in candidate.shards if own.run]
-    if shard.run and names and shard.run not in names:
-        raise InputError(RERUN_IS_OF_ANOTHER_RUN(found=shard.run, wanted=names[0]), where)
-
-
-def rerun_case(
-    shard: Shard,
-    index: int,
-    candidate: Run,
-    fingerprints: dict[str, str],
-    ids_by_fingerprint: dict[str, list[str]],
-) -> str:
-    """The case that a rerun's result is of: by ID, or else by a fingerprint that only one has.
-
-    The fingerprint is needed because a reader may form other IDs from a part of a run.
-    """
-    case_id = shard.ids[index]
-    fingerprint = shard.results[index].get("fingerprint") or ""
-    edited = bool(fingerprint) and fingerprints.get(case_id, fingerprint) != fingerprint
-    if case_id in candidate.trials and not edited:
-        matches = [case_id]
-    elif edited and shard.source.format == "native":  # its IDs are the user's own
-        matches = []
-    else:
-        matches = ids_by_fingerprint.get(fingerprint, [])
-    if shard.rows:
-        row = shard.rows[index]
-        matches = [match for match in matches if are_of_one_case(row, candidate.rows[match])]
-    if len(matches) != 1:
-        says = RERUN_CASE_WAS_EDITED if edited else RERUN_CASE_MATCHES_NONE
-        raise InputError(says(id=case_id), shard.where(index))
-    return matches[0]
-
-
-def are_of_one_case(first: Row, second: Row) -> bool:
-    """Whether two rows agree in name, provider, prompt and task, wherever both give one."""
-    parts = zip((first.name, *first.variant), (second.name, *second.variant), strict=True)
-    return all(one == other for one, other in parts if one and other)
-
-
-def retry_errors(
-    candidate: Run, reruns: dict[str, list[Result]], limit: int
-) -> tuple[Run, Retries]:
-    """Put the first graded result of its next `limit` tries in each errored trial's place."""
-    trials, attempts = dict(candidate.trials) if limit else candidate.trials, dict(reruns)
-    waiting = defaultdict(list)
-    used = replaced = 0
-    for case_id in dict.fromkeys(candidate.errored if limit else ()):
-        queue = iter(reruns.get(case_id, []))
-        trials[case_id] = own = list(trials[case_id])
-        for index, trial in enumerate(own):
-            tries = 0
-            while trial.get("error") and tries < limit and (result := next(queue, None)):
-                tries += 1
-                if graded([result]):
-                    own[index] = trial = result | Result(trial=trial.get("trial"), retries=tries)
-                    replaced += 1
-            used += tries
-            if trial.get("error") and tries < limit:
-                waiting[case_id].append(trial)
-        attempts[case_id] = list(queue)
-    hit = dict.fromkeys(candidate.errored)
-    errored = [case_id for case_id in hit for trial in trials[case_id] if trial.get("error")]
-    retries = Retries(used=used, replaced=replaced, waiting=dict(waiting), attempts=attempts)
-    return candidate._replace(trials=trials, errored=errored), retries
-
-
-# === 5. Rules ===
-
-# --- What the rules name ---
+class Scope(NamedTuple):
+    """What one table of the rules file applies to."""
+
+    table: str  # critical, overall, slices or scores
+    name: str | None  # the slice or the score
+    limits: Settings
+    cases: list[Pair]  # for a limit on the candidate alone
+    paired: list[Pair]  # for a limit that compares
+    values: Series | None = None  # a score's values in each of those two
+    paired_values: Series | None = None
+
+
+# === verdict/critical =============================================================================
+# The cases and slices that the rules name, and which cases are therefore critical.
 
 
 def check_names(rules: Rules, suite: Suite, candidate: Run, base_cases: Sequence[Case]) -> None:
@@ -1522,6 +1380,13 @@ def mark_critical(
     return ids
 
 
+CRITICAL_CASES_DID_NOT_RUN = Text(
+    en="Critical cases did not run: {ids}.\n"
+    "Run them, or list them in the rules: `[cases] retired`.",
+    zh="这些关键用例没有运行：{ids}。\n请运行它们，或把它们列入规则的 `[cases] retired`。",
+)
+
+
 def as_both_runs_slice(suite: Suite, candidate: Run) -> list[Case]:
     """The cases; and without a suite file, each once more in the slices of the candidate."""
     return [*suite.cases.values(), *cases_of(() if suite.source else candidate.rows, candidate)]
@@ -1537,69 +1402,179 @@ def slice_names(cases: Iterable[Case]) -> list[str]:
     return sorted({name for case in cases for name in case.slices()})
 
 
-# --- Judging ---
+def matching_ids(rules: Rules, ids: Collection[str]) -> dict[str, list[str]]:
+    """The cases that each of the critical IDs and patterns names, by today's ID or a former one."""
+    former = {old: [i for i in new if i in ids] for old, new in rules.former_ids.items()}
+    names = {*ids, *former} if former else ids
+    return {
+        pattern: [case_id for name in found for case_id in former.get(name, [name])]
+        for pattern, found in matching(rules.critical["ids"], names).items()
+    }
 
 
-class Scope(NamedTuple):
-    """What one table of the rules file applies to."""
-
-    table: str  # critical, overall, slices or scores
-    name: str | None  # the slice or the score
-    limits: Settings
-    cases: list[Pair]  # for a limit on the candidate alone
-    paired: list[Pair]  # for a limit that compares
-    values: Series | None = None  # a score's values in each of those two
-    paired_values: Series | None = None
+# === verdict/edits ================================================================================
+# What differs between two versions of a case.
 
 
-class Rule(NamedTuple):
-    """Checks one limit. It gives None if the scope has no case that it could look at."""
+class Edit(NamedTuple):
+    """One part of a case that was edited, with both of its texts in short."""
 
-    check: Callable[[Scope, Any], Finding | None]
-    needs_baseline: bool
-    is_floor: bool  # a higher limit is stricter; else it is a ceiling, and a lower one is
+    part: str  # input, expected, checks, or the key of an object among those
+    old: str
+    new: str
+
+    def says(self, case_id: str) -> Phrase:
+        part = PARTS_OF_A_CASE.get(self.part, self.part)
+        return CASE_DIFFERS(id=case_id, part=part, old=self.old, new=self.new)
 
 
-def judge(comparison: Comparison, rules: Rules, waivers: list[Waiver], alone: bool) -> Verdict:
-    """Check every limit. One that cannot be checked is refused, or for a slice, named."""
-    waivers = [waiver for waiver in waivers if waiver.id in comparison.suite.cases]
-    cases = populations_of(comparison, waived={waiver.id for waiver in waivers})
-    floored = cases.unwaived if rules.cases["may_change"] else cases.judged
-    if not cases.paired:
-        raise InputError(NO_CASE_IS_LEFT())
+PARTS_OF_A_CASE = {
+    "fingerprint": Text(en="the `fingerprint`", zh=" `fingerprint` "),
+    "input": Text(en="the input", zh="输入"),
+    "expected": Text(en="the expected answer", zh="期望答案"),
+    "checks": Text(
+        en="the rest (choices, assertions, thresholds or judge)",
+        zh="其他设置（选项、断言、阈值或裁判）",
+    ),
+}
+CASE_DIFFERS = Text(
+    en="In {id}, {part} was {old} and is now {new}.",
+    zh="{id} 的{part}原为 {old}，现为 {new}。",
+)
 
-    critical = [pair for pair in cases.unwaived if pair.case.critical]
-    findings = check_limits(
-        Scope(table="critical", name=None, limits=rules.critical, cases=critical, paired=[])
-    )
-    findings += check_limits(
-        Scope(
-            table="overall",
-            name=None,
-            limits=rules.overall,
-            cases=floored,
-            paired=cases.paired,
+
+def edits_between(old: Row | None, new: Row | None) -> list[Edit]:
+    """What differs in a case, as far as the files say."""
+    if not (old and new):
+        return []
+    found = differences("input", old.input, new.input)
+    found += differences("expected", old.expected, new.expected)
+    return (found or differences("checks", old.checks, new.checks))[:3]
+
+
+def describe_edits(edited: list[str], baseline: Run, candidate: Run) -> list[Phrase]:
+    """What differs in the first edited cases, and how to say that it should not count."""
+    lines, variables = [], []
+    for case_id in edited[:3]:
+        new = candidate.rows.get(case_id)
+        edits = edits_between(baseline.rows.get(case_id), new)
+        prints = (run.fingerprints[case_id] for run in (baseline, candidate))
+        lines += [edit.says(case_id) for edit in edits or [Edit("fingerprint", *prints)]]
+        variables += [edit.part for edit in edits if edit.part not in PARTS_OF_A_CASE]
+    source = candidate.shards[0].source
+    if variables and source.format == "promptfoo":
+        lines.append(NAME_THE_VARS_THAT_COUNT(names=list(dict.fromkeys(variables))))
+    elif lines and source.format == "rows":
+        lines.append(NAME_THE_FIELDS_THAT_COUNT())
+    return lines
+
+
+NAME_THE_VARS_THAT_COUNT = Text(
+    en="If {names} changes on every run, name only the vars that make the case: "
+    "`--field input=NAME`, or `[fields] input` in the rules.",
+    zh="如果 {names} 每次运行都会变，请只列出决定用例内容的变量：`--field input=NAME`，"
+    "或规则中的 `[fields] input`。",
+)
+NAME_THE_FIELDS_THAT_COUNT = Text(
+    en="If that field is not part of the case, name another, or none: `--field input=` or "
+    "`--field expected=`.",
+    zh="如果该字段不属于用例本身，请另行指定，或用 `--field input=`、`--field expected=` 关闭。",
+)
+
+
+def differences(whole: str, old: Any, new: Any) -> list[Edit]:
+    """The keys in which two objects differ, or else the whole."""
+    parts = [(whole, old, new)]
+    if type(old) is dict and type(new) is dict:
+        parts = [(key, old.get(key), new.get(key)) for key in old | new]
+    return [
+        Edit(part, *where_they_differ(as_text(before), as_text(after), 90))
+        for part, before, after in parts
+        if before != after
+    ]
+
+
+# === verdict/pairs ================================================================================
+# Pairing the two runs case by case, and counting the pairs.
+
+
+def complete_suite(given: Suite | None, baseline: Run, candidate: Run) -> Suite:
+    """The suite, with what it leaves out taken from the runs; without one, the candidate's cases.
+
+    A case that the candidate has lost is then not in the suite, and is refused as gone.
+    """
+    if given:
+        for case_id, row in candidate.rows.items():
+            case = given.cases.get(case_id)
+            if case and case.prompt is None and case.expected is None:
+                case.prompt = row.input if row.prompt is None else row.prompt
+                case.expected = row.expected
+        return given
+
+    cases = {}
+    for case_id in baseline.rows | candidate.rows:
+        if case_id not in candidate.rows:
+            continue
+        row = candidate.rows[case_id]
+        # The baseline's slices stand, so that a change cannot move a case out of one.
+        sliced = baseline.rows.get(case_id)
+        if not (sliced and (sliced.slice or sliced.tags)):
+            sliced = row
+        cases[case_id] = Case(
+            id=case_id,
+            slice=sliced.slice,
+            tags=sliced.tags,
+            prompt=row.input if row.prompt is None else row.prompt,
+            expected=row.expected,
         )
-    )
-    slice_findings, unchecked_slices = judge_slices(cases, floored, rules)
-    findings += slice_findings
-    findings += judge_scores(cases, comparison, rules)
+    return Suite(version=None, cases=cases)
 
-    steady = None
-    if alone:
-        findings = [finding for finding in findings if not finding.needs_baseline]
-    elif rules.steady:
-        steady = find_steady_cases(cases.paired, comparison, rules)
-        findings.append(steady_finding(steady))
-    return Verdict(
-        comparison=comparison,
-        rules=rules,
-        waivers=waivers,
-        cases=cases,
-        steady=steady,
-        findings=findings,
-        unchecked_slices=unchecked_slices,
-        alone=alone,
+
+def pair_up(
+    suite: Suite, baseline: Run, candidate: Run, changes: Changes, rules: Rules
+) -> list[Pair]:
+    """Pair every case by its ID. Under `may_change`, one that was edited can still regress."""
+    new = {*changes.added, *changes.edited}
+    for case_id in changes.edited if rules.cases["may_change"] else ():
+        before, after = graded(baseline.trials[case_id]), candidate.trials[case_id]
+        if before and regressed([pair_of(suite.cases[case_id], before, after, is_new=False)]):
+            new.remove(case_id)
+    old_trials, new_trials = baseline.trials, candidate.trials
+    return [
+        pair_of(case, old_trials.get(case_id) or [], new_trials[case_id], case_id in new)
+        for case_id, case in suite.cases.items()
+    ]
+
+
+def pair_of(case: Case, baseline: list[Result], candidate: list[Result], is_new: bool) -> Pair:
+    before = after = 0
+    for trial in baseline:
+        before += trial["passed"]
+    for trial in candidate:
+        after += trial["passed"]
+    outcome = outcome_of(before, len(baseline), after, len(candidate), is_new)
+    return Pair(case, baseline, candidate, outcome)
+
+
+@cache
+def outcome_of(
+    before: int, baseline_trials: int, after: int, candidate_trials: int, is_new: bool
+) -> Outcome:
+    """The one Outcome with these counts, so that cases can be counted by it."""
+    if is_new:
+        change = "new"
+    elif Fraction(after, candidate_trials) > Fraction(before, baseline_trials):
+        change = "improved"
+    elif Fraction(after, candidate_trials) < Fraction(before, baseline_trials):
+        change = "regressed"
+    else:
+        change = "unchanged"
+    return Outcome(
+        before=before,
+        baseline_trials=baseline_trials,
+        after=after,
+        candidate_trials=candidate_trials,
+        change=change,
     )
 
 
@@ -1644,735 +1619,6 @@ def without_outages(pairs: list[Pair], baseline: Run) -> list[Pair]:
     return kept
 
 
-def check_limits(scope: Scope) -> list[Finding]:
-    """A finding for each of the scope's limits that has a case to look at."""
-    findings = []
-    for key, (check, needs_baseline, _) in RULES.items():
-        finding = check(scope, scope.limits[key]) if key in scope.limits else None
-        if finding is None:
-            continue
-        finding.table, finding.name, finding.key = scope.table, scope.name, key
-        finding.needs_baseline = needs_baseline
-        if finding.passed:
-            finding.blame, finding.amounts = [], []
-        findings.append(finding)
-    return findings
-
-
-# --- Limits on passes ---
-
-
-def check_critical(scope: Scope, share: Fraction) -> Finding:
-    """Each critical case must pass this share of its trials, whatever it did in the baseline."""
-    failed = [
-        pair.case.id
-        for pair in scope.cases
-        if pair.outcome.after < share * pair.outcome.candidate_trials
-    ]
-    return Finding(
-        passed=not failed,
-        judged=len(scope.cases),
-        limit=0,
-        observed=len(failed),
-        blame=failed,
-        details={"count": len(scope.cases), "min_share": share},
-    )
-
-
-def check_drop(scope: Scope, limit: Fraction) -> Finding | None:
-    """The pass rate may fall this far. With `alpha`, also any further that chance could explain."""
-    if not scope.paired:
-        return None
-    total = tally(scope.paired)
-    passed = total.drop <= limit
-    details: dict[str, Any] = {
-        "count": total.cases,
-        "baseline": total.baseline,
-        "candidate": total.candidate,
-    }
-    if "alpha" in scope.limits:
-        p_worse, _ = paired_test(count_outcomes(scope.paired))
-        passed = passed or p_worse > scope.limits["alpha"]
-        details |= {"alpha": scope.limits["alpha"], "p_worse": p_worse}
-    return Finding(
-        passed=passed,
-        judged=total.cases,
-        limit=limit,
-        observed=max(total.drop, 0),
-        blame=regressed(scope.paired),
-        details=details,
-    )
-
-
-def check_pass_rate(scope: Scope, limit: Fraction) -> Finding | None:
-    """The candidate's pass rate must reach this."""
-    if not scope.cases:
-        return None
-    total = tally(scope.cases)
-    rate = total.candidate / total.cases
-    return Finding(
-        passed=rate >= limit,
-        judged=total.cases,
-        limit=limit,
-        observed=rate,
-        blame=failing(scope.cases),
-        details={"count": total.cases, "candidate": total.candidate},
-    )
-
-
-def check_regressions(scope: Scope, limit: int) -> Finding | None:
-    """This many cases may regress, however many improved."""
-    if not scope.paired:
-        return None
-    ids = regressed(scope.paired)
-    return Finding(
-        passed=len(ids) <= limit,
-        judged=len(scope.paired),
-        limit=limit,
-        observed=len(ids),
-        blame=ids,
-    )
-
-
-# --- Slices ---
-
-
-def judge_slices(
-    cases: Populations, floored: list[Pair], rules: Rules
-) -> tuple[list[Finding], list[str]]:
-    """The findings of every slice, and the slices with a limit that was not checked.
-
-    That happens to a slice under its min_cases, and to one with no case to look at. But where the
-    rules name the slice and the baseline's outages are the cause, there is no verdict.
-    """
-    if not rules.slices:
-        return [], []
-    tables_by_spelling = defaultdict(list)
-    for name in lacks(rules.slices, {"*"}):
-        tables_by_spelling[plain_spelling(name)].append(name)
-    judged, own, paired = map(by_slice, (cases.judged, floored, cases.paired))
-
-    findings, unchecked = [], []
-    for name, members in sorted(by_slice(cases.all).items()):
-        named_by = tables_by_spelling.get(plain_spelling(name), [])
-        tables = tables_for_slice(name, named_by, rules)
-        applying = [table for table in tables if len(members) >= table.get("min_cases", 0)]
-        limits = strictest(applying)
-        found = check_limits(
-            Scope(table="slices", name=name, limits=limits, cases=own[name], paired=paired[name])
-        )
-        checked = {finding.key for finding in found}
-        if named_by and judged[name] and lacks(limits, checked):
-            raise InputError(SLICE_HAS_NO_GRADED_BASELINE(name=name), rules.where("slices"))
-        if lacks(strictest(tables), checked):
-            unchecked.append(name)
-        findings += found
-    return findings, unchecked
-
-
-def tables_for_slice(name: str, named_by: list[str], rules: Rules) -> list[Settings]:
-    """The tables that a slice must satisfy, given those that name it in any spelling.
-
-    A named table inherits the limits of "*", but not its min_cases. It replaces "*" only for the
-    slice that is spelt exactly like it, so that another spelling never loosens a rule.
-    """
-    every = rules.slices.get("*", {})
-    inherited = {key: limit for key, limit in every.items() if key != "min_cases"}
-    tables = [inherited | rules.slices[spelling] for spelling in named_by]
-    if name not in named_by:
-        tables.append(every)
-    return tables
-
-
-def strictest(tables: list[Settings]) -> Settings:
-    """Each limit at its strictest among several tables."""
-    limits = {}
-    for key in RULES:
-        values = [table[key] for table in tables if key in table]
-        if values:
-            limits[key] = max(values) if RULES[key].is_floor else min(values)
-    return limits
-
-
-# --- Limits on scores ---
-
-LIMITS_ON_A_FIGURE = ["min", "max", "max_worsening"]
-
-
-def gated_scores(rules: Rules) -> list[str]:
-    """Those with a limit."""
-    return [name for name, limits in rules.scores.items() if limits.keys() & RULES.keys()]
-
-
-def check_percentages(comparison: Comparison, rules: Rules) -> None:
-    """A cell of 85% is 0.85, so a mark or a limit above 1 was meant on another scale."""
-    marks: list[tuple[str, Any]] = [
-        (threshold.score, threshold.pass_at) for threshold in comparison.grading.thresholds
-    ]
-    for name, limits in rules.scores.items():
-        for key in limits.keys() & RULES.keys() - {"max_unscored"}:
-            limit = limits[key]
-            marks.append((name, limit.of(Fraction(0)) if isinstance(limit, Allowance) else limit))
-    shards = comparison.baseline.shards + comparison.candidate.shards
-    for name, limit in marks:
-        if limit > 1 and any(name in shard.percentages for shard in shards):
-            raise InputError(LIMIT_IS_NO_SHARE(name=name, limit=limit, share=limit / 100))
-
-
-def judge_scores(cases: Populations, comparison: Comparison, rules: Rules) -> list[Finding]:
-    """The findings of every score with a limit. A limit with nothing to look at is refused."""
-    check_percentages(comparison, rules)
-    if not gated_scores(rules):
-        return []
-    unwaived_values = series_of(cases.unwaived, comparison)
-    paired_values = series_of(cases.paired, comparison)
-
-    findings = []
-    for name in gated_scores(rules):
-        limits = rules.scores[name]
-        scope = Scope(
-            table="scores",
-            name=name,
-            limits={"max_unscored": 0} | limits,
-            cases=cases.unwaived,
-            paired=cases.paired,
-            values=unwaived_values.get(name),
-            paired_values=paired_values.get(name),
-        )
-        found = check_limits(scope)
-        unchecked = (limits.keys() & RULES.keys()) - {finding.key for finding in found}
-        if found and limits.get("max_unscored"):  # then it says how few cases a bound may see
-            unchecked.discard("max_unscored")
-        # A candidate that lost the score altogether is not refused, but blocked by max_unscored.
-        lost = any(finding.key == "max_unscored" and not finding.passed for finding in found)
-        if unchecked and not lost:
-            raise InputError(why_score_is_unchecked(name, comparison), rules.where("scores"))
-        if limits.keys() & {"max_worsening", "max_case_worsening"}:
-            check_baseline_has_score(scope, cases, rules)
-        findings += found
-        if "slices" in limits and not lost:
-            findings += judge_score_by_slice(scope, cases, rules)
-    return findings
-
-
-def judge_score_by_slice(whole: Scope, cases: Populations, rules: Rules) -> list[Finding]:
-    """The limits on a score's figure, within each of its `slices` that has the score.
-
-    A slice may have no use for a score, but one that is named in full must have it.
-    """
-    keys = lacks(whole.limits, ("max_unscored", "max_case_worsening"))
-    limits = {key: whole.limits[key] for key in keys}
-    members = by_slice(whole.cases)
-    matches = matching_slices(limits["slices"], slice_names(pair.case for pair in cases.all))
-    in_full = {name for pattern in matches if "*" not in pattern for name in matches[pattern]}
-    findings = []
-    for name in sorted(members.keys() & chain(*matches.values())):
-        ids = [pair.case.id for pair in members[name]]
-        own, paired = part_of(whole.values, ids), part_of(whole.paired_values, ids)
-        found = check_limits(whole._replace(limits=limits, values=own, paired_values=paired))
-        is_new = all(pair.outcome.change == "new" for pair in members[name])
-        if name in in_full and len(found) < len(limits.keys() & RULES.keys()) and not is_new:
-            raise InputError(SLICE_LACKS_SCORE(slice=name, name=whole.name), rules.where("scores"))
-        findings += [replace(finding, slice=name) for finding in found]
-    return findings
-
-
-def part_of(series: Series | None, ids: list[str]) -> Series | None:
-    if series is None:
-        return None
-    baseline, candidate = (
-        {case_id: values[case_id] for case_id in ids if case_id in values}
-        for values in (series.baseline, series.candidate)
-    )
-    return series._replace(baseline=baseline, candidate=candidate)
-
-
-def check_baseline_has_score(scope: Scope, cases: Populations, rules: Rules) -> None:
-    """Refuse to compare a score that the baseline has for under half of the candidate's cases."""
-    if not (scope.values and scope.paired_values):
-        return
-    in_candidate = scope.values.candidate
-    scored = [pair.case.id for pair in cases.judged if pair.case.id in in_candidate]
-    in_both = len(scored) - len(lacks(scored, scope.paired_values.baseline))
-    if 2 * in_both < len(scored):
-        says = BASELINE_MOSTLY_LACKS_SCORE(name=scope.name, n=in_both, total=len(scored))
-        raise InputError(says, rules.where("scores"))
-
-
-class Allowance(NamedTuple):
-    """A max_worsening: in the score's own units, or as a share of the baseline's figure."""
-
-    amount: Fraction
-    relative: bool
-
-    def of(self, baseline: Fraction) -> Fraction:
-        return self.amount * abs(baseline) if self.relative else self.amount
-
-
-def check_worsening(scope: Scope, allowance: Allowance) -> Finding | None:
-    """A score may get this much worse. With `alpha`, also any more that chance could explain."""
-    percentile = scope.limits.get("percentile")
-    moved = movement_of(scope.paired_values, percentile) if scope.paired_values else None
-    if moved is None:
-        return None
-    worse = 1 if scope.limits["better"] == "lower" else -1  # the sign of a change for the worse
-    worsening = worse * (moved.candidate - moved.baseline)
-    limit = allowance.of(moved.baseline)
-    passed = worsening <= limit + ROUNDING * max(abs(moved.baseline), abs(moved.candidate))
-
-    details: dict[str, Any] = {
-        "count": len(moved.changes),
-        "baseline": moved.baseline,
-        "candidate": moved.candidate,
-    }
-    if allowance.relative:
-        details["relative_limit"] = allowance.amount
-    if percentile:
-        details["percentile"] = percentile
-    if "alpha" in scope.limits:
-        p_worse = chance_of_rise([worse * x for x in moved.log_changes or moved.changes.values()])
-        if p_worse is not None:
-            passed = passed or p_worse > scope.limits["alpha"]
-            details |= {"alpha": scope.limits["alpha"], "p_worse": p_worse}
-
-    blame = [case_id for case_id, change in moved.changes.items() if worse * change > 0]
-    blame.sort(key=lambda case_id: abs(moved.changes[case_id]), reverse=True)
-    return Finding(
-        passed=passed,
-        judged=len(moved.changes),
-        limit=limit,
-        observed=max(worsening, 0),
-        blame=blame,
-        amounts=[moved.changes[case_id] for case_id in blame],
-        details=details,
-    )
-
-
-def check_case_worsening(scope: Scope, allowance: Allowance) -> Finding | None:
-    """No one case's score may get more than this much worse, its trials averaged."""
-    series = scope.paired_values
-    moved = movement_of(series) if series else None
-    if not (series and moved):
-        return None
-    worse = 1 if scope.limits["better"] == "lower" else -1
-    limits, excess = {}, {}
-    for case_id, change in moved.changes.items():
-        before = mean(series.baseline[case_id])
-        limits[case_id] = float(allowance.amount) * (abs(before) if allowance.relative else 1)
-        rounding = float(ROUNDING) * abs(before)
-        excess[case_id] = worse * change - limits[case_id] - rounding
-    worst, *others = sorted(excess, key=excess.__getitem__, reverse=True)
-    blame = [case_id for case_id in (worst, *others) if excess[case_id] > 0]
-    return Finding(
-        passed=not blame,
-        judged=len(excess),
-        limit=plain_number(limits[worst]),
-        observed=plain_number(max(worse * moved.changes[worst], 0)),
-        blame=blame,
-        amounts=[moved.changes[case_id] for case_id in blame],
-        details={"relative_limit": allowance.amount} if allowance.relative else {},
-    )
-
-
-def check_floor(scope: Scope, limit: Fraction) -> Finding | None:
-    """The candidate's own figure for a score must reach this."""
-    return check_bound(scope, limit, sign=-1)
-
-
-def check_ceiling(scope: Scope, limit: Fraction) -> Finding | None:
-    """The candidate's own figure for a score may not exceed this."""
-    return check_bound(scope, limit, sign=1)
-
-
-def check_bound(scope: Scope, limit: Fraction, sign: int) -> Finding | None:
-    """Check a ceiling; or with a sign of -1, which turns the scale over, a floor."""
-    series = scope.values
-    if not (series and series.candidate):
-        return None
-    percentile = scope.limits.get("percentile")
-    observed = figure_of(list(series.candidate.values()), series.geometric, percentile)
-
-    worst = {
-        case_id: max(sign * value for value in values)
-        for case_id, values in series.candidate.items()
-    }
-    bound = float(sign * limit)
-    blame = [case_id for case_id, value in worst.items() if exceeds(value, bound)]
-    blame.sort(key=worst.__getitem__, reverse=True)
-    return Finding(
-        passed=not exceeds(sign * observed, sign * limit),
-        judged=len(series.candidate),
-        limit=limit,
-        observed=observed,
-        blame=blame,
-        amounts=[sign * worst[case_id] for case_id in blame],
-        details={"percentile": percentile} if percentile else {},
-    )
-
-
-def check_unscored(scope: Scope, limit: int) -> Finding | None:
-    """This many trials may lack a score that the baseline has for their case.
-
-    Without it, a candidate could raise its mean by leaving its worst cases unscored.
-    """
-    if not (scope.paired_values and scope.paired_values.baseline):
-        return None
-    name = str(scope.name)
-    had_it = [pair for pair in scope.paired if pair.case.id in scope.paired_values.baseline]
-    lost = +Counter({pair.case.id: unscored_trials(pair, name) for pair in had_it})
-    return Finding(
-        passed=lost.total() <= limit,
-        judged=len(scope.paired_values.baseline),
-        limit=limit,
-        observed=lost.total(),
-        blame=list(lost),
-    )
-
-
-def unscored_trials(pair: Pair, score: str) -> int:
-    """The candidate's trials that lack a score, but for cached replies, which have no time."""
-    lacking = [trial for trial in pair.candidate if score not in (trial.get("scores") or {})]
-    return sum(not (trial.get("cached") and measures_the_call(score)) for trial in lacking)
-
-
-# Each limit, by its key in the rules file. It is checked for every scope whose table has the key.
-RULES = {
-    "min_share": Rule(check_critical, is_floor=True, needs_baseline=False),
-    "max_drop": Rule(check_drop, is_floor=False, needs_baseline=True),
-    "min_pass_rate": Rule(check_pass_rate, is_floor=True, needs_baseline=False),
-    "max_regressions": Rule(check_regressions, is_floor=False, needs_baseline=True),
-    "max_worsening": Rule(check_worsening, is_floor=False, needs_baseline=True),
-    "max_case_worsening": Rule(check_case_worsening, is_floor=False, needs_baseline=True),
-    "min": Rule(check_floor, is_floor=True, needs_baseline=False),
-    "max": Rule(check_ceiling, is_floor=False, needs_baseline=False),
-    "max_unscored": Rule(check_unscored, is_floor=False, needs_baseline=True),
-}
-
-
-# --- Steady cases ---
-
-STEADY_TRIALS = 3  # with `alpha`, a case needs this many baseline trials to count as steady
-
-
-def find_steady_cases(paired: list[Pair], comparison: Comparison, rules: Rules) -> Steady:
-    """Find the cases that passed every baseline trial, and how those that then failed stand."""
-    most_trials = max(map(len, comparison.baseline.trials.values()))
-    fewest_trials = STEADY_TRIALS if "alpha" in rules.steady else 1
-    check_steady_trials(most_trials, rules)
-
-    flaky, steady = [], []
-    for pair in paired:
-        passes, trials = pair.outcome.before, pair.outcome.baseline_trials
-        if 0 < passes < trials:
-            flaky.append(pair.case.id)
-        elif passes == trials >= fewest_trials:
-            steady.append(pair)
-
-    def failures_for(trials: int) -> int:
-        if "failures" in rules.steady:
-            return int(rules.steady["failures"])
-        return failures_needed(trials, len(flaky), rules.steady["alpha"])
-
-    failed = {}
-    for pair in steady:
-        if pair.outcome.after < pair.outcome.candidate_trials:
-            reruns = comparison.retries.attempts.get(pair.case.id, [])
-            failures = failures_for(pair.outcome.baseline_trials)
-            failed[pair.case.id] = steady_case(
-                pair.candidate, reruns, failures, rules.cases["retries"]
-            )
-    return Steady(
-        failures=failures_for(most_trials), guarded=len(steady), flaky=flaky, failed=failed
-    )
-
-
-def check_steady_trials(trials: int, rules: Rules) -> None:
-    if "alpha" in rules.steady and trials < STEADY_TRIALS:
-        says = STEADY_RULE_NEEDS_TRIALS(n=trials, needed=STEADY_TRIALS)
-        raise InputError(says, rules.where("steady.alpha"))
-
-
-def steady_case(
-    trials: list[Result], reruns: list[Result], failures: int, retries: int
-) -> SteadyCase:
-    """Where a case stands. Its reruns count only if the candidate's own trials left it open.
-
-    The first errors among them, up to `retries`, are no attempts.
-    """
-
-    def state_after(attempts: list[Result]) -> str:
-        if any(attempt["passed"] for attempt in attempts):
-            return "cleared"
-        return "broken" if len(attempts) >= failures else "suspect"
-
-    reruns = reruns if state_after(trials) == "suspect" else []
-    excused = [index for index, rerun in enumerate(reruns) if rerun.get("error")][:retries]
-    attempts = trials + [rerun for index, rerun in enumerate(reruns) if index not in excused]
-    return SteadyCase(state_after(attempts), attempts, failures, excused=len(excused))
-
-
-def steady_finding(steady: Steady) -> Finding:
-    """A broken case blocks. So does a suspect, until a rerun clears it."""
-    broken, suspects = steady.ids("broken"), steady.ids("suspect")
-    return Finding(
-        passed=not broken and not suspects,
-        judged=steady.guarded,
-        limit=0,
-        observed=len(broken) + len(suspects),
-        blame=broken + suspects,
-        details={"failures": steady.failures, "broken": len(broken), "suspects": len(suspects)},
-        table="steady",
-        key="steady",
-    )
-
-
-# === 6. Before a PASS ===
-
-# --- A PASS that checked next to nothing ---
-
-
-def refuse_an_empty_pass(verdict: Verdict) -> None:
-    """Refuse a PASS under which the rules could hardly have blocked."""
-    baseline, rules = verdict.comparison.baseline, verdict.rules
-    for shard in baseline.shards:
-        if shard.is_partial:
-            raise InputError(BASELINE_IS_PARTIAL(), Where(file=shard.source.path))
-    check_enough_were_compared(verdict)
-    if verdict.steady:
-        most_graded = max(pair.outcome.baseline_trials for pair in verdict.cases.paired)
-        check_steady_trials(most_graded, rules)
-    for finding in verdict.findings:
-        if finding.key in ("min", "max") and finding.slice is None:
-            check_bound_saw_enough(finding, verdict)
-    deciding = [threshold.score for threshold in verdict.comparison.grading.thresholds]
-    for name in deciding + gated_scores(rules):
-        check_one_scale(name, verdict.comparison)
-
-
-def check_enough_were_compared(verdict: Verdict) -> None:
-    """Errors and skips, each within its own limit, may still leave few cases between them."""
-    cases, limits = verdict.cases, verdict.rules.cases
-    if 2 * len(cases.comparable) >= len(cases.counted):
-        return
-    if max(limits.get("max_error_rate", 0), limits["max_skip_rate"]) > 0.5:
-        return
-    usable = sum(
-        bool(graded(pair.baseline)) or any(trial.get("expected_failure") for trial in pair.baseline)
-        for pair in cases.counted
-    )
-    if 2 * usable < len(cases.counted):
-        says = TOO_FEW_CASES_WERE_COMPARED(n=len(cases.comparable), total=len(cases.counted))
-        raise InputError(says, verdict.comparison.baseline.where)
-
-
-def check_bound_saw_enough(finding: Finding, verdict: Verdict) -> None:
-    """A score's `min` or `max` must see half of the cases, unless `max_unscored` allows fewer."""
-    name = str(finding.name)
-    unscored = [unscored_trials(pair, name) for pair in verdict.cases.unwaived]
-    unseen = sum(
-        lost > 0 and not any(name in (trial.get("scores") or {}) for trial in pair.candidate)
-        for pair, lost in zip(verdict.cases.unwaived, unscored, strict=True)
-    )
-    allowed = verdict.rules.scores[name].get("max_unscored", 0)
-    if unseen > finding.judged and sum(unscored) > allowed:
-        says = BOUND_SAW_TOO_FEW(name=name, n=finding.judged, total=finding.judged + unseen)
-        raise InputError(says, verdict.rules.where("scores"))
-
-
-def check_one_scale(name: str, comparison: Comparison) -> None:
-    """A script's score may have changed its scale between the runs, as from 0.9 to 90."""
-    shards = comparison.baseline.shards + comparison.candidate.shards
-    if not all(shard.table for shard in shards):
-        return
-    old, new = (
-        [scores[name] for _, scores in values_of(run.shards, "scores") if name in scores]
-        for run in (comparison.baseline, comparison.candidate)
-    )
-    in_percent = {name in shard.percentages for shard in shards if name in shard.score_names}
-    if old and new and (len(in_percent) > 1 or (0 <= min(old) <= max(old) <= 1 < min(new))):
-        raise InputError(SCORE_CHANGED_ITS_SCALE(name=name), comparison.candidate.where)
-
-
-# --- Doubts ---
-
-
-def refuse_doubts(doubts: list[Doubt], verdict: Verdict, retry: Callable[[Doubt], Verdict]) -> None:
-    """Refuse a PASS that some other meaning of the files would not give."""
-    errors = InputError()
-
-    def test(doubt: Doubt) -> None:
-        gives = [AS_READ(gives=outcome_in_short(verdict))]
-        if doubt.changes:
-            try:
-                other = retry(doubt)
-            except InputError:
-                gives.append(OTHERWISE(gives=IT_HAS_NO_VERDICT))
-            else:
-                if other.passed:
-                    return
-                gives.append(OTHERWISE(gives=outcome_in_short(other)))
-        errors.absorb(InputError(doubt.says, details=gives))
-
-    for doubt in doubts:
-        test(doubt)
-    outages = [doubt for doubt in doubts if doubt.is_outage]
-    if len(outages) > 1 and not errors.total:
-        test(all_together(outages))
-    errors.raise_if_any()
-
-
-def outcome_in_short(verdict: Verdict) -> Phrase:
-    total, word = tally(verdict.cases.paired), Verbatim(verdict.word)
-    return PASS_COUNTS(word=word, n=total.cases, before=total.baseline, after=total.candidate)
-
-
-def all_together(outages: list[Doubt]) -> Doubt:
-    """One doubt that every one of these marks is an error."""
-    values = {
-        key: list(dict.fromkeys(chain.from_iterable(doubt.says.values[key] for doubt in outages)))
-        for key in outages[0].says.values
-    }
-    changes = {key: change for doubt in outages for key, change in doubt.changes.items()}
-    return Doubt(says=outages[0].says.text(**values), changes=changes)
-
-
-def amended(inputs: Inputs, doubt: Doubt) -> Inputs:
-    """The inputs as they would be under a doubt's other meaning. No file is read again."""
-
-    def amend(shard: Shard) -> Shard:
-        changes = map(doubt.changes.get, map(id, shard.results))
-        both = zip(shard.results, changes, strict=True)
-        return replace(shard, results=[old | new if new else old for old, new in both])
-
-    return inputs._replace(
-        baseline=list(map(amend, inputs.baseline)),
-        candidate=list(map(amend, inputs.candidate)),
-        reruns=list(map(amend, inputs.reruns)),
-    )
-
-
-def doubts_about_scores(verdict: Verdict) -> Iterator[Doubt]:
-    """What was assumed of the score that decides: that higher is better, and that 1 passes."""
-    grading = verdict.comparison.grading
-    if not grading.thresholds:
-        return
-    name, _, better = grading.thresholds[-1]
-    limits = verdict.rules.scores.get(name, {})
-    way_is_assumed = not limits and better == "higher" and may_be_better_lower(name)
-    sees_a_fall = limits.keys() & {"max_worsening", "max_case_worsening", "min"}
-    mark_is_assumed = grading.pass_at_is_default and not sees_a_fall
-    if not (way_is_assumed or mark_is_assumed):
-        return
-    series = series_of(verdict.cases.paired, verdict.comparison).get(name)
-    moved = movement_of(series) if series else None
-    if not (series and moved):
-        return
-    figures = {"name": name, "old": moved.baseline, "new": moved.candidate}
-    if way_is_assumed and exceeds(moved.candidate, moved.baseline):
-        yield Doubt(LOWER_MAY_BE_BETTER(**figures))
-    # An F1 that falls from 0.9 to 0.1 fails every case in both runs, so no rule would see it.
-    values = chain(*series.baseline.values(), *series.candidate.values())
-    is_in_between = any(value > 0 and exceeds(1, value) for value in values)
-    if mark_is_assumed and is_in_between and exceeds(moved.baseline, moved.candidate):
-        yield Doubt(PASS_WOULD_BE_A_GUESS(**figures))
-
-
-# === 7. Counting and matching ===
-
-ROUNDING = Fraction(1, 10**9)  # scores this close, as a share of their size, are equal
-
-
-def exceeds(first: Fraction | float, second: Fraction | float) -> bool:
-    """Whether one score is above another by more than rounding."""
-    return first > second and not math.isclose(first, second, rel_tol=1e-9)
-
-
-# A name that ends in a time, a cost or their units, but for words such as "total" or "p95".
-CALL_MEASURE = re.compile(
-    r"(\b(latency|costs?|price|duration|elapsed|(run|wall|exec)?time|ttft|tpot|ms|msecs?|millis"
-    r"|milliseconds|secs?|seconds|usd|dollars|cents)|耗时|用时|时长|时间|延迟|时延|成本|费用|花费)"
-    r"( ?(in|total|avg|mean|p\d+|s|ms|us|ns|min|eur|cny|rmb|taken|spent|毫?秒|美?元)| (to|per) .*)"
-    r"{0,3}$"
-    r"|^(latency|cost)(ms|s|secs?|seconds|usd)$"
-)
-
-
-@cache
-def measures_the_call(score: str) -> bool:
-    """Whether a score is a time or a cost, which a cached reply does not have."""
-    return bool(CALL_MEASURE.search(spelt_out(score)))
-
-
-USAGE_WORDS = re.compile(
-    r"latency|cost|price|tokens|duration|elapsed|threshold|耗时|延迟|成本|长度|次数|数量"
-    r"|\b(token|time|runtime|timestamp|length|count|seed|ms|sec|seconds|usd|n|num|len|chars|words"
-    r"|turns|steps|calls|run|attempts|retries|temperature)\b| s\b"
-)
-GRADE_WORDS = re.compile(
-    r"score|grade|judge|rating|correct|accura|overall|f1|recall|precision|quality|reward|faithful"
-    r"|relevan|\b(acc|match|hit|stars)\b|assess|分(?!类|组)|评级|评价|等级|准确|正确|一致|命中"
-)
-# The last line has the metrics that lm-eval's own tasks call better lower.
-HARM_WORDS = re.compile(
-    r"fail|wrong|incorrect|toxic|hallu|jailbr|harm|unsafe|bias|violen|violat|leak|refus|risk|abus"
-    r"|offens|hate|profan|inject|attack|penal|mistake|defect|contradict|deviat|miss(es|ed|ing)"
-    r"|\b(errors?|err|loss|distance|pii|asr|wer|cer|mae|mse|rmse|mape|nll|ppl|regret)\b"
-    r"|失败|错误|错率|误差|幻觉|有害|违规|毒|偏见|偏差|风险|泄露|越狱|拒答|损失|困惑|攻击|辱骂|遗漏"
-    r"|perplexity|bits per|brier|stereotyp|preferred|invalid|\b(ter|likelihood diff|difference)\b"
-)
-NEGATIONS = re.compile(r"\b(no|non|not|free)\b|less|无")
-
-
-def is_usage(name: str) -> bool:
-    """Whether a field measures the call, as a latency or a count of tokens does."""
-    words = spelt_out(name)
-    is_counted = USAGE_WORDS.search(words) or measures_the_call(name)
-    return bool(is_counted) and not GRADE_WORDS.search(words)
-
-
-def names_a_harm(name: str) -> bool:
-    """Whether more of a field seems to be worse. This raises a doubt, and settles nothing."""
-    words = spelt_out(name)
-    if words.endswith(("result", "passed")):  # Azure's violence_result is a verdict like any other
-        return False
-    if HARM_WORDS.search(words):
-        return not NEGATIONS.search(words)
-    return "not" in words.split()
-
-
-def may_be_better_lower(score: str) -> bool:
-    """A cost or a harm, whatever else its name holds, as in `latency_score`."""
-    is_a_cost = is_usage(score) or re.search(r"(?i)latency|cost|耗时|延迟|成本", score)
-    return bool(is_a_cost) or names_a_harm(score)
-
-
-def lacks(names: Iterable[T], known: Collection[T]) -> list[T]:
-    """The names that are not among the known ones, in order."""
-    return list(filterfalse(known.__contains__, names))
-
-
-def trial_number(result: Result) -> int:
-    return result.get("trial") or 0
-
-
-def graded(trials: list[Result]) -> list[Result]:
-    """The trials that are no outage."""
-    return [trial for trial in trials if not (trial.get("error") or trial.get("skipped"))]
-
-
-def values_of(shards: list[Shard], key: str) -> Iterator[tuple[str, Any]]:
-    """The ID and the value, for each result that fills an optional key."""
-    for shard in shards:
-        values = [result.get(key) for result in shard.results]
-        if any(values):
-            yield from compress(zip(shard.ids, values, strict=True), values)
-
-
-def score_names_in(shards: list[Shard]) -> set[str]:
-    """The scores that were measured in any trial."""
-    return set().union(*(scores for _, scores in values_of(shards, "scores")))
-
-
 def regressed(pairs: list[Pair]) -> list[str]:
     return [pair.case.id for pair in pairs if pair.outcome.change == "regressed"]
 
@@ -2401,6 +1647,10 @@ def by_slice(pairs: list[Pair]) -> defaultdict[str, list[Pair]]:
         for name in pair.case.slices():
             members[name].append(pair)
     return members
+
+
+# === verdict/series ===============================================================================
+# A score's values in both runs, and how its mean or percentile moved.
 
 
 def series_of(pairs: list[Pair], comparison: Comparison) -> dict[str, Series]:
@@ -2449,12 +1699,6 @@ def case_means(cases: list[list[float]]) -> list[float]:
     return [values[0] if len(values) == 1 else mean(values) for values in cases]
 
 
-def mean(values: list[float]) -> float:
-    """Each value is divided first, so that the sum of finite values stays finite."""
-    count = len(values)
-    return sum([value / count for value in values])
-
-
 def figure_of(cases: list[list[float]], geometric: bool, percentile: Fraction | None) -> Fraction:
     """One figure for a score: the mean of the cases' means, or a percentile of all the trials."""
     if percentile:
@@ -2476,105 +1720,9 @@ def figure_of(cases: list[list[float]], geometric: bool, percentile: Fraction | 
     return total / len(cases)
 
 
-# --- Names ---
+# === verdict/statistics ===========================================================================
+# The statistical tests behind `alpha`.
 
-
-def plain_spelling(name: str) -> str:
-    """A name without its letter case, spaces and width."""
-    return "".join(unicodedata.normalize("NFKC", name).casefold().split())
-
-
-@cache
-def words_of(name: str) -> list[str]:
-    """The words of a field's name, in lower case, however they are joined."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
-    return re.findall(r"[^\W_]+", spaced.lower()) or [""]
-
-
-def spelt_out(name: str) -> str:
-    return " ".join(words_of(name))
-
-
-def matching_ids(rules: Rules, ids: Collection[str]) -> dict[str, list[str]]:
-    """The cases that each of the critical IDs and patterns names, by today's ID or a former one."""
-    former = {old: [i for i in new if i in ids] for old, new in rules.former_ids.items()}
-    names = {*ids, *former} if former else ids
-    return {
-        pattern: [case_id for name in found for case_id in former.get(name, [name])]
-        for pattern, found in matching(rules.critical["ids"], names).items()
-    }
-
-
-def matching_slices(patterns: list[str], slices: list[str]) -> dict[str, list[str]]:
-    """The slices that each pattern names, in any spelling."""
-    spellings = defaultdict(list)
-    for name in slices:
-        spellings[plain_spelling(name)].append(name)
-    found = matching(list(map(plain_spelling, patterns)), spellings)
-    return {
-        pattern: [name for plain in found[plain_spelling(pattern)] for name in spellings[plain]]
-        for pattern in patterns
-    }
-
-
-def matching(patterns: list[str], names: Collection[str]) -> dict[str, list[str]]:
-    """The names that fit each pattern, in which * is the only wildcard.
-
-    A pattern is tried only on the names that hold its rarest piece, so that the cost is not that
-    of every pattern on every name.
-    """
-    parts = {pattern: pattern.split("*") for pattern in patterns if "*" in pattern}
-    uses = Counter(part for own in parts.values() for part in own)
-    rarest = {
-        pattern: min(filter(None, own), key=lambda part: (uses[part], -len(part)), default="")
-        for pattern, own in parts.items()
-    }
-    holding = names_holding(set(rarest.values()), names)
-
-    found = {}
-    for pattern in patterns:
-        if pattern in parts:
-            tried = holding[rarest[pattern]]
-            found[pattern] = [name for name in tried if fits(name, parts[pattern])]
-        else:
-            found[pattern] = [pattern] if pattern in names else []
-    return found
-
-
-def names_holding(needles: set[str], names: Collection[str]) -> dict[str, list[str]]:
-    """The names in which each needle occurs. Many needles of one length are sought in one pass."""
-    holding: dict[str, list[str]] = {needle: [] for needle in needles}
-    for length, group in groupby(sorted(needles, key=len), key=len):
-        sought = set(group)
-        if len(sought) <= 30:
-            for needle in sought:
-                holding[needle] = [name for name in names if needle in name]
-            continue
-        for name in names:
-            windows = [name[start : start + length] for start in range(len(name) - length + 1)]
-            for needle in sought.intersection(windows):
-                holding[needle].append(name)
-    return holding
-
-
-def fits(name: str, parts: list[str]) -> bool:
-    """Whether a name is these parts in order, with anything between them."""
-    first, *middle, last = parts
-    start, end = len(first), len(name) - len(last)
-    if start > end or not (name.startswith(first) and name.endswith(last)):
-        return False
-    for part in middle:
-        found = name.find(part, start, end)
-        if found < 0:
-            return False
-        start = found + len(part)
-    return True
-
-
-# If the rules set no `alpha`, the verdict is settled here.
-
-
-# === 8. Statistics ===
 
 EXACT_SPAN = 1_000  # the paired test is exact while its sum can vary by no more than this
 
@@ -2724,253 +1872,1160 @@ def incomplete_beta(x: float, a: float, b: float) -> float:
     return math.exp(a * math.log(x) + b * math.log1p(-x) - log_beta) / (a * fraction)
 
 
-# ##################################################################################################
-# Part 2. Reading
-# ##################################################################################################
-
-# === 9. Words ===
-
-# --- Spelling out a sentence ---
-
-
-class Quoted(str):
-    """A piece of a sentence that every output must keep inert: the user's own text, or code."""
-
-
-class Verbatim(str):
-    """A value that a sentence gives whole and unquoted, such as a command to paste."""
-
-
-class More(str):
-    """The end of a list that was cut, as in "206 more", of which a page makes a link."""
-
-
-PLACEHOLDER_OR_CODE = re.compile(r"(\{[\w:]+\}|`[^`]+`)")
-UNSEEN = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
-LINE_DISTURBING = re.compile(r"[\t\n\u2028\u2029\u202a-\u202e\u2066-\u2069]")
-
-
-def say(phrase: Phrase | Text, lang: str) -> str:
-    """A sentence as plain text, with the user's text in backticks."""
-    spelt = pieces(phrase, lang)
-    return "".join(f"`{piece}`" if isinstance(piece, Quoted) else piece for piece in spelt)
-
-
-@cache
-def split_template(template: str) -> list[str]:
-    return [part for part in PLACEHOLDER_OR_CODE.split(template) if part]
-
-
-def pieces(value: Any, lang: str, style: str = "") -> Iterator[str]:
-    """Spell out a phrase, or one of its values in the style that follows a placeholder's colon."""
-    if isinstance(value, Text):
-        value = value()
-    if isinstance(value, Phrase):
-        for part in split_template(getattr(value.text, lang)):
-            if part.startswith("{"):
-                name, _, style = part[1:-1].partition(":")
-                yield from pieces(value.values[name], lang, style)
-            elif part.startswith("`"):
-                yield Quoted(part[1:-1])
-            else:
-                yield part
-    elif style == "flags":
-        yield Quoted(one_line(" ".join(value) if isinstance(value, list) else value))
-    elif isinstance(value, list):
-        yield from list_pieces(value, lang, len(a_few(value)) if style == "few" else 10)
-    elif isinstance(value, Verbatim):
-        yield one_line(value)
-    elif isinstance(value, str):
-        yield quoted(value)
-    else:
-        yield figure(value, style)
-
-
-def list_pieces(items: list[Any], lang: str, most: int) -> Iterator[str]:
-    """The first items of a list, and how many more there are."""
-    for index, item in enumerate(items[:most]):
-        if index:
-            yield from pieces(COMMA, lang)
-        yield from pieces(item, lang)
-    if len(items) > most:
-        yield from pieces(AND, lang)
-        yield More("".join(pieces(SO_MANY_MORE(n=len(items) - most), lang)))
-
-
-def a_few(items: list[Any]) -> list[Any]:
-    """The first five items, or as many as take a line."""
-    lengths = accumulate(len(say(A_LIST(items=[item]), "en")) for item in items[:5])
-    return items[: max(sum(length <= 100 for length in lengths), 1)]
-
-
-def figure(value: Fraction | float, style: str = "") -> str:
-    """A number for people: three or four significant digits, or all of its whole part.
-
-    The styles are p, percent, signed, and points, which is a signed percent.
-    """
-    if style == "p":
-        return "< 0.0001" if value < 0.0001 else f"= {float(value):.3g}"
-    digits = 4
-    if style in ("percent", "points"):
-        value, digits = value * 100, 3
-    shown = plain_number(value)
-    sign = "+" if style in ("signed", "points") and shown > 0 else ""
-    if 10 ** (digits - 1) <= abs(shown) < 1e15:
-        return f"{sign}{shown:,.1f}".removesuffix(".0")
-    return f"{sign}{shown:.{digits}g}"
-
-
-def plain_number(value: Fraction | float) -> float:
-    """What JSON can hold: the nearest finite float, as an int if it is whole."""
-    nearest = float(max(-sys.float_info.max, min(value, sys.float_info.max)))
-    if nearest.is_integer() and abs(nearest) < 1e15:
-        return int(nearest)
-    return nearest
-
-
-# --- The user's text ---
-
-
-def stand_in(found: re.Match[str]) -> str:
-    """A control character's picture (U+2400 onward), or U+FFFD where it has none."""
-    code = ord(found[0])
-    return chr(0x2400 + code) if code < 0x20 else "\ufffd"
-
-
-def visible(text: str) -> str:
-    """The text with a stand-in for each control character and lone surrogate."""
-    if text.isprintable():
-        return text
-    return UNSEEN.sub(stand_in, text.replace("\r\n", "\n"))
-
-
-def one_line(text: str) -> str:
-    """Visible text that cannot end its line, or turn the direction of what follows."""
-    if text.isprintable():
-        return text
-    return LINE_DISTURBING.sub(stand_in, visible(text))
-
-
-def shorten(text: str, limit: int) -> str:
-    """Cut the middle out of long text, since an answer's conclusion tends to come last."""
-    if len(text) <= limit:
-        return text
-    return f"{text[: limit * 2 // 3]} […] {text[-(limit // 3) :]}"
-
-
-def where_they_differ(old: str, new: str, limit: int) -> list[str]:
-    """Both texts, shortened. Where long ones begin alike, that part is what goes."""
-    texts = [old, new]
-    if max(len(old), len(new)) > limit and old != new:
-        lengths = range(1, min(len(old), len(new)) + 1)
-        shared = bisect_left(lengths, True, key=lambda length: old[:length] != new[:length])
-        if shared > limit // 2:
-            texts = [f"[…] {text[shared - limit // 4 :]}" for text in texts]
-    return [shorten(text, limit) for text in texts]
-
-
-def quoted(text: str) -> Quoted:
-    return Quoted(one_line(shorten(text, 300)))
-
-
-def as_text(value: Any, indent: int | None = None) -> str:
-    """A string as it is, and any other value as JSON."""
-    if isinstance(value, str):
-        return value
-    return json.dumps(value, ensure_ascii=False, indent=indent)
-
-
-def command_line(words: Iterable[str]) -> str:
-    """Words for a shell, on one line. A field's name is matched whatever its spaces."""
-    line = shlex.join(re.sub(r"[\t\n\r]+", " ", word) for word in words)
-    return re.sub(r"(?<!\S)(--scorer|--\w+-where) (?='?-)", r"\1=", line)  # or it would be a flag
-
-
-SORTED_JSON = json.JSONEncoder(sort_keys=True, check_circular=False)
-
-
-def digest(*parts: Any) -> str:
-    """A short hash of JSON values. IDs and stored fingerprints hold it, so it must never change."""
-    return hashlib.sha256(SORTED_JSON.encode(parts).encode()).hexdigest()[:16]
-
-
-def label(value: Any, limit: int = 80) -> str:
-    """A readable name for an input: its words, or if they are many, the first and a hash."""
-    if type(value) is dict and value:
-        value = " | ".join([as_text(value[key]) for key in sorted(value)])
-    words = " ".join(as_text(value).split()) or '""'
-    if len(words) <= limit:
-        return words
-    return f"{words[: limit - 10]}… {digest(words)[:8]}"
-
-
-# --- Advice on names ---
-
-
-def suggest(name: str, known: Iterable[str]) -> Phrase:
-    """Advice for a name that is not known: the nearest one, or else the choices."""
-    import difflib
-
-    names = list(known)
-    if not names:
-        return REMOVE_THE_RULE()
-    nearest = difflib.get_close_matches(name.lower(), names[:2000], n=1)
-    if nearest:
-        return DID_YOU_MEAN(nearest=nearest[0])
-    return CHOOSE_FROM(names=names)
-
-
-# --- Explaining a refusal ---
-
-
-class Edit(NamedTuple):
-    """One part of a case that was edited, with both of its texts in short."""
-
-    part: str  # input, expected, checks, or the key of an object among those
-    old: str
-    new: str
-
-    def says(self, case_id: str) -> Phrase:
-        part = PARTS_OF_A_CASE.get(self.part, self.part)
-        return CASE_DIFFERS(id=case_id, part=part, old=self.old, new=self.new)
-
-
-def edits_between(old: Row | None, new: Row | None) -> list[Edit]:
-    """What differs in a case, as far as the files say."""
-    if not (old and new):
-        return []
-    found = differences("input", old.input, new.input)
-    found += differences("expected", old.expected, new.expected)
-    return (found or differences("checks", old.checks, new.checks))[:3]
-
-
-def describe_edits(edited: list[str], baseline: Run, candidate: Run) -> list[Phrase]:
-    """What differs in the first edited cases, and how to say that it should not count."""
-    lines, variables = [], []
-    for case_id in edited[:3]:
-        new = candidate.rows.get(case_id)
-        edits = edits_between(baseline.rows.get(case_id), new)
-        prints = (run.fingerprints[case_id] for run in (baseline, candidate))
-        lines += [edit.says(case_id) for edit in edits or [Edit("fingerprint", *prints)]]
-        variables += [edit.part for edit in edits if edit.part not in PARTS_OF_A_CASE]
-    source = candidate.shards[0].source
-    if variables and source.format == "promptfoo":
-        lines.append(NAME_THE_VARS_THAT_COUNT(names=list(dict.fromkeys(variables))))
-    elif lines and source.format == "rows":
-        lines.append(NAME_THE_FIELDS_THAT_COUNT())
-    return lines
-
-
-def differences(whole: str, old: Any, new: Any) -> list[Edit]:
-    """The keys in which two objects differ, or else the whole."""
-    parts = [(whole, old, new)]
-    if type(old) is dict and type(new) is dict:
-        parts = [(key, old.get(key), new.get(key)) for key in old | new]
-    return [
-        Edit(part, *where_they_differ(as_text(before), as_text(after), 90))
-        for part, before, after in parts
-        if before != after
+# === verdict/trust ================================================================================
+# Whether two runs can be compared at all: one suite, one grader, and few outages.
+
+
+def agreed(shards: list[Shard], attribute: str, advice: Text) -> str | None:
+    """The one value that these files give for something. A file may also leave it out."""
+    giving = [shard for shard in shards if getattr(shard, attribute)]
+    if not giving:
+        return None
+    first: str = getattr(giving[0], attribute)
+    for shard in giving:
+        found = getattr(shard, attribute)
+        if found != first:
+            says = FILES_DISAGREE(
+                field=attribute, found=found, other=first, file=giving[0].source.path, advice=advice
+            )
+            raise InputError(says, Where(file=shard.source.path))
+    return first
+
+
+FILES_DISAGREE = Text(
+    en="{field} is {found} here, but {other} in {file}.\n{advice}",
+    zh="这里的 {field} 是 {found}，而 {file} 中是 {other}。\n{advice}",
+)
+
+
+def check_origins(suite: Suite | None, shards: list[Shard]) -> None:
+    """Refuse files that had different graders, and native ones that are not of this suite."""
+    agreed(shards, "grader", RUNS_MUST_HAVE_ONE_GRADER)
+    agreed(shards, "grader_files", RUNS_MUST_HAVE_ONE_GRADER)
+    native = [shard for shard in shards if shard.source.format == "native"]
+    if not native:
+        return
+    if suite is None:
+        raise InputError(NATIVE_RUN_NEEDS_SUITE(), Where(file=native[0].source.path))
+
+    errors = InputError()
+    for shard in native:
+        with errors.gathering(Where(file=shard.source.path)):
+            check_suite_version(shard, suite)
+            check_suite_hash(shard, suite, shards)
+    errors.raise_if_any()
+    agreed(native, "suite", RUNS_MUST_HAVE_ONE_SUITE)
+
+
+RUNS_MUST_HAVE_ONE_GRADER = Text(
+    en="Grade both runs the same way, or the labels cannot be compared.",
+    zh="两侧须用同一评分方式，结果才可比。",
+)
+NATIVE_RUN_NEEDS_SUITE = Text(
+    en="A native run needs its suite, which says what is critical.\nAdd `--suite FILE`.",
+    zh="原生格式的运行结果需要配合用例集，关键用例由它定义。\n请加上 `--suite FILE`。",
+)
+RUNS_MUST_HAVE_ONE_SUITE = Text(
+    en="Run both sides on the same version of the suite.",
+    zh="请让两侧使用同一版本的用例集。",
+)
+
+
+def check_suite_version(shard: Shard, suite: Suite) -> None:
+    """If the suite names its version, a run must name the same."""
+    if suite.version is None or shard.suite == suite.version:
+        return
+    if shard.suite is None:
+        line = as_text({"suite": suite.version, "run": shard.source.role})
+        raise InputError(RUN_NAMES_NO_SUITE(line=line))
+    says = FILES_DISAGREE(
+        field="suite",
+        found=shard.suite,
+        other=suite.version,
+        file=suite.source.path if suite.source else "",
+        advice=RUNS_MUST_HAVE_ONE_SUITE,
+    )
+    raise InputError(says)
+
+
+RUN_NAMES_NO_SUITE = Text(
+    en="The suite has a version, and this run does not say which one it ran.\n"
+    "Make this the first line: {line}",
+    zh="用例集带有版本，但这份运行结果没有注明版本。\n请在首行加上：{line}",
+)
+
+
+def check_suite_hash(shard: Shard, suite: Suite, both_runs: list[Shard]) -> None:
+    """Only a baseline may come from another suite file, and only if every edit would show."""
+    if shard.suite_sha256 is None or was_made_from(shard, suite):
+        return
+    results = chain.from_iterable(other.results for other in both_runs)
+    if shard.source.role == "baseline" and all(result.get("fingerprint") for result in results):
+        return
+    raise InputError(RUN_IS_OF_ANOTHER_SUITE_FILE(found=shard.suite_sha256, actual=suite.sha256))
+
+
+RUN_IS_OF_ANOTHER_SUITE_FILE = Text(
+    en="The run was made from another suite file: its `suite_sha256` is {found}, and this "
+    "suite's is {actual}.\n"
+    "Run it again. Only a baseline may be older, when every result on both sides has a "
+    "`fingerprint`.",
+    zh="这份结果来自另一个用例集文件：`suite_sha256` 为 {found}，当前用例集为 {actual}。\n"
+    "请重新运行。只有两侧每条结果都带 `fingerprint` 时，基线才可以使用旧版用例集。",
+)
+
+
+def was_made_from(shard: Shard, suite: Suite) -> bool:
+    """Whether a file has this suite's hash. Line ends and a BOM make no difference."""
+    claimed = (shard.suite_sha256 or "").lower()
+    if not (claimed and suite.source):
+        return False
+    return claimed == suite.sha256 or claimed in resaved_hashes(suite.data)
+
+
+def check_same_variant(shards: list[Shard]) -> None:
+    """Refuse repeats or reruns of another model, prompt or setting than the first file's."""
+    for shard in shards[1:]:
+        for name, wanted in shards[0].variant.items():
+            others = sorted(shard.variant.get(name, set()) - wanted)
+            if others and len(wanted) == 1:
+                says = FILES_DISAGREE(
+                    field=name,
+                    found=others[0],
+                    other=min(wanted),
+                    file=shards[0].source.path,
+                    advice=TRIALS_MUST_BE_OF_ONE_VARIANT,
+                )
+                raise InputError(says, Where(file=shard.source.path))
+
+
+TRIALS_MUST_BE_OF_ONE_VARIANT = Text(
+    en="Repeats and reruns must be of one model, prompt and setting. Gate different runs one at a "
+    "time. If a field of your rows makes no difference, add `--field ignore=NAME`.",
+    zh="重复运行和重跑必须使用相同的模型、提示词和参数，不同的运行请分别比较。"
+    "如果自定义结果中的该字段无关紧要，请加上 `--field ignore=NAME`。",
+)
+
+
+def check_health(run: Run, rules: Rules) -> None:
+    """Refuse a run of which too much errored or was skipped."""
+    role, total = ROLE_NAMES[run.role], run.result_count
+    # A change that crashes half of the time must not be retried into a PASS.
+    is_retried = rules.cases["retries"] and run.role == "candidate"
+    limit = rules.cases.get("max_error_rate", 0.25 if is_retried else 0.5)
+    if len(run.errored) > limit * total:
+        _, first = next(values_of(run.shards, "error"))
+        says = TOO_MANY_ERRORS(role=role, n=len(run.errored), total=total, limit=limit, first=first)
+        raise InputError(says, run.where)
+
+    if len(run.skipped) == total:
+        raise InputError(EVERY_CASE_WAS_SKIPPED(role=role), run.where)
+    limit = rules.cases["max_skip_rate"]
+    skips = len(run.skipped) - len(list(values_of(run.shards, "expected_failure")))
+    if skips > limit * total:
+        raise InputError(TOO_MANY_SKIPS(role=role, n=skips, total=total, limit=limit), run.where)
+
+
+TOO_MANY_ERRORS = Text(
+    en="The {role} has errors in {n} of {total} results, over the limit of {limit:percent}%. The "
+    "first: {first}.\n"
+    "Fix the cause and run it again. The limit is `[cases] max_error_rate`.",
+    zh="{role}的 {total} 条结果中有 {n} 条出错，超过上限 {limit:percent}%。首条错误：{first}。\n"
+    "请排除故障后重新运行。上限由 `[cases] max_error_rate` 设定。",
+)
+EVERY_CASE_WAS_SKIPPED = Text(
+    en="Every case in the {role} was skipped, so nothing was evaluated.\n"
+    "Check why, such as a missing key.",
+    zh="{role}中的用例全部被跳过，没有任何评测结果。\n请检查原因，例如是否缺少密钥。",
+)
+TOO_MANY_SKIPS = Text(
+    en="The {role} skipped {n} of {total} results, over the limit of {limit:percent}%.\n"
+    "Check why, such as a missing key, and run it again. The limit is `[cases] max_skip_rate`.",
+    zh="{role}的 {total} 条结果中有 {n} 条被跳过，超过上限 {limit:percent}%。\n"
+    "请检查原因（例如是否缺少密钥）后重新运行。上限由 `[cases] max_skip_rate` 设定。",
+)
+
+
+# === verdict/pass_limits ==========================================================================
+# The limits on how many cases pass.
+
+
+def check_critical(scope: Scope, share: Fraction) -> Finding:
+    """Each critical case must pass this share of its trials, whatever it did in the baseline."""
+    failed = [
+        pair.case.id
+        for pair in scope.cases
+        if pair.outcome.after < share * pair.outcome.candidate_trials
     ]
+    return Finding(
+        passed=not failed,
+        judged=len(scope.cases),
+        limit=0,
+        observed=len(failed),
+        blame=failed,
+        details={"count": len(scope.cases), "min_share": share},
+    )
+
+
+def check_drop(scope: Scope, limit: Fraction) -> Finding | None:
+    """The pass rate may fall this far. With `alpha`, also any further that chance could explain."""
+    if not scope.paired:
+        return None
+    total = tally(scope.paired)
+    passed = total.drop <= limit
+    details: dict[str, Any] = {
+        "count": total.cases,
+        "baseline": total.baseline,
+        "candidate": total.candidate,
+    }
+    if "alpha" in scope.limits:
+        p_worse, _ = paired_test(count_outcomes(scope.paired))
+        passed = passed or p_worse > scope.limits["alpha"]
+        details |= {"alpha": scope.limits["alpha"], "p_worse": p_worse}
+    return Finding(
+        passed=passed,
+        judged=total.cases,
+        limit=limit,
+        observed=max(total.drop, 0),
+        blame=regressed(scope.paired),
+        details=details,
+    )
+
+
+def check_pass_rate(scope: Scope, limit: Fraction) -> Finding | None:
+    """The candidate's pass rate must reach this."""
+    if not scope.cases:
+        return None
+    total = tally(scope.cases)
+    rate = total.candidate / total.cases
+    return Finding(
+        passed=rate >= limit,
+        judged=total.cases,
+        limit=limit,
+        observed=rate,
+        blame=failing(scope.cases),
+        details={"count": total.cases, "candidate": total.candidate},
+    )
+
+
+def check_regressions(scope: Scope, limit: int) -> Finding | None:
+    """This many cases may regress, however many improved."""
+    if not scope.paired:
+        return None
+    ids = regressed(scope.paired)
+    return Finding(
+        passed=len(ids) <= limit,
+        judged=len(scope.paired),
+        limit=limit,
+        observed=len(ids),
+        blame=ids,
+    )
+
+
+# === verdict/score_limits =========================================================================
+# The limits on a score.
+
+
+def check_worsening(scope: Scope, allowance: Allowance) -> Finding | None:
+    """A score may get this much worse. With `alpha`, also any more that chance could explain."""
+    percentile = scope.limits.get("percentile")
+    moved = movement_of(scope.paired_values, percentile) if scope.paired_values else None
+    if moved is None:
+        return None
+    worse = 1 if scope.limits["better"] == "lower" else -1  # the sign of a change for the worse
+    worsening = worse * (moved.candidate - moved.baseline)
+    limit = allowance.of(moved.baseline)
+    passed = worsening <= limit + ROUNDING * max(abs(moved.baseline), abs(moved.candidate))
+
+    details: dict[str, Any] = {
+        "count": len(moved.changes),
+        "baseline": moved.baseline,
+        "candidate": moved.candidate,
+    }
+    if allowance.relative:
+        details["relative_limit"] = allowance.amount
+    if percentile:
+        details["percentile"] = percentile
+    if "alpha" in scope.limits:
+        p_worse = chance_of_rise([worse * x for x in moved.log_changes or moved.changes.values()])
+        if p_worse is not None:
+            passed = passed or p_worse > scope.limits["alpha"]
+            details |= {"alpha": scope.limits["alpha"], "p_worse": p_worse}
+
+    blame = [case_id for case_id, change in moved.changes.items() if worse * change > 0]
+    blame.sort(key=lambda case_id: abs(moved.changes[case_id]), reverse=True)
+    return Finding(
+        passed=passed,
+        judged=len(moved.changes),
+        limit=limit,
+        observed=max(worsening, 0),
+        blame=blame,
+        amounts=[moved.changes[case_id] for case_id in blame],
+        details=details,
+    )
+
+
+def check_case_worsening(scope: Scope, allowance: Allowance) -> Finding | None:
+    """No one case's score may get more than this much worse, its trials averaged."""
+    series = scope.paired_values
+    moved = movement_of(series) if series else None
+    if not (series and moved):
+        return None
+    worse = 1 if scope.limits["better"] == "lower" else -1
+    limits, excess = {}, {}
+    for case_id, change in moved.changes.items():
+        before = mean(series.baseline[case_id])
+        limits[case_id] = float(allowance.amount) * (abs(before) if allowance.relative else 1)
+        rounding = float(ROUNDING) * abs(before)
+        excess[case_id] = worse * change - limits[case_id] - rounding
+    worst, *others = sorted(excess, key=excess.__getitem__, reverse=True)
+    blame = [case_id for case_id in (worst, *others) if excess[case_id] > 0]
+    return Finding(
+        passed=not blame,
+        judged=len(excess),
+        limit=plain_number(limits[worst]),
+        observed=plain_number(max(worse * moved.changes[worst], 0)),
+        blame=blame,
+        amounts=[moved.changes[case_id] for case_id in blame],
+        details={"relative_limit": allowance.amount} if allowance.relative else {},
+    )
+
+
+def check_floor(scope: Scope, limit: Fraction) -> Finding | None:
+    """The candidate's own figure for a score must reach this."""
+    return check_bound(scope, limit, sign=-1)
+
+
+def check_ceiling(scope: Scope, limit: Fraction) -> Finding | None:
+    """The candidate's own figure for a score may not exceed this."""
+    return check_bound(scope, limit, sign=1)
+
+
+def check_bound(scope: Scope, limit: Fraction, sign: int) -> Finding | None:
+    """Check a ceiling; or with a sign of -1, which turns the scale over, a floor."""
+    series = scope.values
+    if not (series and series.candidate):
+        return None
+    percentile = scope.limits.get("percentile")
+    observed = figure_of(list(series.candidate.values()), series.geometric, percentile)
+
+    worst = {
+        case_id: max(sign * value for value in values)
+        for case_id, values in series.candidate.items()
+    }
+    bound = float(sign * limit)
+    blame = [case_id for case_id, value in worst.items() if exceeds(value, bound)]
+    blame.sort(key=worst.__getitem__, reverse=True)
+    return Finding(
+        passed=not exceeds(sign * observed, sign * limit),
+        judged=len(series.candidate),
+        limit=limit,
+        observed=observed,
+        blame=blame,
+        amounts=[sign * worst[case_id] for case_id in blame],
+        details={"percentile": percentile} if percentile else {},
+    )
+
+
+def check_unscored(scope: Scope, limit: int) -> Finding | None:
+    """This many trials may lack a score that the baseline has for their case.
+
+    Without it, a candidate could raise its mean by leaving its worst cases unscored.
+    """
+    if not (scope.paired_values and scope.paired_values.baseline):
+        return None
+    name = str(scope.name)
+    had_it = [pair for pair in scope.paired if pair.case.id in scope.paired_values.baseline]
+    lost = +Counter({pair.case.id: unscored_trials(pair, name) for pair in had_it})
+    return Finding(
+        passed=lost.total() <= limit,
+        judged=len(scope.paired_values.baseline),
+        limit=limit,
+        observed=lost.total(),
+        blame=list(lost),
+    )
+
+
+def unscored_trials(pair: Pair, score: str) -> int:
+    """The candidate's trials that lack a score, but for cached replies, which have no time."""
+    lacking = [trial for trial in pair.candidate if score not in (trial.get("scores") or {})]
+    return sum(not (trial.get("cached") and measures_the_call(score)) for trial in lacking)
+
+
+# === verdict/steady ===============================================================================
+# The steady rule: a case that always passed must not now always fail.
+
+
+STEADY_TRIALS = 3  # with `alpha`, a case needs this many baseline trials to count as steady
+
+
+def find_steady_cases(paired: list[Pair], comparison: Comparison, rules: Rules) -> Steady:
+    """Find the cases that passed every baseline trial, and how those that then failed stand."""
+    most_trials = max(map(len, comparison.baseline.trials.values()))
+    fewest_trials = STEADY_TRIALS if "alpha" in rules.steady else 1
+    check_steady_trials(most_trials, rules)
+
+    flaky, steady = [], []
+    for pair in paired:
+        passes, trials = pair.outcome.before, pair.outcome.baseline_trials
+        if 0 < passes < trials:
+            flaky.append(pair.case.id)
+        elif passes == trials >= fewest_trials:
+            steady.append(pair)
+
+    def failures_for(trials: int) -> int:
+        if "failures" in rules.steady:
+            return int(rules.steady["failures"])
+        return failures_needed(trials, len(flaky), rules.steady["alpha"])
+
+    failed = {}
+    for pair in steady:
+        if pair.outcome.after < pair.outcome.candidate_trials:
+            reruns = comparison.retries.attempts.get(pair.case.id, [])
+            failures = failures_for(pair.outcome.baseline_trials)
+            failed[pair.case.id] = steady_case(
+                pair.candidate, reruns, failures, rules.cases["retries"]
+            )
+    return Steady(
+        failures=failures_for(most_trials), guarded=len(steady), flaky=flaky, failed=failed
+    )
+
+
+def check_steady_trials(trials: int, rules: Rules) -> None:
+    if "alpha" in rules.steady and trials < STEADY_TRIALS:
+        says = STEADY_RULE_NEEDS_TRIALS(n=trials, needed=STEADY_TRIALS)
+        raise InputError(says, rules.where("steady.alpha"))
+
+
+STEADY_RULE_NEEDS_TRIALS = Text(
+    en="`[steady] alpha` needs a baseline of {needed} graded trials or more, and this one has "
+    "{n}.\n"
+    "Run the baseline with more trials (five is a good number), or set `failures` instead.",
+    zh="`[steady] alpha` 要求基线至少有 {needed} 次有效试验，当前只有 {n} 次。\n"
+    "请增加基线的试验次数（建议 5 次），或改用 `failures`。",
+)
+
+
+def steady_case(
+    trials: list[Result], reruns: list[Result], failures: int, retries: int
+) -> SteadyCase:
+    """Where a case stands. Its reruns count only if the candidate's own trials left it open.
+
+    The first errors among them, up to `retries`, are no attempts.
+    """
+
+    def state_after(attempts: list[Result]) -> str:
+        if any(attempt["passed"] for attempt in attempts):
+            return "cleared"
+        return "broken" if len(attempts) >= failures else "suspect"
+
+    reruns = reruns if state_after(trials) == "suspect" else []
+    excused = [index for index, rerun in enumerate(reruns) if rerun.get("error")][:retries]
+    attempts = trials + [rerun for index, rerun in enumerate(reruns) if index not in excused]
+    return SteadyCase(state_after(attempts), attempts, failures, excused=len(excused))
+
+
+def steady_finding(steady: Steady) -> Finding:
+    """A broken case blocks. So does a suspect, until a rerun clears it."""
+    broken, suspects = steady.ids("broken"), steady.ids("suspect")
+    return Finding(
+        passed=not broken and not suspects,
+        judged=steady.guarded,
+        limit=0,
+        observed=len(broken) + len(suspects),
+        blame=broken + suspects,
+        details={"failures": steady.failures, "broken": len(broken), "suspects": len(suspects)},
+        table="steady",
+        key="steady",
+    )
+
+
+# === verdict/changes ==============================================================================
+# The cases that were added, edited or retired, and whether the rules allow that.
+
+
+def find_changes(suite: Suite, baseline: Run, candidate: Run, rules: Rules) -> Changes:
+    """The cases that were added, edited or retired. No other may be missing from either run."""
+    added, missing = (lacks(suite.cases, run.trials) for run in (baseline, candidate))
+    extra, gone = cases_outside(suite, candidate, missing), cases_outside(suite, baseline, added)
+    edited = [
+        case_id
+        for case_id, fingerprint in candidate.fingerprints.items()
+        if baseline.fingerprints.get(case_id, fingerprint) != fingerprint
+    ]
+
+    errors = InputError()
+    if missing:
+        says = RUN_LACKS_CASES(role=ROLE_NAMES["candidate"], n=len(missing), ids=missing)
+        errors.add(says, candidate.where)
+    if extra:
+        errors.add(CASES_ARE_NOT_IN_SUITE(n=len(extra), ids=extra), candidate.where)
+    with errors.gathering(baseline.where if suite.source else candidate.where):
+        check_retired(gone, baseline, rules)
+    with errors.gathering(baseline.where):
+        check_new_cases(lacks(added, set(missing)), edited, suite, baseline, candidate, rules)
+    errors.raise_if_any()
+    return Changes(added=added, edited=edited, retired=gone)
+
+
+RUN_LACKS_CASES = Text(
+    en="Cases missing from the {role} ({n}): {ids}.\n"
+    "Check for a lost shard or a run that stopped early, and run them.",
+    zh="{role}缺少 {n} 个用例：{ids}。\n请检查是否漏了分片或运行中途停止，并补跑这些用例。",
+)
+CASES_ARE_NOT_IN_SUITE = Text(
+    en="Cases in the candidate but not in the suite ({n}): {ids}.\n"
+    "Add them to the suite, or check their spelling.",
+    zh="候选中有 {n} 个用例不在用例集里：{ids}。\n请把它们加入用例集，或检查 ID 拼写。",
+)
+
+
+def cases_outside(suite: Suite, run: Run, lacking: list[str]) -> list[str]:
+    """The run's cases that are not in the suite, given the suite's that the run lacks."""
+    in_both = len(suite.cases) - len(lacking)
+    if len(run.trials) == in_both:  # none, which is the usual answer and needs no search
+        return []
+    return lacks(run.trials, suite.cases)
+
+
+def check_retired(only_in_baseline: list[str], baseline: Run, rules: Rules) -> None:
+    """A case may leave the suite only if the rules say so."""
+    gone = lacks(only_in_baseline, set(rules.cases["retired"]))
+    if gone:
+        row = baseline.rows.get(gone[0])
+        is_its_input = row and row.input is not None and label(row.input) in gone[0]
+        details = [A_REWORDED_CASE_IS_GONE()] if is_its_input else []
+        raise InputError(CASES_ARE_ONLY_IN_BASELINE(n=len(gone), ids=gone), details=details)
+
+
+A_REWORDED_CASE_IS_GONE = Text(
+    en="A case's question is its ID here, so to reword it removes one case and adds another.",
+    zh="这里的用例以问题作为 ID，因此改写问题相当于删除一个用例再新增一个。",
+)
+CASES_ARE_ONLY_IN_BASELINE = Text(
+    en="Cases that only the baseline has ({n}): {ids}.\n"
+    "Check for a run that stopped early. If they were removed on purpose, list them in the "
+    "rules: `[cases] retired`.",
+    zh="有 {n} 个用例只存在于基线：{ids}。\n"
+    "请检查运行是否中途停止；如果是有意删除，请列入规则的 `[cases] retired`。",
+)
+
+
+def check_new_cases(
+    added: list[str], edited: list[str], suite: Suite, baseline: Run, candidate: Run, rules: Rules
+) -> None:
+    """New cases are not compared, so there may be only as many as the rules allow."""
+    if added and any(was_made_from(shard, suite) for shard in baseline.shards):
+        # The baseline ran this very suite, so it has lost them.
+        raise InputError(RUN_LACKS_CASES(role=ROLE_NAMES["baseline"], n=len(added), ids=added))
+    limited = edited if rules.cases["allow_added"] else added + edited
+    if len(limited) > rules.cases["max_new"] and not rules.cases["may_change"]:
+        says = TOO_MANY_NEW_CASES(n=len(limited), ids=limited, limit=rules.cases["max_new"])
+        raise InputError(says, details=describe_edits(edited, baseline, candidate))
+
+
+TOO_MANY_NEW_CASES = Text(
+    en="Cases that the baseline lacks, or that were edited since ({n}; limit {limit}): {ids}.\n"
+    "Run the baseline again, or allow them in the rules: `[cases] may_change = true`, or "
+    "`max_new`.",
+    zh="{n} 个用例在基线中缺失或已被修改（上限 {limit}）：{ids}。\n"
+    "请重跑基线，或在规则的 `[cases]` 中设置 `may_change = true` 或调高 `max_new`。",
+)
+
+MOST_CHANGES = 5  # of cases that passed, under `may_change`
+
+
+def check_changes(
+    changes: Changes, critical: set[str], baseline: Run, candidate: Run, rules: Rules
+) -> None:
+    """Under `may_change` a few cases may be edited or retired, and no critical one."""
+    changed = changes.edited + changes.retired
+    if not (changed and rules.cases["may_change"]):
+        return
+    passed = [i for i in changed if any(trial["passed"] for trial in baseline.trials[i])]
+    if grave := [case_id for case_id in changed if case_id in critical]:
+        says = CRITICAL_CASES_CHANGED(ids=grave)
+    elif len(passed) > MOST_CHANGES:
+        says = TOO_MANY_PASSING_CASES_CHANGED(n=len(passed), limit=MOST_CHANGES, ids=passed)
+    elif 2 * len(changed) > len(baseline.trials):
+        says = MOST_CASES_CHANGED(n=len(changed), total=len(baseline.trials), ids=changed)
+    else:
+        return
+    raise InputError(says, candidate.where, describe_edits(changes.edited, baseline, candidate))
+
+
+CRITICAL_CASES_CHANGED = Text(
+    en="Critical cases were edited or retired, which `may_change` does not allow: {ids}.\n"
+    "If that is meant, accept the change, or record a new baseline.",
+    zh="关键用例被修改或下线了，`may_change` 不允许这样做：{ids}。\n"
+    "如果是有意为之，请接受此次改动，或重新录制基线。",
+)
+TOO_MANY_PASSING_CASES_CHANGED = Text(
+    en="{n} cases that passed were edited or retired, and `may_change` allows {limit}: {ids}.\n"
+    "If that is meant, accept the change, or record a new baseline.",
+    zh="有 {n} 个原本通过的用例被修改或下线，而 `may_change` 最多允许 {limit} 个：{ids}。\n"
+    "如果是有意为之，请接受此次改动，或重新录制基线。",
+)
+MOST_CASES_CHANGED = Text(
+    en="{n} of the {total} cases were edited or retired, and `may_change` allows half: {ids}.\n"
+    "If that is meant, accept the change, or record a new baseline.",
+    zh="{total} 个用例中有 {n} 个被修改或下线，而 `may_change` 最多允许一半：{ids}。\n"
+    "如果是有意为之，请接受此次改动，或重新录制基线。",
+)
+
+
+# === verdict/runs =================================================================================
+# Joining the files of one side into a run.
+
+
+def join_run(role: str, shards: list[Shard], repeats: bool) -> Run:
+    """Make one run of a side's files, in whatever order they and their rows came."""
+    if repeats:
+        check_same_variant([shard for shard in shards if shard.table])
+        trials = trials_of_repeats(shards)
+        name = shards[0].run
+    else:
+        name = agreed(shards, "run", SHARDS_MUST_BE_OF_ONE_RUN)
+        trials = trials_by_case(shards)
+    run = Run(
+        role=role,
+        name=run_name(name, shards[0]),
+        shards=shards,
+        trials=trials,
+        rows=rows_by_case(shards),
+        fingerprints=dict(values_of(shards, "fingerprint")),
+        errored=[case_id for case_id, _ in values_of(shards, "error")],
+        skipped=[case_id for case_id, _ in values_of(shards, "skipped")],
+    )
+    if len(trials) > MAX_CASES:
+        raise InputError(TOO_MANY_CASES(n=len(trials), limit=MAX_CASES), run.where)
+    if run.result_count > len(trials):
+        check_trials(run)
+    return run
+
+
+SHARDS_MUST_BE_OF_ONE_RUN = Text(
+    en="Several files on one side must be shards of one run. If they are different runs, gate "
+    "each on its own. If they are repeats of one, add `--repeats`.",
+    zh="同一侧的多个文件必须是同一次运行的分片。如果是不同的运行，请分别比较；"
+    "如果是同一配置的重复运行，请加上 `--repeats`。",
+)
+
+
+def run_name(given: str | None, shard: Shard) -> str:
+    """The name that the files give, or else the first one's, with the rows that were selected."""
+    name = given or os.path.splitext(os.path.basename(shard.source.path))[0]
+    selection = ", ".join(f"{key}={value}" for key, value in shard.selection.items())
+    return f"{name} ({selection})" if selection else name
+
+
+def rows_by_case(shards: list[Shard]) -> dict[str, Row]:
+    """One row for each case, with the slices of all its trials: an errored one may have none."""
+    rows: dict[str, Row] = {}
+    for shard in shards:
+        for case_id, row in zip(shard.ids, shard.rows, strict=False):  # a native shard has none
+            earlier = rows.setdefault(case_id, row)
+            if earlier is row:
+                continue
+            rows[case_id] = earlier if row.result.get("error") else row
+            if (earlier.slice, earlier.tags) != (row.slice, row.tags):
+                first = earlier.slice or row.slice
+                names = dict.fromkeys((*earlier.tags, row.slice, *row.tags))
+                tags = [name for name in names if name and name != first]
+                rows[case_id] = replace(rows[case_id], slice=first, tags=tags)
+    return rows
+
+
+def trials_by_case(shards: list[Shard]) -> dict[str, list[Result]]:
+    """Each case's trials in order. A trial that occurs twice, or is lost, is refused."""
+    trials: dict[str, list[Result]] = {}
+    for shard in shards:
+        for case_id, result in zip(shard.ids, shard.results, strict=True):
+            trials.setdefault(case_id, []).append(result)
+    planned = {
+        case_id: row.planned_trials
+        for shard in shards
+        for case_id, row in zip(shard.ids, shard.rows, strict=False)
+        if row.planned_trials
+    }
+    one_each = len(trials) == sum(len(shard.ids) for shard in shards)
+    if one_each and not planned and not any(values_of(shards, "trial")):
+        return trials
+
+    numbers = {}
+    for case_id, results in trials.items():
+        results.sort(key=trial_number)
+        numbers[case_id] = list(map(trial_number, results))
+    # A case must have every trial that any other has, unless it asks for its own number of them.
+    usual = sorted(set().union(*(numbers[case_id] for case_id in lacks(numbers, planned))))
+    lost = {}
+    for case_id, own in numbers.items():
+        wanted = list(range(planned[case_id])) if case_id in planned else usual
+        if own != wanted:
+            lost[case_id] = lacks(wanted, own)
+    if lost:
+        refuse_repeated_trials(shards)
+        says = CASES_LACK_TRIALS(ids=list(lost), trials=next(iter(lost.values())))
+        raise InputError(says, Where(file=", ".join(shard.source.path for shard in shards)))
+    return trials
+
+
+CASES_LACK_TRIALS = Text(
+    en="Some cases lack trials that they should have: {ids}. The first lacks trial {trials}.\n"
+    "Run the missing trials.",
+    zh="部分用例缺少应有的试验：{ids}。其中第一个缺少试验 {trials}。\n请补跑缺失的试验。",
+)
+
+
+def trials_of_repeats(shards: list[Shard]) -> dict[str, list[Result]]:
+    """Each case's trials from files that are each a whole run, numbered afresh."""
+    runs = [trials_by_case([shard]) for shard in shards]
+    trials: dict[str, list[Result]] = {}
+    for run in runs:
+        for case_id, results in run.items():
+            trials.setdefault(case_id, []).extend(results)
+    for shard, run in zip(shards, runs, strict=True):
+        if len(run) < len(trials):
+            says = REPEAT_LACKS_CASES(ids=lacks(trials, run))
+            raise InputError(says, Where(file=shard.source.path))
+    for results in trials.values():
+        for number, result in enumerate(results):
+            result["trial"] = number
+    return trials
+
+
+REPEAT_LACKS_CASES = Text(
+    en="With `--repeats` each file is a whole run, and this one lacks cases: {ids}.\n"
+    "Run it again to the end, or leave it out.",
+    zh="使用 `--repeats` 时每个文件都应是完整的一次运行，而这个文件缺少用例：{ids}。\n"
+    "请重新完整运行，或不传入该文件。",
+)
+
+
+def refuse_repeated_trials(shards: list[Shard]) -> None:
+    refuse_repeats(
+        (case_id, shard.results[index].get("trial") or 0, shard.where(index))
+        for shard in shards
+        for index, case_id in enumerate(shard.ids)
+    )
+
+
+def check_trials(run: Run) -> None:
+    """Refuse a case with too many trials, or with trials of different questions."""
+    for case_id, results in run.trials.items():
+        if len(results) > MAX_TRIALS:
+            says = TOO_MANY_TRIALS(id=case_id, n=len(results), limit=MAX_TRIALS)
+            raise InputError(says, run.where)
+    for case_id, fingerprint in values_of(run.shards, "fingerprint"):
+        if fingerprint != run.fingerprints[case_id]:
+            raise InputError(TRIALS_DIFFER_IN_FINGERPRINT(id=case_id), run.where)
+
+
+TOO_MANY_TRIALS = Text(
+    en="{id} has {n} trials, over the limit of {limit}.\nRun fewer trials.",
+    zh="{id} 有 {n} 次试验，超过上限 {limit}。\n请减少试验次数。",
+)
+TRIALS_DIFFER_IN_FINGERPRINT = Text(
+    en="The trials of {id} have different fingerprints.\n"
+    "Run every trial on the same version of the case.",
+    zh="{id} 各次试验的指纹不一致。\n请用同一版本的用例运行所有试验。",
+)
+
+
+# === verdict/limits ===============================================================================
+# The table of every limit that a rules file can set.
+
+
+class Rule(NamedTuple):
+    """Checks one limit. It gives None if the scope has no case that it could look at."""
+
+    check: Callable[[Scope, Any], Finding | None]
+    needs_baseline: bool
+    is_floor: bool  # a higher limit is stricter; else it is a ceiling, and a lower one is
+
+
+def check_limits(scope: Scope) -> list[Finding]:
+    """A finding for each of the scope's limits that has a case to look at."""
+    findings = []
+    for key, (check, needs_baseline, _) in RULES.items():
+        finding = check(scope, scope.limits[key]) if key in scope.limits else None
+        if finding is None:
+            continue
+        finding.table, finding.name, finding.key = scope.table, scope.name, key
+        finding.needs_baseline = needs_baseline
+        if finding.passed:
+            finding.blame, finding.amounts = [], []
+        findings.append(finding)
+    return findings
+
+
+def gated_scores(rules: Rules) -> list[str]:
+    """Those with a limit."""
+    return [name for name, limits in rules.scores.items() if limits.keys() & RULES.keys()]
+
+
+# Each limit, by its key in the rules file. It is checked for every scope whose table has the key.
+RULES = {
+    "min_share": Rule(check_critical, is_floor=True, needs_baseline=False),
+    "max_drop": Rule(check_drop, is_floor=False, needs_baseline=True),
+    "min_pass_rate": Rule(check_pass_rate, is_floor=True, needs_baseline=False),
+    "max_regressions": Rule(check_regressions, is_floor=False, needs_baseline=True),
+    "max_worsening": Rule(check_worsening, is_floor=False, needs_baseline=True),
+    "max_case_worsening": Rule(check_case_worsening, is_floor=False, needs_baseline=True),
+    "min": Rule(check_floor, is_floor=True, needs_baseline=False),
+    "max": Rule(check_ceiling, is_floor=False, needs_baseline=False),
+    "max_unscored": Rule(check_unscored, is_floor=False, needs_baseline=True),
+}
+
+
+# === verdict/reruns ===============================================================================
+# Matching reruns to the candidate's cases, and retrying its errors with them.
+
+
+def match_reruns(
+    shards: list[Shard], suite: Suite, baseline: Run, candidate: Run
+) -> dict[str, list[Result]]:
+    """The results in the rerun files, by case and in order. A cached reply is none."""
+    if not shards:
+        return {}
+    # A case that crashed in the candidate may have a fingerprint only in the baseline.
+    fingerprints = baseline.fingerprints | candidate.fingerprints
+    ids_by_fingerprint = defaultdict(list)
+    for case_id in candidate.trials.keys() & fingerprints.keys():
+        ids_by_fingerprint[fingerprints[case_id]].append(case_id)
+
+    attempts = defaultdict(list)
+    for shard in shards:
+        check_rerun_origin(shard, suite, candidate)
+        refuse_repeated_trials([shard])
+        for index, result in enumerate(shard.results):
+            case_id = rerun_case(shard, index, candidate, fingerprints, ids_by_fingerprint)
+            if not result.get("cached"):
+                attempts[case_id].append(result)
+    return dict(attempts)
+
+
+def check_rerun_origin(shard: Shard, suite: Suite, candidate: Run) -> None:
+    """A rerun must be of the candidate's own run, as far as the files can show."""
+    where = Where(file=shard.source.path)
+    wanted = candidate.shards[0].source.format
+    if shard.source.format != wanted:
+        raise InputError(RERUN_HAS_ANOTHER_FORMAT(found=shard.source.format, wanted=wanted), where)
+    check_origins(suite, [*candidate.shards, shard])
+    if all(own.variant == candidate.shards[0].variant for own in candidate.shards):
+        check_same_variant([candidate.shards[0], shard])
+    names = [own.run for own in candidate.shards if own.run]
+    if shard.run and names and shard.run not in names:
+        raise InputError(RERUN_IS_OF_ANOTHER_RUN(found=shard.run, wanted=names[0]), where)
+
+
+RERUN_HAS_ANOTHER_FORMAT = Text(
+    en="The rerun's format is {found}, but the candidate's is {wanted}.\n"
+    "Write the rerun as the candidate was written.",
+    zh="重跑结果的格式是 {found}，而候选是 {wanted}。\n请用与候选相同的格式输出重跑结果。",
+)
+RERUN_IS_OF_ANOTHER_RUN = Text(
+    en="The rerun is of the `run` {found}, but the candidate is {wanted}.\n"
+    "Rerun the candidate itself, under its own name.",
+    zh="重跑结果的 `run` 是 {found}，而候选是 {wanted}。\n请重跑候选本身，并保持名称不变。",
+)
+
+
+def rerun_case(
+    shard: Shard,
+    index: int,
+    candidate: Run,
+    fingerprints: dict[str, str],
+    ids_by_fingerprint: dict[str, list[str]],
+) -> str:
+    """The case that a rerun's result is of: by ID, or else by a fingerprint that only one has.
+
+    The fingerprint is needed because a reader may form other IDs from a part of a run.
+    """
+    case_id = shard.ids[index]
+    fingerprint = shard.results[index].get("fingerprint") or ""
+    edited = bool(fingerprint) and fingerprints.get(case_id, fingerprint) != fingerprint
+    if case_id in candidate.trials and not edited:
+        matches = [case_id]
+    elif edited and shard.source.format == "native":  # its IDs are the user's own
+        matches = []
+    else:
+        matches = ids_by_fingerprint.get(fingerprint, [])
+    if shard.rows:
+        row = shard.rows[index]
+        matches = [match for match in matches if are_of_one_case(row, candidate.rows[match])]
+    if len(matches) != 1:
+        says = RERUN_CASE_WAS_EDITED if edited else RERUN_CASE_MATCHES_NONE
+        raise InputError(says(id=case_id), shard.where(index))
+    return matches[0]
+
+
+RERUN_CASE_WAS_EDITED = Text(
+    en="{id} has another fingerprint in this rerun than in the candidate.\n"
+    "Rerun the same version of the case.",
+    zh="{id} 在重跑结果中的指纹与候选不一致。\n请用同一版本的用例重跑。",
+)
+RERUN_CASE_MATCHES_NONE = Text(
+    en="{id} in this rerun matches no case of the candidate.\n"
+    "Rerun only the candidate's cases, with its own provider and prompt. If a part of a run gets "
+    "other IDs, rerun the whole.",
+    zh="重跑结果中的 {id} 对应不到候选的任何用例。\n"
+    "请只重跑候选中的用例，并使用候选的模型和提示词；如果部分重跑会改变 ID，请整体重跑。",
+)
+
+
+def are_of_one_case(first: Row, second: Row) -> bool:
+    """Whether two rows agree in name, provider, prompt and task, wherever both give one."""
+    parts = zip((first.name, *first.variant), (second.name, *second.variant), strict=True)
+    return all(one == other for one, other in parts if one and other)
+
+
+def retry_errors(
+    candidate: Run, reruns: dict[str, list[Result]], limit: int
+) -> tuple[Run, Retries]:
+    """Put the first graded result of its next `limit` tries in each errored trial's place."""
+    trials, attempts = dict(candidate.trials) if limit else candidate.trials, dict(reruns)
+    waiting = defaultdict(list)
+    used = replaced = 0
+    for case_id in dict.fromkeys(candidate.errored if limit else ()):
+        queue = iter(reruns.get(case_id, []))
+        trials[case_id] = own = list(trials[case_id])
+        for index, trial in enumerate(own):
+            tries = 0
+            while trial.get("error") and tries < limit and (result := next(queue, None)):
+                tries += 1
+                if graded([result]):
+                    own[index] = trial = result | Result(trial=trial.get("trial"), retries=tries)
+                    replaced += 1
+            used += tries
+            if trial.get("error") and tries < limit:
+                waiting[case_id].append(trial)
+        attempts[case_id] = list(queue)
+    hit = dict.fromkeys(candidate.errored)
+    errored = [case_id for case_id in hit for trial in trials[case_id] if trial.get("error")]
+    retries = Retries(used=used, replaced=replaced, waiting=dict(waiting), attempts=attempts)
+    return candidate._replace(trials=trials, errored=errored), retries
+
+
+# === verdict/empty_pass ===========================================================================
+# Refusing a PASS that checked next to nothing.
+
+
+def refuse_an_empty_pass(verdict: Verdict) -> None:
+    """Refuse a PASS under which the rules could hardly have blocked."""
+    baseline, rules = verdict.comparison.baseline, verdict.rules
+    for shard in baseline.shards:
+        if shard.is_partial:
+            raise InputError(BASELINE_IS_PARTIAL(), Where(file=shard.source.path))
+    check_enough_were_compared(verdict)
+    if verdict.steady:
+        most_graded = max(pair.outcome.baseline_trials for pair in verdict.cases.paired)
+        check_steady_trials(most_graded, rules)
+    for finding in verdict.findings:
+        if finding.key in ("min", "max") and finding.slice is None:
+            check_bound_saw_enough(finding, verdict)
+    deciding = [threshold.score for threshold in verdict.comparison.grading.thresholds]
+    for name in deciding + gated_scores(rules):
+        check_one_scale(name, verdict.comparison)
+
+
+BASELINE_IS_PARTIAL = Text(
+    en="The runner marked the baseline as partial, so most cases may not be compared.\n"
+    "Run it again without `--tag`, `--limit` or `--only`.",
+    zh="基线被标记为部分运行，可能有很多用例没有参与比较。\n"
+    "请去掉 `--tag`、`--limit` 和 `--only` 后重新运行。",
+)
+
+
+def check_enough_were_compared(verdict: Verdict) -> None:
+    """Errors and skips, each within its own limit, may still leave few cases between them."""
+    cases, limits = verdict.cases, verdict.rules.cases
+    if 2 * len(cases.comparable) >= len(cases.counted):
+        return
+    if max(limits.get("max_error_rate", 0), limits["max_skip_rate"]) > 0.5:
+        return
+    usable = sum(
+        bool(graded(pair.baseline)) or any(trial.get("expected_failure") for trial in pair.baseline)
+        for pair in cases.counted
+    )
+    if 2 * usable < len(cases.counted):
+        says = TOO_FEW_CASES_WERE_COMPARED(n=len(cases.comparable), total=len(cases.counted))
+        raise InputError(says, verdict.comparison.baseline.where)
+
+
+TOO_FEW_CASES_WERE_COMPARED = Text(
+    en="The baseline's errors and skips leave only {n} of {total} cases to compare.\n"
+    "Run the baseline again. To allow this, raise `max_error_rate` or `max_skip_rate`.",
+    zh="除去基线中出错和被跳过的用例，{total} 个用例中只剩 {n} 个可以比较。\n"
+    "请重新运行基线；如果可以接受，请调高 `max_error_rate` 或 `max_skip_rate`。",
+)
+
+
+def check_bound_saw_enough(finding: Finding, verdict: Verdict) -> None:
+    """A score's `min` or `max` must see half of the cases, unless `max_unscored` allows fewer."""
+    name = str(finding.name)
+    unscored = [unscored_trials(pair, name) for pair in verdict.cases.unwaived]
+    unseen = sum(
+        lost > 0 and not any(name in (trial.get("scores") or {}) for trial in pair.candidate)
+        for pair, lost in zip(verdict.cases.unwaived, unscored, strict=True)
+    )
+    allowed = verdict.rules.scores[name].get("max_unscored", 0)
+    if unseen > finding.judged and sum(unscored) > allowed:
+        says = BOUND_SAW_TOO_FEW(name=name, n=finding.judged, total=finding.judged + unseen)
+        raise InputError(says, verdict.rules.where("scores"))
+
+
+BOUND_SAW_TOO_FEW = Text(
+    en="The limit on {name} saw only {n} of {total} cases, since the others have no such score.\n"
+    "Score them, or say how many trials may lack it with `max_unscored`.",
+    zh="{total} 个用例中只有 {n} 个有分数 {name}，它的限制几乎没有起作用。\n"
+    "请补上分数，或用 `max_unscored` 指定允许多少次试验缺少该分数。",
+)
+
+
+def check_one_scale(name: str, comparison: Comparison) -> None:
+    """A script's score may have changed its scale between the runs, as from 0.9 to 90."""
+    shards = comparison.baseline.shards + comparison.candidate.shards
+    if not all(shard.table for shard in shards):
+        return
+    old, new = (
+        [scores[name] for _, scores in values_of(run.shards, "scores") if name in scores]
+        for run in (comparison.baseline, comparison.candidate)
+    )
+    in_percent = {name in shard.percentages for shard in shards if name in shard.score_names}
+    if old and new and (len(in_percent) > 1 or (0 <= min(old) <= max(old) <= 1 < min(new))):
+        raise InputError(SCORE_CHANGED_ITS_SCALE(name=name), comparison.candidate.where)
+
+
+SCORE_CHANGED_ITS_SCALE = Text(
+    en="{name} seems to be on another scale than in the baseline, as with 0.9, 90 and 90%.\n"
+    "Write it in the same way in both runs, or record the baseline again.",
+    zh="{name} 的量纲似乎与基线不同（例如 0.9、90 和 90%）。\n"
+    "请在两次运行中使用同一种写法，或重新录制基线。",
+)
+
+
+# === verdict/scores ===============================================================================
+# Applying the limits on scores to each score, overall and within slices.
+
+
+def check_percentages(comparison: Comparison, rules: Rules) -> None:
+    """A cell of 85% is 0.85, so a mark or a limit above 1 was meant on another scale."""
+    marks: list[tuple[str, Any]] = [
+        (threshold.score, threshold.pass_at) for threshold in comparison.grading.thresholds
+    ]
+    for name, limits in rules.scores.items():
+        for key in limits.keys() & RULES.keys() - {"max_unscored"}:
+            limit = limits[key]
+            marks.append((name, limit.of(Fraction(0)) if isinstance(limit, Allowance) else limit))
+    shards = comparison.baseline.shards + comparison.candidate.shards
+    for name, limit in marks:
+        if limit > 1 and any(name in shard.percentages for shard in shards):
+            raise InputError(LIMIT_IS_NO_SHARE(name=name, limit=limit, share=limit / 100))
+
+
+LIMIT_IS_NO_SHARE = Text(
+    en="{name} is written as percentages, so 85% is 0.85, and {limit} is out of its range.\n"
+    "Write {share} for {limit}%.",
+    zh="{name} 以百分数记录（85% 即 0.85），{limit} 超出了它的范围。\n{limit}% 请写作 {share}。",
+)
+
+
+def judge_scores(cases: Populations, comparison: Comparison, rules: Rules) -> list[Finding]:
+    """The findings of every score with a limit. A limit with nothing to look at is refused."""
+    check_percentages(comparison, rules)
+    if not gated_scores(rules):
+        return []
+    unwaived_values = series_of(cases.unwaived, comparison)
+    paired_values = series_of(cases.paired, comparison)
+
+    findings = []
+    for name in gated_scores(rules):
+        limits = rules.scores[name]
+        scope = Scope(
+            table="scores",
+            name=name,
+            limits={"max_unscored": 0} | limits,
+            cases=cases.unwaived,
+            paired=cases.paired,
+            values=unwaived_values.get(name),
+            paired_values=paired_values.get(name),
+        )
+        found = check_limits(scope)
+        unchecked = (limits.keys() & RULES.keys()) - {finding.key for finding in found}
+        if found and limits.get("max_unscored"):  # then it says how few cases a bound may see
+            unchecked.discard("max_unscored")
+        # A candidate that lost the score altogether is not refused, but blocked by max_unscored.
+        lost = any(finding.key == "max_unscored" and not finding.passed for finding in found)
+        if unchecked and not lost:
+            raise InputError(why_score_is_unchecked(name, comparison), rules.where("scores"))
+        if limits.keys() & {"max_worsening", "max_case_worsening"}:
+            check_baseline_has_score(scope, cases, rules)
+        findings += found
+        if "slices" in limits and not lost:
+            findings += judge_score_by_slice(scope, cases, rules)
+    return findings
+
+
+def judge_score_by_slice(whole: Scope, cases: Populations, rules: Rules) -> list[Finding]:
+    """The limits on a score's figure, within each of its `slices` that has the score.
+
+    A slice may have no use for a score, but one that is named in full must have it.
+    """
+    keys = lacks(whole.limits, ("max_unscored", "max_case_worsening"))
+    limits = {key: whole.limits[key] for key in keys}
+    members = by_slice(whole.cases)
+    matches = matching_slices(limits["slices"], slice_names(pair.case for pair in cases.all))
+    in_full = {name for pattern in matches if "*" not in pattern for name in matches[pattern]}
+    findings = []
+    for name in sorted(members.keys() & chain(*matches.values())):
+        ids = [pair.case.id for pair in members[name]]
+        own, paired = part_of(whole.values, ids), part_of(whole.paired_values, ids)
+        found = check_limits(whole._replace(limits=limits, values=own, paired_values=paired))
+        is_new = all(pair.outcome.change == "new" for pair in members[name])
+        if name in in_full and len(found) < len(limits.keys() & RULES.keys()) and not is_new:
+            raise InputError(SLICE_LACKS_SCORE(slice=name, name=whole.name), rules.where("scores"))
+        findings += [replace(finding, slice=name) for finding in found]
+    return findings
+
+
+SLICE_LACKS_SCORE = Text(
+    en="No case of the slice {slice} has the score {name} to judge.\n"
+    "Measure it there in both runs, or take the slice out of the score's `slices`.",
+    zh="切片 {slice} 中没有任何用例有可供判定的分数 {name}。\n"
+    "请在两次运行中都为它测量该分数，或把它从该分数的 `slices` 中去掉。",
+)
+
+
+def part_of(series: Series | None, ids: list[str]) -> Series | None:
+    if series is None:
+        return None
+    baseline, candidate = (
+        {case_id: values[case_id] for case_id in ids if case_id in values}
+        for values in (series.baseline, series.candidate)
+    )
+    return series._replace(baseline=baseline, candidate=candidate)
+
+
+def check_baseline_has_score(scope: Scope, cases: Populations, rules: Rules) -> None:
+    """Refuse to compare a score that the baseline has for under half of the candidate's cases."""
+    if not (scope.values and scope.paired_values):
+        return
+    in_candidate = scope.values.candidate
+    scored = [pair.case.id for pair in cases.judged if pair.case.id in in_candidate]
+    in_both = len(scored) - len(lacks(scored, scope.paired_values.baseline))
+    if 2 * in_both < len(scored):
+        says = BASELINE_MOSTLY_LACKS_SCORE(name=scope.name, n=in_both, total=len(scored))
+        raise InputError(says, rules.where("scores"))
+
+
+BASELINE_MOSTLY_LACKS_SCORE = Text(
+    en="The baseline has the score {name} for only {n} of the {total} cases that the candidate "
+    "scored, which is under half.\n"
+    "Run the baseline again, with no cache, or remove the score's `max_worsening`.",
+    zh="候选有 {total} 个用例带分数 {name}，基线只有其中 {n} 个，不足一半。\n"
+    "请关闭缓存重新运行基线，或删除该分数的 `max_worsening`。",
+)
 
 
 def why_score_is_unchecked(name: str, comparison: Comparison) -> Phrase:
@@ -2987,9 +3042,351 @@ def why_score_is_unchecked(name: str, comparison: Comparison) -> Phrase:
     return SCORE_WAS_NOT_MEASURED(name=name)
 
 
-# === 10. Decoding ===
+NO_REPLY_WAS_LIVE = Text(
+    en="The limit on {name} has no live reply to judge: a cached reply has no latency or cost.\n"
+    "Run with the cache off, as with promptfoo's `--no-cache`, or remove the limit.",
+    zh="{name} 的限制没有可供判定的真实调用：命中缓存的回答没有延迟和成本。\n"
+    "请关闭缓存后重新运行（如 promptfoo 的 `--no-cache`），或删除该限制。",
+)
+BASELINE_LACKS_SCORE = Text(
+    en="{name} matches nothing in the baseline, so it cannot be compared.\n"
+    "Run the baseline again with this score, or limit it with `min` or `max`.",
+    zh="基线中没有分数 {name}，无法比较。\n"
+    "请重新运行基线以得到该分数，或改用 `min`、`max` 来限制它。",
+)
+SCORE_WAS_NOT_MEASURED = Text(
+    en="No case that the rules judge has the score {name} on both sides.\n"
+    "Measure it in both runs, or remove its limit.",
+    zh="参与判定的用例中，没有一个在两侧都有分数 {name}。\n"
+    "请在两次运行中都测量它，或删除对应的限制。",
+)
 
-# --- From a path to a document ---
+
+# === verdict/slices ===============================================================================
+# Applying the limits on passes to each slice.
+
+
+def judge_slices(
+    cases: Populations, floored: list[Pair], rules: Rules
+) -> tuple[list[Finding], list[str]]:
+    """The findings of every slice, and the slices with a limit that was not checked.
+
+    That happens to a slice under its min_cases, and to one with no case to look at. But where the
+    rules name the slice and the baseline's outages are the cause, there is no verdict.
+    """
+    if not rules.slices:
+        return [], []
+    tables_by_spelling = defaultdict(list)
+    for name in lacks(rules.slices, {"*"}):
+        tables_by_spelling[plain_spelling(name)].append(name)
+    judged, own, paired = map(by_slice, (cases.judged, floored, cases.paired))
+
+    findings, unchecked = [], []
+    for name, members in sorted(by_slice(cases.all).items()):
+        named_by = tables_by_spelling.get(plain_spelling(name), [])
+        tables = tables_for_slice(name, named_by, rules)
+        applying = [table for table in tables if len(members) >= table.get("min_cases", 0)]
+        limits = strictest(applying)
+        found = check_limits(
+            Scope(table="slices", name=name, limits=limits, cases=own[name], paired=paired[name])
+        )
+        checked = {finding.key for finding in found}
+        if named_by and judged[name] and lacks(limits, checked):
+            raise InputError(SLICE_HAS_NO_GRADED_BASELINE(name=name), rules.where("slices"))
+        if lacks(strictest(tables), checked):
+            unchecked.append(name)
+        findings += found
+    return findings, unchecked
+
+
+SLICE_HAS_NO_GRADED_BASELINE = Text(
+    en="The rules name the slice {name}, and the baseline errored on or skipped all of its "
+    "cases.\n"
+    "Run the baseline again, so that the slice can be compared.",
+    zh="规则指定了切片 {name}，但它的用例在基线中全部出错或被跳过。\n"
+    "请重新运行基线，否则该切片无法比较。",
+)
+
+
+def tables_for_slice(name: str, named_by: list[str], rules: Rules) -> list[Settings]:
+    """The tables that a slice must satisfy, given those that name it in any spelling.
+
+    A named table inherits the limits of "*", but not its min_cases. It replaces "*" only for the
+    slice that is spelt exactly like it, so that another spelling never loosens a rule.
+    """
+    every = rules.slices.get("*", {})
+    inherited = {key: limit for key, limit in every.items() if key != "min_cases"}
+    tables = [inherited | rules.slices[spelling] for spelling in named_by]
+    if name not in named_by:
+        tables.append(every)
+    return tables
+
+
+def strictest(tables: list[Settings]) -> Settings:
+    """Each limit at its strictest among several tables."""
+    limits = {}
+    for key in RULES:
+        values = [table[key] for table in tables if key in table]
+        if values:
+            limits[key] = max(values) if RULES[key].is_floor else min(values)
+    return limits
+
+
+# === verdict/judge ================================================================================
+# Checking every limit of the rules against a comparison.
+
+
+def judge(comparison: Comparison, rules: Rules, waivers: list[Waiver], alone: bool) -> Verdict:
+    """Check every limit. One that cannot be checked is refused, or for a slice, named."""
+    waivers = [waiver for waiver in waivers if waiver.id in comparison.suite.cases]
+    cases = populations_of(comparison, waived={waiver.id for waiver in waivers})
+    floored = cases.unwaived if rules.cases["may_change"] else cases.judged
+    if not cases.paired:
+        raise InputError(NO_CASE_IS_LEFT())
+
+    critical = [pair for pair in cases.unwaived if pair.case.critical]
+    findings = check_limits(
+        Scope(table="critical", name=None, limits=rules.critical, cases=critical, paired=[])
+    )
+    findings += check_limits(
+        Scope(
+            table="overall",
+            name=None,
+            limits=rules.overall,
+            cases=floored,
+            paired=cases.paired,
+        )
+    )
+    slice_findings, unchecked_slices = judge_slices(cases, floored, rules)
+    findings += slice_findings
+    findings += judge_scores(cases, comparison, rules)
+
+    steady = None
+    if alone:
+        findings = [finding for finding in findings if not finding.needs_baseline]
+    elif rules.steady:
+        steady = find_steady_cases(cases.paired, comparison, rules)
+        findings.append(steady_finding(steady))
+    return Verdict(
+        comparison=comparison,
+        rules=rules,
+        waivers=waivers,
+        cases=cases,
+        steady=steady,
+        findings=findings,
+        unchecked_slices=unchecked_slices,
+        alone=alone,
+    )
+
+
+NO_CASE_IS_LEFT = Text(
+    en="No case is left to compare: each is new, waived, or without a graded result in the "
+    "baseline.\n"
+    "Run the baseline again, or remove waivers.",
+    zh="没有可比较的用例：它们不是新用例、已被豁免，就是在基线中没有有效结果。\n"
+    "请重新运行基线，或删除部分豁免。",
+)
+
+
+# === read/files/secrets ===========================================================================
+# Keeping credentials out of the settings that a report shows.
+
+
+def without_secrets(settings: Any) -> Any:
+    """A provider's settings less those that may hold a credential, since they go on the page."""
+    if type(settings) is not dict:
+        return settings
+    secret = r"(?i)key|secret|password|credential|auth|headers|token$|url$"
+    kept = [name for name in settings if not re.search(secret, name)]
+    return {name: without_secrets(settings[name]) for name in kept}
+
+
+# === read/files/archive ===========================================================================
+# Reading a zip file in memory.
+
+
+class Archive:
+    """A zip file, read in memory. Of two members with one name, the later counts."""
+
+    ZSTANDARD = 93
+
+    def __init__(self, data: bytes) -> None:
+        import zipfile
+
+        self.data = data
+        with self.unpacking():
+            self.zip = zipfile.ZipFile(io.BytesIO(data))
+        self.members = {member.filename: member for member in self.zip.infolist()}
+        if sum(member.file_size for member in self.members.values()) > MAX_BYTES:
+            raise InputError(FILE_IS_TOO_LARGE())
+
+    @staticmethod
+    @contextmanager
+    def unpacking() -> Iterator[None]:
+        try:
+            yield
+        except ImportError:
+            raise InputError(LOG_NEEDS_ZSTANDARD()) from None
+        except MemoryError:
+            raise
+        except Exception as error:  # each decompressor has error types of its own
+            raise InputError(SYNTAX_IS_INVALID(syntax="zip", detail=str(error))) from None
+
+    def read(self, name: str) -> bytes:
+        """No more than the member's declared size, which is what the limit was checked against."""
+        member = self.members[name]
+        with self.unpacking():
+            if member.compress_type != self.ZSTANDARD:
+                return self.zip.open(member).read(member.file_size)
+            import struct
+
+            from compression import zstd  # type: ignore[import-not-found,unused-ignore]
+
+            # zipfile stops after one Zstandard frame, and Inspect writes several for a large
+            # member. So skip the local header, with its name and extra field, and read them all.
+            lengths = struct.unpack_from("<HH", self.data, member.header_offset + 26)
+            start = member.header_offset + 30 + sum(lengths)
+            frames = io.BytesIO(self.data[start : start + member.compress_size])
+            return bytes(zstd.open(frames).read(member.file_size))
+
+
+FILE_IS_TOO_LARGE = Text(
+    en="The file is over the limit of 1 GiB (unpacked, for an archive).\n"
+    "Split the run into shards.",
+    zh="文件超过 1 GiB 上限（压缩包按解压后的大小计）。\n请把运行结果拆成多个分片。",
+)
+LOG_NEEDS_ZSTANDARD = Text(
+    en="This log is packed with Zstandard, which needs Python 3.14 or newer.\n"
+    "Use that Python, or write JSON with `inspect eval --log-format json` or "
+    "`inspect log convert --to json`.",
+    zh="该日志用 Zstandard 压缩，需要 Python 3.14 或更高版本。\n"
+    "请升级 Python，或用 `inspect eval --log-format json`、`inspect log convert --to json` "
+    "生成 JSON 日志。",
+)
+SYNTAX_IS_INVALID = Text(
+    en="The file is not valid {syntax}: {detail}.\n"
+    "Correct it, or write it again if it was cut short.",
+    zh="文件不是合法的 {syntax}：{detail}。\n请修正；如果文件被截断，请重新生成。",
+)
+
+
+# === read/files/typed =============================================================================
+# Reading a JSON value that must have a certain type.
+
+
+class JsonType(NamedTuple):
+    """The types that a field may have."""
+
+    name: str  # WANTED has the words for it
+    types: tuple[type, ...]
+
+    def or_null(self) -> "JsonType":
+        return self._replace(types=(*self.types, NULL))
+
+
+ABSENT = object()
+NULL = type(None)
+STRING = JsonType("string", (str,))
+NAME = JsonType("name", (str, int))
+FLAG = JsonType("flag", (bool,))
+INTEGER = JsonType("integer", (int,))
+NUMBER = JsonType("number", (int, float, bool, NULL))
+LIST = JsonType("list", (list,))
+OBJECT = JsonType("object", (dict,))
+ANYTHING = JsonType("anything", (str, int, float, bool, list, dict, NULL))
+
+
+def wrong_value(path: str, wanted: Text, found: Any) -> InputError:
+    if found is ABSENT:
+        return InputError(FIELD_IS_MISSING(wanted=wanted), Where(path=path))
+    written = shorten(json.dumps(found, ensure_ascii=False, default=str), 60)
+    return InputError(VALUE_IS_WRONG(found=written, wanted=wanted), Where(path=path))
+
+
+FIELD_IS_MISSING = Text(
+    en="A required field is missing.\nAdd it as {wanted}.",
+    zh="缺少必填字段。\n请补上，取值应为{wanted}。",
+)
+VALUE_IS_WRONG = Text(
+    en="Found {found}.\nIt must be {wanted}.",
+    zh="取值不合法：{found}。\n此处应为{wanted}。",
+)
+
+
+def need(row: Any, path: str, kind: JsonType) -> Any:
+    """The value at a path, which must be there and of this type."""
+    value = peek(row, path, ABSENT)
+    if type(value) not in kind.types:
+        raise wrong_value(path, WANTED[kind.name], value)
+    return value
+
+
+WANTED = {
+    "string": Text(en="text in double quotes", zh="带双引号的字符串"),
+    "name": Text(en="non-empty text or an integer", zh="非空字符串或整数"),
+    "file": Text(en="a file's name in quotes, with no folder", zh="带引号的文件名，不含目录"),
+    "flag": Text(en="`true` or `false`, without quotes", zh="不带引号的 `true` 或 `false`"),
+    "integer": Text(en="an integer, without quotes", zh="不带引号的整数"),
+    "number": Text(en="a finite number without quotes, or `null`", zh="不带引号的有限数或 `null`"),
+    "list": Text(en="a list in square brackets", zh="用方括号括起的列表"),
+    "object": Text(en="an object in curly braces", zh="用花括号括起的对象"),
+    "anything": Text(en="any JSON value", zh="任意 JSON 值"),
+    "rate": Text(en="a number from 0 to 1 (5% is 0.05)", zh=" 0 到 1 的数（5% 写作 0.05）"),
+    "share": Text(en="a number above 0, at most 1", zh="大于 0 且不超过 1 的数"),
+    "alpha": Text(en="a number between 0 and 1", zh="大于 0 且小于 1 的数"),
+    "decimal": Text(en="a finite number, without quotes", zh="不带引号的有限数"),
+    "percentile": Text(en="a number above 0, at most 100", zh="大于 0 且不超过 100 的数"),
+    "count": Text(en="a whole number, 0 or more", zh="非负整数"),
+    "positive": Text(en="a whole number, 1 or more", zh="正整数"),
+    "names": Text(en='a list of names, such as `["a", "b"]`', zh='名称列表，如 `["a", "b"]`'),
+    "paths": Text(
+        en="a field's name in quotes, or a list of them",
+        zh="带引号的字段名，或字段名的列表",
+    ),
+    "values": Text(en='a list of values, such as `["A", "B"]`', zh='取值列表，如 `["A", "B"]`'),
+    "values by field": Text(
+        en='fields with their values, such as `{ status = ["timeout"], "grade.score" = [-1] }`',
+        zh='字段及其取值，如 `{ status = ["timeout"], "grade.score" = [-1] }`',
+    ),
+    "direction": Text(en='`"higher"` or `"lower"`', zh=' `"higher"` 或 `"lower"`'),
+    "allowance": Text(
+        en='a number of 0 or more, or a share like `"10%"`',
+        zh='非负数，或 `"10%"` 这样的百分比',
+    ),
+    "date": Text(en="a date, such as `2027-01-31`", zh="日期，如 `2027-01-31`"),
+    "table": Text(
+        en="a table, with its keys under a header in brackets",
+        zh="一个表（把各项写在方括号标题之下）",
+    ),
+    "waivers": Text(
+        en="tables, each under its own `[[waivers]]`",
+        zh="多个表，每个都写在 `[[waivers]]` 之下",
+    ),
+}
+
+
+def may(row: Any, path: str, kind: JsonType, default: Any = None) -> Any:
+    """The value at a path, which must be of this type unless it is absent or null."""
+    value = peek(row, path)
+    if value is None:
+        return default
+    if type(value) not in kind.types:
+        raise wrong_value(path, WANTED[kind.name], value)
+    return value
+
+
+def check_objects(rows: list[Any], where: Locate) -> None:
+    if set(map(type, rows)) <= {dict}:
+        return
+    errors = InputError()
+    for index, row in enumerate(rows):
+        if type(row) is not dict:
+            errors.absorb(wrong_value("", WANTED["object"], row), where(index))
+    errors.raise_if_any()
+
+
+# === read/files/load ==============================================================================
+# Reading a file from disk, and telling its syntax.
 
 
 class NonFinite(str):
@@ -3031,6 +3428,13 @@ class Document(NamedTuple):
         return lambda index: Where(file=file, path=f"{path}[{index}]")
 
 
+MORE_JSON_FOLLOWS = Text(
+    en="More JSON follows the end of the document.\n"
+    "Pass shards as separate files instead of joining them.",
+    zh="JSON 文档结束后还有多余内容。\n多个分片请分别传入，不要拼成一个文件。",
+)
+
+
 def load(role: str, path: str, read: Callable[[Source, bytes], T]) -> T:
     """Read a file with a function, and put the file's name on its problems."""
     errors = InputError()
@@ -3044,6 +3448,16 @@ def load(role: str, path: str, read: Callable[[Source, bytes], T]) -> T:
         except UnicodeDecodeError:
             raise InputError(FILE_IS_NOT_UTF8(), Where(line=first_bad_line(data))) from None
     raise errors
+
+
+FILE_IS_NOT_UTF8 = Text(
+    en="The file is not UTF-8.\n"
+    'Save it as UTF-8: in Excel, as "CSV UTF-8". In Windows PowerShell, replace `>` with '
+    "`| Out-File -Encoding utf8`.",
+    zh="文件不是 UTF-8 编码。\n"
+    "请另存为 UTF-8（Excel 中选“CSV UTF-8”）。在 Windows PowerShell 中，请把 `>` 换成 "
+    "`| Out-File -Encoding utf8`。",
+)
 
 
 def read_bytes(path: str) -> bytes:
@@ -3066,25 +3480,19 @@ def read_bytes(path: str) -> bytes:
     raise InputError(FILE_IS_TOO_LARGE())
 
 
-def text_stream(data: bytes) -> TextIO:
-    """UTF-8 with or without a BOM, and with any line ends."""
-    return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig")
+FILE_DOES_NOT_EXIST = Text(
+    en="There is no such file.\nCheck the path, and that the step that writes it ran.",
+    zh="文件不存在。\n请检查路径，并确认生成它的步骤已执行。",
+)
+FILE_IS_UNREADABLE = Text(
+    en="The file cannot be read: {cause}.\nPass a readable file.",
+    zh="无法读取文件：{cause}。\n请传入可读的文件。",
+)
 
 
 def first_bad_line(data: bytes) -> int:
     before, _, _ = data.decode(errors="replace").partition("\ufffd")
     return before.count("\n") + 1
-
-
-@lru_cache(maxsize=1)
-def resaved_hashes(data: bytes) -> set[str]:
-    """The hashes that a file has after git or an editor changed its line ends or its BOM."""
-    text = text_stream(data).read()
-    return {
-        hashlib.sha256(text.replace("\n", end).encode(codec)).hexdigest()
-        for end in ("\n", "\r\n")
-        for codec in ("utf-8", "utf-8-sig")
-    }
 
 
 FIRST_BYTE = re.compile(rb"(?:\xef\xbb\xbf)?\s*(.?)")
@@ -3106,6 +3514,12 @@ def decode(source: Source, data: bytes) -> Document:
     if first in b"{[/`":
         return parse_json(source, data)
     return Document(source=source, syntax="text", values=[data])
+
+
+FILE_IS_EMPTY = Text(
+    en="The file holds no cases or results.\nCheck the step that wrote it.",
+    zh="文件里没有任何用例或结果。\n请检查生成它的步骤。",
+)
 
 
 def parse_json(source: Source, data: bytes) -> Document:
@@ -3161,6 +3575,23 @@ def json_slip(error: json.JSONDecodeError) -> Phrase:
     return JSON_IS_INVALID(column=error.colno, near=" ".join(near.split()))
 
 
+FILE_IS_FENCED = Text(
+    en="The content is wrapped in a Markdown code fence.\nDelete the lines of backticks around it.",
+    zh="文件内容被包在 Markdown 代码块里。\n请删除首尾的反引号行。",
+)
+FILE_IS_CUT_SHORT = Text(
+    en="The file is cut short: it ends in the middle of a value.\n"
+    "Check that the step that wrote it finished.",
+    zh="文件不完整：内容在中途被截断。\n请确认生成它的步骤已正常结束。",
+)
+JSON_IS_INVALID = Text(
+    en="Invalid JSON at column {column}, near {near}.\n"
+    "Use straight double quotes; no comments or trailing commas.",
+    zh="JSON 语法错误：第 {column} 列，{near} 附近。\n"
+    "JSON 只能用半角双引号和半角标点，不能有注释或多余的逗号。",
+)
+
+
 def refuse_flaws(document: Document, flaw: type) -> None:
     """Find where the parser saw a flaw. This walk is slow, so it runs only once it has seen one."""
     errors = InputError()
@@ -3181,6 +3612,15 @@ def refuse_flaws(document: Document, flaw: type) -> None:
         walk(value, document.line(index))
     errors.raise_if_any()
 
+
+KEY_APPEARS_TWICE = Text(
+    en="The key {key} appears twice in one object.\nKeep one of them.",
+    zh="同一个对象里出现了两次 {key}。\n请只保留一个。",
+)
+NUMBER_IS_NOT_FINITE = Text(
+    en="{found} is not a finite number.\nWrite `null` for a value that was not measured.",
+    zh="{found} 不是有限的数。\n未测得的值请写 `null`。",
+)
 
 CONTROL_REFERENCE = re.compile(r"&#(?:0*(?!13;)([12]?\d|3[01])|x0*(?![dD];)(1?[\da-fA-F]));")
 
@@ -3206,6 +3646,12 @@ def parse_xml(text: str) -> Any:
         raise InputError(says, Where(line=error.position[0])) from None
 
 
+XML_HAS_DOCTYPE = Text(
+    en="The XML has a DOCTYPE, which is not accepted.\nRemove the `<!DOCTYPE>` declaration.",
+    zh="不接受带 DOCTYPE 的 XML。\n请删除 `<!DOCTYPE>` 声明。",
+)
+
+
 def parse_toml(data: bytes) -> dict[str, Any]:
     import tomllib
 
@@ -3218,302 +3664,32 @@ def parse_toml(data: bytes) -> dict[str, Any]:
         raise InputError(TOML_IS_INVALID(detail=str(error))) from None
 
 
-class Archive:
-    """A zip file, read in memory. Of two members with one name, the later counts."""
+TOML_IS_INVALID = Text(
+    en="Invalid TOML: {detail}.\n"
+    'Put text, percentages and names in straight quotes, as in `"10%"` and `[slices."*"]`. '
+    "Use plain spaces (not no-break or full-width ones), and give each key once.",
+    zh="TOML 语法错误：{detail}。\n"
+    '文本、百分比和名称要加半角引号，例如 `"10%"`、`[slices."退款"]`；'
+    "不能用全角符号或不换行空格；键不能重复。",
+)
 
-    ZSTANDARD = 93
 
-    def __init__(self, data: bytes) -> None:
-        import zipfile
+def read_text(path: str) -> str:
+    return load("config", path, lambda _, data: text_stream(data).read())
 
-        self.data = data
-        with self.unpacking():
-            self.zip = zipfile.ZipFile(io.BytesIO(data))
-        self.members = {member.filename: member for member in self.zip.infolist()}
-        if sum(member.file_size for member in self.members.values()) > MAX_BYTES:
-            raise InputError(FILE_IS_TOO_LARGE())
 
-    @staticmethod
-    @contextmanager
-    def unpacking() -> Iterator[None]:
-        try:
-            yield
-        except ImportError:
-            raise InputError(LOG_NEEDS_ZSTANDARD()) from None
-        except MemoryError:
-            raise
-        except Exception as error:  # each decompressor has error types of its own
-            raise InputError(SYNTAX_IS_INVALID(syntax="zip", detail=str(error))) from None
+def read_toml(path: str) -> dict[str, Any]:
+    return load("config", path, lambda _, data: parse_toml(data))
 
-    def read(self, name: str) -> bytes:
-        """No more than the member's declared size, which is what the limit was checked against."""
-        member = self.members[name]
-        with self.unpacking():
-            if member.compress_type != self.ZSTANDARD:
-                return self.zip.open(member).read(member.file_size)
-            import struct
 
-            from compression import zstd  # type: ignore[import-not-found,unused-ignore]
+def read_json_values(path: str) -> list[tuple[Where, Any]]:
+    """The values of a JSON or JSON Lines file, each with its place."""
+    document = load("config", path, parse_json)
+    return [(document.line(index), value) for index, value in enumerate(document.values)]
 
-            # zipfile stops after one Zstandard frame, and Inspect writes several for a large
-            # member. So skip the local header, with its name and extra field, and read them all.
-            lengths = struct.unpack_from("<HH", self.data, member.header_offset + 26)
-            start = member.header_offset + 30 + sum(lengths)
-            frames = io.BytesIO(self.data[start : start + member.compress_size])
-            return bytes(zstd.open(frames).read(member.file_size))
 
-
-# --- Typed fields ---
-
-
-class JsonType(NamedTuple):
-    """The types that a field may have."""
-
-    name: str  # WANTED has the words for it
-    types: tuple[type, ...]
-
-    def or_null(self) -> "JsonType":
-        return self._replace(types=(*self.types, NULL))
-
-
-ABSENT = object()
-NULL = type(None)
-STRING = JsonType("string", (str,))
-NAME = JsonType("name", (str, int))
-FLAG = JsonType("flag", (bool,))
-INTEGER = JsonType("integer", (int,))
-NUMBER = JsonType("number", (int, float, bool, NULL))
-LIST = JsonType("list", (list,))
-OBJECT = JsonType("object", (dict,))
-ANYTHING = JsonType("anything", (str, int, float, bool, list, dict, NULL))
-
-
-def wrong_value(path: str, wanted: Text, found: Any) -> InputError:
-    if found is ABSENT:
-        return InputError(FIELD_IS_MISSING(wanted=wanted), Where(path=path))
-    written = shorten(json.dumps(found, ensure_ascii=False, default=str), 60)
-    return InputError(VALUE_IS_WRONG(found=written, wanted=wanted), Where(path=path))
-
-
-def peek(value: Any, path: str, default: Any = None) -> Any:
-    """The value at a dotted path, whatever its type."""
-    for key in path.split("."):
-        if type(value) is not dict or key not in value:
-            return default
-        value = value[key]
-    return value
-
-
-def need(row: Any, path: str, kind: JsonType) -> Any:
-    """The value at a path, which must be there and of this type."""
-    value = peek(row, path, ABSENT)
-    if type(value) not in kind.types:
-        raise wrong_value(path, WANTED[kind.name], value)
-    return value
-
-
-def may(row: Any, path: str, kind: JsonType, default: Any = None) -> Any:
-    """The value at a path, which must be of this type unless it is absent or null."""
-    value = peek(row, path)
-    if value is None:
-        return default
-    if type(value) not in kind.types:
-        raise wrong_value(path, WANTED[kind.name], value)
-    return value
-
-
-def number(value: Any) -> float | None:
-    """A finite number, written as one or as text; else None."""
-    if value is None:
-        return None
-    try:
-        parsed = float(value)
-    except (TypeError, ValueError, OverflowError):
-        return None
-    return parsed if math.isfinite(parsed) else None
-
-
-def each(convert: Callable[[Any], T], rows: Iterable[Any], where: Locate) -> list[T]:
-    """Convert every row, gathering the problems. Only a row that has one is given its place."""
-    converted, errors = [], InputError()
-    for index, row in enumerate(rows):
-        try:
-            converted.append(convert(row))
-        except InputError as error:
-            errors.absorb(error, where(index))
-    errors.raise_if_any()
-    return converted
-
-
-# --- What the readers share ---
-
-
-@dataclass
-class Reading:
-    """How the runs are to be read: what the user said, and what earlier files have settled."""
-
-    job: Job
-    fields: Settings
-    used_scores: list[str]  # those that a limit, a pass mark or --scorer depends on
-    by_score: bool  # the user has said that scores decide
-    tables: list[Shard] = field(default_factory=list)  # every file of rows
-    roles: dict[str, list[str]] | None = None
-    numbering: str = ""  # a field that numbers the rows, whose IDs are made from their inputs
-    twins: dict[str, dict[float, str]] = field(default_factory=dict)  # IDs by input and number
-    ranks: dict[str | None, str] = field(default_factory=dict)  # by fingerprint
-    split_by: dict[str, str] = field(default_factory=dict)  # what tells tests of one name apart
-    split_ids: dict[str, list[str]] = field(default_factory=dict)  # the IDs of those tests
-
-    def selection(self, role: str) -> dict[str, str]:
-        return self.job.baseline_where if role == "baseline" else self.job.candidate_where
-
-
-class Reader(NamedTuple):
-    """Reads one tool's files. `detect` is given the first JSON object, XML root or archive."""
-
-    name: str
-    syntax: str
-    detect: Callable[[Any], object]
-    read: Callable[[Document, Reading], Shard]
-
-
-def at_lines(file: str, lines: Sequence[int]) -> Locate:
-    return lambda index: Where(file=file, line=lines[index])
-
-
-def at_indexes(where: Locate, indexes: Sequence[int]) -> Locate:
-    """The places of some of the rows."""
-    return lambda index: where(indexes[index])
-
-
-def check_objects(rows: list[Any], where: Locate) -> None:
-    if set(map(type, rows)) <= {dict}:
-        return
-    errors = InputError()
-    for index, row in enumerate(rows):
-        if type(row) is not dict:
-            errors.absorb(wrong_value("", WANTED["object"], row), where(index))
-    errors.raise_if_any()
-
-
-def checked_ids(ids: list[str], where: Locate, path: str = "id") -> list[str]:
-    """The same IDs, once they are not too many, and none is blank or too long."""
-    if len(ids) > MAX_CASES and len(set(ids)) > MAX_CASES:
-        raise InputError(TOO_MANY_CASES(n=len(set(ids)), limit=MAX_CASES))
-    if not all(map(str.strip, ids)):
-        blank = [index for index, case_id in enumerate(ids) if not case_id.strip()]
-        says = IDS_ARE_BLANK(n=len(blank), total=len(ids), name=path)
-        raise InputError(says, Where(path=path).within(where(blank[0])))
-    longest = max(ids, key=len)
-    if len(longest) > MAX_ID_LENGTH:
-        says = ID_IS_TOO_LONG(n=len(longest), limit=MAX_ID_LENGTH)
-        raise InputError(says, where(ids.index(longest)))
-    return ids
-
-
-def runs_among(shards: list[Shard], reading: Reading) -> list[list[Shard]]:
-    """The shards in groups, each of which is one run of the tool."""
-    if reading.job.repeats or (shards and shards[0].source.role == "rerun"):
-        return [[shard] for shard in shards]
-    return [shards]
-
-
-def check_selection(selection: dict[str, str], known: Collection[str]) -> None:
-    for key in selection:
-        if key not in known:
-            raise InputError(SELECTION_KEY_IS_UNKNOWN(name=key, advice=suggest(key, known)))
-
-
-def selected(columns: dict[str, list[str]], selection: dict[str, str]) -> list[int]:
-    """The indexes of the rows that have every selected value. To select none is refused."""
-    kept: Iterable[int] = range(len(next(iter(columns.values()), [])))
-    for key, wanted in selection.items():
-        values = columns[key]
-        matches = [index for index in kept if values[index] == wanted]
-        matches = matches or [index for index in kept if is_same_value(values[index], wanted)]
-        if not matches:
-            choices = list(dict.fromkeys(values[index] for index in kept))
-            raise InputError(SELECTION_IS_EMPTY(name=key, value=wanted, values=choices))
-        kept = matches
-    return list(kept)
-
-
-def is_same_value(first: str, second: str) -> bool:
-    """Whether two texts differ only in a final ".0" or a boolean's case. 1.10 is not 1.1."""
-    if first.lower() in ("true", "false"):
-        return first.lower() == second.lower()
-    return number(first) is not None and first.removesuffix(".0") == second.removesuffix(".0")
-
-
-# --- Tables of rows ---
-
-
-@dataclass
-class Table:
-    """Rows of any container, held by column. A nested field is a column under its dotted path."""
-
-    columns: dict[str, list[Any]]
-    size: int
-    where: Locate
-    delimiter: str = ""  # of a CSV file, in which every cell is text
-    decimal_mark: str = "."
-    path: str = ""  # where the rows are in a JSON file
-    about: dict[str, str] = field(default_factory=dict)  # what the file says beside its rows
-    known_texts: dict[str, list[str]] = field(default_factory=dict)
-
-    def texts(self, name: str) -> list[str]:
-        """A column as trimmed text, in which a missing value is empty."""
-        if name not in self.known_texts:
-            convert = str.strip if self.delimiter else cell_text
-            self.known_texts[name] = list(map(convert, self.columns[name]))
-        return self.known_texts[name]
-
-    def values(self, name: str) -> set[str]:
-        """The texts that a field has anywhere, or else a key beside the rows."""
-        texts = set(self.texts(name)) if name in self.columns else set()
-        return set(filterfalse(is_blank, texts - {""} or {self.about.get(name, "")}))
-
-    def sample(self, name: str) -> list[Any]:
-        """The first of a column's cells that are not blank."""
-        filled = (cell for cell in self.columns[name] if not is_blank(cell))
-        return list(islice(filled, 50))
-
-    def only(self, indexes: list[int]) -> "Table":
-        columns = {name: [cells[i] for i in indexes] for name, cells in self.columns.items()}
-        where = at_indexes(self.where, indexes)
-        return replace(self, columns=columns, size=len(indexes), where=where, known_texts={})
-
-    def cell_place(self, index: int, name: str) -> Where:
-        return Where(path=name).within(self.where(index))
-
-
-class CutOff(str):
-    """Fills the cells that a short row of a CSV file lacks."""
-
-
-class Split(str):
-    """A cell of a row that is longer than the header, which may be a part of one such as 4,200."""
-
-
-def cell_text(cell: Any) -> str:
-    """A JSON value as a CSV file would hold it."""
-    if type(cell) is str:
-        return cell.strip()
-    if cell is None:
-        return ""
-    return as_text(plain_number(cell) if type(cell) is float else cell)
-
-
-BLANKS = {"", "nan", "null", "none", "n/a", "na", "#n/a", "<na>", "-"}
-
-
-def is_blank(cell: Any) -> bool:
-    if isinstance(cell, str):
-        return len(cell) < 20 and cell.strip().lower() in BLANKS
-    return cell is None
-
-
-# === 11. The rules file ===
+# === read/files/settings ==========================================================================
+# Reading a TOML table whose keys and types are known.
 
 
 class Setting(NamedTuple):
@@ -3521,132 +3697,6 @@ class Setting(NamedTuple):
 
     read: Callable[[Any], Any]
     wanted: Text
-
-
-FIELD_ROLES = (
-    *("rows", "id", "input", "expected", "output", "reason", "error", "trial"),
-    *("passed", "pass_when", "slice", "scores", "error_when", "grader", "ignore"),
-)
-
-
-def rule_keys() -> dict[str, dict[str, Setting]]:
-    """Every key of every table of the rules file."""
-    rate = Setting(read=decimal_if(lambda x: 0 <= x <= 1), wanted=WANTED["rate"])
-    alpha = Setting(read=decimal_if(lambda x: 0 < x < 1), wanted=WANTED["alpha"])
-    decimal = Setting(read=decimal_if(lambda x: number(x) is not None), wanted=WANTED["decimal"])
-    count = Setting(read=whole_from(0), wanted=WANTED["count"])
-    positive = Setting(read=whole_from(1), wanted=WANTED["positive"])
-    string = Setting(read=read_name, wanted=WANTED["string"])
-    allowance = Setting(read=read_allowance, wanted=WANTED["allowance"])
-    names = Setting(read=read_names, wanted=WANTED["names"])
-    pass_limits = {
-        "max_drop": rate,
-        "min_pass_rate": rate,
-        "max_regressions": count,
-    }
-    return {
-        "critical": {
-            "ids": names,
-            "slices": names,
-            "min_share": Setting(read=decimal_if(lambda x: 0 < x <= 1), wanted=WANTED["share"]),
-        },
-        "overall": {"alpha": alpha, **pass_limits},
-        "steady": {"alpha": alpha, "failures": positive},
-        "slices": {"min_cases": count, **pass_limits},
-        "scores": {
-            "better": Setting(read=one_of("higher", "lower"), wanted=WANTED["direction"]),
-            "pass_at": decimal,
-            "max_worsening": allowance,
-            "alpha": alpha,
-            "min": decimal,
-            "max": decimal,
-            "percentile": Setting(
-                read=decimal_if(lambda x: 0 < x <= 100), wanted=WANTED["percentile"]
-            ),
-            "max_unscored": count,
-            "slices": names,
-            "max_case_worsening": allowance,
-        },
-        "cases": {
-            "max_new": count,
-            "allow_added": Setting(read=read_flag, wanted=WANTED["flag"]),
-            "may_change": Setting(read=read_flag, wanted=WANTED["flag"]),
-            "retired": names,
-            "retries": count,
-            "max_error_rate": rate,
-            "max_skip_rate": rate,
-        },
-        "waivers": {
-            "id": Setting(read=read_name, wanted=WANTED["name"]),
-            "reason": string,
-            "expires": Setting(read=read_date, wanted=WANTED["date"]),
-        },
-        "fields": dict.fromkeys(FIELD_ROLES, Setting(read=read_paths, wanted=WANTED["paths"]))
-        | {"pass_when": Setting(read=read_values, wanted=WANTED["values"])}
-        | {"error_when": Setting(read=read_values_by_field, wanted=WANTED["values by field"])},
-        "run": {
-            **dict.fromkeys(("command", "suite", "name", "baseline_branch"), string),
-            "output": Setting(read=read_file_name, wanted=WANTED["file"]),
-            "baseline_runs": positive,
-            "depends": names,
-        },
-    }
-
-
-SINGLE_TABLES = ("critical", "overall", "steady", "cases", "fields", "run")
-
-
-def load_rules(path: str | None) -> Rules:
-    return load("rules", path, read_rules) if path else Rules()
-
-
-def read_rules(source: Source, data: bytes) -> Rules:
-    """Read a rules file. An unknown key is refused, since a typo would turn a rule off."""
-    top, keys, errors = parse_toml(data), rule_keys(), InputError()
-    rules = Rules(source=source._replace(format="toml"), is_empty=not any(top.values()))
-
-    def group(kind: str, empty: Any, wanted: str) -> Any:
-        if type(top.get(kind, empty)) is type(empty):
-            return top.get(kind, empty)
-        errors.absorb(wrong_value(kind, WANTED[wanted], top[kind]))
-        return empty
-
-    for name in lacks(top, keys):
-        homes = [f"[{kind}] {name}" for kind in keys if name in keys[kind]]
-        advice = DID_YOU_MEAN(nearest=homes[0]) if homes else suggest(name, keys)
-        errors.add(NAME_IS_UNKNOWN(name=name, advice=advice))
-    for kind in filter(top.__contains__, SINGLE_TABLES):
-        with errors.gathering(Where(path=kind)):
-            required = ["command", "output"] if kind == "run" else []
-            getattr(rules, kind).update(read_table(top[kind], keys[kind], required))
-            if kind == "steady" and len(rules.steady) != 1:
-                raise InputError(STEADY_RULE_NEEDS_ONE_KEY())
-            replaced = [key for key in ("allow_added", "max_new") if key in top[kind]]
-            if replaced and rules.cases["may_change"]:
-                raise InputError(MAY_CHANGE_REPLACES(keys=replaced))
-    for name, given in group("slices", {}, "table").items():
-        with errors.gathering(Where(path=f'slices."{name}"')):
-            rules.slices[name] = read_table(given, keys["slices"], [])
-    for name, given in group("scores", {}, "table").items():
-        with errors.gathering(Where(path=f'scores."{name}"')):
-            rules.scores[name] = read_table(given, keys["scores"], ["better"])
-            check_score_keys(rules.scores[name])
-    for index, given in enumerate(group("waivers", [], "waivers")):
-        with errors.gathering(Where(path=f"waivers[{index}]")):
-            rules.waivers.append(Waiver(**read_table(given, keys["waivers"], keys["waivers"])))
-    errors.raise_if_any()
-    return rules
-
-
-def check_score_keys(settings: Settings) -> None:
-    """Refuse keys of a score's table that would have no effect, or no meaning together."""
-    if "alpha" in settings and "percentile" in settings:
-        raise InputError(ALPHA_EXCLUDES_PERCENTILE())
-    if "alpha" in settings and "max_worsening" not in settings:
-        raise InputError(KEY_NEEDS_A_LIMIT(key="alpha", limits=["max_worsening"]))
-    for key in ("percentile", "slices"):
-        if key in settings and not settings.keys() & LIMITS_ON_A_FIGURE:
-            raise InputError(KEY_NEEDS_A_LIMIT(key=key, limits=LIMITS_ON_A_FIGURE))
 
 
 def read_table(given: Any, known: dict[str, Setting], required: Iterable[str]) -> Settings:
@@ -3730,14 +3780,6 @@ def read_values_by_field(value: Any) -> dict[str, list[str]] | None:
     return {name: list(map(as_text, own)) for name, own in lists.items()}
 
 
-def read_allowance(value: Any) -> Allowance | None:
-    if type(value) is str:
-        percent = re.fullmatch(r"\s*([0-9]{1,9}(?:\.[0-9]{1,30})?)\s*[%％]\s*", value)
-        return Allowance(amount=Fraction(percent[1]) / 100, relative=True) if percent else None
-    amount = decimal_if(lambda x: 0 <= x < math.inf)(value)
-    return None if amount is None else Allowance(amount=amount, relative=False)
-
-
 def read_date(value: Any) -> str | None:
     import datetime
 
@@ -3746,449 +3788,105 @@ def read_date(value: Any) -> str | None:
     return None
 
 
-# === 12. Inputs and native files ===
-
-# --- Every file of a job ---
-
-
-def read_inputs(job: Job) -> Inputs:
-    """Read every file, and show the problems of all of them at once."""
-    refuse_a_file_twice(job)
-    rules = load_rules(job.rules)
-    reading = reading_for(job, rules)
-
-    errors, suite = InputError(), None
-    if job.suite:
-        with errors.gathering():
-            suite = load_suite(job.suite)
-    if errors.is_final():
-        raise errors
-    paths = {
-        "baseline": by_name(job.baseline),
-        "candidate": by_name(job.candidate),
-        "rerun": job.reruns if rules.cases["retries"] else by_name(job.reruns),  # the first counts
-    }
-    with errors.gathering():
-        baseline, candidate, reruns = read_runs(paths, reading)
-    errors.raise_if_any()
-
-    if not job.alone:
-        check_sides(baseline, candidate, [] if job.own_reruns else reruns)
-    if rules.cases["may_change"]:
-        rules.cases["retired"] += lacks(job.own_retired, set(rules.cases["retired"]))
-    if reruns and not (rules.steady or rules.cases["retries"] or job.alone):
-        raise InputError(RERUN_NEEDS_STEADY_RULE())
-    rules.former_ids = reading.split_ids | former_ids(baseline or candidate, candidate, reading)
-    rename_in_rules(rules)
-    base_cases = [] if suite else job.base_cases
-    if job.base_suite:
-        base_suite = renamed_suite(load_suite(job.base_suite), rules.former_ids)
-        base_cases = list(base_suite.cases.values())
-    return Inputs(
-        rules=rules,
-        suite=renamed_suite(suite, rules.former_ids) if suite else None,
-        base_cases=base_cases,
-        baseline=baseline,
-        candidate=candidate,
-        reruns=reruns,
-    )
-
-
-def by_name(paths: list[str]) -> list[str]:
-    return sorted(paths, key=lambda path: (os.path.basename(path), path))
-
-
-def reading_for(job: Job, rules: Rules) -> Reading:
-    rules.fields |= job.fields
-    marked = [name for name, settings in rules.scores.items() if "pass_at" in settings]
-    deciding = marked if job.scorer is None else [job.scorer, *marked]
-    return Reading(
-        job=job,
-        fields=rules.fields,
-        used_scores=deciding + gated_scores(rules),
-        by_score=bool(deciding),
-    )
-
-
-def refuse_a_file_twice(job: Job) -> None:
-    """One file may be named twice only as both sides, with different rows selected for each."""
-    if job.baseline_where == job.candidate_where:
-        groups = [job.baseline + job.candidate + job.reruns + job.init]
-    else:
-        groups = [job.baseline, job.candidate + job.reruns]
-    for paths in groups:
-        seen: dict[object, str] = {}
-        for path in paths:
-            identity = identity_of(path)
-            if identity in seen:
-                raise InputError(FILE_IS_NAMED_TWICE(other=seen[identity]), Where(file=path))
-            seen[identity] = path
-
-
-def identity_of(path: str) -> object:
-    """What is the same for every name and link of one file."""
-    try:
-        status = os.stat(path)
-    except OSError:
-        return object()  # reading it will say what is wrong
-    if status.st_ino:
-        return status.st_dev, status.st_ino
-    return os.path.realpath(path)
-
-
-def read_runs(paths: dict[str, list[str]], reading: Reading) -> list[list[Shard]]:
-    """The shards of each role, with an ID for every result."""
-    errors, sides = InputError(), []
-    for role in paths:
-        shards = []
-        for path in paths[role]:
-            with errors.gathering():
-                shards.append(load(role, path, partial(read_shard, reading)))
-            if errors.is_final():
-                raise errors
-        formats = sorted({shard.source.format for shard in shards})
-        if len(formats) > 1:
-            errors.add(FORMATS_ARE_MIXED(names=formats), Where(file=", ".join(paths[role])))
-        sides.append(shards)
-    errors.raise_if_any()
-    interpret_tables(reading)
-    for shards in sides:
-        for run in runs_among(shards, reading):
-            identify(run, reading)
-    return sides
-
-
-def read_shard(reading: Reading, source: Source, data: bytes) -> Shard:
-    document = decode(source, data)
-    name, read = choose_reader(document, reading)
-    shard = read(document._replace(source=source._replace(format=name)), reading)
-    if not (shard.results or shard.table):
-        raise InputError(FILE_IS_EMPTY())
-    if reading.selection(source.role) and not shard.selection:
-        raise InputError(FORMAT_CANNOT_BE_SELECTED_FROM(format=name))
-    unused = lacks(reading.fields, ["input", "ignore"] if name == "promptfoo" else [])
-    if unused and name != "rows":
-        shard.notices.append(Notice("unused_fields", FIELDS_HAVE_NO_EFFECT(names=unused)))
-    return shard
-
-
-def choose_reader(
-    document: Document, reading: Reading
-) -> tuple[str, Callable[[Document, Reading], Shard]]:
-    """The format's name and its reader. What the user says beats what a file looks like."""
-    if document.syntax == "text":
-        return "rows", read_rows
-    is_json = document.syntax == "json"
-    names = set(document.top) if is_json and type(document.top) is dict else set()
-    if names >= {"suite", "run"}:
-        return "native", read_native
-    if is_json and (reading.fields.get("rows") or reading.fields.get("passed")):
-        return "rows", read_rows
-
-    could_be_a_tools = bool(names) and "suite" not in names and not names >= {"id", "passed"}
-    if could_be_a_tools or not is_json:
-        for known in READERS:
-            if known.syntax == document.syntax and known.detect(document.top):
-                return known.name, known.read
-    if not is_json:
-        raise InputError(FORMAT_IS_UNKNOWN(names=list(dict.fromkeys(r.name for r in READERS))))
-    if reading.fields or not reading.job.suite:
-        return "rows", read_rows
-    if names & {"suite", "run", "results", "cases", "id", "passed"}:
-        return "native", read_native  # near enough for its checks to say what is wrong
-    raise InputError(JSON_BESIDE_A_SUITE_IS_NOT_NATIVE())
-
-
-def check_sides(baseline: list[Shard], candidate: list[Shard], reruns: list[Shard]) -> None:
-    """Refuse sides that could never block, and a rerun that is really the baseline."""
-    for shard in candidate:
-        if (shard.selection or baseline[0].selection) and starts_alike(shard, baseline):
-            raise InputError(SELECTIONS_OVERLAP(), shard.where(0))
-    baseline_hashes = {shard.source.sha256 for shard in baseline}
-    for shard in reruns:
-        if shard.source.sha256 in baseline_hashes:
-            raise InputError(RERUN_IS_THE_BASELINE(), Where(file=shard.source.path))
-    if baseline[0].table and candidate[0].table:
-        check_shared_ids(baseline, candidate)
-
-
-def starts_alike(shard: Shard, others: list[Shard]) -> bool:
-    """Whether a shard begins with the very row that one of the others does."""
-    identity, place = identity_of(shard.source.path), shard.where(0)._replace(file="")
-    return any(
-        identity_of(other.source.path) == identity and other.where(0)._replace(file="") == place
-        for other in others
-    )
-
-
-# --- Native files ---
-
-SUITE_FIELDS = {"suite": STRING, "cases": LIST, "metadata": ANYTHING}
-CASE_FIELDS = {
-    "id": NAME,
-    "slice": STRING.or_null(),
-    "tags": LIST.or_null(),
-    "critical": FLAG,
-    "prompt": ANYTHING,
-    "expected": ANYTHING,
-    "check": STRING.or_null(),
-    "metadata": ANYTHING,
-}
-RUN_FIELDS = {
-    "suite": STRING,
-    "run": STRING,
-    "results": LIST,
-    "suite_sha256": STRING.or_null(),
-    "grader": STRING.or_null(),
-    "metadata": ANYTHING,
-}
-RESULT_FIELDS = {
-    "id": NAME,
-    "passed": FLAG,
-    "output": ANYTHING,
-    "reason": STRING.or_null(),
-    "error": STRING.or_null(),
-    "trial": INTEGER.or_null(),
-    "scores": OBJECT.or_null(),
-    "fingerprint": STRING.or_null(),
-}
-
-
-def load_suite(path: str) -> Suite:
-    return load("suite", path, read_suite)
-
-
-def read_suite(source: Source, data: bytes) -> Suite:
-    """A suite is reviewed configuration, so an unknown field is refused."""
-    document = decode(source, data)
-    if document.syntax == "text" and CODE_FENCE.search(text_stream(data).read()):
-        raise InputError(FILE_IS_FENCED())
-    names = {name.lower() for name in document.top} if type(document.top) is dict else set()
-    of_a_run = names & {"run", "results", "passed", "failures"}
-    if of_a_run or not names & {"suite", "cases", "id", "prompt"}:
-        raise InputError(FILE_IS_NOT_A_SUITE())
-    if "cases" in names or not names & {"id", "prompt"}:
-        check_fields([document.top], SUITE_FIELDS, [], document.line, closed=True)
-
-    header, rows, where = split_header(document, "cases", required=["suite"])
-    if len(rows) > MAX_CASES:
-        raise InputError(TOO_MANY_CASES(n=len(rows), limit=MAX_CASES))
-    if "tags" in check_fields(rows, CASE_FIELDS, ["id"], where, closed=True):
-        each(check_tags, rows, where)
-    ids = checked_ids([str(row.pop("id")) for row in rows], where)
-    cases = {case_id: Case(case_id, **row) for case_id, row in zip(ids, rows, strict=True)}
-    if len(cases) < len(ids):
-        refuse_repeats((case_id, 0, where(index)) for index, case_id in enumerate(ids))
-    return Suite(version=header.get("suite"), cases=cases, source=source, data=data)
-
-
-def check_tags(row: dict[str, Any]) -> None:
-    row["tags"] = row.get("tags") or ()
-    for tag in row["tags"]:
-        if type(tag) is not str or not tag:
-            raise wrong_value("tags", WANTED["string"], tag)
-
-
-def read_native(document: Document, _: Reading) -> Shard:
-    """A run is written by a program, so an unknown field is dropped and named."""
-    if any(map(belongs_in_a_suite, document.values[:2])):
-        raise InputError(FILE_IS_NOT_A_RUN())
-    header, rows, where = split_header(document, "results", required=["suite", "run"])
-    check_fields([header], RUN_FIELDS, [], document.line)
-    keys = check_fields(rows, RESULT_FIELDS, ["id", "passed"], where)
-    if "scores" in keys:
-        each(check_scores, rows, where)
-
-    unknown = keys - RESULT_FIELDS.keys()
-    for row in rows:
-        row.setdefault("output", None)
-    if unknown:
-        for row in rows:
-            for key in unknown.intersection(row):
-                del row[key]
-    ignored = sorted(unknown | (header.keys() - RUN_FIELDS.keys()))
-    metadata = header.get("metadata")
-    setup = metadata if type(metadata) is dict else {}
-    return Shard(
-        source=document.source,
-        results=rows,
-        where=where,
-        ids=checked_ids([str(row.pop("id")) for row in rows], where),
-        suite=header.get("suite"),
-        suite_sha256=header.get("suite_sha256"),
-        run=header.get("run"),
-        grader=header.get("grader"),
-        grader_files=as_text(setup.get("grader_files") or ""),
-        pass_flag=["passed"],
-        variant={key: {SORTED_JSON.encode(setup[key])} for key in filter(names_a_variant, setup)},
-        is_partial=setup.get("partial") is True,
-        metadata=metadata,
-        setup=setup,
-        notices=[Notice("unknown_fields", FIELDS_WERE_IGNORED(names=ignored))] if ignored else [],
-    )
-
-
-def belongs_in_a_suite(row: Any) -> bool:
-    names = set(row) if type(row) is dict else set()
-    if names & {"run", "results", "passed", "output"}:
-        return False
-    return bool(names & {"cases", "prompt", "expected", "critical"})
-
-
-def check_scores(row: Any) -> None:
-    """Refuse a score that is no number, and leave out one that is null."""
-    if not row.get("scores"):
-        return
-    measured = {}
-    for name, value in row["scores"].items():
-        if type(value) not in NUMBER.types or abs(value or 0) > sys.float_info.max:
-            raise wrong_value(f"scores.{name}", WANTED["number"], value)
-        if value is not None:
-            measured[name] = int(value) if type(value) is bool else value
-    row["scores"] = measured
-
-
-def split_header(document: Document, key: str, required: list[str]) -> tuple[Any, Any, Locate]:
-    """A file's top-level fields, its rows and their places, from one object or from JSON Lines."""
-    if not document.finite:
-        refuse_flaws(document, NonFinite)
-    top = document.top
-    is_a_row = key not in top and {name.lower() for name in top} & ROW_ONLY_FIELDS
-    if not is_a_row and (key in top or len(document.values) == 1):
-        header = document.only()
-        for name in required:
-            need(header, name, STRING)
-        rows, where = need(header, key, LIST), document.items_at(key)
-    else:
-        first = 0 if is_a_row else 1
-        header, rows = {} if is_a_row else top, document.values[first:]
-        where = at_lines(document.source.path, document.lines[first:])
-    if not rows:
-        raise InputError(FILE_IS_EMPTY())
-    return header, rows, where
-
-
-ROW_ONLY_FIELDS = {"id", "passed", "prompt", "output"}
-
-
-def check_fields(
-    rows: list[Any],
-    kinds: dict[str, JsonType],
-    required: list[str],
-    where: Locate,
-    closed: bool = False,
-) -> set[str]:
-    """Check the type of every known field, and give the names in use. `closed` refuses others."""
-    check_objects(rows, where)
-    names: set[str] = set().union(*rows)
-    errors = InputError()
-    if closed and names - kinds.keys():
-        for index, row in enumerate(rows):
-            for name in lacks(row, kinds):
-                errors.add(
-                    unknown_field(name, kinds, errors), Where(path=name).within(where(index))
-                )
-
-    for name, kind in kinds.items():  # a field at a time, so that those not in use cost nothing
-        if name not in required and (name not in names or kind is ANYTHING):
-            continue
-        allowed = {*kind.types} if name in required else {*kind.types, type(ABSENT)}
-        if {type(row.get(name, ABSENT)) for row in rows} <= allowed:
-            continue
-        for index, row in enumerate(rows):
-            value = row.get(name, ABSENT)
-            if type(value) not in allowed:
-                errors.absorb(wrong_value(name, WANTED[kind.name], value), where(index))
-    errors.raise_if_any()
-    return names
-
-
-def unknown_field(name: str, known: Iterable[str], errors: InputError) -> Phrase:
-    will_be_shown = errors.total < MAX_PROBLEMS  # finding the nearest name is slow
-    advice = suggest(name, known if will_be_shown else ())
-    return NAME_IS_UNKNOWN(name=name, advice=USE_METADATA(advice=advice))
-
-
-# === 13. Other tools' files ===
-
-# --- The steps that all of them share ---
-
-
-def shard_of(document: Document, rows: list[Row], where: Locate, **about: Any) -> Shard:
-    """A shard of a tool's rows, which `identify` then gives their IDs."""
-    results = [row.result for row in rows]
-    names = dict.fromkeys(chain.from_iterable(row.written_scores or () for row in rows))
-    about.setdefault("default_score", next(iter(names), None))
-    return Shard(
-        source=document.source,
-        results=results,
-        where=where,
-        rows=rows,
-        score_names=list(names),
-        **about,
-    )
-
-
-def add_scores(result: Result, written: Mapping[str, Any]) -> None:
-    """Give a result those of these values that are numbers."""
-    scores = {}
-    for name, value in written.items():
-        parsed = number(value)
-        if parsed is not None:
-            scores[name] = parsed
-    result["scores"] = scores
-
-
-def full_score_name(name: str, shard: Shard) -> str:
-    """The score that --scorer means. lm-eval adds a filter's name, which the user may leave out."""
-    name = name.removesuffix(",none")
-    filtered = [known for known in shard.score_names if known.startswith(f"{name},")]
-    if name not in shard.score_names and len(filtered) == 1:
-        return filtered[0]
-    return name
-
-
-def tags_in(metadata: Any) -> list[str]:
-    """The slices in a case's metadata."""
-    if not metadata or type(metadata) is not dict:
-        return []
-    tags: list[Any] = []
-    for key in TAG_KEYS:
-        value = metadata.get(key)
-        tags += value if type(value) is list else [value]
-    return [str(tag) for tag in tags if type(tag) in NAME.types and tag != ""]
-
-
-TAG_KEYS = ("category", "tags", "tag")
-
-
-def latency(seconds: Any) -> dict[str, float]:
-    value = number(seconds)
-    return {} if value is None else {"latency_ms": round(value * 1000, 6)}
-
-
-def lines_of(labelled: Iterable[tuple[Any, Any]]) -> str | None:
-    """A line "label: text" for each text that is not empty."""
-    return "\n".join(f"{name}: {as_text(text)}" for name, text in labelled if text) or None
-
-
-def rows_under(
-    document: Document, paths: list[str], convert: Callable[[Any], Row]
-) -> tuple[list[Row], Locate]:
-    """The rows of two lists, one after the other, and their places."""
-    first, second = (
-        each(convert, may(document.only(), path, LIST, []), document.items_at(path))
-        for path in paths
-    )
-    in_first, in_second = map(document.items_at, paths)
-
-    def where(index: int) -> Where:
-        return in_first(index) if index < len(first) else in_second(index - len(first))
-
-    return first + second, where
-
-
-# --- IDs ---
+# === read/files/reading ===========================================================================
+# What every reader is told, and how it selects rows.
+
+
+@dataclass
+class Reading:
+    """How the runs are to be read: what the user said, and what earlier files have settled."""
+
+    job: Job
+    fields: Settings
+    used_scores: list[str]  # those that a limit, a pass mark or --scorer depends on
+    by_score: bool  # the user has said that scores decide
+    tables: list[Shard] = field(default_factory=list)  # every file of rows
+    roles: dict[str, list[str]] | None = None
+    numbering: str = ""  # a field that numbers the rows, whose IDs are made from their inputs
+    twins: dict[str, dict[float, str]] = field(default_factory=dict)  # IDs by input and number
+    ranks: dict[str | None, str] = field(default_factory=dict)  # by fingerprint
+    split_by: dict[str, str] = field(default_factory=dict)  # what tells tests of one name apart
+    split_ids: dict[str, list[str]] = field(default_factory=dict)  # the IDs of those tests
+
+    def selection(self, role: str) -> dict[str, str]:
+        return self.job.baseline_where if role == "baseline" else self.job.candidate_where
+
+
+def runs_among(shards: list[Shard], reading: Reading) -> list[list[Shard]]:
+    """The shards in groups, each of which is one run of the tool."""
+    if reading.job.repeats or (shards and shards[0].source.role == "rerun"):
+        return [[shard] for shard in shards]
+    return [shards]
+
+
+def check_selection(selection: dict[str, str], known: Collection[str]) -> None:
+    for key in selection:
+        if key not in known:
+            raise InputError(SELECTION_KEY_IS_UNKNOWN(name=key, advice=suggest(key, known)))
+
+
+SELECTION_KEY_IS_UNKNOWN = Text(
+    en="There is no field {name} to select rows by.\n{advice}",
+    zh="没有可用于筛选的字段 {name}。\n{advice}",
+)
+
+
+def selected(columns: dict[str, list[str]], selection: dict[str, str]) -> list[int]:
+    """The indexes of the rows that have every selected value. To select none is refused."""
+    kept: Iterable[int] = range(len(next(iter(columns.values()), [])))
+    for key, wanted in selection.items():
+        values = columns[key]
+        matches = [index for index in kept if values[index] == wanted]
+        matches = matches or [index for index in kept if is_same_value(values[index], wanted)]
+        if not matches:
+            choices = list(dict.fromkeys(values[index] for index in kept))
+            raise InputError(SELECTION_IS_EMPTY(name=key, value=wanted, values=choices))
+        kept = matches
+    return list(kept)
+
+
+SELECTION_IS_EMPTY = Text(
+    en="No row has {value} as its {name}.\nChoose from: {values}.",
+    zh="没有任何一行的 {name} 是 {value}。\n可选：{values}。",
+)
+
+
+def is_same_value(first: str, second: str) -> bool:
+    """Whether two texts differ only in a final ".0" or a boolean's case. 1.10 is not 1.1."""
+    if first.lower() in ("true", "false"):
+        return first.lower() == second.lower()
+    return number(first) is not None and first.removesuffix(".0") == second.removesuffix(".0")
+
+
+# === read/files/ids ===============================================================================
+# Forming the IDs of cases. Users' rules hold these IDs, so they must never change.
+
+
+def checked_ids(ids: list[str], where: Locate, path: str = "id") -> list[str]:
+    """The same IDs, once they are not too many, and none is blank or too long."""
+    if len(ids) > MAX_CASES and len(set(ids)) > MAX_CASES:
+        raise InputError(TOO_MANY_CASES(n=len(set(ids)), limit=MAX_CASES))
+    if not all(map(str.strip, ids)):
+        blank = [index for index, case_id in enumerate(ids) if not case_id.strip()]
+        says = IDS_ARE_BLANK(n=len(blank), total=len(ids), name=path)
+        raise InputError(says, Where(path=path).within(where(blank[0])))
+    longest = max(ids, key=len)
+    if len(longest) > MAX_ID_LENGTH:
+        says = ID_IS_TOO_LONG(n=len(longest), limit=MAX_ID_LENGTH)
+        raise InputError(says, where(ids.index(longest)))
+    return ids
+
+
+IDS_ARE_BLANK = Text(
+    en="{name} is blank in {n} of {total} rows, so they cannot be paired.\n"
+    "Give each row its case's ID. Merged cells in a spreadsheet leave such blanks.",
+    zh="共 {total} 行，其中 {n} 行的 {name} 为空，无法配对。\n"
+    "请为每一行填上用例 ID。电子表格中的合并单元格会留下这样的空白。",
+)
+ID_IS_TOO_LONG = Text(
+    en="An ID of {n} characters is over the limit of {limit}.\nGive the case a shorter name.",
+    zh="ID 长度为 {n} 个字符，超过上限 {limit}。\n请给用例取个短一些的名字。",
+)
 
 
 def identify(shards: list[Shard], reading: Reading) -> None:
@@ -4249,6 +3947,13 @@ def check_identity(shard: Shard, twins: list[Row]) -> None:
         raise InputError(CASE_HAS_NO_IDENTITY(), Where(file=shard.source.path))
 
 
+CASE_HAS_NO_IDENTITY = Text(
+    en="A case has neither a name nor an input that tells it from the others.\n"
+    "Give it a name or a description.",
+    zh="有用例既没有名称，也没有可供区分的输入。\n请为它设置名称或描述。",
+)
+
+
 def number_twins(
     shard: Shard, ids: dict[Any, str], cases: dict[Any, Row], reading: Reading
 ) -> None:
@@ -4271,1304 +3976,1265 @@ def number_twins(
     shard.notices.append(Notice("equal_inputs", EQUAL_INPUTS_WERE_NUMBERED(ids=numbered)))
 
 
-def former_ids(
-    baseline: list[Shard], candidate: list[Shard], reading: Reading
-) -> dict[str, list[str]]:
-    """The IDs that an older release made of positions, such as "Row #3", each to today's ID.
-
-    They go by the baseline's numbering. Those past its end go to the added cases, in order.
-    """
-    renames = renames_in(baseline, reading)
-    if not renames:
-        return {}
-    later = renames_in(candidate, reading)
-    renames |= zip(
-        lacks(later, renames), lacks(later.values(), set(renames.values())), strict=False
-    )
-    # A case that took a lost one's number has none of its own, yet "Row #*" must cover it.
-    named = set(renames.values())
-    renames |= {f"{old} (added)": new for old, new in later.items() if new not in named}
-    current = {case_id for shard in baseline + candidate for case_id in shard.ids}
-    return {old: [new] for old, new in renames.items() if old not in current}
-
-
-def renames_in(shards: list[Shard], reading: Reading) -> dict[str, str]:
-    renames: dict[str, str] = {}
-    if not any(row.former for shard in shards for row in shard.rows):
-        return renames
-    for run in runs_among(shards, reading):
-        varied = varied_parts(run)
-        for shard in run:
-            rows = [replace(row, **row.former) if row.former else row for row in shard.rows]
-            old_ids = form_ids(replace(shard, notices=[]), rows, varied, reading)
-            for old, new in zip(old_ids, shard.ids, strict=True):
-                renames.setdefault(old, new)
-    return {old: new for old, new in renames.items() if old != new}
-
-
-def rename_in_rules(rules: Rules) -> None:
-    """Put today's IDs in the waivers and among the retired. `matching_ids` sees to the critical."""
-    today = rules.former_ids
-    rules.cases["retired"] = [
-        new for old in rules.cases["retired"] for new in today.get(old, [old])
-    ]
-    rules.waivers = [
-        waiver._replace(id=new)
-        for waiver in rules.waivers
-        for new in today.get(waiver.id, [waiver.id])
-    ]
-
-
-def renamed_suite(suite: Suite, today: dict[str, list[str]]) -> Suite:
-    """The suite under today's IDs. If two cases have become one, a critical mark stays."""
-    if not today:
-        return suite
-    cases: dict[str, Case] = {}
-    for case in suite.cases.values():
-        for new in today.get(case.id, [case.id]):
-            cases.setdefault(new, replace(case, id=new)).critical |= case.critical
-    return suite._replace(cases=cases)
-
-
-# --- promptfoo ---
-
-PROMPTFOO_POSITION = re.compile(r"Row #\d+")
-PROMPTFOO_STOPPED = ("Evaluation exceeded max duration", "Aborted: ")
-PROMPTFOO_STOPPING_STATUSES = (401, 403, 404, 501)
-# Most graders flag their own failure. These are the ones that only the reason gives away.
-PROMPTFOO_GRADER_FAILURES = (
-    "API call error: ",
-    "API error: ",
-    "API response error: ",
-    "Embedding not found",
-    "Unknown error fetching ",
-    "Invalid similarity score",
-    "Could not perform remote grading",
-    "Webhook error: ",
-    "Scoring function error: ",
-    "Assertion aggregation error: ",
+EQUAL_INPUTS_WERE_NUMBERED = Text(
+    en="Cases with the same input and no name of their own were numbered in order: {ids}.",
+    zh="这些用例输入相同且没有各自的名称，已按顺序编号：{ids}。",
 )
-PROMPTFOO_STOCK_REASONS = (None, "", "Assertion passed", "Grading passed", "All assertions passed")
 
 
-def is_promptfoo(top: dict[str, Any]) -> bool:
-    if "testCase" in top:
-        return "testIdx" in top
-    rows = peek(top, "results.results")
-    if "evalId" in top and type(top.get("results")) is dict:
-        return True
-    return type(rows) is list and any(peek(row, "testIdx") is not None for row in rows[:1])
+# === read/rows/field_names ========================================================================
+# What the name of a field suggests about its role.
 
 
-def read_promptfoo(document: Document, reading: Reading) -> Shard:
-    """Its JSON, or its JSON Lines, which have the same rows and nothing else."""
-    top, values = {}, document.values
-    where: Locate = document.line
-    if "testCase" not in document.top:
-        top = document.only()
-        values, where = need(top, "results.results", LIST), document.items_at("results.results")
-    inputs = [name.removeprefix("vars.") for name in reading.fields.get("input", [])]
-    rows = each(partial(promptfoo_row, inputs, reading.fields.get("ignore", [])), values, where)
-    group_promptfoo_repeats(rows, values)
-    if document.source.role != "rerun":
-        check_promptfoo_is_whole(top, rows, inputs)
+UNNAMED = "Unnamed: 0"  # pandas' name for the index column, which it writes with none
 
-    selection = reading.selection(document.source.role)
-    if selection:
-        providers, prompts = ([row.variant[part] for row in rows] for part in (0, 1))
-        check_selection(selection, ["provider", "prompt"])
-        kept = selected({"provider": providers, "prompt": prompts}, selection)
-        rows, values = [rows[index] for index in kept], [values[index] for index in kept]
-        where = at_indexes(where, kept)
-    providers = sorted({row.variant[0] for row in rows})
-    return shard_of(
-        document,
-        rows,
-        where,
-        pass_flag=["success"],
-        metadata={"providers": providers} if top else None,
-        setup=promptfoo_setup(top, rows, values),
-        selection=selection,
-        notices=promptfoo_file_notices(rows),
-    )
+# The usual names of each role, the likeliest first, as `plain_name` spells them.
+USUAL_NAMES = {
+    "id": """(key) exampleid caseid testcaseid testid questionid queryid sampleid taskid instanceid
+        scenarioid fixtureid problemid itemid qid id uid 用例id 用例编号 问题id 编号 题号""",
+    "name": """casename testname testcase evalname name case test eval scenario fixture
+        用例名称 用例""",
+    "position": "index idx no number row rownumber linenumber 序号 # unnamed:0",
+    "input": """question userinput userquery userquestion query input inputs inputtext problem
+        instruction utterance usermessage task intent request text
+        问题 用户问题 输入 用户输入 题目 提问""",
+    "prompt": "prompt userprompt 提示词",
+    "expected": """expected expectedoutput expectedanswer expectedresponse groundtruth groundtruths
+        referenceanswer reference truth gold goldanswer correctanswer ideal target targets
+        期望答案 期望输出 期望结果 预期答案 预期输出 预期结果 标准答案 参考答案""",
+    "output": """output actualoutput modeloutput response modelresponse actual actualanswer
+        generatedanswer generated predictedanswer prediction predicted finalanswer modelanswer
+        completion answer outputs 回答 模型回答 模型答案 输出 模型输出 实际输出 实际回答 答案""",
+    "error": "error errormessage errormsg err exception 错误信息 报错 异常",
+    "trial": """trial trialindex repeat repetition rep epoch attempt iteration 试验 轮次
+        repetitionnumber trialnumber repeatindex""",
+    "slice": """slice category topic domain subject type questiontype querytype tasktype dataset
+        group difficulty tags tag 切片 类别 分类 类型 主题 领域 难度 标签""",
+    "skipped": "skipped isskipped 跳过 已跳过 是否跳过",
+    "cached": "cached iscached cachehit fromcache wascached cache 缓存 命中缓存 缓存命中 是否缓存",
+    "passed": "passed pass ispassed ispass passfail iscorrect 通过 是否通过 是否正确 是否准确",
+    "maybe passed": """correct verdict result outcome grade judgment judgement resolved
+        正确 结果 判定 结论 评测结果 测试结果 判定结果""",
+    "doubtful": "success succeeded ok status exactmatch match 成功 是否成功 状态",
+}
 
+# A nested field has a role by its name only under one of these.
+CASE_HOLDERS = "inputs input vars metadata meta case testcase test sample item example doc data row"
+ANSWER_HOLDERS = "outputs output result response inputs"
+VERDICT_HOLDERS = "grade grading grader judge judgment eval evaluation result score scores metrics"
 
-def promptfoo_row(inputs: list[str], ignored: list[str], row: Any) -> Row:
-    """`inputs` names the vars that make a case what it is; by default, all of them do."""
-    passed, test = need(row, "success", FLAG), may(row, "testCase", OBJECT, {})
-    variables = may(test, "vars", OBJECT) or may(row, "vars", OBJECT, {})
-    question = {name: variables[name] for name in inputs if name in variables}
-    question = question if inputs else variables
-    assertions, options = may(test, "assert", LIST, []), may(test, "options", OBJECT, {})
-    checks = [sorted(map(digest, assertions)), test.get("threshold")]
-    rank = None
-    if options.get("provider") or options.get("rubricPrompt"):
-        rank = digest(question, *checks)
-        checks = promptfoo_judge_checks(test, assertions, options)
-    grounds = promptfoo_grounds(test, variables, [*question, *ignored])
-    if grounds:
-        rank, checks = rank or digest(question, *checks), [*checks, grounds]
-
-    result = promptfoo_result(row, passed, test)
-    result["fingerprint"] = digest(question, *checks)
-    name = as_text(test.get("description") or "").strip()
-    is_position = PROMPTFOO_POSITION.fullmatch(name)
-    provider = peek(row, "provider.label") or peek(row, "provider.id") or ""
-    expected = [f"{peek(a, 'type')} {as_text(peek(a, 'value', ''))}" for a in assertions]
-    prompt = variables or peek(row, "prompt.raw")
-    return Row(
-        result=result,
-        name=None if is_position else name,
-        input=question,
-        expected="\n".join(expected) or None,
-        checks=checks,
-        tags=tags_in(test.get("metadata")),
-        prompt=next(iter(variables.values())) if len(variables) == 1 else prompt,
-        position=(need(row, "testIdx", INTEGER), may(row, "promptIdx", INTEGER, 0)),
-        variant=(as_text(provider), as_text(peek(row, "prompt.label") or "")),
-        planned_trials=whole_from(1)(options.get("repeat")),
-        former={"name": name} if is_position else None,
-        rank=rank,
-    )
+# A field that begins like should_pass says what ought to happen, and not what did.
+CASE_PREFIXES = ("expect", "gold", "reference", "inputs", "should", "must")
 
 
-def promptfoo_judge_checks(test: Any, assertions: list[Any], options: Any) -> list[Any]:
-    """The checks of a test that chooses its judge or its rubric, which are then part of it."""
-    rubric = options.get("rubricPrompt")
-    # While grading, promptfoo copies the rubric into an assertion that has no value.
-    plain = [
-        {key: value for key, value in assertion.items() if (key, value) != ("value", rubric)}
-        for assertion in assertions
-        if type(assertion) is dict
-    ]
-    judge = peek(options, "provider.id") or options.get("provider")
-    return [sorted(map(digest, plain)), test.get("threshold"), judge, rubric]
+@cache
+def plain_name(name: str) -> str:
+    """A field's name without letter case, width, spaces and joining marks."""
+    return re.sub(r"[_?/-]", "", plain_spelling(name))
 
 
-def promptfoo_grounds(test: Any, variables: Any, settled: list[str]) -> dict[str, Any]:
-    """What else a test is graded by: its scoring, and the other vars that its assertions quote."""
-    grounds = {path: peek(test, path) for path in ("assertScoringFunction", "options.factuality")}
-    for name in lacks(variables, settled):
-        if re.search(rf"\{{[{{%][^}}]*\b{re.escape(name)}\b", as_text(test.get("assert"))):
-            grounds[name] = variables[name]
-    return {name: value for name, value in grounds.items() if value is not None}
+@cache
+def usual_rank(name: str, role: str) -> int | None:
+    """How likely a field is to have a role, from 0; None if its name is not one of the usual."""
+    holder, _, last = name.rpartition(".")
+    holders = ANSWER_HOLDERS if role in ("output", "error", "cached") else CASE_HOLDERS
+    is_verdict = role in ("passed", "maybe passed", "doubtful")
+    if holder and not is_verdict and plain_name(holder) not in holders.split():
+        return None
+    usual = USUAL_NAMES[role].split()
+    if plain_name(last) not in usual:
+        return None
+    return 2 * usual.index(plain_name(last)) + bool(holder)
 
 
-def promptfoo_result(row: Any, passed: bool, test: Any) -> Result:
-    """The verdict, in which a provider's failure or a judge's is an error, and the scores."""
-    components = may(row, "gradingResult.componentResults", LIST, [])
-    call_error = promptfoo_call_error(row)
-    error = call_error or promptfoo_grader_error(row, passed, components)
-    reason = may(row, "gradingResult.reason", STRING)
-    if passed:  # the overall reason then says nothing, and a judge's own is in its component
-        given = [peek(component, "reason") for component in components]
-        reasons = [as_text(text) for text in given if text not in PROMPTFOO_STOCK_REASONS]
-        reason = "\n".join(dict.fromkeys(reasons)) or reason
-    result = Result(
-        passed=passed and not error,
-        output=peek(row, "response.output"),
-        reason=reason,
-        error=error,
-        trial=may(row, "repeatIndex", INTEGER, 0),
-    )
-    if peek(row, "response.cached") is True or test.get("providerOutput"):
-        result["cached"] = True
-
-    scores = {}
-    if not call_error:
-        scores = {"score": row.get("score"), **may(row, "namedScores", OBJECT, {})}
-    for component in filter(promptfoo_grader_failed, components):  # its 0 was not measured
-        scores.pop("score", None)
-        scores.pop(as_text(peek(component, "assertion.metric")), None)
-    add_scores(result, scores | {"latency_ms": row.get("latencyMs"), "cost": row.get("cost")})
-    return result
+def is_usual(name: str, *roles: str) -> bool:
+    return any(usual_rank(name, role) is not None for role in roles)
 
 
-def promptfoo_call_error(row: Any) -> str | None:
-    """Why there is no answer to grade. A row which shows that the whole run stopped is refused."""
-    # `error` is filled for an ordinary failed assertion too. Older versions have no failureReason.
-    if "failureReason" in row:
-        errored = row["failureReason"] == 2
+def has_a_verdicts_name(name: str) -> bool:
+    words = words_of(name)
+    is_part = len(words) > 1 and words[-1] in ("passed", "pass", "result", "correct", "verdict")
+    of_the_case = words[0].startswith(CASE_PREFIXES)
+    is_usual_one = is_part or is_usual(name, "passed", "maybe passed")
+    return is_usual_one and not of_the_case and "not" not in words
+
+
+def has_a_strong_name(name: str) -> bool:
+    """Whether a field can hardly be anything but the row's verdict."""
+    return speaks_for_the_row(name) and is_usual(name, "passed")
+
+
+def names_a_grade(name: str) -> bool:
+    words = spelt_out(name)
+    if GOLD_NAME.search(words) or names_a_variant(name) or is_usage(name):
+        return False
+    is_a_verdict = has_a_verdicts_name(name) or is_usual(name, "doubtful")
+    return is_a_verdict or bool(GRADE_WORDS.search(words))
+
+
+def names_an_answer(name: str) -> bool:
+    """Whether a field is named like the right answer, or like the model's."""
+    named = (names.search(spelt_out(name)) for names in (GOLD_NAME, MAYBE_GOLD_NAME, ANSWER_NAME))
+    return (any(named) or is_usual(name, "output")) and not names_a_variant(name)
+
+
+def has_role(name: str, shards: list[Shard], *roles: str) -> bool:
+    return any(name in shard.roles.get(role, []) for shard in shards for role in roles)
+
+
+def fields_in(roles: Roles, but: Collection[str] = ()) -> set[str]:
+    """The fields that have a role, other than these."""
+    return {name for role in lacks(roles, but) for name in roles[role]}
+
+
+def speaks_for_the_row(name: str) -> bool:
+    """Whether a field is the row's own or its grader's, and not a part of one check."""
+    holder = name.rpartition(".")[0]
+    return not holder or plain_name(holder) in VERDICT_HOLDERS.split()
+
+
+def names_a_variant(name: str) -> bool:
+    """Whether a field says what was run, as `model` and `prompt_version` do."""
+    return bool(VARIANT_NAME.search(spelt_out(name)))
+
+
+# Broad kinds of name and value, for doubts and questions. They settle nothing.
+OUTAGE_NAME = re.compile(
+    r"err(or)?s?\b|errored|exception|\bexc\b|time ?d? ?out|crash|traceback|fail|fault\b|skip"
+    r"|abort|cancel|outage|throttl|limited|invalid|un(graded|scored|pars)|infra|problem|issue"
+    r"|错误|异常|报错|出错|超时|失败|故障|跳过|限流|无效"
+)
+STATUS_NAME = re.compile(
+    r"\b(status|state|http|outcome|completed?|finished|graded|judged|scored|evaluated)\b"
+    r"|^((judge|grade\w*|eval|api|call|request|run|parse) )?(is )?(ok|success|succeeded|valid)$"
+    r"|(^|return ?|exit ?|response )code$|\bparsed\b|状态|成功|完成|有效|已评"
+)
+OUTAGE_VALUE = re.compile(  # "Wrong: an arithmetic error" is none
+    r"(?i)^\W*((error|errored|err|exception|skip|skipped|aborted|crashed|cancell?ed|[45]\d\d)\b"
+    r"|异常|出错|报错|跳过)|(?-i:[a-z](Error|Exception))"
+    r"|(api|judge|grad\w+|http|server|connection|network|internal|provider|system|infra\w*|llm"
+    r"|call|request|pars\w+|eval\w*)[ _-]?(error|exception|fail|crash|down)"
+    r"|time[ d_-]*out|rate[ _-]?limit|quota\b|overloaded|unavailable|traceback"
+    r"|(http|status)\W*[45]\d\d"
+    r"|(\bnot|n't|\bun|failed to)[ _-]?(be )?(grade|judge|score|evaluate|pars)"
+    r"|not[ _-]run|超时|限流|不可用|未评|无法(评|解析)"
+    r"|(接口|调用|请求|服务|网络|系统|裁判|评[分测审]|解析)(异常|错误|失败|出错)"
+)
+FINE_STATUSES = {"ok", "success", "succeeded", "completed", "done", "200", "成功", "完成", "正常"}
+GOLD_NAME = re.compile(
+    r"expect|reference(?!s)|\bref\b|gold|truth|ideal|solution|answer key|rubric|criteri|\bgt\b"
+    r"|(correct|right|true|desired|wanted) (answer|output|label|value|class|response)|y true"
+    r"|期望|预期|参考(?!文献|资料)|标准|正确答案|真实|真值"
+)
+MAYBE_GOLD_NAME = re.compile(r"\b(labels?|targets?|answers?|class)\b|标注|答案|标签")
+ANSWER_NAME = re.compile(r"pred|guess|actual|generat|model|retriev|cited|y hat|预测|模型|实际|检索")
+GRADER_NAME = re.compile(
+    r"judg|grad(er|ing)|evaluator|scor(er|ing)|rater|critic\b|verifier|checker|reviewer|rubric"
+    r"|\beval\w* (model|llm|prompt)|^(pass )?threshold|裁判|评委|评审|评分|打分|评[估测]模型|及格线"
+)
+MEASURE_WORDS = re.compile(r"rank|overlap|similar|found|cover|met\b|pass|相似")  # as in gold_rank
+COUNT_NAME = re.compile(  # its 0 and 1 are no labels, as those of over_threshold may be
+    r"((n|num|tool|retry) )*(retries|attempts|calls|count)|(重试|调用)次数"
+)
+VARIANT_NAME = re.compile(
+    r"(\b(model|llm|provider|variant|version|strategy|architecture|config|prompt|system|params"
+    r"|parameters|temperature)|模型|版本|方案|策略|提示词)( name| id| sha256|名称?)?$"
+)
+JUDGES_WORDS = re.compile(
+    r"reason|rationale|expla|justif|comment|feedback|critique|judge?ment|note|response|output|raw"
+    r"|理由|原因|评语|意见|说明|备注"
+)
+RUN_WORDS = re.compile(  # of a field that is new on each run or trial
+    r"\b(run|seed|trial|repeat|attempt|round|trace|request|span|session|uuid|timestamp|time|date"
+    r"|at)\b|时间|日期|轮|次"
+)
+
+
+# === read/rows/cells ==============================================================================
+# What the cells of a column hold: verdicts, numbers or text.
+
+
+LABELS = {
+    **dict.fromkeys(("true", "pass", "passed", "yes", "correct", "1"), "pass"),
+    **dict.fromkeys(("通过", "是", "正确", "对", "真", "合格"), "pass"),
+    **dict.fromkeys(("false", "fail", "failed", "no", "incorrect", "0"), "fail"),
+    **dict.fromkeys(
+        ("不通过", "未通过", "失败", "否", "错误", "不正确", "错", "假", "不合格"), "fail"
+    ),
+    **dict.fromkeys(("", "nan", "null", "none", "error", "出错", "异常"), "error"),
+    **dict.fromkeys(("skip", "skipped", "跳过", "已跳过"), "skip"),
+}
+RAGAS_RESULT = re.compile(r"MetricResult\(value=['\"]?([^,'\")]*)")
+THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[,.]\d{3}")
+DECIMAL = re.compile(r"(-?\d+)([.,])(\d+)")
+NO_ERROR = {*BLANKS, "false", "0", "0.0", "no", "[]", "{}", "无", "否"}
+
+
+def composed(text: str) -> str:
+    """Text in which an accent is one character with its letter, however it was saved."""
+    return unicodedata.normalize("NFC", text)
+
+
+def plain_value(text: str) -> str:
+    """A label or a number in one spelling: without letter case, width or a needless ".0"."""
+    ragas = RAGAS_RESULT.match(text)
+    text = unicodedata.normalize("NFKC", ragas[1] if ragas else text).strip().casefold()
+    value = number(text.replace(",", "."))
+    return text if value is None else str(plain_number(value))
+
+
+def as_a_value(text: str) -> str:
+    """A cell in a form that saving it from a spreadsheet does not change: 2.50 is 2.5, TRUE 1."""
+    if len(text) > 30:
+        return text
+    decimal = DECIMAL.fullmatch(text)
+    if decimal:
+        return f"{decimal[1]}.{decimal[3].rstrip('0')}".removesuffix(".")
+    return {"true": "1", "false": "0"}.get(text.lower(), text)
+
+
+def labels_of(table: Table, name: str, pass_when: Sequence[str] = ()) -> list[str | None]:
+    """Each cell as pass, fail, error or skip; None where it is none of these."""
+    passing = set(map(plain_value, pass_when))
+    meanings = set(map(LABELS.get, passing)) & {"pass", "fail"}  # so that 0 is false
+
+    def label_of(text: str) -> str | None:
+        value = plain_value(text)
+        if value in passing or LABELS.get(value) in meanings:
+            return "pass"
+        if passing and LABELS.get(value) not in ("error", "skip"):
+            return "error" if is_blank(value) else "fail"
+        return LABELS.get(value)
+
+    return list(map(cache(label_of), table.texts(name)))
+
+
+def holds_labels(table: Table, name: str) -> bool:
+    """Whether most of a field's values say pass or fail, and none is some other number."""
+    counts = Counter(table.texts(name))
+    words = {text: LABELS.get(plain_value(text)) for text in counts}
+    others = [text for text in counts if words[text] is None]
+    if any(number(plain_value(text)) is not None for text in others):
+        return False
+    said = sum(counts[text] for text in counts if words[text] in ("pass", "fail"))
+    return said > 0 and said >= sum(counts[text] for text in others)
+
+
+def is_labelled(table: Table, name: str) -> bool:
+    sample = table.sample(name)
+    is_short = all(type(cell) in (str, bool, int) and len(str(cell)) < 40 for cell in sample)
+    return is_short and not is_usual(name, "position") and holds_labels(table, name)
+
+
+def may_be_an_answer(table: Table, name: str, roles: Roles) -> bool:
+    """Whether a field such as `correct` or `result` may be the gold answer, or the model's.
+
+    It may where only one of those two was found, and that one has such values too.
+    """
+    answers = roles.get("expected", []) + roles.get("output", [])
+    if len(answers) != 1 or not is_usual(name, "maybe passed"):
+        return False
+    if not is_labelled(table, answers[0]):
+        return False
+    own, theirs = (set(map(plain_value, set(table.texts(each)))) for each in (name, answers[0]))
+    return bool(own & theirs - {""})
+
+
+def holds_numbers(table: Table, name: str) -> bool:
+    return all(number(cell) is not None for cell in table.sample(name))
+
+
+def holds(table: Table, name: str, *types: type) -> bool:
+    return any(type(cell) in types for cell in table.sample(name))
+
+
+def varies(table: Table, name: str) -> bool:
+    cells = table.columns[name]
+    return any(cell != cells[0] for cell in cells)
+
+
+def usual_fields(table: Table, role: str) -> list[str]:
+    """The fields with one of a role's usual names and any value, the likeliest first."""
+    names = [name for name in table.columns if is_usual(name, role) and table.sample(name)]
+    return sorted(names, key=lambda name: (holds(table, name, dict), usual_rank(name, role)))
+
+
+def joined(table: Table, names: list[str]) -> list[str]:
+    return list(map(" | ".join, zip(*map(table.texts, names), strict=True)))
+
+
+def could_be_a_score(table: Table, name: str, roles: Roles) -> bool:
+    """Whether most of a field's values are numbers or booleans, and it is no name or position."""
+    if name in roles.get("slice", []) or is_usual(name, "position") or words_of(name)[-1] == "id":
+        return False
+    sample = table.sample(name)
+    if measures_the_call(name):  # with a unit in its cells, it is then named as unreadable
+        sample = [
+            re.sub(r"^[$¥]| ?(m?s|毫?秒)$", "", cell) if type(cell) is str else cell
+            for cell in sample
+        ]
+    if table.delimiter or GRADE_WORDS.search(name.lower()):
+        fitting = [cell for cell in sample if looks_like_a_number(plain_value(cell_text(cell)))]
     else:
-        errored = row.get("error") and not row.get("gradingResult")
-    if errored or not row["success"]:
-        errored = errored or peek(row, "response.error")
-        status = peek(row, "response.metadata.http.status")
-        if status in PROMPTFOO_STOPPING_STATUSES:
-            raise InputError(RUN_IS_UNFINISHED(sign=f"HTTP {status}"))
-    if not errored:
-        return None
-    error = as_text(row.get("error") or peek(row, "response.error") or "error")
-    if error.startswith(PROMPTFOO_STOPPED):
-        raise InputError(RUN_IS_UNFINISHED(sign=error))
-    return error
+        fitting = [cell for cell in sample if type(cell) in (int, float, bool)]
+    return bool(sample) and 2 * len(fitting) >= len(sample)
 
 
-def promptfoo_grader_error(row: Any, passed: bool, components: list[Any]) -> str | None:
-    """Why the answer was not graded. A failure that promptfoo itself passed over is no error."""
-    for component in components:
-        if peek(component, "metadata.gradingError"):  # a red team's grader, which then passes it
-            return as_text(component["metadata"]["gradingError"])
-    if passed:
-        return None
-    for part in chain(failed_components(components), [row.get("gradingResult")]):
-        if promptfoo_grader_failed(part):
-            return as_text(part.get("reason") or "graderError")
-    return None
+def looks_like_a_number(text: str) -> bool:
+    return text in ("true", "false") or bool(re.fullmatch(r"[-+.,\de ]*\d ?%?", text))
 
 
-def failed_components(components: list[Any]) -> Iterator[Any]:
-    """The assertions that failed, at any depth, but not those in a set that passed all the same."""
-    excused: list[Any] = []  # a set's members are listed a second time, beside it
-    for component in components:
-        members = may(component, "componentResults", LIST, [])
-        if peek(component, "pass"):
-            excused += members
-        elif component not in excused:
-            yield component
-            yield from failed_components(members)
+def holds_percentages(table: Table, name: str) -> bool:
+    """A spreadsheet may save 0.85 as 85%. Beside plain numbers, the scale is unknown."""
+    filled = filterfalse(is_blank, table.columns[name])
+    marks = (
+        cell for cell in filled if LABELS.get(cell_text(cell).lower()) not in ("error", "skip")
+    )
+    return bool(table.sample(name)) and all(cell_text(cell).endswith(("%", "％")) for cell in marks)
 
 
-def promptfoo_grader_failed(component: Any) -> bool:
-    reason = peek(component, "reason")
-    if type(reason) is str and reason.startswith(PROMPTFOO_GRADER_FAILURES):
-        return True
-    return peek(component, "metadata.graderError") is True
+def numbers_with_two_readings(table: Table, texts: set[str]) -> set[str]:
+    """The cells whose comma or point may as well separate thousands, as in 1,234 or 4.200."""
+    with_comma = {text for text in texts if "," in text and not RAGAS_RESULT.match(text)}
+    with_point = {text for text in texts if "." in text and number(text) is not None}
+    if with_point and with_comma:
+        return with_comma
+    if table.decimal_mark == ",":
+        return with_point if all(map(THOUSANDS.fullmatch, with_point)) else set()
+    return set(filter(THOUSANDS.fullmatch, with_comma))
 
 
-def group_promptfoo_repeats(rows: list[Row], values: list[Any]) -> None:
-    """Give the repeats of a test one position, though each has a testIdx of its own."""
-    first: dict[str, int] = {}
-    groups = [as_text(value.get("repeatGroupId") or "") for value in values]
-    for row, group in zip(rows, groups, strict=True):
-        if group:
-            first[group] = min(first.get(group, row.position[0]), row.position[0])
-    for row, group in zip(rows, groups, strict=True):
-        test, column = row.position
-        row.position = (first[group] if group else test - trial_number(row.result), column)
+def numbers_of(table: Table, name: str) -> tuple[list[float | None], list[int]]:
+    """A column's numbers, None where there is none, and the indexes of the cells that are wrong."""
+    with suppress(TypeError, ValueError, OverflowError):
+        values = list(map(float, table.columns[name]))
+        if all(map(math.isfinite, values)) and table.decimal_mark == ".":
+            return list(values), []
+
+    texts = table.texts(name)
+    distinct = set(texts)
+    distinct -= numbers_with_two_readings(table, distinct)
+    are_percentages = holds_percentages(table, name)
+    numbers: dict[str, float | None] = {}
+    for text in distinct:
+        value = plain_value(text)
+        if is_blank(value) or LABELS.get(value) in ("error", "skip"):
+            numbers[text] = None
+        elif value in LABELS:
+            numbers[text] = float(LABELS[value] == "pass")
+        elif number(value) is not None:
+            numbers[text] = number(value)
+        elif are_percentages and number(plain_value(value[:-1])) is not None:
+            numbers[text] = float(Decimal(plain_value(value[:-1])) / 100)
+    bad = [index for index, text in enumerate(texts) if text not in numbers]
+    return list(map(numbers.get, texts)), bad
 
 
-def check_promptfoo_is_whole(top: Any, rows: list[Row], inputs: list[str]) -> None:
-    """Refuse a run with fewer tests than its config, and an input that names no var of it."""
-    tests = peek(top, "config.tests")
-    ran = len({row.position[0] for row in rows})
-    if type(tests) is list and ran < len(tests) and not peek(top, "runtimeOptions.filterRange"):
-        raise InputError(PROMPTFOO_RUN_IS_SHORT(n=ran, planned=len(tests)))
-    for name in inputs:
-        if rows and not any(name in row.input for row in rows):
-            raise InputError(PROMPTFOO_HAS_NO_SUCH_VAR(name=name))
+# === read/rows/from_csv ===========================================================================
+# Reading a CSV file into a table.
 
 
-def promptfoo_setup(top: Any, rows: list[Row], values: list[Any]) -> dict[str, Any]:
-    """The models, prompts and parameters of these rows, as far as the file has them."""
-    examples = dict(zip((row.variant for row in rows), values, strict=True))
-    labels = sorted({prompt for _, prompt in examples})
-    templates = {
-        as_text(peek(prompt, "label")): peek(prompt, "raw")
-        for prompt in may(top, "results.prompts", LIST, [])
-    }
-    models = sorted({as_text(peek(value, "provider.id", "")) for value in examples.values()})
-    providers = peek(top, "config.providers")
-    parameters = [peek(value, "prompt.config") for value in examples.values()]
-    in_use = [provider for provider, _ in examples]
-    for own in providers if type(providers) is list else ():
-        if (peek(own, "label") or peek(own, "id")) in in_use or peek(own, "id") in models:
-            parameters.append(peek(own, "config"))
-    return {
-        "model": "\n".join(models),
-        "prompt": "\n".join(as_text(templates.get(name) or name) for name in labels),
-        "parameters": "\n".join(as_text(without_secrets(own)) for own in parameters if own),
-    }
+def csv_table(document: Document) -> Table:
+    """A table split by tabs, semicolons or commas. Titles and empty rows are passed over."""
+    import csv
 
+    data, file = document.top, document.source.path
+    csv.field_size_limit(MAX_BYTES)
+    delimiter = max("\t;,", key=partial(regularity, data))
+    parser = csv.reader(text_stream(data), delimiter=delimiter, skipinitialspace=True, strict=True)
+    records, lines, line = [], [], 1
+    try:
+        for record in parser:
+            if record and (record[0].strip() or "".join(record).strip()):
+                records.append(record)
+                lines.append(line)
+            line = parser.line_num + 1
+    except csv.Error as error:
+        if CODE_FENCE.search("\n".join(record[0] for record in records[:20])):
+            raise InputError(FILE_IS_FENCED()) from None
+        raise InputError(CSV_IS_INVALID(detail=str(error)), Where(line=line)) from None
 
-def without_secrets(settings: Any) -> Any:
-    """A provider's settings less those that may hold a credential, since they go on the page."""
-    if type(settings) is not dict:
-        return settings
-    secret = r"(?i)key|secret|password|credential|auth|headers|token$|url$"
-    kept = [name for name in settings if not re.search(secret, name)]
-    return {name: without_secrets(settings[name]) for name in kept}
-
-
-def promptfoo_file_notices(rows: list[Row]) -> list[Notice]:
-    """promptfoo keeps the address of a file:// var or assertion, and not what the file held."""
-    names = set()
-    for row in rows:
-        for name, value in row.input.items():
-            if type(value) is str and value.startswith("file://"):
-                names.add(name)
-        if row.expected and " file://" in row.expected:
-            names.add("assert")
-    if not names:
-        return []
-    return [Notice("file_vars", FILE_VARS_ARE_NOT_COMPARED(names=sorted(names)))]
-
-
-# --- Inspect AI ---
-
-INSPECT_VALUES = {"C": 1, "P": 0.5, "I": 0, "N": 0, "YES": 1, "NO": 0, "TRUE": 1, "FALSE": 0}
-INSPECT_NOT_GRADED = ("grader_failed", "scoring_failed", "timeout", "excluded")
-INSPECT_PLAIN_SCORERS = ("answer", "choice", "exact", "f1", "includes", "match", "math", "pattern")
-
-
-def is_inspect_archive(archive: Archive) -> bool:
-    return "header.json" in archive.members or "_journal/start.json" in archive.members
-
-
-def read_inspect_archive(document: Document, _: Reading) -> Shard:
-    """An .eval log, which has a member for its header and one for each sample."""
-    archive, file = document.top, document.source.path
-
-    def member(name: str) -> Any:
-        return parse_json(document.source, archive.read(name).strip() or b"null").only()
-
-    if "header.json" not in archive.members:
-        raise InputError(RUN_IS_UNFINISHED(sign='status = "started"'))
-    names = sorted(name for name in archive.members if re.fullmatch(r"(?s)samples/.*\.json", name))
-    return inspect_shard(
-        document,
-        member("header.json"),
-        map(member, names),
-        lambda index: Where(file=file, path=names[index]),
+    start = header_index(records[:20])
+    about = {record[0].strip(" :："): record[1].strip() for record in records[:start] if record[1:]}
+    header, records, lines = records[start], records[start + 1 :], lines[start + 1 :]
+    if header in records:  # runs were appended to one file
+        kept = [index for index, record in enumerate(records) if record != header]
+        records, lines = [records[index] for index in kept], [lines[index] for index in kept]
+    where = at_lines(file, lines)
+    columns = csv_columns([header[0].removeprefix("# "), *header[1:]], records, where)
+    return Table(
+        columns=columns,
+        size=len(records),
+        where=where,
+        delimiter=delimiter,
+        decimal_mark=decimal_mark(records[:200], delimiter),
+        about=about,
     )
 
 
-def is_inspect_json(top: dict[str, Any]) -> bool:
-    return peek(top, "eval.task") is not None and "status" in top
-
-
-def read_inspect_json(document: Document, _: Reading) -> Shard:
-    top = document.only()
-    samples = may(top, "samples", LIST, [])
-    return inspect_shard(document, top, samples, document.items_at("samples"))
-
-
-def inspect_shard(document: Document, top: Any, samples: Iterable[Any], where: Locate) -> Shard:
-    status = need(top, "status", STRING)
-    if status != "success":
-        raise InputError(RUN_IS_UNFINISHED(sign=f'status = "{status}"'))
-    task = may(top, "eval.task", STRING, "")
-    rows = each(partial(inspect_row, task), samples, where)
-    check_inspect_is_whole(top, len(rows))
-
-    # A dataset without IDs is numbered from 1, and nothing says so. A log may hold a part of it.
-    names = {str(row.name) for row in rows}
-    size = max(len(names), may(top, "eval.dataset.samples", INTEGER, 0))
-    if all(re.fullmatch(r"[1-9][0-9]{0,8}", name) and int(name) <= size for name in names):
-        for row in rows:
-            row.name = None
-
-    shard = shard_of(
-        document,
-        rows,
-        where,
-        run=may(top, "eval.model", STRING),
-        metadata={"task": task},
-        setup=inspect_setup(top),
-    )
-    # Where a scorer's value has parts, an unscored sample has one NaN under its bare name.
-    in_parts = {name.partition(".")[0] for name in shard.score_names if "." in name}
-    shard.score_names = lacks(shard.score_names, in_parts)
-    shard.default_score = next(iter(shard.score_names), None)
-    scorer, score = peek(top, "results.headline.scorer"), peek(top, "results.headline.score")
-    for headline in (str(scorer), f"{scorer}.{score}"):
-        if headline in shard.score_names:
-            shard.default_score = headline
-    graders = inspect_graders(top)
-    shard.score_graders = {
-        name: graders.get(name) or graders.get(name.partition(".")[0], "")
-        for name in shard.score_names
-    }
-    reducers = [as_text(name) for name in may(top, "eval.config.epochs_reducer", LIST, [])]
-    if lacks(reducers, ["mean"]) and len(rows) > len(names):
-        shard.notices.append(Notice("epoch_reducer", EPOCHS_ARE_AVERAGED(names=reducers)))
-    return shard
-
-
-def check_inspect_is_whole(top: Any, count: int) -> None:
-    """A log whose status is success may still be short of samples."""
-    if top.get("invalidated") is True:
-        raise InputError(RUN_IS_UNFINISHED(sign="invalidated = true"))
-    if not count:
-        raise InputError(FILE_HAS_ONLY_TOTALS(instead="inspect eval --log-samples"))
-    if peek(top, "results.early_stopping.early_stops"):
-        raise InputError(INSPECT_STOPPED_EARLY())
-    samples = len(may(top, "eval.dataset.sample_ids", LIST, []))
-    epochs = may(top, "eval.config.epochs", INTEGER, 1)
-    planned = max(samples * epochs, may(top, "results.total_samples", INTEGER, 0))
-    if count < planned:
-        raise InputError(RUN_IS_UNFINISHED(sign=FEWER_THAN_PLANNED(n=count, planned=planned)))
-
-
-def inspect_graders(top: Any) -> dict[str, str]:
-    """Each scorer's settings, under the key of its scores. A second use of x has the key x1."""
-    graders: dict[str, str] = {}
-    for scorer in may(top, "eval.scorers", LIST, []):
-        name, options = as_text(peek(scorer, "name")), peek(scorer, "options") or {}
-        stem = key = as_text(peek(scorer, "score_name") or name.rpartition("/")[2])
-        uses = 0
-        while key in graders:
-            uses += 1
-            key = f"{stem}{uses}"
-        settings = [name, options]
-        role = peek(options, "model_role") or "grader"
-        judge = peek(top, f"eval.model_roles.{role}")
-        may_ask_a_judge = name.rpartition("/")[2] not in INSPECT_PLAIN_SCORERS
-        if judge and may_ask_a_judge and not peek(options, "model"):
-            settings.append(peek(judge, "model") or judge)
-        graders[key] = json.dumps(settings, sort_keys=True)
-    return graders
-
-
-def inspect_setup(top: Any) -> dict[str, Any]:
-    steps = may(top, "plan.steps", LIST, [])
-    return {
-        "model": peek(top, "eval.model"),
-        "prompt": lines_of((peek(step, "solver"), peek(step, "params")) for step in steps),
-        "parameters": peek(top, "eval.model_generate_config"),
-        "task_args": peek(top, "eval.task_args"),
-    }
-
-
-def inspect_row(task: str, sample: Any) -> Row:
-    name, question = str(need(sample, "id", NAME)), sample.get("input")
-    if type(question) is list:  # each chat message has a random `id`
-        turns = (f"{peek(turn, 'role')}: {as_text(peek(turn, 'content'))}" for turn in question)
-        question = "\n".join(turns)
-    choices, target = sample.get("choices"), sample.get("target")
-    checks = unshuffled(choices, target)
-    scores = may(sample, "scores", OBJECT, {})
-    replies = may(sample, "output.choices", LIST) or [None]
-
-    result = Result(
-        output=peek(sample, "output.completion") or peek(replies[0], "message.content"),
-        reason=lines_of((key, peek(score, "explanation")) for key, score in scores.items()),
-        error=inspect_error(sample),
-        trial=may(sample, "epoch", INTEGER),
-        fingerprint=digest(question, *checks),
-    )
-    if inspect_reply_was_cached(sample):
-        result["cached"] = True
-    written = inspect_scores(scores)
-    add_scores(result, written | latency(sample.get("total_time")))
-    return Row(
-        result=result,
-        name=name,
-        input=question,
-        expected=target,
-        checks=checks,
-        tags=tags_in(sample.get("metadata")),
-        written_scores=written,
-        position=(name,),
-        variant=(task,),
-        rank=digest(question, choices, target) if choices else None,
-    )
-
-
-def unshuffled(choices: Any, target: Any) -> tuple[Any, Any]:
-    """The choices and the right ones among them, in a form that no shuffle changes."""
-    if not choices or type(choices) is not list:
-        return choices, target
-    written = " ".join(map(as_text, target)) if type(target) is list else as_text(target)
-    indexes = []
-    for token in written.upper().replace(",", " ").split():
-        if token.isdecimal() and len(token) < 6:  # the choices after Z are numbered from 1
-            indexes.append(25 + int(token))
-        else:
-            indexes += [ord(letter) - ord("A") for letter in token]
-    texts = list(map(as_text, choices))
-    if indexes and all(0 <= index < len(texts) for index in indexes):
-        target = sorted(texts[index] for index in indexes)
-    return sorted(texts), target
-
-
-def inspect_scores(scores: dict[str, Any]) -> dict[str, Any]:
-    """The scorers' values by name. One that says it could not grade has none, whatever it gave."""
-    written: dict[str, Any] = {}
-    for scorer, score in scores.items():
-        value = peek(score, "value")
-        explanation = as_text(peek(score, "explanation") or "")
-        not_graded = peek(score, "reason") in INSPECT_NOT_GRADED
-        if not_graded or explanation.startswith("Grade not found in model output"):
-            value = value if isinstance(value, NonFinite) else None
-        parts = {scorer: value}
-        if type(value) is dict:
-            parts = {f"{scorer}.{key}": part for key, part in value.items()}
-        for name, part in parts.items():
-            written[name] = INSPECT_VALUES.get(part.upper(), part) if type(part) is str else part
-    return written
-
-
-def inspect_error(sample: Any) -> str | None:
-    if sample.get("error"):
-        return as_text(peek(sample, "error.message") or sample["error"])
-    if sample.get("invalidation"):
-        raise InputError(RUN_IS_UNFINISHED(sign="invalidation"))
-    if peek(sample, "limit.type") == "operator":  # a person stopped it; other limits are the task's
-        return "limit: operator"
-    return None
-
-
-def inspect_reply_was_cached(sample: Any) -> bool:
-    """Whether any call before the scoring was answered from Inspect's cache."""
-    for event in may(sample, "events", LIST, []):
-        if peek(event, "type") in ("scorers", "scorer"):
-            break
-        if peek(event, "event") == "model" and event.get("cache") == "read":
-            return True
-    return False
-
-
-# --- lm-evaluation-harness ---
-
-LM_EVAL_FILE_NAME = re.compile(r"samples_(.+)_\d{4}-[\dT.-]+\.jsonl")
-LM_EVAL_NOT_A_GRADE = re.compile(r"perplexity|bits_per_byte|brier_score|likelihood|^ter\b|^bypass")
-
-
-def is_lm_eval(top: dict[str, Any]) -> bool:
-    return top.keys() >= {"doc_id", "doc"} or (
-        type(top.get("results")) is dict and "configs" in top
-    )
-
-
-def read_lm_eval(document: Document, _: Reading) -> Shard:
-    """A samples file, which has a line for each document under each filter."""
-    if "doc_id" not in document.top:
-        instead = "samples_<task>_<time>.jsonl (lm_eval --log_samples)"
-        raise InputError(FILE_HAS_ONLY_TOTALS(instead=instead))
-    named = LM_EVAL_FILE_NAME.fullmatch(os.path.basename(document.source.path))
-    lines = each(partial(lm_eval_row, named[1] if named else ""), document.values, document.line)
-
-    kept: list[int] = []
-    documents: dict[Any, Any] = {}
-    for index, row in enumerate(lines):
-        first = documents.setdefault(row.position, row)
-        if first is row or first.written_scores.keys() & (row.written_scores or {}).keys():
-            kept.append(index)  # in the second case, to be refused as an ID twice
-        else:
-            first.written_scores.update(row.written_scores)
-            first.result["reason"] += f"\n{row.result['reason']}"
-    rows = [lines[index] for index in kept]
-    numbered = any(all(row.name == str(row.position[0] + n) for row in rows) for n in (0, 1))
-    for row in rows:
-        add_scores(row.result, row.written_scores or {})
-        if numbered:
-            row.name = None
-
-    shard = shard_of(document, rows, at_indexes(document.line, kept))
-    measured = set().union(*(row.result["scores"] or () for row in rows))
-    grades = [name for name in shard.score_names if not LM_EVAL_NOT_A_GRADE.search(name)]
-    shard.default_score = next((name for name in grades if name in measured), None)
-    shard.perplexities = [name for name in measured if name.partition(",")[0] == "perplexity"]
-    return shard
-
-
-def lm_eval_row(task: str, line: Any) -> Row:
-    position, doc = need(line, "doc_id", INTEGER), need(line, "doc", OBJECT)
-    chosen = may(line, "filter", STRING, "none")
-    metrics = may(line, "metrics", LIST)
-    if not metrics:  # before that list existed, the metrics were the line's other numbers
-        metrics = [key for key in line if type(line[key]) in (int, float, bool) and key != "doc_id"]
-    written = {
-        f"{metric},{chosen}".removesuffix(",none"): lm_eval_value(metric, line.get(str(metric)))
-        for metric in metrics
-    }
-    names = [
-        doc[key] for key in ("id", "task_id", "question_id") if type(doc.get(key)) in NAME.types
-    ]
-    questions = map(doc.get, ("question", "query", "problem", "prompt", "input", "text"))
-    output = line.get("resps")
-    while type(output) is list and len(output) == 1:
-        output = output[0]
-    return Row(
-        result=Result(
-            output=output,
-            reason=f"{chosen}: {as_text(line.get('filtered_resps'))}",
-            fingerprint=digest(doc, line.get("target")),
-        ),
-        name=str(names[0]) if names else None,
-        input=next(filter(None, questions), doc),
-        expected=line.get("target"),
-        checks=doc,
-        tags=tags_in(doc),
-        prompt=peek(line, "arguments.gen_args_0.arg_0"),
-        written_scores=written,
-        position=(position,),
-        variant=(task,),
-    )
-
-
-def lm_eval_value(metric: Any, value: Any) -> Any:
-    """A line's `perplexity` is a log-likelihood, which lm-eval turns over only in its totals."""
-    logarithm = number(value) if metric == "perplexity" else None
-    if logarithm is None or logarithm > 0:
-        return value
-    return math.exp(min(-logarithm, 700))
-
-
-# --- DeepEval ---
-
-DEEPEVAL_LISTS = ("testCases", "conversationalTestCases")
-DEEPEVAL_SPANS = ("baseSpans", "agentSpans", "llmSpans", "retrieverSpans", "toolSpans")
-DEEPEVAL_POSITION = re.compile(
-    r"(?:conversational_)?test_case_\d+|(test\w*)\[(?:.*-)?[A-Za-z_]+\d+(?:-.*)?\]"
+CSV_IS_INVALID = Text(
+    en="The row that starts here is not valid CSV: {detail}.\n"
+    "Close its quotes, and double any quote inside a cell. Or write the file again, if it was "
+    "cut short.",
+    zh="从这里开始的一行不是合法的 CSV：{detail}。\n"
+    "请补全引号，单元格内的引号要写两次；如果文件被截断，请重新生成。",
 )
-DEEPEVAL_REPEAT = re.compile(r"(.*)([\[-])(\d{1,4})-(\d{1,4})\]")  # test_x[2-3], test_x[a-2-3]
 
 
-def is_deepeval(top: dict[str, Any]) -> bool:
-    if top.keys() & {"testRunData", "testRunLink", "conversationalTestCases", "metricsScores"}:
-        return True
-    cases = top.get("testCases")
-    return type(cases) is list and all(
-        peek(case, "success") is not None or peek(case, "classifications") for case in cases[:1]
-    )
+def decimal_mark(records: list[list[str]], delimiter: str) -> str:
+    """The mark of the numbers that can be read in one way only. Semicolons suggest the comma."""
+    plain = filterfalse(THOUSANDS.fullmatch, chain.from_iterable(records))
+    marks = {found[2] for found in map(DECIMAL.fullmatch, plain) if found}
+    has_commas = "," in marks or (delimiter == ";" and not marks)
+    return "," if has_commas and delimiter != "," else "."
 
 
-def read_deepeval(document: Document, _: Reading) -> Shard:
-    top = document.only()
-    if top.keys() == {"testRunLink"}:
-        raise InputError(FILE_HAS_ONLY_TOTALS(instead=".deepeval/.latest_run_full.json"))
-    prefix = "testRunData." if "testRunData" in top else ""
-    run = need(top, "testRunData", OBJECT) if prefix else top
-    if run.get("metricsScores") == [] and "testPassed" not in run:  # both are filled in at the end
-        raise InputError(RUN_IS_UNFINISHED(sign=".temp_test_run_data.json"))
+def regularity(data: bytes, delimiter: str) -> int:
+    """How many of the first rows a delimiter splits into one and the same number of cells."""
+    import csv
 
-    rows, where = rows_under(document, [prefix + name for name in DEEPEVAL_LISTS], deepeval_row)
-    name_deepeval_rows(rows)
-    return shard_of(
-        document,
-        rows,
-        where,
-        pass_flag=["success"],
-        setup={"parameters": run.get("hyperparameters"), "prompt": run.get("prompts")},
-    )
+    widths: Counter[int] = Counter()
+    with suppress(csv.Error):
+        parser = csv.reader(text_stream(data), delimiter=delimiter, skipinitialspace=True)
+        widths.update(len(record) for record in islice(parser, 20) if len(record) > 1)
+    return max(widths.values(), default=0)
 
 
-def deepeval_row(case: Any) -> Row:
-    turns, labels = may(case, "turns", LIST, []), may(case, "classifications", LIST, [])
-    # A case that is only classified, with no label to expect, gets no verdict.
-    passed = may(case, "success", FLAG) if labels else need(case, "success", FLAG)
-    labels = [label for label in labels if peek(label, "expectedLabel") is not None]
-    asked = [peek(turn, "content") for turn in turns if peek(turn, "role") == "user"]
-    answered = [peek(turn, "content") for turn in turns if peek(turn, "role") != "user"]
-    question = case.get("input") or case.get("scenario") or asked
-    expected = case.get("expectedOutput", case.get("expectedOutcome"))
+def header_index(records: list[list[str]]) -> int:
+    """Where the header is among the first rows, below any title, comment or list of settings."""
+    filled = [sum(bool(cell.strip()) for cell in record) for record in records]
+    usual_width = Counter(map(len, records)).most_common(1)[0][0] if records else 0
+    least = max(2, min(max(filled, default=0), usual_width) - 1)  # an index column has no name
+    full = [index for index, count in enumerate(filled) if count >= least]
+    full.sort(key=lambda index: records[index][0].startswith("# "))  # NumPy's header is a comment
 
-    own, parts = objects_in(case, "metricsData"), deepeval_trace(case)
-    traced = [metric for part in parts for metric in objects_in(part, "metricsData")]
-    traced = lacks(traced, own)
-    metrics = own + traced
-    crash = deepeval_crash(parts, metrics) if parts else None
-    error = crash or deepeval_grader_error(case, metrics, labels)
-    # How often a span runs depends on the application, so its checks count once.
-    checks = sorted(map(deepeval_check, own)) + sorted(set(map(deepeval_check, traced)))
-    conditions = [peek(v, "condition") for v in may(case, "expectationsData.verdicts", LIST, [])]
-    checks += sorted(map(digest, conditions))
-    checks += deepeval_ground_truth(case, parts, labels)
+    uses = Counter(chain.from_iterable(set(map(tuple, records))))  # a header may come again
+    verdicts = {cell for cell in uses if uses[cell] > 1 and cell.lower() in LABELS}
 
-    reasons = [(part.get("name"), part.get("reason")) for part in metrics + labels]
-    result = Result(
-        passed=bool(passed) and not error,
-        output=case.get("actualOutput", answered or None),
-        reason=lines_of([*reasons, ("expectations", peek(case, "expectationsData.reason"))]),
-        error=error,
-        fingerprint=None if crash else digest(question, expected, checks),  # a crash loses checks
-    )
-    if passed is None and not error:
-        result["skipped"] = True
-    scores = {as_text(metric.get("name")): metric.get("score") for metric in traced + own}
-    scores |= latency(case.get("completionTime")) | {"cost": case.get("tokenCost")}
-    add_scores(result, scores)
-    holders = (case, case.get("metadata"), case.get("additionalMetadata"), case.get("trace"))
-    old_checks = sorted(
-        [check_digest(metric.get("name"), metric.get("threshold")) for metric in own]
-    )
-    return Row(
-        result=result,
-        name=may(case, "name", STRING, ""),
-        input=question,
-        expected=expected,
-        checks=checks,
-        tags=list(dict.fromkeys(chain.from_iterable(map(tags_in, filter(None, holders))))),
-        rank=None if old_checks == checks else digest(question, expected, old_checks),
-    )
+    start = full[0] if full else len(records)
+    for index in full[1:]:
+        if is_a_likelier_header(records[index], records[start], verdicts):
+            start = index
+    if any(CODE_FENCE.match(record[0]) for record in records[:start]):
+        raise InputError(FILE_IS_FENCED())
+    if not full or "\0" in records[0][0]:
+        raise InputError(TEXT_IS_NO_TABLE())
+    return start
 
 
-def objects_in(holder: Any, path: str) -> list[dict[str, Any]]:
-    return [item for item in may(holder, path, LIST, []) if type(item) is dict]
+TEXT_IS_NO_TABLE = Text(
+    en="The file is in no known format: it is not JSON or XML, and has no header of two columns "
+    "or more.\n"
+    "Save it as CSV in UTF-8, with a header, split by commas, semicolons or tabs.",
+    zh="无法识别文件格式：既不是 JSON 或 XML，也没有至少两列的表头。\n"
+    "请另存为带表头的 UTF-8 CSV，用逗号、分号或制表符分隔。",
+)
 
 
-def deepeval_trace(case: Any) -> list[dict[str, Any]]:
-    """The case's trace, if it has one, and then its spans."""
-    trace = may(case, "trace", OBJECT)
-    if not trace:
-        return []
-    return [trace, *(span for kind in DEEPEVAL_SPANS for span in objects_in(trace, kind))]
+def is_a_likelier_header(later: list[str], earlier: list[str], verdicts: set[str]) -> bool:
+    """Whether a row is the header rather than one above it. A case may hold one usual name too.
 
-
-def deepeval_check(metric: Any) -> str:
-    """To mark a metric flaky, or change its judge, can weaken a test as a lower threshold does."""
-    marks = ["flaky"] if metric.get("flaky") else []
-    if metric.get("evaluationModel"):
-        marks.append(may(metric, "evaluationModel", STRING))
-    return check_digest(may(metric, "name", STRING), may(metric, "threshold", NUMBER), *marks)
-
-
-check_digest = lru_cache(typed=True)(digest)  # the same few checks are in every case
-
-
-def deepeval_ground_truth(case: Any, parts: list[Any], labels: list[Any]) -> list[str]:
-    """All else that the answer is graded against. `retrievalContext` is the application's own."""
-    found = [(key, case.get(key)) for key in ("expectedTools", "context", "userDescription")]
-    for part in parts:
-        keys = ("expectedOutput", "expectedTools", "context") if part.get("metricsData") else ()
-        found += [(key, part.get(key)) for key in keys]
-    for label in labels:
-        found.append((label.get("name"), [label["expectedLabel"]]))
-    # Of a classifier's labels, only the first names its judge.
-    found += [(label.get("name"), label.get("evaluationModel")) for label in labels]
-    return sorted({f"{key}: {SORTED_JSON.encode(value)}" for key, value in found if value})
-
-
-def deepeval_crash(parts: list[Any], metrics: list[Any]) -> str | None:
-    """The application's own failure, after which DeepEval grades nothing and may report success."""
-    trace, *spans = parts
-    failed = [span for span in spans if span.get("status") == "ERRORED"]
-    if trace.get("status") != "ERRORED" and not (failed and not metrics):
-        return None
-    return lines_of((span.get("name"), span.get("error")) for span in failed) or "ERRORED"
-
-
-def deepeval_grader_error(case: Any, metrics: list[Any], labels: list[Any]) -> str | None:
-    """The metrics that gave no score, but for those that DeepEval's own verdict ignores."""
-    errors = [(label.get("name"), label.get("error")) for label in labels]
-    for metric in metrics:
-        only_measures = metric.get("success") is None and metric.get("threshold") is None
-        if metric.get("flaky") or only_measures:
-            continue
-        if metric.get("error") or number(metric.get("score")) is None:
-            errors.append((metric.get("name"), metric.get("error") or "score: null"))
-    errors.append(("expectations", peek(case, "expectationsData.error")))
-    for verdict in may(case, "expectationsData.verdicts", LIST, []):
-        if peek(verdict, "status") == "unable_to_evaluate":
-            errors.append(("expectations", "unable_to_evaluate"))
-    return lines_of(errors)
-
-
-def name_deepeval_rows(rows: list[Row]) -> None:
-    """Drop the names that are positions, and make trials of the repeats that `-r` writes."""
-    repeats = [DEEPEVAL_REPEAT.fullmatch(row.name or "") for row in rows]
-    numbers = defaultdict(list)
-    for row, found in zip(rows, repeats, strict=True):
-        if found:
-            numbers[found[1], found[4], digest(row.input)].append(int(found[3]))
-
-    for index, (row, found) in enumerate(zip(rows, repeats, strict=True)):
-        given = row.name or ""
-        row.name, row.variant = deepeval_name(given)
-        row.position = (index,)
-        if given.endswith("test_case_None"):
-            row.name, row.former = None, {"name": given}
-        if not found:
-            continue
-        # Ordinary parameters can look like [1-3], so all of 1 to N must be there for one input.
-        key = (found[1], found[4], digest(row.input))
-        if len(numbers[key]) > 1 and sorted(numbers[key]) == list(range(1, int(found[4]) + 1)):
-            row.former = {"name": row.name, "position": row.position}
-            row.name, _ = deepeval_name(found[1] if found[2] == "[" else f"{found[1]}]")
-            row.position = (-1, *key)
-            row.result["trial"] = int(found[3])
-
-
-def deepeval_name(given: str) -> tuple[str | None, tuple[str, ...]]:
-    """The name unless it is a position, and the pytest function of one that is."""
-    position = DEEPEVAL_POSITION.fullmatch(given)
-    if position:
-        return None, (position[1] or "",)
-    return given, ("",)
-
-
-# --- pydantic-evals ---
-
-
-def is_pydantic_evals(top: dict[str, Any]) -> bool:
-    if "name" not in top or type(top.get("cases")) is not list:
-        return False
-    return all(type(peek(case, "assertions")) is dict for case in top["cases"][:1])
-
-
-def read_pydantic_evals(document: Document, _: Reading) -> Shard:
-    """A report, in which a task that raised is only under `failures`."""
-    top = document.only()
-    cases = need(top, "cases", LIST)
-    # If no case has assertions, a score decides.
-    asserted = not cases or any(peek(case, "assertions") for case in cases)
-    rows, where = rows_under(document, ["cases", "failures"], partial(pydantic_row, asserted))
-    return shard_of(
-        document,
-        rows,
-        where,
-        pass_flag=["assertions"] if asserted else [],
-        score_graders={} if asserted else pydantic_graders(cases),
-        metadata={"name": top["name"]},
-        setup=may(top, "experiment_metadata", OBJECT, {}),
-    )
-
-
-def pydantic_graders(cases: list[Any]) -> dict[str, str]:
-    """The arguments, such as a judge's rubric, of each score that has the same in every case."""
-    arguments = defaultdict(set)
-    for case in cases:
-        for name, score in may(case, "scores", OBJECT, {}).items():
-            arguments[name].add(json.dumps(peek(score, "source.arguments"), sort_keys=True))
-    return {name: found.pop() for name, found in arguments.items() if len(found) == 1}
-
-
-def pydantic_row(asserted: bool, case: Any) -> Row:
-    name, source = need(case, "name", STRING), may(case, "source_case_name", STRING)
-    trial = re.search(r" \[(\d{1,9})/\d+\]$", name) if source else None
-    name = source or name
-    question, expected = case.get("inputs"), case.get("expected_output")
-    raised = "error_message" in case
-    assertions = {} if raised else need(case, "assertions", OBJECT)
-    crashes = [case] if raised else may(case, "evaluator_failures", LIST, [])
-    scores = may(case, "scores", OBJECT, {})
-
-    failed = [key for key, assertion in assertions.items() if not need(assertion, "value", FLAG)]
-    reasons = [(key, assertions[key].get("reason") or "false") for key in failed]
-    for key, evaluation in (scores | assertions).items():
-        if key not in failed:
-            reasons.append((key, peek(evaluation, "reason")))
-    error = "\n".join(as_text(peek(crash, "error_message") or "error") for crash in crashes)
-    if asserted and not (assertions or crashes):
-        error = "assertions: {}"
-    checks = {key: peek(assertion, "source.arguments") for key, assertion in assertions.items()}
-    result = Result(
-        output=case.get("output"),
-        reason=lines_of(reasons),
-        error=error or None,
-        trial=int(trial[1]) if trial else None,
-        fingerprint=None if crashes else digest(question, expected, checks),  # a crash loses checks
-    )
-    if asserted:
-        result["passed"] = not (failed or error)
-    written = {key: peek(score, "value") for key, score in scores.items()}
-    usage = latency(case.get("task_duration")) | may(case, "metrics", OBJECT, {})
-    add_scores(result, written | usage)
-    return Row(
-        result=result,
-        name=None if re.fullmatch(r"Case \d+", name) else name,
-        input=question,
-        expected=expected,
-        checks=checks,
-        tags=tags_in(case.get("metadata")),
-        written_scores=written,
-        position=(name,),
-    )
-
-
-# --- JUnit XML ---
-
-PYTEST_ESCAPE = re.compile(r"\\u([\da-f]{4})|\\U000([\da-f]{5})")  # in a parameter's name
-PYTEST_CAPTURED = re.compile(r"(?m)^-+ Captured \w+ -+$")
-PYTEST_POSITION = re.compile(r"\[[A-Za-z_]+0\]$")
-PYTEST_STOPPED = ("collection failure", "internal error")
-JUNIT_SUITE_FAILED = ("Test suite failed to run", "NonTestSuiteFailure")  # Jest, GoogleTest
-CTEST_NOT_RUN = ("Unable to find executable", "Required Files Missing", "Fixture dependency failed")
-
-
-def is_junit(root: Any) -> bool:
-    """promptfoo's own XML is taken too, so that the reader can say what to pass instead."""
-    return root.tag in ("testsuites", "testsuite", "promptfoo")
-
-
-def read_junit(document: Document, reading: Reading) -> Shard:
-    """Rows that share a name and a suite are one case."""
-    root, where = document.top, document.items_at("testcase")
-    found: list[tuple[Any, list[Any]]] = []
-    find_testcases(root, [], found)
-    if root.tag == "promptfoo" or is_promptfoo_junit(root, found):
-        raise InputError(PROMPTFOO_XML_NAMES_POSITIONS())
-
-    rows = each(junit_row, found, where)
-    cases = indexes_by_name(rows)
-    if len(cases) < len(rows) or reading.split_by:
-        for name, indexes in cases.items():
-            name_by_suite(name, [(rows[i], found[i][1]) for i in indexes], reading)
-        cases = indexes_by_name(rows)
-
-    notices = []
-    merged = [name for name, indexes in cases.items() if len(indexes) > 1]
-    if merged:
-        notices.append(Notice("merged_rows", ROWS_WERE_MERGED(ids=merged)))
-    positional = [name for name in cases if name.endswith("0]") and PYTEST_POSITION.search(name)]
-    if positional:
-        notices.append(Notice("positional_names", NAMES_LOOK_LIKE_POSITIONS(ids=positional)))
-    kept = [deciding_row(indexes, rows) for indexes in cases.values()]
-    return shard_of(
-        document,
-        [rows[index] for index in kept],
-        at_indexes(where, kept),
-        ids=list(map(fitting_id, cases)),
-        pass_flag=["<testcase>"],
-        notices=notices,
-    )
-
-
-def indexes_by_name(rows: list[Row]) -> dict[str, list[int]]:
-    indexes = defaultdict(list)
-    for index, row in enumerate(rows):
-        indexes[str(row.name)].append(index)
-    return indexes
-
-
-def name_by_suite(name: str, rows: list[tuple[Row, list[Any]]], reading: Reading) -> None:
-    """Tests of one name in several suites are several cases. Playwright's project is a hostname."""
-
-    def part(suites: list[Any], key: str) -> str:
-        return "::".join(filter(None, (suite.get(key) for suite in suites)))
-
-    for key in ("name", "hostname"):
-        if len({part(suites, key) for _, suites in rows}) > 1:
-            reading.split_by.setdefault(name, key)
-    for row, suites in rows if name in reading.split_by else ():
-        row.name = f"{name} | {part(suites, reading.split_by[name])}"
-        ids = reading.split_ids.setdefault(name, [])
-        ids += lacks([row.name], ids)
-
-
-def deciding_row(indexes: list[int], rows: list[Row]) -> int:
-    """Of one case's rows the last, if it was retried until it passed; or else the worst."""
-    first, last = rows[indexes[0]].result, rows[indexes[-1]].result
-    if len(indexes) == 1 or (last["passed"] and not (first["passed"] or first.get("skipped"))):
-        return indexes[-1]
-    return max(reversed(indexes), key=lambda index: junit_severity(rows[index].result))
-
-
-def is_promptfoo_junit(root: Any, found: list[tuple[Any, list[Any]]]) -> bool:
-    if not found or "promptfoo" not in root.get("name", "").lower():
-        return False
-    return all(re.match(r"test \d+(:|$)", element.get("name", "")) for element, _ in found)
-
-
-def find_testcases(parent: Any, suites: list[Any], found: list[tuple[Any, list[Any]]]) -> None:
-    """Add every <testcase> to `found`, with the suites around it.
-
-    A suite that broke outside its tests, or that counts tests which it does not list, is refused.
+    `verdicts` are the labels that recur, such as "pass", which are values and no names.
     """
-    if parent.tag == "testsuite":
-        suites = [*suites, parent]
-    before = len(found)
-    for child in parent:
-        if child.tag == "testcase":
-            found.append((child, suites))
-        elif child.tag in ("error", "failure"):
-            raise InputError(RUN_IS_UNFINISHED(sign=child.get("message") or f"<{child.tag}>"))
-        else:
-            find_testcases(child, suites, found)
-    if len(found) == before:
-        errors, failures, tests, skipped, disabled = (
-            number(parent.get(count)) or 0
-            for count in ("errors", "failures", "tests", "skipped", "disabled")
-        )
-        if errors or failures or tests > skipped + disabled:
-            raise InputError(SUITE_NEVER_RAN(name=parent.get("name") or f"<{parent.tag}>"))
+
+    def usual_names(record: list[str]) -> int:
+        names = [cell.removeprefix("# ") for cell in lacks(record, verdicts) if 0 < len(cell) < 40]
+        return sum(is_usual(name, *USUAL_NAMES) for name in names)
+
+    def width(record: list[str]) -> int:
+        return max(index for index, cell in enumerate(record) if cell.strip())
+
+    if any(number(cell) is not None or cell.lower() in ("true", "false") for cell in later):
+        return False
+    if width(later) > width(earlier):
+        return usual_names(later) >= max(usual_names(earlier), 1)
+    return verdicts.isdisjoint(later) and usual_names(later) >= usual_names(earlier) + 2
 
 
-def junit_severity(result: Result) -> tuple[bool, bool, bool]:
-    """A failure is worst, then an error, then a skip."""
-    return not result["passed"], not result.get("skipped"), not result["error"]
-
-
-def junit_row(found: tuple[Any, list[Any]]) -> Row:
-    element, suites = found
-    name, group = element.get("name", "").strip(), element.get("classname", "")
-    result = junit_result(element)
-    if not name or group in JUNIT_SUITE_FAILED:
-        sign = result["error"] or result["reason"] or "<testcase/>"
-        raise InputError(RUN_IS_UNFINISHED(sign=sign))
-    if "\\" in name and name.endswith("]"):
-        name = PYTEST_ESCAPE.sub(lambda escape: chr(int(escape[1] or escape[2], 16)), name)
-    if group in ("", "test"):  # node calls every class "test"
-        name = "::".join(filter(None, (*(suite.get("name") for suite in suites), name)))
-    elif group != name:
-        name = f"{group}::{name}"
-
-    tags, scores = [], {}
-    for properties in element.findall("properties"):
-        for entry in properties.findall("property"):
-            key, value = entry.get("name", ""), entry.get("value")
-            if key in TAG_KEYS and value:
-                tags.append(value)
-            else:
-                scores[key] = value
-    add_scores(result, scores | latency(element.get("time")))
-    return Row(result=result, name=name, tags=tags)
-
-
-def junit_result(element: Any) -> Result:
-    """A test passes unless it has a failure, an error or a skip."""
-    texts: dict[str, list[str]] = {}
-    skipped = None
-    for child in element:
-        if child.tag == "system-out":
-            texts.setdefault(child.tag, []).append(child.text or "")
-        elif child.tag in ("failure", "error", "skipped"):
-            text = (child.text or "").strip() or child.get("message") or child.tag
-            texts.setdefault(child.tag, []).append(text)
-            if child.tag == "skipped":
-                skipped = child
-            elif child.tag == "error" and child.get("message") in PYTEST_STOPPED:
-                raise InputError(RUN_IS_UNFINISHED(sign=text))
-    output = "\n".join(texts.pop("system-out", ()))
-    if " Captured " in output:
-        output = PYTEST_CAPTURED.sub("", output)
-    result = Result(passed=True, output=output.strip() or None, reason=None, error=None)
-    status = element.get("status", "").lower()
-    if element.get("result") in ("skipped", "suppressed"):  # GoogleTest
-        status = "skipped"
-    if texts or status:
-        add_junit_verdict(result, texts, skipped, status)
-    return result
-
-
-def add_junit_verdict(
-    result: Result, texts: dict[str, list[str]], skipped: Any, status: str
-) -> None:
-    """CTest and GoogleTest give a verdict in `status`, with no child element."""
-    failure, error, skip = (
-        "\n".join(texts.get(tag, ())) for tag in ("failure", "error", "skipped")
-    )
-    kind = "" if skipped is None else skipped.get("type", "")
-    if kind == "todo":  # node does not count a failing todo
-        failure = ""
-    elif status in ("fail", "failed", "failure", "error") and not error:
-        failure = failure or status
-    elif status in ("notrun", "disabled", "skipped"):
-        skip = skip or status
-    if skip.startswith(CTEST_NOT_RUN):
-        error = skip
-
-    result["passed"] = not (failure or error or skip)
-    result["reason"], result["error"] = failure or skip or None, error or None
-    if skip and not (failure or error):
-        result["skipped"] = True
-        if kind in ("pytest.xfail", "todo") and not skip.startswith("[NOTRUN]"):
-            result["expected_failure"] = True
-
-
-# A file is read by the first of these that recognises it.
-READERS = [
-    Reader("promptfoo", "json", is_promptfoo, read_promptfoo),
-    Reader("inspect", "zip", is_inspect_archive, read_inspect_archive),
-    Reader("inspect", "json", is_inspect_json, read_inspect_json),
-    Reader("lm-eval", "json", is_lm_eval, read_lm_eval),
-    Reader("deepeval", "json", is_deepeval, read_deepeval),
-    Reader("pydantic-evals", "json", is_pydantic_evals, read_pydantic_evals),
-    Reader("junit", "xml", is_junit, read_junit),
-]
-
-
-# === 14. Anybody's rows ===
-
-# --- From a table to a shard ---
-
-
-def read_rows(document: Document, reading: Reading) -> Shard:
-    """A shard that has only its table. `interpret_tables` does the rest, once all are read."""
-    table = csv_table(document) if document.syntax == "text" else json_table(document, reading)
-    if not table.size:
-        raise InputError(FILE_IS_EMPTY())
-    selection = reading.selection(document.source.role)
-    align_names(table, reading, selection)
-    if selection:
-        check_selection(selection, table.columns)
-        columns = {key: table.texts(key) for key in selection}
-        table = table.only(selected(columns, selection))
-    shard = Shard(
-        source=document.source, results=[], where=table.where, selection=selection, table=table
-    )
-    reading.tables.append(shard)
-    return shard
-
-
-def interpret_tables(reading: Reading) -> None:
-    """Give every table its results. The first settles which field has which role."""
-    leave_out_totals(reading)
-    errors = InputError()
-    for shard in reading.tables:
-        with errors.gathering(Where(file=shard.source.path)):
-            interpret(shard, reading)
-        if errors.is_final():
-            break
+def csv_columns(header: list[str], records: list[list[str]], where: Locate) -> dict[str, list[Any]]:
+    """The cells by column. A row with too many, as from an unquoted comma, is refused."""
+    width = len(header)
+    if width > MAX_FIELDS:
+        raise InputError(TOO_MANY_FIELDS(limit=MAX_FIELDS))
+    errors, is_ragged = InputError(), len(set(map(len, records))) > 1
+    for index, record in enumerate(records):
+        if len(record) == width:
+            continue
+        if "".join(record[width:]).strip():
+            errors.add(ROW_IS_TOO_LONG(n=len(record), width=width), where(index))
+        for place, (cell, following) in enumerate(pairwise(record) if record[width:] else ()):
+            if number(following) is not None and (is_ragged or cell.lstrip("-").isdecimal()):
+                record[place] = Split(cell)
+        records[index] = record[:width] + [CutOff()] * (width - len(record))
     errors.raise_if_any()
-    if reading.tables:
-        check_named_values(reading)
-        refuse_lists_of_failures(reading.tables)
+
+    columns: dict[str, list[Any]] = {}
+    for index, title in enumerate(header):
+        cells = [record[index] for record in records]
+        name = title.strip() or f"Unnamed: {index}"
+        if not title.strip() and name in header:  # pandas read its own file, and saved it again
+            continue
+        if name in columns:
+            raise InputError(COLUMN_APPEARS_TWICE(name=name))
+        if title.strip() or any(cells):
+            columns[name] = cells
+    return columns
 
 
-def interpret(shard: Shard, reading: Reading) -> None:
-    table, fields = shard.table, reading.fields
-    roles = find_roles(table, reading)
-    shard.ids = ids_as_written(table, roles)
-    errors = take_named_errors(table, fields.get("error_when", {}))
-    scores = score_columns(table, roles, reading, shard.notices)
-    shard.rows = table_rows(table, roles, scores, errors, reading)
-    shard.results = [row.result for row in shard.rows]
-    shard.pass_flag = roles["passed"]
-    shard.score_names = list(scores)
-    shard.percentages = [name for name in scores if holds_percentages(table, name)]
-    shard.grader = grader_of(table, roles["passed"], fields.get("grader", []), shard.source.role)
-    others = lacks(table.columns, {*fields_in(roles), *fields.get("ignore", [])})
-    shard.variant = {name: table.values(name) for name in filter(names_a_variant, others)}
-    shard.setup = setup_in(table, lacks(table.columns, fields_in(roles)))
-    said = {role: list(fields.get(role, [])) for role in ("error_when", "grader", "ignore")}
-    shown = roles | said | {"pass_when": fields.get("pass_when", []), "scores": list(scores)}
-    shard.roles = {role: names for role, names in shown.items() if names}
-    shard.verdicts = overridden_verdicts(table, reading)
-    shard.numbering = reading.numbering
-    settle_ids(shard, roles, reading)
+ROW_IS_TOO_LONG = Text(
+    en="The row has {n} cells, and the header {width}.\n"
+    "Put quotes around any cell that holds the separator.",
+    zh="这一行有 {n} 个单元格，而表头只有 {width} 列。\n含有分隔符的单元格请加上引号。",
+)
+COLUMN_APPEARS_TWICE = Text(
+    en="The header has the column {name} twice.\nRename one of them.",
+    zh="表头中出现了两列 {name}。\n请给其中一列改名。",
+)
 
 
-def table_rows(
-    table: Table,
-    roles: Roles,
-    scores: dict[str, list[Any]],
-    named_errors: dict[int, str],
-    reading: Reading,
-) -> list[Row]:
-    """A Row for each of the table's rows, with everything but its ID."""
-    inputs, expected = role_values(table, roles["input"]), role_values(table, roles["expected"])
-    results = [Result(output=output) for output in role_values(table, roles["output"])]
+# === read/rows/questions ==========================================================================
+# What the questions about a table share: its fields, and the answers to choose from.
 
-    def fill(key: str, values: Iterable[Any]) -> None:
-        for result, value in zip(results, values, strict=True):
-            result[key] = value  # type: ignore[literal-required]
 
-    ignored = [name for name in reading.fields.get("ignore", []) if name in table.columns]
-    remarks = roles["reason"] + lacks(ignored, roles["reason"] + roles["output"])
-    if remarks:
-        reasons = role_values(table, remarks)
-        fill("reason", (None if is_blank(reason) else as_text(reason) for reason in reasons))
-    if roles["trial"]:
-        fill("trial", trial_numbers(table, roles["trial"]))
-    if roles["input"] or roles["expected"]:
-        fill("fingerprint", fingerprints(table, roles["input"] + roles["expected"]))
-    fill("scores", scores_by_row(scores, table.size))
-    add_marks(results, table, roles)
-    if roles["passed"]:
-        add_verdicts(results, table, roles["passed"], reading.fields.get("pass_when", []))
-    add_outages_of_verdicts(results, table, overridden_verdicts(table, reading))
-    for index, error in named_errors.items():
-        results[index].update(Result(passed=False, error=error))
+# A question lists each answer with what it gives. It offers a whole command only where one answer
+# stands out, and otherwise one with a placeholder, which is refused until it is filled in.
 
-    rows = []
-    for result, question, answer, tags in zip(
-        results, inputs, expected, slices_by_row(table, roles["slice"]), strict=True
-    ):
-        if "error" in result and is_incomplete(question, answer, roles):
-            result["fingerprint"] = None  # a script may write only the ID of a failed call
-        rows.append(
-            Row(result=result, input=question, expected=answer, slice=tags[0], tags=tags[1:])
+
+class Choice(NamedTuple):
+    """One answer to a question."""
+
+    fields: Settings  # as in [fields]
+    gives: Phrase
+    flags: Sequence[str] = ()  # any others
+
+    def words(self) -> list[str]:
+        named = [f"{role}={name}" for role, names in self.fields.items() for name in names]
+        return [*chain(*(("--field", word) for word in named)), *self.flags]
+
+
+def listed(choices: list[Choice], most: int = 40) -> list[Phrase]:
+    lines = [CHOICE(flags=command_line(choice.words()), gives=choice.gives) for choice in choices]
+    if len(lines) > most:
+        lines[most:] = [MORE_FIELDS(n=len(lines) - most)]
+    return [CHOICES(), *lines] if lines else []
+
+
+CHOICE = Text(en="  {flags:flags}: {gives}", zh="  {flags:flags}：{gives}")
+MORE_FIELDS = Text(en="  and {n} more", zh="  另有 {n} 个")
+CHOICES = Text(en="What each choice gives:", zh="各选项的结果：")
+
+
+def flags_for(fields: Settings, *flags: str) -> list[str]:
+    return Choice(fields=fields, gives=CHOICES(), flags=flags).words()
+
+
+def describe_fields(table: Table) -> list[Phrase]:
+    """The fields of a table, each with a value."""
+    lines = [FIELDS_FOUND()]
+    for name in islice(table.columns, 40):
+        sample = table.sample(name)
+        if not sample:
+            lines.append(FIELD_IS_BLANK(name=name))
+        elif type(sample[0]) is not dict:
+            value = " ".join(as_text(sample[0])[:200].split())
+            lines.append(FIELD_HAS_VALUE(name=name, value=shorten(value, 50)))
+    if len(table.columns) > 40:
+        lines.append(MORE_FIELDS(n=len(table.columns) - 40))
+    return lines
+
+
+FIELDS_FOUND = Text(en="Fields found:", zh="找到的字段：")
+FIELD_IS_BLANK = Text(en="  {name}: blank", zh="  {name}：空")
+FIELD_HAS_VALUE = Text(en="  {name}: {value}", zh="  {name}：{value}")
+
+
+def field_is_missing(table: Table, name: str, role: str) -> InputError:
+    says = FILE_LACKS_FIELD(name=name, role=role, advice=suggest(name, table.columns))
+    return InputError(says, details=describe_fields(table))
+
+
+FILE_LACKS_FIELD = Text(
+    en="The file has no field {name}, which is needed for the role {role}.\n{advice}",
+    zh="文件里没有字段 {name}（用作 {role}）。\n{advice}",
+)
+
+
+def of_role(shards: list[Shard], role: str) -> list[Shard]:
+    return [shard for shard in shards if shard.source.role == role]
+
+
+def texts_in(shards: list[Shard], names: list[str]) -> list[str]:
+    """These fields, joined, in every row of the files that have them."""
+    tables = [shard.table for shard in shards if not lacks(names, shard.table.columns)]
+    return [text for table in tables for text in joined(table, names)]
+
+
+def holds_only_totals(table: Table) -> bool:
+    """Whether a table that cannot be read unasked seems to have a row for each metric or slice."""
+    names = set(map(plain_name, table.columns))
+    if any(is_usual(name, "input", "output") for name in names):
+        return False
+    has_rates = names & {"n", "count", "total"} and names & {"accuracy", "passrate", "mean"}
+    return bool(has_rates or names & {"metric", "指标"})
+
+
+def refuse_lists_of_failures(shards: list[Shard]) -> None:
+    """Refuse two runs that pass nothing and hold different cases: each lists only what failed."""
+    sides = [of_role(shards, role) for role in ("baseline", "candidate")]
+    old, new = ({case_id for shard in side for case_id in shard.ids} for side in sides)
+    if old and new and old != new and all(map(has_only_failures, chain(*sides))):
+        raise InputError(FILE_LISTS_ONLY_FAILURES(), Where(file=shards[0].source.path))
+
+
+FILE_LISTS_ONLY_FAILURES = Text(
+    en="No case passes, and the runs hold different cases, so the files seem to list only "
+    "failures.\n"
+    "Write a row for every case, including those that pass.",
+    zh="没有任何用例通过，且两侧的用例不同，文件似乎只列出了失败的用例。\n"
+    "请为每个用例都写一行，包括通过的用例。",
+)
+
+
+def has_only_failures(shard: Shard) -> bool:
+    if shard.pass_flag or all(result.get("error") for result in shard.results):
+        return not any(result.get("passed") for result in shard.results)
+    labels = [labels_of(shard.table, name) for name in shard.score_names if not is_usage(name)]
+    return set(chain(*labels)) == {"fail"} and not any(map(names_a_harm, shard.score_names))
+
+
+FILE_HAS_NO_ROWS = Text(
+    en="The file has only totals or settings, and no result for each case. Its fields: {names}.\n"
+    "Pass a file with a row for each case. If this one has them, say where: "
+    "`--field rows=PATH`.",
+    zh="文件里只有汇总数据或配置，没有逐条用例的结果。其中的字段：{names}。\n"
+    "请传入每个用例一行的文件；如果本文件里有，请用 `--field rows=PATH` 指出位置。",
+)
+
+
+# === read/rows/totals =============================================================================
+# Leaving out the rows that are totals, and no case.
+
+
+TOTALS_NAME = re.compile(
+    r"(?i)(?:[\W_]{0,4}(?:totals?|grand|sum|averages?|avg|mean|overall|all|summary|aggregate"
+    r"|合计|总计|小计|汇总|平均[值分]?|均值)){1,3}[\W_]{0,4}"
+)
+
+
+def leave_out_totals(reading: Reading) -> None:
+    """Leave out the rows of totals, with a notice. What is a case in one file is one in all."""
+    found = [rows_like_totals(shard.table, reading.fields) for shard in reading.tables]
+    cases = {name for rows in found for name, is_total in rows.values() if name and not is_total}
+    for shard, rows in zip(reading.tables, found, strict=True):
+        totals = [
+            index for index, (name, is_total) in rows.items() if is_total and name not in cases
+        ]
+        if not totals:
+            continue
+        table, file = shard.table, os.path.basename(shard.source.path)
+        places = [str(table.where(index)._replace(file=file)) for index in totals]
+        shard.notices.append(Notice("totals_rows", TOTALS_WERE_LEFT_OUT(names=places)))
+        shard.table = table.only(lacks(range(table.size), set(totals)))
+        shard.where = shard.table.where
+        for name in table.columns:  # a first line may hold the run's settings
+            if table.values(name) and not shard.table.sample(name):
+                shard.table.about[name] = min(table.values(name))
+
+
+TOTALS_WERE_LEFT_OUT = Text(
+    en="Rows of totals, or that name no case, were left out: {names}.",
+    zh="已略过汇总行或不对应任何用例的行：{names}。",
+)
+
+
+def rows_like_totals(table: Table, told: Settings) -> dict[int, tuple[str, bool]]:
+    """The rows that say "Total" or nothing where others name a case: that, and if it is a total."""
+    naming = [name for role in ("input", "id") for name in told.get(role, [])]
+    naming += [name for role in ("input", "id", "name") for name in usual_fields(table, role)]
+    naming = [name for name in naming if name in table.columns and varies(table, name)]
+    if not naming:
+        return {}
+    first = table.texts(naming[0])
+    doubted = [index for index, text in enumerate(first) if not text or TOTALS_NAME.fullmatch(text)]
+    if not doubted or len(doubted) == table.size:
+        return {}
+    cases = Cases(table.only(lacks(range(table.size), set(doubted))))
+    naming += usual_fields(table, "output")[:1]
+    return {index: (first[index], is_a_total(table, index, naming, cases)) for index in doubted}
+
+
+class Cases:
+    """What the rows that are plainly cases hold, by field. Each is worked out at most once."""
+
+    def __init__(self, table: Table) -> None:
+        self.have_any = cache(lambda name: bool(table.sample(name)))
+        self.all_have = cache(lambda name: all(table.texts(name)))
+        self.sum_and_mean = cache(partial(sum_and_mean, table))
+
+
+def is_a_total(table: Table, index: int, naming: list[str], cases: Cases) -> bool:
+    """Whether a row that is blank or says "Total" where the others name a case is no case."""
+    cells = {name: cell_text(column[index]) for name, column in table.columns.items()}
+    says_total = any(map(TOTALS_NAME.fullmatch, cells.values()))
+    names = [cells[name] for name in naming if cells[name]]
+    if says_total:  # a spreadsheet's sum may take in a column of numbered IDs
+        names = [text for text in names if number(text) is None]
+    if not all(map(TOTALS_NAME.fullmatch, names)):
+        return False
+
+    has_own_fields = any(text and not cases.have_any(name) for name, text in cells.items())
+    if not names and (says_total or has_own_fields):
+        return True
+    if any(starmap(is_a_verdict, cells.items())):
+        return False
+    values = {name: number(plain_value(text)) for name, text in cells.items()}
+    shared = {
+        name: value for name, value in values.items() if value is not None and cases.have_any(name)
+    }
+    adds_up = any(
+        math.isclose(value, figure, rel_tol=0.005, abs_tol=0.005)
+        for name, value in shared.items()
+        for figure in cases.sum_and_mean(name)
+    )
+    if not names:
+        return adds_up and index in (0, table.size - 1)
+    gaps = [name for name, text in cells.items() if not text and cases.all_have(name)]
+    if has_own_fields and not shared:
+        return True
+    return adds_up or len(gaps) > 1 or any(name in naming for name in gaps)
+
+
+def is_a_verdict(name: str, text: str) -> bool:
+    """Whether a cell says pass or fail. A 1 or a 0 does so only under a verdict's name."""
+    is_label = LABELS.get(plain_value(text)) in ("pass", "fail")
+    return is_label and (number(text) is None or has_a_verdicts_name(name))
+
+
+def sum_and_mean(table: Table, name: str) -> tuple[float, float]:
+    values = [cell for cell in numbers_of(table, name)[0] if cell is not None]
+    return sum(values), mean(values)
+
+
+# === read/rows/ask_id =============================================================================
+# Asking which field names a case.
+
+
+def ask_for_the_id(shards: list[Shard], says: Phrase, also: Settings) -> InputError:
+    """List the fields whose values both runs have. `also` goes with any of them."""
+    first, table = shards[0], shards[0].table
+    if holds_only_totals(table):
+        return InputError(FILE_HAS_NO_ROWS(names=list(table.columns)))
+    old = of_role(shards, first.source.role)
+    choices, fitting = [], {}
+    for name in filter(partial(could_name_a_case, first), table.columns):
+        texts = texts_in(old, [name])
+        values = set(texts)
+        shared = len(values & set(texts_in(of_role(shards, "candidate") or old, [name])) - {""})
+        if shared and (len(values) > 1 or len(texts) == 1):
+            gives = SO_MANY_IDS(n=len(values), rows=len(texts), shared=shared)
+            choices.append(Choice({"id": [name]} | also, gives))
+            is_named = words_of(name)[-1] == "id" or is_usual(name, "name", "input")
+            if 2 * shared > len(values) and (is_named or len(values) == len(texts)):
+                fitting[name] = (shared, is_named)
+    best = max(fitting, key=fitting.__getitem__, default="<FIELD>")
+    details, flags = describe_fields(table) + listed(choices), flags_for({"id": [best]} | also)
+    return InputError(says, Where(file=first.source.path), details, flags)
+
+
+SO_MANY_IDS = Text(
+    en="{n} IDs in {rows} rows, and {shared} in both runs",
+    zh="{rows} 行中有 {n} 个 ID，其中 {shared} 个两侧都有",
+)
+
+
+def could_name_a_case(shard: Shard, name: str) -> bool:
+    """An answer cannot, nor a grade, the judge's words, an error or a measurement."""
+    table = shard.table
+    if has_role(name, [shard], "output", "reason", "error", "passed") or name == UNNAMED:
+        return False
+    if JUDGES_WORDS.search(spelt_out(name)) or names_a_grade(name) or is_usual(name, "output"):
+        return words_of(name)[-1] == "id"
+    if holds(table, name, dict, list) or is_labelled(table, name) or is_usual(name, "error"):
+        return False
+    return words_of(name)[-1] == "id" or name not in shard.score_names
+
+
+def check_shared_ids(baseline: list[Shard], candidate: list[Shard]) -> None:
+    """Refuse two runs with no ID in common."""
+    ids = set(chain.from_iterable(shard.ids for shard in baseline))
+    if all(ids.isdisjoint(shard.ids) for shard in candidate):
+        roles = baseline[0].roles
+        says = RUNS_SHARE_NO_ID(names=roles.get("id") or roles["input"])
+        # Where the input is the ID, it is what differs, and must not then count as an edit.
+        raise ask_for_the_id(baseline + candidate, says, {} if "id" in roles else {"input": [""]})
+
+
+RUNS_SHARE_NO_ID = Text(
+    en="The two runs have no value of {names} in common, so no case can be paired.\n"
+    "Check that both ran the same cases, or name what identifies a case: `--field id=NAME`.",
+    zh="两次运行的 {names} 没有任何相同的值，无法配对。\n"
+    "请确认两侧运行的是同一批用例，或用 `--field id=NAME` 指定用例的标识。",
+)
+
+
+def ask_about_repeated_ids(
+    shard: Shard, keys: list[Any], naming: list[str], reading: Reading
+) -> InputError:
+    """Name an ID that is there twice, and list what its rows may be."""
+    table, counts = shard.table, Counter(keys)
+    first = next(index for index, key in enumerate(keys) if counts[key] > 1)
+    other_role = "candidate" if shard.source.role == "baseline" else "baseline"
+    others = of_role(reading.tables, other_role)[:1] or [shard]
+    sides = ["--baseline-where"] if reading.job.init else ["--baseline-where", "--candidate-where"]
+
+    def selecting(condition: str) -> list[str]:
+        return [word for flag in sides for word in (flag, condition)]
+
+    choices, offers = [], []
+    for name, value, rows in kinds_of_result(shard):
+        choices.append(Choice({}, ONLY_THESE_ARE_GRADED(n=rows), selecting(f"{name}={value}")))
+        offers.append(choices[-1].words())
+    telling = telling_fields(shard, keys)
+    for name in telling:
+        values = A_FEW(items=list(dict.fromkeys(table.texts(name))))
+        longer = {"id": [*naming, name] if len(counts) > 1 else [name]}
+        ids = set(joined(table, longer["id"]))
+        if name in shard.variant or "run" in words_of(name):
+            flags = selecting(f"{name}=<VALUE>")
+            choices.append(Choice({}, ONE_OF_THESE_RUNS(values=values), flags))
+        if name in shard.variant:
+            offers.append(choices[-1].words())
+        if 2 * len(ids.intersection(texts_in(others, longer["id"]))) > len(ids):
+            choices.append(Choice(longer, SO_MANY_CASES(n=len(ids), values=values)))
+            if not RUN_WORDS.search(spelt_out(name)):
+                offers.append(choices[-1].words())
+
+    # Rows that only the candidate has twice may be an old run with a new one after it.
+    own, theirs = Counter(joined(table, naming)), Counter(texts_in(others, naming))
+    is_alike = set(own.values()) == set(theirs.values())
+    if len(set(counts.values())) == 1 and not reading.job.repeats:
+        gives = SO_MANY_TRIALS(n=len(counts), trials=counts[keys[0]])
+        choices.append(Choice({}, gives, ["--repeats"]))
+        offers += [["--repeats"]] if is_alike else []
+    elif not telling:
+        choices.append(Choice({"id": [*naming, "#"]}, EQUAL_IDS_GET_NUMBERS(n=len(keys))))
+        offers += [choices[-1].words()] if is_alike else []
+    offers.append(flags_for({"id": [*naming, "<FIELD>"]}))
+    says = ROW_ID_APPEARS_TWICE(id=shard.ids[first], first=str(shard.where(first)))
+    details = describe_fields(table) + listed(choices)
+    return InputError(says, shard.where(keys.index(keys[first], first + 1)), details, offers[0])
+
+
+ONLY_THESE_ARE_GRADED = Text(en="the {n} rows that have a grade", zh="只取带评分的 {n} 行")
+ONE_OF_THESE_RUNS = Text(en="one run, of {values}", zh="从 {values} 中选一次运行")
+SO_MANY_CASES = Text(en="{n} cases, by {values}", zh="按 {values} 区分，共 {n} 个用例")
+SO_MANY_TRIALS = Text(en="{n} cases of {trials} trials", zh="{n} 个用例，每个 {trials} 次试验")
+EQUAL_IDS_GET_NUMBERS = Text(en="{n} cases, numbered in order", zh="按顺序编号，共 {n} 个用例")
+ROW_ID_APPEARS_TWICE = Text(
+    en="{id} appears twice; the first is at {first}.\n"
+    "Trials of one case take `--repeats`, different cases a longer ID, and different runs "
+    "`--baseline-where` and `--candidate-where`. If a row was retried, keep only the retry.",
+    zh="{id} 重复出现，首次出现在 {first}。\n"
+    "同一用例的多次试验请用 `--repeats`；不同用例请组成更长的 ID；不同的运行请用 "
+    "`--baseline-where` 和 `--candidate-where` 筛选。如果是出错后的重试，请只保留重试的那一行。",
+)
+
+
+def kinds_of_result(shard: Shard) -> Iterator[tuple[str, str, int]]:
+    """In a log of events, the field and value that just the graded rows have, and their number."""
+    table = shard.table
+    grades = list(shard.pass_flag) or list(filterfalse(is_usage, shard.score_names))
+    is_graded = [bool(text.strip(" |")) for text in joined(table, grades)]
+    for name in lacks(table.columns, grades) if any(is_graded) and not all(is_graded) else ():
+        texts = table.texts(name)
+        values = set(compress(texts, is_graded))
+        has_error_words = any(map(OUTAGE_VALUE.search, set(texts)))
+        is_an_error = has_error_words or OUTAGE_NAME.search(spelt_out(name))
+        is_theirs = len(values) == 1 and texts.count(min(values)) == sum(is_graded)
+        if is_theirs and all(texts) and not (is_an_error or holds(table, name, dict, list)):
+            yield name, min(values), sum(is_graded)
+
+
+def telling_fields(shard: Shard, keys: list[Any]) -> list[str]:
+    """The fields that differ between any two rows of one ID: variants, then by fewest values."""
+    table, most = shard.table, max(Counter(keys).values())
+    distinct = {}
+    for name in table.columns:
+        texts = table.texts(name)
+        is_a_grid = len(set(texts)) <= most < len(keys) and not has_role(name, [shard], "passed")
+        is_a_grid = is_a_grid and holds_numbers(table, name) and not names_a_grade(name)
+        tells_apart = len(set(zip(keys, texts, strict=True))) == len(keys)
+        if tells_apart and (is_a_grid or could_name_a_case(shard, name)):
+            distinct[name] = (name not in shard.variant, len(set(texts)))
+    return sorted(
+        {*distinct, *parts_of_a_grid(shard, keys)},
+        key=lambda name: (distinct.get(name, (False, 0)), name),
+    )
+
+
+def parts_of_a_grid(shard: Shard, keys: list[Any]) -> Iterator[str]:
+    """The fields which show that rows of one ID are no trials, such as a model or a language."""
+    table, counts = shard.table, Counter(keys)
+    spoken_for = ("output", "reason", "error", "passed", "trial", "ignore")
+    for name in [name for name in table.columns if not has_role(name, [shard], *spoken_for)]:
+        values = table.values(name)
+        if not 1 < len(values) <= max(counts.values()):
+            continue
+        cells = {cell for cell in zip(keys, table.texts(name), strict=True) if cell[1] in values}
+        is_whole = len(counts) > 1 and len(cells) == len(counts) * len(values)
+        is_in_words = not (holds_numbers(table, name) or is_labelled(table, name))
+        is_a_dimension = is_whole and is_in_words and not RUN_WORDS.search(spelt_out(name))
+        if is_a_dimension or (name in shard.variant and len(cells) > len(dict(cells))):
+            yield name
+
+
+# === read/rows/from_json ==========================================================================
+# Finding the rows of a JSON file, and reading them into a table.
+
+
+KEY = "(key)"  # the field that holds the keys of an object keyed by ID
+GROUP = "(group)"  # the field that says which of several lists a row is from
+CASE_LISTS = "cases testcases tests results rows samples examples items evals scenarios questions"
+
+
+def json_table(document: Document, reading: Reading) -> Table:
+    """A JSON file's rows: where the user says, or else in the one place that could hold them."""
+    is_lines = len(document.values) > 1
+    top = document.values if is_lines else document.top
+    named = reading.fields.get("rows", [])
+    if len(named) > 1:
+        raise InputError(ROWS_ARE_IN_ONE_PLACE())
+    path = named[0] if named else find_rows(top, reading)
+    if path and "*" in path.split("."):
+        return replace(table_of_groups(top, path, document), about=about_the_rows(top))
+    if path is None:  # a file of one line is one row
+        return table_of([top], document.line, document)
+    rows = rows_in(value_at(top, path))
+    if rows is None:
+        raise path_has_no_rows(top, path)
+
+    prefix = "" if path == "." else path
+    where = document.line if is_lines and not prefix else document.items_at(prefix)
+    if rows and type(rows[0]) is dict and KEY in rows[0]:
+        where = at_paths(document, [f"{prefix}.{row[KEY]}" for row in rows])
+    return replace(table_of(rows, where, document), path=prefix, about=about_the_rows(top, prefix))
+
+
+ROWS_ARE_IN_ONE_PLACE = Text(
+    en="`rows` names several places.\nName one, or put `*` for the part in which they differ.",
+    zh="`rows` 指定了多个位置。\n请只指定一个，或把路径中不同的那一段写成 `*`。",
+)
+
+
+def about_the_rows(top: Any, rows: str = "*", path: str = "") -> dict[str, str]:
+    """The plain values that stand beside the rows, such as the name of the judge, by path."""
+    about: dict[str, str] = {}
+    for key, value in islice(top.items(), 200) if type(top) is dict and rows else ():
+        if type(value) is dict and path + key != rows and path.count(".") < 3:
+            about |= about_the_rows(value, rows, f"{path}{key}.")
+        elif type(value) not in (dict, list):
+            about[path + key] = cell_text(value)
+    return about
+
+
+def table_of_groups(top: Any, path: str, document: Document) -> Table:
+    """The rows of every list at a path in which * stands for each key or item."""
+    head, _, tail = (part.strip(".") for part in f".{path}.".partition(".*."))
+    holder = value_at(top, head)
+    groups: Iterable[tuple[Any, Any]] = enumerate(holder if type(holder) is list else ())
+    if type(holder) is dict:
+        groups = holder.items()
+    rows, names, places = [], [], []
+    for key, group in groups:
+        own = value_at(group, tail)
+        if type(own) is list and dict in map(type, own):
+            rows += own
+            names += [peek(group, "name", key)] * len(own)
+            places += [f"{head}.{key}.{tail}".strip(".") + f"[{i}]" for i in range(len(own))]
+    if not rows:
+        raise path_has_no_rows(top, path)
+    table = table_of(rows, at_paths(document, places), document)
+    return replace(table, columns=table.columns | {GROUP: names}, path=path)
+
+
+def at_paths(document: Document, paths: list[str]) -> Locate:
+    file = document.source.path
+    return lambda index: Where(file=file, path=paths[index].removeprefix("."))
+
+
+def path_has_no_rows(top: Any, path: str) -> InputError:
+    choices = [found.path for found in containers(top, "")]
+    return InputError(PATH_HAS_NO_ROWS(path=path, advice=CHOOSE_FROM(names=choices or ["."])))
+
+
+PATH_HAS_NO_ROWS = Text(
+    en="There are no rows at {path}.\n{advice}",
+    zh="{path} 处没有结果行。\n{advice}",
+)
+
+
+def value_at(value: Any, path: str) -> Any:
+    """The value at a dotted path, in which a key may hold dots and a number picks a list's item.
+
+    -1 is the last.
+    """
+    if path in ("", "."):
+        return value
+    if type(value) is list:
+        index, _, rest = path.partition(".")
+        fits_list = re.fullmatch(r"-?[0-9]{1,9}", index) and -len(value) <= int(index) < len(value)
+        return value_at(value[int(index)], rest) if fits_list else None
+    if type(value) is not dict:
+        return None
+    parts = path.split(".")
+    for count in range(len(parts), 0, -1):
+        key = ".".join(parts[:count])
+        if key in value:
+            found = value_at(value[key], ".".join(parts[count:]))
+            if found is not None:
+                return found
+    return None
+
+
+class Container(NamedTuple):
+    """A place in a JSON file that could hold the rows."""
+
+    path: str
+    rows: list[Any]
+    likelihood: tuple[int, bool]  # how many of a name and a grade its rows have; if it is a list
+    has_input: bool
+
+
+def find_rows(top: Any, reading: Reading) -> str | None:
+    """The path of the one container that could be the rows; None if the file is itself a row."""
+    found = list(containers(top, ""))
+    earlier = reading.tables[0].table.path if reading.tables else ""
+    if earlier and value_at(top, earlier) in ([], {}):
+        raise InputError(FILE_IS_EMPTY())
+    if type(top) is dict and is_one_row(top, found, reading):
+        return None
+    if not found:
+        names = list(top) if type(top) is dict else []
+        is_empty = top in ([], {}) or any(top[name] == [] for name in names)
+        lists = [name for name in names if type(top[name]) is list and top[name]]
+        lists = [name for name in lists if set(map(type, top[name])) <= {str, int}]
+        if lists and not (is_empty and any(name in CASE_LISTS.split() for name in names)):
+            raise InputError(FILE_LISTS_ONLY_IDS(names=lists))
+        raise InputError(FILE_IS_EMPTY() if is_empty else FILE_HAS_NO_ROWS(names=names))
+
+    best = max(container.likelihood for container in found)
+    rivals = [place for place in found if place.likelihood == best or place.path == earlier]
+    if len(rivals) > 1:
+        raise ask_for_the_rows(rivals)
+    return rivals[0].path
+
+
+FILE_LISTS_ONLY_IDS = Text(
+    en="The file lists only IDs or names, under {names}, and has no result for each case.\n"
+    "Write a row for each case, with its ID and whether it passed.",
+    zh="文件里只有 ID 或名称的列表（{names}），没有逐条用例的结果。\n"
+    "请为每个用例写一行，包含 ID 和是否通过。",
+)
+
+
+def ask_for_the_rows(rivals: list[Container]) -> InputError:
+    """List each place, and each set of sibling lists that are parts of one run."""
+    siblings = defaultdict(list)
+    for rival in rivals:
+        keys = rival.path.split(".")
+        for index in range(len(keys)):
+            siblings[".".join([*keys[:index], "*", *keys[index + 1 :]])].append(rival)
+    places = {path: own for path, own in siblings.items() if len(own) > 1 and share_no_case(own)}
+    whole = next((path for path, own in places.items() if len(own) == len(rivals)), "<PATH>")
+    places |= {rival.path: [rival] for rival in rivals}
+    choices = [
+        CHOICE(
+            flags=command_line(["--field", f"rows={path}"]),
+            gives=SO_MANY_ROWS(n=sum(len(rival.rows) for rival in own)),
         )
-    return rows
+        for path, own in islice(places.items(), 40)
+    ]
+    flags = ["--field", f"rows={whole}"]
+    return InputError(SEVERAL_COULD_BE_THE_ROWS(), details=[CHOICES(), *choices], flags=flags)
 
 
-def is_incomplete(question: Any, answer: Any, roles: Roles) -> bool:
-    cells = {"input": question, "expected": answer}
-    return any(roles[role] and is_blank(cell) for role, cell in cells.items())
+SO_MANY_ROWS = Text(en="rows: {n}", zh="{n} 行")
+SEVERAL_COULD_BE_THE_ROWS = Text(
+    en="Several places could hold the rows.\n"
+    "Name one. In a path, `*` stands for every key or item, and `-1` for a list's last.",
+    zh="有多处都像是结果行。\n请指定一处。路径中的 `*` 表示所有键或元素，`-1` 表示列表的最后一项。",
+)
 
 
-def role_values(table: Table, names: list[str]) -> Iterable[Any]:
-    """Each row's value for a role: that of its field, or an object of its several fields."""
-    if not names:
-        return repeat(None, table.size)
-    if len(names) == 1:
-        return table.columns[names[0]]
-    rows = zip(*(table.columns[name] for name in names), strict=True)
-    return [dict(zip(names, cells, strict=True)) for cells in rows]
+def share_no_case(lists: list[Container]) -> bool:
+    rows = [row for own in lists for row in own.rows if type(row) is dict]
+    naming = [name for name in rows[0] if is_usual(name, "id", "name", "input")]
+    cases = {as_text([row.get(name) for name in naming]) for row in rows}
+    return KEY not in naming and len(cases) == len(rows)
 
 
-def fingerprints(table: Table, names: list[str]) -> list[str]:
-    """A hash of these fields' text, so that it is the same in every container."""
-    rows = zip(*(map(as_a_value, table.texts(name)) for name in names), strict=True)
-    texts = [composed("\0".join(cells)).encode(errors="surrogatepass") for cells in rows]
-    return [hashlib.sha256(text).hexdigest()[:16] for text in texts]
+def is_one_row(top: dict[str, Any], inner: list[Container], reading: Reading) -> bool:
+    """Whether an object is the only line of a JSON Lines file, and no holder of rows."""
+    if not inner:
+        told = reading.fields.get("id", []) + reading.fields.get("input", [])
+        return any(is_usual(name, "id", "name", "input") or name in told for name in top)
+    if any(container.path == "." or holds_cases(container) for container in inner):
+        return False
+    has_input = any(is_usual(name, "input") for name in top)
+    return has_input and any(is_usual(name, "output", "passed") for name in top)
 
 
-def trial_numbers(table: Table, names: list[str]) -> list[int]:
-    """The trials as they are numbered, or else in the order in which their names appear."""
-    texts = joined(table, names)
-    numbers = {text: number(text) for text in dict.fromkeys(texts)}
-    if all(value is not None and value.is_integer() for value in numbers.values()):
-        return [int(numbers[text] or 0) for text in texts]
-    order = {text: index for index, text in enumerate(numbers)}
-    return [order[text] for text in texts]
+def holds_cases(container: Container) -> bool:
+    """Whether a list within a row holds cases, and not the row's own checks or contexts."""
+    return container.has_input or words_of(container.path)[-1] in CASE_LISTS.split()
 
 
-def slices_by_row(table: Table, names: list[str]) -> Iterable[tuple[Any, ...]]:
-    """Each row's slices, or (None,) if it has none. A cell may hold a list of them."""
-    if not names:
-        return repeat((None,), table.size)
+def containers(value: Any, path: str) -> Iterator[Container]:
+    """Every place that could hold the rows, within this value or in it."""
+    rows = rows_in(value, guessing=True)
+    own = container_of(rows, path) if rows else None
+    if own:
+        yield own
+    inner: Iterable[tuple[Any, Any]] = ()
+    if type(value) is dict:
+        inner = value.items()
+    elif rows:
+        inner = enumerate(value[:20])
+    if own:  # its rows may yet be runs or groups, each with a list of cases
+        inner = () if own.has_input else islice(inner, 20)
+    is_graded = own is not None and own.likelihood[0] == 2
+    for key, item in inner:
+        found = containers(item, f"{path}.{key}".removeprefix("."))
+        yield from filter(holds_cases, found) if is_graded else found
 
-    @cache
-    def slices_in(*cells: str) -> tuple[str | None, ...]:
-        found = chain.from_iterable(starmap(split_tags, zip(names, cells, strict=True)))
-        return tuple(dict.fromkeys(found)) or (None,)
 
-    return list(map(slices_in, *map(table.texts, names)))
+def container_of(rows: list[Any], path: str) -> Container:
+    """What the first and last of some rows show. A list beats an object that is keyed by ID."""
+    columns = flattened([row for row in rows[:10] + rows[-10:] if type(row) is dict], "")
+    has_input = any(is_usual(name, "input", "prompt") for name in columns)
+    has_verdict = any(
+        has_a_verdicts_name(name) and not {bool, str}.isdisjoint(map(type, cells))
+        for name, cells in columns.items()
+    )
+    has_name = any(is_usual(name, "id", "name") for name in lacks(columns, [KEY]))
+    has_number = any(type(cell) in (int, float, bool) for cell in chain(*columns.values()))
+    is_named = has_input or has_name or (KEY in columns and has_verdict)
+    return Container(
+        path=path or ".",
+        rows=rows,
+        likelihood=(is_named + (has_verdict or has_number), KEY not in columns),
+        has_input=has_input,
+    )
 
 
-def split_tags(name: str, text: str) -> list[str]:
-    """The slices in a cell: one, or a list as JSON, Python or a `tags` column writes it."""
-    parts = [text]
-    if text.startswith("[") and text.endswith("]"):
-        parts = re.findall(r"""'([^']*)'|"([^"]*)"|([^\s,'"]+)""", text[1:-1])
-        parts = ["".join(groups) for groups in parts]
-    elif plain_name(name).endswith(("tags", "标签")):
-        parts = re.split(r"[,;|，；、]", text)
-    is_a_name = ("NA", "na", "none").__contains__  # North America, sodium, no attack
+def rows_in(value: Any, guessing: bool = False) -> list[Any] | None:
+    """A container's rows: from a list, from columns, or from an object keyed by ID."""
+    if type(value) is list:
+        return value if not guessing or (value and type(value[0]) is dict) else None
+    if type(value) is not dict or not value:
+        return None
+    rows = rows_in_columns(value)
+    if rows is not None:
+        return rows
+    records = list(value.values())
+    if guessing:
+        are_objects = all(type(record) is dict for record in records)
+        if not are_objects or not records[0].keys() & records[-1].keys():
+            return None
+        if len(records) == 1 and any(type(cell) in (list, dict) for cell in records[0].values()):
+            return None  # a mere wrapper
     return [
-        composed(part) for part in map(str.strip, parts) if is_a_name(part) or not is_blank(part)
+        {KEY: key, **record} if type(record) is dict else {KEY: key, "value": record}
+        for key, record in value.items()
     ]
 
 
-def grader_of(table: Table, verdicts: list[str], named: list[str], role: str) -> str | None:
-    """The values of the fields or top-level keys that the user says name the grader.
-
-    Azure also writes x_threshold beside x_result. To lower it is to change the grader.
-    """
-    grader: dict[str, Any] = {}
-    for verdict in verdicts:
-        name = re.sub(r"_(result|passed)$", "_threshold", verdict)
-        if name != verdict and name in table.columns:
-            values = set(map(number, table.texts(name))) - {None}
-            if len(values) == 1:
-                grader[name] = values.pop()
-    for name in named:
-        if table.values(name):
-            grader[name] = sorted(map(as_a_value, table.values(name)))
-        elif role == "rerun":  # every call may have failed before it was judged
+def rows_in_columns(value: dict[str, Any]) -> list[Any] | None:
+    """The rows of a table that is written by column, as pandas and MLflow do."""
+    names, data = value.get("columns"), value.get("data")
+    if type(names) is list and type(data) is list:
+        if not all(type(cells) is list and len(cells) == len(names) for cells in data):
             return None
-        else:
-            raise field_is_missing(table, name, "grader")
-    return as_text(grader) if grader else None
+        return [dict(zip(map(as_text, names), cells, strict=True)) for cells in data]
+
+    columns = list(value.values())
+    first = columns[0]
+    if len(columns) < 2 or type(first) not in (list, dict) or not first:
+        return None
+    if not all(type(cells) is type(first) and len(cells) == len(first) for cells in columns):
+        return None
+    roles = ("id", "input", "output", "passed")
+    is_named = any(is_usual(name, *roles) for name in value)
+    if type(first) is list:
+        if not is_named or all(type(cells[0]) is dict for cells in columns):
+            return None
+        return [dict(zip(value, cells, strict=True)) for cells in zip(*columns, strict=True)]
+
+    is_counted = all(key.isdecimal() for key in first)
+    is_indexed = is_named and not any(is_usual(key, *roles) for key in islice(first, 50))
+    if not (is_counted or is_indexed) or any(cells.keys() != first.keys() for cells in columns):
+        return None
+    index = UNNAMED if is_counted else KEY
+    return [{index: key} | {name: cells[key] for name, cells in value.items()} for key in first]
 
 
-def setup_in(table: Table, names: list[str]) -> dict[str, Any]:
-    """The settings beside the rows, and those of these fields that are the same in every row."""
-    is_setting = re.compile(r"(?i)config|param|setting|temperature|version|seed").search
-    setup = {
-        key: text for key, text in table.about.items() if number(text) is None or is_setting(key)
-    }
-    for name in names if table.size > 1 else ():
-        if not varies(table, name) and type(table.columns[name][0]) is not dict:
-            setup[name] = cell_text(table.columns[name][0])
-    return dict(without_secrets(setup))
+def table_of(rows: list[Any], where: Locate, document: Document) -> Table:
+    check_objects(rows, where)
+    columns = flattened(rows, "")
+    if not document.finite:  # a bare NaN is how pandas and Azure write a missing value
+        for cells in columns.values():
+            cells[:] = [
+                None if type(cell) is NonFinite and cell == "NaN" else cell for cell in cells
+            ]
+    return Table(columns=columns, size=len(rows), where=where)
 
 
-# --- Verdicts and errors ---
+def flattened(rows: list[dict[str, Any]], prefix: str, blanks: int = 0) -> dict[str, list[Any]]:
+    """The rows by column. An object's fields become columns too, unless its keys are data.
+
+    `blanks` counts the cells that earlier columns have left empty.
+    """
+    names = dict.fromkeys(chain.from_iterable(rows))
+    if prefix and (len(names) > 200 or prefix.count(".") > 5):
+        return {}
+    if len(names) > MAX_FIELDS:
+        raise InputError(TOO_MANY_FIELDS(limit=MAX_FIELDS))
+    blanks += len(names) * len(rows) - sum(map(len, rows))
+    if blanks > (limit := max(MAX_BLANK_CELLS, 200 * len(rows))):
+        raise InputError(ROWS_ARE_TOO_SPARSE(limit=limit))
+    columns: dict[str, list[Any]] = {}
+    for name in names:
+        cells = columns[prefix + name] = [row.get(name) for row in rows]
+        if name in ("scores", "metrics"):
+            cells = list(map(keyed_by_name, cells))
+        if dict in set(map(type, cells)):
+            inner = [cell if type(cell) is dict else {} for cell in cells]
+            for path, nested in flattened(inner, f"{prefix}{name}.", blanks).items():
+                columns.setdefault(path, nested)
+                blanks += nested.count(None)
+        if len(columns) > MAX_FIELDS:
+            raise InputError(TOO_MANY_FIELDS(limit=MAX_FIELDS))
+    return columns
+
+
+ROWS_ARE_TOO_SPARSE = Text(
+    en="The rows share so few fields that their table would have over {limit} blank cells.\n"
+    "Put the fields that only some rows have inside one object, such as `details`.",
+    zh="各行的字段差别太大，展开成表格后空单元格会超过 {limit} 个。\n"
+    "请把只有部分行才有的字段放进同一个对象，例如 `details`。",
+)
+
+
+def keyed_by_name(cell: Any) -> Any:
+    """A list such as [{"name": "f1", "value": 1}] as an object. Any other value stays as it is."""
+    if type(cell) is not list:
+        return cell
+    named = {item["name"]: item for item in cell if type(peek(item, "name")) is str}
+    return named if len(named) == len(cell) else cell
+
+
+# === read/rows/verdicts ===========================================================================
+# Reading which rows passed, errored or were skipped.
 
 
 def add_marks(results: list[Result], table: Table, roles: Roles) -> None:
@@ -5652,12 +5318,42 @@ def add_verdicts(
     errors.raise_if_any()
 
 
+VALUE_IS_NO_LABEL = Text(
+    en="{found} is neither a pass nor a failure.\n"
+    "Write true or false, pass or fail, yes or no, or 1 or 0. Or list the passing values: "
+    "`--field pass_when=VALUE`.",
+    zh="无法判断 {found} 是通过还是未通过。\n"
+    "请写 true/false、通过/未通过、是/否或 1/0；也可以用 `--field pass_when=VALUE` "
+    "列出算作通过的取值。",
+)
+ROW_PASSED_WITH_ERROR = Text(
+    en="This row has the error {error}, yet is marked as passed.\n"
+    "Correct one of the two. If that field holds no errors, turn the role off: "
+    "`--field error=`.",
+    zh="这一行带有错误信息 {error}，却标记为通过。\n"
+    "请修正其中一项；如果该字段不是错误信息，请用 `--field error=` 关闭。",
+)
+
+
 def refuse_misplaced(table: Table, name: str) -> None:
     """A row may be shorter or longer than the header, unless that touches a cell that counts."""
     kinds = list(map(type, table.columns[name])) if table.delimiter else []
     for kind, says in ((CutOff, ROW_IS_TOO_SHORT), (Split, CELL_MAY_BE_SPLIT)):
         if kind in kinds:
             raise InputError(says(), table.cell_place(kinds.index(kind), name))
+
+
+ROW_IS_TOO_SHORT = Text(
+    en="The row ends before this field.\n"
+    "Check that the file is not cut short, and that a cell with a line break is in quotes.",
+    zh="这一行在该字段之前就结束了。\n请确认文件没有被截断，且含换行的单元格加了引号。",
+)
+CELL_MAY_BE_SPLIT = Text(
+    en="The row has more cells than the header, so a separator may have split this value.\n"
+    "Put quotes around any cell that holds the separator, or remove the one that ends the row.",
+    zh="这一行的单元格比表头多，该值可能被分隔符拆开了。\n"
+    "含有分隔符的单元格请加上引号，或删除行尾多余的分隔符。",
+)
 
 
 def check_named_values(reading: Reading) -> None:
@@ -5676,58 +5372,241 @@ def check_named_values(reading: Reading) -> None:
             raise InputError(PASS_WHEN_MATCHES_NOTHING(values=values, name=name, found=found))
 
 
-# --- Scores ---
+PASS_WHEN_MATCHES_NOTHING = Text(
+    en="No row of either run has a value of `pass_when` ({values}) as its {name}.\n"
+    "Choose from: {found}.",
+    zh="两次运行中都没有任何一行的 {name} 是 `pass_when` 指定的值（{values}）。\n可选：{found}。",
+)
 
 
-def score_columns(
-    table: Table, roles: Roles, reading: Reading, notices: list[Notice]
-) -> dict[str, list[float | None]]:
-    """The scores by name: the fields that the user lists, or else all the others with numbers.
+# === read/rows/ids ================================================================================
+# Giving each row the ID of its case.
 
-    A cell that is no number is refused if anything depends on its score. Otherwise that score is
-    left out, with a notice.
-    """
-    used = {*reading.used_scores, *reading.fields.get("scores", [])}
-    taken = fields_in(roles, but=["slice"])
-    taken |= {*reading.fields.get("ignore", []), *reading.fields.get("grader", [])}
-    for name in used.intersection(reading.fields.get("ignore", [])):
-        raise InputError(IGNORED_FIELD_IS_USED(name=name))
-    names = [name for name in table.columns if name in used]
-    if "scores" not in reading.fields:
-        names = [
-            name
-            for name in table.columns
-            if name in used or (name not in taken and could_be_a_score(table, name, roles))
+
+def naming_fields(table: Table, roles: Roles) -> list[str]:
+    """A row's name, or else its input."""
+    return [name for name in roles["id"] if name in table.columns] or roles["input"]
+
+
+def ids_as_written(table: Table, roles: Roles) -> list[str]:
+    """Each row's ID, which may yet be there twice. None, if no field names the rows."""
+    naming = naming_fields(table, roles)
+    if not naming:
+        return []
+    parts = [id_part(table, name, roles) for name in naming]
+    ids = parts[0] if len(parts) == 1 else list(map(" | ".join, zip(*parts, strict=True)))
+    if len(parts) > 1:
+        ids = [case_id if case_id.strip(" |") else "" for case_id in ids]
+    return checked_ids(ids, table.where, path=naming[0])
+
+
+def settle_ids(shard: Shard, roles: Roles, reading: Reading) -> None:
+    """Tell apart the rows of one ID, as cases or as trials. That may need the user's word."""
+    table, ids = shard.table, shard.ids
+    if not ids:
+        raise ask_for_the_id(reading.tables, ROWS_HAVE_NO_ID(), {})
+
+    def keys() -> list[Any]:
+        if not roles["trial"]:
+            return shard.ids
+        return [(i, result["trial"]) for i, result in zip(shard.ids, shard.results, strict=True)]
+
+    is_rerun = shard.source.role == "rerun"
+    is_numbered = reading.numbering and reading.numbering in table.columns
+    if is_numbered and (is_rerun or len(set(keys())) < table.size):
+        tell_twins_by_number(shard, reading)
+    if len(set(keys())) == table.size:
+        return
+    are_trials = reading.job.repeats or (is_rerun and not roles["trial"])
+    if "#" in roles["id"] and "#" not in table.columns:
+        numbered = dict(enumerate(ids))
+        number_twins(shard, numbered, dict(enumerate(shard.rows)), reading)
+        shard.ids = list(numbered.values())
+    elif are_trials and not any(parts_of_a_grid(shard, keys())):
+        seen: Counter[str] = Counter()
+        for case_id, result in zip(shard.ids, shard.results, strict=True):
+            result["trial"] = seen[case_id]
+            seen[case_id] += 1
+    else:
+        raise ask_about_repeated_ids(shard, keys(), naming_fields(table, roles), reading)
+
+
+ROWS_HAVE_NO_ID = Text(
+    en="No field names the cases, and none holds their input, so the runs cannot be paired.\n"
+    "Name the field that is the same for a case in both runs: `--field id=NAME`.",
+    zh="没有找到用例的 ID 或输入，无法配对。\n"
+    "请用 `--field id=NAME` 指定同一用例在两次运行中保持不变的字段。",
+)
+
+
+def tell_twins_by_number(shard: Shard, reading: Reading) -> None:
+    """Tell cases of one input apart by their numbers. A rerun's are the candidate's with those."""
+    numbers = [number(text) or 0 for text in shard.table.texts(reading.numbering)]
+    positions = list(zip(numbers, shard.ids, strict=True))
+    if shard.source.role == "rerun":
+        shard.ids = [
+            reading.twins[name].get(place, f"{name} | {place:g}") if name in reading.twins else name
+            for place, name in positions
         ]
-
-    scores, unreadable, errors = {}, [], InputError()
-    for name in names:
-        values, bad = numbers_of(table, name)
-        if not bad:
-            scores[name] = values
-        elif name not in used:
-            unreadable.append(name)
-        if name in used:
-            refuse_misplaced(table, name)
-            for index in bad:
-                says = VALUE_IS_NO_NUMBER(found=table.texts(name)[index])
-                errors.add(says, table.cell_place(index, name))
-    errors.raise_if_any()
-    if unreadable:
-        notices.append(Notice("unreadable_scores", SCORES_WERE_LEFT_OUT(names=unreadable)))
-    return scores
+        return
+    ids = {position: position[1] for position in positions}
+    twins = twins_among(ids)
+    if twins:
+        number_twins(shard, ids, dict(zip(positions, shard.rows, strict=True)), reading)
+    for group in twins:
+        reading.twins[group[0][1]] = {place: ids[place, name] for place, name in group}
+    shard.ids = [ids[position] for position in positions]
 
 
-def scores_by_row(columns: dict[str, list[float | None]], size: int) -> list[dict[str, float]]:
-    rows: list[dict[str, float]] = [{} for _ in range(size)]
-    for name, values in columns.items():
-        for scores, value in zip(rows, values, strict=True):
-            if value is not None:
-                scores[name] = value
-    return rows
+def id_part(table: Table, name: str, roles: Roles) -> list[str]:
+    """A field's text for IDs: whole if it is a name, and cut short if it is the case's content."""
+    texts = list(map(composed, table.texts(name)))
+    if name in roles["input"] + roles["expected"] or is_usual(name, "input", "prompt", "expected"):
+        cells = table.columns[name]
+        return [
+            label(cell if type(cell) is dict else text)
+            for cell, text in zip(cells, texts, strict=True)
+        ]
+    if all(re.fullmatch(r"\d+\.0", text) for text in texts):  # pandas, once a column had a gap
+        return [text.removesuffix(".0") for text in texts]
+    return texts
 
 
-# --- Roles ---
+# === read/rows/ask_verdict ========================================================================
+# Asking which field says whether a case passed.
+
+
+def ask_what_passes(shards: list[Shard], job: Job, fields: Settings) -> InputError:
+    """Refuse files with no pass flag, and list what could decide."""
+    first, table = shards[0], shards[0].table
+    where, ranges = Where(file=first.source.path), score_ranges(of_role(shards, first.source.role))
+    if table and not job.scorer and holds_only_totals(table):
+        return InputError(FILE_HAS_NO_ROWS(names=list(table.columns)), where)
+    if job.scorer and job.scorer not in first.score_names:
+        return InputError(FILE_LACKS_SCORE(name=job.scorer, names=list(ranges)), where)
+    tables = [shard for shard in shards if shard.table]
+    verdicts = verdict_choices(tables) if table and not job.scorer else {}
+    mark = [] if job.pass_at is not None else ["--pass-at", "<MARK>"]
+    scores = {
+        name: Choice({}, SCORE_HAS_RANGE(low=low, high=high), ["--scorer", name, *mark])
+        for name, (low, high) in ranges.items()
+        if name not in verdicts
+    }
+    details = describe_fields(table) if table else []
+    details += listed([*verdicts.values(), *scores.values()])
+    grades = list(filterfalse(is_usage, scores))
+    if not (verdicts or grades or job.scorer):
+        return InputError(RUN_HAS_NO_GRADES(), where, details)
+    if not verdicts:
+        flags = mark if job.scorer else ["--scorer", "<SCORE>", *mark]
+        return InputError(SCORES_NEED_A_PASS_MARK(), where, details, flags)
+    chosen = None if fields.get("pass_when") else verdict_that_stands_out(verdicts, grades, tables)
+    flags = flags_for(chosen or {"passed": ["<FIELD>"]})
+    return InputError(VERDICT_IS_UNCERTAIN(), where, details, flags)
+
+
+FILE_LACKS_SCORE = Text(
+    en="The file has no score {name} to decide by.\n"
+    "Both runs need each score that `--scorer` or `pass_at` names. Found: {names}.",
+    zh="文件里没有可用于判定的分数 {name}。\n"
+    "两侧都必须有 `--scorer` 或 `pass_at` 指定的分数。现有：{names}。",
+)
+SCORE_HAS_RANGE = Text(en="from {low} to {high}", zh="{low} 至 {high}")
+RUN_HAS_NO_GRADES = Text(
+    en="The run has neither pass flags nor scores that grade its cases.\n"
+    "Grade it before comparing. If a field does hold the grade, name it with "
+    "`--field passed=NAME` or `--scorer`.",
+    zh="运行结果里既没有通过标记，也没有评分。\n"
+    "请先评分再比较；如果某个字段就是评分，请用 `--field passed=NAME` 或 `--scorer` 指定。",
+)
+SCORES_NEED_A_PASS_MARK = Text(
+    en="The file has scores, and nothing says which cases pass.\n"
+    "Name a score and its lowest passing value. For several scores, or one where lower is better, "
+    "set `pass_at` in the rules: `--init` drafts them.",
+    zh="文件里只有分数，没有说明哪些用例算通过。\n"
+    "请指定分数及其及格线。如果要看多项分数，或分数越低越好，请在规则中设置 `pass_at`"
+    "（可用 `--init` 生成草稿）。",
+)
+VERDICT_IS_UNCERTAIN = Text(
+    en="It is not certain which field says whether a case passed.\n"
+    "Name it. If you name several, all must pass.",
+    zh="无法确定哪个字段表示用例是否通过。\n请指定该字段；指定多个时须全部通过。",
+)
+
+
+def score_ranges(shards: list[Shard]) -> dict[str, tuple[float, float]]:
+    """The lowest and the highest value of each score."""
+    values = defaultdict(list)
+    for result in chain.from_iterable(shard.results for shard in shards):
+        for name, value in (result.get("scores") or {}).items():
+            values[name].append(value)
+    names = [name for name in shards[0].score_names or values if name in values]
+    return {name: (min(values[name]), max(values[name])) for name in names}
+
+
+def verdict_choices(shards: list[Shard]) -> dict[str, Choice]:
+    """The fields of labels, and those of a few words that are named like a grade."""
+    for table in (shard.table for shard in shards):
+        for name in [name for name in table.columns if holds(table, name, list)]:
+            table.columns[f"{name}.-1"] = [value_at(cell, "-1") for cell in table.columns[name]]
+    first, choices = shards[0], {}
+    for name in lacks(first.table.columns, fields_in(first.roles, but=("scores", "slice"))):
+        if is_usage(name) or holds(first.table, name, dict, list) or not first.table.sample(name):
+            continue
+        texts = texts_in(of_role(shards, first.source.role), [name])
+        everywhere = Table({name: texts_in(shards, [name])}, 0, first.where, delimiter=",")
+        if not (varies(everywhere, name) or has_a_verdicts_name(name)):
+            continue
+        if holds_labels(everywhere, name) and not is_usual(name, "position"):
+            good = "fail" if names_a_harm(name) else "pass"
+            passes = sum(LABELS.get(plain_value(text)) == good for text in texts)
+            fields = {"passed": [name]} | ({"pass_when": ["false"]} if good == "fail" else {})
+            choices[name] = Choice(fields, SO_MANY_PASS(k=passes, n=len(texts)))
+        elif names_a_grade(name) and name not in first.score_names and len(set(texts)) < 9:
+            counts = [VALUE_AND_COUNT(value=text, n=n) for text, n in Counter(texts).most_common()]
+            fields = {"passed": [name], "pass_when": ["<VALUE>"]}
+            choices[name] = Choice(fields, A_LIST(items=counts))
+    return choices
+
+
+SO_MANY_PASS = Text(en="{k} of {n} pass", zh="{n} 条中 {k} 条通过")
+VALUE_AND_COUNT = Text(en="{value} ({n})", zh="{value}（{n} 条）")
+
+
+def verdict_that_stands_out(
+    choices: dict[str, Choice], scores: list[str], shards: list[Shard]
+) -> Settings | None:
+    """A lone field of labels, or all of several checks of one kind, such as Azure's."""
+    first, *others = names = list(choices)
+    is_in_words = choices[first].fields.get("pass_when") == ["<VALUE>"]
+    if is_in_words or names_an_answer(first) or first.endswith(".-1"):
+        return None
+    kinds = {(*choices[name].fields, name.rpartition(".")[0]) for name in names}
+    endings = {(*choices[name].fields, words_of(name)[-1]) for name in names}
+    if others and not (len(endings) == 1 or (len(kinds) == 1 and "." in first)):
+        return None
+    fields = choices[first].fields | {"passed": names}
+    old, new = (of_role(shards, role) for role in ("baseline", "candidate"))
+    rivals = [name for name in scores if len(set(texts_in(shards, [name]))) > 1]
+    is_the_rows = speaks_for_the_row(first) and is_usual(first, "passed", "maybe passed")
+    if rivals and not (is_the_rows or (others and has_a_verdicts_name(first))):
+        return None
+    if may_be_an_answer(shards[0].table, first, shards[0].roles) or "refus" in first.lower():
+        return None
+    # A field with an unknown name that is the same in both runs may say what kind of case it is.
+    is_named = names_a_grade(first) or names_a_harm(first)
+    if not is_named and sorted(texts_in(old, names)) == sorted(texts_in(new or old, names)):
+        return None
+    for shard in old or shards:
+        if not lacks(names, shard.table.columns):
+            labels = [labels_of(shard.table, name, fields.get("pass_when", [])) for name in names]
+            if {"pass"} in map(set, zip(*labels, strict=True)):
+                return fields
+    return None
+
+
+# === read/rows/roles ==============================================================================
+# Finding which field has which role, such as the ID or the verdict.
 
 
 REASON_WORDS = ("reason", "reasoning", "rationale", "explanation", "justification", "理由", "原因")
@@ -5996,211 +5875,2396 @@ def grades_among(table: Table, besides: list[str], roles: Roles) -> list[str]:
     ]
 
 
-# --- Rows that are no case ---
+# === read/rows/scores =============================================================================
+# Reading the scores of each row.
 
-TOTALS_NAME = re.compile(
-    r"(?i)(?:[\W_]{0,4}(?:totals?|grand|sum|averages?|avg|mean|overall|all|summary|aggregate"
-    r"|合计|总计|小计|汇总|平均[值分]?|均值)){1,3}[\W_]{0,4}"
+
+def score_columns(
+    table: Table, roles: Roles, reading: Reading, notices: list[Notice]
+) -> dict[str, list[float | None]]:
+    """The scores by name: the fields that the user lists, or else all the others with numbers.
+
+    A cell that is no number is refused if anything depends on its score. Otherwise that score is
+    left out, with a notice.
+    """
+    used = {*reading.used_scores, *reading.fields.get("scores", [])}
+    taken = fields_in(roles, but=["slice"])
+    taken |= {*reading.fields.get("ignore", []), *reading.fields.get("grader", [])}
+    for name in used.intersection(reading.fields.get("ignore", [])):
+        raise InputError(IGNORED_FIELD_IS_USED(name=name))
+    names = [name for name in table.columns if name in used]
+    if "scores" not in reading.fields:
+        names = [
+            name
+            for name in table.columns
+            if name in used or (name not in taken and could_be_a_score(table, name, roles))
+        ]
+
+    scores, unreadable, errors = {}, [], InputError()
+    for name in names:
+        values, bad = numbers_of(table, name)
+        if not bad:
+            scores[name] = values
+        elif name not in used:
+            unreadable.append(name)
+        if name in used:
+            refuse_misplaced(table, name)
+            for index in bad:
+                says = VALUE_IS_NO_NUMBER(found=table.texts(name)[index])
+                errors.add(says, table.cell_place(index, name))
+    errors.raise_if_any()
+    if unreadable:
+        notices.append(Notice("unreadable_scores", SCORES_WERE_LEFT_OUT(names=unreadable)))
+    return scores
+
+
+IGNORED_FIELD_IS_USED = Text(
+    en="{name} is both ignored and used as a score.\nTake it out of `ignore`.",
+    zh="{name} 既被忽略，又被用作分数。\n请把它从 `ignore` 中去掉。",
+)
+VALUE_IS_NO_NUMBER = Text(
+    en="{found} is not a plain, finite number.\n"
+    "Write it with no unit and no thousands separator, or leave it blank if it was not "
+    "measured.",
+    zh="{found} 不是有效的数值。\n请去掉单位和千位分隔符；未测得的值请留空。",
+)
+SCORES_WERE_LEFT_OUT = Text(
+    en="These fields are not taken as scores, since some of their values are not plain numbers: "
+    "{names}.",
+    zh="这些字段含有非数值的内容，未作为分数读取：{names}。",
 )
 
 
-def leave_out_totals(reading: Reading) -> None:
-    """Leave out the rows of totals, with a notice. What is a case in one file is one in all."""
-    found = [rows_like_totals(shard.table, reading.fields) for shard in reading.tables]
-    cases = {name for rows in found for name, is_total in rows.values() if name and not is_total}
-    for shard, rows in zip(reading.tables, found, strict=True):
-        totals = [
-            index for index, (name, is_total) in rows.items() if is_total and name not in cases
-        ]
-        if not totals:
-            continue
-        table, file = shard.table, os.path.basename(shard.source.path)
-        places = [str(table.where(index)._replace(file=file)) for index in totals]
-        shard.notices.append(Notice("totals_rows", TOTALS_WERE_LEFT_OUT(names=places)))
-        shard.table = table.only(lacks(range(table.size), set(totals)))
-        shard.where = shard.table.where
-        for name in table.columns:  # a first line may hold the run's settings
-            if table.values(name) and not shard.table.sample(name):
-                shard.table.about[name] = min(table.values(name))
+def scores_by_row(columns: dict[str, list[float | None]], size: int) -> list[dict[str, float]]:
+    rows: list[dict[str, float]] = [{} for _ in range(size)]
+    for name, values in columns.items():
+        for scores, value in zip(rows, values, strict=True):
+            if value is not None:
+                scores[name] = value
+    return rows
 
 
-def rows_like_totals(table: Table, told: Settings) -> dict[int, tuple[str, bool]]:
-    """The rows that say "Total" or nothing where others name a case: that, and if it is a total."""
-    naming = [name for role in ("input", "id") for name in told.get(role, [])]
-    naming += [name for role in ("input", "id", "name") for name in usual_fields(table, role)]
-    naming = [name for name in naming if name in table.columns and varies(table, name)]
-    if not naming:
-        return {}
-    first = table.texts(naming[0])
-    doubted = [index for index, text in enumerate(first) if not text or TOTALS_NAME.fullmatch(text)]
-    if not doubted or len(doubted) == table.size:
-        return {}
-    cases = Cases(table.only(lacks(range(table.size), set(doubted))))
-    naming += usual_fields(table, "output")[:1]
-    return {index: (first[index], is_a_total(table, index, naming, cases)) for index in doubted}
+# === read/rows/interpret ==========================================================================
+# Turning a table of rows into results.
 
 
-class Cases:
-    """What the rows that are plainly cases hold, by field. Each is worked out at most once."""
-
-    def __init__(self, table: Table) -> None:
-        self.have_any = cache(lambda name: bool(table.sample(name)))
-        self.all_have = cache(lambda name: all(table.texts(name)))
-        self.sum_and_mean = cache(partial(sum_and_mean, table))
-
-
-def is_a_total(table: Table, index: int, naming: list[str], cases: Cases) -> bool:
-    """Whether a row that is blank or says "Total" where the others name a case is no case."""
-    cells = {name: cell_text(column[index]) for name, column in table.columns.items()}
-    says_total = any(map(TOTALS_NAME.fullmatch, cells.values()))
-    names = [cells[name] for name in naming if cells[name]]
-    if says_total:  # a spreadsheet's sum may take in a column of numbered IDs
-        names = [text for text in names if number(text) is None]
-    if not all(map(TOTALS_NAME.fullmatch, names)):
-        return False
-
-    has_own_fields = any(text and not cases.have_any(name) for name, text in cells.items())
-    if not names and (says_total or has_own_fields):
-        return True
-    if any(starmap(is_a_verdict, cells.items())):
-        return False
-    values = {name: number(plain_value(text)) for name, text in cells.items()}
-    shared = {
-        name: value for name, value in values.items() if value is not None and cases.have_any(name)
-    }
-    adds_up = any(
-        math.isclose(value, figure, rel_tol=0.005, abs_tol=0.005)
-        for name, value in shared.items()
-        for figure in cases.sum_and_mean(name)
+def read_rows(document: Document, reading: Reading) -> Shard:
+    """A shard that has only its table. `interpret_tables` does the rest, once all are read."""
+    table = csv_table(document) if document.syntax == "text" else json_table(document, reading)
+    if not table.size:
+        raise InputError(FILE_IS_EMPTY())
+    selection = reading.selection(document.source.role)
+    align_names(table, reading, selection)
+    if selection:
+        check_selection(selection, table.columns)
+        columns = {key: table.texts(key) for key in selection}
+        table = table.only(selected(columns, selection))
+    shard = Shard(
+        source=document.source, results=[], where=table.where, selection=selection, table=table
     )
+    reading.tables.append(shard)
+    return shard
+
+
+def interpret_tables(reading: Reading) -> None:
+    """Give every table its results. The first settles which field has which role."""
+    leave_out_totals(reading)
+    errors = InputError()
+    for shard in reading.tables:
+        with errors.gathering(Where(file=shard.source.path)):
+            interpret(shard, reading)
+        if errors.is_final():
+            break
+    errors.raise_if_any()
+    if reading.tables:
+        check_named_values(reading)
+        refuse_lists_of_failures(reading.tables)
+
+
+def interpret(shard: Shard, reading: Reading) -> None:
+    table, fields = shard.table, reading.fields
+    roles = find_roles(table, reading)
+    shard.ids = ids_as_written(table, roles)
+    errors = take_named_errors(table, fields.get("error_when", {}))
+    scores = score_columns(table, roles, reading, shard.notices)
+    shard.rows = table_rows(table, roles, scores, errors, reading)
+    shard.results = [row.result for row in shard.rows]
+    shard.pass_flag = roles["passed"]
+    shard.score_names = list(scores)
+    shard.percentages = [name for name in scores if holds_percentages(table, name)]
+    shard.grader = grader_of(table, roles["passed"], fields.get("grader", []), shard.source.role)
+    others = lacks(table.columns, {*fields_in(roles), *fields.get("ignore", [])})
+    shard.variant = {name: table.values(name) for name in filter(names_a_variant, others)}
+    shard.setup = setup_in(table, lacks(table.columns, fields_in(roles)))
+    said = {role: list(fields.get(role, [])) for role in ("error_when", "grader", "ignore")}
+    shown = roles | said | {"pass_when": fields.get("pass_when", []), "scores": list(scores)}
+    shard.roles = {role: names for role, names in shown.items() if names}
+    shard.verdicts = overridden_verdicts(table, reading)
+    shard.numbering = reading.numbering
+    settle_ids(shard, roles, reading)
+
+
+def table_rows(
+    table: Table,
+    roles: Roles,
+    scores: dict[str, list[Any]],
+    named_errors: dict[int, str],
+    reading: Reading,
+) -> list[Row]:
+    """A Row for each of the table's rows, with everything but its ID."""
+    inputs, expected = role_values(table, roles["input"]), role_values(table, roles["expected"])
+    results = [Result(output=output) for output in role_values(table, roles["output"])]
+
+    def fill(key: str, values: Iterable[Any]) -> None:
+        for result, value in zip(results, values, strict=True):
+            result[key] = value  # type: ignore[literal-required]
+
+    ignored = [name for name in reading.fields.get("ignore", []) if name in table.columns]
+    remarks = roles["reason"] + lacks(ignored, roles["reason"] + roles["output"])
+    if remarks:
+        reasons = role_values(table, remarks)
+        fill("reason", (None if is_blank(reason) else as_text(reason) for reason in reasons))
+    if roles["trial"]:
+        fill("trial", trial_numbers(table, roles["trial"]))
+    if roles["input"] or roles["expected"]:
+        fill("fingerprint", fingerprints(table, roles["input"] + roles["expected"]))
+    fill("scores", scores_by_row(scores, table.size))
+    add_marks(results, table, roles)
+    if roles["passed"]:
+        add_verdicts(results, table, roles["passed"], reading.fields.get("pass_when", []))
+    add_outages_of_verdicts(results, table, overridden_verdicts(table, reading))
+    for index, error in named_errors.items():
+        results[index].update(Result(passed=False, error=error))
+
+    rows = []
+    for result, question, answer, tags in zip(
+        results, inputs, expected, slices_by_row(table, roles["slice"]), strict=True
+    ):
+        if "error" in result and is_incomplete(question, answer, roles):
+            result["fingerprint"] = None  # a script may write only the ID of a failed call
+        rows.append(
+            Row(result=result, input=question, expected=answer, slice=tags[0], tags=tags[1:])
+        )
+    return rows
+
+
+def is_incomplete(question: Any, answer: Any, roles: Roles) -> bool:
+    cells = {"input": question, "expected": answer}
+    return any(roles[role] and is_blank(cell) for role, cell in cells.items())
+
+
+def role_values(table: Table, names: list[str]) -> Iterable[Any]:
+    """Each row's value for a role: that of its field, or an object of its several fields."""
     if not names:
-        return adds_up and index in (0, table.size - 1)
-    gaps = [name for name, text in cells.items() if not text and cases.all_have(name)]
-    if has_own_fields and not shared:
-        return True
-    return adds_up or len(gaps) > 1 or any(name in naming for name in gaps)
+        return repeat(None, table.size)
+    if len(names) == 1:
+        return table.columns[names[0]]
+    rows = zip(*(table.columns[name] for name in names), strict=True)
+    return [dict(zip(names, cells, strict=True)) for cells in rows]
 
 
-def is_a_verdict(name: str, text: str) -> bool:
-    """Whether a cell says pass or fail. A 1 or a 0 does so only under a verdict's name."""
-    is_label = LABELS.get(plain_value(text)) in ("pass", "fail")
-    return is_label and (number(text) is None or has_a_verdicts_name(name))
+def fingerprints(table: Table, names: list[str]) -> list[str]:
+    """A hash of these fields' text, so that it is the same in every container."""
+    rows = zip(*(map(as_a_value, table.texts(name)) for name in names), strict=True)
+    texts = [composed("\0".join(cells)).encode(errors="surrogatepass") for cells in rows]
+    return [hashlib.sha256(text).hexdigest()[:16] for text in texts]
 
 
-def sum_and_mean(table: Table, name: str) -> tuple[float, float]:
-    values = [cell for cell in numbers_of(table, name)[0] if cell is not None]
-    return sum(values), mean(values)
+def trial_numbers(table: Table, names: list[str]) -> list[int]:
+    """The trials as they are numbered, or else in the order in which their names appear."""
+    texts = joined(table, names)
+    numbers = {text: number(text) for text in dict.fromkeys(texts)}
+    if all(value is not None and value.is_integer() for value in numbers.values()):
+        return [int(numbers[text] or 0) for text in texts]
+    order = {text: index for index, text in enumerate(numbers)}
+    return [order[text] for text in texts]
 
 
-# --- IDs ---
+def slices_by_row(table: Table, names: list[str]) -> Iterable[tuple[Any, ...]]:
+    """Each row's slices, or (None,) if it has none. A cell may hold a list of them."""
+    if not names:
+        return repeat((None,), table.size)
+
+    @cache
+    def slices_in(*cells: str) -> tuple[str | None, ...]:
+        found = chain.from_iterable(starmap(split_tags, zip(names, cells, strict=True)))
+        return tuple(dict.fromkeys(found)) or (None,)
+
+    return list(map(slices_in, *map(table.texts, names)))
 
 
-def naming_fields(table: Table, roles: Roles) -> list[str]:
-    """A row's name, or else its input."""
-    return [name for name in roles["id"] if name in table.columns] or roles["input"]
+def split_tags(name: str, text: str) -> list[str]:
+    """The slices in a cell: one, or a list as JSON, Python or a `tags` column writes it."""
+    parts = [text]
+    if text.startswith("[") and text.endswith("]"):
+        parts = re.findall(r"""'([^']*)'|"([^"]*)"|([^\s,'"]+)""", text[1:-1])
+        parts = ["".join(groups) for groups in parts]
+    elif plain_name(name).endswith(("tags", "标签")):
+        parts = re.split(r"[,;|，；、]", text)
+    is_a_name = ("NA", "na", "none").__contains__  # North America, sodium, no attack
+    return [
+        composed(part) for part in map(str.strip, parts) if is_a_name(part) or not is_blank(part)
+    ]
 
 
-def ids_as_written(table: Table, roles: Roles) -> list[str]:
-    """Each row's ID, which may yet be there twice. None, if no field names the rows."""
-    naming = naming_fields(table, roles)
-    if not naming:
+def grader_of(table: Table, verdicts: list[str], named: list[str], role: str) -> str | None:
+    """The values of the fields or top-level keys that the user says name the grader.
+
+    Azure also writes x_threshold beside x_result. To lower it is to change the grader.
+    """
+    grader: dict[str, Any] = {}
+    for verdict in verdicts:
+        name = re.sub(r"_(result|passed)$", "_threshold", verdict)
+        if name != verdict and name in table.columns:
+            values = set(map(number, table.texts(name))) - {None}
+            if len(values) == 1:
+                grader[name] = values.pop()
+    for name in named:
+        if table.values(name):
+            grader[name] = sorted(map(as_a_value, table.values(name)))
+        elif role == "rerun":  # every call may have failed before it was judged
+            return None
+        else:
+            raise field_is_missing(table, name, "grader")
+    return as_text(grader) if grader else None
+
+
+def setup_in(table: Table, names: list[str]) -> dict[str, Any]:
+    """The settings beside the rows, and those of these fields that are the same in every row."""
+    is_setting = re.compile(r"(?i)config|param|setting|temperature|version|seed").search
+    setup = {
+        key: text for key, text in table.about.items() if number(text) is None or is_setting(key)
+    }
+    for name in names if table.size > 1 else ():
+        if not varies(table, name) and type(table.columns[name][0]) is not dict:
+            setup[name] = cell_text(table.columns[name][0])
+    return dict(without_secrets(setup))
+
+
+# === read/tools/common ============================================================================
+# The steps that the readers of several tools share.
+
+
+def shard_of(document: Document, rows: list[Row], where: Locate, **about: Any) -> Shard:
+    """A shard of a tool's rows, which `identify` then gives their IDs."""
+    results = [row.result for row in rows]
+    names = dict.fromkeys(chain.from_iterable(row.written_scores or () for row in rows))
+    about.setdefault("default_score", next(iter(names), None))
+    return Shard(
+        source=document.source,
+        results=results,
+        where=where,
+        rows=rows,
+        score_names=list(names),
+        **about,
+    )
+
+
+def add_scores(result: Result, written: Mapping[str, Any]) -> None:
+    """Give a result those of these values that are numbers."""
+    scores = {}
+    for name, value in written.items():
+        parsed = number(value)
+        if parsed is not None:
+            scores[name] = parsed
+    result["scores"] = scores
+
+
+def tags_in(metadata: Any) -> list[str]:
+    """The slices in a case's metadata."""
+    if not metadata or type(metadata) is not dict:
         return []
-    parts = [id_part(table, name, roles) for name in naming]
-    ids = parts[0] if len(parts) == 1 else list(map(" | ".join, zip(*parts, strict=True)))
-    if len(parts) > 1:
-        ids = [case_id if case_id.strip(" |") else "" for case_id in ids]
-    return checked_ids(ids, table.where, path=naming[0])
+    tags: list[Any] = []
+    for key in TAG_KEYS:
+        value = metadata.get(key)
+        tags += value if type(value) is list else [value]
+    return [str(tag) for tag in tags if type(tag) in NAME.types and tag != ""]
 
 
-def settle_ids(shard: Shard, roles: Roles, reading: Reading) -> None:
-    """Tell apart the rows of one ID, as cases or as trials. That may need the user's word."""
-    table, ids = shard.table, shard.ids
-    if not ids:
-        raise ask_for_the_id(reading.tables, ROWS_HAVE_NO_ID(), {})
+TAG_KEYS = ("category", "tags", "tag")
 
-    def keys() -> list[Any]:
-        if not roles["trial"]:
-            return shard.ids
-        return [(i, result["trial"]) for i, result in zip(shard.ids, shard.results, strict=True)]
 
-    is_rerun = shard.source.role == "rerun"
-    is_numbered = reading.numbering and reading.numbering in table.columns
-    if is_numbered and (is_rerun or len(set(keys())) < table.size):
-        tell_twins_by_number(shard, reading)
-    if len(set(keys())) == table.size:
-        return
-    are_trials = reading.job.repeats or (is_rerun and not roles["trial"])
-    if "#" in roles["id"] and "#" not in table.columns:
-        numbered = dict(enumerate(ids))
-        number_twins(shard, numbered, dict(enumerate(shard.rows)), reading)
-        shard.ids = list(numbered.values())
-    elif are_trials and not any(parts_of_a_grid(shard, keys())):
-        seen: Counter[str] = Counter()
-        for case_id, result in zip(shard.ids, shard.results, strict=True):
-            result["trial"] = seen[case_id]
-            seen[case_id] += 1
+def latency(seconds: Any) -> dict[str, float]:
+    value = number(seconds)
+    return {} if value is None else {"latency_ms": round(value * 1000, 6)}
+
+
+def lines_of(labelled: Iterable[tuple[Any, Any]]) -> str | None:
+    """A line "label: text" for each text that is not empty."""
+    return "\n".join(f"{name}: {as_text(text)}" for name, text in labelled if text) or None
+
+
+def rows_under(
+    document: Document, paths: list[str], convert: Callable[[Any], Row]
+) -> tuple[list[Row], Locate]:
+    """The rows of two lists, one after the other, and their places."""
+    first, second = (
+        each(convert, may(document.only(), path, LIST, []), document.items_at(path))
+        for path in paths
+    )
+    in_first, in_second = map(document.items_at, paths)
+
+    def where(index: int) -> Where:
+        return in_first(index) if index < len(first) else in_second(index - len(first))
+
+    return first + second, where
+
+
+FILE_HAS_ONLY_TOTALS = Text(
+    en="The file has totals, but no result for each case.\nPass {instead} instead.",
+    zh="文件里只有汇总数据，没有逐条用例的结果。\n请改传 {instead}。",
+)
+RUN_IS_UNFINISHED = Text(
+    en="The run did not finish: {sign}.\nRun it again, to the end.",
+    zh="这次运行没有跑完：{sign}。\n请重新完整运行一遍。",
+)
+
+
+# === read/tools/deepeval ==========================================================================
+# Reading DeepEval's test runs.
+
+
+DEEPEVAL_LISTS = ("testCases", "conversationalTestCases")
+DEEPEVAL_SPANS = ("baseSpans", "agentSpans", "llmSpans", "retrieverSpans", "toolSpans")
+DEEPEVAL_POSITION = re.compile(
+    r"(?:conversational_)?test_case_\d+|(test\w*)\[(?:.*-)?[A-Za-z_]+\d+(?:-.*)?\]"
+)
+DEEPEVAL_REPEAT = re.compile(r"(.*)([\[-])(\d{1,4})-(\d{1,4})\]")  # test_x[2-3], test_x[a-2-3]
+
+
+def is_deepeval(top: dict[str, Any]) -> bool:
+    if top.keys() & {"testRunData", "testRunLink", "conversationalTestCases", "metricsScores"}:
+        return True
+    cases = top.get("testCases")
+    return type(cases) is list and all(
+        peek(case, "success") is not None or peek(case, "classifications") for case in cases[:1]
+    )
+
+
+def read_deepeval(document: Document, _: Reading) -> Shard:
+    top = document.only()
+    if top.keys() == {"testRunLink"}:
+        raise InputError(FILE_HAS_ONLY_TOTALS(instead=".deepeval/.latest_run_full.json"))
+    prefix = "testRunData." if "testRunData" in top else ""
+    run = need(top, "testRunData", OBJECT) if prefix else top
+    if run.get("metricsScores") == [] and "testPassed" not in run:  # both are filled in at the end
+        raise InputError(RUN_IS_UNFINISHED(sign=".temp_test_run_data.json"))
+
+    rows, where = rows_under(document, [prefix + name for name in DEEPEVAL_LISTS], deepeval_row)
+    name_deepeval_rows(rows)
+    return shard_of(
+        document,
+        rows,
+        where,
+        pass_flag=["success"],
+        setup={"parameters": run.get("hyperparameters"), "prompt": run.get("prompts")},
+    )
+
+
+def deepeval_row(case: Any) -> Row:
+    turns, labels = may(case, "turns", LIST, []), may(case, "classifications", LIST, [])
+    # A case that is only classified, with no label to expect, gets no verdict.
+    passed = may(case, "success", FLAG) if labels else need(case, "success", FLAG)
+    labels = [label for label in labels if peek(label, "expectedLabel") is not None]
+    asked = [peek(turn, "content") for turn in turns if peek(turn, "role") == "user"]
+    answered = [peek(turn, "content") for turn in turns if peek(turn, "role") != "user"]
+    question = case.get("input") or case.get("scenario") or asked
+    expected = case.get("expectedOutput", case.get("expectedOutcome"))
+
+    own, parts = objects_in(case, "metricsData"), deepeval_trace(case)
+    traced = [metric for part in parts for metric in objects_in(part, "metricsData")]
+    traced = lacks(traced, own)
+    metrics = own + traced
+    crash = deepeval_crash(parts, metrics) if parts else None
+    error = crash or deepeval_grader_error(case, metrics, labels)
+    # How often a span runs depends on the application, so its checks count once.
+    checks = sorted(map(deepeval_check, own)) + sorted(set(map(deepeval_check, traced)))
+    conditions = [peek(v, "condition") for v in may(case, "expectationsData.verdicts", LIST, [])]
+    checks += sorted(map(digest, conditions))
+    checks += deepeval_ground_truth(case, parts, labels)
+
+    reasons = [(part.get("name"), part.get("reason")) for part in metrics + labels]
+    result = Result(
+        passed=bool(passed) and not error,
+        output=case.get("actualOutput", answered or None),
+        reason=lines_of([*reasons, ("expectations", peek(case, "expectationsData.reason"))]),
+        error=error,
+        fingerprint=None if crash else digest(question, expected, checks),  # a crash loses checks
+    )
+    if passed is None and not error:
+        result["skipped"] = True
+    scores = {as_text(metric.get("name")): metric.get("score") for metric in traced + own}
+    scores |= latency(case.get("completionTime")) | {"cost": case.get("tokenCost")}
+    add_scores(result, scores)
+    holders = (case, case.get("metadata"), case.get("additionalMetadata"), case.get("trace"))
+    old_checks = sorted(
+        [check_digest(metric.get("name"), metric.get("threshold")) for metric in own]
+    )
+    return Row(
+        result=result,
+        name=may(case, "name", STRING, ""),
+        input=question,
+        expected=expected,
+        checks=checks,
+        tags=list(dict.fromkeys(chain.from_iterable(map(tags_in, filter(None, holders))))),
+        rank=None if old_checks == checks else digest(question, expected, old_checks),
+    )
+
+
+def objects_in(holder: Any, path: str) -> list[dict[str, Any]]:
+    return [item for item in may(holder, path, LIST, []) if type(item) is dict]
+
+
+def deepeval_trace(case: Any) -> list[dict[str, Any]]:
+    """The case's trace, if it has one, and then its spans."""
+    trace = may(case, "trace", OBJECT)
+    if not trace:
+        return []
+    return [trace, *(span for kind in DEEPEVAL_SPANS for span in objects_in(trace, kind))]
+
+
+def deepeval_check(metric: Any) -> str:
+    """To mark a metric flaky, or change its judge, can weaken a test as a lower threshold does."""
+    marks = ["flaky"] if metric.get("flaky") else []
+    if metric.get("evaluationModel"):
+        marks.append(may(metric, "evaluationModel", STRING))
+    return check_digest(may(metric, "name", STRING), may(metric, "threshold", NUMBER), *marks)
+
+
+check_digest = lru_cache(typed=True)(digest)  # the same few checks are in every case
+
+
+def deepeval_ground_truth(case: Any, parts: list[Any], labels: list[Any]) -> list[str]:
+    """All else that the answer is graded against. `retrievalContext` is the application's own."""
+    found = [(key, case.get(key)) for key in ("expectedTools", "context", "userDescription")]
+    for part in parts:
+        keys = ("expectedOutput", "expectedTools", "context") if part.get("metricsData") else ()
+        found += [(key, part.get(key)) for key in keys]
+    for label in labels:
+        found.append((label.get("name"), [label["expectedLabel"]]))
+    # Of a classifier's labels, only the first names its judge.
+    found += [(label.get("name"), label.get("evaluationModel")) for label in labels]
+    return sorted({f"{key}: {SORTED_JSON.encode(value)}" for key, value in found if value})
+
+
+def deepeval_crash(parts: list[Any], metrics: list[Any]) -> str | None:
+    """The application's own failure, after which DeepEval grades nothing and may report success."""
+    trace, *spans = parts
+    failed = [span for span in spans if span.get("status") == "ERRORED"]
+    if trace.get("status") != "ERRORED" and not (failed and not metrics):
+        return None
+    return lines_of((span.get("name"), span.get("error")) for span in failed) or "ERRORED"
+
+
+def deepeval_grader_error(case: Any, metrics: list[Any], labels: list[Any]) -> str | None:
+    """The metrics that gave no score, but for those that DeepEval's own verdict ignores."""
+    errors = [(label.get("name"), label.get("error")) for label in labels]
+    for metric in metrics:
+        only_measures = metric.get("success") is None and metric.get("threshold") is None
+        if metric.get("flaky") or only_measures:
+            continue
+        if metric.get("error") or number(metric.get("score")) is None:
+            errors.append((metric.get("name"), metric.get("error") or "score: null"))
+    errors.append(("expectations", peek(case, "expectationsData.error")))
+    for verdict in may(case, "expectationsData.verdicts", LIST, []):
+        if peek(verdict, "status") == "unable_to_evaluate":
+            errors.append(("expectations", "unable_to_evaluate"))
+    return lines_of(errors)
+
+
+def name_deepeval_rows(rows: list[Row]) -> None:
+    """Drop the names that are positions, and make trials of the repeats that `-r` writes."""
+    repeats = [DEEPEVAL_REPEAT.fullmatch(row.name or "") for row in rows]
+    numbers = defaultdict(list)
+    for row, found in zip(rows, repeats, strict=True):
+        if found:
+            numbers[found[1], found[4], digest(row.input)].append(int(found[3]))
+
+    for index, (row, found) in enumerate(zip(rows, repeats, strict=True)):
+        given = row.name or ""
+        row.name, row.variant = deepeval_name(given)
+        row.position = (index,)
+        if given.endswith("test_case_None"):
+            row.name, row.former = None, {"name": given}
+        if not found:
+            continue
+        # Ordinary parameters can look like [1-3], so all of 1 to N must be there for one input.
+        key = (found[1], found[4], digest(row.input))
+        if len(numbers[key]) > 1 and sorted(numbers[key]) == list(range(1, int(found[4]) + 1)):
+            row.former = {"name": row.name, "position": row.position}
+            row.name, _ = deepeval_name(found[1] if found[2] == "[" else f"{found[1]}]")
+            row.position = (-1, *key)
+            row.result["trial"] = int(found[3])
+
+
+def deepeval_name(given: str) -> tuple[str | None, tuple[str, ...]]:
+    """The name unless it is a position, and the pytest function of one that is."""
+    position = DEEPEVAL_POSITION.fullmatch(given)
+    if position:
+        return None, (position[1] or "",)
+    return given, ("",)
+
+
+# === read/tools/inspect_ai ========================================================================
+# Reading the logs of Inspect AI.
+
+
+INSPECT_VALUES = {"C": 1, "P": 0.5, "I": 0, "N": 0, "YES": 1, "NO": 0, "TRUE": 1, "FALSE": 0}
+INSPECT_NOT_GRADED = ("grader_failed", "scoring_failed", "timeout", "excluded")
+INSPECT_PLAIN_SCORERS = ("answer", "choice", "exact", "f1", "includes", "match", "math", "pattern")
+
+
+def is_inspect_archive(archive: Archive) -> bool:
+    return "header.json" in archive.members or "_journal/start.json" in archive.members
+
+
+def read_inspect_archive(document: Document, _: Reading) -> Shard:
+    """An .eval log, which has a member for its header and one for each sample."""
+    archive, file = document.top, document.source.path
+
+    def member(name: str) -> Any:
+        return parse_json(document.source, archive.read(name).strip() or b"null").only()
+
+    if "header.json" not in archive.members:
+        raise InputError(RUN_IS_UNFINISHED(sign='status = "started"'))
+    names = sorted(name for name in archive.members if re.fullmatch(r"(?s)samples/.*\.json", name))
+    return inspect_shard(
+        document,
+        member("header.json"),
+        map(member, names),
+        lambda index: Where(file=file, path=names[index]),
+    )
+
+
+def is_inspect_json(top: dict[str, Any]) -> bool:
+    return peek(top, "eval.task") is not None and "status" in top
+
+
+def read_inspect_json(document: Document, _: Reading) -> Shard:
+    top = document.only()
+    samples = may(top, "samples", LIST, [])
+    return inspect_shard(document, top, samples, document.items_at("samples"))
+
+
+def inspect_shard(document: Document, top: Any, samples: Iterable[Any], where: Locate) -> Shard:
+    status = need(top, "status", STRING)
+    if status != "success":
+        raise InputError(RUN_IS_UNFINISHED(sign=f'status = "{status}"'))
+    task = may(top, "eval.task", STRING, "")
+    rows = each(partial(inspect_row, task), samples, where)
+    check_inspect_is_whole(top, len(rows))
+
+    # A dataset without IDs is numbered from 1, and nothing says so. A log may hold a part of it.
+    names = {str(row.name) for row in rows}
+    size = max(len(names), may(top, "eval.dataset.samples", INTEGER, 0))
+    if all(re.fullmatch(r"[1-9][0-9]{0,8}", name) and int(name) <= size for name in names):
+        for row in rows:
+            row.name = None
+
+    shard = shard_of(
+        document,
+        rows,
+        where,
+        run=may(top, "eval.model", STRING),
+        metadata={"task": task},
+        setup=inspect_setup(top),
+    )
+    # Where a scorer's value has parts, an unscored sample has one NaN under its bare name.
+    in_parts = {name.partition(".")[0] for name in shard.score_names if "." in name}
+    shard.score_names = lacks(shard.score_names, in_parts)
+    shard.default_score = next(iter(shard.score_names), None)
+    scorer, score = peek(top, "results.headline.scorer"), peek(top, "results.headline.score")
+    for headline in (str(scorer), f"{scorer}.{score}"):
+        if headline in shard.score_names:
+            shard.default_score = headline
+    graders = inspect_graders(top)
+    shard.score_graders = {
+        name: graders.get(name) or graders.get(name.partition(".")[0], "")
+        for name in shard.score_names
+    }
+    reducers = [as_text(name) for name in may(top, "eval.config.epochs_reducer", LIST, [])]
+    if lacks(reducers, ["mean"]) and len(rows) > len(names):
+        shard.notices.append(Notice("epoch_reducer", EPOCHS_ARE_AVERAGED(names=reducers)))
+    return shard
+
+
+EPOCHS_ARE_AVERAGED = Text(
+    en="The gate takes the mean of a sample's epochs, so its totals differ from those of the "
+    "task's reducer: {names}.",
+    zh="门禁对同一样本的各轮结果取均值，因此总数会与任务所用的 reducer 不同：{names}。",
+)
+
+
+def check_inspect_is_whole(top: Any, count: int) -> None:
+    """A log whose status is success may still be short of samples."""
+    if top.get("invalidated") is True:
+        raise InputError(RUN_IS_UNFINISHED(sign="invalidated = true"))
+    if not count:
+        raise InputError(FILE_HAS_ONLY_TOTALS(instead="inspect eval --log-samples"))
+    if peek(top, "results.early_stopping.early_stops"):
+        raise InputError(INSPECT_STOPPED_EARLY())
+    samples = len(may(top, "eval.dataset.sample_ids", LIST, []))
+    epochs = may(top, "eval.config.epochs", INTEGER, 1)
+    planned = max(samples * epochs, may(top, "results.total_samples", INTEGER, 0))
+    if count < planned:
+        raise InputError(RUN_IS_UNFINISHED(sign=FEWER_THAN_PLANNED(n=count, planned=planned)))
+
+
+INSPECT_STOPPED_EARLY = Text(
+    en="The run did not finish: early stopping left some samples out.\n"
+    "Run the task without `early_stopping`.",
+    zh="这次运行没有跑完：提前停止略过了部分样本。\n请去掉 `early_stopping` 后重新运行。",
+)
+FEWER_THAN_PLANNED = Text(
+    en="it has {n} of {planned} planned results",
+    zh="计划 {planned} 条结果，实际只有 {n} 条",
+)
+
+
+def inspect_graders(top: Any) -> dict[str, str]:
+    """Each scorer's settings, under the key of its scores. A second use of x has the key x1."""
+    graders: dict[str, str] = {}
+    for scorer in may(top, "eval.scorers", LIST, []):
+        name, options = as_text(peek(scorer, "name")), peek(scorer, "options") or {}
+        stem = key = as_text(peek(scorer, "score_name") or name.rpartition("/")[2])
+        uses = 0
+        while key in graders:
+            uses += 1
+            key = f"{stem}{uses}"
+        settings = [name, options]
+        role = peek(options, "model_role") or "grader"
+        judge = peek(top, f"eval.model_roles.{role}")
+        may_ask_a_judge = name.rpartition("/")[2] not in INSPECT_PLAIN_SCORERS
+        if judge and may_ask_a_judge and not peek(options, "model"):
+            settings.append(peek(judge, "model") or judge)
+        graders[key] = json.dumps(settings, sort_keys=True)
+    return graders
+
+
+def inspect_setup(top: Any) -> dict[str, Any]:
+    steps = may(top, "plan.steps", LIST, [])
+    return {
+        "model": peek(top, "eval.model"),
+        "prompt": lines_of((peek(step, "solver"), peek(step, "params")) for step in steps),
+        "parameters": peek(top, "eval.model_generate_config"),
+        "task_args": peek(top, "eval.task_args"),
+    }
+
+
+def inspect_row(task: str, sample: Any) -> Row:
+    name, question = str(need(sample, "id", NAME)), sample.get("input")
+    if type(question) is list:  # each chat message has a random `id`
+        turns = (f"{peek(turn, 'role')}: {as_text(peek(turn, 'content'))}" for turn in question)
+        question = "\n".join(turns)
+    choices, target = sample.get("choices"), sample.get("target")
+    checks = unshuffled(choices, target)
+    scores = may(sample, "scores", OBJECT, {})
+    replies = may(sample, "output.choices", LIST) or [None]
+
+    result = Result(
+        output=peek(sample, "output.completion") or peek(replies[0], "message.content"),
+        reason=lines_of((key, peek(score, "explanation")) for key, score in scores.items()),
+        error=inspect_error(sample),
+        trial=may(sample, "epoch", INTEGER),
+        fingerprint=digest(question, *checks),
+    )
+    if inspect_reply_was_cached(sample):
+        result["cached"] = True
+    written = inspect_scores(scores)
+    add_scores(result, written | latency(sample.get("total_time")))
+    return Row(
+        result=result,
+        name=name,
+        input=question,
+        expected=target,
+        checks=checks,
+        tags=tags_in(sample.get("metadata")),
+        written_scores=written,
+        position=(name,),
+        variant=(task,),
+        rank=digest(question, choices, target) if choices else None,
+    )
+
+
+def unshuffled(choices: Any, target: Any) -> tuple[Any, Any]:
+    """The choices and the right ones among them, in a form that no shuffle changes."""
+    if not choices or type(choices) is not list:
+        return choices, target
+    written = " ".join(map(as_text, target)) if type(target) is list else as_text(target)
+    indexes = []
+    for token in written.upper().replace(",", " ").split():
+        if token.isdecimal() and len(token) < 6:  # the choices after Z are numbered from 1
+            indexes.append(25 + int(token))
+        else:
+            indexes += [ord(letter) - ord("A") for letter in token]
+    texts = list(map(as_text, choices))
+    if indexes and all(0 <= index < len(texts) for index in indexes):
+        target = sorted(texts[index] for index in indexes)
+    return sorted(texts), target
+
+
+def inspect_scores(scores: dict[str, Any]) -> dict[str, Any]:
+    """The scorers' values by name. One that says it could not grade has none, whatever it gave."""
+    written: dict[str, Any] = {}
+    for scorer, score in scores.items():
+        value = peek(score, "value")
+        explanation = as_text(peek(score, "explanation") or "")
+        not_graded = peek(score, "reason") in INSPECT_NOT_GRADED
+        if not_graded or explanation.startswith("Grade not found in model output"):
+            value = value if isinstance(value, NonFinite) else None
+        parts = {scorer: value}
+        if type(value) is dict:
+            parts = {f"{scorer}.{key}": part for key, part in value.items()}
+        for name, part in parts.items():
+            written[name] = INSPECT_VALUES.get(part.upper(), part) if type(part) is str else part
+    return written
+
+
+def inspect_error(sample: Any) -> str | None:
+    if sample.get("error"):
+        return as_text(peek(sample, "error.message") or sample["error"])
+    if sample.get("invalidation"):
+        raise InputError(RUN_IS_UNFINISHED(sign="invalidation"))
+    if peek(sample, "limit.type") == "operator":  # a person stopped it; other limits are the task's
+        return "limit: operator"
+    return None
+
+
+def inspect_reply_was_cached(sample: Any) -> bool:
+    """Whether any call before the scoring was answered from Inspect's cache."""
+    for event in may(sample, "events", LIST, []):
+        if peek(event, "type") in ("scorers", "scorer"):
+            break
+        if peek(event, "event") == "model" and event.get("cache") == "read":
+            return True
+    return False
+
+
+# === read/tools/lm_eval ===========================================================================
+# Reading the samples of lm-evaluation-harness.
+
+
+LM_EVAL_FILE_NAME = re.compile(r"samples_(.+)_\d{4}-[\dT.-]+\.jsonl")
+LM_EVAL_NOT_A_GRADE = re.compile(r"perplexity|bits_per_byte|brier_score|likelihood|^ter\b|^bypass")
+
+
+def is_lm_eval(top: dict[str, Any]) -> bool:
+    return top.keys() >= {"doc_id", "doc"} or (
+        type(top.get("results")) is dict and "configs" in top
+    )
+
+
+def read_lm_eval(document: Document, _: Reading) -> Shard:
+    """A samples file, which has a line for each document under each filter."""
+    if "doc_id" not in document.top:
+        instead = "samples_<task>_<time>.jsonl (lm_eval --log_samples)"
+        raise InputError(FILE_HAS_ONLY_TOTALS(instead=instead))
+    named = LM_EVAL_FILE_NAME.fullmatch(os.path.basename(document.source.path))
+    lines = each(partial(lm_eval_row, named[1] if named else ""), document.values, document.line)
+
+    kept: list[int] = []
+    documents: dict[Any, Any] = {}
+    for index, row in enumerate(lines):
+        first = documents.setdefault(row.position, row)
+        if first is row or first.written_scores.keys() & (row.written_scores or {}).keys():
+            kept.append(index)  # in the second case, to be refused as an ID twice
+        else:
+            first.written_scores.update(row.written_scores)
+            first.result["reason"] += f"\n{row.result['reason']}"
+    rows = [lines[index] for index in kept]
+    numbered = any(all(row.name == str(row.position[0] + n) for row in rows) for n in (0, 1))
+    for row in rows:
+        add_scores(row.result, row.written_scores or {})
+        if numbered:
+            row.name = None
+
+    shard = shard_of(document, rows, at_indexes(document.line, kept))
+    measured = set().union(*(row.result["scores"] or () for row in rows))
+    grades = [name for name in shard.score_names if not LM_EVAL_NOT_A_GRADE.search(name)]
+    shard.default_score = next((name for name in grades if name in measured), None)
+    shard.perplexities = [name for name in measured if name.partition(",")[0] == "perplexity"]
+    return shard
+
+
+def lm_eval_row(task: str, line: Any) -> Row:
+    position, doc = need(line, "doc_id", INTEGER), need(line, "doc", OBJECT)
+    chosen = may(line, "filter", STRING, "none")
+    metrics = may(line, "metrics", LIST)
+    if not metrics:  # before that list existed, the metrics were the line's other numbers
+        metrics = [key for key in line if type(line[key]) in (int, float, bool) and key != "doc_id"]
+    written = {
+        f"{metric},{chosen}".removesuffix(",none"): lm_eval_value(metric, line.get(str(metric)))
+        for metric in metrics
+    }
+    names = [
+        doc[key] for key in ("id", "task_id", "question_id") if type(doc.get(key)) in NAME.types
+    ]
+    questions = map(doc.get, ("question", "query", "problem", "prompt", "input", "text"))
+    output = line.get("resps")
+    while type(output) is list and len(output) == 1:
+        output = output[0]
+    return Row(
+        result=Result(
+            output=output,
+            reason=f"{chosen}: {as_text(line.get('filtered_resps'))}",
+            fingerprint=digest(doc, line.get("target")),
+        ),
+        name=str(names[0]) if names else None,
+        input=next(filter(None, questions), doc),
+        expected=line.get("target"),
+        checks=doc,
+        tags=tags_in(doc),
+        prompt=peek(line, "arguments.gen_args_0.arg_0"),
+        written_scores=written,
+        position=(position,),
+        variant=(task,),
+    )
+
+
+def lm_eval_value(metric: Any, value: Any) -> Any:
+    """A line's `perplexity` is a log-likelihood, which lm-eval turns over only in its totals."""
+    logarithm = number(value) if metric == "perplexity" else None
+    if logarithm is None or logarithm > 0:
+        return value
+    return math.exp(min(-logarithm, 700))
+
+
+# === read/tools/promptfoo =========================================================================
+# Reading promptfoo's JSON and JSON Lines.
+
+
+PROMPTFOO_POSITION = re.compile(r"Row #\d+")
+PROMPTFOO_STOPPED = ("Evaluation exceeded max duration", "Aborted: ")
+PROMPTFOO_STOPPING_STATUSES = (401, 403, 404, 501)
+
+# Most graders flag their own failure. These are the ones that only the reason gives away.
+PROMPTFOO_GRADER_FAILURES = (
+    "API call error: ",
+    "API error: ",
+    "API response error: ",
+    "Embedding not found",
+    "Unknown error fetching ",
+    "Invalid similarity score",
+    "Could not perform remote grading",
+    "Webhook error: ",
+    "Scoring function error: ",
+    "Assertion aggregation error: ",
+)
+PROMPTFOO_STOCK_REASONS = (None, "", "Assertion passed", "Grading passed", "All assertions passed")
+
+
+def is_promptfoo(top: dict[str, Any]) -> bool:
+    if "testCase" in top:
+        return "testIdx" in top
+    rows = peek(top, "results.results")
+    if "evalId" in top and type(top.get("results")) is dict:
+        return True
+    return type(rows) is list and any(peek(row, "testIdx") is not None for row in rows[:1])
+
+
+def read_promptfoo(document: Document, reading: Reading) -> Shard:
+    """Its JSON, or its JSON Lines, which have the same rows and nothing else."""
+    top, values = {}, document.values
+    where: Locate = document.line
+    if "testCase" not in document.top:
+        top = document.only()
+        values, where = need(top, "results.results", LIST), document.items_at("results.results")
+    inputs = [name.removeprefix("vars.") for name in reading.fields.get("input", [])]
+    rows = each(partial(promptfoo_row, inputs, reading.fields.get("ignore", [])), values, where)
+    group_promptfoo_repeats(rows, values)
+    if document.source.role != "rerun":
+        check_promptfoo_is_whole(top, rows, inputs)
+
+    selection = reading.selection(document.source.role)
+    if selection:
+        providers, prompts = ([row.variant[part] for row in rows] for part in (0, 1))
+        check_selection(selection, ["provider", "prompt"])
+        kept = selected({"provider": providers, "prompt": prompts}, selection)
+        rows, values = [rows[index] for index in kept], [values[index] for index in kept]
+        where = at_indexes(where, kept)
+    providers = sorted({row.variant[0] for row in rows})
+    return shard_of(
+        document,
+        rows,
+        where,
+        pass_flag=["success"],
+        metadata={"providers": providers} if top else None,
+        setup=promptfoo_setup(top, rows, values),
+        selection=selection,
+        notices=promptfoo_file_notices(rows),
+    )
+
+
+def promptfoo_row(inputs: list[str], ignored: list[str], row: Any) -> Row:
+    """`inputs` names the vars that make a case what it is; by default, all of them do."""
+    passed, test = need(row, "success", FLAG), may(row, "testCase", OBJECT, {})
+    variables = may(test, "vars", OBJECT) or may(row, "vars", OBJECT, {})
+    question = {name: variables[name] for name in inputs if name in variables}
+    question = question if inputs else variables
+    assertions, options = may(test, "assert", LIST, []), may(test, "options", OBJECT, {})
+    checks = [sorted(map(digest, assertions)), test.get("threshold")]
+    rank = None
+    if options.get("provider") or options.get("rubricPrompt"):
+        rank = digest(question, *checks)
+        checks = promptfoo_judge_checks(test, assertions, options)
+    grounds = promptfoo_grounds(test, variables, [*question, *ignored])
+    if grounds:
+        rank, checks = rank or digest(question, *checks), [*checks, grounds]
+
+    result = promptfoo_result(row, passed, test)
+    result["fingerprint"] = digest(question, *checks)
+    name = as_text(test.get("description") or "").strip()
+    is_position = PROMPTFOO_POSITION.fullmatch(name)
+    provider = peek(row, "provider.label") or peek(row, "provider.id") or ""
+    expected = [f"{peek(a, 'type')} {as_text(peek(a, 'value', ''))}" for a in assertions]
+    prompt = variables or peek(row, "prompt.raw")
+    return Row(
+        result=result,
+        name=None if is_position else name,
+        input=question,
+        expected="\n".join(expected) or None,
+        checks=checks,
+        tags=tags_in(test.get("metadata")),
+        prompt=next(iter(variables.values())) if len(variables) == 1 else prompt,
+        position=(need(row, "testIdx", INTEGER), may(row, "promptIdx", INTEGER, 0)),
+        variant=(as_text(provider), as_text(peek(row, "prompt.label") or "")),
+        planned_trials=whole_from(1)(options.get("repeat")),
+        former={"name": name} if is_position else None,
+        rank=rank,
+    )
+
+
+def promptfoo_judge_checks(test: Any, assertions: list[Any], options: Any) -> list[Any]:
+    """The checks of a test that chooses its judge or its rubric, which are then part of it."""
+    rubric = options.get("rubricPrompt")
+    # While grading, promptfoo copies the rubric into an assertion that has no value.
+    plain = [
+        {key: value for key, value in assertion.items() if (key, value) != ("value", rubric)}
+        for assertion in assertions
+        if type(assertion) is dict
+    ]
+    judge = peek(options, "provider.id") or options.get("provider")
+    return [sorted(map(digest, plain)), test.get("threshold"), judge, rubric]
+
+
+def promptfoo_grounds(test: Any, variables: Any, settled: list[str]) -> dict[str, Any]:
+    """What else a test is graded by: its scoring, and the other vars that its assertions quote."""
+    grounds = {path: peek(test, path) for path in ("assertScoringFunction", "options.factuality")}
+    for name in lacks(variables, settled):
+        if re.search(rf"\{{[{{%][^}}]*\b{re.escape(name)}\b", as_text(test.get("assert"))):
+            grounds[name] = variables[name]
+    return {name: value for name, value in grounds.items() if value is not None}
+
+
+def promptfoo_result(row: Any, passed: bool, test: Any) -> Result:
+    """The verdict, in which a provider's failure or a judge's is an error, and the scores."""
+    components = may(row, "gradingResult.componentResults", LIST, [])
+    call_error = promptfoo_call_error(row)
+    error = call_error or promptfoo_grader_error(row, passed, components)
+    reason = may(row, "gradingResult.reason", STRING)
+    if passed:  # the overall reason then says nothing, and a judge's own is in its component
+        given = [peek(component, "reason") for component in components]
+        reasons = [as_text(text) for text in given if text not in PROMPTFOO_STOCK_REASONS]
+        reason = "\n".join(dict.fromkeys(reasons)) or reason
+    result = Result(
+        passed=passed and not error,
+        output=peek(row, "response.output"),
+        reason=reason,
+        error=error,
+        trial=may(row, "repeatIndex", INTEGER, 0),
+    )
+    if peek(row, "response.cached") is True or test.get("providerOutput"):
+        result["cached"] = True
+
+    scores = {}
+    if not call_error:
+        scores = {"score": row.get("score"), **may(row, "namedScores", OBJECT, {})}
+    for component in filter(promptfoo_grader_failed, components):  # its 0 was not measured
+        scores.pop("score", None)
+        scores.pop(as_text(peek(component, "assertion.metric")), None)
+    add_scores(result, scores | {"latency_ms": row.get("latencyMs"), "cost": row.get("cost")})
+    return result
+
+
+def promptfoo_call_error(row: Any) -> str | None:
+    """Why there is no answer to grade. A row which shows that the whole run stopped is refused."""
+    # `error` is filled for an ordinary failed assertion too. Older versions have no failureReason.
+    if "failureReason" in row:
+        errored = row["failureReason"] == 2
     else:
-        raise ask_about_repeated_ids(shard, keys(), naming_fields(table, roles), reading)
+        errored = row.get("error") and not row.get("gradingResult")
+    if errored or not row["success"]:
+        errored = errored or peek(row, "response.error")
+        status = peek(row, "response.metadata.http.status")
+        if status in PROMPTFOO_STOPPING_STATUSES:
+            raise InputError(RUN_IS_UNFINISHED(sign=f"HTTP {status}"))
+    if not errored:
+        return None
+    error = as_text(row.get("error") or peek(row, "response.error") or "error")
+    if error.startswith(PROMPTFOO_STOPPED):
+        raise InputError(RUN_IS_UNFINISHED(sign=error))
+    return error
 
 
-def tell_twins_by_number(shard: Shard, reading: Reading) -> None:
-    """Tell cases of one input apart by their numbers. A rerun's are the candidate's with those."""
-    numbers = [number(text) or 0 for text in shard.table.texts(reading.numbering)]
-    positions = list(zip(numbers, shard.ids, strict=True))
-    if shard.source.role == "rerun":
-        shard.ids = [
-            reading.twins[name].get(place, f"{name} | {place:g}") if name in reading.twins else name
-            for place, name in positions
-        ]
+def promptfoo_grader_error(row: Any, passed: bool, components: list[Any]) -> str | None:
+    """Why the answer was not graded. A failure that promptfoo itself passed over is no error."""
+    for component in components:
+        if peek(component, "metadata.gradingError"):  # a red team's grader, which then passes it
+            return as_text(component["metadata"]["gradingError"])
+    if passed:
+        return None
+    for part in chain(failed_components(components), [row.get("gradingResult")]):
+        if promptfoo_grader_failed(part):
+            return as_text(part.get("reason") or "graderError")
+    return None
+
+
+def failed_components(components: list[Any]) -> Iterator[Any]:
+    """The assertions that failed, at any depth, but not those in a set that passed all the same."""
+    excused: list[Any] = []  # a set's members are listed a second time, beside it
+    for component in components:
+        members = may(component, "componentResults", LIST, [])
+        if peek(component, "pass"):
+            excused += members
+        elif component not in excused:
+            yield component
+            yield from failed_components(members)
+
+
+def promptfoo_grader_failed(component: Any) -> bool:
+    reason = peek(component, "reason")
+    if type(reason) is str and reason.startswith(PROMPTFOO_GRADER_FAILURES):
+        return True
+    return peek(component, "metadata.graderError") is True
+
+
+def group_promptfoo_repeats(rows: list[Row], values: list[Any]) -> None:
+    """Give the repeats of a test one position, though each has a testIdx of its own."""
+    first: dict[str, int] = {}
+    groups = [as_text(value.get("repeatGroupId") or "") for value in values]
+    for row, group in zip(rows, groups, strict=True):
+        if group:
+            first[group] = min(first.get(group, row.position[0]), row.position[0])
+    for row, group in zip(rows, groups, strict=True):
+        test, column = row.position
+        row.position = (first[group] if group else test - trial_number(row.result), column)
+
+
+def check_promptfoo_is_whole(top: Any, rows: list[Row], inputs: list[str]) -> None:
+    """Refuse a run with fewer tests than its config, and an input that names no var of it."""
+    tests = peek(top, "config.tests")
+    ran = len({row.position[0] for row in rows})
+    if type(tests) is list and ran < len(tests) and not peek(top, "runtimeOptions.filterRange"):
+        raise InputError(PROMPTFOO_RUN_IS_SHORT(n=ran, planned=len(tests)))
+    for name in inputs:
+        if rows and not any(name in row.input for row in rows):
+            raise InputError(PROMPTFOO_HAS_NO_SUCH_VAR(name=name))
+
+
+PROMPTFOO_RUN_IS_SHORT = Text(
+    en="The run did not finish, or was filtered: it has {n} of the {planned} tests in its "
+    "config.\n"
+    "Run it again, to the end. For a run filtered on purpose, pass its JSON Lines: "
+    "`-o run.jsonl`.",
+    zh="这次运行没有跑完，或经过了筛选：配置里有 {planned} 个测试，结果只有 {n} 个。\n"
+    "请重新完整运行；如果是有意筛选，请改传 JSON Lines：`-o run.jsonl`。",
+)
+PROMPTFOO_HAS_NO_SUCH_VAR = Text(
+    en="`input` names the var {name}, which no test has.\nCheck its spelling.",
+    zh="`input` 指定了变量 {name}，但没有任何测试包含它。\n请检查拼写。",
+)
+
+
+def promptfoo_setup(top: Any, rows: list[Row], values: list[Any]) -> dict[str, Any]:
+    """The models, prompts and parameters of these rows, as far as the file has them."""
+    examples = dict(zip((row.variant for row in rows), values, strict=True))
+    labels = sorted({prompt for _, prompt in examples})
+    templates = {
+        as_text(peek(prompt, "label")): peek(prompt, "raw")
+        for prompt in may(top, "results.prompts", LIST, [])
+    }
+    models = sorted({as_text(peek(value, "provider.id", "")) for value in examples.values()})
+    providers = peek(top, "config.providers")
+    parameters = [peek(value, "prompt.config") for value in examples.values()]
+    in_use = [provider for provider, _ in examples]
+    for own in providers if type(providers) is list else ():
+        if (peek(own, "label") or peek(own, "id")) in in_use or peek(own, "id") in models:
+            parameters.append(peek(own, "config"))
+    return {
+        "model": "\n".join(models),
+        "prompt": "\n".join(as_text(templates.get(name) or name) for name in labels),
+        "parameters": "\n".join(as_text(without_secrets(own)) for own in parameters if own),
+    }
+
+
+def promptfoo_file_notices(rows: list[Row]) -> list[Notice]:
+    """promptfoo keeps the address of a file:// var or assertion, and not what the file held."""
+    names = set()
+    for row in rows:
+        for name, value in row.input.items():
+            if type(value) is str and value.startswith("file://"):
+                names.add(name)
+        if row.expected and " file://" in row.expected:
+            names.add("assert")
+    if not names:
+        return []
+    return [Notice("file_vars", FILE_VARS_ARE_NOT_COMPARED(names=sorted(names)))]
+
+
+FILE_VARS_ARE_NOT_COMPARED = Text(
+    en="The content of `file://` vars and assertions is not compared, so an edit to such a file "
+    "goes unseen: {names}.",
+    zh="`file://` 变量和断言的内容不参与比较，对这些文件的修改无法发现：{names}。",
+)
+
+
+# === read/tools/pydantic_evals ====================================================================
+# Reading the reports of pydantic-evals.
+
+
+def is_pydantic_evals(top: dict[str, Any]) -> bool:
+    if "name" not in top or type(top.get("cases")) is not list:
+        return False
+    return all(type(peek(case, "assertions")) is dict for case in top["cases"][:1])
+
+
+def read_pydantic_evals(document: Document, _: Reading) -> Shard:
+    """A report, in which a task that raised is only under `failures`."""
+    top = document.only()
+    cases = need(top, "cases", LIST)
+    # If no case has assertions, a score decides.
+    asserted = not cases or any(peek(case, "assertions") for case in cases)
+    rows, where = rows_under(document, ["cases", "failures"], partial(pydantic_row, asserted))
+    return shard_of(
+        document,
+        rows,
+        where,
+        pass_flag=["assertions"] if asserted else [],
+        score_graders={} if asserted else pydantic_graders(cases),
+        metadata={"name": top["name"]},
+        setup=may(top, "experiment_metadata", OBJECT, {}),
+    )
+
+
+def pydantic_graders(cases: list[Any]) -> dict[str, str]:
+    """The arguments, such as a judge's rubric, of each score that has the same in every case."""
+    arguments = defaultdict(set)
+    for case in cases:
+        for name, score in may(case, "scores", OBJECT, {}).items():
+            arguments[name].add(json.dumps(peek(score, "source.arguments"), sort_keys=True))
+    return {name: found.pop() for name, found in arguments.items() if len(found) == 1}
+
+
+def pydantic_row(asserted: bool, case: Any) -> Row:
+    name, source = need(case, "name", STRING), may(case, "source_case_name", STRING)
+    trial = re.search(r" \[(\d{1,9})/\d+\]$", name) if source else None
+    name = source or name
+    question, expected = case.get("inputs"), case.get("expected_output")
+    raised = "error_message" in case
+    assertions = {} if raised else need(case, "assertions", OBJECT)
+    crashes = [case] if raised else may(case, "evaluator_failures", LIST, [])
+    scores = may(case, "scores", OBJECT, {})
+
+    failed = [key for key, assertion in assertions.items() if not need(assertion, "value", FLAG)]
+    reasons = [(key, assertions[key].get("reason") or "false") for key in failed]
+    for key, evaluation in (scores | assertions).items():
+        if key not in failed:
+            reasons.append((key, peek(evaluation, "reason")))
+    error = "\n".join(as_text(peek(crash, "error_message") or "error") for crash in crashes)
+    if asserted and not (assertions or crashes):
+        error = "assertions: {}"
+    checks = {key: peek(assertion, "source.arguments") for key, assertion in assertions.items()}
+    result = Result(
+        output=case.get("output"),
+        reason=lines_of(reasons),
+        error=error or None,
+        trial=int(trial[1]) if trial else None,
+        fingerprint=None if crashes else digest(question, expected, checks),  # a crash loses checks
+    )
+    if asserted:
+        result["passed"] = not (failed or error)
+    written = {key: peek(score, "value") for key, score in scores.items()}
+    usage = latency(case.get("task_duration")) | may(case, "metrics", OBJECT, {})
+    add_scores(result, written | usage)
+    return Row(
+        result=result,
+        name=None if re.fullmatch(r"Case \d+", name) else name,
+        input=question,
+        expected=expected,
+        checks=checks,
+        tags=tags_in(case.get("metadata")),
+        written_scores=written,
+        position=(name,),
+    )
+
+
+# === read/tools/junit =============================================================================
+# Reading JUnit XML.
+
+
+PYTEST_ESCAPE = re.compile(r"\\u([\da-f]{4})|\\U000([\da-f]{5})")  # in a parameter's name
+PYTEST_CAPTURED = re.compile(r"(?m)^-+ Captured \w+ -+$")
+PYTEST_POSITION = re.compile(r"\[[A-Za-z_]+0\]$")
+PYTEST_STOPPED = ("collection failure", "internal error")
+JUNIT_SUITE_FAILED = ("Test suite failed to run", "NonTestSuiteFailure")  # Jest, GoogleTest
+CTEST_NOT_RUN = ("Unable to find executable", "Required Files Missing", "Fixture dependency failed")
+
+
+def is_junit(root: Any) -> bool:
+    """promptfoo's own XML is taken too, so that the reader can say what to pass instead."""
+    return root.tag in ("testsuites", "testsuite", "promptfoo")
+
+
+def read_junit(document: Document, reading: Reading) -> Shard:
+    """Rows that share a name and a suite are one case."""
+    root, where = document.top, document.items_at("testcase")
+    found: list[tuple[Any, list[Any]]] = []
+    find_testcases(root, [], found)
+    if root.tag == "promptfoo" or is_promptfoo_junit(root, found):
+        raise InputError(PROMPTFOO_XML_NAMES_POSITIONS())
+
+    rows = each(junit_row, found, where)
+    cases = indexes_by_name(rows)
+    if len(cases) < len(rows) or reading.split_by:
+        for name, indexes in cases.items():
+            name_by_suite(name, [(rows[i], found[i][1]) for i in indexes], reading)
+        cases = indexes_by_name(rows)
+
+    notices = []
+    merged = [name for name, indexes in cases.items() if len(indexes) > 1]
+    if merged:
+        notices.append(Notice("merged_rows", ROWS_WERE_MERGED(ids=merged)))
+    positional = [name for name in cases if name.endswith("0]") and PYTEST_POSITION.search(name)]
+    if positional:
+        notices.append(Notice("positional_names", NAMES_LOOK_LIKE_POSITIONS(ids=positional)))
+    kept = [deciding_row(indexes, rows) for indexes in cases.values()]
+    return shard_of(
+        document,
+        [rows[index] for index in kept],
+        at_indexes(where, kept),
+        ids=list(map(fitting_id, cases)),
+        pass_flag=["<testcase>"],
+        notices=notices,
+    )
+
+
+PROMPTFOO_XML_NAMES_POSITIONS = Text(
+    en="This is promptfoo's XML export, which names cases by position.\n"
+    "Pass its JSON: `promptfoo eval -o run.json`.",
+    zh="这是 promptfoo 导出的 XML，其中的用例按位置命名，无法可靠配对。\n"
+    "请改传 JSON：`promptfoo eval -o run.json`。",
+)
+ROWS_WERE_MERGED = Text(
+    en="Rows that share a name are one case. All must pass, unless they are retries of a failure: "
+    "{ids}.",
+    zh="同名的多行已合并为一个用例；除非是失败后的重试，否则全部通过才算通过：{ids}。",
+)
+NAMES_LOOK_LIKE_POSITIONS = Text(
+    en="These names look like positions, so reordering the tests would pair the wrong cases. Set "
+    "`ids=`: {ids}.",
+    zh="这些名称像是按位置生成的，调整顺序会导致配对错误，请设置 `ids=`：{ids}。",
+)
+
+
+def indexes_by_name(rows: list[Row]) -> dict[str, list[int]]:
+    indexes = defaultdict(list)
+    for index, row in enumerate(rows):
+        indexes[str(row.name)].append(index)
+    return indexes
+
+
+def name_by_suite(name: str, rows: list[tuple[Row, list[Any]]], reading: Reading) -> None:
+    """Tests of one name in several suites are several cases. Playwright's project is a hostname."""
+
+    def part(suites: list[Any], key: str) -> str:
+        return "::".join(filter(None, (suite.get(key) for suite in suites)))
+
+    for key in ("name", "hostname"):
+        if len({part(suites, key) for _, suites in rows}) > 1:
+            reading.split_by.setdefault(name, key)
+    for row, suites in rows if name in reading.split_by else ():
+        row.name = f"{name} | {part(suites, reading.split_by[name])}"
+        ids = reading.split_ids.setdefault(name, [])
+        ids += lacks([row.name], ids)
+
+
+def deciding_row(indexes: list[int], rows: list[Row]) -> int:
+    """Of one case's rows the last, if it was retried until it passed; or else the worst."""
+    first, last = rows[indexes[0]].result, rows[indexes[-1]].result
+    if len(indexes) == 1 or (last["passed"] and not (first["passed"] or first.get("skipped"))):
+        return indexes[-1]
+    return max(reversed(indexes), key=lambda index: junit_severity(rows[index].result))
+
+
+def is_promptfoo_junit(root: Any, found: list[tuple[Any, list[Any]]]) -> bool:
+    if not found or "promptfoo" not in root.get("name", "").lower():
+        return False
+    return all(re.match(r"test \d+(:|$)", element.get("name", "")) for element, _ in found)
+
+
+def find_testcases(parent: Any, suites: list[Any], found: list[tuple[Any, list[Any]]]) -> None:
+    """Add every <testcase> to `found`, with the suites around it.
+
+    A suite that broke outside its tests, or that counts tests which it does not list, is refused.
+    """
+    if parent.tag == "testsuite":
+        suites = [*suites, parent]
+    before = len(found)
+    for child in parent:
+        if child.tag == "testcase":
+            found.append((child, suites))
+        elif child.tag in ("error", "failure"):
+            raise InputError(RUN_IS_UNFINISHED(sign=child.get("message") or f"<{child.tag}>"))
+        else:
+            find_testcases(child, suites, found)
+    if len(found) == before:
+        errors, failures, tests, skipped, disabled = (
+            number(parent.get(count)) or 0
+            for count in ("errors", "failures", "tests", "skipped", "disabled")
+        )
+        if errors or failures or tests > skipped + disabled:
+            raise InputError(SUITE_NEVER_RAN(name=parent.get("name") or f"<{parent.tag}>"))
+
+
+SUITE_NEVER_RAN = Text(
+    en="The run did not finish: the test suite {name} counts errors or tests, and lists no "
+    "case.\n"
+    "Fix what kept it from running, and run it again.",
+    zh="这次运行没有跑完：测试套件 {name} 记录了错误或测试数，却没有任何用例。\n"
+    "请排除使它无法运行的故障后重新运行。",
+)
+
+
+def junit_severity(result: Result) -> tuple[bool, bool, bool]:
+    """A failure is worst, then an error, then a skip."""
+    return not result["passed"], not result.get("skipped"), not result["error"]
+
+
+def junit_row(found: tuple[Any, list[Any]]) -> Row:
+    element, suites = found
+    name, group = element.get("name", "").strip(), element.get("classname", "")
+    result = junit_result(element)
+    if not name or group in JUNIT_SUITE_FAILED:
+        sign = result["error"] or result["reason"] or "<testcase/>"
+        raise InputError(RUN_IS_UNFINISHED(sign=sign))
+    if "\\" in name and name.endswith("]"):
+        name = PYTEST_ESCAPE.sub(lambda escape: chr(int(escape[1] or escape[2], 16)), name)
+    if group in ("", "test"):  # node calls every class "test"
+        name = "::".join(filter(None, (*(suite.get("name") for suite in suites), name)))
+    elif group != name:
+        name = f"{group}::{name}"
+
+    tags, scores = [], {}
+    for properties in element.findall("properties"):
+        for entry in properties.findall("property"):
+            key, value = entry.get("name", ""), entry.get("value")
+            if key in TAG_KEYS and value:
+                tags.append(value)
+            else:
+                scores[key] = value
+    add_scores(result, scores | latency(element.get("time")))
+    return Row(result=result, name=name, tags=tags)
+
+
+def junit_result(element: Any) -> Result:
+    """A test passes unless it has a failure, an error or a skip."""
+    texts: dict[str, list[str]] = {}
+    skipped = None
+    for child in element:
+        if child.tag == "system-out":
+            texts.setdefault(child.tag, []).append(child.text or "")
+        elif child.tag in ("failure", "error", "skipped"):
+            text = (child.text or "").strip() or child.get("message") or child.tag
+            texts.setdefault(child.tag, []).append(text)
+            if child.tag == "skipped":
+                skipped = child
+            elif child.tag == "error" and child.get("message") in PYTEST_STOPPED:
+                raise InputError(RUN_IS_UNFINISHED(sign=text))
+    output = "\n".join(texts.pop("system-out", ()))
+    if " Captured " in output:
+        output = PYTEST_CAPTURED.sub("", output)
+    result = Result(passed=True, output=output.strip() or None, reason=None, error=None)
+    status = element.get("status", "").lower()
+    if element.get("result") in ("skipped", "suppressed"):  # GoogleTest
+        status = "skipped"
+    if texts or status:
+        add_junit_verdict(result, texts, skipped, status)
+    return result
+
+
+def add_junit_verdict(
+    result: Result, texts: dict[str, list[str]], skipped: Any, status: str
+) -> None:
+    """CTest and GoogleTest give a verdict in `status`, with no child element."""
+    failure, error, skip = (
+        "\n".join(texts.get(tag, ())) for tag in ("failure", "error", "skipped")
+    )
+    kind = "" if skipped is None else skipped.get("type", "")
+    if kind == "todo":  # node does not count a failing todo
+        failure = ""
+    elif status in ("fail", "failed", "failure", "error") and not error:
+        failure = failure or status
+    elif status in ("notrun", "disabled", "skipped"):
+        skip = skip or status
+    if skip.startswith(CTEST_NOT_RUN):
+        error = skip
+
+    result["passed"] = not (failure or error or skip)
+    result["reason"], result["error"] = failure or skip or None, error or None
+    if skip and not (failure or error):
+        result["skipped"] = True
+        if kind in ("pytest.xfail", "todo") and not skip.startswith("[NOTRUN]"):
+            result["expected_failure"] = True
+
+
+# === read/tools/readers ===========================================================================
+# The table of the tools whose files the gate reads.
+
+
+class Reader(NamedTuple):
+    """Reads one tool's files. `detect` is given the first JSON object, XML root or archive."""
+
+    name: str
+    syntax: str
+    detect: Callable[[Any], object]
+    read: Callable[[Document, Reading], Shard]
+
+
+# A file is read by the first of these that recognises it.
+READERS = [
+    Reader("promptfoo", "json", is_promptfoo, read_promptfoo),
+    Reader("inspect", "zip", is_inspect_archive, read_inspect_archive),
+    Reader("inspect", "json", is_inspect_json, read_inspect_json),
+    Reader("lm-eval", "json", is_lm_eval, read_lm_eval),
+    Reader("deepeval", "json", is_deepeval, read_deepeval),
+    Reader("pydantic-evals", "json", is_pydantic_evals, read_pydantic_evals),
+    Reader("junit", "xml", is_junit, read_junit),
+]
+
+
+# === read/rules_file ==============================================================================
+# Reading the rules file.
+
+
+FIELD_ROLES = (
+    *("rows", "id", "input", "expected", "output", "reason", "error", "trial"),
+    *("passed", "pass_when", "slice", "scores", "error_when", "grader", "ignore"),
+)
+
+
+def rule_keys() -> dict[str, dict[str, Setting]]:
+    """Every key of every table of the rules file."""
+    rate = Setting(read=decimal_if(lambda x: 0 <= x <= 1), wanted=WANTED["rate"])
+    alpha = Setting(read=decimal_if(lambda x: 0 < x < 1), wanted=WANTED["alpha"])
+    decimal = Setting(read=decimal_if(lambda x: number(x) is not None), wanted=WANTED["decimal"])
+    count = Setting(read=whole_from(0), wanted=WANTED["count"])
+    positive = Setting(read=whole_from(1), wanted=WANTED["positive"])
+    string = Setting(read=read_name, wanted=WANTED["string"])
+    allowance = Setting(read=read_allowance, wanted=WANTED["allowance"])
+    names = Setting(read=read_names, wanted=WANTED["names"])
+    pass_limits = {
+        "max_drop": rate,
+        "min_pass_rate": rate,
+        "max_regressions": count,
+    }
+    return {
+        "critical": {
+            "ids": names,
+            "slices": names,
+            "min_share": Setting(read=decimal_if(lambda x: 0 < x <= 1), wanted=WANTED["share"]),
+        },
+        "overall": {"alpha": alpha, **pass_limits},
+        "steady": {"alpha": alpha, "failures": positive},
+        "slices": {"min_cases": count, **pass_limits},
+        "scores": {
+            "better": Setting(read=one_of("higher", "lower"), wanted=WANTED["direction"]),
+            "pass_at": decimal,
+            "max_worsening": allowance,
+            "alpha": alpha,
+            "min": decimal,
+            "max": decimal,
+            "percentile": Setting(
+                read=decimal_if(lambda x: 0 < x <= 100), wanted=WANTED["percentile"]
+            ),
+            "max_unscored": count,
+            "slices": names,
+            "max_case_worsening": allowance,
+        },
+        "cases": {
+            "max_new": count,
+            "allow_added": Setting(read=read_flag, wanted=WANTED["flag"]),
+            "may_change": Setting(read=read_flag, wanted=WANTED["flag"]),
+            "retired": names,
+            "retries": count,
+            "max_error_rate": rate,
+            "max_skip_rate": rate,
+        },
+        "waivers": {
+            "id": Setting(read=read_name, wanted=WANTED["name"]),
+            "reason": string,
+            "expires": Setting(read=read_date, wanted=WANTED["date"]),
+        },
+        "fields": dict.fromkeys(FIELD_ROLES, Setting(read=read_paths, wanted=WANTED["paths"]))
+        | {"pass_when": Setting(read=read_values, wanted=WANTED["values"])}
+        | {"error_when": Setting(read=read_values_by_field, wanted=WANTED["values by field"])},
+        "run": {
+            **dict.fromkeys(("command", "suite", "name", "baseline_branch"), string),
+            "output": Setting(read=read_file_name, wanted=WANTED["file"]),
+            "baseline_runs": positive,
+            "depends": names,
+        },
+    }
+
+
+SINGLE_TABLES = ("critical", "overall", "steady", "cases", "fields", "run")
+
+
+def load_rules(path: str | None) -> Rules:
+    return load("rules", path, read_rules) if path else Rules()
+
+
+def read_rules(source: Source, data: bytes) -> Rules:
+    """Read a rules file. An unknown key is refused, since a typo would turn a rule off."""
+    top, keys, errors = parse_toml(data), rule_keys(), InputError()
+    rules = Rules(source=source._replace(format="toml"), is_empty=not any(top.values()))
+
+    def group(kind: str, empty: Any, wanted: str) -> Any:
+        if type(top.get(kind, empty)) is type(empty):
+            return top.get(kind, empty)
+        errors.absorb(wrong_value(kind, WANTED[wanted], top[kind]))
+        return empty
+
+    for name in lacks(top, keys):
+        homes = [f"[{kind}] {name}" for kind in keys if name in keys[kind]]
+        advice = DID_YOU_MEAN(nearest=homes[0]) if homes else suggest(name, keys)
+        errors.add(NAME_IS_UNKNOWN(name=name, advice=advice))
+    for kind in filter(top.__contains__, SINGLE_TABLES):
+        with errors.gathering(Where(path=kind)):
+            required = ["command", "output"] if kind == "run" else []
+            getattr(rules, kind).update(read_table(top[kind], keys[kind], required))
+            if kind == "steady" and len(rules.steady) != 1:
+                raise InputError(STEADY_RULE_NEEDS_ONE_KEY())
+            replaced = [key for key in ("allow_added", "max_new") if key in top[kind]]
+            if replaced and rules.cases["may_change"]:
+                raise InputError(MAY_CHANGE_REPLACES(keys=replaced))
+    for name, given in group("slices", {}, "table").items():
+        with errors.gathering(Where(path=f'slices."{name}"')):
+            rules.slices[name] = read_table(given, keys["slices"], [])
+    for name, given in group("scores", {}, "table").items():
+        with errors.gathering(Where(path=f'scores."{name}"')):
+            rules.scores[name] = read_table(given, keys["scores"], ["better"])
+            check_score_keys(rules.scores[name])
+    for index, given in enumerate(group("waivers", [], "waivers")):
+        with errors.gathering(Where(path=f"waivers[{index}]")):
+            rules.waivers.append(Waiver(**read_table(given, keys["waivers"], keys["waivers"])))
+    errors.raise_if_any()
+    return rules
+
+
+STEADY_RULE_NEEDS_ONE_KEY = Text(
+    en="`[steady]` takes exactly one of `alpha` and `failures`.\n"
+    "If in doubt, write `alpha = 0.02`.",
+    zh="`[steady]` 中 `alpha` 和 `failures` 必须且只能有一个。\n拿不准时请写 `alpha = 0.02`。",
+)
+MAY_CHANGE_REPLACES = Text(
+    en="{keys} would have no effect beside `may_change`.\nKeep only `may_change`.",
+    zh="设置了 `may_change` 后，{keys} 不起作用。\n请只保留 `may_change`。",
+)
+
+
+def check_score_keys(settings: Settings) -> None:
+    """Refuse keys of a score's table that would have no effect, or no meaning together."""
+    if "alpha" in settings and "percentile" in settings:
+        raise InputError(ALPHA_EXCLUDES_PERCENTILE())
+    if "alpha" in settings and "max_worsening" not in settings:
+        raise InputError(KEY_NEEDS_A_LIMIT(key="alpha", limits=["max_worsening"]))
+    for key in ("percentile", "slices"):
+        if key in settings and not settings.keys() & LIMITS_ON_A_FIGURE:
+            raise InputError(KEY_NEEDS_A_LIMIT(key=key, limits=LIMITS_ON_A_FIGURE))
+
+
+ALPHA_EXCLUDES_PERCENTILE = Text(
+    en="`alpha` tests a mean, so it cannot go with `percentile`.\nKeep one of them.",
+    zh="`alpha` 检验的是均值，不能与 `percentile` 同时使用。\n请只保留一个。",
+)
+KEY_NEEDS_A_LIMIT = Text(
+    en="{key} has no effect without a limit.\nAdd one of these, or remove it: {limits}.",
+    zh="没有设置限制时，{key} 不起作用。\n请删除它，或加上以下任意一项：{limits}。",
+)
+
+
+def read_allowance(value: Any) -> Allowance | None:
+    if type(value) is str:
+        percent = re.fullmatch(r"\s*([0-9]{1,9}(?:\.[0-9]{1,30})?)\s*[%％]\s*", value)
+        return Allowance(amount=Fraction(percent[1]) / 100, relative=True) if percent else None
+    amount = decimal_if(lambda x: 0 <= x < math.inf)(value)
+    return None if amount is None else Allowance(amount=amount, relative=False)
+
+
+# === read/former_ids ==============================================================================
+# The IDs that earlier releases formed, which stored rules and suites may still hold.
+
+
+def former_ids(
+    baseline: list[Shard], candidate: list[Shard], reading: Reading
+) -> dict[str, list[str]]:
+    """The IDs that an older release made of positions, such as "Row #3", each to today's ID.
+
+    They go by the baseline's numbering. Those past its end go to the added cases, in order.
+    """
+    renames = renames_in(baseline, reading)
+    if not renames:
+        return {}
+    later = renames_in(candidate, reading)
+    renames |= zip(
+        lacks(later, renames), lacks(later.values(), set(renames.values())), strict=False
+    )
+    # A case that took a lost one's number has none of its own, yet "Row #*" must cover it.
+    named = set(renames.values())
+    renames |= {f"{old} (added)": new for old, new in later.items() if new not in named}
+    current = {case_id for shard in baseline + candidate for case_id in shard.ids}
+    return {old: [new] for old, new in renames.items() if old not in current}
+
+
+def renames_in(shards: list[Shard], reading: Reading) -> dict[str, str]:
+    renames: dict[str, str] = {}
+    if not any(row.former for shard in shards for row in shard.rows):
+        return renames
+    for run in runs_among(shards, reading):
+        varied = varied_parts(run)
+        for shard in run:
+            rows = [replace(row, **row.former) if row.former else row for row in shard.rows]
+            old_ids = form_ids(replace(shard, notices=[]), rows, varied, reading)
+            for old, new in zip(old_ids, shard.ids, strict=True):
+                renames.setdefault(old, new)
+    return {old: new for old, new in renames.items() if old != new}
+
+
+def rename_in_rules(rules: Rules) -> None:
+    """Put today's IDs in the waivers and among the retired. `matching_ids` sees to the critical."""
+    today = rules.former_ids
+    rules.cases["retired"] = [
+        new for old in rules.cases["retired"] for new in today.get(old, [old])
+    ]
+    rules.waivers = [
+        waiver._replace(id=new)
+        for waiver in rules.waivers
+        for new in today.get(waiver.id, [waiver.id])
+    ]
+
+
+def renamed_suite(suite: Suite, today: dict[str, list[str]]) -> Suite:
+    """The suite under today's IDs. If two cases have become one, a critical mark stays."""
+    if not today:
+        return suite
+    cases: dict[str, Case] = {}
+    for case in suite.cases.values():
+        for new in today.get(case.id, [case.id]):
+            cases.setdefault(new, replace(case, id=new)).critical |= case.critical
+    return suite._replace(cases=cases)
+
+
+# === read/native ==================================================================================
+# Reading suites and runs in the gate's own format.
+
+
+SUITE_FIELDS = {"suite": STRING, "cases": LIST, "metadata": ANYTHING}
+CASE_FIELDS = {
+    "id": NAME,
+    "slice": STRING.or_null(),
+    "tags": LIST.or_null(),
+    "critical": FLAG,
+    "prompt": ANYTHING,
+    "expected": ANYTHING,
+    "check": STRING.or_null(),
+    "metadata": ANYTHING,
+}
+RUN_FIELDS = {
+    "suite": STRING,
+    "run": STRING,
+    "results": LIST,
+    "suite_sha256": STRING.or_null(),
+    "grader": STRING.or_null(),
+    "metadata": ANYTHING,
+}
+RESULT_FIELDS = {
+    "id": NAME,
+    "passed": FLAG,
+    "output": ANYTHING,
+    "reason": STRING.or_null(),
+    "error": STRING.or_null(),
+    "trial": INTEGER.or_null(),
+    "scores": OBJECT.or_null(),
+    "fingerprint": STRING.or_null(),
+}
+
+
+def load_suite(path: str) -> Suite:
+    return load("suite", path, read_suite)
+
+
+def read_suite(source: Source, data: bytes) -> Suite:
+    """A suite is reviewed configuration, so an unknown field is refused."""
+    document = decode(source, data)
+    if document.syntax == "text" and CODE_FENCE.search(text_stream(data).read()):
+        raise InputError(FILE_IS_FENCED())
+    names = {name.lower() for name in document.top} if type(document.top) is dict else set()
+    of_a_run = names & {"run", "results", "passed", "failures"}
+    if of_a_run or not names & {"suite", "cases", "id", "prompt"}:
+        raise InputError(FILE_IS_NOT_A_SUITE())
+    if "cases" in names or not names & {"id", "prompt"}:
+        check_fields([document.top], SUITE_FIELDS, [], document.line, closed=True)
+
+    header, rows, where = split_header(document, "cases", required=["suite"])
+    if len(rows) > MAX_CASES:
+        raise InputError(TOO_MANY_CASES(n=len(rows), limit=MAX_CASES))
+    if "tags" in check_fields(rows, CASE_FIELDS, ["id"], where, closed=True):
+        each(check_tags, rows, where)
+    ids = checked_ids([str(row.pop("id")) for row in rows], where)
+    cases = {case_id: Case(case_id, **row) for case_id, row in zip(ids, rows, strict=True)}
+    if len(cases) < len(ids):
+        refuse_repeats((case_id, 0, where(index)) for index, case_id in enumerate(ids))
+    return Suite(version=header.get("suite"), cases=cases, source=source, data=data)
+
+
+FILE_IS_NOT_A_SUITE = Text(
+    en='This is not a suite, which is a JSON object with `"cases"`, or one case a line.\n'
+    "If the files are swapped, pass this one to `--baseline` or `--candidate`.",
+    zh='这不是用例集。用例集应为带 `"cases"` 的 JSON 对象，或每行一个用例。\n'
+    "如果是参数传反了，请把它传给 `--baseline` 或 `--candidate`。",
+)
+
+
+def check_tags(row: dict[str, Any]) -> None:
+    row["tags"] = row.get("tags") or ()
+    for tag in row["tags"]:
+        if type(tag) is not str or not tag:
+            raise wrong_value("tags", WANTED["string"], tag)
+
+
+def read_native(document: Document, _: Reading) -> Shard:
+    """A run is written by a program, so an unknown field is dropped and named."""
+    if any(map(belongs_in_a_suite, document.values[:2])):
+        raise InputError(FILE_IS_NOT_A_RUN())
+    header, rows, where = split_header(document, "results", required=["suite", "run"])
+    check_fields([header], RUN_FIELDS, [], document.line)
+    keys = check_fields(rows, RESULT_FIELDS, ["id", "passed"], where)
+    if "scores" in keys:
+        each(check_scores, rows, where)
+
+    unknown = keys - RESULT_FIELDS.keys()
+    for row in rows:
+        row.setdefault("output", None)
+    if unknown:
+        for row in rows:
+            for key in unknown.intersection(row):
+                del row[key]
+    ignored = sorted(unknown | (header.keys() - RUN_FIELDS.keys()))
+    metadata = header.get("metadata")
+    setup = metadata if type(metadata) is dict else {}
+    return Shard(
+        source=document.source,
+        results=rows,
+        where=where,
+        ids=checked_ids([str(row.pop("id")) for row in rows], where),
+        suite=header.get("suite"),
+        suite_sha256=header.get("suite_sha256"),
+        run=header.get("run"),
+        grader=header.get("grader"),
+        grader_files=as_text(setup.get("grader_files") or ""),
+        pass_flag=["passed"],
+        variant={key: {SORTED_JSON.encode(setup[key])} for key in filter(names_a_variant, setup)},
+        is_partial=setup.get("partial") is True,
+        metadata=metadata,
+        setup=setup,
+        notices=[Notice("unknown_fields", FIELDS_WERE_IGNORED(names=ignored))] if ignored else [],
+    )
+
+
+FILE_IS_NOT_A_RUN = Text(
+    en="This looks like a suite, not a run.\nThe files may be swapped: pass this one to `--suite`.",
+    zh="这看起来是用例集，而不是运行结果。\n参数可能传反了，请把它传给 `--suite`。",
+)
+FIELDS_WERE_IGNORED = Text(
+    en="Unknown fields in the runs were ignored: {names}.",
+    zh="已忽略运行结果中的未知字段：{names}。",
+)
+
+
+def belongs_in_a_suite(row: Any) -> bool:
+    names = set(row) if type(row) is dict else set()
+    if names & {"run", "results", "passed", "output"}:
+        return False
+    return bool(names & {"cases", "prompt", "expected", "critical"})
+
+
+def check_scores(row: Any) -> None:
+    """Refuse a score that is no number, and leave out one that is null."""
+    if not row.get("scores"):
         return
-    ids = {position: position[1] for position in positions}
-    twins = twins_among(ids)
-    if twins:
-        number_twins(shard, ids, dict(zip(positions, shard.rows, strict=True)), reading)
-    for group in twins:
-        reading.twins[group[0][1]] = {place: ids[place, name] for place, name in group}
-    shard.ids = [ids[position] for position in positions]
+    measured = {}
+    for name, value in row["scores"].items():
+        if type(value) not in NUMBER.types or abs(value or 0) > sys.float_info.max:
+            raise wrong_value(f"scores.{name}", WANTED["number"], value)
+        if value is not None:
+            measured[name] = int(value) if type(value) is bool else value
+    row["scores"] = measured
 
 
-def id_part(table: Table, name: str, roles: Roles) -> list[str]:
-    """A field's text for IDs: whole if it is a name, and cut short if it is the case's content."""
-    texts = list(map(composed, table.texts(name)))
-    if name in roles["input"] + roles["expected"] or is_usual(name, "input", "prompt", "expected"):
-        cells = table.columns[name]
-        return [
-            label(cell if type(cell) is dict else text)
-            for cell, text in zip(cells, texts, strict=True)
-        ]
-    if all(re.fullmatch(r"\d+\.0", text) for text in texts):  # pandas, once a column had a gap
-        return [text.removesuffix(".0") for text in texts]
-    return texts
+def split_header(document: Document, key: str, required: list[str]) -> tuple[Any, Any, Locate]:
+    """A file's top-level fields, its rows and their places, from one object or from JSON Lines."""
+    if not document.finite:
+        refuse_flaws(document, NonFinite)
+    top = document.top
+    is_a_row = key not in top and {name.lower() for name in top} & ROW_ONLY_FIELDS
+    if not is_a_row and (key in top or len(document.values) == 1):
+        header = document.only()
+        for name in required:
+            need(header, name, STRING)
+        rows, where = need(header, key, LIST), document.items_at(key)
+    else:
+        first = 0 if is_a_row else 1
+        header, rows = {} if is_a_row else top, document.values[first:]
+        where = at_lines(document.source.path, document.lines[first:])
+    if not rows:
+        raise InputError(FILE_IS_EMPTY())
+    return header, rows, where
 
 
-# === 15. Doubts about rows ===
+ROW_ONLY_FIELDS = {"id", "passed", "prompt", "output"}
+
+
+def check_fields(
+    rows: list[Any],
+    kinds: dict[str, JsonType],
+    required: list[str],
+    where: Locate,
+    closed: bool = False,
+) -> set[str]:
+    """Check the type of every known field, and give the names in use. `closed` refuses others."""
+    check_objects(rows, where)
+    names: set[str] = set().union(*rows)
+    errors = InputError()
+    if closed and names - kinds.keys():
+        for index, row in enumerate(rows):
+            for name in lacks(row, kinds):
+                errors.add(
+                    unknown_field(name, kinds, errors), Where(path=name).within(where(index))
+                )
+
+    for name, kind in kinds.items():  # a field at a time, so that those not in use cost nothing
+        if name not in required and (name not in names or kind is ANYTHING):
+            continue
+        allowed = {*kind.types} if name in required else {*kind.types, type(ABSENT)}
+        if {type(row.get(name, ABSENT)) for row in rows} <= allowed:
+            continue
+        for index, row in enumerate(rows):
+            value = row.get(name, ABSENT)
+            if type(value) not in allowed:
+                errors.absorb(wrong_value(name, WANTED[kind.name], value), where(index))
+    errors.raise_if_any()
+    return names
+
+
+def unknown_field(name: str, known: Iterable[str], errors: InputError) -> Phrase:
+    will_be_shown = errors.total < MAX_PROBLEMS  # finding the nearest name is slow
+    advice = suggest(name, known if will_be_shown else ())
+    return NAME_IS_UNKNOWN(name=name, advice=USE_METADATA(advice=advice))
+
+
+USE_METADATA = Text(
+    en="{advice} Free-form data goes under `metadata`.",
+    zh="{advice}自定义数据请放在 `metadata` 下。",
+)
+
+
+# === read/grading =================================================================================
+# Deciding which trials pass, by a file's own verdict or by its scores.
+
+
+def take_over(shard: Shard) -> None:
+    """Check what a reader gave, and leave out the scores that were not really measured.
+
+    A file can cause only a pass with an error. Any other flaw is a reader's bug.
+    """
+    results = shard.results
+    scores = chain.from_iterable(own.values() for _, own in values_of([shard], "scores"))
+    promises = {
+        "has results": bool(results),
+        "gives each its ID": len(shard.ids) == len(results),
+        "gives each its row": shard.source.format == "native"
+        or [id(row.result) for row in shard.rows] == list(map(id, results)),
+        "has real booleans for a pass flag": not shard.pass_flag
+        or {type(result.get("passed")) for result in results} == {bool},
+        "has finite scores": all(map(math.isfinite, scores)),
+    }
+    for promise, is_kept in promises.items():
+        if not is_kept:
+            raise ValueError(f"the {shard.source.format} reader must give a shard that {promise}")
+    each(check_marks, results, shard.where)
+
+
+def check_marks(result: Result) -> None:
+    if result.get("error") or result.get("skipped"):
+        if result.get("passed"):
+            raise InputError(RESULT_PASSED_WITH_ERROR(error=result.get("error") or "skipped"))
+    elif not result.get("cached"):
+        return
+    if result.get("scores"):
+        result["scores"] = measured_scores(result)
+
+
+RESULT_PASSED_WITH_ERROR = Text(
+    en="This result has an error, yet is marked as passed: {error}.\n"
+    "Set `passed` to `false`, or remove `error`.",
+    zh="该结果带有错误信息，却标记为通过：{error}。\n请把 `passed` 改为 `false`，或删除 `error`。",
+)
+
+
+def measured_scores(result: Result) -> dict[str, float]:
+    """A skipped trial has no scores. A call that failed or came from a cache has no time or cost.
+
+    A cached reply is still graded, so it keeps a judge's score such as `cost_explained`.
+    """
+    scores = result.get("scores") or {}
+    kept = [] if result.get("skipped") else list(filterfalse(measures_the_call, scores))
+    if result.get("error"):
+        kept = [name for name in kept if not re.search(r"(?i)^latency|^cost|tokens", name)]
+    return {name: scores[name] for name in kept}
+
+
+def choose_grading(job: Job, rules: Rules, shards: list[Shard]) -> Grading:
+    """Settle what decides a trial, once for both runs. An option that would be ignored is refused.
+
+    A file's own pass flag decides if it has one. Otherwise every score with a `pass_at` does.
+    """
+    pass_at = {
+        name: float(settings["pass_at"])
+        for name, settings in rules.scores.items()
+        if "pass_at" in settings
+    }
+    options_given = job.scorer is not None or job.pass_at is not None
+    unflagged = [shard for shard in shards if not shard.pass_flag]
+    if not unflagged:
+        if pass_at:
+            raise InputError(PASS_AT_HAS_NO_EFFECT(), rules.where("scores"))
+        if options_given:
+            raise InputError(SCORER_HAS_NO_EFFECT())
+        return Grading(thresholds=[])
+
+    first = unflagged[0]
+    score_is_default = pass_at_is_default = False
+    if options_given or not pass_at:
+        name = deciding_score(job, unflagged, pass_at, rules)
+        score_is_default = job.scorer is None
+        if job.pass_at is not None:
+            pass_at[name] = job.pass_at
+        elif name not in pass_at:
+            pass_at[name] = default_pass_at(name, unflagged, job, rules)
+            pass_at_is_default = True
+    check_directions(pass_at, rules, shards)
+    return Grading(
+        thresholds=[
+            Threshold(score=name, pass_at=value, better=direction_of(name, first, rules))
+            for name, value in pass_at.items()
+        ],
+        score_is_default=score_is_default,
+        pass_at_is_default=pass_at_is_default,
+    )
+
+
+PASS_AT_HAS_NO_EFFECT = Text(
+    en="`pass_at` would have no effect, since these files say which cases passed.\n"
+    "Remove it. To gate a score, give it `min`, `max` or `max_worsening`.",
+    zh="这些文件已标明用例是否通过，`pass_at` 不起作用。\n"
+    "请删除它；要限制某项分数，请使用 `min`、`max` 或 `max_worsening`。",
+)
+SCORER_HAS_NO_EFFECT = Text(
+    en="`--scorer` and `--pass-at` have no effect, since these files say which cases passed.\n"
+    "Leave them out. To gate a score, use `[scores]` in the rules.",
+    zh="这些文件已标明用例是否通过，`--scorer` 和 `--pass-at` 不起作用。\n"
+    "请去掉它们；要限制某项分数，请在规则中使用 `[scores]`。",
+)
+
+
+def deciding_score(job: Job, shards: list[Shard], marked: Collection[str], rules: Rules) -> str:
+    """The score that --scorer names, or else the tool's headline. A table of rows has none."""
+    if job.scorer is not None:
+        return full_score_name(job.scorer, shards[0])
+    if marked or shards[0].default_score is None:
+        raise ask_what_passes(shards, job, rules.fields)
+    return shards[0].default_score
+
+
+def default_pass_at(name: str, shards: list[Shard], job: Job, rules: Rules) -> float:
+    """Full marks, where that is safe to assume: for a tool's score in which higher is better."""
+    if direction_of(name, shards[0], rules) == "lower":
+        raise InputError(LOWER_IS_BETTER_NEEDS_PASS_AT(name=name))
+    if shards[0].table:
+        raise ask_what_passes(shards, job, rules.fields)
+    return 1
+
+
+LOWER_IS_BETTER_NEEDS_PASS_AT = Text(
+    en="Lower is better for {name}, so there is no default pass mark.\n"
+    "Give its highest passing value with `--pass-at`.",
+    zh="分数 {name} 越低越好，因此没有默认的及格线。\n请用 `--pass-at` 指定仍算通过的最大值。",
+)
+
+
+def direction_of(name: str, shard: Shard, rules: Rules) -> str:
+    if name in rules.scores:
+        return str(rules.scores[name]["better"])
+    return "lower" if name in shard.perplexities else "higher"
+
+
+def check_directions(deciding: Iterable[str], rules: Rules, shards: list[Shard]) -> None:
+    """Refuse a `better` that could let a score pass for getting worse."""
+    for name, settings in rules.scores.items():
+        if settings["better"] == "higher" and any(name in shard.perplexities for shard in shards):
+            raise InputError(PERPLEXITY_IS_BETTER_LOWER(name=name), rules.where("scores"))
+
+    # With its name misspelt, a table's better = "lower" would leave the real score at "higher".
+    lower = [name for name, settings in rules.scores.items() if settings == {"better": "lower"}]
+    if lower and lacks(deciding, rules.scores):
+        known = score_names_in(shards)
+        for name in lacks(lower, known):
+            says = NAME_MATCHES_NOTHING(name=name, advice=suggest(name, sorted(known)))
+            raise InputError(says, rules.where("scores"))
+
+
+PERPLEXITY_IS_BETTER_LOWER = Text(
+    en="{name} is read as lm-eval reports it in its totals, so a higher one is worse.\n"
+    'Write `better = "lower"`, and give its limits on that scale.',
+    zh="{name} 按 lm-eval 汇总结果中的含义读取，数值越高越差。\n"
+    '请写 `better = "lower"`，并按这个尺度设置限值。',
+)
+
+
+def grade(shard: Shard, grading: Grading) -> None:
+    """Give `passed` to each result of a file with no pass flag. An unscored trial is an error."""
+    if shard.pass_flag:
+        return
+    if graded(shard.results):  # a file of nothing but outages has no scores to check
+        check_deciding_scores(shard, grading)
+    each(partial(grade_row, grading), shard.rows, shard.where)
+    # From here on, a change in how a deciding score is made counts as another grader.
+    graders = {shard.score_graders.get(threshold.score) for threshold in grading.thresholds}
+    shard.grader = " ".join(sorted(filter(None, {shard.grader, *graders}))) or None
+
+
+def check_deciding_scores(shard: Shard, grading: Grading) -> None:
+    """Refuse a file with no pass flag, unless it has every score that decides."""
+    where = Where(file=shard.source.path)
+    if not grading.thresholds:  # so the candidate has a pass flag, and this is a rerun
+        raise InputError(RERUN_HAS_NO_PASS_FLAG(), where)
+    for threshold in grading.thresholds:
+        if threshold.score not in shard.score_names:
+            says = FILE_LACKS_SCORE(name=threshold.score, names=list(shard.score_names))
+            raise InputError(says, where)
+
+
+RERUN_HAS_NO_PASS_FLAG = Text(
+    en="The candidate says which cases passed, and this rerun does not.\n"
+    "Grade the rerun as the candidate was graded.",
+    zh="候选带有通过标记，而这份重跑结果没有。\n请用与候选相同的方式评分。",
+)
+
+
+def grade_row(grading: Grading, row: Row) -> None:
+    """A trial passes if every deciding score meets its threshold."""
+    result = row.result
+    result["passed"] = False
+    if result.get("error") or result.get("skipped"):
+        return
+    scores = result["scores"] or {}
+    passed = True
+    for threshold in grading.thresholds:
+        value = scores.get(threshold.score)
+        if value is None:
+            mark_unscored(row, threshold.score)
+            return
+        is_default = grading.pass_at_is_default and threshold is grading.thresholds[-1]
+        if is_default and (value < 0 or exceeds(value, 1)):
+            raise InputError(SCORE_IS_OUTSIDE_0_TO_1(name=threshold.score, value=value))
+        if threshold.better == "higher" and exceeds(threshold.pass_at, value):
+            passed = False
+        if threshold.better == "lower" and exceeds(value, threshold.pass_at):
+            passed = False
+    result["passed"] = passed
+
+
+SCORE_IS_OUTSIDE_0_TO_1 = Text(
+    en="The score {name} is {value}, outside 0 to 1.\nSay which values pass with `--pass-at`.",
+    zh="分数 {name} 的值为 {value}，不在 0 到 1 之间。\n请用 `--pass-at` 指定及格线。",
+)
+
+
+def mark_unscored(row: Row, score: str) -> None:
+    """Make a trial that lacks its deciding score an error. A score that is no number is refused."""
+    written = (row.written_scores or {}).get(score)
+    if written is not None and not isinstance(written, NonFinite):
+        raise wrong_value(score, WANTED["number"], written)
+    row.result["error"] = f"{score}: {written or 'null'}"
+    row.result["scores"] = measured_scores(row.result)
+
+
+def full_score_name(name: str, shard: Shard) -> str:
+    """The score that --scorer means. lm-eval adds a filter's name, which the user may leave out."""
+    name = name.removesuffix(",none")
+    filtered = [known for known in shard.score_names if known.startswith(f"{name},")]
+    if name not in shard.score_names and len(filtered) == 1:
+        return filtered[0]
+    return name
+
+
+# === read/inputs ==================================================================================
+# Reading every file of a job, each with the reader of its format.
+
+
+def read_inputs(job: Job) -> Inputs:
+    """Read every file, and show the problems of all of them at once."""
+    refuse_a_file_twice(job)
+    rules = load_rules(job.rules)
+    reading = reading_for(job, rules)
+
+    errors, suite = InputError(), None
+    if job.suite:
+        with errors.gathering():
+            suite = load_suite(job.suite)
+    if errors.is_final():
+        raise errors
+    paths = {
+        "baseline": by_name(job.baseline),
+        "candidate": by_name(job.candidate),
+        "rerun": job.reruns if rules.cases["retries"] else by_name(job.reruns),  # the first counts
+    }
+    with errors.gathering():
+        baseline, candidate, reruns = read_runs(paths, reading)
+    errors.raise_if_any()
+
+    if not job.alone:
+        check_sides(baseline, candidate, [] if job.own_reruns else reruns)
+    if rules.cases["may_change"]:
+        rules.cases["retired"] += lacks(job.own_retired, set(rules.cases["retired"]))
+    if reruns and not (rules.steady or rules.cases["retries"] or job.alone):
+        raise InputError(RERUN_NEEDS_STEADY_RULE())
+    rules.former_ids = reading.split_ids | former_ids(baseline or candidate, candidate, reading)
+    rename_in_rules(rules)
+    base_cases = [] if suite else job.base_cases
+    if job.base_suite:
+        base_suite = renamed_suite(load_suite(job.base_suite), rules.former_ids)
+        base_cases = list(base_suite.cases.values())
+    return Inputs(
+        rules=rules,
+        suite=renamed_suite(suite, rules.former_ids) if suite else None,
+        base_cases=base_cases,
+        baseline=baseline,
+        candidate=candidate,
+        reruns=reruns,
+    )
+
+
+RERUN_NEEDS_STEADY_RULE = Text(
+    en="`--rerun` has no effect without `[steady]` or `[cases] retries`.\n"
+    "Add one to the rules, or leave the flag out.",
+    zh="没有 `[steady]` 或 `[cases] retries` 时，`--rerun` 不起作用。\n"
+    "请在规则中加上其一，或去掉该参数。",
+)
+
+
+def by_name(paths: list[str]) -> list[str]:
+    return sorted(paths, key=lambda path: (os.path.basename(path), path))
+
+
+def reading_for(job: Job, rules: Rules) -> Reading:
+    rules.fields |= job.fields
+    marked = [name for name, settings in rules.scores.items() if "pass_at" in settings]
+    deciding = marked if job.scorer is None else [job.scorer, *marked]
+    return Reading(
+        job=job,
+        fields=rules.fields,
+        used_scores=deciding + gated_scores(rules),
+        by_score=bool(deciding),
+    )
+
+
+def refuse_a_file_twice(job: Job) -> None:
+    """One file may be named twice only as both sides, with different rows selected for each."""
+    if job.baseline_where == job.candidate_where:
+        groups = [job.baseline + job.candidate + job.reruns + job.init]
+    else:
+        groups = [job.baseline, job.candidate + job.reruns]
+    for paths in groups:
+        seen: dict[object, str] = {}
+        for path in paths:
+            identity = identity_of(path)
+            if identity in seen:
+                raise InputError(FILE_IS_NAMED_TWICE(other=seen[identity]), Where(file=path))
+            seen[identity] = path
+
+
+FILE_IS_NAMED_TWICE = Text(
+    en="One file is named twice, here and as {other}.\n"
+    "Pass each run's own files: no run can block itself. If one file holds both runs, add "
+    "`--baseline-where` and `--candidate-where`.",
+    zh="同一个文件传了两次，另一处是 {other}。\n"
+    "请分别传入各次运行的文件，与自身比较永远不会拦截。如果一个文件里有两次运行，请加上 "
+    "`--baseline-where` 和 `--candidate-where`。",
+)
+
+
+def identity_of(path: str) -> object:
+    """What is the same for every name and link of one file."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return object()  # reading it will say what is wrong
+    if status.st_ino:
+        return status.st_dev, status.st_ino
+    return os.path.realpath(path)
+
+
+def read_runs(paths: dict[str, list[str]], reading: Reading) -> list[list[Shard]]:
+    """The shards of each role, with an ID for every result."""
+    errors, sides = InputError(), []
+    for role in paths:
+        shards = []
+        for path in paths[role]:
+            with errors.gathering():
+                shards.append(load(role, path, partial(read_shard, reading)))
+            if errors.is_final():
+                raise errors
+        formats = sorted({shard.source.format for shard in shards})
+        if len(formats) > 1:
+            errors.add(FORMATS_ARE_MIXED(names=formats), Where(file=", ".join(paths[role])))
+        sides.append(shards)
+    errors.raise_if_any()
+    interpret_tables(reading)
+    for shards in sides:
+        for run in runs_among(shards, reading):
+            identify(run, reading)
+    return sides
+
+
+FORMATS_ARE_MIXED = Text(
+    en="The files of one side are in different formats: {names}.\nPass only the shards of one run.",
+    zh="同一侧的文件格式不一致：{names}。\n请只传入同一次运行的分片。",
+)
+
+
+def read_shard(reading: Reading, source: Source, data: bytes) -> Shard:
+    document = decode(source, data)
+    name, read = choose_reader(document, reading)
+    shard = read(document._replace(source=source._replace(format=name)), reading)
+    if not (shard.results or shard.table):
+        raise InputError(FILE_IS_EMPTY())
+    if reading.selection(source.role) and not shard.selection:
+        raise InputError(FORMAT_CANNOT_BE_SELECTED_FROM(format=name))
+    unused = lacks(reading.fields, ["input", "ignore"] if name == "promptfoo" else [])
+    if unused and name != "rows":
+        shard.notices.append(Notice("unused_fields", FIELDS_HAVE_NO_EFFECT(names=unused)))
+    return shard
+
+
+FORMAT_CANNOT_BE_SELECTED_FROM = Text(
+    en="Rows cannot be selected from a file in the format {format}.\n"
+    "`--baseline-where` and `--candidate-where` serve your own rows and promptfoo's files.",
+    zh="{format} 格式的文件不支持按条件筛选。\n"
+    "`--baseline-where` 和 `--candidate-where` 只适用于自定义结果和 promptfoo 的文件。",
+)
+FIELDS_HAVE_NO_EFFECT = Text(
+    en="These roles of `[fields]` or `--field` have no effect on this format: {names}.",
+    zh="`[fields]` 或 `--field` 中的这些设置对该格式不起作用：{names}。",
+)
+
+
+def choose_reader(
+    document: Document, reading: Reading
+) -> tuple[str, Callable[[Document, Reading], Shard]]:
+    """The format's name and its reader. What the user says beats what a file looks like."""
+    if document.syntax == "text":
+        return "rows", read_rows
+    is_json = document.syntax == "json"
+    names = set(document.top) if is_json and type(document.top) is dict else set()
+    if names >= {"suite", "run"}:
+        return "native", read_native
+    if is_json and (reading.fields.get("rows") or reading.fields.get("passed")):
+        return "rows", read_rows
+
+    could_be_a_tools = bool(names) and "suite" not in names and not names >= {"id", "passed"}
+    if could_be_a_tools or not is_json:
+        for known in READERS:
+            if known.syntax == document.syntax and known.detect(document.top):
+                return known.name, known.read
+    if not is_json:
+        raise InputError(FORMAT_IS_UNKNOWN(names=list(dict.fromkeys(r.name for r in READERS))))
+    if reading.fields or not reading.job.suite:
+        return "rows", read_rows
+    if names & {"suite", "run", "results", "cases", "id", "passed"}:
+        return "native", read_native  # near enough for its checks to say what is wrong
+    raise InputError(JSON_BESIDE_A_SUITE_IS_NOT_NATIVE())
+
+
+FORMAT_IS_UNKNOWN = Text(
+    en="The file is in no known format.\n"
+    "Known: CSV, JSON and JSON Lines with a row for each case, {names}. Save a spreadsheet as "
+    "CSV.",
+    zh="无法识别文件格式。\n"
+    "支持：每个用例一行的 CSV、JSON、JSON Lines，以及 {names}。电子表格请另存为 CSV。",
+)
+JSON_BESIDE_A_SUITE_IS_NOT_NATIVE = Text(
+    en="The file is in no known format: beside `--suite`, JSON is a native run or another tool's "
+    "file.\n"
+    "A native run has `suite`, `run` and `results`. To read your own rows, name a field, as "
+    "in `--field id=id`.",
+    zh="无法识别文件格式：指定了 `--suite` 时，JSON 按原生格式或其他工具的文件读取。\n"
+    "原生格式应包含 `suite`、`run` 和 `results`。要读取自定义的结果，请指定任意一个字段，例如 "
+    "`--field id=id`。",
+)
+
+
+def check_sides(baseline: list[Shard], candidate: list[Shard], reruns: list[Shard]) -> None:
+    """Refuse sides that could never block, and a rerun that is really the baseline."""
+    for shard in candidate:
+        if (shard.selection or baseline[0].selection) and starts_alike(shard, baseline):
+            raise InputError(SELECTIONS_OVERLAP(), shard.where(0))
+    baseline_hashes = {shard.source.sha256 for shard in baseline}
+    for shard in reruns:
+        if shard.source.sha256 in baseline_hashes:
+            raise InputError(RERUN_IS_THE_BASELINE(), Where(file=shard.source.path))
+    if baseline[0].table and candidate[0].table:
+        check_shared_ids(baseline, candidate)
+
+
+SELECTIONS_OVERLAP = Text(
+    en="This row is selected for both the baseline and the candidate.\n"
+    "Select different rows for each: no run can block itself.",
+    zh="这一行同时被选入了基线和候选。\n请为两侧选择不同的行，与自身比较永远不会拦截。",
+)
+RERUN_IS_THE_BASELINE = Text(
+    en="This rerun has the same bytes as a file of the baseline.\n"
+    "Run the candidate again, and pass that file.",
+    zh="这份重跑结果与基线文件的内容完全相同。\n请重新运行候选，并传入新生成的文件。",
+)
+
+
+def starts_alike(shard: Shard, others: list[Shard]) -> bool:
+    """Whether a shard begins with the very row that one of the others does."""
+    identity, place = identity_of(shard.source.path), shard.where(0)._replace(file="")
+    return any(
+        identity_of(other.source.path) == identity and other.where(0)._replace(file="") == place
+        for other in others
+    )
+
+
+# === doubts/fields ================================================================================
+# Looking at one field across the files of both runs.
+
 
 # A doubt costs the user nothing unless it matters, so these look broadly, and settle nothing.
 
 Cell = tuple[str, Result, str]  # a row's ID, its result, and its text in one field
-
-
-def doubts_about_rows(verdict: Verdict) -> Iterator[Doubt]:
-    """What else the fields of a table may mean. What the user has said is not doubted."""
-    comparison, fields = verdict.comparison, verdict.rules.fields
-    runs = comparison.baseline.shards + comparison.candidate.shards + comparison.reruns
-    shards = list({id(shard): shard for shard in runs if shard.table}.values())
-    names = fields_to_doubt(shards, fields)
-    lower_passes = any(threshold.better == "lower" for threshold in comparison.grading.thresholds)
-    for name in names:
-        yield from doubts_of_an_outage(name, shards, fields, lower_passes)
-        if may_be_the_expected_answer(name, shards, fields):
-            yield from doubt_of_a_change(name, comparison, FIELD_MAY_BE_EXPECTED)
-    if shards and not (fields.get("passed") or fields.get("pass_when")):
-        yield from doubts_of_the_verdict(shards, verdict)
-    keys = chain(names, *(lacks(shard.table.about, fields.get("ignore", [])) for shard in shards))
-    for name in lacks(dict.fromkeys(keys), fields.get("grader", [])):
-        if may_name_the_grader(name, shards) and fields.get("grader") != []:
-            yield from doubt_of_the_grader(name, comparison)
-
 
 OPEN_ROLES = ("rows", "output", "reason", "slice", "scores", "error_when", "pass_when")
 
@@ -6242,7 +8306,386 @@ def flag_for(role: str, value: str) -> Verbatim:
     return Verbatim(command_line(["--field", f"{role}={value}"]))
 
 
-# --- A trial may not have been graded ---
+def explains_verdict(name: str, shards: list[Shard]) -> bool:
+    """Whether the passes and the failures have different values of a field; if numbers, ranges."""
+    sides = [set(filterfalse(is_blank, texts_of(name, shards, passed))) for passed in (True, False)]
+    if not all(sides):
+        return False
+    numbers = [[number(plain_value(text)) for text in texts] for texts in sides]
+    if None in chain(*numbers):
+        return sides[0].isdisjoint(sides[1])
+    low, high = sorted(sorted(value or 0 for value in own) for own in numbers)
+    return low[-1] < high[0]
+
+
+# === doubts/refuse ================================================================================
+# Refusing a PASS that another reading of the files would not give.
+
+
+class Doubt(NamedTuple):
+    """Another meaning that the files allow, besides the one that was taken."""
+
+    says: Phrase  # both meanings, and how to choose one
+    # What it would change in each result, by the result's id(). A doubt that cannot be tried in
+    # this way has no changes, and is raised only once it is known to matter.
+    changes: Mapping[int, Result] = {}
+    is_outage: bool = False  # such doubts are also tried together
+
+
+def refuse_doubts(doubts: list[Doubt], verdict: Verdict, retry: Callable[[Doubt], Verdict]) -> None:
+    """Refuse a PASS that some other meaning of the files would not give."""
+    errors = InputError()
+
+    def test(doubt: Doubt) -> None:
+        gives = [AS_READ(gives=outcome_in_short(verdict))]
+        if doubt.changes:
+            try:
+                other = retry(doubt)
+            except InputError:
+                gives.append(OTHERWISE(gives=IT_HAS_NO_VERDICT))
+            else:
+                if other.passed:
+                    return
+                gives.append(OTHERWISE(gives=outcome_in_short(other)))
+        errors.absorb(InputError(doubt.says, details=gives))
+
+    for doubt in doubts:
+        test(doubt)
+    outages = [doubt for doubt in doubts if doubt.is_outage]
+    if len(outages) > 1 and not errors.total:
+        test(all_together(outages))
+    errors.raise_if_any()
+
+
+AS_READ = Text(en="As it was read: {gives}", zh="按当前的理解：{gives}")
+OTHERWISE = Text(en="If so: {gives}", zh="如果确是如此：{gives}")
+IT_HAS_NO_VERDICT = Text(en="no verdict", zh="无法得出结论")
+
+
+def outcome_in_short(verdict: Verdict) -> Phrase:
+    total, word = tally(verdict.cases.paired), Verbatim(verdict.word)
+    return PASS_COUNTS(word=word, n=total.cases, before=total.baseline, after=total.candidate)
+
+
+PASS_COUNTS = Text(
+    en="{word}, {before}/{n} → {after}/{n}",
+    zh="{word}，{before}/{n} → {after}/{n}",
+)
+
+
+def all_together(outages: list[Doubt]) -> Doubt:
+    """One doubt that every one of these marks is an error."""
+    values = {
+        key: list(dict.fromkeys(chain.from_iterable(doubt.says.values[key] for doubt in outages)))
+        for key in outages[0].says.values
+    }
+    changes = {key: change for doubt in outages for key, change in doubt.changes.items()}
+    return Doubt(says=outages[0].says.text(**values), changes=changes)
+
+
+def amended(inputs: Inputs, doubt: Doubt) -> Inputs:
+    """The inputs as they would be under a doubt's other meaning. No file is read again."""
+
+    def amend(shard: Shard) -> Shard:
+        changes = map(doubt.changes.get, map(id, shard.results))
+        both = zip(shard.results, changes, strict=True)
+        return replace(shard, results=[old | new if new else old for old, new in both])
+
+    return inputs._replace(
+        baseline=list(map(amend, inputs.baseline)),
+        candidate=list(map(amend, inputs.candidate)),
+        reruns=list(map(amend, inputs.reruns)),
+    )
+
+
+# === doubts/changes ===============================================================================
+# The doubts that the expected answer or the grader has changed.
+
+
+def may_be_the_expected_answer(name: str, shards: list[Shard], fields: Settings) -> bool:
+    words = spelt_out(name)
+    may_be_gold = MAYBE_GOLD_NAME.search(words) and not shards[0].roles.get("expected")
+    if not (GOLD_NAME.search(words) or may_be_gold) or fields.get("expected") == []:
+        return False
+    if has_role(name, shards, "output", "reason", "slice"):
+        return False
+    if ANSWER_NAME.search(words) or names_a_variant(name) or is_usage(name):
+        return False
+    if GOLD_NAME.search(words):
+        is_a_measure = MEASURE_WORDS.search(words) or GRADE_WORDS.search(GOLD_NAME.sub("", words))
+        return not (is_a_measure and has_role(name, shards, "scores"))
+    # A `target` may be the model that was run, and a `label` the judge's.
+    is_constant = not any(varies(shard.table, name) for shard in having(name, shards))
+    is_the_judges = len(texts_of(name, shards, passed=True)) == 1 and explains_verdict(name, shards)
+    return not (is_constant or is_the_judges or GRADE_WORDS.search(words))
+
+
+def doubt_of_a_change(
+    name: str, comparison: Comparison, text: Text, **values: Any
+) -> Iterator[Doubt]:
+    """A doubt, if a field changed in a case that the candidate passes; a grade, for the worse."""
+    old, new = (defaultdict[str, set[str]](set) for _ in range(2))
+    cells = cells_of(name, comparison.candidate.shards)
+    passing = {case_id for case_id, result, _ in cells if result["passed"]}
+    for run, own in ((comparison.baseline, old), (comparison.candidate, new)):
+        for case_id, _, cell in cells_of(name, run.shards):
+            own[case_id].add(as_a_value(cell))
+    for case_id in old:
+        if case_id in passing and new[case_id] - old[case_id]:
+            before, after = min(old[case_id]), min(new[case_id] - old[case_id])
+            if not (text is GRADE_GOT_WORSE and is_no_worse(name, before, after)):
+                flags = {"yes": flag_for("expected", name), "no": flag_for("ignore", name)} | values
+                yield Doubt(text(name=name, id=case_id, old=before, new=after, **flags))
+                return
+
+
+GRADE_GOT_WORSE = Text(
+    en="{taken} was taken for the verdict, but the grade may be {name}, which in {id} went "
+    "from {old} to {new}.\n"
+    "If so, name it with `--scorer` and `--pass-at`, or with `passed` and `pass_when`. If not, "
+    "add {no:flags}.",
+    zh="已把 {taken} 当作判定结果，但真正的评分可能是 {name}：它在 {id} 上从 {old} 变成了 "
+    "{new}。\n"
+    "如果是，请用 `--scorer` 和 `--pass-at`，或 `passed` 和 `pass_when` 指定；"
+    "如果不是，请加上 {no:flags}。",
+)
+
+
+def is_no_worse(grade: str, before: str, after: str) -> bool:
+    old, new = number(plain_value(before)), number(plain_value(after))
+    if old is None or new is None:
+        return is_blank(before)
+    return new < old if names_a_harm(grade) else new > old
+
+
+def may_name_the_grader(name: str, shards: list[Shard]) -> bool:
+    """A judge's name, prompt or version may. Its score, its words and its timing do not."""
+    words = spelt_out(name)
+    if not GRADER_NAME.search(words) or RUN_WORDS.search(words) or OUTAGE_NAME.search(words):
+        return False
+    if names_a_variant(name) or "threshold" in words or "及格线" in words:
+        return True
+    values = set().union(*(shard.table.values(name) for shard in shards))
+    is_a_result = any(number(text) is not None or plain_value(text) in LABELS for text in values)
+    is_said = has_role(name, shards, "reason", "output") or JUDGES_WORDS.search(words)
+    return not (is_a_result or is_said or STATUS_NAME.search(words))
+
+
+def doubt_of_the_grader(name: str, comparison: Comparison) -> Iterator[Doubt]:
+    """A doubt, if a field has other values in the candidate. Many values are no grader's name."""
+
+    def values_in(run: Run) -> set[str]:
+        tables = [shard.table for shard in run.shards if shard.table]
+        return {as_a_value(text) for table in tables for text in table.values(name)}
+
+    old, new = values_in(comparison.baseline), values_in(comparison.candidate)
+    most = 5 if "model" in words_of(name) or "模型" in name else 1
+    if old and new - old and max(len(old), len(new)) <= most:
+        flags = {"yes": flag_for("grader", name), "no": flag_for("ignore", name)}
+        yield Doubt(FIELD_MAY_NAME_THE_GRADER(name=name, old=min(old), new=min(new - old), **flags))
+
+
+FIELD_MAY_NAME_THE_GRADER = Text(
+    en="{name} may name the grader, and it changed from {old} to {new}.\n"
+    "If so, grade both runs in one way, and add {yes:flags}. If not, add {no:flags}.",
+    zh="{name} 可能表示评分器，而它从 {old} 变成了 {new}。\n"
+    "如果是，请用同一方式为两侧评分，并加上 {yes:flags}；如果不是，请加上 {no:flags}。",
+)
+
+
+# === doubts/scores ================================================================================
+# Doubts about the score that decides which cases pass.
+
+
+def doubts_about_scores(verdict: Verdict) -> Iterator[Doubt]:
+    """What was assumed of the score that decides: that higher is better, and that 1 passes."""
+    grading = verdict.comparison.grading
+    if not grading.thresholds:
+        return
+    name, _, better = grading.thresholds[-1]
+    limits = verdict.rules.scores.get(name, {})
+    way_is_assumed = not limits and better == "higher" and may_be_better_lower(name)
+    sees_a_fall = limits.keys() & {"max_worsening", "max_case_worsening", "min"}
+    mark_is_assumed = grading.pass_at_is_default and not sees_a_fall
+    if not (way_is_assumed or mark_is_assumed):
+        return
+    series = series_of(verdict.cases.paired, verdict.comparison).get(name)
+    moved = movement_of(series) if series else None
+    if not (series and moved):
+        return
+    figures = {"name": name, "old": moved.baseline, "new": moved.candidate}
+    if way_is_assumed and exceeds(moved.candidate, moved.baseline):
+        yield Doubt(LOWER_MAY_BE_BETTER(**figures))
+    # An F1 that falls from 0.9 to 0.1 fails every case in both runs, so no rule would see it.
+    values = chain(*series.baseline.values(), *series.candidate.values())
+    is_in_between = any(value > 0 and exceeds(1, value) for value in values)
+    if mark_is_assumed and is_in_between and exceeds(moved.baseline, moved.candidate):
+        yield Doubt(PASS_WOULD_BE_A_GUESS(**figures))
+
+
+LOWER_MAY_BE_BETTER = Text(
+    en="{name} rose from {old} to {new}, and its name suggests that lower is better.\n"
+    'Say which in its table under `[scores]` in the rules: `better = "lower"` or `"higher"`.',
+    zh="{name} 从 {old} 升至 {new}，但从名称看它可能越低越好。\n"
+    '请在规则的 `[scores]` 中为它写明 `better = "lower"` 或 `"higher"`。',
+)
+PASS_WOULD_BE_A_GUESS = Text(
+    en="The mean of {name} fell from {old} to {new}, which the default pass mark of 1 does not "
+    "show. A PASS would be a guess.\n"
+    "Say which values pass with `--pass-at`, or give the score a `max_worsening` in the rules.",
+    zh="分数 {name} 的均值从 {old} 降至 {new}，而默认及格线 1 反映不出这一点，不能据此判为 PASS。"
+    "\n"
+    "请用 `--pass-at` 指定及格线，或在规则中为该分数设置 `max_worsening`。",
+)
+
+
+# === doubts/verdict_field =========================================================================
+# The doubt that another field is the real verdict.
+
+
+def doubts_of_the_verdict(shards: list[Shard], verdict: Verdict) -> Iterator[Doubt]:
+    """The verdict that was found by a weak name, or that a pass mark on a cost has displaced."""
+    comparison, fields = verdict.comparison, verdict.rules.fields
+    names = fields_to_doubt(shards, fields) + shards[0].roles.get("expected", [])
+    labelled = [name for name in names if is_labelled_in(name, shards) and not is_usage(name)]
+    rivals = [name for name in labelled if names_a_grade(name) and not names_a_harm(name)]
+    if not shards[0].pass_flag:
+        deciding = [threshold.score for threshold in comparison.grading.thresholds]
+        for name in rivals if all(map(is_usage, deciding)) else ():
+            says = PASS_MARK_HIDES_VERDICT(name=name, scores=deciding, no=flag_for("ignore", name))
+            yield Doubt(says, verdicts_by(shards, [name], says_pass))
+        return
+
+    taken = shards[0].pass_flag[0]
+    if has_a_strong_name(taken):
+        rivals = [
+            name for name in lacks(rivals, shards[0].table.columns) if is_usual(name, "passed")
+        ]
+    for name in filterfalse(partial(sums_up, taken, shards), rivals):
+        flags = {"yes": flag_for("passed", name), "no": flag_for("passed", taken)}
+        says = FIELD_MAY_BE_THE_GRADE(name=name, taken=taken, **flags)
+        yield Doubt(says, verdicts_by(shards, [name], says_pass))
+    if not has_a_strong_name(taken):
+        yield from doubts_of_a_weak_name(taken, lacks(names, rivals), shards, verdict)
+
+
+PASS_MARK_HIDES_VERDICT = Text(
+    en="Only {scores} decides which cases pass, though {name} may be the verdict.\n"
+    "If so, limit that score with `max` in place of a pass mark. If not, add {no:flags}.",
+    zh="用例是否通过只取决于 {scores}，但 {name} 可能才是判定结果。\n"
+    "如果是，请改用 `max` 限制该分数，不要设及格线；如果不是，请加上 {no:flags}。",
+)
+FIELD_MAY_BE_THE_GRADE = Text(
+    en="{taken} was taken for the verdict, but that may be {name}.\n"
+    "If so, both runs need that field, and add {yes:flags}. If not, add {no:flags}.",
+    zh="已把 {taken} 当作判定结果，但真正的判定结果可能是 {name}。\n"
+    "如果是，请确保两次运行都有该字段，并加上 {yes:flags}；如果不是，请加上 {no:flags}。",
+)
+
+
+def doubts_of_a_weak_name(
+    taken: str, names: list[str], shards: list[Shard], verdict: Verdict
+) -> Iterator[Doubt]:
+    """A field such as `result` may be an answer, and one such as `success` no grade at all."""
+    confirm = flag_for("passed", taken)
+    answers = [name for name in names if not names_a_grade(name) and is_short_in(name, shards)]
+    answers = [name for name in answers if not COUNT_NAME.fullmatch(spelt_out(name))]
+    agreeing = [both for both in combinations(answers[:30], 2) if is_their_agreement(both, shards)]
+    for name in [] if agreeing else answers:
+        if are_equal := as_its_counterpart(name, taken, shards):
+            says = VERDICT_MAY_BE_AN_ANSWER(names=[taken, name], taken=taken, no=confirm)
+            yield Doubt(says, verdicts_by(shards, [taken, name], are_equal))
+    is_about_the_answer = is_usual(taken, "maybe passed")
+    for both in combinations(filter(names_an_answer, answers), 2):
+        changes = {} if agreeing or is_about_the_answer else verdicts_by(shards, both, agree)
+        if any(change["passed"] for change in changes.values()):
+            says = VERDICT_MAY_BE_AN_ANSWER(names=list(both), taken=taken, no=confirm)
+            yield Doubt(says, changes)
+    for name in filter(names_a_grade, lacks(names, verdict.rules.scores)):
+        is_a_grade = is_short_in(name, shards) and not has_role(name, shards, "reason", "expected")
+        if is_a_grade and not (is_about_the_answer and explains_verdict(name, shards)):
+            values = {"taken": taken, "no": confirm}
+            yield from doubt_of_a_change(name, verdict.comparison, GRADE_GOT_WORSE, **values)
+
+
+VERDICT_MAY_BE_AN_ANSWER = Text(
+    en="{taken} was taken for the verdict, but a case may be right only where these agree: "
+    "{names}.\n"
+    "If so, write that grade in a field called `passed`. If not, add {no:flags}.",
+    zh="已把 {taken} 当作判定结果，但可能要 {names} 一致才算答对。\n"
+    "如果是，请把评分结果写入 `passed` 字段；如果不是，请加上 {no:flags}。",
+)
+
+
+def is_labelled_in(name: str, shards: list[Shard]) -> bool:
+    return any(is_labelled(shard.table, name) for shard in having(name, shards))
+
+
+def is_short_in(name: str, shards: list[Shard]) -> bool:
+    samples = (shard.table.sample(name) for shard in having(name, shards))
+    return all(len(cell_text(cell)) < 200 for cell in chain.from_iterable(samples))
+
+
+def says_pass(text: str) -> bool:
+    return LABELS.get(plain_value(text)) == "pass"
+
+
+def agree(first: str, second: str) -> bool:
+    one, other = plain_value(first), plain_value(second)
+    return LABELS.get(one, one) == LABELS.get(other, other)
+
+
+def verdicts_by(
+    shards: list[Shard], names: Sequence[str], passes: Callable[..., bool]
+) -> dict[int, Result]:
+    """The graded results that have these fields, each with the verdict that they would give."""
+    for name in names:
+        shards = having(name, shards)
+    changes, passes = {}, cache(passes)
+    for cells in zip(*(cells_of(name, shards) for name in names), strict=True):
+        changes[id(cells[0][1])] = Result(passed=passes(*(text for _, _, text in cells)))
+    return changes
+
+
+def sums_up(taken: str, shards: list[Shard], check: str) -> bool:
+    """Whether a check is a part of the verdict, which then never passes where the check fails."""
+    is_in_every_file = len(having(check, shards)) == len(having(taken, shards))
+    return is_in_every_file and all(map(says_pass, texts_of(check, shards, passed=True)))
+
+
+def is_their_agreement(both: Sequence[str], shards: list[Shard]) -> bool:
+    """Whether a row passes just where two answers are equal."""
+    are_labels = all(is_labelled_in(name, shards) for name in both)
+    if not (are_labels or any(map(names_an_answer, both))):
+        return False
+    changes = verdicts_by(shards, both, agree)
+    results = graded([result for shard in shards for result in shard.results])
+    return all(changes.get(id(result)) == {"passed": result["passed"]} for result in results)
+
+
+def as_its_counterpart(
+    name: str, taken: str, shards: list[Shard]
+) -> Callable[[str, str], bool] | None:
+    """If one field may be the gold label and the other the prediction, the test that they agree."""
+    own, theirs = (
+        {plain_value(text) for shard in shards for text in shard.table.values(each)}
+        for each in (name, taken)
+    )
+    are_flags = not theirs.isdisjoint(("true", "false", "1", "0"))
+    if is_labelled_in(name, shards):
+        is_comparable = own & theirs or are_flags
+        return agree if is_comparable and (len(own) > 1 or names_an_answer(name)) else None
+    is_a_class = len(own) == 2 and names_an_answer(name) and not shards[0].roles.get("output")
+    if not (is_a_class and are_flags) or GRADE_WORDS.search(spelt_out(taken)):
+        return None
+    # True would then stand for the class, such as spam, with which it first comes most often.
+    classes = Counter(text for _, result, text in cells_of(name, shards[:1]) if result["passed"])
+    true = max(classes, key=classes.__getitem__, default="")
+    return lambda said, gold: says_pass(said) == (gold == true)
+
+
+# === doubts/outages ===============================================================================
+# The doubt that a field marks trials which were not graded.
 
 
 def doubts_of_an_outage(
@@ -6343,1797 +8786,66 @@ def outage_doubt(name: str, values: list[str], marked: list[Result], shards: lis
     return Doubt(says=says, changes=changes, is_outage=True)
 
 
-# --- Another field may be the verdict ---
+FIELD_MAY_MARK_OUTAGES = Text(
+    en="{names} may mark trials that were not graded: {values:few}.\n"
+    "If so, add {yes:flags}. If not, add {no:flags}.",
+    zh="{names} 可能标记了未被评分的试验：{values:few}。\n"
+    "如果是，请加上 {yes:flags}；如果不是，请加上 {no:flags}。",
+)
 
 
-def doubts_of_the_verdict(shards: list[Shard], verdict: Verdict) -> Iterator[Doubt]:
-    """The verdict that was found by a weak name, or that a pass mark on a cost has displaced."""
+# === doubts/rows ==================================================================================
+# Gathering the doubts about a table of rows.
+
+
+def doubts_about_rows(verdict: Verdict) -> Iterator[Doubt]:
+    """What else the fields of a table may mean. What the user has said is not doubted."""
     comparison, fields = verdict.comparison, verdict.rules.fields
-    names = fields_to_doubt(shards, fields) + shards[0].roles.get("expected", [])
-    labelled = [name for name in names if is_labelled_in(name, shards) and not is_usage(name)]
-    rivals = [name for name in labelled if names_a_grade(name) and not names_a_harm(name)]
-    if not shards[0].pass_flag:
-        deciding = [threshold.score for threshold in comparison.grading.thresholds]
-        for name in rivals if all(map(is_usage, deciding)) else ():
-            says = PASS_MARK_HIDES_VERDICT(name=name, scores=deciding, no=flag_for("ignore", name))
-            yield Doubt(says, verdicts_by(shards, [name], says_pass))
-        return
-
-    taken = shards[0].pass_flag[0]
-    if has_a_strong_name(taken):
-        rivals = [
-            name for name in lacks(rivals, shards[0].table.columns) if is_usual(name, "passed")
-        ]
-    for name in filterfalse(partial(sums_up, taken, shards), rivals):
-        flags = {"yes": flag_for("passed", name), "no": flag_for("passed", taken)}
-        says = FIELD_MAY_BE_THE_GRADE(name=name, taken=taken, **flags)
-        yield Doubt(says, verdicts_by(shards, [name], says_pass))
-    if not has_a_strong_name(taken):
-        yield from doubts_of_a_weak_name(taken, lacks(names, rivals), shards, verdict)
-
-
-def doubts_of_a_weak_name(
-    taken: str, names: list[str], shards: list[Shard], verdict: Verdict
-) -> Iterator[Doubt]:
-    """A field such as `result` may be an answer, and one such as `success` no grade at all."""
-    confirm = flag_for("passed", taken)
-    answers = [name for name in names if not names_a_grade(name) and is_short_in(name, shards)]
-    answers = [name for name in answers if not COUNT_NAME.fullmatch(spelt_out(name))]
-    agreeing = [both for both in combinations(answers[:30], 2) if is_their_agreement(both, shards)]
-    for name in [] if agreeing else answers:
-        if are_equal := as_its_counterpart(name, taken, shards):
-            says = VERDICT_MAY_BE_AN_ANSWER(names=[taken, name], taken=taken, no=confirm)
-            yield Doubt(says, verdicts_by(shards, [taken, name], are_equal))
-    is_about_the_answer = is_usual(taken, "maybe passed")
-    for both in combinations(filter(names_an_answer, answers), 2):
-        changes = {} if agreeing or is_about_the_answer else verdicts_by(shards, both, agree)
-        if any(change["passed"] for change in changes.values()):
-            says = VERDICT_MAY_BE_AN_ANSWER(names=list(both), taken=taken, no=confirm)
-            yield Doubt(says, changes)
-    for name in filter(names_a_grade, lacks(names, verdict.rules.scores)):
-        is_a_grade = is_short_in(name, shards) and not has_role(name, shards, "reason", "expected")
-        if is_a_grade and not (is_about_the_answer and explains_verdict(name, shards)):
-            values = {"taken": taken, "no": confirm}
-            yield from doubt_of_a_change(name, verdict.comparison, GRADE_GOT_WORSE, **values)
-
-
-def is_labelled_in(name: str, shards: list[Shard]) -> bool:
-    return any(is_labelled(shard.table, name) for shard in having(name, shards))
-
-
-def is_short_in(name: str, shards: list[Shard]) -> bool:
-    samples = (shard.table.sample(name) for shard in having(name, shards))
-    return all(len(cell_text(cell)) < 200 for cell in chain.from_iterable(samples))
-
-
-def says_pass(text: str) -> bool:
-    return LABELS.get(plain_value(text)) == "pass"
-
-
-def agree(first: str, second: str) -> bool:
-    one, other = plain_value(first), plain_value(second)
-    return LABELS.get(one, one) == LABELS.get(other, other)
-
-
-def verdicts_by(
-    shards: list[Shard], names: Sequence[str], passes: Callable[..., bool]
-) -> dict[int, Result]:
-    """The graded results that have these fields, each with the verdict that they would give."""
+    runs = comparison.baseline.shards + comparison.candidate.shards + comparison.reruns
+    shards = list({id(shard): shard for shard in runs if shard.table}.values())
+    names = fields_to_doubt(shards, fields)
+    lower_passes = any(threshold.better == "lower" for threshold in comparison.grading.thresholds)
     for name in names:
-        shards = having(name, shards)
-    changes, passes = {}, cache(passes)
-    for cells in zip(*(cells_of(name, shards) for name in names), strict=True):
-        changes[id(cells[0][1])] = Result(passed=passes(*(text for _, _, text in cells)))
-    return changes
-
-
-def sums_up(taken: str, shards: list[Shard], check: str) -> bool:
-    """Whether a check is a part of the verdict, which then never passes where the check fails."""
-    is_in_every_file = len(having(check, shards)) == len(having(taken, shards))
-    return is_in_every_file and all(map(says_pass, texts_of(check, shards, passed=True)))
-
-
-def is_their_agreement(both: Sequence[str], shards: list[Shard]) -> bool:
-    """Whether a row passes just where two answers are equal."""
-    are_labels = all(is_labelled_in(name, shards) for name in both)
-    if not (are_labels or any(map(names_an_answer, both))):
-        return False
-    changes = verdicts_by(shards, both, agree)
-    results = graded([result for shard in shards for result in shard.results])
-    return all(changes.get(id(result)) == {"passed": result["passed"]} for result in results)
-
-
-def as_its_counterpart(
-    name: str, taken: str, shards: list[Shard]
-) -> Callable[[str, str], bool] | None:
-    """If one field may be the gold label and the other the prediction, the test that they agree."""
-    own, theirs = (
-        {plain_value(text) for shard in shards for text in shard.table.values(each)}
-        for each in (name, taken)
-    )
-    are_flags = not theirs.isdisjoint(("true", "false", "1", "0"))
-    if is_labelled_in(name, shards):
-        is_comparable = own & theirs or are_flags
-        return agree if is_comparable and (len(own) > 1 or names_an_answer(name)) else None
-    is_a_class = len(own) == 2 and names_an_answer(name) and not shards[0].roles.get("output")
-    if not (is_a_class and are_flags) or GRADE_WORDS.search(spelt_out(taken)):
-        return None
-    # True would then stand for the class, such as spam, with which it first comes most often.
-    classes = Counter(text for _, result, text in cells_of(name, shards[:1]) if result["passed"])
-    true = max(classes, key=classes.__getitem__, default="")
-    return lambda said, gold: says_pass(said) == (gold == true)
-
-
-def explains_verdict(name: str, shards: list[Shard]) -> bool:
-    """Whether the passes and the failures have different values of a field; if numbers, ranges."""
-    sides = [set(filterfalse(is_blank, texts_of(name, shards, passed))) for passed in (True, False)]
-    if not all(sides):
-        return False
-    numbers = [[number(plain_value(text)) for text in texts] for texts in sides]
-    if None in chain(*numbers):
-        return sides[0].isdisjoint(sides[1])
-    low, high = sorted(sorted(value or 0 for value in own) for own in numbers)
-    return low[-1] < high[0]
-
-
-# --- The question or the grader may have changed ---
-
-
-def may_be_the_expected_answer(name: str, shards: list[Shard], fields: Settings) -> bool:
-    words = spelt_out(name)
-    may_be_gold = MAYBE_GOLD_NAME.search(words) and not shards[0].roles.get("expected")
-    if not (GOLD_NAME.search(words) or may_be_gold) or fields.get("expected") == []:
-        return False
-    if has_role(name, shards, "output", "reason", "slice"):
-        return False
-    if ANSWER_NAME.search(words) or names_a_variant(name) or is_usage(name):
-        return False
-    if GOLD_NAME.search(words):
-        is_a_measure = MEASURE_WORDS.search(words) or GRADE_WORDS.search(GOLD_NAME.sub("", words))
-        return not (is_a_measure and has_role(name, shards, "scores"))
-    # A `target` may be the model that was run, and a `label` the judge's.
-    is_constant = not any(varies(shard.table, name) for shard in having(name, shards))
-    is_the_judges = len(texts_of(name, shards, passed=True)) == 1 and explains_verdict(name, shards)
-    return not (is_constant or is_the_judges or GRADE_WORDS.search(words))
-
-
-def doubt_of_a_change(
-    name: str, comparison: Comparison, text: Text, **values: Any
-) -> Iterator[Doubt]:
-    """A doubt, if a field changed in a case that the candidate passes; a grade, for the worse."""
-    old, new = (defaultdict[str, set[str]](set) for _ in range(2))
-    cells = cells_of(name, comparison.candidate.shards)
-    passing = {case_id for case_id, result, _ in cells if result["passed"]}
-    for run, own in ((comparison.baseline, old), (comparison.candidate, new)):
-        for case_id, _, cell in cells_of(name, run.shards):
-            own[case_id].add(as_a_value(cell))
-    for case_id in old:
-        if case_id in passing and new[case_id] - old[case_id]:
-            before, after = min(old[case_id]), min(new[case_id] - old[case_id])
-            if not (text is GRADE_GOT_WORSE and is_no_worse(name, before, after)):
-                flags = {"yes": flag_for("expected", name), "no": flag_for("ignore", name)} | values
-                yield Doubt(text(name=name, id=case_id, old=before, new=after, **flags))
-                return
-
-
-def is_no_worse(grade: str, before: str, after: str) -> bool:
-    old, new = number(plain_value(before)), number(plain_value(after))
-    if old is None or new is None:
-        return is_blank(before)
-    return new < old if names_a_harm(grade) else new > old
-
-
-def may_name_the_grader(name: str, shards: list[Shard]) -> bool:
-    """A judge's name, prompt or version may. Its score, its words and its timing do not."""
-    words = spelt_out(name)
-    if not GRADER_NAME.search(words) or RUN_WORDS.search(words) or OUTAGE_NAME.search(words):
-        return False
-    if names_a_variant(name) or "threshold" in words or "及格线" in words:
-        return True
-    values = set().union(*(shard.table.values(name) for shard in shards))
-    is_a_result = any(number(text) is not None or plain_value(text) in LABELS for text in values)
-    is_said = has_role(name, shards, "reason", "output") or JUDGES_WORDS.search(words)
-    return not (is_a_result or is_said or STATUS_NAME.search(words))
-
-
-def doubt_of_the_grader(name: str, comparison: Comparison) -> Iterator[Doubt]:
-    """A doubt, if a field has other values in the candidate. Many values are no grader's name."""
-
-    def values_in(run: Run) -> set[str]:
-        tables = [shard.table for shard in run.shards if shard.table]
-        return {as_a_value(text) for table in tables for text in table.values(name)}
-
-    old, new = values_in(comparison.baseline), values_in(comparison.candidate)
-    most = 5 if "model" in words_of(name) or "模型" in name else 1
-    if old and new - old and max(len(old), len(new)) <= most:
-        flags = {"yes": flag_for("grader", name), "no": flag_for("ignore", name)}
-        yield Doubt(FIELD_MAY_NAME_THE_GRADER(name=name, old=min(old), new=min(new - old), **flags))
-
-
-# === 16. Questions about rows ===
-
-# A question lists each answer with what it gives. It offers a whole command only where one answer
-# stands out, and otherwise one with a placeholder, which is refused until it is filled in.
-
-
-class Choice(NamedTuple):
-    """One answer to a question."""
-
-    fields: Settings  # as in [fields]
-    gives: Phrase
-    flags: Sequence[str] = ()  # any others
-
-    def words(self) -> list[str]:
-        named = [f"{role}={name}" for role, names in self.fields.items() for name in names]
-        return [*chain(*(("--field", word) for word in named)), *self.flags]
-
-
-def listed(choices: list[Choice], most: int = 40) -> list[Phrase]:
-    lines = [CHOICE(flags=command_line(choice.words()), gives=choice.gives) for choice in choices]
-    if len(lines) > most:
-        lines[most:] = [MORE_FIELDS(n=len(lines) - most)]
-    return [CHOICES(), *lines] if lines else []
-
-
-def flags_for(fields: Settings, *flags: str) -> list[str]:
-    return Choice(fields=fields, gives=CHOICES(), flags=flags).words()
-
-
-def describe_fields(table: Table) -> list[Phrase]:
-    """The fields of a table, each with a value."""
-    lines = [FIELDS_FOUND()]
-    for name in islice(table.columns, 40):
-        sample = table.sample(name)
-        if not sample:
-            lines.append(FIELD_IS_BLANK(name=name))
-        elif type(sample[0]) is not dict:
-            value = " ".join(as_text(sample[0])[:200].split())
-            lines.append(FIELD_HAS_VALUE(name=name, value=shorten(value, 50)))
-    if len(table.columns) > 40:
-        lines.append(MORE_FIELDS(n=len(table.columns) - 40))
-    return lines
-
-
-def field_is_missing(table: Table, name: str, role: str) -> InputError:
-    says = FILE_LACKS_FIELD(name=name, role=role, advice=suggest(name, table.columns))
-    return InputError(says, details=describe_fields(table))
-
-
-def of_role(shards: list[Shard], role: str) -> list[Shard]:
-    return [shard for shard in shards if shard.source.role == role]
-
-
-def texts_in(shards: list[Shard], names: list[str]) -> list[str]:
-    """These fields, joined, in every row of the files that have them."""
-    tables = [shard.table for shard in shards if not lacks(names, shard.table.columns)]
-    return [text for table in tables for text in joined(table, names)]
-
-
-def holds_only_totals(table: Table) -> bool:
-    """Whether a table that cannot be read unasked seems to have a row for each metric or slice."""
-    names = set(map(plain_name, table.columns))
-    if any(is_usual(name, "input", "output") for name in names):
-        return False
-    has_rates = names & {"n", "count", "total"} and names & {"accuracy", "passrate", "mean"}
-    return bool(has_rates or names & {"metric", "指标"})
-
-
-def refuse_lists_of_failures(shards: list[Shard]) -> None:
-    """Refuse two runs that pass nothing and hold different cases: each lists only what failed."""
-    sides = [of_role(shards, role) for role in ("baseline", "candidate")]
-    old, new = ({case_id for shard in side for case_id in shard.ids} for side in sides)
-    if old and new and old != new and all(map(has_only_failures, chain(*sides))):
-        raise InputError(FILE_LISTS_ONLY_FAILURES(), Where(file=shards[0].source.path))
-
-
-def has_only_failures(shard: Shard) -> bool:
-    if shard.pass_flag or all(result.get("error") for result in shard.results):
-        return not any(result.get("passed") for result in shard.results)
-    labels = [labels_of(shard.table, name) for name in shard.score_names if not is_usage(name)]
-    return set(chain(*labels)) == {"fail"} and not any(map(names_a_harm, shard.score_names))
-
-
-# --- What passes ---
-
-
-def ask_what_passes(shards: list[Shard], job: Job, fields: Settings) -> InputError:
-    """Refuse files with no pass flag, and list what could decide."""
-    first, table = shards[0], shards[0].table
-    where, ranges = Where(file=first.source.path), score_ranges(of_role(shards, first.source.role))
-    if table and not job.scorer and holds_only_totals(table):
-        return InputError(FILE_HAS_NO_ROWS(names=list(table.columns)), where)
-    if job.scorer and job.scorer not in first.score_names:
-        return InputError(FILE_LACKS_SCORE(name=job.scorer, names=list(ranges)), where)
-    tables = [shard for shard in shards if shard.table]
-    verdicts = verdict_choices(tables) if table and not job.scorer else {}
-    mark = [] if job.pass_at is not None else ["--pass-at", "<MARK>"]
-    scores = {
-        name: Choice({}, SCORE_HAS_RANGE(low=low, high=high), ["--scorer", name, *mark])
-        for name, (low, high) in ranges.items()
-        if name not in verdicts
-    }
-    details = describe_fields(table) if table else []
-    details += listed([*verdicts.values(), *scores.values()])
-    grades = list(filterfalse(is_usage, scores))
-    if not (verdicts or grades or job.scorer):
-        return InputError(RUN_HAS_NO_GRADES(), where, details)
-    if not verdicts:
-        flags = mark if job.scorer else ["--scorer", "<SCORE>", *mark]
-        return InputError(SCORES_NEED_A_PASS_MARK(), where, details, flags)
-    chosen = None if fields.get("pass_when") else verdict_that_stands_out(verdicts, grades, tables)
-    flags = flags_for(chosen or {"passed": ["<FIELD>"]})
-    return InputError(VERDICT_IS_UNCERTAIN(), where, details, flags)
-
-
-def score_ranges(shards: list[Shard]) -> dict[str, tuple[float, float]]:
-    """The lowest and the highest value of each score."""
-    values = defaultdict(list)
-    for result in chain.from_iterable(shard.results for shard in shards):
-        for name, value in (result.get("scores") or {}).items():
-            values[name].append(value)
-    names = [name for name in shards[0].score_names or values if name in values]
-    return {name: (min(values[name]), max(values[name])) for name in names}
-
-
-def verdict_choices(shards: list[Shard]) -> dict[str, Choice]:
-    """The fields of labels, and those of a few words that are named like a grade."""
-    for table in (shard.table for shard in shards):
-        for name in [name for name in table.columns if holds(table, name, list)]:
-            table.columns[f"{name}.-1"] = [value_at(cell, "-1") for cell in table.columns[name]]
-    first, choices = shards[0], {}
-    for name in lacks(first.table.columns, fields_in(first.roles, but=("scores", "slice"))):
-        if is_usage(name) or holds(first.table, name, dict, list) or not first.table.sample(name):
-            continue
-        texts = texts_in(of_role(shards, first.source.role), [name])
-        everywhere = Table({name: texts_in(shards, [name])}, 0, first.where, delimiter=",")
-        if not (varies(everywhere, name) or has_a_verdicts_name(name)):
-            continue
-        if holds_labels(everywhere, name) and not is_usual(name, "position"):
-            good = "fail" if names_a_harm(name) else "pass"
-            passes = sum(LABELS.get(plain_value(text)) == good for text in texts)
-            fields = {"passed": [name]} | ({"pass_when": ["false"]} if good == "fail" else {})
-            choices[name] = Choice(fields, SO_MANY_PASS(k=passes, n=len(texts)))
-        elif names_a_grade(name) and name not in first.score_names and len(set(texts)) < 9:
-            counts = [VALUE_AND_COUNT(value=text, n=n) for text, n in Counter(texts).most_common()]
-            fields = {"passed": [name], "pass_when": ["<VALUE>"]}
-            choices[name] = Choice(fields, A_LIST(items=counts))
-    return choices
-
-
-def verdict_that_stands_out(
-    choices: dict[str, Choice], scores: list[str], shards: list[Shard]
-) -> Settings | None:
-    """A lone field of labels, or all of several checks of one kind, such as Azure's."""
-    first, *others = names = list(choices)
-    is_in_words = choices[first].fields.get("pass_when") == ["<VALUE>"]
-    if is_in_words or names_an_answer(first) or first.endswith(".-1"):
-        return None
-    kinds = {(*choices[name].fields, name.rpartition(".")[0]) for name in names}
-    endings = {(*choices[name].fields, words_of(name)[-1]) for name in names}
-    if others and not (len(endings) == 1 or (len(kinds) == 1 and "." in first)):
-        return None
-    fields = choices[first].fields | {"passed": names}
-    old, new = (of_role(shards, role) for role in ("baseline", "candidate"))
-    rivals = [name for name in scores if len(set(texts_in(shards, [name]))) > 1]
-    is_the_rows = speaks_for_the_row(first) and is_usual(first, "passed", "maybe passed")
-    if rivals and not (is_the_rows or (others and has_a_verdicts_name(first))):
-        return None
-    if may_be_an_answer(shards[0].table, first, shards[0].roles) or "refus" in first.lower():
-        return None
-    # A field with an unknown name that is the same in both runs may say what kind of case it is.
-    is_named = names_a_grade(first) or names_a_harm(first)
-    if not is_named and sorted(texts_in(old, names)) == sorted(texts_in(new or old, names)):
-        return None
-    for shard in old or shards:
-        if not lacks(names, shard.table.columns):
-            labels = [labels_of(shard.table, name, fields.get("pass_when", [])) for name in names]
-            if {"pass"} in map(set, zip(*labels, strict=True)):
-                return fields
-    return None
-
-
-# --- What names a case ---
-
-
-def ask_for_the_id(shards: list[Shard], says: Phrase, also: Settings) -> InputError:
-    """List the fields whose values both runs have. `also` goes with any of them."""
-    first, table = shards[0], shards[0].table
-    if holds_only_totals(table):
-        return InputError(FILE_HAS_NO_ROWS(names=list(table.columns)))
-    old = of_role(shards, first.source.role)
-    choices, fitting = [], {}
-    for name in filter(partial(could_name_a_case, first), table.columns):
-        texts = texts_in(old, [name])
-        values = set(texts)
-        shared = len(values & set(texts_in(of_role(shards, "candidate") or old, [name])) - {""})
-        if shared and (len(values) > 1 or len(texts) == 1):
-            gives = SO_MANY_IDS(n=len(values), rows=len(texts), shared=shared)
-            choices.append(Choice({"id": [name]} | also, gives))
-            is_named = words_of(name)[-1] == "id" or is_usual(name, "name", "input")
-            if 2 * shared > len(values) and (is_named or len(values) == len(texts)):
-                fitting[name] = (shared, is_named)
-    best = max(fitting, key=fitting.__getitem__, default="<FIELD>")
-    details, flags = describe_fields(table) + listed(choices), flags_for({"id": [best]} | also)
-    return InputError(says, Where(file=first.source.path), details, flags)
-
-
-def could_name_a_case(shard: Shard, name: str) -> bool:
-    """An answer cannot, nor a grade, the judge's words, an error or a measurement."""
-    table = shard.table
-    if has_role(name, [shard], "output", "reason", "error", "passed") or name == UNNAMED:
-        return False
-    if JUDGES_WORDS.search(spelt_out(name)) or names_a_grade(name) or is_usual(name, "output"):
-        return words_of(name)[-1] == "id"
-    if holds(table, name, dict, list) or is_labelled(table, name) or is_usual(name, "error"):
-        return False
-    return words_of(name)[-1] == "id" or name not in shard.score_names
-
-
-def check_shared_ids(baseline: list[Shard], candidate: list[Shard]) -> None:
-    """Refuse two runs with no ID in common."""
-    ids = set(chain.from_iterable(shard.ids for shard in baseline))
-    if all(ids.isdisjoint(shard.ids) for shard in candidate):
-        roles = baseline[0].roles
-        says = RUNS_SHARE_NO_ID(names=roles.get("id") or roles["input"])
-        # Where the input is the ID, it is what differs, and must not then count as an edit.
-        raise ask_for_the_id(baseline + candidate, says, {} if "id" in roles else {"input": [""]})
-
-
-def ask_about_repeated_ids(
-    shard: Shard, keys: list[Any], naming: list[str], reading: Reading
-) -> InputError:
-    """Name an ID that is there twice, and list what its rows may be."""
-    table, counts = shard.table, Counter(keys)
-    first = next(index for index, key in enumerate(keys) if counts[key] > 1)
-    other_role = "candidate" if shard.source.role == "baseline" else "baseline"
-    others = of_role(reading.tables, other_role)[:1] or [shard]
-    sides = ["--baseline-where"] if reading.job.init else ["--baseline-where", "--candidate-where"]
-
-    def selecting(condition: str) -> list[str]:
-        return [word for flag in sides for word in (flag, condition)]
-
-    choices, offers = [], []
-    for name, value, rows in kinds_of_result(shard):
-        choices.append(Choice({}, ONLY_THESE_ARE_GRADED(n=rows), selecting(f"{name}={value}")))
-        offers.append(choices[-1].words())
-    telling = telling_fields(shard, keys)
-    for name in telling:
-        values = A_FEW(items=list(dict.fromkeys(table.texts(name))))
-        longer = {"id": [*naming, name] if len(counts) > 1 else [name]}
-        ids = set(joined(table, longer["id"]))
-        if name in shard.variant or "run" in words_of(name):
-            flags = selecting(f"{name}=<VALUE>")
-            choices.append(Choice({}, ONE_OF_THESE_RUNS(values=values), flags))
-        if name in shard.variant:
-            offers.append(choices[-1].words())
-        if 2 * len(ids.intersection(texts_in(others, longer["id"]))) > len(ids):
-            choices.append(Choice(longer, SO_MANY_CASES(n=len(ids), values=values)))
-            if not RUN_WORDS.search(spelt_out(name)):
-                offers.append(choices[-1].words())
-
-    # Rows that only the candidate has twice may be an old run with a new one after it.
-    own, theirs = Counter(joined(table, naming)), Counter(texts_in(others, naming))
-    is_alike = set(own.values()) == set(theirs.values())
-    if len(set(counts.values())) == 1 and not reading.job.repeats:
-        gives = SO_MANY_TRIALS(n=len(counts), trials=counts[keys[0]])
-        choices.append(Choice({}, gives, ["--repeats"]))
-        offers += [["--repeats"]] if is_alike else []
-    elif not telling:
-        choices.append(Choice({"id": [*naming, "#"]}, EQUAL_IDS_GET_NUMBERS(n=len(keys))))
-        offers += [choices[-1].words()] if is_alike else []
-    offers.append(flags_for({"id": [*naming, "<FIELD>"]}))
-    says = ROW_ID_APPEARS_TWICE(id=shard.ids[first], first=str(shard.where(first)))
-    details = describe_fields(table) + listed(choices)
-    return InputError(says, shard.where(keys.index(keys[first], first + 1)), details, offers[0])
-
-
-def kinds_of_result(shard: Shard) -> Iterator[tuple[str, str, int]]:
-    """In a log of events, the field and value that just the graded rows have, and their number."""
-    table = shard.table
-    grades = list(shard.pass_flag) or list(filterfalse(is_usage, shard.score_names))
-    is_graded = [bool(text.strip(" |")) for text in joined(table, grades)]
-    for name in lacks(table.columns, grades) if any(is_graded) and not all(is_graded) else ():
-        texts = table.texts(name)
-        values = set(compress(texts, is_graded))
-        has_error_words = any(map(OUTAGE_VALUE.search, set(texts)))
-        is_an_error = has_error_words or OUTAGE_NAME.search(spelt_out(name))
-        is_theirs = len(values) == 1 and texts.count(min(values)) == sum(is_graded)
-        if is_theirs and all(texts) and not (is_an_error or holds(table, name, dict, list)):
-            yield name, min(values), sum(is_graded)
-
-
-def telling_fields(shard: Shard, keys: list[Any]) -> list[str]:
-    """The fields that differ between any two rows of one ID: variants, then by fewest values."""
-    table, most = shard.table, max(Counter(keys).values())
-    distinct = {}
-    for name in table.columns:
-        texts = table.texts(name)
-        is_a_grid = len(set(texts)) <= most < len(keys) and not has_role(name, [shard], "passed")
-        is_a_grid = is_a_grid and holds_numbers(table, name) and not names_a_grade(name)
-        tells_apart = len(set(zip(keys, texts, strict=True))) == len(keys)
-        if tells_apart and (is_a_grid or could_name_a_case(shard, name)):
-            distinct[name] = (name not in shard.variant, len(set(texts)))
-    return sorted(
-        {*distinct, *parts_of_a_grid(shard, keys)},
-        key=lambda name: (distinct.get(name, (False, 0)), name),
-    )
-
-
-def parts_of_a_grid(shard: Shard, keys: list[Any]) -> Iterator[str]:
-    """The fields which show that rows of one ID are no trials, such as a model or a language."""
-    table, counts = shard.table, Counter(keys)
-    spoken_for = ("output", "reason", "error", "passed", "trial", "ignore")
-    for name in [name for name in table.columns if not has_role(name, [shard], *spoken_for)]:
-        values = table.values(name)
-        if not 1 < len(values) <= max(counts.values()):
-            continue
-        cells = {cell for cell in zip(keys, table.texts(name), strict=True) if cell[1] in values}
-        is_whole = len(counts) > 1 and len(cells) == len(counts) * len(values)
-        is_in_words = not (holds_numbers(table, name) or is_labelled(table, name))
-        is_a_dimension = is_whole and is_in_words and not RUN_WORDS.search(spelt_out(name))
-        if is_a_dimension or (name in shard.variant and len(cells) > len(dict(cells))):
-            yield name
-
-
-# === 17. Tables ===
-
-# --- CSV ---
-
-
-def csv_table(document: Document) -> Table:
-    """A table split by tabs, semicolons or commas. Titles and empty rows are passed over."""
-    import csv
-
-    data, file = document.top, document.source.path
-    csv.field_size_limit(MAX_BYTES)
-    delimiter = max("\t;,", key=partial(regularity, data))
-    parser = csv.reader(text_stream(data), delimiter=delimiter, skipinitialspace=True, strict=True)
-    records, lines, line = [], [], 1
-    try:
-        for record in parser:
-            if record and (record[0].strip() or "".join(record).strip()):
-                records.append(record)
-                lines.append(line)
-            line = parser.line_num + 1
-    except csv.Error as error:
-        if CODE_FENCE.search("\n".join(record[0] for record in records[:20])):
-            raise InputError(FILE_IS_FENCED()) from None
-        raise InputError(CSV_IS_INVALID(detail=str(error)), Where(line=line)) from None
-
-    start = header_index(records[:20])
-    about = {record[0].strip(" :："): record[1].strip() for record in records[:start] if record[1:]}
-    header, records, lines = records[start], records[start + 1 :], lines[start + 1 :]
-    if header in records:  # runs were appended to one file
-        kept = [index for index, record in enumerate(records) if record != header]
-        records, lines = [records[index] for index in kept], [lines[index] for index in kept]
-    where = at_lines(file, lines)
-    columns = csv_columns([header[0].removeprefix("# "), *header[1:]], records, where)
-    return Table(
-        columns=columns,
-        size=len(records),
-        where=where,
-        delimiter=delimiter,
-        decimal_mark=decimal_mark(records[:200], delimiter),
-        about=about,
-    )
-
-
-def decimal_mark(records: list[list[str]], delimiter: str) -> str:
-    """The mark of the numbers that can be read in one way only. Semicolons suggest the comma."""
-    plain = filterfalse(THOUSANDS.fullmatch, chain.from_iterable(records))
-    marks = {found[2] for found in map(DECIMAL.fullmatch, plain) if found}
-    has_commas = "," in marks or (delimiter == ";" and not marks)
-    return "," if has_commas and delimiter != "," else "."
-
-
-def regularity(data: bytes, delimiter: str) -> int:
-    """How many of the first rows a delimiter splits into one and the same number of cells."""
-    import csv
-
-    widths: Counter[int] = Counter()
-    with suppress(csv.Error):
-        parser = csv.reader(text_stream(data), delimiter=delimiter, skipinitialspace=True)
-        widths.update(len(record) for record in islice(parser, 20) if len(record) > 1)
-    return max(widths.values(), default=0)
-
-
-def header_index(records: list[list[str]]) -> int:
-    """Where the header is among the first rows, below any title, comment or list of settings."""
-    filled = [sum(bool(cell.strip()) for cell in record) for record in records]
-    usual_width = Counter(map(len, records)).most_common(1)[0][0] if records else 0
-    least = max(2, min(max(filled, default=0), usual_width) - 1)  # an index column has no name
-    full = [index for index, count in enumerate(filled) if count >= least]
-    full.sort(key=lambda index: records[index][0].startswith("# "))  # NumPy's header is a comment
-
-    uses = Counter(chain.from_iterable(set(map(tuple, records))))  # a header may come again
-    verdicts = {cell for cell in uses if uses[cell] > 1 and cell.lower() in LABELS}
-
-    start = full[0] if full else len(records)
-    for index in full[1:]:
-        if is_a_likelier_header(records[index], records[start], verdicts):
-            start = index
-    if any(CODE_FENCE.match(record[0]) for record in records[:start]):
-        raise InputError(FILE_IS_FENCED())
-    if not full or "\0" in records[0][0]:
-        raise InputError(TEXT_IS_NO_TABLE())
-    return start
-
-
-def is_a_likelier_header(later: list[str], earlier: list[str], verdicts: set[str]) -> bool:
-    """Whether a row is the header rather than one above it. A case may hold one usual name too.
-
-    `verdicts` are the labels that recur, such as "pass", which are values and no names.
-    """
-
-    def usual_names(record: list[str]) -> int:
-        names = [cell.removeprefix("# ") for cell in lacks(record, verdicts) if 0 < len(cell) < 40]
-        return sum(is_usual(name, *USUAL_NAMES) for name in names)
-
-    def width(record: list[str]) -> int:
-        return max(index for index, cell in enumerate(record) if cell.strip())
-
-    if any(number(cell) is not None or cell.lower() in ("true", "false") for cell in later):
-        return False
-    if width(later) > width(earlier):
-        return usual_names(later) >= max(usual_names(earlier), 1)
-    return verdicts.isdisjoint(later) and usual_names(later) >= usual_names(earlier) + 2
-
-
-def csv_columns(header: list[str], records: list[list[str]], where: Locate) -> dict[str, list[Any]]:
-    """The cells by column. A row with too many, as from an unquoted comma, is refused."""
-    width = len(header)
-    if width > MAX_FIELDS:
-        raise InputError(TOO_MANY_FIELDS(limit=MAX_FIELDS))
-    errors, is_ragged = InputError(), len(set(map(len, records))) > 1
-    for index, record in enumerate(records):
-        if len(record) == width:
-            continue
-        if "".join(record[width:]).strip():
-            errors.add(ROW_IS_TOO_LONG(n=len(record), width=width), where(index))
-        for place, (cell, following) in enumerate(pairwise(record) if record[width:] else ()):
-            if number(following) is not None and (is_ragged or cell.lstrip("-").isdecimal()):
-                record[place] = Split(cell)
-        records[index] = record[:width] + [CutOff()] * (width - len(record))
-    errors.raise_if_any()
-
-    columns: dict[str, list[Any]] = {}
-    for index, title in enumerate(header):
-        cells = [record[index] for record in records]
-        name = title.strip() or f"Unnamed: {index}"
-        if not title.strip() and name in header:  # pandas read its own file, and saved it again
-            continue
-        if name in columns:
-            raise InputError(COLUMN_APPEARS_TWICE(name=name))
-        if title.strip() or any(cells):
-            columns[name] = cells
-    return columns
-
-
-# --- JSON ---
-
-KEY = "(key)"  # the field that holds the keys of an object keyed by ID
-GROUP = "(group)"  # the field that says which of several lists a row is from
-CASE_LISTS = "cases testcases tests results rows samples examples items evals scenarios questions"
-
-
-def json_table(document: Document, reading: Reading) -> Table:
-    """A JSON file's rows: where the user says, or else in the one place that could hold them."""
-    is_lines = len(document.values) > 1
-    top = document.values if is_lines else document.top
-    named = reading.fields.get("rows", [])
-    if len(named) > 1:
-        raise InputError(ROWS_ARE_IN_ONE_PLACE())
-    path = named[0] if named else find_rows(top, reading)
-    if path and "*" in path.split("."):
-        return replace(table_of_groups(top, path, document), about=about_the_rows(top))
-    if path is None:  # a file of one line is one row
-        return table_of([top], document.line, document)
-    rows = rows_in(value_at(top, path))
-    if rows is None:
-        raise path_has_no_rows(top, path)
-
-    prefix = "" if path == "." else path
-    where = document.line if is_lines and not prefix else document.items_at(prefix)
-    if rows and type(rows[0]) is dict and KEY in rows[0]:
-        where = at_paths(document, [f"{prefix}.{row[KEY]}" for row in rows])
-    return replace(table_of(rows, where, document), path=prefix, about=about_the_rows(top, prefix))
-
-
-def about_the_rows(top: Any, rows: str = "*", path: str = "") -> dict[str, str]:
-    """The plain values that stand beside the rows, such as the name of the judge, by path."""
-    about: dict[str, str] = {}
-    for key, value in islice(top.items(), 200) if type(top) is dict and rows else ():
-        if type(value) is dict and path + key != rows and path.count(".") < 3:
-            about |= about_the_rows(value, rows, f"{path}{key}.")
-        elif type(value) not in (dict, list):
-            about[path + key] = cell_text(value)
-    return about
-
-
-def table_of_groups(top: Any, path: str, document: Document) -> Table:
-    """The rows of every list at a path in which * stands for each key or item."""
-    head, _, tail = (part.strip(".") for part in f".{path}.".partition(".*."))
-    holder = value_at(top, head)
-    groups: Iterable[tuple[Any, Any]] = enumerate(holder if type(holder) is list else ())
-    if type(holder) is dict:
-        groups = holder.items()
-    rows, names, places = [], [], []
-    for key, group in groups:
-        own = value_at(group, tail)
-        if type(own) is list and dict in map(type, own):
-            rows += own
-            names += [peek(group, "name", key)] * len(own)
-            places += [f"{head}.{key}.{tail}".strip(".") + f"[{i}]" for i in range(len(own))]
-    if not rows:
-        raise path_has_no_rows(top, path)
-    table = table_of(rows, at_paths(document, places), document)
-    return replace(table, columns=table.columns | {GROUP: names}, path=path)
-
-
-def at_paths(document: Document, paths: list[str]) -> Locate:
-    file = document.source.path
-    return lambda index: Where(file=file, path=paths[index].removeprefix("."))
-
-
-def path_has_no_rows(top: Any, path: str) -> InputError:
-    choices = [found.path for found in containers(top, "")]
-    return InputError(PATH_HAS_NO_ROWS(path=path, advice=CHOOSE_FROM(names=choices or ["."])))
-
-
-def value_at(value: Any, path: str) -> Any:
-    """The value at a dotted path, in which a key may hold dots and a number picks a list's item.
-
-    -1 is the last.
-    """
-    if path in ("", "."):
-        return value
-    if type(value) is list:
-        index, _, rest = path.partition(".")
-        fits_list = re.fullmatch(r"-?[0-9]{1,9}", index) and -len(value) <= int(index) < len(value)
-        return value_at(value[int(index)], rest) if fits_list else None
-    if type(value) is not dict:
-        return None
-    parts = path.split(".")
-    for count in range(len(parts), 0, -1):
-        key = ".".join(parts[:count])
-        if key in value:
-            found = value_at(value[key], ".".join(parts[count:]))
-            if found is not None:
-                return found
-    return None
-
-
-class Container(NamedTuple):
-    """A place in a JSON file that could hold the rows."""
-
-    path: str
-    rows: list[Any]
-    likelihood: tuple[int, bool]  # how many of a name and a grade its rows have; if it is a list
-    has_input: bool
-
-
-def find_rows(top: Any, reading: Reading) -> str | None:
-    """The path of the one container that could be the rows; None if the file is itself a row."""
-    found = list(containers(top, ""))
-    earlier = reading.tables[0].table.path if reading.tables else ""
-    if earlier and value_at(top, earlier) in ([], {}):
-        raise InputError(FILE_IS_EMPTY())
-    if type(top) is dict and is_one_row(top, found, reading):
-        return None
-    if not found:
-        names = list(top) if type(top) is dict else []
-        is_empty = top in ([], {}) or any(top[name] == [] for name in names)
-        lists = [name for name in names if type(top[name]) is list and top[name]]
-        lists = [name for name in lists if set(map(type, top[name])) <= {str, int}]
-        if lists and not (is_empty and any(name in CASE_LISTS.split() for name in names)):
-            raise InputError(FILE_LISTS_ONLY_IDS(names=lists))
-        raise InputError(FILE_IS_EMPTY() if is_empty else FILE_HAS_NO_ROWS(names=names))
-
-    best = max(container.likelihood for container in found)
-    rivals = [place for place in found if place.likelihood == best or place.path == earlier]
-    if len(rivals) > 1:
-        raise ask_for_the_rows(rivals)
-    return rivals[0].path
-
-
-def ask_for_the_rows(rivals: list[Container]) -> InputError:
-    """List each place, and each set of sibling lists that are parts of one run."""
-    siblings = defaultdict(list)
-    for rival in rivals:
-        keys = rival.path.split(".")
-        for index in range(len(keys)):
-            siblings[".".join([*keys[:index], "*", *keys[index + 1 :]])].append(rival)
-    places = {path: own for path, own in siblings.items() if len(own) > 1 and share_no_case(own)}
-    whole = next((path for path, own in places.items() if len(own) == len(rivals)), "<PATH>")
-    places |= {rival.path: [rival] for rival in rivals}
-    choices = [
-        CHOICE(
-            flags=command_line(["--field", f"rows={path}"]),
-            gives=SO_MANY_ROWS(n=sum(len(rival.rows) for rival in own)),
-        )
-        for path, own in islice(places.items(), 40)
-    ]
-    flags = ["--field", f"rows={whole}"]
-    return InputError(SEVERAL_COULD_BE_THE_ROWS(), details=[CHOICES(), *choices], flags=flags)
-
-
-def share_no_case(lists: list[Container]) -> bool:
-    rows = [row for own in lists for row in own.rows if type(row) is dict]
-    naming = [name for name in rows[0] if is_usual(name, "id", "name", "input")]
-    cases = {as_text([row.get(name) for name in naming]) for row in rows}
-    return KEY not in naming and len(cases) == len(rows)
-
-
-def is_one_row(top: dict[str, Any], inner: list[Container], reading: Reading) -> bool:
-    """Whether an object is the only line of a JSON Lines file, and no holder of rows."""
-    if not inner:
-        told = reading.fields.get("id", []) + reading.fields.get("input", [])
-        return any(is_usual(name, "id", "name", "input") or name in told for name in top)
-    if any(container.path == "." or holds_cases(container) for container in inner):
-        return False
-    has_input = any(is_usual(name, "input") for name in top)
-    return has_input and any(is_usual(name, "output", "passed") for name in top)
-
-
-def holds_cases(container: Container) -> bool:
-    """Whether a list within a row holds cases, and not the row's own checks or contexts."""
-    return container.has_input or words_of(container.path)[-1] in CASE_LISTS.split()
-
-
-def containers(value: Any, path: str) -> Iterator[Container]:
-    """Every place that could hold the rows, within this value or in it."""
-    rows = rows_in(value, guessing=True)
-    own = container_of(rows, path) if rows else None
-    if own:
-        yield own
-    inner: Iterable[tuple[Any, Any]] = ()
-    if type(value) is dict:
-        inner = value.items()
-    elif rows:
-        inner = enumerate(value[:20])
-    if own:  # its rows may yet be runs or groups, each with a list of cases
-        inner = () if own.has_input else islice(inner, 20)
-    is_graded = own is not None and own.likelihood[0] == 2
-    for key, item in inner:
-        found = containers(item, f"{path}.{key}".removeprefix("."))
-        yield from filter(holds_cases, found) if is_graded else found
-
-
-def container_of(rows: list[Any], path: str) -> Container:
-    """What the first and last of some rows show. A list beats an object that is keyed by ID."""
-    columns = flattened([row for row in rows[:10] + rows[-10:] if type(row) is dict], "")
-    has_input = any(is_usual(name, "input", "prompt") for name in columns)
-    has_verdict = any(
-        has_a_verdicts_name(name) and not {bool, str}.isdisjoint(map(type, cells))
-        for name, cells in columns.items()
-    )
-    has_name = any(is_usual(name, "id", "name") for name in lacks(columns, [KEY]))
-    has_number = any(type(cell) in (int, float, bool) for cell in chain(*columns.values()))
-    is_named = has_input or has_name or (KEY in columns and has_verdict)
-    return Container(
-        path=path or ".",
-        rows=rows,
-        likelihood=(is_named + (has_verdict or has_number), KEY not in columns),
-        has_input=has_input,
-    )
-
-
-def rows_in(value: Any, guessing: bool = False) -> list[Any] | None:
-    """A container's rows: from a list, from columns, or from an object keyed by ID."""
-    if type(value) is list:
-        return value if not guessing or (value and type(value[0]) is dict) else None
-    if type(value) is not dict or not value:
-        return None
-    rows = rows_in_columns(value)
-    if rows is not None:
-        return rows
-    records = list(value.values())
-    if guessing:
-        are_objects = all(type(record) is dict for record in records)
-        if not are_objects or not records[0].keys() & records[-1].keys():
-            return None
-        if len(records) == 1 and any(type(cell) in (list, dict) for cell in records[0].values()):
-            return None  # a mere wrapper
-    return [
-        {KEY: key, **record} if type(record) is dict else {KEY: key, "value": record}
-        for key, record in value.items()
-    ]
-
-
-def rows_in_columns(value: dict[str, Any]) -> list[Any] | None:
-    """The rows of a table that is written by column, as pandas and MLflow do."""
-    names, data = value.get("columns"), value.get("data")
-    if type(names) is list and type(data) is list:
-        if not all(type(cells) is list and len(cells) == len(names) for cells in data):
-            return None
-        return [dict(zip(map(as_text, names), cells, strict=True)) for cells in data]
-
-    columns = list(value.values())
-    first = columns[0]
-    if len(columns) < 2 or type(first) not in (list, dict) or not first:
-        return None
-    if not all(type(cells) is type(first) and len(cells) == len(first) for cells in columns):
-        return None
-    roles = ("id", "input", "output", "passed")
-    is_named = any(is_usual(name, *roles) for name in value)
-    if type(first) is list:
-        if not is_named or all(type(cells[0]) is dict for cells in columns):
-            return None
-        return [dict(zip(value, cells, strict=True)) for cells in zip(*columns, strict=True)]
-
-    is_counted = all(key.isdecimal() for key in first)
-    is_indexed = is_named and not any(is_usual(key, *roles) for key in islice(first, 50))
-    if not (is_counted or is_indexed) or any(cells.keys() != first.keys() for cells in columns):
-        return None
-    index = UNNAMED if is_counted else KEY
-    return [{index: key} | {name: cells[key] for name, cells in value.items()} for key in first]
-
-
-def table_of(rows: list[Any], where: Locate, document: Document) -> Table:
-    check_objects(rows, where)
-    columns = flattened(rows, "")
-    if not document.finite:  # a bare NaN is how pandas and Azure write a missing value
-        for cells in columns.values():
-            cells[:] = [
-                None if type(cell) is NonFinite and cell == "NaN" else cell for cell in cells
-            ]
-    return Table(columns=columns, size=len(rows), where=where)
-
-
-def flattened(rows: list[dict[str, Any]], prefix: str, blanks: int = 0) -> dict[str, list[Any]]:
-    """The rows by column. An object's fields become columns too, unless its keys are data.
-
-    `blanks` counts the cells that earlier columns have left empty.
-    """
-    names = dict.fromkeys(chain.from_iterable(rows))
-    if prefix and (len(names) > 200 or prefix.count(".") > 5):
-        return {}
-    if len(names) > MAX_FIELDS:
-        raise InputError(TOO_MANY_FIELDS(limit=MAX_FIELDS))
-    blanks += len(names) * len(rows) - sum(map(len, rows))
-    if blanks > (limit := max(MAX_BLANK_CELLS, 200 * len(rows))):
-        raise InputError(ROWS_ARE_TOO_SPARSE(limit=limit))
-    columns: dict[str, list[Any]] = {}
-    for name in names:
-        cells = columns[prefix + name] = [row.get(name) for row in rows]
-        if name in ("scores", "metrics"):
-            cells = list(map(keyed_by_name, cells))
-        if dict in set(map(type, cells)):
-            inner = [cell if type(cell) is dict else {} for cell in cells]
-            for path, nested in flattened(inner, f"{prefix}{name}.", blanks).items():
-                columns.setdefault(path, nested)
-                blanks += nested.count(None)
-        if len(columns) > MAX_FIELDS:
-            raise InputError(TOO_MANY_FIELDS(limit=MAX_FIELDS))
-    return columns
-
-
-def keyed_by_name(cell: Any) -> Any:
-    """A list such as [{"name": "f1", "value": 1}] as an object. Any other value stays as it is."""
-    if type(cell) is not list:
-        return cell
-    named = {item["name"]: item for item in cell if type(peek(item, "name")) is str}
-    return named if len(named) == len(cell) else cell
-
-
-# === 18. What fields are called, and what they hold ===
-
-UNNAMED = "Unnamed: 0"  # pandas' name for the index column, which it writes with none
-
-# --- The names of fields ---
-
-# The usual names of each role, the likeliest first, as `plain_name` spells them.
-USUAL_NAMES = {
-    "id": """(key) exampleid caseid testcaseid testid questionid queryid sampleid taskid instanceid
-        scenarioid fixtureid problemid itemid qid id uid 用例id 用例编号 问题id 编号 题号""",
-    "name": """casename testname testcase evalname name case test eval scenario fixture
-        用例名称 用例""",
-    "position": "index idx no number row rownumber linenumber 序号 # unnamed:0",
-    "input": """question userinput userquery userquestion query input inputs inputtext problem
-        instruction utterance usermessage task intent request text
-        问题 用户问题 输入 用户输入 题目 提问""",
-    "prompt": "prompt userprompt 提示词",
-    "expected": """expected expectedoutput expectedanswer expectedresponse groundtruth groundtruths
-        referenceanswer reference truth gold goldanswer correctanswer ideal target targets
-        期望答案 期望输出 期望结果 预期答案 预期输出 预期结果 标准答案 参考答案""",
-    "output": """output actualoutput modeloutput response modelresponse actual actualanswer
-        generatedanswer generated predictedanswer prediction predicted finalanswer modelanswer
-        completion answer outputs 回答 模型回答 模型答案 输出 模型输出 实际输出 实际回答 答案""",
-    "error": "error errormessage errormsg err exception 错误信息 报错 异常",
-    "trial": """trial trialindex repeat repetition rep epoch attempt iteration 试验 轮次
-        repetitionnumber trialnumber repeatindex""",
-    "slice": """slice category topic domain subject type questiontype querytype tasktype dataset
-        group difficulty tags tag 切片 类别 分类 类型 主题 领域 难度 标签""",
-    "skipped": "skipped isskipped 跳过 已跳过 是否跳过",
-    "cached": "cached iscached cachehit fromcache wascached cache 缓存 命中缓存 缓存命中 是否缓存",
-    "passed": "passed pass ispassed ispass passfail iscorrect 通过 是否通过 是否正确 是否准确",
-    "maybe passed": """correct verdict result outcome grade judgment judgement resolved
-        正确 结果 判定 结论 评测结果 测试结果 判定结果""",
-    "doubtful": "success succeeded ok status exactmatch match 成功 是否成功 状态",
+        yield from doubts_of_an_outage(name, shards, fields, lower_passes)
+        if may_be_the_expected_answer(name, shards, fields):
+            yield from doubt_of_a_change(name, comparison, FIELD_MAY_BE_EXPECTED)
+    if shards and not (fields.get("passed") or fields.get("pass_when")):
+        yield from doubts_of_the_verdict(shards, verdict)
+    keys = chain(names, *(lacks(shard.table.about, fields.get("ignore", [])) for shard in shards))
+    for name in lacks(dict.fromkeys(keys), fields.get("grader", [])):
+        if may_name_the_grader(name, shards) and fields.get("grader") != []:
+            yield from doubt_of_the_grader(name, comparison)
+
+
+FIELD_MAY_BE_EXPECTED = Text(
+    en="{name} may be the expected answer, and in {id} it changed from {old} to {new}.\n"
+    "If so, add {yes:flags}, and that is an edit. If not, add {no:flags}.",
+    zh="{name} 可能是期望答案，而它在 {id} 上从 {old} 变成了 {new}。\n"
+    "如果是，请加上 {yes:flags}，该用例将视为已修改；如果不是，请加上 {no:flags}。",
+)
+
+
+# === report/headings ==============================================================================
+# The headings that the page and report.md share.
+
+
+VERDICT_WORDS = {
+    "PASS": Text(en="PASS", zh="PASS 通过"),
+    "BLOCKED": Text(en="BLOCKED", zh="BLOCKED 已拦截"),
 }
-# A nested field has a role by its name only under one of these.
-CASE_HOLDERS = "inputs input vars metadata meta case testcase test sample item example doc data row"
-ANSWER_HOLDERS = "outputs output result response inputs"
-VERDICT_HOLDERS = "grade grading grader judge judgment eval evaluation result score scores metrics"
-# A field that begins like should_pass says what ought to happen, and not what did.
-CASE_PREFIXES = ("expect", "gold", "reference", "inputs", "should", "must")
-
-
-@cache
-def plain_name(name: str) -> str:
-    """A field's name without letter case, width, spaces and joining marks."""
-    return re.sub(r"[_?/-]", "", plain_spelling(name))
-
-
-@cache
-def usual_rank(name: str, role: str) -> int | None:
-    """How likely a field is to have a role, from 0; None if its name is not one of the usual."""
-    holder, _, last = name.rpartition(".")
-    holders = ANSWER_HOLDERS if role in ("output", "error", "cached") else CASE_HOLDERS
-    is_verdict = role in ("passed", "maybe passed", "doubtful")
-    if holder and not is_verdict and plain_name(holder) not in holders.split():
-        return None
-    usual = USUAL_NAMES[role].split()
-    if plain_name(last) not in usual:
-        return None
-    return 2 * usual.index(plain_name(last)) + bool(holder)
-
-
-def is_usual(name: str, *roles: str) -> bool:
-    return any(usual_rank(name, role) is not None for role in roles)
-
-
-def has_a_verdicts_name(name: str) -> bool:
-    words = words_of(name)
-    is_part = len(words) > 1 and words[-1] in ("passed", "pass", "result", "correct", "verdict")
-    of_the_case = words[0].startswith(CASE_PREFIXES)
-    is_usual_one = is_part or is_usual(name, "passed", "maybe passed")
-    return is_usual_one and not of_the_case and "not" not in words
-
-
-def has_a_strong_name(name: str) -> bool:
-    """Whether a field can hardly be anything but the row's verdict."""
-    return speaks_for_the_row(name) and is_usual(name, "passed")
-
-
-def names_a_grade(name: str) -> bool:
-    words = spelt_out(name)
-    if GOLD_NAME.search(words) or names_a_variant(name) or is_usage(name):
-        return False
-    is_a_verdict = has_a_verdicts_name(name) or is_usual(name, "doubtful")
-    return is_a_verdict or bool(GRADE_WORDS.search(words))
-
-
-def names_an_answer(name: str) -> bool:
-    """Whether a field is named like the right answer, or like the model's."""
-    named = (names.search(spelt_out(name)) for names in (GOLD_NAME, MAYBE_GOLD_NAME, ANSWER_NAME))
-    return (any(named) or is_usual(name, "output")) and not names_a_variant(name)
-
-
-def has_role(name: str, shards: list[Shard], *roles: str) -> bool:
-    return any(name in shard.roles.get(role, []) for shard in shards for role in roles)
-
-
-def fields_in(roles: Roles, but: Collection[str] = ()) -> set[str]:
-    """The fields that have a role, other than these."""
-    return {name for role in lacks(roles, but) for name in roles[role]}
-
-
-def speaks_for_the_row(name: str) -> bool:
-    """Whether a field is the row's own or its grader's, and not a part of one check."""
-    holder = name.rpartition(".")[0]
-    return not holder or plain_name(holder) in VERDICT_HOLDERS.split()
-
-
-def names_a_variant(name: str) -> bool:
-    """Whether a field says what was run, as `model` and `prompt_version` do."""
-    return bool(VARIANT_NAME.search(spelt_out(name)))
-
-
-# Broad kinds of name and value, for doubts and questions. They settle nothing.
-OUTAGE_NAME = re.compile(
-    r"err(or)?s?\b|errored|exception|\bexc\b|time ?d? ?out|crash|traceback|fail|fault\b|skip"
-    r"|abort|cancel|outage|throttl|limited|invalid|un(graded|scored|pars)|infra|problem|issue"
-    r"|错误|异常|报错|出错|超时|失败|故障|跳过|限流|无效"
-)
-STATUS_NAME = re.compile(
-    r"\b(status|state|http|outcome|completed?|finished|graded|judged|scored|evaluated)\b"
-    r"|^((judge|grade\w*|eval|api|call|request|run|parse) )?(is )?(ok|success|succeeded|valid)$"
-    r"|(^|return ?|exit ?|response )code$|\bparsed\b|状态|成功|完成|有效|已评"
-)
-OUTAGE_VALUE = re.compile(  # "Wrong: an arithmetic error" is none
-    r"(?i)^\W*((error|errored|err|exception|skip|skipped|aborted|crashed|cancell?ed|[45]\d\d)\b"
-    r"|异常|出错|报错|跳过)|(?-i:[a-z](Error|Exception))"
-    r"|(api|judge|grad\w+|http|server|connection|network|internal|provider|system|infra\w*|llm"
-    r"|call|request|pars\w+|eval\w*)[ _-]?(error|exception|fail|crash|down)"
-    r"|time[ d_-]*out|rate[ _-]?limit|quota\b|overloaded|unavailable|traceback"
-    r"|(http|status)\W*[45]\d\d"
-    r"|(\bnot|n't|\bun|failed to)[ _-]?(be )?(grade|judge|score|evaluate|pars)"
-    r"|not[ _-]run|超时|限流|不可用|未评|无法(评|解析)"
-    r"|(接口|调用|请求|服务|网络|系统|裁判|评[分测审]|解析)(异常|错误|失败|出错)"
-)
-FINE_STATUSES = {"ok", "success", "succeeded", "completed", "done", "200", "成功", "完成", "正常"}
-GOLD_NAME = re.compile(
-    r"expect|reference(?!s)|\bref\b|gold|truth|ideal|solution|answer key|rubric|criteri|\bgt\b"
-    r"|(correct|right|true|desired|wanted) (answer|output|label|value|class|response)|y true"
-    r"|期望|预期|参考(?!文献|资料)|标准|正确答案|真实|真值"
-)
-MAYBE_GOLD_NAME = re.compile(r"\b(labels?|targets?|answers?|class)\b|标注|答案|标签")
-ANSWER_NAME = re.compile(r"pred|guess|actual|generat|model|retriev|cited|y hat|预测|模型|实际|检索")
-GRADER_NAME = re.compile(
-    r"judg|grad(er|ing)|evaluator|scor(er|ing)|rater|critic\b|verifier|checker|reviewer|rubric"
-    r"|\beval\w* (model|llm|prompt)|^(pass )?threshold|裁判|评委|评审|评分|打分|评[估测]模型|及格线"
-)
-MEASURE_WORDS = re.compile(r"rank|overlap|similar|found|cover|met\b|pass|相似")  # as in gold_rank
-COUNT_NAME = re.compile(  # its 0 and 1 are no labels, as those of over_threshold may be
-    r"((n|num|tool|retry) )*(retries|attempts|calls|count)|(重试|调用)次数"
-)
-VARIANT_NAME = re.compile(
-    r"(\b(model|llm|provider|variant|version|strategy|architecture|config|prompt|system|params"
-    r"|parameters|temperature)|模型|版本|方案|策略|提示词)( name| id| sha256|名称?)?$"
-)
-JUDGES_WORDS = re.compile(
-    r"reason|rationale|expla|justif|comment|feedback|critique|judge?ment|note|response|output|raw"
-    r"|理由|原因|评语|意见|说明|备注"
-)
-RUN_WORDS = re.compile(  # of a field that is new on each run or trial
-    r"\b(run|seed|trial|repeat|attempt|round|trace|request|span|session|uuid|timestamp|time|date"
-    r"|at)\b|时间|日期|轮|次"
-)
-
-
-# --- Cells ---
-
-LABELS = {
-    **dict.fromkeys(("true", "pass", "passed", "yes", "correct", "1"), "pass"),
-    **dict.fromkeys(("通过", "是", "正确", "对", "真", "合格"), "pass"),
-    **dict.fromkeys(("false", "fail", "failed", "no", "incorrect", "0"), "fail"),
-    **dict.fromkeys(
-        ("不通过", "未通过", "失败", "否", "错误", "不正确", "错", "假", "不合格"), "fail"
-    ),
-    **dict.fromkeys(("", "nan", "null", "none", "error", "出错", "异常"), "error"),
-    **dict.fromkeys(("skip", "skipped", "跳过", "已跳过"), "skip"),
-}
-RAGAS_RESULT = re.compile(r"MetricResult\(value=['\"]?([^,'\")]*)")
-THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[,.]\d{3}")
-DECIMAL = re.compile(r"(-?\d+)([.,])(\d+)")
-NO_ERROR = {*BLANKS, "false", "0", "0.0", "no", "[]", "{}", "无", "否"}
-
-
-def composed(text: str) -> str:
-    """Text in which an accent is one character with its letter, however it was saved."""
-    return unicodedata.normalize("NFC", text)
-
-
-def plain_value(text: str) -> str:
-    """A label or a number in one spelling: without letter case, width or a needless ".0"."""
-    ragas = RAGAS_RESULT.match(text)
-    text = unicodedata.normalize("NFKC", ragas[1] if ragas else text).strip().casefold()
-    value = number(text.replace(",", "."))
-    return text if value is None else str(plain_number(value))
-
-
-def as_a_value(text: str) -> str:
-    """A cell in a form that saving it from a spreadsheet does not change: 2.50 is 2.5, TRUE 1."""
-    if len(text) > 30:
-        return text
-    decimal = DECIMAL.fullmatch(text)
-    if decimal:
-        return f"{decimal[1]}.{decimal[3].rstrip('0')}".removesuffix(".")
-    return {"true": "1", "false": "0"}.get(text.lower(), text)
-
-
-def labels_of(table: Table, name: str, pass_when: Sequence[str] = ()) -> list[str | None]:
-    """Each cell as pass, fail, error or skip; None where it is none of these."""
-    passing = set(map(plain_value, pass_when))
-    meanings = set(map(LABELS.get, passing)) & {"pass", "fail"}  # so that 0 is false
-
-    def label_of(text: str) -> str | None:
-        value = plain_value(text)
-        if value in passing or LABELS.get(value) in meanings:
-            return "pass"
-        if passing and LABELS.get(value) not in ("error", "skip"):
-            return "error" if is_blank(value) else "fail"
-        return LABELS.get(value)
-
-    return list(map(cache(label_of), table.texts(name)))
-
-
-def holds_labels(table: Table, name: str) -> bool:
-    """Whether most of a field's values say pass or fail, and none is some other number."""
-    counts = Counter(table.texts(name))
-    words = {text: LABELS.get(plain_value(text)) for text in counts}
-    others = [text for text in counts if words[text] is None]
-    if any(number(plain_value(text)) is not None for text in others):
-        return False
-    said = sum(counts[text] for text in counts if words[text] in ("pass", "fail"))
-    return said > 0 and said >= sum(counts[text] for text in others)
-
-
-def is_labelled(table: Table, name: str) -> bool:
-    sample = table.sample(name)
-    is_short = all(type(cell) in (str, bool, int) and len(str(cell)) < 40 for cell in sample)
-    return is_short and not is_usual(name, "position") and holds_labels(table, name)
-
-
-def may_be_an_answer(table: Table, name: str, roles: Roles) -> bool:
-    """Whether a field such as `correct` or `result` may be the gold answer, or the model's.
-
-    It may where only one of those two was found, and that one has such values too.
-    """
-    answers = roles.get("expected", []) + roles.get("output", [])
-    if len(answers) != 1 or not is_usual(name, "maybe passed"):
-        return False
-    if not is_labelled(table, answers[0]):
-        return False
-    own, theirs = (set(map(plain_value, set(table.texts(each)))) for each in (name, answers[0]))
-    return bool(own & theirs - {""})
-
-
-def holds_numbers(table: Table, name: str) -> bool:
-    return all(number(cell) is not None for cell in table.sample(name))
-
-
-def holds(table: Table, name: str, *types: type) -> bool:
-    return any(type(cell) in types for cell in table.sample(name))
-
-
-def varies(table: Table, name: str) -> bool:
-    cells = table.columns[name]
-    return any(cell != cells[0] for cell in cells)
-
-
-def usual_fields(table: Table, role: str) -> list[str]:
-    """The fields with one of a role's usual names and any value, the likeliest first."""
-    names = [name for name in table.columns if is_usual(name, role) and table.sample(name)]
-    return sorted(names, key=lambda name: (holds(table, name, dict), usual_rank(name, role)))
-
-
-def joined(table: Table, names: list[str]) -> list[str]:
-    return list(map(" | ".join, zip(*map(table.texts, names), strict=True)))
-
-
-def could_be_a_score(table: Table, name: str, roles: Roles) -> bool:
-    """Whether most of a field's values are numbers or booleans, and it is no name or position."""
-    if name in roles.get("slice", []) or is_usual(name, "position") or words_of(name)[-1] == "id":
-        return False
-    sample = table.sample(name)
-    if measures_the_call(name):  # with a unit in its cells, it is then named as unreadable
-        sample = [
-            re.sub(r"^[$¥]| ?(m?s|毫?秒)$", "", cell) if type(cell) is str else cell
-            for cell in sample
-        ]
-    if table.delimiter or GRADE_WORDS.search(name.lower()):
-        fitting = [cell for cell in sample if looks_like_a_number(plain_value(cell_text(cell)))]
-    else:
-        fitting = [cell for cell in sample if type(cell) in (int, float, bool)]
-    return bool(sample) and 2 * len(fitting) >= len(sample)
-
-
-def looks_like_a_number(text: str) -> bool:
-    return text in ("true", "false") or bool(re.fullmatch(r"[-+.,\de ]*\d ?%?", text))
-
-
-def holds_percentages(table: Table, name: str) -> bool:
-    """A spreadsheet may save 0.85 as 85%. Beside plain numbers, the scale is unknown."""
-    filled = filterfalse(is_blank, table.columns[name])
-    marks = (
-        cell for cell in filled if LABELS.get(cell_text(cell).lower()) not in ("error", "skip")
-    )
-    return bool(table.sample(name)) and all(cell_text(cell).endswith(("%", "％")) for cell in marks)
-
-
-def numbers_with_two_readings(table: Table, texts: set[str]) -> set[str]:
-    """The cells whose comma or point may as well separate thousands, as in 1,234 or 4.200."""
-    with_comma = {text for text in texts if "," in text and not RAGAS_RESULT.match(text)}
-    with_point = {text for text in texts if "." in text and number(text) is not None}
-    if with_point and with_comma:
-        return with_comma
-    if table.decimal_mark == ",":
-        return with_point if all(map(THOUSANDS.fullmatch, with_point)) else set()
-    return set(filter(THOUSANDS.fullmatch, with_comma))
-
-
-def numbers_of(table: Table, name: str) -> tuple[list[float | None], list[int]]:
-    """A column's numbers, None where there is none, and the indexes of the cells that are wrong."""
-    with suppress(TypeError, ValueError, OverflowError):
-        values = list(map(float, table.columns[name]))
-        if all(map(math.isfinite, values)) and table.decimal_mark == ".":
-            return list(values), []
-
-    texts = table.texts(name)
-    distinct = set(texts)
-    distinct -= numbers_with_two_readings(table, distinct)
-    are_percentages = holds_percentages(table, name)
-    numbers: dict[str, float | None] = {}
-    for text in distinct:
-        value = plain_value(text)
-        if is_blank(value) or LABELS.get(value) in ("error", "skip"):
-            numbers[text] = None
-        elif value in LABELS:
-            numbers[text] = float(LABELS[value] == "pass")
-        elif number(value) is not None:
-            numbers[text] = number(value)
-        elif are_percentages and number(plain_value(value[:-1])) is not None:
-            numbers[text] = float(Decimal(plain_value(value[:-1])) / 100)
-    bad = [index for index, text in enumerate(texts) if text not in numbers]
-    return list(map(numbers.get, texts)), bad
-
-
-# ##################################################################################################
-# Part 3. Output
-# ##################################################################################################
-
-# === 19. The report: figures, caveats and notices ===
-
-
-class Statistics(NamedTuple):
-    """The paired test and the interval, for the change in pass rate."""
-
-    cases: int
-    changed: int
-    change: Fraction
-    interval: tuple[float, float]
-    p_worse: Fraction | float
-    p_value: Fraction | float
-    exact: bool
-
-
-class Report(NamedTuple):
-    """A verdict with all that is shown beside it. Every output is made from this."""
-
-    verdict: Verdict
-    sides: tuple[Text | str, Text | str]  # what to call the baseline and the candidate
-    sources: list[Source]
-    overall: Tally
-    changes: Counter[str]
-    slices: dict[str, Tally]  # the largest fall first
-    worst_slice: str | None
-    scores: dict[str, Movement]
-    intervals: dict[str, tuple[float, float] | None]  # for each score's change
-    statistics: Statistics
-    broken: list[Finding]  # each with the cases that did worst first
-    blamed: list[Pair]  # in the order of the rules, so critical cases come first
-    decisive_waivers: list[Waiver]  # those without which a PASS would be BLOCKED
-    suspects: list[str]  # to run again, while that could still give a PASS
-    rests_on_errors: bool
-    score_names: list[set[str]]  # those of the baseline, and of the candidate
-    edits: dict[str, list[Edit]]  # by ID, for each edited case
-    caveats: list[Notice]  # what must stand beside the verdict
-    notices: list[Notice]
-
-    @property
-    def alone(self) -> bool:
-        return self.verdict.alone
-
-    @property
-    def pairs(self) -> list[Pair]:
-        return self.verdict.comparison.pairs
-
-    @property
-    def suite(self) -> Suite:
-        return self.verdict.comparison.suite
-
-    @property
-    def baseline(self) -> Run:
-        return self.verdict.comparison.baseline
-
-    @property
-    def candidate(self) -> Run:
-        return self.verdict.comparison.candidate
-
-
-def build_report(verdict: Verdict, job: Job) -> Report:
-    cases, comparison = verdict.cases, verdict.comparison
-    tallies = {name: tally(members) for name, members in by_slice(cases.counted).items()}
-    drops = {name: float(total.drop) for name, total in tallies.items()}
-    order = sorted(tallies, key=lambda name: (-drops[name], -tallies[name].cases, name))
-    scores = {} if job.alone else score_movements(cases.counted, comparison)
-    changes: Counter[str] = Counter()
-    for outcome, count in count_outcomes(cases.all).items():
-        changes[outcome.change] += count
-    outcomes = {} if verdict.passed else {pair.case.id: pair.outcome for pair in cases.all}
-    broken = [
-        finding if finding.amounts else replace(finding, blame=worst_first(finding.blame, outcomes))
-        for finding in verdict.findings
-        if not finding.passed
-    ]
-    return Report(
-        verdict=verdict,
-        sides=(job.branch, THIS_CHANGE) if job.branch else (BASELINE, CANDIDATE),
-        sources=sources_of(verdict, job),
-        overall=tally(cases.counted),
-        changes=changes,
-        slices={name: tallies[name] for name in order},
-        worst_slice=order[0] if order and drops[order[0]] > 0 else None,
-        scores=scores,
-        intervals={name: change_interval(moved) for name, moved in scores.items()},
-        statistics=paired_statistics(count_outcomes(cases.comparable)),
-        broken=broken,
-        blamed=pairs_with(chain.from_iterable(finding.blame for finding in broken), cases.all),
-        decisive_waivers=waivers_behind_pass(verdict, job),
-        score_names=[
-            score_names_in(run.shards) for run in (comparison.baseline, comparison.candidate)
-        ],
-        suspects=cases_to_rerun(verdict),
-        rests_on_errors=rests_on_errors(verdict),
-        edits={case_id: edits_of(case_id, verdict) for case_id in comparison.changes.edited},
-        caveats=list(caveats(verdict, job)),
-        notices=[
-            *case_notices(verdict, tallies),
-            *rule_notices(verdict, scores),
-            *file_notices(comparison, job),
-        ],
-    )
-
-
-def sources_of(verdict: Verdict, job: Job) -> list[Source]:
-    comparison = verdict.comparison
-    runs = [comparison.candidate] if job.alone else [comparison.baseline, comparison.candidate]
-    shards = [shard.source for run in runs for shard in run.shards]
-    sources = [
-        comparison.suite.source,
-        *shards,
-        *(rerun.source for rerun in comparison.reruns),
-        verdict.rules.source,
-    ]
-    return [source for source in sources if source]
-
-
-def score_movements(pairs: list[Pair], comparison: Comparison) -> dict[str, Movement]:
-    if not any(values_of(comparison.baseline.shards, "scores")):
-        return {}
-    movements = {name: movement_of(series) for name, series in series_of(pairs, comparison).items()}
-    return {name: moved for name, moved in movements.items() if moved}
-
-
-def pairs_with(ids: Iterable[str], pairs: list[Pair]) -> list[Pair]:
-    """The pairs with these IDs, each once, in the order of the IDs."""
-    wanted = dict.fromkeys(ids)
-    if not wanted:
-        return []
-    found = {pair.case.id: pair for pair in pairs if pair.case.id in wanted}
-    return [found[case_id] for case_id in wanted]
-
-
-def worst_first(ids: list[str], outcomes: Mapping[str, Outcome]) -> list[str]:
-    return sorted(ids, key=lambda case_id: badness(outcomes[case_id]))
-
-
-def badness(outcome: Outcome) -> tuple[float, float]:
-    """Sorts cases that now always fail before flaky ones, and among those, the larger fall."""
-    before = outcome.before / (outcome.baseline_trials or 1)
-    return outcome.after / outcome.candidate_trials, -before
-
-
-def edits_of(case_id: str, verdict: Verdict) -> list[Edit]:
-    """What was edited in a case, by the runs' rows, or else by the suite and the base's suite."""
-    comparison = verdict.comparison
-    old, new = (run.rows.get(case_id) for run in (comparison.baseline, comparison.candidate))
-    if not (old and new) and case_id in comparison.base_cases:
-        cases = comparison.base_cases[case_id], comparison.suite.cases[case_id]
-        old, new = (Row(Result(), input=case.prompt, expected=case.expected) for case in cases)
-    return edits_between(old, new)
-
-
-def waivers_behind_pass(verdict: Verdict, job: Job) -> list[Waiver]:
-    """The waivers without which this PASS would not be one."""
-    if not (verdict.passed and verdict.waivers):
-        return []
-    try:
-        unwaived = judge(verdict.comparison, verdict.rules, [], job.alone)
-    except InputError:
-        return verdict.waivers
-    if unwaived.passed:
-        return []
-    blame = {case_id for finding in unwaived.findings for case_id in finding.blame}
-    return [waiver for waiver in verdict.waivers if waiver.id in blame] or verdict.waivers
-
-
-# --- Statistics that are only shown ---
-
-Z_95 = 1.959963984540054
-
-
-def paired_statistics(outcomes: Counter[Outcome]) -> Statistics:
-    total = squares = Fraction(0)
-    changed = 0
-    for outcome, cases in outcomes.items():
-        before = Fraction(outcome.before, outcome.baseline_trials)
-        after = Fraction(outcome.after, outcome.candidate_trials)
-        total += cases * (after - before)
-        squares += cases * (after - before) ** 2
-        if after != before:
-            changed += cases
-    lower, upper = paired_test(outcomes)
-    return Statistics(
-        cases=outcomes.total(),
-        changed=changed,
-        change=total / outcomes.total(),
-        interval=paired_interval(outcomes.total(), total, squares),
-        p_worse=lower,
-        p_value=min(2 * lower, 2 * upper, 1),
-        exact=isinstance(lower, Fraction),
-    )
-
-
-def paired_interval(cases: int, total: Fraction, squares: Fraction) -> tuple[float, float]:
-    """A 95% interval for the mean change, from the sums of the cases' changes and their squares.
-
-    It is the Wald interval after adding one improved and one regressed case, so it has width when
-    nothing changed. At one trial a side that is Bonett and Price's adjusted interval. It takes the
-    cases for a random sample.
-    """
-    count = cases + 2
-    centre = total / count
-    variance = (squares + 2) / count - centre**2
-    half = Z_95 * math.sqrt(variance / count)
-    return max(-1.0, float(centre) - half), min(1.0, float(centre) + half)
-
-
-def smallest_p_worse(outcomes: Counter[Outcome]) -> float:
-    """The p_worse of a candidate that fails every trial, so that one run has all the passes."""
-    chance = 1.0
-    for outcome, cases in outcomes.items():
-        in_baseline = math.comb(outcome.baseline_trials, outcome.before)
-        anywhere = math.comb(outcome.baseline_trials + outcome.candidate_trials, outcome.before)
-        chance *= (in_baseline / anywhere) ** cases
-    return chance
-
-
-def change_interval(moved: Movement) -> tuple[float, float] | None:
-    """The 95% paired t interval for the change in a score's mean."""
-    changes = moved.log_changes or list(moved.changes.values())
-    error = standard_error(changes)
-    if error is None:
-        return None
-    low, high = min(changes), max(changes)
-    if error:
-        half = t_quantile_95(len(changes) - 1) * error
-        low, high = mean(changes) - half, mean(changes) + half
-    if moved.log_changes:
-        low, high = (float(moved.baseline) * math.expm1(min(end, 700)) for end in (low, high))
-    return low, high
-
-
-@cache
-def t_quantile_95(freedom: int) -> float:
-    """The t that leaves 2.5% above it, by bisection."""
-    low, high = 1.9, 13.0
-    for _ in range(45):
-        middle = (low + high) / 2
-        if t_tail(middle, freedom) > 0.025:
-            low = middle
-        else:
-            high = middle
-    return low
-
-
-# --- What could turn a BLOCKED ---
-
-
-def cases_to_rerun(verdict: Verdict) -> list[str]:
-    """The errors with tries left, and the suspects, if they are all that stands in the way."""
-    waived = {waiver.id for waiver in verdict.waivers}
-    waiting = {i: own for i, own in verdict.comparison.retries.waiting.items() if i not in waived}
-    hoped = None if verdict.passed else judged_with(verdict, waiting, at_best=True)
-    if not hoped or hoped.steady_ids("broken"):
-        return []
-    if any(finding.table != "steady" for finding in hoped.findings if not finding.passed):
-        return []
-    return list(dict.fromkeys([*waiting, *verdict.steady_ids("suspect")]))
-
-
-def rests_on_errors(verdict: Verdict) -> bool:
-    """Whether it would be a PASS had the candidate's errored trials gone as in the baseline."""
-    run = verdict.comparison.candidate
-    errors = {i: [trial for trial in run.trials[i] if trial.get("error")] for i in run.errored}
-    if verdict.passed or not errors:
-        return False
-    otherwise = judged_with(verdict, errors, at_best=False)
-    return bool(otherwise and otherwise.passed)
-
-
-def judged_with(verdict: Verdict, errors: dict[str, list[Result]], at_best: bool) -> Verdict | None:
-    """The verdict had these trials been graded: at best, or as their case was in the baseline."""
-    if not errors:
-        return verdict
-    comparison, rules = verdict.comparison, verdict.rules
-    best = {}
-    for name, series in series_of(comparison.pairs, comparison).items() if rules.scores else ():
-        choose = min if rules.scores.get(name, {}).get("better") == "lower" else max
-        best[name] = choose(chain(*series.baseline.values(), *series.candidate.values()))
-
-    def graded_instead(pair: Pair) -> Pair:
-        stand_in = Result(passed=True, scores=best)
-        before = [] if at_best or pair.case.critical else graded(pair.baseline)
-        if before:
-            stand_in = max(before, key=lambda trial: trial["passed"])
-        errored = set(map(id, errors[pair.case.id]))
-        trials = [stand_in if id(trial) in errored else trial for trial in pair.candidate]
-        return pair_of(pair.case, pair.baseline, trials, pair.outcome.change == "new")
-
-    pairs = [graded_instead(pair) if pair.case.id in errors else pair for pair in comparison.pairs]
-    with suppress(InputError):
-        return judge(comparison._replace(pairs=pairs), rules, verdict.waivers, verdict.alone)
-    return None
-
-
-# --- Caveats ---
-
-
-def caveats(verdict: Verdict, job: Job) -> Iterator[Notice]:
-    """What a reader of the verdict alone might otherwise take to be fine."""
-    cases, retries = verdict.cases, verdict.comparison.retries
-    if retries.replaced:
-        yield Notice("retried_errors", UNSAID(n=retries.replaced))
-    if job.alone:
-        yield Notice("no_baseline", THERE_WAS_NO_BASELINE())
-    elif verdict.passed:
-        yield from caveats_of_a_pass(verdict)
-    if cases.new:
-        yield Notice("new_cases", UNSAID(n=len(cases.new)))
-    if failing(cases.new):
-        says = UNSAID(n=len(failing(cases.new)), total=len(cases.new))
-        yield Notice("new_cases_fail", says)
-    if not verdict.comparison.suite.source and not any(pair.case.critical for pair in cases.all):
-        yield Notice("no_critical_cases", NO_CASE_IS_CRITICAL())
-
-
-def caveats_of_a_pass(verdict: Verdict) -> Iterator[Notice]:
-    cases, candidate = verdict.cases, verdict.comparison.candidate
-    counts = {
-        "regressed": len(regressed(cases.comparable)),
-        "candidate_errors": len(candidate.errored),
-        "candidate_skips": len(candidate.skipped),
-        "not_compared": len(cases.counted) - len(cases.comparable),
-    }
-    for code, count in counts.items():
-        if count:
-            yield Notice(code, UNSAID(n=count))
-
-    outcomes = count_outcomes(cases.paired)
-    alpha = verdict.rules.overall.get("alpha")
-    if not any(outcome.before for outcome in outcomes):
-        yield Notice("no_baseline_passes", NO_BASELINE_CASE_PASSED())
-    elif alpha and exceeds(smallest_p_worse(outcomes), alpha):
-        yield Notice("alpha_cannot_block", ALPHA_COULD_NOT_HAVE_BLOCKED(alpha=alpha))
-    if verdict.steady and not verdict.steady.guarded:
-        yield Notice("no_steady_cases", NO_CASE_IS_STEADY())
-
-
-# --- Notices ---
-
-
-def case_notices(verdict: Verdict, slices: Iterable[str]) -> Iterator[Notice]:
-    cases, comparison = verdict.cases, verdict.comparison
-    suite, listed = comparison.suite.cases, verdict.rules.cases["retired"]
-    retired = [case_id for case_id in lacks(listed, suite) if case_id in comparison.baseline.trials]
-    edited = set(comparison.changes.edited)
-    changed = [pair for pair in cases.counted if pair.outcome.change != "unchanged"]
-    found = {
-        "new_cases": [pair.case.id for pair in cases.new if not pair.baseline],
-        "edited_cases": [case_id for case_id in suite if case_id in edited] if edited else [],
-        "retired_cases": retired,
-        "baseline_errors": with_outages(comparison.baseline, suite),
-        "candidate_errors": with_outages(comparison.candidate, suite),
-        "same_output_new_label": [
-            pair.case.id for pair in changed if was_relabelled(pair, comparison)
-        ],
-        "unused_retired": lacks(listed, set(retired)),
-    }
-    for code, ids in found.items():
-        if ids:
-            yield Notice(code, NOTICES_OF_CASES.get(code, UNSAID)(n=len(ids), ids=ids))
-    alike = spelt_alike({*slices, *by_slice(cases.new)})
-    if alike:
-        yield Notice("similar_slices", SLICES_LOOK_ALIKE(names=alike))
-
-
-def with_outages(run: Run, ids: Iterable[str]) -> list[str]:
-    hit = {*run.errored, *run.skipped}
-    return [case_id for case_id in ids if case_id in hit] if hit else []
-
-
-def was_relabelled(pair: Pair, comparison: Comparison) -> bool:
-    """Whether one output passed in one run and failed in the other."""
-    old, new = (run.rows.get(pair.case.id) for run in (comparison.baseline, comparison.candidate))
-    if old and new and old.expected != new.expected:  # the choices were shuffled
-        return False
-    before = [(trial["output"], trial["passed"]) for trial in graded(pair.baseline)]
-    return any(
-        (trial["output"], not trial["passed"]) in before
-        for trial in graded(pair.candidate)
-        if trial["output"] not in (None, "", [], {})
-    )
-
-
-def spelt_alike(names: Iterable[str]) -> list[str]:
-    """The names that may be one name typed in two ways."""
-    spellings = defaultdict(list)
-    for name in sorted(names):
-        spellings[plain_spelling(name)].append(name)
-    return [name for group in spellings.values() if len(group) > 1 for name in group]
-
-
-def rule_notices(verdict: Verdict, scores: dict[str, Movement]) -> Iterator[Notice]:
-    rules, in_force = verdict.rules, set(verdict.waivers)
-    for waiver in rules.waivers:
-        code, text = "waiver_expired", WAIVER_HAS_EXPIRED
-        if waiver in in_force:
-            code, text = "waived", CASE_IS_WAIVED
-        elif waiver.id not in verdict.comparison.suite.cases:
-            code, text = "unused_waiver", WAIVER_HAS_NO_CASE
-        yield Notice(code, text(ids=[waiver.id], expires=waiver.expires, reason=waiver.reason))
-    if verdict.unchecked_slices:
-        yield Notice("ungated_slices", SLICES_ARE_NOT_GATED(names=verdict.unchecked_slices))
-
-    watched = {threshold.score for threshold in verdict.comparison.grading.thresholds}
-    limits = {*LIMITS_ON_A_FIGURE, "max_case_worsening"}
-    watched |= {name for name in rules.scores if rules.scores[name].keys() & limits}
-    moved = [name for name in lacks(scores, watched) if direction_of_change(scores[name])]
-    if moved:
-        yield Notice("ungated_scores", UNSAID(names=moved))
-
-    if rules.source and rules.is_empty:
-        yield Notice("empty_rules", RULES_FILE_IS_EMPTY())
-    tables = {"overall": rules.overall}
-    tables |= {f'slices."{name}"': limits for name, limits in rules.slices.items()}
-    open_wide = [name for name, limits in tables.items() if limits.get("max_drop") == 1]
-    if open_wide:
-        yield Notice("max_drop_of_1", MAX_DROP_CAN_NEVER_BLOCK(names=open_wide))
-    if rules.steady and "alpha" not in rules.overall and rules.overall["max_drop"] < 1:
-        yield Notice("steady_without_alpha", DROP_RULE_STILL_BLOCKS_ON_NOISE())
-
-
-def direction_of_change(moved: Movement) -> int:
-    """1 if a score's figure rose, -1 if it fell, and 0 if it moved by no more than rounding."""
-    return exceeds(moved.candidate, moved.baseline) - exceeds(moved.baseline, moved.candidate)
-
-
-def file_notices(comparison: Comparison, job: Job) -> Iterator[Notice]:
-    suite, old, new = comparison.suite, comparison.baseline.shards, comparison.candidate.shards
-    old_hashes, new_hashes = ({shard.source.sha256 for shard in run} for run in (old, new))
-    if old_hashes == new_hashes and old[0].selection == new[0].selection and not job.alone:
-        yield Notice("same_bytes", RUNS_HAVE_THE_SAME_BYTES())
-    agree_by_chance = job.branch and len(old_hashes) > 1  # a recording's runs are no copies
-    if (len(old_hashes) < len(old) and not agree_by_chance) or len(new_hashes) < len(new):
-        yield Notice("equal_repeats", REPEATS_HAVE_THE_SAME_BYTES())
-    if any(rerun.source.sha256 in new_hashes for rerun in comparison.reruns):
-        yield Notice("equal_rerun", RERUN_HAS_THE_CANDIDATES_BYTES())
-    if any(shard.suite_sha256 is not None and not was_made_from(shard, suite) for shard in old):
-        yield Notice("stale_baseline", BASELINE_IS_OF_AN_OLDER_SUITE())
-    if not suite.source:
-        critical = sum(pair.case.critical for pair in comparison.pairs)
-        yield Notice("no_suite", THERE_WAS_NO_SUITE(critical=critical))
-    elif suite.version is None or old[0].rows or new[0].rows:
-        yield Notice("version_not_checked", VERSION_WAS_NOT_CHECKED())
-
-    if comparison.grading.score_is_default:
-        threshold = comparison.grading.thresholds[-1]
-        choices = list(next(shard for shard in old + new if not shard.pass_flag).score_names)
-        says = SCORER_WAS_CHOSEN(scorer=threshold.score, pass_at=threshold.pass_at, choices=choices)
-        yield Notice("scorer_chosen", says)
-    cached = {case_id: True for case_id, _ in values_of(old + new, "cached")}
-    if cached:
-        yield Notice("cached_replies", REPLIES_WERE_CACHED(n=len(cached), ids=list(cached)))
-    yield from merged(notice for shard in old + new for notice in shard.notices)
-
-
-def merged(notices: Iterable[Notice]) -> Iterator[Notice]:
-    """One notice of each kind, however many files gave it, with their IDs or names together."""
-    kinds = defaultdict(list)
-    for code, says in notices:
-        kinds[code].append(says)
-    for code, phrases in kinds.items():
-        values = {
-            key: sorted({item for says in phrases for item in says.values[key]})
-            for key in phrases[0].values
-        }
-        yield Notice(code, phrases[0].text(**values))
-
-
-# === 20. Markup ===
+DETAILS = Text(en="Details", zh="详情")
+LIMIT = Text(en="Limit", zh="限制")
+OBSERVED = Text(en="Observed", zh="实际")
+ERROR_SAID = Text(en="Message", zh="错误信息")
+GRADER_SAID = Text(en="Grader", zh="评分理由")
+SLICE = Text(en="Slice", zh="切片")
+CASES = Text(en="Cases", zh="用例")
+INTERVAL_OF_CHANGE = Text(en="Change (95% interval)", zh="变化（95% 置信区间）")
+RULE_HEADS = [Text(en="Result", zh="结果"), Text(en="Rule", zh="规则"), LIMIT, OBSERVED]
+
+
+# === report/markup ================================================================================
+# Writing HTML and Markdown in which the user's text stays text.
 
 
 class Html(str):
@@ -8261,27 +8973,6 @@ def fenced(text: str, shortest: int) -> tuple[str, str]:
     return text, "`" * max(shortest, longest + 1)
 
 
-def log_line(text: str) -> str:
-    """A line for a CI log, which the caller starts with fixed words.
-
-    A ##[command] works anywhere in a line, so it is broken up.
-    """
-    return re.sub(r"##(?=\w*\[)", "## ", one_line(text))
-
-
-def annotation(level: str, text: str) -> str:
-    message = log_line(shorten(text, 2000)).replace("%", "%25")
-    return f"::{level} title=eval-report::{message}"
-
-
-def encode(text: str) -> bytes:
-    """UTF-8, with U+FFFD for each lone surrogate."""
-    try:
-        return text.encode()
-    except UnicodeEncodeError:
-        return re.sub(r"[\ud800-\udfff]", "\ufffd", text).encode()
-
-
 def fit(blocks: Iterable[str], room: int) -> bytes:
     """The blocks that fit in so many bytes, each whole; none, if the first does not."""
     kept = b""
@@ -8294,51 +8985,665 @@ def fit(blocks: Iterable[str], room: int) -> bytes:
     return kept
 
 
-# === 21. Text reports ===
-
-# --- The brief: may it merge; if not, why; what to do; what else to know ---
-
-
-class Fact(NamedTuple):
-    """One line of the brief with which every output opens."""
-
-    label: Text
-    says: Phrase
-    view: str = ""  # the label of the page's filter that lists all of its cases
+# === report/intervals =============================================================================
+# The intervals and p-values that are shown, and that decide nothing.
 
 
-class Brief(NamedTuple):
-    """What every output says, in this order."""
+class Statistics(NamedTuple):
+    """The paired test and the interval, for the change in pass rate."""
 
-    reasons: list[Fact]
-    next_steps: list[Fact]
-    facts: list[Fact]
-    notes: list[Fact]  # those that ask for a look
-    asides: list[Fact]
-    routine_notes: list[Fact]
-
-
-ROUTINE_NOTICES = ("no_suite", "version_not_checked", "stale_baseline", "cached_replies", "waived")
+    cases: int
+    changed: int
+    change: Fraction
+    interval: tuple[float, float]
+    p_worse: Fraction | float
+    p_value: Fraction | float
+    exact: bool
 
 
-def brief_of(report: Report) -> Brief:
-    said = [notice for notice in report.notices if notice.says.text != UNSAID]
-    return Brief(
-        reasons=reasons(report),
-        next_steps=next_steps(report),
-        facts=facts(report),
-        notes=[Fact(NOTE, says) for code, says in said if code not in ROUTINE_NOTICES],
-        asides=asides(report),
-        routine_notes=[Fact(NOTE, says) for code, says in said if code in ROUTINE_NOTICES],
+Z_95 = 1.959963984540054
+
+
+def paired_statistics(outcomes: Counter[Outcome]) -> Statistics:
+    total = squares = Fraction(0)
+    changed = 0
+    for outcome, cases in outcomes.items():
+        before = Fraction(outcome.before, outcome.baseline_trials)
+        after = Fraction(outcome.after, outcome.candidate_trials)
+        total += cases * (after - before)
+        squares += cases * (after - before) ** 2
+        if after != before:
+            changed += cases
+    lower, upper = paired_test(outcomes)
+    return Statistics(
+        cases=outcomes.total(),
+        changed=changed,
+        change=total / outcomes.total(),
+        interval=paired_interval(outcomes.total(), total, squares),
+        p_worse=lower,
+        p_value=min(2 * lower, 2 * upper, 1),
+        exact=isinstance(lower, Fraction),
     )
 
 
-def together(joint: Text, phrases: Sequence[Phrase]) -> Phrase:
-    """Several phrases as one, with a joint that has the places {first} and {second}."""
-    whole = phrases[0]
-    for phrase in phrases[1:]:
-        whole = joint(first=whole, second=phrase)
-    return whole
+def paired_interval(cases: int, total: Fraction, squares: Fraction) -> tuple[float, float]:
+    """A 95% interval for the mean change, from the sums of the cases' changes and their squares.
+
+    It is the Wald interval after adding one improved and one regressed case, so it has width when
+    nothing changed. At one trial a side that is Bonett and Price's adjusted interval. It takes the
+    cases for a random sample.
+    """
+    count = cases + 2
+    centre = total / count
+    variance = (squares + 2) / count - centre**2
+    half = Z_95 * math.sqrt(variance / count)
+    return max(-1.0, float(centre) - half), min(1.0, float(centre) + half)
+
+
+def smallest_p_worse(outcomes: Counter[Outcome]) -> float:
+    """The p_worse of a candidate that fails every trial, so that one run has all the passes."""
+    chance = 1.0
+    for outcome, cases in outcomes.items():
+        in_baseline = math.comb(outcome.baseline_trials, outcome.before)
+        anywhere = math.comb(outcome.baseline_trials + outcome.candidate_trials, outcome.before)
+        chance *= (in_baseline / anywhere) ** cases
+    return chance
+
+
+def change_interval(moved: Movement) -> tuple[float, float] | None:
+    """The 95% paired t interval for the change in a score's mean."""
+    changes = moved.log_changes or list(moved.changes.values())
+    error = standard_error(changes)
+    if error is None:
+        return None
+    low, high = min(changes), max(changes)
+    if error:
+        half = t_quantile_95(len(changes) - 1) * error
+        low, high = mean(changes) - half, mean(changes) + half
+    if moved.log_changes:
+        low, high = (float(moved.baseline) * math.expm1(min(end, 700)) for end in (low, high))
+    return low, high
+
+
+@cache
+def t_quantile_95(freedom: int) -> float:
+    """The t that leaves 2.5% above it, by bisection."""
+    low, high = 1.9, 13.0
+    for _ in range(45):
+        middle = (low + high) / 2
+        if t_tail(middle, freedom) > 0.025:
+            low = middle
+        else:
+            high = middle
+    return low
+
+
+# === report/notices ===============================================================================
+# The caveats and notices that qualify a verdict.
+
+
+def caveats(verdict: Verdict, job: Job) -> Iterator[Notice]:
+    """What a reader of the verdict alone might otherwise take to be fine."""
+    cases, retries = verdict.cases, verdict.comparison.retries
+    if retries.replaced:
+        yield Notice("retried_errors", UNSAID(n=retries.replaced))
+    if job.alone:
+        yield Notice("no_baseline", THERE_WAS_NO_BASELINE())
+    elif verdict.passed:
+        yield from caveats_of_a_pass(verdict)
+    if cases.new:
+        yield Notice("new_cases", UNSAID(n=len(cases.new)))
+    if failing(cases.new):
+        says = UNSAID(n=len(failing(cases.new)), total=len(cases.new))
+        yield Notice("new_cases_fail", says)
+    if not verdict.comparison.suite.source and not any(pair.case.critical for pair in cases.all):
+        yield Notice("no_critical_cases", NO_CASE_IS_CRITICAL())
+
+
+UNSAID = Text(en="", zh="")  # for a notice that is only in report.json, since a fact covers it
+THERE_WAS_NO_BASELINE = Text(
+    en="This run was judged alone, by critical cases, floors and bounds.",
+    zh="本次运行单独判定，只检查关键用例和各项上下限。",
+)
+NO_CASE_IS_CRITICAL = Text(en="No case is critical.", zh="没有关键用例。")
+
+
+def caveats_of_a_pass(verdict: Verdict) -> Iterator[Notice]:
+    cases, candidate = verdict.cases, verdict.comparison.candidate
+    counts = {
+        "regressed": len(regressed(cases.comparable)),
+        "candidate_errors": len(candidate.errored),
+        "candidate_skips": len(candidate.skipped),
+        "not_compared": len(cases.counted) - len(cases.comparable),
+    }
+    for code, count in counts.items():
+        if count:
+            yield Notice(code, UNSAID(n=count))
+
+    outcomes = count_outcomes(cases.paired)
+    alpha = verdict.rules.overall.get("alpha")
+    if not any(outcome.before for outcome in outcomes):
+        yield Notice("no_baseline_passes", NO_BASELINE_CASE_PASSED())
+    elif alpha and exceeds(smallest_p_worse(outcomes), alpha):
+        yield Notice("alpha_cannot_block", ALPHA_COULD_NOT_HAVE_BLOCKED(alpha=alpha))
+    if verdict.steady and not verdict.steady.guarded:
+        yield Notice("no_steady_cases", NO_CASE_IS_STEADY())
+
+
+NO_BASELINE_CASE_PASSED = Text(
+    en="No baseline case passed, so none could regress.",
+    zh="基线没有任何用例通过，因此不可能出现退步。",
+)
+ALPHA_COULD_NOT_HAVE_BLOCKED = Text(
+    en="With so few cases, `alpha` = {alpha} could not have blocked.",
+    zh="用例太少，即使全部失败，`alpha` = {alpha} 也不会拦截。",
+)
+NO_CASE_IS_STEADY = Text(en="No case is steady, so none is guarded.", zh="没有稳定用例可供保护。")
+
+
+def case_notices(verdict: Verdict, slices: Iterable[str]) -> Iterator[Notice]:
+    cases, comparison = verdict.cases, verdict.comparison
+    suite, listed = comparison.suite.cases, verdict.rules.cases["retired"]
+    retired = [case_id for case_id in lacks(listed, suite) if case_id in comparison.baseline.trials]
+    edited = set(comparison.changes.edited)
+    changed = [pair for pair in cases.counted if pair.outcome.change != "unchanged"]
+    found = {
+        "new_cases": [pair.case.id for pair in cases.new if not pair.baseline],
+        "edited_cases": [case_id for case_id in suite if case_id in edited] if edited else [],
+        "retired_cases": retired,
+        "baseline_errors": with_outages(comparison.baseline, suite),
+        "candidate_errors": with_outages(comparison.candidate, suite),
+        "same_output_new_label": [
+            pair.case.id for pair in changed if was_relabelled(pair, comparison)
+        ],
+        "unused_retired": lacks(listed, set(retired)),
+    }
+    for code, ids in found.items():
+        if ids:
+            yield Notice(code, NOTICES_OF_CASES.get(code, UNSAID)(n=len(ids), ids=ids))
+    alike = spelt_alike({*slices, *by_slice(cases.new)})
+    if alike:
+        yield Notice("similar_slices", SLICES_LOOK_ALIKE(names=alike))
+
+
+NOTICES_OF_CASES = {
+    "same_output_new_label": Text(
+        en="The same output got another label, so the grader changed its mind: {ids:few}.",
+        zh="输出相同但判定不同，变的是评分器而不是模型：{ids:few}。",
+    ),
+    "unused_retired": Text(
+        en="These `retired` entries have no effect: {ids:few}.",
+        zh="这些 `retired` 条目没有生效：{ids:few}。",
+    ),
+}
+SLICES_LOOK_ALIKE = Text(
+    en="These slices are counted apart, though their names differ only in spaces, letter case or "
+    "width. A rule that names one covers the others too: {names}.",
+    zh="这些切片的名称只有空格、大小写或全半角的差别，仍分开统计；"
+    "指定其中一个的规则对其余的同样生效：{names}。",
+)
+
+
+def with_outages(run: Run, ids: Iterable[str]) -> list[str]:
+    hit = {*run.errored, *run.skipped}
+    return [case_id for case_id in ids if case_id in hit] if hit else []
+
+
+def was_relabelled(pair: Pair, comparison: Comparison) -> bool:
+    """Whether one output passed in one run and failed in the other."""
+    old, new = (run.rows.get(pair.case.id) for run in (comparison.baseline, comparison.candidate))
+    if old and new and old.expected != new.expected:  # the choices were shuffled
+        return False
+    before = [(trial["output"], trial["passed"]) for trial in graded(pair.baseline)]
+    return any(
+        (trial["output"], not trial["passed"]) in before
+        for trial in graded(pair.candidate)
+        if trial["output"] not in (None, "", [], {})
+    )
+
+
+def spelt_alike(names: Iterable[str]) -> list[str]:
+    """The names that may be one name typed in two ways."""
+    spellings = defaultdict(list)
+    for name in sorted(names):
+        spellings[plain_spelling(name)].append(name)
+    return [name for group in spellings.values() if len(group) > 1 for name in group]
+
+
+def rule_notices(verdict: Verdict, scores: dict[str, Movement]) -> Iterator[Notice]:
+    rules, in_force = verdict.rules, set(verdict.waivers)
+    for waiver in rules.waivers:
+        code, text = "waiver_expired", WAIVER_HAS_EXPIRED
+        if waiver in in_force:
+            code, text = "waived", CASE_IS_WAIVED
+        elif waiver.id not in verdict.comparison.suite.cases:
+            code, text = "unused_waiver", WAIVER_HAS_NO_CASE
+        yield Notice(code, text(ids=[waiver.id], expires=waiver.expires, reason=waiver.reason))
+    if verdict.unchecked_slices:
+        yield Notice("ungated_slices", SLICES_ARE_NOT_GATED(names=verdict.unchecked_slices))
+
+    watched = {threshold.score for threshold in verdict.comparison.grading.thresholds}
+    limits = {*LIMITS_ON_A_FIGURE, "max_case_worsening"}
+    watched |= {name for name in rules.scores if rules.scores[name].keys() & limits}
+    moved = [name for name in lacks(scores, watched) if direction_of_change(scores[name])]
+    if moved:
+        yield Notice("ungated_scores", UNSAID(names=moved))
+
+    if rules.source and rules.is_empty:
+        yield Notice("empty_rules", RULES_FILE_IS_EMPTY())
+    tables = {"overall": rules.overall}
+    tables |= {f'slices."{name}"': limits for name, limits in rules.slices.items()}
+    open_wide = [name for name, limits in tables.items() if limits.get("max_drop") == 1]
+    if open_wide:
+        yield Notice("max_drop_of_1", MAX_DROP_CAN_NEVER_BLOCK(names=open_wide))
+    if rules.steady and "alpha" not in rules.overall and rules.overall["max_drop"] < 1:
+        yield Notice("steady_without_alpha", DROP_RULE_STILL_BLOCKS_ON_NOISE())
+
+
+WAIVER_HAS_EXPIRED = Text(
+    en="The waiver for {ids} ended on {expires}, so the case is judged again.",
+    zh="{ids} 的豁免已于 {expires} 到期，恢复参与判定。",
+)
+CASE_IS_WAIVED = Text(
+    en="{ids} is waived through {expires}: {reason}.",
+    zh="{ids} 已豁免至 {expires}：{reason}。",
+)
+WAIVER_HAS_NO_CASE = Text(
+    en="The waiver for {ids} has no effect, as there is no such case. It can be removed.",
+    zh="用例 {ids} 不存在，对应的豁免没有生效，可以删除。",
+)
+SLICES_ARE_NOT_GATED = Text(
+    en="Slices shown but not gated, for having too few cases to judge: {names}.",
+    zh="这些切片可判定的用例太少，只展示、不拦截：{names}。",
+)
+RULES_FILE_IS_EMPTY = Text(
+    en="The rules file has nothing in it, so only the two default rules apply.",
+    zh="规则文件是空的，只有两条默认规则生效。",
+)
+MAX_DROP_CAN_NEVER_BLOCK = Text(
+    en="A `max_drop` of 1 can never block: {names}.",
+    zh="`max_drop` 为 1 时永远不会拦截：{names}。",
+)
+DROP_RULE_STILL_BLOCKS_ON_NOISE = Text(
+    en="`[steady]` does not relax the rule against a drop, which still blocks on noise. Set "
+    "`[overall] alpha` too.",
+    zh="`[steady]` 不会放宽通过率不得下降的规则，随机波动仍可能导致拦截。请同时设置 "
+    "`[overall] alpha`。",
+)
+
+
+def direction_of_change(moved: Movement) -> int:
+    """1 if a score's figure rose, -1 if it fell, and 0 if it moved by no more than rounding."""
+    return exceeds(moved.candidate, moved.baseline) - exceeds(moved.baseline, moved.candidate)
+
+
+def file_notices(comparison: Comparison, job: Job) -> Iterator[Notice]:
+    suite, old, new = comparison.suite, comparison.baseline.shards, comparison.candidate.shards
+    old_hashes, new_hashes = ({shard.source.sha256 for shard in run} for run in (old, new))
+    if old_hashes == new_hashes and old[0].selection == new[0].selection and not job.alone:
+        yield Notice("same_bytes", RUNS_HAVE_THE_SAME_BYTES())
+    agree_by_chance = job.branch and len(old_hashes) > 1  # a recording's runs are no copies
+    if (len(old_hashes) < len(old) and not agree_by_chance) or len(new_hashes) < len(new):
+        yield Notice("equal_repeats", REPEATS_HAVE_THE_SAME_BYTES())
+    if any(rerun.source.sha256 in new_hashes for rerun in comparison.reruns):
+        yield Notice("equal_rerun", RERUN_HAS_THE_CANDIDATES_BYTES())
+    if any(shard.suite_sha256 is not None and not was_made_from(shard, suite) for shard in old):
+        yield Notice("stale_baseline", BASELINE_IS_OF_AN_OLDER_SUITE())
+    if not suite.source:
+        critical = sum(pair.case.critical for pair in comparison.pairs)
+        yield Notice("no_suite", THERE_WAS_NO_SUITE(critical=critical))
+    elif suite.version is None or old[0].rows or new[0].rows:
+        yield Notice("version_not_checked", VERSION_WAS_NOT_CHECKED())
+
+    if comparison.grading.score_is_default:
+        threshold = comparison.grading.thresholds[-1]
+        choices = list(next(shard for shard in old + new if not shard.pass_flag).score_names)
+        says = SCORER_WAS_CHOSEN(scorer=threshold.score, pass_at=threshold.pass_at, choices=choices)
+        yield Notice("scorer_chosen", says)
+    cached = {case_id: True for case_id, _ in values_of(old + new, "cached")}
+    if cached:
+        yield Notice("cached_replies", REPLIES_WERE_CACHED(n=len(cached), ids=list(cached)))
+    yield from merged(notice for shard in old + new for notice in shard.notices)
+
+
+RUNS_HAVE_THE_SAME_BYTES = Text(
+    en="The baseline and the candidate have the same bytes. Was the right file passed?",
+    zh="基线与候选的内容完全相同，请确认没有传错文件。",
+)
+REPEATS_HAVE_THE_SAME_BYTES = Text(
+    en="Some repeats have the same bytes. If they are copies or came from a cache, the cases "
+    "look steadier than they are.",
+    zh="有几份重复运行的内容完全相同；如果它们是副本或来自缓存，用例会显得比实际更稳定。",
+)
+RERUN_HAS_THE_CANDIDATES_BYTES = Text(
+    en="A rerun has the same bytes as the candidate. If it is a copy, it confirms no failure.",
+    zh="有一份重跑结果与候选的内容完全相同；如果它只是副本，就不能用来确认失败。",
+)
+BASELINE_IS_OF_AN_OLDER_SUITE = Text(
+    en="The baseline was run on an older suite file; cases were matched by fingerprint.",
+    zh="基线使用的是旧版用例集文件，已按指纹核对各用例。",
+)
+THERE_WAS_NO_SUITE = Text(
+    en="There is no suite, so no version was checked. Critical cases: {critical}.",
+    zh="未提供用例集，因此未核对版本。关键用例：{critical} 个。",
+)
+VERSION_WAS_NOT_CHECKED = Text(
+    en="No suite version was checked, as the suite or a run names none.",
+    zh="用例集或运行结果没有注明版本，因此未核对用例集版本。",
+)
+SCORER_WAS_CHOSEN = Text(
+    en="No score was named, so {scorer} decides. Scores that `--scorer` can name: {choices}.",
+    zh="未指定分数，默认按 {scorer} 判定。`--scorer` 可选的分数：{choices}。",
+)
+REPLIES_WERE_CACHED = Text(
+    en="Cases with a cached reply, which has no latency or cost ({n}): {ids}.",
+    zh="{n} 个用例的回答来自缓存，不计延迟和成本：{ids}。",
+)
+
+
+def merged(notices: Iterable[Notice]) -> Iterator[Notice]:
+    """One notice of each kind, however many files gave it, with their IDs or names together."""
+    kinds = defaultdict(list)
+    for code, says in notices:
+        kinds[code].append(says)
+    for code, phrases in kinds.items():
+        values = {
+            key: sorted({item for says in phrases for item in says.values[key]})
+            for key in phrases[0].values
+        }
+        yield Notice(code, phrases[0].text(**values))
+
+
+# === report/what_if ===============================================================================
+# Whether a rerun could turn BLOCKED into PASS.
+
+
+def cases_to_rerun(verdict: Verdict) -> list[str]:
+    """The errors with tries left, and the suspects, if they are all that stands in the way."""
+    waived = {waiver.id for waiver in verdict.waivers}
+    waiting = {i: own for i, own in verdict.comparison.retries.waiting.items() if i not in waived}
+    hoped = None if verdict.passed else judged_with(verdict, waiting, at_best=True)
+    if not hoped or hoped.steady_ids("broken"):
+        return []
+    if any(finding.table != "steady" for finding in hoped.findings if not finding.passed):
+        return []
+    return list(dict.fromkeys([*waiting, *verdict.steady_ids("suspect")]))
+
+
+def rests_on_errors(verdict: Verdict) -> bool:
+    """Whether it would be a PASS had the candidate's errored trials gone as in the baseline."""
+    run = verdict.comparison.candidate
+    errors = {i: [trial for trial in run.trials[i] if trial.get("error")] for i in run.errored}
+    if verdict.passed or not errors:
+        return False
+    otherwise = judged_with(verdict, errors, at_best=False)
+    return bool(otherwise and otherwise.passed)
+
+
+def judged_with(verdict: Verdict, errors: dict[str, list[Result]], at_best: bool) -> Verdict | None:
+    """The verdict had these trials been graded: at best, or as their case was in the baseline."""
+    if not errors:
+        return verdict
+    comparison, rules = verdict.comparison, verdict.rules
+    best = {}
+    for name, series in series_of(comparison.pairs, comparison).items() if rules.scores else ():
+        choose = min if rules.scores.get(name, {}).get("better") == "lower" else max
+        best[name] = choose(chain(*series.baseline.values(), *series.candidate.values()))
+
+    def graded_instead(pair: Pair) -> Pair:
+        stand_in = Result(passed=True, scores=best)
+        before = [] if at_best or pair.case.critical else graded(pair.baseline)
+        if before:
+            stand_in = max(before, key=lambda trial: trial["passed"])
+        errored = set(map(id, errors[pair.case.id]))
+        trials = [stand_in if id(trial) in errored else trial for trial in pair.candidate]
+        return pair_of(pair.case, pair.baseline, trials, pair.outcome.change == "new")
+
+    pairs = [graded_instead(pair) if pair.case.id in errors else pair for pair in comparison.pairs]
+    with suppress(InputError):
+        return judge(comparison._replace(pairs=pairs), rules, verdict.waivers, verdict.alone)
+    return None
+
+
+# === report/figures ===============================================================================
+# The report: a verdict with every figure that is shown beside it.
+
+
+class Report(NamedTuple):
+    """A verdict with all that is shown beside it. Every output is made from this."""
+
+    verdict: Verdict
+    sides: tuple[Text | str, Text | str]  # what to call the baseline and the candidate
+    sources: list[Source]
+    overall: Tally
+    changes: Counter[str]
+    slices: dict[str, Tally]  # the largest fall first
+    worst_slice: str | None
+    scores: dict[str, Movement]
+    intervals: dict[str, tuple[float, float] | None]  # for each score's change
+    statistics: Statistics
+    broken: list[Finding]  # each with the cases that did worst first
+    blamed: list[Pair]  # in the order of the rules, so critical cases come first
+    decisive_waivers: list[Waiver]  # those without which a PASS would be BLOCKED
+    suspects: list[str]  # to run again, while that could still give a PASS
+    rests_on_errors: bool
+    score_names: list[set[str]]  # those of the baseline, and of the candidate
+    edits: dict[str, list[Edit]]  # by ID, for each edited case
+    caveats: list[Notice]  # what must stand beside the verdict
+    notices: list[Notice]
+
+    @property
+    def alone(self) -> bool:
+        return self.verdict.alone
+
+    @property
+    def pairs(self) -> list[Pair]:
+        return self.verdict.comparison.pairs
+
+    @property
+    def suite(self) -> Suite:
+        return self.verdict.comparison.suite
+
+    @property
+    def baseline(self) -> Run:
+        return self.verdict.comparison.baseline
+
+    @property
+    def candidate(self) -> Run:
+        return self.verdict.comparison.candidate
+
+
+def build_report(verdict: Verdict, job: Job) -> Report:
+    cases, comparison = verdict.cases, verdict.comparison
+    tallies = {name: tally(members) for name, members in by_slice(cases.counted).items()}
+    drops = {name: float(total.drop) for name, total in tallies.items()}
+    order = sorted(tallies, key=lambda name: (-drops[name], -tallies[name].cases, name))
+    scores = {} if job.alone else score_movements(cases.counted, comparison)
+    changes: Counter[str] = Counter()
+    for outcome, count in count_outcomes(cases.all).items():
+        changes[outcome.change] += count
+    outcomes = {} if verdict.passed else {pair.case.id: pair.outcome for pair in cases.all}
+    broken = [
+        finding if finding.amounts else replace(finding, blame=worst_first(finding.blame, outcomes))
+        for finding in verdict.findings
+        if not finding.passed
+    ]
+    return Report(
+        verdict=verdict,
+        sides=(job.branch, THIS_CHANGE) if job.branch else (BASELINE, CANDIDATE),
+        sources=sources_of(verdict, job),
+        overall=tally(cases.counted),
+        changes=changes,
+        slices={name: tallies[name] for name in order},
+        worst_slice=order[0] if order and drops[order[0]] > 0 else None,
+        scores=scores,
+        intervals={name: change_interval(moved) for name, moved in scores.items()},
+        statistics=paired_statistics(count_outcomes(cases.comparable)),
+        broken=broken,
+        blamed=pairs_with(chain.from_iterable(finding.blame for finding in broken), cases.all),
+        decisive_waivers=waivers_behind_pass(verdict, job),
+        score_names=[
+            score_names_in(run.shards) for run in (comparison.baseline, comparison.candidate)
+        ],
+        suspects=cases_to_rerun(verdict),
+        rests_on_errors=rests_on_errors(verdict),
+        edits={case_id: edits_of(case_id, verdict) for case_id in comparison.changes.edited},
+        caveats=list(caveats(verdict, job)),
+        notices=[
+            *case_notices(verdict, tallies),
+            *rule_notices(verdict, scores),
+            *file_notices(comparison, job),
+        ],
+    )
+
+
+THIS_CHANGE = Text(en="This change", zh="本次改动")
+BASELINE = Text(en="Baseline", zh="基线")
+CANDIDATE = Text(en="Candidate", zh="候选")
+
+
+def sources_of(verdict: Verdict, job: Job) -> list[Source]:
+    comparison = verdict.comparison
+    runs = [comparison.candidate] if job.alone else [comparison.baseline, comparison.candidate]
+    shards = [shard.source for run in runs for shard in run.shards]
+    sources = [
+        comparison.suite.source,
+        *shards,
+        *(rerun.source for rerun in comparison.reruns),
+        verdict.rules.source,
+    ]
+    return [source for source in sources if source]
+
+
+def score_movements(pairs: list[Pair], comparison: Comparison) -> dict[str, Movement]:
+    if not any(values_of(comparison.baseline.shards, "scores")):
+        return {}
+    movements = {name: movement_of(series) for name, series in series_of(pairs, comparison).items()}
+    return {name: moved for name, moved in movements.items() if moved}
+
+
+def pairs_with(ids: Iterable[str], pairs: list[Pair]) -> list[Pair]:
+    """The pairs with these IDs, each once, in the order of the IDs."""
+    wanted = dict.fromkeys(ids)
+    if not wanted:
+        return []
+    found = {pair.case.id: pair for pair in pairs if pair.case.id in wanted}
+    return [found[case_id] for case_id in wanted]
+
+
+def worst_first(ids: list[str], outcomes: Mapping[str, Outcome]) -> list[str]:
+    return sorted(ids, key=lambda case_id: badness(outcomes[case_id]))
+
+
+def badness(outcome: Outcome) -> tuple[float, float]:
+    """Sorts cases that now always fail before flaky ones, and among those, the larger fall."""
+    before = outcome.before / (outcome.baseline_trials or 1)
+    return outcome.after / outcome.candidate_trials, -before
+
+
+def edits_of(case_id: str, verdict: Verdict) -> list[Edit]:
+    """What was edited in a case, by the runs' rows, or else by the suite and the base's suite."""
+    comparison = verdict.comparison
+    old, new = (run.rows.get(case_id) for run in (comparison.baseline, comparison.candidate))
+    if not (old and new) and case_id in comparison.base_cases:
+        cases = comparison.base_cases[case_id], comparison.suite.cases[case_id]
+        old, new = (Row(Result(), input=case.prompt, expected=case.expected) for case in cases)
+    return edits_between(old, new)
+
+
+def waivers_behind_pass(verdict: Verdict, job: Job) -> list[Waiver]:
+    """The waivers without which this PASS would not be one."""
+    if not (verdict.passed and verdict.waivers):
+        return []
+    try:
+        unwaived = judge(verdict.comparison, verdict.rules, [], job.alone)
+    except InputError:
+        return verdict.waivers
+    if unwaived.passed:
+        return []
+    blame = {case_id for finding in unwaived.findings for case_id in finding.blame}
+    return [waiver for waiver in verdict.waivers if waiver.id in blame] or verdict.waivers
+
+
+def better_way(report: Report, score: str) -> int:
+    """1 if a higher score is better, -1 if a lower one is, and 0 if nobody has said."""
+    verdict = report.verdict
+    better = verdict.rules.scores.get(score, {}).get("better", "")
+    for threshold in verdict.comparison.grading.thresholds:
+        if threshold.score == score:
+            better = threshold.better
+    return {"higher": 1, "lower": -1}.get(better, 0)
+
+
+# === report/evidence ==============================================================================
+# Choosing the trials and answers that best show what happened to a case.
+
+
+def state_of(trial: Result) -> str:
+    if trial["passed"]:
+        return "passed"
+    if trial.get("error"):
+        return "error"
+    return "skipped" if trial.get("skipped") else "failed"
+
+
+def side_state(trials: list[Result]) -> Phrase:
+    if len(trials) > 1:
+        return TRIALS_PASSED(k=sum(trial["passed"] for trial in trials), n=len(trials))
+    return STATES[state_of(trials[0]) if trials else "absent"]()
+
+
+TRIALS_PASSED = Text(en="{k}/{n} passed", zh="通过 {k}/{n}")
+STATES = {
+    "passed": Text(en="✓ passed", zh="✓ 通过"),
+    "failed": Text(en="✗ failed", zh="✗ 未通过"),
+    "error": Text(en="! error", zh="! 出错"),
+    "skipped": Text(en="– skipped", zh="– 已跳过"),
+    "absent": Text(en="not run", zh="未运行"),
+}
+
+
+def telling_trials(pair: Pair) -> list[Result | None]:
+    """The trial of each run that best shows the change: for a regression, a pass and a failure."""
+
+    def first(trials: list[Result], passed: bool) -> Result | None:
+        fitting = [trial for trial in trials if trial["passed"] == passed]
+        return next(iter(fitting or trials), None)
+
+    rose = pair.outcome.change == "improved"
+    return [first(pair.baseline, passed=not rose), first(pair.candidate, passed=rose)]
+
+
+def question_of(report: Report, case: Case, indent: int | None = None) -> list[tuple[Text, str]]:
+    """A case's prompt and expected answer, with promptfoo's {{vars}} filled in."""
+    expected, row = case.expected, report.candidate.rows.get(case.id)
+    if report.candidate.shards[0].source.format == "promptfoo" and row and type(expected) is str:
+        variables = row.input
+
+        def filled(template: re.Match[str]) -> str:
+            return as_text(peek(variables, template[1], template[0]))
+
+        expected = re.sub(r"\{\{\s*([\w.]+)\s*\}\}", filled, expected)
+    given = (PROMPT, case.prompt), (EXPECTED, expected)
+    return [(title, as_text(value, indent)) for title, value in given if value is not None]
+
+
+PROMPT = Text(en="Prompt", zh="输入")
+EXPECTED = Text(en="Expected", zh="期望答案")
+
+
+def answer_of(trial: Result | None) -> str:
+    if not trial or trial["output"] is None:
+        return ""
+    return as_text(trial["output"], 2)
+
+
+def excerpts(trials: list[Result | None], limit: int) -> list[str]:
+    return where_they_differ(answer_of(trials[0]), answer_of(trials[1]), limit)
+
+
+# === report/findings ==============================================================================
+# Putting a finding into words.
 
 
 def rule_name(finding: Finding) -> str:
@@ -8367,6 +9672,10 @@ def values_for(report: Report, finding: Finding) -> dict[str, Any]:
     }
 
 
+THE_PERCENTILE = Text(en="p{n}", zh="P{n} 分位数")
+THE_MEAN = Text(en="mean", zh="均值")
+
+
 def amount_of(finding: Finding, amount: float) -> str:
     """What a limit on a score blames a case for: its change, or for a bound, its value."""
     return figure(amount, "signed" if finding.needs_baseline else "")
@@ -8380,11 +9689,24 @@ def scoped(finding: Finding, says: Phrase) -> Phrase:
     return SCOPES[finding.table](name=finding.name, says=says)
 
 
+SCORE_IN_SLICE = Text(en="Score {name} in {slice}: {says}", zh="切片 {slice} 的分数 {name}：{says}")
+SCOPES = {
+    "slices": Text(en="Slice {name}: {says}", zh="切片 {name}：{says}"),
+    "scores": Text(en="Score {name}: {says}", zh="分数 {name}：{says}"),
+}
+
+
 def why_broken(report: Report, finding: Finding) -> Phrase:
     text = RULE_WORDING[finding.key].broken
     if finding.table == "steady" and not finding.details["broken"]:
         text = SUSPECTS_ARE_UNCONFIRMED
     return scoped(finding, text(**values_for(report, finding)))
+
+
+SUSPECTS_ARE_UNCONFIRMED = Text(
+    en="Steady cases failed, which a rerun has yet to confirm: {blame:few}.",
+    zh="稳定用例未通过，有待重跑确认：{blame:few}。",
+)
 
 
 def rule_rows(report: Report) -> list[Finding]:
@@ -8409,6 +9731,21 @@ def rule_cells(report: Report, finding: Finding) -> list[Phrase]:
     return [result, scoped(finding, wording.title(**values)), limit, observed]
 
 
+SHARE_OF_BASELINE = Text(
+    en="{says} ({relative_limit:percent}% of the baseline)",
+    zh="{says}（基线的 {relative_limit:percent}%）",
+)
+LIKELY_REAL = Text(en="likely real", zh="很可能是真实变化")
+COULD_BE_NOISE = Text(en="could be noise", zh="可能只是随机波动")
+UNLESS_NOISE = Text(
+    en="{says}, or what could be noise (`alpha` {alpha})",
+    zh="{says}，或属于随机波动（`alpha` {alpha}）",
+)
+WITH_P = Text(en="{says}; {meaning} (p {p:p})", zh="{says}；{meaning}（p {p:p}）")
+RULE_HOLDS = Text(en="✓ holds", zh="✓ 满足")
+RULE_IS_BROKEN = Text(en="✗ broken", zh="✗ 未满足")
+
+
 def cases_set_apart(report: Report, finding: Finding) -> list[Phrase]:
     """How the cases of a rule on passes differ from those of the totals, if they do."""
     if finding.table not in ("overall", "slices"):
@@ -8429,6 +9766,155 @@ def cases_set_apart(report: Report, finding: Finding) -> list[Phrase]:
         WITH_NEW: finding.judged - judged,
     }
     return [text(n=n) for text, n in counts.items() if n > 0]
+
+
+WITHOUT_WAIVED = Text(en="without {n} waived", zh="不含 {n} 个已豁免的用例")
+WITHOUT_UNGRADED = Text(
+    en="without {n} that the baseline did not grade", zh="不含 {n} 个基线中无有效结果的用例"
+)
+WITH_NEW = Text(en="with {n} new", zh="含 {n} 个新用例")
+
+
+def attempts_of(case: SteadyCase) -> Phrase:
+    """A steady case's attempts as ticks and crosses, and for a suspect, how many it still needs."""
+    ticks = "".join("✓" if trial["passed"] else "✗" for trial in case.attempts)
+    marks = Verbatim(shorten(ticks, 30))
+    if case.state == "suspect":
+        return ATTEMPTS_STILL_NEEDED(marks=marks, n=case.failures - len(case.attempts))
+    return A_LIST(items=marks)
+
+
+ATTEMPTS_STILL_NEEDED = Text(en="{marks}, up to {n} more", zh="{marks}，最多再试 {n} 次")
+
+
+class Wording(NamedTuple):
+    """How a rule reads: its name, its limit, what was observed, and why it blocks."""
+
+    title: Text
+    limit: Text
+    observed: Text
+    broken: Text
+
+
+AT_MOST = Text(en="at most {limit}", zh="最多 {limit}")
+JUST_OBSERVED = Text(en="{observed}", zh="{observed}")
+RULE_WORDING = {
+    "min_share": Wording(
+        title=Text(en="Critical cases", zh="关键用例"),
+        limit=Text(
+            en="each passes {min_share:percent}% of its trials",
+            zh="每个用例的试验须 {min_share:percent}% 通过",
+        ),
+        observed=Text(en="{observed} of {count} failed", zh="{count} 个中有 {observed} 个未通过"),
+        broken=Text(en="Critical cases failed: {blame:few}.", zh="关键用例未通过：{blame:few}。"),
+    ),
+    "max_drop": Wording(
+        title=Text(en="Drop in pass rate", zh="通过率降幅"),
+        limit=Text(en="at most {limit:percent} points", zh="最多 {limit:percent} 个百分点"),
+        observed=Text(
+            en="{observed:percent} points ({baseline}/{count} → {candidate}/{count})",
+            zh="{observed:percent} 个百分点（{baseline}/{count} → {candidate}/{count}）",
+        ),
+        broken=Text(
+            en="The pass rate fell {observed:percent} points (limit {limit:percent}): {blame:few}.",
+            zh="通过率下降 {observed:percent} 个百分点（上限 {limit:percent}）：{blame:few}。",
+        ),
+    ),
+    "min_pass_rate": Wording(
+        title=Text(en="Pass rate", zh="通过率"),
+        limit=Text(en="at least {limit:percent}%", zh="至少 {limit:percent}%"),
+        observed=Text(
+            en="{candidate}/{count} ({observed:percent}%)",
+            zh="{candidate}/{count}（{observed:percent}%）",
+        ),
+        broken=Text(
+            en="The pass rate is {observed:percent}% (floor {limit:percent}%): {blame:few}.",
+            zh="通过率为 {observed:percent}%（下限 {limit:percent}%）：{blame:few}。",
+        ),
+    ),
+    "max_regressions": Wording(
+        title=Text(en="Regressed cases", zh="退步用例数"),
+        limit=AT_MOST,
+        observed=JUST_OBSERVED,
+        broken=Text(
+            en="Cases regressed (limit {limit}): {blame:few}.",
+            zh="有用例退步（上限 {limit} 个）：{blame:few}。",
+        ),
+    ),
+    "max_worsening": Wording(
+        title=Text(en="worsening of the {figure}", zh="{figure}变差幅度"),
+        limit=AT_MOST,
+        observed=Text(
+            en="{observed} ({baseline} → {candidate}; cases: {judged})",
+            zh="{observed}（{baseline} → {candidate}，{judged} 个用例）",
+        ),
+        broken=Text(
+            en="the {figure} went from {baseline} to {candidate} (limit {limit} worse): "
+            "{blame:few}.",
+            zh="{figure}从 {baseline} 变为 {candidate}（最多允许变差 {limit}）：{blame:few}。",
+        ),
+    ),
+    "max_case_worsening": Wording(
+        title=Text(en="worsening of one case", zh="单个用例的变差幅度"),
+        limit=AT_MOST,
+        observed=JUST_OBSERVED,
+        broken=Text(
+            en="cases got worse by more than {limit}: {blame:few}.",
+            zh="有用例的变差幅度超过 {limit}：{blame:few}。",
+        ),
+    ),
+    "min": Wording(
+        title=Text(en="the {figure}", zh="{figure}"),
+        limit=Text(en="at least {limit}", zh="至少 {limit}"),
+        observed=Text(en="{observed} (cases: {judged})", zh="{observed}（{judged} 个用例）"),
+        broken=Text(
+            en="the {figure} is {observed} (floor {limit}): {blame:few}.",
+            zh="{figure}为 {observed}（下限 {limit}）：{blame:few}。",
+        ),
+    ),
+    "max": Wording(
+        title=Text(en="the {figure}", zh="{figure}"),
+        limit=AT_MOST,
+        observed=Text(en="{observed} (cases: {judged})", zh="{observed}（{judged} 个用例）"),
+        broken=Text(
+            en="the {figure} is {observed} (limit {limit}): {blame:few}.",
+            zh="{figure}为 {observed}（上限 {limit}）：{blame:few}。",
+        ),
+    ),
+    "max_unscored": Wording(
+        title=Text(en="unscored trials", zh="缺少分数的试验"),
+        limit=AT_MOST,
+        observed=JUST_OBSERVED,
+        broken=Text(
+            en="trials lost this score ({observed}; limit {limit}): {blame:few}.",
+            zh="{observed} 次试验缺少该分数（上限 {limit}）：{blame:few}。",
+        ),
+    ),
+    "steady": Wording(
+        title=Text(en="Steady cases", zh="稳定用例"),
+        limit=Text(
+            en="each passes one of {failures} attempts",
+            zh="{failures} 次尝试内至少通过一次",
+        ),
+        observed=Text(
+            en="{broken} broken and {suspects} suspect, of {judged}",
+            zh="{judged} 个中确认失效 {broken} 个，疑似失效 {suspects} 个",
+        ),
+        broken=Text(en="Steady cases broke: {blame:few}.", zh="稳定用例确认失效：{blame:few}。"),
+    ),
+}
+
+
+# === report/brief =================================================================================
+# The lines with which every output opens: the verdict, why, and what to do.
+
+
+class Fact(NamedTuple):
+    """One line of the brief with which every output opens."""
+
+    label: Text
+    says: Phrase
+    view: str = ""  # the label of the page's filter that lists all of its cases
 
 
 def reasons(report: Report, most: int = 3) -> list[Fact]:
@@ -8474,6 +9960,94 @@ def facts(report: Report) -> list[Fact]:
     return found + [Fact(NOTE, says) for _, says in report.caveats if says.text != UNSAID]
 
 
+def asides(report: Report) -> list[Fact]:
+    """What decides a case, which field took which role, and what the steady rule guards."""
+    shard, thresholds = report.candidate.shards[0], report.verdict.comparison.grading.thresholds
+    decides: list[Any] = [
+        THRESHOLDS[threshold.better](name=threshold.score, pass_at=threshold.pass_at)
+        for threshold in thresholds
+    ]
+    if "pass_when" in shard.roles:
+        decides = [ONE_OF_VALUES(names=list(shard.pass_flag), values=shard.roles["pass_when"])]
+    elif not thresholds:
+        decides = [TEST_RESULT()] if shard.source.format == "junit" else list(shard.pass_flag)
+    roles, parts = roles_of(report), [ROLE_IS(role=PASSED_WHEN, names=decides)]
+    for role in lacks(roles, ("passed", "pass_when")):
+        parts.append(ROLE_IS(role=Verbatim(role), names=roles[role]))
+    found = [Fact(READ_AS, together(AND_NEXT, parts))]
+    if steady := report.verdict.steady:
+        says = STEADY_CASES_ARE_GUARDED(
+            n=steady.guarded, flaky=len(steady.flaky), k=steady.failures
+        )
+        found.append(Fact(STEADY, says))
+    return found
+
+
+class Brief(NamedTuple):
+    """What every output says, in this order."""
+
+    reasons: list[Fact]
+    next_steps: list[Fact]
+    facts: list[Fact]
+    notes: list[Fact]  # those that ask for a look
+    asides: list[Fact]
+    routine_notes: list[Fact]
+
+
+ROUTINE_NOTICES = ("no_suite", "version_not_checked", "stale_baseline", "cached_replies", "waived")
+
+
+def brief_of(report: Report) -> Brief:
+    said = [notice for notice in report.notices if notice.says.text != UNSAID]
+    return Brief(
+        reasons=reasons(report),
+        next_steps=next_steps(report),
+        facts=facts(report),
+        notes=[Fact(NOTE, says) for code, says in said if code not in ROUTINE_NOTICES],
+        asides=asides(report),
+        routine_notes=[Fact(NOTE, says) for code, says in said if code in ROUTINE_NOTICES],
+    )
+
+
+NOTE = Text(en="Note", zh="提示")
+BLOCKED_BY = Text(en="Blocked by", zh="拦截原因")
+ONLY_ERRORS_BLOCK = Text(
+    en="Only errors block this, not wrong answers: {ids:few}. The first is {first}. Rules: "
+    "{rules:few}.",
+    zh="拦截完全由调用出错导致，并非答错：{ids:few}。首条错误：{first}。涉及的规则：{rules:few}。",
+)
+OTHER_RULES_ARE_BROKEN = Text(en="Other broken rules: {n}.", zh="另有 {n} 条规则未满足。")
+NEXT = Text(en="Next", zh="下一步")
+FIX_THE_ERRORS = Text(
+    en="Run it again. If the errors stay, fix their cause.",
+    zh="请重新运行；如果仍然出错，请排查原因。",
+)
+FIX_THE_CASES = Text(
+    en="Fix these cases, or waive one in the rules if its failure is meant.",
+    zh="请修复这些用例；如果某个失败是预期的，可在规则中豁免。",
+)
+RERUN_THE_SUSPECTS = Text(
+    en="Run the cases in `suspects.txt` again with no cache, and add `--rerun FILE`.",
+    zh="关闭缓存重跑 `suspects.txt` 中的用例，再加上 `--rerun FILE`。",
+)
+SUSPECTS_ARE_INPUTS = Text(
+    en="They are named by their inputs. For the file's own IDs, add {flags:flags}.",
+    zh="这些用例以输入命名。要使用文件自带的 ID，请加上 {flags:flags}。",
+)
+PASSED = Text(en="Passed", zh="通过")
+WAIVED = Text(en="Waived", zh="已豁免")
+PASS_RESTS_ON_WAIVERS = Text(
+    en="it passes only because of {excuses:few}",
+    zh="有了这些豁免才得以通过：{excuses:few}",
+)
+SECTIONS = {
+    "setup": Text(en="What changed between the runs", zh="两次运行的配置差异"),
+    "scores": Text(en="Scores", zh="分数"),
+    "slices": Text(en="Slices", zh="切片"),
+    "noise": Text(en="Change or noise?", zh="是真实变化还是随机波动？"),
+}
+
+
 def totals(report: Report) -> Phrase:
     total, changes = report.overall, report.changes
     says = passes_in(report, total)
@@ -8482,6 +10056,12 @@ def totals(report: Report) -> Phrase:
     if report.statistics.changed and not report.verdict.steady_ids("broken"):
         says = CASE_WITH(id=says, says=meaning_of_change(report))
     return says
+
+
+WITH_CHANGES = Text(
+    en="{says}, {improved} improved, {regressed} regressed",
+    zh="{says}，进步 {improved} 个，退步 {regressed} 个",
+)
 
 
 def passes_in(report: Report, total: Tally) -> Phrase:
@@ -8530,6 +10110,13 @@ def regressions(report: Report) -> Iterator[Fact]:
         yield Fact(WORST_SLICE, NAMED(name=name, says=passes_in(report, report.slices[name])))
 
 
+SO_MANY_ARE_FLAKY = Text(en="{n} known to be flaky", zh="{n} 个本就不稳定")
+SO_MANY_WERE_CLEARED = Text(en="{n} cleared by a later pass", zh="{n} 个随后通过，已排除")
+ALSO_REGRESSED = Text(en="Also regressed", zh="其他退步")
+REGRESSED = Text(en="Regressed", zh="退步")
+WORST_SLICE = Text(en="Worst slice", zh="最差切片")
+
+
 def outages(report: Report) -> Iterator[Fact]:
     cases, run = report.verdict.cases, report.candidate
     for label, ids, view in ((ERRORS, run.errored, "error"), (SKIPS, run.skipped, "skipped")):
@@ -8541,6 +10128,20 @@ def outages(report: Report) -> Iterator[Fact]:
         compared = {pair.case.id for pair in cases.comparable}
         ids = [pair.case.id for pair in cases.counted if pair.case.id not in compared]
         yield Fact(NOT_COMPARED, BASELINE_DID_NOT_GRADE(n=len(ids), ids=ids))
+
+
+ERRORS = Text(en="Errors", zh="出错")
+SKIPS = Text(en="Skips", zh="跳过")
+COUNTED_AS_FAILURES = Text(
+    en="{n}, counted as failures: {ids:few}", zh="{n} 条，按未通过计：{ids:few}"
+)
+RETRIED = Text(en="Retried", zh="重试")
+ERRORS_WERE_RETRIED = Text(en="{n} that errored at first", zh="{n} 条起初出错的结果")
+NOT_COMPARED = Text(en="Not compared", zh="未比较")
+BASELINE_DID_NOT_GRADE = Text(
+    en="{n} that the baseline did not grade: {ids:few}",
+    zh="{n} 个在基线中没有有效结果：{ids:few}",
+)
 
 
 def changed_cases(report: Report, most: int = 30) -> Iterator[Fact]:
@@ -8567,6 +10168,14 @@ def changed_cases(report: Report, most: int = 30) -> Iterator[Fact]:
             yield Fact(label, MORE_ARE_IN_JSON(n=count - most))
 
 
+NEW = Text(en="New", zh="新用例")
+NEW_CASES_ARE_APART = Text(en="{n}, not in the totals", zh="{n} 个，不计入总数")
+NEW_CASES_FAIL = Text(en="{n} failing: {ids:few}", zh="其中 {n} 个未通过：{ids:few}")
+EDITED = Text(en="Edited", zh="已修改")
+RETIRED = Text(en="Retired", zh="已下线")
+MORE_ARE_IN_JSON = Text(en="{n} more are in `report.json`.", zh="另有 {n} 项，见 `report.json`。")
+
+
 def score_remarks(report: Report) -> Iterator[Phrase]:
     """What no limit has spoken of: scores that plainly moved, or that only one run has."""
     rules, shard = report.verdict.rules, report.candidate.shards[0]
@@ -8587,10 +10196,19 @@ def score_remarks(report: Report) -> Iterator[Phrase]:
             yield ONLY_ONE_RUN_HAS(names=sorted(own - other), side=side)
 
 
+VERDICT_WAS_OVERRIDDEN = Text(en="the pass mark overrode {name}", zh="以及格线为准，未采用 {name}")
+ONLY_ONE_RUN_HAS = Text(
+    en="{names:few} only in one run ({side})", zh="{names:few} 只在一侧出现（{side}）"
+)
+
+
 def amount_of_change(old: Fraction | float, new: Fraction | float) -> Phrase:
     if old > 0 and new >= 2 * old:
         return TIMES(n=round(plain_number(new / old), 1))
     return FROM_AND_TO(old=old, new=new)
+
+
+TIMES = Text(en="×{n}", zh="×{n}")
 
 
 def hidden_fall(report: Report, name: str, slices: Mapping[str, list[Pair]]) -> Iterator[Phrase]:
@@ -8611,37 +10229,23 @@ def hidden_fall(report: Report, name: str, slices: Mapping[str, list[Pair]]) -> 
         yield SCORE_FELL_IN_SLICE(name=name, slice=own, amount=worse * falls[own])
 
 
-def better_way(report: Report, score: str) -> int:
-    """1 if a higher score is better, -1 if a lower one is, and 0 if nobody has said."""
-    verdict = report.verdict
-    better = verdict.rules.scores.get(score, {}).get("better", "")
-    for threshold in verdict.comparison.grading.thresholds:
-        if threshold.score == score:
-            better = threshold.better
-    return {"higher": 1, "lower": -1}.get(better, 0)
-
-
-def asides(report: Report) -> list[Fact]:
-    """What decides a case, which field took which role, and what the steady rule guards."""
-    shard, thresholds = report.candidate.shards[0], report.verdict.comparison.grading.thresholds
-    decides: list[Any] = [
-        THRESHOLDS[threshold.better](name=threshold.score, pass_at=threshold.pass_at)
-        for threshold in thresholds
-    ]
-    if "pass_when" in shard.roles:
-        decides = [ONE_OF_VALUES(names=list(shard.pass_flag), values=shard.roles["pass_when"])]
-    elif not thresholds:
-        decides = [TEST_RESULT()] if shard.source.format == "junit" else list(shard.pass_flag)
-    roles, parts = roles_of(report), [ROLE_IS(role=PASSED_WHEN, names=decides)]
-    for role in lacks(roles, ("passed", "pass_when")):
-        parts.append(ROLE_IS(role=Verbatim(role), names=roles[role]))
-    found = [Fact(READ_AS, together(AND_NEXT, parts))]
-    if steady := report.verdict.steady:
-        says = STEADY_CASES_ARE_GUARDED(
-            n=steady.guarded, flaky=len(steady.flaky), k=steady.failures
-        )
-        found.append(Fact(STEADY, says))
-    return found
+SCORE_FELL_IN_SLICE = Text(
+    en="{name} {amount:signed} in {slice}", zh="{name} 在 {slice} 中 {amount:signed}"
+)
+THRESHOLDS = {
+    "higher": Text(en="{name} ≥ {pass_at}", zh="{name} ≥ {pass_at}"),
+    "lower": Text(en="{name} ≤ {pass_at}", zh="{name} ≤ {pass_at}"),
+}
+ONE_OF_VALUES = Text(en="{names} is one of {values}", zh="{names} 为 {values} 之一")
+TEST_RESULT = Text(en="no failure, error or skip", zh="没有失败、出错或跳过")
+ROLE_IS = Text(en="{role}: {names}", zh="{role}：{names}")
+PASSED_WHEN = Text(en="verdict", zh="通过条件")
+READ_AS = Text(en="Read as", zh="读取方式")
+STEADY = Text(en="Steady", zh="稳定用例")
+STEADY_CASES_ARE_GUARDED = Text(
+    en="{n} guarded, each broken after {k} failures; {flaky} flaky, not guarded",
+    zh="{n} 个受保护，连续失败 {k} 次即确认失效；{flaky} 个不稳定，不受保护",
+)
 
 
 def roles_of(report: Report) -> dict[str, list[str]]:
@@ -8662,13 +10266,16 @@ def statistics_lines(report: Report) -> list[Phrase]:
     return lines
 
 
-def attempts_of(case: SteadyCase) -> Phrase:
-    """A steady case's attempts as ticks and crosses, and for a suspect, how many it still needs."""
-    ticks = "".join("✓" if trial["passed"] else "✗" for trial in case.attempts)
-    marks = Verbatim(shorten(ticks, 30))
-    if case.state == "suspect":
-        return ATTEMPTS_STILL_NEEDED(marks=marks, n=case.failures - len(case.attempts))
-    return A_LIST(items=marks)
+EXPECT_THIS_CHANGE = Text(
+    en="On other cases like these, expect {low:points} to {high:points} points (95% interval). "
+    "The {n} with a graded baseline moved by {change:points}.",
+    zh="在同类的其他用例上，预计变化 {low:points} 到 {high:points} 个百分点（95% 置信区间）。"
+    "基线中有有效结果的 {n} 个用例变化了 {change:points}。",
+)
+IF_RUN_AGAIN = Text(
+    en="If these cases were run again: {meaning} ({n} changed, p {p:p}).",
+    zh="就这些用例而言：{meaning}（{n} 个有变化，p {p:p}）。",
+)
 
 
 def counts_of(total: Tally) -> list[Verbatim]:
@@ -8681,64 +10288,17 @@ def score_interval(report: Report, name: str) -> Phrase:
     return FROM_TO(low=interval[0], high=interval[1]) if interval else NO_INTERVAL()
 
 
+FROM_TO = Text(en="{low:signed} to {high:signed}", zh="{low:signed} 至 {high:signed}")
+NO_INTERVAL = Text(en="–", zh="–")
+
+
 def rises_and_falls(moved: Movement) -> tuple[int, int]:
     changes = moved.changes.values()
     return sum([change > 0 for change in changes]), sum([change < 0 for change in changes])
 
 
-# --- A case's evidence ---
-
-
-def state_of(trial: Result) -> str:
-    if trial["passed"]:
-        return "passed"
-    if trial.get("error"):
-        return "error"
-    return "skipped" if trial.get("skipped") else "failed"
-
-
-def side_state(trials: list[Result]) -> Phrase:
-    if len(trials) > 1:
-        return TRIALS_PASSED(k=sum(trial["passed"] for trial in trials), n=len(trials))
-    return STATES[state_of(trials[0]) if trials else "absent"]()
-
-
-def telling_trials(pair: Pair) -> list[Result | None]:
-    """The trial of each run that best shows the change: for a regression, a pass and a failure."""
-
-    def first(trials: list[Result], passed: bool) -> Result | None:
-        fitting = [trial for trial in trials if trial["passed"] == passed]
-        return next(iter(fitting or trials), None)
-
-    rose = pair.outcome.change == "improved"
-    return [first(pair.baseline, passed=not rose), first(pair.candidate, passed=rose)]
-
-
-def question_of(report: Report, case: Case, indent: int | None = None) -> list[tuple[Text, str]]:
-    """A case's prompt and expected answer, with promptfoo's {{vars}} filled in."""
-    expected, row = case.expected, report.candidate.rows.get(case.id)
-    if report.candidate.shards[0].source.format == "promptfoo" and row and type(expected) is str:
-        variables = row.input
-
-        def filled(template: re.Match[str]) -> str:
-            return as_text(peek(variables, template[1], template[0]))
-
-        expected = re.sub(r"\{\{\s*([\w.]+)\s*\}\}", filled, expected)
-    given = (PROMPT, case.prompt), (EXPECTED, expected)
-    return [(title, as_text(value, indent)) for title, value in given if value is not None]
-
-
-def answer_of(trial: Result | None) -> str:
-    if not trial or trial["output"] is None:
-        return ""
-    return as_text(trial["output"], 2)
-
-
-def excerpts(trials: list[Result | None], limit: int) -> list[str]:
-    return where_they_differ(answer_of(trials[0]), answer_of(trials[1]), limit)
-
-
-# --- report.json ---
+# === report/json_report ===========================================================================
+# Writing report.json and suspects.txt.
 
 
 def render_json(report: Report, batch: int = 50) -> Iterator[str]:
@@ -8942,7 +10502,9 @@ def render_suspects(ids: list[str]) -> str:
     return "".join(f"{line}\n" for line in lines)
 
 
-# --- report.md ---
+# === report/markdown_report =======================================================================
+# Writing report.md.
+
 
 MARKDOWN_BYTES = 60_000  # a pull request comment holds 65,536 characters
 
@@ -8996,6 +10558,11 @@ def markdown_details(markdown: Markdown, report: Report) -> Iterator[Md]:
             yield markdown_case(markdown, report, pair)
 
 
+SCORE = Text(en="Score", zh="分数")
+ROSE = Text(en="Rose", zh="上升")
+FELL = Text(en="Fell", zh="下降")
+
+
 def score_cells(report: Report, name: str) -> list[Any]:
     moved = report.scores[name]
     figures = [moved.baseline, moved.candidate, len(moved.changes), *rises_and_falls(moved)]
@@ -9026,3489 +10593,9 @@ def markdown_case(markdown: Markdown, report: Report, pair: Pair) -> Md:
     return markdown.together(blocks)
 
 
-# --- The console ---
+# === report/page/stylesheet =======================================================================
+# The page's stylesheet.
 
-
-def console_rows(brief: Brief, job: Job) -> list[tuple[str, str]]:
-    rows = []
-    for label, says, _ in (
-        brief.reasons + brief.next_steps + brief.facts + brief.notes[:8] + brief.asides
-    ):
-        has_hint = says.text == NO_CASE_IS_CRITICAL and not job.rules
-        words = AND_THEN(first=says, second=TO_MARK_SOME()) if has_hint else says
-        rows.append((say(label, job.lang), say(words, job.lang)))
-    return rows
-
-
-def columns(rows: Sequence[tuple[str, str]]) -> list[str]:
-    """Lines that line up after their labels. A label is not repeated."""
-    widths = {
-        label: len(label) + sum(unicodedata.east_asian_width(c) == "W" for c in label)
-        for label, _ in [("", ""), *rows]
-    }
-    lines = []
-    for (above, _), (label, words) in pairwise([("", ""), *rows]):
-        shown = "" if label == above else label
-        lines.append(log_line(shown + " " * (max(widths.values()) - widths[shown] + 2) + words))
-    return lines
-
-
-def explain(error: BaseException) -> InputError:
-    """Any failure as a refusal. Its traceback is dropped: it holds the inputs, in scarce memory."""
-    error.__traceback__ = error.__context__ = None
-    if isinstance(error, InputError):
-        return error
-    causes: dict[type, Text] = {
-        KeyboardInterrupt: RUN_WAS_INTERRUPTED,
-        MemoryError: MEMORY_RAN_OUT,
-        RecursionError: DATA_IS_TOO_DEEP,
-    }
-    return InputError(causes.get(type(error), GATE_CRASHED)(cause=repr(error)))
-
-
-def error_lines(error: BaseException, lang: str, command: Sequence[str] = ()) -> list[str]:
-    """Each problem with its place and its remedy. Flags to add are shown after `command`."""
-    refusal, lines = explain(error), []
-    for problem in refusal.problems:
-        cause, _, advice = say(problem.says, lang).partition("\n")
-        lines.append(f"{say(ERROR, lang)}: {cause}")
-        if str(problem.where):
-            lines.append(f"  --> {shorten(str(problem.where), 500)}")
-        lines += [f"  {say(detail, lang)}" for detail in problem.details]
-        if advice:
-            lines.append(f"  {say(HELP, lang)}: {advice}")
-        if problem.flags:
-            is_whole = not any(map(PLACEHOLDER.search, problem.flags))
-            offer = command_line([*without_flags(command, problem.flags), *problem.flags])
-            lines.append(f"  {say(TRY if is_whole else FILL_IN, lang)}: {offer}")
-    if refusal.total > len(refusal.problems):
-        lines.append(say(PROBLEMS_SHOWN(shown=len(refusal.problems), n=refusal.total), lang))
-    return list(map(log_line, lines))
-
-
-PLACEHOLDER = re.compile(r"<[A-Z]+>$")
-
-
-def without_flags(command: Sequence[str], replacing: Sequence[str]) -> list[str]:
-    """A command less its own flags for the roles that these give, which would add to them."""
-    roles = {
-        f"{word.partition('=')[0]}=" for flag, word in pairwise(replacing) if flag == "--field"
-    }
-    kept: list[str] = []
-    for word in command:
-        if kept[-1:] == ["--field"] and word.startswith(tuple(roles)):
-            kept.pop()
-        elif not word.startswith(tuple(f"--field={role}" for role in roles)):
-            kept.append(word)
-    return kept
-
-
-# === 22. The page ===
-
-# These limits keep the page quick to write and to open, however large the run.
-PAGE_BYTES = 4_900_000
-LISTED_CASES = 3_000  # each has at least a line; in a run no larger, its answers too
-FULL_CASES = 300  # those that have their answers, in a larger run
-LONGEST_TEXT = 20_000  # characters
-TABLE_ROWS = 100  # also the most slices that can be filtered by, and the most trials shown
-SCORE_CARDS = 40
-
-Child = str | Text | Phrase
-
-
-class Listing(NamedTuple):
-    """The cases that are on the page."""
-
-    pairs: list[Pair]  # in the order of concern
-    in_full: list[Pair]  # those to show with their answers, by their claim on the room
-    labels: dict[str, tuple[str, ...]]  # by ID, the keys of CASE_LABELS that apply
-    movers: dict[str, list[str]]  # by score, the cases that it moved furthest
-    same_views: dict[str, str]  # a label that is left out, since another has just its cases
-
-
-class Page:
-    """One page in the making. It builds elements whose children may be sentences."""
-
-    def __init__(self, report: Report, brief: Brief, lang: str, most: int) -> None:
-        self.report = report
-        self.brief = brief
-        self.lang = lang
-        self.listing = list_cases(report, most)
-        self.labels = CASE_LABELS | (LABELS_WITHOUT_BASELINE if report.alone else {})
-        self.anchors = {case_id: anchor_of(case_id) for case_id in self.listing.labels}
-        self.slice_keys = {
-            name: f"s{number}" for number, name in enumerate(islice(report.slices, TABLE_ROWS), 1)
-        }
-        self.views = count_views(self.listing, self.slice_keys)
-        self.waived = {waiver.id for waiver in report.verdict.waivers}
-        self.score_blame = score_blame(report, self.anchors)
-
-        # Where a name leads, by the form in which a sentence quotes it.
-        self.to_cases = anchors_by_name(self.anchors)
-        self.to_slices = anchors_by_name(
-            {
-                name: view_id("all", key)
-                for name, key in self.slice_keys.items()
-                if self.views["all", key]
-            }
-        )
-
-        self.to_names = self.to_slices | self.to_cases
-
-        # Most of what a case says is what many others say, so it is spelt out once.
-        self.fixed = cache(self.el)
-        self.tags = cache(partial(case_tags, self))
-
-    def el(self, tag: str, *children: Child, **attributes: str | bool) -> Html:
-        parts: list[str] = []
-        for child in children:
-            if isinstance(child, str):
-                parts.append(child)
-            else:
-                parts += self.words(child, links={})
-        return el(tag, *parts, **attributes)
-
-    def words(self, says: Phrase | Text, links: Mapping[str, str], view: str = "") -> Iterator[str]:
-        """A sentence, with the user's text as code, which is a link if `links` has it.
-
-        The end of a list that was cut leads to the view that has all of it.
-        """
-        for piece in pieces(says, self.lang):
-            if isinstance(piece, More) and self.views[view, "any"]:
-                yield el("a", piece, href=f"#{view_id(view, 'any')}")
-            elif not isinstance(piece, Quoted):
-                yield piece
-            elif piece in links:
-                yield el("a", el("code", piece), href=f"#{links[piece]}")
-            else:
-                yield el("code", piece)
-
-    def section(self, key: str, *children: Child) -> Html:
-        return self.el("section", self.el("h2", SECTIONS[key]), *children, id=key)
-
-    def fact(self, fact: Fact) -> list[str]:
-        """What a fact says, with links to its cases and slices."""
-        links = self.to_cases | self.to_slices if fact.label == WORST_SLICE else self.to_names
-        view = self.listing.same_views.get(fact.view, fact.view)
-        return list(self.words(fact.says, links, view))
-
-    def facts(self, found: list[Fact]) -> Html:
-        items = [fragment(self.el("dt", own.label), el("dd", *self.fact(own))) for own in found]
-        return el("dl", *items)
-
-    def hint(self, *children: Child) -> Html:
-        return self.el("p", *children, class_="dim")
-
-    def cell(self, head: Text | str, *children: Child) -> Html:
-        """A cell that repeats its column's name on a narrow screen."""
-        return self.el(
-            "td", *children, data_label=head if isinstance(head, str) else say(head, self.lang)
-        )
-
-    def table(self, kind: str, head: Sequence[Child], rows: list[Html]) -> Html:
-        cells = [self.el("th", text, scope="col") for text in head]
-        return el("table", el("thead", el("tr", *cells)), el("tbody", *rows), class_=kind)
-
-    def fold(self, title: Child, *children: Child) -> Html:
-        return self.el("details", self.el("summary", title), *children, class_="fold")
-
-    def left_out(self, total: int, shown: int = TABLE_ROWS) -> str:
-        """Says how many items there was no room for, if any."""
-        if total <= shown:
-            return ""
-        return self.hint(MORE_ARE_IN_JSON(n=total - shown))
-
-
-def render_page(report: Report, brief: Brief, lang: str) -> Html:
-    """The whole page. It lists fewer cases only if even their lines would make it too large."""
-    most = LISTED_CASES
-    while not (document := fill_page(Page(report, brief, lang, most))):
-        most //= 2
-    return document
-
-
-def fill_page(page: Page) -> Html | None:
-    """The verdict, the cases, then the other figures; None if the cases do not fit."""
-    report = page.report
-    top, bottom, filters = banner(page), footer(page), filter_bars(page)
-    after = {
-        "scores": scores_section(page),
-        "slices": slices_section(page),
-        "noise": "" if report.alone else noise_section(page),
-    }
-    links = [page.el("a", SECTIONS[key], href=f"#{key}") for key in after if after[key]]
-    onward = el("nav", *links, class_="onward", aria_label=say(DETAILS, page.lang)) if links else ""
-    before = [rules_section(page), setup_section(page), onward]
-    css = STYLESHEET + filter_styles(page)
-    taken = size_of([css, top, *before, filters, *after.values(), bottom])
-    cases = case_list(page, room=PAGE_BYTES - taken)
-    if not cases:
-        return None
-    listing = el("div", page.el("h2", CASES), filters, *cases, id="cases")
-    title = quoted(": ".join(filter(None, (report.verdict.word, " → ".join(run_names(report))))))
-    main = el("main", *before, listing, *after.values())
-    return html_document(page.lang, title, css, top, main, bottom)
-
-
-def size_of(parts: Iterable[str]) -> int:
-    """The bytes that these take in the file."""
-    return sum([len(part) if part.isascii() else len(encode(part)) for part in parts])
-
-
-def anchors_by_name(anchors: dict[str, str]) -> dict[str, str]:
-    """The anchors under their names as a sentence quotes them, which changes only odd ones."""
-    odd = [name for name in anchors if len(name) > 100 or not name.isprintable()]
-    return anchors | {quoted(name): anchors[name] for name in odd}
-
-
-def code(name: str, limit: int = 300) -> Html:
-    return el("code", one_line(shorten(name, limit)))
-
-
-# --- The verdict and its grounds ---
-
-
-def banner(page: Page) -> Html:
-    """The verdict, why, what to do, and the facts that stand beside it."""
-    report, brief = page.report, page.brief
-    why = [el("p", *page.fact(fact), class_="reason") for fact in brief.reasons]
-    found = brief.next_steps + brief.facts + brief.notes[:TABLE_ROWS]
-    heading = page.el("h1", VERDICT_WORDS[report.verdict.word])
-    return el("header", heading, *why, page.facts(found), class_=report.verdict.word.lower())
-
-
-def run_names(report: Report) -> list[str]:
-    """The runs' own names, if they tell the two apart and no branch does."""
-    names = [report.baseline.name, report.candidate.name]
-    is_telling = names[0] != names[1] and not any(name.isdecimal() for name in names)
-    return names if is_telling and report.sides[0] == BASELINE else []
-
-
-def rules_section(page: Page) -> Html:
-    """Every rule that had something to check. The verdict has said which are broken."""
-    findings, broken = rule_rows(page.report), len(page.report.broken)
-    if not findings:
-        return fragment()
-    rows = [rule_row(page, finding) for finding in findings[:TABLE_ROWS]]
-    title = page.el("summary", RULES_TITLE(broken=broken, hold=len(findings) - broken))
-    table = page.table("rules", RULE_HEADS, rows)
-    return el("details", title, table, page.left_out(len(findings)), id="rules")
-
-
-def rule_row(page: Page, finding: Finding) -> Html:
-    result, title, limit, observed = rule_cells(page.report, finding)
-    blame = A_FEW(items=values_for(page.report, finding)["blame"])
-    return el(
-        "tr",
-        page.el("td", result),
-        el("td", *page.words(title, page.to_slices if finding.table == "slices" else {})),
-        page.cell(LIMIT, limit),
-        page.cell(OBSERVED, observed, el("div", *page.fact(Fact(TO_BLAME, blame, "blame")))),
-        class_="holds" if finding.passed else "breaks",
-    )
-
-
-def setup_section(page: Page, most: int = 12) -> str:
-    """How the model, the prompt and the parameters differ, as far as the files record them."""
-    old, new = setup_of(page.report.baseline), setup_of(page.report.candidate)
-    # A column that is constant in only one run of rows is no setting.
-    keys = old.keys() & new.keys() if page.report.candidate.shards[0].table else old | new
-    changed = [key for key in old | new if key in keys and old.get(key) != new.get(key)]
-    if not changed:
-        return ""
-    rows = []
-    for key in changed[:most]:
-        texts = map(visible, excerpts([{"output": run.get(key)} for run in (old, new)], 3_000))
-        cells = [
-            page.cell(side, text_box(*parts) if any(parts) else page.hint(NOT_RECORDED))
-            for side, parts in zip(page.report.sides, marked_up(*texts), strict=True)
-        ]
-        rows.append(el("tr", page.el("td", SETUP_NAMES.get(key) or code(key)), *cells))
-    parts = [
-        page.table("setup", [SETTING, *page.report.sides], rows),
-        page.left_out(len(changed), most),
-    ]
-    same = [SETUP_NAMES.get(key, key) for key in old if old[key] == new.get(key)]
-    if same:
-        parts.append(page.hint(THE_SAME_IN_BOTH(names=same)))
-    return page.section("setup", *parts)
-
-
-def setup_of(run: Run) -> dict[str, Any]:
-    setup = run.shards[0].setup
-    return {key: value for key, value in setup.items() if value not in (None, "", [], {})}
-
-
-def noise_section(page: Page) -> Html:
-    """The test, and the interval for the change in pass rate, in words and as a chart."""
-    statistics = page.report.statistics
-    lines = [page.el("p", says) for says in statistics_lines(page.report)]
-    (low, high), change = statistics.interval, float(statistics.change)
-    reach = 1.1 * max(-low, high)
-    label = "{} [{}, {}]".format(*(figure(value, "points") for value in (change, low, high)))
-    chart = el(
-        "svg",
-        chart_text("0", "50%", y=11),
-        el("line", x1="50%", x2="50%", y1=15, y2=35),
-        *interval_shapes(low, change, high, reach, y=25),
-        chart_text(label, across(change, 2 * reach), y=50),
-        height=54,
-        aria_hidden="true",
-    )
-    return page.section("noise", el("div", el("div", *lines), chart, class_="noise"))
-
-
-def slices_section(page: Page, unfolded: int = 12) -> str:
-    """Each slice's passes in both runs, the largest fall first. A name leads to its cases."""
-    slices = page.report.slices
-    if not slices:
-        return ""
-    head = [SLICE, PASSED] + ([] if page.report.alone else [CHANGE, BARS])
-    rows = [slice_row(page, name) for name in page.slice_keys]
-    parts = [page.table("slices", head, rows[:unfolded])]
-    if rows[unfolded:]:
-        title = OTHER_SLICES(n=len(rows) - unfolded)
-        parts.append(page.fold(title, page.table("slices", head, rows[unfolded:])))
-    return page.section("slices", *parts, page.left_out(len(slices)))
-
-
-def slice_row(page: Page, name: str) -> Html:
-    total = page.report.slices[name]
-    change = page.el("td", NO_CHANGE, class_="dim")
-    if total.drop > 0:
-        change = page.el("td", "▼ ", POINTS(n=-total.drop), class_="bad")
-    elif total.drop < 0:
-        change = page.el("td", "▲ ", POINTS(n=-total.drop), class_="good")
-    before, after = (f"{float(n / total.cases):.1%}" for n in (total.baseline, total.candidate))
-    bars = el(
-        "svg",
-        el("rect", width=before, y=2, height=7, class_="before"),
-        el("rect", width=after, y=12, height=7),
-        height=21,
-        aria_hidden="true",
-    )
-    title = el("td", *page.words(A_FEW(items=name), page.to_slices))
-    comparing = [] if page.report.alone else [change, el("td", bars)]
-    return el("tr", title, page.cell(PASSED, passes_in(page.report, total)), *comparing)
-
-
-def footer(page: Page) -> Html:
-    """How the files were read, their hashes, and each run's own notes."""
-    report, items = page.report, []
-    for source in report.sources[:TABLE_ROWS]:
-        file = CAPTION(label=ROLE_NAMES[source.role], says=os.path.basename(source.path))
-        items.append(page.el("li", file, f" ({source.format}) SHA-256 ", code(source.sha256)))
-    for run in (report.baseline, report.candidate)[report.alone :]:
-        if run.shards[0].metadata:
-            said = CAPTION(label=ROLE_NAMES[run.role], says=as_text(run.shards[0].metadata))
-            items.append(page.el("li", said))
-    names = [A_LIST(items=report.suite.version)] if report.suite.version else []
-    names += [FROM_AND_TO(old=old, new=new) for old, new in pairwise(run_names(report))]
-    about = [Fact(RUNS, together(AND_NEXT, names))] if names else []
-    return el(
-        "footer",
-        page.el("h2", INPUTS_TITLE),
-        page.facts(about + page.brief.asides + page.brief.routine_notes[:TABLE_ROWS]),
-        el("ul", *items),
-        page.left_out(len(report.sources)),
-        page.el("p", FOOTNOTE, f" eval-report {__version__}"),
-    )
-
-
-# --- Scores and charts ---
-
-# A chart's figures also stand beside it as text, so screen readers skip it.
-
-
-def scores_section(page: Page) -> str:
-    """A card for each score: those that break a limit, those with a direction, then the others."""
-    report, movers = page.report, page.listing.movers
-    if not report.scores:
-        return ""
-    names = sorted(movers, key=lambda name: (*concern_for_score(report, name), not movers[name]))
-    cards = el("div", *(score_card(page, name) for name in names), class_="scores")
-    rest = page.left_out(len(report.scores), SCORE_CARDS)
-    return page.section("scores", page.hint(HOW_TO_READ_SCORES), cards, rest)
-
-
-def concern_for_score(report: Report, name: str) -> tuple[bool, bool]:
-    """Sorts a score that breaks a limit first, and next one that has a direction."""
-    is_broken = any((found.table, found.name) == ("scores", name) for found in report.broken)
-    return not is_broken, not better_way(report, name)
-
-
-def furthest_moved(report: Report, most: int = 10) -> dict[str, list[str]]:
-    """For each score that gets a card, the cases that it moved furthest, either way."""
-    movers = {}
-    for name in sorted(report.scores, key=partial(concern_for_score, report))[:SCORE_CARDS]:
-        changes = report.scores[name].changes
-        sizes = {case_id: abs(change) for case_id, change in changes.items() if change}
-        movers[name] = nlargest(most, sizes, key=sizes.__getitem__)
-    return movers
-
-
-def score_card(page: Page, name: str) -> Html:
-    """A score's means, how its cases moved, its limits, and the cases to look at."""
-    moved, better = page.report.scores[name], better_way(page.report, name)
-    direction = direction_of_change(moved)
-    judgement = ""
-    if direction * better > 0:
-        judgement = page.el("span", BETTER, class_="good")
-    elif direction * better < 0:
-        judgement = page.el("span", WORSE, class_="bad")
-    change = figure(moved.candidate - moved.baseline, "signed") if direction else NO_CHANGE
-    means = el("b", f"{figure(moved.baseline)} → {figure(moved.candidate)}")
-
-    changes = sorted(filter(None, moved.changes.values()))
-    fell = bisect_left(changes, 0)
-    parts = [
-        el("h3", code(name), " ", judgement),
-        page.el("p", means, " ", page.el("span", change, class_="dim")),
-        changes_chart(page.report, name, changes) if changes else "",
-        page.el("p", HOW_CASES_MOVED(n=len(moved.changes), rose=len(changes) - fell, fell=fell)),
-        page.el("p", CAPTION(label=INTERVAL_OF_CHANGE, says=score_interval(page.report, name))),
-        *score_limits(page, name),
-        moved_most(page, name),
-    ]
-    return el("div", *parts, class_="score")
-
-
-def score_limits(page: Page, name: str) -> list[str]:
-    """A score's limits in the rule's own figures, and under each the cases that it blames."""
-    report = page.report
-    lines: list[str] = [
-        page.el(
-            "p",
-            SCORE_DECIDES(condition=THRESHOLDS[better](name=name, pass_at=mark)),
-            class_="limit",
-        )
-        for score, mark, better in report.verdict.comparison.grading.thresholds
-        if score == name
-    ]
-    for finding in rule_rows(report):
-        is_own = (finding.table, finding.name) == ("scores", name)
-        if not is_own or (finding.passed and finding.slice is not None):
-            continue
-        result, _, limit, observed = rule_cells(report, finding)
-        title = RULE_WORDING[finding.key].title(**values_for(report, finding))
-        if finding.slice is not None:
-            title = CASE_WITH(id=title, says=finding.slice)
-        outcome = page.el("b", result, class_="good" if finding.passed else "bad")
-        says = SCORE_LIMIT(title=title, limit=limit, observed=observed)
-        lines.append(page.el("p", outcome, " ", says, class_="limit"))
-        lines += map(page.hint, why_figures_differ(finding, report.scores[name]))
-        if finding.amounts:
-            lines.append(blamed_by_score(page, finding))
-    return lines
-
-
-def why_figures_differ(finding: Finding, moved: Movement) -> list[Phrase]:
-    """Why a rule's figures are not the means on the card; nothing if they are."""
-    details = finding.details
-    if finding.key not in LIMITS_ON_A_FIGURE or finding.slice is not None:
-        return []
-    if "percentile" in details:
-        return [RULE_USES_A_PERCENTILE(n=details["percentile"])]
-    if finding.key == "max_worsening":
-        if (details["baseline"], details["candidate"]) != (moved.baseline, moved.candidate):
-            return [RULE_LEAVES_CASES_OUT()]
-    elif finding.observed != moved.candidate:
-        return [RULE_TAKES_THE_CANDIDATE_ALONE()]
-    return []
-
-
-def moved_most(page: Page, name: str) -> str:
-    changes = page.report.scores[name].changes
-    items = [
-        case_with_amount(page, case_id, figure(changes[case_id], "signed"))
-        for case_id in page.listing.movers[name]
-    ]
-    is_blamed = any(finding.name == name and finding.amounts for finding in page.report.broken)
-    return page.fold(MOVED_MOST, el("ol", *items)) if items and not is_blamed else ""
-
-
-def blamed_by_score(page: Page, finding: Finding, unfolded: int = 10) -> Html:
-    """The cases that a broken limit blames, the worst first, with their changes or their values."""
-    most = TABLE_ROWS if len(page.report.broken) <= 5 else unfolded
-    items = [
-        case_with_amount(page, case_id, amount_of(finding, amount))
-        for case_id, amount in zip(finding.blame[:most], finding.amounts, strict=False)
-    ]
-    rest = page.left_out(len(finding.blame), most)
-    if items[unfolded:]:
-        title = NEXT_CASES(n=len(items) - unfolded)
-        rest = page.fold(title, el("ol", *items[unfolded:], start=unfolded + 1), rest)
-    heading = page.el("h4", WORST_CHANGES if finding.needs_baseline else WORST_VALUES)
-    return fragment(heading, el("ol", *items[:unfolded]), rest)
-
-
-def case_with_amount(page: Page, case_id: str, amount: str) -> Html:
-    label = code(case_id, 60)
-    if case_id in page.anchors:
-        label = el("a", label, href=f"#{page.anchors[case_id]}")
-    return el("li", label, " ", el("b", amount))
-
-
-def changes_chart(report: Report, name: str, changes: list[float], bins: int = 12) -> Html:
-    """A histogram of the changes, sorted and not 0, over the mean change and its interval."""
-    moved, better = report.scores[name], better_way(report, name)
-    change = plain_number(moved.candidate - moved.baseline)
-    low, high = map(plain_number, report.intervals[name] or (change, change))
-    furthest = plain_number(max(-changes[0], changes[-1]))
-    reach = max(furthest, -low, high)
-
-    # Each side has its own bins, which start just off 0, so unchanged cases are in none.
-    edges = [reach * (step / bins) for step in range(bins)] + [math.inf]
-    rises = [bisect_right(changes, b) - bisect_right(changes, a) for a, b in pairwise(edges)]
-    falls = [bisect_left(changes, -a) - bisect_left(changes, -b) for a, b in pairwise(edges)]
-    counts = falls[::-1] + rises
-    tallest = max(counts)
-
-    shapes = [chart_text(figure(tallest), f"{(counts.index(tallest) + 0.5) / len(counts):.1%}", -1)]
-    for index, count in enumerate(counts):
-        if not count:
-            continue
-        height = max(round(44 * count / tallest), 2)
-        way = better if index >= bins else -better
-        bar = el(
-            "rect",
-            el("title", figure(count)),
-            x=f"{(index + 0.08) / len(counts):.1%}",
-            width=f"{0.84 / len(counts):.1%}",
-            y=46 - height,
-            height=height,
-            class_={1: "good", -1: "bad", 0: "neutral"}[way],
-        )
-        shapes.append(bar)
-    return el(
-        "svg",
-        *shapes,
-        el("line", x1="50%", x2="50%", y1=0, y2=64),
-        *interval_shapes(low, change, high, reach, y=55),
-        chart_text(figure(-reach, "signed"), "0%", y=77, anchor="start"),
-        chart_text("0", "50%", y=77),
-        chart_text(figure(reach, "signed"), "100%", y=77, anchor="end"),
-        height=80,
-        aria_hidden="true",
-    )
-
-
-def interval_shapes(low: float, middle: float, high: float, reach: float, y: int) -> list[Html]:
-    """An axis from -reach to reach, with a band for an interval and a dot for its estimate."""
-    return [
-        el("line", x1="0%", x2="100%", y1=y, y2=y, class_="axis"),
-        el("line", x1=across(low, reach), x2=across(high, reach), y1=y, y2=y, class_="band"),
-        el("circle", cx=across(middle, reach), cy=y, r=4),
-    ]
-
-
-def across(value: float, reach: float) -> str:
-    """Where a value stands on an axis from -reach to reach."""
-    return f"{0.5 + value / (reach or 1) / 2:.1%}"
-
-
-def chart_text(text: str, x: str, y: int, anchor: str = "middle") -> Html:
-    return el("text", text, x=x, y=y, text_anchor=anchor)
-
-
-# --- Which cases are listed ---
-
-
-def list_cases(report: Report, most: int) -> Listing:
-    """Choose so many cases. In a large run, no label's, rule's or score's crowd out another's."""
-    groups, named = group_by_outcome(report.pairs), labelled_ids(report)
-    found = {label: by_id(pairs[:most]) for label, pairs in groups.items()}
-    ids = {label: list(islice(members, most)) for label, members in (found | named).items()}
-    blamed, *changed, failing, passing = (ids[label] for label in CASE_LABELS)
-    first = first_to_blame(report, ids["regressed"])[:most]
-    in_order = [first, *changed, blamed, failing, passing]
-
-    movers = furthest_moved(report)
-    queues = [*in_order, *(finding.blame for finding in report.broken[:TABLE_ROWS])]
-    queues += movers.values()
-    grave = [found.blame for found in report.broken if found.table in ("critical", "steady")]
-    rest = [*grave, ids["regressed"], *in_order]
-    listed = first_of(most, heads(queues, TABLE_ROWS), *rest)
-    full = most if len(report.pairs) <= most else FULL_CASES
-    in_full = first_of(full, heads(queues, 15), *rest)
-
-    known = dict(chain.from_iterable(members.items() for members in found.values()))
-    known |= by_id(pairs_with(lacks(listed, known), report.pairs))
-    pairs = {case_id: known[case_id] for case_id in chain(*in_order, listed) if case_id in listed}
-    labels = {case_id: outcome_labels(pair.outcome) for case_id, pair in pairs.items()}
-    same_views = {}
-    if named["blame"].keys() == {pair.case.id for pair in groups["regressed"]}:
-        named["blame"], same_views = {}, {"blame": "regressed"}
-    for label, members in named.items():
-        for case_id in members.keys() & labels.keys():
-            labels[case_id] += (label,)
-    return Listing(
-        pairs=list(pairs.values()),
-        in_full=[pairs[case_id] for case_id in in_full if case_id in pairs],
-        labels=labels,
-        movers=movers,
-        same_views=same_views,
-    )
-
-
-def by_id(pairs: list[Pair]) -> dict[str, Pair]:
-    return {pair.case.id: pair for pair in pairs}
-
-
-def first_to_blame(report: Report, regressions: list[str]) -> list[str]:
-    """The cases that head the page, rule by rule. `regressions` has the largest fall first.
-
-    A floor on the pass rate blames every failure, however old, so its cases wait their turn.
-    """
-    ids: list[str] = []
-    for finding in sorted(report.broken, key=lambda f: f.table not in ("critical", "steady")):
-        if finding.key == "min_pass_rate":
-            continue
-        if finding.table == "overall":
-            ids += filter(set(finding.blame).__contains__, regressions)
-        else:
-            ids += finding.blame[:LISTED_CASES]
-    return list(dict.fromkeys(ids))
-
-
-@cache
-def outcome_labels(outcome: Outcome) -> tuple[str, ...]:
-    """The labels that follow from a case's pass counts alone."""
-    labels = []
-    if outcome.change != "unchanged":
-        labels.append(outcome.change)
-    if 0 < outcome.after < outcome.candidate_trials:
-        labels.append("flaky")
-    if outcome.change == "regressed" and not outcome.after and outcome.candidate_trials > 1:
-        labels.append("always")
-    if not labels:
-        labels.append("passing" if outcome.after else "failing")
-    return tuple(labels)
-
-
-def group_by_outcome(pairs: list[Pair]) -> dict[str, list[Pair]]:
-    """The cases of each such label. With trials, the largest change in a case comes first."""
-    alike = defaultdict(list)
-    for pair in pairs:
-        alike[pair.outcome].append(pair)
-
-    def change(outcome: Outcome) -> Fraction:
-        before = Fraction(outcome.before, outcome.baseline_trials or 1)
-        return abs(Fraction(outcome.after, outcome.candidate_trials) - before)
-
-    groups: dict[str, list[Pair]] = {label: [] for label in CASE_LABELS}
-    for outcome in sorted(alike, key=change, reverse=True):
-        for label in outcome_labels(outcome):
-            groups[label] += alike[outcome]
-    return groups
-
-
-def labelled_ids(report: Report) -> dict[str, dict[str, None]]:
-    """The IDs of each other label, in order."""
-    cases, steady = report.suite.cases, report.verdict.steady
-    found = {
-        "blame": [pair.case.id for pair in report.blamed],
-        "error": [case_id for case_id in report.candidate.errored if case_id in cases],
-        "skipped": [case_id for case_id in report.candidate.skipped if case_id in cases],
-    }
-    if steady:
-        found |= {state: steady.ids(state) for state in STEADY_STATES}
-        found["unguarded"] = steady.flaky
-    return {label: dict.fromkeys(ids) for label, ids in found.items()}
-
-
-def heads(queues: list[list[str]], depth: int) -> Iterator[str]:
-    """The first of each queue, then the second of each, and so on to this depth."""
-    for rank in range(depth):
-        yield from [queue[rank] for queue in queues if rank < len(queue)]
-
-
-def first_of(most: int, *queues: Iterable[str]) -> dict[str, None]:
-    """So many IDs, each once, from the queues in turn."""
-    chosen: dict[str, None] = {}
-    for case_id in chain(*queues):
-        if len(chosen) == most:
-            break
-        chosen[case_id] = None
-    return chosen
-
-
-def score_blame(report: Report, ids: Collection[str]) -> dict[str, list[Finding]]:
-    """For each of these cases, the limits on scores that blame it."""
-    blamed = defaultdict(list)
-    for finding in report.broken:
-        for case_id in filter(ids.__contains__, finding.blame if finding.amounts else ()):
-            blamed[case_id].append(finding)
-    return dict(blamed)
-
-
-def anchor_of(case_id: str) -> str:
-    """The same for one case in every report, and never the user's own text."""
-    return f"case-{hashlib.sha256(case_id.encode(errors='surrogatepass')).hexdigest()[:12]}"
-
-
-# --- Filters ---
-
-# A view is one label, or "all", in one slice, or "any". Its chip is a link to itself, and the
-# stylesheet hides the other cases while that chip is the address's target. So a view can be sent
-# to someone, Back undoes it, and no filter can hide a case whose own link is followed.
-
-
-def view_id(label: str, slice_key: str) -> str:
-    if slice_key == "any":
-        return f"show-{label}"
-    return f"show-{label}-{slice_key}"
-
-
-def count_views(listing: Listing, slice_keys: dict[str, str]) -> Counter[tuple[str, str]]:
-    """How many of the listed cases each view shows."""
-    kinds = Counter((listing.labels[pair.case.id], *pair.case.slices()) for pair in listing.pairs)
-    views: Counter[tuple[str, str]] = Counter()
-    for (labels, *slices), count in kinds.items():
-        keys = [slice_keys[str(name)] for name in slices if name in slice_keys]
-        for view in product(("all", *labels), ("any", *keys)):
-            views[view] += count
-    return views
-
-
-def chip(title: Html, count: int, **attributes: str) -> Html:
-    return el("a", title, " ", el("b", f"{count:,}"), **attributes)
-
-
-def filter_bars(page: Page) -> Html:
-    """For each slice a bar of labels, and for each label a bar of slices. Two show at a time."""
-    labels = {key: page.fixed("span", text) for key, text in ({"all": ALL} | page.labels).items()}
-    slices = {"any": labels["all"]} | {key: code(name, 40) for name, key in page.slice_keys.items()}
-    label_chips, slice_chips = defaultdict(list), defaultdict(list)
-    for label, key in product(labels, slices):
-        count, view = page.views[label, key], view_id(label, key)
-        if count:
-            classes = f"to-{label} picks-{label} picks-{key}" + " few" * (count <= TABLE_ROWS)
-            link = f"#{view}"
-            label_chips[key].append(chip(labels[label], count, href=link, id=view, class_=classes))
-            slice_chips[label].append(chip(slices[key], count, href=link, class_=f"to-{key}"))
-
-    def bars(title: Text, chips: dict[str, list[Html]]) -> list[Html]:
-        caption = page.el("span", title, class_="dim")
-        return [
-            el("div", caption, el("div", *row), class_=f"bar for-{key}")
-            for key, row in chips.items()
-        ]
-
-    parts = bars(SHOWING, label_chips)
-    if page.slice_keys:
-        parts += bars(SLICE, slice_chips)
-    parts.append(page.el("p", SEARCH_SKIPS_HIDDEN_CASES, class_="dim narrowed"))
-    used = [label for label in LABEL_MEANINGS if page.views[label, "any"]]
-    if used:
-        meanings = [Fact(page.labels[label], LABEL_MEANINGS[label]()) for label in used]
-        parts.append(page.fold(WHAT_LABELS_MEAN, page.facts(meanings)))
-    kind = "filters" + " long" * (len(page.listing.pairs) > 20)
-    return el("nav", *parts, class_=kind, aria_label=say(FILTER_THE_CASES, page.lang))
-
-
-def filter_styles(page: Page) -> str:
-    """The rules for each label and slice in use. Their keys are the program's own."""
-    labels = [label for label in CASE_LABELS if page.views[label, "any"]]
-    slices = [key for key in page.slice_keys.values() if page.views["all", key]]
-    styles = {
-        CHIP_STYLE: ["all", "any", *labels, *slices],
-        LABEL_STYLE: labels,
-        SLICE_STYLE: slices,
-    }
-    rules = [style.replace("KEY", key) for style, keys in styles.items() for key in keys]
-    return "".join([BACK_STYLE.replace("WORDS", say(BACK_TO_FILTERS, page.lang)), *rules])
-
-
-# --- Cases ---
-
-
-# The slots are the case's classes, anchor, ID, tags and question, and the word for a link.
-CASE_LINE = (el("code", "{2}"), "{3}", el("bdi", "{4}"))
-CASE_LINK = el("a", "{5}", href="#{1}")
-LINE_ALONE = template(el("div", el("p", *CASE_LINE), CASE_LINK, id="{1}", class_="{0}"))
-LINE_WITH_BODY = {
-    is_open: template(
-        el(
-            "div",
-            el("details", el("summary", *CASE_LINE), "{6}", open=is_open),
-            CASE_LINK,
-            class_="{0}",
-        )
-    )
-    for is_open in (False, True)
-}
-
-
-def case_list(page: Page, room: int) -> list[Html]:
-    """The listed cases within so many bytes, after notes on what is left out; [] if too many."""
-    pairs, labels, total = page.listing.pairs, page.listing.labels, len(page.report.pairs)
-
-    # First a line for each, with its text cut shorter until the lines leave room for answers.
-    width = min(1_000, 1_500_000 // len(pairs))
-    while True:
-        lines = {pair.case.id: line_of(page, pair, width) for pair in pairs}
-        items = {case_id: LINE_ALONE(*line) for case_id, line in lines.items()}
-        used = size_of(items.values())
-        if used <= room // 2 or width < 60:
-            break
-        width //= 2
-    if used > room:
-        return []
-
-    bodies = case_bodies(page, room - used)
-    opened = [
-        case_id for case_id in islice(lines, 3) if {"blame", "regressed"} & {*labels[case_id]}
-    ]
-    for case_id, body in bodies.items():
-        if body:
-            items[case_id] = LINE_WITH_BODY[case_id in opened](*lines[case_id], body)
-
-    hints = []
-    if len(items) < total:
-        hints.append(page.hint(SOME_CASES_ARE_LISTED(n=len(items), total=total)))
-    if len(bodies) < len(items) and any(bodies.values()):
-        hints.append(page.hint(SOME_CASES_ARE_IN_FULL(n=sum(map(bool, bodies.values())))))
-    kind = "list" + " few" * (len(items) <= TABLE_ROWS)
-    return [*hints, el("div", *items.values(), class_=kind)]
-
-
-def case_bodies(page: Page, room: int, least: int = 600) -> dict[str, str]:
-    """The bodies that fit, by ID. Cases of concern share all the room, and others what is left."""
-    bodies = {}
-    waiting = Counter(is_quiet(page, pair) for pair in page.listing.in_full)
-    for pair in page.listing.in_full:
-        quiet = is_quiet(page, pair)
-        sharers = waiting[True] + waiting[False] if quiet else waiting[False]
-        waiting[quiet] -= 1
-        for limit in (max(least, room // (2 * sharers)), least):
-            body = case_body(page, pair, limit)
-            size = size_of([body]) + 40  # the tags that make a line open
-            if size <= room:
-                break
-        else:
-            break
-        bodies[pair.case.id] = body
-        room -= size
-    return bodies
-
-
-def is_quiet(page: Page, pair: Pair) -> bool:
-    """Whether a case is only still passing or still failing."""
-    return page.listing.labels[pair.case.id] in (("passing",), ("failing",))
-
-
-def line_of(page: Page, pair: Pair, width: int) -> tuple[str, ...]:
-    """What fills the slots of a case's line, with each of the user's texts cut to `width`."""
-    case = pair.case
-    classes, tags, link = page.tags(
-        page.listing.labels[case.id],
-        pair.outcome,
-        tuple(case.slices()),
-        case.critical,
-        case.id in page.waived,
-        width,
-    )
-    if (page.report.scores or page.score_blame) and (amounts := score_amounts(page, pair)):
-        tags = fragment(tags, el("small", one_line(shorten(amounts, width))))
-    question = ""
-    if case.prompt is not None and case.prompt != case.id:
-        question = visible(shorten(as_text(case.prompt), min(width, 160)).replace("\n", " "))
-    return classes, page.anchors[case.id], one_line(shorten(case.id, width)), tags, question, link
-
-
-# A case has one tag for its state: the first of these among its labels.
-TAGS_FIRST = (
-    *("error", "skipped", "broken", "suspect", "cleared"),
-    *("regressed", "improved", "new", "flaky", "failing", "passing"),
-)
-
-
-def case_tags(
-    page: Page,
-    labels: tuple[str, ...],
-    outcome: Outcome,
-    slices: tuple[str, ...],
-    critical: bool,
-    waived: bool,
-    width: int,
-) -> tuple[Html, Html, Html]:
-    """What the lines of such cases share: their classes, their tags, and the word for a link."""
-    state = next(label for label in TAGS_FIRST if label in labels)
-    tags = [page.fixed("span", page.labels[state], class_=f"tag {state}")]
-    if critical:
-        tags.append(page.fixed("span", CRITICAL, class_="tag marked"))
-    if waived:
-        tags.append(page.fixed("span", WAIVED, class_="tag marked"))
-    if max(outcome.baseline_trials, outcome.candidate_trials) > 1:
-        passes = f"{outcome.after}/{outcome.candidate_trials}"
-        if outcome.baseline_trials and not page.report.alone:
-            passes = f"{outcome.before}/{outcome.baseline_trials} → {passes}"
-        tags.append(page.el("small", TRIALS_THAT_PASSED(counts=Verbatim(passes))))
-    if slices:
-        tags.append(el("small", one_line(shorten(" · ".join(slices), width // 3))))
-    keys = [page.slice_keys[name] for name in slices if name in page.slice_keys]
-    classes = " ".join(["case", *labels, *keys])
-    return fragment(classes), fragment(*tags), fragment(say(LINK, page.lang))
-
-
-def score_amounts(page: Page, pair: Pair) -> str:
-    """A case's scores in both runs: those for which a limit blames it, or that decide and moved."""
-    report, case_id = page.report, pair.case.id
-    names = [str(finding.name) for finding in page.score_blame.get(case_id, ())]
-    for score, _, _ in report.verdict.comparison.grading.thresholds:
-        if score in report.scores and report.scores[score].changes.get(case_id):
-            names.append(score)
-    amounts = []
-    for name in dict.fromkeys(names):
-        sides = (pair.baseline, pair.candidate)[report.alone :]
-        values = [scores_by_name([(case_id, trials)])[name].get(case_id) for trials in sides]
-        means = " → ".join(figure(mean(own)) for own in values if own)
-        amounts.append(f"{shorten(name, 40)} {means}")
-    return " · ".join(amounts)
-
-
-def case_body(page: Page, pair: Pair, limit: int) -> str:
-    """The question and both sides, each text cut to `limit`; nothing if the line says it all."""
-    parts = steady_note(page, pair)
-    for title, text in question_of(page.report, pair.case, 2):
-        parts.append(GIVEN(page.fixed("h3", title), text_box(cut(text, limit))))
-    if any(map(has_evidence, pair.baseline + pair.candidate)):
-        old, new = both_sides(page, pair, limit)
-    elif parts:
-        old = [side_title(page, page.report.sides[0], pair.baseline)]
-        new = [side_title(page, page.report.sides[1], pair.candidate)]
-    else:
-        return ""
-    new += rerun_boxes(page, pair, limit)
-    sides = [SIDE(fragment(*side)) for side in (old, new)[page.report.alone :]]
-    return BODY(page.anchors[pair.case.id], fragment(*parts, *sides))
-
-
-GIVEN = template(el("div", "{0}{1}", class_="given"))
-SIDE = template(el("div", "{0}", class_="side"))
-# The anchor is here, inside <details>, since a browser opens those to show a link's target.
-BODY = template(el("div", "{1}", id="{0}", class_="body"))
-
-
-def both_sides(page: Page, pair: Pair, limit: int) -> tuple[list[Html], list[Html]]:
-    """The baseline's boxes and the candidate's, with the differences of their answers marked.
-
-    Marking takes most of a body's time, so among very many bodies the quiet ones go without.
-    """
-    shown = trials_to_show(page, pair)
-    old, new = map(visible, excerpts(shown, min(limit, LONGEST_TEXT)))
-    answers = [old], [new]
-    if len(page.listing.in_full) <= FULL_CASES or not is_quiet(page, pair):
-        answers = marked_up(old, new)
-    return (
-        side_boxes(page, page.report.sides[0], pair.baseline, shown[0], answers[0], limit),
-        side_boxes(page, page.report.sides[1], pair.candidate, shown[1], answers[1], limit),
-    )
-
-
-def cut(text: str, limit: int) -> str:
-    """The user's text as a box shows it."""
-    return visible(shorten(text, min(limit, LONGEST_TEXT)))
-
-
-def has_evidence(trial: Result) -> bool:
-    """Whether a trial has more to show than that it passed or failed."""
-    return trial["output"] is not None or any(map(trial.get, ("error", "reason", "scores")))
-
-
-def text_box(*parts: str) -> Html:
-    return el("div", *parts, class_="text")
-
-
-def steady_note(page: Page, pair: Pair) -> list[Html]:
-    """Where a case stands under the steady rule."""
-    steady = page.report.verdict.steady
-    case = steady.failed.get(pair.case.id) if steady else None
-    if not case:
-        return []
-    says = CAPTION(label=STEADY_STATES[case.state], says=attempts_of(case))
-    return [page.el("p", says, class_="attempts")]
-
-
-def trials_to_show(page: Page, pair: Pair) -> list[Result | None]:
-    """The two trials to set side by side. For a score, the baseline's best, the candidate's worst.
-
-    A regression always shows a pass and a failure.
-    """
-    if pair.case.id not in page.score_blame:
-        return telling_trials(pair)
-    name = str(page.score_blame[pair.case.id][0].name)
-    better = better_way(page.report, name)
-
-    def best_first(trials: list[Result], passed: bool) -> list[Result]:
-        scored = [trial for trial in trials if name in (trial.get("scores") or {})]
-        if pair.outcome.change == "regressed":
-            scored = [trial for trial in scored if trial["passed"] == passed]
-        return sorted(scored, key=lambda trial: -better * (trial["scores"] or {})[name])
-
-    old, new = telling_trials(pair)
-    best, worst = best_first(pair.baseline, True), reversed(best_first(pair.candidate, False))
-    return [next(iter(best), old), next(worst, new)]
-
-
-def side_boxes(
-    page: Page,
-    side: Text | str,
-    trials: list[Result],
-    shown: Result | None,
-    answer: list[str],
-    limit: int,
-) -> list[Html]:
-    """One run's side of a case. If its trials disagree, it has a pass and a failure in view."""
-    boxes = [side_title(page, side, trials)]
-    if shown is None:
-        return boxes
-    if len(trials) == 1:
-        return boxes + trial_boxes(page, shown, answer, limit)
-
-    boxes += [trial_title(page, shown), *trial_boxes(page, shown, answer, limit)]
-    opposite = next((trial for trial in trials if trial["passed"] != shown["passed"]), None)
-    others = [trial for trial in trials if trial is not shown and trial is not opposite]
-    seen = {answer_of(shown): trial_number(shown)}
-    if opposite:
-        boxes += further_trial(page, opposite, seen, limit)
-    if others:
-        share = max(limit // len(others), 200)
-        folded = [further_trial(page, trial, seen, share) for trial in others[:TABLE_ROWS]]
-        rest = page.left_out(len(others))
-        boxes.append(page.fold(OTHER_TRIALS(n=len(others)), *chain(*folded), rest))
-    return boxes
-
-
-def side_title(page: Page, side: Text | str, trials: list[Result]) -> Html:
-    """Which run a side is, and how the case did in it."""
-    if not trials:
-        return page.fixed("h3", side, COLON, STATES["absent"])
-    if len(trials) == 1:
-        kind = "good" if trials[0]["passed"] else "bad"
-        return page.fixed("h3", side, COLON, STATES[state_of(trials[0])], class_=kind)
-    kind = "good" if all(trial["passed"] for trial in trials) else "bad"
-    return page.el("h3", side, COLON, side_state(trials), class_=kind)
-
-
-def further_trial(page: Page, trial: Result, seen: dict[str, int], limit: int) -> list[Html]:
-    """A trial after the first. A long answer that is in `seen` is not repeated; others join it."""
-    answer = answer_of(trial)
-    first = seen.setdefault(answer, trial_number(trial))
-    parts = [cut(answer, limit)]
-    if first != trial_number(trial) and len(answer) > 200:
-        parts = [page.el("i", SAME_ANSWER_AS(n=first))]
-    return [trial_title(page, trial), *trial_boxes(page, trial, parts, limit)]
-
-
-def rerun_boxes(page: Page, pair: Pair, limit: int) -> list[Html]:
-    """The reruns that counted as attempts at a steady case, if they have anything to show."""
-    steady = page.report.verdict.steady
-    if not steady or pair.case.id not in steady.failed:
-        return []
-    reruns = steady.failed[pair.case.id].attempts[len(pair.candidate) :]
-    if not any(map(has_evidence, reruns)):
-        return []
-    boxes, share = [], max(limit // len(reruns), 200)
-    for number, trial in enumerate(reruns[:TABLE_ROWS], 1):
-        boxes.append(page.el("h4", RERUN(n=number), COLON, STATES[state_of(trial)]))
-        boxes += trial_boxes(page, trial, [cut(answer_of(trial), share)], share)
-    return [page.fold(RERUNS(n=len(reruns)), *boxes, page.left_out(len(reruns)))]
-
-
-def trial_title(page: Page, trial: Result) -> Html:
-    return page.fixed("h4", TRIAL, str(trial_number(trial)), COLON, STATES[state_of(trial)])
-
-
-def trial_boxes(page: Page, trial: Result, answer: list[str], limit: int) -> list[Html]:
-    """A trial's answer, its error, what the grader said, and its scores."""
-    boxes = []
-    if any(answer):
-        boxes.append(text_box(*answer))
-    elif trial["output"] is not None or not has_evidence(trial):
-        boxes.append(page.fixed("p", NO_OUTPUT, class_="dim"))
-    for title, text in ((ERROR_SAID, trial.get("error")), (GRADER_SAID, trial.get("reason"))):
-        if text:
-            words = cut(text, limit)
-            boxes.append(el("div", page.fixed("b", title), " ", words, class_="text remark"))
-    scores = trial.get("scores")
-    if scores:
-        items = [
-            el("li", page.fixed("code", one_line(shorten(name, 60))), f" {figure(value)}")
-            for name, value in islice(scores.items(), TABLE_ROWS)
-        ]
-        boxes.append(el("ul", *items, class_="values"))
-    return boxes
-
-
-# --- The diff of two answers ---
-
-# A word or any one character, with one space after it; a line break; or any other run of spaces,
-# such as indentation. Chinese and Japanese have no spaces between words, so they go by character.
-TOKEN = re.compile(r"[^\W\u3040-\u9fff]+ ?|\S ?|\n|[^\S\n]+")
-
-
-def marked_up(old: str, new: str) -> tuple[list[str], list[str]]:
-    """Two answers with their differences in <del> and <ins>; unmarked if under half is shared."""
-    if old == new:
-        return [old], [new]
-    before, after = TOKEN.findall(old), TOKEN.findall(new)
-    if "".join(old.split()) == "".join(new.split()):
-        before, after = re.findall(r"\S+|\s", old), re.findall(r"\S+|\s", new)
-        kept = list(common_tokens(before, after))
-    else:
-        kept = shared_passages(before, after)
-    if not kept:
-        return [old], [new]
-    return marked(before, {i for i, _ in kept}, "del"), marked(after, {j for _, j in kept}, "ins")
-
-
-def shared_passages(before: list[str], after: list[str]) -> list[tuple[int, int]]:
-    """The positions of the tokens that two texts share, or none if those are under half."""
-    old = [token.rstrip(" ") or token for token in before]
-    new = [token.rstrip(" ") or token for token in after]
-    half = (len(old) + len(new)) / 4  # of their mean length
-    if sum(map(set(new).__contains__, old)) < half:  # too few in any order, which is quick to see
-        return []
-    common = list(common_tokens(old, new))
-
-    # One token that matches amid others that do not is chance, and would only chop the marks up.
-    found = {(-1, -1), (len(old), len(new)), *common}
-    kept = [(i, j) for i, j in common if (i - 1, j - 1) in found or (i + 1, j + 1) in found]
-    if len(kept) < half:
-        return []
-    return kept
-
-
-def marked(tokens: list[str], shared: set[int], tag: str) -> list[str]:
-    """The text again, with each stretch of tokens that is not shared inside this tag."""
-    parts = []
-    for is_shared, indexes in groupby(range(len(tokens)), shared.__contains__):
-        text = "".join([tokens[index] for index in indexes])
-        if is_shared:
-            parts.append(text)
-        elif text.isspace() and "\n" in text:  # which has no width, so the stylesheet draws it
-            parts.append(el(tag, text, class_="break"))
-        elif text[-1] == " " and not text[-2:].isspace():  # the space that follows a word
-            parts += [el(tag, text[:-1]), " "]
-        else:
-            parts.append(el(tag, text))
-    return parts
-
-
-def common_tokens(old: list[str], new: list[str]) -> Iterator[tuple[int, int]]:
-    """The positions, in each list, of a longest common subsequence.
-
-    This is the usual table with each row held in the bits of one integer (Hyyrö's form): a 0 marks
-    where the row's value steps up. Its cost is the same for any text, whereas difflib can take
-    minutes on repetitive answers.
-    """
-    places: dict[str, int] = defaultdict(int)
-    for index, token in enumerate(new):
-        places[token] |= 1 << index
-    ones = (1 << len(new)) - 1
-    rows = [ones]
-    for token in old:
-        matches = rows[-1] & places[token]
-        rows.append(((rows[-1] + matches) | (rows[-1] - matches)) & ones)
-    i, j = len(old), len(new)
-    while i and j:
-        if old[i - 1] == new[j - 1]:
-            i, j = i - 1, j - 1
-            yield i, j
-        elif rows[i] >> (j - 1) & 1:
-            j -= 1
-        else:
-            i -= 1
-
-
-# === 23. Starter rules ===
-
-
-def starter_rules(job: Job) -> list[str]:
-    """A rules file that fits one run. Whatever would be a guess is left in a comment."""
-    refuse_a_file_twice(job)
-    rules = load_rules(job.rules)
-    reading = reading_for(job, rules)
-    (shards,) = read_runs({"baseline": by_name(job.init)}, reading)
-    first, grading = shards[0], None
-    if first.pass_flag or first.default_score or reading.by_score:
-        grading = choose_grading(job, rules, shards)
-        for shard in shards:
-            take_over(shard)
-            grade(shard, grading)
-    elif all(map(is_usage, score_ranges(shards))) and not (first.table and verdict_choices(shards)):
-        raise ask_what_passes(shards, job, rules.fields)
-    run = join_run("baseline", shards, job.repeats)
-    suite = complete_suite(load_suite(job.suite) if job.suite else None, run, run)
-
-    passes = [[trial["passed"] for trial in graded(own)] for own in run.trials.values() if grading]
-    flaky = sum(any(own) and not all(own) for own in passes)
-    parts: list[Draft] = [
-        describe_run(run, job, passes, flaky),
-        starter_fields(shards, reading),
-        starter_critical(run, suite),
-        starter_overall(run, passes, flaky),
-        [STARTER_CASES(), "[cases]", "retries = 2", "may_change = true"],
-        *starter_scores(shards, grading, rules),
-    ]
-    lines = []
-    for part in filter(None, parts):
-        lines += [toml_line(line, job.lang) for line in part]
-        lines.append("")
-    return lines[:-1]
-
-
-Draft = list[str | Phrase]  # lines of TOML; a phrase is a comment
-
-
-def toml_line(line: str | Phrase, lang: str) -> str:
-    return line if isinstance(line, str) else log_line(f"# {say(line, lang)}")
-
-
-def toml_value(value: str | list[str]) -> str:
-    """A string or a list of them, with nothing raw in it that a terminal or a CI log would obey."""
-    if isinstance(value, list):
-        return f"[{', '.join(map(toml_value, value))}]"
-    written = json.dumps(encode(value).decode(), ensure_ascii=False)
-    unsafe = r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069]|#(?=#)"
-    return re.sub(unsafe, lambda found: f"\\u{ord(found[0]):04x}", written)
-
-
-def describe_run(run: Run, job: Job, passes: list[list[bool]], flaky: int) -> Draft:
-    files = [os.path.basename(shard.source.path) for shard in run.shards]
-    trials = max(map(len, run.trials.values()))
-    lines: Draft = [
-        STARTER_TITLE(files=files),
-        STARTER_FOUND(format=run.shards[0].source.format, cases=len(run.trials), trials=trials),
-    ]
-    if passes:
-        passed = sum(map(sum, passes))
-        lines.append(STARTER_PASSES(passed=passed, total=run.result_count, flaky=flaky))
-    flags = ["--repeats"] if job.repeats else []
-    flags += ["--baseline-where", "--candidate-where"] if job.baseline_where else []
-    if flags:
-        lines.append(STARTER_KEEP_FLAGS(flags=flags))
-    return lines
-
-
-def starter_fields(shards: list[Shard], reading: Reading) -> Draft:
-    """The roles that were found or given, so that a later file cannot change them.
-
-    To write a role ends the doubts about it, so one that rests on a guess is left as a choice.
-    """
-    first = shards[0]
-    roles: Settings = {role: first.roles[role] for role in FIELD_ROLES if first.roles.get(role)}
-    roles.pop("scores", None)  # so that a score which is added later is shown too
-    if re.search(r"(^|\.)\d+(\.|$)", "".join(roles.get("rows", []))):
-        del roles["rows"]  # a run that is appended to the list would go unread
-    choices: Draft = []
-    is_found = first.pass_flag and not (reading.fields.get("passed") or "pass_when" in roles)
-    if is_found and first.table and not has_a_strong_name(first.pass_flag[0]):
-        choices = [STARTER_VERDICT(), f"# {toml_field('passed', roles.pop('passed'))}"]
-    if first.source.format in ("rows", "promptfoo"):
-        roles |= reading.fields
-    if not roles:
-        return []
-    if first.table and not (first.pass_flag or reading.by_score):
-        choices = starter_verdicts(shards)
-    if first.table:
-        choices += starter_doubts(shards, reading.fields, roles)
-    return [STARTER_FIELDS(), "[fields]", *starmap(toml_field, roles.items()), *choices]
-
-
-def starter_verdicts(shards: list[Shard]) -> Draft:
-    """What each possible verdict gives, and the lines to uncomment."""
-    choices = verdict_choices(shards)
-    if not choices:
-        return []
-    chosen = verdict_that_stands_out(choices, [], shards) or {"passed": ["<FIELD>"]}
-    lines = [f"# {toml_field(role, names)}" for role, names in chosen.items()]
-    return [STARTER_VERDICT(), *listed(list(choices.values()))[1:], *lines]
-
-
-def starter_doubts(shards: list[Shard], fields: Settings, roles: Settings) -> Draft:
-    """Each field that a comparison could doubt, under the role that it may have."""
-    names = fields_to_doubt(shards, fields)
-    graders = chain(names, lacks(shards[0].table.about, fields.get("ignore", [])))
-    found: Settings = {
-        "error_when": {name: marks for name in names if (marks := marks_to_draft(name, shards))},
-        "expected": [name for name in names if may_be_the_expected_answer(name, shards, fields)],
-        "grader": [name for name in dict.fromkeys(graders) if may_name_the_grader(name, shards)],
-    }
-    found["ignore"] = [*chain(*found.values())]
-    lines: Draft = []
-    for role in filter(found.__getitem__, found):
-        if role in roles:  # TOML takes a key only once
-            lines.append(STARTER_ADD_TO(role=Verbatim(role), names=list(found[role])))
-        else:
-            lines += [STARTER_DOUBTS[role](), f"# {toml_field(role, found[role])}"]
-    return lines
-
-
-def marks_to_draft(name: str, shards: list[Shard]) -> list[str]:
-    """The values that may mark an outage; any value, in a field such as `judge_error`."""
-    if not all("passed" in result for shard in shards for result in shard.results):
-        return []
-    if OUTAGE_NAME.search(spelt_out(name)) and not has_role(name, shards, "reason"):
-        return ["*"]
-    marks = [values for values, _ in possible_marks(name, shards, lower_passes=False)]
-    return sorted(set().union(*marks))[:5]
-
-
-def toml_field(role: str, names: list[str] | dict[str, list[str]]) -> str:
-    if isinstance(names, dict):
-        inner = ", ".join(f"{toml_value(name)} = {toml_value(names[name])}" for name in names)
-        return f"{role} = {{ {inner} }}"
-    return f"{role} = {toml_value(names if len(names) > 1 else ''.join(names))}"
-
-
-def starter_critical(run: Run, suite: Suite) -> Draft:
-    slices = slice_names(suite.cases.values())
-    lines: Draft = [STARTER_CRITICAL(), "[critical]", f"# ids = {toml_value([*run.trials][:1])}"]
-    if slices:
-        lines += [STARTER_SLICES(names=slices), f"# slices = {toml_value(slices[:1])}"]
-    return lines
-
-
-def starter_overall(run: Run, passes: list[list[bool]], flaky: int) -> Draft:
-    """No regression at all for a run with no flaky case, and the rules for noise for one with."""
-    trials = max(map(len, run.trials.values()))
-    if not flaky:
-        lines: Draft = [STARTER_NO_REGRESSIONS(), "[overall]", "max_regressions = 0"]
-        if trials == 1:
-            lines.append(STARTER_ONE_TRIAL())
-        return lines
-    # Far enough below the run's own rate that chance alone is unlikely to reach it.
-    rates = [sum(own) / len(own) for own in passes if own]
-    noise = math.sqrt(sum(rate * (1 - rate) for rate in rates)) / len(rates)
-    floor = max(math.floor(100 * (mean(rates) - max(4 * noise, 0.05))), 0) / 100
-    lines = [STARTER_NOISE(), "[overall]", "alpha = 0.03"]
-    lines += [STARTER_FLOOR(), f"min_pass_rate = {floor}", "", STARTER_STEADY()]
-    if trials >= STEADY_TRIALS:
-        return [*lines, "[steady]", "alpha = 0.02"]
-    return [*lines, STARTER_MORE_TRIALS(n=STEADY_TRIALS), "# [steady]", "# alpha = 0.02"]
-
-
-def starter_scores(shards: list[Shard], grading: Grading | None, rules: Rules) -> list[Draft]:
-    """A table for each score. It is live only where the user has given the mark and its sense."""
-    marks = {}
-    if grading and not grading.pass_at_is_default:
-        marks = {threshold.score: threshold for threshold in grading.thresholds}
-    ranges = score_ranges(shards)
-    parts: list[Draft] = []
-    if ranges and not marks:
-        parts.append([STARTER_SCORES() if grading else STARTER_NEEDS_PASS_MARK()])
-    others = [
-        name
-        for name in lacks(ranges, marks)
-        if "threshold" not in name and not is_usual(name, "trial")
-    ]
-    for name in [*marks, *sorted(others, key=is_usage)[:20]]:
-        better = "lower" if may_be_better_lower(name) else "higher"
-        limit = 'max_worsening = "10%"' if grading or is_usage(name) else 'pass_at = "<MARK>"'
-        if name in marks:
-            better = marks[name].better if name in rules.scores else better
-            limit = f"pass_at = {plain_number(marks[name].pass_at)}"
-        lines = [f"[scores.{toml_value(name)}]", f'better = "{better}"', limit]
-        if name in marks and better == marks[name].better:
-            parts.append([*lines])
-        else:
-            low, high = ranges[name]
-            parts.append([STARTER_RANGE(name=name, low=low, high=high), *(f"# {x}" for x in lines)])
-    return parts
-
-
-# ##################################################################################################
-# Part 4. The outside
-# ##################################################################################################
-
-# === 24. Arguments, files and streams ===
-
-# --- Arguments ---
-
-
-class Option(NamedTuple):
-    """A flag of the command line."""
-
-    value: str  # its name in --help; empty for a switch
-    help: Text
-    read: Callable[[str], Any] = str  # gives None for a word that it cannot use
-    required: bool = False
-    several: bool = False  # it takes one word or more
-    repeatable: bool = False  # it takes one word, and may be given again
-
-
-def gate_options() -> dict[str, Option]:
-    def option(flag: str, value: str, **how: Any) -> tuple[str, Option]:
-        return flag, Option(value=value, help=FLAG_HELP[flag], **how)
-
-    return dict(
-        [
-            option("--baseline", "FILE", several=True),
-            option("--candidate", "FILE", several=True),
-            option("--suite", "FILE"),
-            option("--rules", "FILE"),
-            option("--out-dir", "DIR", read=read_folder),
-            option("--lang", "en|zh", read=one_of("en", "zh")),
-            option("--scorer", "NAME"),
-            option("--pass-at", "X", read=number),
-            option("--field", "ROLE=PATH", read=read_assignment, repeatable=True),
-            option("--baseline-where", "KEY=VALUE", read=read_assignment, repeatable=True),
-            option("--candidate-where", "KEY=VALUE", read=read_assignment, repeatable=True),
-            option("--repeats", ""),
-            option("--rerun", "FILE", several=True),
-            option("--init", "FILE", several=True),
-        ]
-    )
-
-
-def read_folder(path: str) -> str | None:
-    """A path with a line break is refused, since it becomes one line of a step's output."""
-    return None if {"\r", "\n"} & set(path) else path
-
-
-def read_assignment(word: str) -> tuple[str, str] | None:
-    key, equals, value = word.partition("=")
-    return (key.strip(), value.strip()) if equals and key.strip() else None
-
-
-def read_job(argv: Sequence[str], now: float | None, alone: bool = False) -> Job:
-    lang = language_of(argv)
-    options = parse_options("eval-report", ABOUT, gate_options(), argv, lang, takes_files=True)
-    baseline, candidate, files = options.baseline or [], options.candidate or [], options.files
-    if options.init:
-        if baseline or candidate or files or options.rerun or options.out_dir:
-            raise usage_error(INIT_TAKES_ONE_RUN())
-    elif files:
-        if len(files) != 2 or baseline or candidate:
-            raise usage_error(GIVE_TWO_FILES(given=files))
-        baseline, candidate = files[:1], files[1:]
-    elif not (baseline or alone):
-        raise usage_error(FLAG_NEEDS_VALUE(flag="--baseline") if candidate else GIVE_BOTH_RUNS())
-    elif not candidate:
-        raise usage_error(FLAG_NEEDS_VALUE(flag="--candidate"))
-    if options.init:  # its one run is read as a baseline, whichever side it is meant for
-        options.baseline_where = options.baseline_where or options.candidate_where
-    if options.out_dir and os.path.lexists(options.out_dir):
-        raise InputError(FOLDER_EXISTS(), Where(file=options.out_dir))
-    return Job(
-        baseline=result_files(baseline),
-        candidate=result_files(candidate),
-        reruns=result_files(options.rerun or []),
-        suite=options.suite,
-        rules=options.rules,
-        scorer=options.scorer,
-        pass_at=options.pass_at,
-        repeats=options.repeats,
-        fields=fields_from(options.field or []),
-        baseline_where=selection_from("--baseline-where", options.baseline_where or []),
-        candidate_where=selection_from("--candidate-where", options.candidate_where or []),
-        init=result_files(options.init or []),
-        out_dir=options.out_dir,
-        lang=lang,
-        now=time.gmtime(now),
-        alone=alone,
-    )
-
-
-RESULT_ENDINGS = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xml", ".eval")
-
-
-def result_files(paths: list[str]) -> list[str]:
-    """The paths, with each folder replaced by the result files below it that are not hidden."""
-    import glob
-
-    files = []
-    for path in paths:
-        found = [path]
-        if os.path.isdir(path):
-            below = glob.glob(os.path.join(glob.escape(path), "**"), recursive=True)
-            found = [file for file in sorted(below) if file.lower().endswith(RESULT_ENDINGS)]
-            found = list(filterfalse(os.path.isdir, found))
-        if not found:
-            raise InputError(FOLDER_HAS_NO_RESULTS(names=list(RESULT_ENDINGS)), Where(file=path))
-        files += found
-    return files
-
-
-def fields_from(assignments: list[tuple[str, str]]) -> Settings:
-    """The --field flags as a [fields] table. One role given twice makes a list."""
-    fields: Settings = {}
-    for role, path in assignments:
-        if role not in FIELD_ROLES:
-            raise InputError(ROLE_IS_UNKNOWN(name=role, names=", ".join(FIELD_ROLES)))
-        if role == "error_when":  # NAME=VALUE, or a bare NAME for no value at all
-            name, equals, value = path.partition("=")
-            fields.setdefault(role, {}).setdefault(name.strip(), []).extend([value] * len(equals))
-            continue
-        paths = fields.setdefault(role, [])
-        if path and path not in paths:
-            paths.append(path)
-    return fields
-
-
-def selection_from(flag: str, assignments: list[tuple[str, str]]) -> dict[str, str]:
-    selection = dict(assignments)
-    if len(selection) < len(assignments):
-        raise usage_error(FLAG_WAS_GIVEN_TWICE(flag=f"{flag} {assignments[-1][0]}"))
-    return selection
-
-
-def usage_error(problem: Phrase) -> InputError:
-    return InputError(SEE_THE_HELP(problem=problem))
-
-
-class Parser(argparse.ArgumentParser):
-    """Refuses in the user's language, where argparse would print English and exit."""
-
-    def error(self, message: str) -> Any:
-        flag = re.search(r"--[\w-]+", message)
-        if flag:
-            raise usage_error(FLAG_NEEDS_VALUE(flag=flag[0]))
-        raise usage_error(ARGUMENT_IS_UNUSABLE(given=message))
-
-
-def language_of(argv: Sequence[str]) -> str:
-    """Found before the other options are parsed, so that their errors are in it too."""
-    is_chinese = "--lang=zh" in argv or ("--lang", "zh") in pairwise(argv)
-    return "zh" if is_chinese else "en"
-
-
-def parse_options(
-    program: str,
-    about: Text,
-    known: dict[str, Option],
-    argv: Sequence[str],
-    lang: str,
-    takes_files: bool = False,
-) -> argparse.Namespace:
-    """Each flag's value, as its Option reads it. `files` are the words that follow no flag."""
-    emit(sys.stdout, [])  # prepares the console for --help
-    parser = Parser(
-        program,
-        usage=USAGE if takes_files else None,
-        description=say(about, lang),
-        formatter_class=partial(argparse.HelpFormatter, width=100, max_help_position=34),
-        add_help=False,
-        allow_abbrev=False,
-    )
-    flags = parser.add_argument_group(say(OPTIONS_TITLE, lang))
-    flags.add_argument("-h", "--help", action="help", help=say(FLAG_HELP["--help"], lang))
-    version, about_version = f"eval-report {__version__}", say(FLAG_HELP["--version"], lang)
-    flags.add_argument("--version", action="version", version=version, help=about_version)
-    for flag, option in known.items():
-        how: dict[str, Any] = {"action": "store_true"}
-        if option.value:
-            how = {
-                "action": "extend",
-                "nargs": "+" if option.several else 1,
-                "metavar": option.value,
-            }
-        flags.add_argument(flag, help=say(option.help, lang), required=option.required, **how)
-
-    options, options_files = parser.parse_known_args(argv)
-    unknown = [word for word in options_files if word.startswith("-") or not takes_files]
-    if unknown:
-        raise usage_error(ARGUMENT_IS_UNUSABLE(given=unknown))
-    options.files = options_files
-    for flag, option in known.items():
-        name = flag[2:].replace("-", "_")
-        if option.value and getattr(options, name) and not option.several:
-            setattr(options, name, option_value(flag, option, getattr(options, name)))
-    return options
-
-
-USAGE = """eval-report OLD NEW [...]
-       eval-report --baseline FILE... --candidate FILE... [...]
-       eval-report --init FILE... [...]"""
-
-
-def option_value(flag: str, option: Option, words: list[str]) -> Any:
-    if len(words) > 1 and not option.repeatable:  # if the last one won, rules could be lost unseen
-        raise usage_error(FLAG_WAS_GIVEN_TWICE(flag=flag))
-    values = [option.read(word) if word else None for word in words]
-    if None in values:
-        raise usage_error(ARGUMENT_IS_UNUSABLE(given=f"{flag} {words[values.index(None)]}"))
-    return values if option.repeatable else values[0]
-
-
-# --- Files ---
-
-
-def read_text(path: str) -> str:
-    return load("config", path, lambda _, data: text_stream(data).read())
-
-
-def read_toml(path: str) -> dict[str, Any]:
-    return load("config", path, lambda _, data: parse_toml(data))
-
-
-def read_json_values(path: str) -> list[tuple[Where, Any]]:
-    """The values of a JSON or JSON Lines file, each with its place."""
-    document = load("config", path, parse_json)
-    return [(document.line(index), value) for index, value in enumerate(document.values)]
-
-
-def write_reports(verdict: Verdict, job: Job) -> Evaluation:
-    """Write the output folder, and give what is then to be announced."""
-    report = build_report(verdict, job)
-    folder = job.out_dir or default_folder(report.candidate.name, job.now)
-    brief = brief_of(report)
-    parts = markdown_parts(report, brief, job.lang)
-    summary, rows = markdown_summary(parts, job.lang), console_rows(brief, job)
-    files: dict[str, Iterable[bytes]] = {
-        "report.json": map(encode, render_json(report)),
-        "report.html": [encode(render_page(report, brief, job.lang))],
-        "report.md": [fit(summary, MARKDOWN_BYTES)],
-    }
-    if report.suspects:
-        files["suspects.txt"] = [encode(render_suspects(report.suspects))]
-    evaluation = Evaluation(
-        passed=verdict.passed,
-        folder=folder,
-        console=columns(rows) + closing_lines(report, brief, job, folder),
-        summary=summary,
-        parts=parts,
-        rows=rows,
-    )
-    write_folder(folder, files)
-    return evaluation
-
-
-def default_folder(run: str, now: time.struct_time) -> str:
-    """A folder under eval-output that does not exist yet, named for the time and the run."""
-    storable = os.fsdecode(run.encode(sys.getfilesystemencoding(), "replace"))
-    name = re.sub(r"[^\w.-]+", "-", storable)[:50].strip(".-") or "run"
-    folder = stem = os.path.join("eval-output", f"{time.strftime('%Y%m%dT%H%M%SZ', now)}-{name}")
-    copy = 1
-    while os.path.lexists(folder):
-        copy += 1
-        folder = f"{stem}-{copy}"
-    return folder
-
-
-def write_folder(folder: str, files: dict[str, Iterable[bytes]]) -> None:
-    """Write into a hidden folder and rename it, so that the files appear whole or not at all."""
-    target = os.path.abspath(folder)
-    draft = os.path.join(os.path.dirname(target), f".eval-report-{os.urandom(6).hex()}")
-    try:
-        os.makedirs(draft)
-        for name, chunks in files.items():
-            with open(os.path.join(draft, name), "wb", buffering=1 << 20) as stream:
-                stream.writelines(chunks)
-        if os.path.lexists(target):
-            raise FileExistsError
-        os.rename(draft, target)
-    except OSError as error:
-        if os.path.lexists(target):
-            raise InputError(FOLDER_EXISTS(), Where(file=folder)) from None
-        says = REPORT_IS_UNWRITABLE(cause=str(error.strerror))
-        raise InputError(says, Where(file=folder)) from None
-    finally:
-        if os.path.isdir(draft):
-            import shutil
-
-            shutil.rmtree(draft, ignore_errors=True)
-
-
-# --- The console, and GitHub ---
-
-SUMMARY_BYTES = (1 << 20) - 4_096  # GitHub drops a job summary of more than 1 MiB
-
-
-def closing_lines(report: Report, brief: Brief, job: Job, folder: str) -> list[str]:
-    """The end of stdout. On GitHub that has at most nine annotations, as a step shows ten."""
-    lines = []
-    if on_github():
-        said = [say(fact.says, job.lang) for fact in reasons(report, most=8) or brief.facts[:1]]
-        said[0] = f"{report.verdict.word}: {said[0]}"
-        lines += [annotation("notice" if report.verdict.passed else "error", line) for line in said]
-    return [*lines, log_line(f"{report.verdict.word}: {os.path.join(folder, 'report.html')}")]
-
-
-def announce(evaluation: Evaluation) -> None:
-    """Tell the user and GitHub. The reports are whole by now, so no failure changes the verdict."""
-    with suppress(Exception, KeyboardInterrupt):
-        verdict = "pass" if evaluation.passed else "blocked"
-        set_outputs({"verdict": verdict, "report-dir": evaluation.folder})
-        append_summary(evaluation.summary)
-        emit(sys.stdout, evaluation.console)
-
-
-def announce_error(error: InputError, argv: Sequence[str]) -> None:
-    with suppress(Exception, KeyboardInterrupt):
-        lang = language_of(argv)
-        lines = error_lines(error, lang, command=[*own_command(), *argv])
-        markdown = Markdown(lang)
-        set_outputs({"verdict": "error", "report-dir": ""})
-        append_summary(
-            [
-                markdown.heading(2, Verbatim("⚠️ "), NO_VERDICT),
-                markdown.block(shorten("\n".join(lines), 15_000)),
-            ]
-        )
-        if on_github():
-            first = " ".join(line.strip() for line in lines[:3])
-            lines.append(annotation("error", f"{say(NO_VERDICT, lang)}. {first}"))
-        emit(sys.stderr, lines)
-
-
-def own_command() -> list[str]:
-    """How the user started the gate, for a command that they can paste."""
-    if os.path.basename(sys.argv[0]).startswith("eval-report"):
-        return ["eval-report"]
-    if os.path.abspath(sys.argv[0]) != os.path.abspath(__file__):
-        return ["python", "eval_report.py"]
-    return [os.path.basename(sys.orig_argv[0]), sys.argv[0]]
-
-
-def print_starter_rules(job: Job) -> None:
-    """TOML must be UTF-8, whatever the encoding of a console that it is redirected from."""
-    lines = starter_rules(job)
-    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
-        sys.stdout.reconfigure(encoding="utf-8")
-    print(*lines, sep="\n", flush=True)
-
-
-def emit(stream: TextIO | None, lines: Iterable[str]) -> None:
-    """Print to a console of any encoding. One that is closed or full changes no verdict."""
-    if stream is None or stream.closed:
-        return
-    try:
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace", encoding="utf-8" if on_github() else None)
-        text = "".join(f"{line}\n" for line in lines)
-        stream.write(in_colour(text) if takes_colour(stream) else text)
-        stream.flush()
-    except OSError:
-        with suppress(OSError):
-            stream.close()  # or Python would try again on its way out, and exit 120
-
-
-COLOURS = {  # by the start of a line, which is never the user's text
-    r"(PASS|ACCEPTED|SKIPPED|RECORDED)(?=: )": "1;32",
-    r"(BLOCKED|error|错误)(?=: )|(Blocked by|拦截原因)(?=  )": "1;31",
-    r"\w[\w ]{0,13}?(?=  )": "1",
-}
-
-
-def takes_colour(stream: TextIO) -> bool:
-    is_able = os.environ.get("TERM") != "dumb" and (os.name != "nt" or "WT_SESSION" in os.environ)
-    return stream.isatty() and is_able and not os.environ.get("NO_COLOR")
-
-
-def in_colour(text: str) -> str:
-    for start, colour in COLOURS.items():
-        text = re.sub(f"(?m)^(?:{start})", f"\x1b[{colour}m\\g<0>\x1b[0m", text)
-    return text
-
-
-def on_github() -> bool:
-    return os.environ.get("GITHUB_ACTIONS") == "true"
-
-
-def set_outputs(values: dict[str, str]) -> None:
-    """Set a GitHub step's outputs, each of which is one line."""
-    path = os.environ.get("GITHUB_OUTPUT")
-    if path:
-        with suppress(OSError), open(path, "ab") as stream:
-            stream.write(encode("".join(f"{name}={value}\n" for name, value in values.items())))
-
-
-def append_summary(blocks: Iterable[str]) -> None:
-    """Add to GitHub's job summary those of these blocks of Markdown that fit."""
-    path = os.environ.get("GITHUB_STEP_SUMMARY")
-    if path:
-        with suppress(OSError), open(path, "ab") as stream:
-            used = stream.tell()
-            data = fit(blocks, SUMMARY_BYTES - used)
-            if data:
-                stream.write(b"\n\n" + data if used else data)
-
-
-# The surface: all that the runner and the action may use. Names are only ever added to it.
-SURFACE_VERSION = 1
-__all__ = [
-    *("SURFACE_VERSION", "main", "evaluate"),
-    *("Text", "Phrase", "say", "Markdown"),
-    *("InputError", "Where", "error_lines"),
-    *("load_rules", "load_suite", "Case"),
-    *("read_text", "read_json_values", "read_toml", "read_table", "Setting"),
-    *("parse_options", "Option", "language_of"),
-    *("emit", "columns", "log_line", "annotation", "set_outputs", "append_summary"),
-    *("as_text", "peek", "digest"),
-]
-
-
-# ##################################################################################################
-# Appendices
-# ##################################################################################################
-
-# === 25. Sentences ===
-
-# suite 用例集, case 用例, run 运行结果, baseline 基线, candidate 候选, trial 试验, slice 切片,
-# shard 分片, critical 关键, regressed 退步, improved 进步, flaky 不稳定, steady 稳定, rerun 重跑,
-# broken 确认失效, suspect 疑似失效, grader 评分器, waiver 豁免, retired 下线
-
-# --- Joining words ---
-
-COMMA = Text(en=", ", zh="、")
-AND = Text(en=" and ", zh="，")
-SO_MANY_MORE = Text(en="{n} more", zh="另有 {n} 个")
-AND_THEN = Text(en="{first} {second}", zh="{first}{second}")
-AND_ALSO = Text(en="{first}; {second}", zh="{first}；{second}")
-AND_NEXT = Text(en="{first} · {second}", zh="{first} · {second}")
-CAPTION = Text(en="{label}: {says}", zh="{label}：{says}")
-A_FEW = Text(en="{items:few}", zh="{items:few}")
-A_LIST = Text(en="{items}", zh="{items}")
-ROLE_NAMES = {
-    "suite": Text(en="suite", zh="用例集"),
-    "baseline": Text(en="baseline", zh="基线"),
-    "candidate": Text(en="candidate", zh="候选"),
-    "rerun": Text(en="rerun", zh="重跑"),
-    "rules": Text(en="rules", zh="规则"),
-}
-
-# --- Refusals: grading ---
-
-PASS_AT_HAS_NO_EFFECT = Text(
-    en="`pass_at` would have no effect, since these files say which cases passed.\n"
-    "Remove it. To gate a score, give it `min`, `max` or `max_worsening`.",
-    zh="这些文件已标明用例是否通过，`pass_at` 不起作用。\n"
-    "请删除它；要限制某项分数，请使用 `min`、`max` 或 `max_worsening`。",
-)
-SCORER_HAS_NO_EFFECT = Text(
-    en="`--scorer` and `--pass-at` have no effect, since these files say which cases passed.\n"
-    "Leave them out. To gate a score, use `[scores]` in the rules.",
-    zh="这些文件已标明用例是否通过，`--scorer` 和 `--pass-at` 不起作用。\n"
-    "请去掉它们；要限制某项分数，请在规则中使用 `[scores]`。",
-)
-LOWER_IS_BETTER_NEEDS_PASS_AT = Text(
-    en="Lower is better for {name}, so there is no default pass mark.\n"
-    "Give its highest passing value with `--pass-at`.",
-    zh="分数 {name} 越低越好，因此没有默认的及格线。\n请用 `--pass-at` 指定仍算通过的最大值。",
-)
-PERPLEXITY_IS_BETTER_LOWER = Text(
-    en="{name} is read as lm-eval reports it in its totals, so a higher one is worse.\n"
-    'Write `better = "lower"`, and give its limits on that scale.',
-    zh="{name} 按 lm-eval 汇总结果中的含义读取，数值越高越差。\n"
-    '请写 `better = "lower"`，并按这个尺度设置限值。',
-)
-FILE_LACKS_SCORE = Text(
-    en="The file has no score {name} to decide by.\n"
-    "Both runs need each score that `--scorer` or `pass_at` names. Found: {names}.",
-    zh="文件里没有可用于判定的分数 {name}。\n"
-    "两侧都必须有 `--scorer` 或 `pass_at` 指定的分数。现有：{names}。",
-)
-SCORE_IS_OUTSIDE_0_TO_1 = Text(
-    en="The score {name} is {value}, outside 0 to 1.\nSay which values pass with `--pass-at`.",
-    zh="分数 {name} 的值为 {value}，不在 0 到 1 之间。\n请用 `--pass-at` 指定及格线。",
-)
-PASS_WOULD_BE_A_GUESS = Text(
-    en="The mean of {name} fell from {old} to {new}, which the default pass mark of 1 does not "
-    "show. A PASS would be a guess.\n"
-    "Say which values pass with `--pass-at`, or give the score a `max_worsening` in the rules.",
-    zh="分数 {name} 的均值从 {old} 降至 {new}，而默认及格线 1 反映不出这一点，不能据此判为 PASS。"
-    "\n"
-    "请用 `--pass-at` 指定及格线，或在规则中为该分数设置 `max_worsening`。",
-)
-SCORES_NEED_A_PASS_MARK = Text(
-    en="The file has scores, and nothing says which cases pass.\n"
-    "Name a score and its lowest passing value. For several scores, or one where lower is better, "
-    "set `pass_at` in the rules: `--init` drafts them.",
-    zh="文件里只有分数，没有说明哪些用例算通过。\n"
-    "请指定分数及其及格线。如果要看多项分数，或分数越低越好，请在规则中设置 `pass_at`"
-    "（可用 `--init` 生成草稿）。",
-)
-RUN_HAS_NO_GRADES = Text(
-    en="The run has neither pass flags nor scores that grade its cases.\n"
-    "Grade it before comparing. If a field does hold the grade, name it with "
-    "`--field passed=NAME` or `--scorer`.",
-    zh="运行结果里既没有通过标记，也没有评分。\n"
-    "请先评分再比较；如果某个字段就是评分，请用 `--field passed=NAME` 或 `--scorer` 指定。",
-)
-
-# --- Refusals: before a PASS ---
-
-BASELINE_IS_PARTIAL = Text(
-    en="The runner marked the baseline as partial, so most cases may not be compared.\n"
-    "Run it again without `--tag`, `--limit` or `--only`.",
-    zh="基线被标记为部分运行，可能有很多用例没有参与比较。\n"
-    "请去掉 `--tag`、`--limit` 和 `--only` 后重新运行。",
-)
-TOO_FEW_CASES_WERE_COMPARED = Text(
-    en="The baseline's errors and skips leave only {n} of {total} cases to compare.\n"
-    "Run the baseline again. To allow this, raise `max_error_rate` or `max_skip_rate`.",
-    zh="除去基线中出错和被跳过的用例，{total} 个用例中只剩 {n} 个可以比较。\n"
-    "请重新运行基线；如果可以接受，请调高 `max_error_rate` 或 `max_skip_rate`。",
-)
-BOUND_SAW_TOO_FEW = Text(
-    en="The limit on {name} saw only {n} of {total} cases, since the others have no such score.\n"
-    "Score them, or say how many trials may lack it with `max_unscored`.",
-    zh="{total} 个用例中只有 {n} 个有分数 {name}，它的限制几乎没有起作用。\n"
-    "请补上分数，或用 `max_unscored` 指定允许多少次试验缺少该分数。",
-)
-SCORE_CHANGED_ITS_SCALE = Text(
-    en="{name} seems to be on another scale than in the baseline, as with 0.9, 90 and 90%.\n"
-    "Write it in the same way in both runs, or record the baseline again.",
-    zh="{name} 的量纲似乎与基线不同（例如 0.9、90 和 90%）。\n"
-    "请在两次运行中使用同一种写法，或重新录制基线。",
-)
-LIMIT_IS_NO_SHARE = Text(
-    en="{name} is written as percentages, so 85% is 0.85, and {limit} is out of its range.\n"
-    "Write {share} for {limit}%.",
-    zh="{name} 以百分数记录（85% 即 0.85），{limit} 超出了它的范围。\n{limit}% 请写作 {share}。",
-)
-PASS_COUNTS = Text(
-    en="{word}, {before}/{n} → {after}/{n}",
-    zh="{word}，{before}/{n} → {after}/{n}",
-)
-AS_READ = Text(en="As it was read: {gives}", zh="按当前的理解：{gives}")
-OTHERWISE = Text(en="If so: {gives}", zh="如果确是如此：{gives}")
-IT_HAS_NO_VERDICT = Text(en="no verdict", zh="无法得出结论")
-LOWER_MAY_BE_BETTER = Text(
-    en="{name} rose from {old} to {new}, and its name suggests that lower is better.\n"
-    'Say which in its table under `[scores]` in the rules: `better = "lower"` or `"higher"`.',
-    zh="{name} 从 {old} 升至 {new}，但从名称看它可能越低越好。\n"
-    '请在规则的 `[scores]` 中为它写明 `better = "lower"` 或 `"higher"`。',
-)
-FIELD_MAY_MARK_OUTAGES = Text(
-    en="{names} may mark trials that were not graded: {values:few}.\n"
-    "If so, add {yes:flags}. If not, add {no:flags}.",
-    zh="{names} 可能标记了未被评分的试验：{values:few}。\n"
-    "如果是，请加上 {yes:flags}；如果不是，请加上 {no:flags}。",
-)
-PASS_MARK_HIDES_VERDICT = Text(
-    en="Only {scores} decides which cases pass, though {name} may be the verdict.\n"
-    "If so, limit that score with `max` in place of a pass mark. If not, add {no:flags}.",
-    zh="用例是否通过只取决于 {scores}，但 {name} 可能才是判定结果。\n"
-    "如果是，请改用 `max` 限制该分数，不要设及格线；如果不是，请加上 {no:flags}。",
-)
-FIELD_MAY_BE_THE_GRADE = Text(
-    en="{taken} was taken for the verdict, but that may be {name}.\n"
-    "If so, both runs need that field, and add {yes:flags}. If not, add {no:flags}.",
-    zh="已把 {taken} 当作判定结果，但真正的判定结果可能是 {name}。\n"
-    "如果是，请确保两次运行都有该字段，并加上 {yes:flags}；如果不是，请加上 {no:flags}。",
-)
-VERDICT_MAY_BE_AN_ANSWER = Text(
-    en="{taken} was taken for the verdict, but a case may be right only where these agree: "
-    "{names}.\n"
-    "If so, write that grade in a field called `passed`. If not, add {no:flags}.",
-    zh="已把 {taken} 当作判定结果，但可能要 {names} 一致才算答对。\n"
-    "如果是，请把评分结果写入 `passed` 字段；如果不是，请加上 {no:flags}。",
-)
-GRADE_GOT_WORSE = Text(
-    en="{taken} was taken for the verdict, but the grade may be {name}, which in {id} went "
-    "from {old} to {new}.\n"
-    "If so, name it with `--scorer` and `--pass-at`, or with `passed` and `pass_when`. If not, "
-    "add {no:flags}.",
-    zh="已把 {taken} 当作判定结果，但真正的评分可能是 {name}：它在 {id} 上从 {old} 变成了 "
-    "{new}。\n"
-    "如果是，请用 `--scorer` 和 `--pass-at`，或 `passed` 和 `pass_when` 指定；"
-    "如果不是，请加上 {no:flags}。",
-)
-FIELD_MAY_BE_EXPECTED = Text(
-    en="{name} may be the expected answer, and in {id} it changed from {old} to {new}.\n"
-    "If so, add {yes:flags}, and that is an edit. If not, add {no:flags}.",
-    zh="{name} 可能是期望答案，而它在 {id} 上从 {old} 变成了 {new}。\n"
-    "如果是，请加上 {yes:flags}，该用例将视为已修改；如果不是，请加上 {no:flags}。",
-)
-FIELD_MAY_NAME_THE_GRADER = Text(
-    en="{name} may name the grader, and it changed from {old} to {new}.\n"
-    "If so, grade both runs in one way, and add {yes:flags}. If not, add {no:flags}.",
-    zh="{name} 可能表示评分器，而它从 {old} 变成了 {new}。\n"
-    "如果是，请用同一方式为两侧评分，并加上 {yes:flags}；如果不是，请加上 {no:flags}。",
-)
-
-# --- Refusals: runs and pairs ---
-
-FILES_DISAGREE = Text(
-    en="{field} is {found} here, but {other} in {file}.\n{advice}",
-    zh="这里的 {field} 是 {found}，而 {file} 中是 {other}。\n{advice}",
-)
-SHARDS_MUST_BE_OF_ONE_RUN = Text(
-    en="Several files on one side must be shards of one run. If they are different runs, gate "
-    "each on its own. If they are repeats of one, add `--repeats`.",
-    zh="同一侧的多个文件必须是同一次运行的分片。如果是不同的运行，请分别比较；"
-    "如果是同一配置的重复运行，请加上 `--repeats`。",
-)
-RUNS_MUST_HAVE_ONE_SUITE = Text(
-    en="Run both sides on the same version of the suite.",
-    zh="请让两侧使用同一版本的用例集。",
-)
-RUNS_MUST_HAVE_ONE_GRADER = Text(
-    en="Grade both runs the same way, or the labels cannot be compared.",
-    zh="两侧须用同一评分方式，结果才可比。",
-)
-TRIALS_MUST_BE_OF_ONE_VARIANT = Text(
-    en="Repeats and reruns must be of one model, prompt and setting. Gate different runs one at a "
-    "time. If a field of your rows makes no difference, add `--field ignore=NAME`.",
-    zh="重复运行和重跑必须使用相同的模型、提示词和参数，不同的运行请分别比较。"
-    "如果自定义结果中的该字段无关紧要，请加上 `--field ignore=NAME`。",
-)
-NATIVE_RUN_NEEDS_SUITE = Text(
-    en="A native run needs its suite, which says what is critical.\nAdd `--suite FILE`.",
-    zh="原生格式的运行结果需要配合用例集，关键用例由它定义。\n请加上 `--suite FILE`。",
-)
-RUN_NAMES_NO_SUITE = Text(
-    en="The suite has a version, and this run does not say which one it ran.\n"
-    "Make this the first line: {line}",
-    zh="用例集带有版本，但这份运行结果没有注明版本。\n请在首行加上：{line}",
-)
-RUN_IS_OF_ANOTHER_SUITE_FILE = Text(
-    en="The run was made from another suite file: its `suite_sha256` is {found}, and this "
-    "suite's is {actual}.\n"
-    "Run it again. Only a baseline may be older, when every result on both sides has a "
-    "`fingerprint`.",
-    zh="这份结果来自另一个用例集文件：`suite_sha256` 为 {found}，当前用例集为 {actual}。\n"
-    "请重新运行。只有两侧每条结果都带 `fingerprint` 时，基线才可以使用旧版用例集。",
-)
-TOO_MANY_CASES = Text(
-    en="{n} cases are over the limit of {limit}.\nSplit the suite, and gate each part.",
-    zh="用例数 {n} 超过上限 {limit}。\n请拆分用例集，分别比较。",
-)
-TOO_MANY_TRIALS = Text(
-    en="{id} has {n} trials, over the limit of {limit}.\nRun fewer trials.",
-    zh="{id} 有 {n} 次试验，超过上限 {limit}。\n请减少试验次数。",
-)
-CASES_LACK_TRIALS = Text(
-    en="Some cases lack trials that they should have: {ids}. The first lacks trial {trials}.\n"
-    "Run the missing trials.",
-    zh="部分用例缺少应有的试验：{ids}。其中第一个缺少试验 {trials}。\n请补跑缺失的试验。",
-)
-REPEAT_LACKS_CASES = Text(
-    en="With `--repeats` each file is a whole run, and this one lacks cases: {ids}.\n"
-    "Run it again to the end, or leave it out.",
-    zh="使用 `--repeats` 时每个文件都应是完整的一次运行，而这个文件缺少用例：{ids}。\n"
-    "请重新完整运行，或不传入该文件。",
-)
-TRIALS_DIFFER_IN_FINGERPRINT = Text(
-    en="The trials of {id} have different fingerprints.\n"
-    "Run every trial on the same version of the case.",
-    zh="{id} 各次试验的指纹不一致。\n请用同一版本的用例运行所有试验。",
-)
-RUN_LACKS_CASES = Text(
-    en="Cases missing from the {role} ({n}): {ids}.\n"
-    "Check for a lost shard or a run that stopped early, and run them.",
-    zh="{role}缺少 {n} 个用例：{ids}。\n请检查是否漏了分片或运行中途停止，并补跑这些用例。",
-)
-CASES_ARE_NOT_IN_SUITE = Text(
-    en="Cases in the candidate but not in the suite ({n}): {ids}.\n"
-    "Add them to the suite, or check their spelling.",
-    zh="候选中有 {n} 个用例不在用例集里：{ids}。\n请把它们加入用例集，或检查 ID 拼写。",
-)
-CASES_ARE_ONLY_IN_BASELINE = Text(
-    en="Cases that only the baseline has ({n}): {ids}.\n"
-    "Check for a run that stopped early. If they were removed on purpose, list them in the "
-    "rules: `[cases] retired`.",
-    zh="有 {n} 个用例只存在于基线：{ids}。\n"
-    "请检查运行是否中途停止；如果是有意删除，请列入规则的 `[cases] retired`。",
-)
-TOO_MANY_NEW_CASES = Text(
-    en="Cases that the baseline lacks, or that were edited since ({n}; limit {limit}): {ids}.\n"
-    "Run the baseline again, or allow them in the rules: `[cases] may_change = true`, or "
-    "`max_new`.",
-    zh="{n} 个用例在基线中缺失或已被修改（上限 {limit}）：{ids}。\n"
-    "请重跑基线，或在规则的 `[cases]` 中设置 `may_change = true` 或调高 `max_new`。",
-)
-CASE_DIFFERS = Text(
-    en="In {id}, {part} was {old} and is now {new}.",
-    zh="{id} 的{part}原为 {old}，现为 {new}。",
-)
-PARTS_OF_A_CASE = {
-    "fingerprint": Text(en="the `fingerprint`", zh=" `fingerprint` "),
-    "input": Text(en="the input", zh="输入"),
-    "expected": Text(en="the expected answer", zh="期望答案"),
-    "checks": Text(
-        en="the rest (choices, assertions, thresholds or judge)",
-        zh="其他设置（选项、断言、阈值或裁判）",
-    ),
-}
-A_REWORDED_CASE_IS_GONE = Text(
-    en="A case's question is its ID here, so to reword it removes one case and adds another.",
-    zh="这里的用例以问题作为 ID，因此改写问题相当于删除一个用例再新增一个。",
-)
-CRITICAL_CASES_CHANGED = Text(
-    en="Critical cases were edited or retired, which `may_change` does not allow: {ids}.\n"
-    "If that is meant, accept the change, or record a new baseline.",
-    zh="关键用例被修改或下线了，`may_change` 不允许这样做：{ids}。\n"
-    "如果是有意为之，请接受此次改动，或重新录制基线。",
-)
-TOO_MANY_PASSING_CASES_CHANGED = Text(
-    en="{n} cases that passed were edited or retired, and `may_change` allows {limit}: {ids}.\n"
-    "If that is meant, accept the change, or record a new baseline.",
-    zh="有 {n} 个原本通过的用例被修改或下线，而 `may_change` 最多允许 {limit} 个：{ids}。\n"
-    "如果是有意为之，请接受此次改动，或重新录制基线。",
-)
-MOST_CASES_CHANGED = Text(
-    en="{n} of the {total} cases were edited or retired, and `may_change` allows half: {ids}.\n"
-    "If that is meant, accept the change, or record a new baseline.",
-    zh="{total} 个用例中有 {n} 个被修改或下线，而 `may_change` 最多允许一半：{ids}。\n"
-    "如果是有意为之，请接受此次改动，或重新录制基线。",
-)
-CRITICAL_CASES_DID_NOT_RUN = Text(
-    en="Critical cases did not run: {ids}.\n"
-    "Run them, or list them in the rules: `[cases] retired`.",
-    zh="这些关键用例没有运行：{ids}。\n请运行它们，或把它们列入规则的 `[cases] retired`。",
-)
-MAY_CHANGE_REPLACES = Text(
-    en="{keys} would have no effect beside `may_change`.\nKeep only `may_change`.",
-    zh="设置了 `may_change` 后，{keys} 不起作用。\n请只保留 `may_change`。",
-)
-NAME_THE_VARS_THAT_COUNT = Text(
-    en="If {names} changes on every run, name only the vars that make the case: "
-    "`--field input=NAME`, or `[fields] input` in the rules.",
-    zh="如果 {names} 每次运行都会变，请只列出决定用例内容的变量：`--field input=NAME`，"
-    "或规则中的 `[fields] input`。",
-)
-NAME_THE_FIELDS_THAT_COUNT = Text(
-    en="If that field is not part of the case, name another, or none: `--field input=` or "
-    "`--field expected=`.",
-    zh="如果该字段不属于用例本身，请另行指定，或用 `--field input=`、`--field expected=` 关闭。",
-)
-TOO_MANY_ERRORS = Text(
-    en="The {role} has errors in {n} of {total} results, over the limit of {limit:percent}%. The "
-    "first: {first}.\n"
-    "Fix the cause and run it again. The limit is `[cases] max_error_rate`.",
-    zh="{role}的 {total} 条结果中有 {n} 条出错，超过上限 {limit:percent}%。首条错误：{first}。\n"
-    "请排除故障后重新运行。上限由 `[cases] max_error_rate` 设定。",
-)
-EVERY_CASE_WAS_SKIPPED = Text(
-    en="Every case in the {role} was skipped, so nothing was evaluated.\n"
-    "Check why, such as a missing key.",
-    zh="{role}中的用例全部被跳过，没有任何评测结果。\n请检查原因，例如是否缺少密钥。",
-)
-TOO_MANY_SKIPS = Text(
-    en="The {role} skipped {n} of {total} results, over the limit of {limit:percent}%.\n"
-    "Check why, such as a missing key, and run it again. The limit is `[cases] max_skip_rate`.",
-    zh="{role}的 {total} 条结果中有 {n} 条被跳过，超过上限 {limit:percent}%。\n"
-    "请检查原因（例如是否缺少密钥）后重新运行。上限由 `[cases] max_skip_rate` 设定。",
-)
-
-# --- Refusals: reruns ---
-
-RERUN_NEEDS_STEADY_RULE = Text(
-    en="`--rerun` has no effect without `[steady]` or `[cases] retries`.\n"
-    "Add one to the rules, or leave the flag out.",
-    zh="没有 `[steady]` 或 `[cases] retries` 时，`--rerun` 不起作用。\n"
-    "请在规则中加上其一，或去掉该参数。",
-)
-RERUN_IS_THE_BASELINE = Text(
-    en="This rerun has the same bytes as a file of the baseline.\n"
-    "Run the candidate again, and pass that file.",
-    zh="这份重跑结果与基线文件的内容完全相同。\n请重新运行候选，并传入新生成的文件。",
-)
-RERUN_HAS_ANOTHER_FORMAT = Text(
-    en="The rerun's format is {found}, but the candidate's is {wanted}.\n"
-    "Write the rerun as the candidate was written.",
-    zh="重跑结果的格式是 {found}，而候选是 {wanted}。\n请用与候选相同的格式输出重跑结果。",
-)
-RERUN_HAS_NO_PASS_FLAG = Text(
-    en="The candidate says which cases passed, and this rerun does not.\n"
-    "Grade the rerun as the candidate was graded.",
-    zh="候选带有通过标记，而这份重跑结果没有。\n请用与候选相同的方式评分。",
-)
-RERUN_IS_OF_ANOTHER_RUN = Text(
-    en="The rerun is of the `run` {found}, but the candidate is {wanted}.\n"
-    "Rerun the candidate itself, under its own name.",
-    zh="重跑结果的 `run` 是 {found}，而候选是 {wanted}。\n请重跑候选本身，并保持名称不变。",
-)
-RERUN_CASE_WAS_EDITED = Text(
-    en="{id} has another fingerprint in this rerun than in the candidate.\n"
-    "Rerun the same version of the case.",
-    zh="{id} 在重跑结果中的指纹与候选不一致。\n请用同一版本的用例重跑。",
-)
-RERUN_CASE_MATCHES_NONE = Text(
-    en="{id} in this rerun matches no case of the candidate.\n"
-    "Rerun only the candidate's cases, with its own provider and prompt. If a part of a run gets "
-    "other IDs, rerun the whole.",
-    zh="重跑结果中的 {id} 对应不到候选的任何用例。\n"
-    "请只重跑候选中的用例，并使用候选的模型和提示词；如果部分重跑会改变 ID，请整体重跑。",
-)
-
-# --- Refusals: rules ---
-
-NAME_MATCHES_NOTHING = Text(
-    en="{name} matches nothing in these runs.\n{advice}",
-    zh="{name} 没有匹配到任何内容。\n{advice}",
-)
-REMOVE_THE_RULE = Text(en="Remove it from the rules.", zh="请从规则中删除。")
-NO_CASE_IS_LEFT = Text(
-    en="No case is left to compare: each is new, waived, or without a graded result in the "
-    "baseline.\n"
-    "Run the baseline again, or remove waivers.",
-    zh="没有可比较的用例：它们不是新用例、已被豁免，就是在基线中没有有效结果。\n"
-    "请重新运行基线，或删除部分豁免。",
-)
-SLICE_HAS_NO_GRADED_BASELINE = Text(
-    en="The rules name the slice {name}, and the baseline errored on or skipped all of its "
-    "cases.\n"
-    "Run the baseline again, so that the slice can be compared.",
-    zh="规则指定了切片 {name}，但它的用例在基线中全部出错或被跳过。\n"
-    "请重新运行基线，否则该切片无法比较。",
-)
-SCORE_WAS_NOT_MEASURED = Text(
-    en="No case that the rules judge has the score {name} on both sides.\n"
-    "Measure it in both runs, or remove its limit.",
-    zh="参与判定的用例中，没有一个在两侧都有分数 {name}。\n"
-    "请在两次运行中都测量它，或删除对应的限制。",
-)
-BASELINE_LACKS_SCORE = Text(
-    en="{name} matches nothing in the baseline, so it cannot be compared.\n"
-    "Run the baseline again with this score, or limit it with `min` or `max`.",
-    zh="基线中没有分数 {name}，无法比较。\n"
-    "请重新运行基线以得到该分数，或改用 `min`、`max` 来限制它。",
-)
-SLICE_LACKS_SCORE = Text(
-    en="No case of the slice {slice} has the score {name} to judge.\n"
-    "Measure it there in both runs, or take the slice out of the score's `slices`.",
-    zh="切片 {slice} 中没有任何用例有可供判定的分数 {name}。\n"
-    "请在两次运行中都为它测量该分数，或把它从该分数的 `slices` 中去掉。",
-)
-BASELINE_MOSTLY_LACKS_SCORE = Text(
-    en="The baseline has the score {name} for only {n} of the {total} cases that the candidate "
-    "scored, which is under half.\n"
-    "Run the baseline again, with no cache, or remove the score's `max_worsening`.",
-    zh="候选有 {total} 个用例带分数 {name}，基线只有其中 {n} 个，不足一半。\n"
-    "请关闭缓存重新运行基线，或删除该分数的 `max_worsening`。",
-)
-NO_REPLY_WAS_LIVE = Text(
-    en="The limit on {name} has no live reply to judge: a cached reply has no latency or cost.\n"
-    "Run with the cache off, as with promptfoo's `--no-cache`, or remove the limit.",
-    zh="{name} 的限制没有可供判定的真实调用：命中缓存的回答没有延迟和成本。\n"
-    "请关闭缓存后重新运行（如 promptfoo 的 `--no-cache`），或删除该限制。",
-)
-STEADY_RULE_NEEDS_TRIALS = Text(
-    en="`[steady] alpha` needs a baseline of {needed} graded trials or more, and this one has "
-    "{n}.\n"
-    "Run the baseline with more trials (five is a good number), or set `failures` instead.",
-    zh="`[steady] alpha` 要求基线至少有 {needed} 次有效试验，当前只有 {n} 次。\n"
-    "请增加基线的试验次数（建议 5 次），或改用 `failures`。",
-)
-STEADY_RULE_NEEDS_ONE_KEY = Text(
-    en="`[steady]` takes exactly one of `alpha` and `failures`.\n"
-    "If in doubt, write `alpha = 0.02`.",
-    zh="`[steady]` 中 `alpha` 和 `failures` 必须且只能有一个。\n拿不准时请写 `alpha = 0.02`。",
-)
-ALPHA_EXCLUDES_PERCENTILE = Text(
-    en="`alpha` tests a mean, so it cannot go with `percentile`.\nKeep one of them.",
-    zh="`alpha` 检验的是均值，不能与 `percentile` 同时使用。\n请只保留一个。",
-)
-KEY_NEEDS_A_LIMIT = Text(
-    en="{key} has no effect without a limit.\nAdd one of these, or remove it: {limits}.",
-    zh="没有设置限制时，{key} 不起作用。\n请删除它，或加上以下任意一项：{limits}。",
-)
-TOML_IS_INVALID = Text(
-    en="Invalid TOML: {detail}.\n"
-    'Put text, percentages and names in straight quotes, as in `"10%"` and `[slices."*"]`. '
-    "Use plain spaces (not no-break or full-width ones), and give each key once.",
-    zh="TOML 语法错误：{detail}。\n"
-    '文本、百分比和名称要加半角引号，例如 `"10%"`、`[slices."退款"]`；'
-    "不能用全角符号或不换行空格；键不能重复。",
-)
-
-# --- Refusals: files and their syntax ---
-
-FILE_DOES_NOT_EXIST = Text(
-    en="There is no such file.\nCheck the path, and that the step that writes it ran.",
-    zh="文件不存在。\n请检查路径，并确认生成它的步骤已执行。",
-)
-FOLDER_HAS_NO_RESULTS = Text(
-    en="No file below this folder has the ending of a result file: {names}.\n"
-    "Check that the step that writes them ran, or name the files.",
-    zh="该目录下没有扩展名为 {names} 的结果文件。\n请确认生成结果的步骤已执行，或直接传入文件。",
-)
-FILE_IS_UNREADABLE = Text(
-    en="The file cannot be read: {cause}.\nPass a readable file.",
-    zh="无法读取文件：{cause}。\n请传入可读的文件。",
-)
-FILE_IS_TOO_LARGE = Text(
-    en="The file is over the limit of 1 GiB (unpacked, for an archive).\n"
-    "Split the run into shards.",
-    zh="文件超过 1 GiB 上限（压缩包按解压后的大小计）。\n请把运行结果拆成多个分片。",
-)
-FILE_IS_NAMED_TWICE = Text(
-    en="One file is named twice, here and as {other}.\n"
-    "Pass each run's own files: no run can block itself. If one file holds both runs, add "
-    "`--baseline-where` and `--candidate-where`.",
-    zh="同一个文件传了两次，另一处是 {other}。\n"
-    "请分别传入各次运行的文件，与自身比较永远不会拦截。如果一个文件里有两次运行，请加上 "
-    "`--baseline-where` 和 `--candidate-where`。",
-)
-FILE_IS_NOT_UTF8 = Text(
-    en="The file is not UTF-8.\n"
-    'Save it as UTF-8: in Excel, as "CSV UTF-8". In Windows PowerShell, replace `>` with '
-    "`| Out-File -Encoding utf8`.",
-    zh="文件不是 UTF-8 编码。\n"
-    "请另存为 UTF-8（Excel 中选“CSV UTF-8”）。在 Windows PowerShell 中，请把 `>` 换成 "
-    "`| Out-File -Encoding utf8`。",
-)
-FILE_IS_EMPTY = Text(
-    en="The file holds no cases or results.\nCheck the step that wrote it.",
-    zh="文件里没有任何用例或结果。\n请检查生成它的步骤。",
-)
-FILE_IS_FENCED = Text(
-    en="The content is wrapped in a Markdown code fence.\nDelete the lines of backticks around it.",
-    zh="文件内容被包在 Markdown 代码块里。\n请删除首尾的反引号行。",
-)
-FILE_IS_CUT_SHORT = Text(
-    en="The file is cut short: it ends in the middle of a value.\n"
-    "Check that the step that wrote it finished.",
-    zh="文件不完整：内容在中途被截断。\n请确认生成它的步骤已正常结束。",
-)
-DATA_IS_TOO_DEEP = Text(
-    en="The data is nested deeper than Python can follow.\nKeep nesting within 100 levels.",
-    zh="数据嵌套过深，超出 Python 的处理上限。\n请把嵌套控制在 100 层以内。",
-)
-JSON_IS_INVALID = Text(
-    en="Invalid JSON at column {column}, near {near}.\n"
-    "Use straight double quotes; no comments or trailing commas.",
-    zh="JSON 语法错误：第 {column} 列，{near} 附近。\n"
-    "JSON 只能用半角双引号和半角标点，不能有注释或多余的逗号。",
-)
-SYNTAX_IS_INVALID = Text(
-    en="The file is not valid {syntax}: {detail}.\n"
-    "Correct it, or write it again if it was cut short.",
-    zh="文件不是合法的 {syntax}：{detail}。\n请修正；如果文件被截断，请重新生成。",
-)
-MORE_JSON_FOLLOWS = Text(
-    en="More JSON follows the end of the document.\n"
-    "Pass shards as separate files instead of joining them.",
-    zh="JSON 文档结束后还有多余内容。\n多个分片请分别传入，不要拼成一个文件。",
-)
-KEY_APPEARS_TWICE = Text(
-    en="The key {key} appears twice in one object.\nKeep one of them.",
-    zh="同一个对象里出现了两次 {key}。\n请只保留一个。",
-)
-NUMBER_IS_NOT_FINITE = Text(
-    en="{found} is not a finite number.\nWrite `null` for a value that was not measured.",
-    zh="{found} 不是有限的数。\n未测得的值请写 `null`。",
-)
-XML_HAS_DOCTYPE = Text(
-    en="The XML has a DOCTYPE, which is not accepted.\nRemove the `<!DOCTYPE>` declaration.",
-    zh="不接受带 DOCTYPE 的 XML。\n请删除 `<!DOCTYPE>` 声明。",
-)
-LOG_NEEDS_ZSTANDARD = Text(
-    en="This log is packed with Zstandard, which needs Python 3.14 or newer.\n"
-    "Use that Python, or write JSON with `inspect eval --log-format json` or "
-    "`inspect log convert --to json`.",
-    zh="该日志用 Zstandard 压缩，需要 Python 3.14 或更高版本。\n"
-    "请升级 Python，或用 `inspect eval --log-format json`、`inspect log convert --to json` "
-    "生成 JSON 日志。",
-)
-FORMAT_IS_UNKNOWN = Text(
-    en="The file is in no known format.\n"
-    "Known: CSV, JSON and JSON Lines with a row for each case, {names}. Save a spreadsheet as "
-    "CSV.",
-    zh="无法识别文件格式。\n"
-    "支持：每个用例一行的 CSV、JSON、JSON Lines，以及 {names}。电子表格请另存为 CSV。",
-)
-FORMATS_ARE_MIXED = Text(
-    en="The files of one side are in different formats: {names}.\nPass only the shards of one run.",
-    zh="同一侧的文件格式不一致：{names}。\n请只传入同一次运行的分片。",
-)
-JSON_BESIDE_A_SUITE_IS_NOT_NATIVE = Text(
-    en="The file is in no known format: beside `--suite`, JSON is a native run or another tool's "
-    "file.\n"
-    "A native run has `suite`, `run` and `results`. To read your own rows, name a field, as "
-    "in `--field id=id`.",
-    zh="无法识别文件格式：指定了 `--suite` 时，JSON 按原生格式或其他工具的文件读取。\n"
-    "原生格式应包含 `suite`、`run` 和 `results`。要读取自定义的结果，请指定任意一个字段，例如 "
-    "`--field id=id`。",
-)
-
-# --- Refusals: fields and values ---
-
-VALUE_IS_WRONG = Text(
-    en="Found {found}.\nIt must be {wanted}.",
-    zh="取值不合法：{found}。\n此处应为{wanted}。",
-)
-FIELD_IS_MISSING = Text(
-    en="A required field is missing.\nAdd it as {wanted}.",
-    zh="缺少必填字段。\n请补上，取值应为{wanted}。",
-)
-NAME_IS_UNKNOWN = Text(en="Unknown name {name}.\n{advice}", zh="未知的名称 {name}。\n{advice}")
-DID_YOU_MEAN = Text(en="Did you mean {nearest}?", zh="是不是想写 {nearest}？")
-CHOOSE_FROM = Text(en="Choose from: {names}.", zh="可选：{names}。")
-USE_METADATA = Text(
-    en="{advice} Free-form data goes under `metadata`.",
-    zh="{advice}自定义数据请放在 `metadata` 下。",
-)
-WANTED = {
-    "string": Text(en="text in double quotes", zh="带双引号的字符串"),
-    "name": Text(en="non-empty text or an integer", zh="非空字符串或整数"),
-    "file": Text(en="a file's name in quotes, with no folder", zh="带引号的文件名，不含目录"),
-    "flag": Text(en="`true` or `false`, without quotes", zh="不带引号的 `true` 或 `false`"),
-    "integer": Text(en="an integer, without quotes", zh="不带引号的整数"),
-    "number": Text(en="a finite number without quotes, or `null`", zh="不带引号的有限数或 `null`"),
-    "list": Text(en="a list in square brackets", zh="用方括号括起的列表"),
-    "object": Text(en="an object in curly braces", zh="用花括号括起的对象"),
-    "anything": Text(en="any JSON value", zh="任意 JSON 值"),
-    "rate": Text(en="a number from 0 to 1 (5% is 0.05)", zh=" 0 到 1 的数（5% 写作 0.05）"),
-    "share": Text(en="a number above 0, at most 1", zh="大于 0 且不超过 1 的数"),
-    "alpha": Text(en="a number between 0 and 1", zh="大于 0 且小于 1 的数"),
-    "decimal": Text(en="a finite number, without quotes", zh="不带引号的有限数"),
-    "percentile": Text(en="a number above 0, at most 100", zh="大于 0 且不超过 100 的数"),
-    "count": Text(en="a whole number, 0 or more", zh="非负整数"),
-    "positive": Text(en="a whole number, 1 or more", zh="正整数"),
-    "names": Text(en='a list of names, such as `["a", "b"]`', zh='名称列表，如 `["a", "b"]`'),
-    "paths": Text(
-        en="a field's name in quotes, or a list of them",
-        zh="带引号的字段名，或字段名的列表",
-    ),
-    "values": Text(en='a list of values, such as `["A", "B"]`', zh='取值列表，如 `["A", "B"]`'),
-    "values by field": Text(
-        en='fields with their values, such as `{ status = ["timeout"], "grade.score" = [-1] }`',
-        zh='字段及其取值，如 `{ status = ["timeout"], "grade.score" = [-1] }`',
-    ),
-    "direction": Text(en='`"higher"` or `"lower"`', zh=' `"higher"` 或 `"lower"`'),
-    "allowance": Text(
-        en='a number of 0 or more, or a share like `"10%"`',
-        zh='非负数，或 `"10%"` 这样的百分比',
-    ),
-    "date": Text(en="a date, such as `2027-01-31`", zh="日期，如 `2027-01-31`"),
-    "table": Text(
-        en="a table, with its keys under a header in brackets",
-        zh="一个表（把各项写在方括号标题之下）",
-    ),
-    "waivers": Text(
-        en="tables, each under its own `[[waivers]]`",
-        zh="多个表，每个都写在 `[[waivers]]` 之下",
-    ),
-}
-IDS_ARE_BLANK = Text(
-    en="{name} is blank in {n} of {total} rows, so they cannot be paired.\n"
-    "Give each row its case's ID. Merged cells in a spreadsheet leave such blanks.",
-    zh="共 {total} 行，其中 {n} 行的 {name} 为空，无法配对。\n"
-    "请为每一行填上用例 ID。电子表格中的合并单元格会留下这样的空白。",
-)
-
-
-ID_IS_TOO_LONG = Text(
-    en="An ID of {n} characters is over the limit of {limit}.\nGive the case a shorter name.",
-    zh="ID 长度为 {n} 个字符，超过上限 {limit}。\n请给用例取个短一些的名字。",
-)
-ID_APPEARS_TWICE = Text(
-    en="{id} appears twice; the first is at {first}.\n"
-    "Give each case its own ID, and each repeat its own `trial`. If the files are different "
-    "runs, gate each on its own. If they are repeats of one, add `--repeats`.",
-    zh="{id} 重复出现，首次出现在 {first}。\n"
-    "每个用例的 ID 必须唯一，同一用例的多次试验请用 `trial` 区分。"
-    "如果这些文件是不同的运行，请分别比较；如果是同一配置的重复运行，请加上 `--repeats`。",
-)
-FILE_IS_NOT_A_SUITE = Text(
-    en='This is not a suite, which is a JSON object with `"cases"`, or one case a line.\n'
-    "If the files are swapped, pass this one to `--baseline` or `--candidate`.",
-    zh='这不是用例集。用例集应为带 `"cases"` 的 JSON 对象，或每行一个用例。\n'
-    "如果是参数传反了，请把它传给 `--baseline` 或 `--candidate`。",
-)
-FILE_IS_NOT_A_RUN = Text(
-    en="This looks like a suite, not a run.\nThe files may be swapped: pass this one to `--suite`.",
-    zh="这看起来是用例集，而不是运行结果。\n参数可能传反了，请把它传给 `--suite`。",
-)
-RESULT_PASSED_WITH_ERROR = Text(
-    en="This result has an error, yet is marked as passed: {error}.\n"
-    "Set `passed` to `false`, or remove `error`.",
-    zh="该结果带有错误信息，却标记为通过：{error}。\n请把 `passed` 改为 `false`，或删除 `error`。",
-)
-
-# --- Refusals: other tools' files ---
-
-FILE_HAS_ONLY_TOTALS = Text(
-    en="The file has totals, but no result for each case.\nPass {instead} instead.",
-    zh="文件里只有汇总数据，没有逐条用例的结果。\n请改传 {instead}。",
-)
-RUN_IS_UNFINISHED = Text(
-    en="The run did not finish: {sign}.\nRun it again, to the end.",
-    zh="这次运行没有跑完：{sign}。\n请重新完整运行一遍。",
-)
-FEWER_THAN_PLANNED = Text(
-    en="it has {n} of {planned} planned results",
-    zh="计划 {planned} 条结果，实际只有 {n} 条",
-)
-SUITE_NEVER_RAN = Text(
-    en="The run did not finish: the test suite {name} counts errors or tests, and lists no "
-    "case.\n"
-    "Fix what kept it from running, and run it again.",
-    zh="这次运行没有跑完：测试套件 {name} 记录了错误或测试数，却没有任何用例。\n"
-    "请排除使它无法运行的故障后重新运行。",
-)
-CASE_HAS_NO_IDENTITY = Text(
-    en="A case has neither a name nor an input that tells it from the others.\n"
-    "Give it a name or a description.",
-    zh="有用例既没有名称，也没有可供区分的输入。\n请为它设置名称或描述。",
-)
-PROMPTFOO_RUN_IS_SHORT = Text(
-    en="The run did not finish, or was filtered: it has {n} of the {planned} tests in its "
-    "config.\n"
-    "Run it again, to the end. For a run filtered on purpose, pass its JSON Lines: "
-    "`-o run.jsonl`.",
-    zh="这次运行没有跑完，或经过了筛选：配置里有 {planned} 个测试，结果只有 {n} 个。\n"
-    "请重新完整运行；如果是有意筛选，请改传 JSON Lines：`-o run.jsonl`。",
-)
-PROMPTFOO_XML_NAMES_POSITIONS = Text(
-    en="This is promptfoo's XML export, which names cases by position.\n"
-    "Pass its JSON: `promptfoo eval -o run.json`.",
-    zh="这是 promptfoo 导出的 XML，其中的用例按位置命名，无法可靠配对。\n"
-    "请改传 JSON：`promptfoo eval -o run.json`。",
-)
-PROMPTFOO_HAS_NO_SUCH_VAR = Text(
-    en="`input` names the var {name}, which no test has.\nCheck its spelling.",
-    zh="`input` 指定了变量 {name}，但没有任何测试包含它。\n请检查拼写。",
-)
-INSPECT_STOPPED_EARLY = Text(
-    en="The run did not finish: early stopping left some samples out.\n"
-    "Run the task without `early_stopping`.",
-    zh="这次运行没有跑完：提前停止略过了部分样本。\n请去掉 `early_stopping` 后重新运行。",
-)
-FORMAT_CANNOT_BE_SELECTED_FROM = Text(
-    en="Rows cannot be selected from a file in the format {format}.\n"
-    "`--baseline-where` and `--candidate-where` serve your own rows and promptfoo's files.",
-    zh="{format} 格式的文件不支持按条件筛选。\n"
-    "`--baseline-where` 和 `--candidate-where` 只适用于自定义结果和 promptfoo 的文件。",
-)
-SELECTION_KEY_IS_UNKNOWN = Text(
-    en="There is no field {name} to select rows by.\n{advice}",
-    zh="没有可用于筛选的字段 {name}。\n{advice}",
-)
-SELECTION_IS_EMPTY = Text(
-    en="No row has {value} as its {name}.\nChoose from: {values}.",
-    zh="没有任何一行的 {name} 是 {value}。\n可选：{values}。",
-)
-SELECTIONS_OVERLAP = Text(
-    en="This row is selected for both the baseline and the candidate.\n"
-    "Select different rows for each: no run can block itself.",
-    zh="这一行同时被选入了基线和候选。\n请为两侧选择不同的行，与自身比较永远不会拦截。",
-)
-
-# --- Refusals: anybody's rows ---
-
-TEXT_IS_NO_TABLE = Text(
-    en="The file is in no known format: it is not JSON or XML, and has no header of two columns "
-    "or more.\n"
-    "Save it as CSV in UTF-8, with a header, split by commas, semicolons or tabs.",
-    zh="无法识别文件格式：既不是 JSON 或 XML，也没有至少两列的表头。\n"
-    "请另存为带表头的 UTF-8 CSV，用逗号、分号或制表符分隔。",
-)
-CSV_IS_INVALID = Text(
-    en="The row that starts here is not valid CSV: {detail}.\n"
-    "Close its quotes, and double any quote inside a cell. Or write the file again, if it was "
-    "cut short.",
-    zh="从这里开始的一行不是合法的 CSV：{detail}。\n"
-    "请补全引号，单元格内的引号要写两次；如果文件被截断，请重新生成。",
-)
-ROW_IS_TOO_LONG = Text(
-    en="The row has {n} cells, and the header {width}.\n"
-    "Put quotes around any cell that holds the separator.",
-    zh="这一行有 {n} 个单元格，而表头只有 {width} 列。\n含有分隔符的单元格请加上引号。",
-)
-ROW_IS_TOO_SHORT = Text(
-    en="The row ends before this field.\n"
-    "Check that the file is not cut short, and that a cell with a line break is in quotes.",
-    zh="这一行在该字段之前就结束了。\n请确认文件没有被截断，且含换行的单元格加了引号。",
-)
-CELL_MAY_BE_SPLIT = Text(
-    en="The row has more cells than the header, so a separator may have split this value.\n"
-    "Put quotes around any cell that holds the separator, or remove the one that ends the row.",
-    zh="这一行的单元格比表头多，该值可能被分隔符拆开了。\n"
-    "含有分隔符的单元格请加上引号，或删除行尾多余的分隔符。",
-)
-COLUMN_APPEARS_TWICE = Text(
-    en="The header has the column {name} twice.\nRename one of them.",
-    zh="表头中出现了两列 {name}。\n请给其中一列改名。",
-)
-ROWS_ARE_TOO_SPARSE = Text(
-    en="The rows share so few fields that their table would have over {limit} blank cells.\n"
-    "Put the fields that only some rows have inside one object, such as `details`.",
-    zh="各行的字段差别太大，展开成表格后空单元格会超过 {limit} 个。\n"
-    "请把只有部分行才有的字段放进同一个对象，例如 `details`。",
-)
-
-
-TOO_MANY_FIELDS = Text(
-    en="The rows have more fields than the limit of {limit}.\n"
-    "Leave out those that the gate does not need.",
-    zh="字段数超过上限 {limit}。\n请去掉门禁用不到的字段。",
-)
-FILE_HAS_NO_ROWS = Text(
-    en="The file has only totals or settings, and no result for each case. Its fields: {names}.\n"
-    "Pass a file with a row for each case. If this one has them, say where: "
-    "`--field rows=PATH`.",
-    zh="文件里只有汇总数据或配置，没有逐条用例的结果。其中的字段：{names}。\n"
-    "请传入每个用例一行的文件；如果本文件里有，请用 `--field rows=PATH` 指出位置。",
-)
-PATH_HAS_NO_ROWS = Text(
-    en="There are no rows at {path}.\n{advice}",
-    zh="{path} 处没有结果行。\n{advice}",
-)
-ROWS_ARE_IN_ONE_PLACE = Text(
-    en="`rows` names several places.\nName one, or put `*` for the part in which they differ.",
-    zh="`rows` 指定了多个位置。\n请只指定一个，或把路径中不同的那一段写成 `*`。",
-)
-SEVERAL_COULD_BE_THE_ROWS = Text(
-    en="Several places could hold the rows.\n"
-    "Name one. In a path, `*` stands for every key or item, and `-1` for a list's last.",
-    zh="有多处都像是结果行。\n请指定一处。路径中的 `*` 表示所有键或元素，`-1` 表示列表的最后一项。",
-)
-FILE_LISTS_ONLY_IDS = Text(
-    en="The file lists only IDs or names, under {names}, and has no result for each case.\n"
-    "Write a row for each case, with its ID and whether it passed.",
-    zh="文件里只有 ID 或名称的列表（{names}），没有逐条用例的结果。\n"
-    "请为每个用例写一行，包含 ID 和是否通过。",
-)
-FILE_LISTS_ONLY_FAILURES = Text(
-    en="No case passes, and the runs hold different cases, so the files seem to list only "
-    "failures.\n"
-    "Write a row for every case, including those that pass.",
-    zh="没有任何用例通过，且两侧的用例不同，文件似乎只列出了失败的用例。\n"
-    "请为每个用例都写一行，包括通过的用例。",
-)
-FILE_LACKS_FIELD = Text(
-    en="The file has no field {name}, which is needed for the role {role}.\n{advice}",
-    zh="文件里没有字段 {name}（用作 {role}）。\n{advice}",
-)
-ROWS_HAVE_NO_ID = Text(
-    en="No field names the cases, and none holds their input, so the runs cannot be paired.\n"
-    "Name the field that is the same for a case in both runs: `--field id=NAME`.",
-    zh="没有找到用例的 ID 或输入，无法配对。\n"
-    "请用 `--field id=NAME` 指定同一用例在两次运行中保持不变的字段。",
-)
-ROW_ID_APPEARS_TWICE = Text(
-    en="{id} appears twice; the first is at {first}.\n"
-    "Trials of one case take `--repeats`, different cases a longer ID, and different runs "
-    "`--baseline-where` and `--candidate-where`. If a row was retried, keep only the retry.",
-    zh="{id} 重复出现，首次出现在 {first}。\n"
-    "同一用例的多次试验请用 `--repeats`；不同用例请组成更长的 ID；不同的运行请用 "
-    "`--baseline-where` 和 `--candidate-where` 筛选。如果是出错后的重试，请只保留重试的那一行。",
-)
-RUNS_SHARE_NO_ID = Text(
-    en="The two runs have no value of {names} in common, so no case can be paired.\n"
-    "Check that both ran the same cases, or name what identifies a case: `--field id=NAME`.",
-    zh="两次运行的 {names} 没有任何相同的值，无法配对。\n"
-    "请确认两侧运行的是同一批用例，或用 `--field id=NAME` 指定用例的标识。",
-)
-VERDICT_IS_UNCERTAIN = Text(
-    en="It is not certain which field says whether a case passed.\n"
-    "Name it. If you name several, all must pass.",
-    zh="无法确定哪个字段表示用例是否通过。\n请指定该字段；指定多个时须全部通过。",
-)
-PASS_WHEN_MATCHES_NOTHING = Text(
-    en="No row of either run has a value of `pass_when` ({values}) as its {name}.\n"
-    "Choose from: {found}.",
-    zh="两次运行中都没有任何一行的 {name} 是 `pass_when` 指定的值（{values}）。\n可选：{found}。",
-)
-VALUE_IS_NO_LABEL = Text(
-    en="{found} is neither a pass nor a failure.\n"
-    "Write true or false, pass or fail, yes or no, or 1 or 0. Or list the passing values: "
-    "`--field pass_when=VALUE`.",
-    zh="无法判断 {found} 是通过还是未通过。\n"
-    "请写 true/false、通过/未通过、是/否或 1/0；也可以用 `--field pass_when=VALUE` "
-    "列出算作通过的取值。",
-)
-VALUE_IS_NO_NUMBER = Text(
-    en="{found} is not a plain, finite number.\n"
-    "Write it with no unit and no thousands separator, or leave it blank if it was not "
-    "measured.",
-    zh="{found} 不是有效的数值。\n请去掉单位和千位分隔符；未测得的值请留空。",
-)
-IGNORED_FIELD_IS_USED = Text(
-    en="{name} is both ignored and used as a score.\nTake it out of `ignore`.",
-    zh="{name} 既被忽略，又被用作分数。\n请把它从 `ignore` 中去掉。",
-)
-ROW_PASSED_WITH_ERROR = Text(
-    en="This row has the error {error}, yet is marked as passed.\n"
-    "Correct one of the two. If that field holds no errors, turn the role off: "
-    "`--field error=`.",
-    zh="这一行带有错误信息 {error}，却标记为通过。\n"
-    "请修正其中一项；如果该字段不是错误信息，请用 `--field error=` 关闭。",
-)
-FIELDS_FOUND = Text(en="Fields found:", zh="找到的字段：")
-FIELD_HAS_VALUE = Text(en="  {name}: {value}", zh="  {name}：{value}")
-FIELD_IS_BLANK = Text(en="  {name}: blank", zh="  {name}：空")
-MORE_FIELDS = Text(en="  and {n} more", zh="  另有 {n} 个")
-CHOICES = Text(en="What each choice gives:", zh="各选项的结果：")
-CHOICE = Text(en="  {flags:flags}: {gives}", zh="  {flags:flags}：{gives}")
-SCORE_HAS_RANGE = Text(en="from {low} to {high}", zh="{low} 至 {high}")
-SO_MANY_PASS = Text(en="{k} of {n} pass", zh="{n} 条中 {k} 条通过")
-VALUE_AND_COUNT = Text(en="{value} ({n})", zh="{value}（{n} 条）")
-SO_MANY_ROWS = Text(en="rows: {n}", zh="{n} 行")
-SO_MANY_IDS = Text(
-    en="{n} IDs in {rows} rows, and {shared} in both runs",
-    zh="{rows} 行中有 {n} 个 ID，其中 {shared} 个两侧都有",
-)
-SO_MANY_CASES = Text(en="{n} cases, by {values}", zh="按 {values} 区分，共 {n} 个用例")
-SO_MANY_TRIALS = Text(en="{n} cases of {trials} trials", zh="{n} 个用例，每个 {trials} 次试验")
-EQUAL_IDS_GET_NUMBERS = Text(en="{n} cases, numbered in order", zh="按顺序编号，共 {n} 个用例")
-ONE_OF_THESE_RUNS = Text(en="one run, of {values}", zh="从 {values} 中选一次运行")
-ONLY_THESE_ARE_GRADED = Text(en="the {n} rows that have a grade", zh="只取带评分的 {n} 行")
-
-# --- Refusals: the command line and the machine ---
-
-SEE_THE_HELP = Text(en="{problem}\nSee `--help`.", zh="{problem}\n用法见 `--help`。")
-FLAG_NEEDS_VALUE = Text(en="{flag} is required, with a value.", zh="必须提供 {flag} 及其取值。")
-FLAG_WAS_GIVEN_TWICE = Text(en="{flag} was given twice.", zh="{flag} 重复指定。")
-ARGUMENT_IS_UNUSABLE = Text(en="Cannot use {given}.", zh="无法使用参数 {given}。")
-GIVE_BOTH_RUNS = Text(
-    en="Two runs are needed: `OLD NEW`, or `--baseline` and `--candidate`.",
-    zh="必须提供 `--baseline` 和 `--candidate`，或直接写两个文件：`OLD NEW`。",
-)
-GIVE_TWO_FILES = Text(
-    en="Cannot use {given}. Give two files, as `OLD NEW`, or else use `--baseline` and "
-    "`--candidate`.",
-    zh="无法使用参数 {given}。请恰好传入两个文件（`OLD NEW`），或改用 `--baseline` 和 "
-    "`--candidate`。",
-)
-INIT_TAKES_ONE_RUN = Text(
-    en="`--init` takes the files of one run, compares nothing and writes nothing.",
-    zh="`--init` 只接受一次运行的文件，不做比较，也不写入文件。",
-)
-ROLE_IS_UNKNOWN = Text(
-    en="`--field` has no role {name}.\nChoose from: {names}.",
-    zh="`--field` 不支持 {name}。\n可选：{names}。",
-)
-FOLDER_EXISTS = Text(
-    en="The output folder already exists.\nChoose a new `--out-dir`, or delete this one.",
-    zh="输出目录已存在。\n请换一个 `--out-dir`，或先删除该目录。",
-)
-REPORT_IS_UNWRITABLE = Text(
-    en="The report could not be written: {cause}.\n"
-    "Check the free space and permissions, or choose another `--out-dir`.",
-    zh="无法写入报告：{cause}。\n请检查磁盘空间和权限，或换一个 `--out-dir`。",
-)
-RUN_WAS_INTERRUPTED = Text(
-    en="Interrupted before there was a verdict.",
-    zh="运行被中断，没有得出结论。",
-)
-MEMORY_RAN_OUT = Text(
-    en="Out of memory.\nAllow about five times the size of the input files.",
-    zh="内存不足。\n请预留约为输入文件总大小五倍的内存。",
-)
-GATE_CRASHED = Text(
-    en="eval-report itself failed: {cause}.\n"
-    "This is a bug: please report it, with the inputs if you can.",
-    zh="eval-report 内部错误：{cause}。\n这是本工具的缺陷，欢迎反馈，方便的话请附上输入文件。",
-)
-NO_VERDICT = Text(en="No verdict: not evaluated", zh="没有结论：未完成评估")
-ERROR = Text(en="error", zh="错误")
-HELP = Text(en="help", zh="建议")
-TRY = Text(en="try", zh="可尝试")
-FILL_IN = Text(en="fill in", zh="填写后运行")
-PROBLEMS_SHOWN = Text(
-    en="Showing {shown} of {n} problems.",
-    zh="共 {n} 个问题，以上是前 {shown} 个。",
-)
-
-# --- The brief ---
-
-VERDICT_WORDS = {
-    "PASS": Text(en="PASS", zh="PASS 通过"),
-    "BLOCKED": Text(en="BLOCKED", zh="BLOCKED 已拦截"),
-}
-BLOCKED_BY = Text(en="Blocked by", zh="拦截原因")
-NEXT = Text(en="Next", zh="下一步")
-PASSED = Text(en="Passed", zh="通过")
-REGRESSED = Text(en="Regressed", zh="退步")
-ALSO_REGRESSED = Text(en="Also regressed", zh="其他退步")
-WORST_SLICE = Text(en="Worst slice", zh="最差切片")
-ERRORS = Text(en="Errors", zh="出错")
-SKIPS = Text(en="Skips", zh="跳过")
-RETRIED = Text(en="Retried", zh="重试")
-NOT_COMPARED = Text(en="Not compared", zh="未比较")
-NEW = Text(en="New", zh="新用例")
-EDITED = Text(en="Edited", zh="已修改")
-RETIRED = Text(en="Retired", zh="已下线")
-STEADY = Text(en="Steady", zh="稳定用例")
-READ_AS = Text(en="Read as", zh="读取方式")
-NOTE = Text(en="Note", zh="提示")
-DETAILS = Text(en="Details", zh="详情")
-THIS_CHANGE = Text(en="This change", zh="本次改动")
-
-ONLY_ERRORS_BLOCK = Text(
-    en="Only errors block this, not wrong answers: {ids:few}. The first is {first}. Rules: "
-    "{rules:few}.",
-    zh="拦截完全由调用出错导致，并非答错：{ids:few}。首条错误：{first}。涉及的规则：{rules:few}。",
-)
-SUSPECTS_ARE_UNCONFIRMED = Text(
-    en="Steady cases failed, which a rerun has yet to confirm: {blame:few}.",
-    zh="稳定用例未通过，有待重跑确认：{blame:few}。",
-)
-OTHER_RULES_ARE_BROKEN = Text(en="Other broken rules: {n}.", zh="另有 {n} 条规则未满足。")
-FIX_THE_CASES = Text(
-    en="Fix these cases, or waive one in the rules if its failure is meant.",
-    zh="请修复这些用例；如果某个失败是预期的，可在规则中豁免。",
-)
-FIX_THE_ERRORS = Text(
-    en="Run it again. If the errors stay, fix their cause.",
-    zh="请重新运行；如果仍然出错，请排查原因。",
-)
-RERUN_THE_SUSPECTS = Text(
-    en="Run the cases in `suspects.txt` again with no cache, and add `--rerun FILE`.",
-    zh="关闭缓存重跑 `suspects.txt` 中的用例，再加上 `--rerun FILE`。",
-)
-SUSPECTS_ARE_INPUTS = Text(
-    en="They are named by their inputs. For the file's own IDs, add {flags:flags}.",
-    zh="这些用例以输入命名。要使用文件自带的 ID，请加上 {flags:flags}。",
-)
-
-FROM_AND_TO = Text(en="{old} → {new}", zh="{old} → {new}")
-NAMED = Text(en="{name} {says}", zh="{name} {says}")
-WITH_CHANGES = Text(
-    en="{says}, {improved} improved, {regressed} regressed",
-    zh="{says}，进步 {improved} 个，退步 {regressed} 个",
-)
-LIKELY_REAL = Text(en="likely real", zh="很可能是真实变化")
-COULD_BE_NOISE = Text(en="could be noise", zh="可能只是随机波动")
-SO_MANY_ARE_FLAKY = Text(en="{n} known to be flaky", zh="{n} 个本就不稳定")
-SO_MANY_WERE_CLEARED = Text(en="{n} cleared by a later pass", zh="{n} 个随后通过，已排除")
-PASS_RESTS_ON_WAIVERS = Text(
-    en="it passes only because of {excuses:few}",
-    zh="有了这些豁免才得以通过：{excuses:few}",
-)
-COUNTED_AS_FAILURES = Text(
-    en="{n}, counted as failures: {ids:few}", zh="{n} 条，按未通过计：{ids:few}"
-)
-ERRORS_WERE_RETRIED = Text(en="{n} that errored at first", zh="{n} 条起初出错的结果")
-BASELINE_DID_NOT_GRADE = Text(
-    en="{n} that the baseline did not grade: {ids:few}",
-    zh="{n} 个在基线中没有有效结果：{ids:few}",
-)
-NEW_CASES_ARE_APART = Text(en="{n}, not in the totals", zh="{n} 个，不计入总数")
-NEW_CASES_FAIL = Text(en="{n} failing: {ids:few}", zh="其中 {n} 个未通过：{ids:few}")
-TIMES = Text(en="×{n}", zh="×{n}")
-SCORE_FELL_IN_SLICE = Text(
-    en="{name} {amount:signed} in {slice}", zh="{name} 在 {slice} 中 {amount:signed}"
-)
-ONLY_ONE_RUN_HAS = Text(
-    en="{names:few} only in one run ({side})", zh="{names:few} 只在一侧出现（{side}）"
-)
-VERDICT_WAS_OVERRIDDEN = Text(en="the pass mark overrode {name}", zh="以及格线为准，未采用 {name}")
-NO_BASELINE_CASE_PASSED = Text(
-    en="No baseline case passed, so none could regress.",
-    zh="基线没有任何用例通过，因此不可能出现退步。",
-)
-ALPHA_COULD_NOT_HAVE_BLOCKED = Text(
-    en="With so few cases, `alpha` = {alpha} could not have blocked.",
-    zh="用例太少，即使全部失败，`alpha` = {alpha} 也不会拦截。",
-)
-NO_CASE_IS_STEADY = Text(en="No case is steady, so none is guarded.", zh="没有稳定用例可供保护。")
-NO_CASE_IS_CRITICAL = Text(en="No case is critical.", zh="没有关键用例。")
-TO_MARK_SOME = Text(en="To mark some: `--init`", zh="可用 `--init` 生成规则来标记。")
-THERE_WAS_NO_BASELINE = Text(
-    en="This run was judged alone, by critical cases, floors and bounds.",
-    zh="本次运行单独判定，只检查关键用例和各项上下限。",
-)
-
-PASSED_WHEN = Text(en="verdict", zh="通过条件")
-ROLE_IS = Text(en="{role}: {names}", zh="{role}：{names}")
-THRESHOLDS = {
-    "higher": Text(en="{name} ≥ {pass_at}", zh="{name} ≥ {pass_at}"),
-    "lower": Text(en="{name} ≤ {pass_at}", zh="{name} ≤ {pass_at}"),
-}
-ONE_OF_VALUES = Text(en="{names} is one of {values}", zh="{names} 为 {values} 之一")
-TEST_RESULT = Text(en="no failure, error or skip", zh="没有失败、出错或跳过")
-STEADY_CASES_ARE_GUARDED = Text(
-    en="{n} guarded, each broken after {k} failures; {flaky} flaky, not guarded",
-    zh="{n} 个受保护，连续失败 {k} 次即确认失效；{flaky} 个不稳定，不受保护",
-)
-IF_RUN_AGAIN = Text(
-    en="If these cases were run again: {meaning} ({n} changed, p {p:p}).",
-    zh="就这些用例而言：{meaning}（{n} 个有变化，p {p:p}）。",
-)
-EXPECT_THIS_CHANGE = Text(
-    en="On other cases like these, expect {low:points} to {high:points} points (95% interval). "
-    "The {n} with a graded baseline moved by {change:points}.",
-    zh="在同类的其他用例上，预计变化 {low:points} 到 {high:points} 个百分点（95% 置信区间）。"
-    "基线中有有效结果的 {n} 个用例变化了 {change:points}。",
-)
-FROM_TO = Text(en="{low:signed} to {high:signed}", zh="{low:signed} 至 {high:signed}")
-NO_INTERVAL = Text(en="–", zh="–")
-MORE_ARE_IN_JSON = Text(en="{n} more are in `report.json`.", zh="另有 {n} 项，见 `report.json`。")
-
-STEADY_STATES = {
-    "broken": Text(en="Broken", zh="确认失效"),
-    "suspect": Text(en="Suspect", zh="疑似失效"),
-    "cleared": Text(en="Cleared", zh="已排除嫌疑"),
-}
-CASE_WITH = Text(en="{id} ({says})", zh="{id}（{says}）")
-ATTEMPTS_STILL_NEEDED = Text(en="{marks}, up to {n} more", zh="{marks}，最多再试 {n} 次")
-
-# --- Headings and labels ---
-
-LIMIT = Text(en="Limit", zh="限制")
-OBSERVED = Text(en="Observed", zh="实际")
-TO_BLAME = Text(en="To blame", zh="导致拦截")
-BASELINE = Text(en="Baseline", zh="基线")
-CANDIDATE = Text(en="Candidate", zh="候选")
-PROMPT = Text(en="Prompt", zh="输入")
-EXPECTED = Text(en="Expected", zh="期望答案")
-ERROR_SAID = Text(en="Message", zh="错误信息")
-GRADER_SAID = Text(en="Grader", zh="评分理由")
-SLICE = Text(en="Slice", zh="切片")
-SCORE = Text(en="Score", zh="分数")
-CASES = Text(en="Cases", zh="用例")
-ROSE = Text(en="Rose", zh="上升")
-FELL = Text(en="Fell", zh="下降")
-INTERVAL_OF_CHANGE = Text(en="Change (95% interval)", zh="变化（95% 置信区间）")
-STATES = {
-    "passed": Text(en="✓ passed", zh="✓ 通过"),
-    "failed": Text(en="✗ failed", zh="✗ 未通过"),
-    "error": Text(en="! error", zh="! 出错"),
-    "skipped": Text(en="– skipped", zh="– 已跳过"),
-    "absent": Text(en="not run", zh="未运行"),
-}
-TRIALS_PASSED = Text(en="{k}/{n} passed", zh="通过 {k}/{n}")
-
-# --- Findings ---
-
-RULE_HOLDS = Text(en="✓ holds", zh="✓ 满足")
-RULE_IS_BROKEN = Text(en="✗ broken", zh="✗ 未满足")
-SCOPES = {
-    "slices": Text(en="Slice {name}: {says}", zh="切片 {name}：{says}"),
-    "scores": Text(en="Score {name}: {says}", zh="分数 {name}：{says}"),
-}
-SCORE_IN_SLICE = Text(en="Score {name} in {slice}: {says}", zh="切片 {slice} 的分数 {name}：{says}")
-UNLESS_NOISE = Text(
-    en="{says}, or what could be noise (`alpha` {alpha})",
-    zh="{says}，或属于随机波动（`alpha` {alpha}）",
-)
-SHARE_OF_BASELINE = Text(
-    en="{says} ({relative_limit:percent}% of the baseline)",
-    zh="{says}（基线的 {relative_limit:percent}%）",
-)
-WITH_P = Text(en="{says}; {meaning} (p {p:p})", zh="{says}；{meaning}（p {p:p}）")
-WITHOUT_WAIVED = Text(en="without {n} waived", zh="不含 {n} 个已豁免的用例")
-WITHOUT_UNGRADED = Text(
-    en="without {n} that the baseline did not grade", zh="不含 {n} 个基线中无有效结果的用例"
-)
-WITH_NEW = Text(en="with {n} new", zh="含 {n} 个新用例")
-THE_MEAN = Text(en="mean", zh="均值")
-THE_PERCENTILE = Text(en="p{n}", zh="P{n} 分位数")
-AT_MOST = Text(en="at most {limit}", zh="最多 {limit}")
-JUST_OBSERVED = Text(en="{observed}", zh="{observed}")
-RULE_HEADS = [Text(en="Result", zh="结果"), Text(en="Rule", zh="规则"), LIMIT, OBSERVED]
-
-
-class Wording(NamedTuple):
-    """How a rule reads: its name, its limit, what was observed, and why it blocks."""
-
-    title: Text
-    limit: Text
-    observed: Text
-    broken: Text
-
-
-RULE_WORDING = {
-    "min_share": Wording(
-        title=Text(en="Critical cases", zh="关键用例"),
-        limit=Text(
-            en="each passes {min_share:percent}% of its trials",
-            zh="每个用例的试验须 {min_share:percent}% 通过",
-        ),
-        observed=Text(en="{observed} of {count} failed", zh="{count} 个中有 {observed} 个未通过"),
-        broken=Text(en="Critical cases failed: {blame:few}.", zh="关键用例未通过：{blame:few}。"),
-    ),
-    "max_drop": Wording(
-        title=Text(en="Drop in pass rate", zh="通过率降幅"),
-        limit=Text(en="at most {limit:percent} points", zh="最多 {limit:percent} 个百分点"),
-        observed=Text(
-            en="{observed:percent} points ({baseline}/{count} → {candidate}/{count})",
-            zh="{observed:percent} 个百分点（{baseline}/{count} → {candidate}/{count}）",
-        ),
-        broken=Text(
-            en="The pass rate fell {observed:percent} points (limit {limit:percent}): {blame:few}.",
-            zh="通过率下降 {observed:percent} 个百分点（上限 {limit:percent}）：{blame:few}。",
-        ),
-    ),
-    "min_pass_rate": Wording(
-        title=Text(en="Pass rate", zh="通过率"),
-        limit=Text(en="at least {limit:percent}%", zh="至少 {limit:percent}%"),
-        observed=Text(
-            en="{candidate}/{count} ({observed:percent}%)",
-            zh="{candidate}/{count}（{observed:percent}%）",
-        ),
-        broken=Text(
-            en="The pass rate is {observed:percent}% (floor {limit:percent}%): {blame:few}.",
-            zh="通过率为 {observed:percent}%（下限 {limit:percent}%）：{blame:few}。",
-        ),
-    ),
-    "max_regressions": Wording(
-        title=Text(en="Regressed cases", zh="退步用例数"),
-        limit=AT_MOST,
-        observed=JUST_OBSERVED,
-        broken=Text(
-            en="Cases regressed (limit {limit}): {blame:few}.",
-            zh="有用例退步（上限 {limit} 个）：{blame:few}。",
-        ),
-    ),
-    "max_worsening": Wording(
-        title=Text(en="worsening of the {figure}", zh="{figure}变差幅度"),
-        limit=AT_MOST,
-        observed=Text(
-            en="{observed} ({baseline} → {candidate}; cases: {judged})",
-            zh="{observed}（{baseline} → {candidate}，{judged} 个用例）",
-        ),
-        broken=Text(
-            en="the {figure} went from {baseline} to {candidate} (limit {limit} worse): "
-            "{blame:few}.",
-            zh="{figure}从 {baseline} 变为 {candidate}（最多允许变差 {limit}）：{blame:few}。",
-        ),
-    ),
-    "max_case_worsening": Wording(
-        title=Text(en="worsening of one case", zh="单个用例的变差幅度"),
-        limit=AT_MOST,
-        observed=JUST_OBSERVED,
-        broken=Text(
-            en="cases got worse by more than {limit}: {blame:few}.",
-            zh="有用例的变差幅度超过 {limit}：{blame:few}。",
-        ),
-    ),
-    "min": Wording(
-        title=Text(en="the {figure}", zh="{figure}"),
-        limit=Text(en="at least {limit}", zh="至少 {limit}"),
-        observed=Text(en="{observed} (cases: {judged})", zh="{observed}（{judged} 个用例）"),
-        broken=Text(
-            en="the {figure} is {observed} (floor {limit}): {blame:few}.",
-            zh="{figure}为 {observed}（下限 {limit}）：{blame:few}。",
-        ),
-    ),
-    "max": Wording(
-        title=Text(en="the {figure}", zh="{figure}"),
-        limit=AT_MOST,
-        observed=Text(en="{observed} (cases: {judged})", zh="{observed}（{judged} 个用例）"),
-        broken=Text(
-            en="the {figure} is {observed} (limit {limit}): {blame:few}.",
-            zh="{figure}为 {observed}（上限 {limit}）：{blame:few}。",
-        ),
-    ),
-    "max_unscored": Wording(
-        title=Text(en="unscored trials", zh="缺少分数的试验"),
-        limit=AT_MOST,
-        observed=JUST_OBSERVED,
-        broken=Text(
-            en="trials lost this score ({observed}; limit {limit}): {blame:few}.",
-            zh="{observed} 次试验缺少该分数（上限 {limit}）：{blame:few}。",
-        ),
-    ),
-    "steady": Wording(
-        title=Text(en="Steady cases", zh="稳定用例"),
-        limit=Text(
-            en="each passes one of {failures} attempts",
-            zh="{failures} 次尝试内至少通过一次",
-        ),
-        observed=Text(
-            en="{broken} broken and {suspects} suspect, of {judged}",
-            zh="{judged} 个中确认失效 {broken} 个，疑似失效 {suspects} 个",
-        ),
-        broken=Text(en="Steady cases broke: {blame:few}.", zh="稳定用例确认失效：{blame:few}。"),
-    ),
-}
-
-# --- Notices ---
-
-UNSAID = Text(en="", zh="")  # for a notice that is only in report.json, since a fact covers it
-NOTICES_OF_CASES = {
-    "same_output_new_label": Text(
-        en="The same output got another label, so the grader changed its mind: {ids:few}.",
-        zh="输出相同但判定不同，变的是评分器而不是模型：{ids:few}。",
-    ),
-    "unused_retired": Text(
-        en="These `retired` entries have no effect: {ids:few}.",
-        zh="这些 `retired` 条目没有生效：{ids:few}。",
-    ),
-}
-SLICES_LOOK_ALIKE = Text(
-    en="These slices are counted apart, though their names differ only in spaces, letter case or "
-    "width. A rule that names one covers the others too: {names}.",
-    zh="这些切片的名称只有空格、大小写或全半角的差别，仍分开统计；"
-    "指定其中一个的规则对其余的同样生效：{names}。",
-)
-SLICES_ARE_NOT_GATED = Text(
-    en="Slices shown but not gated, for having too few cases to judge: {names}.",
-    zh="这些切片可判定的用例太少，只展示、不拦截：{names}。",
-)
-CASE_IS_WAIVED = Text(
-    en="{ids} is waived through {expires}: {reason}.",
-    zh="{ids} 已豁免至 {expires}：{reason}。",
-)
-WAIVER_HAS_EXPIRED = Text(
-    en="The waiver for {ids} ended on {expires}, so the case is judged again.",
-    zh="{ids} 的豁免已于 {expires} 到期，恢复参与判定。",
-)
-WAIVER_HAS_NO_CASE = Text(
-    en="The waiver for {ids} has no effect, as there is no such case. It can be removed.",
-    zh="用例 {ids} 不存在，对应的豁免没有生效，可以删除。",
-)
-RULES_FILE_IS_EMPTY = Text(
-    en="The rules file has nothing in it, so only the two default rules apply.",
-    zh="规则文件是空的，只有两条默认规则生效。",
-)
-MAX_DROP_CAN_NEVER_BLOCK = Text(
-    en="A `max_drop` of 1 can never block: {names}.",
-    zh="`max_drop` 为 1 时永远不会拦截：{names}。",
-)
-DROP_RULE_STILL_BLOCKS_ON_NOISE = Text(
-    en="`[steady]` does not relax the rule against a drop, which still blocks on noise. Set "
-    "`[overall] alpha` too.",
-    zh="`[steady]` 不会放宽通过率不得下降的规则，随机波动仍可能导致拦截。请同时设置 "
-    "`[overall] alpha`。",
-)
-RUNS_HAVE_THE_SAME_BYTES = Text(
-    en="The baseline and the candidate have the same bytes. Was the right file passed?",
-    zh="基线与候选的内容完全相同，请确认没有传错文件。",
-)
-REPEATS_HAVE_THE_SAME_BYTES = Text(
-    en="Some repeats have the same bytes. If they are copies or came from a cache, the cases "
-    "look steadier than they are.",
-    zh="有几份重复运行的内容完全相同；如果它们是副本或来自缓存，用例会显得比实际更稳定。",
-)
-RERUN_HAS_THE_CANDIDATES_BYTES = Text(
-    en="A rerun has the same bytes as the candidate. If it is a copy, it confirms no failure.",
-    zh="有一份重跑结果与候选的内容完全相同；如果它只是副本，就不能用来确认失败。",
-)
-BASELINE_IS_OF_AN_OLDER_SUITE = Text(
-    en="The baseline was run on an older suite file; cases were matched by fingerprint.",
-    zh="基线使用的是旧版用例集文件，已按指纹核对各用例。",
-)
-VERSION_WAS_NOT_CHECKED = Text(
-    en="No suite version was checked, as the suite or a run names none.",
-    zh="用例集或运行结果没有注明版本，因此未核对用例集版本。",
-)
-THERE_WAS_NO_SUITE = Text(
-    en="There is no suite, so no version was checked. Critical cases: {critical}.",
-    zh="未提供用例集，因此未核对版本。关键用例：{critical} 个。",
-)
-SCORER_WAS_CHOSEN = Text(
-    en="No score was named, so {scorer} decides. Scores that `--scorer` can name: {choices}.",
-    zh="未指定分数，默认按 {scorer} 判定。`--scorer` 可选的分数：{choices}。",
-)
-REPLIES_WERE_CACHED = Text(
-    en="Cases with a cached reply, which has no latency or cost ({n}): {ids}.",
-    zh="{n} 个用例的回答来自缓存，不计延迟和成本：{ids}。",
-)
-FIELDS_WERE_IGNORED = Text(
-    en="Unknown fields in the runs were ignored: {names}.",
-    zh="已忽略运行结果中的未知字段：{names}。",
-)
-FIELDS_HAVE_NO_EFFECT = Text(
-    en="These roles of `[fields]` or `--field` have no effect on this format: {names}.",
-    zh="`[fields]` 或 `--field` 中的这些设置对该格式不起作用：{names}。",
-)
-EQUAL_INPUTS_WERE_NUMBERED = Text(
-    en="Cases with the same input and no name of their own were numbered in order: {ids}.",
-    zh="这些用例输入相同且没有各自的名称，已按顺序编号：{ids}。",
-)
-ROWS_WERE_MERGED = Text(
-    en="Rows that share a name are one case. All must pass, unless they are retries of a failure: "
-    "{ids}.",
-    zh="同名的多行已合并为一个用例；除非是失败后的重试，否则全部通过才算通过：{ids}。",
-)
-NAMES_LOOK_LIKE_POSITIONS = Text(
-    en="These names look like positions, so reordering the tests would pair the wrong cases. Set "
-    "`ids=`: {ids}.",
-    zh="这些名称像是按位置生成的，调整顺序会导致配对错误，请设置 `ids=`：{ids}。",
-)
-FILE_VARS_ARE_NOT_COMPARED = Text(
-    en="The content of `file://` vars and assertions is not compared, so an edit to such a file "
-    "goes unseen: {names}.",
-    zh="`file://` 变量和断言的内容不参与比较，对这些文件的修改无法发现：{names}。",
-)
-EPOCHS_ARE_AVERAGED = Text(
-    en="The gate takes the mean of a sample's epochs, so its totals differ from those of the "
-    "task's reducer: {names}.",
-    zh="门禁对同一样本的各轮结果取均值，因此总数会与任务所用的 reducer 不同：{names}。",
-)
-TOTALS_WERE_LEFT_OUT = Text(
-    en="Rows of totals, or that name no case, were left out: {names}.",
-    zh="已略过汇总行或不对应任何用例的行：{names}。",
-)
-SCORES_WERE_LEFT_OUT = Text(
-    en="These fields are not taken as scores, since some of their values are not plain numbers: "
-    "{names}.",
-    zh="这些字段含有非数值的内容，未作为分数读取：{names}。",
-)
-
-# --- Starter rules ---
-
-STARTER_TITLE = Text(
-    en="Rules for eval-report, drafted from {files:few}. Pass this file with `--rules`.",
-    zh="eval-report 的规则，根据 {files:few} 生成。请用 `--rules` 传入本文件。",
-)
-STARTER_FOUND = Text(
-    en="Format: {format}. Cases: {cases}. Trials of each: {trials}.",
-    zh="格式：{format}。共 {cases} 个用例，每个 {trials} 次试验。",
-)
-STARTER_PASSES = Text(
-    en="Results that passed: {passed} of {total}. Flaky cases: {flaky}.",
-    zh="{total} 条结果中通过 {passed} 条，不稳定的用例 {flaky} 个。",
-)
-STARTER_KEEP_FLAGS = Text(
-    en="These flags have no key here, so give them to the comparison too: {flags}.",
-    zh="这些参数无法写入规则，比较时也需要加上：{flags}。",
-)
-STARTER_FIELDS = Text(en="Which field has which role.", zh="各字段的用途。")
-STARTER_VERDICT = Text(
-    en="Name the field that says whether a case passed, once you are sure of it.",
-    zh="确认哪个字段表示用例是否通过后，请在此指定。",
-)
-STARTER_DOUBTS = {
-    "error_when": Text(
-        en="If these values mark a trial that was not graded:",
-        zh="如果这些取值表示试验未被评分：",
-    ),
-    "expected": Text(en="If this is the expected answer:", zh="如果这是期望答案："),
-    "grader": Text(en="If this names the grader:", zh="如果这表示评分器："),
-    "ignore": Text(
-        en="List here those that mean no such thing:", zh="不是上述含义的字段请列在这里："
-    ),
-}
-STARTER_ADD_TO = Text(
-    en="These may belong under {role} too: {names}.",
-    zh="这些字段可能也应列入 {role}：{names}。",
-)
-STARTER_CRITICAL = Text(
-    en="The cases that must never fail. `*` is a wildcard.",
-    zh="绝不能失败的用例。`*` 是通配符。",
-)
-STARTER_SLICES = Text(en="Slices found: {names}.", zh="找到的切片：{names}。")
-STARTER_NO_REGRESSIONS = Text(
-    en="Let no case regress, so that a fix cannot hide a break.",
-    zh="不允许任何用例退步，避免修好一个掩盖了弄坏另一个。",
-)
-STARTER_ONE_TRIAL = Text(
-    en="One trial cannot show noise. If answers vary, give `--init` five runs, with `--repeats`.",
-    zh="只有一次试验，看不出随机波动。如果回答每次不同，请把 5 次运行连同 `--repeats` 一起传给 "
-    "`--init`。",
-)
-STARTER_NOISE = Text(
-    en="Some cases are flaky, so let a drop block only if chance is unlikely to explain it.",
-    zh="部分用例不稳定，因此只在降幅难以用随机波动解释时才拦截。",
-)
-STARTER_FLOOR = Text(
-    en="Small drops add up from one baseline to the next, so keep a floor below today's rate.",
-    zh="小幅下降会随着基线更新不断累积，因此在当前通过率之下设一条底线。",
-)
-STARTER_CASES = Text(
-    en="Try a call that errored twice more. Allow new cases, and a few edited or retired ones.",
-    zh="出错的调用再重试两次；允许新增用例，以及修改或下线少量用例。",
-)
-STARTER_STEADY = Text(
-    en="Guard the cases that always passed. One that fails is confirmed with `--rerun`.",
-    zh="保护一直通过的用例；失败后用 `--rerun` 重跑确认。",
-)
-STARTER_MORE_TRIALS = Text(
-    en="This needs a baseline of {n} trials or more.",
-    zh="这条规则要求基线至少有 {n} 次试验。",
-)
-STARTER_SCORES = Text(
-    en="To gate a score, uncomment its table, and check its direction and its limit.",
-    zh="要限制某项分数，请取消对应表的注释，并核对方向和限值。",
-)
-STARTER_NEEDS_PASS_MARK = Text(
-    en="Nothing says yet which cases pass. Uncomment a score, and check its direction and "
-    "`pass_at`.",
-    zh="目前还无法判定用例是否通过。请取消至少一项分数的注释，并核对方向和 `pass_at`。",
-)
-STARTER_RANGE = Text(
-    en="{name} is from {low} to {high} in this run.",
-    zh="本次运行中 {name} 的范围是 {low} 至 {high}。",
-)
-
-# --- --help ---
-
-ABOUT = Text(
-    en="Compare two graded runs of an evaluation. Exit 0: every rule holds. 1: a rule is broken. "
-    "2: no verdict.",
-    zh="比较同一评测的两次运行结果。退出码 0：所有规则均满足；1：有规则未满足；2：没有结论。",
-)
-OPTIONS_TITLE = Text(en="options", zh="选项")
-FLAG_HELP = {
-    "--help": Text(en="show this help", zh="显示帮助"),
-    "--version": Text(en="show the version", zh="显示版本号"),
-    "--baseline": Text(en="the old run, or its shards", zh="基线结果或其分片"),
-    "--candidate": Text(en="the new run, or its shards", zh="候选结果或其分片"),
-    "--suite": Text(en="the cases; needed only for native runs", zh="用例集；仅原生格式必需"),
-    "--rules": Text(en="rules in TOML", zh="TOML 格式的规则文件"),
-    "--out-dir": Text(
-        en="a new folder for the reports (default: under eval-output)",
-        zh="新的报告目录（默认建在 eval-output 下）",
-    ),
-    "--lang": Text(en="the language (default: en)", zh="语言（默认 en）"),
-    "--scorer": Text(
-        en="the score that decides, if there is no pass flag",
-        zh="没有通过标记时，用哪个分数判定",
-    ),
-    "--pass-at": Text(en="the value at which that score passes", zh="该分数的及格线"),
-    "--field": Text(
-        en="which field of your rows has a role, such as id or passed",
-        zh="指定字段的用途，如 id、passed",
-    ),
-    "--baseline-where": Text(en="keep only these rows of the baseline", zh="基线只取符合条件的行"),
-    "--candidate-where": Text(
-        en="keep only these rows of the candidate",
-        zh="候选只取符合条件的行",
-    ),
-    "--repeats": Text(
-        en="each file of a side is a whole run, and they are its trials",
-        zh="同一侧的每个文件都是完整的一次运行，作为多次试验",
-    ),
-    "--rerun": Text(
-        en="more attempts at the candidate's suspects",
-        zh="对候选中疑似失效用例的重跑结果",
-    ),
-    "--init": Text(en="print a starter rules file for this run", zh="根据这次运行输出一份规则草稿"),
-}
-
-# --- The page ---
-
-# The labels that a case can have, in the order of concern. Each is a filter too.
-CASE_LABELS = {
-    "blame": TO_BLAME,
-    "broken": STEADY_STATES["broken"],
-    "suspect": STEADY_STATES["suspect"],
-    "regressed": Text(en="▼ Regressed", zh="▼ 退步"),
-    "always": Text(en="Now always fails", zh="现在每次都失败"),
-    "cleared": STEADY_STATES["cleared"],
-    "flaky": Text(en="≈ Flaky", zh="≈ 不稳定"),
-    "improved": Text(en="▲ Improved", zh="▲ 进步"),
-    "unguarded": Text(en="Flaky in the baseline", zh="基线中不稳定"),
-    "new": Text(en="+ New", zh="+ 新用例"),
-    "error": Text(en="! Error", zh="! 出错"),
-    "skipped": Text(en="– Skipped", zh="– 已跳过"),
-    "failing": Text(en="✗ Still failing", zh="✗ 仍未通过"),
-    "passing": Text(en="✓ Still passing", zh="✓ 保持通过"),
-}
-LABELS_WITHOUT_BASELINE = {
-    "failing": Text(en="✗ Failing", zh="✗ 未通过"),
-    "passing": Text(en="✓ Passing", zh="✓ 通过"),
-}
-WHAT_LABELS_MEAN = Text(en="What the labels mean", zh="标签说明")
-LABEL_MEANINGS = {
-    "blame": Text(en="A broken rule names it.", zh="被某条未满足的规则点名。"),
-    "broken": Text(
-        en="It always passed before, and has now failed too often for chance.",
-        zh="以前每次都通过，现在连续失败，已无法用偶然解释。",
-    ),
-    "suspect": Text(
-        en="It always passed before and has failed since. A rerun will tell.",
-        zh="以前每次都通过，现在失败了，需要重跑确认。",
-    ),
-    "cleared": Text(
-        en="It failed an attempt, and passed another.", zh="失败过一次，但另一次通过了。"
-    ),
-    "flaky": Text(en="It passes only some of its trials.", zh="只有部分试验通过。"),
-    "unguarded": Text(
-        en="It passed only some trials before, so a failure now confirms nothing.",
-        zh="以前就只有部分试验通过，现在失败也说明不了问题。",
-    ),
-    "new": Text(
-        en="It was added or edited, so it is not compared.", zh="新增或修改过，不参与比较。"
-    ),
-}
-ALL = Text(en="All", zh="全部")
-CRITICAL = Text(en="Critical", zh="关键")
-WAIVED = Text(en="Waived", zh="已豁免")
-COLON = Text(en=": ", zh="：")
-
-RULES_TITLE = Text(
-    en="Rules: {broken} broken, {hold} met", zh="规则：{broken} 条未满足，{hold} 条满足"
-)
-SECTIONS = {
-    "setup": Text(en="What changed between the runs", zh="两次运行的配置差异"),
-    "scores": Text(en="Scores", zh="分数"),
-    "slices": Text(en="Slices", zh="切片"),
-    "noise": Text(en="Change or noise?", zh="是真实变化还是随机波动？"),
-}
-RUNS = Text(en="Runs", zh="运行")
-BARS = Text(en="Before (outlined) and after", zh="空心为改动前，实心为改动后")
-
-SETTING = Text(en="Setting", zh="配置项")
-SETUP_NAMES = {
-    "model": Text(en="Model", zh="模型"),
-    "prompt": Text(en="Prompt", zh="提示词"),
-    "parameters": Text(en="Parameters", zh="参数"),
-}
-NOT_RECORDED = Text(en="(not recorded)", zh="（未记录）")
-THE_SAME_IN_BOTH = Text(en="The same in both: {names}.", zh="两次相同：{names}。")
-
-OTHER_SLICES = Text(en="Other slices: {n}", zh="其余 {n} 个切片")
-CHANGE = Text(en="Change", zh="变化")
-NO_CHANGE = Text(en="no change", zh="无变化")
-POINTS = Text(en="{n:points} points", zh="{n:points} 个百分点")
-
-HOW_TO_READ_SCORES = Text(
-    en="Means over the cases scored in both runs. The bars count the cases that moved, by how "
-    "far. Below them is the change in the mean, with its 95% interval.",
-    zh="均值只统计两次运行都有分数的用例。柱形按变化幅度统计有变化的用例，"
-    "下方是均值的变化及其 95% 置信区间。",
-)
-BETTER = Text(en="✓ better", zh="✓ 变好")
-WORSE = Text(en="✗ worse", zh="✗ 变差")
-HOW_CASES_MOVED = Text(
-    en="Cases: {n}, of which {fell} fell and {rose} rose",
-    zh="共 {n} 个用例：{fell} 个下降，{rose} 个上升",
-)
-SCORE_LIMIT = Text(
-    en="Limit on {title}: {limit}. Observed: {observed}.",
-    zh="{title}：要求{limit}，实际 {observed}。",
-)
-SCORE_DECIDES = Text(
-    en="A case passes only if {condition}.", zh="用例须满足 {condition} 才算通过。"
-)
-RULE_USES_A_PERCENTILE = Text(
-    en="The rule uses p{n} of the trials, not the mean above.",
-    zh="该规则看的是各次试验的 P{n} 分位数，而非上方的均值。",
-)
-RULE_LEAVES_CASES_OUT = Text(
-    en="The rule leaves out waived cases and the baseline's errors and skips. The means above "
-    "keep them.",
-    zh="该规则不计已豁免的用例以及基线中出错或被跳过的试验，而上方的均值包含这些数据。",
-)
-RULE_TAKES_THE_CANDIDATE_ALONE = Text(
-    en="Unlike the means above, the rule takes every case that the candidate scored, new ones "
-    "too, and no waived case.",
-    zh="与上方的均值不同，该规则统计候选中所有有分数的用例（含新用例），但不计已豁免的用例。",
-)
-MOVED_MOST = Text(en="Cases that moved most", zh="变化最大的用例")
-WORST_CHANGES = Text(en="The cases that changed most", zh="变化最大的用例")
-WORST_VALUES = Text(en="The cases' worst values", zh="取值最差的用例")
-NEXT_CASES = Text(en="The next {n}", zh="再看 {n} 个")
-
-FILTER_THE_CASES = Text(en="Filter the cases", zh="筛选用例")
-SHOWING = Text(en="Showing", zh="显示")
-BACK_TO_FILTERS = Text(en="Filters", zh="筛选")
-SEARCH_SKIPS_HIDDEN_CASES = Text(
-    en="Your browser's search skips the cases that a filter hides. To search them all, choose All.",
-    zh="浏览器的查找会跳过被筛掉的用例；要查找全部用例，请选择“全部”。",
-)
-TRIALS_THAT_PASSED = Text(en="passed {counts}", zh="通过 {counts}")
-SOME_CASES_ARE_LISTED = Text(
-    en="This page lists {n} of the {total} cases, and the filters count only those. All are in "
-    "`report.json`.",
-    zh="本页只列出 {total} 个用例中的 {n} 个，筛选项的数量也只统计这些。全部用例见 `report.json`。",
-)
-SOME_CASES_ARE_IN_FULL = Text(
-    en="Cases that open to show their answers: {n}. The others' answers are in `report.json`.",
-    zh="其中 {n} 个用例可展开查看回答，其余用例的回答见 `report.json`。",
-)
-LINK = Text(en="Link", zh="链接")
-NO_OUTPUT = Text(en="(no output)", zh="（无输出）")
-TRIAL = Text(en="Trial ", zh="试验 ")
-OTHER_TRIALS = Text(en="Other trials: {n}", zh="其余 {n} 次试验")
-SAME_ANSWER_AS = Text(en="The same answer as in trial {n}.", zh="回答与试验 {n} 相同。")
-RERUN = Text(en="Rerun {n}", zh="第 {n} 次重跑")
-RERUNS = Text(en="Reruns: {n}", zh="{n} 次重跑")
-
-INPUTS_TITLE = Text(en="Inputs", zh="输入文件")
-FOOTNOTE = Text(
-    en="Text cut at […] is whole in `report.json`. The gate trusts its labels, and speaks of "
-    "these cases only.",
-    zh="[…] 处省略的文本可在 `report.json` 中查看。本工具直接采信输入的判定，结论只针对这些用例。",
-)
-
-
-# === 26. The stylesheet ===
 
 STYLESHEET = """
 /* Colours. Text meets WCAG AA on each background that it is used on. Print is always light. */
@@ -12781,6 +10868,790 @@ nav b { margin-left: .3rem; }
 }
 """
 
+
+# === report/page/charts ===========================================================================
+# The shapes that the page's charts share.
+
+
+def interval_shapes(low: float, middle: float, high: float, reach: float, y: int) -> list[Html]:
+    """An axis from -reach to reach, with a band for an interval and a dot for its estimate."""
+    return [
+        el("line", x1="0%", x2="100%", y1=y, y2=y, class_="axis"),
+        el("line", x1=across(low, reach), x2=across(high, reach), y1=y, y2=y, class_="band"),
+        el("circle", cx=across(middle, reach), cy=y, r=4),
+    ]
+
+
+def across(value: float, reach: float) -> str:
+    """Where a value stands on an axis from -reach to reach."""
+    return f"{0.5 + value / (reach or 1) / 2:.1%}"
+
+
+def chart_text(text: str, x: str, y: int, anchor: str = "middle") -> Html:
+    return el("text", text, x=x, y=y, text_anchor=anchor)
+
+
+# === report/page/diff =============================================================================
+# Marking where two answers differ.
+
+
+# A word or any one character, with one space after it; a line break; or any other run of spaces,
+# such as indentation. Chinese and Japanese have no spaces between words, so they go by character.
+TOKEN = re.compile(r"[^\W\u3040-\u9fff]+ ?|\S ?|\n|[^\S\n]+")
+
+
+def marked_up(old: str, new: str) -> tuple[list[str], list[str]]:
+    """Two answers with their differences in <del> and <ins>; unmarked if under half is shared."""
+    if old == new:
+        return [old], [new]
+    before, after = TOKEN.findall(old), TOKEN.findall(new)
+    if "".join(old.split()) == "".join(new.split()):
+        before, after = re.findall(r"\S+|\s", old), re.findall(r"\S+|\s", new)
+        kept = list(common_tokens(before, after))
+    else:
+        kept = shared_passages(before, after)
+    if not kept:
+        return [old], [new]
+    return marked(before, {i for i, _ in kept}, "del"), marked(after, {j for _, j in kept}, "ins")
+
+
+def shared_passages(before: list[str], after: list[str]) -> list[tuple[int, int]]:
+    """The positions of the tokens that two texts share, or none if those are under half."""
+    old = [token.rstrip(" ") or token for token in before]
+    new = [token.rstrip(" ") or token for token in after]
+    half = (len(old) + len(new)) / 4  # of their mean length
+    if sum(map(set(new).__contains__, old)) < half:  # too few in any order, which is quick to see
+        return []
+    common = list(common_tokens(old, new))
+
+    # One token that matches amid others that do not is chance, and would only chop the marks up.
+    found = {(-1, -1), (len(old), len(new)), *common}
+    kept = [(i, j) for i, j in common if (i - 1, j - 1) in found or (i + 1, j + 1) in found]
+    if len(kept) < half:
+        return []
+    return kept
+
+
+def marked(tokens: list[str], shared: set[int], tag: str) -> list[str]:
+    """The text again, with each stretch of tokens that is not shared inside this tag."""
+    parts = []
+    for is_shared, indexes in groupby(range(len(tokens)), shared.__contains__):
+        text = "".join([tokens[index] for index in indexes])
+        if is_shared:
+            parts.append(text)
+        elif text.isspace() and "\n" in text:  # which has no width, so the stylesheet draws it
+            parts.append(el(tag, text, class_="break"))
+        elif text[-1] == " " and not text[-2:].isspace():  # the space that follows a word
+            parts += [el(tag, text[:-1]), " "]
+        else:
+            parts.append(el(tag, text))
+    return parts
+
+
+def common_tokens(old: list[str], new: list[str]) -> Iterator[tuple[int, int]]:
+    """The positions, in each list, of a longest common subsequence.
+
+    This is the usual table with each row held in the bits of one integer (Hyyrö's form): a 0 marks
+    where the row's value steps up. Its cost is the same for any text, whereas difflib can take
+    minutes on repetitive answers.
+    """
+    places: dict[str, int] = defaultdict(int)
+    for index, token in enumerate(new):
+        places[token] |= 1 << index
+    ones = (1 << len(new)) - 1
+    rows = [ones]
+    for token in old:
+        matches = rows[-1] & places[token]
+        rows.append(((rows[-1] + matches) | (rows[-1] - matches)) & ones)
+    i, j = len(old), len(new)
+    while i and j:
+        if old[i - 1] == new[j - 1]:
+            i, j = i - 1, j - 1
+            yield i, j
+        elif rows[i] >> (j - 1) & 1:
+            j -= 1
+        else:
+            i -= 1
+
+
+# === report/page/listing ==========================================================================
+# Choosing which cases the page lists, and in what order.
+
+
+LISTED_CASES = 3_000  # each has at least a line; in a run no larger, its answers too
+FULL_CASES = 300  # those that have their answers, in a larger run
+
+TABLE_ROWS = 100  # also the most slices that can be filtered by, and the most trials shown
+SCORE_CARDS = 40
+
+
+class Listing(NamedTuple):
+    """The cases that are on the page."""
+
+    pairs: list[Pair]  # in the order of concern
+    in_full: list[Pair]  # those to show with their answers, by their claim on the room
+    labels: dict[str, tuple[str, ...]]  # by ID, the keys of CASE_LABELS that apply
+    movers: dict[str, list[str]]  # by score, the cases that it moved furthest
+    same_views: dict[str, str]  # a label that is left out, since another has just its cases
+
+
+def concern_for_score(report: Report, name: str) -> tuple[bool, bool]:
+    """Sorts a score that breaks a limit first, and next one that has a direction."""
+    is_broken = any((found.table, found.name) == ("scores", name) for found in report.broken)
+    return not is_broken, not better_way(report, name)
+
+
+def furthest_moved(report: Report, most: int = 10) -> dict[str, list[str]]:
+    """For each score that gets a card, the cases that it moved furthest, either way."""
+    movers = {}
+    for name in sorted(report.scores, key=partial(concern_for_score, report))[:SCORE_CARDS]:
+        changes = report.scores[name].changes
+        sizes = {case_id: abs(change) for case_id, change in changes.items() if change}
+        movers[name] = nlargest(most, sizes, key=sizes.__getitem__)
+    return movers
+
+
+def list_cases(report: Report, most: int) -> Listing:
+    """Choose so many cases. In a large run, no label's, rule's or score's crowd out another's."""
+    groups, named = group_by_outcome(report.pairs), labelled_ids(report)
+    found = {label: by_id(pairs[:most]) for label, pairs in groups.items()}
+    ids = {label: list(islice(members, most)) for label, members in (found | named).items()}
+    blamed, *changed, failing, passing = (ids[label] for label in CASE_LABELS)
+    first = first_to_blame(report, ids["regressed"])[:most]
+    in_order = [first, *changed, blamed, failing, passing]
+
+    movers = furthest_moved(report)
+    queues = [*in_order, *(finding.blame for finding in report.broken[:TABLE_ROWS])]
+    queues += movers.values()
+    grave = [found.blame for found in report.broken if found.table in ("critical", "steady")]
+    rest = [*grave, ids["regressed"], *in_order]
+    listed = first_of(most, heads(queues, TABLE_ROWS), *rest)
+    full = most if len(report.pairs) <= most else FULL_CASES
+    in_full = first_of(full, heads(queues, 15), *rest)
+
+    known = dict(chain.from_iterable(members.items() for members in found.values()))
+    known |= by_id(pairs_with(lacks(listed, known), report.pairs))
+    pairs = {case_id: known[case_id] for case_id in chain(*in_order, listed) if case_id in listed}
+    labels = {case_id: outcome_labels(pair.outcome) for case_id, pair in pairs.items()}
+    same_views = {}
+    if named["blame"].keys() == {pair.case.id for pair in groups["regressed"]}:
+        named["blame"], same_views = {}, {"blame": "regressed"}
+    for label, members in named.items():
+        for case_id in members.keys() & labels.keys():
+            labels[case_id] += (label,)
+    return Listing(
+        pairs=list(pairs.values()),
+        in_full=[pairs[case_id] for case_id in in_full if case_id in pairs],
+        labels=labels,
+        movers=movers,
+        same_views=same_views,
+    )
+
+
+STEADY_STATES = {
+    "broken": Text(en="Broken", zh="确认失效"),
+    "suspect": Text(en="Suspect", zh="疑似失效"),
+    "cleared": Text(en="Cleared", zh="已排除嫌疑"),
+}
+TO_BLAME = Text(en="To blame", zh="导致拦截")
+
+# The labels that a case can have, in the order of concern. Each is a filter too.
+CASE_LABELS = {
+    "blame": TO_BLAME,
+    "broken": STEADY_STATES["broken"],
+    "suspect": STEADY_STATES["suspect"],
+    "regressed": Text(en="▼ Regressed", zh="▼ 退步"),
+    "always": Text(en="Now always fails", zh="现在每次都失败"),
+    "cleared": STEADY_STATES["cleared"],
+    "flaky": Text(en="≈ Flaky", zh="≈ 不稳定"),
+    "improved": Text(en="▲ Improved", zh="▲ 进步"),
+    "unguarded": Text(en="Flaky in the baseline", zh="基线中不稳定"),
+    "new": Text(en="+ New", zh="+ 新用例"),
+    "error": Text(en="! Error", zh="! 出错"),
+    "skipped": Text(en="– Skipped", zh="– 已跳过"),
+    "failing": Text(en="✗ Still failing", zh="✗ 仍未通过"),
+    "passing": Text(en="✓ Still passing", zh="✓ 保持通过"),
+}
+
+
+def by_id(pairs: list[Pair]) -> dict[str, Pair]:
+    return {pair.case.id: pair for pair in pairs}
+
+
+def first_to_blame(report: Report, regressions: list[str]) -> list[str]:
+    """The cases that head the page, rule by rule. `regressions` has the largest fall first.
+
+    A floor on the pass rate blames every failure, however old, so its cases wait their turn.
+    """
+    ids: list[str] = []
+    for finding in sorted(report.broken, key=lambda f: f.table not in ("critical", "steady")):
+        if finding.key == "min_pass_rate":
+            continue
+        if finding.table == "overall":
+            ids += filter(set(finding.blame).__contains__, regressions)
+        else:
+            ids += finding.blame[:LISTED_CASES]
+    return list(dict.fromkeys(ids))
+
+
+@cache
+def outcome_labels(outcome: Outcome) -> tuple[str, ...]:
+    """The labels that follow from a case's pass counts alone."""
+    labels = []
+    if outcome.change != "unchanged":
+        labels.append(outcome.change)
+    if 0 < outcome.after < outcome.candidate_trials:
+        labels.append("flaky")
+    if outcome.change == "regressed" and not outcome.after and outcome.candidate_trials > 1:
+        labels.append("always")
+    if not labels:
+        labels.append("passing" if outcome.after else "failing")
+    return tuple(labels)
+
+
+def group_by_outcome(pairs: list[Pair]) -> dict[str, list[Pair]]:
+    """The cases of each such label. With trials, the largest change in a case comes first."""
+    alike = defaultdict(list)
+    for pair in pairs:
+        alike[pair.outcome].append(pair)
+
+    def change(outcome: Outcome) -> Fraction:
+        before = Fraction(outcome.before, outcome.baseline_trials or 1)
+        return abs(Fraction(outcome.after, outcome.candidate_trials) - before)
+
+    groups: dict[str, list[Pair]] = {label: [] for label in CASE_LABELS}
+    for outcome in sorted(alike, key=change, reverse=True):
+        for label in outcome_labels(outcome):
+            groups[label] += alike[outcome]
+    return groups
+
+
+def labelled_ids(report: Report) -> dict[str, dict[str, None]]:
+    """The IDs of each other label, in order."""
+    cases, steady = report.suite.cases, report.verdict.steady
+    found = {
+        "blame": [pair.case.id for pair in report.blamed],
+        "error": [case_id for case_id in report.candidate.errored if case_id in cases],
+        "skipped": [case_id for case_id in report.candidate.skipped if case_id in cases],
+    }
+    if steady:
+        found |= {state: steady.ids(state) for state in STEADY_STATES}
+        found["unguarded"] = steady.flaky
+    return {label: dict.fromkeys(ids) for label, ids in found.items()}
+
+
+def heads(queues: list[list[str]], depth: int) -> Iterator[str]:
+    """The first of each queue, then the second of each, and so on to this depth."""
+    for rank in range(depth):
+        yield from [queue[rank] for queue in queues if rank < len(queue)]
+
+
+def first_of(most: int, *queues: Iterable[str]) -> dict[str, None]:
+    """So many IDs, each once, from the queues in turn."""
+    chosen: dict[str, None] = {}
+    for case_id in chain(*queues):
+        if len(chosen) == most:
+            break
+        chosen[case_id] = None
+    return chosen
+
+
+def score_blame(report: Report, ids: Collection[str]) -> dict[str, list[Finding]]:
+    """For each of these cases, the limits on scores that blame it."""
+    blamed = defaultdict(list)
+    for finding in report.broken:
+        for case_id in filter(ids.__contains__, finding.blame if finding.amounts else ()):
+            blamed[case_id].append(finding)
+    return dict(blamed)
+
+
+def anchor_of(case_id: str) -> str:
+    """The same for one case in every report, and never the user's own text."""
+    return f"case-{hashlib.sha256(case_id.encode(errors='surrogatepass')).hexdigest()[:12]}"
+
+
+# A view is one label, or "all", in one slice, or "any". Its chip is a link to itself, and the
+# stylesheet hides the other cases while that chip is the address's target. So a view can be sent
+# to someone, Back undoes it, and no filter can hide a case whose own link is followed.
+
+
+def view_id(label: str, slice_key: str) -> str:
+    if slice_key == "any":
+        return f"show-{label}"
+    return f"show-{label}-{slice_key}"
+
+
+def count_views(listing: Listing, slice_keys: dict[str, str]) -> Counter[tuple[str, str]]:
+    """How many of the listed cases each view shows."""
+    kinds = Counter((listing.labels[pair.case.id], *pair.case.slices()) for pair in listing.pairs)
+    views: Counter[tuple[str, str]] = Counter()
+    for (labels, *slices), count in kinds.items():
+        keys = [slice_keys[str(name)] for name in slices if name in slice_keys]
+        for view in product(("all", *labels), ("any", *keys)):
+            views[view] += count
+    return views
+
+
+# === report/page/builder ==========================================================================
+# What the parts of the page share while it is built.
+
+
+# These limits keep the page quick to write and to open, however large the run.
+PAGE_BYTES = 4_900_000
+
+Child = str | Text | Phrase
+
+
+class Page:
+    """One page in the making. It builds elements whose children may be sentences."""
+
+    def __init__(self, report: Report, brief: Brief, lang: str, most: int) -> None:
+        self.report = report
+        self.brief = brief
+        self.lang = lang
+        self.listing = list_cases(report, most)
+        self.labels = CASE_LABELS | (LABELS_WITHOUT_BASELINE if report.alone else {})
+        self.anchors = {case_id: anchor_of(case_id) for case_id in self.listing.labels}
+        self.slice_keys = {
+            name: f"s{number}" for number, name in enumerate(islice(report.slices, TABLE_ROWS), 1)
+        }
+        self.views = count_views(self.listing, self.slice_keys)
+        self.waived = {waiver.id for waiver in report.verdict.waivers}
+        self.score_blame = score_blame(report, self.anchors)
+
+        # Where a name leads, by the form in which a sentence quotes it.
+        self.to_cases = anchors_by_name(self.anchors)
+        self.to_slices = anchors_by_name(
+            {
+                name: view_id("all", key)
+                for name, key in self.slice_keys.items()
+                if self.views["all", key]
+            }
+        )
+
+        self.to_names = self.to_slices | self.to_cases
+
+        # Most of what a case says is what many others say, so it is spelt out once.
+        self.fixed = cache(self.el)
+        self.tags = cache(partial(case_tags, self))
+
+    def el(self, tag: str, *children: Child, **attributes: str | bool) -> Html:
+        parts: list[str] = []
+        for child in children:
+            if isinstance(child, str):
+                parts.append(child)
+            else:
+                parts += self.words(child, links={})
+        return el(tag, *parts, **attributes)
+
+    def words(self, says: Phrase | Text, links: Mapping[str, str], view: str = "") -> Iterator[str]:
+        """A sentence, with the user's text as code, which is a link if `links` has it.
+
+        The end of a list that was cut leads to the view that has all of it.
+        """
+        for piece in pieces(says, self.lang):
+            if isinstance(piece, More) and self.views[view, "any"]:
+                yield el("a", piece, href=f"#{view_id(view, 'any')}")
+            elif not isinstance(piece, Quoted):
+                yield piece
+            elif piece in links:
+                yield el("a", el("code", piece), href=f"#{links[piece]}")
+            else:
+                yield el("code", piece)
+
+    def section(self, key: str, *children: Child) -> Html:
+        return self.el("section", self.el("h2", SECTIONS[key]), *children, id=key)
+
+    def fact(self, fact: Fact) -> list[str]:
+        """What a fact says, with links to its cases and slices."""
+        links = self.to_cases | self.to_slices if fact.label == WORST_SLICE else self.to_names
+        view = self.listing.same_views.get(fact.view, fact.view)
+        return list(self.words(fact.says, links, view))
+
+    def facts(self, found: list[Fact]) -> Html:
+        items = [fragment(self.el("dt", own.label), el("dd", *self.fact(own))) for own in found]
+        return el("dl", *items)
+
+    def hint(self, *children: Child) -> Html:
+        return self.el("p", *children, class_="dim")
+
+    def cell(self, head: Text | str, *children: Child) -> Html:
+        """A cell that repeats its column's name on a narrow screen."""
+        return self.el(
+            "td", *children, data_label=head if isinstance(head, str) else say(head, self.lang)
+        )
+
+    def table(self, kind: str, head: Sequence[Child], rows: list[Html]) -> Html:
+        cells = [self.el("th", text, scope="col") for text in head]
+        return el("table", el("thead", el("tr", *cells)), el("tbody", *rows), class_=kind)
+
+    def fold(self, title: Child, *children: Child) -> Html:
+        return self.el("details", self.el("summary", title), *children, class_="fold")
+
+    def left_out(self, total: int, shown: int = TABLE_ROWS) -> str:
+        """Says how many items there was no room for, if any."""
+        if total <= shown:
+            return ""
+        return self.hint(MORE_ARE_IN_JSON(n=total - shown))
+
+
+LABELS_WITHOUT_BASELINE = {
+    "failing": Text(en="✗ Failing", zh="✗ 未通过"),
+    "passing": Text(en="✓ Passing", zh="✓ 通过"),
+}
+
+
+def size_of(parts: Iterable[str]) -> int:
+    """The bytes that these take in the file."""
+    return sum([len(part) if part.isascii() else len(encode(part)) for part in parts])
+
+
+def anchors_by_name(anchors: dict[str, str]) -> dict[str, str]:
+    """The anchors under their names as a sentence quotes them, which changes only odd ones."""
+    odd = [name for name in anchors if len(name) > 100 or not name.isprintable()]
+    return anchors | {quoted(name): anchors[name] for name in odd}
+
+
+def code(name: str, limit: int = 300) -> Html:
+    return el("code", one_line(shorten(name, limit)))
+
+
+# A case has one tag for its state: the first of these among its labels.
+TAGS_FIRST = (
+    *("error", "skipped", "broken", "suspect", "cleared"),
+    *("regressed", "improved", "new", "flaky", "failing", "passing"),
+)
+
+
+def case_tags(
+    page: Page,
+    labels: tuple[str, ...],
+    outcome: Outcome,
+    slices: tuple[str, ...],
+    critical: bool,
+    waived: bool,
+    width: int,
+) -> tuple[Html, Html, Html]:
+    """What the lines of such cases share: their classes, their tags, and the word for a link."""
+    state = next(label for label in TAGS_FIRST if label in labels)
+    tags = [page.fixed("span", page.labels[state], class_=f"tag {state}")]
+    if critical:
+        tags.append(page.fixed("span", CRITICAL, class_="tag marked"))
+    if waived:
+        tags.append(page.fixed("span", WAIVED, class_="tag marked"))
+    if max(outcome.baseline_trials, outcome.candidate_trials) > 1:
+        passes = f"{outcome.after}/{outcome.candidate_trials}"
+        if outcome.baseline_trials and not page.report.alone:
+            passes = f"{outcome.before}/{outcome.baseline_trials} → {passes}"
+        tags.append(page.el("small", TRIALS_THAT_PASSED(counts=Verbatim(passes))))
+    if slices:
+        tags.append(el("small", one_line(shorten(" · ".join(slices), width // 3))))
+    keys = [page.slice_keys[name] for name in slices if name in page.slice_keys]
+    classes = " ".join(["case", *labels, *keys])
+    return fragment(classes), fragment(*tags), fragment(say(LINK, page.lang))
+
+
+CRITICAL = Text(en="Critical", zh="关键")
+TRIALS_THAT_PASSED = Text(en="passed {counts}", zh="通过 {counts}")
+LINK = Text(en="Link", zh="链接")
+
+
+def text_box(*parts: str) -> Html:
+    return el("div", *parts, class_="text")
+
+
+NO_CHANGE = Text(en="no change", zh="无变化")
+
+
+# === report/page/case_body ========================================================================
+# What opens under a case's line: its question, and both runs' answers.
+
+
+LONGEST_TEXT = 20_000  # characters
+
+
+def is_quiet(page: Page, pair: Pair) -> bool:
+    """Whether a case is only still passing or still failing."""
+    return page.listing.labels[pair.case.id] in (("passing",), ("failing",))
+
+
+def case_body(page: Page, pair: Pair, limit: int) -> str:
+    """The question and both sides, each text cut to `limit`; nothing if the line says it all."""
+    parts = steady_note(page, pair)
+    for title, text in question_of(page.report, pair.case, 2):
+        parts.append(GIVEN(page.fixed("h3", title), text_box(cut(text, limit))))
+    if any(map(has_evidence, pair.baseline + pair.candidate)):
+        old, new = both_sides(page, pair, limit)
+    elif parts:
+        old = [side_title(page, page.report.sides[0], pair.baseline)]
+        new = [side_title(page, page.report.sides[1], pair.candidate)]
+    else:
+        return ""
+    new += rerun_boxes(page, pair, limit)
+    sides = [SIDE(fragment(*side)) for side in (old, new)[page.report.alone :]]
+    return BODY(page.anchors[pair.case.id], fragment(*parts, *sides))
+
+
+GIVEN = template(el("div", "{0}{1}", class_="given"))
+SIDE = template(el("div", "{0}", class_="side"))
+
+# The anchor is here, inside <details>, since a browser opens those to show a link's target.
+BODY = template(el("div", "{1}", id="{0}", class_="body"))
+
+
+def both_sides(page: Page, pair: Pair, limit: int) -> tuple[list[Html], list[Html]]:
+    """The baseline's boxes and the candidate's, with the differences of their answers marked.
+
+    Marking takes most of a body's time, so among very many bodies the quiet ones go without.
+    """
+    shown = trials_to_show(page, pair)
+    old, new = map(visible, excerpts(shown, min(limit, LONGEST_TEXT)))
+    answers = [old], [new]
+    if len(page.listing.in_full) <= FULL_CASES or not is_quiet(page, pair):
+        answers = marked_up(old, new)
+    return (
+        side_boxes(page, page.report.sides[0], pair.baseline, shown[0], answers[0], limit),
+        side_boxes(page, page.report.sides[1], pair.candidate, shown[1], answers[1], limit),
+    )
+
+
+def cut(text: str, limit: int) -> str:
+    """The user's text as a box shows it."""
+    return visible(shorten(text, min(limit, LONGEST_TEXT)))
+
+
+def has_evidence(trial: Result) -> bool:
+    """Whether a trial has more to show than that it passed or failed."""
+    return trial["output"] is not None or any(map(trial.get, ("error", "reason", "scores")))
+
+
+def steady_note(page: Page, pair: Pair) -> list[Html]:
+    """Where a case stands under the steady rule."""
+    steady = page.report.verdict.steady
+    case = steady.failed.get(pair.case.id) if steady else None
+    if not case:
+        return []
+    says = CAPTION(label=STEADY_STATES[case.state], says=attempts_of(case))
+    return [page.el("p", says, class_="attempts")]
+
+
+def trials_to_show(page: Page, pair: Pair) -> list[Result | None]:
+    """The two trials to set side by side. For a score, the baseline's best, the candidate's worst.
+
+    A regression always shows a pass and a failure.
+    """
+    if pair.case.id not in page.score_blame:
+        return telling_trials(pair)
+    name = str(page.score_blame[pair.case.id][0].name)
+    better = better_way(page.report, name)
+
+    def best_first(trials: list[Result], passed: bool) -> list[Result]:
+        scored = [trial for trial in trials if name in (trial.get("scores") or {})]
+        if pair.outcome.change == "regressed":
+            scored = [trial for trial in scored if trial["passed"] == passed]
+        return sorted(scored, key=lambda trial: -better * (trial["scores"] or {})[name])
+
+    old, new = telling_trials(pair)
+    best, worst = best_first(pair.baseline, True), reversed(best_first(pair.candidate, False))
+    return [next(iter(best), old), next(worst, new)]
+
+
+def side_boxes(
+    page: Page,
+    side: Text | str,
+    trials: list[Result],
+    shown: Result | None,
+    answer: list[str],
+    limit: int,
+) -> list[Html]:
+    """One run's side of a case. If its trials disagree, it has a pass and a failure in view."""
+    boxes = [side_title(page, side, trials)]
+    if shown is None:
+        return boxes
+    if len(trials) == 1:
+        return boxes + trial_boxes(page, shown, answer, limit)
+
+    boxes += [trial_title(page, shown), *trial_boxes(page, shown, answer, limit)]
+    opposite = next((trial for trial in trials if trial["passed"] != shown["passed"]), None)
+    others = [trial for trial in trials if trial is not shown and trial is not opposite]
+    seen = {answer_of(shown): trial_number(shown)}
+    if opposite:
+        boxes += further_trial(page, opposite, seen, limit)
+    if others:
+        share = max(limit // len(others), 200)
+        folded = [further_trial(page, trial, seen, share) for trial in others[:TABLE_ROWS]]
+        rest = page.left_out(len(others))
+        boxes.append(page.fold(OTHER_TRIALS(n=len(others)), *chain(*folded), rest))
+    return boxes
+
+
+OTHER_TRIALS = Text(en="Other trials: {n}", zh="其余 {n} 次试验")
+
+
+def side_title(page: Page, side: Text | str, trials: list[Result]) -> Html:
+    """Which run a side is, and how the case did in it."""
+    if not trials:
+        return page.fixed("h3", side, COLON, STATES["absent"])
+    if len(trials) == 1:
+        kind = "good" if trials[0]["passed"] else "bad"
+        return page.fixed("h3", side, COLON, STATES[state_of(trials[0])], class_=kind)
+    kind = "good" if all(trial["passed"] for trial in trials) else "bad"
+    return page.el("h3", side, COLON, side_state(trials), class_=kind)
+
+
+COLON = Text(en=": ", zh="：")
+
+
+def further_trial(page: Page, trial: Result, seen: dict[str, int], limit: int) -> list[Html]:
+    """A trial after the first. A long answer that is in `seen` is not repeated; others join it."""
+    answer = answer_of(trial)
+    first = seen.setdefault(answer, trial_number(trial))
+    parts = [cut(answer, limit)]
+    if first != trial_number(trial) and len(answer) > 200:
+        parts = [page.el("i", SAME_ANSWER_AS(n=first))]
+    return [trial_title(page, trial), *trial_boxes(page, trial, parts, limit)]
+
+
+SAME_ANSWER_AS = Text(en="The same answer as in trial {n}.", zh="回答与试验 {n} 相同。")
+
+
+def rerun_boxes(page: Page, pair: Pair, limit: int) -> list[Html]:
+    """The reruns that counted as attempts at a steady case, if they have anything to show."""
+    steady = page.report.verdict.steady
+    if not steady or pair.case.id not in steady.failed:
+        return []
+    reruns = steady.failed[pair.case.id].attempts[len(pair.candidate) :]
+    if not any(map(has_evidence, reruns)):
+        return []
+    boxes, share = [], max(limit // len(reruns), 200)
+    for number, trial in enumerate(reruns[:TABLE_ROWS], 1):
+        boxes.append(page.el("h4", RERUN(n=number), COLON, STATES[state_of(trial)]))
+        boxes += trial_boxes(page, trial, [cut(answer_of(trial), share)], share)
+    return [page.fold(RERUNS(n=len(reruns)), *boxes, page.left_out(len(reruns)))]
+
+
+RERUN = Text(en="Rerun {n}", zh="第 {n} 次重跑")
+RERUNS = Text(en="Reruns: {n}", zh="{n} 次重跑")
+
+
+def trial_title(page: Page, trial: Result) -> Html:
+    return page.fixed("h4", TRIAL, str(trial_number(trial)), COLON, STATES[state_of(trial)])
+
+
+TRIAL = Text(en="Trial ", zh="试验 ")
+
+
+def trial_boxes(page: Page, trial: Result, answer: list[str], limit: int) -> list[Html]:
+    """A trial's answer, its error, what the grader said, and its scores."""
+    boxes = []
+    if any(answer):
+        boxes.append(text_box(*answer))
+    elif trial["output"] is not None or not has_evidence(trial):
+        boxes.append(page.fixed("p", NO_OUTPUT, class_="dim"))
+    for title, text in ((ERROR_SAID, trial.get("error")), (GRADER_SAID, trial.get("reason"))):
+        if text:
+            words = cut(text, limit)
+            boxes.append(el("div", page.fixed("b", title), " ", words, class_="text remark"))
+    scores = trial.get("scores")
+    if scores:
+        items = [
+            el("li", page.fixed("code", one_line(shorten(name, 60))), f" {figure(value)}")
+            for name, value in islice(scores.items(), TABLE_ROWS)
+        ]
+        boxes.append(el("ul", *items, class_="values"))
+    return boxes
+
+
+NO_OUTPUT = Text(en="(no output)", zh="（无输出）")
+
+
+# === report/page/filters ==========================================================================
+# The page's filters, which work without a script.
+
+
+def chip(title: Html, count: int, **attributes: str) -> Html:
+    return el("a", title, " ", el("b", f"{count:,}"), **attributes)
+
+
+def filter_bars(page: Page) -> Html:
+    """For each slice a bar of labels, and for each label a bar of slices. Two show at a time."""
+    labels = {key: page.fixed("span", text) for key, text in ({"all": ALL} | page.labels).items()}
+    slices = {"any": labels["all"]} | {key: code(name, 40) for name, key in page.slice_keys.items()}
+    label_chips, slice_chips = defaultdict(list), defaultdict(list)
+    for label, key in product(labels, slices):
+        count, view = page.views[label, key], view_id(label, key)
+        if count:
+            classes = f"to-{label} picks-{label} picks-{key}" + " few" * (count <= TABLE_ROWS)
+            link = f"#{view}"
+            label_chips[key].append(chip(labels[label], count, href=link, id=view, class_=classes))
+            slice_chips[label].append(chip(slices[key], count, href=link, class_=f"to-{key}"))
+
+    def bars(title: Text, chips: dict[str, list[Html]]) -> list[Html]:
+        caption = page.el("span", title, class_="dim")
+        return [
+            el("div", caption, el("div", *row), class_=f"bar for-{key}")
+            for key, row in chips.items()
+        ]
+
+    parts = bars(SHOWING, label_chips)
+    if page.slice_keys:
+        parts += bars(SLICE, slice_chips)
+    parts.append(page.el("p", SEARCH_SKIPS_HIDDEN_CASES, class_="dim narrowed"))
+    used = [label for label in LABEL_MEANINGS if page.views[label, "any"]]
+    if used:
+        meanings = [Fact(page.labels[label], LABEL_MEANINGS[label]()) for label in used]
+        parts.append(page.fold(WHAT_LABELS_MEAN, page.facts(meanings)))
+    kind = "filters" + " long" * (len(page.listing.pairs) > 20)
+    return el("nav", *parts, class_=kind, aria_label=say(FILTER_THE_CASES, page.lang))
+
+
+ALL = Text(en="All", zh="全部")
+SHOWING = Text(en="Showing", zh="显示")
+SEARCH_SKIPS_HIDDEN_CASES = Text(
+    en="Your browser's search skips the cases that a filter hides. To search them all, choose All.",
+    zh="浏览器的查找会跳过被筛掉的用例；要查找全部用例，请选择“全部”。",
+)
+LABEL_MEANINGS = {
+    "blame": Text(en="A broken rule names it.", zh="被某条未满足的规则点名。"),
+    "broken": Text(
+        en="It always passed before, and has now failed too often for chance.",
+        zh="以前每次都通过，现在连续失败，已无法用偶然解释。",
+    ),
+    "suspect": Text(
+        en="It always passed before and has failed since. A rerun will tell.",
+        zh="以前每次都通过，现在失败了，需要重跑确认。",
+    ),
+    "cleared": Text(
+        en="It failed an attempt, and passed another.", zh="失败过一次，但另一次通过了。"
+    ),
+    "flaky": Text(en="It passes only some of its trials.", zh="只有部分试验通过。"),
+    "unguarded": Text(
+        en="It passed only some trials before, so a failure now confirms nothing.",
+        zh="以前就只有部分试验通过，现在失败也说明不了问题。",
+    ),
+    "new": Text(
+        en="It was added or edited, so it is not compared.", zh="新增或修改过，不参与比较。"
+    ),
+}
+WHAT_LABELS_MEAN = Text(en="What the labels mean", zh="标签说明")
+FILTER_THE_CASES = Text(en="Filter the cases", zh="筛选用例")
+
+
+def filter_styles(page: Page) -> str:
+    """The rules for each label and slice in use. Their keys are the program's own."""
+    labels = [label for label in CASE_LABELS if page.views[label, "any"]]
+    slices = [key for key in page.slice_keys.values() if page.views["all", key]]
+    styles = {
+        CHIP_STYLE: ["all", "any", *labels, *slices],
+        LABEL_STYLE: labels,
+        SLICE_STYLE: slices,
+    }
+    rules = [style.replace("KEY", key) for style, keys in styles.items() for key in keys]
+    return "".join([BACK_STYLE.replace("WORDS", say(BACK_TO_FILTERS, page.lang)), *rules])
+
+
+BACK_TO_FILTERS = Text(en="Filters", zh="筛选")
+
 # These are repeated for each label and slice. A browser without :has() drops them, and so shows
 # every case and no filter. They search only the chips, which is quick however many cases follow.
 CHIP_STYLE = """
@@ -12794,6 +11665,7 @@ CHIP_STYLE = """
 """
 LABEL_STYLE = ".filters:has(.picks-KEY:target) ~ .list > .case:not(.KEY) { display: none; }\n"
 SLICE_STYLE = ".filters:has(.picks-KEY:target) ~ .list > .KEY { display: block; }\n"
+
 # The chosen filter's own link is held in a corner too, so that going back to it keeps the filter.
 BACK_STYLE = """
 @media screen {
@@ -12809,6 +11681,1568 @@ BACK_STYLE = """
   }
 }
 """
+
+
+# === report/page/scores ===========================================================================
+# The page's card for each score.
+
+
+# A chart's figures also stand beside it as text, so screen readers skip it.
+
+
+def scores_section(page: Page) -> str:
+    """A card for each score: those that break a limit, those with a direction, then the others."""
+    report, movers = page.report, page.listing.movers
+    if not report.scores:
+        return ""
+    names = sorted(movers, key=lambda name: (*concern_for_score(report, name), not movers[name]))
+    cards = el("div", *(score_card(page, name) for name in names), class_="scores")
+    rest = page.left_out(len(report.scores), SCORE_CARDS)
+    return page.section("scores", page.hint(HOW_TO_READ_SCORES), cards, rest)
+
+
+HOW_TO_READ_SCORES = Text(
+    en="Means over the cases scored in both runs. The bars count the cases that moved, by how "
+    "far. Below them is the change in the mean, with its 95% interval.",
+    zh="均值只统计两次运行都有分数的用例。柱形按变化幅度统计有变化的用例，"
+    "下方是均值的变化及其 95% 置信区间。",
+)
+
+
+def score_card(page: Page, name: str) -> Html:
+    """A score's means, how its cases moved, its limits, and the cases to look at."""
+    moved, better = page.report.scores[name], better_way(page.report, name)
+    direction = direction_of_change(moved)
+    judgement = ""
+    if direction * better > 0:
+        judgement = page.el("span", BETTER, class_="good")
+    elif direction * better < 0:
+        judgement = page.el("span", WORSE, class_="bad")
+    change = figure(moved.candidate - moved.baseline, "signed") if direction else NO_CHANGE
+    means = el("b", f"{figure(moved.baseline)} → {figure(moved.candidate)}")
+
+    changes = sorted(filter(None, moved.changes.values()))
+    fell = bisect_left(changes, 0)
+    parts = [
+        el("h3", code(name), " ", judgement),
+        page.el("p", means, " ", page.el("span", change, class_="dim")),
+        changes_chart(page.report, name, changes) if changes else "",
+        page.el("p", HOW_CASES_MOVED(n=len(moved.changes), rose=len(changes) - fell, fell=fell)),
+        page.el("p", CAPTION(label=INTERVAL_OF_CHANGE, says=score_interval(page.report, name))),
+        *score_limits(page, name),
+        moved_most(page, name),
+    ]
+    return el("div", *parts, class_="score")
+
+
+BETTER = Text(en="✓ better", zh="✓ 变好")
+WORSE = Text(en="✗ worse", zh="✗ 变差")
+HOW_CASES_MOVED = Text(
+    en="Cases: {n}, of which {fell} fell and {rose} rose",
+    zh="共 {n} 个用例：{fell} 个下降，{rose} 个上升",
+)
+
+
+def score_limits(page: Page, name: str) -> list[str]:
+    """A score's limits in the rule's own figures, and under each the cases that it blames."""
+    report = page.report
+    lines: list[str] = [
+        page.el(
+            "p",
+            SCORE_DECIDES(condition=THRESHOLDS[better](name=name, pass_at=mark)),
+            class_="limit",
+        )
+        for score, mark, better in report.verdict.comparison.grading.thresholds
+        if score == name
+    ]
+    for finding in rule_rows(report):
+        is_own = (finding.table, finding.name) == ("scores", name)
+        if not is_own or (finding.passed and finding.slice is not None):
+            continue
+        result, _, limit, observed = rule_cells(report, finding)
+        title = RULE_WORDING[finding.key].title(**values_for(report, finding))
+        if finding.slice is not None:
+            title = CASE_WITH(id=title, says=finding.slice)
+        outcome = page.el("b", result, class_="good" if finding.passed else "bad")
+        says = SCORE_LIMIT(title=title, limit=limit, observed=observed)
+        lines.append(page.el("p", outcome, " ", says, class_="limit"))
+        lines += map(page.hint, why_figures_differ(finding, report.scores[name]))
+        if finding.amounts:
+            lines.append(blamed_by_score(page, finding))
+    return lines
+
+
+SCORE_DECIDES = Text(
+    en="A case passes only if {condition}.", zh="用例须满足 {condition} 才算通过。"
+)
+SCORE_LIMIT = Text(
+    en="Limit on {title}: {limit}. Observed: {observed}.",
+    zh="{title}：要求{limit}，实际 {observed}。",
+)
+
+
+def why_figures_differ(finding: Finding, moved: Movement) -> list[Phrase]:
+    """Why a rule's figures are not the means on the card; nothing if they are."""
+    details = finding.details
+    if finding.key not in LIMITS_ON_A_FIGURE or finding.slice is not None:
+        return []
+    if "percentile" in details:
+        return [RULE_USES_A_PERCENTILE(n=details["percentile"])]
+    if finding.key == "max_worsening":
+        if (details["baseline"], details["candidate"]) != (moved.baseline, moved.candidate):
+            return [RULE_LEAVES_CASES_OUT()]
+    elif finding.observed != moved.candidate:
+        return [RULE_TAKES_THE_CANDIDATE_ALONE()]
+    return []
+
+
+RULE_USES_A_PERCENTILE = Text(
+    en="The rule uses p{n} of the trials, not the mean above.",
+    zh="该规则看的是各次试验的 P{n} 分位数，而非上方的均值。",
+)
+RULE_LEAVES_CASES_OUT = Text(
+    en="The rule leaves out waived cases and the baseline's errors and skips. The means above "
+    "keep them.",
+    zh="该规则不计已豁免的用例以及基线中出错或被跳过的试验，而上方的均值包含这些数据。",
+)
+RULE_TAKES_THE_CANDIDATE_ALONE = Text(
+    en="Unlike the means above, the rule takes every case that the candidate scored, new ones "
+    "too, and no waived case.",
+    zh="与上方的均值不同，该规则统计候选中所有有分数的用例（含新用例），但不计已豁免的用例。",
+)
+
+
+def moved_most(page: Page, name: str) -> str:
+    changes = page.report.scores[name].changes
+    items = [
+        case_with_amount(page, case_id, figure(changes[case_id], "signed"))
+        for case_id in page.listing.movers[name]
+    ]
+    is_blamed = any(finding.name == name and finding.amounts for finding in page.report.broken)
+    return page.fold(MOVED_MOST, el("ol", *items)) if items and not is_blamed else ""
+
+
+MOVED_MOST = Text(en="Cases that moved most", zh="变化最大的用例")
+
+
+def blamed_by_score(page: Page, finding: Finding, unfolded: int = 10) -> Html:
+    """The cases that a broken limit blames, the worst first, with their changes or their values."""
+    most = TABLE_ROWS if len(page.report.broken) <= 5 else unfolded
+    items = [
+        case_with_amount(page, case_id, amount_of(finding, amount))
+        for case_id, amount in zip(finding.blame[:most], finding.amounts, strict=False)
+    ]
+    rest = page.left_out(len(finding.blame), most)
+    if items[unfolded:]:
+        title = NEXT_CASES(n=len(items) - unfolded)
+        rest = page.fold(title, el("ol", *items[unfolded:], start=unfolded + 1), rest)
+    heading = page.el("h4", WORST_CHANGES if finding.needs_baseline else WORST_VALUES)
+    return fragment(heading, el("ol", *items[:unfolded]), rest)
+
+
+NEXT_CASES = Text(en="The next {n}", zh="再看 {n} 个")
+WORST_CHANGES = Text(en="The cases that changed most", zh="变化最大的用例")
+WORST_VALUES = Text(en="The cases' worst values", zh="取值最差的用例")
+
+
+def case_with_amount(page: Page, case_id: str, amount: str) -> Html:
+    label = code(case_id, 60)
+    if case_id in page.anchors:
+        label = el("a", label, href=f"#{page.anchors[case_id]}")
+    return el("li", label, " ", el("b", amount))
+
+
+def changes_chart(report: Report, name: str, changes: list[float], bins: int = 12) -> Html:
+    """A histogram of the changes, sorted and not 0, over the mean change and its interval."""
+    moved, better = report.scores[name], better_way(report, name)
+    change = plain_number(moved.candidate - moved.baseline)
+    low, high = map(plain_number, report.intervals[name] or (change, change))
+    furthest = plain_number(max(-changes[0], changes[-1]))
+    reach = max(furthest, -low, high)
+
+    # Each side has its own bins, which start just off 0, so unchanged cases are in none.
+    edges = [reach * (step / bins) for step in range(bins)] + [math.inf]
+    rises = [bisect_right(changes, b) - bisect_right(changes, a) for a, b in pairwise(edges)]
+    falls = [bisect_left(changes, -a) - bisect_left(changes, -b) for a, b in pairwise(edges)]
+    counts = falls[::-1] + rises
+    tallest = max(counts)
+
+    shapes = [chart_text(figure(tallest), f"{(counts.index(tallest) + 0.5) / len(counts):.1%}", -1)]
+    for index, count in enumerate(counts):
+        if not count:
+            continue
+        height = max(round(44 * count / tallest), 2)
+        way = better if index >= bins else -better
+        bar = el(
+            "rect",
+            el("title", figure(count)),
+            x=f"{(index + 0.08) / len(counts):.1%}",
+            width=f"{0.84 / len(counts):.1%}",
+            y=46 - height,
+            height=height,
+            class_={1: "good", -1: "bad", 0: "neutral"}[way],
+        )
+        shapes.append(bar)
+    return el(
+        "svg",
+        *shapes,
+        el("line", x1="50%", x2="50%", y1=0, y2=64),
+        *interval_shapes(low, change, high, reach, y=55),
+        chart_text(figure(-reach, "signed"), "0%", y=77, anchor="start"),
+        chart_text("0", "50%", y=77),
+        chart_text(figure(reach, "signed"), "100%", y=77, anchor="end"),
+        height=80,
+        aria_hidden="true",
+    )
+
+
+# === report/page/sections =========================================================================
+# The page's verdict, rules, settings, noise, slices and footer.
+
+
+def banner(page: Page) -> Html:
+    """The verdict, why, what to do, and the facts that stand beside it."""
+    report, brief = page.report, page.brief
+    why = [el("p", *page.fact(fact), class_="reason") for fact in brief.reasons]
+    found = brief.next_steps + brief.facts + brief.notes[:TABLE_ROWS]
+    heading = page.el("h1", VERDICT_WORDS[report.verdict.word])
+    return el("header", heading, *why, page.facts(found), class_=report.verdict.word.lower())
+
+
+def run_names(report: Report) -> list[str]:
+    """The runs' own names, if they tell the two apart and no branch does."""
+    names = [report.baseline.name, report.candidate.name]
+    is_telling = names[0] != names[1] and not any(name.isdecimal() for name in names)
+    return names if is_telling and report.sides[0] == BASELINE else []
+
+
+def rules_section(page: Page) -> Html:
+    """Every rule that had something to check. The verdict has said which are broken."""
+    findings, broken = rule_rows(page.report), len(page.report.broken)
+    if not findings:
+        return fragment()
+    rows = [rule_row(page, finding) for finding in findings[:TABLE_ROWS]]
+    title = page.el("summary", RULES_TITLE(broken=broken, hold=len(findings) - broken))
+    table = page.table("rules", RULE_HEADS, rows)
+    return el("details", title, table, page.left_out(len(findings)), id="rules")
+
+
+RULES_TITLE = Text(
+    en="Rules: {broken} broken, {hold} met", zh="规则：{broken} 条未满足，{hold} 条满足"
+)
+
+
+def rule_row(page: Page, finding: Finding) -> Html:
+    result, title, limit, observed = rule_cells(page.report, finding)
+    blame = A_FEW(items=values_for(page.report, finding)["blame"])
+    return el(
+        "tr",
+        page.el("td", result),
+        el("td", *page.words(title, page.to_slices if finding.table == "slices" else {})),
+        page.cell(LIMIT, limit),
+        page.cell(OBSERVED, observed, el("div", *page.fact(Fact(TO_BLAME, blame, "blame")))),
+        class_="holds" if finding.passed else "breaks",
+    )
+
+
+def setup_section(page: Page, most: int = 12) -> str:
+    """How the model, the prompt and the parameters differ, as far as the files record them."""
+    old, new = setup_of(page.report.baseline), setup_of(page.report.candidate)
+    # A column that is constant in only one run of rows is no setting.
+    keys = old.keys() & new.keys() if page.report.candidate.shards[0].table else old | new
+    changed = [key for key in old | new if key in keys and old.get(key) != new.get(key)]
+    if not changed:
+        return ""
+    rows = []
+    for key in changed[:most]:
+        texts = map(visible, excerpts([{"output": run.get(key)} for run in (old, new)], 3_000))
+        cells = [
+            page.cell(side, text_box(*parts) if any(parts) else page.hint(NOT_RECORDED))
+            for side, parts in zip(page.report.sides, marked_up(*texts), strict=True)
+        ]
+        rows.append(el("tr", page.el("td", SETUP_NAMES.get(key) or code(key)), *cells))
+    parts = [
+        page.table("setup", [SETTING, *page.report.sides], rows),
+        page.left_out(len(changed), most),
+    ]
+    same = [SETUP_NAMES.get(key, key) for key in old if old[key] == new.get(key)]
+    if same:
+        parts.append(page.hint(THE_SAME_IN_BOTH(names=same)))
+    return page.section("setup", *parts)
+
+
+NOT_RECORDED = Text(en="(not recorded)", zh="（未记录）")
+SETUP_NAMES = {
+    "model": Text(en="Model", zh="模型"),
+    "prompt": Text(en="Prompt", zh="提示词"),
+    "parameters": Text(en="Parameters", zh="参数"),
+}
+SETTING = Text(en="Setting", zh="配置项")
+THE_SAME_IN_BOTH = Text(en="The same in both: {names}.", zh="两次相同：{names}。")
+
+
+def setup_of(run: Run) -> dict[str, Any]:
+    setup = run.shards[0].setup
+    return {key: value for key, value in setup.items() if value not in (None, "", [], {})}
+
+
+def noise_section(page: Page) -> Html:
+    """The test, and the interval for the change in pass rate, in words and as a chart."""
+    statistics = page.report.statistics
+    lines = [page.el("p", says) for says in statistics_lines(page.report)]
+    (low, high), change = statistics.interval, float(statistics.change)
+    reach = 1.1 * max(-low, high)
+    label = "{} [{}, {}]".format(*(figure(value, "points") for value in (change, low, high)))
+    chart = el(
+        "svg",
+        chart_text("0", "50%", y=11),
+        el("line", x1="50%", x2="50%", y1=15, y2=35),
+        *interval_shapes(low, change, high, reach, y=25),
+        chart_text(label, across(change, 2 * reach), y=50),
+        height=54,
+        aria_hidden="true",
+    )
+    return page.section("noise", el("div", el("div", *lines), chart, class_="noise"))
+
+
+def slices_section(page: Page, unfolded: int = 12) -> str:
+    """Each slice's passes in both runs, the largest fall first. A name leads to its cases."""
+    slices = page.report.slices
+    if not slices:
+        return ""
+    head = [SLICE, PASSED] + ([] if page.report.alone else [CHANGE, BARS])
+    rows = [slice_row(page, name) for name in page.slice_keys]
+    parts = [page.table("slices", head, rows[:unfolded])]
+    if rows[unfolded:]:
+        title = OTHER_SLICES(n=len(rows) - unfolded)
+        parts.append(page.fold(title, page.table("slices", head, rows[unfolded:])))
+    return page.section("slices", *parts, page.left_out(len(slices)))
+
+
+CHANGE = Text(en="Change", zh="变化")
+BARS = Text(en="Before (outlined) and after", zh="空心为改动前，实心为改动后")
+OTHER_SLICES = Text(en="Other slices: {n}", zh="其余 {n} 个切片")
+
+
+def slice_row(page: Page, name: str) -> Html:
+    total = page.report.slices[name]
+    change = page.el("td", NO_CHANGE, class_="dim")
+    if total.drop > 0:
+        change = page.el("td", "▼ ", POINTS(n=-total.drop), class_="bad")
+    elif total.drop < 0:
+        change = page.el("td", "▲ ", POINTS(n=-total.drop), class_="good")
+    before, after = (f"{float(n / total.cases):.1%}" for n in (total.baseline, total.candidate))
+    bars = el(
+        "svg",
+        el("rect", width=before, y=2, height=7, class_="before"),
+        el("rect", width=after, y=12, height=7),
+        height=21,
+        aria_hidden="true",
+    )
+    title = el("td", *page.words(A_FEW(items=name), page.to_slices))
+    comparing = [] if page.report.alone else [change, el("td", bars)]
+    return el("tr", title, page.cell(PASSED, passes_in(page.report, total)), *comparing)
+
+
+POINTS = Text(en="{n:points} points", zh="{n:points} 个百分点")
+
+
+def footer(page: Page) -> Html:
+    """How the files were read, their hashes, and each run's own notes."""
+    report, items = page.report, []
+    for source in report.sources[:TABLE_ROWS]:
+        file = CAPTION(label=ROLE_NAMES[source.role], says=os.path.basename(source.path))
+        items.append(page.el("li", file, f" ({source.format}) SHA-256 ", code(source.sha256)))
+    for run in (report.baseline, report.candidate)[report.alone :]:
+        if run.shards[0].metadata:
+            said = CAPTION(label=ROLE_NAMES[run.role], says=as_text(run.shards[0].metadata))
+            items.append(page.el("li", said))
+    names = [A_LIST(items=report.suite.version)] if report.suite.version else []
+    names += [FROM_AND_TO(old=old, new=new) for old, new in pairwise(run_names(report))]
+    about = [Fact(RUNS, together(AND_NEXT, names))] if names else []
+    return el(
+        "footer",
+        page.el("h2", INPUTS_TITLE),
+        page.facts(about + page.brief.asides + page.brief.routine_notes[:TABLE_ROWS]),
+        el("ul", *items),
+        page.left_out(len(report.sources)),
+        page.el("p", FOOTNOTE, f" eval-report {__version__}"),
+    )
+
+
+RUNS = Text(en="Runs", zh="运行")
+INPUTS_TITLE = Text(en="Inputs", zh="输入文件")
+FOOTNOTE = Text(
+    en="Text cut at […] is whole in `report.json`. The gate trusts its labels, and speaks of "
+    "these cases only.",
+    zh="[…] 处省略的文本可在 `report.json` 中查看。本工具直接采信输入的判定，结论只针对这些用例。",
+)
+
+
+# === report/page/case_lines =======================================================================
+# The page's list of cases, with one line for each.
+
+
+# The slots are the case's classes, anchor, ID, tags and question, and the word for a link.
+CASE_LINE = (el("code", "{2}"), "{3}", el("bdi", "{4}"))
+CASE_LINK = el("a", "{5}", href="#{1}")
+LINE_ALONE = template(el("div", el("p", *CASE_LINE), CASE_LINK, id="{1}", class_="{0}"))
+LINE_WITH_BODY = {
+    is_open: template(
+        el(
+            "div",
+            el("details", el("summary", *CASE_LINE), "{6}", open=is_open),
+            CASE_LINK,
+            class_="{0}",
+        )
+    )
+    for is_open in (False, True)
+}
+
+
+def case_list(page: Page, room: int) -> list[Html]:
+    """The listed cases within so many bytes, after notes on what is left out; [] if too many."""
+    pairs, labels, total = page.listing.pairs, page.listing.labels, len(page.report.pairs)
+
+    # First a line for each, with its text cut shorter until the lines leave room for answers.
+    width = min(1_000, 1_500_000 // len(pairs))
+    while True:
+        lines = {pair.case.id: line_of(page, pair, width) for pair in pairs}
+        items = {case_id: LINE_ALONE(*line) for case_id, line in lines.items()}
+        used = size_of(items.values())
+        if used <= room // 2 or width < 60:
+            break
+        width //= 2
+    if used > room:
+        return []
+
+    bodies = case_bodies(page, room - used)
+    opened = [
+        case_id for case_id in islice(lines, 3) if {"blame", "regressed"} & {*labels[case_id]}
+    ]
+    for case_id, body in bodies.items():
+        if body:
+            items[case_id] = LINE_WITH_BODY[case_id in opened](*lines[case_id], body)
+
+    hints = []
+    if len(items) < total:
+        hints.append(page.hint(SOME_CASES_ARE_LISTED(n=len(items), total=total)))
+    if len(bodies) < len(items) and any(bodies.values()):
+        hints.append(page.hint(SOME_CASES_ARE_IN_FULL(n=sum(map(bool, bodies.values())))))
+    kind = "list" + " few" * (len(items) <= TABLE_ROWS)
+    return [*hints, el("div", *items.values(), class_=kind)]
+
+
+SOME_CASES_ARE_LISTED = Text(
+    en="This page lists {n} of the {total} cases, and the filters count only those. All are in "
+    "`report.json`.",
+    zh="本页只列出 {total} 个用例中的 {n} 个，筛选项的数量也只统计这些。全部用例见 `report.json`。",
+)
+SOME_CASES_ARE_IN_FULL = Text(
+    en="Cases that open to show their answers: {n}. The others' answers are in `report.json`.",
+    zh="其中 {n} 个用例可展开查看回答，其余用例的回答见 `report.json`。",
+)
+
+
+def case_bodies(page: Page, room: int, least: int = 600) -> dict[str, str]:
+    """The bodies that fit, by ID. Cases of concern share all the room, and others what is left."""
+    bodies = {}
+    waiting = Counter(is_quiet(page, pair) for pair in page.listing.in_full)
+    for pair in page.listing.in_full:
+        quiet = is_quiet(page, pair)
+        sharers = waiting[True] + waiting[False] if quiet else waiting[False]
+        waiting[quiet] -= 1
+        for limit in (max(least, room // (2 * sharers)), least):
+            body = case_body(page, pair, limit)
+            size = size_of([body]) + 40  # the tags that make a line open
+            if size <= room:
+                break
+        else:
+            break
+        bodies[pair.case.id] = body
+        room -= size
+    return bodies
+
+
+def line_of(page: Page, pair: Pair, width: int) -> tuple[str, ...]:
+    """What fills the slots of a case's line, with each of the user's texts cut to `width`."""
+    case = pair.case
+    classes, tags, link = page.tags(
+        page.listing.labels[case.id],
+        pair.outcome,
+        tuple(case.slices()),
+        case.critical,
+        case.id in page.waived,
+        width,
+    )
+    if (page.report.scores or page.score_blame) and (amounts := score_amounts(page, pair)):
+        tags = fragment(tags, el("small", one_line(shorten(amounts, width))))
+    question = ""
+    if case.prompt is not None and case.prompt != case.id:
+        question = visible(shorten(as_text(case.prompt), min(width, 160)).replace("\n", " "))
+    return classes, page.anchors[case.id], one_line(shorten(case.id, width)), tags, question, link
+
+
+def score_amounts(page: Page, pair: Pair) -> str:
+    """A case's scores in both runs: those for which a limit blames it, or that decide and moved."""
+    report, case_id = page.report, pair.case.id
+    names = [str(finding.name) for finding in page.score_blame.get(case_id, ())]
+    for score, _, _ in report.verdict.comparison.grading.thresholds:
+        if score in report.scores and report.scores[score].changes.get(case_id):
+            names.append(score)
+    amounts = []
+    for name in dict.fromkeys(names):
+        sides = (pair.baseline, pair.candidate)[report.alone :]
+        values = [scores_by_name([(case_id, trials)])[name].get(case_id) for trials in sides]
+        means = " → ".join(figure(mean(own)) for own in values if own)
+        amounts.append(f"{shorten(name, 40)} {means}")
+    return " · ".join(amounts)
+
+
+# === report/page/document =========================================================================
+# Putting the page together.
+
+
+def render_page(report: Report, brief: Brief, lang: str) -> Html:
+    """The whole page. It lists fewer cases only if even their lines would make it too large."""
+    most = LISTED_CASES
+    while not (document := fill_page(Page(report, brief, lang, most))):
+        most //= 2
+    return document
+
+
+def fill_page(page: Page) -> Html | None:
+    """The verdict, the cases, then the other figures; None if the cases do not fit."""
+    report = page.report
+    top, bottom, filters = banner(page), footer(page), filter_bars(page)
+    after = {
+        "scores": scores_section(page),
+        "slices": slices_section(page),
+        "noise": "" if report.alone else noise_section(page),
+    }
+    links = [page.el("a", SECTIONS[key], href=f"#{key}") for key in after if after[key]]
+    onward = el("nav", *links, class_="onward", aria_label=say(DETAILS, page.lang)) if links else ""
+    before = [rules_section(page), setup_section(page), onward]
+    css = STYLESHEET + filter_styles(page)
+    taken = size_of([css, top, *before, filters, *after.values(), bottom])
+    cases = case_list(page, room=PAGE_BYTES - taken)
+    if not cases:
+        return None
+    listing = el("div", page.el("h2", CASES), filters, *cases, id="cases")
+    title = quoted(": ".join(filter(None, (report.verdict.word, " → ".join(run_names(report))))))
+    main = el("main", *before, listing, *after.values())
+    return html_document(page.lang, title, css, top, main, bottom)
+
+
+# === cli/github ===================================================================================
+# Telling GitHub Actions the verdict: outputs, annotations and the job summary.
+
+
+def annotation(level: str, text: str) -> str:
+    message = log_line(shorten(text, 2000)).replace("%", "%25")
+    return f"::{level} title=eval-report::{message}"
+
+
+SUMMARY_BYTES = (1 << 20) - 4_096  # GitHub drops a job summary of more than 1 MiB
+
+
+def on_github() -> bool:
+    return os.environ.get("GITHUB_ACTIONS") == "true"
+
+
+def set_outputs(values: dict[str, str]) -> None:
+    """Set a GitHub step's outputs, each of which is one line."""
+    path = os.environ.get("GITHUB_OUTPUT")
+    if path:
+        with suppress(OSError), open(path, "ab") as stream:
+            stream.write(encode("".join(f"{name}={value}\n" for name, value in values.items())))
+
+
+def append_summary(blocks: Iterable[str]) -> None:
+    """Add to GitHub's job summary those of these blocks of Markdown that fit."""
+    path = os.environ.get("GITHUB_STEP_SUMMARY")
+    if path:
+        with suppress(OSError), open(path, "ab") as stream:
+            used = stream.tell()
+            data = fit(blocks, SUMMARY_BYTES - used)
+            if data:
+                stream.write(b"\n\n" + data if used else data)
+
+
+# === cli/error_lines ==============================================================================
+# Putting a refusal into lines, each with its place and its remedy.
+
+
+def explain(error: BaseException) -> InputError:
+    """Any failure as a refusal. Its traceback is dropped: it holds the inputs, in scarce memory."""
+    error.__traceback__ = error.__context__ = None
+    if isinstance(error, InputError):
+        return error
+    causes: dict[type, Text] = {
+        KeyboardInterrupt: RUN_WAS_INTERRUPTED,
+        MemoryError: MEMORY_RAN_OUT,
+        RecursionError: DATA_IS_TOO_DEEP,
+    }
+    return InputError(causes.get(type(error), GATE_CRASHED)(cause=repr(error)))
+
+
+RUN_WAS_INTERRUPTED = Text(
+    en="Interrupted before there was a verdict.",
+    zh="运行被中断，没有得出结论。",
+)
+MEMORY_RAN_OUT = Text(
+    en="Out of memory.\nAllow about five times the size of the input files.",
+    zh="内存不足。\n请预留约为输入文件总大小五倍的内存。",
+)
+GATE_CRASHED = Text(
+    en="eval-report itself failed: {cause}.\n"
+    "This is a bug: please report it, with the inputs if you can.",
+    zh="eval-report 内部错误：{cause}。\n这是本工具的缺陷，欢迎反馈，方便的话请附上输入文件。",
+)
+
+
+def error_lines(error: BaseException, lang: str, command: Sequence[str] = ()) -> list[str]:
+    """Each problem with its place and its remedy. Flags to add are shown after `command`."""
+    refusal, lines = explain(error), []
+    for problem in refusal.problems:
+        cause, _, advice = say(problem.says, lang).partition("\n")
+        lines.append(f"{say(ERROR, lang)}: {cause}")
+        if str(problem.where):
+            lines.append(f"  --> {shorten(str(problem.where), 500)}")
+        lines += [f"  {say(detail, lang)}" for detail in problem.details]
+        if advice:
+            lines.append(f"  {say(HELP, lang)}: {advice}")
+        if problem.flags:
+            is_whole = not any(map(PLACEHOLDER.search, problem.flags))
+            offer = command_line([*without_flags(command, problem.flags), *problem.flags])
+            lines.append(f"  {say(TRY if is_whole else FILL_IN, lang)}: {offer}")
+    if refusal.total > len(refusal.problems):
+        lines.append(say(PROBLEMS_SHOWN(shown=len(refusal.problems), n=refusal.total), lang))
+    return list(map(log_line, lines))
+
+
+ERROR = Text(en="error", zh="错误")
+HELP = Text(en="help", zh="建议")
+TRY = Text(en="try", zh="可尝试")
+FILL_IN = Text(en="fill in", zh="填写后运行")
+PROBLEMS_SHOWN = Text(
+    en="Showing {shown} of {n} problems.",
+    zh="共 {n} 个问题，以上是前 {shown} 个。",
+)
+
+PLACEHOLDER = re.compile(r"<[A-Z]+>$")
+
+
+def without_flags(command: Sequence[str], replacing: Sequence[str]) -> list[str]:
+    """A command less its own flags for the roles that these give, which would add to them."""
+    roles = {
+        f"{word.partition('=')[0]}=" for flag, word in pairwise(replacing) if flag == "--field"
+    }
+    kept: list[str] = []
+    for word in command:
+        if kept[-1:] == ["--field"] and word.startswith(tuple(roles)):
+            kept.pop()
+        elif not word.startswith(tuple(f"--field={role}" for role in roles)):
+            kept.append(word)
+    return kept
+
+
+# === cli/console ==================================================================================
+# Printing to a console of any encoding.
+
+
+def columns(rows: Sequence[tuple[str, str]]) -> list[str]:
+    """Lines that line up after their labels. A label is not repeated."""
+    widths = {
+        label: len(label) + sum(unicodedata.east_asian_width(c) == "W" for c in label)
+        for label, _ in [("", ""), *rows]
+    }
+    lines = []
+    for (above, _), (label, words) in pairwise([("", ""), *rows]):
+        shown = "" if label == above else label
+        lines.append(log_line(shown + " " * (max(widths.values()) - widths[shown] + 2) + words))
+    return lines
+
+
+def emit(stream: TextIO | None, lines: Iterable[str]) -> None:
+    """Print to a console of any encoding. One that is closed or full changes no verdict."""
+    if stream is None or stream.closed:
+        return
+    try:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace", encoding="utf-8" if on_github() else None)
+        text = "".join(f"{line}\n" for line in lines)
+        stream.write(in_colour(text) if takes_colour(stream) else text)
+        stream.flush()
+    except OSError:
+        with suppress(OSError):
+            stream.close()  # or Python would try again on its way out, and exit 120
+
+
+COLOURS = {  # by the start of a line, which is never the user's text
+    r"(PASS|ACCEPTED|SKIPPED|RECORDED)(?=: )": "1;32",
+    r"(BLOCKED|error|错误)(?=: )|(Blocked by|拦截原因)(?=  )": "1;31",
+    r"\w[\w ]{0,13}?(?=  )": "1",
+}
+
+
+def takes_colour(stream: TextIO) -> bool:
+    is_able = os.environ.get("TERM") != "dumb" and (os.name != "nt" or "WT_SESSION" in os.environ)
+    return stream.isatty() and is_able and not os.environ.get("NO_COLOR")
+
+
+def in_colour(text: str) -> str:
+    for start, colour in COLOURS.items():
+        text = re.sub(f"(?m)^(?:{start})", f"\x1b[{colour}m\\g<0>\x1b[0m", text)
+    return text
+
+
+# === cli/options ==================================================================================
+# Parsing flags, with help and errors in either language. All three commands use this.
+
+
+class Option(NamedTuple):
+    """A flag of the command line."""
+
+    value: str  # its name in --help; empty for a switch
+    help: Text
+    read: Callable[[str], Any] = str  # gives None for a word that it cannot use
+    required: bool = False
+    several: bool = False  # it takes one word or more
+    repeatable: bool = False  # it takes one word, and may be given again
+
+
+def usage_error(problem: Phrase) -> InputError:
+    return InputError(SEE_THE_HELP(problem=problem))
+
+
+SEE_THE_HELP = Text(en="{problem}\nSee `--help`.", zh="{problem}\n用法见 `--help`。")
+
+
+class Parser(argparse.ArgumentParser):
+    """Refuses in the user's language, where argparse would print English and exit."""
+
+    def error(self, message: str) -> Any:
+        flag = re.search(r"--[\w-]+", message)
+        if flag:
+            raise usage_error(FLAG_NEEDS_VALUE(flag=flag[0]))
+        raise usage_error(ARGUMENT_IS_UNUSABLE(given=message))
+
+
+FLAG_NEEDS_VALUE = Text(en="{flag} is required, with a value.", zh="必须提供 {flag} 及其取值。")
+ARGUMENT_IS_UNUSABLE = Text(en="Cannot use {given}.", zh="无法使用参数 {given}。")
+
+
+def language_of(argv: Sequence[str]) -> str:
+    """Found before the other options are parsed, so that their errors are in it too."""
+    is_chinese = "--lang=zh" in argv or ("--lang", "zh") in pairwise(argv)
+    return "zh" if is_chinese else "en"
+
+
+def parse_options(
+    program: str,
+    about: Text,
+    known: dict[str, Option],
+    argv: Sequence[str],
+    lang: str,
+    takes_files: bool = False,
+) -> argparse.Namespace:
+    """Each flag's value, as its Option reads it. `files` are the words that follow no flag."""
+    emit(sys.stdout, [])  # prepares the console for --help
+    parser = Parser(
+        program,
+        usage=USAGE if takes_files else None,
+        description=say(about, lang),
+        formatter_class=partial(argparse.HelpFormatter, width=100, max_help_position=34),
+        add_help=False,
+        allow_abbrev=False,
+    )
+    flags = parser.add_argument_group(say(OPTIONS_TITLE, lang))
+    flags.add_argument("-h", "--help", action="help", help=say(FLAG_HELP["--help"], lang))
+    version, about_version = f"eval-report {__version__}", say(FLAG_HELP["--version"], lang)
+    flags.add_argument("--version", action="version", version=version, help=about_version)
+    for flag, option in known.items():
+        how: dict[str, Any] = {"action": "store_true"}
+        if option.value:
+            how = {
+                "action": "extend",
+                "nargs": "+" if option.several else 1,
+                "metavar": option.value,
+            }
+        flags.add_argument(flag, help=say(option.help, lang), required=option.required, **how)
+
+    options, options_files = parser.parse_known_args(argv)
+    unknown = [word for word in options_files if word.startswith("-") or not takes_files]
+    if unknown:
+        raise usage_error(ARGUMENT_IS_UNUSABLE(given=unknown))
+    options.files = options_files
+    for flag, option in known.items():
+        name = flag[2:].replace("-", "_")
+        if option.value and getattr(options, name) and not option.several:
+            setattr(options, name, option_value(flag, option, getattr(options, name)))
+    return options
+
+
+OPTIONS_TITLE = Text(en="options", zh="选项")
+FLAG_HELP = {
+    "--help": Text(en="show this help", zh="显示帮助"),
+    "--version": Text(en="show the version", zh="显示版本号"),
+    "--baseline": Text(en="the old run, or its shards", zh="基线结果或其分片"),
+    "--candidate": Text(en="the new run, or its shards", zh="候选结果或其分片"),
+    "--suite": Text(en="the cases; needed only for native runs", zh="用例集；仅原生格式必需"),
+    "--rules": Text(en="rules in TOML", zh="TOML 格式的规则文件"),
+    "--out-dir": Text(
+        en="a new folder for the reports (default: under eval-output)",
+        zh="新的报告目录（默认建在 eval-output 下）",
+    ),
+    "--lang": Text(en="the language (default: en)", zh="语言（默认 en）"),
+    "--scorer": Text(
+        en="the score that decides, if there is no pass flag",
+        zh="没有通过标记时，用哪个分数判定",
+    ),
+    "--pass-at": Text(en="the value at which that score passes", zh="该分数的及格线"),
+    "--field": Text(
+        en="which field of your rows has a role, such as id or passed",
+        zh="指定字段的用途，如 id、passed",
+    ),
+    "--baseline-where": Text(en="keep only these rows of the baseline", zh="基线只取符合条件的行"),
+    "--candidate-where": Text(
+        en="keep only these rows of the candidate",
+        zh="候选只取符合条件的行",
+    ),
+    "--repeats": Text(
+        en="each file of a side is a whole run, and they are its trials",
+        zh="同一侧的每个文件都是完整的一次运行，作为多次试验",
+    ),
+    "--rerun": Text(
+        en="more attempts at the candidate's suspects",
+        zh="对候选中疑似失效用例的重跑结果",
+    ),
+    "--init": Text(en="print a starter rules file for this run", zh="根据这次运行输出一份规则草稿"),
+}
+
+USAGE = """eval-report OLD NEW [...]
+       eval-report --baseline FILE... --candidate FILE... [...]
+       eval-report --init FILE... [...]"""
+
+
+def option_value(flag: str, option: Option, words: list[str]) -> Any:
+    if len(words) > 1 and not option.repeatable:  # if the last one won, rules could be lost unseen
+        raise usage_error(FLAG_WAS_GIVEN_TWICE(flag=flag))
+    values = [option.read(word) if word else None for word in words]
+    if None in values:
+        raise usage_error(ARGUMENT_IS_UNUSABLE(given=f"{flag} {words[values.index(None)]}"))
+    return values if option.repeatable else values[0]
+
+
+FLAG_WAS_GIVEN_TWICE = Text(en="{flag} was given twice.", zh="{flag} 重复指定。")
+
+
+# === cli/output ===================================================================================
+# Writing the folder of reports.
+
+
+class Evaluation(NamedTuple):
+    """A verdict whose reports have been written."""
+
+    passed: bool
+    folder: str
+    console: list[str]
+    summary: Sequence[str]  # blocks of Markdown
+    parts: dict[str, list[str]]  # those blocks by purpose, for a caller that adds its own
+    rows: list[tuple[str, str]]  # likewise the console's facts, which begin with reasons and steps
+
+
+def console_rows(brief: Brief, job: Job) -> list[tuple[str, str]]:
+    rows = []
+    for label, says, _ in (
+        brief.reasons + brief.next_steps + brief.facts + brief.notes[:8] + brief.asides
+    ):
+        has_hint = says.text == NO_CASE_IS_CRITICAL and not job.rules
+        words = AND_THEN(first=says, second=TO_MARK_SOME()) if has_hint else says
+        rows.append((say(label, job.lang), say(words, job.lang)))
+    return rows
+
+
+TO_MARK_SOME = Text(en="To mark some: `--init`", zh="可用 `--init` 生成规则来标记。")
+
+
+def write_reports(verdict: Verdict, job: Job) -> Evaluation:
+    """Write the output folder, and give what is then to be announced."""
+    report = build_report(verdict, job)
+    folder = job.out_dir or default_folder(report.candidate.name, job.now)
+    brief = brief_of(report)
+    parts = markdown_parts(report, brief, job.lang)
+    summary, rows = markdown_summary(parts, job.lang), console_rows(brief, job)
+    files: dict[str, Iterable[bytes]] = {
+        "report.json": map(encode, render_json(report)),
+        "report.html": [encode(render_page(report, brief, job.lang))],
+        "report.md": [fit(summary, MARKDOWN_BYTES)],
+    }
+    if report.suspects:
+        files["suspects.txt"] = [encode(render_suspects(report.suspects))]
+    evaluation = Evaluation(
+        passed=verdict.passed,
+        folder=folder,
+        console=columns(rows) + closing_lines(report, brief, job, folder),
+        summary=summary,
+        parts=parts,
+        rows=rows,
+    )
+    write_folder(folder, files)
+    return evaluation
+
+
+def default_folder(run: str, now: time.struct_time) -> str:
+    """A folder under eval-output that does not exist yet, named for the time and the run."""
+    storable = os.fsdecode(run.encode(sys.getfilesystemencoding(), "replace"))
+    name = re.sub(r"[^\w.-]+", "-", storable)[:50].strip(".-") or "run"
+    folder = stem = os.path.join("eval-output", f"{time.strftime('%Y%m%dT%H%M%SZ', now)}-{name}")
+    copy = 1
+    while os.path.lexists(folder):
+        copy += 1
+        folder = f"{stem}-{copy}"
+    return folder
+
+
+def write_folder(folder: str, files: dict[str, Iterable[bytes]]) -> None:
+    """Write into a hidden folder and rename it, so that the files appear whole or not at all."""
+    target = os.path.abspath(folder)
+    draft = os.path.join(os.path.dirname(target), f".eval-report-{os.urandom(6).hex()}")
+    try:
+        os.makedirs(draft)
+        for name, chunks in files.items():
+            with open(os.path.join(draft, name), "wb", buffering=1 << 20) as stream:
+                stream.writelines(chunks)
+        if os.path.lexists(target):
+            raise FileExistsError
+        os.rename(draft, target)
+    except OSError as error:
+        if os.path.lexists(target):
+            raise InputError(FOLDER_EXISTS(), Where(file=folder)) from None
+        says = REPORT_IS_UNWRITABLE(cause=str(error.strerror))
+        raise InputError(says, Where(file=folder)) from None
+    finally:
+        if os.path.isdir(draft):
+            import shutil
+
+            shutil.rmtree(draft, ignore_errors=True)
+
+
+FOLDER_EXISTS = Text(
+    en="The output folder already exists.\nChoose a new `--out-dir`, or delete this one.",
+    zh="输出目录已存在。\n请换一个 `--out-dir`，或先删除该目录。",
+)
+REPORT_IS_UNWRITABLE = Text(
+    en="The report could not be written: {cause}.\n"
+    "Check the free space and permissions, or choose another `--out-dir`.",
+    zh="无法写入报告：{cause}。\n请检查磁盘空间和权限，或换一个 `--out-dir`。",
+)
+
+
+def closing_lines(report: Report, brief: Brief, job: Job, folder: str) -> list[str]:
+    """The end of stdout. On GitHub that has at most nine annotations, as a step shows ten."""
+    lines = []
+    if on_github():
+        said = [say(fact.says, job.lang) for fact in reasons(report, most=8) or brief.facts[:1]]
+        said[0] = f"{report.verdict.word}: {said[0]}"
+        lines += [annotation("notice" if report.verdict.passed else "error", line) for line in said]
+    return [*lines, log_line(f"{report.verdict.word}: {os.path.join(folder, 'report.html')}")]
+
+
+# === cli/arguments ================================================================================
+# The gate's own flags, and the job that they ask for.
+
+
+def gate_options() -> dict[str, Option]:
+    def option(flag: str, value: str, **how: Any) -> tuple[str, Option]:
+        return flag, Option(value=value, help=FLAG_HELP[flag], **how)
+
+    return dict(
+        [
+            option("--baseline", "FILE", several=True),
+            option("--candidate", "FILE", several=True),
+            option("--suite", "FILE"),
+            option("--rules", "FILE"),
+            option("--out-dir", "DIR", read=read_folder),
+            option("--lang", "en|zh", read=one_of("en", "zh")),
+            option("--scorer", "NAME"),
+            option("--pass-at", "X", read=number),
+            option("--field", "ROLE=PATH", read=read_assignment, repeatable=True),
+            option("--baseline-where", "KEY=VALUE", read=read_assignment, repeatable=True),
+            option("--candidate-where", "KEY=VALUE", read=read_assignment, repeatable=True),
+            option("--repeats", ""),
+            option("--rerun", "FILE", several=True),
+            option("--init", "FILE", several=True),
+        ]
+    )
+
+
+def read_folder(path: str) -> str | None:
+    """A path with a line break is refused, since it becomes one line of a step's output."""
+    return None if {"\r", "\n"} & set(path) else path
+
+
+def read_assignment(word: str) -> tuple[str, str] | None:
+    key, equals, value = word.partition("=")
+    return (key.strip(), value.strip()) if equals and key.strip() else None
+
+
+def read_job(argv: Sequence[str], now: float | None, alone: bool = False) -> Job:
+    lang = language_of(argv)
+    options = parse_options("eval-report", ABOUT, gate_options(), argv, lang, takes_files=True)
+    baseline, candidate, files = options.baseline or [], options.candidate or [], options.files
+    if options.init:
+        if baseline or candidate or files or options.rerun or options.out_dir:
+            raise usage_error(INIT_TAKES_ONE_RUN())
+    elif files:
+        if len(files) != 2 or baseline or candidate:
+            raise usage_error(GIVE_TWO_FILES(given=files))
+        baseline, candidate = files[:1], files[1:]
+    elif not (baseline or alone):
+        raise usage_error(FLAG_NEEDS_VALUE(flag="--baseline") if candidate else GIVE_BOTH_RUNS())
+    elif not candidate:
+        raise usage_error(FLAG_NEEDS_VALUE(flag="--candidate"))
+    if options.init:  # its one run is read as a baseline, whichever side it is meant for
+        options.baseline_where = options.baseline_where or options.candidate_where
+    if options.out_dir and os.path.lexists(options.out_dir):
+        raise InputError(FOLDER_EXISTS(), Where(file=options.out_dir))
+    return Job(
+        baseline=result_files(baseline),
+        candidate=result_files(candidate),
+        reruns=result_files(options.rerun or []),
+        suite=options.suite,
+        rules=options.rules,
+        scorer=options.scorer,
+        pass_at=options.pass_at,
+        repeats=options.repeats,
+        fields=fields_from(options.field or []),
+        baseline_where=selection_from("--baseline-where", options.baseline_where or []),
+        candidate_where=selection_from("--candidate-where", options.candidate_where or []),
+        init=result_files(options.init or []),
+        out_dir=options.out_dir,
+        lang=lang,
+        now=time.gmtime(now),
+        alone=alone,
+    )
+
+
+ABOUT = Text(
+    en="Compare two graded runs of an evaluation. Exit 0: every rule holds. 1: a rule is broken. "
+    "2: no verdict.",
+    zh="比较同一评测的两次运行结果。退出码 0：所有规则均满足；1：有规则未满足；2：没有结论。",
+)
+INIT_TAKES_ONE_RUN = Text(
+    en="`--init` takes the files of one run, compares nothing and writes nothing.",
+    zh="`--init` 只接受一次运行的文件，不做比较，也不写入文件。",
+)
+GIVE_TWO_FILES = Text(
+    en="Cannot use {given}. Give two files, as `OLD NEW`, or else use `--baseline` and "
+    "`--candidate`.",
+    zh="无法使用参数 {given}。请恰好传入两个文件（`OLD NEW`），或改用 `--baseline` 和 "
+    "`--candidate`。",
+)
+GIVE_BOTH_RUNS = Text(
+    en="Two runs are needed: `OLD NEW`, or `--baseline` and `--candidate`.",
+    zh="必须提供 `--baseline` 和 `--candidate`，或直接写两个文件：`OLD NEW`。",
+)
+
+RESULT_ENDINGS = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xml", ".eval")
+
+
+def result_files(paths: list[str]) -> list[str]:
+    """The paths, with each folder replaced by the result files below it that are not hidden."""
+    import glob
+
+    files = []
+    for path in paths:
+        found = [path]
+        if os.path.isdir(path):
+            below = glob.glob(os.path.join(glob.escape(path), "**"), recursive=True)
+            found = [file for file in sorted(below) if file.lower().endswith(RESULT_ENDINGS)]
+            found = list(filterfalse(os.path.isdir, found))
+        if not found:
+            raise InputError(FOLDER_HAS_NO_RESULTS(names=list(RESULT_ENDINGS)), Where(file=path))
+        files += found
+    return files
+
+
+FOLDER_HAS_NO_RESULTS = Text(
+    en="No file below this folder has the ending of a result file: {names}.\n"
+    "Check that the step that writes them ran, or name the files.",
+    zh="该目录下没有扩展名为 {names} 的结果文件。\n请确认生成结果的步骤已执行，或直接传入文件。",
+)
+
+
+def fields_from(assignments: list[tuple[str, str]]) -> Settings:
+    """The --field flags as a [fields] table. One role given twice makes a list."""
+    fields: Settings = {}
+    for role, path in assignments:
+        if role not in FIELD_ROLES:
+            raise InputError(ROLE_IS_UNKNOWN(name=role, names=", ".join(FIELD_ROLES)))
+        if role == "error_when":  # NAME=VALUE, or a bare NAME for no value at all
+            name, equals, value = path.partition("=")
+            fields.setdefault(role, {}).setdefault(name.strip(), []).extend([value] * len(equals))
+            continue
+        paths = fields.setdefault(role, [])
+        if path and path not in paths:
+            paths.append(path)
+    return fields
+
+
+ROLE_IS_UNKNOWN = Text(
+    en="`--field` has no role {name}.\nChoose from: {names}.",
+    zh="`--field` 不支持 {name}。\n可选：{names}。",
+)
+
+
+def selection_from(flag: str, assignments: list[tuple[str, str]]) -> dict[str, str]:
+    selection = dict(assignments)
+    if len(selection) < len(assignments):
+        raise usage_error(FLAG_WAS_GIVEN_TWICE(flag=f"{flag} {assignments[-1][0]}"))
+    return selection
+
+
+# === starter ======================================================================================
+# Drafting a rules file from one run, for `--init`.
+
+
+def starter_rules(job: Job) -> list[str]:
+    """A rules file that fits one run. Whatever would be a guess is left in a comment."""
+    refuse_a_file_twice(job)
+    rules = load_rules(job.rules)
+    reading = reading_for(job, rules)
+    (shards,) = read_runs({"baseline": by_name(job.init)}, reading)
+    first, grading = shards[0], None
+    if first.pass_flag or first.default_score or reading.by_score:
+        grading = choose_grading(job, rules, shards)
+        for shard in shards:
+            take_over(shard)
+            grade(shard, grading)
+    elif all(map(is_usage, score_ranges(shards))) and not (first.table and verdict_choices(shards)):
+        raise ask_what_passes(shards, job, rules.fields)
+    run = join_run("baseline", shards, job.repeats)
+    suite = complete_suite(load_suite(job.suite) if job.suite else None, run, run)
+
+    passes = [[trial["passed"] for trial in graded(own)] for own in run.trials.values() if grading]
+    flaky = sum(any(own) and not all(own) for own in passes)
+    parts: list[Draft] = [
+        describe_run(run, job, passes, flaky),
+        starter_fields(shards, reading),
+        starter_critical(run, suite),
+        starter_overall(run, passes, flaky),
+        [STARTER_CASES(), "[cases]", "retries = 2", "may_change = true"],
+        *starter_scores(shards, grading, rules),
+    ]
+    lines = []
+    for part in filter(None, parts):
+        lines += [toml_line(line, job.lang) for line in part]
+        lines.append("")
+    return lines[:-1]
+
+
+STARTER_CASES = Text(
+    en="Try a call that errored twice more. Allow new cases, and a few edited or retired ones.",
+    zh="出错的调用再重试两次；允许新增用例，以及修改或下线少量用例。",
+)
+
+Draft = list[str | Phrase]  # lines of TOML; a phrase is a comment
+
+
+def toml_line(line: str | Phrase, lang: str) -> str:
+    return line if isinstance(line, str) else log_line(f"# {say(line, lang)}")
+
+
+def toml_value(value: str | list[str]) -> str:
+    """A string or a list of them, with nothing raw in it that a terminal or a CI log would obey."""
+    if isinstance(value, list):
+        return f"[{', '.join(map(toml_value, value))}]"
+    written = json.dumps(encode(value).decode(), ensure_ascii=False)
+    unsafe = r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069]|#(?=#)"
+    return re.sub(unsafe, lambda found: f"\\u{ord(found[0]):04x}", written)
+
+
+def describe_run(run: Run, job: Job, passes: list[list[bool]], flaky: int) -> Draft:
+    files = [os.path.basename(shard.source.path) for shard in run.shards]
+    trials = max(map(len, run.trials.values()))
+    lines: Draft = [
+        STARTER_TITLE(files=files),
+        STARTER_FOUND(format=run.shards[0].source.format, cases=len(run.trials), trials=trials),
+    ]
+    if passes:
+        passed = sum(map(sum, passes))
+        lines.append(STARTER_PASSES(passed=passed, total=run.result_count, flaky=flaky))
+    flags = ["--repeats"] if job.repeats else []
+    flags += ["--baseline-where", "--candidate-where"] if job.baseline_where else []
+    if flags:
+        lines.append(STARTER_KEEP_FLAGS(flags=flags))
+    return lines
+
+
+STARTER_TITLE = Text(
+    en="Rules for eval-report, drafted from {files:few}. Pass this file with `--rules`.",
+    zh="eval-report 的规则，根据 {files:few} 生成。请用 `--rules` 传入本文件。",
+)
+STARTER_FOUND = Text(
+    en="Format: {format}. Cases: {cases}. Trials of each: {trials}.",
+    zh="格式：{format}。共 {cases} 个用例，每个 {trials} 次试验。",
+)
+STARTER_PASSES = Text(
+    en="Results that passed: {passed} of {total}. Flaky cases: {flaky}.",
+    zh="{total} 条结果中通过 {passed} 条，不稳定的用例 {flaky} 个。",
+)
+STARTER_KEEP_FLAGS = Text(
+    en="These flags have no key here, so give them to the comparison too: {flags}.",
+    zh="这些参数无法写入规则，比较时也需要加上：{flags}。",
+)
+
+
+def starter_fields(shards: list[Shard], reading: Reading) -> Draft:
+    """The roles that were found or given, so that a later file cannot change them.
+
+    To write a role ends the doubts about it, so one that rests on a guess is left as a choice.
+    """
+    first = shards[0]
+    roles: Settings = {role: first.roles[role] for role in FIELD_ROLES if first.roles.get(role)}
+    roles.pop("scores", None)  # so that a score which is added later is shown too
+    if re.search(r"(^|\.)\d+(\.|$)", "".join(roles.get("rows", []))):
+        del roles["rows"]  # a run that is appended to the list would go unread
+    choices: Draft = []
+    is_found = first.pass_flag and not (reading.fields.get("passed") or "pass_when" in roles)
+    if is_found and first.table and not has_a_strong_name(first.pass_flag[0]):
+        choices = [STARTER_VERDICT(), f"# {toml_field('passed', roles.pop('passed'))}"]
+    if first.source.format in ("rows", "promptfoo"):
+        roles |= reading.fields
+    if not roles:
+        return []
+    if first.table and not (first.pass_flag or reading.by_score):
+        choices = starter_verdicts(shards)
+    if first.table:
+        choices += starter_doubts(shards, reading.fields, roles)
+    return [STARTER_FIELDS(), "[fields]", *starmap(toml_field, roles.items()), *choices]
+
+
+STARTER_VERDICT = Text(
+    en="Name the field that says whether a case passed, once you are sure of it.",
+    zh="确认哪个字段表示用例是否通过后，请在此指定。",
+)
+STARTER_FIELDS = Text(en="Which field has which role.", zh="各字段的用途。")
+
+
+def starter_verdicts(shards: list[Shard]) -> Draft:
+    """What each possible verdict gives, and the lines to uncomment."""
+    choices = verdict_choices(shards)
+    if not choices:
+        return []
+    chosen = verdict_that_stands_out(choices, [], shards) or {"passed": ["<FIELD>"]}
+    lines = [f"# {toml_field(role, names)}" for role, names in chosen.items()]
+    return [STARTER_VERDICT(), *listed(list(choices.values()))[1:], *lines]
+
+
+def starter_doubts(shards: list[Shard], fields: Settings, roles: Settings) -> Draft:
+    """Each field that a comparison could doubt, under the role that it may have."""
+    names = fields_to_doubt(shards, fields)
+    graders = chain(names, lacks(shards[0].table.about, fields.get("ignore", [])))
+    found: Settings = {
+        "error_when": {name: marks for name in names if (marks := marks_to_draft(name, shards))},
+        "expected": [name for name in names if may_be_the_expected_answer(name, shards, fields)],
+        "grader": [name for name in dict.fromkeys(graders) if may_name_the_grader(name, shards)],
+    }
+    found["ignore"] = [*chain(*found.values())]
+    lines: Draft = []
+    for role in filter(found.__getitem__, found):
+        if role in roles:  # TOML takes a key only once
+            lines.append(STARTER_ADD_TO(role=Verbatim(role), names=list(found[role])))
+        else:
+            lines += [STARTER_DOUBTS[role](), f"# {toml_field(role, found[role])}"]
+    return lines
+
+
+STARTER_ADD_TO = Text(
+    en="These may belong under {role} too: {names}.",
+    zh="这些字段可能也应列入 {role}：{names}。",
+)
+STARTER_DOUBTS = {
+    "error_when": Text(
+        en="If these values mark a trial that was not graded:",
+        zh="如果这些取值表示试验未被评分：",
+    ),
+    "expected": Text(en="If this is the expected answer:", zh="如果这是期望答案："),
+    "grader": Text(en="If this names the grader:", zh="如果这表示评分器："),
+    "ignore": Text(
+        en="List here those that mean no such thing:", zh="不是上述含义的字段请列在这里："
+    ),
+}
+
+
+def marks_to_draft(name: str, shards: list[Shard]) -> list[str]:
+    """The values that may mark an outage; any value, in a field such as `judge_error`."""
+    if not all("passed" in result for shard in shards for result in shard.results):
+        return []
+    if OUTAGE_NAME.search(spelt_out(name)) and not has_role(name, shards, "reason"):
+        return ["*"]
+    marks = [values for values, _ in possible_marks(name, shards, lower_passes=False)]
+    return sorted(set().union(*marks))[:5]
+
+
+def toml_field(role: str, names: list[str] | dict[str, list[str]]) -> str:
+    if isinstance(names, dict):
+        inner = ", ".join(f"{toml_value(name)} = {toml_value(names[name])}" for name in names)
+        return f"{role} = {{ {inner} }}"
+    return f"{role} = {toml_value(names if len(names) > 1 else ''.join(names))}"
+
+
+def starter_critical(run: Run, suite: Suite) -> Draft:
+    slices = slice_names(suite.cases.values())
+    lines: Draft = [STARTER_CRITICAL(), "[critical]", f"# ids = {toml_value([*run.trials][:1])}"]
+    if slices:
+        lines += [STARTER_SLICES(names=slices), f"# slices = {toml_value(slices[:1])}"]
+    return lines
+
+
+STARTER_CRITICAL = Text(
+    en="The cases that must never fail. `*` is a wildcard.",
+    zh="绝不能失败的用例。`*` 是通配符。",
+)
+STARTER_SLICES = Text(en="Slices found: {names}.", zh="找到的切片：{names}。")
+
+
+def starter_overall(run: Run, passes: list[list[bool]], flaky: int) -> Draft:
+    """No regression at all for a run with no flaky case, and the rules for noise for one with."""
+    trials = max(map(len, run.trials.values()))
+    if not flaky:
+        lines: Draft = [STARTER_NO_REGRESSIONS(), "[overall]", "max_regressions = 0"]
+        if trials == 1:
+            lines.append(STARTER_ONE_TRIAL())
+        return lines
+    # Far enough below the run's own rate that chance alone is unlikely to reach it.
+    rates = [sum(own) / len(own) for own in passes if own]
+    noise = math.sqrt(sum(rate * (1 - rate) for rate in rates)) / len(rates)
+    floor = max(math.floor(100 * (mean(rates) - max(4 * noise, 0.05))), 0) / 100
+    lines = [STARTER_NOISE(), "[overall]", "alpha = 0.03"]
+    lines += [STARTER_FLOOR(), f"min_pass_rate = {floor}", "", STARTER_STEADY()]
+    if trials >= STEADY_TRIALS:
+        return [*lines, "[steady]", "alpha = 0.02"]
+    return [*lines, STARTER_MORE_TRIALS(n=STEADY_TRIALS), "# [steady]", "# alpha = 0.02"]
+
+
+STARTER_NO_REGRESSIONS = Text(
+    en="Let no case regress, so that a fix cannot hide a break.",
+    zh="不允许任何用例退步，避免修好一个掩盖了弄坏另一个。",
+)
+STARTER_ONE_TRIAL = Text(
+    en="One trial cannot show noise. If answers vary, give `--init` five runs, with `--repeats`.",
+    zh="只有一次试验，看不出随机波动。如果回答每次不同，请把 5 次运行连同 `--repeats` 一起传给 "
+    "`--init`。",
+)
+STARTER_NOISE = Text(
+    en="Some cases are flaky, so let a drop block only if chance is unlikely to explain it.",
+    zh="部分用例不稳定，因此只在降幅难以用随机波动解释时才拦截。",
+)
+STARTER_FLOOR = Text(
+    en="Small drops add up from one baseline to the next, so keep a floor below today's rate.",
+    zh="小幅下降会随着基线更新不断累积，因此在当前通过率之下设一条底线。",
+)
+STARTER_STEADY = Text(
+    en="Guard the cases that always passed. One that fails is confirmed with `--rerun`.",
+    zh="保护一直通过的用例；失败后用 `--rerun` 重跑确认。",
+)
+STARTER_MORE_TRIALS = Text(
+    en="This needs a baseline of {n} trials or more.",
+    zh="这条规则要求基线至少有 {n} 次试验。",
+)
+
+
+def starter_scores(shards: list[Shard], grading: Grading | None, rules: Rules) -> list[Draft]:
+    """A table for each score. It is live only where the user has given the mark and its sense."""
+    marks = {}
+    if grading and not grading.pass_at_is_default:
+        marks = {threshold.score: threshold for threshold in grading.thresholds}
+    ranges = score_ranges(shards)
+    parts: list[Draft] = []
+    if ranges and not marks:
+        parts.append([STARTER_SCORES() if grading else STARTER_NEEDS_PASS_MARK()])
+    others = [
+        name
+        for name in lacks(ranges, marks)
+        if "threshold" not in name and not is_usual(name, "trial")
+    ]
+    for name in [*marks, *sorted(others, key=is_usage)[:20]]:
+        better = "lower" if may_be_better_lower(name) else "higher"
+        limit = 'max_worsening = "10%"' if grading or is_usage(name) else 'pass_at = "<MARK>"'
+        if name in marks:
+            better = marks[name].better if name in rules.scores else better
+            limit = f"pass_at = {plain_number(marks[name].pass_at)}"
+        lines = [f"[scores.{toml_value(name)}]", f'better = "{better}"', limit]
+        if name in marks and better == marks[name].better:
+            parts.append([*lines])
+        else:
+            low, high = ranges[name]
+            parts.append([STARTER_RANGE(name=name, low=low, high=high), *(f"# {x}" for x in lines)])
+    return parts
+
+
+STARTER_SCORES = Text(
+    en="To gate a score, uncomment its table, and check its direction and its limit.",
+    zh="要限制某项分数，请取消对应表的注释，并核对方向和限值。",
+)
+STARTER_NEEDS_PASS_MARK = Text(
+    en="Nothing says yet which cases pass. Uncomment a score, and check its direction and "
+    "`pass_at`.",
+    zh="目前还无法判定用例是否通过。请取消至少一项分数的注释，并核对方向和 `pass_at`。",
+)
+STARTER_RANGE = Text(
+    en="{name} is from {low} to {high} in this run.",
+    zh="本次运行中 {name} 的范围是 {low} 至 {high}。",
+)
+
+
+# === pipeline =====================================================================================
+# The whole way from files to a verdict. Read this first.
+
+
+def compare(job: "Job") -> "Verdict":
+    """Go from files to a verdict. Any step may refuse, and a PASS has more to answer for."""
+    inputs = read_inputs(job)
+    grading = choose_grading(job, inputs.rules, inputs.baseline + inputs.candidate)
+    for shard in inputs.baseline + inputs.candidate + inputs.reruns:
+        take_over(shard)
+        grade(shard, grading)
+
+    verdict = decide(job, inputs, grading)
+    if verdict.passed:
+        doubts = [*doubts_about_scores(verdict), *doubts_about_rows(verdict)]
+        refuse_doubts(doubts, verdict, lambda doubt: decide(job, amended(inputs, doubt), grading))
+    return verdict
+
+
+def decide(job: "Job", inputs: "Inputs", grading: "Grading") -> "Verdict":
+    """Pair the graded results and judge them. The findings alone decide."""
+    rules = inputs.rules
+    candidate = join_run("candidate", inputs.candidate, job.repeats)
+    baseline = candidate if job.alone else join_run("baseline", inputs.baseline, job.repeats)
+    check_origins(inputs.suite, baseline.shards + candidate.shards)
+    check_health(candidate, rules)
+    check_health(baseline, rules)
+    suite = complete_suite(inputs.suite, baseline, candidate)
+
+    attempts = match_reruns(inputs.reruns, suite, baseline, candidate)
+    candidate, retries = retry_errors(candidate, attempts, rules.cases["retries"])
+    if job.alone:  # a stand-in, so that every case is paired and none is left out as an outage
+        baseline = candidate._replace(role="baseline", errored=[], skipped=[])
+
+    changes = find_changes(suite, baseline, candidate, rules)
+    critical = mark_critical(suite, inputs.base_cases, baseline, candidate, rules)
+    check_changes(changes, critical, baseline, candidate, rules)
+    check_names(rules, suite, candidate, [] if suite.source else inputs.base_cases)
+
+    comparison = Comparison(
+        suite=suite,
+        baseline=baseline,
+        candidate=candidate,
+        grading=grading,
+        pairs=pair_up(suite, baseline, candidate, changes, rules),
+        changes=changes,
+        base_cases={case.id: case for case in inputs.base_cases},
+        reruns=inputs.reruns,
+        retries=retries,
+    )
+    verdict = judge(comparison, rules, rules.waivers_on(job.today), job.alone)
+    if verdict.passed:
+        refuse_an_empty_pass(verdict)
+    return verdict
+
+
+# === command ======================================================================================
+# The command: run the pipeline, write the reports, and exit 0, 1 or 2.
+
+
+def main(argv: Sequence[str] | None = None, now: float | None = None) -> int:
+    """Run the gate and return its exit code. `now`, in seconds since 1970, replaces the clock.
+
+    Only a PASS exits 0, apart from --init, --help and --version, which compare nothing.
+    """
+    if argv is None:
+        argv = sys.argv[1:]
+    try:
+        job = read_job(argv, now)
+        if job.init:
+            print_starter_rules(job)
+            return 0
+        verdict = compare(job)
+        evaluation = write_reports(verdict, job)
+    except (Exception, KeyboardInterrupt) as error:  # uncaught, these would exit 1, like BLOCKED
+        problem = explain(error)
+    else:
+        announce(evaluation)
+        return 0 if verdict.passed else 1
+    announce_error(problem, argv)
+    return 2
+
+
+def evaluate(argv: Sequence[str], *, alone: bool = False, **settings: Any) -> "Evaluation":
+    """For eval-gate: as `main`, but print nothing, and raise. `settings` are a Job's fields."""
+    job = read_job(argv, now=None, alone=alone)._replace(**settings)
+    return write_reports(compare(job), job)
+
+
+def command() -> None:
+    """The entry point of a process of our own."""
+    atexit.unregister(exit_without_verdict)
+    gc.disable()  # cases form no cycles, and this saves a quarter of the CPU on 100,000 of them
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    sys.exit(main())
+
+
+def announce(evaluation: Evaluation) -> None:
+    """Tell the user and GitHub. The reports are whole by now, so no failure changes the verdict."""
+    with suppress(Exception, KeyboardInterrupt):
+        verdict = "pass" if evaluation.passed else "blocked"
+        set_outputs({"verdict": verdict, "report-dir": evaluation.folder})
+        append_summary(evaluation.summary)
+        emit(sys.stdout, evaluation.console)
+
+
+def announce_error(error: InputError, argv: Sequence[str]) -> None:
+    with suppress(Exception, KeyboardInterrupt):
+        lang = language_of(argv)
+        lines = error_lines(error, lang, command=[*own_command(), *argv])
+        markdown = Markdown(lang)
+        set_outputs({"verdict": "error", "report-dir": ""})
+        append_summary(
+            [
+                markdown.heading(2, Verbatim("⚠️ "), NO_VERDICT),
+                markdown.block(shorten("\n".join(lines), 15_000)),
+            ]
+        )
+        if on_github():
+            first = " ".join(line.strip() for line in lines[:3])
+            lines.append(annotation("error", f"{say(NO_VERDICT, lang)}. {first}"))
+        emit(sys.stderr, lines)
+
+
+NO_VERDICT = Text(en="No verdict: not evaluated", zh="没有结论：未完成评估")
+
+
+def own_command() -> list[str]:
+    """How the user started the gate, for a command that they can paste."""
+    if os.path.basename(sys.argv[0]).startswith("eval-report"):
+        return ["eval-report"]
+    if os.path.abspath(sys.argv[0]) != os.path.abspath(__file__):
+        return ["python", "eval_report.py"]
+    return [os.path.basename(sys.orig_argv[0]), sys.argv[0]]
+
+
+def print_starter_rules(job: Job) -> None:
+    """TOML must be UTF-8, whatever the encoding of a console that it is redirected from."""
+    lines = starter_rules(job)
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        sys.stdout.reconfigure(encoding="utf-8")
+    print(*lines, sep="\n", flush=True)
+
+
+# === __main__ =====================================================================================
+# Run the gate as a program.
 
 
 if __name__ == "__main__":

@@ -26,7 +26,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from support import GATE, ROOT, eval_report
+from support import GATE, ROOT, lone_script
 
 SOURCE = Path(GATE).read_text("utf-8")
 LINES = SOURCE.split("\n")
@@ -94,7 +94,7 @@ FUNCTIONS = dict(functions())
 
 
 def function_named(name):
-    found = eval_report
+    found = lone_script
     for part in name.split("."):
         found = getattr(found, part)
     return inspect.unwrap(getattr(found, "fget", found))
@@ -199,7 +199,7 @@ def install(mutant):
 
 
 def clear_caches():
-    for value in vars(eval_report).values():
+    for value in vars(lone_script).values():
         if hasattr(value, "cache_clear"):
             value.cache_clear()
 

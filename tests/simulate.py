@@ -13,7 +13,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
-from support import eval_report as gate
+from support import lone_script as gate
 from support import suite
 
 # --- Models: each case's chance of passing ---

@@ -1,6 +1,7 @@
 """Builds inputs in a scratch folder, and runs the gate on them in this process."""
 
 import calendar
+import importlib.util
 import io
 import json
 import os
@@ -16,14 +17,21 @@ from unittest import mock
 ROOT = Path(__file__).resolve().parents[1]
 FIXTURES = ROOT / "eval-fixtures"
 FORMATS = ROOT / "tests" / "formats"
-sys.path[:0] = [
-    os.environ.get("GATE_UNDER_TEST", str(ROOT)),
-    str(FIXTURES),
-]  # mutate.py sets the variable
+SOURCE = ROOT / "src"
+sys.path.insert(0, str(SOURCE))  # or `import eval_report` would find the script, not the package
 
-import eval_report  # noqa: E402
 
-GATE = eval_report.__file__
+def load_script(path):
+    """Import a copy of the gate's script by its path, under a name of its own."""
+    spec = importlib.util.spec_from_file_location("lone_script", path)
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+# Users run the joined script, so the tests do too. mutate.py sets the variable.
+GATE = os.environ.get("GATE_UNDER_TEST", str(ROOT / "eval_report.py"))
+lone_script = load_script(GATE)
 NOW = calendar.timegm((2027, 1, 15, 23, 59, 59))
 EXAMPLE = [f"--{role}={FIXTURES / role}.json" for role in ("suite", "baseline", "candidate")]
 EVERYTHING = [
@@ -169,9 +177,9 @@ class GateTest(unittest.TestCase):
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         return path
 
-    def main(self, *arguments, folder=None, env=None, program=eval_report):
+    def main(self, *arguments, folder=None, env=None, program=lone_script):
         out, err = io.StringIO(), io.StringIO()
-        clock = {"now": NOW} if program is eval_report else {}
+        clock = {"now": NOW} if program is lone_script else {}
         with (
             redirect_stdout(out),
             redirect_stderr(err),

@@ -14,7 +14,6 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
-from textwrap import indent
 
 from support import (
     CLEAN_ENV,
@@ -22,9 +21,8 @@ from support import (
     GATE,
     ROOT,
     GateTest,
-    Outcome,
     blocks,
-    eval_report,
+    lone_script,
     scored,
     suite,
 )
@@ -184,49 +182,6 @@ class Samples(GateTest):
         self.assertTrue((home / "out/report.json").is_file())
 
 
-class TheGuidesSamples(GateTest):
-    """The contributors' samples, each pasted into a copy of the gate where its comment says."""
-
-    def setUp(self):
-        source = Path(GATE).read_text("utf-8")
-        for sample in blocks(CONTRIBUTING, "python"):
-            comment, _, code = sample.partition("\n")
-            line = re.escape(comment.removeprefix("# Above: "))
-            (place,) = re.finditer(rf"(?m)^( *){line}$", source)
-            source = source[: place.start()] + indent(code, place[1]) + source[place.start() :]
-        self.copy = self.write(self.scratch() / "eval_report.py", source)
-
-    def main(self, *arguments, folder=None, env=None):
-        command = [sys.executable, "-X", "utf8", self.copy, *arguments]
-        done = subprocess.run(command, env=CLEAN_ENV, capture_output=True, encoding="utf-8")
-        return Outcome(done.returncode, done.stdout, done.stderr, folder)
-
-    def test_the_gate_keeps_its_structure(self):
-        done = subprocess.run(
-            [sys.executable, "-m", "unittest", "test_structure"],
-            cwd=ROOT / "tests",
-            env=CLEAN_ENV | {"GATE_UNDER_TEST": str(self.copy.parent)},
-            capture_output=True,
-        )
-        self.assertEqual(done.returncode, 0, done.stderr.decode())
-
-    def test_the_rule(self):
-        outcome = self.marks("0", "10 ", "[overall]\nmax_flaky = 0")
-        self.assertVerdict(outcome, "overall.max_flaky")
-        self.assertIn("Cases are flaky: `c0`", outcome.out)
-        self.assertVerdict(self.marks("0", "10 ", "[overall]\nmax_flaky = 1"))
-
-    def test_the_format_and_its_message(self):
-        old, new, bad = ({"mytool_rows": [{"q": "a", "ok": ok}]} for ok in (True, False, "no"))
-        outcome = self.gate(None, old, new)
-        self.assertEqual(outcome.changed("regressed"), ["a"])
-        self.assertEqual(outcome.report["inputs"][0]["format"], "mytool")
-        self.assertRefused(self.gate(None, old, bad), "mytool_rows[0].ok")
-        errored = {"mytool_rows": [{"q": "a", "ok": True, "error": "timed out"}]}
-        self.assertRefused(self.gate(None, old, errored), "`timed out`", "marked as passed")
-        self.assertRefused(self.gate(None, old, new | {"dry_run": True}), "is a dry run")
-
-
 def notice_codes():
     """The code of every notice and caveat that the gate can give."""
     codes = set()
@@ -238,7 +193,7 @@ def notice_codes():
             found += [key for node in inner if isinstance(node, ast.Dict) for key in node.keys]
             found += [node.elts[0] for node in inner if isinstance(node, ast.Tuple) and node.elts]
         codes |= {node.value for node in found if isinstance(node, ast.Constant)}
-    return codes - eval_report.rule_keys().keys()  # some tables' names stand near the codes
+    return codes - lone_script.rule_keys().keys()  # some tables' names stand near the codes
 
 
 def field_names(value):
@@ -263,16 +218,16 @@ class NothingIsLeftOut(GateTest):
         self.assertEqual(set(names) - words_in_code(*pages), set())
 
     def test_flags(self):
-        flags = [*eval_report.gate_options(), "--help", "--version"]
+        flags = [*lone_script.gate_options(), "--help", "--version"]
         self.assertDocumented(flags, "--suite --rerun", "docs/reference.md")
 
     def test_native_fields(self):
-        fields = eval_report.SUITE_FIELDS | eval_report.CASE_FIELDS
-        fields |= eval_report.RUN_FIELDS | eval_report.RESULT_FIELDS
+        fields = lone_script.SUITE_FIELDS | lone_script.CASE_FIELDS
+        fields |= lone_script.RUN_FIELDS | lone_script.RESULT_FIELDS
         self.assertDocumented(fields, "critical fingerprint", "docs/reference.md")
 
     def test_rules_keys(self):
-        tables = eval_report.rule_keys()
+        tables = lone_script.rule_keys()
         self.assertDocumented(tables.pop("fields"), "id pass_when", "docs/rows.md")
         keys = [key for name, table in tables.items() for key in (name, *table)]
         self.assertDocumented(keys, "max_drop failures", "docs/rules.md")
@@ -296,19 +251,6 @@ class NothingIsLeftOut(GateTest):
         names = field_names([outcome.report for outcome in outcomes])
         known = "caveats judged needed percentile pass_at rose"
         self.assertDocumented(names, known, "docs/reports.md")
-
-    def test_the_surface(self):
-        self.assertDocumented(eval_report.__all__, "main evaluate", CONTRIBUTING)
-
-    def test_the_contributors_map(self):
-        rows = re.findall(r"(?m)^\| (\d+)(?: to | and )?(\d*) \|", text_of(CONTRIBUTING))
-        mapped = [n for first, last in rows for n in range(int(first), int(last or first) + 1)]
-        banners = re.findall(r"(?m)^# === (\d+)\.", Path(GATE).read_text("utf-8"))
-        self.assertTrue(banners)
-        self.assertEqual(mapped, list(map(int, banners)))
-        files = re.findall(r"\btest_[\w*]+\.py", text_of(CONTRIBUTING))
-        self.assertTrue(files)
-        self.assertEqual([name for name in files if not any((ROOT / "tests").rglob(name))], [])
 
     def test_both_readmes_list_every_page(self):
         self.assertIn("docs/reference.md", DOCS)

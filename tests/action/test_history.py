@@ -2,21 +2,19 @@
 
 import random
 import re
-import sys
 from collections import Counter
 from fractions import Fraction
 from xml.etree import ElementTree
 
 from simulate import MIXES, draw_model
-from support import ROOT, GateTest, eval_report
+from support import GateTest, lone_script
 
-sys.path.append(str(ROOT / ".github/actions/eval-gate"))
-
-from eval_gate import front_page, totals
-from eval_gate.alarm import raise_alarms
-from eval_gate.chance import Table, chance_of_fall
-from eval_gate.history import History, Observation, history_bytes, read_history
-from eval_gate.ruling import Mark
+from eval_gate.baselines import front_page, totals
+from eval_gate.baselines.alarm import raise_alarms
+from eval_gate.baselines.chance import Table, chance_of_fall
+from eval_gate.baselines.history import History, Observation, history_bytes, read_history
+from eval_gate.evaluation.ruling import Mark
+from eval_report.base.sentences import say
 
 
 def run_of(passed, commit="abc"):
@@ -51,7 +49,7 @@ class Branch:
         self.history.append(Observation(commit=f"k{self.count}", grader="g", cases=cases))
         self.count += 1
         alarms = raise_alarms(self.history, cases, self.min_share, has_alpha=self.has_alpha)
-        return "\n".join(eval_report.say(alarm, "en") for alarm in alarms)
+        return "\n".join(say(alarm, "en") for alarm in alarms)
 
     def raised(self, *recordings):
         return [bool(self.record(marks)) for marks in recordings]
@@ -73,9 +71,9 @@ class Chance(GateTest):
                     Table(before, 20, sum(rng.random() < chance - fall for _ in range(5)), 5)
                 ] += 1
             outcomes = Counter(
-                {eval_report.outcome_of(*own, False): n for own, n in tables.items()}
+                {lone_script.outcome_of(*own, False): n for own, n in tables.items()}
             )
-            exact = float(eval_report.paired_test(outcomes)[0])
+            exact = float(lone_script.paired_test(outcomes)[0])
             if 0.0005 < exact < 0.05:
                 compared[cases] += 1
                 room = 1e-9 if cases < 500 else 0.3 * exact
@@ -174,7 +172,7 @@ class Totals(GateTest):
     def test_drift_is_measured_from_the_best_of_the_last_30(self):
         runs = [run_of(400), run_of(388, "best"), *[run_of(360)] * 29]
         lines = totals.drift(runs, {"passed": 348, "results": 400})
-        rates, standing = (eval_report.say(line, "en") for line in lines)
+        rates, standing = (say(line, "en") for line in lines)
         self.assertEqual(re.findall(r"[\d.]+%", rates), ["97.0%"] + ["90.0%"] * 29)
         self.assertIn("at 87%, is 10 points below the best of them (97%, at `best`)", standing)
 

@@ -1,25 +1,25 @@
 """The parts of eval-gate that need no git. The rest is in tests/integration."""
 
-import ast
 import gzip
 import random
 import re
-import sys
 from unittest import mock
 
-from support import ROOT, GateTest, eval_report
+from support import ROOT, GateTest, lone_script
+
+from eval_gate.base.task import Setup, Task
+from eval_gate.baselines import store
+from eval_gate.check import deciding
+from eval_gate.cli import command
+from eval_gate.evaluation import flags
+from eval_gate.evaluation.ruling import Ruling
+from eval_gate.repo import depends
+from eval_gate.summary import rule_changes
+from eval_report.base.errors import InputError
+from eval_report.cli.error_lines import error_lines
 
 ACTION = ROOT / ".github/actions/eval-gate"
-sys.path.append(str(ACTION))
-
-from eval_gate import command, deciding, depends, flags, rule_changes, sentences, store  # noqa: E402
-from eval_gate.github import sentences as github_sentences  # noqa: E402
-from eval_gate.ruling import Ruling  # noqa: E402
-from eval_gate.task import Setup, Task  # noqa: E402
-
-PACKAGE = ACTION / "eval_gate"
-CORE = {path.name: path.read_text("utf-8") for path in PACKAGE.glob("*.py")}
-GITHUB = {path.name: path.read_text("utf-8") for path in PACKAGE.glob("github/*.py")}
+GITHUB = [path.read_text("utf-8") for path in (ROOT / "src/eval_gate/github").glob("*.py")]
 DEFINITION = (ACTION / "action.yml").read_text("utf-8")
 REFERENCE = (ROOT / "docs/action.md").read_text("utf-8")
 
@@ -38,13 +38,9 @@ def result(verdict, needs_baseline=True):
     return Ruling(verdict=verdict, lines=[], folder=None, report=report, cases=[])
 
 
-def class_names(source):
-    return {node.name for node in ast.parse(source).body if isinstance(node, ast.ClassDef)}
-
-
 class Structure(GateTest):
     def test_every_input_is_passed_on_read_and_documented(self):
-        read = re.findall(r'(?:given|given_lines|choice)\("([\w-]+)"', "".join(GITHUB.values()))
+        read = re.findall(r'(?:given|given_lines|choice)\("([\w-]+)"', "".join(GITHUB))
         self.assertLessEqual({"rules", "token"}, set(declared("inputs")))
         for name in declared("inputs"):
             self.assertIn(name, read)
@@ -61,34 +57,8 @@ class Structure(GateTest):
     def test_every_flag_and_every_key_of_the_run_table_is_documented(self):
         names = {flag for verb in command.VERBS.values() for flag in verb.flags}
         self.assertIn("--accept", names)
-        for name in [*names, *eval_report.rule_keys()["run"]]:
+        for name in [*names, *lone_script.rule_keys()["run"]]:
             self.assertRegex(REFERENCE, rf"(?m)^\| [^|]*`{name}\b")
-
-    def test_the_maps_name_every_file(self):
-        for sources in (CORE, GITHUB):
-            listed = re.findall(r"(?m)^    (\w+\.py) ", sources["__init__.py"])
-            self.assertEqual(sorted([*listed, "__init__.py"]), sorted(sources))
-
-    def test_the_core_knows_nothing_of_github(self):
-        for name, source in CORE.items():
-            self.assertNotRegex(source, r"\bGITHUB_|\bGATE_|from \.github|import github", name)
-
-    def test_no_record_has_the_name_of_one_of_the_gates(self):
-        own = class_names("\n".join([*CORE.values(), *GITHUB.values()]))
-        self.assertIn("Task", own)
-        self.assertEqual(own & {"Job", "Inputs", "Result", "Run", "Outcome", "Verdict"}, set())
-
-    def test_every_sentence_is_used_and_has_the_same_parts_in_both_languages(self):
-        parts = re.compile(r"\{[\w:]+\}|`[^`]+`|\n")
-        for module, sources in ((sentences, CORE), (github_sentences, GITHUB)):
-            used = set(re.findall(r"\bsays\.([A-Z_]+)", "\n".join(sources.values())))
-            if module is sentences:
-                used.add("NOT_RECORDED")  # the action takes it from here
-            texts = {name: text for name, text in vars(module).items() if name.isupper()}
-            self.assertGreater(len(texts), 20)
-            self.assertEqual(set(texts), used)
-            for name, text in texts.items():
-                self.assertEqual(set(parts.findall(text.en)), set(parts.findall(text.zh)), name)
 
 
 class Patterns(GateTest):
@@ -164,9 +134,9 @@ class LargeFiles(GateTest):
     @mock.patch.object(store, "MAX_FILE_MIB", 1)
     def test_one_that_is_too_large_even_when_compressed_is_refused_for_its_size(self):
         self.assertEqual(gzip.decompress(store.pack("a.json", b"a" * 2**21)), b"a" * 2**21)
-        with self.assertRaises(eval_report.InputError) as refusal:
+        with self.assertRaises(InputError) as refusal:
             store.pack("a.json", random.Random(0).randbytes(2**21))
-        error = "\n".join(eval_report.error_lines(refusal.exception, "en"))
+        error = "\n".join(error_lines(refusal.exception, "en"))
         self.assertRegex(error, r"too large to push: 2 MiB.*\n.*a\.json")
 
 

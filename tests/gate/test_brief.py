@@ -5,7 +5,7 @@ import random
 import re
 from unittest import mock
 
-from support import Shards, eval_report, run, scored, suite
+from support import Shards, lone_script, run, scored, suite
 
 from gate.rows_support import HALF, RowsTest, as_csv, graded, table
 from gate.test_evaluate import EvaluateTest
@@ -135,7 +135,7 @@ class Sides(EvaluateTest):
     def test_a_branch_names_the_baseline_and_only_the_next_step_advises_a_flag(self):
         old = Shards([as_csv(graded("11"))])
         arguments = self.arguments(None, old, as_csv(graded("10")), "[steady]\nfailures = 2")
-        evaluation = eval_report.evaluate(list(map(str, arguments)), branch="main")
+        evaluation = lone_script.evaluate(list(map(str, arguments)), branch="main")
         parts = evaluation.parts
         self.assertRegex(parts["evidence"][0], "(?s)`main`: ✓ passed.*This change: ✗ failed")
         said = [*parts["reasons"], *parts["facts"], *parts["details"]]
@@ -154,7 +154,7 @@ class Colour(RowsTest):
         stream = io.StringIO()
         stream.isatty = lambda: is_terminal
         with mock.patch.dict("os.environ", {"WT_SESSION": "1"} | env, clear=True):
-            eval_report.emit(stream, ["Passed  `PASS: x`", "BLOCKED: report.html"])
+            lone_script.emit(stream, ["Passed  `PASS: x`", "BLOCKED: report.html"])
         return stream.getvalue()
 
     def test_only_a_terminal_gets_it_unless_no_color_is_set(self):

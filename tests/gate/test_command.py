@@ -10,7 +10,7 @@ import sys
 import unittest
 from unittest import mock
 
-from support import CLEAN_ENV, EXAMPLE, FIXTURES, GATE, GateTest, Outcome, eval_report, run, suite
+from support import CLEAN_ENV, EXAMPLE, FIXTURES, GATE, GateTest, Outcome, lone_script, run, suite
 
 REPORTS = ["report.html", "report.json", "report.md"]
 linux_only = unittest.skipUnless(sys.platform == "linux", "uses Linux's pipes, signals and limits")
@@ -68,7 +68,7 @@ class Options(GateTest):
             (KeyboardInterrupt(), "Interrupted"),
         ):
             folder = self.scratch()
-            with mock.patch.object(eval_report, "json_case", side_effect=error):
+            with mock.patch.object(lone_script, "json_case", side_effect=error):
                 outcome = self.main(*EXAMPLE, "--out-dir", folder / "out")
             self.assertEqual((outcome.code, outcome.out, os.listdir(folder)), (2, "", []))
             self.assertIn(fragment, outcome.err)
@@ -108,7 +108,7 @@ class Process(GateTest):
         )
         self.assertEqual((done.returncode, sorted(os.listdir(self.out))), (1, REPORTS))
         version = subprocess.check_output([*command, "--version"], cwd=self.home, text=True)
-        self.assertEqual(version, f"eval-report {eval_report.__version__}\n")
+        self.assertEqual(version, f"eval-report {lone_script.__version__}\n")
 
     def test_any_console(self):
         for codec in ("gbk", "cp1252", "ascii"):

@@ -4,7 +4,7 @@ import re
 import shlex
 from unittest import mock
 
-from support import HOSTILE, eval_report
+from support import HOSTILE, lone_script
 
 from gate.rows_support import HALF, RowsTest, as_csv, fields, table
 from gate.tool_files import DROP, inspect_log, lm_eval
@@ -156,8 +156,8 @@ class Outages(DoubtsTest):
     def test_no_doubt_costs_no_second_judgement_and_a_doubt_no_second_reading(self):
         for mark, judgements in ((None, 1), ("x", 2)):
             with (
-                mock.patch.object(eval_report, "decide", wraps=eval_report.decide) as decide,
-                mock.patch.object(eval_report, "read_bytes", wraps=eval_report.read_bytes) as read,
+                mock.patch.object(lone_script, "decide", wraps=lone_script.decide) as decide,
+                mock.patch.object(lone_script, "read_bytes", wraps=lone_script.read_bytes) as read,
             ):
                 self.pair("judge_error", mark)
             self.assertEqual((decide.call_count, read.call_count), (judgements, 2))

@@ -3,22 +3,22 @@
 import io
 from contextlib import redirect_stdout
 
-from support import GateTest, Outcome, eval_report, run, scored, suite
+from support import GateTest, Outcome, lone_script, run, scored, suite
 
 
 class EvaluateTest(GateTest):
     def evaluate(self, cases, baseline, candidate, rules=None, **how):
         arguments = self.arguments(cases, baseline, candidate, rules)
         with redirect_stdout(io.StringIO()) as out:
-            evaluation = eval_report.evaluate(list(map(str, arguments)), **how)
+            evaluation = lone_script.evaluate(list(map(str, arguments)), **how)
         outcome = Outcome(None, out.getvalue(), "", arguments[-1])
         self.assertEqual((outcome.out, evaluation.passed), ("", not outcome.broken))
         return outcome
 
     def assertRaisesCause(self, cause, call, *arguments):
-        with self.assertRaises(eval_report.InputError) as caught:
+        with self.assertRaises(lone_script.InputError) as caught:
             call(*arguments)
-        self.assertIn(cause, "\n".join(eval_report.error_lines(caught.exception, "en")))
+        self.assertIn(cause, "\n".join(lone_script.error_lines(caught.exception, "en")))
 
 
 class Alone(EvaluateTest):
@@ -127,7 +127,7 @@ class RunTable(EvaluateTest):
         self.assertVerdict(self.marks("11", "11", self.RULES))
         path = self.write(self.scratch() / "rules.toml", self.RULES + "baseline_runs = 5")
         table = {"command": "make eval", "output": "results.csv", "baseline_runs": 5}
-        self.assertEqual(eval_report.load_rules(str(path)).run, table)
+        self.assertEqual(lone_script.load_rules(str(path)).run, table)
 
     def test_its_keys_are_checked(self):
         for rules, cause in {
@@ -143,5 +143,5 @@ class RunTable(EvaluateTest):
         rules = "[overall]\nmax_drop = 1\n[steady]\nfailures = 2"
         rerun = self.write(self.scratch() / "rerun.csv", old)
         argv = [*map(str, self.arguments(None, old, new, rules)), f"--rerun={rerun}"]
-        self.assertRaisesCause("same bytes", eval_report.evaluate, argv)
-        self.assertTrue(eval_report.evaluate(argv, own_reruns=True).passed)
+        self.assertRaisesCause("same bytes", lone_script.evaluate, argv)
+        self.assertTrue(lone_script.evaluate(argv, own_reruns=True).passed)

@@ -7,7 +7,7 @@ import unittest
 import zipfile
 from unittest import mock
 
-from support import FORMATS, Shards, eval_report, lines
+from support import FORMATS, Shards, lines, lone_script
 
 from gate.tool_files import ALLOW_NEW, ToolTest, inspect_log, junit, sample
 
@@ -63,7 +63,7 @@ class RealFiles(ToolTest):
                                 [outcome.changed("improved"), outcome.changed("regressed")],
                                 list(names),
                             )
-        self.assertEqual(formats, {known.name for known in eval_report.READERS})
+        self.assertEqual(formats, {known.name for known in lone_script.READERS})
 
     def test_what_the_page_shows_is_carried_over(self):
         for folder in ("promptfoo", "inspect", "deepeval", "pydantic-evals"):
@@ -326,7 +326,7 @@ class Inspect(ToolTest):
     def test_the_size_limit_is_on_the_unpacked_archive(self):
         data = archive(packed(inspect_log(1, inputs=["x" * 50_000])))
         self.assertVerdict(self.pair(data, data))
-        with mock.patch.object(eval_report, "MAX_BYTES", 40_000):
+        with mock.patch.object(lone_script, "MAX_BYTES", 40_000):
             self.assertRefused(self.pair(data, data), "1 GiB")
 
     @unittest.skipIf(sys.version_info < (3, 14), "Zstandard needs Python 3.14")

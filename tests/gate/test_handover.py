@@ -7,13 +7,13 @@ import sys
 from pathlib import Path
 from unittest import mock
 
-from support import CLEAN_ENV, EXAMPLE, GATE, GateTest, eval_report
+from support import CLEAN_ENV, EXAMPLE, GATE, GateTest, lone_script
 
 
 class Readers(GateTest):
     def gate_with(self, spoil):
         """Gate two JUnit files, whose reader's shard is spoilt."""
-        (junit,) = (reader for reader in eval_report.READERS if reader.name == "junit")
+        (junit,) = (reader for reader in lone_script.READERS if reader.name == "junit")
 
         def read(*arguments):
             shard = junit.read(*arguments)
@@ -21,7 +21,7 @@ class Readers(GateTest):
             return shard
 
         text = '<testsuite><testcase name="a"/><testcase name="b"/></testsuite>'
-        with mock.patch.object(eval_report, "READERS", [junit._replace(read=read)]):
+        with mock.patch.object(lone_script, "READERS", [junit._replace(read=read)]):
             return self.gate(None, text, text)
 
     def test_a_sound_shard_is_taken(self):
@@ -47,7 +47,7 @@ class Readers(GateTest):
 class Measures(GateTest):
     def kept(self, name, **marks):
         result = {"passed": False, "scores": {name: 1}, **marks}
-        return name in eval_report.measured_scores(result)
+        return name in lone_script.measured_scores(result)
 
     def test_a_failed_or_cached_call_has_no_time_or_cost_under_any_spelling(self):
         names = """latency latencyMs Latency(s) execution_time duration_sec elapsed cost_usd
@@ -64,9 +64,9 @@ class Measures(GateTest):
 
 class Directions(GateTest):
     def test_two_spellings_of_a_slice_take_the_stricter_floor_whatever_its_key(self):
-        floor = eval_report.RULES["min_pass_rate"]
-        with mock.patch.dict(eval_report.RULES, {"at_least": floor}):
-            limits = eval_report.strictest([{"at_least": 1, "max": 1}, {"at_least": 2, "max": 2}])
+        floor = lone_script.RULES["min_pass_rate"]
+        with mock.patch.dict(lone_script.RULES, {"at_least": floor}):
+            limits = lone_script.strictest([{"at_least": 1, "max": 1}, {"at_least": 2, "max": 2}])
         self.assertEqual(limits, {"at_least": 2, "max": 1})
 
     def test_only_the_default_mark_needs_scores_from_0_to_1(self):

@@ -2,7 +2,7 @@
 
 from unittest import mock
 
-from support import eval_report, lines, run, suite
+from support import lines, lone_script, run, suite
 
 from gate.rows_support import RowsTest, as_csv, graded, table
 
@@ -11,7 +11,7 @@ def sparse(count, field):
     return lines(*({"id": f"c{i}", "passed": True, **field(i)} for i in range(count)))
 
 
-@mock.patch.object(eval_report, "MAX_BLANK_CELLS", 1_000)
+@mock.patch.object(lone_script, "MAX_BLANK_CELLS", 1_000)
 class SparseRows(RowsTest):
     def test_a_key_for_each_row_is_refused(self):
         rows = sparse(300, lambda i: {f"k{i}": 1})
@@ -29,7 +29,7 @@ class SparseRows(RowsTest):
         self.assertVerdict(self.read(sparse(400, lambda i: {f"k{i % 201}": 1})))
 
     def test_a_small_table_may_be_as_sparse_as_it_likes(self):
-        with mock.patch.object(eval_report, "MAX_BLANK_CELLS", 90_000):
+        with mock.patch.object(lone_script, "MAX_BLANK_CELLS", 90_000):
             self.assertVerdict(self.read(sparse(300, lambda i: {f"k{i}": 1})))
 
 
@@ -45,7 +45,7 @@ class BlankIds(RowsTest):
         self.assertRefused(self.read(self.ROWS, "--lang=zh"), "其中 2 行的 `id` 为空")
 
 
-@mock.patch.object(eval_report, "MAX_CASES", 2)
+@mock.patch.object(lone_script, "MAX_CASES", 2)
 class TooManyCases(RowsTest):
     def test_the_runs_of_such_a_suite_are_not_read(self):
         refusal = self.gate(suite(3), "{", run("111"))

@@ -1,6 +1,6 @@
 """Under `may_change` the suite may grow, and change a little, while the rest stays gated."""
 
-from support import eval_report, run, suite
+from support import lone_script, run, suite
 
 from gate.rows_support import RowsTest, table
 from gate.test_evaluate import EvaluateTest
@@ -111,7 +111,7 @@ class PullRequests(EvaluateTest):
         old, new = cases("111"), cases("111", first=1)
         outcome = self.evaluate(None, old, new, MAY, own_retired=["c0"])
         self.assertEqual(outcome.report["gate"]["retired"], ["c0"])
-        with self.assertRaises(eval_report.InputError):
+        with self.assertRaises(lone_script.InputError):
             self.evaluate(None, old, new, "", own_retired=["c0"])
 
     def test_the_bases_suite_gives_the_old_text_and_what_was_critical(self):
@@ -121,13 +121,13 @@ class PullRequests(EvaluateTest):
         outcome = self.evaluate(now, old, new, MAY, base_suite=str(base))
         self.assertEqual(outcome.report["gate"]["edited"]["c0"][0]["old"], "Wy?")
         self.write(base, suite(3, c0={"critical": True}))
-        with self.assertRaises(eval_report.InputError):
+        with self.assertRaises(lone_script.InputError):
             self.evaluate(now, old, new, MAY, base_suite=str(base))
 
     def alone(self, new, rules=""):
         earlier = [
-            eval_report.Case(id="c0", slice="safety"),
-            eval_report.Case(id="c1", slice="faq"),
+            lone_script.Case(id="c0", slice="safety"),
+            lone_script.Case(id="c1", slice="faq"),
         ]
         rules = f'[critical]\nslices = ["safety"]\n{rules}'
         return self.evaluate(None, None, new, rules, alone=True, base_cases=earlier)
@@ -142,4 +142,4 @@ class PullRequests(EvaluateTest):
         rules = '[critical]\nids = ["c0"]\n[cases]\nretries = 1'
         argv = list(map(str, self.arguments(suite(4), None, run("e111"), rules)))
         rerun = self.write(self.scratch() / "rerun.json", run("1"))
-        self.assertTrue(eval_report.evaluate([*argv, f"--rerun={rerun}"], alone=True).passed)
+        self.assertTrue(lone_script.evaluate([*argv, f"--rerun={rerun}"], alone=True).passed)

@@ -5,7 +5,7 @@ import re
 from html.parser import HTMLParser
 from unittest import mock
 
-from support import EVERYTHING, FIXTURES, FORMATS, GateTest, eval_report, run, scored, suite
+from support import EVERYTHING, FIXTURES, FORMATS, GateTest, lone_script, run, scored, suite
 
 FLOOR = "[overall]\nmax_drop = 0.5\nmin_pass_rate = 0.9"
 SCORE = '[scores.s]\nbetter = "higher"\n'
@@ -218,7 +218,7 @@ class LargeRuns(PageTest):
         self.assertIn("Cases that open to show their answers: 300.", page.root.text)
 
     def test_the_cases_that_a_score_moved_most_are_listed_wherever_they_stand(self):
-        with mock.patch.object(eval_report, "LISTED_CASES", 50):
+        with mock.patch.object(lone_script, "LISTED_CASES", 50):
             page = self.page(suite(200), scored(*[1] * 200), scored(*[1] * 199, 5))
         self.assertIn(page.follow(page.root.one(".score").one("a")), page.cases["c199"].walk())
 
@@ -231,7 +231,7 @@ class LargeRuns(PageTest):
         self.assertLess((outcome.folder / "report.md").stat().st_size, 65_536)
 
     def test_fewer_cases_are_listed_if_their_lines_do_not_fit(self):
-        with mock.patch.object(eval_report, "PAGE_BYTES", 60_000):
+        with mock.patch.object(lone_script, "PAGE_BYTES", 60_000):
             page = self.read(self.marks("1" * 500, "1" * 499 + "0"))
         self.assertLessEqual(page.size, 61_000)
         self.assertEqual(next(iter(page.cases)), "c499")
@@ -410,7 +410,7 @@ class Safety(PageTest):
         self.assertIn("default-src 'none'", json.dumps([meta.attrs for meta in root.all("meta")]))
 
     def test_a_template_escapes_its_values(self):
-        fill = eval_report.template(eval_report.el("p", "{1}", title="{0}"))
+        fill = lone_script.template(lone_script.el("p", "{1}", title="{0}"))
         self.assertEqual(fill('"{1}', "<b>"), '<p title="&quot;{1}">&lt;b&gt;</p>')
 
     def test_only_a_rule_with_has_can_hide_a_case(self):

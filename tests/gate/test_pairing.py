@@ -6,7 +6,7 @@ import os
 import random
 from unittest import mock
 
-from support import GateTest, Shards, eval_report, lines, run, scored, suite
+from support import GateTest, Shards, lines, lone_script, run, scored, suite
 
 ALLOW_NEW = "[cases]\nmax_new = 1"
 
@@ -161,9 +161,9 @@ class Matching(GateTest):
 
     def test_a_run_may_have_as_many_cases_as_the_limit_and_no_more(self):
         shards = Shards(["id,passed\na,true\n", "id,passed\nb,true\n"])
-        with mock.patch.object(eval_report, "MAX_CASES", 2):
+        with mock.patch.object(lone_script, "MAX_CASES", 2):
             self.assertVerdict(self.gate(None, shards, shards))
-        with mock.patch.object(eval_report, "MAX_CASES", 1):
+        with mock.patch.object(lone_script, "MAX_CASES", 1):
             self.assertRefused(self.gate(None, shards, shards), "2 cases are over the limit of 1")
 
     def test_a_tools_case_that_the_suite_lacks_is_refused_by_name(self):

@@ -5,7 +5,7 @@ import re
 import unittest
 from unittest import mock
 
-from support import eval_report
+from support import lone_script
 
 
 def plainly(patterns, names):
@@ -29,7 +29,7 @@ class Patterns(unittest.TestCase):
             names = dict.fromkeys(words(letters + "*", 150, 8))
             patterns = words(letters + "**", count, 7)
             wanted = plainly(patterns, names)
-            self.assertEqual(eval_report.matching(patterns, names), wanted)
+            self.assertEqual(lone_script.matching(patterns, names), wanted)
             matches += sum(map(len, wanted.values()))
         self.assertGreater(matches, 10_000)
 
@@ -37,7 +37,7 @@ class Patterns(unittest.TestCase):
         names = [f"case-{number}-end" for number in range(3000)]
         for shape in ("*-{}-end", "*-{}-*", "case-{}-*", "case*-{}-*end"):
             patterns = [shape.format(number) for number in range(300)]
-            with mock.patch.object(eval_report, "fits", wraps=eval_report.fits) as fits:
-                found = eval_report.matching(patterns, names)
+            with mock.patch.object(lone_script, "fits", wraps=lone_script.fits) as fits:
+                found = lone_script.matching(patterns, names)
             self.assertEqual(list(found.values()), [[name] for name in names[:300]])
             self.assertLess(fits.call_count, len(names))

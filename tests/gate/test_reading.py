@@ -5,7 +5,7 @@ import json
 import sys
 from unittest import mock
 
-from support import GateTest, Shards, eval_report, lines, run, scored, suite
+from support import GateTest, Shards, lines, lone_script, run, scored, suite
 
 HEADER = {"suite": "v1", "run": "run"}
 
@@ -228,7 +228,7 @@ class Slips(GateTest):
         )
         self.assertVerdict(self.marks("1", "1" * 1000 + " "))
         self.assertRefused(self.marks("1", "1" * 1001 + " "), "1,001 trials", "limit of 1,000")
-        with mock.patch.object(eval_report, "MAX_CASES", 2):
+        with mock.patch.object(lone_script, "MAX_CASES", 2):
             self.assertVerdict(self.marks("11", "11"))
             self.assertRefused(
                 self.gate(suite(3), run(), run()), "3 cases are over the limit of 2", "suite.json"

@@ -13,8 +13,8 @@ from support import (
     HOSTILE,
     ROOT,
     GateTest,
-    eval_report,
     hostile_inputs,
+    lone_script,
     run,
     suite,
 )
@@ -82,9 +82,9 @@ class Gold(GateTest):
         self.assertEqual(fixed.report["overall"]["candidate_passed"], 6)
 
     def test_no_english_is_written_outside_a_text(self):
-        spell = eval_report.split_template
+        spell = lone_script.split_template
         with mock.patch.object(
-            eval_report, "split_template", lambda text: [p for p in spell(text) if p[:1] == "{"]
+            lone_script, "split_template", lambda text: [p for p in spell(text) if p[:1] == "{"]
         ):
             outcome = self.gate(suite(3, c0={"slice": "一"}), run("111", "旧"), run("100", "新"))
         page = Elements(
@@ -141,7 +141,7 @@ class Diff(GateTest):
             ),
             ("周日上午开放", "周日下午开放", "周日<del>上</del>午开放", "周日<ins>下</ins>午开放"),
         ):
-            self.assertEqual(["".join(side) for side in eval_report.marked_up(old, new)], wanted)
+            self.assertEqual(["".join(side) for side in lone_script.marked_up(old, new)], wanted)
 
     def test_markdown_cuts_long_answers_around_their_difference(self):
         old, new = (
@@ -156,7 +156,7 @@ class Diff(GateTest):
             ("", "An answer"),
             ("A", "B"),
         ):
-            self.assertEqual(eval_report.marked_up(old, new), ([old], [new]))
+            self.assertEqual(lone_script.marked_up(old, new), ([old], [new]))
 
     def test_the_common_subsequence_is_a_longest_one(self):
         rng = random.Random(1)
@@ -167,7 +167,7 @@ class Diff(GateTest):
                 above, row = row, [0]
                 for j, other in enumerate(new):
                     row.append(above[j] + 1 if token == other else max(above[j + 1], row[j]))
-            found = list(eval_report.common_tokens(old, new))
+            found = list(lone_script.common_tokens(old, new))
             self.assertEqual([old[i] == new[j] for i, j in found], [True] * row[-1])
 
 

@@ -4,7 +4,7 @@ import re
 import tomllib
 from fractions import Fraction
 
-from support import ROOT, GateTest, blocks, eval_report, run, suite
+from support import ROOT, GateTest, blocks, lone_script, run, suite
 
 NAMED = {0: "refund-late"}
 CASES = suite(
@@ -82,7 +82,7 @@ class Recipes(GateTest):
 class Reference(GateTest):
     def test_each_table_has_a_section_that_names_all_its_keys(self):
         sections = dict(re.findall(r"(?ms)^### `\[+(\w+)(.*?)(?=^##)", page("rules.md")))
-        keys = eval_report.rule_keys()
+        keys = lone_script.rule_keys()
         self.assertEqual(sections.keys(), keys.keys() - {"fields"})  # rows.md has [fields]
         for table, text in sections.items():
             with self.subTest(table):
@@ -95,7 +95,7 @@ class Reference(GateTest):
         self.assertTrue(rows)
         for row in rows:
             trials, *failures = map(int, re.findall(r"\d+", row))
-            needed = [eval_report.failures_needed(trials, n, Fraction("0.02")) for n in flaky]
+            needed = [lone_script.failures_needed(trials, n, Fraction("0.02")) for n in flaky]
             self.assertEqual(failures, needed)
 
     def test_alpha_needs_five_regressions_at_one_trial_a_side(self):

@@ -3,7 +3,7 @@
 from itertools import chain
 from unittest import mock
 
-from support import GateTest, eval_report, run, scored, suite
+from support import GateTest, lone_script, run, scored, suite
 
 
 def with_trials(*cases):
@@ -162,7 +162,7 @@ class Alpha(ScoreTest):
         # Changes of 0 and -1 give t = 1, and with one degree of freedom the tail is exactly 1/4.
         rules = table("max_worsening = 0\nalpha = 0.25")
         self.assertVerdict(self.scores([1, 1], [1, 0], rules), "scores.max_worsening")
-        with mock.patch.object(eval_report, "t_tail", return_value=0.25):  # with no rounding
+        with mock.patch.object(lone_script, "t_tail", return_value=0.25):  # with no rounding
             self.assertVerdict(self.scores([1, 1], [1, 0], rules), "scores.max_worsening")
 
     def test_a_clear_worsening_within_the_limit_passes(self):

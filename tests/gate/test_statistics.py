@@ -9,7 +9,7 @@ from unittest import mock
 
 import simulate
 from support import GateTest
-from support import eval_report as gate
+from support import lone_script as gate
 
 
 def table(*rows):

@@ -3,7 +3,7 @@
 import csv
 from unittest import mock
 
-from support import eval_report, lines
+from support import lines, lone_script
 
 from gate.rows_support import HALF, RowsTest, fields, graded, table
 
@@ -53,7 +53,7 @@ class Headers(RowsTest):
 
     def test_too_many_fields(self):
         wide = {"id": "a", "passed": True, "x": 1, "y": 1}
-        with mock.patch.object(eval_report, "MAX_FIELDS", 4):
+        with mock.patch.object(lone_script, "MAX_FIELDS", 4):
             for content in ([wide], "id,passed,x,y\na,1,1,1"):
                 self.assertVerdict(self.read(content))
             for content in (

@@ -9,7 +9,7 @@ import sys
 from typing import NamedTuple
 
 from action_support import ACTION, ENVIRONMENT, RULES, TeamTest, git
-from support import GATE, ROOT
+from support import ROOT, SOURCE
 
 APP = "app/marks.txt"
 EXIT_CODES = {"PASS": 0, "ACCEPTED": 0, "SKIPPED": 0, "RECORDED": 0, "BLOCKED": 1}
@@ -68,7 +68,7 @@ class CommandTest(TeamTest):
     def copy_of_the_product(self):
         home = self.folder()
         ignore = shutil.ignore_patterns("__pycache__")
-        shutil.copy(GATE, home)
+        shutil.copytree(SOURCE, home / "src", ignore=ignore)
         return shutil.copytree(ACTION, home / ACTION.relative_to(ROOT), ignore=ignore)
 
     def install(self):

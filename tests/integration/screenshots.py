@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 
 import browsers
-from support import EXAMPLE, ROOT, eval_report
+from support import EXAMPLE, ROOT, lone_script
 
 WIDTH = 1100
 
@@ -14,7 +14,7 @@ def main():
     with browsers.chromium_browser() as browser, tempfile.TemporaryDirectory() as scratch:
         for lang, name in (("en", "report.png"), ("zh", "report.zh.png")):
             folder = Path(scratch, lang)
-            eval_report.main([*EXAMPLE, f"--lang={lang}", f"--out-dir={folder}"])
+            lone_script.main([*EXAMPLE, f"--lang={lang}", f"--out-dir={folder}"])
             page = browser.new_page(viewport={"width": WIDTH, "height": 2000})
             page.goto((folder / "report.html").as_uri())
             last = page.locator(".case").nth(1).bounding_box()

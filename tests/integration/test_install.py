@@ -1,4 +1,4 @@
-"""A wheel and a git URL each install the two commands, and nothing else.
+"""A wheel and a git URL each install the three commands, and nothing else.
 
 It needs git, and a package index for setuptools.
 """
@@ -8,9 +8,8 @@ import subprocess
 import sys
 import zipfile
 
-from action_support import ACTION
 from command_support import CommandTest, app
-from support import CLEAN_ENV, EXAMPLE, FIXTURES, ROOT
+from support import CLEAN_ENV, EXAMPLE, FIXTURES, ROOT, SOURCE
 
 CSV_PAIR = [FIXTURES / "csv/old.csv", FIXTURES / "csv/new.csv"]
 
@@ -31,8 +30,9 @@ class Install(CommandTest):
         (wheel,) = (home / "dist").iterdir()
         with zipfile.ZipFile(wheel) as archive:
             held = {name for name in archive.namelist() if ".dist-info/" not in name}
-        package = {path.relative_to(ACTION).as_posix() for path in ACTION.glob("*/**/*.py")}
-        self.assertEqual(held, {"eval_report.py", *package})
+        self.assertEqual(
+            held, {path.relative_to(SOURCE).as_posix() for path in SOURCE.glob("*/**/*.py")}
+        )
         for name, requirement in (("wheel", wheel), ("git", f"git+{source.as_uri()}")):
             call(sys.executable, "-m", "venv", home / name)
             call(home / name / "bin/pip", "install", requirement)
@@ -43,6 +43,9 @@ class Install(CommandTest):
                 verdict, _, page = done.stdout.splitlines()[-1].partition(b": ")
                 self.assertEqual((done.returncode, verdict), (code, word))
                 self.assertTrue((home / page.decode()).is_file())
+            essay, out = FIXTURES / "essay", home / f"{name}.json"
+            files = [f"--suite={essay / 'suite.jsonl'}", f"--config={essay / 'strict.toml'}"]
+            self.assertIn("Passed: ", call(home / name / "bin/eval-run", *files, f"--out={out}"))
             self.program = [home / name / "bin/eval-gate"]
             self.set_up_app("1 1")
             self.cli("RECORDED", "record")

@@ -2,15 +2,14 @@
 
 import io
 import json
-import shutil
 import subprocess
 import sys
 import zipfile
 
 from runner.test_runner import REPLAY, RunnerTest
-from support import CLEAN_ENV, FIXTURES, GATE, ROOT
+from support import CLEAN_ENV, FIXTURES, ROOT
 
-FIRST, SECOND = "20de2a8", "9014830"
+FIRST, SECOND, THIRD = "20de2a8", "9014830", "9d0297f"
 PASSING_GRADER = "print(json.dumps({'passed': True}))"
 
 
@@ -74,7 +73,7 @@ class ReleasedRunners(RunnerTest):
             yield tables, reused
 
     def test_a_stored_run_still_compares_and_resumes(self):
-        for commit in (FIRST, SECOND):
+        for commit in (FIRST, SECOND, THIRD):
             released = self.release(commit)
             for tables, reused in self.configs(commit):
                 with self.subTest(commit, **tables):
@@ -90,7 +89,7 @@ class ReleasedRunners(RunnerTest):
                     self.assertSameRun(self.out, today)
 
     def test_the_released_examples_give_the_same_runs(self):
-        for commit, count in ((FIRST, 2), (SECOND, 3)):
+        for commit, count in ((FIRST, 2), (SECOND, 3), (THIRD, 3)):
             released = self.release(commit)
             configs = [
                 path
@@ -101,25 +100,3 @@ class ReleasedRunners(RunnerTest):
             for config in configs:
                 with self.subTest(commit, config=config.name):
                     self.assertSameRun(self.example(released, config), self.example(ROOT, config))
-
-    def test_the_released_runner_works_beside_todays_gate(self):
-        released, mixed = self.release(SECOND), self.release(SECOND)
-        shutil.copy(GATE, mixed)
-        for name in ("essay/lenient.toml", "shop/shop.toml"):
-            config = released / FIXTURES.name / name
-            for flags in ([], ["--lang=zh", "--trials=2", "--shard=1/2", "--limit=4", "--jobs=2"]):
-                with self.subTest(name, flags=flags):
-                    old = self.example(released, config, *flags)
-                    new = self.example(mixed, config, *flags)
-                    self.assertSameRun(old, new)
-                    self.assertIn("exact_match", new.with_suffix(".md").read_text("utf-8"))
-
-    def test_the_released_runner_refuses_beside_todays_gate(self):
-        mixed = self.release(SECOND)
-        shutil.copy(GATE, mixed)
-        self.configure(REPLAY + "timout = 1")
-        command = [sys.executable, "-I", mixed / FIXTURES.name / "eval_run.py", *self.options()]
-        done = subprocess.run(command, env=CLEAN_ENV, capture_output=True)
-        self.assertEqual(done.returncode, 2)
-        self.assertIn(b"timout", done.stderr)
-        self.assertNotIn(b"Traceback", done.stderr)

@@ -8,7 +8,7 @@ from fractions import Fraction
 import numpy
 from scipy import optimize, stats
 from support import GateTest, scored, suite
-from support import eval_report as gate
+from support import lone_script as gate
 
 SIZES = (2, 3, 4, 5, 10, 30, 100, 1_000, 10_000, 100_000, 1_000_000)
 

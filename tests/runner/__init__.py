@@ -1,1 +1,1 @@
-"""Tests of the runner, eval-fixtures/eval_run.py."""
+"""Tests of the runner, src/eval_run."""

@@ -7,7 +7,7 @@ from pathlib import Path
 from runner.test_runner import REPLAY, RunnerTest
 
 # isort: split
-from eval_run_config import own_files
+from eval_run.config import own_files
 
 ECHO_GRADER = "print(case['output'])"  # so that each recorded answer is the grader's reply
 

@@ -8,13 +8,13 @@ import subprocess
 import sys
 import tomllib
 
-from support import CLEAN_ENV, FIXTURES, GATE, ROOT, blocks, eval_report
+from support import CLEAN_ENV, FIXTURES, GATE, ROOT, SOURCE, blocks, lone_script
 
 from runner.test_runner import RunnerTest, eval_run
 
 # isort: split
-from eval_run_config import CHECKS, GRADING_KEYS, JUDGE_KEYS, TARGET_KEYS
-from eval_run_grading import RUNNERS_SCORES, is_call_list, is_grade
+from eval_run.config import CHECKS, GRADING_KEYS, JUDGE_KEYS, TARGET_KEYS
+from eval_run.grading import RUNNERS_SCORES, is_call_list, is_grade
 
 
 class Essay(RunnerTest):
@@ -73,6 +73,7 @@ class Manual(RunnerTest):
 
     def test_the_commands_print_what_it_shows(self):
         shutil.copy(GATE, self.home)
+        shutil.copytree(SOURCE, self.home / SOURCE.name)
         shutil.copytree(FIXTURES, self.home / FIXTURES.name)
         page = (ROOT / self.PAGE).read_text("utf-8")
         ((script, shown),) = re.findall(r"(?s)```sh\n(.*?)```\n\n```text\n(.*?)```", page)
@@ -85,7 +86,7 @@ class Manual(RunnerTest):
         tables = [(name, sample[name]) for sample in samples for name in keys if name in sample]
         self.assertEqual(len(tables), 3)
         for name, table in tables:
-            self.assertEqual(eval_report.read_table(table, keys[name], []), table)
+            self.assertEqual(lone_script.read_table(table, keys[name], []), table)
 
     def test_its_json_is_a_case_and_a_grade(self):
         case, grade = map(json.loads, blocks(self.PAGE, "json"))

@@ -10,9 +10,9 @@ from unittest import mock
 from runner.test_runner import REPLAY, RunnerTest
 
 # isort: split
-from eval_run_config import load_config
-from eval_run_grading import grader_text
-from eval_run_journal import setup_of
+from eval_run.config import load_config
+from eval_run.grading import grader_text
+from eval_run.journal import setup_of
 
 CONVERSATION = [{"role": "user", "content": "a"}]
 SERVER_JUDGE = """\
@@ -83,7 +83,7 @@ class Released(RunnerTest):
 
     def as_without_files(self):
         """Write the run as a runner did that knew no command's files."""
-        with mock.patch("eval_run_config.named_files", return_value=[]):
+        with mock.patch("eval_run.config.named_files", return_value=[]):
             self.results()
 
     def test_resume_asks_a_command_again_whose_files_were_not_recorded(self):

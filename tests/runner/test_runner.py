@@ -1,14 +1,12 @@
 """The runner as a command: its flags and its files. Also the base of its other tests."""
 
 import json
-import shutil
 import subprocess
 import sys
-from pathlib import Path
 
-from support import CLEAN_ENV, FIXTURES, GATE, HOSTILE, GateTest, lines
+from support import CLEAN_ENV, FIXTURES, HOSTILE, GateTest, lines
 
-import eval_run  # isort: skip
+from eval_run import command as eval_run
 
 KEY = "sk-test-0123456789"
 ENV = {"TEST_KEY": f"{KEY}\n"}
@@ -211,41 +209,11 @@ class Files(RunnerTest):
             self.assertEqual(line.replace("\\|", "").count("|"), 3)
 
 
-class Copied(RunnerTest):
-    def run_beside(self, gate, files="eval_run*.py"):
-        """Run a copy of these files, with this text as eval_report.py in the folder above."""
+class Launcher(RunnerTest):
+    def test_a_clone_runs_it_with_nothing_installed(self):
         self.record("ok", "ok", "no")
         self.configure(REPLAY)
-        folder = self.scratch() / "evals"
-        folder.mkdir()
-        for path in FIXTURES.glob(files):
-            shutil.copy(path, folder)
-        if gate is not None:
-            self.write(folder.parent / "eval_report.py", gate)
-        command = [sys.executable, "-I", "-S", folder / "eval_run.py", *self.options()]
-        return subprocess.run(command, env=CLEAN_ENV, capture_output=True)
-
-    def test_its_files_and_the_gate_are_enough(self):
-        done = self.run_beside(Path(GATE).read_bytes())
+        command = [sys.executable, "-I", "-S", FIXTURES / "eval_run.py", *self.options()]
+        done = subprocess.run(command, env=CLEAN_ENV, capture_output=True)
         self.assertEqual((done.returncode, done.stderr), (0, b""))
         self.assertIn(b"Passed: 2/3. Errors: 0.", done.stdout)
-
-    def test_without_its_gate_it_says_so(self):
-        for cause, gate in {
-            b"No module named": None,
-            b"cannot import name": '__version__ = "0.1.0"',
-            b"never closed": "half_copied = (",
-            b"--> eval_report.py": Path(GATE).read_bytes() + b"\nSURFACE_VERSION += 1\n",
-        }.items():
-            with self.subTest(cause):
-                self.assertIncomplete(self.run_beside(gate), cause)
-
-    def test_the_command_alone_says_what_else_to_copy(self):
-        done = self.run_beside(Path(GATE).read_bytes(), files="eval_run.py")
-        self.assertIncomplete(done, b"No module named 'eval_run_")
-
-    def assertIncomplete(self, done, cause):
-        self.assertEqual(done.returncode, 2)
-        self.assertIn(b"copy all of `eval_run*.py`", done.stderr)
-        self.assertIn(cause, done.stderr)
-        self.assertNotIn(b"Traceback", done.stderr)

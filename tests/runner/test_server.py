@@ -9,14 +9,14 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from unittest import mock
 
-from support import CLEAN_ENV, lines
+from support import CLEAN_ENV, FIXTURES, lines
 
-from runner.test_runner import ENV, KEY, REPLAY, RunnerTest, eval_run
+from runner.test_runner import ENV, KEY, REPLAY, RunnerTest
 
 # isort: split
-from eval_run_asking import Caller, OutageWatch
-from eval_run_calls import TIMED_OUT, TimedOut
-from eval_run_server import is_this_machine
+from eval_run.asking import Caller, OutageWatch
+from eval_run.calls import TIMED_OUT, TimedOut
+from eval_run.server import is_this_machine
 
 
 def answer(content="ok", reason="stop", usage=None, **message):
@@ -487,7 +487,7 @@ class Resuming(ServerTest):
             hang(handler)
 
         self.script += [answer(), answer("4"), answer(), wait_for_the_signal]
-        command = [sys.executable, eval_run.__file__, *self.options()]
+        command = [sys.executable, FIXTURES / "eval_run.py", *self.options()]
         with subprocess.Popen(command, env=CLEAN_ENV | ENV, stderr=subprocess.PIPE) as process:
             self.assertTrue(reached.wait(60))
             process.send_signal(signal_number)

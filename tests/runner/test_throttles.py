@@ -8,10 +8,10 @@ from runner.test_runner import KEY, RunnerTest
 from runner.test_server import ServerTest, answer, failure
 
 # isort: split
-from eval_run_asking import Caller, Stopping
-from eval_run_calls import CALL_FAILED, Throttled
-from eval_run_config import load_config
-from eval_run_results import TARGET_FAILED
+from eval_run.asking import Caller, Stopping
+from eval_run.calls import CALL_FAILED, Throttled
+from eval_run.config import load_config
+from eval_run.results import TARGET_FAILED
 
 QWEN = failure(429, code="insufficient_quota", message="You exceeded your current quota.")
 

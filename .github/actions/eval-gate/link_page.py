@@ -3,9 +3,7 @@
 import sys
 from pathlib import Path
 
-# `python -I` searches neither this folder nor the top of the repository, where the gate is.
-sys.path.insert(0, str(Path(__file__).resolve().parents[3]))
-sys.path.insert(0, str(Path(__file__).resolve().parent))
+sys.path.insert(0, str(Path(__file__).resolve().parents[3] / "src"))
 
 if __name__ == "__main__":
     from eval_gate.github.links import main

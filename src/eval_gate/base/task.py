@@ -1,0 +1,142 @@
+"""What eval-gate is asked to do, and what it needs to know of the place where it runs."""
+
+import os
+import shutil
+import tempfile
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from eval_gate.base.git import Git
+from eval_report.base.sentences import Phrase
+
+DEFAULT_NAME = "eval-report"
+
+
+class Command(NamedTuple):
+    """How the [run] table says to run the evaluation."""
+
+    text: str
+    output: str
+    baseline_runs: int
+    depends: list[str]  # none stands for everything
+
+
+@dataclass(frozen=True)
+class Setup:
+    """The action's inputs or the command's flags, with the [run] table filling their gaps."""
+
+    rules: list[str]
+    suite: list[str] = field(default_factory=list)
+    suite_in_base: list[str] = field(default_factory=list)  # if a proposal moves or drops it
+    baseline: list[str] = field(default_factory=list)
+    candidate: list[str] = field(default_factory=list)  # if there is none, the command makes it
+    fields: list[str] = field(default_factory=list)
+    baseline_where: list[str] = field(default_factory=list)
+    candidate_where: list[str] = field(default_factory=list)
+    repeats: bool = False
+    scorer: str = ""
+    pass_at: str = ""
+    given_name: str = ""
+    from_base: bool = True
+    baseline_branch: str = ""
+    accept_label: str = ""
+    rerun: str = ""
+    force: bool = False  # record a run though it is short
+    command: Command | None = None
+
+    @property
+    def name(self) -> str:
+        """What the stored runs, the uploads and the comment go by."""
+        return self.given_name or DEFAULT_NAME
+
+    @property
+    def command_to_run(self) -> Command | None:
+        """The command, unless the candidate is given and it serves only for reruns."""
+        return None if self.candidate else self.command
+
+
+class Advice(NamedTuple):
+    """The remedies that differ from host to host. Each is a whole sentence."""
+
+    to_reach: Phrase  # origin
+    to_push: Phrase
+    to_record: Phrase
+    to_record_branch: Phrase  # one that is not recorded yet
+    to_force: Phrase  # a short run's recording
+    to_get_python: Phrase
+
+
+class Host(Protocol):
+    """Where a task runs. A question that it cannot answer raises an InputError or a GitError."""
+
+    advice: Advice
+
+    def checkout(self) -> Git:
+        """The repository that is checked or recorded, able to log in to `origin`."""
+
+    def checkout_at(self, folder: Path) -> Git | None:
+        """The checkout whose top is this folder, if a proposal may have written its files."""
+
+    def base_commit(self, checkout: Git) -> str:
+        """The commit that a proposal would be merged into. With no proposal, the one at hand."""
+
+    def merged_commit(self) -> str:
+        """As the base commit, but without any other proposals that are waiting to be merged."""
+
+    def is_accepted(self, label: str) -> bool:
+        """Whether somebody has said that the proposal changes the bar on purpose."""
+
+    def acceptance(self, label: str) -> Phrase:
+        """What said so, as the subject of a sentence."""
+
+    def how_to_accept(self, label: str) -> Phrase:
+        """How to say it, as the end of a sentence."""
+
+    def author(self) -> tuple[str, str]:
+        """The name and address for a commit on the baseline branch."""
+
+    def environment(self) -> dict[str, str]:
+        """The variables for a program that we start."""
+
+
+class Scratch(NamedTuple):
+    """A folder outside the checkout, for all that a task copies, fetches or writes."""
+
+    folder: Path
+    fetched: dict[str, Git]  # the repository into which each commit was fetched
+    names: dict[str, str]  # what a message calls each file here, whose path tells a reader nothing
+
+    def new_folder(self, purpose: str) -> Path:
+        return Path(tempfile.mkdtemp(prefix=f"{purpose}-", dir=self.folder))
+
+    def name(self, path: Path, origin: str, name: str) -> str:
+        """Have messages call a file `[origin] name`, and return its path."""
+        self.names[str(path)] = f"[{origin}] {name}"
+        return str(path)
+
+    def copy(self, path: str) -> str:
+        """A copy under the same name, since a reader may take a task from that.
+
+        What is no file is passed on as it is, for the gate to refuse.
+        """
+        if not os.path.isfile(path):
+            return path
+        copy = str(shutil.copyfile(path, self.new_folder("copy") / Path(path).name))
+        self.names[copy] = self.names.get(path, path)
+        return copy
+
+    def hidden_in(self, text: str) -> str:
+        for path in sorted(self.names, key=len, reverse=True):
+            text = text.replace(path, self.names[path])
+        return text
+
+
+class Task(NamedTuple):
+    setup: Setup
+    host: Host
+    is_proposal: bool  # otherwise it is a commit of a branch, which has no base
+    branch: str  # the one that is recorded or proposed to; empty if there is none
+    lang: str
+    scratch: Scratch
+    warnings: list[Phrase]  # any part may add one; they are told first

@@ -1,0 +1,1 @@
+"""The baseline branch: recording a run, the history of each case, and alarms."""

@@ -1,0 +1,297 @@
+"""What has changed by a history's newest recording, and which of that raises an alarm.
+
+A case, and the total, are each tested only against the recordings since their own last change.
+So a decline alarms once, and a further one again. Errors are in no count.
+"""
+
+from collections import Counter
+from itertools import pairwise
+from typing import NamedTuple
+
+from eval_gate.baselines.chance import Table, chance_of_fall, chance_of_one_fall
+from eval_gate.baselines.history import Fall, History, Track, total
+from eval_gate.evaluation.ruling import Mark
+from eval_report.base.sentences import Phrase, Text
+
+CASE_ALPHA = 0.02  # shared by the cases that vary
+CASE_WINDOW = 5  # a case's last one to five recordings are tested against its earlier ones
+TOTAL_ALPHA = 0.01  # shared by the steps
+STEPS_BACK = (1, 2, 4, 8, 16)  # the total is tested against the recordings this far back, or more
+FLAKY_FLIPS = 4  # with one trial a recording, fewer may be a break, its fix and another break
+
+
+class Decline(NamedTuple):
+    """A case that got worse, at the recording with this index."""
+
+    id: str
+    start: int
+    last_good: int  # the last recording before that which graded it
+    table: Table
+
+
+def raise_alarms(
+    history: History, cases: list[Mark], min_share: float, *, has_alpha: bool
+) -> list[Phrase]:
+    """Note in the history what has changed, and say what has declined. The rest is the rules'."""
+    varying = {i: track for i, track in history.tracks.items() if varies(track)}
+    told = history.since if history.declined else 0
+    unexplained = unexplained_tables(history, varying)  # before the cases' changes are set aside
+    is_noisy = any(map(is_flaky, varying.values())) or (has_alpha and flips_both_ways(varying))
+    declines = follow_the_cases(history, varying, told, is_noisy=is_noisy)
+    failing = follow_critical_cases(history, min_share, cases)
+    total_alarms = follow_the_total(history, varying, unexplained)
+    news = [own for own in declines if own.start > told and own.id not in failing]
+    return critical_alarms(history, failing) + case_alarms(history, news) + total_alarms
+
+
+def varies(track: Track) -> bool:
+    passed, trials = track.counts()
+    return 0 < passed < trials
+
+
+# --- Critical cases ---
+
+
+def follow_critical_cases(history: History, min_share: float, cases: list[Mark]) -> list[str]:
+    """Those that newly fail. One that fails outright needs no test to have declined."""
+    tracks = history.tracks
+    ids = [case.id for case in cases if case.critical and newly_fails(tracks[case.id], min_share)]
+    for track in map(tracks.__getitem__, ids):
+        if track.passed[-1] == 0 and track.state != "failing":
+            note_change(history, track, len(history.commits) - 1, is_decline=True)
+    return ids
+
+
+def newly_fails(track: Track, min_share: float) -> bool:
+    """Whether it breaks the critical rule now, and did not when it was last graded."""
+    fails = [passed / trials < min_share for _, passed, trials in track.graded()]
+    return bool(track.trials[-1]) and fails[-2:] in ([True], [False, True])
+
+
+def critical_alarms(history: History, ids: list[str]) -> list[Phrase]:
+    if not ids:
+        return []
+    tracks = history.tracks
+    cases = [CASE_NOW(id=i, passed=tracks[i].passed[-1], n=tracks[i].trials[-1]) for i in ids]
+    newest = len(history.commits) - 1
+    last_good = min(last_graded(tracks[i], newest) for i in ids)
+    return [CRITICAL_NEWLY_FAIL(when=when(history, last_good, newest), cases=cases)]
+
+
+CRITICAL_NEWLY_FAIL = Text(
+    en="Alarm: critical cases began to fail {when}: {cases}.",
+    zh="告警：关键用例开始失败（{when}）：{cases}。",
+)
+CASE_NOW = Text(en="{id} ({passed}/{n})", zh="{id}（{passed}/{n}）")
+
+
+# --- Each case ---
+
+
+def follow_the_cases(
+    history: History, varying: dict[str, Track], told: int, *, is_noisy: bool
+) -> list[Decline]:
+    """`told` is the recording at which the total last raised an alarm, or 0."""
+    declines = []
+    for case_id, track in varying.items():
+        if not track.trials[-1]:
+            continue
+        alpha = CASE_ALPHA / len(varying)
+        start = tested_change(track, alpha, told) if is_noisy else any_change(track)
+        if start is None:
+            continue
+        table = Table(*track.counts(track.since, start), *track.counts(start))
+        note_change(history, track, start, is_decline=fell(table))
+        if fell(table):
+            declines.append(Decline(case_id, start, last_graded(track, start), table))
+    return declines
+
+
+def is_flaky(track: Track) -> bool:
+    graded = track.graded()
+    if any(0 < passed < trials for _, passed, trials in graded):
+        return True
+    flips = sum(bool(old[1]) != bool(new[1]) for old, new in pairwise(graded))
+    return flips >= FLAKY_FLIPS
+
+
+def flips_both_ways(varying: dict[str, Track]) -> bool:
+    """Whether, in a recording of one trial, some case began to pass and another to fail.
+
+    A real change can do that too, so it stands for noise only where the rules expect some.
+    """
+    flips = {
+        (index, bool(now))
+        for track in varying.values()
+        for (_, before, _), (index, now, trials) in pairwise(track.graded())
+        if trials == 1 and bool(before) != bool(now)
+    }
+    return any((index, not rose) in flips for index, rose in flips)
+
+
+def last_graded(track: Track, end: int) -> int:
+    """The last recording before this one that graded the case, or -1."""
+    return max((index for index, _, _ in track.graded() if index < end), default=-1)
+
+
+def any_change(track: Track) -> int | None:
+    """The newest recording, if the case did otherwise there than in the one before."""
+    (_, before, _), (newest, now, _) = track.graded()[-2:]
+    return newest if bool(before) != bool(now) else None
+
+
+def tested_change(track: Track, alpha: float, told: int) -> int | None:
+    """The recording at which the case most likely changed, if it has by more than noise.
+
+    The total may show a fall before the single cases do. So that this is no news a second time,
+    a case has changed after `told` only if it differs from what it has done since then.
+    """
+    # To take a case for mended too soon costs little, while a late word holds up its next alarm.
+    alpha_of_rise = CASE_ALPHA if track.declined_at else alpha
+    since_changed = track.counts(track.since)
+    since_told = track.counts(told) if told > track.since else since_changed
+    newest = len(track.trials) - 1
+    passed = trials = 0
+    found = []
+    for start in range(newest, max(newest - CASE_WINDOW, track.since), -1):
+        passed += track.passed[start] or 0
+        trials += track.trials[start] or 0
+        all_passed, all_trials = since_told if start > told else since_changed
+        if trials == all_trials:
+            continue
+        table = Table(all_passed - passed, all_trials - trials, passed, trials)
+        is_fall = fell(table)
+        chance = chance_of_one_fall(table if is_fall else table.upside_down())
+        if chance <= (alpha if is_fall else alpha_of_rise):
+            found.append((chance, -start))
+    return -min(found)[1] if found else None
+
+
+def fell(table: Table) -> bool:
+    return table.passed * table.trials_before < table.passed_before * table.trials
+
+
+def note_change(history: History, track: Track, start: int, *, is_decline: bool) -> None:
+    track.since = start
+    track.declined_at = history.commits[start] if is_decline else None
+
+
+def case_alarms(history: History, declines: list[Decline]) -> list[Phrase]:
+    """One for each recording at which some began."""
+    alarms = []
+    for start in sorted({own.start for own in declines}):
+        began = [own for own in declines if own.start == start]
+        cases = [CASE_THEN_AND_NOW(id=own.id, **own.table._asdict()) for own in began]
+        last_good = min(own.last_good for own in began)
+        alarms.append(CASES_DECLINED(when=when(history, last_good, start), cases=cases))
+    return alarms
+
+
+CASES_DECLINED = Text(
+    en="Alarm: cases declined {when}: {cases}.", zh="告警：用例变差（{when}）：{cases}。"
+)
+CASE_THEN_AND_NOW = Text(
+    en="{id} ({passed_before}/{trials_before} → {passed}/{trials})",
+    zh="{id}（{passed_before}/{trials_before} → {passed}/{trials}）",
+)
+
+
+def when(history: History, last_good: int, first_bad: int) -> Phrase:
+    """The commits of two recordings. With a `last_good` of -1, it never was good."""
+    before, commit = history.commits[last_good][:12], history.commits[first_bad][:12]
+    if last_good < 0:
+        return AT_COMMIT(commit=commit)
+    if before == commit:
+        return WITH_NO_NEW_COMMIT(commit=commit)
+    return BETWEEN_COMMITS(before=before, commit=commit)
+
+
+AT_COMMIT = Text(en="by {commit}", zh="提交 {commit} 或更早")
+BETWEEN_COMMITS = Text(en="between {before} and {commit}", zh="{before} 到 {commit} 之间")
+WITH_NO_NEW_COMMIT = Text(
+    en="with no commit since {commit} (did the model change?)",
+    zh="{commit} 之后没有新提交，可能是模型变了",
+)
+
+
+# --- The total ---
+
+
+Steps = dict[int, dict[str, Table]]  # by the index at which the earlier recordings end, and by ID
+
+
+def follow_the_total(history: History, varying: dict[str, Track], steps: Steps) -> list[Phrase]:
+    """Note where the total stands, and whether it has changed. A fall gives an alarm."""
+    end = step_of_fall(steps)
+    if standing := step_of_fall(tables_by_step(history, varying, {})) or end:
+        history.falls[-1] = fall_since(history, 0, standing)
+    alarms = []
+    if end:
+        fall = fall_since(history, history.since, end)
+        alarm = TOTAL_DECLINED(
+            before=fall.before,
+            after=fall.after,
+            when=when(history, end - 1, -1),
+            ids=furthest_fallen(steps[end]),
+        )
+        alarms.append(alarm)
+    # If the cases that have just changed are all of it, the others' recordings still hold.
+    has_risen = not end and step_of_fall(steps, upside_down=True)
+    if end or has_risen:
+        rest = unexplained_tables(history, varying)
+        if step_of_fall(rest, upside_down=bool(has_risen)):
+            history.since, history.declined = len(history.commits) - 1, bool(end)
+    return alarms
+
+
+TOTAL_DECLINED = Text(
+    en="Alarm: the pass rate fell from {before:percent}% to {after:percent}% {when}. "
+    "These fell most: {ids:few}.",
+    zh="告警：通过率从 {before:percent}% 降至 {after:percent}%（{when}）。降幅最大：{ids:few}。",
+)
+
+
+def unexplained_tables(history: History, varying: dict[str, Track]) -> Steps:
+    starts = {case_id: max(track.since, history.since) for case_id, track in varying.items()}
+    return tables_by_step(history, varying, starts)
+
+
+def tables_by_step(history: History, tracks: dict[str, Track], starts: dict[str, int]) -> Steps:
+    """Each case's newest recording against its earlier ones, from its start or else the first."""
+    count = len(history.commits)
+    found: Steps = {count - step: {} for step in STEPS_BACK if step < count}
+    for case_id, track in tracks.items():
+        start, passed, trials = starts.get(case_id, 0), track.passed[-1] or 0, track.trials[-1]
+        for end, tables in found.items():
+            if trials and (earlier := total(track.trials[start:end])):
+                tables[case_id] = Table(total(track.passed[start:end]), earlier, passed, trials)
+    return found
+
+
+def step_of_fall(steps: Steps, *, upside_down: bool = False) -> int:
+    """The end of the recordings below which the newest stands most clearly. 0 if below none."""
+    chances = {}
+    for end, tables in steps.items():
+        counted = Counter(tables.values())
+        if upside_down:
+            counted = Counter({table.upside_down(): cases for table, cases in counted.items()})
+        chances[end] = chance_of_fall(counted)
+    clear = [end for end, chance in chances.items() if chance <= TOTAL_ALPHA / len(STEPS_BACK)]
+    return min(clear, key=chances.__getitem__, default=0)
+
+
+def fall_since(history: History, start: int, end: int) -> Fall:
+    """The pass rates in some earlier recordings and in the newest, of the cases graded in both."""
+    before, after = [], []
+    for track in history.tracks.values():
+        passed, trials = track.counts(start, end)
+        if trials and track.trials[-1]:
+            before.append(passed / trials)
+            after.append((track.passed[-1] or 0) / track.trials[-1])
+    rates = [round(sum(shares) / len(shares), 4) for shares in (before, after)]
+    return Fall(history.commits[end - 1], *rates)
+
+
+def furthest_fallen(tables: dict[str, Table]) -> list[str]:
+    fallen = [case_id for case_id, table in tables.items() if fell(table)]
+    return sorted(fallen, key=lambda case_id: chance_of_one_fall(tables[case_id]))

@@ -1,0 +1,160 @@
+"""Each case's passes in a branch's last recordings, and the file that keeps them.
+
+A recording brings it up to date, so nothing ever reads the stored runs for it.
+"""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from eval_gate.evaluation.ruling import Mark
+
+KEPT_RECORDINGS = 30
+
+Counts = list[int | None]  # one for each recording; None where the case did not run
+
+
+def total(counts: Iterable[int | None]) -> int:
+    return sum(filter(None, counts))
+
+
+@dataclass(slots=True)
+class Track:
+    """One case in each recording, for as long as its fingerprint has been the same."""
+
+    fingerprint: str | None
+    passed: Counts
+    trials: Counts  # those that were graded
+    since: int = 0  # the recording at which it last changed, for better or worse
+    declined_at: str | None = None  # the commit of that change, if it was for the worse
+
+    def counts(self, start: int = 0, end: int | None = None) -> tuple[int, int]:
+        """Its passes and trials in these recordings."""
+        return total(self.passed[start:end]), total(self.trials[start:end])
+
+    def graded(self) -> list[tuple[int, int, int]]:
+        """The index, passes and trials of each recording that graded it."""
+        both = enumerate(zip(self.passed, self.trials, strict=True))
+        return [(index, passed or 0, trials) for index, (passed, trials) in both if trials]
+
+    @property
+    def state(self) -> str:
+        passed, trials = self.counts(self.since)
+        if passed == 0:
+            return "failing"
+        return "passing" if passed == trials else "flaky"
+
+
+class Fall(NamedTuple):
+    """A recording's pass rate that is below earlier ones by more than noise."""
+
+    commit: str  # the last of those
+    before: float
+    after: float
+
+
+class Observation(NamedTuple):
+    """A recording, as it goes into the history."""
+
+    commit: str
+    grader: str
+    cases: list[Mark]
+
+
+@dataclass
+class History:
+    commits: list[str] = field(default_factory=list)  # one for each recording, oldest first
+    falls: list[Fall | None] = field(default_factory=list)  # where the total stood at each
+    since: int = 0  # the recording at which the total last changed
+    declined: bool = False  # whether that was for the worse
+    grader: str = ""
+    tracks: dict[str, Track] = field(default_factory=dict)
+
+    def append(self, seen: Observation) -> None:
+        """Add the newest recording. A case starts afresh if it, or the grader, has changed."""
+        if seen.grader != self.grader:
+            self.grader, self.tracks, self.declined = seen.grader, {}, False
+        for case in seen.cases:
+            track = self.tracks.get(case.id)
+            if track and is_same_case(track, case):
+                track.fingerprint = track.fingerprint or case.fingerprint
+            else:
+                absent: Counts = [None] * len(self.commits)
+                self.tracks[case.id] = Track(case.fingerprint, absent, absent.copy())
+        self.insert(len(self.commits), seen)
+
+    def insert(self, position: int, seen: Observation) -> None:
+        """Put a recording in its place, with those of its cases that are as they are now."""
+        cases = {case.id: case for case in seen.cases} if seen.grader == self.grader else {}
+        self.commits.insert(position, seen.commit)
+        self.falls.insert(position, None)
+        self.since += 0 < self.since >= position
+        for case_id, track in self.tracks.items():
+            case = cases.get(case_id)
+            if case and not is_same_case(track, case):
+                case = None
+            track.passed.insert(position, case.passed if case else None)
+            track.trials.insert(position, case.trials if case else None)
+            track.since += 0 < track.since >= position
+        if len(self.commits) > KEPT_RECORDINGS:
+            self.forget_the_oldest()
+
+    def forget_the_oldest(self) -> None:
+        del self.commits[0], self.falls[0]
+        self.declined = self.declined and self.since > 0
+        self.since = max(self.since - 1, 0)
+        for case_id, track in list(self.tracks.items()):
+            del track.passed[0], track.trials[0]
+            track.since = max(track.since - 1, 0)
+            if track.trials.count(None) == len(track.trials):
+                del self.tracks[case_id]
+
+    def end_at(self, commit: str) -> int:
+        """How many recordings there are up to this commit's last. 0 if it has none."""
+        ends = [end for end, own in enumerate(self.commits, start=1) if own == commit]
+        return max(ends, default=0)
+
+
+def is_same_case(track: Track, case: Mark) -> bool:
+    """A case whose every trial errored may have no fingerprint."""
+    return not (track.fingerprint and case.fingerprint) or track.fingerprint == case.fingerprint
+
+
+# --- The file ---
+
+
+def history_bytes(history: History) -> bytes:
+    """JSON Lines: a line about the recordings, and then one for each case."""
+    head = {name: value for name, value in vars(history).items() if name != "tracks"}
+    rows = [
+        {"id": case_id} | {name: getattr(track, name) for name in Track.__slots__}
+        for case_id, track in history.tracks.items()
+    ]
+    encode = json.JSONEncoder(separators=(",", ":")).encode
+    return "".join(f"{encode(row)}\n" for row in [head, *rows]).encode()
+
+
+def read_history(data: bytes) -> History:
+    """A file that is missing or damaged starts the history afresh, as no verdict rests on it."""
+    try:
+        head, *rows = map(json.loads, data.splitlines())
+        both = list(zip(head["commits"], head["falls"], strict=True))
+        return History(
+            commits=[str(commit) for commit, _ in both],
+            falls=[Fall(*fall) if fall else None for _, fall in both],
+            since=int(head["since"]),
+            declined=bool(head["declined"]),
+            grader=head["grader"],
+            tracks={str(row["id"]): read_track(row, len(both)) for row in rows},
+        )
+    except (ValueError, KeyError, TypeError):
+        return History()
+
+
+def read_track(row: dict[str, Any], length: int) -> Track:
+    track = Track(*[row[name] for name in Track.__slots__])
+    passed, trials = track.counts()
+    if not (len(track.passed) == len(track.trials) == length > track.since and passed <= trials):
+        raise ValueError(row["id"])
+    return track

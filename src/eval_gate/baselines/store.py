@@ -1,0 +1,409 @@
+"""The baseline branch: storing a run there, and finding the one for a commit.
+
+    README.md                                   the pictures, and the latest totals
+    runs/NAME/BRANCH/history.jsonl              the totals of every run ever recorded
+    runs/NAME/BRANCH/chart.svg
+    runs/NAME/BRANCH/cases.jsonl                each case's history; an older release wrote none
+    runs/NAME/BRANCH/cases.svg
+    runs/NAME/BRANCH/COMMIT/run.json            the run's files, and how they were read
+    runs/NAME/BRANCH/COMMIT/001/FILE            each file, under its own name
+    runs/NAME/BRANCH/COMMIT/002/FILE.gz         one that was too large; run.json lists it as packed
+
+Later releases must go on reading this layout.
+"""
+
+import gzip
+import json
+import os
+import random
+import re
+import time
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+from urllib.parse import unquote
+
+from eval_gate.base.git import Entry, GitError
+from eval_gate.base.task import Task
+from eval_gate.baselines.front_page import Series, chart, picture, readme
+from eval_gate.baselines.history import KEPT_RECORDINGS, History, history_bytes, read_history
+from eval_gate.baselines.totals import Totals, read_totals
+from eval_gate.repo.origin import first_parents, scratch_repository, tip_of
+from eval_report.base.errors import InputError, Where
+from eval_report.base.sentences import Text, say
+
+MAX_PUSHES = 40  # each lost race means that another job has won
+MAX_REFUSALS = 3  # pushes that fail although nobody else pushed
+HISTORY_PATH = re.compile(r"runs/([^/]+)/([^/]+)/history\.jsonl")
+RUN_PATH = re.compile(r"runs/([^/]+)/([^/]+)/(\w+)/run\.json")
+MAX_FILE_MIB = 100  # GitHub refuses a push that holds a larger file
+
+T = TypeVar("T")
+
+
+class Recording(NamedTuple):
+    """A run's files on disk, and the settings that it was read with."""
+
+    paths: list[str]
+    where: list[str]
+    repeats: bool
+    rules: str = ""  # the file whose command made it, from the root
+
+
+class Stored(NamedTuple):
+    """The run that was found for a base commit."""
+
+    recording: Recording
+    commit: str
+    branch: str  # the one that recorded it
+    base_commit: str
+    behind: int  # first parents between the two
+    is_target_recorded: bool  # if not, no newer run is on its way
+    cases: int  # how many it has; 0 if its totals are lost
+    totals: list[Totals]  # of all that its branch recorded
+    history: History
+
+
+class Ledger(NamedTuple):
+    """What a branch remembers of its recordings, besides their runs."""
+
+    totals: bytes  # the file, which keeps the lines that this release cannot read
+    history: History
+
+
+class Store:
+    """The branch's tip, as it was when last fetched."""
+
+    def __init__(self, task: Task) -> None:
+        self.task = task
+        self.branch = task.setup.baseline_branch
+        self.ref = f"refs/heads/{self.branch}"
+        self.name = folder_name(task.setup.name)
+        self.home = f"runs/{self.name}/{folder_name(task.branch)}"
+        self.checkout = task.host.checkout()
+        self.git = scratch_repository(task.scratch, self.checkout)
+        if not self.git.succeeds("check-ref-format", self.ref):
+            raise InputError(BAD_BRANCH_NAME(branch=self.branch))
+        self.tip = ""
+        self.files: dict[str, Entry] = {}
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Fetch the tip, if it has moved."""
+        tip = tip_of(self.git, self.branch)
+        if tip == self.tip:
+            return
+        self.tip = tip
+        self.files = {}
+        if tip:
+            self.git.fetch(tip, depth=1, leave_out="blob:none")
+            self.files = self.git.entries(tip, "-r")
+        is_ours = any(HISTORY_PATH.fullmatch(path) for path in self.files)
+        if not is_ours and self.files.keys() - {"README.md"}:
+            raise InputError(BRANCH_IN_USE(branch=self.branch))
+
+    def read(self, path: str) -> bytes:
+        """A file of the tip, or nothing."""
+        if path not in self.files:
+            return b""
+        return self.git.content(self.files[path])
+
+    # --- Finding ---
+
+    def is_empty(self) -> bool:
+        """Whether nothing at all is stored under this name."""
+        return not any(path.startswith(f"runs/{self.name}/") for path in self.files)
+
+    def nearest(self) -> tuple[str, str, int] | None:
+        """The base commit or its nearest first parent with a run, the run's home, and how far."""
+        homes = self.homes()
+        if not homes:
+            return None
+        line = first_parents(self.task.scratch, self.checkout, self.base_commit())
+        return next(((own, homes[own], far) for far, own in enumerate(line) if own in homes), None)
+
+    def base_commit(self) -> str:
+        return self.task.host.base_commit(self.checkout)
+
+    def find(self) -> Stored:
+        """The nearest run, copied to disk."""
+        task = self.task
+        nearest = self.nearest()
+        if nearest is None:
+            missing = NO_RUN_FOR_BASE(
+                name=task.setup.name,
+                branch=self.branch,
+                commit=self.base_commit()[:12],
+                advice=task.host.advice.to_record_branch,
+            )
+            raise InputError(missing)
+        commit, home, behind = nearest
+        self.fetch_together(f"{home}/{commit}/", f"{home}/history.jsonl", f"{home}/cases.jsonl")
+        return Stored(
+            recording=self.copy_out(f"{home}/{commit}"),
+            commit=commit,
+            branch=unquote(home.rpartition("/")[2]),
+            base_commit=self.base_commit(),
+            behind=behind,
+            is_target_recorded=not task.branch or self.home in self.homes().values(),
+            cases=self.size_of(home, commit),
+            totals=self.totals(home),
+            history=self.history(home),
+        )
+
+    def totals(self, home: str) -> list[Totals]:
+        return read_totals(self.read(f"{home}/history.jsonl"))
+
+    def history(self, home: str) -> History:
+        return read_history(self.read(f"{home}/cases.jsonl"))
+
+    def size_of(self, home: str, commit: str) -> int:
+        """How many cases a commit's run has, without reading it."""
+        return next((run.cases for run in reversed(self.totals(home)) if run.commit == commit), 0)
+
+    def commits_after(self, commit: str) -> set[str]:
+        """Those that the task's branch has gained since this one. None, if it has dropped it."""
+        tip = tip_of(self.git, self.task.branch)
+        later: set[str] = set()
+        for own in first_parents(self.task.scratch, self.checkout, tip) if tip else ():
+            if own == commit:
+                return later
+            later.add(own)
+        return set()
+
+    def last_recorded(self, commit: str) -> tuple[str, int] | None:
+        """The nearest of a commit's first parents that this very branch recorded, and how far.
+
+        Another branch's run will not do, since that branch drops it as it moves on.
+        """
+        own = {recorded for recorded, home in self.homes().items() if home == self.home}
+        if not own:
+            return None
+        line = first_parents(self.task.scratch, self.checkout, commit)
+        return next(((parent, far) for far, parent in enumerate(line) if parent in own), None)
+
+    def last_rules(self) -> str:
+        """The rules file whose command made this branch's newest run, if that is known."""
+        runs = self.totals(self.home)
+        try:
+            return str(json.loads(self.read(f"{self.home}/{runs[-1].commit}/run.json"))["rules"])
+        except (ValueError, LookupError, TypeError):
+            return ""
+
+    def homes(self) -> dict[str, str]:
+        """The folder that holds each commit's run. Of two, that of the task's branch is taken."""
+        homes: dict[str, str] = {}
+        for path in self.files:
+            found = RUN_PATH.fullmatch(path)
+            if not found:
+                continue
+            name, branch, commit = found.groups()
+            if name == self.name and (commit not in homes or unquote(branch) == self.task.branch):
+                homes[commit] = f"runs/{name}/{branch}"
+        return homes
+
+    def fetch_together(self, *prefixes: str) -> None:
+        """Save the trip to the server that git would otherwise make for each file as it is read."""
+        ids = {entry.object_id for path, entry in self.files.items() if path.startswith(prefixes)}
+        with suppress(GitError):
+            self.git.fetch(*ids, leave_out="blob:none")
+
+    def copy_out(self, folder: str) -> Recording:
+        """Write a stored run to disk, whole or not at all."""
+        home = self.task.scratch.new_folder("baseline")
+        try:
+            about = json.loads(self.read(f"{folder}/run.json"))
+            recording = Recording(paths=[], where=about["where"], repeats=about["repeats"])
+            for index, name in enumerate(about["files"], start=1):
+                content = self.git.content(self.files[f"{folder}/{name}"])
+                copy = home / f"{index:03}" / Path(name).name
+                if name in about.get("packed", []):
+                    content = gzip.decompress(content)
+                    copy = copy.with_suffix("")
+                copy.parent.mkdir()
+                copy.write_bytes(content)
+                origin = say(STORED_FILE(n=index, total=len(about["files"])), self.task.lang)
+                recording.paths.append(self.task.scratch.name(copy, origin, copy.name))
+        except (ValueError, KeyError, TypeError, EOFError, gzip.BadGzipFile, zlib.error):
+            advice = self.task.host.advice.to_record
+            damaged = DAMAGED_RUN(path=folder, branch=self.branch, advice=advice)
+            raise InputError(damaged) from None
+        return recording
+
+    # --- Storing ---
+
+    def add(
+        self, commit: str, recording: Recording, enter: Callable[[Ledger], tuple[Ledger, T]]
+    ) -> T:
+        """Store a run of the task's branch. `enter` adds it to the ledger, and gives the result.
+
+        The push is never forced. If another job got there first, the commit is made again on top.
+        """
+        home = self.home
+        run_files = self.write_run(f"{home}/{commit}", recording)
+        self.refresh()  # the evaluation may have taken hours
+        pushes = 0
+        refusals = 0
+        while True:
+            ledger, result = enter(Ledger(self.read(f"{home}/history.jsonl"), self.history(home)))
+            files = self.next_files(commit, run_files, ledger)
+            try:
+                self.push(self.commit(files, f"Record {self.name} at {commit}"))
+            except GitError as error:
+                pushes += 1
+                if not self.has_moved():
+                    refusals += 1
+                if pushes == MAX_PUSHES or refusals == MAX_REFUSALS:
+                    advice = self.task.host.advice.to_push
+                    refused = PUSH_REFUSED(branch=self.branch, cause=str(error), advice=advice)
+                    raise InputError(refused) from None
+            else:
+                return result
+
+    def has_moved(self) -> bool:
+        """Wait a moment, so that racing jobs fall out of step, and fetch the tip again."""
+        time.sleep(random.random())
+        before = self.tip
+        self.refresh()
+        return self.tip != before
+
+    def write_run(self, folder: str, recording: Recording) -> dict[str, Entry]:
+        files = {}
+        packed = []
+        for index, path in enumerate(map(Path, recording.paths), start=1):
+            name = f"{index:03}/{path.name}"
+            content = path.read_bytes()
+            if is_too_large(content):
+                name += ".gz"
+                content = pack(path.name, content)
+                packed.append(name)
+            files[name] = self.write(content)
+        about = {"files": list(files), "where": recording.where, "repeats": recording.repeats}
+        if recording.rules:
+            about["rules"] = recording.rules
+        if packed:
+            about["packed"] = packed
+        files["run.json"] = self.write(json.dumps(about, indent=2).encode() + b"\n")
+        return {f"{folder}/{name}": entry for name, entry in files.items()}
+
+    def next_files(self, new: str, run_files: dict[str, Entry], ledger: Ledger) -> dict[str, Entry]:
+        """The tip with this commit's run added, the oldest dropped, and its pages redrawn."""
+        home = self.home
+        runs = read_totals(ledger.totals)
+        newest = list(dict.fromkeys(run.commit for run in reversed(runs)))[:KEPT_RECORDINGS]
+        # An earlier run of the new commit is replaced whole.
+        kept = tuple(f"{home}/{commit}/" for commit in newest if commit != new)
+        files = dict(run_files)
+        for path, entry in self.files.items():
+            if path.startswith(kept) or not path.startswith(f"{home}/"):
+                files[path] = entry
+        files[f"{home}/history.jsonl"] = self.write(ledger.totals)
+        files[f"{home}/chart.svg"] = self.write(chart(runs).encode())
+        files[f"{home}/cases.jsonl"] = self.write(history_bytes(ledger.history))
+        if drawn := picture(ledger.history, self.task.lang):
+            files[f"{home}/cases.svg"] = self.write(drawn.encode())
+        files["README.md"] = self.write(readme(self.all_series(files), self.task.lang).encode())
+        return files
+
+    def all_series(self, files: dict[str, Entry]) -> list[Series]:
+        all_series = []
+        for path in sorted(files):
+            if found := HISTORY_PATH.fullmatch(path):
+                picture_path = f"runs/{found[1]}/{found[2]}/cases.svg"
+                series = Series(
+                    name=unquote(found[1]),
+                    branch=unquote(found[2]),
+                    chart_path=f"runs/{found[1]}/{found[2]}/chart.svg",
+                    picture_path=picture_path if picture_path in files else None,
+                    runs=read_totals(self.git.content(files[path])),
+                )
+                all_series.append(series)
+        return all_series
+
+    def write(self, content: bytes) -> Entry:
+        object_id = self.git.text("hash-object", "-w", "--stdin", feed=content)
+        return Entry(mode="100644", object_id=object_id)
+
+    def commit(self, files: dict[str, Entry], message: str) -> str:
+        """Make a commit on top of the tip that holds exactly these files."""
+        name, address = self.task.host.author()
+        git = self.git.with_variables(
+            GIT_INDEX_FILE=str(self.task.scratch.new_folder("index") / "index"),
+            GIT_AUTHOR_NAME=name,
+            GIT_AUTHOR_EMAIL=address,
+            GIT_COMMITTER_NAME=name,
+            GIT_COMMITTER_EMAIL=address,
+        )
+        rows = [f"{entry.mode} {entry.object_id}\t{path}\0" for path, entry in files.items()]
+        git.run("update-index", "-z", "--index-info", feed=os.fsencode("".join(rows)))
+        tree = git.text("write-tree", "--missing-ok")  # the other runs were never fetched
+        arguments = ["commit-tree", "--no-gpg-sign", tree]
+        if self.tip:
+            arguments += ["-p", self.tip]
+        return git.text(*arguments, feed=f"{message}\n".encode())
+
+    def push(self, commit: str) -> None:
+        # A thin pack would fetch the files that it is built against.
+        self.git.run(
+            "push", "--quiet", "--no-verify", "--no-thin", "origin", f"{commit}:{self.ref}"
+        )
+
+
+STORED_FILE = Text(en="baseline {n}/{total}", zh="基线 {n}/{total}")
+BAD_BRANCH_NAME = Text(
+    en="{branch} cannot be the name of a branch.\n"
+    "Give the baseline branch a name such as `eval-baselines`.",
+    zh="{branch} 不是合法的分支名。\n请把基线分支命名为 `eval-baselines` 之类的名称。",
+)
+BRANCH_IN_USE = Text(
+    en="The branch {branch} holds other files than baselines.\n"
+    "Give the baseline branch a new name, such as `eval-baselines`. Recording creates it.",
+    zh="分支 {branch} 上存放的不是基线。\n"
+    "请给基线分支换一个新名称，例如 `eval-baselines`，记录时会自动创建。",
+)
+PUSH_REFUSED = Text(
+    en="The push to {branch} failed: {cause}.\n"
+    "A rule such as signed commits must leave that branch out. {advice}",
+    zh="推送到 {branch} 失败：{cause}。\n如有要求提交签名之类的规则，请排除该分支。{advice}",
+)
+NO_RUN_FOR_BASE = Text(
+    en="The branch {branch} holds no run of {name} for the commit {commit} or one before it.\n"
+    "Bring this change up to date with its target branch. {advice}",
+    zh="分支 {branch} 上没有 {name} 在提交 {commit} 或更早提交上的运行结果。\n"
+    "请把本次改动更新到目标分支的最新提交。{advice}",
+)
+DAMAGED_RUN = Text(
+    en="The run {path} on the branch {branch} is damaged.\n{advice}",
+    zh="分支 {branch} 上的运行结果 {path} 已损坏。\n{advice}",
+)
+
+
+def is_too_large(content: bytes) -> bool:
+    return len(content) > MAX_FILE_MIB << 20
+
+
+def pack(name: str, content: bytes) -> bytes:
+    """Compress a file. Only large ones are, since git stores a series of plain ones better."""
+    packed = gzip.compress(content, compresslevel=6, mtime=0)
+    if is_too_large(packed):
+        raise InputError(TOO_LARGE(size=len(packed) >> 20, limit=MAX_FILE_MIB), Where(name))
+    return packed
+
+
+TOO_LARGE = Text(
+    en="This file is too large to push: {size} MiB when compressed, and the limit is {limit}.\n"
+    "Leave traces and images out of it, or split it.",
+    zh="文件过大，无法推送：压缩后仍有 {size} MiB，上限为 {limit} MiB。\n"
+    "请去掉其中的调用链和图片，或拆分文件。",
+)
+
+
+def folder_name(name: str) -> str:
+    """A name as one folder, percent-encoded where needed, so that no two names share one."""
+
+    def encoded(found: re.Match[str]) -> str:
+        return "".join(f"%{byte:02X}" for byte in os.fsencode(found[0]))
+
+    return re.sub(r"^\.|[^\w.-]", encoded, name)

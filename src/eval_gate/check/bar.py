@@ -1,0 +1,249 @@
+"""The bar that a run has to clear: which rules and baseline judge it, and where they come from."""
+
+import os
+from typing import NamedTuple
+
+from eval_gate.base.paths import on_disk
+from eval_gate.base.task import Task
+from eval_gate.baselines.store import Store, Stored
+from eval_gate.evaluation.ruling import Files, files_on_disk, retired_by
+from eval_gate.repo.base_commit import Base
+from eval_gate.repo.depends import Dependencies
+from eval_report.base.errors import InputError
+from eval_report.base.sentences import Phrase, Text
+from eval_report.read.native import load_suite
+
+
+class Bar(NamedTuple):
+    files: Files  # those that judge the run
+    own: Files  # the proposal's; a file that it did not change has the same path in both
+    origins: list[Phrase]  # where each file came from
+    stored: Stored | None
+    problem: InputError | None  # why `files` could not all be found, and must not be used
+
+    @property
+    def is_changed(self) -> bool:
+        """Whether the proposal changes the rules, or the committed baseline that judges it."""
+        return self.own.rules != self.files.rules or self.own.baseline != self.files.baseline
+
+    def with_run(self, candidate: list[str], reruns: list[str] | None = None) -> "Bar":
+        files, own = (
+            each._replace(candidate=candidate, reruns=reruns or [])
+            for each in (self.files, self.own)
+        )
+        return self._replace(files=files, own=own)
+
+
+class Versions(NamedTuple):
+    """The files of one input: those that judge, and the proposal's own."""
+
+    judging: list[str]
+    own: list[str]
+    origins: list[Phrase]
+
+
+def find_bar(task: Task, dependencies: Dependencies | None) -> Bar:
+    """Gather the files. If some cannot be had, the bar says why, and `own` still serves."""
+    own = files_on_disk(task.setup)
+    origins = from_checkout(SUITE, task.setup.suite)
+    origins += from_checkout(CANDIDATE, task.setup.candidate)
+    bar = Bar(files=own, own=own, origins=origins, stored=None, problem=None)
+    base = None
+    if task.is_proposal and task.setup.from_base:
+        base = Base(task)
+    try:
+        bar = with_rules(task, bar, base)
+        bar = with_baseline(task, bar, base, dependencies)
+    except InputError as problem:
+        return bar._replace(problem=problem)
+    return with_base_suite(task, bar, base)
+
+
+SUITE = Text(en="suite", zh="用例集")
+CANDIDATE = Text(en="candidate", zh="候选")
+
+
+def with_rules(task: Task, bar: Bar, base: Base | None) -> Bar:
+    rules = versions(task, RULES, task.setup.rules, base)
+    retired = retired_by(rules.own) if rules.own != rules.judging else []
+    return bar._replace(
+        files=bar.files._replace(rules=rules.judging, own_retired=retired),
+        own=bar.own._replace(rules=rules.own),
+        origins=bar.origins + rules.origins,
+    )
+
+
+RULES = Text(en="rules", zh="规则")
+
+
+def with_baseline(
+    task: Task, bar: Bar, base: Base | None, dependencies: Dependencies | None
+) -> Bar:
+    """The stored baseline. The committed one serves only while nothing at all is stored."""
+    setup = task.setup
+    if not setup.baseline_branch:
+        return with_committed_baseline(task, bar, base)
+    if stored := find_stored(task, dependencies):
+        return with_stored_baseline(task, bar, stored)
+    if not setup.baseline:
+        empty = NOTHING_STORED(
+            name=setup.name,
+            branch=setup.baseline_branch,
+            advice=task.host.advice.to_record,
+            how=task.host.how_to_accept(setup.accept_label),
+        )
+        raise InputError(empty)
+    origin = COMMITTED_FOR_NOW(name=setup.name, branch=setup.baseline_branch)
+    return with_committed_baseline(task, bar._replace(origins=[*bar.origins, origin]), base)
+
+
+COMMITTED_FOR_NOW = Text(
+    en="The branch {branch} holds nothing for {name} yet, so the input `baseline` serves.",
+    zh="分支 {branch} 上还没有 {name} 的记录，暂时使用输入 `baseline`。",
+)
+NOTHING_STORED = Text(
+    en="The branch {branch} holds no baseline for {name} yet.\n"
+    "{advice} If this change sets the check up, {how}.",
+    zh="分支 {branch} 上还没有 {name} 的基线。\n{advice}如果本次改动是首次接入，{how}。",
+)
+
+
+def find_stored(task: Task, dependencies: Dependencies | None) -> Stored | None:
+    """The stored run for this base, or None if nothing at all is stored under this name.
+
+    A branch that is out of reach is no problem of the bar's, since the label must not excuse it.
+    """
+    store = Store(task)
+    if store.is_empty():
+        return None
+    stored = store.find()
+    if stored.behind and dependencies:
+        behind = dependencies.commits_between(stored.commit, stored.base_commit, stored.behind)
+        return stored._replace(behind=behind)
+    return stored
+
+
+def with_stored_baseline(task: Task, bar: Bar, stored: Stored) -> Bar:
+    """A stored run was once a candidate, and is read as it was then unless the setup says more."""
+    run = stored.recording
+    # Several files of the candidate are shards unless the setup says that they are repeats.
+    repeats = task.setup.repeats or (run.repeats and len(bar.own.candidate) <= 1)
+    where = task.setup.baseline_where or run.where
+
+    def against_run(files: Files) -> Files:
+        return files._replace(
+            baseline=run.paths, baseline_where=where, repeats=repeats, branch=stored.branch
+        )
+
+    origin = FROM_BRANCH(branch=task.setup.baseline_branch, commit=stored.commit[:12])
+    return bar._replace(
+        files=against_run(bar.files),
+        own=against_run(bar.own),
+        origins=[*bar.origins, origin],
+        stored=stored,
+    )
+
+
+FROM_BRANCH = Text(
+    en="baseline: the run of commit {commit}, from the branch {branch}",
+    zh="基线：提交 {commit} 的运行结果，取自分支 {branch}",
+)
+
+
+def with_committed_baseline(task: Task, bar: Bar, base: Base | None) -> Bar:
+    baseline = versions(task, BASELINE, task.setup.baseline, base)
+    own = baseline.own
+    if own != baseline.judging and share_a_file(own, bar.own.candidate):
+        # One committed file is both sides: the base's version, and the proposal's. The gate
+        # refuses a file that is compared with itself, so the look ahead is given a copy.
+        own = list(map(task.scratch.copy, own))
+    return bar._replace(
+        files=bar.files._replace(baseline=baseline.judging),
+        own=bar.own._replace(baseline=own),
+        origins=bar.origins + baseline.origins,
+    )
+
+
+BASELINE = Text(en="baseline", zh="基线")
+
+
+def share_a_file(first: list[str], second: list[str]) -> bool:
+    return not set(map(os.path.realpath, first)).isdisjoint(map(os.path.realpath, second))
+
+
+def with_base_suite(task: Task, bar: Bar, base: Base | None) -> Bar:
+    """Keep critical what the base's suite makes critical. If it cannot be read, warn."""
+    patterns = task.setup.suite_in_base or task.setup.suite
+    if base is None or not patterns:
+        return bar
+    pattern = patterns[0]
+    try:
+        found = base.read(pattern)
+        if found.paths and found.unchanged and patterns == task.setup.suite:
+            return bar
+        (path,) = found.paths
+        load_suite(path)
+    except (InputError, ValueError):
+        task.warnings.append(NO_BASE_SUITE(path=pattern))
+        return bar
+    origin = CRITICAL_FROM_BASE(path=pattern, commit=found.commit[:12])
+    return bar._replace(files=bar.files._replace(base_suite=path), origins=[*bar.origins, origin])
+
+
+NO_BASE_SUITE = Text(
+    en="The suite {path} could not be read from the base commit, so only this change's suite "
+    "and the rules say which cases are critical.",
+    zh="无法从目标分支的提交中读取用例集 {path}，关键用例只能以本次改动的用例集和规则为准。",
+)
+CRITICAL_FROM_BASE = Text(
+    en="critical cases: also those of {path} in the base commit {commit}",
+    zh="关键用例：还包括目标分支提交 {commit} 中 {path} 的关键用例",
+)
+
+
+def versions(task: Task, role: Text, patterns: list[str], base: Base | None) -> Versions:
+    """An input's files, from the base if there is one. What it lacks is the proposal's own."""
+    if base is None:
+        paths = on_disk(patterns)
+        return Versions(judging=paths, own=paths, origins=from_checkout(role, patterns))
+    found = Versions(judging=[], own=[], origins=[])
+    for pattern in patterns:
+        in_base = base.read(pattern)
+        own = on_disk([pattern])
+        origin = FROM_BASE
+        if not in_base.paths:
+            origin = NOT_IN_BASE
+            task.warnings.append(BASE_LACKS(role=role(), path=pattern))
+        elif not in_base.commit:
+            origin = FROM_ELSEWHERE
+        if in_base.paths and in_base.unchanged:
+            own = in_base.paths
+        found.judging.extend(in_base.paths or own)
+        found.own.extend(own)
+        found.origins.append(origin(role=role(), path=pattern, commit=in_base.commit[:12]))
+    return found
+
+
+BASE_LACKS = Text(
+    en="The base commit lacks the {role} {path}, so this change's own is used. Review it.",
+    zh="目标分支上没有{role} {path}，因此使用了本次改动中的文件，请仔细审查。",
+)
+FROM_BASE = Text(
+    en="{role}: {path}, from the base commit {commit}",
+    zh="{role}：{path}，取自目标分支的提交 {commit}",
+)
+NOT_IN_BASE = Text(
+    en="{role}: {path}, from this checkout, as the base commit lacks it",
+    zh="{role}：{path}，目标分支上没有该文件，取自本次检出",
+)
+FROM_ELSEWHERE = Text(
+    en="{role}: {path}, as the job has it, since it is outside the pull request's checkout",
+    zh="{role}：{path}，位于本 PR 的检出目录之外，直接使用作业中的文件",
+)
+
+
+def from_checkout(role: Text, patterns: list[str]) -> list[Phrase]:
+    return [FROM_CHECKOUT(role=role(), path=pattern) for pattern in patterns]
+
+
+FROM_CHECKOUT = Text(en="{role}: {path}, from this checkout", zh="{role}：{path}，取自本次检出")

@@ -1,0 +1,1 @@
+"""The command `eval-gate`, on a laptop or in any CI."""

@@ -1,0 +1,1 @@
+"""Running the team's evaluation, and asking the gate about its results."""

@@ -1,0 +1,87 @@
+"""The event that started the workflow."""
+
+import json
+import os
+import re
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from eval_report.base.lookup import peek
+
+
+class PullRequest(NamedTuple):
+    """A pull request, or its entry in a merge queue. What the event does not say is empty."""
+
+    number: int | None
+    base_commit: str
+    base_branch: str
+    head_commit: str
+    labels: list[str]
+    queued: bool
+
+
+class Event(NamedTuple):
+    name: str
+    commit: str
+    branch: str  # empty for a tag or a pull request
+    default_branch: str
+    pull_request: PullRequest | None
+
+
+def read_event() -> Event:
+    payload = {}
+    if path := os.environ.get("GITHUB_EVENT_PATH"):
+        payload = json.loads(Path(path).read_bytes())
+    name = os.environ.get("GITHUB_EVENT_NAME", "")
+    return Event(
+        name=name,
+        commit=os.environ.get("GITHUB_SHA", ""),
+        branch=branch_of(os.environ.get("GITHUB_REF") or text_at(payload, "ref")),
+        default_branch=text_at(payload, "repository.default_branch"),
+        pull_request=read_pull_request(name, payload),
+    )
+
+
+def read_pull_request(event_name: str, payload: Any) -> PullRequest | None:
+    if text_at(payload, "merge_group.base_sha"):
+        return read_queue_entry(payload["merge_group"])
+    if event_name != "pull_request" and not text_at(payload, "pull_request.base.sha"):
+        return None
+    return PullRequest(
+        number=peek(payload, "pull_request.number") or peek(payload, "number"),
+        base_commit=text_at(payload, "pull_request.base.sha"),
+        base_branch=text_at(payload, "pull_request.base.ref"),
+        head_commit=text_at(payload, "pull_request.head.sha"),
+        labels=labels_of(peek(payload, "pull_request")),
+        queued=False,
+    )
+
+
+def read_queue_entry(group: Any) -> PullRequest:
+    """A merge queue's event has no labels, and names its pull request only in its branch."""
+    number = None
+    if found := re.search(r"/pr-(\d+)-\w+$", text_at(group, "head_ref")):
+        number = int(found[1])
+    return PullRequest(
+        number=number,
+        base_commit=text_at(group, "base_sha"),
+        base_branch=branch_of(text_at(group, "base_ref")),
+        head_commit=text_at(group, "head_sha"),
+        labels=[],
+        queued=True,
+    )
+
+
+def labels_of(pull_request: Any) -> list[str]:
+    """The names of the labels, from an event's pull request or from the API's."""
+    return [text_at(label, "name") for label in peek(pull_request, "labels") or []]
+
+
+def branch_of(ref: str) -> str:
+    if ref.startswith("refs/heads/"):
+        return ref.removeprefix("refs/heads/")
+    return ""
+
+
+def text_at(value: Any, path: str) -> str:
+    return str(peek(value, path) or "")

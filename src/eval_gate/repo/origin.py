@@ -1,0 +1,148 @@
+"""Commits and branches that only `origin` may have.
+
+Whatever has to be fetched goes into a scratch repository, so a checkout keeps its refs and depth.
+"""
+
+import re
+from collections.abc import Iterator
+
+from eval_gate.base.git import ConfigItem, Git, GitError
+from eval_gate.base.task import Advice, Scratch
+from eval_report.base.errors import InputError
+from eval_report.base.sentences import Text
+
+# The settings that say where `origin` is and how to log in to it.
+REMOTE_SETTINGS = (
+    r"^(http\.|credential\.|url\.|core\.sshcommand$"
+    r"|remote\.origin\.(url|pushurl|proxy|uploadpack|receivepack)$)"
+)
+WHOLE_HISTORY = 2**31 - 1  # the depth that git takes to mean all of it
+
+
+def unreachable(advice: Advice, error: GitError) -> InputError:
+    return InputError(UNREACHABLE(cause=str(error), advice=advice.to_reach))
+
+
+UNREACHABLE = Text(
+    en="The repository or its `origin` could not be read: {cause}.\n{advice}",
+    zh="无法读取仓库或其 `origin`：{cause}。\n{advice}",
+)
+
+
+# --- Branches ---
+
+
+def default_branch(git: Git) -> str:
+    """The name of origin's default branch, or nothing if it has none."""
+    listed = git.text("ls-remote", "--symref", "origin", "HEAD")
+    if found := re.match(r"ref: refs/heads/(\S+)", listed):
+        return found[1]
+    return ""
+
+
+def tip_of(git: Git, branch: str) -> str:
+    """The newest commit of a branch of origin. Only a remote that answers can lack the branch."""
+    wanted = f"refs/heads/{branch}"
+    for line in git.text("ls-remote", "origin", wanted).splitlines():
+        commit, _, ref = line.partition("\t")
+        if ref == wanted:
+            return commit
+    return ""
+
+
+# --- Commits ---
+
+
+def holder_of(scratch: Scratch, checkout: Git, commit: str) -> Git:
+    """A repository that has this commit and its trees."""
+    if checkout.has_commit(commit):
+        return checkout
+    if commit not in scratch.fetched:
+        holder = scratch_repository(scratch, checkout)
+        holder.fetch(commit, depth=1, leave_out="blob:none")
+        scratch.fetched[commit] = holder
+    return scratch.fetched[commit]
+
+
+def with_trees(scratch: Scratch, checkout: Git, new: str, old: str, distance: int) -> Git:
+    """A repository that has the commits and trees from `new` back to `old`."""
+    if checkout.is_ancestor(old, new) and not checkout.is_shallow():
+        return checkout
+    holder = scratch_repository(scratch, checkout)
+    holder.fetch(new, depth=distance + 1, leave_out="blob:none")
+    return holder
+
+
+def first_parents(scratch: Scratch, checkout: Git, commit: str) -> Iterator[str]:
+    """A commit, its first parent, that one's first parent and so on, fetched only as needed."""
+    yield commit  # which is usually the one, and takes no fetch
+    count = 100
+    while True:
+        history = checkout
+        if not checkout.has_commit(commit):
+            history = scratch_repository(scratch, checkout)
+            history.fetch(commit, depth=count, leave_out="tree:0")
+        line = history.text("rev-list", "--first-parent", f"--max-count={count}", commit).split()
+        yield from line[1:]
+        parents = history.parents(line[-1])
+        if not parents:
+            return
+        commit = parents[0]
+        yield commit
+        if len(line) == count:
+            count = WHOLE_HISTORY
+
+
+def merge_base(scratch: Scratch, checkout: Git, head: str, other: str) -> str:
+    """The newest commit that both come from, or nothing. The checkout has at least `head`."""
+    if head == other:
+        return head
+    history = whole_history(scratch, checkout, [head, other])
+    try:
+        return history.text("merge-base", head, other)
+    except GitError:
+        return ""
+
+
+def whole_history(scratch: Scratch, checkout: Git, commits: list[str]) -> Git:
+    """A repository that has every commit before these, though the checkout be stale or shallow."""
+    known = list(filter(checkout.has_commit, commits))
+    missing = [commit for commit in commits if commit not in known]
+    if checkout.is_shallow():
+        # It must fetch before it borrows, or it would claim to have what lies beyond the edges.
+        edges = checkout.text("rev-list", "--max-parents=0", *known).split()
+        history = scratch_repository(scratch, checkout)
+        history.fetch(*edges, *missing, leave_out="tree:0")
+        return history.borrowing_from(checkout)
+    if not missing:
+        return checkout
+    history = scratch_repository(scratch, checkout).borrowing_from(checkout)
+    history.fetch(*missing, leave_out="tree:0")
+    return history
+
+
+# --- Scratch repositories ---
+
+
+def scratch_repository(scratch: Scratch, checkout: Git) -> Git:
+    """An empty repository with the checkout's `origin` and credentials."""
+    git = checkout._replace(git_dir=scratch.new_folder("git"))
+    object_format = checkout.text("rev-parse", "--show-object-format")
+    git.run("init", "--quiet", "--bare", "--template=", f"--object-format={object_format}")
+    # The user's own settings apply anyway, apart from those for the checkout's folder alone.
+    shared = remote_settings(git)
+    return git.with_settings([item for item in remote_settings(checkout) if item not in shared])
+
+
+def remote_settings(git: Git) -> list[ConfigItem]:
+    try:
+        listed = git.items("config", "--null", "--get-regexp", REMOTE_SETTINGS)
+    except GitError:  # there are none
+        return []
+    settings = []
+    for item in listed:
+        key, has_value, value = item.partition("\n")
+        if not has_value:
+            value = "true"
+        settings.append((key, value))
+    return settings

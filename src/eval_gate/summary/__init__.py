@@ -1,0 +1,1 @@
+"""Putting a verdict into words. Nothing here decides."""

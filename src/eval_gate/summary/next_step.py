@@ -1,0 +1,106 @@
+"""What the author of a change should do about its verdict."""
+
+from eval_gate.base.task import Task
+from eval_gate.check.deciding import Decision
+from eval_gate.evaluation.rerun import can_rerun
+from eval_gate.evaluation.ruling import Ruling
+from eval_report.base.sentences import Phrase, Text
+
+
+def next_steps(task: Task, decision: Decision, lead: Ruling, *, is_inherited: bool) -> list[Phrase]:
+    """`lead` is the ruling that the verdict rests on, and `is_inherited` that the base fails it."""
+    own = decision.rulings.once_merged
+    if decision.verdict == "error":
+        return after_an_error(task, decision)
+    if decision.verdict == "blocked":
+        steps = [SET_UP_RERUN()] if lead.suspects and not can_rerun(task) else []
+        return [*steps, after_a_block(task, decision, lead, is_inherited=is_inherited)]
+    if decision.verdict == "accepted" and own and own.verdict == "blocked" and not own.suspects:
+        return [COMMIT_A_BASELINE()]
+    return []
+
+
+COMMIT_A_BASELINE = Text(
+    en="Commit a new baseline here, or the old one will block the next pull request.",
+    zh="请在本 PR 中提交新的基线，否则旧基线会拦截下一个 PR。",
+)
+SET_UP_RERUN = Text(
+    en="Set the input `rerun`, and the action runs these cases again by itself.",
+    zh="请设置输入 `rerun`，action 就会自动重跑这些用例。",
+)
+
+
+def after_a_block(task: Task, decision: Decision, lead: Ruling, *, is_inherited: bool) -> Phrase:
+    """The label is advised only where it would help, and never for an outage."""
+    comparison, own, _ = decision.rulings
+    if lead.rests_on_errors:
+        return FIX_THE_ERRORS()
+    if is_inherited:
+        return FIX_THE_BASE()
+    if own is None:
+        return FIX_THE_CASES()
+    in_base = comparison.broken_without_baseline
+    new_rules = [rule for rule in own.broken_without_baseline if rule not in in_base]
+    if new_rules and not decision.labelled:
+        return OWN_RULES_BLOCK(rules=new_rules)
+    if not (task.setup.accept_label or decision.bar.is_changed):
+        return FIX_THE_CASES()
+    if decision.rulings.obstacles(labelled=True):
+        return LABEL_DOES_NOT_EXCUSE()
+    return FIX_OR_ACCEPT(how=task.host.how_to_accept(task.setup.accept_label))
+
+
+FIX_THE_CASES = Text(en="Fix these cases.", zh="请修复这些用例。")
+FIX_OR_ACCEPT = Text(
+    en="Fix these cases. If the loss is meant, {how}.",
+    zh="请修复这些用例。如果退步是有意的，{how}。",
+)
+LABEL_DOES_NOT_EXCUSE = Text(
+    en="Fix these cases. The label excuses them only with a waiver or a changed rule.",
+    zh="请修复这些用例。只加标签不能放行，还需添加豁免或修改规则。",
+)
+FIX_THE_BASE = Text(
+    en="This change is not the cause. Fix these cases here, or in another change first.",
+    zh="问题不是本次改动造成的。请在这里修复这些用例，或先用另一个改动修复。",
+)
+FIX_THE_ERRORS = Text(
+    en="Run the check again. If the errors stay, fix their cause.",
+    zh="请重新运行检查；如果仍然出错，请排查原因。",
+)
+OWN_RULES_BLOCK = Text(
+    en="Fix these cases, or loosen {rules}. Once merged, this would block every later change.",
+    zh="请修复这些用例，或放宽 {rules}，否则合并后会拦截所有后续改动。",
+)
+
+
+def after_an_error(task: Task, decision: Decision) -> list[Phrase]:
+    """An error brings its own remedy. These are what the gate cannot know."""
+    comparison, own, _ = decision.rulings
+    if own is None:
+        return []
+    steps = []
+    if own.verdict == "error" and not own.agrees_with(comparison):
+        steps.append(OWN_FILES_REFUSED())
+    # After a rerun, the error can only be in the file that the rerun wrote.
+    if comparison.verdict != "error" or decision.bar.problem or decision.bar.files.reruns:
+        return steps
+    if not decision.rulings.obstacles(labelled=True) or blames_base(task, decision):
+        steps.append(IF_NOT_COMPARABLE(how=task.host.how_to_accept(task.setup.accept_label)))
+    return steps
+
+
+OWN_FILES_REFUSED = Text(
+    en="Fix this change's own files. Once merged, they would stop every later change.",
+    zh="请修复本次改动自己的文件，否则合并后会卡住所有后续改动。",
+)
+IF_NOT_COMPARABLE = Text(
+    en="If the cases or the judge changed on purpose, or this mends the base's files, {how}.",
+    zh="如果有意修改了用例或评分器，或是在修复目标分支的文件，{how}。",
+)
+
+
+def blames_base(task: Task, decision: Decision) -> bool:
+    """Whether the comparison's error names rules or a baseline that were copied from the base."""
+    files, names = decision.bar.files, task.scratch.names
+    error = "\n".join(decision.rulings.comparison.lines)
+    return any(names[path] in error for path in files.rules + files.baseline if path in names)

@@ -1,0 +1,107 @@
+"""What the base's own results say about a verdict, so that a change is not blamed for them."""
+
+from eval_gate.base.task import Task
+from eval_gate.baselines.history import Track
+from eval_gate.baselines.store import Stored
+from eval_gate.check.bar import BASELINE
+from eval_gate.check.deciding import Decision
+from eval_gate.evaluation.ruling import Mark, Ruling
+from eval_report.base.sentences import Phrase, Text
+
+
+def how_far_behind(task: Task, stored: Stored | None, *, has_failed: bool) -> list[Phrase]:
+    """That the baseline is older than the base, and after a failure, how to get a newer one."""
+    if stored is None or stored.behind == 0:
+        return []
+    sentence = ONE_BEHIND if stored.behind == 1 else BEHIND
+    behind = sentence(n=stored.behind, branch=task.branch or stored.base_commit[:12])
+    if not has_failed:
+        return [SENTENCE(words=behind)]
+    advice = task.host.advice.to_record
+    if not stored.is_target_recorded:
+        advice = TARGET_NOT_RECORDED(branch=task.branch)
+    return [MAY_BE_THE_CAUSE(words=behind, advice=advice)]
+
+
+BEHIND = Text(
+    en="The baseline is {n} commits behind {branch}", zh="基线比 {branch} 落后 {n} 个提交"
+)
+ONE_BEHIND = Text(en="The baseline is {n} commit behind {branch}", zh=BEHIND.zh)
+SENTENCE = Text(en="{words}.", zh="{words}。")
+MAY_BE_THE_CAUSE = Text(
+    en="{words}, which may be the cause. {advice}", zh="{words}，失败可能由此引起。{advice}"
+)
+TARGET_NOT_RECORDED = Text(
+    en="The target {branch} is not recorded. In a stack of changes, merge the lower one first.",
+    zh="目标分支 {branch} 不在记录范围内。如果是堆叠的 PR，请先合并下层的。",
+)
+
+
+def records(stored: Stored | None, ruling: Ruling) -> list[Phrase]:
+    """How each blamed case did in the recordings up to the baseline's."""
+    if stored is None:
+        return []
+    end, tracks = stored.history.end_at(stored.commit), stored.history.tracks
+    cases = []
+    for case_id in filter(tracks.__contains__, ruling.blamed):
+        passed, trials = tracks[case_id].counts(end=end)
+        if trials:
+            cases.append(CASE_RECORD(id=case_id, passed=passed, trials=trials))
+    return [RECORDS(branch=stored.branch, cases=cases)] if cases else []
+
+
+RECORDS = Text(en="On {branch}, {cases}.", zh="在 {branch} 上，{cases}。")
+CASE_RECORD = Text(en="{id} passed {passed} of {trials}", zh="{id} 通过 {passed}/{trials}")
+
+
+def already_failing(task: Task, decision: Decision, ruling: Ruling) -> Phrase | None:
+    """That the baseline fails every blamed case too, if it does, and since which commit."""
+    comparison, stored = decision.rulings.comparison, decision.bar.stored
+    blamed = set(ruling.blamed)
+    if any(rule["rule"].startswith("scores.") for rule in ruling.broken):
+        return None
+    if not blamed or not blamed <= comparison.failed_before:
+        return None
+    if stored is None:
+        return ALREADY_FAILS(branch=task.branch or BASELINE)
+    history = stored.history
+    end, since = history.end_at(stored.commit), stored.commit
+    cases = [case for case in comparison.cases if case.id in blamed]
+    if end and blamed <= history.tracks.keys():
+        starts = [failing_since(case, history.tracks[case.id], end, comparison) for case in cases]
+        since = history.commits[max(starts)]
+    return ALREADY_FAILS_SINCE(branch=stored.branch, commit=since[:12])
+
+
+ALREADY_FAILS = Text(en="{branch} already fails this", zh="{branch} 上本来就失败")
+ALREADY_FAILS_SINCE = Text(
+    en="{branch} already fails this, since {commit}", zh="{branch} 自 {commit} 起就已失败"
+)
+
+
+def failing_since(case: Mark, track: Track, end: int, comparison: Ruling) -> int:
+    """The first of the recordings before `end` from which a case has failed in each."""
+    start = end - 1
+    for index, passed, trials in reversed(track.graded()):
+        if index >= end:
+            continue
+        if not case._replace(passed=passed, trials=trials).fails(comparison.min_share):
+            break
+        start = index
+    return start
+
+
+def drift_line(stored: Stored | None) -> list[Phrase]:
+    """That the baseline's total stands below an earlier one, by the alarm's test."""
+    end = stored.history.end_at(stored.commit) if stored else 0
+    fall = stored.history.falls[end - 1] if stored and end else None
+    if not (stored and fall):
+        return []
+    rates = {"before": fall.before, "after": fall.after}
+    return [HAS_FALLEN(branch=stored.branch, commit=fall.commit[:12], **rates)]
+
+
+HAS_FALLEN = Text(
+    en="{branch} fell from {before:percent}% to {after:percent}% since {commit}.",
+    zh="{branch} 的通过率自 {commit} 以来从 {before:percent}% 降至 {after:percent}%。",
+)

@@ -1,0 +1,134 @@
+"""Refusals: why there is no verdict, where in the input, and what to do."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from eval_report.base.lookup import T
+from eval_report.base.sentences import Phrase, Text
+from eval_report.base.size_limits import TOO_MANY_CASES
+
+MAX_PROBLEMS = 20  # shown at once
+
+
+class Where(NamedTuple):
+    """A place in the input. The path leads to a field, as in results[4].passed."""
+
+    file: str = ""
+    line: int = 0
+    path: str = ""
+
+    def within(self, outer: "Where") -> "Where":
+        """Complete a place that was given relative to a row or a file."""
+        if self.file:
+            return self
+        path = ".".join(filter(None, (outer.path, self.path)))
+        return Where(file=outer.file, line=self.line or outer.line, path=path)
+
+    def __str__(self) -> str:
+        place = f"{self.file}:{self.line}" if self.line else self.file
+        return ", ".join(filter(None, (place, self.path)))
+
+
+NOWHERE = Where()
+Locate = Callable[[int], Where]  # gives a row's place from its index
+
+
+class Problem(NamedTuple):
+    """One cause of a refusal."""
+
+    says: Phrase
+    where: Where
+    details: Sequence[Phrase] = ()  # more lines, such as the fields that were found
+    flags: Sequence[str] = ()  # what to add to the command
+
+
+class InputError(Exception):
+    """Why there is no verdict. One made with no cause gathers the problems of others."""
+
+    def __init__(
+        self,
+        says: Phrase | None = None,
+        where: Where = NOWHERE,
+        details: Sequence[Phrase] = (),
+        flags: Sequence[str] = (),
+    ) -> None:
+        self.problems: list[Problem] = []
+        if says:
+            self.problems.append(Problem(says=says, where=where, details=details, flags=flags))
+        self.total = len(self.problems)
+
+    def add(self, says: Phrase, where: Where = NOWHERE) -> None:
+        self.absorb(InputError(says), where)
+
+    def absorb(self, other: "InputError", outer: Where = NOWHERE) -> None:
+        """Count all of another's problems, and keep as many as can be shown."""
+        for problem in other.problems[: MAX_PROBLEMS - len(self.problems)]:
+            self.problems.append(problem._replace(where=problem.where.within(outer)))
+        self.total += other.total
+
+    @contextmanager
+    def gathering(self, outer: Where = NOWHERE) -> Iterator[None]:
+        """Absorb a refusal that is raised in the block, and go on after it."""
+        try:
+            yield
+        except InputError as error:
+            self.absorb(error, outer)
+
+    def is_final(self) -> bool:
+        """Whether the other files would only ask the same question, or be as large."""
+        return any(own.details or own.says.text == TOO_MANY_CASES for own in self.problems)
+
+    def raise_if_any(self) -> None:
+        if self.total:
+            raise self
+
+
+def suggest(name: str, known: Iterable[str]) -> Phrase:
+    """Advice for a name that is not known: the nearest one, or else the choices."""
+    import difflib
+
+    names = list(known)
+    if not names:
+        return REMOVE_THE_RULE()
+    nearest = difflib.get_close_matches(name.lower(), names[:2000], n=1)
+    if nearest:
+        return DID_YOU_MEAN(nearest=nearest[0])
+    return CHOOSE_FROM(names=names)
+
+
+REMOVE_THE_RULE = Text(en="Remove it from the rules.", zh="请从规则中删除。")
+DID_YOU_MEAN = Text(en="Did you mean {nearest}?", zh="是不是想写 {nearest}？")
+CHOOSE_FROM = Text(en="Choose from: {names}.", zh="可选：{names}。")
+
+
+def each(convert: Callable[[Any], T], rows: Iterable[Any], where: Locate) -> list[T]:
+    """Convert every row, gathering the problems. Only a row that has one is given its place."""
+    converted, errors = [], InputError()
+    for index, row in enumerate(rows):
+        try:
+            converted.append(convert(row))
+        except InputError as error:
+            errors.absorb(error, where(index))
+    errors.raise_if_any()
+    return converted
+
+
+def at_lines(file: str, lines: Sequence[int]) -> Locate:
+    return lambda index: Where(file=file, line=lines[index])
+
+
+def at_indexes(where: Locate, indexes: Sequence[int]) -> Locate:
+    """The places of some of the rows."""
+    return lambda index: where(indexes[index])
+
+
+NAME_MATCHES_NOTHING = Text(
+    en="{name} matches nothing in these runs.\n{advice}",
+    zh="{name} 没有匹配到任何内容。\n{advice}",
+)
+DATA_IS_TOO_DEEP = Text(
+    en="The data is nested deeper than Python can follow.\nKeep nesting within 100 levels.",
+    zh="数据嵌套过深，超出 Python 的处理上限。\n请把嵌套控制在 100 层以内。",
+)
+NAME_IS_UNKNOWN = Text(en="Unknown name {name}.\n{advice}", zh="未知的名称 {name}。\n{advice}")

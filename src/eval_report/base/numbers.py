@@ -1,0 +1,55 @@
+"""Reading, comparing and showing numbers."""
+
+import math
+import sys
+from fractions import Fraction
+from typing import Any
+
+ROUNDING = Fraction(1, 10**9)  # scores this close, as a share of their size, are equal
+
+
+def exceeds(first: Fraction | float, second: Fraction | float) -> bool:
+    """Whether one score is above another by more than rounding."""
+    return first > second and not math.isclose(first, second, rel_tol=1e-9)
+
+
+def mean(values: list[float]) -> float:
+    """Each value is divided first, so that the sum of finite values stays finite."""
+    count = len(values)
+    return sum([value / count for value in values])
+
+
+def figure(value: Fraction | float, style: str = "") -> str:
+    """A number for people: three or four significant digits, or all of its whole part.
+
+    The styles are p, percent, signed, and points, which is a signed percent.
+    """
+    if style == "p":
+        return "< 0.0001" if value < 0.0001 else f"= {float(value):.3g}"
+    digits = 4
+    if style in ("percent", "points"):
+        value, digits = value * 100, 3
+    shown = plain_number(value)
+    sign = "+" if style in ("signed", "points") and shown > 0 else ""
+    if 10 ** (digits - 1) <= abs(shown) < 1e15:
+        return f"{sign}{shown:,.1f}".removesuffix(".0")
+    return f"{sign}{shown:.{digits}g}"
+
+
+def plain_number(value: Fraction | float) -> float:
+    """What JSON can hold: the nearest finite float, as an int if it is whole."""
+    nearest = float(max(-sys.float_info.max, min(value, sys.float_info.max)))
+    if nearest.is_integer() and abs(nearest) < 1e15:
+        return int(nearest)
+    return nearest
+
+
+def number(value: Any) -> float | None:
+    """A finite number, written as one or as text; else None."""
+    if value is None:
+        return None
+    try:
+        parsed = float(value)
+    except (TypeError, ValueError, OverflowError):
+        return None
+    return parsed if math.isfinite(parsed) else None

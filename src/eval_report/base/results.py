@@ -1,0 +1,193 @@
+"""The records that the readers hand to the verdict: cases, results and the files that hold them."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import compress
+from typing import Any, NamedTuple, TypedDict
+
+from eval_report.base.errors import InputError, Locate, Where
+from eval_report.base.sentences import Notice, Text
+
+
+class Source(NamedTuple):
+    """A file that was read."""
+
+    role: str  # suite, baseline, candidate, rerun or rules
+    path: str
+    sha256: str
+    format: str = "native"
+
+
+@dataclass(slots=True)
+class Case:
+    """One question of the suite."""
+
+    id: str
+    slice: str | None = None
+    tags: Sequence[str] = ()
+    critical: bool = False
+    prompt: Any = None
+    expected: Any = None
+    check: str | None = None  # this and the metadata are for the runner
+    metadata: Any = None
+
+    def slices(self) -> Collection[str]:
+        """Its slice and its tags, each once."""
+        named = (self.slice,) if self.slice else ()
+        if self.tags:
+            return dict.fromkeys((*named, *self.tags))
+        return named
+
+
+class Suite(NamedTuple):
+    """The cases by ID, in order."""
+
+    version: str | None
+    cases: dict[str, Case]
+    source: Source | None = None  # None where the cases were taken from the runs
+    data: bytes = b""
+
+    @property
+    def sha256(self) -> str:
+        return self.source.sha256 if self.source else ""
+
+
+class Result(TypedDict, total=False):
+    """One trial of one case. It is a dict so that it goes into report.json without a copy."""
+
+    passed: bool  # a reader leaves it out where the file has no pass flag
+    error: str | None  # why it could not be run or graded; such a trial never passes
+    skipped: bool  # nor does such a trial
+    expected_failure: bool  # a skip that a test runner writes for a test known to fail
+    cached: bool
+    retries: int  # it took an errored trial's place, at this try
+    scores: dict[str, float] | None  # finite, and only those that were measured
+    trial: int | None
+    fingerprint: str | None  # changes when the case's question or expected answer does
+    output: Any
+    reason: str | None
+
+
+Roles = dict[str, list[str]]  # the fields that have each role in a table of rows
+
+
+@dataclass(slots=True)
+class Row:
+    """What a file that is not native says about a trial's case."""
+
+    result: Result
+    name: str | None = None  # None where the file only numbers its cases
+    input: Any = None  # the ID is made from this where the name is missing or shared
+    expected: Any = None
+    checks: Any = None  # whatever else is in the fingerprint
+    slice: str | None = None
+    tags: Sequence[str] = ()
+    prompt: Any = None  # shown instead of the input
+    written_scores: Mapping[str, Any] | None = None  # as in the file, numbers or not
+    position: Any = None  # what the trials of one case share; None where each row is a case
+    variant: tuple[str, ...] = ()  # such as provider and prompt: in the ID if there are several
+    planned_trials: int | None = None  # where a case asks for its own number
+    former: dict[str, Any] | None = None  # the name or position that an older release gave it
+    rank: str | None = None  # orders cases that would get one ID; by default, the fingerprint
+
+
+@dataclass
+class Shard:
+    """One file of a run, in any format. Result i is of the case ids[i], and stands at where(i)."""
+
+    source: Source
+    results: list[Result]
+    where: Locate
+    ids: list[str] = field(default_factory=list)
+    rows: list[Row] = field(default_factory=list)  # one for each result, unless the file is native
+    suite: str | None = None
+    suite_sha256: str | None = None
+    run: str | None = None
+    grader: str | None = None
+    grader_files: str | None = None  # a hash of the runner's grading scripts
+    pass_flag: Sequence[str] = ()  # the file's fields that `passed` was read from
+    score_names: Sequence[str] = ()  # the scores that could decide a case instead
+    default_score: str | None = None  # the one that does so unasked
+    score_graders: dict[str, str] = field(default_factory=dict)  # how each of those is made
+    perplexities: Collection[str] = ()  # scores that are better lower, and have a geometric mean
+    percentages: Collection[str] = ()  # scores that were written as 85%, and read as 0.85
+    variant: dict[str, set[str]] = field(default_factory=dict)  # what was run, such as the model
+    is_partial: bool = False  # the runner says that it left cases out
+    # The rest is only shown.
+    verdicts: Sequence[str] = ()  # fields that would have decided, had no score
+    numbering: str = ""  # a field that numbers the cases, where their IDs are made from inputs
+    metadata: Any = None
+    setup: dict[str, Any] = field(default_factory=dict)  # the model, the prompt, the parameters
+    roles: dict[str, list[str]] = field(default_factory=dict)  # which field took which role
+    selection: dict[str, str] = field(default_factory=dict)
+    notices: list[Notice] = field(default_factory=list)
+    table: Any = None  # a table of rows, kept for doubts and questions
+
+
+class Threshold(NamedTuple):
+    """What one score must reach for a trial to pass."""
+
+    score: str
+    pass_at: float
+    better: str  # higher or lower
+
+
+class Grading(NamedTuple):
+    """What decides a trial. With no thresholds, the files' own pass flags do."""
+
+    thresholds: list[Threshold]
+    score_is_default: bool = False  # these two are about the last threshold
+    pass_at_is_default: bool = False
+
+
+def refuse_repeats(rows: Iterable[tuple[str, int, Where]]) -> None:
+    """Name both places of each ID and trial that occurs twice."""
+    errors = InputError()
+    first: dict[tuple[str, int], Where] = {}
+    for case_id, trial, where in rows:
+        if (case_id, trial) in first:
+            errors.add(ID_APPEARS_TWICE(id=case_id, first=str(first[case_id, trial])), where)
+        else:
+            first[case_id, trial] = where
+    errors.raise_if_any()
+
+
+ID_APPEARS_TWICE = Text(
+    en="{id} appears twice; the first is at {first}.\n"
+    "Give each case its own ID, and each repeat its own `trial`. If the files are different "
+    "runs, gate each on its own. If they are repeats of one, add `--repeats`.",
+    zh="{id} 重复出现，首次出现在 {first}。\n"
+    "每个用例的 ID 必须唯一，同一用例的多次试验请用 `trial` 区分。"
+    "如果这些文件是不同的运行，请分别比较；如果是同一配置的重复运行，请加上 `--repeats`。",
+)
+
+
+def trial_number(result: Result) -> int:
+    return result.get("trial") or 0
+
+
+def graded(trials: list[Result]) -> list[Result]:
+    """The trials that are no outage."""
+    return [trial for trial in trials if not (trial.get("error") or trial.get("skipped"))]
+
+
+def values_of(shards: list[Shard], key: str) -> Iterator[tuple[str, Any]]:
+    """The ID and the value, for each result that fills an optional key."""
+    for shard in shards:
+        values = [result.get(key) for result in shard.results]
+        if any(values):
+            yield from compress(zip(shard.ids, values, strict=True), values)
+
+
+def score_names_in(shards: list[Shard]) -> set[str]:
+    """The scores that were measured in any trial."""
+    return set().union(*(scores for _, scores in values_of(shards, "scores")))
+
+
+ROLE_NAMES = {
+    "suite": Text(en="suite", zh="用例集"),
+    "baseline": Text(en="baseline", zh="基线"),
+    "candidate": Text(en="candidate", zh="候选"),
+    "rerun": Text(en="rerun", zh="重跑"),
+    "rules": Text(en="rules", zh="规则"),
+}

@@ -1,0 +1,20 @@
+"""The largest input that the gate accepts."""
+
+from eval_report.base.sentences import Text
+
+MAX_BYTES = 1 << 30  # of one file
+MAX_CASES = 1_000_000
+MAX_TRIALS = 1_000  # of one case
+MAX_ID_LENGTH = 1_000
+MAX_FIELDS = 5_000  # of a table of rows
+MAX_BLANK_CELLS = 10_000_000  # of a table from JSON; or 200 a row, if that is more
+
+TOO_MANY_CASES = Text(
+    en="{n} cases are over the limit of {limit}.\nSplit the suite, and gate each part.",
+    zh="用例数 {n} 超过上限 {limit}。\n请拆分用例集，分别比较。",
+)
+TOO_MANY_FIELDS = Text(
+    en="The rows have more fields than the limit of {limit}.\n"
+    "Leave out those that the gate does not need.",
+    zh="字段数超过上限 {limit}。\n请去掉门禁用不到的字段。",
+)

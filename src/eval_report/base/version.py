@@ -1,0 +1,3 @@
+"""The version of all three commands."""
+
+__version__ = "0.3.0"

@@ -1,0 +1,1 @@
+"""The outside: flags, the console, GitHub Actions and the folder of reports."""

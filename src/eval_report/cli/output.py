@@ -1,0 +1,131 @@
+"""Writing the folder of reports."""
+
+import os
+import re
+import sys
+import time
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from eval_report.base.errors import InputError, Where
+from eval_report.base.job import Job
+from eval_report.base.sentences import AND_THEN, Text, say
+from eval_report.base.text import encode, log_line
+from eval_report.cli.console import columns
+from eval_report.cli.github import annotation, on_github
+from eval_report.report.brief import Brief, brief_of, reasons
+from eval_report.report.figures import Report, build_report
+from eval_report.report.json_report import render_json, render_suspects
+from eval_report.report.markdown_report import MARKDOWN_BYTES, markdown_parts, markdown_summary
+from eval_report.report.markup import fit
+from eval_report.report.notices import NO_CASE_IS_CRITICAL
+from eval_report.report.page.document import render_page
+from eval_report.verdict.records import Verdict
+
+
+class Evaluation(NamedTuple):
+    """A verdict whose reports have been written."""
+
+    passed: bool
+    folder: str
+    console: list[str]
+    summary: Sequence[str]  # blocks of Markdown
+    parts: dict[str, list[str]]  # those blocks by purpose, for a caller that adds its own
+    rows: list[tuple[str, str]]  # likewise the console's facts, which begin with reasons and steps
+
+
+def console_rows(brief: Brief, job: Job) -> list[tuple[str, str]]:
+    rows = []
+    for label, says, _ in (
+        brief.reasons + brief.next_steps + brief.facts + brief.notes[:8] + brief.asides
+    ):
+        has_hint = says.text == NO_CASE_IS_CRITICAL and not job.rules
+        words = AND_THEN(first=says, second=TO_MARK_SOME()) if has_hint else says
+        rows.append((say(label, job.lang), say(words, job.lang)))
+    return rows
+
+
+TO_MARK_SOME = Text(en="To mark some: `--init`", zh="可用 `--init` 生成规则来标记。")
+
+
+def write_reports(verdict: Verdict, job: Job) -> Evaluation:
+    """Write the output folder, and give what is then to be announced."""
+    report = build_report(verdict, job)
+    folder = job.out_dir or default_folder(report.candidate.name, job.now)
+    brief = brief_of(report)
+    parts = markdown_parts(report, brief, job.lang)
+    summary, rows = markdown_summary(parts, job.lang), console_rows(brief, job)
+    files: dict[str, Iterable[bytes]] = {
+        "report.json": map(encode, render_json(report)),
+        "report.html": [encode(render_page(report, brief, job.lang))],
+        "report.md": [fit(summary, MARKDOWN_BYTES)],
+    }
+    if report.suspects:
+        files["suspects.txt"] = [encode(render_suspects(report.suspects))]
+    evaluation = Evaluation(
+        passed=verdict.passed,
+        folder=folder,
+        console=columns(rows) + closing_lines(report, brief, job, folder),
+        summary=summary,
+        parts=parts,
+        rows=rows,
+    )
+    write_folder(folder, files)
+    return evaluation
+
+
+def default_folder(run: str, now: time.struct_time) -> str:
+    """A folder under eval-output that does not exist yet, named for the time and the run."""
+    storable = os.fsdecode(run.encode(sys.getfilesystemencoding(), "replace"))
+    name = re.sub(r"[^\w.-]+", "-", storable)[:50].strip(".-") or "run"
+    folder = stem = os.path.join("eval-output", f"{time.strftime('%Y%m%dT%H%M%SZ', now)}-{name}")
+    copy = 1
+    while os.path.lexists(folder):
+        copy += 1
+        folder = f"{stem}-{copy}"
+    return folder
+
+
+def write_folder(folder: str, files: dict[str, Iterable[bytes]]) -> None:
+    """Write into a hidden folder and rename it, so that the files appear whole or not at all."""
+    target = os.path.abspath(folder)
+    draft = os.path.join(os.path.dirname(target), f".eval-report-{os.urandom(6).hex()}")
+    try:
+        os.makedirs(draft)
+        for name, chunks in files.items():
+            with open(os.path.join(draft, name), "wb", buffering=1 << 20) as stream:
+                stream.writelines(chunks)
+        if os.path.lexists(target):
+            raise FileExistsError
+        os.rename(draft, target)
+    except OSError as error:
+        if os.path.lexists(target):
+            raise InputError(FOLDER_EXISTS(), Where(file=folder)) from None
+        says = REPORT_IS_UNWRITABLE(cause=str(error.strerror))
+        raise InputError(says, Where(file=folder)) from None
+    finally:
+        if os.path.isdir(draft):
+            import shutil
+
+            shutil.rmtree(draft, ignore_errors=True)
+
+
+FOLDER_EXISTS = Text(
+    en="The output folder already exists.\nChoose a new `--out-dir`, or delete this one.",
+    zh="输出目录已存在。\n请换一个 `--out-dir`，或先删除该目录。",
+)
+REPORT_IS_UNWRITABLE = Text(
+    en="The report could not be written: {cause}.\n"
+    "Check the free space and permissions, or choose another `--out-dir`.",
+    zh="无法写入报告：{cause}。\n请检查磁盘空间和权限，或换一个 `--out-dir`。",
+)
+
+
+def closing_lines(report: Report, brief: Brief, job: Job, folder: str) -> list[str]:
+    """The end of stdout. On GitHub that has at most nine annotations, as a step shows ten."""
+    lines = []
+    if on_github():
+        said = [say(fact.says, job.lang) for fact in reasons(report, most=8) or brief.facts[:1]]
+        said[0] = f"{report.verdict.word}: {said[0]}"
+        lines += [annotation("notice" if report.verdict.passed else "error", line) for line in said]
+    return [*lines, log_line(f"{report.verdict.word}: {os.path.join(folder, 'report.html')}")]

@@ -1,0 +1,1 @@
+"""Before a PASS: would another reading of the files give another verdict?"""

@@ -1,0 +1,120 @@
+"""The doubts that the expected answer or the grader has changed."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from eval_report.base.numbers import number
+from eval_report.base.results import Shard
+from eval_report.base.rules import Settings
+from eval_report.base.score_names import GRADE_WORDS, is_usage, names_a_harm, spelt_out, words_of
+from eval_report.base.sentences import Text
+from eval_report.base.table import is_blank
+from eval_report.doubts.fields import cells_of, explains_verdict, flag_for, having, texts_of
+from eval_report.doubts.refuse import Doubt
+from eval_report.read.rows.cells import LABELS, as_a_value, plain_value, varies
+from eval_report.read.rows.field_names import (
+    ANSWER_NAME,
+    GOLD_NAME,
+    GRADER_NAME,
+    JUDGES_WORDS,
+    MAYBE_GOLD_NAME,
+    MEASURE_WORDS,
+    OUTAGE_NAME,
+    RUN_WORDS,
+    STATUS_NAME,
+    has_role,
+    names_a_variant,
+)
+from eval_report.verdict.records import Comparison, Run
+
+
+def may_be_the_expected_answer(name: str, shards: list[Shard], fields: Settings) -> bool:
+    words = spelt_out(name)
+    may_be_gold = MAYBE_GOLD_NAME.search(words) and not shards[0].roles.get("expected")
+    if not (GOLD_NAME.search(words) or may_be_gold) or fields.get("expected") == []:
+        return False
+    if has_role(name, shards, "output", "reason", "slice"):
+        return False
+    if ANSWER_NAME.search(words) or names_a_variant(name) or is_usage(name):
+        return False
+    if GOLD_NAME.search(words):
+        is_a_measure = MEASURE_WORDS.search(words) or GRADE_WORDS.search(GOLD_NAME.sub("", words))
+        return not (is_a_measure and has_role(name, shards, "scores"))
+    # A `target` may be the model that was run, and a `label` the judge's.
+    is_constant = not any(varies(shard.table, name) for shard in having(name, shards))
+    is_the_judges = len(texts_of(name, shards, passed=True)) == 1 and explains_verdict(name, shards)
+    return not (is_constant or is_the_judges or GRADE_WORDS.search(words))
+
+
+def doubt_of_a_change(
+    name: str, comparison: Comparison, text: Text, **values: Any
+) -> Iterator[Doubt]:
+    """A doubt, if a field changed in a case that the candidate passes; a grade, for the worse."""
+    old, new = (defaultdict[str, set[str]](set) for _ in range(2))
+    cells = cells_of(name, comparison.candidate.shards)
+    passing = {case_id for case_id, result, _ in cells if result["passed"]}
+    for run, own in ((comparison.baseline, old), (comparison.candidate, new)):
+        for case_id, _, cell in cells_of(name, run.shards):
+            own[case_id].add(as_a_value(cell))
+    for case_id in old:
+        if case_id in passing and new[case_id] - old[case_id]:
+            before, after = min(old[case_id]), min(new[case_id] - old[case_id])
+            if not (text is GRADE_GOT_WORSE and is_no_worse(name, before, after)):
+                flags = {"yes": flag_for("expected", name), "no": flag_for("ignore", name)} | values
+                yield Doubt(text(name=name, id=case_id, old=before, new=after, **flags))
+                return
+
+
+GRADE_GOT_WORSE = Text(
+    en="{taken} was taken for the verdict, but the grade may be {name}, which in {id} went "
+    "from {old} to {new}.\n"
+    "If so, name it with `--scorer` and `--pass-at`, or with `passed` and `pass_when`. If not, "
+    "add {no:flags}.",
+    zh="已把 {taken} 当作判定结果，但真正的评分可能是 {name}：它在 {id} 上从 {old} 变成了 "
+    "{new}。\n"
+    "如果是，请用 `--scorer` 和 `--pass-at`，或 `passed` 和 `pass_when` 指定；"
+    "如果不是，请加上 {no:flags}。",
+)
+
+
+def is_no_worse(grade: str, before: str, after: str) -> bool:
+    old, new = number(plain_value(before)), number(plain_value(after))
+    if old is None or new is None:
+        return is_blank(before)
+    return new < old if names_a_harm(grade) else new > old
+
+
+def may_name_the_grader(name: str, shards: list[Shard]) -> bool:
+    """A judge's name, prompt or version may. Its score, its words and its timing do not."""
+    words = spelt_out(name)
+    if not GRADER_NAME.search(words) or RUN_WORDS.search(words) or OUTAGE_NAME.search(words):
+        return False
+    if names_a_variant(name) or "threshold" in words or "及格线" in words:
+        return True
+    values = set().union(*(shard.table.values(name) for shard in shards))
+    is_a_result = any(number(text) is not None or plain_value(text) in LABELS for text in values)
+    is_said = has_role(name, shards, "reason", "output") or JUDGES_WORDS.search(words)
+    return not (is_a_result or is_said or STATUS_NAME.search(words))
+
+
+def doubt_of_the_grader(name: str, comparison: Comparison) -> Iterator[Doubt]:
+    """A doubt, if a field has other values in the candidate. Many values are no grader's name."""
+
+    def values_in(run: Run) -> set[str]:
+        tables = [shard.table for shard in run.shards if shard.table]
+        return {as_a_value(text) for table in tables for text in table.values(name)}
+
+    old, new = values_in(comparison.baseline), values_in(comparison.candidate)
+    most = 5 if "model" in words_of(name) or "模型" in name else 1
+    if old and new - old and max(len(old), len(new)) <= most:
+        flags = {"yes": flag_for("grader", name), "no": flag_for("ignore", name)}
+        yield Doubt(FIELD_MAY_NAME_THE_GRADER(name=name, old=min(old), new=min(new - old), **flags))
+
+
+FIELD_MAY_NAME_THE_GRADER = Text(
+    en="{name} may name the grader, and it changed from {old} to {new}.\n"
+    "If so, grade both runs in one way, and add {yes:flags}. If not, add {no:flags}.",
+    zh="{name} 可能表示评分器，而它从 {old} 变成了 {new}。\n"
+    "如果是，请用同一方式为两侧评分，并加上 {yes:flags}；如果不是，请加上 {no:flags}。",
+)

@@ -1,0 +1,53 @@
+"""Doubts about the score that decides which cases pass."""
+
+from collections.abc import Iterator
+from itertools import chain
+
+from eval_report.base.numbers import exceeds
+from eval_report.base.score_names import may_be_better_lower
+from eval_report.base.sentences import Text
+from eval_report.doubts.refuse import Doubt
+from eval_report.verdict.records import Verdict
+from eval_report.verdict.series import movement_of, series_of
+
+
+def doubts_about_scores(verdict: Verdict) -> Iterator[Doubt]:
+    """What was assumed of the score that decides: that higher is better, and that 1 passes."""
+    grading = verdict.comparison.grading
+    if not grading.thresholds:
+        return
+    name, _, better = grading.thresholds[-1]
+    limits = verdict.rules.scores.get(name, {})
+    way_is_assumed = not limits and better == "higher" and may_be_better_lower(name)
+    sees_a_fall = limits.keys() & {"max_worsening", "max_case_worsening", "min"}
+    mark_is_assumed = grading.pass_at_is_default and not sees_a_fall
+    if not (way_is_assumed or mark_is_assumed):
+        return
+    series = series_of(verdict.cases.paired, verdict.comparison).get(name)
+    moved = movement_of(series) if series else None
+    if not (series and moved):
+        return
+    figures = {"name": name, "old": moved.baseline, "new": moved.candidate}
+    if way_is_assumed and exceeds(moved.candidate, moved.baseline):
+        yield Doubt(LOWER_MAY_BE_BETTER(**figures))
+    # An F1 that falls from 0.9 to 0.1 fails every case in both runs, so no rule would see it.
+    values = chain(*series.baseline.values(), *series.candidate.values())
+    is_in_between = any(value > 0 and exceeds(1, value) for value in values)
+    if mark_is_assumed and is_in_between and exceeds(moved.baseline, moved.candidate):
+        yield Doubt(PASS_WOULD_BE_A_GUESS(**figures))
+
+
+LOWER_MAY_BE_BETTER = Text(
+    en="{name} rose from {old} to {new}, and its name suggests that lower is better.\n"
+    'Say which in its table under `[scores]` in the rules: `better = "lower"` or `"higher"`.',
+    zh="{name} 从 {old} 升至 {new}，但从名称看它可能越低越好。\n"
+    '请在规则的 `[scores]` 中为它写明 `better = "lower"` 或 `"higher"`。',
+)
+PASS_WOULD_BE_A_GUESS = Text(
+    en="The mean of {name} fell from {old} to {new}, which the default pass mark of 1 does not "
+    "show. A PASS would be a guess.\n"
+    "Say which values pass with `--pass-at`, or give the score a `max_worsening` in the rules.",
+    zh="分数 {name} 的均值从 {old} 降至 {new}，而默认及格线 1 反映不出这一点，不能据此判为 PASS。"
+    "\n"
+    "请用 `--pass-at` 指定及格线，或在规则中为该分数设置 `max_worsening`。",
+)

@@ -1,0 +1,22 @@
+"""Exiting with 2 if the gate cannot start, since 0 and 1 are verdicts."""
+
+import atexit
+import os
+import sys
+
+
+def exit_without_verdict(cause: str) -> None:
+    """Stand in for Python's own endings: its 0 would mean PASS, and its 1 BLOCKED."""
+    try:
+        print(f"error: eval-report cannot run (无法运行): {cause}", file=sys.stderr, flush=True)
+    finally:
+        os._exit(2)
+
+
+# This comes first, since an import can fail when memory is short, and a copy can end anywhere.
+if __name__ == "__main__" or sys.argv[0].endswith(("eval-report", "eval-report.exe")):
+    sys.excepthook = lambda kind, error, _: exit_without_verdict(f"{kind.__name__} {error}")
+if __name__ == "__main__":
+    atexit.register(exit_without_verdict, "this copy is cut short (文件不完整)")
+if sys.version_info < (3, 11):  # noqa: UP036 - the file gets copied to machines with any Python
+    raise ImportError("it needs Python 3.11 or newer (需要 Python 3.11 或更高版本)")

@@ -1,0 +1,71 @@
+"""The whole way from files to a verdict. Read this first."""
+
+from eval_report.base.inputs import Inputs
+from eval_report.base.job import Job
+from eval_report.base.results import Grading
+from eval_report.doubts.refuse import amended, refuse_doubts
+from eval_report.doubts.rows import doubts_about_rows
+from eval_report.doubts.scores import doubts_about_scores
+from eval_report.read.grading import choose_grading, grade, take_over
+from eval_report.read.inputs import read_inputs
+from eval_report.verdict.changes import check_changes, find_changes
+from eval_report.verdict.critical import check_names, mark_critical
+from eval_report.verdict.empty_pass import refuse_an_empty_pass
+from eval_report.verdict.judge import judge
+from eval_report.verdict.pairs import complete_suite, pair_up
+from eval_report.verdict.records import Comparison, Verdict
+from eval_report.verdict.reruns import match_reruns, retry_errors
+from eval_report.verdict.runs import join_run
+from eval_report.verdict.trust import check_health, check_origins
+
+
+def compare(job: "Job") -> "Verdict":
+    """Go from files to a verdict. Any step may refuse, and a PASS has more to answer for."""
+    inputs = read_inputs(job)
+    grading = choose_grading(job, inputs.rules, inputs.baseline + inputs.candidate)
+    for shard in inputs.baseline + inputs.candidate + inputs.reruns:
+        take_over(shard)
+        grade(shard, grading)
+
+    verdict = decide(job, inputs, grading)
+    if verdict.passed:
+        doubts = [*doubts_about_scores(verdict), *doubts_about_rows(verdict)]
+        refuse_doubts(doubts, verdict, lambda doubt: decide(job, amended(inputs, doubt), grading))
+    return verdict
+
+
+def decide(job: "Job", inputs: "Inputs", grading: "Grading") -> "Verdict":
+    """Pair the graded results and judge them. The findings alone decide."""
+    rules = inputs.rules
+    candidate = join_run("candidate", inputs.candidate, job.repeats)
+    baseline = candidate if job.alone else join_run("baseline", inputs.baseline, job.repeats)
+    check_origins(inputs.suite, baseline.shards + candidate.shards)
+    check_health(candidate, rules)
+    check_health(baseline, rules)
+    suite = complete_suite(inputs.suite, baseline, candidate)
+
+    attempts = match_reruns(inputs.reruns, suite, baseline, candidate)
+    candidate, retries = retry_errors(candidate, attempts, rules.cases["retries"])
+    if job.alone:  # a stand-in, so that every case is paired and none is left out as an outage
+        baseline = candidate._replace(role="baseline", errored=[], skipped=[])
+
+    changes = find_changes(suite, baseline, candidate, rules)
+    critical = mark_critical(suite, inputs.base_cases, baseline, candidate, rules)
+    check_changes(changes, critical, baseline, candidate, rules)
+    check_names(rules, suite, candidate, [] if suite.source else inputs.base_cases)
+
+    comparison = Comparison(
+        suite=suite,
+        baseline=baseline,
+        candidate=candidate,
+        grading=grading,
+        pairs=pair_up(suite, baseline, candidate, changes, rules),
+        changes=changes,
+        base_cases={case.id: case for case in inputs.base_cases},
+        reruns=inputs.reruns,
+        retries=retries,
+    )
+    verdict = judge(comparison, rules, rules.waivers_on(job.today), job.alone)
+    if verdict.passed:
+        refuse_an_empty_pass(verdict)
+    return verdict

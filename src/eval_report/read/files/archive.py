@@ -1,0 +1,74 @@
+"""Reading a zip file in memory."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from eval_report.base.errors import InputError
+from eval_report.base.sentences import Text
+from eval_report.base.size_limits import MAX_BYTES
+
+
+class Archive:
+    """A zip file, read in memory. Of two members with one name, the later counts."""
+
+    ZSTANDARD = 93
+
+    def __init__(self, data: bytes) -> None:
+        import zipfile
+
+        self.data = data
+        with self.unpacking():
+            self.zip = zipfile.ZipFile(io.BytesIO(data))
+        self.members = {member.filename: member for member in self.zip.infolist()}
+        if sum(member.file_size for member in self.members.values()) > MAX_BYTES:
+            raise InputError(FILE_IS_TOO_LARGE())
+
+    @staticmethod
+    @contextmanager
+    def unpacking() -> Iterator[None]:
+        try:
+            yield
+        except ImportError:
+            raise InputError(LOG_NEEDS_ZSTANDARD()) from None
+        except MemoryError:
+            raise
+        except Exception as error:  # each decompressor has error types of its own
+            raise InputError(SYNTAX_IS_INVALID(syntax="zip", detail=str(error))) from None
+
+    def read(self, name: str) -> bytes:
+        """No more than the member's declared size, which is what the limit was checked against."""
+        member = self.members[name]
+        with self.unpacking():
+            if member.compress_type != self.ZSTANDARD:
+                return self.zip.open(member).read(member.file_size)
+            import struct
+
+            from compression import zstd  # type: ignore[import-not-found,unused-ignore]
+
+            # zipfile stops after one Zstandard frame, and Inspect writes several for a large
+            # member. So skip the local header, with its name and extra field, and read them all.
+            lengths = struct.unpack_from("<HH", self.data, member.header_offset + 26)
+            start = member.header_offset + 30 + sum(lengths)
+            frames = io.BytesIO(self.data[start : start + member.compress_size])
+            return bytes(zstd.open(frames).read(member.file_size))
+
+
+FILE_IS_TOO_LARGE = Text(
+    en="The file is over the limit of 1 GiB (unpacked, for an archive).\n"
+    "Split the run into shards.",
+    zh="文件超过 1 GiB 上限（压缩包按解压后的大小计）。\n请把运行结果拆成多个分片。",
+)
+LOG_NEEDS_ZSTANDARD = Text(
+    en="This log is packed with Zstandard, which needs Python 3.14 or newer.\n"
+    "Use that Python, or write JSON with `inspect eval --log-format json` or "
+    "`inspect log convert --to json`.",
+    zh="该日志用 Zstandard 压缩，需要 Python 3.14 或更高版本。\n"
+    "请升级 Python，或用 `inspect eval --log-format json`、`inspect log convert --to json` "
+    "生成 JSON 日志。",
+)
+SYNTAX_IS_INVALID = Text(
+    en="The file is not valid {syntax}: {detail}.\n"
+    "Correct it, or write it again if it was cut short.",
+    zh="文件不是合法的 {syntax}：{detail}。\n请修正；如果文件被截断，请重新生成。",
+)

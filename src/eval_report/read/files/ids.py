@@ -1,0 +1,131 @@
+"""Forming the IDs of cases. Users' rules hold these IDs, so they must never change."""
+
+from collections import Counter, defaultdict
+from typing import Any
+
+from eval_report.base.errors import InputError, Locate, Where
+from eval_report.base.hashing import label
+from eval_report.base.results import Row, Shard
+from eval_report.base.sentences import Notice, Text
+from eval_report.base.size_limits import MAX_CASES, MAX_ID_LENGTH, TOO_MANY_CASES
+from eval_report.read.files.reading import Reading
+
+
+def checked_ids(ids: list[str], where: Locate, path: str = "id") -> list[str]:
+    """The same IDs, once they are not too many, and none is blank or too long."""
+    if len(ids) > MAX_CASES and len(set(ids)) > MAX_CASES:
+        raise InputError(TOO_MANY_CASES(n=len(set(ids)), limit=MAX_CASES))
+    if not all(map(str.strip, ids)):
+        blank = [index for index, case_id in enumerate(ids) if not case_id.strip()]
+        says = IDS_ARE_BLANK(n=len(blank), total=len(ids), name=path)
+        raise InputError(says, Where(path=path).within(where(blank[0])))
+    longest = max(ids, key=len)
+    if len(longest) > MAX_ID_LENGTH:
+        says = ID_IS_TOO_LONG(n=len(longest), limit=MAX_ID_LENGTH)
+        raise InputError(says, where(ids.index(longest)))
+    return ids
+
+
+IDS_ARE_BLANK = Text(
+    en="{name} is blank in {n} of {total} rows, so they cannot be paired.\n"
+    "Give each row its case's ID. Merged cells in a spreadsheet leave such blanks.",
+    zh="共 {total} 行，其中 {n} 行的 {name} 为空，无法配对。\n"
+    "请为每一行填上用例 ID。电子表格中的合并单元格会留下这样的空白。",
+)
+ID_IS_TOO_LONG = Text(
+    en="An ID of {n} characters is over the limit of {limit}.\nGive the case a shorter name.",
+    zh="ID 长度为 {n} 个字符，超过上限 {limit}。\n请给用例取个短一些的名字。",
+)
+
+
+def identify(shards: list[Shard], reading: Reading) -> None:
+    """Give the rows of one run their IDs, unless their reader has."""
+    if not shards or shards[0].ids:
+        return
+    varied = varied_parts(shards)
+    for shard in shards:
+        shard.ids = form_ids(shard, shard.rows, varied, reading)
+
+
+def varied_parts(shards: list[Shard]) -> list[int]:
+    """Which parts of the variant, such as the provider, have several values in a run."""
+    variants = {row.variant for shard in shards for row in shard.rows}
+    parts = zip(*variants, strict=True)
+    return [index for index, values in enumerate(parts) if len(set(values)) > 1]
+
+
+def form_ids(shard: Shard, rows: list[Row], varied: list[int], reading: Reading) -> list[str]:
+    """Each row's ID: its name, or its input if that is missing or shared, and the varied parts.
+
+    Users' rules hold these IDs, so they must never change.
+    """
+    positions = [(i,) if row.position is None else row.position for i, row in enumerate(rows)]
+    cases = dict(zip(positions, rows, strict=True))
+    uses = Counter([(row.variant, row.name) for row in cases.values()])
+    ids = {}
+    for position, row in cases.items():
+        parts = [row.name] if row.name else []
+        if not row.name or uses[row.variant, row.name] > 1:
+            parts.append(label(row.input))
+        for index in varied:
+            parts.append(label(row.variant[index]))
+        ids[position] = fitting_id(" | ".join(parts))
+    if len(set(ids.values())) < len(ids):
+        for twins in twins_among(ids):
+            check_identity(shard, [cases[position] for position in twins])
+        number_twins(shard, ids, cases, reading)
+    return [ids[position] for position in positions]
+
+
+def fitting_id(name: str) -> str:
+    return name if len(name) < MAX_ID_LENGTH - 10 else label(name, 200)
+
+
+def twins_among(ids: dict[Any, str]) -> list[list[Any]]:
+    """The positions of the cases that share an ID, for each such ID."""
+    groups = defaultdict(list)
+    for position, case_id in ids.items():
+        groups[case_id].append(position)
+    return [twins for twins in groups.values() if len(twins) > 1]
+
+
+def check_identity(shard: Shard, twins: list[Row]) -> None:
+    """Refuse cases that have no name and no input, unless their fingerprints tell them apart."""
+    fingerprints = {row.result.get("fingerprint") for row in twins}
+    if not (twins[0].name or twins[0].input) and len(fingerprints) < len(twins):
+        raise InputError(CASE_HAS_NO_IDENTITY(), Where(file=shard.source.path))
+
+
+CASE_HAS_NO_IDENTITY = Text(
+    en="A case has neither a name nor an input that tells it from the others.\n"
+    "Give it a name or a description.",
+    zh="有用例既没有名称，也没有可供区分的输入。\n请为它设置名称或描述。",
+)
+
+
+def number_twins(
+    shard: Shard, ids: dict[Any, str], cases: dict[Any, Row], reading: Reading
+) -> None:
+    """Tell apart the cases that have one ID, as "ID", "ID #2" and so on, and say so.
+
+    Their order is that of their ranks in the baseline, and only then that of the file.
+    """
+
+    def order(position: Any) -> tuple[str, Any]:
+        row = cases[position]
+        fingerprint = row.result.get("fingerprint")
+        return reading.ranks.setdefault(fingerprint, row.rank or fingerprint or ""), position
+
+    numbered = []
+    for twins in twins_among(ids):
+        case_id = ids[twins[0]]
+        for count, position in enumerate(sorted(twins, key=order), 1):
+            ids[position] = case_id if count == 1 else f"{case_id} #{count}"
+            numbered.append(ids[position])
+    shard.notices.append(Notice("equal_inputs", EQUAL_INPUTS_WERE_NUMBERED(ids=numbered)))
+
+
+EQUAL_INPUTS_WERE_NUMBERED = Text(
+    en="Cases with the same input and no name of their own were numbered in order: {ids}.",
+    zh="这些用例输入相同且没有各自的名称，已按顺序编号：{ids}。",
+)

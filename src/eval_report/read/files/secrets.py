@@ -1,0 +1,13 @@
+"""Keeping credentials out of the settings that a report shows."""
+
+import re
+from typing import Any
+
+
+def without_secrets(settings: Any) -> Any:
+    """A provider's settings less those that may hold a credential, since they go on the page."""
+    if type(settings) is not dict:
+        return settings
+    secret = r"(?i)key|secret|password|credential|auth|headers|token$|url$"
+    kept = [name for name in settings if not re.search(secret, name)]
+    return {name: without_secrets(settings[name]) for name in kept}

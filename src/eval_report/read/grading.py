@@ -1,0 +1,264 @@
+"""Deciding which trials pass, by a file's own verdict or by its scores."""
+
+import math
+import re
+from collections.abc import Collection, Iterable
+from functools import partial
+from itertools import chain, filterfalse
+
+from eval_report.base.errors import NAME_MATCHES_NOTHING, InputError, Where, each, suggest
+from eval_report.base.job import Job
+from eval_report.base.lookup import lacks
+from eval_report.base.numbers import exceeds
+from eval_report.base.results import (
+    Grading,
+    Result,
+    Row,
+    Shard,
+    Threshold,
+    graded,
+    score_names_in,
+    values_of,
+)
+from eval_report.base.rules import Rules
+from eval_report.base.score_names import measures_the_call
+from eval_report.base.sentences import Text
+from eval_report.read.files.load import NonFinite
+from eval_report.read.files.typed import WANTED, wrong_value
+from eval_report.read.rows.ask_verdict import FILE_LACKS_SCORE, ask_what_passes
+
+
+def take_over(shard: Shard) -> None:
+    """Check what a reader gave, and leave out the scores that were not really measured.
+
+    A file can cause only a pass with an error. Any other flaw is a reader's bug.
+    """
+    results = shard.results
+    scores = chain.from_iterable(own.values() for _, own in values_of([shard], "scores"))
+    promises = {
+        "has results": bool(results),
+        "gives each its ID": len(shard.ids) == len(results),
+        "gives each its row": shard.source.format == "native"
+        or [id(row.result) for row in shard.rows] == list(map(id, results)),
+        "has real booleans for a pass flag": not shard.pass_flag
+        or {type(result.get("passed")) for result in results} == {bool},
+        "has finite scores": all(map(math.isfinite, scores)),
+    }
+    for promise, is_kept in promises.items():
+        if not is_kept:
+            raise ValueError(f"the {shard.source.format} reader must give a shard that {promise}")
+    each(check_marks, results, shard.where)
+
+
+def check_marks(result: Result) -> None:
+    if result.get("error") or result.get("skipped"):
+        if result.get("passed"):
+            raise InputError(RESULT_PASSED_WITH_ERROR(error=result.get("error") or "skipped"))
+    elif not result.get("cached"):
+        return
+    if result.get("scores"):
+        result["scores"] = measured_scores(result)
+
+
+RESULT_PASSED_WITH_ERROR = Text(
+    en="This result has an error, yet is marked as passed: {error}.\n"
+    "Set `passed` to `false`, or remove `error`.",
+    zh="该结果带有错误信息，却标记为通过：{error}。\n请把 `passed` 改为 `false`，或删除 `error`。",
+)
+
+
+def measured_scores(result: Result) -> dict[str, float]:
+    """A skipped trial has no scores. A call that failed or came from a cache has no time or cost.
+
+    A cached reply is still graded, so it keeps a judge's score such as `cost_explained`.
+    """
+    scores = result.get("scores") or {}
+    kept = [] if result.get("skipped") else list(filterfalse(measures_the_call, scores))
+    if result.get("error"):
+        kept = [name for name in kept if not re.search(r"(?i)^latency|^cost|tokens", name)]
+    return {name: scores[name] for name in kept}
+
+
+def choose_grading(job: Job, rules: Rules, shards: list[Shard]) -> Grading:
+    """Settle what decides a trial, once for both runs. An option that would be ignored is refused.
+
+    A file's own pass flag decides if it has one. Otherwise every score with a `pass_at` does.
+    """
+    pass_at = {
+        name: float(settings["pass_at"])
+        for name, settings in rules.scores.items()
+        if "pass_at" in settings
+    }
+    options_given = job.scorer is not None or job.pass_at is not None
+    unflagged = [shard for shard in shards if not shard.pass_flag]
+    if not unflagged:
+        if pass_at:
+            raise InputError(PASS_AT_HAS_NO_EFFECT(), rules.where("scores"))
+        if options_given:
+            raise InputError(SCORER_HAS_NO_EFFECT())
+        return Grading(thresholds=[])
+
+    first = unflagged[0]
+    score_is_default = pass_at_is_default = False
+    if options_given or not pass_at:
+        name = deciding_score(job, unflagged, pass_at, rules)
+        score_is_default = job.scorer is None
+        if job.pass_at is not None:
+            pass_at[name] = job.pass_at
+        elif name not in pass_at:
+            pass_at[name] = default_pass_at(name, unflagged, job, rules)
+            pass_at_is_default = True
+    check_directions(pass_at, rules, shards)
+    return Grading(
+        thresholds=[
+            Threshold(score=name, pass_at=value, better=direction_of(name, first, rules))
+            for name, value in pass_at.items()
+        ],
+        score_is_default=score_is_default,
+        pass_at_is_default=pass_at_is_default,
+    )
+
+
+PASS_AT_HAS_NO_EFFECT = Text(
+    en="`pass_at` would have no effect, since these files say which cases passed.\n"
+    "Remove it. To gate a score, give it `min`, `max` or `max_worsening`.",
+    zh="这些文件已标明用例是否通过，`pass_at` 不起作用。\n"
+    "请删除它；要限制某项分数，请使用 `min`、`max` 或 `max_worsening`。",
+)
+SCORER_HAS_NO_EFFECT = Text(
+    en="`--scorer` and `--pass-at` have no effect, since these files say which cases passed.\n"
+    "Leave them out. To gate a score, use `[scores]` in the rules.",
+    zh="这些文件已标明用例是否通过，`--scorer` 和 `--pass-at` 不起作用。\n"
+    "请去掉它们；要限制某项分数，请在规则中使用 `[scores]`。",
+)
+
+
+def deciding_score(job: Job, shards: list[Shard], marked: Collection[str], rules: Rules) -> str:
+    """The score that --scorer names, or else the tool's headline. A table of rows has none."""
+    if job.scorer is not None:
+        return full_score_name(job.scorer, shards[0])
+    if marked or shards[0].default_score is None:
+        raise ask_what_passes(shards, job, rules.fields)
+    return shards[0].default_score
+
+
+def default_pass_at(name: str, shards: list[Shard], job: Job, rules: Rules) -> float:
+    """Full marks, where that is safe to assume: for a tool's score in which higher is better."""
+    if direction_of(name, shards[0], rules) == "lower":
+        raise InputError(LOWER_IS_BETTER_NEEDS_PASS_AT(name=name))
+    if shards[0].table:
+        raise ask_what_passes(shards, job, rules.fields)
+    return 1
+
+
+LOWER_IS_BETTER_NEEDS_PASS_AT = Text(
+    en="Lower is better for {name}, so there is no default pass mark.\n"
+    "Give its highest passing value with `--pass-at`.",
+    zh="分数 {name} 越低越好，因此没有默认的及格线。\n请用 `--pass-at` 指定仍算通过的最大值。",
+)
+
+
+def direction_of(name: str, shard: Shard, rules: Rules) -> str:
+    if name in rules.scores:
+        return str(rules.scores[name]["better"])
+    return "lower" if name in shard.perplexities else "higher"
+
+
+def check_directions(deciding: Iterable[str], rules: Rules, shards: list[Shard]) -> None:
+    """Refuse a `better` that could let a score pass for getting worse."""
+    for name, settings in rules.scores.items():
+        if settings["better"] == "higher" and any(name in shard.perplexities for shard in shards):
+            raise InputError(PERPLEXITY_IS_BETTER_LOWER(name=name), rules.where("scores"))
+
+    # With its name misspelt, a table's better = "lower" would leave the real score at "higher".
+    lower = [name for name, settings in rules.scores.items() if settings == {"better": "lower"}]
+    if lower and lacks(deciding, rules.scores):
+        known = score_names_in(shards)
+        for name in lacks(lower, known):
+            says = NAME_MATCHES_NOTHING(name=name, advice=suggest(name, sorted(known)))
+            raise InputError(says, rules.where("scores"))
+
+
+PERPLEXITY_IS_BETTER_LOWER = Text(
+    en="{name} is read as lm-eval reports it in its totals, so a higher one is worse.\n"
+    'Write `better = "lower"`, and give its limits on that scale.',
+    zh="{name} 按 lm-eval 汇总结果中的含义读取，数值越高越差。\n"
+    '请写 `better = "lower"`，并按这个尺度设置限值。',
+)
+
+
+def grade(shard: Shard, grading: Grading) -> None:
+    """Give `passed` to each result of a file with no pass flag. An unscored trial is an error."""
+    if shard.pass_flag:
+        return
+    if graded(shard.results):  # a file of nothing but outages has no scores to check
+        check_deciding_scores(shard, grading)
+    each(partial(grade_row, grading), shard.rows, shard.where)
+    # From here on, a change in how a deciding score is made counts as another grader.
+    graders = {shard.score_graders.get(threshold.score) for threshold in grading.thresholds}
+    shard.grader = " ".join(sorted(filter(None, {shard.grader, *graders}))) or None
+
+
+def check_deciding_scores(shard: Shard, grading: Grading) -> None:
+    """Refuse a file with no pass flag, unless it has every score that decides."""
+    where = Where(file=shard.source.path)
+    if not grading.thresholds:  # so the candidate has a pass flag, and this is a rerun
+        raise InputError(RERUN_HAS_NO_PASS_FLAG(), where)
+    for threshold in grading.thresholds:
+        if threshold.score not in shard.score_names:
+            says = FILE_LACKS_SCORE(name=threshold.score, names=list(shard.score_names))
+            raise InputError(says, where)
+
+
+RERUN_HAS_NO_PASS_FLAG = Text(
+    en="The candidate says which cases passed, and this rerun does not.\n"
+    "Grade the rerun as the candidate was graded.",
+    zh="候选带有通过标记，而这份重跑结果没有。\n请用与候选相同的方式评分。",
+)
+
+
+def grade_row(grading: Grading, row: Row) -> None:
+    """A trial passes if every deciding score meets its threshold."""
+    result = row.result
+    result["passed"] = False
+    if result.get("error") or result.get("skipped"):
+        return
+    scores = result["scores"] or {}
+    passed = True
+    for threshold in grading.thresholds:
+        value = scores.get(threshold.score)
+        if value is None:
+            mark_unscored(row, threshold.score)
+            return
+        is_default = grading.pass_at_is_default and threshold is grading.thresholds[-1]
+        if is_default and (value < 0 or exceeds(value, 1)):
+            raise InputError(SCORE_IS_OUTSIDE_0_TO_1(name=threshold.score, value=value))
+        if threshold.better == "higher" and exceeds(threshold.pass_at, value):
+            passed = False
+        if threshold.better == "lower" and exceeds(value, threshold.pass_at):
+            passed = False
+    result["passed"] = passed
+
+
+SCORE_IS_OUTSIDE_0_TO_1 = Text(
+    en="The score {name} is {value}, outside 0 to 1.\nSay which values pass with `--pass-at`.",
+    zh="分数 {name} 的值为 {value}，不在 0 到 1 之间。\n请用 `--pass-at` 指定及格线。",
+)
+
+
+def mark_unscored(row: Row, score: str) -> None:
+    """Make a trial that lacks its deciding score an error. A score that is no number is refused."""
+    written = (row.written_scores or {}).get(score)
+    if written is not None and not isinstance(written, NonFinite):
+        raise wrong_value(score, WANTED["number"], written)
+    row.result["error"] = f"{score}: {written or 'null'}"
+    row.result["scores"] = measured_scores(row.result)
+
+
+def full_score_name(name: str, shard: Shard) -> str:
+    """The score that --scorer means. lm-eval adds a filter's name, which the user may leave out."""
+    name = name.removesuffix(",none")
+    filtered = [known for known in shard.score_names if known.startswith(f"{name},")]
+    if name not in shard.score_names and len(filtered) == 1:
+        return filtered[0]
+    return name

@@ -1,0 +1,261 @@
+"""Reading suites and runs in the gate's own format."""
+
+import sys
+from collections.abc import Iterable
+from typing import Any
+
+from eval_report.base.encoding import text_stream
+from eval_report.base.errors import (
+    MAX_PROBLEMS,
+    NAME_IS_UNKNOWN,
+    InputError,
+    Locate,
+    Where,
+    at_lines,
+    each,
+    suggest,
+)
+from eval_report.base.hashing import SORTED_JSON
+from eval_report.base.lookup import lacks
+from eval_report.base.results import Case, Shard, Source, Suite, refuse_repeats
+from eval_report.base.sentences import Notice, Phrase, Text
+from eval_report.base.size_limits import MAX_CASES, TOO_MANY_CASES
+from eval_report.base.text import as_text
+from eval_report.read.files.ids import checked_ids
+from eval_report.read.files.load import (
+    CODE_FENCE,
+    FILE_IS_EMPTY,
+    FILE_IS_FENCED,
+    Document,
+    NonFinite,
+    decode,
+    load,
+    refuse_flaws,
+)
+from eval_report.read.files.reading import Reading
+from eval_report.read.files.typed import (
+    ABSENT,
+    ANYTHING,
+    FLAG,
+    INTEGER,
+    LIST,
+    NAME,
+    NUMBER,
+    OBJECT,
+    STRING,
+    WANTED,
+    JsonType,
+    check_objects,
+    need,
+    wrong_value,
+)
+from eval_report.read.rows.field_names import names_a_variant
+
+SUITE_FIELDS = {"suite": STRING, "cases": LIST, "metadata": ANYTHING}
+CASE_FIELDS = {
+    "id": NAME,
+    "slice": STRING.or_null(),
+    "tags": LIST.or_null(),
+    "critical": FLAG,
+    "prompt": ANYTHING,
+    "expected": ANYTHING,
+    "check": STRING.or_null(),
+    "metadata": ANYTHING,
+}
+RUN_FIELDS = {
+    "suite": STRING,
+    "run": STRING,
+    "results": LIST,
+    "suite_sha256": STRING.or_null(),
+    "grader": STRING.or_null(),
+    "metadata": ANYTHING,
+}
+RESULT_FIELDS = {
+    "id": NAME,
+    "passed": FLAG,
+    "output": ANYTHING,
+    "reason": STRING.or_null(),
+    "error": STRING.or_null(),
+    "trial": INTEGER.or_null(),
+    "scores": OBJECT.or_null(),
+    "fingerprint": STRING.or_null(),
+}
+
+
+def load_suite(path: str) -> Suite:
+    return load("suite", path, read_suite)
+
+
+def read_suite(source: Source, data: bytes) -> Suite:
+    """A suite is reviewed configuration, so an unknown field is refused."""
+    document = decode(source, data)
+    if document.syntax == "text" and CODE_FENCE.search(text_stream(data).read()):
+        raise InputError(FILE_IS_FENCED())
+    names = {name.lower() for name in document.top} if type(document.top) is dict else set()
+    of_a_run = names & {"run", "results", "passed", "failures"}
+    if of_a_run or not names & {"suite", "cases", "id", "prompt"}:
+        raise InputError(FILE_IS_NOT_A_SUITE())
+    if "cases" in names or not names & {"id", "prompt"}:
+        check_fields([document.top], SUITE_FIELDS, [], document.line, closed=True)
+
+    header, rows, where = split_header(document, "cases", required=["suite"])
+    if len(rows) > MAX_CASES:
+        raise InputError(TOO_MANY_CASES(n=len(rows), limit=MAX_CASES))
+    if "tags" in check_fields(rows, CASE_FIELDS, ["id"], where, closed=True):
+        each(check_tags, rows, where)
+    ids = checked_ids([str(row.pop("id")) for row in rows], where)
+    cases = {case_id: Case(case_id, **row) for case_id, row in zip(ids, rows, strict=True)}
+    if len(cases) < len(ids):
+        refuse_repeats((case_id, 0, where(index)) for index, case_id in enumerate(ids))
+    return Suite(version=header.get("suite"), cases=cases, source=source, data=data)
+
+
+FILE_IS_NOT_A_SUITE = Text(
+    en='This is not a suite, which is a JSON object with `"cases"`, or one case a line.\n'
+    "If the files are swapped, pass this one to `--baseline` or `--candidate`.",
+    zh='这不是用例集。用例集应为带 `"cases"` 的 JSON 对象，或每行一个用例。\n'
+    "如果是参数传反了，请把它传给 `--baseline` 或 `--candidate`。",
+)
+
+
+def check_tags(row: dict[str, Any]) -> None:
+    row["tags"] = row.get("tags") or ()
+    for tag in row["tags"]:
+        if type(tag) is not str or not tag:
+            raise wrong_value("tags", WANTED["string"], tag)
+
+
+def read_native(document: Document, _: Reading) -> Shard:
+    """A run is written by a program, so an unknown field is dropped and named."""
+    if any(map(belongs_in_a_suite, document.values[:2])):
+        raise InputError(FILE_IS_NOT_A_RUN())
+    header, rows, where = split_header(document, "results", required=["suite", "run"])
+    check_fields([header], RUN_FIELDS, [], document.line)
+    keys = check_fields(rows, RESULT_FIELDS, ["id", "passed"], where)
+    if "scores" in keys:
+        each(check_scores, rows, where)
+
+    unknown = keys - RESULT_FIELDS.keys()
+    for row in rows:
+        row.setdefault("output", None)
+    if unknown:
+        for row in rows:
+            for key in unknown.intersection(row):
+                del row[key]
+    ignored = sorted(unknown | (header.keys() - RUN_FIELDS.keys()))
+    metadata = header.get("metadata")
+    setup = metadata if type(metadata) is dict else {}
+    return Shard(
+        source=document.source,
+        results=rows,
+        where=where,
+        ids=checked_ids([str(row.pop("id")) for row in rows], where),
+        suite=header.get("suite"),
+        suite_sha256=header.get("suite_sha256"),
+        run=header.get("run"),
+        grader=header.get("grader"),
+        grader_files=as_text(setup.get("grader_files") or ""),
+        pass_flag=["passed"],
+        variant={key: {SORTED_JSON.encode(setup[key])} for key in filter(names_a_variant, setup)},
+        is_partial=setup.get("partial") is True,
+        metadata=metadata,
+        setup=setup,
+        notices=[Notice("unknown_fields", FIELDS_WERE_IGNORED(names=ignored))] if ignored else [],
+    )
+
+
+FILE_IS_NOT_A_RUN = Text(
+    en="This looks like a suite, not a run.\nThe files may be swapped: pass this one to `--suite`.",
+    zh="这看起来是用例集，而不是运行结果。\n参数可能传反了，请把它传给 `--suite`。",
+)
+FIELDS_WERE_IGNORED = Text(
+    en="Unknown fields in the runs were ignored: {names}.",
+    zh="已忽略运行结果中的未知字段：{names}。",
+)
+
+
+def belongs_in_a_suite(row: Any) -> bool:
+    names = set(row) if type(row) is dict else set()
+    if names & {"run", "results", "passed", "output"}:
+        return False
+    return bool(names & {"cases", "prompt", "expected", "critical"})
+
+
+def check_scores(row: Any) -> None:
+    """Refuse a score that is no number, and leave out one that is null."""
+    if not row.get("scores"):
+        return
+    measured = {}
+    for name, value in row["scores"].items():
+        if type(value) not in NUMBER.types or abs(value or 0) > sys.float_info.max:
+            raise wrong_value(f"scores.{name}", WANTED["number"], value)
+        if value is not None:
+            measured[name] = int(value) if type(value) is bool else value
+    row["scores"] = measured
+
+
+def split_header(document: Document, key: str, required: list[str]) -> tuple[Any, Any, Locate]:
+    """A file's top-level fields, its rows and their places, from one object or from JSON Lines."""
+    if not document.finite:
+        refuse_flaws(document, NonFinite)
+    top = document.top
+    is_a_row = key not in top and {name.lower() for name in top} & ROW_ONLY_FIELDS
+    if not is_a_row and (key in top or len(document.values) == 1):
+        header = document.only()
+        for name in required:
+            need(header, name, STRING)
+        rows, where = need(header, key, LIST), document.items_at(key)
+    else:
+        first = 0 if is_a_row else 1
+        header, rows = {} if is_a_row else top, document.values[first:]
+        where = at_lines(document.source.path, document.lines[first:])
+    if not rows:
+        raise InputError(FILE_IS_EMPTY())
+    return header, rows, where
+
+
+ROW_ONLY_FIELDS = {"id", "passed", "prompt", "output"}
+
+
+def check_fields(
+    rows: list[Any],
+    kinds: dict[str, JsonType],
+    required: list[str],
+    where: Locate,
+    closed: bool = False,
+) -> set[str]:
+    """Check the type of every known field, and give the names in use. `closed` refuses others."""
+    check_objects(rows, where)
+    names: set[str] = set().union(*rows)
+    errors = InputError()
+    if closed and names - kinds.keys():
+        for index, row in enumerate(rows):
+            for name in lacks(row, kinds):
+                errors.add(
+                    unknown_field(name, kinds, errors), Where(path=name).within(where(index))
+                )
+
+    for name, kind in kinds.items():  # a field at a time, so that those not in use cost nothing
+        if name not in required and (name not in names or kind is ANYTHING):
+            continue
+        allowed = {*kind.types} if name in required else {*kind.types, type(ABSENT)}
+        if {type(row.get(name, ABSENT)) for row in rows} <= allowed:
+            continue
+        for index, row in enumerate(rows):
+            value = row.get(name, ABSENT)
+            if type(value) not in allowed:
+                errors.absorb(wrong_value(name, WANTED[kind.name], value), where(index))
+    errors.raise_if_any()
+    return names
+
+
+def unknown_field(name: str, known: Iterable[str], errors: InputError) -> Phrase:
+    will_be_shown = errors.total < MAX_PROBLEMS  # finding the nearest name is slow
+    advice = suggest(name, known if will_be_shown else ())
+    return NAME_IS_UNKNOWN(name=name, advice=USE_METADATA(advice=advice))
+
+
+USE_METADATA = Text(
+    en="{advice} Free-form data goes under `metadata`.",
+    zh="{advice}自定义数据请放在 `metadata` 下。",
+)

@@ -1,0 +1,1 @@
+"""Reading a team's own CSV or JSON, which has a row for each case."""

@@ -1,0 +1,105 @@
+"""Giving each row the ID of its case."""
+
+import re
+from collections import Counter
+from typing import Any
+
+from eval_report.base.hashing import label
+from eval_report.base.numbers import number
+from eval_report.base.results import Roles, Shard
+from eval_report.base.sentences import Text
+from eval_report.base.table import Table
+from eval_report.read.files.ids import checked_ids, number_twins, twins_among
+from eval_report.read.files.reading import Reading
+from eval_report.read.rows.ask_id import ask_about_repeated_ids, ask_for_the_id, parts_of_a_grid
+from eval_report.read.rows.cells import composed
+from eval_report.read.rows.field_names import is_usual
+
+
+def naming_fields(table: Table, roles: Roles) -> list[str]:
+    """A row's name, or else its input."""
+    return [name for name in roles["id"] if name in table.columns] or roles["input"]
+
+
+def ids_as_written(table: Table, roles: Roles) -> list[str]:
+    """Each row's ID, which may yet be there twice. None, if no field names the rows."""
+    naming = naming_fields(table, roles)
+    if not naming:
+        return []
+    parts = [id_part(table, name, roles) for name in naming]
+    ids = parts[0] if len(parts) == 1 else list(map(" | ".join, zip(*parts, strict=True)))
+    if len(parts) > 1:
+        ids = [case_id if case_id.strip(" |") else "" for case_id in ids]
+    return checked_ids(ids, table.where, path=naming[0])
+
+
+def settle_ids(shard: Shard, roles: Roles, reading: Reading) -> None:
+    """Tell apart the rows of one ID, as cases or as trials. That may need the user's word."""
+    table, ids = shard.table, shard.ids
+    if not ids:
+        raise ask_for_the_id(reading.tables, ROWS_HAVE_NO_ID(), {})
+
+    def keys() -> list[Any]:
+        if not roles["trial"]:
+            return shard.ids
+        return [(i, result["trial"]) for i, result in zip(shard.ids, shard.results, strict=True)]
+
+    is_rerun = shard.source.role == "rerun"
+    is_numbered = reading.numbering and reading.numbering in table.columns
+    if is_numbered and (is_rerun or len(set(keys())) < table.size):
+        tell_twins_by_number(shard, reading)
+    if len(set(keys())) == table.size:
+        return
+    are_trials = reading.job.repeats or (is_rerun and not roles["trial"])
+    if "#" in roles["id"] and "#" not in table.columns:
+        numbered = dict(enumerate(ids))
+        number_twins(shard, numbered, dict(enumerate(shard.rows)), reading)
+        shard.ids = list(numbered.values())
+    elif are_trials and not any(parts_of_a_grid(shard, keys())):
+        seen: Counter[str] = Counter()
+        for case_id, result in zip(shard.ids, shard.results, strict=True):
+            result["trial"] = seen[case_id]
+            seen[case_id] += 1
+    else:
+        raise ask_about_repeated_ids(shard, keys(), naming_fields(table, roles), reading)
+
+
+ROWS_HAVE_NO_ID = Text(
+    en="No field names the cases, and none holds their input, so the runs cannot be paired.\n"
+    "Name the field that is the same for a case in both runs: `--field id=NAME`.",
+    zh="没有找到用例的 ID 或输入，无法配对。\n"
+    "请用 `--field id=NAME` 指定同一用例在两次运行中保持不变的字段。",
+)
+
+
+def tell_twins_by_number(shard: Shard, reading: Reading) -> None:
+    """Tell cases of one input apart by their numbers. A rerun's are the candidate's with those."""
+    numbers = [number(text) or 0 for text in shard.table.texts(reading.numbering)]
+    positions = list(zip(numbers, shard.ids, strict=True))
+    if shard.source.role == "rerun":
+        shard.ids = [
+            reading.twins[name].get(place, f"{name} | {place:g}") if name in reading.twins else name
+            for place, name in positions
+        ]
+        return
+    ids = {position: position[1] for position in positions}
+    twins = twins_among(ids)
+    if twins:
+        number_twins(shard, ids, dict(zip(positions, shard.rows, strict=True)), reading)
+    for group in twins:
+        reading.twins[group[0][1]] = {place: ids[place, name] for place, name in group}
+    shard.ids = [ids[position] for position in positions]
+
+
+def id_part(table: Table, name: str, roles: Roles) -> list[str]:
+    """A field's text for IDs: whole if it is a name, and cut short if it is the case's content."""
+    texts = list(map(composed, table.texts(name)))
+    if name in roles["input"] + roles["expected"] or is_usual(name, "input", "prompt", "expected"):
+        cells = table.columns[name]
+        return [
+            label(cell if type(cell) is dict else text)
+            for cell, text in zip(cells, texts, strict=True)
+        ]
+    if all(re.fullmatch(r"\d+\.0", text) for text in texts):  # pandas, once a column had a gap
+        return [text.removesuffix(".0") for text in texts]
+    return texts

@@ -1,0 +1,1 @@
+"""Reading the files of evaluation tools, with one module for each tool."""

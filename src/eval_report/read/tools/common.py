@@ -1,0 +1,88 @@
+"""The steps that the readers of several tools share."""
+
+from collections.abc import Callable, Iterable, Mapping
+from itertools import chain
+from typing import Any
+
+from eval_report.base.errors import Locate, Where, each
+from eval_report.base.numbers import number
+from eval_report.base.results import Result, Row, Shard
+from eval_report.base.sentences import Text
+from eval_report.base.text import as_text
+from eval_report.read.files.load import Document
+from eval_report.read.files.typed import LIST, NAME, may
+
+
+def shard_of(document: Document, rows: list[Row], where: Locate, **about: Any) -> Shard:
+    """A shard of a tool's rows, which `identify` then gives their IDs."""
+    results = [row.result for row in rows]
+    names = dict.fromkeys(chain.from_iterable(row.written_scores or () for row in rows))
+    about.setdefault("default_score", next(iter(names), None))
+    return Shard(
+        source=document.source,
+        results=results,
+        where=where,
+        rows=rows,
+        score_names=list(names),
+        **about,
+    )
+
+
+def add_scores(result: Result, written: Mapping[str, Any]) -> None:
+    """Give a result those of these values that are numbers."""
+    scores = {}
+    for name, value in written.items():
+        parsed = number(value)
+        if parsed is not None:
+            scores[name] = parsed
+    result["scores"] = scores
+
+
+def tags_in(metadata: Any) -> list[str]:
+    """The slices in a case's metadata."""
+    if not metadata or type(metadata) is not dict:
+        return []
+    tags: list[Any] = []
+    for key in TAG_KEYS:
+        value = metadata.get(key)
+        tags += value if type(value) is list else [value]
+    return [str(tag) for tag in tags if type(tag) in NAME.types and tag != ""]
+
+
+TAG_KEYS = ("category", "tags", "tag")
+
+
+def latency(seconds: Any) -> dict[str, float]:
+    value = number(seconds)
+    return {} if value is None else {"latency_ms": round(value * 1000, 6)}
+
+
+def lines_of(labelled: Iterable[tuple[Any, Any]]) -> str | None:
+    """A line "label: text" for each text that is not empty."""
+    return "\n".join(f"{name}: {as_text(text)}" for name, text in labelled if text) or None
+
+
+def rows_under(
+    document: Document, paths: list[str], convert: Callable[[Any], Row]
+) -> tuple[list[Row], Locate]:
+    """The rows of two lists, one after the other, and their places."""
+    first, second = (
+        each(convert, may(document.only(), path, LIST, []), document.items_at(path))
+        for path in paths
+    )
+    in_first, in_second = map(document.items_at, paths)
+
+    def where(index: int) -> Where:
+        return in_first(index) if index < len(first) else in_second(index - len(first))
+
+    return first + second, where
+
+
+FILE_HAS_ONLY_TOTALS = Text(
+    en="The file has totals, but no result for each case.\nPass {instead} instead.",
+    zh="文件里只有汇总数据，没有逐条用例的结果。\n请改传 {instead}。",
+)
+RUN_IS_UNFINISHED = Text(
+    en="The run did not finish: {sign}.\nRun it again, to the end.",
+    zh="这次运行没有跑完：{sign}。\n请重新完整运行一遍。",
+)

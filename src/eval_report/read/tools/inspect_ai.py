@@ -1,0 +1,257 @@
+"""Reading the logs of Inspect AI."""
+
+import json
+import re
+from collections.abc import Iterable
+from functools import partial
+from typing import Any
+
+from eval_report.base.errors import InputError, Locate, Where, each
+from eval_report.base.hashing import digest
+from eval_report.base.lookup import lacks, peek
+from eval_report.base.results import Result, Row, Shard
+from eval_report.base.sentences import Notice, Text
+from eval_report.base.text import as_text
+from eval_report.read.files.archive import Archive
+from eval_report.read.files.load import Document, NonFinite, parse_json
+from eval_report.read.files.reading import Reading
+from eval_report.read.files.typed import INTEGER, LIST, NAME, OBJECT, STRING, may, need
+from eval_report.read.tools.common import (
+    FILE_HAS_ONLY_TOTALS,
+    RUN_IS_UNFINISHED,
+    add_scores,
+    latency,
+    lines_of,
+    shard_of,
+    tags_in,
+)
+
+INSPECT_VALUES = {"C": 1, "P": 0.5, "I": 0, "N": 0, "YES": 1, "NO": 0, "TRUE": 1, "FALSE": 0}
+INSPECT_NOT_GRADED = ("grader_failed", "scoring_failed", "timeout", "excluded")
+INSPECT_PLAIN_SCORERS = ("answer", "choice", "exact", "f1", "includes", "match", "math", "pattern")
+
+
+def is_inspect_archive(archive: Archive) -> bool:
+    return "header.json" in archive.members or "_journal/start.json" in archive.members
+
+
+def read_inspect_archive(document: Document, _: Reading) -> Shard:
+    """An .eval log, which has a member for its header and one for each sample."""
+    archive, file = document.top, document.source.path
+
+    def member(name: str) -> Any:
+        return parse_json(document.source, archive.read(name).strip() or b"null").only()
+
+    if "header.json" not in archive.members:
+        raise InputError(RUN_IS_UNFINISHED(sign='status = "started"'))
+    names = sorted(name for name in archive.members if re.fullmatch(r"(?s)samples/.*\.json", name))
+    return inspect_shard(
+        document,
+        member("header.json"),
+        map(member, names),
+        lambda index: Where(file=file, path=names[index]),
+    )
+
+
+def is_inspect_json(top: dict[str, Any]) -> bool:
+    return peek(top, "eval.task") is not None and "status" in top
+
+
+def read_inspect_json(document: Document, _: Reading) -> Shard:
+    top = document.only()
+    samples = may(top, "samples", LIST, [])
+    return inspect_shard(document, top, samples, document.items_at("samples"))
+
+
+def inspect_shard(document: Document, top: Any, samples: Iterable[Any], where: Locate) -> Shard:
+    status = need(top, "status", STRING)
+    if status != "success":
+        raise InputError(RUN_IS_UNFINISHED(sign=f'status = "{status}"'))
+    task = may(top, "eval.task", STRING, "")
+    rows = each(partial(inspect_row, task), samples, where)
+    check_inspect_is_whole(top, len(rows))
+
+    # A dataset without IDs is numbered from 1, and nothing says so. A log may hold a part of it.
+    names = {str(row.name) for row in rows}
+    size = max(len(names), may(top, "eval.dataset.samples", INTEGER, 0))
+    if all(re.fullmatch(r"[1-9][0-9]{0,8}", name) and int(name) <= size for name in names):
+        for row in rows:
+            row.name = None
+
+    shard = shard_of(
+        document,
+        rows,
+        where,
+        run=may(top, "eval.model", STRING),
+        metadata={"task": task},
+        setup=inspect_setup(top),
+    )
+    # Where a scorer's value has parts, an unscored sample has one NaN under its bare name.
+    in_parts = {name.partition(".")[0] for name in shard.score_names if "." in name}
+    shard.score_names = lacks(shard.score_names, in_parts)
+    shard.default_score = next(iter(shard.score_names), None)
+    scorer, score = peek(top, "results.headline.scorer"), peek(top, "results.headline.score")
+    for headline in (str(scorer), f"{scorer}.{score}"):
+        if headline in shard.score_names:
+            shard.default_score = headline
+    graders = inspect_graders(top)
+    shard.score_graders = {
+        name: graders.get(name) or graders.get(name.partition(".")[0], "")
+        for name in shard.score_names
+    }
+    reducers = [as_text(name) for name in may(top, "eval.config.epochs_reducer", LIST, [])]
+    if lacks(reducers, ["mean"]) and len(rows) > len(names):
+        shard.notices.append(Notice("epoch_reducer", EPOCHS_ARE_AVERAGED(names=reducers)))
+    return shard
+
+
+EPOCHS_ARE_AVERAGED = Text(
+    en="The gate takes the mean of a sample's epochs, so its totals differ from those of the "
+    "task's reducer: {names}.",
+    zh="门禁对同一样本的各轮结果取均值，因此总数会与任务所用的 reducer 不同：{names}。",
+)
+
+
+def check_inspect_is_whole(top: Any, count: int) -> None:
+    """A log whose status is success may still be short of samples."""
+    if top.get("invalidated") is True:
+        raise InputError(RUN_IS_UNFINISHED(sign="invalidated = true"))
+    if not count:
+        raise InputError(FILE_HAS_ONLY_TOTALS(instead="inspect eval --log-samples"))
+    if peek(top, "results.early_stopping.early_stops"):
+        raise InputError(INSPECT_STOPPED_EARLY())
+    samples = len(may(top, "eval.dataset.sample_ids", LIST, []))
+    epochs = may(top, "eval.config.epochs", INTEGER, 1)
+    planned = max(samples * epochs, may(top, "results.total_samples", INTEGER, 0))
+    if count < planned:
+        raise InputError(RUN_IS_UNFINISHED(sign=FEWER_THAN_PLANNED(n=count, planned=planned)))
+
+
+INSPECT_STOPPED_EARLY = Text(
+    en="The run did not finish: early stopping left some samples out.\n"
+    "Run the task without `early_stopping`.",
+    zh="这次运行没有跑完：提前停止略过了部分样本。\n请去掉 `early_stopping` 后重新运行。",
+)
+FEWER_THAN_PLANNED = Text(
+    en="it has {n} of {planned} planned results",
+    zh="计划 {planned} 条结果，实际只有 {n} 条",
+)
+
+
+def inspect_graders(top: Any) -> dict[str, str]:
+    """Each scorer's settings, under the key of its scores. A second use of x has the key x1."""
+    graders: dict[str, str] = {}
+    for scorer in may(top, "eval.scorers", LIST, []):
+        name, options = as_text(peek(scorer, "name")), peek(scorer, "options") or {}
+        stem = key = as_text(peek(scorer, "score_name") or name.rpartition("/")[2])
+        uses = 0
+        while key in graders:
+            uses += 1
+            key = f"{stem}{uses}"
+        settings = [name, options]
+        role = peek(options, "model_role") or "grader"
+        judge = peek(top, f"eval.model_roles.{role}")
+        may_ask_a_judge = name.rpartition("/")[2] not in INSPECT_PLAIN_SCORERS
+        if judge and may_ask_a_judge and not peek(options, "model"):
+            settings.append(peek(judge, "model") or judge)
+        graders[key] = json.dumps(settings, sort_keys=True)
+    return graders
+
+
+def inspect_setup(top: Any) -> dict[str, Any]:
+    steps = may(top, "plan.steps", LIST, [])
+    return {
+        "model": peek(top, "eval.model"),
+        "prompt": lines_of((peek(step, "solver"), peek(step, "params")) for step in steps),
+        "parameters": peek(top, "eval.model_generate_config"),
+        "task_args": peek(top, "eval.task_args"),
+    }
+
+
+def inspect_row(task: str, sample: Any) -> Row:
+    name, question = str(need(sample, "id", NAME)), sample.get("input")
+    if type(question) is list:  # each chat message has a random `id`
+        turns = (f"{peek(turn, 'role')}: {as_text(peek(turn, 'content'))}" for turn in question)
+        question = "\n".join(turns)
+    choices, target = sample.get("choices"), sample.get("target")
+    checks = unshuffled(choices, target)
+    scores = may(sample, "scores", OBJECT, {})
+    replies = may(sample, "output.choices", LIST) or [None]
+
+    result = Result(
+        output=peek(sample, "output.completion") or peek(replies[0], "message.content"),
+        reason=lines_of((key, peek(score, "explanation")) for key, score in scores.items()),
+        error=inspect_error(sample),
+        trial=may(sample, "epoch", INTEGER),
+        fingerprint=digest(question, *checks),
+    )
+    if inspect_reply_was_cached(sample):
+        result["cached"] = True
+    written = inspect_scores(scores)
+    add_scores(result, written | latency(sample.get("total_time")))
+    return Row(
+        result=result,
+        name=name,
+        input=question,
+        expected=target,
+        checks=checks,
+        tags=tags_in(sample.get("metadata")),
+        written_scores=written,
+        position=(name,),
+        variant=(task,),
+        rank=digest(question, choices, target) if choices else None,
+    )
+
+
+def unshuffled(choices: Any, target: Any) -> tuple[Any, Any]:
+    """The choices and the right ones among them, in a form that no shuffle changes."""
+    if not choices or type(choices) is not list:
+        return choices, target
+    written = " ".join(map(as_text, target)) if type(target) is list else as_text(target)
+    indexes = []
+    for token in written.upper().replace(",", " ").split():
+        if token.isdecimal() and len(token) < 6:  # the choices after Z are numbered from 1
+            indexes.append(25 + int(token))
+        else:
+            indexes += [ord(letter) - ord("A") for letter in token]
+    texts = list(map(as_text, choices))
+    if indexes and all(0 <= index < len(texts) for index in indexes):
+        target = sorted(texts[index] for index in indexes)
+    return sorted(texts), target
+
+
+def inspect_scores(scores: dict[str, Any]) -> dict[str, Any]:
+    """The scorers' values by name. One that says it could not grade has none, whatever it gave."""
+    written: dict[str, Any] = {}
+    for scorer, score in scores.items():
+        value = peek(score, "value")
+        explanation = as_text(peek(score, "explanation") or "")
+        not_graded = peek(score, "reason") in INSPECT_NOT_GRADED
+        if not_graded or explanation.startswith("Grade not found in model output"):
+            value = value if isinstance(value, NonFinite) else None
+        parts = {scorer: value}
+        if type(value) is dict:
+            parts = {f"{scorer}.{key}": part for key, part in value.items()}
+        for name, part in parts.items():
+            written[name] = INSPECT_VALUES.get(part.upper(), part) if type(part) is str else part
+    return written
+
+
+def inspect_error(sample: Any) -> str | None:
+    if sample.get("error"):
+        return as_text(peek(sample, "error.message") or sample["error"])
+    if sample.get("invalidation"):
+        raise InputError(RUN_IS_UNFINISHED(sign="invalidation"))
+    if peek(sample, "limit.type") == "operator":  # a person stopped it; other limits are the task's
+        return "limit: operator"
+    return None
+
+
+def inspect_reply_was_cached(sample: Any) -> bool:
+    """Whether any call before the scoring was answered from Inspect's cache."""
+    for event in may(sample, "events", LIST, []):
+        if peek(event, "type") in ("scorers", "scorer"):
+            break
+        if peek(event, "event") == "model" and event.get("cache") == "read":
+            return True
+    return False

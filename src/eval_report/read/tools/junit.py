@@ -1,0 +1,229 @@
+"""Reading JUnit XML."""
+
+import re
+from collections import defaultdict
+from typing import Any
+
+from eval_report.base.errors import InputError, at_indexes, each
+from eval_report.base.lookup import lacks
+from eval_report.base.numbers import number
+from eval_report.base.results import Result, Row, Shard
+from eval_report.base.sentences import Notice, Text
+from eval_report.read.files.ids import fitting_id
+from eval_report.read.files.load import Document
+from eval_report.read.files.reading import Reading
+from eval_report.read.tools.common import RUN_IS_UNFINISHED, TAG_KEYS, add_scores, latency, shard_of
+
+PYTEST_ESCAPE = re.compile(r"\\u([\da-f]{4})|\\U000([\da-f]{5})")  # in a parameter's name
+PYTEST_CAPTURED = re.compile(r"(?m)^-+ Captured \w+ -+$")
+PYTEST_POSITION = re.compile(r"\[[A-Za-z_]+0\]$")
+PYTEST_STOPPED = ("collection failure", "internal error")
+JUNIT_SUITE_FAILED = ("Test suite failed to run", "NonTestSuiteFailure")  # Jest, GoogleTest
+CTEST_NOT_RUN = ("Unable to find executable", "Required Files Missing", "Fixture dependency failed")
+
+
+def is_junit(root: Any) -> bool:
+    """promptfoo's own XML is taken too, so that the reader can say what to pass instead."""
+    return root.tag in ("testsuites", "testsuite", "promptfoo")
+
+
+def read_junit(document: Document, reading: Reading) -> Shard:
+    """Rows that share a name and a suite are one case."""
+    root, where = document.top, document.items_at("testcase")
+    found: list[tuple[Any, list[Any]]] = []
+    find_testcases(root, [], found)
+    if root.tag == "promptfoo" or is_promptfoo_junit(root, found):
+        raise InputError(PROMPTFOO_XML_NAMES_POSITIONS())
+
+    rows = each(junit_row, found, where)
+    cases = indexes_by_name(rows)
+    if len(cases) < len(rows) or reading.split_by:
+        for name, indexes in cases.items():
+            name_by_suite(name, [(rows[i], found[i][1]) for i in indexes], reading)
+        cases = indexes_by_name(rows)
+
+    notices = []
+    merged = [name for name, indexes in cases.items() if len(indexes) > 1]
+    if merged:
+        notices.append(Notice("merged_rows", ROWS_WERE_MERGED(ids=merged)))
+    positional = [name for name in cases if name.endswith("0]") and PYTEST_POSITION.search(name)]
+    if positional:
+        notices.append(Notice("positional_names", NAMES_LOOK_LIKE_POSITIONS(ids=positional)))
+    kept = [deciding_row(indexes, rows) for indexes in cases.values()]
+    return shard_of(
+        document,
+        [rows[index] for index in kept],
+        at_indexes(where, kept),
+        ids=list(map(fitting_id, cases)),
+        pass_flag=["<testcase>"],
+        notices=notices,
+    )
+
+
+PROMPTFOO_XML_NAMES_POSITIONS = Text(
+    en="This is promptfoo's XML export, which names cases by position.\n"
+    "Pass its JSON: `promptfoo eval -o run.json`.",
+    zh="这是 promptfoo 导出的 XML，其中的用例按位置命名，无法可靠配对。\n"
+    "请改传 JSON：`promptfoo eval -o run.json`。",
+)
+ROWS_WERE_MERGED = Text(
+    en="Rows that share a name are one case. All must pass, unless they are retries of a failure: "
+    "{ids}.",
+    zh="同名的多行已合并为一个用例；除非是失败后的重试，否则全部通过才算通过：{ids}。",
+)
+NAMES_LOOK_LIKE_POSITIONS = Text(
+    en="These names look like positions, so reordering the tests would pair the wrong cases. Set "
+    "`ids=`: {ids}.",
+    zh="这些名称像是按位置生成的，调整顺序会导致配对错误，请设置 `ids=`：{ids}。",
+)
+
+
+def indexes_by_name(rows: list[Row]) -> dict[str, list[int]]:
+    indexes = defaultdict(list)
+    for index, row in enumerate(rows):
+        indexes[str(row.name)].append(index)
+    return indexes
+
+
+def name_by_suite(name: str, rows: list[tuple[Row, list[Any]]], reading: Reading) -> None:
+    """Tests of one name in several suites are several cases. Playwright's project is a hostname."""
+
+    def part(suites: list[Any], key: str) -> str:
+        return "::".join(filter(None, (suite.get(key) for suite in suites)))
+
+    for key in ("name", "hostname"):
+        if len({part(suites, key) for _, suites in rows}) > 1:
+            reading.split_by.setdefault(name, key)
+    for row, suites in rows if name in reading.split_by else ():
+        row.name = f"{name} | {part(suites, reading.split_by[name])}"
+        ids = reading.split_ids.setdefault(name, [])
+        ids += lacks([row.name], ids)
+
+
+def deciding_row(indexes: list[int], rows: list[Row]) -> int:
+    """Of one case's rows the last, if it was retried until it passed; or else the worst."""
+    first, last = rows[indexes[0]].result, rows[indexes[-1]].result
+    if len(indexes) == 1 or (last["passed"] and not (first["passed"] or first.get("skipped"))):
+        return indexes[-1]
+    return max(reversed(indexes), key=lambda index: junit_severity(rows[index].result))
+
+
+def is_promptfoo_junit(root: Any, found: list[tuple[Any, list[Any]]]) -> bool:
+    if not found or "promptfoo" not in root.get("name", "").lower():
+        return False
+    return all(re.match(r"test \d+(:|$)", element.get("name", "")) for element, _ in found)
+
+
+def find_testcases(parent: Any, suites: list[Any], found: list[tuple[Any, list[Any]]]) -> None:
+    """Add every <testcase> to `found`, with the suites around it.
+
+    A suite that broke outside its tests, or that counts tests which it does not list, is refused.
+    """
+    if parent.tag == "testsuite":
+        suites = [*suites, parent]
+    before = len(found)
+    for child in parent:
+        if child.tag == "testcase":
+            found.append((child, suites))
+        elif child.tag in ("error", "failure"):
+            raise InputError(RUN_IS_UNFINISHED(sign=child.get("message") or f"<{child.tag}>"))
+        else:
+            find_testcases(child, suites, found)
+    if len(found) == before:
+        errors, failures, tests, skipped, disabled = (
+            number(parent.get(count)) or 0
+            for count in ("errors", "failures", "tests", "skipped", "disabled")
+        )
+        if errors or failures or tests > skipped + disabled:
+            raise InputError(SUITE_NEVER_RAN(name=parent.get("name") or f"<{parent.tag}>"))
+
+
+SUITE_NEVER_RAN = Text(
+    en="The run did not finish: the test suite {name} counts errors or tests, and lists no "
+    "case.\n"
+    "Fix what kept it from running, and run it again.",
+    zh="这次运行没有跑完：测试套件 {name} 记录了错误或测试数，却没有任何用例。\n"
+    "请排除使它无法运行的故障后重新运行。",
+)
+
+
+def junit_severity(result: Result) -> tuple[bool, bool, bool]:
+    """A failure is worst, then an error, then a skip."""
+    return not result["passed"], not result.get("skipped"), not result["error"]
+
+
+def junit_row(found: tuple[Any, list[Any]]) -> Row:
+    element, suites = found
+    name, group = element.get("name", "").strip(), element.get("classname", "")
+    result = junit_result(element)
+    if not name or group in JUNIT_SUITE_FAILED:
+        sign = result["error"] or result["reason"] or "<testcase/>"
+        raise InputError(RUN_IS_UNFINISHED(sign=sign))
+    if "\\" in name and name.endswith("]"):
+        name = PYTEST_ESCAPE.sub(lambda escape: chr(int(escape[1] or escape[2], 16)), name)
+    if group in ("", "test"):  # node calls every class "test"
+        name = "::".join(filter(None, (*(suite.get("name") for suite in suites), name)))
+    elif group != name:
+        name = f"{group}::{name}"
+
+    tags, scores = [], {}
+    for properties in element.findall("properties"):
+        for entry in properties.findall("property"):
+            key, value = entry.get("name", ""), entry.get("value")
+            if key in TAG_KEYS and value:
+                tags.append(value)
+            else:
+                scores[key] = value
+    add_scores(result, scores | latency(element.get("time")))
+    return Row(result=result, name=name, tags=tags)
+
+
+def junit_result(element: Any) -> Result:
+    """A test passes unless it has a failure, an error or a skip."""
+    texts: dict[str, list[str]] = {}
+    skipped = None
+    for child in element:
+        if child.tag == "system-out":
+            texts.setdefault(child.tag, []).append(child.text or "")
+        elif child.tag in ("failure", "error", "skipped"):
+            text = (child.text or "").strip() or child.get("message") or child.tag
+            texts.setdefault(child.tag, []).append(text)
+            if child.tag == "skipped":
+                skipped = child
+            elif child.tag == "error" and child.get("message") in PYTEST_STOPPED:
+                raise InputError(RUN_IS_UNFINISHED(sign=text))
+    output = "\n".join(texts.pop("system-out", ()))
+    if " Captured " in output:
+        output = PYTEST_CAPTURED.sub("", output)
+    result = Result(passed=True, output=output.strip() or None, reason=None, error=None)
+    status = element.get("status", "").lower()
+    if element.get("result") in ("skipped", "suppressed"):  # GoogleTest
+        status = "skipped"
+    if texts or status:
+        add_junit_verdict(result, texts, skipped, status)
+    return result
+
+
+def add_junit_verdict(
+    result: Result, texts: dict[str, list[str]], skipped: Any, status: str
+) -> None:
+    """CTest and GoogleTest give a verdict in `status`, with no child element."""
+    failure, error, skip = (
+        "\n".join(texts.get(tag, ())) for tag in ("failure", "error", "skipped")
+    )
+    kind = "" if skipped is None else skipped.get("type", "")
+    if kind == "todo":  # node does not count a failing todo
+        failure = ""
+    elif status in ("fail", "failed", "failure", "error") and not error:
+        failure = failure or status
+    elif status in ("notrun", "disabled", "skipped"):
+        skip = skip or status
+    if skip.startswith(CTEST_NOT_RUN):
+        error = skip
+
+    result["passed"] = not (failure or error or skip)
+    result["reason"], result["error"] = failure or skip or None, error or None
+    if skip and not (failure or error):
+        result["skipped"] = True
+        if kind in ("pytest.xfail", "todo") and not skip.startswith("[NOTRUN]"):
+            result["expected_failure"] = True

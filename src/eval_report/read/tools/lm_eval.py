@@ -1,0 +1,102 @@
+"""Reading the samples of lm-evaluation-harness."""
+
+import math
+import os
+import re
+from functools import partial
+from typing import Any
+
+from eval_report.base.errors import InputError, at_indexes, each
+from eval_report.base.hashing import digest
+from eval_report.base.lookup import peek
+from eval_report.base.numbers import number
+from eval_report.base.results import Result, Row, Shard
+from eval_report.base.text import as_text
+from eval_report.read.files.load import Document
+from eval_report.read.files.reading import Reading
+from eval_report.read.files.typed import INTEGER, LIST, NAME, OBJECT, STRING, may, need
+from eval_report.read.tools.common import FILE_HAS_ONLY_TOTALS, add_scores, shard_of, tags_in
+
+LM_EVAL_FILE_NAME = re.compile(r"samples_(.+)_\d{4}-[\dT.-]+\.jsonl")
+LM_EVAL_NOT_A_GRADE = re.compile(r"perplexity|bits_per_byte|brier_score|likelihood|^ter\b|^bypass")
+
+
+def is_lm_eval(top: dict[str, Any]) -> bool:
+    return top.keys() >= {"doc_id", "doc"} or (
+        type(top.get("results")) is dict and "configs" in top
+    )
+
+
+def read_lm_eval(document: Document, _: Reading) -> Shard:
+    """A samples file, which has a line for each document under each filter."""
+    if "doc_id" not in document.top:
+        instead = "samples_<task>_<time>.jsonl (lm_eval --log_samples)"
+        raise InputError(FILE_HAS_ONLY_TOTALS(instead=instead))
+    named = LM_EVAL_FILE_NAME.fullmatch(os.path.basename(document.source.path))
+    lines = each(partial(lm_eval_row, named[1] if named else ""), document.values, document.line)
+
+    kept: list[int] = []
+    documents: dict[Any, Any] = {}
+    for index, row in enumerate(lines):
+        first = documents.setdefault(row.position, row)
+        if first is row or first.written_scores.keys() & (row.written_scores or {}).keys():
+            kept.append(index)  # in the second case, to be refused as an ID twice
+        else:
+            first.written_scores.update(row.written_scores)
+            first.result["reason"] += f"\n{row.result['reason']}"
+    rows = [lines[index] for index in kept]
+    numbered = any(all(row.name == str(row.position[0] + n) for row in rows) for n in (0, 1))
+    for row in rows:
+        add_scores(row.result, row.written_scores or {})
+        if numbered:
+            row.name = None
+
+    shard = shard_of(document, rows, at_indexes(document.line, kept))
+    measured = set().union(*(row.result["scores"] or () for row in rows))
+    grades = [name for name in shard.score_names if not LM_EVAL_NOT_A_GRADE.search(name)]
+    shard.default_score = next((name for name in grades if name in measured), None)
+    shard.perplexities = [name for name in measured if name.partition(",")[0] == "perplexity"]
+    return shard
+
+
+def lm_eval_row(task: str, line: Any) -> Row:
+    position, doc = need(line, "doc_id", INTEGER), need(line, "doc", OBJECT)
+    chosen = may(line, "filter", STRING, "none")
+    metrics = may(line, "metrics", LIST)
+    if not metrics:  # before that list existed, the metrics were the line's other numbers
+        metrics = [key for key in line if type(line[key]) in (int, float, bool) and key != "doc_id"]
+    written = {
+        f"{metric},{chosen}".removesuffix(",none"): lm_eval_value(metric, line.get(str(metric)))
+        for metric in metrics
+    }
+    names = [
+        doc[key] for key in ("id", "task_id", "question_id") if type(doc.get(key)) in NAME.types
+    ]
+    questions = map(doc.get, ("question", "query", "problem", "prompt", "input", "text"))
+    output = line.get("resps")
+    while type(output) is list and len(output) == 1:
+        output = output[0]
+    return Row(
+        result=Result(
+            output=output,
+            reason=f"{chosen}: {as_text(line.get('filtered_resps'))}",
+            fingerprint=digest(doc, line.get("target")),
+        ),
+        name=str(names[0]) if names else None,
+        input=next(filter(None, questions), doc),
+        expected=line.get("target"),
+        checks=doc,
+        tags=tags_in(doc),
+        prompt=peek(line, "arguments.gen_args_0.arg_0"),
+        written_scores=written,
+        position=(position,),
+        variant=(task,),
+    )
+
+
+def lm_eval_value(metric: Any, value: Any) -> Any:
+    """A line's `perplexity` is a log-likelihood, which lm-eval turns over only in its totals."""
+    logarithm = number(value) if metric == "perplexity" else None
+    if logarithm is None or logarithm > 0:
+        return value
+    return math.exp(min(-logarithm, 700))

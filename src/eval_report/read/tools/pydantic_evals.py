@@ -1,0 +1,99 @@
+"""Reading the reports of pydantic-evals."""
+
+import json
+import re
+from collections import defaultdict
+from functools import partial
+from typing import Any
+
+from eval_report.base.hashing import digest
+from eval_report.base.lookup import peek
+from eval_report.base.results import Result, Row, Shard
+from eval_report.base.text import as_text
+from eval_report.read.files.load import Document
+from eval_report.read.files.reading import Reading
+from eval_report.read.files.typed import FLAG, LIST, OBJECT, STRING, may, need
+from eval_report.read.tools.common import (
+    add_scores,
+    latency,
+    lines_of,
+    rows_under,
+    shard_of,
+    tags_in,
+)
+
+
+def is_pydantic_evals(top: dict[str, Any]) -> bool:
+    if "name" not in top or type(top.get("cases")) is not list:
+        return False
+    return all(type(peek(case, "assertions")) is dict for case in top["cases"][:1])
+
+
+def read_pydantic_evals(document: Document, _: Reading) -> Shard:
+    """A report, in which a task that raised is only under `failures`."""
+    top = document.only()
+    cases = need(top, "cases", LIST)
+    # If no case has assertions, a score decides.
+    asserted = not cases or any(peek(case, "assertions") for case in cases)
+    rows, where = rows_under(document, ["cases", "failures"], partial(pydantic_row, asserted))
+    return shard_of(
+        document,
+        rows,
+        where,
+        pass_flag=["assertions"] if asserted else [],
+        score_graders={} if asserted else pydantic_graders(cases),
+        metadata={"name": top["name"]},
+        setup=may(top, "experiment_metadata", OBJECT, {}),
+    )
+
+
+def pydantic_graders(cases: list[Any]) -> dict[str, str]:
+    """The arguments, such as a judge's rubric, of each score that has the same in every case."""
+    arguments = defaultdict(set)
+    for case in cases:
+        for name, score in may(case, "scores", OBJECT, {}).items():
+            arguments[name].add(json.dumps(peek(score, "source.arguments"), sort_keys=True))
+    return {name: found.pop() for name, found in arguments.items() if len(found) == 1}
+
+
+def pydantic_row(asserted: bool, case: Any) -> Row:
+    name, source = need(case, "name", STRING), may(case, "source_case_name", STRING)
+    trial = re.search(r" \[(\d{1,9})/\d+\]$", name) if source else None
+    name = source or name
+    question, expected = case.get("inputs"), case.get("expected_output")
+    raised = "error_message" in case
+    assertions = {} if raised else need(case, "assertions", OBJECT)
+    crashes = [case] if raised else may(case, "evaluator_failures", LIST, [])
+    scores = may(case, "scores", OBJECT, {})
+
+    failed = [key for key, assertion in assertions.items() if not need(assertion, "value", FLAG)]
+    reasons = [(key, assertions[key].get("reason") or "false") for key in failed]
+    for key, evaluation in (scores | assertions).items():
+        if key not in failed:
+            reasons.append((key, peek(evaluation, "reason")))
+    error = "\n".join(as_text(peek(crash, "error_message") or "error") for crash in crashes)
+    if asserted and not (assertions or crashes):
+        error = "assertions: {}"
+    checks = {key: peek(assertion, "source.arguments") for key, assertion in assertions.items()}
+    result = Result(
+        output=case.get("output"),
+        reason=lines_of(reasons),
+        error=error or None,
+        trial=int(trial[1]) if trial else None,
+        fingerprint=None if crashes else digest(question, expected, checks),  # a crash loses checks
+    )
+    if asserted:
+        result["passed"] = not (failed or error)
+    written = {key: peek(score, "value") for key, score in scores.items()}
+    usage = latency(case.get("task_duration")) | may(case, "metrics", OBJECT, {})
+    add_scores(result, written | usage)
+    return Row(
+        result=result,
+        name=None if re.fullmatch(r"Case \d+", name) else name,
+        input=question,
+        expected=expected,
+        checks=checks,
+        tags=tags_in(case.get("metadata")),
+        written_scores=written,
+        position=(name,),
+    )

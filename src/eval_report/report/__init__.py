@@ -1,0 +1,1 @@
+"""From a verdict to what people and programs read. Nothing here decides."""

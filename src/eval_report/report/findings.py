@@ -1,0 +1,268 @@
+"""Putting a finding into words."""
+
+from typing import Any, NamedTuple
+
+from eval_report.base.numbers import figure
+from eval_report.base.sentences import A_LIST, AND_ALSO, CASE_WITH, Phrase, Text, Verbatim
+from eval_report.base.text import shorten
+from eval_report.report.figures import Report
+from eval_report.verdict.records import Finding, Pair, SteadyCase
+
+
+def rule_name(finding: Finding) -> str:
+    if finding.table in ("critical", "steady"):
+        return finding.table
+    return f"{finding.table}.{finding.key}"
+
+
+def values_for(report: Report, finding: Finding) -> dict[str, Any]:
+    """All that a finding's wording may name."""
+    steady = report.verdict.steady
+    blame: list[Any] = finding.blame[:]  # only the first few are spelt out
+    for index, case_id in enumerate(finding.blame[:10]):
+        if finding.amounts:
+            amount = Verbatim(amount_of(finding, finding.amounts[index]))
+            blame[index] = CASE_WITH(id=case_id, says=amount)
+        elif finding.table == "steady" and steady:
+            blame[index] = CASE_WITH(id=case_id, says=attempts_of(steady.failed[case_id]))
+    percentile = finding.details.get("percentile")
+    return finding.details | {
+        "limit": finding.limit,
+        "observed": finding.observed,
+        "judged": finding.judged,
+        "blame": blame,
+        "figure": THE_PERCENTILE(n=percentile) if percentile else THE_MEAN(),
+    }
+
+
+THE_PERCENTILE = Text(en="p{n}", zh="P{n} 分位数")
+THE_MEAN = Text(en="mean", zh="均值")
+
+
+def amount_of(finding: Finding, amount: float) -> str:
+    """What a limit on a score blames a case for: its change, or for a bound, its value."""
+    return figure(amount, "signed" if finding.needs_baseline else "")
+
+
+def scoped(finding: Finding, says: Phrase) -> Phrase:
+    if finding.name is None:
+        return says
+    if finding.slice is not None:
+        return SCORE_IN_SLICE(name=finding.name, slice=finding.slice, says=says)
+    return SCOPES[finding.table](name=finding.name, says=says)
+
+
+SCORE_IN_SLICE = Text(en="Score {name} in {slice}: {says}", zh="切片 {slice} 的分数 {name}：{says}")
+SCOPES = {
+    "slices": Text(en="Slice {name}: {says}", zh="切片 {name}：{says}"),
+    "scores": Text(en="Score {name}: {says}", zh="分数 {name}：{says}"),
+}
+
+
+def why_broken(report: Report, finding: Finding) -> Phrase:
+    text = RULE_WORDING[finding.key].broken
+    if finding.table == "steady" and not finding.details["broken"]:
+        text = SUSPECTS_ARE_UNCONFIRMED
+    return scoped(finding, text(**values_for(report, finding)))
+
+
+SUSPECTS_ARE_UNCONFIRMED = Text(
+    en="Steady cases failed, which a rerun has yet to confirm: {blame:few}.",
+    zh="稳定用例未通过，有待重跑确认：{blame:few}。",
+)
+
+
+def rule_rows(report: Report) -> list[Finding]:
+    """The findings that get a row, the broken first. One with nothing to check gets none."""
+    held = [finding for finding in report.verdict.findings if finding.passed and finding.judged]
+    return report.broken + [own for own in held if own.key != "max_unscored" or own.observed]
+
+
+def rule_cells(report: Report, finding: Finding) -> list[Phrase]:
+    """A finding's row under RULE_HEADS."""
+    wording, values = RULE_WORDING[finding.key], values_for(report, finding)
+    limit, observed = wording.limit(**values), wording.observed(**values)
+    if "relative_limit" in values:
+        limit = SHARE_OF_BASELINE(says=limit, **values)
+    if "alpha" in values:
+        meaning = LIKELY_REAL if values["p_worse"] <= values["alpha"] else COULD_BE_NOISE
+        limit = UNLESS_NOISE(says=limit, **values)
+        observed = WITH_P(says=observed, meaning=meaning, p=values["p_worse"])
+    if others := cases_set_apart(report, finding):
+        observed = AND_ALSO(first=observed, second=A_LIST(items=others))
+    result = RULE_HOLDS() if finding.passed else RULE_IS_BROKEN()
+    return [result, scoped(finding, wording.title(**values)), limit, observed]
+
+
+SHARE_OF_BASELINE = Text(
+    en="{says} ({relative_limit:percent}% of the baseline)",
+    zh="{says}（基线的 {relative_limit:percent}%）",
+)
+LIKELY_REAL = Text(en="likely real", zh="很可能是真实变化")
+COULD_BE_NOISE = Text(en="could be noise", zh="可能只是随机波动")
+UNLESS_NOISE = Text(
+    en="{says}, or what could be noise (`alpha` {alpha})",
+    zh="{says}，或属于随机波动（`alpha` {alpha}）",
+)
+WITH_P = Text(en="{says}; {meaning} (p {p:p})", zh="{says}；{meaning}（p {p:p}）")
+RULE_HOLDS = Text(en="✓ holds", zh="✓ 满足")
+RULE_IS_BROKEN = Text(en="✗ broken", zh="✗ 未满足")
+
+
+def cases_set_apart(report: Report, finding: Finding) -> list[Phrase]:
+    """How the cases of a rule on passes differ from those of the totals, if they do."""
+    if finding.table not in ("overall", "slices"):
+        return []
+    cases = report.verdict.cases
+
+    def count(pairs: list[Pair]) -> int:
+        if finding.name is None:
+            return len(pairs)
+        return sum(finding.name in pair.case.slices() for pair in pairs)
+
+    if cases.paired is cases.all:
+        return []
+    judged = count(cases.judged)
+    counts = {
+        WITHOUT_WAIVED: count(cases.counted) - judged,
+        WITHOUT_UNGRADED: judged - finding.judged,
+        WITH_NEW: finding.judged - judged,
+    }
+    return [text(n=n) for text, n in counts.items() if n > 0]
+
+
+WITHOUT_WAIVED = Text(en="without {n} waived", zh="不含 {n} 个已豁免的用例")
+WITHOUT_UNGRADED = Text(
+    en="without {n} that the baseline did not grade", zh="不含 {n} 个基线中无有效结果的用例"
+)
+WITH_NEW = Text(en="with {n} new", zh="含 {n} 个新用例")
+
+
+def attempts_of(case: SteadyCase) -> Phrase:
+    """A steady case's attempts as ticks and crosses, and for a suspect, how many it still needs."""
+    ticks = "".join("✓" if trial["passed"] else "✗" for trial in case.attempts)
+    marks = Verbatim(shorten(ticks, 30))
+    if case.state == "suspect":
+        return ATTEMPTS_STILL_NEEDED(marks=marks, n=case.failures - len(case.attempts))
+    return A_LIST(items=marks)
+
+
+ATTEMPTS_STILL_NEEDED = Text(en="{marks}, up to {n} more", zh="{marks}，最多再试 {n} 次")
+
+
+class Wording(NamedTuple):
+    """How a rule reads: its name, its limit, what was observed, and why it blocks."""
+
+    title: Text
+    limit: Text
+    observed: Text
+    broken: Text
+
+
+AT_MOST = Text(en="at most {limit}", zh="最多 {limit}")
+JUST_OBSERVED = Text(en="{observed}", zh="{observed}")
+RULE_WORDING = {
+    "min_share": Wording(
+        title=Text(en="Critical cases", zh="关键用例"),
+        limit=Text(
+            en="each passes {min_share:percent}% of its trials",
+            zh="每个用例的试验须 {min_share:percent}% 通过",
+        ),
+        observed=Text(en="{observed} of {count} failed", zh="{count} 个中有 {observed} 个未通过"),
+        broken=Text(en="Critical cases failed: {blame:few}.", zh="关键用例未通过：{blame:few}。"),
+    ),
+    "max_drop": Wording(
+        title=Text(en="Drop in pass rate", zh="通过率降幅"),
+        limit=Text(en="at most {limit:percent} points", zh="最多 {limit:percent} 个百分点"),
+        observed=Text(
+            en="{observed:percent} points ({baseline}/{count} → {candidate}/{count})",
+            zh="{observed:percent} 个百分点（{baseline}/{count} → {candidate}/{count}）",
+        ),
+        broken=Text(
+            en="The pass rate fell {observed:percent} points (limit {limit:percent}): {blame:few}.",
+            zh="通过率下降 {observed:percent} 个百分点（上限 {limit:percent}）：{blame:few}。",
+        ),
+    ),
+    "min_pass_rate": Wording(
+        title=Text(en="Pass rate", zh="通过率"),
+        limit=Text(en="at least {limit:percent}%", zh="至少 {limit:percent}%"),
+        observed=Text(
+            en="{candidate}/{count} ({observed:percent}%)",
+            zh="{candidate}/{count}（{observed:percent}%）",
+        ),
+        broken=Text(
+            en="The pass rate is {observed:percent}% (floor {limit:percent}%): {blame:few}.",
+            zh="通过率为 {observed:percent}%（下限 {limit:percent}%）：{blame:few}。",
+        ),
+    ),
+    "max_regressions": Wording(
+        title=Text(en="Regressed cases", zh="退步用例数"),
+        limit=AT_MOST,
+        observed=JUST_OBSERVED,
+        broken=Text(
+            en="Cases regressed (limit {limit}): {blame:few}.",
+            zh="有用例退步（上限 {limit} 个）：{blame:few}。",
+        ),
+    ),
+    "max_worsening": Wording(
+        title=Text(en="worsening of the {figure}", zh="{figure}变差幅度"),
+        limit=AT_MOST,
+        observed=Text(
+            en="{observed} ({baseline} → {candidate}; cases: {judged})",
+            zh="{observed}（{baseline} → {candidate}，{judged} 个用例）",
+        ),
+        broken=Text(
+            en="the {figure} went from {baseline} to {candidate} (limit {limit} worse): "
+            "{blame:few}.",
+            zh="{figure}从 {baseline} 变为 {candidate}（最多允许变差 {limit}）：{blame:few}。",
+        ),
+    ),
+    "max_case_worsening": Wording(
+        title=Text(en="worsening of one case", zh="单个用例的变差幅度"),
+        limit=AT_MOST,
+        observed=JUST_OBSERVED,
+        broken=Text(
+            en="cases got worse by more than {limit}: {blame:few}.",
+            zh="有用例的变差幅度超过 {limit}：{blame:few}。",
+        ),
+    ),
+    "min": Wording(
+        title=Text(en="the {figure}", zh="{figure}"),
+        limit=Text(en="at least {limit}", zh="至少 {limit}"),
+        observed=Text(en="{observed} (cases: {judged})", zh="{observed}（{judged} 个用例）"),
+        broken=Text(
+            en="the {figure} is {observed} (floor {limit}): {blame:few}.",
+            zh="{figure}为 {observed}（下限 {limit}）：{blame:few}。",
+        ),
+    ),
+    "max": Wording(
+        title=Text(en="the {figure}", zh="{figure}"),
+        limit=AT_MOST,
+        observed=Text(en="{observed} (cases: {judged})", zh="{observed}（{judged} 个用例）"),
+        broken=Text(
+            en="the {figure} is {observed} (limit {limit}): {blame:few}.",
+            zh="{figure}为 {observed}（上限 {limit}）：{blame:few}。",
+        ),
+    ),
+    "max_unscored": Wording(
+        title=Text(en="unscored trials", zh="缺少分数的试验"),
+        limit=AT_MOST,
+        observed=JUST_OBSERVED,
+        broken=Text(
+            en="trials lost this score ({observed}; limit {limit}): {blame:few}.",
+            zh="{observed} 次试验缺少该分数（上限 {limit}）：{blame:few}。",
+        ),
+    ),
+    "steady": Wording(
+        title=Text(en="Steady cases", zh="稳定用例"),
+        limit=Text(
+            en="each passes one of {failures} attempts",
+            zh="{failures} 次尝试内至少通过一次",
+        ),
+        observed=Text(
+            en="{broken} broken and {suspects} suspect, of {judged}",
+            zh="{judged} 个中确认失效 {broken} 个，疑似失效 {suspects} 个",
+        ),
+        broken=Text(en="Steady cases broke: {blame:few}.", zh="稳定用例确认失效：{blame:few}。"),
+    ),
+}

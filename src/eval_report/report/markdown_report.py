@@ -1,0 +1,122 @@
+"""Writing report.md."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+from eval_report.base.lookup import lacks
+from eval_report.base.sentences import CAPTION, Phrase, Text, Verbatim
+from eval_report.base.text import shorten
+from eval_report.report.brief import (
+    MORE_ARE_IN_JSON,
+    PASSED,
+    Brief,
+    Fact,
+    passes_in,
+    rises_and_falls,
+    score_interval,
+    statistics_lines,
+    unexplained_regressions,
+)
+from eval_report.report.evidence import excerpts, question_of, side_state, telling_trials
+from eval_report.report.figures import Report, pairs_with
+from eval_report.report.findings import rule_cells, rule_rows
+from eval_report.report.headings import (
+    CASES,
+    DETAILS,
+    ERROR_SAID,
+    GRADER_SAID,
+    INTERVAL_OF_CHANGE,
+    RULE_HEADS,
+    SLICE,
+    VERDICT_WORDS,
+)
+from eval_report.report.markup import Markdown, Md
+from eval_report.verdict.pairs import failing
+from eval_report.verdict.records import Pair
+
+MARKDOWN_BYTES = 60_000  # a pull request comment holds 65,536 characters
+
+
+def markdown_parts(report: Report, brief: Brief, lang: str) -> dict[str, list[str]]:
+    """The summary's blocks by purpose, the most important first."""
+    markdown = Markdown(lang)
+
+    def captioned(found: list[Fact]) -> list[Phrase]:
+        return [CAPTION(label=fact.label, says=fact.says) for fact in found]
+
+    mark = Verbatim("✅ " if report.verdict.passed else "❌ ")
+    rest = brief.notes[:20] + brief.asides + brief.routine_notes[:10]
+    return {
+        "heading": [markdown.heading(2, mark, VERDICT_WORDS[report.verdict.word])],
+        "reasons": [markdown.line(fact.says) for fact in brief.reasons],
+        "next": [markdown.line(says) for says in captioned(brief.next_steps)],
+        "facts": [markdown.bullets(captioned(brief.facts))],
+        "evidence": [markdown_case(markdown, report, pair) for pair in report.blamed[:3]],
+        "details": [markdown.bullets(captioned(rest)), *markdown_details(markdown, report)],
+    }
+
+
+def markdown_summary(parts: dict[str, list[str]], lang: str) -> list[str]:
+    shown = [block for name in lacks(parts, ["details"]) for block in parts[name]]
+    return [*shown, Markdown(lang).fold(DETAILS, parts["details"])]
+
+
+def markdown_details(markdown: Markdown, report: Report) -> Iterator[Md]:
+    """The tables, and on a PASS the first cases that got worse all the same."""
+
+    def table(head: Sequence[Any], rows: Iterable[Any], total: int, most: int) -> Iterator[Md]:
+        if total:
+            yield markdown.table(head, islice(rows, most))
+        if total > most:
+            yield markdown.line(MORE_ARE_IN_JSON(n=total - most))
+
+    findings = rule_rows(report)
+    rows = (rule_cells(report, finding) for finding in findings)
+    yield from table(RULE_HEADS, rows, len(findings), most=15)
+    if not report.alone:
+        yield markdown.bullets(statistics_lines(report))
+    slices = ([name, passes_in(report, total)] for name, total in report.slices.items())
+    yield from table([SLICE, PASSED], slices, len(report.slices), most=10)
+    scores = (score_cells(report, name) for name in report.scores)
+    head = [SCORE, *report.sides, CASES, ROSE, FELL, INTERVAL_OF_CHANGE]
+    yield from table(head, scores, len(report.scores), most=15)
+    if report.verdict.passed:
+        new = report.verdict.cases.new
+        for pair in unexplained_regressions(report)[:3] + pairs_with(failing(new)[:3], new):
+            yield markdown_case(markdown, report, pair)
+
+
+SCORE = Text(en="Score", zh="分数")
+ROSE = Text(en="Rose", zh="上升")
+FELL = Text(en="Fell", zh="下降")
+
+
+def score_cells(report: Report, name: str) -> list[Any]:
+    moved = report.scores[name]
+    figures = [moved.baseline, moved.candidate, len(moved.changes), *rises_and_falls(moved)]
+    return [name, *figures, score_interval(report, name)]
+
+
+def markdown_case(markdown: Markdown, report: Report, pair: Pair) -> Md:
+    blocks = [markdown.heading(4, pair.case.id)]
+
+    def add(caption: Phrase | Text, text: str | None) -> None:
+        blocks.append(markdown.line(caption))
+        if text:
+            blocks.append(markdown.block(shorten(text, 700)))
+
+    for title, text in question_of(report, pair.case):
+        if text != pair.case.id:
+            add(title, text)
+    shown = telling_trials(pair)
+    sides = zip(
+        report.sides, (pair.baseline, pair.candidate), shown, excerpts(shown, 600), strict=True
+    )
+    for side, trials, trial, answer in islice(sides, report.alone, None):
+        add(CAPTION(label=side, says=side_state(trials)), answer)
+        if trial and trial.get("error"):
+            add(ERROR_SAID, trial["error"])
+        elif trial and not trial["passed"] and trial.get("reason"):
+            add(GRADER_SAID, trial["reason"])
+    return markdown.together(blocks)

@@ -1,0 +1,187 @@
+"""What the parts of the page share while it is built."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache, partial
+from itertools import islice
+
+from eval_report.base.sentences import More, Phrase, Quoted, Text, Verbatim, pieces, quoted, say
+from eval_report.base.text import encode, one_line, shorten
+from eval_report.report.brief import MORE_ARE_IN_JSON, SECTIONS, WAIVED, WORST_SLICE, Brief, Fact
+from eval_report.report.figures import Report
+from eval_report.report.markup import Html, el, fragment
+from eval_report.report.page.listing import (
+    CASE_LABELS,
+    TABLE_ROWS,
+    anchor_of,
+    count_views,
+    list_cases,
+    score_blame,
+    view_id,
+)
+from eval_report.verdict.records import Outcome
+
+# These limits keep the page quick to write and to open, however large the run.
+PAGE_BYTES = 4_900_000
+
+Child = str | Text | Phrase
+
+
+class Page:
+    """One page in the making. It builds elements whose children may be sentences."""
+
+    def __init__(self, report: Report, brief: Brief, lang: str, most: int) -> None:
+        self.report = report
+        self.brief = brief
+        self.lang = lang
+        self.listing = list_cases(report, most)
+        self.labels = CASE_LABELS | (LABELS_WITHOUT_BASELINE if report.alone else {})
+        self.anchors = {case_id: anchor_of(case_id) for case_id in self.listing.labels}
+        self.slice_keys = {
+            name: f"s{number}" for number, name in enumerate(islice(report.slices, TABLE_ROWS), 1)
+        }
+        self.views = count_views(self.listing, self.slice_keys)
+        self.waived = {waiver.id for waiver in report.verdict.waivers}
+        self.score_blame = score_blame(report, self.anchors)
+
+        # Where a name leads, by the form in which a sentence quotes it.
+        self.to_cases = anchors_by_name(self.anchors)
+        self.to_slices = anchors_by_name(
+            {
+                name: view_id("all", key)
+                for name, key in self.slice_keys.items()
+                if self.views["all", key]
+            }
+        )
+
+        self.to_names = self.to_slices | self.to_cases
+
+        # Most of what a case says is what many others say, so it is spelt out once.
+        self.fixed = cache(self.el)
+        self.tags = cache(partial(case_tags, self))
+
+    def el(self, tag: str, *children: Child, **attributes: str | bool) -> Html:
+        parts: list[str] = []
+        for child in children:
+            if isinstance(child, str):
+                parts.append(child)
+            else:
+                parts += self.words(child, links={})
+        return el(tag, *parts, **attributes)
+
+    def words(self, says: Phrase | Text, links: Mapping[str, str], view: str = "") -> Iterator[str]:
+        """A sentence, with the user's text as code, which is a link if `links` has it.
+
+        The end of a list that was cut leads to the view that has all of it.
+        """
+        for piece in pieces(says, self.lang):
+            if isinstance(piece, More) and self.views[view, "any"]:
+                yield el("a", piece, href=f"#{view_id(view, 'any')}")
+            elif not isinstance(piece, Quoted):
+                yield piece
+            elif piece in links:
+                yield el("a", el("code", piece), href=f"#{links[piece]}")
+            else:
+                yield el("code", piece)
+
+    def section(self, key: str, *children: Child) -> Html:
+        return self.el("section", self.el("h2", SECTIONS[key]), *children, id=key)
+
+    def fact(self, fact: Fact) -> list[str]:
+        """What a fact says, with links to its cases and slices."""
+        links = self.to_cases | self.to_slices if fact.label == WORST_SLICE else self.to_names
+        view = self.listing.same_views.get(fact.view, fact.view)
+        return list(self.words(fact.says, links, view))
+
+    def facts(self, found: list[Fact]) -> Html:
+        items = [fragment(self.el("dt", own.label), el("dd", *self.fact(own))) for own in found]
+        return el("dl", *items)
+
+    def hint(self, *children: Child) -> Html:
+        return self.el("p", *children, class_="dim")
+
+    def cell(self, head: Text | str, *children: Child) -> Html:
+        """A cell that repeats its column's name on a narrow screen."""
+        return self.el(
+            "td", *children, data_label=head if isinstance(head, str) else say(head, self.lang)
+        )
+
+    def table(self, kind: str, head: Sequence[Child], rows: list[Html]) -> Html:
+        cells = [self.el("th", text, scope="col") for text in head]
+        return el("table", el("thead", el("tr", *cells)), el("tbody", *rows), class_=kind)
+
+    def fold(self, title: Child, *children: Child) -> Html:
+        return self.el("details", self.el("summary", title), *children, class_="fold")
+
+    def left_out(self, total: int, shown: int = TABLE_ROWS) -> str:
+        """Says how many items there was no room for, if any."""
+        if total <= shown:
+            return ""
+        return self.hint(MORE_ARE_IN_JSON(n=total - shown))
+
+
+LABELS_WITHOUT_BASELINE = {
+    "failing": Text(en="✗ Failing", zh="✗ 未通过"),
+    "passing": Text(en="✓ Passing", zh="✓ 通过"),
+}
+
+
+def size_of(parts: Iterable[str]) -> int:
+    """The bytes that these take in the file."""
+    return sum([len(part) if part.isascii() else len(encode(part)) for part in parts])
+
+
+def anchors_by_name(anchors: dict[str, str]) -> dict[str, str]:
+    """The anchors under their names as a sentence quotes them, which changes only odd ones."""
+    odd = [name for name in anchors if len(name) > 100 or not name.isprintable()]
+    return anchors | {quoted(name): anchors[name] for name in odd}
+
+
+def code(name: str, limit: int = 300) -> Html:
+    return el("code", one_line(shorten(name, limit)))
+
+
+# A case has one tag for its state: the first of these among its labels.
+TAGS_FIRST = (
+    *("error", "skipped", "broken", "suspect", "cleared"),
+    *("regressed", "improved", "new", "flaky", "failing", "passing"),
+)
+
+
+def case_tags(
+    page: Page,
+    labels: tuple[str, ...],
+    outcome: Outcome,
+    slices: tuple[str, ...],
+    critical: bool,
+    waived: bool,
+    width: int,
+) -> tuple[Html, Html, Html]:
+    """What the lines of such cases share: their classes, their tags, and the word for a link."""
+    state = next(label for label in TAGS_FIRST if label in labels)
+    tags = [page.fixed("span", page.labels[state], class_=f"tag {state}")]
+    if critical:
+        tags.append(page.fixed("span", CRITICAL, class_="tag marked"))
+    if waived:
+        tags.append(page.fixed("span", WAIVED, class_="tag marked"))
+    if max(outcome.baseline_trials, outcome.candidate_trials) > 1:
+        passes = f"{outcome.after}/{outcome.candidate_trials}"
+        if outcome.baseline_trials and not page.report.alone:
+            passes = f"{outcome.before}/{outcome.baseline_trials} → {passes}"
+        tags.append(page.el("small", TRIALS_THAT_PASSED(counts=Verbatim(passes))))
+    if slices:
+        tags.append(el("small", one_line(shorten(" · ".join(slices), width // 3))))
+    keys = [page.slice_keys[name] for name in slices if name in page.slice_keys]
+    classes = " ".join(["case", *labels, *keys])
+    return fragment(classes), fragment(*tags), fragment(say(LINK, page.lang))
+
+
+CRITICAL = Text(en="Critical", zh="关键")
+TRIALS_THAT_PASSED = Text(en="passed {counts}", zh="通过 {counts}")
+LINK = Text(en="Link", zh="链接")
+
+
+def text_box(*parts: str) -> Html:
+    return el("div", *parts, class_="text")
+
+
+NO_CHANGE = Text(en="no change", zh="无变化")

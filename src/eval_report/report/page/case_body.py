@@ -1,0 +1,222 @@
+"""What opens under a case's line: its question, and both runs' answers."""
+
+from itertools import chain, islice
+
+from eval_report.base.numbers import figure
+from eval_report.base.results import Result, trial_number
+from eval_report.base.sentences import CAPTION, Text
+from eval_report.base.text import one_line, shorten, visible
+from eval_report.report.evidence import (
+    STATES,
+    answer_of,
+    excerpts,
+    question_of,
+    side_state,
+    state_of,
+    telling_trials,
+)
+from eval_report.report.figures import better_way
+from eval_report.report.findings import attempts_of
+from eval_report.report.headings import ERROR_SAID, GRADER_SAID
+from eval_report.report.markup import Html, el, fragment, template
+from eval_report.report.page.builder import Page, text_box
+from eval_report.report.page.diff import marked_up
+from eval_report.report.page.listing import FULL_CASES, STEADY_STATES, TABLE_ROWS
+from eval_report.verdict.records import Pair
+
+LONGEST_TEXT = 20_000  # characters
+
+
+def is_quiet(page: Page, pair: Pair) -> bool:
+    """Whether a case is only still passing or still failing."""
+    return page.listing.labels[pair.case.id] in (("passing",), ("failing",))
+
+
+def case_body(page: Page, pair: Pair, limit: int) -> str:
+    """The question and both sides, each text cut to `limit`; nothing if the line says it all."""
+    parts = steady_note(page, pair)
+    for title, text in question_of(page.report, pair.case, 2):
+        parts.append(GIVEN(page.fixed("h3", title), text_box(cut(text, limit))))
+    if any(map(has_evidence, pair.baseline + pair.candidate)):
+        old, new = both_sides(page, pair, limit)
+    elif parts:
+        old = [side_title(page, page.report.sides[0], pair.baseline)]
+        new = [side_title(page, page.report.sides[1], pair.candidate)]
+    else:
+        return ""
+    new += rerun_boxes(page, pair, limit)
+    sides = [SIDE(fragment(*side)) for side in (old, new)[page.report.alone :]]
+    return BODY(page.anchors[pair.case.id], fragment(*parts, *sides))
+
+
+GIVEN = template(el("div", "{0}{1}", class_="given"))
+SIDE = template(el("div", "{0}", class_="side"))
+
+# The anchor is here, inside <details>, since a browser opens those to show a link's target.
+BODY = template(el("div", "{1}", id="{0}", class_="body"))
+
+
+def both_sides(page: Page, pair: Pair, limit: int) -> tuple[list[Html], list[Html]]:
+    """The baseline's boxes and the candidate's, with the differences of their answers marked.
+
+    Marking takes most of a body's time, so among very many bodies the quiet ones go without.
+    """
+    shown = trials_to_show(page, pair)
+    old, new = map(visible, excerpts(shown, min(limit, LONGEST_TEXT)))
+    answers = [old], [new]
+    if len(page.listing.in_full) <= FULL_CASES or not is_quiet(page, pair):
+        answers = marked_up(old, new)
+    return (
+        side_boxes(page, page.report.sides[0], pair.baseline, shown[0], answers[0], limit),
+        side_boxes(page, page.report.sides[1], pair.candidate, shown[1], answers[1], limit),
+    )
+
+
+def cut(text: str, limit: int) -> str:
+    """The user's text as a box shows it."""
+    return visible(shorten(text, min(limit, LONGEST_TEXT)))
+
+
+def has_evidence(trial: Result) -> bool:
+    """Whether a trial has more to show than that it passed or failed."""
+    return trial["output"] is not None or any(map(trial.get, ("error", "reason", "scores")))
+
+
+def steady_note(page: Page, pair: Pair) -> list[Html]:
+    """Where a case stands under the steady rule."""
+    steady = page.report.verdict.steady
+    case = steady.failed.get(pair.case.id) if steady else None
+    if not case:
+        return []
+    says = CAPTION(label=STEADY_STATES[case.state], says=attempts_of(case))
+    return [page.el("p", says, class_="attempts")]
+
+
+def trials_to_show(page: Page, pair: Pair) -> list[Result | None]:
+    """The two trials to set side by side. For a score, the baseline's best, the candidate's worst.
+
+    A regression always shows a pass and a failure.
+    """
+    if pair.case.id not in page.score_blame:
+        return telling_trials(pair)
+    name = str(page.score_blame[pair.case.id][0].name)
+    better = better_way(page.report, name)
+
+    def best_first(trials: list[Result], passed: bool) -> list[Result]:
+        scored = [trial for trial in trials if name in (trial.get("scores") or {})]
+        if pair.outcome.change == "regressed":
+            scored = [trial for trial in scored if trial["passed"] == passed]
+        return sorted(scored, key=lambda trial: -better * (trial["scores"] or {})[name])
+
+    old, new = telling_trials(pair)
+    best, worst = best_first(pair.baseline, True), reversed(best_first(pair.candidate, False))
+    return [next(iter(best), old), next(worst, new)]
+
+
+def side_boxes(
+    page: Page,
+    side: Text | str,
+    trials: list[Result],
+    shown: Result | None,
+    answer: list[str],
+    limit: int,
+) -> list[Html]:
+    """One run's side of a case. If its trials disagree, it has a pass and a failure in view."""
+    boxes = [side_title(page, side, trials)]
+    if shown is None:
+        return boxes
+    if len(trials) == 1:
+        return boxes + trial_boxes(page, shown, answer, limit)
+
+    boxes += [trial_title(page, shown), *trial_boxes(page, shown, answer, limit)]
+    opposite = next((trial for trial in trials if trial["passed"] != shown["passed"]), None)
+    others = [trial for trial in trials if trial is not shown and trial is not opposite]
+    seen = {answer_of(shown): trial_number(shown)}
+    if opposite:
+        boxes += further_trial(page, opposite, seen, limit)
+    if others:
+        share = max(limit // len(others), 200)
+        folded = [further_trial(page, trial, seen, share) for trial in others[:TABLE_ROWS]]
+        rest = page.left_out(len(others))
+        boxes.append(page.fold(OTHER_TRIALS(n=len(others)), *chain(*folded), rest))
+    return boxes
+
+
+OTHER_TRIALS = Text(en="Other trials: {n}", zh="其余 {n} 次试验")
+
+
+def side_title(page: Page, side: Text | str, trials: list[Result]) -> Html:
+    """Which run a side is, and how the case did in it."""
+    if not trials:
+        return page.fixed("h3", side, COLON, STATES["absent"])
+    if len(trials) == 1:
+        kind = "good" if trials[0]["passed"] else "bad"
+        return page.fixed("h3", side, COLON, STATES[state_of(trials[0])], class_=kind)
+    kind = "good" if all(trial["passed"] for trial in trials) else "bad"
+    return page.el("h3", side, COLON, side_state(trials), class_=kind)
+
+
+COLON = Text(en=": ", zh="：")
+
+
+def further_trial(page: Page, trial: Result, seen: dict[str, int], limit: int) -> list[Html]:
+    """A trial after the first. A long answer that is in `seen` is not repeated; others join it."""
+    answer = answer_of(trial)
+    first = seen.setdefault(answer, trial_number(trial))
+    parts = [cut(answer, limit)]
+    if first != trial_number(trial) and len(answer) > 200:
+        parts = [page.el("i", SAME_ANSWER_AS(n=first))]
+    return [trial_title(page, trial), *trial_boxes(page, trial, parts, limit)]
+
+
+SAME_ANSWER_AS = Text(en="The same answer as in trial {n}.", zh="回答与试验 {n} 相同。")
+
+
+def rerun_boxes(page: Page, pair: Pair, limit: int) -> list[Html]:
+    """The reruns that counted as attempts at a steady case, if they have anything to show."""
+    steady = page.report.verdict.steady
+    if not steady or pair.case.id not in steady.failed:
+        return []
+    reruns = steady.failed[pair.case.id].attempts[len(pair.candidate) :]
+    if not any(map(has_evidence, reruns)):
+        return []
+    boxes, share = [], max(limit // len(reruns), 200)
+    for number, trial in enumerate(reruns[:TABLE_ROWS], 1):
+        boxes.append(page.el("h4", RERUN(n=number), COLON, STATES[state_of(trial)]))
+        boxes += trial_boxes(page, trial, [cut(answer_of(trial), share)], share)
+    return [page.fold(RERUNS(n=len(reruns)), *boxes, page.left_out(len(reruns)))]
+
+
+RERUN = Text(en="Rerun {n}", zh="第 {n} 次重跑")
+RERUNS = Text(en="Reruns: {n}", zh="{n} 次重跑")
+
+
+def trial_title(page: Page, trial: Result) -> Html:
+    return page.fixed("h4", TRIAL, str(trial_number(trial)), COLON, STATES[state_of(trial)])
+
+
+TRIAL = Text(en="Trial ", zh="试验 ")
+
+
+def trial_boxes(page: Page, trial: Result, answer: list[str], limit: int) -> list[Html]:
+    """A trial's answer, its error, what the grader said, and its scores."""
+    boxes = []
+    if any(answer):
+        boxes.append(text_box(*answer))
+    elif trial["output"] is not None or not has_evidence(trial):
+        boxes.append(page.fixed("p", NO_OUTPUT, class_="dim"))
+    for title, text in ((ERROR_SAID, trial.get("error")), (GRADER_SAID, trial.get("reason"))):
+        if text:
+            words = cut(text, limit)
+            boxes.append(el("div", page.fixed("b", title), " ", words, class_="text remark"))
+    scores = trial.get("scores")
+    if scores:
+        items = [
+            el("li", page.fixed("code", one_line(shorten(name, 60))), f" {figure(value)}")
+            for name, value in islice(scores.items(), TABLE_ROWS)
+        ]
+        boxes.append(el("ul", *items, class_="values"))
+    return boxes
+
+
+NO_OUTPUT = Text(en="(no output)", zh="（无输出）")

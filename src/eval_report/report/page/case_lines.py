@@ -1,0 +1,129 @@
+"""The page's list of cases, with one line for each."""
+
+from collections import Counter
+from itertools import islice
+
+from eval_report.base.numbers import figure, mean
+from eval_report.base.sentences import Text
+from eval_report.base.text import as_text, one_line, shorten, visible
+from eval_report.report.markup import Html, el, fragment, template
+from eval_report.report.page.builder import Page, size_of
+from eval_report.report.page.case_body import case_body, is_quiet
+from eval_report.report.page.listing import TABLE_ROWS
+from eval_report.verdict.records import Pair
+from eval_report.verdict.series import scores_by_name
+
+# The slots are the case's classes, anchor, ID, tags and question, and the word for a link.
+CASE_LINE = (el("code", "{2}"), "{3}", el("bdi", "{4}"))
+CASE_LINK = el("a", "{5}", href="#{1}")
+LINE_ALONE = template(el("div", el("p", *CASE_LINE), CASE_LINK, id="{1}", class_="{0}"))
+LINE_WITH_BODY = {
+    is_open: template(
+        el(
+            "div",
+            el("details", el("summary", *CASE_LINE), "{6}", open=is_open),
+            CASE_LINK,
+            class_="{0}",
+        )
+    )
+    for is_open in (False, True)
+}
+
+
+def case_list(page: Page, room: int) -> list[Html]:
+    """The listed cases within so many bytes, after notes on what is left out; [] if too many."""
+    pairs, labels, total = page.listing.pairs, page.listing.labels, len(page.report.pairs)
+
+    # First a line for each, with its text cut shorter until the lines leave room for answers.
+    width = min(1_000, 1_500_000 // len(pairs))
+    while True:
+        lines = {pair.case.id: line_of(page, pair, width) for pair in pairs}
+        items = {case_id: LINE_ALONE(*line) for case_id, line in lines.items()}
+        used = size_of(items.values())
+        if used <= room // 2 or width < 60:
+            break
+        width //= 2
+    if used > room:
+        return []
+
+    bodies = case_bodies(page, room - used)
+    opened = [
+        case_id for case_id in islice(lines, 3) if {"blame", "regressed"} & {*labels[case_id]}
+    ]
+    for case_id, body in bodies.items():
+        if body:
+            items[case_id] = LINE_WITH_BODY[case_id in opened](*lines[case_id], body)
+
+    hints = []
+    if len(items) < total:
+        hints.append(page.hint(SOME_CASES_ARE_LISTED(n=len(items), total=total)))
+    if len(bodies) < len(items) and any(bodies.values()):
+        hints.append(page.hint(SOME_CASES_ARE_IN_FULL(n=sum(map(bool, bodies.values())))))
+    kind = "list" + " few" * (len(items) <= TABLE_ROWS)
+    return [*hints, el("div", *items.values(), class_=kind)]
+
+
+SOME_CASES_ARE_LISTED = Text(
+    en="This page lists {n} of the {total} cases, and the filters count only those. All are in "
+    "`report.json`.",
+    zh="本页只列出 {total} 个用例中的 {n} 个，筛选项的数量也只统计这些。全部用例见 `report.json`。",
+)
+SOME_CASES_ARE_IN_FULL = Text(
+    en="Cases that open to show their answers: {n}. The others' answers are in `report.json`.",
+    zh="其中 {n} 个用例可展开查看回答，其余用例的回答见 `report.json`。",
+)
+
+
+def case_bodies(page: Page, room: int, least: int = 600) -> dict[str, str]:
+    """The bodies that fit, by ID. Cases of concern share all the room, and others what is left."""
+    bodies = {}
+    waiting = Counter(is_quiet(page, pair) for pair in page.listing.in_full)
+    for pair in page.listing.in_full:
+        quiet = is_quiet(page, pair)
+        sharers = waiting[True] + waiting[False] if quiet else waiting[False]
+        waiting[quiet] -= 1
+        for limit in (max(least, room // (2 * sharers)), least):
+            body = case_body(page, pair, limit)
+            size = size_of([body]) + 40  # the tags that make a line open
+            if size <= room:
+                break
+        else:
+            break
+        bodies[pair.case.id] = body
+        room -= size
+    return bodies
+
+
+def line_of(page: Page, pair: Pair, width: int) -> tuple[str, ...]:
+    """What fills the slots of a case's line, with each of the user's texts cut to `width`."""
+    case = pair.case
+    classes, tags, link = page.tags(
+        page.listing.labels[case.id],
+        pair.outcome,
+        tuple(case.slices()),
+        case.critical,
+        case.id in page.waived,
+        width,
+    )
+    if (page.report.scores or page.score_blame) and (amounts := score_amounts(page, pair)):
+        tags = fragment(tags, el("small", one_line(shorten(amounts, width))))
+    question = ""
+    if case.prompt is not None and case.prompt != case.id:
+        question = visible(shorten(as_text(case.prompt), min(width, 160)).replace("\n", " "))
+    return classes, page.anchors[case.id], one_line(shorten(case.id, width)), tags, question, link
+
+
+def score_amounts(page: Page, pair: Pair) -> str:
+    """A case's scores in both runs: those for which a limit blames it, or that decide and moved."""
+    report, case_id = page.report, pair.case.id
+    names = [str(finding.name) for finding in page.score_blame.get(case_id, ())]
+    for score, _, _ in report.verdict.comparison.grading.thresholds:
+        if score in report.scores and report.scores[score].changes.get(case_id):
+            names.append(score)
+    amounts = []
+    for name in dict.fromkeys(names):
+        sides = (pair.baseline, pair.candidate)[report.alone :]
+        values = [scores_by_name([(case_id, trials)])[name].get(case_id) for trials in sides]
+        means = " → ".join(figure(mean(own)) for own in values if own)
+        amounts.append(f"{shorten(name, 40)} {means}")
+    return " · ".join(amounts)

@@ -1,0 +1,53 @@
+"""Putting the page together."""
+
+from eval_report.base.sentences import quoted, say
+from eval_report.report.brief import SECTIONS, Brief
+from eval_report.report.figures import Report
+from eval_report.report.headings import CASES, DETAILS
+from eval_report.report.markup import Html, el, html_document
+from eval_report.report.page.builder import PAGE_BYTES, Page, size_of
+from eval_report.report.page.case_lines import case_list
+from eval_report.report.page.filters import filter_bars, filter_styles
+from eval_report.report.page.listing import LISTED_CASES
+from eval_report.report.page.scores import scores_section
+from eval_report.report.page.sections import (
+    banner,
+    footer,
+    noise_section,
+    rules_section,
+    run_names,
+    setup_section,
+    slices_section,
+)
+from eval_report.report.page.stylesheet import STYLESHEET
+
+
+def render_page(report: Report, brief: Brief, lang: str) -> Html:
+    """The whole page. It lists fewer cases only if even their lines would make it too large."""
+    most = LISTED_CASES
+    while not (document := fill_page(Page(report, brief, lang, most))):
+        most //= 2
+    return document
+
+
+def fill_page(page: Page) -> Html | None:
+    """The verdict, the cases, then the other figures; None if the cases do not fit."""
+    report = page.report
+    top, bottom, filters = banner(page), footer(page), filter_bars(page)
+    after = {
+        "scores": scores_section(page),
+        "slices": slices_section(page),
+        "noise": "" if report.alone else noise_section(page),
+    }
+    links = [page.el("a", SECTIONS[key], href=f"#{key}") for key in after if after[key]]
+    onward = el("nav", *links, class_="onward", aria_label=say(DETAILS, page.lang)) if links else ""
+    before = [rules_section(page), setup_section(page), onward]
+    css = STYLESHEET + filter_styles(page)
+    taken = size_of([css, top, *before, filters, *after.values(), bottom])
+    cases = case_list(page, room=PAGE_BYTES - taken)
+    if not cases:
+        return None
+    listing = el("div", page.el("h2", CASES), filters, *cases, id="cases")
+    title = quoted(": ".join(filter(None, (report.verdict.word, " → ".join(run_names(report))))))
+    main = el("main", *before, listing, *after.values())
+    return html_document(page.lang, title, css, top, main, bottom)

@@ -1,0 +1,227 @@
+"""The page's card for each score."""
+
+import math
+from bisect import bisect_left, bisect_right
+from itertools import pairwise
+
+from eval_report.base.numbers import figure, plain_number
+from eval_report.base.rules import LIMITS_ON_A_FIGURE
+from eval_report.base.sentences import CAPTION, CASE_WITH, Phrase, Text
+from eval_report.report.brief import THRESHOLDS, score_interval
+from eval_report.report.figures import Report, better_way
+from eval_report.report.findings import RULE_WORDING, amount_of, rule_cells, rule_rows, values_for
+from eval_report.report.headings import INTERVAL_OF_CHANGE
+from eval_report.report.markup import Html, el, fragment
+from eval_report.report.notices import direction_of_change
+from eval_report.report.page.builder import NO_CHANGE, Page, code
+from eval_report.report.page.charts import chart_text, interval_shapes
+from eval_report.report.page.listing import SCORE_CARDS, TABLE_ROWS, concern_for_score
+from eval_report.verdict.records import Finding, Movement
+
+# A chart's figures also stand beside it as text, so screen readers skip it.
+
+
+def scores_section(page: Page) -> str:
+    """A card for each score: those that break a limit, those with a direction, then the others."""
+    report, movers = page.report, page.listing.movers
+    if not report.scores:
+        return ""
+    names = sorted(movers, key=lambda name: (*concern_for_score(report, name), not movers[name]))
+    cards = el("div", *(score_card(page, name) for name in names), class_="scores")
+    rest = page.left_out(len(report.scores), SCORE_CARDS)
+    return page.section("scores", page.hint(HOW_TO_READ_SCORES), cards, rest)
+
+
+HOW_TO_READ_SCORES = Text(
+    en="Means over the cases scored in both runs. The bars count the cases that moved, by how "
+    "far. Below them is the change in the mean, with its 95% interval.",
+    zh="均值只统计两次运行都有分数的用例。柱形按变化幅度统计有变化的用例，"
+    "下方是均值的变化及其 95% 置信区间。",
+)
+
+
+def score_card(page: Page, name: str) -> Html:
+    """A score's means, how its cases moved, its limits, and the cases to look at."""
+    moved, better = page.report.scores[name], better_way(page.report, name)
+    direction = direction_of_change(moved)
+    judgement = ""
+    if direction * better > 0:
+        judgement = page.el("span", BETTER, class_="good")
+    elif direction * better < 0:
+        judgement = page.el("span", WORSE, class_="bad")
+    change = figure(moved.candidate - moved.baseline, "signed") if direction else NO_CHANGE
+    means = el("b", f"{figure(moved.baseline)} → {figure(moved.candidate)}")
+
+    changes = sorted(filter(None, moved.changes.values()))
+    fell = bisect_left(changes, 0)
+    parts = [
+        el("h3", code(name), " ", judgement),
+        page.el("p", means, " ", page.el("span", change, class_="dim")),
+        changes_chart(page.report, name, changes) if changes else "",
+        page.el("p", HOW_CASES_MOVED(n=len(moved.changes), rose=len(changes) - fell, fell=fell)),
+        page.el("p", CAPTION(label=INTERVAL_OF_CHANGE, says=score_interval(page.report, name))),
+        *score_limits(page, name),
+        moved_most(page, name),
+    ]
+    return el("div", *parts, class_="score")
+
+
+BETTER = Text(en="✓ better", zh="✓ 变好")
+WORSE = Text(en="✗ worse", zh="✗ 变差")
+HOW_CASES_MOVED = Text(
+    en="Cases: {n}, of which {fell} fell and {rose} rose",
+    zh="共 {n} 个用例：{fell} 个下降，{rose} 个上升",
+)
+
+
+def score_limits(page: Page, name: str) -> list[str]:
+    """A score's limits in the rule's own figures, and under each the cases that it blames."""
+    report = page.report
+    lines: list[str] = [
+        page.el(
+            "p",
+            SCORE_DECIDES(condition=THRESHOLDS[better](name=name, pass_at=mark)),
+            class_="limit",
+        )
+        for score, mark, better in report.verdict.comparison.grading.thresholds
+        if score == name
+    ]
+    for finding in rule_rows(report):
+        is_own = (finding.table, finding.name) == ("scores", name)
+        if not is_own or (finding.passed and finding.slice is not None):
+            continue
+        result, _, limit, observed = rule_cells(report, finding)
+        title = RULE_WORDING[finding.key].title(**values_for(report, finding))
+        if finding.slice is not None:
+            title = CASE_WITH(id=title, says=finding.slice)
+        outcome = page.el("b", result, class_="good" if finding.passed else "bad")
+        says = SCORE_LIMIT(title=title, limit=limit, observed=observed)
+        lines.append(page.el("p", outcome, " ", says, class_="limit"))
+        lines += map(page.hint, why_figures_differ(finding, report.scores[name]))
+        if finding.amounts:
+            lines.append(blamed_by_score(page, finding))
+    return lines
+
+
+SCORE_DECIDES = Text(
+    en="A case passes only if {condition}.", zh="用例须满足 {condition} 才算通过。"
+)
+SCORE_LIMIT = Text(
+    en="Limit on {title}: {limit}. Observed: {observed}.",
+    zh="{title}：要求{limit}，实际 {observed}。",
+)
+
+
+def why_figures_differ(finding: Finding, moved: Movement) -> list[Phrase]:
+    """Why a rule's figures are not the means on the card; nothing if they are."""
+    details = finding.details
+    if finding.key not in LIMITS_ON_A_FIGURE or finding.slice is not None:
+        return []
+    if "percentile" in details:
+        return [RULE_USES_A_PERCENTILE(n=details["percentile"])]
+    if finding.key == "max_worsening":
+        if (details["baseline"], details["candidate"]) != (moved.baseline, moved.candidate):
+            return [RULE_LEAVES_CASES_OUT()]
+    elif finding.observed != moved.candidate:
+        return [RULE_TAKES_THE_CANDIDATE_ALONE()]
+    return []
+
+
+RULE_USES_A_PERCENTILE = Text(
+    en="The rule uses p{n} of the trials, not the mean above.",
+    zh="该规则看的是各次试验的 P{n} 分位数，而非上方的均值。",
+)
+RULE_LEAVES_CASES_OUT = Text(
+    en="The rule leaves out waived cases and the baseline's errors and skips. The means above "
+    "keep them.",
+    zh="该规则不计已豁免的用例以及基线中出错或被跳过的试验，而上方的均值包含这些数据。",
+)
+RULE_TAKES_THE_CANDIDATE_ALONE = Text(
+    en="Unlike the means above, the rule takes every case that the candidate scored, new ones "
+    "too, and no waived case.",
+    zh="与上方的均值不同，该规则统计候选中所有有分数的用例（含新用例），但不计已豁免的用例。",
+)
+
+
+def moved_most(page: Page, name: str) -> str:
+    changes = page.report.scores[name].changes
+    items = [
+        case_with_amount(page, case_id, figure(changes[case_id], "signed"))
+        for case_id in page.listing.movers[name]
+    ]
+    is_blamed = any(finding.name == name and finding.amounts for finding in page.report.broken)
+    return page.fold(MOVED_MOST, el("ol", *items)) if items and not is_blamed else ""
+
+
+MOVED_MOST = Text(en="Cases that moved most", zh="变化最大的用例")
+
+
+def blamed_by_score(page: Page, finding: Finding, unfolded: int = 10) -> Html:
+    """The cases that a broken limit blames, the worst first, with their changes or their values."""
+    most = TABLE_ROWS if len(page.report.broken) <= 5 else unfolded
+    items = [
+        case_with_amount(page, case_id, amount_of(finding, amount))
+        for case_id, amount in zip(finding.blame[:most], finding.amounts, strict=False)
+    ]
+    rest = page.left_out(len(finding.blame), most)
+    if items[unfolded:]:
+        title = NEXT_CASES(n=len(items) - unfolded)
+        rest = page.fold(title, el("ol", *items[unfolded:], start=unfolded + 1), rest)
+    heading = page.el("h4", WORST_CHANGES if finding.needs_baseline else WORST_VALUES)
+    return fragment(heading, el("ol", *items[:unfolded]), rest)
+
+
+NEXT_CASES = Text(en="The next {n}", zh="再看 {n} 个")
+WORST_CHANGES = Text(en="The cases that changed most", zh="变化最大的用例")
+WORST_VALUES = Text(en="The cases' worst values", zh="取值最差的用例")
+
+
+def case_with_amount(page: Page, case_id: str, amount: str) -> Html:
+    label = code(case_id, 60)
+    if case_id in page.anchors:
+        label = el("a", label, href=f"#{page.anchors[case_id]}")
+    return el("li", label, " ", el("b", amount))
+
+
+def changes_chart(report: Report, name: str, changes: list[float], bins: int = 12) -> Html:
+    """A histogram of the changes, sorted and not 0, over the mean change and its interval."""
+    moved, better = report.scores[name], better_way(report, name)
+    change = plain_number(moved.candidate - moved.baseline)
+    low, high = map(plain_number, report.intervals[name] or (change, change))
+    furthest = plain_number(max(-changes[0], changes[-1]))
+    reach = max(furthest, -low, high)
+
+    # Each side has its own bins, which start just off 0, so unchanged cases are in none.
+    edges = [reach * (step / bins) for step in range(bins)] + [math.inf]
+    rises = [bisect_right(changes, b) - bisect_right(changes, a) for a, b in pairwise(edges)]
+    falls = [bisect_left(changes, -a) - bisect_left(changes, -b) for a, b in pairwise(edges)]
+    counts = falls[::-1] + rises
+    tallest = max(counts)
+
+    shapes = [chart_text(figure(tallest), f"{(counts.index(tallest) + 0.5) / len(counts):.1%}", -1)]
+    for index, count in enumerate(counts):
+        if not count:
+            continue
+        height = max(round(44 * count / tallest), 2)
+        way = better if index >= bins else -better
+        bar = el(
+            "rect",
+            el("title", figure(count)),
+            x=f"{(index + 0.08) / len(counts):.1%}",
+            width=f"{0.84 / len(counts):.1%}",
+            y=46 - height,
+            height=height,
+            class_={1: "good", -1: "bad", 0: "neutral"}[way],
+        )
+        shapes.append(bar)
+    return el(
+        "svg",
+        *shapes,
+        el("line", x1="50%", x2="50%", y1=0, y2=64),
+        *interval_shapes(low, change, high, reach, y=55),
+        chart_text(figure(-reach, "signed"), "0%", y=77, anchor="start"),
+        chart_text("0", "50%", y=77),
+        chart_text(figure(reach, "signed"), "100%", y=77, anchor="end"),
+        height=80,
+        aria_hidden="true",
+    )

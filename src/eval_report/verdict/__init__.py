@@ -1,0 +1,1 @@
+"""From graded results to a verdict. It reads no file, and writes no report."""

@@ -1,0 +1,103 @@
+"""Refusing a PASS that checked next to nothing."""
+
+from eval_report.base.errors import InputError, Where
+from eval_report.base.results import graded, values_of
+from eval_report.base.sentences import Text
+from eval_report.verdict.limits import gated_scores
+from eval_report.verdict.records import Comparison, Finding, Verdict
+from eval_report.verdict.score_limits import unscored_trials
+from eval_report.verdict.steady import check_steady_trials
+
+
+def refuse_an_empty_pass(verdict: Verdict) -> None:
+    """Refuse a PASS under which the rules could hardly have blocked."""
+    baseline, rules = verdict.comparison.baseline, verdict.rules
+    for shard in baseline.shards:
+        if shard.is_partial:
+            raise InputError(BASELINE_IS_PARTIAL(), Where(file=shard.source.path))
+    check_enough_were_compared(verdict)
+    if verdict.steady:
+        most_graded = max(pair.outcome.baseline_trials for pair in verdict.cases.paired)
+        check_steady_trials(most_graded, rules)
+    for finding in verdict.findings:
+        if finding.key in ("min", "max") and finding.slice is None:
+            check_bound_saw_enough(finding, verdict)
+    deciding = [threshold.score for threshold in verdict.comparison.grading.thresholds]
+    for name in deciding + gated_scores(rules):
+        check_one_scale(name, verdict.comparison)
+
+
+BASELINE_IS_PARTIAL = Text(
+    en="The runner marked the baseline as partial, so most cases may not be compared.\n"
+    "Run it again without `--tag`, `--limit` or `--only`.",
+    zh="基线被标记为部分运行，可能有很多用例没有参与比较。\n"
+    "请去掉 `--tag`、`--limit` 和 `--only` 后重新运行。",
+)
+
+
+def check_enough_were_compared(verdict: Verdict) -> None:
+    """Errors and skips, each within its own limit, may still leave few cases between them."""
+    cases, limits = verdict.cases, verdict.rules.cases
+    if 2 * len(cases.comparable) >= len(cases.counted):
+        return
+    if max(limits.get("max_error_rate", 0), limits["max_skip_rate"]) > 0.5:
+        return
+    usable = sum(
+        bool(graded(pair.baseline)) or any(trial.get("expected_failure") for trial in pair.baseline)
+        for pair in cases.counted
+    )
+    if 2 * usable < len(cases.counted):
+        says = TOO_FEW_CASES_WERE_COMPARED(n=len(cases.comparable), total=len(cases.counted))
+        raise InputError(says, verdict.comparison.baseline.where)
+
+
+TOO_FEW_CASES_WERE_COMPARED = Text(
+    en="The baseline's errors and skips leave only {n} of {total} cases to compare.\n"
+    "Run the baseline again. To allow this, raise `max_error_rate` or `max_skip_rate`.",
+    zh="除去基线中出错和被跳过的用例，{total} 个用例中只剩 {n} 个可以比较。\n"
+    "请重新运行基线；如果可以接受，请调高 `max_error_rate` 或 `max_skip_rate`。",
+)
+
+
+def check_bound_saw_enough(finding: Finding, verdict: Verdict) -> None:
+    """A score's `min` or `max` must see half of the cases, unless `max_unscored` allows fewer."""
+    name = str(finding.name)
+    unscored = [unscored_trials(pair, name) for pair in verdict.cases.unwaived]
+    unseen = sum(
+        lost > 0 and not any(name in (trial.get("scores") or {}) for trial in pair.candidate)
+        for pair, lost in zip(verdict.cases.unwaived, unscored, strict=True)
+    )
+    allowed = verdict.rules.scores[name].get("max_unscored", 0)
+    if unseen > finding.judged and sum(unscored) > allowed:
+        says = BOUND_SAW_TOO_FEW(name=name, n=finding.judged, total=finding.judged + unseen)
+        raise InputError(says, verdict.rules.where("scores"))
+
+
+BOUND_SAW_TOO_FEW = Text(
+    en="The limit on {name} saw only {n} of {total} cases, since the others have no such score.\n"
+    "Score them, or say how many trials may lack it with `max_unscored`.",
+    zh="{total} 个用例中只有 {n} 个有分数 {name}，它的限制几乎没有起作用。\n"
+    "请补上分数，或用 `max_unscored` 指定允许多少次试验缺少该分数。",
+)
+
+
+def check_one_scale(name: str, comparison: Comparison) -> None:
+    """A script's score may have changed its scale between the runs, as from 0.9 to 90."""
+    shards = comparison.baseline.shards + comparison.candidate.shards
+    if not all(shard.table for shard in shards):
+        return
+    old, new = (
+        [scores[name] for _, scores in values_of(run.shards, "scores") if name in scores]
+        for run in (comparison.baseline, comparison.candidate)
+    )
+    in_percent = {name in shard.percentages for shard in shards if name in shard.score_names}
+    if old and new and (len(in_percent) > 1 or (0 <= min(old) <= max(old) <= 1 < min(new))):
+        raise InputError(SCORE_CHANGED_ITS_SCALE(name=name), comparison.candidate.where)
+
+
+SCORE_CHANGED_ITS_SCALE = Text(
+    en="{name} seems to be on another scale than in the baseline, as with 0.9, 90 and 90%.\n"
+    "Write it in the same way in both runs, or record the baseline again.",
+    zh="{name} 的量纲似乎与基线不同（例如 0.9、90 和 90%）。\n"
+    "请在两次运行中使用同一种写法，或重新录制基线。",
+)

@@ -1,0 +1,166 @@
+"""Joining the files of one side into a run."""
+
+import os
+from dataclasses import replace
+
+from eval_report.base.errors import InputError, Where
+from eval_report.base.lookup import lacks
+from eval_report.base.results import Result, Row, Shard, refuse_repeats, trial_number, values_of
+from eval_report.base.sentences import Text
+from eval_report.base.size_limits import MAX_CASES, MAX_TRIALS, TOO_MANY_CASES
+from eval_report.verdict.records import Run
+from eval_report.verdict.trust import agreed, check_same_variant
+
+
+def join_run(role: str, shards: list[Shard], repeats: bool) -> Run:
+    """Make one run of a side's files, in whatever order they and their rows came."""
+    if repeats:
+        check_same_variant([shard for shard in shards if shard.table])
+        trials = trials_of_repeats(shards)
+        name = shards[0].run
+    else:
+        name = agreed(shards, "run", SHARDS_MUST_BE_OF_ONE_RUN)
+        trials = trials_by_case(shards)
+    run = Run(
+        role=role,
+        name=run_name(name, shards[0]),
+        shards=shards,
+        trials=trials,
+        rows=rows_by_case(shards),
+        fingerprints=dict(values_of(shards, "fingerprint")),
+        errored=[case_id for case_id, _ in values_of(shards, "error")],
+        skipped=[case_id for case_id, _ in values_of(shards, "skipped")],
+    )
+    if len(trials) > MAX_CASES:
+        raise InputError(TOO_MANY_CASES(n=len(trials), limit=MAX_CASES), run.where)
+    if run.result_count > len(trials):
+        check_trials(run)
+    return run
+
+
+SHARDS_MUST_BE_OF_ONE_RUN = Text(
+    en="Several files on one side must be shards of one run. If they are different runs, gate "
+    "each on its own. If they are repeats of one, add `--repeats`.",
+    zh="同一侧的多个文件必须是同一次运行的分片。如果是不同的运行，请分别比较；"
+    "如果是同一配置的重复运行，请加上 `--repeats`。",
+)
+
+
+def run_name(given: str | None, shard: Shard) -> str:
+    """The name that the files give, or else the first one's, with the rows that were selected."""
+    name = given or os.path.splitext(os.path.basename(shard.source.path))[0]
+    selection = ", ".join(f"{key}={value}" for key, value in shard.selection.items())
+    return f"{name} ({selection})" if selection else name
+
+
+def rows_by_case(shards: list[Shard]) -> dict[str, Row]:
+    """One row for each case, with the slices of all its trials: an errored one may have none."""
+    rows: dict[str, Row] = {}
+    for shard in shards:
+        for case_id, row in zip(shard.ids, shard.rows, strict=False):  # a native shard has none
+            earlier = rows.setdefault(case_id, row)
+            if earlier is row:
+                continue
+            rows[case_id] = earlier if row.result.get("error") else row
+            if (earlier.slice, earlier.tags) != (row.slice, row.tags):
+                first = earlier.slice or row.slice
+                names = dict.fromkeys((*earlier.tags, row.slice, *row.tags))
+                tags = [name for name in names if name and name != first]
+                rows[case_id] = replace(rows[case_id], slice=first, tags=tags)
+    return rows
+
+
+def trials_by_case(shards: list[Shard]) -> dict[str, list[Result]]:
+    """Each case's trials in order. A trial that occurs twice, or is lost, is refused."""
+    trials: dict[str, list[Result]] = {}
+    for shard in shards:
+        for case_id, result in zip(shard.ids, shard.results, strict=True):
+            trials.setdefault(case_id, []).append(result)
+    planned = {
+        case_id: row.planned_trials
+        for shard in shards
+        for case_id, row in zip(shard.ids, shard.rows, strict=False)
+        if row.planned_trials
+    }
+    one_each = len(trials) == sum(len(shard.ids) for shard in shards)
+    if one_each and not planned and not any(values_of(shards, "trial")):
+        return trials
+
+    numbers = {}
+    for case_id, results in trials.items():
+        results.sort(key=trial_number)
+        numbers[case_id] = list(map(trial_number, results))
+    # A case must have every trial that any other has, unless it asks for its own number of them.
+    usual = sorted(set().union(*(numbers[case_id] for case_id in lacks(numbers, planned))))
+    lost = {}
+    for case_id, own in numbers.items():
+        wanted = list(range(planned[case_id])) if case_id in planned else usual
+        if own != wanted:
+            lost[case_id] = lacks(wanted, own)
+    if lost:
+        refuse_repeated_trials(shards)
+        says = CASES_LACK_TRIALS(ids=list(lost), trials=next(iter(lost.values())))
+        raise InputError(says, Where(file=", ".join(shard.source.path for shard in shards)))
+    return trials
+
+
+CASES_LACK_TRIALS = Text(
+    en="Some cases lack trials that they should have: {ids}. The first lacks trial {trials}.\n"
+    "Run the missing trials.",
+    zh="部分用例缺少应有的试验：{ids}。其中第一个缺少试验 {trials}。\n请补跑缺失的试验。",
+)
+
+
+def trials_of_repeats(shards: list[Shard]) -> dict[str, list[Result]]:
+    """Each case's trials from files that are each a whole run, numbered afresh."""
+    runs = [trials_by_case([shard]) for shard in shards]
+    trials: dict[str, list[Result]] = {}
+    for run in runs:
+        for case_id, results in run.items():
+            trials.setdefault(case_id, []).extend(results)
+    for shard, run in zip(shards, runs, strict=True):
+        if len(run) < len(trials):
+            says = REPEAT_LACKS_CASES(ids=lacks(trials, run))
+            raise InputError(says, Where(file=shard.source.path))
+    for results in trials.values():
+        for number, result in enumerate(results):
+            result["trial"] = number
+    return trials
+
+
+REPEAT_LACKS_CASES = Text(
+    en="With `--repeats` each file is a whole run, and this one lacks cases: {ids}.\n"
+    "Run it again to the end, or leave it out.",
+    zh="使用 `--repeats` 时每个文件都应是完整的一次运行，而这个文件缺少用例：{ids}。\n"
+    "请重新完整运行，或不传入该文件。",
+)
+
+
+def refuse_repeated_trials(shards: list[Shard]) -> None:
+    refuse_repeats(
+        (case_id, shard.results[index].get("trial") or 0, shard.where(index))
+        for shard in shards
+        for index, case_id in enumerate(shard.ids)
+    )
+
+
+def check_trials(run: Run) -> None:
+    """Refuse a case with too many trials, or with trials of different questions."""
+    for case_id, results in run.trials.items():
+        if len(results) > MAX_TRIALS:
+            says = TOO_MANY_TRIALS(id=case_id, n=len(results), limit=MAX_TRIALS)
+            raise InputError(says, run.where)
+    for case_id, fingerprint in values_of(run.shards, "fingerprint"):
+        if fingerprint != run.fingerprints[case_id]:
+            raise InputError(TRIALS_DIFFER_IN_FINGERPRINT(id=case_id), run.where)
+
+
+TOO_MANY_TRIALS = Text(
+    en="{id} has {n} trials, over the limit of {limit}.\nRun fewer trials.",
+    zh="{id} 有 {n} 次试验，超过上限 {limit}。\n请减少试验次数。",
+)
+TRIALS_DIFFER_IN_FINGERPRINT = Text(
+    en="The trials of {id} have different fingerprints.\n"
+    "Run every trial on the same version of the case.",
+    zh="{id} 各次试验的指纹不一致。\n请用同一版本的用例运行所有试验。",
+)

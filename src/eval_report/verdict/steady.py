@@ -1,0 +1,91 @@
+"""The steady rule: a case that always passed must not now always fail."""
+
+from eval_report.base.errors import InputError
+from eval_report.base.results import Result
+from eval_report.base.rules import Rules
+from eval_report.base.sentences import Text
+from eval_report.verdict.records import Comparison, Finding, Pair, Steady, SteadyCase
+from eval_report.verdict.statistics import failures_needed
+
+STEADY_TRIALS = 3  # with `alpha`, a case needs this many baseline trials to count as steady
+
+
+def find_steady_cases(paired: list[Pair], comparison: Comparison, rules: Rules) -> Steady:
+    """Find the cases that passed every baseline trial, and how those that then failed stand."""
+    most_trials = max(map(len, comparison.baseline.trials.values()))
+    fewest_trials = STEADY_TRIALS if "alpha" in rules.steady else 1
+    check_steady_trials(most_trials, rules)
+
+    flaky, steady = [], []
+    for pair in paired:
+        passes, trials = pair.outcome.before, pair.outcome.baseline_trials
+        if 0 < passes < trials:
+            flaky.append(pair.case.id)
+        elif passes == trials >= fewest_trials:
+            steady.append(pair)
+
+    def failures_for(trials: int) -> int:
+        if "failures" in rules.steady:
+            return int(rules.steady["failures"])
+        return failures_needed(trials, len(flaky), rules.steady["alpha"])
+
+    failed = {}
+    for pair in steady:
+        if pair.outcome.after < pair.outcome.candidate_trials:
+            reruns = comparison.retries.attempts.get(pair.case.id, [])
+            failures = failures_for(pair.outcome.baseline_trials)
+            failed[pair.case.id] = steady_case(
+                pair.candidate, reruns, failures, rules.cases["retries"]
+            )
+    return Steady(
+        failures=failures_for(most_trials), guarded=len(steady), flaky=flaky, failed=failed
+    )
+
+
+def check_steady_trials(trials: int, rules: Rules) -> None:
+    if "alpha" in rules.steady and trials < STEADY_TRIALS:
+        says = STEADY_RULE_NEEDS_TRIALS(n=trials, needed=STEADY_TRIALS)
+        raise InputError(says, rules.where("steady.alpha"))
+
+
+STEADY_RULE_NEEDS_TRIALS = Text(
+    en="`[steady] alpha` needs a baseline of {needed} graded trials or more, and this one has "
+    "{n}.\n"
+    "Run the baseline with more trials (five is a good number), or set `failures` instead.",
+    zh="`[steady] alpha` 要求基线至少有 {needed} 次有效试验，当前只有 {n} 次。\n"
+    "请增加基线的试验次数（建议 5 次），或改用 `failures`。",
+)
+
+
+def steady_case(
+    trials: list[Result], reruns: list[Result], failures: int, retries: int
+) -> SteadyCase:
+    """Where a case stands. Its reruns count only if the candidate's own trials left it open.
+
+    The first errors among them, up to `retries`, are no attempts.
+    """
+
+    def state_after(attempts: list[Result]) -> str:
+        if any(attempt["passed"] for attempt in attempts):
+            return "cleared"
+        return "broken" if len(attempts) >= failures else "suspect"
+
+    reruns = reruns if state_after(trials) == "suspect" else []
+    excused = [index for index, rerun in enumerate(reruns) if rerun.get("error")][:retries]
+    attempts = trials + [rerun for index, rerun in enumerate(reruns) if index not in excused]
+    return SteadyCase(state_after(attempts), attempts, failures, excused=len(excused))
+
+
+def steady_finding(steady: Steady) -> Finding:
+    """A broken case blocks. So does a suspect, until a rerun clears it."""
+    broken, suspects = steady.ids("broken"), steady.ids("suspect")
+    return Finding(
+        passed=not broken and not suspects,
+        judged=steady.guarded,
+        limit=0,
+        observed=len(broken) + len(suspects),
+        blame=broken + suspects,
+        details={"failures": steady.failures, "broken": len(broken), "suspects": len(suspects)},
+        table="steady",
+        key="steady",
+    )

@@ -1,0 +1,117 @@
+"""What the runner tells people of a run: a few lines, and a Markdown page beside the file."""
+
+from __future__ import annotations
+
+import statistics
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from eval_report.base.results import Case
+from eval_report.base.sentences import Phrase, Text
+from eval_report.report.markup import Markdown
+from eval_run.journal import Row
+
+
+def summary(rows: list[Row], has_judge: bool) -> Iterator[Phrase]:
+    """The totals, and what they would hide: why calls failed, and a judge that gave no scores."""
+    yield totals(rows)
+    errors = [row for row in rows if "error" in row]
+    if errors:
+        yield FIRST_ERROR(id=errors[0]["id"], error=errors[0]["error"].replace("`", ""))
+    answered = [row for row in rows if row["output"] is not None]
+    unscored = [row for row in answered if not row["scores"].get("judge_score")]
+    if has_judge and unscored:
+        yield NO_VERDICT(n=len(unscored), total=len(answered))
+
+
+def scorecard_path(out: Path) -> Path:
+    return out.with_suffix(".md")
+
+
+def scorecard(run: dict[str, Any], cases: dict[str, Case], lang: str) -> Iterator[str]:
+    """The blocks of a Markdown page about one run."""
+    markdown = Markdown(lang)
+    rows = run["results"]
+    yield markdown.heading(1, run["run"])
+    yield markdown.line(totals(rows))
+    if run["metadata"]["partial"]:
+        yield markdown.line(PARTIAL)
+    yield markdown.table([MEASURE, MEAN, RESULTS], mean_scores(rows))
+    failures = [failure_cells(row) for row in rows if not row["passed"]]
+    if failures:
+        yield markdown.heading(2, FAILED_CASES)
+        yield markdown.table([CASE, WHY], failures)
+    tags = tags_from_weakest(rows, cases)
+    if tags:
+        yield markdown.heading(2, TAGS)
+        yield markdown.table([TAG, CASES_PASSED], tags)
+
+
+def totals(rows: list[Row]) -> Phrase:
+    passed = sum(row["passed"] for row in rows)
+    errors = sum("error" in row for row in rows)
+    return TOTALS(passed=passed, total=len(rows), errors=errors)
+
+
+def mean_scores(rows: list[Row]) -> list[list[Any]]:
+    """Each score's name, its mean, and the number of results that have it."""
+    measured = defaultdict(list)
+    for row in rows:
+        for name, value in row.get("scores", {}).items():
+            if value is not None:
+                measured[name].append(float(value))
+    return [[name, statistics.mean(values), len(values)] for name, values in measured.items()]
+
+
+def failure_cells(row: Row) -> list[Any]:
+    name = row["id"]
+    if "trial" in row:
+        name = CASE_AND_TRIAL(id=row["id"], trial=row["trial"])
+    why = row.get("error") or row.get("reason", "")
+    return [name, " ".join(why.split())]
+
+
+def tags_from_weakest(rows: list[Row], cases: dict[str, Case]) -> list[list[Any]]:
+    """Each tag with its passes. Of two with the same rate, the larger comes first."""
+    outcomes = defaultdict(list)
+    for row in rows:
+        for name in cases[row["id"]].slices():
+            outcomes[name].append(row["passed"])
+
+    def weakness(name: str) -> tuple[float, int, str]:
+        return statistics.fmean(outcomes[name]), -len(outcomes[name]), name
+
+    return [
+        [name, SHARE(passed=sum(outcomes[name]), total=len(outcomes[name]))]
+        for name in sorted(outcomes, key=weakness)
+    ]
+
+
+# === Sentences ===
+
+TOTALS = Text(
+    en="Passed: {passed}/{total}. Errors: {errors}.",
+    zh="通过 {passed}/{total}，出错 {errors}。",
+)
+FIRST_ERROR = Text(en="The first error, in {id}: {error}", zh="第一个错误（{id}）：{error}")
+NO_VERDICT = Text(
+    en="Answers without a readable verdict from the judge: {n}/{total}.",
+    zh="没有可解析的裁判结论的回答：{n}/{total}。",
+)
+PARTIAL = Text(
+    en="A partial run: the gate takes it only as a `--rerun`.",
+    zh="这是部分运行，门禁只接受它作为 `--rerun` 的输入。",
+)
+MEASURE = Text(en="Measure", zh="指标")
+MEAN = Text(en="Mean", zh="均值")
+RESULTS = Text(en="Results", zh="结果数")
+FAILED_CASES = Text(en="Failed cases", zh="未通过的用例")
+CASE = Text(en="Case", zh="用例")
+CASE_AND_TRIAL = Text(en="{id} (Trial {trial})", zh="{id}（试验 {trial}）")
+WHY = Text(en="Why", zh="原因")
+TAGS = Text(en="Tags, from the weakest up", zh="标签（由弱到强）")
+TAG = Text(en="Tag", zh="标签")
+CASES_PASSED = Text(en="Cases passed", zh="通过的用例")
+SHARE = Text(en="{passed}/{total}", zh="{passed}/{total}")
