@@ -138,6 +138,44 @@ def resaved_hashes(data: bytes) -> set[str]:
     }
 
 
+# === base/flags ===================================================================================
+# The flags that a message advises, as records, so that eval-gate can advise its own settings.
+
+
+class Flag(NamedTuple):
+    """A flag of the gate, with its value if the message gives one."""
+
+    name: str
+    value: str = ""
+
+
+SCORER_FLAG = Flag("--scorer")
+PASS_AT_FLAG = Flag("--pass-at")
+REPEATS_FLAG = Flag("--repeats")
+SUITE_FLAG = Flag("--suite", "FILE")
+WHERE_FLAGS = {"old": Flag("--baseline-where"), "new": Flag("--candidate-where")}
+
+
+def field_flag(role: str, value: str) -> Flag:
+    return Flag("--field", f"{role}={value}")
+
+
+def field_flags(fields: Mapping[str, Iterable[str]]) -> list[Flag]:
+    """Return the flags that say the same as these keys of a [fields] table."""
+    return [field_flag(role, value) for role, values in fields.items() for value in values]
+
+
+def command_line(words: Iterable[str]) -> str:
+    """Words for a shell, on one line. A field's name is matched whatever its spaces."""
+    line = shlex.join(re.sub(r"[\t\n\r]+", " ", word) for word in words)
+    return re.sub(r"(?<!\S)(--scorer|--\w+-where) (?='?-)", r"\1=", line)  # or it would be a flag
+
+
+def flags_as_typed(flags: Iterable[Flag]) -> str:
+    """Write flags as a user would type them."""
+    return command_line(word for flag in flags for word in flag if word)
+
+
 # === base/lookup ==================================================================================
 # Looking things up in lists and in nested objects.
 
@@ -210,12 +248,6 @@ def as_text(value: Any, indent: int | None = None) -> str:
     if isinstance(value, str):
         return value
     return json.dumps(value, ensure_ascii=False, indent=indent)
-
-
-def command_line(words: Iterable[str]) -> str:
-    """Words for a shell, on one line. A field's name is matched whatever its spaces."""
-    line = shlex.join(re.sub(r"[\t\n\r]+", " ", word) for word in words)
-    return re.sub(r"(?<!\S)(--scorer|--\w+-where) (?='?-)", r"\1=", line)  # or it would be a flag
 
 
 def log_line(text: str) -> str:
@@ -467,6 +499,37 @@ def label(value: Any, limit: int = 80) -> str:
     return f"{words[: limit - 10]}… {digest(words)[:8]}"
 
 
+# === base/toml ====================================================================================
+# Writing TOML, which the standard library can only read.
+
+
+# JSON leaves these as they are, but a terminal or a CI log would obey them.
+UNSAFE_IN_TOML = re.compile(r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069]|#(?=#)")
+
+
+def toml_value(value: Any) -> str:
+    """Write a value on one line."""
+    if isinstance(value, list):
+        return f"[{', '.join(map(toml_value, value))}]"
+    if isinstance(value, dict):
+        pairs = ", ".join(f"{toml_value(key)} = {toml_value(value[key])}" for key in value)
+        return f"{{ {pairs} }}" if pairs else "{}"
+    if isinstance(value, str):
+        written = json.dumps(encode(value).decode(), ensure_ascii=False)
+        return UNSAFE_IN_TOML.sub(lambda found: f"\\u{ord(found[0]):04x}", written)
+    return json.dumps(value) if isinstance(value, bool) else str(value)
+
+
+def toml_key(key: str) -> str:
+    return key if re.fullmatch(r"[A-Za-z0-9_-]+", key) else toml_value(key)
+
+
+def toml_field(role: str, names: list[str] | dict[str, list[str]]) -> str:
+    """Write a key of [fields]. One name needs no list, and "" stands for none."""
+    is_single = isinstance(names, list) and len(names) <= 1
+    return f"{role} = {toml_value(''.join(names) if is_single else names)}"
+
+
 # === base/sentences ===============================================================================
 # Sentences in English and Chinese, and how one is spelt out with its values.
 
@@ -534,8 +597,10 @@ def pieces(value: Any, lang: str, style: str = "") -> Iterator[str]:
                 yield Quoted(part[1:-1])
             else:
                 yield part
-    elif style == "flags":
-        yield Quoted(one_line(" ".join(value) if isinstance(value, list) else value))
+    elif flags := flags_in(value):
+        yield Quoted(one_line(flags_as_typed(flags)))
+    elif isinstance(value, Quoted):
+        yield value
     elif isinstance(value, list):
         yield from list_pieces(value, lang, len(a_few(value)) if style == "few" else 10)
     elif isinstance(value, Verbatim):
@@ -544,6 +609,12 @@ def pieces(value: Any, lang: str, style: str = "") -> Iterator[str]:
         yield quoted(value)
     else:
         yield figure(value, style)
+
+
+def flags_in(value: Any) -> list[Flag]:
+    """Return the flags that a sentence's value is, if it is one flag or a list of them."""
+    items = value if isinstance(value, list) else [value]
+    return items if items and isinstance(items[0], Flag) else []
 
 
 def list_pieces(items: list[Any], lang: str, most: int) -> Iterator[str]:
@@ -655,7 +726,7 @@ class Problem(NamedTuple):
     says: Phrase
     where: Where
     details: Sequence[Phrase] = ()  # more lines, such as the fields that were found
-    flags: Sequence[str] = ()  # what to add to the command
+    flags: Sequence[Flag] = ()  # what to add to the command
 
 
 class InputError(Exception):
@@ -666,7 +737,7 @@ class InputError(Exception):
         says: Phrase | None = None,
         where: Where = NOWHERE,
         details: Sequence[Phrase] = (),
-        flags: Sequence[str] = (),
+        flags: Sequence[Flag] = (),
     ) -> None:
         self.problems: list[Problem] = []
         if says:
@@ -890,7 +961,12 @@ def refuse_repeats(rows: Iterable[tuple[str, int, Where]]) -> None:
     first: dict[tuple[str, int], Where] = {}
     for case_id, trial, where in rows:
         if (case_id, trial) in first:
-            errors.add(ID_APPEARS_TWICE(id=case_id, first=str(first[case_id, trial])), where)
+            errors.add(
+                ID_APPEARS_TWICE(
+                    id=case_id, first=str(first[case_id, trial]), repeats=REPEATS_FLAG
+                ),
+                where,
+            )
         else:
             first[case_id, trial] = where
     errors.raise_if_any()
@@ -899,10 +975,10 @@ def refuse_repeats(rows: Iterable[tuple[str, int, Where]]) -> None:
 ID_APPEARS_TWICE = Text(
     en="{id} appears twice; the first is at {first}.\n"
     "Give each case its own ID, and each repeat its own `trial`. If the files are different "
-    "runs, gate each on its own. If they are repeats of one, add `--repeats`.",
+    "runs, gate each on its own. If they are repeats of one, add {repeats}.",
     zh="{id} 重复出现，首次出现在 {first}。\n"
     "每个用例的 ID 必须唯一，同一用例的多次试验请用 `trial` 区分。"
-    "如果这些文件是不同的运行，请分别比较；如果是同一配置的重复运行，请加上 `--repeats`。",
+    "如果这些文件是不同的运行，请分别比较；如果是同一配置的重复运行，请加上 {repeats}。",
 )
 
 
@@ -1089,31 +1165,35 @@ class Inputs(NamedTuple):
 # What the gate is asked to do.
 
 
-class Job(NamedTuple):
-    """The command line. Files are given by their paths."""
+# ruff: noqa: RUF012 - nothing changes a job's lists, so their defaults can be shared
 
-    baseline: list[str]
-    candidate: list[str]
-    reruns: list[str]
-    suite: str | None
-    rules: str | None
-    scorer: str | None
-    pass_at: float | None
-    repeats: bool  # each file of a side is a whole run, not a shard of one
-    fields: Settings
-    baseline_where: dict[str, str]
-    candidate_where: dict[str, str]
-    init: list[str]
-    out_dir: str | None
-    lang: str
+
+class Job(NamedTuple):
+    """One comparison to make. Files are given by their paths."""
+
     now: time.struct_time
-    # These have no flag. eval-gate sets them through `evaluate`.
+    baseline: list[str] = []
+    candidate: list[str] = []
+    reruns: list[str] = []
+    suite: str | None = None
+    rules: str | None = None
+    scorer: str | None = None
+    pass_at: float | None = None
+    repeats: bool = False  # each file of a side is a whole run, not a shard of one
+    fields: Settings = {}
+    baseline_where: dict[str, str] = {}
+    candidate_where: dict[str, str] = {}
+    init: list[str] = []
+    out_dir: str | None = None
+    lang: str = "en"
+    # The rest have no flag, and only eval-gate sets them.
     alone: bool = False  # the candidate is its own baseline, and no rule that compares is checked
     base_suite: str | None = None  # the suite before the pull request changed it
-    base_cases: Sequence["Case"] = ()  # the baseline's, for a run judged alone with no suite file
+    base_cases: Sequence[Case] = ()  # the baseline's, for a run judged alone with no suite file
     own_retired: Sequence[str] = ()  # the pull request's `retired`, which counts under `may_change`
     branch: str = ""  # the baseline's, by which the reports then call it
     own_reruns: bool = False  # the caller has just run them, so none is a copy of the baseline
+    make_readable: Callable[[bytes], bytes] = bytes  # for a run that this Python cannot unpack
 
     @property
     def today(self) -> str:
@@ -1463,22 +1543,27 @@ def describe_edits(edited: list[str], baseline: Run, candidate: Run) -> list[Phr
         variables += [edit.part for edit in edits if edit.part not in PARTS_OF_A_CASE]
     source = candidate.shards[0].source
     if variables and source.format == "promptfoo":
-        lines.append(NAME_THE_VARS_THAT_COUNT(names=list(dict.fromkeys(variables))))
+        lines.append(
+            NAME_THE_VARS_THAT_COUNT(
+                names=list(dict.fromkeys(variables)), flag=field_flag("input", "NAME")
+            )
+        )
     elif lines and source.format == "rows":
-        lines.append(NAME_THE_FIELDS_THAT_COUNT())
+        lines.append(
+            NAME_THE_FIELDS_THAT_COUNT(
+                input=field_flag("input", ""), expected=field_flag("expected", "")
+            )
+        )
     return lines
 
 
 NAME_THE_VARS_THAT_COUNT = Text(
-    en="If {names} changes on every run, name only the vars that make the case: "
-    "`--field input=NAME`, or `[fields] input` in the rules.",
-    zh="如果 {names} 每次运行都会变，请只列出决定用例内容的变量：`--field input=NAME`，"
-    "或规则中的 `[fields] input`。",
+    en="If {names} changes on every run, name only the vars that make the case: {flag}.",
+    zh="如果 {names} 每次运行都会变，请只列出决定用例内容的变量：{flag}。",
 )
 NAME_THE_FIELDS_THAT_COUNT = Text(
-    en="If that field is not part of the case, name another, or none: `--field input=` or "
-    "`--field expected=`.",
-    zh="如果该字段不属于用例本身，请另行指定，或用 `--field input=`、`--field expected=` 关闭。",
+    en="If that field is not part of the case, name another, or none: {input} or {expected}.",
+    zh="如果该字段不属于用例本身，请另行指定，或用 {input}、{expected} 关闭。",
 )
 
 
@@ -1754,6 +1839,21 @@ def paired_test(outcomes: Counter[Outcome]) -> tuple[Fraction | float, Fraction 
     return Fraction(sum(sums[: observed + 1]), total), Fraction(sum(sums[observed:]), total)
 
 
+def standard_score(outcomes: Counter[Outcome]) -> float:
+    """How many standard deviations the statistic of `paired_test` is above its expected value.
+
+    It is far quicker than the test, and so serves to choose what is worth testing.
+    """
+    excess = variance = 0.0
+    for outcome, cases in outcomes.items():
+        trials = outcome.baseline_trials + outcome.candidate_trials
+        rate = (outcome.before + outcome.after) / trials
+        both = outcome.baseline_trials * outcome.candidate_trials
+        excess += cases * (outcome.after - outcome.candidate_trials * rate)
+        variance += cases * rate * (1 - rate) * both / (trials - 1)
+    return excess / math.sqrt(variance) if variance else 0
+
+
 def ways_to_share(passes: int, baseline_trials: int, candidate_trials: int) -> list[int]:
     """In how many ways the candidate can hold each possible number of passes, from the fewest."""
     possible = range(max(0, passes - baseline_trials), min(passes, candidate_trials) + 1)
@@ -1876,7 +1976,7 @@ def incomplete_beta(x: float, a: float, b: float) -> float:
 # Whether two runs can be compared at all: one suite, one grader, and few outages.
 
 
-def agreed(shards: list[Shard], attribute: str, advice: Text) -> str | None:
+def agreed(shards: list[Shard], attribute: str, advice: Text | Phrase) -> str | None:
     """The one value that these files give for something. A file may also leave it out."""
     giving = [shard for shard in shards if getattr(shard, attribute)]
     if not giving:
@@ -1906,7 +2006,7 @@ def check_origins(suite: Suite | None, shards: list[Shard]) -> None:
     if not native:
         return
     if suite is None:
-        raise InputError(NATIVE_RUN_NEEDS_SUITE(), Where(file=native[0].source.path))
+        raise InputError(NATIVE_RUN_NEEDS_SUITE(flag=SUITE_FLAG), Where(file=native[0].source.path))
 
     errors = InputError()
     for shard in native:
@@ -1922,8 +2022,8 @@ RUNS_MUST_HAVE_ONE_GRADER = Text(
     zh="两侧须用同一评分方式，结果才可比。",
 )
 NATIVE_RUN_NEEDS_SUITE = Text(
-    en="A native run needs its suite, which says what is critical.\nAdd `--suite FILE`.",
-    zh="原生格式的运行结果需要配合用例集，关键用例由它定义。\n请加上 `--suite FILE`。",
+    en="A native run needs its suite, which says what is critical.\nAdd {flag}.",
+    zh="原生格式的运行结果需要配合用例集，关键用例由它定义。\n请加上 {flag}。",
 )
 RUNS_MUST_HAVE_ONE_SUITE = Text(
     en="Run both sides on the same version of the suite.",
@@ -1994,16 +2094,16 @@ def check_same_variant(shards: list[Shard]) -> None:
                     found=others[0],
                     other=min(wanted),
                     file=shards[0].source.path,
-                    advice=TRIALS_MUST_BE_OF_ONE_VARIANT,
+                    advice=TRIALS_MUST_BE_OF_ONE_VARIANT(flag=field_flag("ignore", "NAME")),
                 )
                 raise InputError(says, Where(file=shard.source.path))
 
 
 TRIALS_MUST_BE_OF_ONE_VARIANT = Text(
     en="Repeats and reruns must be of one model, prompt and setting. Gate different runs one at a "
-    "time. If a field of your rows makes no difference, add `--field ignore=NAME`.",
+    "time. If a field of your rows makes no difference, add {flag}.",
     zh="重复运行和重跑必须使用相同的模型、提示词和参数，不同的运行请分别比较。"
-    "如果自定义结果中的该字段无关紧要，请加上 `--field ignore=NAME`。",
+    "如果自定义结果中的该字段无关紧要，请加上 {flag}。",
 )
 
 
@@ -2485,7 +2585,7 @@ def join_run(role: str, shards: list[Shard], repeats: bool) -> Run:
         trials = trials_of_repeats(shards)
         name = shards[0].run
     else:
-        name = agreed(shards, "run", SHARDS_MUST_BE_OF_ONE_RUN)
+        name = agreed(shards, "run", SHARDS_MUST_BE_OF_ONE_RUN(repeats=REPEATS_FLAG))
         trials = trials_by_case(shards)
     run = Run(
         role=role,
@@ -2506,9 +2606,9 @@ def join_run(role: str, shards: list[Shard], repeats: bool) -> Run:
 
 SHARDS_MUST_BE_OF_ONE_RUN = Text(
     en="Several files on one side must be shards of one run. If they are different runs, gate "
-    "each on its own. If they are repeats of one, add `--repeats`.",
+    "each on its own. If they are repeats of one, add {repeats}.",
     zh="同一侧的多个文件必须是同一次运行的分片。如果是不同的运行，请分别比较；"
-    "如果是同一配置的重复运行，请加上 `--repeats`。",
+    "如果是同一配置的重复运行，请加上 {repeats}。",
 )
 
 
@@ -2586,7 +2686,7 @@ def trials_of_repeats(shards: list[Shard]) -> dict[str, list[Result]]:
             trials.setdefault(case_id, []).extend(results)
     for shard, run in zip(shards, runs, strict=True):
         if len(run) < len(trials):
-            says = REPEAT_LACKS_CASES(ids=lacks(trials, run))
+            says = REPEAT_LACKS_CASES(ids=lacks(trials, run), repeats=REPEATS_FLAG)
             raise InputError(says, Where(file=shard.source.path))
     for results in trials.values():
         for number, result in enumerate(results):
@@ -2595,9 +2695,9 @@ def trials_of_repeats(shards: list[Shard]) -> dict[str, list[Result]]:
 
 
 REPEAT_LACKS_CASES = Text(
-    en="With `--repeats` each file is a whole run, and this one lacks cases: {ids}.\n"
+    en="With {repeats} each file is a whole run, and this one lacks cases: {ids}.\n"
     "Run it again to the end, or leave it out.",
-    zh="使用 `--repeats` 时每个文件都应是完整的一次运行，而这个文件缺少用例：{ids}。\n"
+    zh="使用 {repeats} 时每个文件都应是完整的一次运行，而这个文件缺少用例：{ids}。\n"
     "请重新完整运行，或不传入该文件。",
 )
 
@@ -2630,6 +2730,28 @@ TRIALS_DIFFER_IN_FINGERPRINT = Text(
     "Run every trial on the same version of the case.",
     zh="{id} 各次试验的指纹不一致。\n请用同一版本的用例运行所有试验。",
 )
+
+
+class RunCounts(NamedTuple):
+    """A run's own counts, over all its cases."""
+
+    cases: int
+    trials: int  # of the case that has the most
+    results: int
+    passed: int
+    errors: int
+    skips: int
+
+
+def count_run(run: Run) -> RunCounts:
+    return RunCounts(
+        cases=len(run.trials),
+        trials=max(map(len, run.trials.values())),
+        results=run.result_count,
+        passed=sum([trial["passed"] for trials in run.trials.values() for trial in trials]),
+        errors=len(run.errored),
+        skips=len(run.skipped),
+    )
 
 
 # === verdict/limits ===============================================================================
@@ -2805,6 +2927,16 @@ def retry_errors(
     errored = [case_id for case_id in hit for trial in trials[case_id] if trial.get("error")]
     retries = Retries(used=used, replaced=replaced, waiting=dict(waiting), attempts=attempts)
     return candidate._replace(trials=trials, errored=errored), retries
+
+
+def count_used_reruns(verdict: Verdict) -> int:
+    """Count the reruns' results that served: as retries, or as attempts at a steady case."""
+    used = verdict.comparison.retries.used
+    if verdict.steady:
+        for case_id, case in verdict.steady.failed.items():
+            own_trials = len(verdict.comparison.candidate.trials[case_id])
+            used += len(case.attempts) - own_trials + case.excused
+    return used
 
 
 # === verdict/empty_pass ===========================================================================
@@ -3186,6 +3318,57 @@ NO_CASE_IS_LEFT = Text(
     zh="没有可比较的用例：它们不是新用例、已被豁免，就是在基线中没有有效结果。\n"
     "请重新运行基线，或删除部分豁免。",
 )
+
+
+# === verdict/what_if ==============================================================================
+# Whether a rerun could turn BLOCKED into PASS.
+
+
+def cases_to_rerun(verdict: Verdict) -> list[str]:
+    """The errors with tries left, and the suspects, if they are all that stands in the way."""
+    waived = {waiver.id for waiver in verdict.waivers}
+    waiting = {i: own for i, own in verdict.comparison.retries.waiting.items() if i not in waived}
+    hoped = None if verdict.passed else judged_with(verdict, waiting, at_best=True)
+    if not hoped or hoped.steady_ids("broken"):
+        return []
+    if any(finding.table != "steady" for finding in hoped.findings if not finding.passed):
+        return []
+    return list(dict.fromkeys([*waiting, *verdict.steady_ids("suspect")]))
+
+
+def rests_on_errors(verdict: Verdict) -> bool:
+    """Whether it would be a PASS had the candidate's errored trials gone as in the baseline."""
+    run = verdict.comparison.candidate
+    errors = {i: [trial for trial in run.trials[i] if trial.get("error")] for i in run.errored}
+    if verdict.passed or not errors:
+        return False
+    otherwise = judged_with(verdict, errors, at_best=False)
+    return bool(otherwise and otherwise.passed)
+
+
+def judged_with(verdict: Verdict, errors: dict[str, list[Result]], at_best: bool) -> Verdict | None:
+    """The verdict had these trials been graded: at best, or as their case was in the baseline."""
+    if not errors:
+        return verdict
+    comparison, rules = verdict.comparison, verdict.rules
+    best = {}
+    for name, series in series_of(comparison.pairs, comparison).items() if rules.scores else ():
+        choose = min if rules.scores.get(name, {}).get("better") == "lower" else max
+        best[name] = choose(chain(*series.baseline.values(), *series.candidate.values()))
+
+    def graded_instead(pair: Pair) -> Pair:
+        stand_in = Result(passed=True, scores=best)
+        before = [] if at_best or pair.case.critical else graded(pair.baseline)
+        if before:
+            stand_in = max(before, key=lambda trial: trial["passed"])
+        errored = set(map(id, errors[pair.case.id]))
+        trials = [stand_in if id(trial) in errored else trial for trial in pair.candidate]
+        return pair_of(pair.case, pair.baseline, trials, pair.outcome.change == "new")
+
+    pairs = [graded_instead(pair) if pair.case.id in errors else pair for pair in comparison.pairs]
+    with suppress(InputError):
+        return judge(comparison._replace(pairs=pairs), rules, verdict.waivers, verdict.alone)
+    return None
 
 
 # === read/files/secrets ===========================================================================
@@ -4505,27 +4688,22 @@ class Choice(NamedTuple):
 
     fields: Settings  # as in [fields]
     gives: Phrase
-    flags: Sequence[str] = ()  # any others
+    other_flags: Sequence[Flag] = ()
 
-    def words(self) -> list[str]:
-        named = [f"{role}={name}" for role, names in self.fields.items() for name in names]
-        return [*chain(*(("--field", word) for word in named)), *self.flags]
+    def flags(self) -> list[Flag]:
+        return [*field_flags(self.fields), *self.other_flags]
 
 
 def listed(choices: list[Choice], most: int = 40) -> list[Phrase]:
-    lines = [CHOICE(flags=command_line(choice.words()), gives=choice.gives) for choice in choices]
+    lines = [CHOICE(flags=choice.flags(), gives=choice.gives) for choice in choices]
     if len(lines) > most:
         lines[most:] = [MORE_FIELDS(n=len(lines) - most)]
     return [CHOICES(), *lines] if lines else []
 
 
-CHOICE = Text(en="  {flags:flags}: {gives}", zh="  {flags:flags}：{gives}")
+CHOICE = Text(en="  {flags}: {gives}", zh="  {flags}：{gives}")
 MORE_FIELDS = Text(en="  and {n} more", zh="  另有 {n} 个")
 CHOICES = Text(en="What each choice gives:", zh="各选项的结果：")
-
-
-def flags_for(fields: Settings, *flags: str) -> list[str]:
-    return Choice(fields=fields, gives=CHOICES(), flags=flags).words()
 
 
 def describe_fields(table: Table) -> list[Phrase]:
@@ -4605,9 +4783,9 @@ def has_only_failures(shard: Shard) -> bool:
 FILE_HAS_NO_ROWS = Text(
     en="The file has only totals or settings, and no result for each case. Its fields: {names}.\n"
     "Pass a file with a row for each case. If this one has them, say where: "
-    "`--field rows=PATH`.",
+    "{flag}.",
     zh="文件里只有汇总数据或配置，没有逐条用例的结果。其中的字段：{names}。\n"
-    "请传入每个用例一行的文件；如果本文件里有，请用 `--field rows=PATH` 指出位置。",
+    "请传入每个用例一行的文件；如果本文件里有，请用 {flag} 指出位置。",
 )
 
 
@@ -4723,7 +4901,9 @@ def ask_for_the_id(shards: list[Shard], says: Phrase, also: Settings) -> InputEr
     """List the fields whose values both runs have. `also` goes with any of them."""
     first, table = shards[0], shards[0].table
     if holds_only_totals(table):
-        return InputError(FILE_HAS_NO_ROWS(names=list(table.columns)))
+        return InputError(
+            FILE_HAS_NO_ROWS(names=list(table.columns), flag=field_flag("rows", "PATH"))
+        )
     old = of_role(shards, first.source.role)
     choices, fitting = [], {}
     for name in filter(partial(could_name_a_case, first), table.columns):
@@ -4737,7 +4917,7 @@ def ask_for_the_id(shards: list[Shard], says: Phrase, also: Settings) -> InputEr
             if 2 * shared > len(values) and (is_named or len(values) == len(texts)):
                 fitting[name] = (shared, is_named)
     best = max(fitting, key=fitting.__getitem__, default="<FIELD>")
-    details, flags = describe_fields(table) + listed(choices), flags_for({"id": [best]} | also)
+    details, flags = describe_fields(table) + listed(choices), field_flags({"id": [best]} | also)
     return InputError(says, Where(file=first.source.path), details, flags)
 
 
@@ -4764,16 +4944,18 @@ def check_shared_ids(baseline: list[Shard], candidate: list[Shard]) -> None:
     ids = set(chain.from_iterable(shard.ids for shard in baseline))
     if all(ids.isdisjoint(shard.ids) for shard in candidate):
         roles = baseline[0].roles
-        says = RUNS_SHARE_NO_ID(names=roles.get("id") or roles["input"])
+        says = RUNS_SHARE_NO_ID(
+            names=roles.get("id") or roles["input"], flag=field_flag("id", "NAME")
+        )
         # Where the input is the ID, it is what differs, and must not then count as an edit.
         raise ask_for_the_id(baseline + candidate, says, {} if "id" in roles else {"input": [""]})
 
 
 RUNS_SHARE_NO_ID = Text(
     en="The two runs have no value of {names} in common, so no case can be paired.\n"
-    "Check that both ran the same cases, or name what identifies a case: `--field id=NAME`.",
+    "Check that both ran the same cases, or name what identifies a case: {flag}.",
     zh="两次运行的 {names} 没有任何相同的值，无法配对。\n"
-    "请确认两侧运行的是同一批用例，或用 `--field id=NAME` 指定用例的标识。",
+    "请确认两侧运行的是同一批用例，或用 {flag} 指定用例的标识。",
 )
 
 
@@ -4787,13 +4969,13 @@ def ask_about_repeated_ids(
     others = of_role(reading.tables, other_role)[:1] or [shard]
     sides = ["--baseline-where"] if reading.job.init else ["--baseline-where", "--candidate-where"]
 
-    def selecting(condition: str) -> list[str]:
-        return [word for flag in sides for word in (flag, condition)]
+    def selecting(condition: str) -> list[Flag]:
+        return [Flag(side, condition) for side in sides]
 
     choices, offers = [], []
     for name, value, rows in kinds_of_result(shard):
         choices.append(Choice({}, ONLY_THESE_ARE_GRADED(n=rows), selecting(f"{name}={value}")))
-        offers.append(choices[-1].words())
+        offers.append(choices[-1].flags())
     telling = telling_fields(shard, keys)
     for name in telling:
         values = A_FEW(items=list(dict.fromkeys(table.texts(name))))
@@ -4803,24 +4985,26 @@ def ask_about_repeated_ids(
             flags = selecting(f"{name}=<VALUE>")
             choices.append(Choice({}, ONE_OF_THESE_RUNS(values=values), flags))
         if name in shard.variant:
-            offers.append(choices[-1].words())
+            offers.append(choices[-1].flags())
         if 2 * len(ids.intersection(texts_in(others, longer["id"]))) > len(ids):
             choices.append(Choice(longer, SO_MANY_CASES(n=len(ids), values=values)))
             if not RUN_WORDS.search(spelt_out(name)):
-                offers.append(choices[-1].words())
+                offers.append(choices[-1].flags())
 
     # Rows that only the candidate has twice may be an old run with a new one after it.
     own, theirs = Counter(joined(table, naming)), Counter(texts_in(others, naming))
     is_alike = set(own.values()) == set(theirs.values())
     if len(set(counts.values())) == 1 and not reading.job.repeats:
         gives = SO_MANY_TRIALS(n=len(counts), trials=counts[keys[0]])
-        choices.append(Choice({}, gives, ["--repeats"]))
-        offers += [["--repeats"]] if is_alike else []
+        choices.append(Choice({}, gives, [REPEATS_FLAG]))
+        offers += [[REPEATS_FLAG]] if is_alike else []
     elif not telling:
         choices.append(Choice({"id": [*naming, "#"]}, EQUAL_IDS_GET_NUMBERS(n=len(keys))))
-        offers += [choices[-1].words()] if is_alike else []
-    offers.append(flags_for({"id": [*naming, "<FIELD>"]}))
-    says = ROW_ID_APPEARS_TWICE(id=shard.ids[first], first=str(shard.where(first)))
+        offers += [choices[-1].flags()] if is_alike else []
+    offers.append(field_flags({"id": [*naming, "<FIELD>"]}))
+    says = ROW_ID_APPEARS_TWICE(
+        id=shard.ids[first], first=str(shard.where(first)), repeats=REPEATS_FLAG, **WHERE_FLAGS
+    )
     details = describe_fields(table) + listed(choices)
     return InputError(says, shard.where(keys.index(keys[first], first + 1)), details, offers[0])
 
@@ -4832,11 +5016,11 @@ SO_MANY_TRIALS = Text(en="{n} cases of {trials} trials", zh="{n} 个用例，每
 EQUAL_IDS_GET_NUMBERS = Text(en="{n} cases, numbered in order", zh="按顺序编号，共 {n} 个用例")
 ROW_ID_APPEARS_TWICE = Text(
     en="{id} appears twice; the first is at {first}.\n"
-    "Trials of one case take `--repeats`, different cases a longer ID, and different runs "
-    "`--baseline-where` and `--candidate-where`. If a row was retried, keep only the retry.",
+    "Trials of one case take {repeats}, different cases a longer ID, and different runs "
+    "{old} and {new}. If a row was retried, keep only the retry.",
     zh="{id} 重复出现，首次出现在 {first}。\n"
-    "同一用例的多次试验请用 `--repeats`；不同用例请组成更长的 ID；不同的运行请用 "
-    "`--baseline-where` 和 `--candidate-where` 筛选。如果是出错后的重试，请只保留重试的那一行。",
+    "同一用例的多次试验请用 {repeats}；不同用例请组成更长的 ID；不同的运行请用 "
+    "{old} 和 {new} 筛选。如果是出错后的重试，请只保留重试的那一行。",
 )
 
 
@@ -5020,7 +5204,11 @@ def find_rows(top: Any, reading: Reading) -> str | None:
         lists = [name for name in lists if set(map(type, top[name])) <= {str, int}]
         if lists and not (is_empty and any(name in CASE_LISTS.split() for name in names)):
             raise InputError(FILE_LISTS_ONLY_IDS(names=lists))
-        raise InputError(FILE_IS_EMPTY() if is_empty else FILE_HAS_NO_ROWS(names=names))
+        raise InputError(
+            FILE_IS_EMPTY()
+            if is_empty
+            else FILE_HAS_NO_ROWS(names=names, flag=field_flag("rows", "PATH"))
+        )
 
     best = max(container.likelihood for container in found)
     rivals = [place for place in found if place.likelihood == best or place.path == earlier]
@@ -5049,12 +5237,12 @@ def ask_for_the_rows(rivals: list[Container]) -> InputError:
     places |= {rival.path: [rival] for rival in rivals}
     choices = [
         CHOICE(
-            flags=command_line(["--field", f"rows={path}"]),
+            flags=field_flag("rows", path),
             gives=SO_MANY_ROWS(n=sum(len(rival.rows) for rival in own)),
         )
         for path, own in islice(places.items(), 40)
     ]
-    flags = ["--field", f"rows={whole}"]
+    flags = [field_flag("rows", whole)]
     return InputError(SEVERAL_COULD_BE_THE_ROWS(), details=[CHOICES(), *choices], flags=flags)
 
 
@@ -5307,11 +5495,16 @@ def add_verdicts(
             elif word == "skip":
                 result["skipped"] = True
             elif word is None:
-                says = VALUE_IS_NO_LABEL(found=table.texts(name)[index])
+                says = VALUE_IS_NO_LABEL(
+                    found=table.texts(name)[index], flag=field_flag("pass_when", "VALUE")
+                )
                 errors.add(says, table.cell_place(index, name))
     for index, result in enumerate(results):
         if result["passed"] and "error" in result:
-            errors.add(ROW_PASSED_WITH_ERROR(error=result["error"]), table.where(index))
+            errors.add(
+                ROW_PASSED_WITH_ERROR(error=result["error"], flag=field_flag("error", "")),
+                table.where(index),
+            )
         elif "skipped" in result:
             result["passed"] = False
             result.pop("error", None)
@@ -5321,17 +5514,17 @@ def add_verdicts(
 VALUE_IS_NO_LABEL = Text(
     en="{found} is neither a pass nor a failure.\n"
     "Write true or false, pass or fail, yes or no, or 1 or 0. Or list the passing values: "
-    "`--field pass_when=VALUE`.",
+    "{flag}.",
     zh="无法判断 {found} 是通过还是未通过。\n"
-    "请写 true/false、通过/未通过、是/否或 1/0；也可以用 `--field pass_when=VALUE` "
+    "请写 true/false、通过/未通过、是/否或 1/0；也可以用 {flag} "
     "列出算作通过的取值。",
 )
 ROW_PASSED_WITH_ERROR = Text(
     en="This row has the error {error}, yet is marked as passed.\n"
     "Correct one of the two. If that field holds no errors, turn the role off: "
-    "`--field error=`.",
+    "{flag}.",
     zh="这一行带有错误信息 {error}，却标记为通过。\n"
-    "请修正其中一项；如果该字段不是错误信息，请用 `--field error=` 关闭。",
+    "请修正其中一项；如果该字段不是错误信息，请用 {flag} 关闭。",
 )
 
 
@@ -5404,7 +5597,7 @@ def settle_ids(shard: Shard, roles: Roles, reading: Reading) -> None:
     """Tell apart the rows of one ID, as cases or as trials. That may need the user's word."""
     table, ids = shard.table, shard.ids
     if not ids:
-        raise ask_for_the_id(reading.tables, ROWS_HAVE_NO_ID(), {})
+        raise ask_for_the_id(reading.tables, ROWS_HAVE_NO_ID(flag=field_flag("id", "NAME")), {})
 
     def keys() -> list[Any]:
         if not roles["trial"]:
@@ -5433,9 +5626,8 @@ def settle_ids(shard: Shard, roles: Roles, reading: Reading) -> None:
 
 ROWS_HAVE_NO_ID = Text(
     en="No field names the cases, and none holds their input, so the runs cannot be paired.\n"
-    "Name the field that is the same for a case in both runs: `--field id=NAME`.",
-    zh="没有找到用例的 ID 或输入，无法配对。\n"
-    "请用 `--field id=NAME` 指定同一用例在两次运行中保持不变的字段。",
+    "Name the field that is the same for a case in both runs: {flag}.",
+    zh="没有找到用例的 ID 或输入，无法配对。\n请用 {flag} 指定同一用例在两次运行中保持不变的字段。",
 )
 
 
@@ -5481,14 +5673,18 @@ def ask_what_passes(shards: list[Shard], job: Job, fields: Settings) -> InputErr
     first, table = shards[0], shards[0].table
     where, ranges = Where(file=first.source.path), score_ranges(of_role(shards, first.source.role))
     if table and not job.scorer and holds_only_totals(table):
-        return InputError(FILE_HAS_NO_ROWS(names=list(table.columns)), where)
+        return InputError(
+            FILE_HAS_NO_ROWS(names=list(table.columns), flag=field_flag("rows", "PATH")), where
+        )
     if job.scorer and job.scorer not in first.score_names:
-        return InputError(FILE_LACKS_SCORE(name=job.scorer, names=list(ranges)), where)
+        return InputError(
+            FILE_LACKS_SCORE(name=job.scorer, names=list(ranges), scorer=SCORER_FLAG), where
+        )
     tables = [shard for shard in shards if shard.table]
     verdicts = verdict_choices(tables) if table and not job.scorer else {}
-    mark = [] if job.pass_at is not None else ["--pass-at", "<MARK>"]
+    mark = [] if job.pass_at is not None else [Flag("--pass-at", "<MARK>")]
     scores = {
-        name: Choice({}, SCORE_HAS_RANGE(low=low, high=high), ["--scorer", name, *mark])
+        name: Choice({}, SCORE_HAS_RANGE(low=low, high=high), [Flag("--scorer", name), *mark])
         for name, (low, high) in ranges.items()
         if name not in verdicts
     }
@@ -5496,28 +5692,30 @@ def ask_what_passes(shards: list[Shard], job: Job, fields: Settings) -> InputErr
     details += listed([*verdicts.values(), *scores.values()])
     grades = list(filterfalse(is_usage, scores))
     if not (verdicts or grades or job.scorer):
-        return InputError(RUN_HAS_NO_GRADES(), where, details)
+        return InputError(
+            RUN_HAS_NO_GRADES(flag=field_flag("passed", "NAME"), scorer=SCORER_FLAG), where, details
+        )
     if not verdicts:
-        flags = mark if job.scorer else ["--scorer", "<SCORE>", *mark]
+        flags = mark if job.scorer else [Flag("--scorer", "<SCORE>"), *mark]
         return InputError(SCORES_NEED_A_PASS_MARK(), where, details, flags)
     chosen = None if fields.get("pass_when") else verdict_that_stands_out(verdicts, grades, tables)
-    flags = flags_for(chosen or {"passed": ["<FIELD>"]})
+    flags = field_flags(chosen or {"passed": ["<FIELD>"]})
     return InputError(VERDICT_IS_UNCERTAIN(), where, details, flags)
 
 
 FILE_LACKS_SCORE = Text(
     en="The file has no score {name} to decide by.\n"
-    "Both runs need each score that `--scorer` or `pass_at` names. Found: {names}.",
+    "Both runs need each score that {scorer} or `pass_at` names. Found: {names}.",
     zh="文件里没有可用于判定的分数 {name}。\n"
-    "两侧都必须有 `--scorer` 或 `pass_at` 指定的分数。现有：{names}。",
+    "两侧都必须有 {scorer} 或 `pass_at` 指定的分数。现有：{names}。",
 )
 SCORE_HAS_RANGE = Text(en="from {low} to {high}", zh="{low} 至 {high}")
 RUN_HAS_NO_GRADES = Text(
     en="The run has neither pass flags nor scores that grade its cases.\n"
     "Grade it before comparing. If a field does hold the grade, name it with "
-    "`--field passed=NAME` or `--scorer`.",
+    "{flag} or {scorer}.",
     zh="运行结果里既没有通过标记，也没有评分。\n"
-    "请先评分再比较；如果某个字段就是评分，请用 `--field passed=NAME` 或 `--scorer` 指定。",
+    "请先评分再比较；如果某个字段就是评分，请用 {flag} 或 {scorer} 指定。",
 )
 SCORES_NEED_A_PASS_MARK = Text(
     en="The file has scores, and nothing says which cases pass.\n"
@@ -7645,7 +7843,7 @@ def check_tags(row: dict[str, Any]) -> None:
 def read_native(document: Document, _: Reading) -> Shard:
     """A run is written by a program, so an unknown field is dropped and named."""
     if any(map(belongs_in_a_suite, document.values[:2])):
-        raise InputError(FILE_IS_NOT_A_RUN())
+        raise InputError(FILE_IS_NOT_A_RUN(flag=Flag("--suite")))
     header, rows, where = split_header(document, "results", required=["suite", "run"])
     check_fields([header], RUN_FIELDS, [], document.line)
     keys = check_fields(rows, RESULT_FIELDS, ["id", "passed"], where)
@@ -7682,8 +7880,8 @@ def read_native(document: Document, _: Reading) -> Shard:
 
 
 FILE_IS_NOT_A_RUN = Text(
-    en="This looks like a suite, not a run.\nThe files may be swapped: pass this one to `--suite`.",
-    zh="这看起来是用例集，而不是运行结果。\n参数可能传反了，请把它传给 `--suite`。",
+    en="This looks like a suite, not a run.\nThe files may be swapped: pass this one to {flag}.",
+    zh="这看起来是用例集，而不是运行结果。\n参数可能传反了，请把它传给 {flag}。",
 )
 FIELDS_WERE_IGNORED = Text(
     en="Unknown fields in the runs were ignored: {names}.",
@@ -7849,7 +8047,7 @@ def choose_grading(job: Job, rules: Rules, shards: list[Shard]) -> Grading:
         if pass_at:
             raise InputError(PASS_AT_HAS_NO_EFFECT(), rules.where("scores"))
         if options_given:
-            raise InputError(SCORER_HAS_NO_EFFECT())
+            raise InputError(SCORER_HAS_NO_EFFECT(scorer=SCORER_FLAG, pass_at=PASS_AT_FLAG))
         return Grading(thresholds=[])
 
     first = unflagged[0]
@@ -7880,9 +8078,9 @@ PASS_AT_HAS_NO_EFFECT = Text(
     "请删除它；要限制某项分数，请使用 `min`、`max` 或 `max_worsening`。",
 )
 SCORER_HAS_NO_EFFECT = Text(
-    en="`--scorer` and `--pass-at` have no effect, since these files say which cases passed.\n"
+    en="{scorer} and {pass_at} have no effect, since these files say which cases passed.\n"
     "Leave them out. To gate a score, use `[scores]` in the rules.",
-    zh="这些文件已标明用例是否通过，`--scorer` 和 `--pass-at` 不起作用。\n"
+    zh="这些文件已标明用例是否通过，{scorer} 和 {pass_at} 不起作用。\n"
     "请去掉它们；要限制某项分数，请在规则中使用 `[scores]`。",
 )
 
@@ -7899,7 +8097,7 @@ def deciding_score(job: Job, shards: list[Shard], marked: Collection[str], rules
 def default_pass_at(name: str, shards: list[Shard], job: Job, rules: Rules) -> float:
     """Full marks, where that is safe to assume: for a tool's score in which higher is better."""
     if direction_of(name, shards[0], rules) == "lower":
-        raise InputError(LOWER_IS_BETTER_NEEDS_PASS_AT(name=name))
+        raise InputError(LOWER_IS_BETTER_NEEDS_PASS_AT(name=name, pass_at=PASS_AT_FLAG))
     if shards[0].table:
         raise ask_what_passes(shards, job, rules.fields)
     return 1
@@ -7907,8 +8105,8 @@ def default_pass_at(name: str, shards: list[Shard], job: Job, rules: Rules) -> f
 
 LOWER_IS_BETTER_NEEDS_PASS_AT = Text(
     en="Lower is better for {name}, so there is no default pass mark.\n"
-    "Give its highest passing value with `--pass-at`.",
-    zh="分数 {name} 越低越好，因此没有默认的及格线。\n请用 `--pass-at` 指定仍算通过的最大值。",
+    "Give its highest passing value with {pass_at}.",
+    zh="分数 {name} 越低越好，因此没有默认的及格线。\n请用 {pass_at} 指定仍算通过的最大值。",
 )
 
 
@@ -7960,7 +8158,9 @@ def check_deciding_scores(shard: Shard, grading: Grading) -> None:
         raise InputError(RERUN_HAS_NO_PASS_FLAG(), where)
     for threshold in grading.thresholds:
         if threshold.score not in shard.score_names:
-            says = FILE_LACKS_SCORE(name=threshold.score, names=list(shard.score_names))
+            says = FILE_LACKS_SCORE(
+                name=threshold.score, names=list(shard.score_names), scorer=SCORER_FLAG
+            )
             raise InputError(says, where)
 
 
@@ -7986,7 +8186,9 @@ def grade_row(grading: Grading, row: Row) -> None:
             return
         is_default = grading.pass_at_is_default and threshold is grading.thresholds[-1]
         if is_default and (value < 0 or exceeds(value, 1)):
-            raise InputError(SCORE_IS_OUTSIDE_0_TO_1(name=threshold.score, value=value))
+            raise InputError(
+                SCORE_IS_OUTSIDE_0_TO_1(name=threshold.score, value=value, pass_at=PASS_AT_FLAG)
+            )
         if threshold.better == "higher" and exceeds(threshold.pass_at, value):
             passed = False
         if threshold.better == "lower" and exceeds(value, threshold.pass_at):
@@ -7995,8 +8197,8 @@ def grade_row(grading: Grading, row: Row) -> None:
 
 
 SCORE_IS_OUTSIDE_0_TO_1 = Text(
-    en="The score {name} is {value}, outside 0 to 1.\nSay which values pass with `--pass-at`.",
-    zh="分数 {name} 的值为 {value}，不在 0 到 1 之间。\n请用 `--pass-at` 指定及格线。",
+    en="The score {name} is {value}, outside 0 to 1.\nSay which values pass with {pass_at}.",
+    zh="分数 {name} 的值为 {value}，不在 0 到 1 之间。\n请用 {pass_at} 指定及格线。",
 )
 
 
@@ -8100,17 +8302,19 @@ def refuse_a_file_twice(job: Job) -> None:
         for path in paths:
             identity = identity_of(path)
             if identity in seen:
-                raise InputError(FILE_IS_NAMED_TWICE(other=seen[identity]), Where(file=path))
+                raise InputError(
+                    FILE_IS_NAMED_TWICE(other=seen[identity], **WHERE_FLAGS), Where(file=path)
+                )
             seen[identity] = path
 
 
 FILE_IS_NAMED_TWICE = Text(
     en="One file is named twice, here and as {other}.\n"
     "Pass each run's own files: no run can block itself. If one file holds both runs, add "
-    "`--baseline-where` and `--candidate-where`.",
+    "{old} and {new}.",
     zh="同一个文件传了两次，另一处是 {other}。\n"
     "请分别传入各次运行的文件，与自身比较永远不会拦截。如果一个文件里有两次运行，请加上 "
-    "`--baseline-where` 和 `--candidate-where`。",
+    "{old} 和 {new}。",
 )
 
 
@@ -8154,13 +8358,13 @@ FORMATS_ARE_MIXED = Text(
 
 
 def read_shard(reading: Reading, source: Source, data: bytes) -> Shard:
-    document = decode(source, data)
+    document = decode(source, reading.job.make_readable(data))
     name, read = choose_reader(document, reading)
     shard = read(document._replace(source=source._replace(format=name)), reading)
     if not (shard.results or shard.table):
         raise InputError(FILE_IS_EMPTY())
     if reading.selection(source.role) and not shard.selection:
-        raise InputError(FORMAT_CANNOT_BE_SELECTED_FROM(format=name))
+        raise InputError(FORMAT_CANNOT_BE_SELECTED_FROM(format=name, **WHERE_FLAGS))
     unused = lacks(reading.fields, ["input", "ignore"] if name == "promptfoo" else [])
     if unused and name != "rows":
         shard.notices.append(Notice("unused_fields", FIELDS_HAVE_NO_EFFECT(names=unused)))
@@ -8169,9 +8373,9 @@ def read_shard(reading: Reading, source: Source, data: bytes) -> Shard:
 
 FORMAT_CANNOT_BE_SELECTED_FROM = Text(
     en="Rows cannot be selected from a file in the format {format}.\n"
-    "`--baseline-where` and `--candidate-where` serve your own rows and promptfoo's files.",
+    "{old} and {new} serve your own rows and promptfoo's files.",
     zh="{format} 格式的文件不支持按条件筛选。\n"
-    "`--baseline-where` 和 `--candidate-where` 只适用于自定义结果和 promptfoo 的文件。",
+    "{old} 和 {new} 只适用于自定义结果和 promptfoo 的文件。",
 )
 FIELDS_HAVE_NO_EFFECT = Text(
     en="These roles of `[fields]` or `--field` have no effect on this format: {names}.",
@@ -8203,7 +8407,9 @@ def choose_reader(
         return "rows", read_rows
     if names & {"suite", "run", "results", "cases", "id", "passed"}:
         return "native", read_native  # near enough for its checks to say what is wrong
-    raise InputError(JSON_BESIDE_A_SUITE_IS_NOT_NATIVE())
+    raise InputError(
+        JSON_BESIDE_A_SUITE_IS_NOT_NATIVE(suite=Flag("--suite"), flag=field_flag("id", "id"))
+    )
 
 
 FORMAT_IS_UNKNOWN = Text(
@@ -8214,13 +8420,13 @@ FORMAT_IS_UNKNOWN = Text(
     "支持：每个用例一行的 CSV、JSON、JSON Lines，以及 {names}。电子表格请另存为 CSV。",
 )
 JSON_BESIDE_A_SUITE_IS_NOT_NATIVE = Text(
-    en="The file is in no known format: beside `--suite`, JSON is a native run or another tool's "
+    en="The file is in no known format: beside {suite}, JSON is a native run or another tool's "
     "file.\n"
     "A native run has `suite`, `run` and `results`. To read your own rows, name a field, as "
-    "in `--field id=id`.",
-    zh="无法识别文件格式：指定了 `--suite` 时，JSON 按原生格式或其他工具的文件读取。\n"
+    "in {flag}.",
+    zh="无法识别文件格式：指定了 {suite} 时，JSON 按原生格式或其他工具的文件读取。\n"
     "原生格式应包含 `suite`、`run` 和 `results`。要读取自定义的结果，请指定任意一个字段，例如 "
-    "`--field id=id`。",
+    "{flag}。",
 )
 
 
@@ -8300,10 +8506,6 @@ def texts_of(name: str, shards: list[Shard], passed: bool | None = None) -> set[
     """A field's values in the graded rows: all, or those that passed, or those that did not."""
     cells = cells_of(name, shards)
     return {text for _, result, text in cells if passed in (None, result["passed"])}
-
-
-def flag_for(role: str, value: str) -> Verbatim:
-    return Verbatim(command_line(["--field", f"{role}={value}"]))
 
 
 def explains_verdict(name: str, shards: list[Shard]) -> bool:
@@ -8434,7 +8636,10 @@ def doubt_of_a_change(
         if case_id in passing and new[case_id] - old[case_id]:
             before, after = min(old[case_id]), min(new[case_id] - old[case_id])
             if not (text is GRADE_GOT_WORSE and is_no_worse(name, before, after)):
-                flags = {"yes": flag_for("expected", name), "no": flag_for("ignore", name)} | values
+                flags = {
+                    "yes": field_flag("expected", name),
+                    "no": field_flag("ignore", name),
+                } | values
                 yield Doubt(text(name=name, id=case_id, old=before, new=after, **flags))
                 return
 
@@ -8442,12 +8647,12 @@ def doubt_of_a_change(
 GRADE_GOT_WORSE = Text(
     en="{taken} was taken for the verdict, but the grade may be {name}, which in {id} went "
     "from {old} to {new}.\n"
-    "If so, name it with `--scorer` and `--pass-at`, or with `passed` and `pass_when`. If not, "
-    "add {no:flags}.",
+    "If so, name it with {scorer} and {pass_at}, or with `passed` and `pass_when`. If not, "
+    "add {no}.",
     zh="已把 {taken} 当作判定结果，但真正的评分可能是 {name}：它在 {id} 上从 {old} 变成了 "
     "{new}。\n"
-    "如果是，请用 `--scorer` 和 `--pass-at`，或 `passed` 和 `pass_when` 指定；"
-    "如果不是，请加上 {no:flags}。",
+    "如果是，请用 {scorer} 和 {pass_at}，或 `passed` 和 `pass_when` 指定；"
+    "如果不是，请加上 {no}。",
 )
 
 
@@ -8481,15 +8686,15 @@ def doubt_of_the_grader(name: str, comparison: Comparison) -> Iterator[Doubt]:
     old, new = values_in(comparison.baseline), values_in(comparison.candidate)
     most = 5 if "model" in words_of(name) or "模型" in name else 1
     if old and new - old and max(len(old), len(new)) <= most:
-        flags = {"yes": flag_for("grader", name), "no": flag_for("ignore", name)}
+        flags = {"yes": field_flag("grader", name), "no": field_flag("ignore", name)}
         yield Doubt(FIELD_MAY_NAME_THE_GRADER(name=name, old=min(old), new=min(new - old), **flags))
 
 
 FIELD_MAY_NAME_THE_GRADER = Text(
     en="{name} may name the grader, and it changed from {old} to {new}.\n"
-    "If so, grade both runs in one way, and add {yes:flags}. If not, add {no:flags}.",
+    "If so, grade both runs in one way, and add {yes}. If not, add {no}.",
     zh="{name} 可能表示评分器，而它从 {old} 变成了 {new}。\n"
-    "如果是，请用同一方式为两侧评分，并加上 {yes:flags}；如果不是，请加上 {no:flags}。",
+    "如果是，请用同一方式为两侧评分，并加上 {yes}；如果不是，请加上 {no}。",
 )
 
 
@@ -8520,7 +8725,7 @@ def doubts_about_scores(verdict: Verdict) -> Iterator[Doubt]:
     values = chain(*series.baseline.values(), *series.candidate.values())
     is_in_between = any(value > 0 and exceeds(1, value) for value in values)
     if mark_is_assumed and is_in_between and exceeds(moved.baseline, moved.candidate):
-        yield Doubt(PASS_WOULD_BE_A_GUESS(**figures))
+        yield Doubt(PASS_WOULD_BE_A_GUESS(**figures, pass_at=PASS_AT_FLAG))
 
 
 LOWER_MAY_BE_BETTER = Text(
@@ -8532,10 +8737,10 @@ LOWER_MAY_BE_BETTER = Text(
 PASS_WOULD_BE_A_GUESS = Text(
     en="The mean of {name} fell from {old} to {new}, which the default pass mark of 1 does not "
     "show. A PASS would be a guess.\n"
-    "Say which values pass with `--pass-at`, or give the score a `max_worsening` in the rules.",
+    "Say which values pass with {pass_at}, or give the score a `max_worsening` in the rules.",
     zh="分数 {name} 的均值从 {old} 降至 {new}，而默认及格线 1 反映不出这一点，不能据此判为 PASS。"
     "\n"
-    "请用 `--pass-at` 指定及格线，或在规则中为该分数设置 `max_worsening`。",
+    "请用 {pass_at} 指定及格线，或在规则中为该分数设置 `max_worsening`。",
 )
 
 
@@ -8552,7 +8757,9 @@ def doubts_of_the_verdict(shards: list[Shard], verdict: Verdict) -> Iterator[Dou
     if not shards[0].pass_flag:
         deciding = [threshold.score for threshold in comparison.grading.thresholds]
         for name in rivals if all(map(is_usage, deciding)) else ():
-            says = PASS_MARK_HIDES_VERDICT(name=name, scores=deciding, no=flag_for("ignore", name))
+            says = PASS_MARK_HIDES_VERDICT(
+                name=name, scores=deciding, no=field_flag("ignore", name)
+            )
             yield Doubt(says, verdicts_by(shards, [name], says_pass))
         return
 
@@ -8562,7 +8769,7 @@ def doubts_of_the_verdict(shards: list[Shard], verdict: Verdict) -> Iterator[Dou
             name for name in lacks(rivals, shards[0].table.columns) if is_usual(name, "passed")
         ]
     for name in filterfalse(partial(sums_up, taken, shards), rivals):
-        flags = {"yes": flag_for("passed", name), "no": flag_for("passed", taken)}
+        flags = {"yes": field_flag("passed", name), "no": field_flag("passed", taken)}
         says = FIELD_MAY_BE_THE_GRADE(name=name, taken=taken, **flags)
         yield Doubt(says, verdicts_by(shards, [name], says_pass))
     if not has_a_strong_name(taken):
@@ -8571,15 +8778,15 @@ def doubts_of_the_verdict(shards: list[Shard], verdict: Verdict) -> Iterator[Dou
 
 PASS_MARK_HIDES_VERDICT = Text(
     en="Only {scores} decides which cases pass, though {name} may be the verdict.\n"
-    "If so, limit that score with `max` in place of a pass mark. If not, add {no:flags}.",
+    "If so, limit that score with `max` in place of a pass mark. If not, add {no}.",
     zh="用例是否通过只取决于 {scores}，但 {name} 可能才是判定结果。\n"
-    "如果是，请改用 `max` 限制该分数，不要设及格线；如果不是，请加上 {no:flags}。",
+    "如果是，请改用 `max` 限制该分数，不要设及格线；如果不是，请加上 {no}。",
 )
 FIELD_MAY_BE_THE_GRADE = Text(
     en="{taken} was taken for the verdict, but that may be {name}.\n"
-    "If so, both runs need that field, and add {yes:flags}. If not, add {no:flags}.",
+    "If so, both runs need that field, and add {yes}. If not, add {no}.",
     zh="已把 {taken} 当作判定结果，但真正的判定结果可能是 {name}。\n"
-    "如果是，请确保两次运行都有该字段，并加上 {yes:flags}；如果不是，请加上 {no:flags}。",
+    "如果是，请确保两次运行都有该字段，并加上 {yes}；如果不是，请加上 {no}。",
 )
 
 
@@ -8587,7 +8794,7 @@ def doubts_of_a_weak_name(
     taken: str, names: list[str], shards: list[Shard], verdict: Verdict
 ) -> Iterator[Doubt]:
     """A field such as `result` may be an answer, and one such as `success` no grade at all."""
-    confirm = flag_for("passed", taken)
+    confirm = field_flag("passed", taken)
     answers = [name for name in names if not names_a_grade(name) and is_short_in(name, shards)]
     answers = [name for name in answers if not COUNT_NAME.fullmatch(spelt_out(name))]
     agreeing = [both for both in combinations(answers[:30], 2) if is_their_agreement(both, shards)]
@@ -8604,16 +8811,16 @@ def doubts_of_a_weak_name(
     for name in filter(names_a_grade, lacks(names, verdict.rules.scores)):
         is_a_grade = is_short_in(name, shards) and not has_role(name, shards, "reason", "expected")
         if is_a_grade and not (is_about_the_answer and explains_verdict(name, shards)):
-            values = {"taken": taken, "no": confirm}
+            values = {"taken": taken, "no": confirm, "scorer": SCORER_FLAG, "pass_at": PASS_AT_FLAG}
             yield from doubt_of_a_change(name, verdict.comparison, GRADE_GOT_WORSE, **values)
 
 
 VERDICT_MAY_BE_AN_ANSWER = Text(
     en="{taken} was taken for the verdict, but a case may be right only where these agree: "
     "{names}.\n"
-    "If so, write that grade in a field called `passed`. If not, add {no:flags}.",
+    "If so, write that grade in a field called `passed`. If not, add {no}.",
     zh="已把 {taken} 当作判定结果，但可能要 {names} 一致才算答对。\n"
-    "如果是，请把评分结果写入 `passed` 字段；如果不是，请加上 {no:flags}。",
+    "如果是，请把评分结果写入 `passed` 字段；如果不是，请加上 {no}。",
 )
 
 
@@ -8776,21 +8983,21 @@ def outage_doubt(name: str, values: list[str], marked: list[Result], shards: lis
         (errored["scores"] or {}).pop(name, None)
         changes[id(result)] = errored | Result(scores=measured_scores(errored))
     patterns = values if len(values) <= 5 and max(map(len, values)) < 60 else ["<VALUE>"]
-    as_errors = [flag_for("error_when", f"{name}={value}") for value in patterns]
+    as_errors = [field_flag("error_when", f"{name}={value}") for value in patterns]
     is_named = OUTAGE_NAME.search(spelt_out(name))
     if is_named and all(text.lower() in NO_ERROR for text in texts_of(name, shards) - {*values}):
-        as_errors = [flag_for("error_when", f"{name}=*")]
+        as_errors = [field_flag("error_when", f"{name}=*")]
     is_a_score = has_role(name, shards, "scores") and not is_named
-    as_read = flag_for("error_when" if is_a_score else "ignore", name)
+    as_read = field_flag("error_when" if is_a_score else "ignore", name)
     says = FIELD_MAY_MARK_OUTAGES(names=[name], values=values, yes=as_errors, no=[as_read])
     return Doubt(says=says, changes=changes, is_outage=True)
 
 
 FIELD_MAY_MARK_OUTAGES = Text(
     en="{names} may mark trials that were not graded: {values:few}.\n"
-    "If so, add {yes:flags}. If not, add {no:flags}.",
+    "If so, add {yes}. If not, add {no}.",
     zh="{names} 可能标记了未被评分的试验：{values:few}。\n"
-    "如果是，请加上 {yes:flags}；如果不是，请加上 {no:flags}。",
+    "如果是，请加上 {yes}；如果不是，请加上 {no}。",
 )
 
 
@@ -8819,9 +9026,9 @@ def doubts_about_rows(verdict: Verdict) -> Iterator[Doubt]:
 
 FIELD_MAY_BE_EXPECTED = Text(
     en="{name} may be the expected answer, and in {id} it changed from {old} to {new}.\n"
-    "If so, add {yes:flags}, and that is an edit. If not, add {no:flags}.",
+    "If so, add {yes}, and that is an edit. If not, add {no}.",
     zh="{name} 可能是期望答案，而它在 {id} 上从 {old} 变成了 {new}。\n"
-    "如果是，请加上 {yes:flags}，该用例将视为已修改；如果不是，请加上 {no:flags}。",
+    "如果是，请加上 {yes}，该用例将视为已修改；如果不是，请加上 {no}。",
 )
 
 
@@ -9352,57 +9559,6 @@ def merged(notices: Iterable[Notice]) -> Iterator[Notice]:
             for key in phrases[0].values
         }
         yield Notice(code, phrases[0].text(**values))
-
-
-# === report/what_if ===============================================================================
-# Whether a rerun could turn BLOCKED into PASS.
-
-
-def cases_to_rerun(verdict: Verdict) -> list[str]:
-    """The errors with tries left, and the suspects, if they are all that stands in the way."""
-    waived = {waiver.id for waiver in verdict.waivers}
-    waiting = {i: own for i, own in verdict.comparison.retries.waiting.items() if i not in waived}
-    hoped = None if verdict.passed else judged_with(verdict, waiting, at_best=True)
-    if not hoped or hoped.steady_ids("broken"):
-        return []
-    if any(finding.table != "steady" for finding in hoped.findings if not finding.passed):
-        return []
-    return list(dict.fromkeys([*waiting, *verdict.steady_ids("suspect")]))
-
-
-def rests_on_errors(verdict: Verdict) -> bool:
-    """Whether it would be a PASS had the candidate's errored trials gone as in the baseline."""
-    run = verdict.comparison.candidate
-    errors = {i: [trial for trial in run.trials[i] if trial.get("error")] for i in run.errored}
-    if verdict.passed or not errors:
-        return False
-    otherwise = judged_with(verdict, errors, at_best=False)
-    return bool(otherwise and otherwise.passed)
-
-
-def judged_with(verdict: Verdict, errors: dict[str, list[Result]], at_best: bool) -> Verdict | None:
-    """The verdict had these trials been graded: at best, or as their case was in the baseline."""
-    if not errors:
-        return verdict
-    comparison, rules = verdict.comparison, verdict.rules
-    best = {}
-    for name, series in series_of(comparison.pairs, comparison).items() if rules.scores else ():
-        choose = min if rules.scores.get(name, {}).get("better") == "lower" else max
-        best[name] = choose(chain(*series.baseline.values(), *series.candidate.values()))
-
-    def graded_instead(pair: Pair) -> Pair:
-        stand_in = Result(passed=True, scores=best)
-        before = [] if at_best or pair.case.critical else graded(pair.baseline)
-        if before:
-            stand_in = max(before, key=lambda trial: trial["passed"])
-        errored = set(map(id, errors[pair.case.id]))
-        trials = [stand_in if id(trial) in errored else trial for trial in pair.candidate]
-        return pair_of(pair.case, pair.baseline, trials, pair.outcome.change == "new")
-
-    pairs = [graded_instead(pair) if pair.case.id in errors else pair for pair in comparison.pairs]
-    with suppress(InputError):
-        return judge(comparison._replace(pairs=pairs), rules, verdict.waivers, verdict.alone)
-    return None
 
 
 # === report/figures ===============================================================================
@@ -9941,7 +10097,7 @@ def next_steps(report: Report) -> list[Fact]:
         return [Fact(NEXT, FIX_THE_ERRORS() if report.rests_on_errors else FIX_THE_CASES())]
     steps = [Fact(NEXT, RERUN_THE_SUSPECTS())]
     if numbering := report.candidate.shards[0].numbering:
-        flags = command_line(["--field", f"id={numbering}"])
+        flags = field_flag("id", numbering)
         steps.append(Fact(NEXT, SUSPECTS_ARE_INPUTS(flags=flags)))
     return steps
 
@@ -10031,8 +10187,8 @@ RERUN_THE_SUSPECTS = Text(
     zh="关闭缓存重跑 `suspects.txt` 中的用例，再加上 `--rerun FILE`。",
 )
 SUSPECTS_ARE_INPUTS = Text(
-    en="They are named by their inputs. For the file's own IDs, add {flags:flags}.",
-    zh="这些用例以输入命名。要使用文件自带的 ID，请加上 {flags:flags}。",
+    en="They are named by their inputs. For the file's own IDs, add {flags}.",
+    zh="这些用例以输入命名。要使用文件自带的 ID，请加上 {flags}。",
 )
 PASSED = Text(en="Passed", zh="通过")
 WAIVED = Text(en="Waived", zh="已豁免")
@@ -10341,7 +10497,7 @@ def json_summary(report: Report) -> dict[str, Any]:
             "exact": statistics.exact,
         },
         "notices": [{"code": code, **says.values} for code, says in report.notices],
-        "runs": {run.role: json_run(run) for run in runs},
+        "runs": {run.role: count_run(run)._asdict() for run in runs},
         "fields": roles_of(report),
         "metadata": {run.role: run.shards[0].metadata for run in runs},
         "input_sha256": {role: hashes[role] for role in hashes if hashes[role] or role == "suite"},
@@ -10375,7 +10531,7 @@ def json_gate(report: Report) -> dict[str, Any]:
         "rests_on_errors": report.rests_on_errors,
         "suspects": report.suspects,
         "retried_errors": retries.replaced,
-        "reruns_used": retries.used + reruns_of_suspects(verdict),
+        "reruns_used": count_used_reruns(verdict),
         "edited": {i: [edit._asdict() for edit in edits] for i, edits in report.edits.items()},
         "retired": verdict.comparison.changes.retired,
         "decided_by": {
@@ -10387,13 +10543,6 @@ def json_gate(report: Report) -> dict[str, Any]:
     if verdict.steady:
         gate["steady"] = json_steady(verdict.steady, report.candidate)
     return gate
-
-
-def reruns_of_suspects(verdict: Verdict) -> int:
-    """How many of the reruns' results the steady rule used, as attempts or as excused errors."""
-    trials = verdict.comparison.candidate.trials
-    failed = verdict.steady.failed.items() if verdict.steady else ()
-    return sum(len(case.attempts) - len(trials[i]) + case.excused for i, case in failed)
 
 
 def json_finding(finding: Finding) -> dict[str, Any]:
@@ -10458,18 +10607,6 @@ def json_score(report: Report, name: str) -> dict[str, Any]:
     }
 
 
-def json_run(run: Run) -> dict[str, int]:
-    """A run's own counts, over all its cases."""
-    return {
-        "cases": len(run.trials),
-        "trials": max(map(len, run.trials.values())),
-        "results": run.result_count,
-        "passed": sum([trial["passed"] for trials in run.trials.values() for trial in trials]),
-        "errors": len(run.errored),
-        "skips": len(run.skipped),
-    }
-
-
 def json_case(pair: Pair) -> dict[str, Any]:
     case, baseline, candidate = pair.case, pair.baseline, pair.candidate
     return {
@@ -10509,8 +10646,18 @@ def render_suspects(ids: list[str]) -> str:
 MARKDOWN_BYTES = 60_000  # a pull request comment holds 65,536 characters
 
 
-def markdown_parts(report: Report, brief: Brief, lang: str) -> dict[str, list[str]]:
+class MarkdownParts(NamedTuple):
     """The summary's blocks by purpose, the most important first."""
+
+    heading: list[str]
+    reasons: list[str]
+    next_steps: list[str]
+    facts: list[str]
+    evidence: list[str]
+    details: list[str]
+
+
+def markdown_parts(report: Report, brief: Brief, lang: str) -> MarkdownParts:
     markdown = Markdown(lang)
 
     def captioned(found: list[Fact]) -> list[Phrase]:
@@ -10518,19 +10665,20 @@ def markdown_parts(report: Report, brief: Brief, lang: str) -> dict[str, list[st
 
     mark = Verbatim("✅ " if report.verdict.passed else "❌ ")
     rest = brief.notes[:20] + brief.asides + brief.routine_notes[:10]
-    return {
-        "heading": [markdown.heading(2, mark, VERDICT_WORDS[report.verdict.word])],
-        "reasons": [markdown.line(fact.says) for fact in brief.reasons],
-        "next": [markdown.line(says) for says in captioned(brief.next_steps)],
-        "facts": [markdown.bullets(captioned(brief.facts))],
-        "evidence": [markdown_case(markdown, report, pair) for pair in report.blamed[:3]],
-        "details": [markdown.bullets(captioned(rest)), *markdown_details(markdown, report)],
-    }
+    return MarkdownParts(
+        heading=[markdown.heading(2, mark, VERDICT_WORDS[report.verdict.word])],
+        reasons=[markdown.line(fact.says) for fact in brief.reasons],
+        next_steps=[markdown.line(says) for says in captioned(brief.next_steps)],
+        facts=[markdown.bullets(captioned(brief.facts))],
+        evidence=[markdown_case(markdown, report, pair) for pair in report.blamed[:3]],
+        details=[markdown.bullets(captioned(rest)), *markdown_details(markdown, report)],
+    )
 
 
-def markdown_summary(parts: dict[str, list[str]], lang: str) -> list[str]:
-    shown = [block for name in lacks(parts, ["details"]) for block in parts[name]]
-    return [*shown, Markdown(lang).fold(DETAILS, parts["details"])]
+def markdown_summary(parts: MarkdownParts, lang: str) -> list[str]:
+    """Return the blocks of report.md, with the details folded."""
+    *shown, details = parts
+    return [*chain.from_iterable(shown), Markdown(lang).fold(DETAILS, details)]
 
 
 def markdown_details(markdown: Markdown, report: Report) -> Iterator[Md]:
@@ -12301,24 +12449,43 @@ GATE_CRASHED = Text(
 )
 
 
-def error_lines(error: BaseException, lang: str, command: Sequence[str] = ()) -> list[str]:
-    """Each problem with its place and its remedy. Flags to add are shown after `command`."""
+Spelling = Callable[[Sequence[Flag]], str]
+
+
+def error_lines(
+    error: BaseException, lang: str, command: Sequence[str] = (), spell: Spelling = flags_as_typed
+) -> list[str]:
+    """Return each problem with its place and its remedy.
+
+    Flags to add are shown after `command`. A program that has no such flags passes its own `spell`.
+    """
     refusal, lines = explain(error), []
     for problem in refusal.problems:
-        cause, _, advice = say(problem.says, lang).partition("\n")
+        cause, _, advice = say(with_flags_spelt(problem.says, spell), lang).partition("\n")
         lines.append(f"{say(ERROR, lang)}: {cause}")
         if str(problem.where):
             lines.append(f"  --> {shorten(str(problem.where), 500)}")
-        lines += [f"  {say(detail, lang)}" for detail in problem.details]
+        lines += [f"  {say(with_flags_spelt(detail, spell), lang)}" for detail in problem.details]
         if advice:
             lines.append(f"  {say(HELP, lang)}: {advice}")
         if problem.flags:
-            is_whole = not any(map(PLACEHOLDER.search, problem.flags))
-            offer = command_line([*without_flags(command, problem.flags), *problem.flags])
-            lines.append(f"  {say(TRY if is_whole else FILL_IN, lang)}: {offer}")
+            is_whole = not any(PLACEHOLDER.search(flag.value) for flag in problem.flags)
+            offer = f"{command_line(without_flags(command, problem.flags))} {spell(problem.flags)}"
+            lines.append(f"  {say(TRY if is_whole else FILL_IN, lang)}: {offer.lstrip()}")
     if refusal.total > len(refusal.problems):
         lines.append(say(PROBLEMS_SHOWN(shown=len(refusal.problems), n=refusal.total), lang))
     return list(map(log_line, lines))
+
+
+def with_flags_spelt(phrase: Phrase, spell: Spelling) -> Phrase:
+    """Return the phrase with text in place of each value that is a flag, at any depth."""
+    values = dict(phrase.values)
+    for name, value in phrase.values.items():
+        if flags := flags_in(value):
+            values[name] = Quoted(one_line(spell(flags)))
+        elif isinstance(value, Phrase):
+            values[name] = with_flags_spelt(value, spell)
+    return phrase.text(**values)
 
 
 ERROR = Text(en="error", zh="错误")
@@ -12333,11 +12500,9 @@ PROBLEMS_SHOWN = Text(
 PLACEHOLDER = re.compile(r"<[A-Z]+>$")
 
 
-def without_flags(command: Sequence[str], replacing: Sequence[str]) -> list[str]:
+def without_flags(command: Sequence[str], replacing: Sequence[Flag]) -> list[str]:
     """A command less its own flags for the roles that these give, which would add to them."""
-    roles = {
-        f"{word.partition('=')[0]}=" for flag, word in pairwise(replacing) if flag == "--field"
-    }
+    roles = {f"{flag.value.partition('=')[0]}=" for flag in replacing if flag.name == "--field"}
     kept: list[str] = []
     for word in command:
         if kept[-1:] == ["--field"] and word.startswith(tuple(roles)):
@@ -12539,18 +12704,22 @@ FLAG_WAS_GIVEN_TWICE = Text(en="{flag} was given twice.", zh="{flag} 重复指�
 
 
 # === cli/output ===================================================================================
-# Writing the folder of reports.
+# Putting a verdict into words, and writing the folder of reports.
 
 
-class Evaluation(NamedTuple):
-    """A verdict whose reports have been written."""
+class WriteUp(NamedTuple):
+    """A verdict in words. The console, the job summary and the reports are all made from it."""
 
-    passed: bool
-    folder: str
-    console: list[str]
-    summary: Sequence[str]  # blocks of Markdown
-    parts: dict[str, list[str]]  # those blocks by purpose, for a caller that adds its own
-    rows: list[tuple[str, str]]  # likewise the console's facts, which begin with reasons and steps
+    job: Job
+    report: Report
+    brief: Brief
+    markdown: MarkdownParts
+
+
+def write_up(verdict: Verdict, job: Job) -> WriteUp:
+    report = build_report(verdict, job)
+    brief = brief_of(report)
+    return WriteUp(job, report, brief, markdown_parts(report, brief, job.lang))
 
 
 def console_rows(brief: Brief, job: Job) -> list[tuple[str, str]]:
@@ -12567,30 +12736,17 @@ def console_rows(brief: Brief, job: Job) -> list[tuple[str, str]]:
 TO_MARK_SOME = Text(en="To mark some: `--init`", zh="可用 `--init` 生成规则来标记。")
 
 
-def write_reports(verdict: Verdict, job: Job) -> Evaluation:
-    """Write the output folder, and give what is then to be announced."""
-    report = build_report(verdict, job)
-    folder = job.out_dir or default_folder(report.candidate.name, job.now)
-    brief = brief_of(report)
-    parts = markdown_parts(report, brief, job.lang)
-    summary, rows = markdown_summary(parts, job.lang), console_rows(brief, job)
+def write_reports(words: WriteUp, folder: str) -> None:
+    """Write the three reports into a new folder, and the list of suspects if there are any."""
+    report, lang = words.report, words.job.lang
     files: dict[str, Iterable[bytes]] = {
         "report.json": map(encode, render_json(report)),
-        "report.html": [encode(render_page(report, brief, job.lang))],
-        "report.md": [fit(summary, MARKDOWN_BYTES)],
+        "report.html": [encode(render_page(report, words.brief, lang))],
+        "report.md": [fit(markdown_summary(words.markdown, lang), MARKDOWN_BYTES)],
     }
     if report.suspects:
         files["suspects.txt"] = [encode(render_suspects(report.suspects))]
-    evaluation = Evaluation(
-        passed=verdict.passed,
-        folder=folder,
-        console=columns(rows) + closing_lines(report, brief, job, folder),
-        summary=summary,
-        parts=parts,
-        rows=rows,
-    )
     write_folder(folder, files)
-    return evaluation
 
 
 def default_folder(run: str, now: time.struct_time) -> str:
@@ -12640,14 +12796,15 @@ REPORT_IS_UNWRITABLE = Text(
 )
 
 
-def closing_lines(report: Report, brief: Brief, job: Job, folder: str) -> list[str]:
-    """The end of stdout. On GitHub that has at most nine annotations, as a step shows ten."""
-    lines = []
-    if on_github():
-        said = [say(fact.says, job.lang) for fact in reasons(report, most=8) or brief.facts[:1]]
-        said[0] = f"{report.verdict.word}: {said[0]}"
-        lines += [annotation("notice" if report.verdict.passed else "error", line) for line in said]
-    return [*lines, log_line(f"{report.verdict.word}: {os.path.join(folder, 'report.html')}")]
+def annotations_of(words: WriteUp) -> list[str]:
+    """Return GitHub's annotations for a verdict: at most nine, since a step shows only ten."""
+    if not on_github():
+        return []
+    verdict = words.report.verdict
+    facts = reasons(words.report, most=8) or words.brief.facts[:1]
+    lines = [say(fact.says, words.job.lang) for fact in facts]
+    lines[0] = f"{verdict.word}: {lines[0]}"
+    return [annotation("notice" if verdict.passed else "error", line) for line in lines]
 
 
 # === cli/arguments ================================================================================
@@ -12688,7 +12845,7 @@ def read_assignment(word: str) -> tuple[str, str] | None:
     return (key.strip(), value.strip()) if equals and key.strip() else None
 
 
-def read_job(argv: Sequence[str], now: float | None, alone: bool = False) -> Job:
+def read_job(argv: Sequence[str], now: float | None) -> Job:
     lang = language_of(argv)
     options = parse_options("eval-report", ABOUT, gate_options(), argv, lang, takes_files=True)
     baseline, candidate, files = options.baseline or [], options.candidate or [], options.files
@@ -12699,7 +12856,7 @@ def read_job(argv: Sequence[str], now: float | None, alone: bool = False) -> Job
         if len(files) != 2 or baseline or candidate:
             raise usage_error(GIVE_TWO_FILES(given=files))
         baseline, candidate = files[:1], files[1:]
-    elif not (baseline or alone):
+    elif not baseline:
         raise usage_error(FLAG_NEEDS_VALUE(flag="--baseline") if candidate else GIVE_BOTH_RUNS())
     elif not candidate:
         raise usage_error(FLAG_NEEDS_VALUE(flag="--candidate"))
@@ -12723,7 +12880,6 @@ def read_job(argv: Sequence[str], now: float | None, alone: bool = False) -> Job
         out_dir=options.out_dir,
         lang=lang,
         now=time.gmtime(now),
-        alone=alone,
     )
 
 
@@ -12779,7 +12935,9 @@ def fields_from(assignments: list[tuple[str, str]]) -> Settings:
     fields: Settings = {}
     for role, path in assignments:
         if role not in FIELD_ROLES:
-            raise InputError(ROLE_IS_UNKNOWN(name=role, names=", ".join(FIELD_ROLES)))
+            raise InputError(
+                ROLE_IS_UNKNOWN(name=role, names=", ".join(FIELD_ROLES), flag=Flag("--field"))
+            )
         if role == "error_when":  # NAME=VALUE, or a bare NAME for no value at all
             name, equals, value = path.partition("=")
             fields.setdefault(role, {}).setdefault(name.strip(), []).extend([value] * len(equals))
@@ -12791,8 +12949,8 @@ def fields_from(assignments: list[tuple[str, str]]) -> Settings:
 
 
 ROLE_IS_UNKNOWN = Text(
-    en="`--field` has no role {name}.\nChoose from: {names}.",
-    zh="`--field` 不支持 {name}。\n可选：{names}。",
+    en="{flag} has no role {name}.\nChoose from: {names}.",
+    zh="{flag} 不支持 {name}。\n可选：{names}。",
 )
 
 
@@ -12851,15 +13009,6 @@ Draft = list[str | Phrase]  # lines of TOML; a phrase is a comment
 
 def toml_line(line: str | Phrase, lang: str) -> str:
     return line if isinstance(line, str) else log_line(f"# {say(line, lang)}")
-
-
-def toml_value(value: str | list[str]) -> str:
-    """A string or a list of them, with nothing raw in it that a terminal or a CI log would obey."""
-    if isinstance(value, list):
-        return f"[{', '.join(map(toml_value, value))}]"
-    written = json.dumps(encode(value).decode(), ensure_ascii=False)
-    unsafe = r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069]|#(?=#)"
-    return re.sub(unsafe, lambda found: f"\\u{ord(found[0]):04x}", written)
 
 
 def describe_run(run: Run, job: Job, passes: list[list[bool]], flaky: int) -> Draft:
@@ -12983,13 +13132,6 @@ def marks_to_draft(name: str, shards: list[Shard]) -> list[str]:
         return ["*"]
     marks = [values for values, _ in possible_marks(name, shards, lower_passes=False)]
     return sorted(set().union(*marks))[:5]
-
-
-def toml_field(role: str, names: list[str] | dict[str, list[str]]) -> str:
-    if isinstance(names, dict):
-        inner = ", ".join(f"{toml_value(name)} = {toml_value(names[name])}" for name in names)
-        return f"{role} = {{ {inner} }}"
-    return f"{role} = {toml_value(names if len(names) > 1 else ''.join(names))}"
 
 
 def starter_critical(run: Run, suite: Suite) -> Draft:
@@ -13170,20 +13312,16 @@ def main(argv: Sequence[str] | None = None, now: float | None = None) -> int:
             print_starter_rules(job)
             return 0
         verdict = compare(job)
-        evaluation = write_reports(verdict, job)
+        words = write_up(verdict, job)
+        folder = job.out_dir or default_folder(verdict.comparison.candidate.name, job.now)
+        write_reports(words, folder)
     except (Exception, KeyboardInterrupt) as error:  # uncaught, these would exit 1, like BLOCKED
         problem = explain(error)
     else:
-        announce(evaluation)
+        announce(words, folder)
         return 0 if verdict.passed else 1
     announce_error(problem, argv)
     return 2
-
-
-def evaluate(argv: Sequence[str], *, alone: bool = False, **settings: Any) -> "Evaluation":
-    """For eval-gate: as `main`, but print nothing, and raise. `settings` are a Job's fields."""
-    job = read_job(argv, now=None, alone=alone)._replace(**settings)
-    return write_reports(compare(job), job)
 
 
 def command() -> None:
@@ -13194,13 +13332,15 @@ def command() -> None:
     sys.exit(main())
 
 
-def announce(evaluation: Evaluation) -> None:
+def announce(words: WriteUp, folder: str) -> None:
     """Tell the user and GitHub. The reports are whole by now, so no failure changes the verdict."""
     with suppress(Exception, KeyboardInterrupt):
-        verdict = "pass" if evaluation.passed else "blocked"
-        set_outputs({"verdict": verdict, "report-dir": evaluation.folder})
-        append_summary(evaluation.summary)
-        emit(sys.stdout, evaluation.console)
+        word = words.report.verdict.word
+        set_outputs({"verdict": word.lower(), "report-dir": folder})
+        append_summary(markdown_summary(words.markdown, words.job.lang))
+        table = columns(console_rows(words.brief, words.job))
+        last_line = log_line(f"{word}: {os.path.join(folder, 'report.html')}")
+        emit(sys.stdout, [*table, *annotations_of(words), last_line])
 
 
 def announce_error(error: InputError, argv: Sequence[str]) -> None:

@@ -206,6 +206,13 @@ class GateTest(unittest.TestCase):
         arguments = self.arguments(cases, baseline, candidate, rules)
         return self.main(*arguments, *flags, folder=arguments[-1], env=env)
 
+    def compare(self, arguments, **settings):
+        """Call the gate as eval-gate does, with settings that have no flag, and write reports."""
+        job = lone_script.read_job(list(map(str, arguments)), NOW)._replace(**settings)
+        words = lone_script.write_up(lone_script.compare(job), job)
+        lone_script.write_reports(words, job.out_dir)
+        return words
+
     def marks(self, baseline, candidate, rules=None, **cases):
         """Gate two strings of marks, on a suite as long as the candidate."""
         count = len(candidate.split() if " " in candidate else candidate)

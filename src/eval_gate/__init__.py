@@ -10,8 +10,8 @@ Its own words, besides the gate's:
     proposal   a change that is to be merged: a pull request, or a working tree
     base       the commit that a proposal would be merged into
     bar        the rules and the baseline that a proposal has to meet
-    ruling     what one call of the gate made of some files
-    decision   a verdict, weighed from several rulings
+    result     what one call of the gate made of some files
+    decision   a verdict, weighed from several results
     recording  a run as the baseline branch keeps it
     mark       how one case did in one run
     track      one case's marks in a branch's history

@@ -16,7 +16,7 @@ from eval_report.base.sentences import Text
 def check(task: Task) -> Statement:
     """Hold a change to its bar, unless it leaves alone all that the evaluation depends on."""
     dependencies = dependencies_of(task)
-    if dependencies and task.is_proposal:
+    if dependencies and task.is_change:
         commit = task.host.merged_commit()
         if not dependencies.changed_since(commit):
             return describe_skipped(task, commit)

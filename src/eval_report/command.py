@@ -8,20 +8,27 @@ import signal
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
 
 from eval_report.base.errors import InputError
 from eval_report.base.job import Job
 from eval_report.base.sentences import Text, Verbatim, say
-from eval_report.base.text import shorten
+from eval_report.base.text import log_line, shorten
 from eval_report.cli.arguments import read_job
-from eval_report.cli.console import emit
+from eval_report.cli.console import columns, emit
 from eval_report.cli.error_lines import error_lines, explain
 from eval_report.cli.github import annotation, append_summary, on_github, set_outputs
 from eval_report.cli.options import language_of
-from eval_report.cli.output import Evaluation, write_reports
+from eval_report.cli.output import (
+    WriteUp,
+    annotations_of,
+    console_rows,
+    default_folder,
+    write_reports,
+    write_up,
+)
 from eval_report.exit_guard import exit_without_verdict
 from eval_report.pipeline import compare
+from eval_report.report.markdown_report import markdown_summary
 from eval_report.report.markup import Markdown
 from eval_report.starter import starter_rules
 
@@ -39,20 +46,16 @@ def main(argv: Sequence[str] | None = None, now: float | None = None) -> int:
             print_starter_rules(job)
             return 0
         verdict = compare(job)
-        evaluation = write_reports(verdict, job)
+        words = write_up(verdict, job)
+        folder = job.out_dir or default_folder(verdict.comparison.candidate.name, job.now)
+        write_reports(words, folder)
     except (Exception, KeyboardInterrupt) as error:  # uncaught, these would exit 1, like BLOCKED
         problem = explain(error)
     else:
-        announce(evaluation)
+        announce(words, folder)
         return 0 if verdict.passed else 1
     announce_error(problem, argv)
     return 2
-
-
-def evaluate(argv: Sequence[str], *, alone: bool = False, **settings: Any) -> "Evaluation":
-    """For eval-gate: as `main`, but print nothing, and raise. `settings` are a Job's fields."""
-    job = read_job(argv, now=None, alone=alone)._replace(**settings)
-    return write_reports(compare(job), job)
 
 
 def command() -> None:
@@ -63,13 +66,15 @@ def command() -> None:
     sys.exit(main())
 
 
-def announce(evaluation: Evaluation) -> None:
+def announce(words: WriteUp, folder: str) -> None:
     """Tell the user and GitHub. The reports are whole by now, so no failure changes the verdict."""
     with suppress(Exception, KeyboardInterrupt):
-        verdict = "pass" if evaluation.passed else "blocked"
-        set_outputs({"verdict": verdict, "report-dir": evaluation.folder})
-        append_summary(evaluation.summary)
-        emit(sys.stdout, evaluation.console)
+        word = words.report.verdict.word
+        set_outputs({"verdict": word.lower(), "report-dir": folder})
+        append_summary(markdown_summary(words.markdown, words.job.lang))
+        table = columns(console_rows(words.brief, words.job))
+        last_line = log_line(f"{word}: {os.path.join(folder, 'report.html')}")
+        emit(sys.stdout, [*table, *annotations_of(words), last_line])
 
 
 def announce_error(error: InputError, argv: Sequence[str]) -> None:

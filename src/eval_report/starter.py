@@ -1,6 +1,5 @@
 """Drafting a rules file from one run, for `--init`."""
 
-import json
 import math
 import os
 import re
@@ -13,7 +12,8 @@ from eval_report.base.results import Grading, Shard, Suite, graded
 from eval_report.base.rules import Rules, Settings
 from eval_report.base.score_names import is_usage, may_be_better_lower, spelt_out
 from eval_report.base.sentences import Phrase, Text, Verbatim, say
-from eval_report.base.text import encode, log_line
+from eval_report.base.text import log_line
+from eval_report.base.toml import toml_field, toml_value
 from eval_report.doubts.changes import may_be_the_expected_answer, may_name_the_grader
 from eval_report.doubts.fields import fields_to_doubt
 from eval_report.doubts.outages import possible_marks
@@ -81,15 +81,6 @@ Draft = list[str | Phrase]  # lines of TOML; a phrase is a comment
 
 def toml_line(line: str | Phrase, lang: str) -> str:
     return line if isinstance(line, str) else log_line(f"# {say(line, lang)}")
-
-
-def toml_value(value: str | list[str]) -> str:
-    """A string or a list of them, with nothing raw in it that a terminal or a CI log would obey."""
-    if isinstance(value, list):
-        return f"[{', '.join(map(toml_value, value))}]"
-    written = json.dumps(encode(value).decode(), ensure_ascii=False)
-    unsafe = r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069]|#(?=#)"
-    return re.sub(unsafe, lambda found: f"\\u{ord(found[0]):04x}", written)
 
 
 def describe_run(run: Run, job: Job, passes: list[list[bool]], flaky: int) -> Draft:
@@ -213,13 +204,6 @@ def marks_to_draft(name: str, shards: list[Shard]) -> list[str]:
         return ["*"]
     marks = [values for values, _ in possible_marks(name, shards, lower_passes=False)]
     return sorted(set().union(*marks))[:5]
-
-
-def toml_field(role: str, names: list[str] | dict[str, list[str]]) -> str:
-    if isinstance(names, dict):
-        inner = ", ".join(f"{toml_value(name)} = {toml_value(names[name])}" for name in names)
-        return f"{role} = {{ {inner} }}"
-    return f"{role} = {toml_value(names if len(names) > 1 else ''.join(names))}"
 
 
 def starter_critical(run: Run, suite: Suite) -> Draft:

@@ -6,13 +6,12 @@ import json
 import math
 import os
 import re
-import signal
 import subprocess
-import sys
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
+from eval_gate.base.process import end_process, start_process
 from eval_report.base.lookup import peek
 from eval_report.base.sentences import Phrase, Text
 from eval_report.base.text import as_text
@@ -131,14 +130,8 @@ CHILDREN: set[subprocess.Popen[bytes]] = set()  # commands in flight, to be ende
 def run_command(command: Command, request: dict[str, Any]) -> str:
     """What a command prints when it is given the request as one line of JSON."""
     try:
-        child = subprocess.Popen(
-            command.argv,
-            cwd=command.folder,
-            env={"PYTHONIOENCODING": "utf-8", **os.environ},
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            start_new_session=True,  # so that whatever it starts can be ended with it
+        child = start_process(
+            command.argv, command.folder, os.environ, stdin=subprocess.PIPE, stderr=subprocess.PIPE
         )
     except OSError as error:
         raise Fatal(CALL_FAILED, detail=str(error)) from None
@@ -156,15 +149,6 @@ def run_command(command: Command, request: dict[str, Any]) -> str:
         raise CallError(COMMAND_FAILED, code=child.returncode, detail=detail)
     printed = out.decode("utf-8-sig", errors="replace")
     return printed.replace("\r\n", "\n").removesuffix("\n")
-
-
-def end_process(child: subprocess.Popen[bytes]) -> None:
-    """End a command, and on Unix whatever it started."""
-    with suppress(OSError):
-        if sys.platform == "win32":
-            child.kill()
-        else:
-            os.killpg(child.pid, signal.SIGKILL)
 
 
 # === JSON values ===

@@ -10,12 +10,13 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
+from eval_gate.base.process import end_process
 from eval_report.base.errors import InputError
 from eval_report.base.sentences import Phrase, Text, say
 from eval_report.base.text import log_line
 from eval_report.cli.console import emit
 from eval_run.asking import STOPPED, Caller, CaseError, ask
-from eval_run.calls import CHILDREN, Answer, Question, end_process
+from eval_run.calls import CHILDREN, Answer, Question
 from eval_run.checks import Grade, apply_check, is_refusal
 from eval_run.config import Config, Target
 from eval_run.grading import ask_grader

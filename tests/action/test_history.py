@@ -1,20 +1,25 @@
 """The history, the alarm and its test, with no git. The rest is in tests/integration."""
 
 import random
-import re
 from collections import Counter
 from fractions import Fraction
 from xml.etree import ElementTree
 
 from simulate import MIXES, draw_model
-from support import GateTest, lone_script
+from support import GateTest
 
 from eval_gate.baselines import front_page, totals
-from eval_gate.baselines.alarm import raise_alarms
-from eval_gate.baselines.chance import Table, chance_of_fall
-from eval_gate.baselines.history import History, Observation, history_bytes, read_history
-from eval_gate.evaluation.ruling import Mark
+from eval_gate.baselines.alarm import LEAST_DISTANCE, STEPS_BACK, TOTAL_ALPHA, raise_alarms
+from eval_gate.baselines.history import (
+    CaseCounts,
+    History,
+    Observation,
+    history_bytes,
+    read_history,
+)
 from eval_report.base.sentences import say
+from eval_report.verdict.pairs import outcome_of
+from eval_report.verdict.statistics import paired_test, standard_score
 
 
 def run_of(passed, commit="abc"):
@@ -34,10 +39,8 @@ class Branch:
     def record(self, marks):
         """Each word is a case's trials: 1 passed, 0 failed, e errored. Give the alarms."""
         cases = [
-            Mark(
+            CaseCounts(
                 f"c{n}",
-                None,
-                [],
                 n in self.critical,
                 "f",
                 own.count("1"),
@@ -59,27 +62,20 @@ class Branch:
         return self.record(" ".join(words))
 
 
-class Chance(GateTest):
-    def test_it_is_the_gates_exact_test_wherever_it_could_raise_an_alarm(self):
+class Shortcut(GateTest):
+    def test_no_total_that_the_paired_test_would_find_is_passed_over(self):
         rng = random.Random(0)
-        compared = Counter()
-        for cases, fall in [(1, 0.6), (8, 0.3), (60, 0.1), (500, 0.03)] * 12:
-            tables = Counter()
+        found = Counter()
+        for cases, fall in [(1, 0.9), (8, 0.3), (60, 0.1), (500, 0.03)] * 12:
+            outcomes = Counter()
             for chance in [rng.uniform(0.6, 1) for _ in range(cases)]:
                 before = sum(rng.random() < chance for _ in range(20))
-                tables[
-                    Table(before, 20, sum(rng.random() < chance - fall for _ in range(5)), 5)
-                ] += 1
-            outcomes = Counter(
-                {lone_script.outcome_of(*own, False): n for own, n in tables.items()}
-            )
-            exact = float(lone_script.paired_test(outcomes)[0])
-            if 0.0005 < exact < 0.05:
-                compared[cases] += 1
-                room = 1e-9 if cases < 500 else 0.3 * exact
-                self.assertAlmostEqual(chance_of_fall(tables), exact, delta=room)
-            self.assertEqual(chance_of_fall(tables) > 0.1, exact > 0.1)
-        self.assertEqual(len(compared), 4)
+                after = sum(rng.random() < chance - fall for _ in range(5))
+                outcomes[outcome_of(before, 20, after, 5, False)] += 1
+            if paired_test(outcomes)[0] <= TOTAL_ALPHA / len(STEPS_BACK):
+                found[cases] += 1
+                self.assertLess(standard_score(outcomes), -LEAST_DISTANCE)
+        self.assertEqual(len(found), 4)
 
 
 class Alarm(GateTest):
@@ -168,13 +164,6 @@ class Totals(GateTest):
         line = totals.with_totals(b"", run_of(3), set())
         data = b'<<<<<<<\n[]\n{"commit": "x"}\n' + line.replace(b"{", b'{"later": 1, ') + line
         self.assertEqual(totals.read_totals(data), [run_of(3), run_of(3)])
-
-    def test_drift_is_measured_from_the_best_of_the_last_30(self):
-        runs = [run_of(400), run_of(388, "best"), *[run_of(360)] * 29]
-        lines = totals.drift(runs, {"passed": 348, "results": 400})
-        rates, standing = (say(line, "en") for line in lines)
-        self.assertEqual(re.findall(r"[\d.]+%", rates), ["97.0%"] + ["90.0%"] * 29)
-        self.assertIn("at 87%, is 10 points below the best of them (97%, at `best`)", standing)
 
     def test_the_chart_has_a_point_for_each_run_and_a_better_run_is_higher(self):
         for counts, heights in (([400], [20]), ([0], [180]), ([400, 360, 320], [20, 100, 180])):

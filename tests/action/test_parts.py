@@ -7,15 +7,16 @@ from unittest import mock
 
 from support import ROOT, GateTest, lone_script
 
-from eval_gate.base.task import Setup, Task
+from eval_gate.base.task import Scratch, Setup, Task
 from eval_gate.baselines import store
 from eval_gate.check import deciding
 from eval_gate.cli import command
-from eval_gate.evaluation import flags
-from eval_gate.evaluation.ruling import Ruling
+from eval_gate.evaluation.refusal import refusal_lines
 from eval_gate.repo import depends
 from eval_gate.summary import rule_changes
 from eval_report.base.errors import InputError
+from eval_report.base.flags import Flag, field_flag
+from eval_report.base.sentences import A_LIST
 from eval_report.cli.error_lines import error_lines
 
 ACTION = ROOT / ".github/actions/eval-gate"
@@ -30,17 +31,15 @@ def declared(section):
     return re.findall(r"(?m)^  ([\w-]+):", body)
 
 
-def result(verdict, needs_baseline=True):
-    rule = {"rule": "some", "passed": verdict == "pass", "needs_baseline": needs_baseline}
-    report = {}
-    if verdict != "error":
-        report = {"gate": {"rules": [rule]}}
-    return Ruling(verdict=verdict, lines=[], folder=None, report=report, cases=[])
+def result(status, needs_baseline=True):
+    """A stand-in for the gate's result."""
+    breaks_alone = status == "blocked" and not needs_baseline
+    return mock.Mock(status=status, refusal=status == "error", broken_without_baseline=breaks_alone)
 
 
 class Structure(GateTest):
     def test_every_input_is_passed_on_read_and_documented(self):
-        read = re.findall(r'(?:given|given_lines|choice)\("([\w-]+)"', "".join(GITHUB))
+        read = re.findall(r'(?:given|given_lines|choice|assignments)\("([\w-]+)"', "".join(GITHUB))
         self.assertLessEqual({"rules", "token"}, set(declared("inputs")))
         for name in declared("inputs"):
             self.assertIn(name, read)
@@ -108,26 +107,32 @@ class Patterns(GateTest):
             self.assertFalse(self.matches(patterns, "bot/README.md"), text)
 
 
-class Flags(GateTest):
-    def put(self, line, **given):
-        task = Task(Setup(rules=[], **given), None, True, "main", "en", None, [])
-        return flags.without_flags(task, [line])[0]
+class AdvisedFlags(GateTest):
+    def lines(self, value, **given):
+        task = Task(Setup(rules=[], **given), None, True, "main", "en", Scratch(None, {}, {}), [])
+        return refusal_lines(task, InputError(A_LIST(items=value)))
 
-    def test_each_becomes_its_key_in_the_rules_or_else_its_input(self):
-        table = {
-            "add `--field error=`.": 'add `[fields] error = ""`.',
-            "try: --field id=a --field 'id=第 1 列'": 'try: [fields] id = ["a", "第 1 列"]',
-            "`--field error_when=s=-1`": '`[fields] error_when = { "s" = ["-1"] }`',
-            "`--scorer=-f1 --pass-at '<MARK>'`": '`[scores."-f1"] pass_at = <MARK>`',
-            "with `--scorer` and `--pass-at`": 'with `[scores."NAME"]` and `pass_at`',
-            "add `--repeats`, or `--suite FILE`": "add `repeats`, or `suite: FILE`",
-        }
-        self.assertEqual({line: self.put(line) for line in table}, table)
-        self.assertEqual(self.put("Leave `--scorer` out", scorer="f1"), "Leave `scorer` out")
+    def test_each_becomes_its_key_in_the_rules(self):
+        for flags, key in (
+            ([field_flag("error", "")], '[fields] error = ""'),
+            (
+                [field_flag("id", "a"), field_flag("id", "第 1 列")],
+                '[fields] id = ["a", "第 1 列"]',
+            ),
+            ([field_flag("error_when", "s=-1")], '[fields] error_when = { "s" = ["-1"] }'),
+            ([Flag("--scorer", "-f1"), Flag("--pass-at", "1")], '[scores."-f1"] pass_at = 1'),
+            ([Flag("--scorer")], '[scores."NAME"]'),
+        ):
+            expected = [f"error: `{key}`", "Such settings go in the rules file."]
+            self.assertEqual(self.lines(flags), expected)
 
-    def test_other_programs_flags_and_the_users_text_stay(self):
-        for line in ("`--no-cache`", "`--field isn't one`", "`--fields x`"):
-            self.assertEqual(self.put(line), line)
+    def test_one_with_no_key_becomes_the_actions_input(self):
+        self.assertEqual(self.lines(Flag("--repeats")), ["error: `repeats`"])
+        self.assertEqual(self.lines(Flag("--suite", "FILE")), ["error: `suite: FILE`"])
+        self.assertEqual(self.lines(Flag("--scorer"), scorer="f1"), ["error: `scorer`"])
+
+    def test_the_users_text_stays_though_it_looks_like_a_flag(self):
+        self.assertEqual(self.lines("--field id=a"), ["error: `--field id=a`"])
 
 
 class LargeFiles(GateTest):
@@ -155,7 +160,7 @@ class Verdict(GateTest):
             (result("error"), True, ["error"] * 3),
         ]
         for own, labelled, expected in table:
-            verdicts = [deciding.Rulings(each, own).verdict(labelled) for each in comparisons]
+            verdicts = [deciding.GateResults(each, own).verdict(labelled) for each in comparisons]
             self.assertEqual(verdicts, expected, (own, labelled))
 
 

@@ -135,12 +135,12 @@ class Sides(EvaluateTest):
     def test_a_branch_names_the_baseline_and_only_the_next_step_advises_a_flag(self):
         old = Shards([as_csv(graded("11"))])
         arguments = self.arguments(None, old, as_csv(graded("10")), "[steady]\nfailures = 2")
-        evaluation = lone_script.evaluate(list(map(str, arguments)), branch="main")
-        parts = evaluation.parts
+        words = self.compare(arguments, branch="main")
+        parts = words.markdown._asdict()
         self.assertRegex(parts["evidence"][0], "(?s)`main`: ✓ passed.*This change: ✗ failed")
         said = [*parts["reasons"], *parts["facts"], *parts["details"]]
         self.assertNotIn("`--", "".join(said))
-        labels = [label for label, _ in evaluation.rows[:3]]
+        labels = [label for label, _ in lone_script.console_rows(words.brief, words.job)[:3]]
         self.assertEqual(labels, ["Blocked by", "Blocked by", "Next"])
 
     def test_a_critical_case_that_is_also_steady_is_named_once(self):

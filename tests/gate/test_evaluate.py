@@ -1,4 +1,4 @@
-"""`evaluate`, which the action calls: a run judged alone, and the base's critical cases."""
+"""The gate as eval-gate calls it: a run judged alone, and the base's critical cases."""
 
 import io
 from contextlib import redirect_stdout
@@ -9,10 +9,12 @@ from support import GateTest, Outcome, lone_script, run, scored, suite
 class EvaluateTest(GateTest):
     def evaluate(self, cases, baseline, candidate, rules=None, **how):
         arguments = self.arguments(cases, baseline, candidate, rules)
+        if baseline is None:  # the flags need one
+            arguments, how = ["--baseline=none", *arguments], how | {"baseline": []}
         with redirect_stdout(io.StringIO()) as out:
-            evaluation = lone_script.evaluate(list(map(str, arguments)), **how)
+            verdict = self.compare(arguments, **how).report.verdict
         outcome = Outcome(None, out.getvalue(), "", arguments[-1])
-        self.assertEqual((outcome.out, evaluation.passed), ("", not outcome.broken))
+        self.assertEqual((outcome.out, verdict.passed), ("", not outcome.broken))
         return outcome
 
     def assertRaisesCause(self, cause, call, *arguments):
@@ -143,5 +145,5 @@ class RunTable(EvaluateTest):
         rules = "[overall]\nmax_drop = 1\n[steady]\nfailures = 2"
         rerun = self.write(self.scratch() / "rerun.csv", old)
         argv = [*map(str, self.arguments(None, old, new, rules)), f"--rerun={rerun}"]
-        self.assertRaisesCause("same bytes", lone_script.evaluate, argv)
-        self.assertTrue(lone_script.evaluate(argv, own_reruns=True).passed)
+        self.assertRaisesCause("same bytes", self.compare, argv)
+        self.assertTrue(self.compare(argv, own_reruns=True).report.verdict.passed)

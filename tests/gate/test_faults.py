@@ -109,7 +109,9 @@ class WhatACaseIs(FaultTest):
         self.assertEqual(sorted(self.trials(self.fault("promptfoo-per-test-repeat"))), [1, 3])
 
     def test_a_var_that_is_new_on_each_run_is_named(self):
-        self.assertRefused(self.fault("promptfoo-uuid-var"), "`conversationId`", "[fields] input")
+        self.assertRefused(
+            self.fault("promptfoo-uuid-var"), "`conversationId`", "--field input=NAME"
+        )
 
     def test_naming_the_other_vars_is_the_way_out(self):
         outcome = self.fault("promptfoo-uuid-var", rules='[fields]\ninput = "q"')

@@ -142,4 +142,7 @@ class PullRequests(EvaluateTest):
         rules = '[critical]\nids = ["c0"]\n[cases]\nretries = 1'
         argv = list(map(str, self.arguments(suite(4), None, run("e111"), rules)))
         rerun = self.write(self.scratch() / "rerun.json", run("1"))
-        self.assertTrue(lone_script.evaluate([*argv, f"--rerun={rerun}"], alone=True).passed)
+        words = self.compare(
+            [*argv, "--baseline=none", f"--rerun={rerun}"], alone=True, baseline=[]
+        )
+        self.assertTrue(words.report.verdict.passed)

@@ -1,6 +1,6 @@
 """--repeats on native runs: each file of a side is a whole run, and they become its trials."""
 
-from support import GateTest, Shards, lone_script, run, suite
+from support import GateTest, Shards, run, suite
 
 
 def runs(*marks):
@@ -59,7 +59,7 @@ class Repeats(GateTest):
         for last, is_said in (("11", True), ("10", False)):
             old = Shards([run("11"), run("11"), run(last)])
             arguments = [*map(str, self.arguments(suite(2), old, run("11"), None)), "--repeats"]
-            said = str(lone_script.evaluate(arguments, branch="main").rows)
+            said = str(self.compare(arguments, branch="main").markdown)
             self.assertEqual("Some repeats have the same bytes" in said, is_said)
 
     def test_the_files_must_agree_on_all_but_their_names(self):

@@ -1,6 +1,7 @@
 """The command `eval-gate`, in a repository with a local remote."""
 
 import io
+import json
 import os
 import shutil
 import signal
@@ -93,7 +94,7 @@ class Check(CommandTest):
         self.assertEqual(
             self.cli("BLOCKED", "check", *given, cwd=tree / "app").folder, tree / "app/a/b"
         )
-        self.refused("exists already", "check", *given, cwd=tree / "app")
+        self.refused("already exists", "check", *given, cwd=tree / "app")
         self.assertEqual(self.calls, [])
         hook = {"GIT_DIR": str(self.work / ".git/worktrees/one"), "GIT_WORK_TREE": str(tree)}
         self.cli("BLOCKED", "check", cwd=tree, env=hook)
@@ -323,4 +324,6 @@ class ReleasedBranch(CommandTest):
         self.push()
         self.cli("RECORDED", "record")
         self.assertLess(set(before), set(self.stored()))
-        self.expect("pass", self.propose({"a.txt": ""}), "`100.0% → 66.7%`")
+        self.expect("pass", self.propose({"a.txt": ""}), "2/3 → 2/3")
+        totals = git(self.origin, "show", f"{BRANCH}:runs/eval-report/main/history.jsonl")
+        self.assertEqual([json.loads(line)["passed"] for line in totals.splitlines()], [3, 2])

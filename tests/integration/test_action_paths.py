@@ -58,7 +58,7 @@ class Patterns(PathTest):
         self.expect(
             "error", request, "`rules` has several lines", rules=f"{RULES}\nevals/more.toml"
         )
-        self.expect("error", request, "--rules", "twice", rules="evals/*.toml")
+        self.expect("error", request, "several files match", rules="evals/*.toml")
 
     def test_one_committed_file_can_be_both_sides(self):
         self.expect("pass", self.propose({}), baseline=CANDIDATE)

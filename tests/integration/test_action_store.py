@@ -16,7 +16,7 @@ from action_support import (
     digests,
     git,
 )
-from support import lines, run, suite
+from support import lines, run
 
 HOME = "runs/eval-report/main"
 
@@ -261,18 +261,6 @@ class Finding(StoreTest):
         self.expect("error", self.propose({}), "is damaged")
         self.expect("recorded", pushed)
         self.expect("pass", self.propose({}))
-
-    def test_drift_shows_what_a_series_of_passes_gave_up(self):
-        self.push({SUITE: suite(10), RULES: "[overall]\nmax_drop = 0.1"})
-        best = self.record("1111111111")
-        self.record("1111111110")
-        self.record("1111111100")
-        self.expect(
-            "pass",
-            self.propose({CANDIDATE: run("1111111000")}),
-            "`100.0% → 90.0% → 80.0%`",
-            f"at 70%, is 30 points below the best of them (100%, at `{best.commit[:12]}`)",
-        )
 
 
 class Rows(StoreTest):

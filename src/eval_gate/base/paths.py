@@ -1,15 +1,16 @@
 """What a path or a glob means. One search serves the disk and the base commit, so they agree.
 
-`*`, `?` and `[]` match within a name, and `**` any depth of folders. No wildcard matches a name
-that starts with a dot. A glob stands for files only, and a folder for every file below it.
+No wildcard matches a name that starts with a dot. A glob stands for files only, and a folder for
+every file below it.
 """
 
 import os
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
-from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
+
+from eval_gate.base.globs import Pattern, tails_after
 
 MAX_LINKS = 40  # within one another; more is taken for a loop
 LFS_POINTER = b"version https://git-lfs.github.com/spec/"
@@ -78,51 +79,34 @@ def find(disk: Disk, pattern: str) -> list[Place]:
         parts = ("**",)
     if parts[-1] == "**":
         parts = (*parts, "*")
-    places = set(matches(disk, start, parts))
-    return sorted(place for place in places if disk.kind(place.real) is Kind.FILE)
+    return sorted(set(files_matching(disk, start, parts, above=[])))
 
 
-def matches(disk: Disk, place: Place, parts: Sequence[str]) -> Iterator[Place]:
-    """Whatever the rest of a pattern matches, from this place on."""
-    if not parts:
+def files_matching(
+    disk: Disk, place: Place, pattern: Pattern, above: list[Path]
+) -> Iterator[Place]:
+    """Yield the files that the rest of a pattern matches, from this place on.
+
+    `above` are the folders that a `**` has come through. A link back to one is not followed.
+    """
+    if not pattern and disk.kind(place.real) is Kind.FILE:
         yield place
-    elif disk.kind(place.real) is Kind.FOLDER:
-        for reached in step(disk, place, parts[0], is_last=len(parts) == 1):
-            yield from matches(disk, reached, parts[1:])
-
-
-def step(disk: Disk, folder: Place, part: str, *, is_last: bool) -> list[Place]:
-    """The places that one part of a pattern leads to. A name that exists is no glob."""
-    if part == "**":
-        return list(folders_below(disk, folder, above=[]))
-    if real := walk(disk, folder.real, [part]):
-        return [Place(named=folder.named / part, real=real)]
-    return children(disk, folder, part, allow_broken=not is_last)
-
-
-def children(disk: Disk, folder: Place, glob: str, *, allow_broken: bool) -> list[Place]:
-    """A folder's entries that fit a glob."""
-    places = []
-    for name in disk.names(folder.real):
-        is_hidden = name.startswith(".") and not glob.startswith(".")
-        if is_hidden or not fnmatchcase(name, glob):
-            continue
-        try:
-            if real := walk(disk, folder.real, [name]):
-                places.append(Place(named=folder.named / name, real=real))
-        except BrokenLinkError:
-            if not allow_broken:
-                raise
-    return places
-
-
-def folders_below(disk: Disk, folder: Place, above: list[Path]) -> Iterator[Place]:
-    """A folder and all below it. A link back to a folder above is not followed."""
-    yield folder
-    above = [*above, folder.real]
-    for child in children(disk, folder, "*", allow_broken=True):
-        if disk.kind(child.real) is Kind.FOLDER and child.real not in above:
-            yield from folders_below(disk, child, above)
+    if not pattern or disk.kind(place.real) is not Kind.FOLDER or place.real in above:
+        return
+    if real := walk(disk, place.real, pattern[:1]):  # a name that exists is no glob
+        yield from files_matching(disk, Place(place.named / pattern[0], real), pattern[1:], [])
+        return
+    for name in disk.names(place.real):
+        for tail in tails_after(pattern, name, hide_dots=True):
+            try:
+                real = walk(disk, place.real, [name])
+            except BrokenLinkError:
+                if not tail:  # it should have been one of the files
+                    raise
+                continue
+            through = [*above, place.real] if tail == pattern else []
+            if real:
+                yield from files_matching(disk, Place(place.named / name, real), tail, through)
 
 
 def walk(disk: Disk, path: Path, names: Sequence[str], links: int = 0) -> Path | None:

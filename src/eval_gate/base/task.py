@@ -3,23 +3,27 @@
 import os
 import shutil
 import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from eval_gate.base.git import Git
+from eval_report.base.rules import Settings
 from eval_report.base.sentences import Phrase
 
 DEFAULT_NAME = "eval-report"
 
 
 class Command(NamedTuple):
-    """How the [run] table says to run the evaluation."""
+    """How to run the evaluation, as the [run] table or the input `rerun` says."""
 
     text: str
     output: str
-    baseline_runs: int
-    depends: list[str]  # none stands for everything
+    baseline_runs: int = 1
+    depends: Sequence[str] = ()  # none stands for everything
+    exit_codes: Sequence[int] = (0, 1)  # many tools exit with 1 whenever a case fails
+    folder: Path | None = None  # where it starts, if not at the repository's root
 
 
 @dataclass(frozen=True)
@@ -31,12 +35,12 @@ class Setup:
     suite_in_base: list[str] = field(default_factory=list)  # if a proposal moves or drops it
     baseline: list[str] = field(default_factory=list)
     candidate: list[str] = field(default_factory=list)  # if there is none, the command makes it
-    fields: list[str] = field(default_factory=list)
-    baseline_where: list[str] = field(default_factory=list)
-    candidate_where: list[str] = field(default_factory=list)
+    fields: Settings = field(default_factory=dict)
+    baseline_where: dict[str, str] = field(default_factory=dict)
+    candidate_where: dict[str, str] = field(default_factory=dict)
     repeats: bool = False
-    scorer: str = ""
-    pass_at: str = ""
+    scorer: str | None = None
+    pass_at: float | None = None
     given_name: str = ""
     from_base: bool = True
     baseline_branch: str = ""
@@ -126,7 +130,7 @@ class Scratch(NamedTuple):
         self.names[copy] = self.names.get(path, path)
         return copy
 
-    def hidden_in(self, text: str) -> str:
+    def without_own_paths(self, text: str) -> str:
         for path in sorted(self.names, key=len, reverse=True):
             text = text.replace(path, self.names[path])
         return text
@@ -135,7 +139,7 @@ class Scratch(NamedTuple):
 class Task(NamedTuple):
     setup: Setup
     host: Host
-    is_proposal: bool  # otherwise it is a commit of a branch, which has no base
+    is_change: bool  # otherwise it is a commit of a branch, which has no base
     branch: str  # the one that is recorded or proposed to; empty if there is none
     lang: str
     scratch: Scratch

@@ -5,18 +5,22 @@ So a decline alarms once, and a further one again. Errors are in no count.
 """
 
 from collections import Counter
+from fractions import Fraction
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from eval_gate.baselines.chance import Table, chance_of_fall, chance_of_one_fall
-from eval_gate.baselines.history import Fall, History, Track, total
-from eval_gate.evaluation.ruling import Mark
+from eval_gate.baselines.history import CaseCounts, Fall, History, Track, total
 from eval_report.base.sentences import Phrase, Text
+from eval_report.verdict.pairs import outcome_of
+from eval_report.verdict.records import Outcome
+from eval_report.verdict.statistics import paired_test, standard_score
 
 CASE_ALPHA = 0.02  # shared by the cases that vary
 CASE_WINDOW = 5  # a case's last one to five recordings are tested against its earlier ones
 TOTAL_ALPHA = 0.01  # shared by the steps
 STEPS_BACK = (1, 2, 4, 8, 16)  # the total is tested against the recordings this far back, or more
+LEAST_DISTANCE = 2  # standard deviations; a total that moved less cannot reach its share of alpha
 FLAKY_FLIPS = 4  # with one trial a recording, fewer may be a break, its fix and another break
 
 
@@ -26,16 +30,16 @@ class Decline(NamedTuple):
     id: str
     start: int
     last_good: int  # the last recording before that which graded it
-    table: Table
+    outcome: Outcome
 
 
 def raise_alarms(
-    history: History, cases: list[Mark], min_share: float, *, has_alpha: bool
+    history: History, cases: list[CaseCounts], min_share: Fraction, *, has_alpha: bool
 ) -> list[Phrase]:
     """Note in the history what has changed, and say what has declined. The rest is the rules'."""
     varying = {i: track for i, track in history.tracks.items() if varies(track)}
     told = history.since if history.declined else 0
-    unexplained = unexplained_tables(history, varying)  # before the cases' changes are set aside
+    unexplained = unexplained_outcomes(history, varying)  # before the cases' changes are set aside
     is_noisy = any(map(is_flaky, varying.values())) or (has_alpha and flips_both_ways(varying))
     declines = follow_the_cases(history, varying, told, is_noisy=is_noisy)
     failing = follow_critical_cases(history, min_share, cases)
@@ -52,7 +56,9 @@ def varies(track: Track) -> bool:
 # --- Critical cases ---
 
 
-def follow_critical_cases(history: History, min_share: float, cases: list[Mark]) -> list[str]:
+def follow_critical_cases(
+    history: History, min_share: Fraction, cases: list[CaseCounts]
+) -> list[str]:
     """Those that newly fail. One that fails outright needs no test to have declined."""
     tracks = history.tracks
     ids = [case.id for case in cases if case.critical and newly_fails(tracks[case.id], min_share)]
@@ -62,9 +68,9 @@ def follow_critical_cases(history: History, min_share: float, cases: list[Mark])
     return ids
 
 
-def newly_fails(track: Track, min_share: float) -> bool:
+def newly_fails(track: Track, min_share: Fraction) -> bool:
     """Whether it breaks the critical rule now, and did not when it was last graded."""
-    fails = [passed / trials < min_share for _, passed, trials in track.graded()]
+    fails = [passed < min_share * trials for _, passed, trials in track.graded()]
     return bool(track.trials[-1]) and fails[-2:] in ([True], [False, True])
 
 
@@ -100,10 +106,10 @@ def follow_the_cases(
         start = tested_change(track, alpha, told) if is_noisy else any_change(track)
         if start is None:
             continue
-        table = Table(*track.counts(track.since, start), *track.counts(start))
-        note_change(history, track, start, is_decline=fell(table))
-        if fell(table):
-            declines.append(Decline(case_id, start, last_graded(track, start), table))
+        outcome = outcome_of(*track.counts(track.since, start), *track.counts(start), False)
+        note_change(history, track, start, is_decline=fell(outcome))
+        if fell(outcome):
+            declines.append(Decline(case_id, start, last_graded(track, start), outcome))
     return declines
 
 
@@ -159,16 +165,23 @@ def tested_change(track: Track, alpha: float, told: int) -> int | None:
         all_passed, all_trials = since_told if start > told else since_changed
         if trials == all_trials:
             continue
-        table = Table(all_passed - passed, all_trials - trials, passed, trials)
-        is_fall = fell(table)
-        chance = chance_of_one_fall(table if is_fall else table.upside_down())
+        outcome = outcome_of(all_passed - passed, all_trials - trials, passed, trials, False)
+        is_fall = fell(outcome)
+        chance = chance_of_change(outcome)
         if chance <= (alpha if is_fall else alpha_of_rise):
             found.append((chance, -start))
     return -min(found)[1] if found else None
 
 
-def fell(table: Table) -> bool:
-    return table.passed * table.trials_before < table.passed_before * table.trials
+def fell(outcome: Outcome) -> bool:
+    return outcome.change == "regressed"
+
+
+@cache
+def chance_of_change(outcome: Outcome) -> float:
+    """Return the one-sided p of one case's fall or rise, which is that of Fisher's exact test."""
+    p_of_fall, p_of_rise = paired_test(Counter([outcome]))
+    return float(p_of_fall if fell(outcome) else p_of_rise)
 
 
 def note_change(history: History, track: Track, start: int, *, is_decline: bool) -> None:
@@ -181,7 +194,7 @@ def case_alarms(history: History, declines: list[Decline]) -> list[Phrase]:
     alarms = []
     for start in sorted({own.start for own in declines}):
         began = [own for own in declines if own.start == start]
-        cases = [CASE_THEN_AND_NOW(id=own.id, **own.table._asdict()) for own in began]
+        cases = [CASE_THEN_AND_NOW(id=own.id, **vars(own.outcome)) for own in began]
         last_good = min(own.last_good for own in began)
         alarms.append(CASES_DECLINED(when=when(history, last_good, start), cases=cases))
     return alarms
@@ -191,8 +204,8 @@ CASES_DECLINED = Text(
     en="Alarm: cases declined {when}: {cases}.", zh="告警：用例变差（{when}）：{cases}。"
 )
 CASE_THEN_AND_NOW = Text(
-    en="{id} ({passed_before}/{trials_before} → {passed}/{trials})",
-    zh="{id}（{passed_before}/{trials_before} → {passed}/{trials}）",
+    en="{id} ({before}/{baseline_trials} → {after}/{candidate_trials})",
+    zh="{id}（{before}/{baseline_trials} → {after}/{candidate_trials}）",
 )
 
 
@@ -217,13 +230,13 @@ WITH_NO_NEW_COMMIT = Text(
 # --- The total ---
 
 
-Steps = dict[int, dict[str, Table]]  # by the index at which the earlier recordings end, and by ID
+Steps = dict[int, dict[str, Outcome]]  # by the index at which the earlier recordings end, and by ID
 
 
 def follow_the_total(history: History, varying: dict[str, Track], steps: Steps) -> list[Phrase]:
     """Note where the total stands, and whether it has changed. A fall gives an alarm."""
     end = step_of_fall(steps)
-    if standing := step_of_fall(tables_by_step(history, varying, {})) or end:
+    if standing := step_of_fall(outcomes_by_step(history, varying, {})) or end:
         history.falls[-1] = fall_since(history, 0, standing)
     alarms = []
     if end:
@@ -238,7 +251,7 @@ def follow_the_total(history: History, varying: dict[str, Track], steps: Steps) 
     # If the cases that have just changed are all of it, the others' recordings still hold.
     has_risen = not end and step_of_fall(steps, upside_down=True)
     if end or has_risen:
-        rest = unexplained_tables(history, varying)
+        rest = unexplained_outcomes(history, varying)
         if step_of_fall(rest, upside_down=bool(has_risen)):
             history.since, history.declined = len(history.commits) - 1, bool(end)
     return alarms
@@ -251,33 +264,37 @@ TOTAL_DECLINED = Text(
 )
 
 
-def unexplained_tables(history: History, varying: dict[str, Track]) -> Steps:
+def unexplained_outcomes(history: History, varying: dict[str, Track]) -> Steps:
     starts = {case_id: max(track.since, history.since) for case_id, track in varying.items()}
-    return tables_by_step(history, varying, starts)
+    return outcomes_by_step(history, varying, starts)
 
 
-def tables_by_step(history: History, tracks: dict[str, Track], starts: dict[str, int]) -> Steps:
+def outcomes_by_step(history: History, tracks: dict[str, Track], starts: dict[str, int]) -> Steps:
     """Each case's newest recording against its earlier ones, from its start or else the first."""
     count = len(history.commits)
     found: Steps = {count - step: {} for step in STEPS_BACK if step < count}
     for case_id, track in tracks.items():
         start, passed, trials = starts.get(case_id, 0), track.passed[-1] or 0, track.trials[-1]
-        for end, tables in found.items():
+        for end, outcomes in found.items():
             if trials and (earlier := total(track.trials[start:end])):
-                tables[case_id] = Table(total(track.passed[start:end]), earlier, passed, trials)
+                outcomes[case_id] = outcome_of(
+                    total(track.passed[start:end]), earlier, passed, trials, False
+                )
     return found
 
 
 def step_of_fall(steps: Steps, *, upside_down: bool = False) -> int:
-    """The end of the recordings below which the newest stands most clearly. 0 if below none."""
-    chances = {}
-    for end, tables in steps.items():
-        counted = Counter(tables.values())
-        if upside_down:
-            counted = Counter({table.upside_down(): cases for table, cases in counted.items()})
-        chances[end] = chance_of_fall(counted)
-    clear = [end for end, chance in chances.items() if chance <= TOTAL_ALPHA / len(STEPS_BACK)]
-    return min(clear, key=chances.__getitem__, default=0)
+    """Return the end of the recordings below which the newest stands most clearly, or else 0."""
+    counted = {end: Counter(outcomes.values()) for end, outcomes in steps.items()}
+    sign = 1 if upside_down else -1
+    distances = {end: sign * standard_score(outcomes) for end, outcomes in counted.items()}
+    for end in sorted(distances, key=lambda end: -distances[end]):
+        if distances[end] < LEAST_DISTANCE:
+            break
+        p_of_fall, p_of_rise = paired_test(counted[end])
+        if (p_of_rise if upside_down else p_of_fall) <= TOTAL_ALPHA / len(STEPS_BACK):
+            return end
+    return 0
 
 
 def fall_since(history: History, start: int, end: int) -> Fall:
@@ -292,6 +309,6 @@ def fall_since(history: History, start: int, end: int) -> Fall:
     return Fall(history.commits[end - 1], *rates)
 
 
-def furthest_fallen(tables: dict[str, Table]) -> list[str]:
-    fallen = [case_id for case_id, table in tables.items() if fell(table)]
-    return sorted(fallen, key=lambda case_id: chance_of_one_fall(tables[case_id]))
+def furthest_fallen(outcomes: dict[str, Outcome]) -> list[str]:
+    fallen = [case_id for case_id, outcome in outcomes.items() if fell(outcome)]
+    return sorted(fallen, key=lambda case_id: chance_of_change(outcomes[case_id]))

@@ -6,9 +6,10 @@ A recording brings it up to date, so nothing ever reads the stored runs for it.
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from fractions import Fraction
 from typing import Any, NamedTuple
 
-from eval_gate.evaluation.ruling import Mark
+from eval_report.base.results import Case, Result, graded
 
 KEPT_RECORDINGS = 30
 
@@ -17,6 +18,33 @@ Counts = list[int | None]  # one for each recording; None where the case did not
 
 def total(counts: Iterable[int | None]) -> int:
     return sum(filter(None, counts))
+
+
+class CaseCounts(NamedTuple):
+    """How one case did in one run. Errors and skips are not among its trials."""
+
+    id: str
+    critical: bool
+    fingerprint: str | None
+    passed: int
+    trials: int
+
+    def fails(self, min_share: Fraction) -> bool:
+        """A critical case fails by the critical rule, and any other if no trial passed."""
+        if not self.trials:
+            return False
+        return self.passed < min_share * self.trials if self.critical else self.passed == 0
+
+
+def count_case(case: Case, trials: list[Result]) -> CaseCounts:
+    fingerprints = (trial.get("fingerprint") for trial in trials)  # an errored one may have none
+    return CaseCounts(
+        id=case.id,
+        critical=case.critical,
+        fingerprint=next(filter(None, fingerprints), None),
+        passed=sum(trial["passed"] for trial in trials),
+        trials=len(graded(trials)),
+    )
 
 
 @dataclass(slots=True)
@@ -59,7 +87,7 @@ class Observation(NamedTuple):
 
     commit: str
     grader: str
-    cases: list[Mark]
+    cases: list[CaseCounts]
 
 
 @dataclass
@@ -116,7 +144,7 @@ class History:
         return max(ends, default=0)
 
 
-def is_same_case(track: Track, case: Mark) -> bool:
+def is_same_case(track: Track, case: CaseCounts) -> bool:
     """A case whose every trial errored may have no fingerprint."""
     return not (track.fingerprint and case.fingerprint) or track.fingerprint == case.fingerprint
 

@@ -3,38 +3,37 @@
 import os
 import time
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from eval_gate.base.paths import from_root, on_disk
 from eval_gate.base.task import Command, Task
 from eval_gate.baselines.alarm import raise_alarms
-from eval_gate.baselines.history import Observation
+from eval_gate.baselines.history import Observation, count_case
 from eval_gate.baselines.store import Ledger, Recording, Store
 from eval_gate.baselines.totals import Totals, read_totals, with_totals
-from eval_gate.evaluation.ruling import Files, Ruling, ask_gate, files_on_disk
+from eval_gate.evaluation.gate_call import (
+    GateResult,
+    baseline_alone,
+    call_gate,
+    candidate_alone,
+    job_on_disk,
+)
 from eval_gate.evaluation.shell import RUN, run_evaluation
 from eval_gate.evaluation.short_run import check_length
 from eval_gate.repo.run_table import place_of, table_in
 from eval_report.base.errors import InputError, Where
 from eval_report.base.hashing import digest
-from eval_report.base.lookup import peek
+from eval_report.base.job import Job
+from eval_report.base.rules import Rules
 from eval_report.base.sentences import Phrase, Text
-from eval_report.read.files.load import read_json_values
-from eval_report.read.rules_file import load_rules
+from eval_report.verdict.records import Comparison, Verdict
+from eval_report.verdict.runs import RunCounts, count_run
 
 MAX_ERROR_PERCENT = 10  # unless the rules have a limit of their own
 
 
-class RefusedError(Exception):
-    """The gate would not take the run as a baseline."""
-
-    def __init__(self, ruling: Ruling) -> None:
-        self.lines = ruling.lines
-
-
 class Recorded(NamedTuple):
     run: Totals
-    totals: list[Totals]  # of all that its branch has recorded
     alarms: list[Phrase]
 
 
@@ -64,33 +63,33 @@ def rules_from_root(task: Task) -> str:
 
 def record_run(task: Task, store: Store, commit: str) -> Recorded:
     """Store a run under the commit that was evaluated."""
-    setup = task.setup
-    files = files_on_disk(setup)
-    if command := setup.command_to_run:
-        files = with_new_runs(task, store, command, files)
-    ruling = ask_gate(task, against_itself(task, files))
-    if ruling.verdict == "error":
-        try_alone(task, files)  # against itself, each fault is said twice
-        raise RefusedError(ruling)
-    runs = ruling.report["runs"]
-    check_health(runs["baseline"], files.rules)
+    job = job_on_disk(task)
+    if command := task.setup.command_to_run:
+        job = with_new_runs(task, store, command, job)
+    result = call_gate(task, against_itself(task, job))
+    if result.refusal:
+        judge_alone(task, job)  # against itself, each fault would be said twice
+    verdict = result.verdict_or_raise()
+    check_health(count_run(verdict.comparison.baseline), verdict.rules)
     if not command:
-        refuse_a_short_run(task, store, files, ruling)
+        refuse_a_short_run(task, store, result)
     recording = Recording(
-        paths=files.candidate,
-        where=setup.candidate_where,
-        repeats=files.repeats,
+        paths=job.candidate,
+        where=job.candidate_where,
+        repeats=job.repeats,
         rules=rules_from_root(task),
     )
-    seen = Observation(commit=commit, grader=grader_of(files, ruling), cases=ruling.cases)
-    return store.add(commit, recording, partial(enter, store, seen, ruling))
+    cases = [count_case(pair.case, pair.candidate) for pair in verdict.comparison.pairs]
+    seen = Observation(commit=commit, grader=grader_digest(verdict.comparison), cases=cases)
+    return store.add(commit, recording, partial(enter, store, seen, verdict))
 
 
 def enter(
-    store: Store, seen: Observation, ruling: Ruling, ledger: Ledger
+    store: Store, seen: Observation, verdict: Verdict, ledger: Ledger
 ) -> tuple[Ledger, Recorded]:
     """Add a recording in the order of the commits. Only the newest can raise an alarm."""
-    totals = totals_of(seen.commit, ruling.report["runs"]["candidate"])
+    now = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+    totals = Totals(seen.commit, now, *count_run(verdict.comparison.candidate))
     history = ledger.history
     recorded = {run.commit for run in read_totals(ledger.totals)}
     later = store.commits_after(seen.commit) & recorded if recorded else set()
@@ -102,12 +101,13 @@ def enter(
             history.insert(places[0], seen)
         elif not later:
             history.append(seen)
-            has_alpha = any("alpha" in rule for rule in ruling.report["gate"]["rules"])
-            alarms = raise_alarms(history, seen.cases, ruling.min_share, has_alpha=has_alpha)
-    return ledger, Recorded(run=totals, totals=read_totals(ledger.totals), alarms=alarms)
+            has_alpha = any("alpha" in finding.details for finding in verdict.findings)
+            min_share = verdict.rules.critical["min_share"]
+            alarms = raise_alarms(history, seen.cases, min_share, has_alpha=has_alpha)
+    return ledger, Recorded(run=totals, alarms=alarms)
 
 
-def with_new_runs(task: Task, store: Store, command: Command, files: Files) -> Files:
+def with_new_runs(task: Task, store: Store, command: Command, job: Job) -> Job:
     """Run the command as often as a baseline takes, but only once if its file is of no use."""
     checkout = task.host.checkout()
     head = checkout.head()
@@ -118,8 +118,8 @@ def with_new_runs(task: Task, store: Store, command: Command, files: Files) -> F
         if checkout.head() != head:
             raise InputError(HEAD_MOVED())
         if number == 1:  # the gate sees to it that the others have the same cases
-            refuse_a_short_run(task, store, files, try_alone(task, files._replace(candidate=paths)))
-    return files._replace(candidate=paths, repeats=files.repeats or total > 1)
+            refuse_a_short_run(task, store, judge_alone(task, job._replace(candidate=paths)))
+    return job._replace(candidate=paths, repeats=job.repeats or total > 1)
 
 
 HEAD_MOVED = Text(
@@ -128,16 +128,16 @@ HEAD_MOVED = Text(
 )
 
 
-def try_alone(task: Task, files: Files) -> Ruling:
-    ruling = ask_gate(task, files.by_itself(files.repeats))
-    if ruling.verdict == "error":
-        raise RefusedError(ruling)
-    return ruling
+def judge_alone(task: Task, job: Job) -> GateResult:
+    """Judge a run with no baseline, and raise the gate's refusal if there is one."""
+    result = call_gate(task, candidate_alone(job, job.repeats))
+    result.verdict_or_raise()
+    return result
 
 
-def refuse_a_short_run(task: Task, store: Store, files: Files, run: Ruling) -> None:
+def refuse_a_short_run(task: Task, store: Store, run: GateResult) -> None:
     """The last run is read only if this one is smaller. With a suite file, the gate sees to it."""
-    nearest = None if files.suite or task.setup.force else store.nearest()
+    nearest = None if run.job.suite or task.setup.force else store.nearest()
     if nearest is None:
         return
     commit, home, _ = nearest
@@ -145,39 +145,38 @@ def refuse_a_short_run(task: Task, store: Store, files: Files, run: Ruling) -> N
     if len(run.cases) >= expected:
         return
     last = store.copy_out(f"{home}/{commit}")
-    files = files._replace(baseline=last.paths, baseline_where=last.where, repeats=last.repeats)
-    cases = ask_gate(task, files.baseline_by_itself()).cases
-    check_length(run, files.rules, len(cases) or expected, cases, task.host.advice.to_force)
+    job = run.job._replace(baseline=last.paths, baseline_where=last.where, repeats=last.repeats)
+    cases = call_gate(task, baseline_alone(job)).cases
+    check_length(run, len(cases) or expected, cases, task.host.advice.to_force)
 
 
-def grader_of(files: Files, ruling: Ruling) -> str:
-    """A digest of how a run was graded: its pass marks, and a native run's `grader`."""
-    named = None
-    if ("candidate", "native") in [(own["role"], own["format"]) for own in ruling.report["inputs"]]:
-        _, top = read_json_values(files.candidate[0])[0]
-        named = peek(top, "grader")
-    return digest(named, peek(ruling.report, "gate.decided_by.scores"))
+def grader_digest(comparison: Comparison) -> str:
+    """Digest how a run was graded: its pass marks, and a native run's `grader`.
+
+    Stored histories hold this digest, so it must never change.
+    """
+    first = comparison.candidate.shards[0]
+    named = first.grader if first.source.format == "native" else None
+    return digest(named, [threshold._asdict() for threshold in comparison.grading.thresholds])
 
 
-def against_itself(task: Task, files: Files) -> Files:
-    """The run as its own baseline: the gate refuses now what it would refuse later."""
-    return files._replace(
-        baseline=list(map(task.scratch.copy, files.candidate)),
-        baseline_where=task.setup.baseline_where or task.setup.candidate_where,
+def against_itself(task: Task, job: Job) -> Job:
+    """Make a run its own baseline, so that the gate refuses now what it would refuse later."""
+    return job._replace(
+        baseline=list(map(task.scratch.copy, job.candidate)),
+        baseline_where=job.baseline_where or job.candidate_where,
     )
 
 
-def check_health(counts: dict[str, Any], rules: list[str]) -> None:
+def check_health(counts: RunCounts, rules: Rules) -> None:
     """Refuse a run that the gate would take, but that any later change could beat."""
-    if counts["passed"] == 0:
+    if counts.passed == 0:
         raise InputError(NOTHING_PASSED())
-    if rules and "max_error_rate" in load_rules(rules[0]).cases:
-        return  # the gate has applied it
-    if 100 * counts["errors"] > MAX_ERROR_PERCENT * counts["results"]:
-        too_many = TOO_MANY_ERRORS(
-            errors=counts["errors"], results=counts["results"], limit=MAX_ERROR_PERCENT
+    has_own_limit = "max_error_rate" in rules.cases  # the gate has applied that
+    if not has_own_limit and 100 * counts.errors > MAX_ERROR_PERCENT * counts.results:
+        raise InputError(
+            TOO_MANY_ERRORS(errors=counts.errors, results=counts.results, limit=MAX_ERROR_PERCENT)
         )
-        raise InputError(too_many)
 
 
 NOTHING_PASSED = Text(
@@ -191,16 +190,3 @@ TOO_MANY_ERRORS = Text(
     zh="{results} 条结果中有 {errors} 条出错，而基线最多允许 {limit}%。\n"
     "请重新运行，或在规则中用 `[cases] max_error_rate` 自行设定上限。",
 )
-
-
-def totals_of(commit: str, counts: dict[str, Any]) -> Totals:
-    return Totals(
-        commit=commit,
-        time=time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
-        cases=counts["cases"],
-        trials=counts["trials"],
-        results=counts["results"],
-        passed=counts["passed"],
-        errors=counts["errors"],
-        skips=counts["skips"],
-    )

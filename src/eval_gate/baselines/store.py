@@ -33,6 +33,7 @@ from eval_gate.baselines.totals import Totals, read_totals
 from eval_gate.repo.origin import first_parents, scratch_repository, tip_of
 from eval_report.base.errors import InputError, Where
 from eval_report.base.sentences import Text, say
+from eval_report.cli.arguments import read_assignment
 
 MAX_PUSHES = 40  # each lost race means that another job has won
 MAX_REFUSALS = 3  # pushes that fail although nobody else pushed
@@ -47,7 +48,7 @@ class Recording(NamedTuple):
     """A run's files on disk, and the settings that it was read with."""
 
     paths: list[str]
-    where: list[str]
+    where: dict[str, str]
     repeats: bool
     rules: str = ""  # the file whose command made it, from the root
 
@@ -62,7 +63,6 @@ class Stored(NamedTuple):
     behind: int  # first parents between the two
     is_target_recorded: bool  # if not, no newer run is on its way
     cases: int  # how many it has; 0 if its totals are lost
-    totals: list[Totals]  # of all that its branch recorded
     history: History
 
 
@@ -149,7 +149,6 @@ class Store:
             behind=behind,
             is_target_recorded=not task.branch or self.home in self.homes().values(),
             cases=self.size_of(home, commit),
-            totals=self.totals(home),
             history=self.history(home),
         )
 
@@ -215,7 +214,8 @@ class Store:
         home = self.task.scratch.new_folder("baseline")
         try:
             about = json.loads(self.read(f"{folder}/run.json"))
-            recording = Recording(paths=[], where=about["where"], repeats=about["repeats"])
+            where = dict(filter(None, map(read_assignment, about["where"])))
+            recording = Recording(paths=[], where=where, repeats=about["repeats"])
             for index, name in enumerate(about["files"], start=1):
                 content = self.git.content(self.files[f"{folder}/{name}"])
                 copy = home / f"{index:03}" / Path(name).name
@@ -226,7 +226,15 @@ class Store:
                 copy.write_bytes(content)
                 origin = say(STORED_FILE(n=index, total=len(about["files"])), self.task.lang)
                 recording.paths.append(self.task.scratch.name(copy, origin, copy.name))
-        except (ValueError, KeyError, TypeError, EOFError, gzip.BadGzipFile, zlib.error):
+        except (
+            ValueError,
+            KeyError,
+            TypeError,
+            AttributeError,
+            EOFError,
+            gzip.BadGzipFile,
+            zlib.error,
+        ):
             advice = self.task.host.advice.to_record
             damaged = DAMAGED_RUN(path=folder, branch=self.branch, advice=advice)
             raise InputError(damaged) from None
@@ -280,7 +288,8 @@ class Store:
                 content = pack(path.name, content)
                 packed.append(name)
             files[name] = self.write(content)
-        about = {"files": list(files), "where": recording.where, "repeats": recording.repeats}
+        where = [f"{key}={value}" for key, value in recording.where.items()]
+        about = {"files": list(files), "where": where, "repeats": recording.repeats}
         if recording.rules:
             about["rules"] = recording.rules
         if packed:

@@ -1,11 +1,7 @@
-"""The totals of recorded runs: their file, and the drift that they show."""
+"""The totals of recorded runs: one line of a file for each."""
 
 import json
-from typing import Any, NamedTuple
-
-from eval_report.base.sentences import Phrase, Text
-
-RECENT_RUNS = 30  # in a summary
+from typing import NamedTuple
 
 
 class Totals(NamedTuple):
@@ -45,40 +41,3 @@ def read_totals(data: bytes) -> list[Totals]:
         except (ValueError, KeyError, TypeError, ZeroDivisionError):
             continue
     return runs
-
-
-def drift(runs: list[Totals], candidate: dict[str, Any] | None) -> list[Phrase]:
-    """The recent pass rates, and where a run stands to the best of them, given its counts."""
-    recent = runs[-RECENT_RUNS:]
-    if not recent:
-        return []
-    rates = " → ".join(f"{run.percent:.1f}%" for run in recent)
-    lines = [RECENT_RATES(rates=rates)]
-    if candidate is None:
-        return lines
-    best = max(recent, key=lambda run: run.percent)
-    percent = 100 * candidate["passed"] / candidate["results"]
-    sentence = NOT_BELOW_BEST
-    if percent < best.percent:
-        sentence = BELOW_BEST
-    standing = sentence(
-        rate=round(percent, 1),
-        points=round(best.percent - percent, 2),
-        best=round(best.percent, 1),
-        commit=best.commit[:12],
-    )
-    return [*lines, standing]
-
-
-RECENT_RATES = Text(
-    en="Recorded pass rates, oldest first: {rates}.",
-    zh="已记录的通过率（从旧到新）：{rates}。",
-)
-BELOW_BEST = Text(
-    en="This run, at {rate}%, is {points} points below the best of them ({best}%, at {commit}).",
-    zh="本次通过率为 {rate}%，比其中的最高值（{best}%，提交 {commit}）低 {points} 个百分点。",
-)
-NOT_BELOW_BEST = Text(
-    en="This run, at {rate}%, is at least as good as the best of them ({best}%).",
-    zh="本次通过率为 {rate}%，不低于其中的最高值（{best}%）。",
-)

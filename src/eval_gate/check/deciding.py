@@ -1,97 +1,101 @@
-"""The verdict on a run that is not recorded. `Rulings.obstacles` holds all that can stop it."""
+"""The verdict on a run that is checked. `GateResults.obstacles` holds all that can stop it."""
 
-from pathlib import Path
+from itertools import chain
 from typing import NamedTuple
 
 from eval_gate.base.task import Command, Task
-from eval_gate.check.bar import Bar, find_bar
-from eval_gate.check.label import BaselineCases, under_the_label
+from eval_gate.check.jobs import Jobs, find_jobs
+from eval_gate.check.label import BaselineCases, judge_under_label
+from eval_gate.evaluation.gate_call import GateResult, call_gate, candidate_alone
 from eval_gate.evaluation.rerun import can_rerun, rerun
-from eval_gate.evaluation.ruling import Ruling, ask_gate, refusal
-from eval_gate.evaluation.shell import RUN, CrashError, run_evaluation, tell
+from eval_gate.evaluation.shell import RUN, CrashError, print_progress, run_evaluation
 from eval_gate.repo.depends import Dependencies
+from eval_report.base.lookup import lacks
 from eval_report.base.sentences import Text
+from eval_report.verdict.reruns import count_used_reruns
 
 
-class Rulings(NamedTuple):
-    """What the gate makes of one run. Any run but a proposal's has only its comparison."""
+class GateResults(NamedTuple):
+    """What the gate makes of one run. A run that is of no change has only its comparison."""
 
-    comparison: Ruling  # with the bar
-    once_merged: Ruling | None = None  # under its own files, as the next proposal will meet them
-    unexcused: Ruling | None = None  # by what the label does not excuse
+    comparison: GateResult  # by the base's rules and baseline
+    once_merged: GateResult | None = None  # by the change's own, as the next change will meet them
+    unexcused: GateResult | None = None  # by what the label does not excuse
 
-    def obstacles(self, labelled: bool) -> list[Ruling]:
-        """The rulings that keep the run from passing."""
-        comparison, own, unexcused = self
+    def obstacles(self, labelled: bool) -> list[GateResult]:
+        """Return the results that keep the run from passing."""
+        comparison, once_merged, unexcused = self
         found = []
-        if comparison.verdict != "pass" and not labelled:
+        if comparison.status != "pass" and not labelled:
             found.append(comparison)
-        if own and (own.verdict == "error" or own.broken_without_baseline):
-            found.append(own)
-        if labelled and unexcused and (unexcused.verdict == "error" or unexcused.critical_failures):
+        if once_merged and (once_merged.refusal or once_merged.broken_without_baseline):
+            found.append(once_merged)
+        if labelled and unexcused and (unexcused.refusal or unexcused.fails_a_critical_case):
             found.append(unexcused)
         return found
 
     def verdict(self, labelled: bool) -> str:
-        verdicts = {ruling.verdict for ruling in self.obstacles(labelled)}
-        if "error" in verdicts:
+        obstacles = self.obstacles(labelled)
+        if any(result.refusal for result in obstacles):
             return "error"
-        if verdicts:
+        if obstacles:
             return "blocked"
         return "accepted" if labelled else "pass"
 
-    def suspects(self, labelled: bool) -> list[Path]:
-        """The lists of cases to rerun. That costs money, so there are none unless it could pass."""
+    def suspects(self, labelled: bool) -> list[str]:
+        """Return the cases to rerun. That costs money, so there are none unless it could pass."""
         if self.verdict(labelled) != "blocked":
             return []
-        rulings = [self.unexcused] if labelled else self.obstacles(labelled)
-        lists = [ruling.suspects for ruling in rulings if ruling and ruling.suspects]
-        return lists if len(lists) == len(rulings) else []
+        results = [self.unexcused] if labelled else self.obstacles(labelled)
+        lists: list[list[str]] = [result.suspects if result else [] for result in results]
+        return list(dict.fromkeys(chain.from_iterable(lists))) if all(lists) else []
 
     @property
     def reruns_used(self) -> int:
-        return sum(ruling.reruns_used for ruling in self if ruling)
+        return sum(
+            count_used_reruns(result.verdict) for result in self if result and result.verdict
+        )
 
 
 class Decision(NamedTuple):
-    bar: Bar
+    jobs: Jobs
     labelled: bool
-    rulings: Rulings
-    preview: Ruling | None  # the comparison under the proposal's own files, if it changes the bar
-    unguarded: list[str]  # the cases that stop being critical
+    results: GateResults
+    preview: GateResult | None  # the comparison by the change's own files, if they differ
+    no_longer_critical: list[str]
 
     @property
     def verdict(self) -> str:
-        """pass, blocked, error or accepted."""
-        return self.rulings.verdict(self.labelled)
+        """One of pass, blocked, error and accepted."""
+        return self.results.verdict(self.labelled)
 
 
 def decide(task: Task, dependencies: Dependencies | None) -> Decision:
-    setup = task.setup
-    bar = find_bar(task, dependencies)
-    labelled = task.is_proposal and task.host.is_accepted(setup.accept_label)
-    if command := setup.command_to_run:
-        bar = with_new_run(task, command, bar, labelled)
-    baseline = BaselineCases(task, bar)
-    rulings = hear(task, bar, baseline, labelled)
-    if can_rerun(task) and rulings.suspects(labelled):
-        bar, rulings = with_reruns(task, bar, baseline, labelled, rulings)
+    """Run the evaluation if need be, judge the run, and confirm its failures with reruns."""
+    jobs = find_jobs(task, dependencies)
+    labelled = task.is_change and task.host.is_accepted(task.setup.accept_label)
+    if command := task.setup.command_to_run:
+        jobs = with_new_run(task, command, jobs, labelled)
+    baseline = BaselineCases(task, jobs)
+    results = judge_run(task, jobs, baseline, labelled)
+    if can_rerun(task) and results.suspects(labelled):
+        jobs, results = with_reruns(task, jobs, baseline, labelled, results)
     return Decision(
-        bar=bar,
+        jobs=jobs,
         labelled=labelled,
-        rulings=rulings,
-        preview=preview_of(task, bar, rulings.once_merged),
-        unguarded=no_longer_critical(rulings, baseline),
+        results=results,
+        preview=preview_of(task, jobs, results.once_merged),
+        no_longer_critical=no_longer_critical(results, baseline),
     )
 
 
-def with_new_run(task: Task, command: Command, bar: Bar, labelled: bool) -> Bar:
+def with_new_run(task: Task, command: Command, jobs: Jobs, labelled: bool) -> Jobs:
     """Run the evaluation, unless it is plain already that there can be no verdict."""
-    if bar.problem and not labelled:
-        raise bar.problem
-    if bar.stored:
-        tell(task, COMPARING_WITH(commit=bar.stored.commit[:12], branch=bar.stored.branch))
-    return bar.with_run([run_evaluation(task, command, RUN(n=1, total=1))])
+    if jobs.problem and not labelled:
+        raise jobs.problem
+    if stored := jobs.stored:
+        print_progress(task, COMPARING_WITH(commit=stored.commit[:12], branch=stored.branch))
+    return jobs.with_run([run_evaluation(task, command, RUN(n=1, total=1))])
 
 
 COMPARING_WITH = Text(
@@ -100,49 +104,53 @@ COMPARING_WITH = Text(
 )
 
 
-def hear(task: Task, bar: Bar, baseline: BaselineCases, labelled: bool) -> Rulings:
-    comparison = refusal(task, bar.problem) if bar.problem else ask_gate(task, bar.files)
-    if not task.is_proposal:
-        return Rulings(comparison)
-    rulings = Rulings(comparison, look_ahead(task, bar, comparison))
+def judge_run(task: Task, jobs: Jobs, baseline: BaselineCases, labelled: bool) -> GateResults:
+    """Call the gate in each way that the verdict or the advice can depend on."""
+    if jobs.problem:
+        comparison = GateResult(task, jobs.by_base, refusal=jobs.problem)
+    else:
+        comparison = call_gate(task, jobs.by_base)
+    if not task.is_change:
+        return GateResults(comparison)
+    results = GateResults(comparison, judge_once_merged(task, jobs, comparison))
     # Without the label, this only tells whether adding it would help.
-    if labelled or comparison.verdict == "error" or comparison.critical_failures:
-        return rulings._replace(unexcused=under_the_label(task, bar, baseline))
-    return rulings
+    if labelled or comparison.refusal or comparison.fails_a_critical_case:
+        return results._replace(unexcused=judge_under_label(task, jobs, baseline))
+    return results
 
 
-def look_ahead(task: Task, bar: Bar, comparison: Ruling) -> Ruling:
-    """Try a proposal's run on the files that merging it would leave for the next one."""
+def judge_once_merged(task: Task, jobs: Jobs, comparison: GateResult) -> GateResult:
+    """Judge a change's run by the files that merging it would leave for the next change."""
     if task.setup.baseline_branch:
         # The next baseline will be a run of this very change, so none of its cases will be new.
-        return ask_gate(task, bar.own.by_itself(task.setup.repeats))
-    if bar.own == bar.files and not bar.problem:
+        return call_gate(task, candidate_alone(jobs.by_change, task.setup.repeats))
+    if jobs.by_change == jobs.by_base and not jobs.problem:
         return comparison
-    return ask_gate(task, bar.own)
+    return call_gate(task, jobs.by_change)
 
 
 def with_reruns(
-    task: Task, bar: Bar, baseline: BaselineCases, labelled: bool, rulings: Rulings
-) -> tuple[Bar, Rulings]:
-    """Rerun and gate again while there are suspects.
+    task: Task, jobs: Jobs, baseline: BaselineCases, labelled: bool, results: GateResults
+) -> tuple[Jobs, GateResults]:
+    """Rerun and judge again while there are suspects.
 
     This ends: each round must use a result, and an error or a steady case can use only so many.
     """
     # Many tools write to one fixed path, so the command may well overwrite the candidate.
-    candidate = list(map(task.scratch.copy, bar.files.candidate))
-    while suspects := rulings.suspects(labelled):
+    candidate = list(map(task.scratch.copy, jobs.by_base.candidate))
+    while suspects := results.suspects(labelled):
         try:
-            out = rerun(task, bar.files, suspects)
+            out = rerun(task, jobs.by_base, suspects)
         except CrashError as crash:
             task.warnings.append(STILL_SUSPECT(cause=crash.cause))
             break
-        used_before = rulings.reruns_used
-        bar = bar.with_run(candidate, [*bar.files.reruns, out])
-        rulings = hear(task, bar, baseline, labelled)
-        if rulings.verdict(labelled) == "blocked" and rulings.reruns_used <= used_before:
+        used_before = results.reruns_used
+        jobs = jobs.with_run(candidate, [*jobs.by_base.reruns, out])
+        results = judge_run(task, jobs, baseline, labelled)
+        if results.verdict(labelled) == "blocked" and results.reruns_used <= used_before:
             task.warnings.append(RERUN_ADDED_NOTHING())
             break
-    return bar, rulings
+    return jobs, results
 
 
 STILL_SUSPECT = Text(
@@ -156,20 +164,19 @@ RERUN_ADDED_NOTHING = Text(
 )
 
 
-def preview_of(task: Task, bar: Bar, once_merged: Ruling | None) -> Ruling | None:
-    """The comparison under the proposal's own rules and baseline, if it changes them."""
-    if bar.problem or not bar.is_changed:
+def preview_of(task: Task, jobs: Jobs, once_merged: GateResult | None) -> GateResult | None:
+    """Return the comparison by the change's own rules and baseline, if it edits them."""
+    if jobs.problem or not jobs.differ:
         return None
     if task.setup.baseline_branch:
-        return ask_gate(task, bar.own)
+        return call_gate(task, jobs.by_change)
     return once_merged
 
 
-def no_longer_critical(rulings: Rulings, baseline: BaselineCases) -> list[str]:
-    """The cases that are critical by the base, and that a proposal unmarks, waives or retires."""
-    comparison, own, unexcused = rulings
-    if own is None or own.verdict == "error":
+def no_longer_critical(results: GateResults, baseline: BaselineCases) -> list[str]:
+    """Return the base's critical cases that the change unmarks, waives or retires."""
+    comparison, once_merged, unexcused = results
+    if once_merged is None or once_merged.refusal:
         return []
-    before = comparison.guarded + (baseline.guarded if unexcused else [])
-    after = set(own.guarded)
-    return [case_id for case_id in dict.fromkeys(before) if case_id not in after]
+    before = comparison.critical_ids + (baseline.critical_ids if unexcused else [])
+    return lacks(dict.fromkeys(before), set(once_merged.critical_ids))

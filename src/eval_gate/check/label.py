@@ -1,54 +1,53 @@
 """What the label does not excuse: a critical case that fails or never ran, and a short run."""
 
+from dataclasses import replace
 from functools import cached_property
 
 from eval_gate.base.task import Task
-from eval_gate.check.bar import Bar
-from eval_gate.evaluation.ruling import Ruling, ask_gate, refusal
+from eval_gate.check.jobs import Jobs
+from eval_gate.evaluation.gate_call import GateResult, baseline_alone, call_gate, candidate_alone
 from eval_gate.evaluation.short_run import check_length
 from eval_report.base.errors import InputError
 
 
 class BaselineCases:
-    """The baseline read by itself, since a refused comparison tells nothing of its cases."""
+    """The baseline read by itself, since a refused comparison says nothing of its cases."""
 
-    def __init__(self, task: Task, bar: Bar) -> None:
+    def __init__(self, task: Task, jobs: Jobs) -> None:
         self.task = task
-        self.bar = bar
+        self.jobs = jobs
 
     @cached_property
-    def ruling(self) -> Ruling | None:
-        """Under the base's rules, or if those are what a proposal mends, under its own."""
-        files = self.bar.files
-        if self.bar.problem:
+    def result(self) -> GateResult | None:
+        """Read it under the base's rules or, if the change mends those, under the change's."""
+        if self.jobs.problem:
             return None
-        run = files.baseline_by_itself()
-        for rules in dict.fromkeys(map(tuple, (files.rules, self.bar.own.rules))):
-            ruling = ask_gate(self.task, run._replace(rules=list(rules)))
-            if ruling.verdict != "error":
-                return ruling
+        job = baseline_alone(self.jobs.by_base)
+        for rules in dict.fromkeys([job.rules, self.jobs.by_change.rules]):
+            result = call_gate(self.task, job._replace(rules=rules))
+            if result.verdict:
+                return result
         return None
 
     @property
-    def guarded(self) -> list[str]:
-        return self.ruling.guarded if self.ruling else []
+    def critical_ids(self) -> list[str]:
+        return self.result.critical_ids if self.result else []
 
 
-def under_the_label(task: Task, bar: Bar, baseline: BaselineCases) -> Ruling:
-    """The run by itself under its own rules, with each case still in its slices of the baseline.
+def judge_under_label(task: Task, jobs: Jobs, baseline: BaselineCases) -> GateResult:
+    """Judge the run alone, by its own rules, with each case still in its slices of the baseline.
 
     A suite file says which cases must run and which are critical, so then the gate needs no help.
     """
-    files = bar.own.by_itself(task.setup.repeats)
-    if files.suite or bar.problem:
-        return ask_gate(task, files)
-    cases = baseline.ruling.cases if baseline.ruling else []
-    ruling = ask_gate(task, files._replace(base_cases=cases))
-    if ruling.verdict == "error":
-        return ruling
-    try:
-        expected = len(cases) or (bar.stored.cases if bar.stored else 0)
-        check_length(ruling, files.rules, expected, cases)
-    except InputError as short:
-        return refusal(task, short)
-    return ruling
+    job = candidate_alone(jobs.by_change, task.setup.repeats)
+    if job.suite or jobs.problem:
+        return call_gate(task, job)
+    cases = baseline.result.cases if baseline.result else []
+    in_slices = [replace(case, critical=False) for case in cases]  # the change's rules decide that
+    result = call_gate(task, job._replace(base_cases=in_slices))
+    if result.verdict:
+        try:
+            check_length(result, len(cases) or (jobs.stored.cases if jobs.stored else 0), cases)
+        except InputError as short:
+            return GateResult(task, job, refusal=short)
+    return result

@@ -2,13 +2,13 @@
 
 import gc
 import os
-import shutil
 import sys
 import tempfile
 import time
 from argparse import Namespace
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
@@ -30,12 +30,20 @@ from eval_gate.cli.local import (
 )
 from eval_gate.evaluation.shell import stop_on_signals
 from eval_gate.repo.run_table import place_of, require_command, with_run_table
-from eval_gate.summary.statement import Statement, closing_line, failure_lines
+from eval_gate.summary.statement import (
+    NO_VERDICT,
+    Statement,
+    as_refusal,
+    closing_line,
+    describe_failure,
+)
 from eval_report.base.errors import InputError, Where
 from eval_report.base.sentences import Text, say
 from eval_report.base.text import log_line
 from eval_report.cli.console import emit
+from eval_report.cli.error_lines import error_lines
 from eval_report.cli.options import Option, language_of, parse_options
+from eval_report.cli.output import FOLDER_EXISTS, WriteUp, write_reports
 from eval_report.read.rules_file import load_rules
 
 DEFAULT_RULES = "evals/rules.toml"
@@ -77,7 +85,7 @@ def run(argv: Sequence[str]) -> int:
             scratch = Scratch(folder=Path(folder).resolve(), fetched={}, names={})
             return verb.act(Call(flags, started_in, checkout, lang, scratch))
     except (Exception, KeyboardInterrupt) as error:  # uncaught, these would exit 1, like BLOCKED
-        emit(sys.stderr, failure_lines(error, ADVICE, lang))
+        emit(sys.stderr, error_lines(as_refusal(error, ADVICE), lang))
         return EXIT_CODES["error"]
 
 
@@ -90,23 +98,18 @@ def check(call: Call) -> int:
     target = find_target(call.checkout, "--base", call.flags.base)
     base = base_for_check(call.scratch, call.checkout, target)
     host = Local(call.checkout, base, accepted=call.flags.accept)
-    task = with_command(new_task(call, host, target.branch, is_proposal=True))
-    return conclude(call, task, pipeline.check(task))
-
-
-FOLDER_EXISTS = Text(
-    en="The reports' folder exists already.\nGive `--out-dir` a new one.",
-    zh="报告目录已存在。\n请给 `--out-dir` 指定一个新目录。",
-)
+    task = with_command(new_task(call, host, target.branch, is_change=True))
+    return conclude(call, task, carry_out(task, pipeline.check))
 
 
 def record(call: Call) -> int:
     target = recorded_branch(call)
     commit = commit_to_record(call.scratch, call.checkout, target)
     host = Local(call.checkout, commit, accepted=False)
-    task = with_command(new_task(call, host, target.branch, is_proposal=False))
+    task = with_command(new_task(call, host, target.branch, is_change=False))
     task = task._replace(setup=replace(task.setup, force=call.flags.force))
-    statement = pipeline.record(task, commit, if_changed=call.flags.if_changed, if_clean=True)
+    act = partial(pipeline.record, commit=commit, if_changed=call.flags.if_changed, if_clean=True)
+    statement = carry_out(task, act)
     code = conclude(call, task, statement)
     return EXIT_CODES["blocked"] if statement.alarm and call.flags.fail_on_alarm else code
 
@@ -115,7 +118,7 @@ def history(call: Call) -> int:
     """Rules with no [run] table, as the action's inputs allow, have the default names."""
     target = recorded_branch(call)
     host = Local(call.checkout, target.commit, accepted=False)
-    task = new_task(call, host, target.branch, is_proposal=False)
+    task = new_task(call, host, target.branch, is_change=False)
     name, branch = place_of(load_rules(task.setup.rules[0]).run)
     store = Store(task._replace(setup=replace(task.setup, given_name=name, baseline_branch=branch)))
     found, ids = store.history(store.home), list(dict.fromkeys(call.flags.files))
@@ -148,7 +151,7 @@ def recorded_branch(call: Call) -> Target:
     return target
 
 
-def new_task(call: Call, host: Local, branch: str, *, is_proposal: bool) -> Task:
+def new_task(call: Call, host: Local, branch: str, *, is_change: bool) -> Task:
     rules = DEFAULT_RULES
     if call.flags.rules:
         rules = os.path.relpath(call.started_in / call.flags.rules)
@@ -157,7 +160,7 @@ def new_task(call: Call, host: Local, branch: str, *, is_proposal: bool) -> Task
     return Task(
         setup=Setup(rules=[rules]),
         host=host,
-        is_proposal=is_proposal,
+        is_change=is_change,
         branch=branch,
         lang=call.lang,
         scratch=call.scratch,
@@ -310,6 +313,13 @@ NEEDS_VERB = Text(
 # --- The console, and the report's folder ---
 
 
+def carry_out(task: Task, act: Callable[[Task], Statement]) -> Statement:
+    try:
+        return act(task)
+    except Exception as error:
+        return describe_failure(task, error, NO_VERDICT)
+
+
 def conclude(call: Call, task: Task, statement: Statement) -> int:
     """Tell the statement. The last line of stdout is the verdict's, if there is one."""
     warnings = [say(WARNING(words=warning), call.lang) for warning in task.warnings]
@@ -317,30 +327,21 @@ def conclude(call: Call, task: Task, statement: Statement) -> int:
     if statement.verdict == "error":
         emit(sys.stderr, statement.lines)
         return EXIT_CODES["error"]
-    if statement.report:
-        statement = statement._replace(report=keep_report(call, statement.report))
-    emit(sys.stdout, [*statement.lines, closing_line(statement)])
+    folder = keep_report(call, statement.report) if statement.report else None
+    emit(sys.stdout, [*statement.lines, closing_line(statement, folder)])
     return EXIT_CODES[statement.verdict]
 
 
 WARNING = Text(en="warning: {words}", zh="警告：{words}")
 
 
-def keep_report(call: Call, report: Path) -> Path:
-    """Copy the reports to a folder that git ignores, and return the user's way to it."""
-    shown = Path(call.flags.out_dir or os.path.relpath(unused_folder(), call.started_in))
-    (report / ".gitignore").write_bytes(b"*\n")
-    try:
-        shutil.copytree(report, call.started_in / shown)
-    except OSError as error:
-        raise InputError(REPORT_NOT_WRITTEN(cause=str(error)), Where(str(shown))) from None
+def keep_report(call: Call, words: WriteUp) -> str:
+    """Write the reports to a folder that git ignores, and return the user's way to it."""
+    shown: str = call.flags.out_dir or os.path.relpath(unused_folder(), call.started_in)
+    folder = call.started_in / shown
+    write_reports(words, str(folder))
+    (folder / ".gitignore").write_bytes(b"*\n")
     return shown
-
-
-REPORT_NOT_WRITTEN = Text(
-    en="The reports could not be written: {cause}.\nGive `--out-dir` another folder.",
-    zh="无法写入报告：{cause}。\n请给 `--out-dir` 指定其他目录。",
-)
 
 
 def unused_folder() -> str:

@@ -7,12 +7,12 @@ import subprocess
 import sys
 import time
 from collections import deque
-from contextlib import suppress
 from io import TextIOWrapper
 from pathlib import Path
 from threading import Thread
 from typing import BinaryIO
 
+from eval_gate.base.process import end_process, start_process
 from eval_gate.base.task import Command, Task
 from eval_report.base.errors import InputError
 from eval_report.base.sentences import Phrase, Text, say
@@ -40,27 +40,24 @@ def stop_on_signals() -> None:
         signal.signal(signal.SIGHUP, signal.default_int_handler)
 
 
-def tell(task: Task, progress: Phrase) -> None:
+def print_progress(task: Task, progress: Phrase) -> None:
     emit(sys.stderr, [log_line(say(progress, task.lang))])
 
 
 def run_evaluation(task: Task, command: Command, turn: Phrase, suspects: Path | None = None) -> str:
-    """Run the [run] table's command once, and return the file that it wrote."""
+    """Run a command once, and return the file that it wrote. `turn` names this run in the log."""
     out = task.scratch.new_folder("run") / command.output
     prefix = f"[{say(turn, task.lang)}] "
     emit(sys.stderr, [log_line(f"{prefix}$ {command.text.strip()}")])
-    process = subprocess.Popen(
+    process = start_process(
         bash_script(task, command.text),
-        cwd=task.host.checkout().folder,
-        # Into a pipe, Python would hold its output back until the end.
-        env={"PYTHONUNBUFFERED": "1"} | variables_for(task, out, suspects),
+        command.folder or task.host.checkout().folder,
+        task.host.environment() | {"EVAL_OUT": str(out), "EVAL_SUSPECTS": str(suspects or "")},
         stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
-        start_new_session=True,  # so that all it starts can be stopped together
     )
     tail = follow(process, prefix)
-    if process.returncode not in (0, 1):  # many tools exit with 1 whenever a case fails
+    if process.returncode not in command.exit_codes:
         raise CrashError(CRASHED(code=process.returncode), tail)
     if not out.is_file() or out.stat().st_size == 0:
         raise CrashError(WROTE_NOTHING(code=process.returncode), tail)
@@ -88,10 +85,6 @@ NO_BASH = Text(
     en="The command is run by bash, which is not on the PATH.\nInstall it.",
     zh="评测命令需要用 bash 运行，但 PATH 中没有 bash。\n请先安装。",
 )
-
-
-def variables_for(task: Task, out: Path, suspects: Path | None) -> dict[str, str]:
-    return task.host.environment() | {"EVAL_OUT": str(out), "EVAL_SUSPECTS": str(suspects or "")}
 
 
 def follow(process: subprocess.Popen[bytes], prefix: str) -> list[str]:
@@ -123,19 +116,11 @@ def show(pipe: BinaryIO, prefix: str, tail: deque[str]) -> None:
 def stop(process: subprocess.Popen[bytes], reader: Thread) -> None:
     """End whatever is left of a command and all that it started: politely, and then by force."""
     try:
-        signal_all(process, by_force=False)
+        end_process(process, by_force=False)
         reader.join(GRACE_SECONDS)
     finally:
-        signal_all(process, by_force=True)
+        end_process(process)
         process.wait()
-
-
-def signal_all(process: subprocess.Popen[bytes], *, by_force: bool) -> None:
-    with suppress(OSError):  # nothing is left
-        if sys.platform == "win32":
-            process.kill()
-        else:
-            os.killpg(process.pid, signal.SIGKILL if by_force else signal.SIGTERM)
 
 
 RUN = Text(en="run {n}/{total}", zh="运行 {n}/{total}")

@@ -1,19 +1,20 @@
 """A run that stopped early. It is neither accepted nor recorded, or its losses go unseen."""
 
-from eval_gate.evaluation.ruling import Mark, Ruling, retired_by
+from eval_gate.evaluation.gate_call import GateResult, rules_if_valid
 from eval_report.base.errors import InputError
+from eval_report.base.results import Case
 from eval_report.base.sentences import Phrase, Text
 
 
 def check_length(
-    run: Ruling, rules: list[str], expected: int, baseline: list[Mark], hint: Phrase | None = None
+    run: GateResult, expected: int, baseline: list[Case], hint: Phrase | None = None
 ) -> None:
     """Refuse a run with fewer cases than the baseline's `expected`, apart from those retired.
 
     `baseline` is empty if its cases could not be read. Then every retired ID is taken for one.
     """
     ran = {case.id for case in run.cases}
-    retired = set(retired_by(rules)) - ran
+    retired = set(rules_if_valid(run.job.rules).cases["retired"]) - ran
     absent = [case.id for case in baseline if case.id not in ran]
     expected -= len(retired.intersection(absent) if baseline else retired)
     if len(ran) >= expected:

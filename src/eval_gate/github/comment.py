@@ -13,7 +13,7 @@ from eval_gate.github.inputs import choice, given
 from eval_gate.summary.statement import Statement
 from eval_report.base.lookup import peek
 from eval_report.base.sentences import Text
-from eval_report.report.markup import Markdown
+from eval_report.report.markup import Markdown, fit
 
 MAX_BYTES = 64_000  # GitHub takes 65,536 characters, and the links to the pages are added later
 PAGE_SIZE = 100
@@ -38,10 +38,9 @@ def post_comment(task: Task, request: PullRequest | None, statement: Statement) 
     if is_outdated(request):
         return {}
     marker = f"<!-- eval-report: {quote(task.setup.name, safe='')} -->"
-    brief = fit([marker, *statement.brief], MAX_BYTES // 2)
-    rest = fit(
-        [byline(task, request.head_commit), *statement.rest], MAX_BYTES - len(brief.encode())
-    )
+    brief = fit([marker, *statement.brief], MAX_BYTES // 2).decode()
+    room = MAX_BYTES - len(brief.encode())
+    rest = fit([byline(task, request.head_commit), *statement.rest], room).decode()
     body = brief + rest
     try:
         ids = find_comments(request.number, marker)
@@ -90,16 +89,6 @@ def byline(task: Task, commit: str) -> str:
 
 COMMENT_ABOUT = Text(en="{name} at {commit}", zh="{name}，提交 {commit}")
 OPEN_RUN = Text(en="Log", zh="日志")
-
-
-def fit(blocks: list[str], room: int) -> str:
-    """The blocks that fit in so many bytes, each whole. The earlier ones matter more."""
-    body = b""
-    for block in blocks:
-        data = f"{block}\n\n".encode(errors="replace")
-        if len(body) + len(data) <= room:
-            body += data
-    return body.decode()
 
 
 def find_comments(number: int, marker: str) -> list[int]:

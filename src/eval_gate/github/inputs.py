@@ -1,11 +1,14 @@
 """The inputs of action.yml, each of which comes in the variable GATE_<NAME>."""
 
 import os
+from dataclasses import replace
 
 from eval_gate.base.task import Setup
 from eval_gate.repo.run_table import require_command
 from eval_report.base.errors import InputError
+from eval_report.base.numbers import number
 from eval_report.base.sentences import Text
+from eval_report.cli.arguments import fields_from, read_assignment, selection_from
 
 SWITCH = ["true", "false"]
 CHOICES = {
@@ -47,12 +50,8 @@ def read_setup() -> Setup:
         rules=given_lines("rules"),
         baseline=given_lines("baseline"),
         candidate=given_lines("candidate"),
-        fields=given_lines("fields"),
-        baseline_where=given_lines("baseline-where"),
-        candidate_where=given_lines("candidate-where"),
         repeats=choice("repeats") == "true",
-        scorer=given("scorer"),
-        pass_at=given("pass-at"),
+        scorer=given("scorer") or None,
         given_name=given("artifact-name"),
         from_base=choice("from-base") != "false",
         baseline_branch=given("baseline-branch"),
@@ -60,6 +59,43 @@ def read_setup() -> Setup:
         rerun=given("rerun"),
         force=choice("force") == "true",
     )
+
+
+def with_reading_inputs(setup: Setup) -> Setup:
+    """Add the inputs that say how to read the runs. One that is malformed is refused."""
+    pass_at = number(given("pass-at"))
+    if given("pass-at") and pass_at is None:
+        raise InputError(NOT_A_NUMBER(name="pass-at", found=given("pass-at")))
+    return replace(
+        setup,
+        fields=fields_from(assignments("fields")),
+        baseline_where=selection_from("baseline-where", assignments("baseline-where")),
+        candidate_where=selection_from("candidate-where", assignments("candidate-where")),
+        pass_at=pass_at,
+    )
+
+
+NOT_A_NUMBER = Text(
+    en="{name} is {found}.\nWrite a number, such as `0.8`.",
+    zh="{name} 的值是 {found}。\n请写数字，例如 `0.8`。",
+)
+
+
+def assignments(name: str) -> list[tuple[str, str]]:
+    """Read an input that has one KEY=VALUE on each line."""
+    found = []
+    for line in given_lines(name):
+        assignment = read_assignment(line)
+        if assignment is None:
+            raise InputError(NOT_AN_ASSIGNMENT(name=name, found=line))
+        found.append(assignment)
+    return found
+
+
+NOT_AN_ASSIGNMENT = Text(
+    en="{name} has the line {found}.\nWrite each line as `KEY=VALUE`.",
+    zh="{name} 中有一行是 {found}。\n每行都请写成 `KEY=VALUE`。",
+)
 
 
 def check_inputs(setup: Setup) -> None:

@@ -3,7 +3,6 @@
 import re
 import shutil
 import sys
-from pathlib import Path
 
 from eval_gate.base.task import Task
 from eval_gate.github.comment import post_comment
@@ -13,44 +12,50 @@ from eval_report.base.sentences import say
 from eval_report.base.text import log_line
 from eval_report.cli.console import emit
 from eval_report.cli.github import annotation, append_summary, set_outputs
+from eval_report.cli.output import WriteUp, write_reports
 from eval_report.report.markup import Markdown
 
 
-def publish(task: Task, event: Event, statement: Statement) -> None:
+def publish(task: Task, event: Event, statement: Statement, report_outputs: dict[str, str]) -> None:
     """Tell it everywhere. The comment precedes the summary, as it may add a warning."""
-    set_outputs(outputs_for(task, statement))
+    set_outputs(outputs_for(task, statement) | report_outputs)
     with_warnings = statement._replace(brief=warning_blocks(task) + statement.brief)
     set_outputs(post_comment(task, event.pull_request, with_warnings))
     # The runner masks secrets in the summary and the log, but not in a comment.
     blocks = [*warning_blocks(task), *statement.brief, *statement.rest, statement.unmasked]
     append_summary(filter(None, blocks))
     emit(sys.stdout, [annotation("warning", say(warning, task.lang)) for warning in task.warnings])
-    write_log(statement)
+    write_log(statement, report_outputs.get("report-dir"))
 
 
 def outputs_for(task: Task, statement: Statement) -> dict[str, str]:
-    outputs = {
+    return {
         "verdict": statement.verdict,
         "alarm": "true" if statement.alarm else "false",
         "report-dir": "",
         "name": log_line(task.setup.name),
         "python": sys.executable,
     }
+
+
+def write_report_folders(task: Task, statement: Statement) -> dict[str, str]:
+    """Write the reports and any preview, and return the outputs that say where they are."""
     name = re.sub(r"[^\w.-]+", "-", task.setup.name).strip(".")
+    outputs = {}
     if statement.report:
-        outputs["report-dir"] = str(statement.report)
-        outputs["page"] = page_named(task, statement.report, f"{name}.html")
+        outputs["report-dir"], outputs["page"] = write_for_upload(task, statement.report, name)
     if statement.preview:
-        outputs["preview-dir"] = str(statement.preview)
-        outputs["preview-page"] = page_named(task, statement.preview, f"{name}-preview.html")
+        paths = write_for_upload(task, statement.preview, f"{name}-preview")
+        outputs["preview-dir"], outputs["preview-page"] = paths
     return outputs
 
 
-def page_named(task: Task, report: Path, name: str) -> str:
-    """A copy of the page, since an unzipped artifact takes the name of its file."""
-    page = task.scratch.folder / name
-    shutil.copyfile(report / "report.html", page)
-    return str(page)
+def write_for_upload(task: Task, words: WriteUp, name: str) -> tuple[str, str]:
+    """Write a folder of reports, and a copy of its page that has the artifact's name."""
+    folder, page = task.scratch.new_folder("gate") / "report", task.scratch.folder / f"{name}.html"
+    write_reports(words, str(folder))
+    shutil.copyfile(folder / "report.html", page)
+    return str(folder), str(page)
 
 
 def warning_blocks(task: Task) -> list[str]:
@@ -58,7 +63,7 @@ def warning_blocks(task: Task) -> list[str]:
     return [f"> [!WARNING]\n> {markdown.line(warning)}" for warning in task.warnings]
 
 
-def write_log(statement: Statement) -> None:
+def write_log(statement: Statement, folder: str | None) -> None:
     """The gate's own lines annotate a pass and a block."""
     lines = list(statement.lines)
     if statement.verdict == "error":
@@ -67,4 +72,4 @@ def write_log(statement: Statement) -> None:
         return
     if statement.verdict == "accepted":
         lines.append(annotation("notice", f"ACCEPTED: {statement.gist}"))
-    emit(sys.stdout, [*lines, closing_line(statement)])
+    emit(sys.stdout, [*lines, closing_line(statement, folder)])

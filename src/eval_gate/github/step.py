@@ -15,8 +15,15 @@ from eval_gate import pipeline
 from eval_gate.base.task import Scratch, Task
 from eval_gate.evaluation.shell import stop_on_signals
 from eval_gate.github.event import Event, read_event
-from eval_gate.github.inputs import check_inputs, choice, given_lines, language, read_setup
-from eval_gate.github.publish import publish
+from eval_gate.github.inputs import (
+    check_inputs,
+    choice,
+    given_lines,
+    language,
+    read_setup,
+    with_reading_inputs,
+)
+from eval_gate.github.publish import publish, write_report_folders
 from eval_gate.github.workspace import Workspace
 from eval_gate.repo.origin import default_branch
 from eval_gate.repo.run_table import with_run_table
@@ -33,9 +40,9 @@ def main() -> None:
     stop_on_signals()
     event = read_event()
     task, workspace = new_task(event)
-    failure = NO_VERDICT
+    failure, report_outputs = NO_VERDICT, {}
     try:
-        task = with_run_table(task)
+        task = with_run_table(task._replace(setup=with_reading_inputs(task.setup)))
         check_inputs(task.setup)
         check_event(task, workspace)
         if is_recorded(task, event):
@@ -45,9 +52,10 @@ def main() -> None:
             statement = pipeline.record(task, commit, if_changed=if_changed, if_clean=False)
         else:
             statement = pipeline.check(task)
+        report_outputs = write_report_folders(task, statement)
     except Exception as error:
         statement = describe_failure(task, error, failure)
-    publish(task, event, statement)
+    publish(task, event, statement, report_outputs)
     if statement.alarm and choice("fail-on-alarm") == "true":
         sys.exit(1)
 
@@ -62,7 +70,7 @@ def new_task(event: Event) -> tuple[Task, Workspace]:
     task = Task(
         setup=read_setup(),
         host=workspace,
-        is_proposal=request is not None,
+        is_change=request is not None,
         branch=request.base_branch if request else event.branch,
         lang=language(),
         scratch=scratch,

@@ -9,11 +9,11 @@ import os
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
-from fnmatch import fnmatchcase
 from itertools import pairwise
 from pathlib import Path
 
 from eval_gate.base.git import LINK, SUBMODULE, Git
+from eval_gate.base.globs import Pattern, tails_after
 from eval_gate.base.paths import MAX_LINKS, from_root
 from eval_gate.base.task import Command, Task
 from eval_gate.repo.origin import holder_of, with_trees
@@ -21,8 +21,6 @@ from eval_report.base.errors import InputError, Where
 from eval_report.base.sentences import Text
 
 WORKFLOWS = (".github/workflows", ".github/actions", ".gitlab-ci.yml", "Jenkinsfile")
-
-Pattern = tuple[str, ...]  # one glob for each part of a path; with none, it matches everything
 
 
 class Dependencies:
@@ -123,23 +121,16 @@ def pattern_of(text: str) -> Pattern:
 
 
 def tails(pattern: Pattern, name: str) -> set[Pattern]:
-    """What can be left of a pattern once it has come to this path. An empty tail is a match."""
+    """Return what can be left of a pattern once it has come to this path.
+
+    An empty tail is a match. It stays one, since a folder stands for all below it.
+    """
     left = {pattern}
     for part in name.split("/"):
         left = {tail for rest in left for tail in tails_after(rest, part)}
         if not left:
             break
     return left
-
-
-def tails_after(pattern: Pattern, part: str) -> Iterator[Pattern]:
-    if not pattern:  # it has matched a folder, which stands for all below it
-        yield pattern
-    elif pattern[0] == "**":
-        yield pattern
-        yield from tails_after(pattern[1:], part)
-    elif part == pattern[0] or fnmatchcase(part, pattern[0]):
-        yield pattern[1:]
 
 
 def link_targets(root: Path, names: Iterable[str]) -> dict[str, Pattern]:

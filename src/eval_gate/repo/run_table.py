@@ -56,7 +56,7 @@ def table_in(rules: list[str]) -> dict[str, Any]:
 
 def base_table(task: Task, *, is_needed: bool) -> dict[str, Any]:
     """The base's table. Unless it is needed, a base that cannot be read is the bar's to report."""
-    if not task.is_proposal or not task.setup.rules:
+    if not task.is_change or not task.setup.rules:
         return {}
     try:
         return table_in(Base(task).read(task.setup.rules[0]).paths)

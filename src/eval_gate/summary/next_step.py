@@ -2,20 +2,22 @@
 
 from eval_gate.base.task import Task
 from eval_gate.check.deciding import Decision
+from eval_gate.evaluation.gate_call import GateResult
 from eval_gate.evaluation.rerun import can_rerun
-from eval_gate.evaluation.ruling import Ruling
 from eval_report.base.sentences import Phrase, Text
 
 
-def next_steps(task: Task, decision: Decision, lead: Ruling, *, is_inherited: bool) -> list[Phrase]:
-    """`lead` is the ruling that the verdict rests on, and `is_inherited` that the base fails it."""
-    own = decision.rulings.once_merged
+def next_steps(
+    task: Task, decision: Decision, lead: GateResult, *, is_inherited: bool
+) -> list[Phrase]:
+    """`lead` is the result that the verdict rests on, and `is_inherited` that the base fails it."""
+    own = decision.results.once_merged
     if decision.verdict == "error":
         return after_an_error(task, decision)
     if decision.verdict == "blocked":
         steps = [SET_UP_RERUN()] if lead.suspects and not can_rerun(task) else []
         return [*steps, after_a_block(task, decision, lead, is_inherited=is_inherited)]
-    if decision.verdict == "accepted" and own and own.verdict == "blocked" and not own.suspects:
+    if decision.verdict == "accepted" and own and own.status == "blocked" and not own.suspects:
         return [COMMIT_A_BASELINE()]
     return []
 
@@ -30,9 +32,11 @@ SET_UP_RERUN = Text(
 )
 
 
-def after_a_block(task: Task, decision: Decision, lead: Ruling, *, is_inherited: bool) -> Phrase:
+def after_a_block(
+    task: Task, decision: Decision, lead: GateResult, *, is_inherited: bool
+) -> Phrase:
     """The label is advised only where it would help, and never for an outage."""
-    comparison, own, _ = decision.rulings
+    comparison, own, _ = decision.results
     if lead.rests_on_errors:
         return FIX_THE_ERRORS()
     if is_inherited:
@@ -43,9 +47,9 @@ def after_a_block(task: Task, decision: Decision, lead: Ruling, *, is_inherited:
     new_rules = [rule for rule in own.broken_without_baseline if rule not in in_base]
     if new_rules and not decision.labelled:
         return OWN_RULES_BLOCK(rules=new_rules)
-    if not (task.setup.accept_label or decision.bar.is_changed):
+    if not (task.setup.accept_label or decision.jobs.differ):
         return FIX_THE_CASES()
-    if decision.rulings.obstacles(labelled=True):
+    if decision.results.obstacles(labelled=True):
         return LABEL_DOES_NOT_EXCUSE()
     return FIX_OR_ACCEPT(how=task.host.how_to_accept(task.setup.accept_label))
 
@@ -75,16 +79,16 @@ OWN_RULES_BLOCK = Text(
 
 def after_an_error(task: Task, decision: Decision) -> list[Phrase]:
     """An error brings its own remedy. These are what the gate cannot know."""
-    comparison, own, _ = decision.rulings
+    comparison, own, _ = decision.results
     if own is None:
         return []
     steps = []
-    if own.verdict == "error" and not own.agrees_with(comparison):
+    if own.status == "error" and not own.agrees_with(comparison):
         steps.append(OWN_FILES_REFUSED())
     # After a rerun, the error can only be in the file that the rerun wrote.
-    if comparison.verdict != "error" or decision.bar.problem or decision.bar.files.reruns:
+    if comparison.status != "error" or decision.jobs.problem or decision.jobs.by_base.reruns:
         return steps
-    if not decision.rulings.obstacles(labelled=True) or blames_base(task, decision):
+    if not decision.results.obstacles(labelled=True) or blames_base(task, decision):
         steps.append(IF_NOT_COMPARABLE(how=task.host.how_to_accept(task.setup.accept_label)))
     return steps
 
@@ -101,6 +105,6 @@ IF_NOT_COMPARABLE = Text(
 
 def blames_base(task: Task, decision: Decision) -> bool:
     """Whether the comparison's error names rules or a baseline that were copied from the base."""
-    files, names = decision.bar.files, task.scratch.names
-    error = "\n".join(decision.rulings.comparison.lines)
-    return any(names[path] in error for path in files.rules + files.baseline if path in names)
+    job, names = decision.jobs.by_base, task.scratch.names
+    error = "\n".join(decision.results.comparison.error_lines)
+    return any(names[path] in error for path in [job.rules, *job.baseline] if path in names)

@@ -1,11 +1,13 @@
 """What the base's own results say about a verdict, so that a change is not blamed for them."""
 
+from fractions import Fraction
+
 from eval_gate.base.task import Task
-from eval_gate.baselines.history import Track
+from eval_gate.baselines.history import CaseCounts, Track, count_case
 from eval_gate.baselines.store import Stored
-from eval_gate.check.bar import BASELINE
 from eval_gate.check.deciding import Decision
-from eval_gate.evaluation.ruling import Mark, Ruling
+from eval_gate.check.jobs import BASELINE
+from eval_gate.evaluation.gate_call import GateResult
 from eval_report.base.sentences import Phrase, Text
 
 
@@ -37,13 +39,13 @@ TARGET_NOT_RECORDED = Text(
 )
 
 
-def records(stored: Stored | None, ruling: Ruling) -> list[Phrase]:
+def records(stored: Stored | None, result: GateResult) -> list[Phrase]:
     """How each blamed case did in the recordings up to the baseline's."""
     if stored is None:
         return []
     end, tracks = stored.history.end_at(stored.commit), stored.history.tracks
     cases = []
-    for case_id in filter(tracks.__contains__, ruling.blamed):
+    for case_id in filter(tracks.__contains__, result.blamed):
         passed, trials = tracks[case_id].counts(end=end)
         if trials:
             cases.append(CASE_RECORD(id=case_id, passed=passed, trials=trials))
@@ -54,21 +56,25 @@ RECORDS = Text(en="On {branch}, {cases}.", zh="在 {branch} 上，{cases}。")
 CASE_RECORD = Text(en="{id} passed {passed} of {trials}", zh="{id} 通过 {passed}/{trials}")
 
 
-def already_failing(task: Task, decision: Decision, ruling: Ruling) -> Phrase | None:
+def already_failing(task: Task, decision: Decision, result: GateResult) -> Phrase | None:
     """That the baseline fails every blamed case too, if it does, and since which commit."""
-    comparison, stored = decision.rulings.comparison, decision.bar.stored
-    blamed = set(ruling.blamed)
-    if any(rule["rule"].startswith("scores.") for rule in ruling.broken):
+    comparison, stored = decision.results.comparison.verdict, decision.jobs.stored
+    blamed = set(result.blamed)
+    if comparison is None or any(finding.table == "scores" for finding in result.broken):
         return None
-    if not blamed or not blamed <= comparison.failed_before:
+    min_share = comparison.rules.critical["min_share"]
+    pairs = [pair for pair in comparison.cases.counted if pair.case.id in blamed]
+    cases = [count_case(pair.case, pair.baseline) for pair in pairs]
+    failed_before = {case.id for case in cases if case.fails(min_share)}
+    # A case that only the change's own, stricter rules blame is the change's to answer for.
+    if not blamed or not blamed <= failed_before.intersection(decision.results.comparison.blamed):
         return None
     if stored is None:
         return ALREADY_FAILS(branch=task.branch or BASELINE)
     history = stored.history
     end, since = history.end_at(stored.commit), stored.commit
-    cases = [case for case in comparison.cases if case.id in blamed]
     if end and blamed <= history.tracks.keys():
-        starts = [failing_since(case, history.tracks[case.id], end, comparison) for case in cases]
+        starts = [failing_since(case, history.tracks[case.id], end, min_share) for case in cases]
         since = history.commits[max(starts)]
     return ALREADY_FAILS_SINCE(branch=stored.branch, commit=since[:12])
 
@@ -79,13 +85,13 @@ ALREADY_FAILS_SINCE = Text(
 )
 
 
-def failing_since(case: Mark, track: Track, end: int, comparison: Ruling) -> int:
+def failing_since(case: CaseCounts, track: Track, end: int, min_share: Fraction) -> int:
     """The first of the recordings before `end` from which a case has failed in each."""
     start = end - 1
     for index, passed, trials in reversed(track.graded()):
         if index >= end:
             continue
-        if not case._replace(passed=passed, trials=trials).fails(comparison.min_share):
+        if not case._replace(passed=passed, trials=trials).fails(min_share):
             break
         start = index
     return start

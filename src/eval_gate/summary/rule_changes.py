@@ -1,11 +1,10 @@
 """What differs between two rules files, with each value as it is written."""
 
-import json
-import re
 import tomllib
 from typing import Any, NamedTuple
 
 from eval_report.base.errors import InputError
+from eval_report.base.toml import toml_key, toml_value
 from eval_report.read.files.load import read_text
 
 LONG_LIST = 200  # characters; a table's cell is cut at 300, and the change could be in the cut
@@ -22,6 +21,9 @@ class WrittenFloat(float):
 
     def __init__(self, text: str) -> None:
         self.text = text
+
+    def __str__(self) -> str:
+        return self.text
 
 
 def rule_changes(old_path: str, new_path: str) -> list[Change] | None:
@@ -43,7 +45,7 @@ def flattened(table: dict[str, Any], prefix: str) -> dict[str, Any]:
     """Every value under its dotted key. A waiver's key holds its case, not its position."""
     values: dict[str, Any] = {}
     for key, value in table.items():
-        path = prefix + written_key(key)
+        path = prefix + toml_key(key)
         if path == "waivers" and is_list_of_tables(value):
             values |= flattened(by_id(value), prefix="waivers.")
         elif isinstance(value, dict) and value:
@@ -69,9 +71,9 @@ def by_id(waivers: list[dict[str, Any]]) -> dict[str, Any]:
 
 def change(key: str, old: Any, new: Any) -> Change:
     """A change, written out. Of two long lists, only the items that differ are given."""
-    if isinstance(old, list) and isinstance(new, list) and len(written(old + new)) > LONG_LIST:
-        removed = [written(item) for item in old if item not in new]
-        added = [written(item) for item in new if item not in old]
+    if isinstance(old, list) and isinstance(new, list) and len(toml_value(old + new)) > LONG_LIST:
+        removed = [toml_value(item) for item in old if item not in new]
+        added = [toml_value(item) for item in new if item not in old]
         return Change(key=key, old=bracketed(["…", *removed]), new=bracketed(["…", *added]))
     return Change(key=key, old=written_if_set(old), new=written_if_set(new))
 
@@ -79,25 +81,8 @@ def change(key: str, old: Any, new: Any) -> Change:
 def written_if_set(value: Any) -> str | None:
     if value is None:
         return None
-    return written(value)
-
-
-def written(value: Any) -> str:
-    """A value in TOML's notation."""
-    if isinstance(value, WrittenFloat):
-        return value.text
-    if isinstance(value, str | bool):
-        return json.dumps(value, ensure_ascii=False)
-    if isinstance(value, list):
-        return bracketed([written(item) for item in value])
-    return str(value)
+    return toml_value(value)
 
 
 def bracketed(items: list[str]) -> str:
     return f"[{', '.join(items)}]"
-
-
-def written_key(key: str) -> str:
-    if re.fullmatch(r"[A-Za-z0-9_-]+", key):
-        return key
-    return json.dumps(key, ensure_ascii=False)

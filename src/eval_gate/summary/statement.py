@@ -1,27 +1,29 @@
 """A verdict in words, for a job's summary, the comment and the log. Nothing is decided here."""
 
+import os
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 from eval_gate.base.git import GitError
 from eval_gate.base.task import Advice, Task
-from eval_gate.baselines.recording import Recorded, RefusedError
-from eval_gate.baselines.totals import drift
-from eval_gate.check.bar import Bar
+from eval_gate.baselines.recording import Recorded
 from eval_gate.check.deciding import Decision
-from eval_gate.evaluation.ruling import Ruling
+from eval_gate.check.jobs import Jobs
+from eval_gate.evaluation.gate_call import GateResult
+from eval_gate.evaluation.refusal import refusal_lines
 from eval_gate.evaluation.shell import CrashError
 from eval_gate.repo.origin import unreachable
 from eval_gate.summary.next_step import next_steps
 from eval_gate.summary.on_the_base import already_failing, drift_line, how_far_behind, records
 from eval_gate.summary.rule_changes import rule_changes
 from eval_report.base.errors import InputError
-from eval_report.base.lookup import peek
-from eval_report.base.sentences import Phrase, Text, say
+from eval_report.base.sentences import AND_THEN, CAPTION, Phrase, Text, say
 from eval_report.base.text import log_line
 from eval_report.cli.console import columns
-from eval_report.cli.error_lines import error_lines
+from eval_report.cli.output import WriteUp, annotations_of, console_rows
+from eval_report.report.brief import NEXT, NOTE, Brief, Fact
+from eval_report.report.headings import DETAILS
+from eval_report.report.markdown_report import MarkdownParts
 from eval_report.report.markup import Markdown
 
 WOULD_PASS = Text(en="It would then pass.", zh="届时本次运行可以通过。")
@@ -33,9 +35,7 @@ PREVIEWS = {
     "blocked": WOULD_BE_BLOCKED,
     "error": WOULD_BE_REFUSED,
 }
-FOLD_BYTES = 9_000  # for a ruling that is not the verdict
-
-Remark = tuple[Text, Phrase]  # with its label on the console
+FOLD_BYTES = 9_000  # for a result that is not the verdict
 
 
 class Statement(NamedTuple):
@@ -44,17 +44,15 @@ class Statement(NamedTuple):
     lines: list[str]  # for the log, before the closing line
     rest: Sequence[str] = ()  # more blocks: the evidence, and the folds
     gist: str = ""  # one sentence, where no report of the gate's has the same verdict
-    report: Path | None = None  # the folder of the reports that the verdict rests on
-    preview: Path | None = None
+    report: WriteUp | None = None  # the gate's verdict that this one rests on
+    preview: WriteUp | None = None
     unmasked: str = ""  # Markdown that may hold a secret, for where the host masks those
     alarm: bool = False
 
 
-def closing_line(statement: Statement) -> str:
-    """The last line of the log, which starts with the verdict. An error has none."""
-    about = statement.gist
-    if statement.report:
-        about = str(statement.report / "report.html")
+def closing_line(statement: Statement, folder: str | None) -> str:
+    """Return the last line of the log, which starts with the verdict. An error has none."""
+    about = os.path.join(folder, "report.html") if folder else statement.gist
     return log_line(f"{statement.verdict.upper()}: {about}")
 
 
@@ -63,69 +61,71 @@ def closing_line(statement: Statement) -> str:
 
 def describe(task: Task, decision: Decision) -> Statement:
     """May it merge; if not, why, and what to do. Then the facts, the evidence and the folds."""
-    markdown, lead = Markdown(task.lang), leading_ruling(decision)
+    markdown, lead = Markdown(task.lang), leading_result(decision)
     already = already_failing(task, decision, lead) if decision.verdict == "blocked" else None
     steps = next_steps(task, decision, lead, is_inherited=already is not None)
     remarks = remarks_on(task, decision, lead)
 
     opening, gist = opening_of(task, decision, lead, already)
-    facts = [*lead.words.parts.get("facts", []), markdown.bullets(own for _, own in remarks)]
+    parts = markdown_of(lead)
+    facts = [*parts.facts, markdown.bullets(fact.says for fact in remarks)]
     brief = [
         *opening,
-        *(markdown.line(CAPTION(label=NEXT, words=step)) for step in steps),
+        *(markdown.line(CAPTION(label=NEXT, says=step)) for step in steps),
         "\n".join(filter(None, facts)),
-        rule_table(markdown, decision.bar),
+        rule_table(markdown, decision.jobs),
     ]
     preview = decision.preview
     return Statement(
         verdict=decision.verdict,
         brief=list(filter(None, brief)),
         lines=console_lines(task, decision, lead, steps, remarks, already or gist),
-        rest=[*lead.words.parts.get("evidence", []), *folds(task, decision, lead)],
+        rest=[*parts.evidence, *folds(task, decision, lead)],
         gist=say(gist, task.lang) if gist else "",
-        report=lead.folder,
-        preview=preview.folder if preview and preview is not lead else None,
+        report=lead.words if lead.verdict else None,
+        preview=preview.words if preview and preview.verdict and preview is not lead else None,
     )
 
 
-CAPTION = Text(en="{label}: {words}", zh="{label}：{words}")
-NEXT = Text(en="Next", zh="下一步")
+def markdown_of(result: GateResult) -> MarkdownParts:
+    """Return the gate's blocks of Markdown. A refusal has none."""
+    return result.words.markdown if result.verdict else MarkdownParts([], [], [], [], [], [])
 
 
-def leading_ruling(decision: Decision) -> Ruling:
-    """The ruling that the verdict rests on, or that best shows what was accepted."""
-    comparison = decision.rulings.comparison
-    own = decision.rulings.once_merged
+def leading_result(decision: Decision) -> GateResult:
+    """The result that the verdict rests on, or that best shows what was accepted."""
+    comparison = decision.results.comparison
+    own = decision.results.once_merged
     if own is None:
         return comparison
     if decision.verdict == "accepted":
         with_reports = [comparison, decision.preview or own, own]
-        return next(ruling for ruling in with_reports if ruling.folder)
-    if own.verdict == "error" and decision.bar.problem is None:
+        return next(result for result in with_reports if result.verdict)
+    if own.status == "error" and decision.jobs.problem is None:
         return own
-    obstacles = decision.rulings.obstacles(decision.labelled)
-    deciding = [ruling for ruling in obstacles if ruling.verdict == decision.verdict]
-    return min(deciding, key=lambda ruling: ruling.rests_on_errors, default=comparison)
+    obstacles = decision.results.obstacles(decision.labelled)
+    deciding = [result for result in obstacles if result.status == decision.verdict]
+    return min(deciding, key=lambda result: result.rests_on_errors, default=comparison)
 
 
 def opening_of(
-    task: Task, decision: Decision, lead: Ruling, already: Phrase | None
+    task: Task, decision: Decision, lead: GateResult, already: Phrase | None
 ) -> tuple[list[str], Phrase | None]:
     """The heading and the reasons; and of an accepted change, the gist."""
-    markdown, parts = Markdown(task.lang), lead.words.parts
+    markdown, parts = Markdown(task.lang), markdown_of(lead)
     if decision.verdict == "error":
-        return error_blocks(markdown, NO_VERDICT, lead.lines), None
+        return error_blocks(markdown, NO_VERDICT, lead.error_lines), None
     if already:
-        return [markdown.heading(2, BLOCKED_AND(words=already)), *parts["reasons"]], None
+        return [markdown.heading(2, BLOCKED_AND(words=already)), *parts.reasons], None
     if decision.verdict != "accepted":
-        return parts["heading"] + parts["reasons"], None
+        return parts.heading + parts.reasons, None
     sentence = {
         "pass": NOTHING_TO_ACCEPT,
         "blocked": ACCEPTS_A_LOSS,
         "error": ACCEPTS_UNCOMPARED,
-    }[decision.rulings.comparison.verdict]
+    }[decision.results.comparison.status]
     gist = sentence(acceptance=task.host.acceptance(task.setup.accept_label))
-    return [markdown.heading(2, ACCEPTED), markdown.line(gist), *parts["reasons"]], gist
+    return [markdown.heading(2, ACCEPTED), markdown.line(gist), *parts.reasons], gist
 
 
 BLOCKED_AND = Text(en="❌ BLOCKED: {words}", zh="❌ BLOCKED 已拦截：{words}")
@@ -141,20 +141,20 @@ NOTHING_TO_ACCEPT = Text(
 )
 
 
-def remarks_on(task: Task, decision: Decision, lead: Ruling) -> list[Remark]:
+def remarks_on(task: Task, decision: Decision, lead: GateResult) -> list[Fact]:
     """What only eval-gate knows: the base's history, and what merging would change."""
-    bar, has_failed = decision.bar, decision.verdict in ("blocked", "error")
-    history = drift_line(bar.stored)
+    jobs, has_failed = decision.jobs, decision.verdict in ("blocked", "error")
+    history = drift_line(jobs.stored)
     if decision.verdict == "blocked":
-        history = records(bar.stored, lead) + history
-    notes = how_far_behind(task, bar.stored, has_failed=has_failed)
-    if task.is_proposal and not task.setup.from_base:
-        notes.append(FROM_BASE_OFF_BUT_STORED() if bar.stored else FROM_BASE_OFF())
-    if decision.unguarded:
-        notes.append(NO_LONGER_CRITICAL(ids=decision.unguarded))
-    if bar.is_changed:
-        notes.append(change_of_bar(bar, decision.preview))
-    return [(HISTORY, own) for own in history] + [(NOTE, own) for own in notes]
+        history = records(jobs.stored, lead) + history
+    notes = how_far_behind(task, jobs.stored, has_failed=has_failed)
+    if task.is_change and not task.setup.from_base:
+        notes.append(FROM_BASE_OFF_BUT_STORED() if jobs.stored else FROM_BASE_OFF())
+    if decision.no_longer_critical:
+        notes.append(NO_LONGER_CRITICAL(ids=decision.no_longer_critical))
+    if jobs.differ:
+        notes.append(change_of_files(jobs, decision.preview))
+    return [Fact(HISTORY, own) for own in history] + [Fact(NOTE, own) for own in notes]
 
 
 FROM_BASE_OFF = Text(
@@ -165,23 +165,21 @@ FROM_BASE_OFF_BUT_STORED = Text(
     en="`from-base` is off: this pull request is judged by its own rules and the stored baseline.",
     zh="`from-base` 已关闭：本 PR 按它自己的规则和已记录的基线判定。",
 )
-NOTE = Text(en="Note", zh="提示")
 HISTORY = Text(en="History", zh="历史")
 NO_LONGER_CRITICAL = Text(
     en="No longer critical once this is merged: {ids}.", zh="合并后不再是关键用例：{ids}。"
 )
 
 
-def change_of_bar(bar: Bar, preview: Ruling | None) -> Phrase:
+def change_of_files(jobs: Jobs, preview: GateResult | None) -> Phrase:
     changed = BOTH_CHANGED
-    if bar.own.rules == bar.files.rules:
+    if jobs.by_change.rules == jobs.by_base.rules:
         changed = BASELINE_CHANGED
-    elif bar.own.baseline == bar.files.baseline:
+    elif jobs.by_change.baseline == jobs.by_base.baseline:
         changed = RULES_CHANGED
-    return AND_THEN(first=changed, second=PREVIEWS[preview.verdict]) if preview else changed()
+    return AND_THEN(first=changed, second=PREVIEWS[preview.status]) if preview else changed()
 
 
-AND_THEN = Text(en="{first} {second}", zh="{first}{second}")
 RULES_CHANGED = Text(
     en="This change edits the rules, which apply once it is merged.",
     zh="本次改动修改了规则，合并后生效。",
@@ -196,10 +194,10 @@ BOTH_CHANGED = Text(
 )
 
 
-def rule_table(markdown: Markdown, bar: Bar) -> str:
-    if bar.own.rules == bar.files.rules:
+def rule_table(markdown: Markdown, jobs: Jobs) -> str:
+    if jobs.by_change.rules == jobs.by_base.rules:
         return ""
-    changes = rule_changes(bar.files.rules[0], bar.own.rules[0])
+    changes = rule_changes(str(jobs.by_base.rules), str(jobs.by_change.rules))
     if changes is None:
         return markdown.line(RULES_NOT_LISTED)
     if not changes:
@@ -219,64 +217,61 @@ RULES_NOT_LISTED = Text(
 )
 
 
-def folds(task: Task, decision: Decision, lead: Ruling) -> list[str]:
-    """The details, and each other ruling that has something else to tell."""
-    markdown, bar = Markdown(task.lang), decision.bar
-    context = bar.origins
-    if bar.stored:
-        context = drift(bar.stored.totals, peek(lead.report, "runs.candidate")) + context
-    details = [markdown.bullets(context), *lead.words.parts.get("details", [])]
+def folds(task: Task, decision: Decision, lead: GateResult) -> list[str]:
+    """The details, and each other result that has something else to tell."""
+    markdown, jobs = Markdown(task.lang), decision.jobs
+    details = [markdown.bullets(jobs.origins), *markdown_of(lead).details]
     found: list[str] = [markdown.fold(DETAILS, details)]
 
-    comparison, own, _ = decision.rulings
+    comparison, own, _ = decision.results
     others = {AGAINST_THE_BASE: comparison, UNDER_OWN_RULES: decision.preview}
     if own and not decision.preview and adds_to(own, lead):
         others[UNDER_OWN_RULES] = own
-    for title, ruling in others.items():
-        if ruling and not ruling.agrees_with(lead):
-            found.append(markdown.fold(title, in_short(markdown, ruling), FOLD_BYTES))
+    for title, result in others.items():
+        if result and not result.agrees_with(lead):
+            found.append(markdown.fold(title, in_short(markdown, result), FOLD_BYTES))
     return found
 
 
-DETAILS = Text(en="Details", zh="详情")
 AGAINST_THE_BASE = Text(en="The comparison with the base", zh="与目标分支的比较")
 UNDER_OWN_RULES = Text(en="Under this change's own files", zh="按本次改动自己的文件判定")
 
 
-def adds_to(own: Ruling, lead: Ruling) -> bool:
+def adds_to(own: GateResult, lead: GateResult) -> bool:
     broken = set(own.broken_without_baseline) - set(lead.broken_without_baseline)
-    return own.verdict == "error" or bool(broken)
+    return own.status == "error" or bool(broken)
 
 
-def in_short(markdown: Markdown, ruling: Ruling) -> list[str]:
-    """A ruling without its heading, since a comment has one verdict."""
-    if parts := ruling.words.parts:
-        return parts["reasons"] + parts["facts"] + parts["evidence"]
-    return [markdown.block("\n".join(ruling.lines))]
+def in_short(markdown: Markdown, result: GateResult) -> list[str]:
+    """A result without its heading, since a comment has one verdict."""
+    if result.verdict:
+        parts = result.words.markdown
+        return parts.reasons + parts.facts + parts.evidence
+    return [markdown.block("\n".join(result.error_lines))]
 
 
 def console_lines(
     task: Task,
     decision: Decision,
-    lead: Ruling,
+    lead: GateResult,
     steps: list[Phrase],
-    remarks: list[Remark],
+    remarks: list[Fact],
     headline: Phrase | None,
 ) -> list[str]:
     """The gate's rows or its error, with our next step in the place of its own."""
 
-    def rows_of(found: list[Remark]) -> list[tuple[str, str]]:
-        return [(say(label, task.lang), say(words, task.lang)) for label, words in found]
-
-    parts, rows, annotations = lead.words
-    reasons = rows[: len(parts.get("reasons", []))]
-    facts = rows[len(reasons) + len(parts.get("next", [])) :]
+    brief, annotations = Brief([], [], [], [], [], []), []
+    if lead.verdict:
+        brief, annotations = lead.words.brief, annotations_of(lead.words)
     if decision.verdict == "accepted":
-        reasons = [(say(GIVEN_UP, task.lang), words) for _, words in reasons]
+        brief = brief._replace(reasons=[fact._replace(label=GIVEN_UP) for fact in brief.reasons])
         annotations = []  # they would mark a check that has passed as failed
-    table = reasons + rows_of([(NEXT, step) for step in steps]) + facts + rows_of(remarks)
+    brief = brief._replace(
+        next_steps=[Fact(NEXT, step) for step in steps], asides=brief.asides + remarks
+    )
+    table = console_rows(brief, lead.job)
     opening = [log_line(say(headline, task.lang))] if headline else []
-    return [*opening, *lead.lines, *columns(table), *annotations]
+    return [*opening, *lead.error_lines, *columns(table), *annotations]
 
 
 GIVEN_UP = Text(en="Given up", zh="接受的退步")
@@ -295,8 +290,6 @@ def describe_recorded(task: Task, recorded: Recorded) -> Statement:
         results=run.results,
     )
     brief: list[str] = [markdown.heading(2, RECORDED), markdown.line(stored)]
-    if len(recorded.totals) > 1:
-        brief.append(markdown.bullets(drift(recorded.totals, run._asdict())))
     gist = say(stored, task.lang)
     return Statement("recorded", brief, lines=[], gist=gist, alarm=bool(recorded.alarms))
 
@@ -326,34 +319,27 @@ NOTHING_DIFFERS = Text(
 
 
 def describe_failure(task: Task, error: Exception, title: Text) -> Statement:
-    """The statement when a task could not get as far as a decision or a recording."""
+    """Describe a task that could not get as far as a decision or a recording."""
     markdown = Markdown(task.lang)
-    brief = error_blocks(markdown, title, cause_lines(error, task.host.advice, task.lang))
+    lines = refusal_lines(task, as_refusal(error, task.host.advice))
+    brief = error_blocks(markdown, title, lines)
     unmasked = ""
     if isinstance(error, CrashError) and error.tail:
         unmasked = markdown.block("\n".join(error.tail))
-    lines = failure_lines(error, task.host.advice, task.lang)
+        lines = lines + [f"  {line}" for line in [say(END_OF_OUTPUT, task.lang), *error.tail]]
     return Statement(verdict="error", brief=brief, lines=lines, unmasked=unmasked)
-
-
-def failure_lines(error: BaseException, advice: Advice, lang: str) -> list[str]:
-    lines = cause_lines(error, advice, lang)
-    if isinstance(error, CrashError) and error.tail:
-        lines += [f"  {line}" for line in [say(END_OF_OUTPUT, lang), *error.tail]]
-    return lines
 
 
 END_OF_OUTPUT = Text(en="The end of its output:", zh="最后几行输出：")
 
 
-def cause_lines(error: BaseException, advice: Advice, lang: str) -> list[str]:
-    if isinstance(error, RefusedError):
-        return error.lines
+def as_refusal(error: BaseException, advice: Advice) -> BaseException:
+    """Turn a failure of the user's command or of git into a refusal with its remedy."""
     if isinstance(error, CrashError):
-        error = InputError(NO_RESULT(cause=error.cause))
+        return InputError(NO_RESULT(cause=error.cause))
     if isinstance(error, GitError):
-        error = unreachable(advice, error)
-    return error_lines(error, lang)
+        return unreachable(advice, error)
+    return error
 
 
 NO_RESULT = Text(

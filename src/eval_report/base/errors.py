@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
+from eval_report.base.flags import Flag
 from eval_report.base.lookup import T
 from eval_report.base.sentences import Phrase, Text
 from eval_report.base.size_limits import TOO_MANY_CASES
@@ -40,7 +41,7 @@ class Problem(NamedTuple):
     says: Phrase
     where: Where
     details: Sequence[Phrase] = ()  # more lines, such as the fields that were found
-    flags: Sequence[str] = ()  # what to add to the command
+    flags: Sequence[Flag] = ()  # what to add to the command
 
 
 class InputError(Exception):
@@ -51,7 +52,7 @@ class InputError(Exception):
         says: Phrase | None = None,
         where: Where = NOWHERE,
         details: Sequence[Phrase] = (),
-        flags: Sequence[str] = (),
+        flags: Sequence[Flag] = (),
     ) -> None:
         self.problems: list[Problem] = []
         if says:

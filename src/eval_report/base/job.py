@@ -1,38 +1,41 @@
 """What the gate is asked to do."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from eval_report.base.results import Case
 from eval_report.base.rules import Settings
 
+# ruff: noqa: RUF012 - nothing changes a job's lists, so their defaults can be shared
+
 
 class Job(NamedTuple):
-    """The command line. Files are given by their paths."""
+    """One comparison to make. Files are given by their paths."""
 
-    baseline: list[str]
-    candidate: list[str]
-    reruns: list[str]
-    suite: str | None
-    rules: str | None
-    scorer: str | None
-    pass_at: float | None
-    repeats: bool  # each file of a side is a whole run, not a shard of one
-    fields: Settings
-    baseline_where: dict[str, str]
-    candidate_where: dict[str, str]
-    init: list[str]
-    out_dir: str | None
-    lang: str
     now: time.struct_time
-    # These have no flag. eval-gate sets them through `evaluate`.
+    baseline: list[str] = []
+    candidate: list[str] = []
+    reruns: list[str] = []
+    suite: str | None = None
+    rules: str | None = None
+    scorer: str | None = None
+    pass_at: float | None = None
+    repeats: bool = False  # each file of a side is a whole run, not a shard of one
+    fields: Settings = {}
+    baseline_where: dict[str, str] = {}
+    candidate_where: dict[str, str] = {}
+    init: list[str] = []
+    out_dir: str | None = None
+    lang: str = "en"
+    # The rest have no flag, and only eval-gate sets them.
     alone: bool = False  # the candidate is its own baseline, and no rule that compares is checked
     base_suite: str | None = None  # the suite before the pull request changed it
-    base_cases: Sequence["Case"] = ()  # the baseline's, for a run judged alone with no suite file
+    base_cases: Sequence[Case] = ()  # the baseline's, for a run judged alone with no suite file
     own_retired: Sequence[str] = ()  # the pull request's `retired`, which counts under `may_change`
     branch: str = ""  # the baseline's, by which the reports then call it
     own_reruns: bool = False  # the caller has just run them, so none is a copy of the baseline
+    make_readable: Callable[[bytes], bytes] = bytes  # for a run that this Python cannot unpack
 
     @property
     def today(self) -> str:

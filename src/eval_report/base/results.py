@@ -6,6 +6,7 @@ from itertools import compress
 from typing import Any, NamedTuple, TypedDict
 
 from eval_report.base.errors import InputError, Locate, Where
+from eval_report.base.flags import REPEATS_FLAG
 from eval_report.base.sentences import Notice, Text
 
 
@@ -146,7 +147,12 @@ def refuse_repeats(rows: Iterable[tuple[str, int, Where]]) -> None:
     first: dict[tuple[str, int], Where] = {}
     for case_id, trial, where in rows:
         if (case_id, trial) in first:
-            errors.add(ID_APPEARS_TWICE(id=case_id, first=str(first[case_id, trial])), where)
+            errors.add(
+                ID_APPEARS_TWICE(
+                    id=case_id, first=str(first[case_id, trial]), repeats=REPEATS_FLAG
+                ),
+                where,
+            )
         else:
             first[case_id, trial] = where
     errors.raise_if_any()
@@ -155,10 +161,10 @@ def refuse_repeats(rows: Iterable[tuple[str, int, Where]]) -> None:
 ID_APPEARS_TWICE = Text(
     en="{id} appears twice; the first is at {first}.\n"
     "Give each case its own ID, and each repeat its own `trial`. If the files are different "
-    "runs, gate each on its own. If they are repeats of one, add `--repeats`.",
+    "runs, gate each on its own. If they are repeats of one, add {repeats}.",
     zh="{id} 重复出现，首次出现在 {first}。\n"
     "每个用例的 ID 必须唯一，同一用例的多次试验请用 `trial` 区分。"
-    "如果这些文件是不同的运行，请分别比较；如果是同一配置的重复运行，请加上 `--repeats`。",
+    "如果这些文件是不同的运行，请分别比较；如果是同一配置的重复运行，请加上 {repeats}。",
 )
 
 

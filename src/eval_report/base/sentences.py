@@ -6,6 +6,7 @@ from functools import cache
 from itertools import accumulate
 from typing import Any, NamedTuple
 
+from eval_report.base.flags import Flag, flags_as_typed
 from eval_report.base.numbers import figure
 from eval_report.base.text import one_line, shorten
 
@@ -73,8 +74,10 @@ def pieces(value: Any, lang: str, style: str = "") -> Iterator[str]:
                 yield Quoted(part[1:-1])
             else:
                 yield part
-    elif style == "flags":
-        yield Quoted(one_line(" ".join(value) if isinstance(value, list) else value))
+    elif flags := flags_in(value):
+        yield Quoted(one_line(flags_as_typed(flags)))
+    elif isinstance(value, Quoted):
+        yield value
     elif isinstance(value, list):
         yield from list_pieces(value, lang, len(a_few(value)) if style == "few" else 10)
     elif isinstance(value, Verbatim):
@@ -83,6 +86,12 @@ def pieces(value: Any, lang: str, style: str = "") -> Iterator[str]:
         yield quoted(value)
     else:
         yield figure(value, style)
+
+
+def flags_in(value: Any) -> list[Flag]:
+    """Return the flags that a sentence's value is, if it is one flag or a list of them."""
+    items = value if isinstance(value, list) else [value]
+    return items if items and isinstance(items[0], Flag) else []
 
 
 def list_pieces(items: list[Any], lang: str, most: int) -> Iterator[str]:

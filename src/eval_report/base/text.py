@@ -2,9 +2,7 @@
 
 import json
 import re
-import shlex
 from bisect import bisect_left
-from collections.abc import Iterable
 from typing import Any
 
 UNSEEN = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -54,12 +52,6 @@ def as_text(value: Any, indent: int | None = None) -> str:
     if isinstance(value, str):
         return value
     return json.dumps(value, ensure_ascii=False, indent=indent)
-
-
-def command_line(words: Iterable[str]) -> str:
-    """Words for a shell, on one line. A field's name is matched whatever its spaces."""
-    line = shlex.join(re.sub(r"[\t\n\r]+", " ", word) for word in words)
-    return re.sub(r"(?<!\S)(--scorer|--\w+-where) (?='?-)", r"\1=", line)  # or it would be a flag
 
 
 def log_line(text: str) -> str:

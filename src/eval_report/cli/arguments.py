@@ -7,6 +7,7 @@ from itertools import filterfalse
 from typing import Any
 
 from eval_report.base.errors import InputError, Where
+from eval_report.base.flags import Flag
 from eval_report.base.job import Job
 from eval_report.base.numbers import number
 from eval_report.base.rules import Settings
@@ -59,7 +60,7 @@ def read_assignment(word: str) -> tuple[str, str] | None:
     return (key.strip(), value.strip()) if equals and key.strip() else None
 
 
-def read_job(argv: Sequence[str], now: float | None, alone: bool = False) -> Job:
+def read_job(argv: Sequence[str], now: float | None) -> Job:
     lang = language_of(argv)
     options = parse_options("eval-report", ABOUT, gate_options(), argv, lang, takes_files=True)
     baseline, candidate, files = options.baseline or [], options.candidate or [], options.files
@@ -70,7 +71,7 @@ def read_job(argv: Sequence[str], now: float | None, alone: bool = False) -> Job
         if len(files) != 2 or baseline or candidate:
             raise usage_error(GIVE_TWO_FILES(given=files))
         baseline, candidate = files[:1], files[1:]
-    elif not (baseline or alone):
+    elif not baseline:
         raise usage_error(FLAG_NEEDS_VALUE(flag="--baseline") if candidate else GIVE_BOTH_RUNS())
     elif not candidate:
         raise usage_error(FLAG_NEEDS_VALUE(flag="--candidate"))
@@ -94,7 +95,6 @@ def read_job(argv: Sequence[str], now: float | None, alone: bool = False) -> Job
         out_dir=options.out_dir,
         lang=lang,
         now=time.gmtime(now),
-        alone=alone,
     )
 
 
@@ -150,7 +150,9 @@ def fields_from(assignments: list[tuple[str, str]]) -> Settings:
     fields: Settings = {}
     for role, path in assignments:
         if role not in FIELD_ROLES:
-            raise InputError(ROLE_IS_UNKNOWN(name=role, names=", ".join(FIELD_ROLES)))
+            raise InputError(
+                ROLE_IS_UNKNOWN(name=role, names=", ".join(FIELD_ROLES), flag=Flag("--field"))
+            )
         if role == "error_when":  # NAME=VALUE, or a bare NAME for no value at all
             name, equals, value = path.partition("=")
             fields.setdefault(role, {}).setdefault(name.strip(), []).extend([value] * len(equals))
@@ -162,8 +164,8 @@ def fields_from(assignments: list[tuple[str, str]]) -> Settings:
 
 
 ROLE_IS_UNKNOWN = Text(
-    en="`--field` has no role {name}.\nChoose from: {names}.",
-    zh="`--field` 不支持 {name}。\n可选：{names}。",
+    en="{flag} has no role {name}.\nChoose from: {names}.",
+    zh="{flag} 不支持 {name}。\n可选：{names}。",
 )
 
 

@@ -1,12 +1,12 @@
 """Putting a refusal into lines, each with its place and its remedy."""
 
 import re
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Callable, Sequence
 
 from eval_report.base.errors import DATA_IS_TOO_DEEP, InputError
-from eval_report.base.sentences import Text, say
-from eval_report.base.text import command_line, log_line, shorten
+from eval_report.base.flags import Flag, command_line, flags_as_typed
+from eval_report.base.sentences import Phrase, Quoted, Text, flags_in, say
+from eval_report.base.text import log_line, one_line, shorten
 
 
 def explain(error: BaseException) -> InputError:
@@ -37,24 +37,43 @@ GATE_CRASHED = Text(
 )
 
 
-def error_lines(error: BaseException, lang: str, command: Sequence[str] = ()) -> list[str]:
-    """Each problem with its place and its remedy. Flags to add are shown after `command`."""
+Spelling = Callable[[Sequence[Flag]], str]
+
+
+def error_lines(
+    error: BaseException, lang: str, command: Sequence[str] = (), spell: Spelling = flags_as_typed
+) -> list[str]:
+    """Return each problem with its place and its remedy.
+
+    Flags to add are shown after `command`. A program that has no such flags passes its own `spell`.
+    """
     refusal, lines = explain(error), []
     for problem in refusal.problems:
-        cause, _, advice = say(problem.says, lang).partition("\n")
+        cause, _, advice = say(with_flags_spelt(problem.says, spell), lang).partition("\n")
         lines.append(f"{say(ERROR, lang)}: {cause}")
         if str(problem.where):
             lines.append(f"  --> {shorten(str(problem.where), 500)}")
-        lines += [f"  {say(detail, lang)}" for detail in problem.details]
+        lines += [f"  {say(with_flags_spelt(detail, spell), lang)}" for detail in problem.details]
         if advice:
             lines.append(f"  {say(HELP, lang)}: {advice}")
         if problem.flags:
-            is_whole = not any(map(PLACEHOLDER.search, problem.flags))
-            offer = command_line([*without_flags(command, problem.flags), *problem.flags])
-            lines.append(f"  {say(TRY if is_whole else FILL_IN, lang)}: {offer}")
+            is_whole = not any(PLACEHOLDER.search(flag.value) for flag in problem.flags)
+            offer = f"{command_line(without_flags(command, problem.flags))} {spell(problem.flags)}"
+            lines.append(f"  {say(TRY if is_whole else FILL_IN, lang)}: {offer.lstrip()}")
     if refusal.total > len(refusal.problems):
         lines.append(say(PROBLEMS_SHOWN(shown=len(refusal.problems), n=refusal.total), lang))
     return list(map(log_line, lines))
+
+
+def with_flags_spelt(phrase: Phrase, spell: Spelling) -> Phrase:
+    """Return the phrase with text in place of each value that is a flag, at any depth."""
+    values = dict(phrase.values)
+    for name, value in phrase.values.items():
+        if flags := flags_in(value):
+            values[name] = Quoted(one_line(spell(flags)))
+        elif isinstance(value, Phrase):
+            values[name] = with_flags_spelt(value, spell)
+    return phrase.text(**values)
 
 
 ERROR = Text(en="error", zh="错误")
@@ -69,11 +88,9 @@ PROBLEMS_SHOWN = Text(
 PLACEHOLDER = re.compile(r"<[A-Z]+>$")
 
 
-def without_flags(command: Sequence[str], replacing: Sequence[str]) -> list[str]:
+def without_flags(command: Sequence[str], replacing: Sequence[Flag]) -> list[str]:
     """A command less its own flags for the roles that these give, which would add to them."""
-    roles = {
-        f"{word.partition('=')[0]}=" for flag, word in pairwise(replacing) if flag == "--field"
-    }
+    roles = {f"{flag.value.partition('=')[0]}=" for flag in replacing if flag.name == "--field"}
     kept: list[str] = []
     for word in command:
         if kept[-1:] == ["--field"] and word.startswith(tuple(roles)):

@@ -1,37 +1,45 @@
-"""Writing the folder of reports."""
+"""Putting a verdict into words, and writing the folder of reports."""
 
 import os
 import re
 import sys
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from eval_report.base.errors import InputError, Where
 from eval_report.base.job import Job
 from eval_report.base.sentences import AND_THEN, Text, say
-from eval_report.base.text import encode, log_line
-from eval_report.cli.console import columns
+from eval_report.base.text import encode
 from eval_report.cli.github import annotation, on_github
 from eval_report.report.brief import Brief, brief_of, reasons
 from eval_report.report.figures import Report, build_report
 from eval_report.report.json_report import render_json, render_suspects
-from eval_report.report.markdown_report import MARKDOWN_BYTES, markdown_parts, markdown_summary
+from eval_report.report.markdown_report import (
+    MARKDOWN_BYTES,
+    MarkdownParts,
+    markdown_parts,
+    markdown_summary,
+)
 from eval_report.report.markup import fit
 from eval_report.report.notices import NO_CASE_IS_CRITICAL
 from eval_report.report.page.document import render_page
 from eval_report.verdict.records import Verdict
 
 
-class Evaluation(NamedTuple):
-    """A verdict whose reports have been written."""
+class WriteUp(NamedTuple):
+    """A verdict in words. The console, the job summary and the reports are all made from it."""
 
-    passed: bool
-    folder: str
-    console: list[str]
-    summary: Sequence[str]  # blocks of Markdown
-    parts: dict[str, list[str]]  # those blocks by purpose, for a caller that adds its own
-    rows: list[tuple[str, str]]  # likewise the console's facts, which begin with reasons and steps
+    job: Job
+    report: Report
+    brief: Brief
+    markdown: MarkdownParts
+
+
+def write_up(verdict: Verdict, job: Job) -> WriteUp:
+    report = build_report(verdict, job)
+    brief = brief_of(report)
+    return WriteUp(job, report, brief, markdown_parts(report, brief, job.lang))
 
 
 def console_rows(brief: Brief, job: Job) -> list[tuple[str, str]]:
@@ -48,30 +56,17 @@ def console_rows(brief: Brief, job: Job) -> list[tuple[str, str]]:
 TO_MARK_SOME = Text(en="To mark some: `--init`", zh="可用 `--init` 生成规则来标记。")
 
 
-def write_reports(verdict: Verdict, job: Job) -> Evaluation:
-    """Write the output folder, and give what is then to be announced."""
-    report = build_report(verdict, job)
-    folder = job.out_dir or default_folder(report.candidate.name, job.now)
-    brief = brief_of(report)
-    parts = markdown_parts(report, brief, job.lang)
-    summary, rows = markdown_summary(parts, job.lang), console_rows(brief, job)
+def write_reports(words: WriteUp, folder: str) -> None:
+    """Write the three reports into a new folder, and the list of suspects if there are any."""
+    report, lang = words.report, words.job.lang
     files: dict[str, Iterable[bytes]] = {
         "report.json": map(encode, render_json(report)),
-        "report.html": [encode(render_page(report, brief, job.lang))],
-        "report.md": [fit(summary, MARKDOWN_BYTES)],
+        "report.html": [encode(render_page(report, words.brief, lang))],
+        "report.md": [fit(markdown_summary(words.markdown, lang), MARKDOWN_BYTES)],
     }
     if report.suspects:
         files["suspects.txt"] = [encode(render_suspects(report.suspects))]
-    evaluation = Evaluation(
-        passed=verdict.passed,
-        folder=folder,
-        console=columns(rows) + closing_lines(report, brief, job, folder),
-        summary=summary,
-        parts=parts,
-        rows=rows,
-    )
     write_folder(folder, files)
-    return evaluation
 
 
 def default_folder(run: str, now: time.struct_time) -> str:
@@ -121,11 +116,12 @@ REPORT_IS_UNWRITABLE = Text(
 )
 
 
-def closing_lines(report: Report, brief: Brief, job: Job, folder: str) -> list[str]:
-    """The end of stdout. On GitHub that has at most nine annotations, as a step shows ten."""
-    lines = []
-    if on_github():
-        said = [say(fact.says, job.lang) for fact in reasons(report, most=8) or brief.facts[:1]]
-        said[0] = f"{report.verdict.word}: {said[0]}"
-        lines += [annotation("notice" if report.verdict.passed else "error", line) for line in said]
-    return [*lines, log_line(f"{report.verdict.word}: {os.path.join(folder, 'report.html')}")]
+def annotations_of(words: WriteUp) -> list[str]:
+    """Return GitHub's annotations for a verdict: at most nine, since a step shows only ten."""
+    if not on_github():
+        return []
+    verdict = words.report.verdict
+    facts = reasons(words.report, most=8) or words.brief.facts[:1]
+    lines = [say(fact.says, words.job.lang) for fact in facts]
+    lines[0] = f"{verdict.word}: {lines[0]}"
+    return [annotation("notice" if verdict.passed else "error", line) for line in lines]

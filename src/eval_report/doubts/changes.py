@@ -4,13 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from eval_report.base.flags import field_flag
 from eval_report.base.numbers import number
 from eval_report.base.results import Shard
 from eval_report.base.rules import Settings
 from eval_report.base.score_names import GRADE_WORDS, is_usage, names_a_harm, spelt_out, words_of
 from eval_report.base.sentences import Text
 from eval_report.base.table import is_blank
-from eval_report.doubts.fields import cells_of, explains_verdict, flag_for, having, texts_of
+from eval_report.doubts.fields import cells_of, explains_verdict, having, texts_of
 from eval_report.doubts.refuse import Doubt
 from eval_report.read.rows.cells import LABELS, as_a_value, plain_value, varies
 from eval_report.read.rows.field_names import (
@@ -61,7 +62,10 @@ def doubt_of_a_change(
         if case_id in passing and new[case_id] - old[case_id]:
             before, after = min(old[case_id]), min(new[case_id] - old[case_id])
             if not (text is GRADE_GOT_WORSE and is_no_worse(name, before, after)):
-                flags = {"yes": flag_for("expected", name), "no": flag_for("ignore", name)} | values
+                flags = {
+                    "yes": field_flag("expected", name),
+                    "no": field_flag("ignore", name),
+                } | values
                 yield Doubt(text(name=name, id=case_id, old=before, new=after, **flags))
                 return
 
@@ -69,12 +73,12 @@ def doubt_of_a_change(
 GRADE_GOT_WORSE = Text(
     en="{taken} was taken for the verdict, but the grade may be {name}, which in {id} went "
     "from {old} to {new}.\n"
-    "If so, name it with `--scorer` and `--pass-at`, or with `passed` and `pass_when`. If not, "
-    "add {no:flags}.",
+    "If so, name it with {scorer} and {pass_at}, or with `passed` and `pass_when`. If not, "
+    "add {no}.",
     zh="已把 {taken} 当作判定结果，但真正的评分可能是 {name}：它在 {id} 上从 {old} 变成了 "
     "{new}。\n"
-    "如果是，请用 `--scorer` 和 `--pass-at`，或 `passed` 和 `pass_when` 指定；"
-    "如果不是，请加上 {no:flags}。",
+    "如果是，请用 {scorer} 和 {pass_at}，或 `passed` 和 `pass_when` 指定；"
+    "如果不是，请加上 {no}。",
 )
 
 
@@ -108,13 +112,13 @@ def doubt_of_the_grader(name: str, comparison: Comparison) -> Iterator[Doubt]:
     old, new = values_in(comparison.baseline), values_in(comparison.candidate)
     most = 5 if "model" in words_of(name) or "模型" in name else 1
     if old and new - old and max(len(old), len(new)) <= most:
-        flags = {"yes": flag_for("grader", name), "no": flag_for("ignore", name)}
+        flags = {"yes": field_flag("grader", name), "no": field_flag("ignore", name)}
         yield Doubt(FIELD_MAY_NAME_THE_GRADER(name=name, old=min(old), new=min(new - old), **flags))
 
 
 FIELD_MAY_NAME_THE_GRADER = Text(
     en="{name} may name the grader, and it changed from {old} to {new}.\n"
-    "If so, grade both runs in one way, and add {yes:flags}. If not, add {no:flags}.",
+    "If so, grade both runs in one way, and add {yes}. If not, add {no}.",
     zh="{name} 可能表示评分器，而它从 {old} 变成了 {new}。\n"
-    "如果是，请用同一方式为两侧评分，并加上 {yes:flags}；如果不是，请加上 {no:flags}。",
+    "如果是，请用同一方式为两侧评分，并加上 {yes}；如果不是，请加上 {no}。",
 )

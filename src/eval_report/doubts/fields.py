@@ -6,9 +6,7 @@ from eval_report.base.lookup import lacks
 from eval_report.base.numbers import number
 from eval_report.base.results import Result, Shard
 from eval_report.base.rules import Settings
-from eval_report.base.sentences import Verbatim
 from eval_report.base.table import is_blank
-from eval_report.base.text import command_line
 from eval_report.read.rows.cells import holds, plain_value
 from eval_report.read.rows.field_names import fields_in
 
@@ -50,10 +48,6 @@ def texts_of(name: str, shards: list[Shard], passed: bool | None = None) -> set[
     """A field's values in the graded rows: all, or those that passed, or those that did not."""
     cells = cells_of(name, shards)
     return {text for _, result, text in cells if passed in (None, result["passed"])}
-
-
-def flag_for(role: str, value: str) -> Verbatim:
-    return Verbatim(command_line(["--field", f"{role}={value}"]))
 
 
 def explains_verdict(name: str, shards: list[Shard]) -> bool:

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from itertools import compress, filterfalse
 
+from eval_report.base.flags import field_flag
 from eval_report.base.numbers import number
 from eval_report.base.results import Result, Shard, graded
 from eval_report.base.rules import Settings
 from eval_report.base.score_names import spelt_out
 from eval_report.base.sentences import Text
 from eval_report.base.table import is_blank
-from eval_report.doubts.fields import cells_of, flag_for, having, texts_of
+from eval_report.doubts.fields import cells_of, having, texts_of
 from eval_report.doubts.refuse import Doubt
 from eval_report.read.grading import measured_scores
 from eval_report.read.rows.cells import LABELS, NO_ERROR, holds, plain_value
@@ -113,19 +114,19 @@ def outage_doubt(name: str, values: list[str], marked: list[Result], shards: lis
         (errored["scores"] or {}).pop(name, None)
         changes[id(result)] = errored | Result(scores=measured_scores(errored))
     patterns = values if len(values) <= 5 and max(map(len, values)) < 60 else ["<VALUE>"]
-    as_errors = [flag_for("error_when", f"{name}={value}") for value in patterns]
+    as_errors = [field_flag("error_when", f"{name}={value}") for value in patterns]
     is_named = OUTAGE_NAME.search(spelt_out(name))
     if is_named and all(text.lower() in NO_ERROR for text in texts_of(name, shards) - {*values}):
-        as_errors = [flag_for("error_when", f"{name}=*")]
+        as_errors = [field_flag("error_when", f"{name}=*")]
     is_a_score = has_role(name, shards, "scores") and not is_named
-    as_read = flag_for("error_when" if is_a_score else "ignore", name)
+    as_read = field_flag("error_when" if is_a_score else "ignore", name)
     says = FIELD_MAY_MARK_OUTAGES(names=[name], values=values, yes=as_errors, no=[as_read])
     return Doubt(says=says, changes=changes, is_outage=True)
 
 
 FIELD_MAY_MARK_OUTAGES = Text(
     en="{names} may mark trials that were not graded: {values:few}.\n"
-    "If so, add {yes:flags}. If not, add {no:flags}.",
+    "If so, add {yes}. If not, add {no}.",
     zh="{names} 可能标记了未被评分的试验：{values:few}。\n"
-    "如果是，请加上 {yes:flags}；如果不是，请加上 {no:flags}。",
+    "如果是，请加上 {yes}；如果不是，请加上 {no}。",
 )

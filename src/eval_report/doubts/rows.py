@@ -39,7 +39,7 @@ def doubts_about_rows(verdict: Verdict) -> Iterator[Doubt]:
 
 FIELD_MAY_BE_EXPECTED = Text(
     en="{name} may be the expected answer, and in {id} it changed from {old} to {new}.\n"
-    "If so, add {yes:flags}, and that is an edit. If not, add {no:flags}.",
+    "If so, add {yes}, and that is an edit. If not, add {no}.",
     zh="{name} 可能是期望答案，而它在 {id} 上从 {old} 变成了 {new}。\n"
-    "如果是，请加上 {yes:flags}，该用例将视为已修改；如果不是，请加上 {no:flags}。",
+    "如果是，请加上 {yes}，该用例将视为已修改；如果不是，请加上 {no}。",
 )

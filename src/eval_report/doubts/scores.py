@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import chain
 
+from eval_report.base.flags import PASS_AT_FLAG
 from eval_report.base.numbers import exceeds
 from eval_report.base.score_names import may_be_better_lower
 from eval_report.base.sentences import Text
@@ -34,7 +35,7 @@ def doubts_about_scores(verdict: Verdict) -> Iterator[Doubt]:
     values = chain(*series.baseline.values(), *series.candidate.values())
     is_in_between = any(value > 0 and exceeds(1, value) for value in values)
     if mark_is_assumed and is_in_between and exceeds(moved.baseline, moved.candidate):
-        yield Doubt(PASS_WOULD_BE_A_GUESS(**figures))
+        yield Doubt(PASS_WOULD_BE_A_GUESS(**figures, pass_at=PASS_AT_FLAG))
 
 
 LOWER_MAY_BE_BETTER = Text(
@@ -46,8 +47,8 @@ LOWER_MAY_BE_BETTER = Text(
 PASS_WOULD_BE_A_GUESS = Text(
     en="The mean of {name} fell from {old} to {new}, which the default pass mark of 1 does not "
     "show. A PASS would be a guess.\n"
-    "Say which values pass with `--pass-at`, or give the score a `max_worsening` in the rules.",
+    "Say which values pass with {pass_at}, or give the score a `max_worsening` in the rules.",
     zh="分数 {name} 的均值从 {old} 降至 {new}，而默认及格线 1 反映不出这一点，不能据此判为 PASS。"
     "\n"
-    "请用 `--pass-at` 指定及格线，或在规则中为该分数设置 `max_worsening`。",
+    "请用 {pass_at} 指定及格线，或在规则中为该分数设置 `max_worsening`。",
 )

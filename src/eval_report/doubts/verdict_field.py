@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from itertools import chain, combinations, filterfalse
 
+from eval_report.base.flags import PASS_AT_FLAG, SCORER_FLAG, field_flag
 from eval_report.base.lookup import lacks
 from eval_report.base.results import Result, Shard, graded
 from eval_report.base.score_names import GRADE_WORDS, is_usage, names_a_harm, spelt_out
@@ -15,7 +16,6 @@ from eval_report.doubts.fields import (
     cells_of,
     explains_verdict,
     fields_to_doubt,
-    flag_for,
     having,
     texts_of,
 )
@@ -41,7 +41,9 @@ def doubts_of_the_verdict(shards: list[Shard], verdict: Verdict) -> Iterator[Dou
     if not shards[0].pass_flag:
         deciding = [threshold.score for threshold in comparison.grading.thresholds]
         for name in rivals if all(map(is_usage, deciding)) else ():
-            says = PASS_MARK_HIDES_VERDICT(name=name, scores=deciding, no=flag_for("ignore", name))
+            says = PASS_MARK_HIDES_VERDICT(
+                name=name, scores=deciding, no=field_flag("ignore", name)
+            )
             yield Doubt(says, verdicts_by(shards, [name], says_pass))
         return
 
@@ -51,7 +53,7 @@ def doubts_of_the_verdict(shards: list[Shard], verdict: Verdict) -> Iterator[Dou
             name for name in lacks(rivals, shards[0].table.columns) if is_usual(name, "passed")
         ]
     for name in filterfalse(partial(sums_up, taken, shards), rivals):
-        flags = {"yes": flag_for("passed", name), "no": flag_for("passed", taken)}
+        flags = {"yes": field_flag("passed", name), "no": field_flag("passed", taken)}
         says = FIELD_MAY_BE_THE_GRADE(name=name, taken=taken, **flags)
         yield Doubt(says, verdicts_by(shards, [name], says_pass))
     if not has_a_strong_name(taken):
@@ -60,15 +62,15 @@ def doubts_of_the_verdict(shards: list[Shard], verdict: Verdict) -> Iterator[Dou
 
 PASS_MARK_HIDES_VERDICT = Text(
     en="Only {scores} decides which cases pass, though {name} may be the verdict.\n"
-    "If so, limit that score with `max` in place of a pass mark. If not, add {no:flags}.",
+    "If so, limit that score with `max` in place of a pass mark. If not, add {no}.",
     zh="用例是否通过只取决于 {scores}，但 {name} 可能才是判定结果。\n"
-    "如果是，请改用 `max` 限制该分数，不要设及格线；如果不是，请加上 {no:flags}。",
+    "如果是，请改用 `max` 限制该分数，不要设及格线；如果不是，请加上 {no}。",
 )
 FIELD_MAY_BE_THE_GRADE = Text(
     en="{taken} was taken for the verdict, but that may be {name}.\n"
-    "If so, both runs need that field, and add {yes:flags}. If not, add {no:flags}.",
+    "If so, both runs need that field, and add {yes}. If not, add {no}.",
     zh="已把 {taken} 当作判定结果，但真正的判定结果可能是 {name}。\n"
-    "如果是，请确保两次运行都有该字段，并加上 {yes:flags}；如果不是，请加上 {no:flags}。",
+    "如果是，请确保两次运行都有该字段，并加上 {yes}；如果不是，请加上 {no}。",
 )
 
 
@@ -76,7 +78,7 @@ def doubts_of_a_weak_name(
     taken: str, names: list[str], shards: list[Shard], verdict: Verdict
 ) -> Iterator[Doubt]:
     """A field such as `result` may be an answer, and one such as `success` no grade at all."""
-    confirm = flag_for("passed", taken)
+    confirm = field_flag("passed", taken)
     answers = [name for name in names if not names_a_grade(name) and is_short_in(name, shards)]
     answers = [name for name in answers if not COUNT_NAME.fullmatch(spelt_out(name))]
     agreeing = [both for both in combinations(answers[:30], 2) if is_their_agreement(both, shards)]
@@ -93,16 +95,16 @@ def doubts_of_a_weak_name(
     for name in filter(names_a_grade, lacks(names, verdict.rules.scores)):
         is_a_grade = is_short_in(name, shards) and not has_role(name, shards, "reason", "expected")
         if is_a_grade and not (is_about_the_answer and explains_verdict(name, shards)):
-            values = {"taken": taken, "no": confirm}
+            values = {"taken": taken, "no": confirm, "scorer": SCORER_FLAG, "pass_at": PASS_AT_FLAG}
             yield from doubt_of_a_change(name, verdict.comparison, GRADE_GOT_WORSE, **values)
 
 
 VERDICT_MAY_BE_AN_ANSWER = Text(
     en="{taken} was taken for the verdict, but a case may be right only where these agree: "
     "{names}.\n"
-    "If so, write that grade in a field called `passed`. If not, add {no:flags}.",
+    "If so, write that grade in a field called `passed`. If not, add {no}.",
     zh="已把 {taken} 当作判定结果，但可能要 {names} 一致才算答对。\n"
-    "如果是，请把评分结果写入 `passed` 字段；如果不是，请加上 {no:flags}。",
+    "如果是，请把评分结果写入 `passed` 字段；如果不是，请加上 {no}。",
 )
 
 

@@ -7,6 +7,7 @@ from functools import partial
 from itertools import chain, filterfalse
 
 from eval_report.base.errors import NAME_MATCHES_NOTHING, InputError, Where, each, suggest
+from eval_report.base.flags import PASS_AT_FLAG, SCORER_FLAG
 from eval_report.base.job import Job
 from eval_report.base.lookup import lacks
 from eval_report.base.numbers import exceeds
@@ -95,7 +96,7 @@ def choose_grading(job: Job, rules: Rules, shards: list[Shard]) -> Grading:
         if pass_at:
             raise InputError(PASS_AT_HAS_NO_EFFECT(), rules.where("scores"))
         if options_given:
-            raise InputError(SCORER_HAS_NO_EFFECT())
+            raise InputError(SCORER_HAS_NO_EFFECT(scorer=SCORER_FLAG, pass_at=PASS_AT_FLAG))
         return Grading(thresholds=[])
 
     first = unflagged[0]
@@ -126,9 +127,9 @@ PASS_AT_HAS_NO_EFFECT = Text(
     "请删除它；要限制某项分数，请使用 `min`、`max` 或 `max_worsening`。",
 )
 SCORER_HAS_NO_EFFECT = Text(
-    en="`--scorer` and `--pass-at` have no effect, since these files say which cases passed.\n"
+    en="{scorer} and {pass_at} have no effect, since these files say which cases passed.\n"
     "Leave them out. To gate a score, use `[scores]` in the rules.",
-    zh="这些文件已标明用例是否通过，`--scorer` 和 `--pass-at` 不起作用。\n"
+    zh="这些文件已标明用例是否通过，{scorer} 和 {pass_at} 不起作用。\n"
     "请去掉它们；要限制某项分数，请在规则中使用 `[scores]`。",
 )
 
@@ -145,7 +146,7 @@ def deciding_score(job: Job, shards: list[Shard], marked: Collection[str], rules
 def default_pass_at(name: str, shards: list[Shard], job: Job, rules: Rules) -> float:
     """Full marks, where that is safe to assume: for a tool's score in which higher is better."""
     if direction_of(name, shards[0], rules) == "lower":
-        raise InputError(LOWER_IS_BETTER_NEEDS_PASS_AT(name=name))
+        raise InputError(LOWER_IS_BETTER_NEEDS_PASS_AT(name=name, pass_at=PASS_AT_FLAG))
     if shards[0].table:
         raise ask_what_passes(shards, job, rules.fields)
     return 1
@@ -153,8 +154,8 @@ def default_pass_at(name: str, shards: list[Shard], job: Job, rules: Rules) -> f
 
 LOWER_IS_BETTER_NEEDS_PASS_AT = Text(
     en="Lower is better for {name}, so there is no default pass mark.\n"
-    "Give its highest passing value with `--pass-at`.",
-    zh="分数 {name} 越低越好，因此没有默认的及格线。\n请用 `--pass-at` 指定仍算通过的最大值。",
+    "Give its highest passing value with {pass_at}.",
+    zh="分数 {name} 越低越好，因此没有默认的及格线。\n请用 {pass_at} 指定仍算通过的最大值。",
 )
 
 
@@ -206,7 +207,9 @@ def check_deciding_scores(shard: Shard, grading: Grading) -> None:
         raise InputError(RERUN_HAS_NO_PASS_FLAG(), where)
     for threshold in grading.thresholds:
         if threshold.score not in shard.score_names:
-            says = FILE_LACKS_SCORE(name=threshold.score, names=list(shard.score_names))
+            says = FILE_LACKS_SCORE(
+                name=threshold.score, names=list(shard.score_names), scorer=SCORER_FLAG
+            )
             raise InputError(says, where)
 
 
@@ -232,7 +235,9 @@ def grade_row(grading: Grading, row: Row) -> None:
             return
         is_default = grading.pass_at_is_default and threshold is grading.thresholds[-1]
         if is_default and (value < 0 or exceeds(value, 1)):
-            raise InputError(SCORE_IS_OUTSIDE_0_TO_1(name=threshold.score, value=value))
+            raise InputError(
+                SCORE_IS_OUTSIDE_0_TO_1(name=threshold.score, value=value, pass_at=PASS_AT_FLAG)
+            )
         if threshold.better == "higher" and exceeds(threshold.pass_at, value):
             passed = False
         if threshold.better == "lower" and exceeds(value, threshold.pass_at):
@@ -241,8 +246,8 @@ def grade_row(grading: Grading, row: Row) -> None:
 
 
 SCORE_IS_OUTSIDE_0_TO_1 = Text(
-    en="The score {name} is {value}, outside 0 to 1.\nSay which values pass with `--pass-at`.",
-    zh="分数 {name} 的值为 {value}，不在 0 到 1 之间。\n请用 `--pass-at` 指定及格线。",
+    en="The score {name} is {value}, outside 0 to 1.\nSay which values pass with {pass_at}.",
+    zh="分数 {name} 的值为 {value}，不在 0 到 1 之间。\n请用 {pass_at} 指定及格线。",
 )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from eval_report.base.errors import InputError, Where
+from eval_report.base.flags import WHERE_FLAGS, Flag, field_flag
 from eval_report.base.inputs import Inputs
 from eval_report.base.job import Job
 from eval_report.base.lookup import lacks
@@ -101,17 +102,19 @@ def refuse_a_file_twice(job: Job) -> None:
         for path in paths:
             identity = identity_of(path)
             if identity in seen:
-                raise InputError(FILE_IS_NAMED_TWICE(other=seen[identity]), Where(file=path))
+                raise InputError(
+                    FILE_IS_NAMED_TWICE(other=seen[identity], **WHERE_FLAGS), Where(file=path)
+                )
             seen[identity] = path
 
 
 FILE_IS_NAMED_TWICE = Text(
     en="One file is named twice, here and as {other}.\n"
     "Pass each run's own files: no run can block itself. If one file holds both runs, add "
-    "`--baseline-where` and `--candidate-where`.",
+    "{old} and {new}.",
     zh="同一个文件传了两次，另一处是 {other}。\n"
     "请分别传入各次运行的文件，与自身比较永远不会拦截。如果一个文件里有两次运行，请加上 "
-    "`--baseline-where` 和 `--candidate-where`。",
+    "{old} 和 {new}。",
 )
 
 
@@ -155,13 +158,13 @@ FORMATS_ARE_MIXED = Text(
 
 
 def read_shard(reading: Reading, source: Source, data: bytes) -> Shard:
-    document = decode(source, data)
+    document = decode(source, reading.job.make_readable(data))
     name, read = choose_reader(document, reading)
     shard = read(document._replace(source=source._replace(format=name)), reading)
     if not (shard.results or shard.table):
         raise InputError(FILE_IS_EMPTY())
     if reading.selection(source.role) and not shard.selection:
-        raise InputError(FORMAT_CANNOT_BE_SELECTED_FROM(format=name))
+        raise InputError(FORMAT_CANNOT_BE_SELECTED_FROM(format=name, **WHERE_FLAGS))
     unused = lacks(reading.fields, ["input", "ignore"] if name == "promptfoo" else [])
     if unused and name != "rows":
         shard.notices.append(Notice("unused_fields", FIELDS_HAVE_NO_EFFECT(names=unused)))
@@ -170,9 +173,9 @@ def read_shard(reading: Reading, source: Source, data: bytes) -> Shard:
 
 FORMAT_CANNOT_BE_SELECTED_FROM = Text(
     en="Rows cannot be selected from a file in the format {format}.\n"
-    "`--baseline-where` and `--candidate-where` serve your own rows and promptfoo's files.",
+    "{old} and {new} serve your own rows and promptfoo's files.",
     zh="{format} 格式的文件不支持按条件筛选。\n"
-    "`--baseline-where` 和 `--candidate-where` 只适用于自定义结果和 promptfoo 的文件。",
+    "{old} 和 {new} 只适用于自定义结果和 promptfoo 的文件。",
 )
 FIELDS_HAVE_NO_EFFECT = Text(
     en="These roles of `[fields]` or `--field` have no effect on this format: {names}.",
@@ -204,7 +207,9 @@ def choose_reader(
         return "rows", read_rows
     if names & {"suite", "run", "results", "cases", "id", "passed"}:
         return "native", read_native  # near enough for its checks to say what is wrong
-    raise InputError(JSON_BESIDE_A_SUITE_IS_NOT_NATIVE())
+    raise InputError(
+        JSON_BESIDE_A_SUITE_IS_NOT_NATIVE(suite=Flag("--suite"), flag=field_flag("id", "id"))
+    )
 
 
 FORMAT_IS_UNKNOWN = Text(
@@ -215,13 +220,13 @@ FORMAT_IS_UNKNOWN = Text(
     "支持：每个用例一行的 CSV、JSON、JSON Lines，以及 {names}。电子表格请另存为 CSV。",
 )
 JSON_BESIDE_A_SUITE_IS_NOT_NATIVE = Text(
-    en="The file is in no known format: beside `--suite`, JSON is a native run or another tool's "
+    en="The file is in no known format: beside {suite}, JSON is a native run or another tool's "
     "file.\n"
     "A native run has `suite`, `run` and `results`. To read your own rows, name a field, as "
-    "in `--field id=id`.",
-    zh="无法识别文件格式：指定了 `--suite` 时，JSON 按原生格式或其他工具的文件读取。\n"
+    "in {flag}.",
+    zh="无法识别文件格式：指定了 {suite} 时，JSON 按原生格式或其他工具的文件读取。\n"
     "原生格式应包含 `suite`、`run` 和 `results`。要读取自定义的结果，请指定任意一个字段，例如 "
-    "`--field id=id`。",
+    "{flag}。",
 )
 
 

@@ -15,6 +15,7 @@ from eval_report.base.errors import (
     each,
     suggest,
 )
+from eval_report.base.flags import Flag
 from eval_report.base.hashing import SORTED_JSON
 from eval_report.base.lookup import lacks
 from eval_report.base.results import Case, Shard, Source, Suite, refuse_repeats
@@ -128,7 +129,7 @@ def check_tags(row: dict[str, Any]) -> None:
 def read_native(document: Document, _: Reading) -> Shard:
     """A run is written by a program, so an unknown field is dropped and named."""
     if any(map(belongs_in_a_suite, document.values[:2])):
-        raise InputError(FILE_IS_NOT_A_RUN())
+        raise InputError(FILE_IS_NOT_A_RUN(flag=Flag("--suite")))
     header, rows, where = split_header(document, "results", required=["suite", "run"])
     check_fields([header], RUN_FIELDS, [], document.line)
     keys = check_fields(rows, RESULT_FIELDS, ["id", "passed"], where)
@@ -165,8 +166,8 @@ def read_native(document: Document, _: Reading) -> Shard:
 
 
 FILE_IS_NOT_A_RUN = Text(
-    en="This looks like a suite, not a run.\nThe files may be swapped: pass this one to `--suite`.",
-    zh="这看起来是用例集，而不是运行结果。\n参数可能传反了，请把它传给 `--suite`。",
+    en="This looks like a suite, not a run.\nThe files may be swapped: pass this one to {flag}.",
+    zh="这看起来是用例集，而不是运行结果。\n参数可能传反了，请把它传给 {flag}。",
 )
 FIELDS_WERE_IGNORED = Text(
     en="Unknown fields in the runs were ignored: {names}.",

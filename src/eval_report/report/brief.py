@@ -6,6 +6,7 @@ from heapq import nlargest
 from itertools import islice
 from typing import Any, NamedTuple
 
+from eval_report.base.flags import field_flag
 from eval_report.base.lookup import lacks
 from eval_report.base.numbers import figure, mean, plain_number
 from eval_report.base.score_names import may_be_better_lower
@@ -23,7 +24,7 @@ from eval_report.base.sentences import (
     Verbatim,
     together,
 )
-from eval_report.base.text import as_text, command_line, shorten
+from eval_report.base.text import as_text, shorten
 from eval_report.report.figures import Report, badness, better_way
 from eval_report.report.findings import COULD_BE_NOISE, LIKELY_REAL, rule_cells, why_broken
 from eval_report.report.notices import UNSAID
@@ -65,7 +66,7 @@ def next_steps(report: Report) -> list[Fact]:
         return [Fact(NEXT, FIX_THE_ERRORS() if report.rests_on_errors else FIX_THE_CASES())]
     steps = [Fact(NEXT, RERUN_THE_SUSPECTS())]
     if numbering := report.candidate.shards[0].numbering:
-        flags = command_line(["--field", f"id={numbering}"])
+        flags = field_flag("id", numbering)
         steps.append(Fact(NEXT, SUSPECTS_ARE_INPUTS(flags=flags)))
     return steps
 
@@ -155,8 +156,8 @@ RERUN_THE_SUSPECTS = Text(
     zh="关闭缓存重跑 `suspects.txt` 中的用例，再加上 `--rerun FILE`。",
 )
 SUSPECTS_ARE_INPUTS = Text(
-    en="They are named by their inputs. For the file's own IDs, add {flags:flags}.",
-    zh="这些用例以输入命名。要使用文件自带的 ID，请加上 {flags:flags}。",
+    en="They are named by their inputs. For the file's own IDs, add {flags}.",
+    zh="这些用例以输入命名。要使用文件自带的 ID，请加上 {flags}。",
 )
 PASSED = Text(en="Passed", zh="通过")
 WAIVED = Text(en="Waived", zh="已豁免")

@@ -13,7 +13,6 @@ from eval_report.base.rules import Waiver
 from eval_report.base.sentences import Notice, Text
 from eval_report.report.intervals import Statistics, change_interval, paired_statistics
 from eval_report.report.notices import case_notices, caveats, file_notices, rule_notices
-from eval_report.report.what_if import cases_to_rerun, rests_on_errors
 from eval_report.verdict.edits import Edit, edits_between
 from eval_report.verdict.judge import judge
 from eval_report.verdict.pairs import by_slice, count_outcomes, tally
@@ -28,6 +27,7 @@ from eval_report.verdict.records import (
     Verdict,
 )
 from eval_report.verdict.series import movement_of, series_of
+from eval_report.verdict.what_if import cases_to_rerun, rests_on_errors
 
 
 class Report(NamedTuple):

@@ -12,7 +12,9 @@ from eval_report.base.text import one_line
 from eval_report.report.brief import rises_and_falls, roles_of
 from eval_report.report.figures import Report
 from eval_report.report.findings import rule_name
-from eval_report.verdict.records import Finding, Pair, Run, Steady, Tally, Verdict
+from eval_report.verdict.records import Finding, Pair, Run, Steady, Tally
+from eval_report.verdict.reruns import count_used_reruns
+from eval_report.verdict.runs import count_run
 
 
 def render_json(report: Report, batch: int = 50) -> Iterator[str]:
@@ -55,7 +57,7 @@ def json_summary(report: Report) -> dict[str, Any]:
             "exact": statistics.exact,
         },
         "notices": [{"code": code, **says.values} for code, says in report.notices],
-        "runs": {run.role: json_run(run) for run in runs},
+        "runs": {run.role: count_run(run)._asdict() for run in runs},
         "fields": roles_of(report),
         "metadata": {run.role: run.shards[0].metadata for run in runs},
         "input_sha256": {role: hashes[role] for role in hashes if hashes[role] or role == "suite"},
@@ -89,7 +91,7 @@ def json_gate(report: Report) -> dict[str, Any]:
         "rests_on_errors": report.rests_on_errors,
         "suspects": report.suspects,
         "retried_errors": retries.replaced,
-        "reruns_used": retries.used + reruns_of_suspects(verdict),
+        "reruns_used": count_used_reruns(verdict),
         "edited": {i: [edit._asdict() for edit in edits] for i, edits in report.edits.items()},
         "retired": verdict.comparison.changes.retired,
         "decided_by": {
@@ -101,13 +103,6 @@ def json_gate(report: Report) -> dict[str, Any]:
     if verdict.steady:
         gate["steady"] = json_steady(verdict.steady, report.candidate)
     return gate
-
-
-def reruns_of_suspects(verdict: Verdict) -> int:
-    """How many of the reruns' results the steady rule used, as attempts or as excused errors."""
-    trials = verdict.comparison.candidate.trials
-    failed = verdict.steady.failed.items() if verdict.steady else ()
-    return sum(len(case.attempts) - len(trials[i]) + case.excused for i, case in failed)
 
 
 def json_finding(finding: Finding) -> dict[str, Any]:
@@ -169,18 +164,6 @@ def json_score(report: Report, name: str) -> dict[str, Any]:
         "rose": rose,
         "fell": fell,
         "interval": list(map(plain_number, interval)) if interval else None,
-    }
-
-
-def json_run(run: Run) -> dict[str, int]:
-    """A run's own counts, over all its cases."""
-    return {
-        "cases": len(run.trials),
-        "trials": max(map(len, run.trials.values())),
-        "results": run.result_count,
-        "passed": sum([trial["passed"] for trials in run.trials.values() for trial in trials]),
-        "errors": len(run.errored),
-        "skips": len(run.skipped),
     }
 
 

@@ -1,10 +1,9 @@
 """Writing report.md."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
-from typing import Any
+from itertools import chain, islice
+from typing import Any, NamedTuple
 
-from eval_report.base.lookup import lacks
 from eval_report.base.sentences import CAPTION, Phrase, Text, Verbatim
 from eval_report.base.text import shorten
 from eval_report.report.brief import (
@@ -38,8 +37,18 @@ from eval_report.verdict.records import Pair
 MARKDOWN_BYTES = 60_000  # a pull request comment holds 65,536 characters
 
 
-def markdown_parts(report: Report, brief: Brief, lang: str) -> dict[str, list[str]]:
+class MarkdownParts(NamedTuple):
     """The summary's blocks by purpose, the most important first."""
+
+    heading: list[str]
+    reasons: list[str]
+    next_steps: list[str]
+    facts: list[str]
+    evidence: list[str]
+    details: list[str]
+
+
+def markdown_parts(report: Report, brief: Brief, lang: str) -> MarkdownParts:
     markdown = Markdown(lang)
 
     def captioned(found: list[Fact]) -> list[Phrase]:
@@ -47,19 +56,20 @@ def markdown_parts(report: Report, brief: Brief, lang: str) -> dict[str, list[st
 
     mark = Verbatim("✅ " if report.verdict.passed else "❌ ")
     rest = brief.notes[:20] + brief.asides + brief.routine_notes[:10]
-    return {
-        "heading": [markdown.heading(2, mark, VERDICT_WORDS[report.verdict.word])],
-        "reasons": [markdown.line(fact.says) for fact in brief.reasons],
-        "next": [markdown.line(says) for says in captioned(brief.next_steps)],
-        "facts": [markdown.bullets(captioned(brief.facts))],
-        "evidence": [markdown_case(markdown, report, pair) for pair in report.blamed[:3]],
-        "details": [markdown.bullets(captioned(rest)), *markdown_details(markdown, report)],
-    }
+    return MarkdownParts(
+        heading=[markdown.heading(2, mark, VERDICT_WORDS[report.verdict.word])],
+        reasons=[markdown.line(fact.says) for fact in brief.reasons],
+        next_steps=[markdown.line(says) for says in captioned(brief.next_steps)],
+        facts=[markdown.bullets(captioned(brief.facts))],
+        evidence=[markdown_case(markdown, report, pair) for pair in report.blamed[:3]],
+        details=[markdown.bullets(captioned(rest)), *markdown_details(markdown, report)],
+    )
 
 
-def markdown_summary(parts: dict[str, list[str]], lang: str) -> list[str]:
-    shown = [block for name in lacks(parts, ["details"]) for block in parts[name]]
-    return [*shown, Markdown(lang).fold(DETAILS, parts["details"])]
+def markdown_summary(parts: MarkdownParts, lang: str) -> list[str]:
+    """Return the blocks of report.md, with the details folded."""
+    *shown, details = parts
+    return [*chain.from_iterable(shown), Markdown(lang).fold(DETAILS, details)]
 
 
 def markdown_details(markdown: Markdown, report: Report) -> Iterator[Md]:

@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from eval_report.base.flags import field_flag
 from eval_report.base.results import Row
 from eval_report.base.sentences import Phrase, Text
 from eval_report.base.text import as_text, where_they_differ
@@ -55,22 +56,27 @@ def describe_edits(edited: list[str], baseline: Run, candidate: Run) -> list[Phr
         variables += [edit.part for edit in edits if edit.part not in PARTS_OF_A_CASE]
     source = candidate.shards[0].source
     if variables and source.format == "promptfoo":
-        lines.append(NAME_THE_VARS_THAT_COUNT(names=list(dict.fromkeys(variables))))
+        lines.append(
+            NAME_THE_VARS_THAT_COUNT(
+                names=list(dict.fromkeys(variables)), flag=field_flag("input", "NAME")
+            )
+        )
     elif lines and source.format == "rows":
-        lines.append(NAME_THE_FIELDS_THAT_COUNT())
+        lines.append(
+            NAME_THE_FIELDS_THAT_COUNT(
+                input=field_flag("input", ""), expected=field_flag("expected", "")
+            )
+        )
     return lines
 
 
 NAME_THE_VARS_THAT_COUNT = Text(
-    en="If {names} changes on every run, name only the vars that make the case: "
-    "`--field input=NAME`, or `[fields] input` in the rules.",
-    zh="如果 {names} 每次运行都会变，请只列出决定用例内容的变量：`--field input=NAME`，"
-    "或规则中的 `[fields] input`。",
+    en="If {names} changes on every run, name only the vars that make the case: {flag}.",
+    zh="如果 {names} 每次运行都会变，请只列出决定用例内容的变量：{flag}。",
 )
 NAME_THE_FIELDS_THAT_COUNT = Text(
-    en="If that field is not part of the case, name another, or none: `--field input=` or "
-    "`--field expected=`.",
-    zh="如果该字段不属于用例本身，请另行指定，或用 `--field input=`、`--field expected=` 关闭。",
+    en="If that field is not part of the case, name another, or none: {input} or {expected}.",
+    zh="如果该字段不属于用例本身，请另行指定，或用 {input}、{expected} 关闭。",
 )
 
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from eval_report.base.errors import InputError, Where
 from eval_report.base.results import Result, Row, Shard, Suite, graded
 from eval_report.base.sentences import Text
-from eval_report.verdict.records import Retries, Run
+from eval_report.verdict.records import Retries, Run, Verdict
 from eval_report.verdict.runs import refuse_repeated_trials
 from eval_report.verdict.trust import check_origins, check_same_variant
 
@@ -133,3 +133,13 @@ def retry_errors(
     errored = [case_id for case_id in hit for trial in trials[case_id] if trial.get("error")]
     retries = Retries(used=used, replaced=replaced, waiting=dict(waiting), attempts=attempts)
     return candidate._replace(trials=trials, errored=errored), retries
+
+
+def count_used_reruns(verdict: Verdict) -> int:
+    """Count the reruns' results that served: as retries, or as attempts at a steady case."""
+    used = verdict.comparison.retries.used
+    if verdict.steady:
+        for case_id, case in verdict.steady.failed.items():
+            own_trials = len(verdict.comparison.candidate.trials[case_id])
+            used += len(case.attempts) - own_trials + case.excused
+    return used

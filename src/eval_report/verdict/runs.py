@@ -2,8 +2,10 @@
 
 import os
 from dataclasses import replace
+from typing import NamedTuple
 
 from eval_report.base.errors import InputError, Where
+from eval_report.base.flags import REPEATS_FLAG
 from eval_report.base.lookup import lacks
 from eval_report.base.results import Result, Row, Shard, refuse_repeats, trial_number, values_of
 from eval_report.base.sentences import Text
@@ -19,7 +21,7 @@ def join_run(role: str, shards: list[Shard], repeats: bool) -> Run:
         trials = trials_of_repeats(shards)
         name = shards[0].run
     else:
-        name = agreed(shards, "run", SHARDS_MUST_BE_OF_ONE_RUN)
+        name = agreed(shards, "run", SHARDS_MUST_BE_OF_ONE_RUN(repeats=REPEATS_FLAG))
         trials = trials_by_case(shards)
     run = Run(
         role=role,
@@ -40,9 +42,9 @@ def join_run(role: str, shards: list[Shard], repeats: bool) -> Run:
 
 SHARDS_MUST_BE_OF_ONE_RUN = Text(
     en="Several files on one side must be shards of one run. If they are different runs, gate "
-    "each on its own. If they are repeats of one, add `--repeats`.",
+    "each on its own. If they are repeats of one, add {repeats}.",
     zh="同一侧的多个文件必须是同一次运行的分片。如果是不同的运行，请分别比较；"
-    "如果是同一配置的重复运行，请加上 `--repeats`。",
+    "如果是同一配置的重复运行，请加上 {repeats}。",
 )
 
 
@@ -120,7 +122,7 @@ def trials_of_repeats(shards: list[Shard]) -> dict[str, list[Result]]:
             trials.setdefault(case_id, []).extend(results)
     for shard, run in zip(shards, runs, strict=True):
         if len(run) < len(trials):
-            says = REPEAT_LACKS_CASES(ids=lacks(trials, run))
+            says = REPEAT_LACKS_CASES(ids=lacks(trials, run), repeats=REPEATS_FLAG)
             raise InputError(says, Where(file=shard.source.path))
     for results in trials.values():
         for number, result in enumerate(results):
@@ -129,9 +131,9 @@ def trials_of_repeats(shards: list[Shard]) -> dict[str, list[Result]]:
 
 
 REPEAT_LACKS_CASES = Text(
-    en="With `--repeats` each file is a whole run, and this one lacks cases: {ids}.\n"
+    en="With {repeats} each file is a whole run, and this one lacks cases: {ids}.\n"
     "Run it again to the end, or leave it out.",
-    zh="使用 `--repeats` 时每个文件都应是完整的一次运行，而这个文件缺少用例：{ids}。\n"
+    zh="使用 {repeats} 时每个文件都应是完整的一次运行，而这个文件缺少用例：{ids}。\n"
     "请重新完整运行，或不传入该文件。",
 )
 
@@ -164,3 +166,25 @@ TRIALS_DIFFER_IN_FINGERPRINT = Text(
     "Run every trial on the same version of the case.",
     zh="{id} 各次试验的指纹不一致。\n请用同一版本的用例运行所有试验。",
 )
+
+
+class RunCounts(NamedTuple):
+    """A run's own counts, over all its cases."""
+
+    cases: int
+    trials: int  # of the case that has the most
+    results: int
+    passed: int
+    errors: int
+    skips: int
+
+
+def count_run(run: Run) -> RunCounts:
+    return RunCounts(
+        cases=len(run.trials),
+        trials=max(map(len, run.trials.values())),
+        results=run.result_count,
+        passed=sum([trial["passed"] for trials in run.trials.values() for trial in trials]),
+        errors=len(run.errored),
+        skips=len(run.skipped),
+    )

@@ -40,6 +40,21 @@ def paired_test(outcomes: Counter[Outcome]) -> tuple[Fraction | float, Fraction 
     return Fraction(sum(sums[: observed + 1]), total), Fraction(sum(sums[observed:]), total)
 
 
+def standard_score(outcomes: Counter[Outcome]) -> float:
+    """How many standard deviations the statistic of `paired_test` is above its expected value.
+
+    It is far quicker than the test, and so serves to choose what is worth testing.
+    """
+    excess = variance = 0.0
+    for outcome, cases in outcomes.items():
+        trials = outcome.baseline_trials + outcome.candidate_trials
+        rate = (outcome.before + outcome.after) / trials
+        both = outcome.baseline_trials * outcome.candidate_trials
+        excess += cases * (outcome.after - outcome.candidate_trials * rate)
+        variance += cases * rate * (1 - rate) * both / (trials - 1)
+    return excess / math.sqrt(variance) if variance else 0
+
+
 def ways_to_share(passes: int, baseline_trials: int, candidate_trials: int) -> list[int]:
     """In how many ways the candidate can hold each possible number of passes, from the fewest."""
     possible = range(max(0, passes - baseline_trials), min(passes, candidate_trials) + 1)

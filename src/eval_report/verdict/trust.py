@@ -4,14 +4,15 @@ from itertools import chain
 
 from eval_report.base.encoding import resaved_hashes
 from eval_report.base.errors import InputError, Where
+from eval_report.base.flags import SUITE_FLAG, field_flag
 from eval_report.base.results import ROLE_NAMES, Shard, Suite, values_of
 from eval_report.base.rules import Rules
-from eval_report.base.sentences import Text
+from eval_report.base.sentences import Phrase, Text
 from eval_report.base.text import as_text
 from eval_report.verdict.records import Run
 
 
-def agreed(shards: list[Shard], attribute: str, advice: Text) -> str | None:
+def agreed(shards: list[Shard], attribute: str, advice: Text | Phrase) -> str | None:
     """The one value that these files give for something. A file may also leave it out."""
     giving = [shard for shard in shards if getattr(shard, attribute)]
     if not giving:
@@ -41,7 +42,7 @@ def check_origins(suite: Suite | None, shards: list[Shard]) -> None:
     if not native:
         return
     if suite is None:
-        raise InputError(NATIVE_RUN_NEEDS_SUITE(), Where(file=native[0].source.path))
+        raise InputError(NATIVE_RUN_NEEDS_SUITE(flag=SUITE_FLAG), Where(file=native[0].source.path))
 
     errors = InputError()
     for shard in native:
@@ -57,8 +58,8 @@ RUNS_MUST_HAVE_ONE_GRADER = Text(
     zh="两侧须用同一评分方式，结果才可比。",
 )
 NATIVE_RUN_NEEDS_SUITE = Text(
-    en="A native run needs its suite, which says what is critical.\nAdd `--suite FILE`.",
-    zh="原生格式的运行结果需要配合用例集，关键用例由它定义。\n请加上 `--suite FILE`。",
+    en="A native run needs its suite, which says what is critical.\nAdd {flag}.",
+    zh="原生格式的运行结果需要配合用例集，关键用例由它定义。\n请加上 {flag}。",
 )
 RUNS_MUST_HAVE_ONE_SUITE = Text(
     en="Run both sides on the same version of the suite.",
@@ -129,16 +130,16 @@ def check_same_variant(shards: list[Shard]) -> None:
                     found=others[0],
                     other=min(wanted),
                     file=shards[0].source.path,
-                    advice=TRIALS_MUST_BE_OF_ONE_VARIANT,
+                    advice=TRIALS_MUST_BE_OF_ONE_VARIANT(flag=field_flag("ignore", "NAME")),
                 )
                 raise InputError(says, Where(file=shard.source.path))
 
 
 TRIALS_MUST_BE_OF_ONE_VARIANT = Text(
     en="Repeats and reruns must be of one model, prompt and setting. Gate different runs one at a "
-    "time. If a field of your rows makes no difference, add `--field ignore=NAME`.",
+    "time. If a field of your rows makes no difference, add {flag}.",
     zh="重复运行和重跑必须使用相同的模型、提示词和参数，不同的运行请分别比较。"
-    "如果自定义结果中的该字段无关紧要，请加上 `--field ignore=NAME`。",
+    "如果自定义结果中的该字段无关紧要，请加上 {flag}。",
 )
 
 

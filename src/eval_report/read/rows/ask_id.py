@@ -7,6 +7,7 @@ from itertools import chain, compress, filterfalse
 from typing import Any
 
 from eval_report.base.errors import InputError, Where
+from eval_report.base.flags import REPEATS_FLAG, WHERE_FLAGS, Flag, field_flag, field_flags
 from eval_report.base.lookup import lacks
 from eval_report.base.results import Shard
 from eval_report.base.rules import Settings
@@ -28,7 +29,6 @@ from eval_report.read.rows.questions import (
     FILE_HAS_NO_ROWS,
     Choice,
     describe_fields,
-    flags_for,
     holds_only_totals,
     listed,
     of_role,
@@ -40,7 +40,9 @@ def ask_for_the_id(shards: list[Shard], says: Phrase, also: Settings) -> InputEr
     """List the fields whose values both runs have. `also` goes with any of them."""
     first, table = shards[0], shards[0].table
     if holds_only_totals(table):
-        return InputError(FILE_HAS_NO_ROWS(names=list(table.columns)))
+        return InputError(
+            FILE_HAS_NO_ROWS(names=list(table.columns), flag=field_flag("rows", "PATH"))
+        )
     old = of_role(shards, first.source.role)
     choices, fitting = [], {}
     for name in filter(partial(could_name_a_case, first), table.columns):
@@ -54,7 +56,7 @@ def ask_for_the_id(shards: list[Shard], says: Phrase, also: Settings) -> InputEr
             if 2 * shared > len(values) and (is_named or len(values) == len(texts)):
                 fitting[name] = (shared, is_named)
     best = max(fitting, key=fitting.__getitem__, default="<FIELD>")
-    details, flags = describe_fields(table) + listed(choices), flags_for({"id": [best]} | also)
+    details, flags = describe_fields(table) + listed(choices), field_flags({"id": [best]} | also)
     return InputError(says, Where(file=first.source.path), details, flags)
 
 
@@ -81,16 +83,18 @@ def check_shared_ids(baseline: list[Shard], candidate: list[Shard]) -> None:
     ids = set(chain.from_iterable(shard.ids for shard in baseline))
     if all(ids.isdisjoint(shard.ids) for shard in candidate):
         roles = baseline[0].roles
-        says = RUNS_SHARE_NO_ID(names=roles.get("id") or roles["input"])
+        says = RUNS_SHARE_NO_ID(
+            names=roles.get("id") or roles["input"], flag=field_flag("id", "NAME")
+        )
         # Where the input is the ID, it is what differs, and must not then count as an edit.
         raise ask_for_the_id(baseline + candidate, says, {} if "id" in roles else {"input": [""]})
 
 
 RUNS_SHARE_NO_ID = Text(
     en="The two runs have no value of {names} in common, so no case can be paired.\n"
-    "Check that both ran the same cases, or name what identifies a case: `--field id=NAME`.",
+    "Check that both ran the same cases, or name what identifies a case: {flag}.",
     zh="两次运行的 {names} 没有任何相同的值，无法配对。\n"
-    "请确认两侧运行的是同一批用例，或用 `--field id=NAME` 指定用例的标识。",
+    "请确认两侧运行的是同一批用例，或用 {flag} 指定用例的标识。",
 )
 
 
@@ -104,13 +108,13 @@ def ask_about_repeated_ids(
     others = of_role(reading.tables, other_role)[:1] or [shard]
     sides = ["--baseline-where"] if reading.job.init else ["--baseline-where", "--candidate-where"]
 
-    def selecting(condition: str) -> list[str]:
-        return [word for flag in sides for word in (flag, condition)]
+    def selecting(condition: str) -> list[Flag]:
+        return [Flag(side, condition) for side in sides]
 
     choices, offers = [], []
     for name, value, rows in kinds_of_result(shard):
         choices.append(Choice({}, ONLY_THESE_ARE_GRADED(n=rows), selecting(f"{name}={value}")))
-        offers.append(choices[-1].words())
+        offers.append(choices[-1].flags())
     telling = telling_fields(shard, keys)
     for name in telling:
         values = A_FEW(items=list(dict.fromkeys(table.texts(name))))
@@ -120,24 +124,26 @@ def ask_about_repeated_ids(
             flags = selecting(f"{name}=<VALUE>")
             choices.append(Choice({}, ONE_OF_THESE_RUNS(values=values), flags))
         if name in shard.variant:
-            offers.append(choices[-1].words())
+            offers.append(choices[-1].flags())
         if 2 * len(ids.intersection(texts_in(others, longer["id"]))) > len(ids):
             choices.append(Choice(longer, SO_MANY_CASES(n=len(ids), values=values)))
             if not RUN_WORDS.search(spelt_out(name)):
-                offers.append(choices[-1].words())
+                offers.append(choices[-1].flags())
 
     # Rows that only the candidate has twice may be an old run with a new one after it.
     own, theirs = Counter(joined(table, naming)), Counter(texts_in(others, naming))
     is_alike = set(own.values()) == set(theirs.values())
     if len(set(counts.values())) == 1 and not reading.job.repeats:
         gives = SO_MANY_TRIALS(n=len(counts), trials=counts[keys[0]])
-        choices.append(Choice({}, gives, ["--repeats"]))
-        offers += [["--repeats"]] if is_alike else []
+        choices.append(Choice({}, gives, [REPEATS_FLAG]))
+        offers += [[REPEATS_FLAG]] if is_alike else []
     elif not telling:
         choices.append(Choice({"id": [*naming, "#"]}, EQUAL_IDS_GET_NUMBERS(n=len(keys))))
-        offers += [choices[-1].words()] if is_alike else []
-    offers.append(flags_for({"id": [*naming, "<FIELD>"]}))
-    says = ROW_ID_APPEARS_TWICE(id=shard.ids[first], first=str(shard.where(first)))
+        offers += [choices[-1].flags()] if is_alike else []
+    offers.append(field_flags({"id": [*naming, "<FIELD>"]}))
+    says = ROW_ID_APPEARS_TWICE(
+        id=shard.ids[first], first=str(shard.where(first)), repeats=REPEATS_FLAG, **WHERE_FLAGS
+    )
     details = describe_fields(table) + listed(choices)
     return InputError(says, shard.where(keys.index(keys[first], first + 1)), details, offers[0])
 
@@ -149,11 +155,11 @@ SO_MANY_TRIALS = Text(en="{n} cases of {trials} trials", zh="{n} 个用例，每
 EQUAL_IDS_GET_NUMBERS = Text(en="{n} cases, numbered in order", zh="按顺序编号，共 {n} 个用例")
 ROW_ID_APPEARS_TWICE = Text(
     en="{id} appears twice; the first is at {first}.\n"
-    "Trials of one case take `--repeats`, different cases a longer ID, and different runs "
-    "`--baseline-where` and `--candidate-where`. If a row was retried, keep only the retry.",
+    "Trials of one case take {repeats}, different cases a longer ID, and different runs "
+    "{old} and {new}. If a row was retried, keep only the retry.",
     zh="{id} 重复出现，首次出现在 {first}。\n"
-    "同一用例的多次试验请用 `--repeats`；不同用例请组成更长的 ID；不同的运行请用 "
-    "`--baseline-where` 和 `--candidate-where` 筛选。如果是出错后的重试，请只保留重试的那一行。",
+    "同一用例的多次试验请用 {repeats}；不同用例请组成更长的 ID；不同的运行请用 "
+    "{old} 和 {new} 筛选。如果是出错后的重试，请只保留重试的那一行。",
 )
 
 

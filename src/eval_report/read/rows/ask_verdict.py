@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from itertools import chain, filterfalse
 
 from eval_report.base.errors import InputError, Where
+from eval_report.base.flags import SCORER_FLAG, Flag, field_flag, field_flags
 from eval_report.base.job import Job
 from eval_report.base.lookup import lacks
 from eval_report.base.results import Shard
@@ -33,7 +34,6 @@ from eval_report.read.rows.questions import (
     FILE_HAS_NO_ROWS,
     Choice,
     describe_fields,
-    flags_for,
     holds_only_totals,
     listed,
     of_role,
@@ -46,14 +46,18 @@ def ask_what_passes(shards: list[Shard], job: Job, fields: Settings) -> InputErr
     first, table = shards[0], shards[0].table
     where, ranges = Where(file=first.source.path), score_ranges(of_role(shards, first.source.role))
     if table and not job.scorer and holds_only_totals(table):
-        return InputError(FILE_HAS_NO_ROWS(names=list(table.columns)), where)
+        return InputError(
+            FILE_HAS_NO_ROWS(names=list(table.columns), flag=field_flag("rows", "PATH")), where
+        )
     if job.scorer and job.scorer not in first.score_names:
-        return InputError(FILE_LACKS_SCORE(name=job.scorer, names=list(ranges)), where)
+        return InputError(
+            FILE_LACKS_SCORE(name=job.scorer, names=list(ranges), scorer=SCORER_FLAG), where
+        )
     tables = [shard for shard in shards if shard.table]
     verdicts = verdict_choices(tables) if table and not job.scorer else {}
-    mark = [] if job.pass_at is not None else ["--pass-at", "<MARK>"]
+    mark = [] if job.pass_at is not None else [Flag("--pass-at", "<MARK>")]
     scores = {
-        name: Choice({}, SCORE_HAS_RANGE(low=low, high=high), ["--scorer", name, *mark])
+        name: Choice({}, SCORE_HAS_RANGE(low=low, high=high), [Flag("--scorer", name), *mark])
         for name, (low, high) in ranges.items()
         if name not in verdicts
     }
@@ -61,28 +65,30 @@ def ask_what_passes(shards: list[Shard], job: Job, fields: Settings) -> InputErr
     details += listed([*verdicts.values(), *scores.values()])
     grades = list(filterfalse(is_usage, scores))
     if not (verdicts or grades or job.scorer):
-        return InputError(RUN_HAS_NO_GRADES(), where, details)
+        return InputError(
+            RUN_HAS_NO_GRADES(flag=field_flag("passed", "NAME"), scorer=SCORER_FLAG), where, details
+        )
     if not verdicts:
-        flags = mark if job.scorer else ["--scorer", "<SCORE>", *mark]
+        flags = mark if job.scorer else [Flag("--scorer", "<SCORE>"), *mark]
         return InputError(SCORES_NEED_A_PASS_MARK(), where, details, flags)
     chosen = None if fields.get("pass_when") else verdict_that_stands_out(verdicts, grades, tables)
-    flags = flags_for(chosen or {"passed": ["<FIELD>"]})
+    flags = field_flags(chosen or {"passed": ["<FIELD>"]})
     return InputError(VERDICT_IS_UNCERTAIN(), where, details, flags)
 
 
 FILE_LACKS_SCORE = Text(
     en="The file has no score {name} to decide by.\n"
-    "Both runs need each score that `--scorer` or `pass_at` names. Found: {names}.",
+    "Both runs need each score that {scorer} or `pass_at` names. Found: {names}.",
     zh="文件里没有可用于判定的分数 {name}。\n"
-    "两侧都必须有 `--scorer` 或 `pass_at` 指定的分数。现有：{names}。",
+    "两侧都必须有 {scorer} 或 `pass_at` 指定的分数。现有：{names}。",
 )
 SCORE_HAS_RANGE = Text(en="from {low} to {high}", zh="{low} 至 {high}")
 RUN_HAS_NO_GRADES = Text(
     en="The run has neither pass flags nor scores that grade its cases.\n"
     "Grade it before comparing. If a field does hold the grade, name it with "
-    "`--field passed=NAME` or `--scorer`.",
+    "{flag} or {scorer}.",
     zh="运行结果里既没有通过标记，也没有评分。\n"
-    "请先评分再比较；如果某个字段就是评分，请用 `--field passed=NAME` 或 `--scorer` 指定。",
+    "请先评分再比较；如果某个字段就是评分，请用 {flag} 或 {scorer} 指定。",
 )
 SCORES_NEED_A_PASS_MARK = Text(
     en="The file has scores, and nothing says which cases pass.\n"

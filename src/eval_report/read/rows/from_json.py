@@ -8,12 +8,13 @@ from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from eval_report.base.errors import CHOOSE_FROM, InputError, Locate, Where
+from eval_report.base.flags import field_flag
 from eval_report.base.lookup import lacks, peek
 from eval_report.base.score_names import words_of
 from eval_report.base.sentences import Text
 from eval_report.base.size_limits import MAX_BLANK_CELLS, MAX_FIELDS, TOO_MANY_FIELDS
 from eval_report.base.table import Table, cell_text
-from eval_report.base.text import as_text, command_line
+from eval_report.base.text import as_text
 from eval_report.read.files.load import FILE_IS_EMPTY, Document, NonFinite
 from eval_report.read.files.reading import Reading
 from eval_report.read.files.typed import check_objects
@@ -148,7 +149,11 @@ def find_rows(top: Any, reading: Reading) -> str | None:
         lists = [name for name in lists if set(map(type, top[name])) <= {str, int}]
         if lists and not (is_empty and any(name in CASE_LISTS.split() for name in names)):
             raise InputError(FILE_LISTS_ONLY_IDS(names=lists))
-        raise InputError(FILE_IS_EMPTY() if is_empty else FILE_HAS_NO_ROWS(names=names))
+        raise InputError(
+            FILE_IS_EMPTY()
+            if is_empty
+            else FILE_HAS_NO_ROWS(names=names, flag=field_flag("rows", "PATH"))
+        )
 
     best = max(container.likelihood for container in found)
     rivals = [place for place in found if place.likelihood == best or place.path == earlier]
@@ -177,12 +182,12 @@ def ask_for_the_rows(rivals: list[Container]) -> InputError:
     places |= {rival.path: [rival] for rival in rivals}
     choices = [
         CHOICE(
-            flags=command_line(["--field", f"rows={path}"]),
+            flags=field_flag("rows", path),
             gives=SO_MANY_ROWS(n=sum(len(rival.rows) for rival in own)),
         )
         for path, own in islice(places.items(), 40)
     ]
-    flags = ["--field", f"rows={whole}"]
+    flags = [field_flag("rows", whole)]
     return InputError(SEVERAL_COULD_BE_THE_ROWS(), details=[CHOICES(), *choices], flags=flags)
 
 

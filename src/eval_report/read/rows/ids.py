@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from typing import Any
 
+from eval_report.base.flags import field_flag
 from eval_report.base.hashing import label
 from eval_report.base.numbers import number
 from eval_report.base.results import Roles, Shard
@@ -37,7 +38,7 @@ def settle_ids(shard: Shard, roles: Roles, reading: Reading) -> None:
     """Tell apart the rows of one ID, as cases or as trials. That may need the user's word."""
     table, ids = shard.table, shard.ids
     if not ids:
-        raise ask_for_the_id(reading.tables, ROWS_HAVE_NO_ID(), {})
+        raise ask_for_the_id(reading.tables, ROWS_HAVE_NO_ID(flag=field_flag("id", "NAME")), {})
 
     def keys() -> list[Any]:
         if not roles["trial"]:
@@ -66,9 +67,8 @@ def settle_ids(shard: Shard, roles: Roles, reading: Reading) -> None:
 
 ROWS_HAVE_NO_ID = Text(
     en="No field names the cases, and none holds their input, so the runs cannot be paired.\n"
-    "Name the field that is the same for a case in both runs: `--field id=NAME`.",
-    zh="没有找到用例的 ID 或输入，无法配对。\n"
-    "请用 `--field id=NAME` 指定同一用例在两次运行中保持不变的字段。",
+    "Name the field that is the same for a case in both runs: {flag}.",
+    zh="没有找到用例的 ID 或输入，无法配对。\n请用 {flag} 指定同一用例在两次运行中保持不变的字段。",
 )
 
 

@@ -5,13 +5,14 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from eval_report.base.errors import InputError, Where, suggest
+from eval_report.base.flags import Flag, field_flags
 from eval_report.base.lookup import lacks
 from eval_report.base.results import Shard
 from eval_report.base.rules import Settings
 from eval_report.base.score_names import is_usage, names_a_harm
 from eval_report.base.sentences import Phrase, Text
 from eval_report.base.table import Table
-from eval_report.base.text import as_text, command_line, shorten
+from eval_report.base.text import as_text, shorten
 from eval_report.read.rows.cells import joined, labels_of
 from eval_report.read.rows.field_names import is_usual, plain_name
 
@@ -24,27 +25,22 @@ class Choice(NamedTuple):
 
     fields: Settings  # as in [fields]
     gives: Phrase
-    flags: Sequence[str] = ()  # any others
+    other_flags: Sequence[Flag] = ()
 
-    def words(self) -> list[str]:
-        named = [f"{role}={name}" for role, names in self.fields.items() for name in names]
-        return [*chain(*(("--field", word) for word in named)), *self.flags]
+    def flags(self) -> list[Flag]:
+        return [*field_flags(self.fields), *self.other_flags]
 
 
 def listed(choices: list[Choice], most: int = 40) -> list[Phrase]:
-    lines = [CHOICE(flags=command_line(choice.words()), gives=choice.gives) for choice in choices]
+    lines = [CHOICE(flags=choice.flags(), gives=choice.gives) for choice in choices]
     if len(lines) > most:
         lines[most:] = [MORE_FIELDS(n=len(lines) - most)]
     return [CHOICES(), *lines] if lines else []
 
 
-CHOICE = Text(en="  {flags:flags}: {gives}", zh="  {flags:flags}：{gives}")
+CHOICE = Text(en="  {flags}: {gives}", zh="  {flags}：{gives}")
 MORE_FIELDS = Text(en="  and {n} more", zh="  另有 {n} 个")
 CHOICES = Text(en="What each choice gives:", zh="各选项的结果：")
-
-
-def flags_for(fields: Settings, *flags: str) -> list[str]:
-    return Choice(fields=fields, gives=CHOICES(), flags=flags).words()
 
 
 def describe_fields(table: Table) -> list[Phrase]:
@@ -124,7 +120,7 @@ def has_only_failures(shard: Shard) -> bool:
 FILE_HAS_NO_ROWS = Text(
     en="The file has only totals or settings, and no result for each case. Its fields: {names}.\n"
     "Pass a file with a row for each case. If this one has them, say where: "
-    "`--field rows=PATH`.",
+    "{flag}.",
     zh="文件里只有汇总数据或配置，没有逐条用例的结果。其中的字段：{names}。\n"
-    "请传入每个用例一行的文件；如果本文件里有，请用 `--field rows=PATH` 指出位置。",
+    "请传入每个用例一行的文件；如果本文件里有，请用 {flag} 指出位置。",
 )

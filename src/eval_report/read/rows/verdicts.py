@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import chain
 
 from eval_report.base.errors import InputError
+from eval_report.base.flags import field_flag
 from eval_report.base.lookup import lacks
 from eval_report.base.matching import matching
 from eval_report.base.results import Result, Roles
@@ -85,11 +86,16 @@ def add_verdicts(
             elif word == "skip":
                 result["skipped"] = True
             elif word is None:
-                says = VALUE_IS_NO_LABEL(found=table.texts(name)[index])
+                says = VALUE_IS_NO_LABEL(
+                    found=table.texts(name)[index], flag=field_flag("pass_when", "VALUE")
+                )
                 errors.add(says, table.cell_place(index, name))
     for index, result in enumerate(results):
         if result["passed"] and "error" in result:
-            errors.add(ROW_PASSED_WITH_ERROR(error=result["error"]), table.where(index))
+            errors.add(
+                ROW_PASSED_WITH_ERROR(error=result["error"], flag=field_flag("error", "")),
+                table.where(index),
+            )
         elif "skipped" in result:
             result["passed"] = False
             result.pop("error", None)
@@ -99,17 +105,17 @@ def add_verdicts(
 VALUE_IS_NO_LABEL = Text(
     en="{found} is neither a pass nor a failure.\n"
     "Write true or false, pass or fail, yes or no, or 1 or 0. Or list the passing values: "
-    "`--field pass_when=VALUE`.",
+    "{flag}.",
     zh="无法判断 {found} 是通过还是未通过。\n"
-    "请写 true/false、通过/未通过、是/否或 1/0；也可以用 `--field pass_when=VALUE` "
+    "请写 true/false、通过/未通过、是/否或 1/0；也可以用 {flag} "
     "列出算作通过的取值。",
 )
 ROW_PASSED_WITH_ERROR = Text(
     en="This row has the error {error}, yet is marked as passed.\n"
     "Correct one of the two. If that field holds no errors, turn the role off: "
-    "`--field error=`.",
+    "{flag}.",
     zh="这一行带有错误信息 {error}，却标记为通过。\n"
-    "请修正其中一项；如果该字段不是错误信息，请用 `--field error=` 关闭。",
+    "请修正其中一项；如果该字段不是错误信息，请用 {flag} 关闭。",
 )
 
 

@@ -1,37 +1,41 @@
-"""The bar that a run has to clear: which rules and baseline judge it, and where they come from."""
+"""Finding the rules and the baseline that judge a run, in the base commit and on the branch."""
 
 import os
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from eval_gate.base.paths import on_disk
 from eval_gate.base.task import Task
 from eval_gate.baselines.store import Store, Stored
-from eval_gate.evaluation.ruling import Files, files_on_disk, retired_by
+from eval_gate.evaluation.gate_call import job_on_disk, only_file, rules_if_valid
 from eval_gate.repo.base_commit import Base
 from eval_gate.repo.depends import Dependencies
 from eval_report.base.errors import InputError
+from eval_report.base.job import Job
 from eval_report.base.sentences import Phrase, Text
 from eval_report.read.native import load_suite
 
 
-class Bar(NamedTuple):
-    files: Files  # those that judge the run
-    own: Files  # the proposal's; a file that it did not change has the same path in both
+class Jobs(NamedTuple):
+    """The two ways to judge a run. A file that the change leaves alone has one path in both."""
+
+    by_base: Job  # with the base's rules and baseline, which decide
+    by_change: Job  # with the change's own, which will decide once it is merged
     origins: list[Phrase]  # where each file came from
     stored: Stored | None
-    problem: InputError | None  # why `files` could not all be found, and must not be used
+    problem: InputError | None  # why `by_base` is incomplete, and must not be used
 
     @property
-    def is_changed(self) -> bool:
-        """Whether the proposal changes the rules, or the committed baseline that judges it."""
-        return self.own.rules != self.files.rules or self.own.baseline != self.files.baseline
+    def differ(self) -> bool:
+        """Whether the change edits the rules, or the committed baseline that judges it."""
+        old, new = self.by_base, self.by_change
+        return old.rules != new.rules or old.baseline != new.baseline
 
-    def with_run(self, candidate: list[str], reruns: list[str] | None = None) -> "Bar":
-        files, own = (
-            each._replace(candidate=candidate, reruns=reruns or [])
-            for each in (self.files, self.own)
+    def with_run(self, candidate: list[str], reruns: Sequence[str] = ()) -> "Jobs":
+        return self._replace(
+            by_base=self.by_base._replace(candidate=candidate, reruns=list(reruns)),
+            by_change=self.by_change._replace(candidate=candidate, reruns=list(reruns)),
         )
-        return self._replace(files=files, own=own)
 
 
 class Versions(NamedTuple):
@@ -42,34 +46,35 @@ class Versions(NamedTuple):
     origins: list[Phrase]
 
 
-def find_bar(task: Task, dependencies: Dependencies | None) -> Bar:
-    """Gather the files. If some cannot be had, the bar says why, and `own` still serves."""
-    own = files_on_disk(task.setup)
+def find_jobs(task: Task, dependencies: Dependencies | None) -> Jobs:
+    """Gather the files. If some cannot be had, `problem` says why, and `by_change` still serves."""
+    own = job_on_disk(task)
     origins = from_checkout(SUITE, task.setup.suite)
     origins += from_checkout(CANDIDATE, task.setup.candidate)
-    bar = Bar(files=own, own=own, origins=origins, stored=None, problem=None)
+    jobs = Jobs(by_base=own, by_change=own, origins=origins, stored=None, problem=None)
     base = None
-    if task.is_proposal and task.setup.from_base:
+    if task.is_change and task.setup.from_base:
         base = Base(task)
     try:
-        bar = with_rules(task, bar, base)
-        bar = with_baseline(task, bar, base, dependencies)
+        jobs = with_rules(task, jobs, base)
+        jobs = with_baseline(task, jobs, base, dependencies)
     except InputError as problem:
-        return bar._replace(problem=problem)
-    return with_base_suite(task, bar, base)
+        return jobs._replace(problem=problem)
+    return with_base_suite(task, jobs, base)
 
 
 SUITE = Text(en="suite", zh="用例集")
 CANDIDATE = Text(en="candidate", zh="候选")
 
 
-def with_rules(task: Task, bar: Bar, base: Base | None) -> Bar:
-    rules = versions(task, RULES, task.setup.rules, base)
-    retired = retired_by(rules.own) if rules.own != rules.judging else []
-    return bar._replace(
-        files=bar.files._replace(rules=rules.judging, own_retired=retired),
-        own=bar.own._replace(rules=rules.own),
-        origins=bar.origins + rules.origins,
+def with_rules(task: Task, jobs: Jobs, base: Base | None) -> Jobs:
+    found = versions(task, RULES, task.setup.rules, base)
+    judging, own = only_file(found.judging), only_file(found.own)
+    retired = rules_if_valid(own).cases["retired"] if own != judging else []
+    return jobs._replace(
+        by_base=jobs.by_base._replace(rules=judging, own_retired=retired),
+        by_change=jobs.by_change._replace(rules=own),
+        origins=jobs.origins + found.origins,
     )
 
 
@@ -77,14 +82,14 @@ RULES = Text(en="rules", zh="规则")
 
 
 def with_baseline(
-    task: Task, bar: Bar, base: Base | None, dependencies: Dependencies | None
-) -> Bar:
+    task: Task, jobs: Jobs, base: Base | None, dependencies: Dependencies | None
+) -> Jobs:
     """The stored baseline. The committed one serves only while nothing at all is stored."""
     setup = task.setup
     if not setup.baseline_branch:
-        return with_committed_baseline(task, bar, base)
+        return with_committed_baseline(task, jobs, base)
     if stored := find_stored(task, dependencies):
-        return with_stored_baseline(task, bar, stored)
+        return with_stored_baseline(task, jobs, stored)
     if not setup.baseline:
         empty = NOTHING_STORED(
             name=setup.name,
@@ -94,7 +99,7 @@ def with_baseline(
         )
         raise InputError(empty)
     origin = COMMITTED_FOR_NOW(name=setup.name, branch=setup.baseline_branch)
-    return with_committed_baseline(task, bar._replace(origins=[*bar.origins, origin]), base)
+    return with_committed_baseline(task, jobs._replace(origins=[*jobs.origins, origin]), base)
 
 
 COMMITTED_FOR_NOW = Text(
@@ -111,7 +116,7 @@ NOTHING_STORED = Text(
 def find_stored(task: Task, dependencies: Dependencies | None) -> Stored | None:
     """The stored run for this base, or None if nothing at all is stored under this name.
 
-    A branch that is out of reach is no problem of the bar's, since the label must not excuse it.
+    A branch that is out of reach raises a GitError, which the label cannot excuse.
     """
     store = Store(task)
     if store.is_empty():
@@ -123,23 +128,23 @@ def find_stored(task: Task, dependencies: Dependencies | None) -> Stored | None:
     return stored
 
 
-def with_stored_baseline(task: Task, bar: Bar, stored: Stored) -> Bar:
+def with_stored_baseline(task: Task, jobs: Jobs, stored: Stored) -> Jobs:
     """A stored run was once a candidate, and is read as it was then unless the setup says more."""
     run = stored.recording
     # Several files of the candidate are shards unless the setup says that they are repeats.
-    repeats = task.setup.repeats or (run.repeats and len(bar.own.candidate) <= 1)
+    repeats = task.setup.repeats or (run.repeats and len(jobs.by_change.candidate) <= 1)
     where = task.setup.baseline_where or run.where
 
-    def against_run(files: Files) -> Files:
-        return files._replace(
+    def against_run(job: Job) -> Job:
+        return job._replace(
             baseline=run.paths, baseline_where=where, repeats=repeats, branch=stored.branch
         )
 
     origin = FROM_BRANCH(branch=task.setup.baseline_branch, commit=stored.commit[:12])
-    return bar._replace(
-        files=against_run(bar.files),
-        own=against_run(bar.own),
-        origins=[*bar.origins, origin],
+    return jobs._replace(
+        by_base=against_run(jobs.by_base),
+        by_change=against_run(jobs.by_change),
+        origins=[*jobs.origins, origin],
         stored=stored,
     )
 
@@ -150,17 +155,17 @@ FROM_BRANCH = Text(
 )
 
 
-def with_committed_baseline(task: Task, bar: Bar, base: Base | None) -> Bar:
+def with_committed_baseline(task: Task, jobs: Jobs, base: Base | None) -> Jobs:
     baseline = versions(task, BASELINE, task.setup.baseline, base)
     own = baseline.own
-    if own != baseline.judging and share_a_file(own, bar.own.candidate):
+    if own != baseline.judging and share_a_file(own, jobs.by_change.candidate):
         # One committed file is both sides: the base's version, and the proposal's. The gate
         # refuses a file that is compared with itself, so the look ahead is given a copy.
         own = list(map(task.scratch.copy, own))
-    return bar._replace(
-        files=bar.files._replace(baseline=baseline.judging),
-        own=bar.own._replace(baseline=own),
-        origins=bar.origins + baseline.origins,
+    return jobs._replace(
+        by_base=jobs.by_base._replace(baseline=baseline.judging),
+        by_change=jobs.by_change._replace(baseline=own),
+        origins=jobs.origins + baseline.origins,
     )
 
 
@@ -171,23 +176,25 @@ def share_a_file(first: list[str], second: list[str]) -> bool:
     return not set(map(os.path.realpath, first)).isdisjoint(map(os.path.realpath, second))
 
 
-def with_base_suite(task: Task, bar: Bar, base: Base | None) -> Bar:
+def with_base_suite(task: Task, jobs: Jobs, base: Base | None) -> Jobs:
     """Keep critical what the base's suite makes critical. If it cannot be read, warn."""
     patterns = task.setup.suite_in_base or task.setup.suite
     if base is None or not patterns:
-        return bar
+        return jobs
     pattern = patterns[0]
     try:
         found = base.read(pattern)
         if found.paths and found.unchanged and patterns == task.setup.suite:
-            return bar
+            return jobs
         (path,) = found.paths
         load_suite(path)
     except (InputError, ValueError):
         task.warnings.append(NO_BASE_SUITE(path=pattern))
-        return bar
+        return jobs
     origin = CRITICAL_FROM_BASE(path=pattern, commit=found.commit[:12])
-    return bar._replace(files=bar.files._replace(base_suite=path), origins=[*bar.origins, origin])
+    return jobs._replace(
+        by_base=jobs.by_base._replace(base_suite=path), origins=[*jobs.origins, origin]
+    )
 
 
 NO_BASE_SUITE = Text(

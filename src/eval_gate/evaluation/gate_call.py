@@ -1,0 +1,180 @@
+"""Calling the gate. It gives a verdict or a refusal as records, and writes nothing."""
+
+import time
+from dataclasses import dataclass
+from functools import cache, cached_property, partial
+
+from eval_gate.base.paths import is_lfs_pointer, on_disk
+from eval_gate.base.task import Task
+from eval_gate.evaluation.refusal import refusal_lines
+from eval_gate.evaluation.zstandard import without_zstandard
+from eval_report.base.errors import InputError, Where
+from eval_report.base.job import Job
+from eval_report.base.results import Case
+from eval_report.base.rules import Rules
+from eval_report.base.sentences import Text
+from eval_report.cli.error_lines import explain
+from eval_report.cli.output import WriteUp, write_up
+from eval_report.pipeline import compare
+from eval_report.read.rules_file import load_rules
+from eval_report.report.findings import rule_name
+from eval_report.verdict.records import Finding, Verdict
+from eval_report.verdict.what_if import cases_to_rerun, rests_on_errors
+
+
+@dataclass(eq=False)
+class GateResult:
+    """What the gate made of one job: a verdict, or else a refusal."""
+
+    task: Task
+    job: Job
+    verdict: Verdict | None = None
+    refusal: InputError | None = None
+
+    @property
+    def status(self) -> str:
+        """One of pass, blocked and error."""
+        return self.verdict.word.lower() if self.verdict else "error"
+
+    def verdict_or_raise(self) -> Verdict:
+        if self.verdict is None:
+            raise self.refusal or InputError()
+        return self.verdict
+
+    @cached_property
+    def words(self) -> WriteUp:
+        """The verdict in words. Most results are never shown, so this is made on demand."""
+        return write_up(self.verdict_or_raise(), self.job)
+
+    @cached_property
+    def error_lines(self) -> list[str]:
+        return refusal_lines(self.task, self.refusal) if self.refusal else []
+
+    def agrees_with(self, other: "GateResult") -> bool:
+        """Whether both have the same verdict, for the same reasons."""
+        if self.verdict and other.verdict:
+            return self.words.markdown.reasons == other.words.markdown.reasons
+        return self.error_lines == other.error_lines
+
+    @property
+    def broken(self) -> list[Finding]:
+        findings = self.verdict.findings if self.verdict else []
+        return [finding for finding in findings if not finding.passed]
+
+    @property
+    def broken_without_baseline(self) -> list[str]:
+        """The broken rules that no newer baseline could mend, and that would block the next run."""
+        names = [rule_name(finding) for finding in self.broken if not finding.needs_baseline]
+        return list(dict.fromkeys(names))
+
+    @property
+    def blamed(self) -> list[str]:
+        return list(dict.fromkeys(case_id for finding in self.broken for case_id in finding.blame))
+
+    @property
+    def fails_a_critical_case(self) -> bool:
+        return any(finding.table == "critical" for finding in self.broken)
+
+    @property
+    def cases(self) -> list[Case]:
+        return list(self.verdict.comparison.suite.cases.values()) if self.verdict else []
+
+    @property
+    def critical_ids(self) -> list[str]:
+        """The critical cases that are not waived."""
+        pairs = self.verdict.cases.unwaived if self.verdict else []
+        return [pair.case.id for pair in pairs if pair.case.critical]
+
+    @cached_property
+    def rests_on_errors(self) -> bool:
+        return self.verdict is not None and rests_on_errors(self.verdict)
+
+    @cached_property
+    def suspects(self) -> list[str]:
+        """The cases to run again. There are none unless that could lead to a pass."""
+        return cases_to_rerun(self.verdict) if self.verdict else []
+
+
+def call_gate(task: Task, job: Job) -> GateResult:
+    """Compare the files of a job. Whatever goes wrong is the result's refusal."""
+    if job.reruns and not takes_reruns(job.rules):
+        job = job._replace(reruns=[])
+    try:
+        for path in filter(
+            None, [job.suite, job.rules, *job.baseline, *job.candidate, *job.reruns]
+        ):
+            if is_lfs_pointer(path):
+                raise InputError(FILE_IS_AN_LFS_POINTER(), Where(path))
+        return GateResult(task, job, verdict=compare(job))
+    except Exception as error:
+        return GateResult(task, job, refusal=explain(error))
+
+
+FILE_IS_AN_LFS_POINTER = Text(
+    en="This is a Git LFS pointer, not the file itself.\nCheck out with `lfs: true`.",
+    zh="这是 Git LFS 指针，不是文件本身。\n请在检出时设置 `lfs: true`。",
+)
+
+
+def job_on_disk(task: Task) -> Job:
+    """Return the job that the task's setup describes, with the files that the checkout has."""
+    setup = task.setup
+    return Job(
+        now=time.gmtime(),
+        suite=only_file(on_disk(setup.suite)),
+        rules=only_file(on_disk(setup.rules)),
+        baseline=on_disk(setup.baseline),
+        candidate=on_disk(setup.candidate),
+        baseline_where=setup.baseline_where,
+        candidate_where=setup.candidate_where,
+        repeats=setup.repeats,
+        fields=setup.fields,
+        scorer=setup.scorer,
+        pass_at=setup.pass_at,
+        lang=task.lang,
+        # The table's command made the baseline too, so a whole rerun may well have the same bytes.
+        own_reruns=not setup.rerun,
+        make_readable=cache(partial(without_zstandard, task.host)),
+    )
+
+
+def only_file(paths: list[str]) -> str | None:
+    if len(paths) > 1:
+        raise InputError(ONE_FILE_IS_NEEDED(names=paths))
+    return paths[0] if paths else None
+
+
+ONE_FILE_IS_NEEDED = Text(
+    en="The rules and the suite are one file each, but several files match: {names}.\nName one.",
+    zh="规则和用例集都只能是一个文件，但匹配到了多个：{names}。\n请只指定一个。",
+)
+
+
+def candidate_alone(job: Job, repeats: bool) -> Job:
+    """Return the job of judging the candidate by the rules that need no baseline."""
+    return job._replace(alone=True, baseline=[], baseline_where={}, repeats=repeats)
+
+
+def baseline_alone(job: Job) -> Job:
+    """Return the job of reading the baseline as if it were the candidate, with its own suite."""
+    swapped = job._replace(
+        suite=job.base_suite or job.suite,
+        candidate=job.baseline,
+        candidate_where=job.baseline_where,
+        reruns=[],
+    )
+    return candidate_alone(swapped, job.repeats)
+
+
+def rules_if_valid(path: str | None) -> Rules:
+    """Read a rules file, or else give the defaults. The gate says later what is wrong with it."""
+    try:
+        return load_rules(path)
+    except InputError:
+        return Rules()
+
+
+def takes_reruns(path: str | None) -> bool:
+    """Whether these rules have a use for reruns. A change's rules and its base's may differ."""
+    rules = rules_if_valid(path)
+    return bool(rules.steady or rules.cases["retries"])

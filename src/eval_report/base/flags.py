@@ -1,0 +1,40 @@
+"""The flags that a message advises, as records, so that eval-gate can advise its own settings."""
+
+import re
+import shlex
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+
+class Flag(NamedTuple):
+    """A flag of the gate, with its value if the message gives one."""
+
+    name: str
+    value: str = ""
+
+
+SCORER_FLAG = Flag("--scorer")
+PASS_AT_FLAG = Flag("--pass-at")
+REPEATS_FLAG = Flag("--repeats")
+SUITE_FLAG = Flag("--suite", "FILE")
+WHERE_FLAGS = {"old": Flag("--baseline-where"), "new": Flag("--candidate-where")}
+
+
+def field_flag(role: str, value: str) -> Flag:
+    return Flag("--field", f"{role}={value}")
+
+
+def field_flags(fields: Mapping[str, Iterable[str]]) -> list[Flag]:
+    """Return the flags that say the same as these keys of a [fields] table."""
+    return [field_flag(role, value) for role, values in fields.items() for value in values]
+
+
+def command_line(words: Iterable[str]) -> str:
+    """Words for a shell, on one line. A field's name is matched whatever its spaces."""
+    line = shlex.join(re.sub(r"[\t\n\r]+", " ", word) for word in words)
+    return re.sub(r"(?<!\S)(--scorer|--\w+-where) (?='?-)", r"\1=", line)  # or it would be a flag
+
+
+def flags_as_typed(flags: Iterable[Flag]) -> str:
+    """Write flags as a user would type them."""
+    return command_line(word for flag in flags for word in flag if word)
