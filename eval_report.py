@@ -12417,6 +12417,83 @@ def append_summary(blocks: Iterable[str]) -> None:
                 stream.write(b"\n\n" + data if used else data)
 
 
+# === cli/console ==================================================================================
+# Printing to a console of any encoding.
+
+
+# A terminal's codes.
+BOLD = "1"
+RED = "1;31"
+GREEN = "1;32"
+
+
+class HighlightedLine(str):
+    """A line whose first words a terminal shows in a colour."""
+
+    start: str
+    colour: str
+
+
+def highlighted(start: str, rest: str, colour: str) -> HighlightedLine:
+    """Make a line for the log. `start` is the program's own words, and `rest` may be anybody's."""
+    line = HighlightedLine(log_line(start + rest))
+    line.start, line.colour = start, colour
+    return line
+
+
+def verdict_line(word: str, about: str) -> str:
+    """Return the last line of a command's output, which starts with its verdict."""
+    return highlighted(word, f": {about}", RED if word == "BLOCKED" else GREEN)
+
+
+class ConsoleRow(NamedTuple):
+    label: str
+    words: str
+    colour: str = BOLD  # of the label
+
+
+def columns(rows: Sequence[ConsoleRow]) -> list[str]:
+    """Return lines that line up after their labels. A label is not repeated."""
+    widest = max((display_width(row.label) for row in rows), default=0)
+    lines: list[str] = []
+    for above, row in pairwise([ConsoleRow("", ""), *rows]):
+        label = "" if row.label == above.label else row.label
+        gap = " " * (widest - display_width(label) + 2)
+        lines.append(highlighted(label, gap + row.words, row.colour))
+    return lines
+
+
+def display_width(text: str) -> int:
+    """Count the columns that a text takes, in which a Chinese character takes two."""
+    return len(text) + sum(unicodedata.east_asian_width(letter) == "W" for letter in text)
+
+
+def emit(stream: TextIO | None, lines: Iterable[str]) -> None:
+    """Print to a console of any encoding. One that is closed or full changes no verdict."""
+    if stream is None or stream.closed:
+        return
+    try:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace", encoding="utf-8" if on_github() else None)
+        shown = map(in_colour, lines) if takes_colour(stream) else lines
+        stream.write("".join(f"{line}\n" for line in shown))
+        stream.flush()
+    except OSError:
+        with suppress(OSError):
+            stream.close()  # or Python would try again on its way out, and exit 120
+
+
+def takes_colour(stream: TextIO) -> bool:
+    is_able = os.environ.get("TERM") != "dumb" and (os.name != "nt" or "WT_SESSION" in os.environ)
+    return stream.isatty() and is_able and not os.environ.get("NO_COLOR")
+
+
+def in_colour(line: str) -> str:
+    if not isinstance(line, HighlightedLine) or not line.start:
+        return line
+    return f"\x1b[{line.colour}m{line.start}\x1b[0m{line.removeprefix(line.start)}"
+
+
 # === cli/error_lines ==============================================================================
 # Putting a refusal into lines, each with its place and its remedy.
 
@@ -12453,28 +12530,43 @@ Spelling = Callable[[Sequence[Flag]], str]
 
 
 def error_lines(
-    error: BaseException, lang: str, command: Sequence[str] = (), spell: Spelling = flags_as_typed
+    error: BaseException,
+    lang: str,
+    command: Sequence[str] = (),
+    spell: Spelling = flags_as_typed,
+    name_files: Callable[[str], str] = str,
 ) -> list[str]:
-    """Return each problem with its place and its remedy.
+    """Return each problem with its place and its remedy. Flags to add are shown after `command`.
 
-    Flags to add are shown after `command`. A program that has no such flags passes its own `spell`.
+    eval-gate passes `spell` since it has no such flags, and `name_files` to hide temporary paths.
     """
-    refusal, lines = explain(error), []
+    refusal = explain(error)
+    lines: list[str] = []
     for problem in refusal.problems:
-        cause, _, advice = say(with_flags_spelt(problem.says, spell), lang).partition("\n")
-        lines.append(f"{say(ERROR, lang)}: {cause}")
-        if str(problem.where):
-            lines.append(f"  --> {shorten(str(problem.where), 500)}")
-        lines += [f"  {say(with_flags_spelt(detail, spell), lang)}" for detail in problem.details]
-        if advice:
-            lines.append(f"  {say(HELP, lang)}: {advice}")
-        if problem.flags:
-            is_whole = not any(PLACEHOLDER.search(flag.value) for flag in problem.flags)
-            offer = f"{command_line(without_flags(command, problem.flags))} {spell(problem.flags)}"
-            lines.append(f"  {say(TRY if is_whole else FILL_IN, lang)}: {offer.lstrip()}")
+        cause, *rest = map(name_files, problem_lines(problem, lang, command, spell))
+        lines.append(highlighted(say(ERROR, lang), f": {cause}", RED))
+        lines += [log_line(f"  {line}") for line in rest]
     if refusal.total > len(refusal.problems):
         lines.append(say(PROBLEMS_SHOWN(shown=len(refusal.problems), n=refusal.total), lang))
-    return list(map(log_line, lines))
+    return lines
+
+
+def problem_lines(
+    problem: Problem, lang: str, command: Sequence[str], spell: Spelling
+) -> Iterator[str]:
+    """Yield a problem's cause, and then its place, its details and its remedy."""
+    cause, _, advice = say(with_flags_spelt(problem.says, spell), lang).partition("\n")
+    yield cause
+    if str(problem.where):
+        yield f"--> {shorten(str(problem.where), 500)}"
+    for detail in problem.details:
+        yield say(with_flags_spelt(detail, spell), lang)
+    if advice:
+        yield f"{say(HELP, lang)}: {advice}"
+    if problem.flags:
+        is_whole = not any(PLACEHOLDER.search(flag.value) for flag in problem.flags)
+        offer = f"{command_line(without_flags(command, problem.flags))} {spell(problem.flags)}"
+        yield f"{say(TRY if is_whole else FILL_IN, lang)}: {offer.lstrip()}"
 
 
 def with_flags_spelt(phrase: Phrase, spell: Spelling) -> Phrase:
@@ -12510,56 +12602,6 @@ def without_flags(command: Sequence[str], replacing: Sequence[Flag]) -> list[str
         elif not word.startswith(tuple(f"--field={role}" for role in roles)):
             kept.append(word)
     return kept
-
-
-# === cli/console ==================================================================================
-# Printing to a console of any encoding.
-
-
-def columns(rows: Sequence[tuple[str, str]]) -> list[str]:
-    """Lines that line up after their labels. A label is not repeated."""
-    widths = {
-        label: len(label) + sum(unicodedata.east_asian_width(c) == "W" for c in label)
-        for label, _ in [("", ""), *rows]
-    }
-    lines = []
-    for (above, _), (label, words) in pairwise([("", ""), *rows]):
-        shown = "" if label == above else label
-        lines.append(log_line(shown + " " * (max(widths.values()) - widths[shown] + 2) + words))
-    return lines
-
-
-def emit(stream: TextIO | None, lines: Iterable[str]) -> None:
-    """Print to a console of any encoding. One that is closed or full changes no verdict."""
-    if stream is None or stream.closed:
-        return
-    try:
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace", encoding="utf-8" if on_github() else None)
-        text = "".join(f"{line}\n" for line in lines)
-        stream.write(in_colour(text) if takes_colour(stream) else text)
-        stream.flush()
-    except OSError:
-        with suppress(OSError):
-            stream.close()  # or Python would try again on its way out, and exit 120
-
-
-COLOURS = {  # by the start of a line, which is never the user's text
-    r"(PASS|ACCEPTED|SKIPPED|RECORDED)(?=: )": "1;32",
-    r"(BLOCKED|error|错误)(?=: )|(Blocked by|拦截原因)(?=  )": "1;31",
-    r"\w[\w ]{0,13}?(?=  )": "1",
-}
-
-
-def takes_colour(stream: TextIO) -> bool:
-    is_able = os.environ.get("TERM") != "dumb" and (os.name != "nt" or "WT_SESSION" in os.environ)
-    return stream.isatty() and is_able and not os.environ.get("NO_COLOR")
-
-
-def in_colour(text: str) -> str:
-    for start, colour in COLOURS.items():
-        text = re.sub(f"(?m)^(?:{start})", f"\x1b[{colour}m\\g<0>\x1b[0m", text)
-    return text
 
 
 # === cli/options ==================================================================================
@@ -12722,15 +12764,14 @@ def write_up(verdict: Verdict, job: Job) -> WriteUp:
     return WriteUp(job, report, brief, markdown_parts(report, brief, job.lang))
 
 
-def console_rows(brief: Brief, job: Job) -> list[tuple[str, str]]:
-    rows = []
-    for label, says, _ in (
-        brief.reasons + brief.next_steps + brief.facts + brief.notes[:8] + brief.asides
-    ):
-        has_hint = says.text == NO_CASE_IS_CRITICAL and not job.rules
-        words = AND_THEN(first=says, second=TO_MARK_SOME()) if has_hint else says
-        rows.append((say(label, job.lang), say(words, job.lang)))
-    return rows
+def console_rows(brief: Brief, job: Job) -> list[ConsoleRow]:
+    def row(fact: Fact, colour: str = BOLD) -> ConsoleRow:
+        has_hint = fact.says.text == NO_CASE_IS_CRITICAL and not job.rules
+        words = AND_THEN(first=fact.says, second=TO_MARK_SOME()) if has_hint else fact.says
+        return ConsoleRow(say(fact.label, job.lang), say(words, job.lang), colour)
+
+    others = brief.next_steps + brief.facts + brief.notes[:8] + brief.asides
+    return [row(fact, RED) for fact in brief.reasons] + list(map(row, others))
 
 
 TO_MARK_SOME = Text(en="To mark some: `--init`", zh="可用 `--init` 生成规则来标记。")
@@ -13339,7 +13380,7 @@ def announce(words: WriteUp, folder: str) -> None:
         set_outputs({"verdict": word.lower(), "report-dir": folder})
         append_summary(markdown_summary(words.markdown, words.job.lang))
         table = columns(console_rows(words.brief, words.job))
-        last_line = log_line(f"{word}: {os.path.join(folder, 'report.html')}")
+        last_line = verdict_line(word, os.path.join(folder, "report.html"))
         emit(sys.stdout, [*table, *annotations_of(words), last_line])
 
 

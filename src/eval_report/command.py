@@ -12,9 +12,9 @@ from contextlib import suppress
 from eval_report.base.errors import InputError
 from eval_report.base.job import Job
 from eval_report.base.sentences import Text, Verbatim, say
-from eval_report.base.text import log_line, shorten
+from eval_report.base.text import shorten
 from eval_report.cli.arguments import read_job
-from eval_report.cli.console import columns, emit
+from eval_report.cli.console import columns, emit, verdict_line
 from eval_report.cli.error_lines import error_lines, explain
 from eval_report.cli.github import annotation, append_summary, on_github, set_outputs
 from eval_report.cli.options import language_of
@@ -73,7 +73,7 @@ def announce(words: WriteUp, folder: str) -> None:
         set_outputs({"verdict": word.lower(), "report-dir": folder})
         append_summary(markdown_summary(words.markdown, words.job.lang))
         table = columns(console_rows(words.brief, words.job))
-        last_line = log_line(f"{word}: {os.path.join(folder, 'report.html')}")
+        last_line = verdict_line(word, os.path.join(folder, "report.html"))
         emit(sys.stdout, [*table, *annotations_of(words), last_line])
 
 

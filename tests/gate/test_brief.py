@@ -140,7 +140,7 @@ class Sides(EvaluateTest):
         self.assertRegex(parts["evidence"][0], "(?s)`main`: ✓ passed.*This change: ✗ failed")
         said = [*parts["reasons"], *parts["facts"], *parts["details"]]
         self.assertNotIn("`--", "".join(said))
-        labels = [label for label, _ in lone_script.console_rows(words.brief, words.job)[:3]]
+        labels = [row.label for row in lone_script.console_rows(words.brief, words.job)[:3]]
         self.assertEqual(labels, ["Blocked by", "Blocked by", "Next"])
 
     def test_a_critical_case_that_is_also_steady_is_named_once(self):
@@ -154,7 +154,8 @@ class Colour(RowsTest):
         stream = io.StringIO()
         stream.isatty = lambda: is_terminal
         with mock.patch.dict("os.environ", {"WT_SESSION": "1"} | env, clear=True):
-            lone_script.emit(stream, ["Passed  `PASS: x`", "BLOCKED: report.html"])
+            table = lone_script.columns([lone_script.ConsoleRow("Passed", "`PASS: x`")])
+            lone_script.emit(stream, [*table, lone_script.verdict_line("BLOCKED", "report.html")])
         return stream.getvalue()
 
     def test_only_a_terminal_gets_it_unless_no_color_is_set(self):

@@ -1,5 +1,6 @@
 """Whole workflows, run by `act` without Docker. The checkout, upload and API are stand-ins."""
 
+import compileall
 import json
 import py_compile
 import re
@@ -21,7 +22,7 @@ from action_support import (
     graded,
 )
 from command_support import CommandTest
-from support import GATE, ROOT, GateTest, blocks, suite
+from support import ROOT, SOURCE, GateTest, blocks, suite
 from test_docs import DOCS
 
 CHECKOUT = """
@@ -103,9 +104,10 @@ class ActTest(CommandTest):
         self.github = self.serve()
         self.put(self.home, {"checkout/action.yml": CHECKOUT, "upload/action.yml": UPLOAD})
         shutil.copytree(ACTION, self.home / "product" / ACTION.relative_to(ROOT))
-        gate = shutil.copy(GATE, self.home / "product")
-        # Otherwise every step compiles the gate again. act's copy has another date.
-        py_compile.compile(gate, invalidation_mode=py_compile.PycInvalidationMode.UNCHECKED_HASH)
+        source = shutil.copytree(SOURCE, self.home / "product" / "src")
+        # Otherwise every step compiles the code again. act's copy has another date.
+        unchecked = py_compile.PycInvalidationMode.UNCHECKED_HASH
+        compileall.compile_dir(source, quiet=1, force=True, invalidation_mode=unchecked)
 
     def add_evaluation(self):
         self.write(self.work / "run-evals.sh", RUN_EVALS).chmod(0o755)

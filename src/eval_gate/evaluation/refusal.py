@@ -21,7 +21,7 @@ def refusal_lines(task: Task, error: BaseException) -> list[str]:
         others = [as_input(task.setup, flag) for flag in flags if flag not in keys]
         return " ".join([*as_rules(keys), *others])
 
-    lines = list(map(task.scratch.without_own_paths, error_lines(error, task.lang, spell=spell)))
+    lines = error_lines(error, task.lang, spell=spell, name_files=task.scratch.without_own_paths)
     return [*lines, say(SETTINGS_GO_IN_RULES, task.lang)] if in_rules else lines
 
 

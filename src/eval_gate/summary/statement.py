@@ -19,7 +19,7 @@ from eval_gate.summary.rule_changes import rule_changes
 from eval_report.base.errors import InputError
 from eval_report.base.sentences import AND_THEN, CAPTION, Phrase, Text, say
 from eval_report.base.text import log_line
-from eval_report.cli.console import columns
+from eval_report.cli.console import columns, verdict_line
 from eval_report.cli.output import WriteUp, annotations_of, console_rows
 from eval_report.report.brief import NEXT, NOTE, Brief, Fact
 from eval_report.report.headings import DETAILS
@@ -53,7 +53,7 @@ class Statement(NamedTuple):
 def closing_line(statement: Statement, folder: str | None) -> str:
     """Return the last line of the log, which starts with the verdict. An error has none."""
     about = os.path.join(folder, "report.html") if folder else statement.gist
-    return log_line(f"{statement.verdict.upper()}: {about}")
+    return verdict_line(statement.verdict.upper(), about)
 
 
 # --- A run that was checked ---

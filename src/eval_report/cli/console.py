@@ -2,28 +2,60 @@
 
 import io
 import os
-import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from itertools import pairwise
-from typing import TextIO
+from typing import NamedTuple, TextIO
 
 from eval_report.base.text import log_line
 from eval_report.cli.github import on_github
 
+# A terminal's codes.
+BOLD = "1"
+RED = "1;31"
+GREEN = "1;32"
 
-def columns(rows: Sequence[tuple[str, str]]) -> list[str]:
-    """Lines that line up after their labels. A label is not repeated."""
-    widths = {
-        label: len(label) + sum(unicodedata.east_asian_width(c) == "W" for c in label)
-        for label, _ in [("", ""), *rows]
-    }
-    lines = []
-    for (above, _), (label, words) in pairwise([("", ""), *rows]):
-        shown = "" if label == above else label
-        lines.append(log_line(shown + " " * (max(widths.values()) - widths[shown] + 2) + words))
+
+class HighlightedLine(str):
+    """A line whose first words a terminal shows in a colour."""
+
+    start: str
+    colour: str
+
+
+def highlighted(start: str, rest: str, colour: str) -> HighlightedLine:
+    """Make a line for the log. `start` is the program's own words, and `rest` may be anybody's."""
+    line = HighlightedLine(log_line(start + rest))
+    line.start, line.colour = start, colour
+    return line
+
+
+def verdict_line(word: str, about: str) -> str:
+    """Return the last line of a command's output, which starts with its verdict."""
+    return highlighted(word, f": {about}", RED if word == "BLOCKED" else GREEN)
+
+
+class ConsoleRow(NamedTuple):
+    label: str
+    words: str
+    colour: str = BOLD  # of the label
+
+
+def columns(rows: Sequence[ConsoleRow]) -> list[str]:
+    """Return lines that line up after their labels. A label is not repeated."""
+    widest = max((display_width(row.label) for row in rows), default=0)
+    lines: list[str] = []
+    for above, row in pairwise([ConsoleRow("", ""), *rows]):
+        label = "" if row.label == above.label else row.label
+        gap = " " * (widest - display_width(label) + 2)
+        lines.append(highlighted(label, gap + row.words, row.colour))
     return lines
+
+
+def display_width(text: str) -> int:
+    """Count the columns that a text takes, in which a Chinese character takes two."""
+    return len(text) + sum(unicodedata.east_asian_width(letter) == "W" for letter in text)
 
 
 def emit(stream: TextIO | None, lines: Iterable[str]) -> None:
@@ -33,19 +65,12 @@ def emit(stream: TextIO | None, lines: Iterable[str]) -> None:
     try:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace", encoding="utf-8" if on_github() else None)
-        text = "".join(f"{line}\n" for line in lines)
-        stream.write(in_colour(text) if takes_colour(stream) else text)
+        shown = map(in_colour, lines) if takes_colour(stream) else lines
+        stream.write("".join(f"{line}\n" for line in shown))
         stream.flush()
     except OSError:
         with suppress(OSError):
             stream.close()  # or Python would try again on its way out, and exit 120
-
-
-COLOURS = {  # by the start of a line, which is never the user's text
-    r"(PASS|ACCEPTED|SKIPPED|RECORDED)(?=: )": "1;32",
-    r"(BLOCKED|error|错误)(?=: )|(Blocked by|拦截原因)(?=  )": "1;31",
-    r"\w[\w ]{0,13}?(?=  )": "1",
-}
 
 
 def takes_colour(stream: TextIO) -> bool:
@@ -53,7 +78,7 @@ def takes_colour(stream: TextIO) -> bool:
     return stream.isatty() and is_able and not os.environ.get("NO_COLOR")
 
 
-def in_colour(text: str) -> str:
-    for start, colour in COLOURS.items():
-        text = re.sub(f"(?m)^(?:{start})", f"\x1b[{colour}m\\g<0>\x1b[0m", text)
-    return text
+def in_colour(line: str) -> str:
+    if not isinstance(line, HighlightedLine) or not line.start:
+        return line
+    return f"\x1b[{line.colour}m{line.start}\x1b[0m{line.removeprefix(line.start)}"

@@ -1,12 +1,13 @@
 """Putting a refusal into lines, each with its place and its remedy."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
-from eval_report.base.errors import DATA_IS_TOO_DEEP, InputError
+from eval_report.base.errors import DATA_IS_TOO_DEEP, InputError, Problem
 from eval_report.base.flags import Flag, command_line, flags_as_typed
 from eval_report.base.sentences import Phrase, Quoted, Text, flags_in, say
 from eval_report.base.text import log_line, one_line, shorten
+from eval_report.cli.console import RED, highlighted
 
 
 def explain(error: BaseException) -> InputError:
@@ -41,28 +42,43 @@ Spelling = Callable[[Sequence[Flag]], str]
 
 
 def error_lines(
-    error: BaseException, lang: str, command: Sequence[str] = (), spell: Spelling = flags_as_typed
+    error: BaseException,
+    lang: str,
+    command: Sequence[str] = (),
+    spell: Spelling = flags_as_typed,
+    name_files: Callable[[str], str] = str,
 ) -> list[str]:
-    """Return each problem with its place and its remedy.
+    """Return each problem with its place and its remedy. Flags to add are shown after `command`.
 
-    Flags to add are shown after `command`. A program that has no such flags passes its own `spell`.
+    eval-gate passes `spell` since it has no such flags, and `name_files` to hide temporary paths.
     """
-    refusal, lines = explain(error), []
+    refusal = explain(error)
+    lines: list[str] = []
     for problem in refusal.problems:
-        cause, _, advice = say(with_flags_spelt(problem.says, spell), lang).partition("\n")
-        lines.append(f"{say(ERROR, lang)}: {cause}")
-        if str(problem.where):
-            lines.append(f"  --> {shorten(str(problem.where), 500)}")
-        lines += [f"  {say(with_flags_spelt(detail, spell), lang)}" for detail in problem.details]
-        if advice:
-            lines.append(f"  {say(HELP, lang)}: {advice}")
-        if problem.flags:
-            is_whole = not any(PLACEHOLDER.search(flag.value) for flag in problem.flags)
-            offer = f"{command_line(without_flags(command, problem.flags))} {spell(problem.flags)}"
-            lines.append(f"  {say(TRY if is_whole else FILL_IN, lang)}: {offer.lstrip()}")
+        cause, *rest = map(name_files, problem_lines(problem, lang, command, spell))
+        lines.append(highlighted(say(ERROR, lang), f": {cause}", RED))
+        lines += [log_line(f"  {line}") for line in rest]
     if refusal.total > len(refusal.problems):
         lines.append(say(PROBLEMS_SHOWN(shown=len(refusal.problems), n=refusal.total), lang))
-    return list(map(log_line, lines))
+    return lines
+
+
+def problem_lines(
+    problem: Problem, lang: str, command: Sequence[str], spell: Spelling
+) -> Iterator[str]:
+    """Yield a problem's cause, and then its place, its details and its remedy."""
+    cause, _, advice = say(with_flags_spelt(problem.says, spell), lang).partition("\n")
+    yield cause
+    if str(problem.where):
+        yield f"--> {shorten(str(problem.where), 500)}"
+    for detail in problem.details:
+        yield say(with_flags_spelt(detail, spell), lang)
+    if advice:
+        yield f"{say(HELP, lang)}: {advice}"
+    if problem.flags:
+        is_whole = not any(PLACEHOLDER.search(flag.value) for flag in problem.flags)
+        offer = f"{command_line(without_flags(command, problem.flags))} {spell(problem.flags)}"
+        yield f"{say(TRY if is_whole else FILL_IN, lang)}: {offer.lstrip()}"
 
 
 def with_flags_spelt(phrase: Phrase, spell: Spelling) -> Phrase:

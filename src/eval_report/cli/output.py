@@ -11,8 +11,9 @@ from eval_report.base.errors import InputError, Where
 from eval_report.base.job import Job
 from eval_report.base.sentences import AND_THEN, Text, say
 from eval_report.base.text import encode
+from eval_report.cli.console import BOLD, RED, ConsoleRow
 from eval_report.cli.github import annotation, on_github
-from eval_report.report.brief import Brief, brief_of, reasons
+from eval_report.report.brief import Brief, Fact, brief_of, reasons
 from eval_report.report.figures import Report, build_report
 from eval_report.report.json_report import render_json, render_suspects
 from eval_report.report.markdown_report import (
@@ -42,15 +43,14 @@ def write_up(verdict: Verdict, job: Job) -> WriteUp:
     return WriteUp(job, report, brief, markdown_parts(report, brief, job.lang))
 
 
-def console_rows(brief: Brief, job: Job) -> list[tuple[str, str]]:
-    rows = []
-    for label, says, _ in (
-        brief.reasons + brief.next_steps + brief.facts + brief.notes[:8] + brief.asides
-    ):
-        has_hint = says.text == NO_CASE_IS_CRITICAL and not job.rules
-        words = AND_THEN(first=says, second=TO_MARK_SOME()) if has_hint else says
-        rows.append((say(label, job.lang), say(words, job.lang)))
-    return rows
+def console_rows(brief: Brief, job: Job) -> list[ConsoleRow]:
+    def row(fact: Fact, colour: str = BOLD) -> ConsoleRow:
+        has_hint = fact.says.text == NO_CASE_IS_CRITICAL and not job.rules
+        words = AND_THEN(first=fact.says, second=TO_MARK_SOME()) if has_hint else fact.says
+        return ConsoleRow(say(fact.label, job.lang), say(words, job.lang), colour)
+
+    others = brief.next_steps + brief.facts + brief.notes[:8] + brief.asides
+    return [row(fact, RED) for fact in brief.reasons] + list(map(row, others))
 
 
 TO_MARK_SOME = Text(en="To mark some: `--init`", zh="可用 `--init` 生成规则来标记。")
