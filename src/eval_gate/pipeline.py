@@ -1,6 +1,6 @@
 """The two things that eval-gate does. The command and the action both get their verdict here.
 
-What keeps either from a verdict is raised, for `describe_failure` or `failure_lines` to word.
+Whatever keeps a task from a verdict is raised, and `describe_failure` puts it into words.
 """
 
 from eval_gate.base.task import Task
@@ -8,13 +8,13 @@ from eval_gate.baselines.recording import check_name, record_run
 from eval_gate.baselines.store import Store
 from eval_gate.check.deciding import decide
 from eval_gate.repo.depends import Dependencies
-from eval_gate.summary.statement import Statement, describe, describe_recorded, describe_skipped
+from eval_gate.summary.describe import Summary, describe, describe_recorded, describe_skipped
 from eval_report.base.errors import InputError
 from eval_report.base.sentences import Text
 
 
-def check(task: Task) -> Statement:
-    """Hold a change to its bar, unless it leaves alone all that the evaluation depends on."""
+def check(task: Task) -> Summary:
+    """Judge a change, unless it leaves alone all that the evaluation depends on."""
     dependencies = dependencies_of(task)
     if dependencies and task.is_change:
         commit = task.host.merged_commit()
@@ -23,7 +23,7 @@ def check(task: Task) -> Statement:
     return describe(task, decide(task, dependencies))
 
 
-def record(task: Task, commit: str, *, if_changed: bool, if_clean: bool) -> Statement:
+def record(task: Task, commit: str, *, if_changed: bool, if_clean: bool) -> Summary:
     """Store a run of the commit that is checked out, as a baseline for `task.branch`.
 
     `if_clean` is for a person's checkout. What a job's earlier steps wrote is part of its build.
@@ -57,7 +57,7 @@ EDITED_MEANWHILE = Text(
 
 
 def dependencies_of(task: Task) -> Dependencies | None:
-    """What the evaluation depends on. None if it has been run already, and so is never skipped."""
+    """Return the files that the evaluation depends on, or None if the job has run it already."""
     if command := task.setup.command_to_run:
         return Dependencies(task, command)
     return None

@@ -36,7 +36,7 @@ class Git(NamedTuple):
     environment: dict[str, str]
 
     def run(self, *arguments: str, feed: bytes = b"") -> bytes:
-        """A command's output, or a GitError."""
+        """Return a command's output, or raise a GitError."""
         # Git checks who owns a repository only when it has to search for one. Naming it lets a
         # `container:` job read a checkout that belongs to the runner's user.
         command = ["git", f"--git-dir={self.git_dir}", *arguments]
@@ -78,14 +78,14 @@ class Git(NamedTuple):
         return self.with_variables(**variables)
 
     def borrowing_from(self, other: "Git") -> "Git":
-        """This repository, able to read another's objects too."""
+        """Return this repository, able to read another's objects too."""
         if other.git_dir == self.git_dir:
             return self
         quoted = json.dumps(other.own_file("objects"), ensure_ascii=False)  # it may hold a colon
         return self.with_variables(GIT_ALTERNATE_OBJECT_DIRECTORIES=quoted)
 
     def own_file(self, name: str) -> str:
-        """Where git keeps one of its own files, which differs in a worktree."""
+        """Return the path of one of git's own files, which differs in a worktree."""
         path = self.run("rev-parse", "--path-format=absolute", "--git-path", name)
         return os.fsdecode(path).rstrip("\n")
 
@@ -108,7 +108,7 @@ class Git(NamedTuple):
         return offline.succeeds("cat-file", "commit", commit)
 
     def parents(self, commit: str) -> list[str]:
-        """A commit's parents. Unlike `git log`, this sees past the edge of a shallow clone."""
+        """Return a commit's parents. Unlike `git log`, this sees past a shallow clone's edge."""
         header = self.text("cat-file", "commit", commit).partition("\n\n")[0]
         lines = header.split("\n")
         return [line.removeprefix("parent ") for line in lines if line.startswith("parent ")]
@@ -116,22 +116,26 @@ class Git(NamedTuple):
     # --- Files ---
 
     def items(self, *arguments: str) -> list[str]:
-        """The output of a command that ends each item with a NUL."""
+        """Run a command that ends each item with a NUL, and return the items."""
         return os.fsdecode(self.run(*arguments)).split("\0")[:-1]
 
     def index_modes(self) -> dict[str, str]:
-        """The mode of each tracked file."""
+        """Return the mode of each tracked file."""
         return {item.partition("\t")[2]: item[:6] for item in self.items("ls-files", "-z", "-s")}
 
     def status(self, spare_folder: Path) -> dict[str, str]:
-        """Each uncommitted or untracked file, with git's two letters: staged, and unstaged."""
+        """Return each uncommitted or untracked file with git's two letters: staged, unstaged."""
         options = ["--no-renames", "--untracked-files=all", "--ignore-submodules=none"]
         git = self.seeing_every_edit(spare_folder / "index")
         items = git.items("--no-optional-locks", "status", "--porcelain", "-z", *options)
         return {item[3:].removesuffix("/"): item[:2] for item in items}
 
     def seeing_every_edit(self, index_copy: Path) -> "Git":
-        """This checkout, but that no file on disk is assume-unchanged or skip-worktree."""
+        """Return this checkout with an index that hides no edit.
+
+        A file that is marked assume-unchanged or skip-worktree would not show as edited, so those
+        marks are cleared in a copy of the index.
+        """
         marked = [item[2:] for item in self.items("ls-files", "-z", "-v") if item[0] in "hsS"]
         on_disk = [name for name in marked if os.path.lexists(self.folder / name)]
         if not on_disk:
@@ -143,12 +147,12 @@ class Git(NamedTuple):
         return git
 
     def changes(self, diff: str, *arguments: str) -> dict[str, str]:
-        """The files in the raw output of a command such as `diff-tree`, each with its old mode."""
+        """Run a command such as `diff-tree`, and return each changed file with its old mode."""
         items = self.items(diff, "-z", "--no-renames", "--ignore-submodules=none", *arguments, "--")
         return {name: facts[1:7] for facts, name in zip(items[::2], items[1::2], strict=True)}
 
     def entries(self, tree: str, *options: str) -> dict[str, Entry]:
-        """What a tree or a commit holds, by name."""
+        """Return what a tree or a commit holds, by name."""
         entries = {}
         for item in self.items("ls-tree", "-z", "--full-tree", *options, tree):
             facts, _, name = item.partition("\t")

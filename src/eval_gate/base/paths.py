@@ -58,7 +58,7 @@ class Disk:
 
 
 def on_disk(patterns: list[str]) -> list[str]:
-    """The files that match. A pattern with no match is passed on, for the gate to refuse."""
+    """Return the files that match. A pattern with no match is kept, for the gate to refuse."""
     paths = []
     for pattern in patterns:
         try:
@@ -70,7 +70,7 @@ def on_disk(patterns: list[str]) -> list[str]:
 
 
 def find(disk: Disk, pattern: str) -> list[Place]:
-    """The files that a pattern stands for, in the order of their names."""
+    """Return the files that a pattern stands for, in the order of their names."""
     start = Place(named=Path(), real=Path.cwd())
     parts = Path(pattern).parts
     exact = walk(disk, start.real, parts)
@@ -110,7 +110,7 @@ def files_matching(
 
 
 def walk(disk: Disk, path: Path, names: Sequence[str], links: int = 0) -> Path | None:
-    """Where these names lead from a folder, through any links. None if nothing is there."""
+    """Return where these names lead from a folder, through any links, or else None."""
     for name in names:
         if disk.kind(path) is not Kind.FOLDER:
             return None

@@ -32,7 +32,7 @@ class Setup:
 
     rules: list[str]
     suite: list[str] = field(default_factory=list)
-    suite_in_base: list[str] = field(default_factory=list)  # if a proposal moves or drops it
+    suite_in_base: list[str] = field(default_factory=list)  # if a change moves or drops it
     baseline: list[str] = field(default_factory=list)
     candidate: list[str] = field(default_factory=list)  # if there is none, the command makes it
     fields: Settings = field(default_factory=dict)
@@ -51,7 +51,7 @@ class Setup:
 
     @property
     def name(self) -> str:
-        """What the stored runs, the uploads and the comment go by."""
+        """The name of the stored runs, the uploads and the comment."""
         return self.given_name or DEFAULT_NAME
 
     @property
@@ -77,31 +77,31 @@ class Host(Protocol):
     advice: Advice
 
     def checkout(self) -> Git:
-        """The repository that is checked or recorded, able to log in to `origin`."""
+        """Return the repository that is checked or recorded, able to log in to `origin`."""
 
     def checkout_at(self, folder: Path) -> Git | None:
-        """The checkout whose top is this folder, if a proposal may have written its files."""
+        """Return the checkout whose top is this folder, if a change may have written its files."""
 
     def base_commit(self, checkout: Git) -> str:
-        """The commit that a proposal would be merged into. With no proposal, the one at hand."""
+        """Return the commit that a change would be merged into, or else the one at hand."""
 
     def merged_commit(self) -> str:
-        """As the base commit, but without any other proposals that are waiting to be merged."""
+        """Return the base commit, leaving out any other changes that wait to be merged."""
 
     def is_accepted(self, label: str) -> bool:
-        """Whether somebody has said that the proposal changes the bar on purpose."""
+        """Whether somebody has accepted the loss that this change may bring."""
 
     def acceptance(self, label: str) -> Phrase:
-        """What said so, as the subject of a sentence."""
+        """Say what accepted the change, as the subject of a sentence."""
 
     def how_to_accept(self, label: str) -> Phrase:
-        """How to say it, as the end of a sentence."""
+        """Say how to accept a change, as the end of a sentence."""
 
     def author(self) -> tuple[str, str]:
-        """The name and address for a commit on the baseline branch."""
+        """Return the name and address for a commit on the baseline branch."""
 
     def environment(self) -> dict[str, str]:
-        """The variables for a program that we start."""
+        """Return the variables for a program that we start."""
 
 
 class Scratch(NamedTuple):
@@ -120,9 +120,9 @@ class Scratch(NamedTuple):
         return str(path)
 
     def copy(self, path: str) -> str:
-        """A copy under the same name, since a reader may take a task from that.
+        """Copy a file under the same name, since a reader may take a task from that name.
 
-        What is no file is passed on as it is, for the gate to refuse.
+        A path that is no file is returned as it is, for the gate to refuse.
         """
         if not os.path.isfile(path):
             return path
@@ -131,12 +131,15 @@ class Scratch(NamedTuple):
         return copy
 
     def without_own_paths(self, text: str) -> str:
+        """Put the name of each temporary file in the place of its path."""
         for path in sorted(self.names, key=len, reverse=True):
             text = text.replace(path, self.names[path])
         return text
 
 
 class Task(NamedTuple):
+    """One check or one recording."""
+
     setup: Setup
     host: Host
     is_change: bool  # otherwise it is a commit of a branch, which has no base

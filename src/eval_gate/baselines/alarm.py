@@ -1,4 +1,4 @@
-"""What has changed by a history's newest recording, and which of that raises an alarm.
+"""Finding what has changed by the newest recording, and raising an alarm for a decline.
 
 A case, and the total, are each tested only against the recordings since their own last change.
 So a decline alarms once, and a further one again. Errors are in no count.
@@ -10,7 +10,7 @@ from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from eval_gate.baselines.history import CaseCounts, Fall, History, Track, total
+from eval_gate.baselines.history import CaseCounts, CaseHistory, Fall, History, total
 from eval_report.base.sentences import Phrase, Text
 from eval_report.verdict.pairs import outcome_of
 from eval_report.verdict.records import Outcome
@@ -36,20 +36,27 @@ class Decline(NamedTuple):
 def raise_alarms(
     history: History, cases: list[CaseCounts], min_share: Fraction, *, has_alpha: bool
 ) -> list[Phrase]:
-    """Note in the history what has changed, and say what has declined. The rest is the rules'."""
-    varying = {i: track for i, track in history.tracks.items() if varies(track)}
-    told = history.since if history.declined else 0
+    """Note in the history what has changed, and return an alarm for each decline.
+
+    `min_share` is the critical rule's, and `has_alpha` says whether the rules expect noise.
+    """
+    varying = {i: past for i, past in history.by_case.items() if varies(past)}
+    last_total_alarm = history.since if history.declined else 0
     unexplained = unexplained_outcomes(history, varying)  # before the cases' changes are set aside
     is_noisy = any(map(is_flaky, varying.values())) or (has_alpha and flips_both_ways(varying))
-    declines = follow_the_cases(history, varying, told, is_noisy=is_noisy)
+    declines = follow_the_cases(history, varying, last_total_alarm, is_noisy=is_noisy)
     failing = follow_critical_cases(history, min_share, cases)
     total_alarms = follow_the_total(history, varying, unexplained)
-    news = [own for own in declines if own.start > told and own.id not in failing]
+    news = [
+        decline
+        for decline in declines
+        if decline.start > last_total_alarm and decline.id not in failing
+    ]
     return critical_alarms(history, failing) + case_alarms(history, news) + total_alarms
 
 
-def varies(track: Track) -> bool:
-    passed, trials = track.counts()
+def varies(past: CaseHistory) -> bool:
+    passed, trials = past.counts()
     return 0 < passed < trials
 
 
@@ -59,28 +66,29 @@ def varies(track: Track) -> bool:
 def follow_critical_cases(
     history: History, min_share: Fraction, cases: list[CaseCounts]
 ) -> list[str]:
-    """Those that newly fail. One that fails outright needs no test to have declined."""
-    tracks = history.tracks
-    ids = [case.id for case in cases if case.critical and newly_fails(tracks[case.id], min_share)]
-    for track in map(tracks.__getitem__, ids):
-        if track.passed[-1] == 0 and track.state != "failing":
-            note_change(history, track, len(history.commits) - 1, is_decline=True)
+    """Return the critical cases that newly fail. One that fails every trial has declined."""
+    by_case = history.by_case
+    ids = [case.id for case in cases if case.critical and newly_fails(by_case[case.id], min_share)]
+    for case_id in ids:
+        past = by_case[case_id]
+        if past.passed[-1] == 0 and past.state != "failing":
+            note_change(history, past, len(history.commits) - 1, is_decline=True)
     return ids
 
 
-def newly_fails(track: Track, min_share: Fraction) -> bool:
-    """Whether it breaks the critical rule now, and did not when it was last graded."""
-    fails = [passed < min_share * trials for _, passed, trials in track.graded()]
-    return bool(track.trials[-1]) and fails[-2:] in ([True], [False, True])
+def newly_fails(past: CaseHistory, min_share: Fraction) -> bool:
+    """Whether a case breaks the critical rule now, and did not when it was last graded."""
+    fails = [passed < min_share * trials for _, passed, trials in past.graded()]
+    return bool(past.trials[-1]) and fails[-2:] in ([True], [False, True])
 
 
 def critical_alarms(history: History, ids: list[str]) -> list[Phrase]:
     if not ids:
         return []
-    tracks = history.tracks
-    cases = [CASE_NOW(id=i, passed=tracks[i].passed[-1], n=tracks[i].trials[-1]) for i in ids]
+    by_case = history.by_case
+    cases = [CASE_NOW(id=i, passed=by_case[i].passed[-1], n=by_case[i].trials[-1]) for i in ids]
     newest = len(history.commits) - 1
-    last_good = min(last_graded(tracks[i], newest) for i in ids)
+    last_good = min(last_graded(by_case[i], newest) for i in ids)
     return [CRITICAL_NEWLY_FAIL(when=when(history, last_good, newest), cases=cases)]
 
 
@@ -95,74 +103,77 @@ CASE_NOW = Text(en="{id} ({passed}/{n})", zh="{id}（{passed}/{n}）")
 
 
 def follow_the_cases(
-    history: History, varying: dict[str, Track], told: int, *, is_noisy: bool
+    history: History, varying: dict[str, CaseHistory], last_total_alarm: int, *, is_noisy: bool
 ) -> list[Decline]:
-    """`told` is the recording at which the total last raised an alarm, or 0."""
+    """Note each case's change, and return those for the worse.
+
+    `last_total_alarm` is the recording at which the total last raised an alarm, or 0.
+    """
     declines = []
-    for case_id, track in varying.items():
-        if not track.trials[-1]:
+    for case_id, past in varying.items():
+        if not past.trials[-1]:
             continue
         alpha = CASE_ALPHA / len(varying)
-        start = tested_change(track, alpha, told) if is_noisy else any_change(track)
+        start = tested_change(past, alpha, last_total_alarm) if is_noisy else any_change(past)
         if start is None:
             continue
-        outcome = outcome_of(*track.counts(track.since, start), *track.counts(start), False)
-        note_change(history, track, start, is_decline=fell(outcome))
+        outcome = outcome_of(*past.counts(past.since, start), *past.counts(start), False)
+        note_change(history, past, start, is_decline=fell(outcome))
         if fell(outcome):
-            declines.append(Decline(case_id, start, last_graded(track, start), outcome))
+            declines.append(Decline(case_id, start, last_graded(past, start), outcome))
     return declines
 
 
-def is_flaky(track: Track) -> bool:
-    graded = track.graded()
+def is_flaky(past: CaseHistory) -> bool:
+    graded = past.graded()
     if any(0 < passed < trials for _, passed, trials in graded):
         return True
     flips = sum(bool(old[1]) != bool(new[1]) for old, new in pairwise(graded))
     return flips >= FLAKY_FLIPS
 
 
-def flips_both_ways(varying: dict[str, Track]) -> bool:
+def flips_both_ways(varying: dict[str, CaseHistory]) -> bool:
     """Whether, in a recording of one trial, some case began to pass and another to fail.
 
     A real change can do that too, so it stands for noise only where the rules expect some.
     """
     flips = {
         (index, bool(now))
-        for track in varying.values()
-        for (_, before, _), (index, now, trials) in pairwise(track.graded())
+        for past in varying.values()
+        for (_, before, _), (index, now, trials) in pairwise(past.graded())
         if trials == 1 and bool(before) != bool(now)
     }
     return any((index, not rose) in flips for index, rose in flips)
 
 
-def last_graded(track: Track, end: int) -> int:
-    """The last recording before this one that graded the case, or -1."""
-    return max((index for index, _, _ in track.graded() if index < end), default=-1)
+def last_graded(past: CaseHistory, end: int) -> int:
+    """Return the last recording before `end` that graded the case, or -1."""
+    return max((index for index, _, _ in past.graded() if index < end), default=-1)
 
 
-def any_change(track: Track) -> int | None:
-    """The newest recording, if the case did otherwise there than in the one before."""
-    (_, before, _), (newest, now, _) = track.graded()[-2:]
+def any_change(past: CaseHistory) -> int | None:
+    """Return the newest recording, if the case did otherwise there than in the one before."""
+    (_, before, _), (newest, now, _) = past.graded()[-2:]
     return newest if bool(before) != bool(now) else None
 
 
-def tested_change(track: Track, alpha: float, told: int) -> int | None:
-    """The recording at which the case most likely changed, if it has by more than noise.
+def tested_change(past: CaseHistory, alpha: float, last_total_alarm: int) -> int | None:
+    """Return the recording at which the case most likely changed, if it has by more than noise.
 
-    The total may show a fall before the single cases do. So that this is no news a second time,
-    a case has changed after `told` only if it differs from what it has done since then.
+    The total may show a fall before the single cases do. So that one fall raises one alarm, a case
+    has changed after the total's alarm only if it differs from what it has done since that alarm.
     """
     # To take a case for mended too soon costs little, while a late word holds up its next alarm.
-    alpha_of_rise = CASE_ALPHA if track.declined_at else alpha
-    since_changed = track.counts(track.since)
-    since_told = track.counts(told) if told > track.since else since_changed
-    newest = len(track.trials) - 1
+    alpha_of_rise = CASE_ALPHA if past.declined_at else alpha
+    since_changed = past.counts(past.since)
+    since_alarm = past.counts(last_total_alarm) if last_total_alarm > past.since else since_changed
+    newest = len(past.trials) - 1
     passed = trials = 0
     found = []
-    for start in range(newest, max(newest - CASE_WINDOW, track.since), -1):
-        passed += track.passed[start] or 0
-        trials += track.trials[start] or 0
-        all_passed, all_trials = since_told if start > told else since_changed
+    for start in range(newest, max(newest - CASE_WINDOW, past.since), -1):
+        passed += past.passed[start] or 0
+        trials += past.trials[start] or 0
+        all_passed, all_trials = since_alarm if start > last_total_alarm else since_changed
         if trials == all_trials:
             continue
         outcome = outcome_of(all_passed - passed, all_trials - trials, passed, trials, False)
@@ -184,18 +195,18 @@ def chance_of_change(outcome: Outcome) -> float:
     return float(p_of_fall if fell(outcome) else p_of_rise)
 
 
-def note_change(history: History, track: Track, start: int, *, is_decline: bool) -> None:
-    track.since = start
-    track.declined_at = history.commits[start] if is_decline else None
+def note_change(history: History, past: CaseHistory, start: int, *, is_decline: bool) -> None:
+    past.since = start
+    past.declined_at = history.commits[start] if is_decline else None
 
 
 def case_alarms(history: History, declines: list[Decline]) -> list[Phrase]:
-    """One for each recording at which some began."""
+    """Return one alarm for each recording at which some of these declines began."""
     alarms = []
-    for start in sorted({own.start for own in declines}):
-        began = [own for own in declines if own.start == start]
-        cases = [CASE_THEN_AND_NOW(id=own.id, **vars(own.outcome)) for own in began]
-        last_good = min(own.last_good for own in began)
+    for start in sorted({decline.start for decline in declines}):
+        began = [decline for decline in declines if decline.start == start]
+        cases = [CASE_THEN_AND_NOW(id=decline.id, **vars(decline.outcome)) for decline in began]
+        last_good = min(decline.last_good for decline in began)
         alarms.append(CASES_DECLINED(when=when(history, last_good, start), cases=cases))
     return alarms
 
@@ -210,7 +221,7 @@ CASE_THEN_AND_NOW = Text(
 
 
 def when(history: History, last_good: int, first_bad: int) -> Phrase:
-    """The commits of two recordings. With a `last_good` of -1, it never was good."""
+    """Say between which commits a decline began. A `last_good` of -1 means never good."""
     before, commit = history.commits[last_good][:12], history.commits[first_bad][:12]
     if last_good < 0:
         return AT_COMMIT(commit=commit)
@@ -233,7 +244,9 @@ WITH_NO_NEW_COMMIT = Text(
 Steps = dict[int, dict[str, Outcome]]  # by the index at which the earlier recordings end, and by ID
 
 
-def follow_the_total(history: History, varying: dict[str, Track], steps: Steps) -> list[Phrase]:
+def follow_the_total(
+    history: History, varying: dict[str, CaseHistory], steps: Steps
+) -> list[Phrase]:
     """Note where the total stands, and whether it has changed. A fall gives an alarm."""
     end = step_of_fall(steps)
     if standing := step_of_fall(outcomes_by_step(history, varying, {})) or end:
@@ -264,21 +277,27 @@ TOTAL_DECLINED = Text(
 )
 
 
-def unexplained_outcomes(history: History, varying: dict[str, Track]) -> Steps:
-    starts = {case_id: max(track.since, history.since) for case_id, track in varying.items()}
+def unexplained_outcomes(history: History, varying: dict[str, CaseHistory]) -> Steps:
+    """As `outcomes_by_step`, but only since each case's and the total's last change."""
+    starts = {case_id: max(past.since, history.since) for case_id, past in varying.items()}
     return outcomes_by_step(history, varying, starts)
 
 
-def outcomes_by_step(history: History, tracks: dict[str, Track], starts: dict[str, int]) -> Steps:
-    """Each case's newest recording against its earlier ones, from its start or else the first."""
+def outcomes_by_step(
+    history: History, by_case: dict[str, CaseHistory], starts: dict[str, int]
+) -> Steps:
+    """Set each case's newest recording against its earlier ones, for each of STEPS_BACK.
+
+    The earlier ones begin at the case's entry in `starts`, or else at the first.
+    """
     count = len(history.commits)
     found: Steps = {count - step: {} for step in STEPS_BACK if step < count}
-    for case_id, track in tracks.items():
-        start, passed, trials = starts.get(case_id, 0), track.passed[-1] or 0, track.trials[-1]
+    for case_id, past in by_case.items():
+        start, passed, trials = starts.get(case_id, 0), past.passed[-1] or 0, past.trials[-1]
         for end, outcomes in found.items():
-            if trials and (earlier := total(track.trials[start:end])):
+            if trials and (earlier := total(past.trials[start:end])):
                 outcomes[case_id] = outcome_of(
-                    total(track.passed[start:end]), earlier, passed, trials, False
+                    total(past.passed[start:end]), earlier, passed, trials, False
                 )
     return found
 
@@ -298,13 +317,13 @@ def step_of_fall(steps: Steps, *, upside_down: bool = False) -> int:
 
 
 def fall_since(history: History, start: int, end: int) -> Fall:
-    """The pass rates in some earlier recordings and in the newest, of the cases graded in both."""
+    """Return the pass rate in some earlier recordings and in the newest, of the cases in both."""
     before, after = [], []
-    for track in history.tracks.values():
-        passed, trials = track.counts(start, end)
-        if trials and track.trials[-1]:
+    for past in history.by_case.values():
+        passed, trials = past.counts(start, end)
+        if trials and past.trials[-1]:
             before.append(passed / trials)
-            after.append((track.passed[-1] or 0) / track.trials[-1])
+            after.append((past.passed[-1] or 0) / past.trials[-1])
     rates = [round(sum(shares) / len(shares), 4) for shares in (before, after)]
     return Fall(history.commits[end - 1], *rates)
 

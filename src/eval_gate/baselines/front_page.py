@@ -6,7 +6,7 @@ from html import escape
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
-from eval_gate.baselines.history import History, Track
+from eval_gate.baselines.history import CaseHistory, History
 from eval_gate.baselines.listing import GROUP_OF, GROUPS, MORE_WITH_JSON, grouped
 from eval_gate.baselines.totals import Totals
 from eval_report.base.sentences import Text, say
@@ -32,7 +32,7 @@ class Series(NamedTuple):
 
 
 def readme(all_series: list[Series], lang: str) -> str:
-    """The front page of the baseline branch."""
+    """Write the front page of the baseline branch."""
     markdown = Markdown(lang)
     blocks: list[str] = [
         markdown.heading(1, README_TITLE()),
@@ -82,7 +82,7 @@ PERCENT = Text(en="{rate}%", zh="{rate}%")
 
 
 def chart(runs: list[Totals]) -> str:
-    """The pass rates as an SVG line, oldest on the left. It holds only numbers."""
+    """Draw the pass rates as an SVG line, oldest on the left."""
     rates = [run.percent for run in runs[-CHART_RUNS:]]
     # The axis runs between multiples of 10, so that its middle is a whole number too.
     low = min(int(min(rates)) // 10 * 10, 90)
@@ -104,9 +104,9 @@ def chart(runs: list[Totals]) -> str:
 
 
 def picture(history: History, lang: str) -> str | None:
-    """A row for each case that has not always passed, and a column for each recording."""
+    """Draw a row for each case that has not always passed, and a column for each recording."""
     groups = {
-        group: ids for group, ids in grouped(history, history.tracks).items() if group in GROUPS
+        group: ids for group, ids in grouped(history, history.by_case).items() if group in GROUPS
     }
     if not groups:
         return None
@@ -123,7 +123,7 @@ def picture(history: History, lang: str) -> str | None:
         shapes.append(f'<text x="16" y="{y + 22}" font-weight="bold">{inert(title)}</text>')
         y += 30
         for case_id in ids[:DRAWN_CASES]:
-            shapes.append(f'<g transform="translate(16 {y})">{cells(history.tracks[case_id])}</g>')
+            shapes.append(f'<g transform="translate(16 {y})">{cells(history.by_case[case_id])}</g>')
             shapes.append(f'<text x="{label_x}" y="{y + 11}">{inert(cut(case_id))}</text>')
             y += CELL
         if ids[DRAWN_CASES:]:
@@ -151,14 +151,14 @@ NONE_PASSED = Text(en="none passed", zh="全部失败")
 DECLINED_HERE = Text(en="declined here", zh="从此处变差")
 
 
-def cells(track: Track) -> str:
-    """A square for each recording that graded the case, and a bar before a decline."""
+def cells(past: CaseHistory) -> str:
+    """Draw a square for each recording that graded the case, and a bar before a decline."""
     shapes = [
         f'<path d="M{CELL * index} 0h14v14h-14z" fill="{colour_of(passed, trials)}"/>'
-        for index, passed, trials in track.graded()
+        for index, passed, trials in past.graded()
     ]
-    if track.declined_at and track.since:
-        x = CELL * track.since - 1
+    if past.declined_at and past.since:
+        x = CELL * past.since - 1
         shapes.append(f'<path d="M{x} -1v16" stroke="#1f2328" stroke-width="2"/>')
     return "".join(shapes)
 
@@ -172,7 +172,7 @@ def colour_of(passed: int, trials: int) -> str:
 
 
 def cut(case_id: str) -> str:
-    """An ID that fits its row. Its end stays, since IDs that are paths differ there."""
+    """Shorten an ID to fit its row. Its end stays, since IDs that are paths differ there."""
     is_wide = any(unicodedata.east_asian_width(letter) == "W" for letter in case_id)
     half = LABEL_COLUMNS // (4 if is_wide else 2)
     if len(case_id) <= 2 * half:
@@ -181,12 +181,12 @@ def cut(case_id: str) -> str:
 
 
 def inert(text: str) -> str:
-    """Text for XML, which has no way to write a control character or these two."""
+    """Escape text for XML, which cannot hold a control character, U+FFFE or U+FFFF."""
     return escape(re.sub("[\ufffe\uffff]", "\ufffd", log_line(text)))
 
 
 def svg(width: int, height: int, shapes: list[str]) -> str:
-    """On white, so that it reads on a dark page too."""
+    """Wrap shapes in a picture. It is white, so that it can be read on a dark page too."""
     size = f'width="{width}" height="{height}"'
     opening = (
         f'<svg xmlns="http://www.w3.org/2000/svg" {size} viewBox="0 0 {width} {height}"'

@@ -48,7 +48,7 @@ def count_case(case: Case, trials: list[Result]) -> CaseCounts:
 
 
 @dataclass(slots=True)
-class Track:
+class CaseHistory:
     """One case in each recording, for as long as its fingerprint has been the same."""
 
     fingerprint: str | None
@@ -58,11 +58,11 @@ class Track:
     declined_at: str | None = None  # the commit of that change, if it was for the worse
 
     def counts(self, start: int = 0, end: int | None = None) -> tuple[int, int]:
-        """Its passes and trials in these recordings."""
+        """Return its passes and trials in these recordings."""
         return total(self.passed[start:end]), total(self.trials[start:end])
 
     def graded(self) -> list[tuple[int, int, int]]:
-        """The index, passes and trials of each recording that graded it."""
+        """Return the index, passes and trials of each recording that graded it."""
         both = enumerate(zip(self.passed, self.trials, strict=True))
         return [(index, passed or 0, trials) for index, (passed, trials) in both if trials]
 
@@ -92,39 +92,43 @@ class Observation(NamedTuple):
 
 @dataclass
 class History:
+    """A branch's last recordings."""
+
     commits: list[str] = field(default_factory=list)  # one for each recording, oldest first
     falls: list[Fall | None] = field(default_factory=list)  # where the total stood at each
     since: int = 0  # the recording at which the total last changed
     declined: bool = False  # whether that was for the worse
     grader: str = ""
-    tracks: dict[str, Track] = field(default_factory=dict)
+    by_case: dict[str, CaseHistory] = field(default_factory=dict)
 
     def append(self, seen: Observation) -> None:
         """Add the newest recording. A case starts afresh if it, or the grader, has changed."""
         if seen.grader != self.grader:
-            self.grader, self.tracks, self.declined = seen.grader, {}, False
+            self.grader, self.by_case, self.declined = seen.grader, {}, False
         for case in seen.cases:
-            track = self.tracks.get(case.id)
-            if track and is_same_case(track, case):
-                track.fingerprint = track.fingerprint or case.fingerprint
+            past = self.by_case.get(case.id)
+            if past and is_same_case(past, case):
+                past.fingerprint = past.fingerprint or case.fingerprint
             else:
                 absent: Counts = [None] * len(self.commits)
-                self.tracks[case.id] = Track(case.fingerprint, absent, absent.copy())
+                self.by_case[case.id] = CaseHistory(case.fingerprint, absent, absent.copy())
         self.insert(len(self.commits), seen)
 
     def insert(self, position: int, seen: Observation) -> None:
-        """Put a recording in its place, with those of its cases that are as they are now."""
+        """Put a recording in its place. A case that was edited since counts as not run in it."""
         cases = {case.id: case for case in seen.cases} if seen.grader == self.grader else {}
         self.commits.insert(position, seen.commit)
         self.falls.insert(position, None)
-        self.since += 0 < self.since >= position
-        for case_id, track in self.tracks.items():
+        if self.since >= max(position, 1):
+            self.since += 1
+        for case_id, past in self.by_case.items():
             case = cases.get(case_id)
-            if case and not is_same_case(track, case):
+            if case and not is_same_case(past, case):
                 case = None
-            track.passed.insert(position, case.passed if case else None)
-            track.trials.insert(position, case.trials if case else None)
-            track.since += 0 < track.since >= position
+            past.passed.insert(position, case.passed if case else None)
+            past.trials.insert(position, case.trials if case else None)
+            if past.since >= max(position, 1):
+                past.since += 1
         if len(self.commits) > KEPT_RECORDINGS:
             self.forget_the_oldest()
 
@@ -132,39 +136,39 @@ class History:
         del self.commits[0], self.falls[0]
         self.declined = self.declined and self.since > 0
         self.since = max(self.since - 1, 0)
-        for case_id, track in list(self.tracks.items()):
-            del track.passed[0], track.trials[0]
-            track.since = max(track.since - 1, 0)
-            if track.trials.count(None) == len(track.trials):
-                del self.tracks[case_id]
+        for case_id, past in list(self.by_case.items()):
+            del past.passed[0], past.trials[0]
+            past.since = max(past.since - 1, 0)
+            if past.trials.count(None) == len(past.trials):
+                del self.by_case[case_id]
 
     def end_at(self, commit: str) -> int:
-        """How many recordings there are up to this commit's last. 0 if it has none."""
-        ends = [end for end, own in enumerate(self.commits, start=1) if own == commit]
+        """Count the recordings up to this commit's last one. Return 0 if it has none."""
+        ends = [end for end, recorded in enumerate(self.commits, start=1) if recorded == commit]
         return max(ends, default=0)
 
 
-def is_same_case(track: Track, case: CaseCounts) -> bool:
-    """A case whose every trial errored may have no fingerprint."""
-    return not (track.fingerprint and case.fingerprint) or track.fingerprint == case.fingerprint
+def is_same_case(past: CaseHistory, case: CaseCounts) -> bool:
+    """Whether a case is unedited. One whose every trial errored may have no fingerprint."""
+    return not (past.fingerprint and case.fingerprint) or past.fingerprint == case.fingerprint
 
 
 # --- The file ---
 
 
 def history_bytes(history: History) -> bytes:
-    """JSON Lines: a line about the recordings, and then one for each case."""
-    head = {name: value for name, value in vars(history).items() if name != "tracks"}
+    """Write JSON Lines: a line about the recordings, and then one for each case."""
+    head = {name: value for name, value in vars(history).items() if name != "by_case"}
     rows = [
-        {"id": case_id} | {name: getattr(track, name) for name in Track.__slots__}
-        for case_id, track in history.tracks.items()
+        {"id": case_id} | {name: getattr(past, name) for name in CaseHistory.__slots__}
+        for case_id, past in history.by_case.items()
     ]
     encode = json.JSONEncoder(separators=(",", ":")).encode
     return "".join(f"{encode(row)}\n" for row in [head, *rows]).encode()
 
 
 def read_history(data: bytes) -> History:
-    """A file that is missing or damaged starts the history afresh, as no verdict rests on it."""
+    """Read the file. One that is missing or damaged starts the history afresh."""
     try:
         head, *rows = map(json.loads, data.splitlines())
         both = list(zip(head["commits"], head["falls"], strict=True))
@@ -174,15 +178,15 @@ def read_history(data: bytes) -> History:
             since=int(head["since"]),
             declined=bool(head["declined"]),
             grader=head["grader"],
-            tracks={str(row["id"]): read_track(row, len(both)) for row in rows},
+            by_case={str(row["id"]): read_case_history(row, len(both)) for row in rows},
         )
     except (ValueError, KeyError, TypeError):
         return History()
 
 
-def read_track(row: dict[str, Any], length: int) -> Track:
-    track = Track(*[row[name] for name in Track.__slots__])
-    passed, trials = track.counts()
-    if not (len(track.passed) == len(track.trials) == length > track.since and passed <= trials):
+def read_case_history(row: dict[str, Any], length: int) -> CaseHistory:
+    past = CaseHistory(*[row[name] for name in CaseHistory.__slots__])
+    passed, trials = past.counts()
+    if not (len(past.passed) == len(past.trials) == length > past.since and passed <= trials):
         raise ValueError(row["id"])
-    return track
+    return past

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable
 
-from eval_gate.baselines.history import History, Track
+from eval_gate.baselines.history import CaseHistory, History
 from eval_report.base.sentences import Text, say
 from eval_report.base.text import log_line
 
@@ -17,15 +17,15 @@ PASSING_AGAIN = Text(en="Passing now", zh="现已通过")
 GROUPS = (NEWLY_FAILING, UNRELIABLE, ALWAYS_FAILING, PASSING_AGAIN)
 
 
-def group_of(track: Track) -> Text:
-    if track.trials[-1] is None:
+def group_of(past: CaseHistory) -> Text:
+    if past.trials[-1] is None:
         return NO_LONGER_RUN
-    state = track.state
+    state = past.state
     if state == "flaky":
         return UNRELIABLE
     if state == "failing":
-        return NEWLY_FAILING if track.declined_at else ALWAYS_FAILING
-    passed, trials = track.counts()
+        return NEWLY_FAILING if past.declined_at else ALWAYS_FAILING
+    passed, trials = past.counts()
     return PASSING_AGAIN if passed < trials else ALWAYS_PASSING
 
 
@@ -34,27 +34,27 @@ NO_LONGER_RUN = Text(en="No longer run", zh="已不再运行")
 
 
 def grouped(history: History, ids: Iterable[str]) -> dict[Text, list[str]]:
-    """These cases by their group. In each, the latest decline is first, and then the worst."""
+    """Sort these cases into groups. In each, the latest decline is first, and then the worst."""
 
     def place(case_id: str) -> tuple[int, float]:
-        track = history.tracks[case_id]
-        passed, trials = track.counts(track.since)
-        return -track.since - 1 if track.declined_at else 0, passed / (trials or 1)
+        past = history.by_case[case_id]
+        passed, trials = past.counts(past.since)
+        return -past.since - 1 if past.declined_at else 0, passed / (trials or 1)
 
     groups: dict[Text, list[str]] = {group: [] for group in GROUPS}
     for case_id in ids:
-        groups.setdefault(group_of(history.tracks[case_id]), []).append(case_id)
+        groups.setdefault(group_of(history.by_case[case_id]), []).append(case_id)
     return {group: sorted(members, key=place) for group, members in groups.items() if members}
 
 
 def history_lines(history: History, ids: list[str], branch: str, lang: str) -> list[str]:
-    """The cases with these IDs; or with none, all those that do not pass."""
+    """List the cases with these IDs or, given none, all those that do not pass."""
     commits = history.commits
     opening = RECORDINGS(
         branch=branch, n=len(commits), first=commits[0][:12], last=commits[-1][:12]
     )
     lines = [say(opening, lang), say(KEY_TO_MARKS, lang), ""]
-    for group, members in grouped(history, ids or history.tracks).items():
+    for group, members in grouped(history, ids or history.by_case).items():
         lines.append(say(GROUP_OF(group=group, n=len(members)), lang))
         if ids or group in GROUPS[:3]:
             shown = members if ids else members[:LISTED_CASES]
@@ -80,14 +80,14 @@ MORE_WITH_JSON = Text(
 
 
 def case_line(history: History, case_id: str, lang: str) -> str:
-    """The marks lead, so that they stand in columns and the ID starts no line."""
-    track = history.tracks[case_id]
-    passed, trials = track.counts(track.since)
-    first = next(index for index, own in enumerate(track.trials) if own is not None)
-    commit = track.declined_at or history.commits[max(track.since, first)]
-    sentence = SINCE_ITS_DECLINE if track.declined_at else SINCE_COMMIT
+    """Write one case. Its signs come first, so that they line up and no line starts with an ID."""
+    past = history.by_case[case_id]
+    passed, trials = past.counts(past.since)
+    first = next(index for index, count in enumerate(past.trials) if count is not None)
+    commit = past.declined_at or history.commits[max(past.since, first)]
+    sentence = SINCE_ITS_DECLINE if past.declined_at else SINCE_COMMIT
     record = sentence(id=case_id, passed=passed, trials=trials, commit=commit[:12])
-    return f"  {''.join(map(sign_of, track.passed, track.trials))}  {say(record, lang)}"
+    return f"  {''.join(map(sign_of, past.passed, past.trials))}  {say(record, lang)}"
 
 
 SINCE_COMMIT = Text(
@@ -109,14 +109,14 @@ def sign_of(passed: int | None, trials: int | None) -> str:
 
 
 def history_json(history: History, ids: list[str]) -> str:
-    tracks = {case_id: history.tracks[case_id] for case_id in ids or history.tracks}
+    by_case = {case_id: history.by_case[case_id] for case_id in ids or history.by_case}
     cases = {
         case_id: {
-            "passed": track.passed,
-            "trials": track.trials,
-            "state": track.state,
-            "declined_at": track.declined_at,
+            "passed": past.passed,
+            "trials": past.trials,
+            "state": past.state,
+            "declined_at": past.declined_at,
         }
-        for case_id, track in tracks.items()
+        for case_id, past in by_case.items()
     }
     return json.dumps({"commits": history.commits, "cases": cases})

@@ -39,13 +39,13 @@ class Recorded(NamedTuple):
 
 def check_name(task: Task, store: Store) -> None:
     """Refuse to mix the runs of two evaluations, as when neither [run] table has a `name`."""
-    own = rules_from_root(task)
-    other = own and store.last_rules()
-    if other in ("", own):
+    rules = rules_from_root(task)
+    other = rules and store.last_rules()
+    if other in ("", rules):
         return
     table = table_in([str(store.checkout.folder / other)])  # none if the file has only moved
     if table and place_of(table) == (task.setup.name, task.setup.baseline_branch):
-        raise InputError(NAME_IS_TAKEN(name=task.setup.name, other=other), Where(own))
+        raise InputError(NAME_IS_TAKEN(name=task.setup.name, other=other), Where(rules))
 
 
 NAME_IS_TAKEN = Text(
@@ -55,7 +55,7 @@ NAME_IS_TAKEN = Text(
 
 
 def rules_from_root(task: Task) -> str:
-    """The rules file, if its command makes the run."""
+    """Return the path of the rules from the root, if their command makes the run."""
     if not task.setup.command_to_run:
         return ""
     return from_root(task.host.checkout().folder, os.path.realpath(on_disk(task.setup.rules)[0]))
@@ -136,7 +136,7 @@ def judge_alone(task: Task, job: Job) -> GateResult:
 
 
 def refuse_a_short_run(task: Task, store: Store, run: GateResult) -> None:
-    """The last run is read only if this one is smaller. With a suite file, the gate sees to it."""
+    """Refuse a run with fewer cases than the last one. With a suite file, the gate does that."""
     nearest = None if run.job.suite or task.setup.force else store.nearest()
     if nearest is None:
         return

@@ -105,7 +105,7 @@ class Store:
             raise InputError(BRANCH_IN_USE(branch=self.branch))
 
     def read(self, path: str) -> bytes:
-        """A file of the tip, or nothing."""
+        """Return a file of the tip, or no bytes if there is none."""
         if path not in self.files:
             return b""
         return self.git.content(self.files[path])
@@ -117,18 +117,24 @@ class Store:
         return not any(path.startswith(f"runs/{self.name}/") for path in self.files)
 
     def nearest(self) -> tuple[str, str, int] | None:
-        """The base commit or its nearest first parent with a run, the run's home, and how far."""
+        """Find the base commit, or its nearest first parent, that has a run.
+
+        Return that commit, the folder of the branch that recorded it, and how far back it is.
+        """
         homes = self.homes()
         if not homes:
             return None
         line = first_parents(self.task.scratch, self.checkout, self.base_commit())
-        return next(((own, homes[own], far) for far, own in enumerate(line) if own in homes), None)
+        for distance, commit in enumerate(line):
+            if commit in homes:
+                return commit, homes[commit], distance
+        return None
 
     def base_commit(self) -> str:
         return self.task.host.base_commit(self.checkout)
 
     def find(self) -> Stored:
-        """The nearest run, copied to disk."""
+        """Find the nearest run, and copy it to disk."""
         task = self.task
         nearest = self.nearest()
         if nearest is None:
@@ -159,32 +165,34 @@ class Store:
         return read_history(self.read(f"{home}/cases.jsonl"))
 
     def size_of(self, home: str, commit: str) -> int:
-        """How many cases a commit's run has, without reading it."""
+        """Count the cases of a commit's run, without reading it."""
         return next((run.cases for run in reversed(self.totals(home)) if run.commit == commit), 0)
 
     def commits_after(self, commit: str) -> set[str]:
-        """Those that the task's branch has gained since this one. None, if it has dropped it."""
+        """Return the commits that the task's branch has gained since this one, if it holds it."""
         tip = tip_of(self.git, self.task.branch)
+        if not tip:
+            return set()
         later: set[str] = set()
-        for own in first_parents(self.task.scratch, self.checkout, tip) if tip else ():
-            if own == commit:
+        for parent in first_parents(self.task.scratch, self.checkout, tip):
+            if parent == commit:
                 return later
-            later.add(own)
+            later.add(parent)
         return set()
 
     def last_recorded(self, commit: str) -> tuple[str, int] | None:
-        """The nearest of a commit's first parents that this very branch recorded, and how far.
+        """Find the nearest first parent that this very branch recorded, and how far back it is.
 
         Another branch's run will not do, since that branch drops it as it moves on.
         """
-        own = {recorded for recorded, home in self.homes().items() if home == self.home}
-        if not own:
+        commits = {recorded for recorded, home in self.homes().items() if home == self.home}
+        if not commits:
             return None
         line = first_parents(self.task.scratch, self.checkout, commit)
-        return next(((parent, far) for far, parent in enumerate(line) if parent in own), None)
+        return next(((parent, far) for far, parent in enumerate(line) if parent in commits), None)
 
     def last_rules(self) -> str:
-        """The rules file whose command made this branch's newest run, if that is known."""
+        """Return the rules file whose command made this branch's newest run, if that is known."""
         runs = self.totals(self.home)
         try:
             return str(json.loads(self.read(f"{self.home}/{runs[-1].commit}/run.json"))["rules"])
@@ -192,7 +200,7 @@ class Store:
             return ""
 
     def homes(self) -> dict[str, str]:
-        """The folder that holds each commit's run. Of two, that of the task's branch is taken."""
+        """Return the folder that holds each commit's run. Of two, the task's branch's is taken."""
         homes: dict[str, str] = {}
         for path in self.files:
             found = RUN_PATH.fullmatch(path)
@@ -204,7 +212,7 @@ class Store:
         return homes
 
     def fetch_together(self, *prefixes: str) -> None:
-        """Save the trip to the server that git would otherwise make for each file as it is read."""
+        """Fetch these files in one trip, where git would make one for each as it is read."""
         ids = {entry.object_id for path, entry in self.files.items() if path.startswith(prefixes)}
         with suppress(GitError):
             self.git.fetch(*ids, leave_out="blob:none")
@@ -298,7 +306,7 @@ class Store:
         return {f"{folder}/{name}": entry for name, entry in files.items()}
 
     def next_files(self, new: str, run_files: dict[str, Entry], ledger: Ledger) -> dict[str, Entry]:
-        """The tip with this commit's run added, the oldest dropped, and its pages redrawn."""
+        """Return the tip's files with this run added, the oldest dropped, and the pages redrawn."""
         home = self.home
         runs = read_totals(ledger.totals)
         newest = list(dict.fromkeys(run.commit for run in reversed(runs)))[:KEPT_RECORDINGS]
@@ -410,7 +418,7 @@ TOO_LARGE = Text(
 
 
 def folder_name(name: str) -> str:
-    """A name as one folder, percent-encoded where needed, so that no two names share one."""
+    """Turn a name into one folder name, percent-encoded so that no two names share one."""
 
     def encoded(found: re.Match[str]) -> str:
         return "".join(f"%{byte:02X}" for byte in os.fsencode(found[0]))

@@ -22,7 +22,7 @@ class Totals(NamedTuple):
 
 
 def with_totals(data: bytes, totals: Totals, later: set[str]) -> bytes:
-    """A totals file with one more line: before those of these later commits, or else last."""
+    """Add a line to a totals file: before those of these later commits, or else last."""
     lines = data.splitlines()
     is_later = [any(run.commit in later for run in read_totals(line)) for line in lines]
     lines.insert([*is_later, True].index(True), json.dumps(totals._asdict()).encode())
@@ -30,7 +30,7 @@ def with_totals(data: bytes, totals: Totals, later: set[str]) -> bytes:
 
 
 def read_totals(data: bytes) -> list[Totals]:
-    """The runs of a totals file. A damaged line is passed over, as no verdict rests on it."""
+    """Read a totals file. A damaged line is passed over, as no verdict rests on it."""
     runs = []
     for line in data.splitlines():
         try:

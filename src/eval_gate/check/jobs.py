@@ -7,9 +7,10 @@ from typing import NamedTuple
 from eval_gate.base.paths import on_disk
 from eval_gate.base.task import Task
 from eval_gate.baselines.store import Store, Stored
-from eval_gate.evaluation.gate_call import job_on_disk, only_file, rules_if_valid
+from eval_gate.evaluation.gate_call import job_on_disk, only_file
 from eval_gate.repo.base_commit import Base
 from eval_gate.repo.depends import Dependencies
+from eval_gate.repo.run_table import rules_if_valid
 from eval_report.base.errors import InputError
 from eval_report.base.job import Job
 from eval_report.base.sentences import Phrase, Text
@@ -39,19 +40,19 @@ class Jobs(NamedTuple):
 
 
 class Versions(NamedTuple):
-    """The files of one input: those that judge, and the proposal's own."""
+    """The files of one input: those that judge, and the change's own."""
 
     judging: list[str]
-    own: list[str]
+    in_change: list[str]
     origins: list[Phrase]
 
 
 def find_jobs(task: Task, dependencies: Dependencies | None) -> Jobs:
     """Gather the files. If some cannot be had, `problem` says why, and `by_change` still serves."""
-    own = job_on_disk(task)
+    job = job_on_disk(task)
     origins = from_checkout(SUITE, task.setup.suite)
     origins += from_checkout(CANDIDATE, task.setup.candidate)
-    jobs = Jobs(by_base=own, by_change=own, origins=origins, stored=None, problem=None)
+    jobs = Jobs(by_base=job, by_change=job, origins=origins, stored=None, problem=None)
     base = None
     if task.is_change and task.setup.from_base:
         base = Base(task)
@@ -69,11 +70,11 @@ CANDIDATE = Text(en="candidate", zh="候选")
 
 def with_rules(task: Task, jobs: Jobs, base: Base | None) -> Jobs:
     found = versions(task, RULES, task.setup.rules, base)
-    judging, own = only_file(found.judging), only_file(found.own)
-    retired = rules_if_valid(own).cases["retired"] if own != judging else []
+    judging, in_change = only_file(found.judging), only_file(found.in_change)
+    retired = rules_if_valid(in_change).cases["retired"] if in_change != judging else []
     return jobs._replace(
         by_base=jobs.by_base._replace(rules=judging, own_retired=retired),
-        by_change=jobs.by_change._replace(rules=own),
+        by_change=jobs.by_change._replace(rules=in_change),
         origins=jobs.origins + found.origins,
     )
 
@@ -84,7 +85,7 @@ RULES = Text(en="rules", zh="规则")
 def with_baseline(
     task: Task, jobs: Jobs, base: Base | None, dependencies: Dependencies | None
 ) -> Jobs:
-    """The stored baseline. The committed one serves only while nothing at all is stored."""
+    """Add the stored baseline. A committed one serves only while nothing at all is stored."""
     setup = task.setup
     if not setup.baseline_branch:
         return with_committed_baseline(task, jobs, base)
@@ -114,7 +115,7 @@ NOTHING_STORED = Text(
 
 
 def find_stored(task: Task, dependencies: Dependencies | None) -> Stored | None:
-    """The stored run for this base, or None if nothing at all is stored under this name.
+    """Return the stored run for this base, or None if nothing at all is stored under this name.
 
     A branch that is out of reach raises a GitError, which the label cannot excuse.
     """
@@ -129,7 +130,7 @@ def find_stored(task: Task, dependencies: Dependencies | None) -> Stored | None:
 
 
 def with_stored_baseline(task: Task, jobs: Jobs, stored: Stored) -> Jobs:
-    """A stored run was once a candidate, and is read as it was then unless the setup says more."""
+    """Add a stored run. It is read as it was when recorded, unless the setup says otherwise."""
     run = stored.recording
     # Several files of the candidate are shards unless the setup says that they are repeats.
     repeats = task.setup.repeats or (run.repeats and len(jobs.by_change.candidate) <= 1)
@@ -157,14 +158,14 @@ FROM_BRANCH = Text(
 
 def with_committed_baseline(task: Task, jobs: Jobs, base: Base | None) -> Jobs:
     baseline = versions(task, BASELINE, task.setup.baseline, base)
-    own = baseline.own
-    if own != baseline.judging and share_a_file(own, jobs.by_change.candidate):
-        # One committed file is both sides: the base's version, and the proposal's. The gate
+    in_change = baseline.in_change
+    if in_change != baseline.judging and share_a_file(in_change, jobs.by_change.candidate):
+        # One committed file is both sides: the base's version, and the change's. The gate
         # refuses a file that is compared with itself, so the look ahead is given a copy.
-        own = list(map(task.scratch.copy, own))
+        in_change = list(map(task.scratch.copy, in_change))
     return jobs._replace(
         by_base=jobs.by_base._replace(baseline=baseline.judging),
-        by_change=jobs.by_change._replace(baseline=own),
+        by_change=jobs.by_change._replace(baseline=in_change),
         origins=jobs.origins + baseline.origins,
     )
 
@@ -209,14 +210,14 @@ CRITICAL_FROM_BASE = Text(
 
 
 def versions(task: Task, role: Text, patterns: list[str], base: Base | None) -> Versions:
-    """An input's files, from the base if there is one. What it lacks is the proposal's own."""
+    """Find an input's files in the base and in the change. If the base lacks one, use the other."""
     if base is None:
         paths = on_disk(patterns)
-        return Versions(judging=paths, own=paths, origins=from_checkout(role, patterns))
-    found = Versions(judging=[], own=[], origins=[])
+        return Versions(judging=paths, in_change=paths, origins=from_checkout(role, patterns))
+    found = Versions(judging=[], in_change=[], origins=[])
     for pattern in patterns:
         in_base = base.read(pattern)
-        own = on_disk([pattern])
+        in_change = on_disk([pattern])
         origin = FROM_BASE
         if not in_base.paths:
             origin = NOT_IN_BASE
@@ -224,9 +225,9 @@ def versions(task: Task, role: Text, patterns: list[str], base: Base | None) -> 
         elif not in_base.commit:
             origin = FROM_ELSEWHERE
         if in_base.paths and in_base.unchanged:
-            own = in_base.paths
-        found.judging.extend(in_base.paths or own)
-        found.own.extend(own)
+            in_change = in_base.paths
+        found.judging.extend(in_base.paths or in_change)
+        found.in_change.extend(in_change)
         found.origins.append(origin(role=role(), path=pattern, commit=in_base.commit[:12]))
     return found
 

@@ -30,9 +30,9 @@ from eval_gate.cli.local import (
 )
 from eval_gate.evaluation.shell import stop_on_signals
 from eval_gate.repo.run_table import place_of, require_command, with_run_table
-from eval_gate.summary.statement import (
+from eval_gate.summary.describe import (
     NO_VERDICT,
-    Statement,
+    Summary,
     as_refusal,
     closing_line,
     describe_failure,
@@ -109,20 +109,20 @@ def record(call: Call) -> int:
     task = with_command(new_task(call, host, target.branch, is_change=False))
     task = task._replace(setup=replace(task.setup, force=call.flags.force))
     act = partial(pipeline.record, commit=commit, if_changed=call.flags.if_changed, if_clean=True)
-    statement = carry_out(task, act)
-    code = conclude(call, task, statement)
-    return EXIT_CODES["blocked"] if statement.alarm and call.flags.fail_on_alarm else code
+    summary = carry_out(task, act)
+    code = conclude(call, task, summary)
+    return EXIT_CODES["blocked"] if summary.alarm and call.flags.fail_on_alarm else code
 
 
 def history(call: Call) -> int:
-    """Rules with no [run] table, as the action's inputs allow, have the default names."""
+    """List each case's history. Rules with no [run] table use the default name and branch."""
     target = recorded_branch(call)
     host = Local(call.checkout, target.commit, accepted=False)
     task = new_task(call, host, target.branch, is_change=False)
     name, branch = place_of(load_rules(task.setup.rules[0]).run)
     store = Store(task._replace(setup=replace(task.setup, given_name=name, baseline_branch=branch)))
     found, ids = store.history(store.home), list(dict.fromkeys(call.flags.files))
-    if unknown := [case_id for case_id in ids if case_id not in found.tracks]:
+    if unknown := [case_id for case_id in ids if case_id not in found.by_case]:
         raise InputError(NOT_IN_HISTORY(ids=unknown, branch=target.branch))
     if call.flags.json:
         lines = [history_json(found, ids)]
@@ -286,7 +286,7 @@ VERBS = {
 
 
 def read_arguments(argv: Sequence[str], lang: str) -> tuple[Verb, Namespace]:
-    """The verb and its flags. --help and --version print their text, and exit."""
+    """Return the subcommand and its flags. --help and --version print their text, and exit."""
     only_asks = bool({"-h", "--help", "--version"} & set(argv))
     if argv and argv[0] in VERBS:
         verb, program = VERBS[argv[0]], f"eval-gate {argv[0]}"
@@ -313,23 +313,23 @@ NEEDS_VERB = Text(
 # --- The console, and the report's folder ---
 
 
-def carry_out(task: Task, act: Callable[[Task], Statement]) -> Statement:
+def carry_out(task: Task, act: Callable[[Task], Summary]) -> Summary:
     try:
         return act(task)
     except Exception as error:
         return describe_failure(task, error, NO_VERDICT)
 
 
-def conclude(call: Call, task: Task, statement: Statement) -> int:
-    """Tell the statement. The last line of stdout is the verdict's, if there is one."""
+def conclude(call: Call, task: Task, summary: Summary) -> int:
+    """Print the summary and write the reports. The last line of stdout starts with the verdict."""
     warnings = [say(WARNING(words=warning), call.lang) for warning in task.warnings]
     emit(sys.stderr, map(log_line, warnings))
-    if statement.verdict == "error":
-        emit(sys.stderr, statement.lines)
+    if summary.verdict == "error":
+        emit(sys.stderr, summary.lines)
         return EXIT_CODES["error"]
-    folder = keep_report(call, statement.report) if statement.report else None
-    emit(sys.stdout, [*statement.lines, closing_line(statement, folder)])
-    return EXIT_CODES[statement.verdict]
+    folder = keep_report(call, summary.report) if summary.report else None
+    emit(sys.stdout, [*summary.lines, closing_line(summary, folder)])
+    return EXIT_CODES[summary.verdict]
 
 
 WARNING = Text(en="warning: {words}", zh="警告：{words}")

@@ -97,7 +97,7 @@ class Target(NamedTuple):
 
 
 def find_repository(start: Path) -> Git:
-    """The checkout that holds a folder. It must have a commit and an `origin`."""
+    """Open the checkout that holds a folder. It must have a commit and an `origin`."""
     root = next(filter(is_checkout, [start, *start.parents]), None)
     if root is None:
         raise InputError(NO_REPOSITORY())
@@ -134,7 +134,7 @@ NO_COMMIT = Text(
 
 
 def find_target(checkout: Git, flag: str, given: str | None) -> Target:
-    """A branch as origin has it now, since a pull request would be merged into that.
+    """Look up a branch as origin has it now, since a pull request would be merged into that.
 
     Anything else is a commit of the checkout, or one that is named in full.
     """
@@ -177,7 +177,7 @@ NO_MERGE_BASE = Text(
 
 
 def commit_to_record(scratch: Scratch, checkout: Git, target: Target) -> str:
-    """HEAD, which must be on the branch already: nobody could ever find the run of another."""
+    """Return HEAD, which must be on the branch already, or no check could ever find its run."""
     head = checkout.head()
     if merge_base(scratch, checkout, head, target.commit) != head:
         raise InputError(NOT_ON_BRANCH(commit=head[:12], branch=target.branch))

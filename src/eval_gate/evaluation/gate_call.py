@@ -8,15 +8,14 @@ from eval_gate.base.paths import is_lfs_pointer, on_disk
 from eval_gate.base.task import Task
 from eval_gate.evaluation.refusal import refusal_lines
 from eval_gate.evaluation.zstandard import without_zstandard
+from eval_gate.repo.run_table import rules_if_valid
 from eval_report.base.errors import InputError, Where
 from eval_report.base.job import Job
 from eval_report.base.results import Case
-from eval_report.base.rules import Rules
 from eval_report.base.sentences import Text
 from eval_report.cli.error_lines import explain
 from eval_report.cli.output import WriteUp, write_up
 from eval_report.pipeline import compare
-from eval_report.read.rules_file import load_rules
 from eval_report.report.findings import rule_name
 from eval_report.verdict.records import Finding, Verdict
 from eval_report.verdict.what_if import cases_to_rerun, rests_on_errors
@@ -164,14 +163,6 @@ def baseline_alone(job: Job) -> Job:
         reruns=[],
     )
     return candidate_alone(swapped, job.repeats)
-
-
-def rules_if_valid(path: str | None) -> Rules:
-    """Read a rules file, or else give the defaults. The gate says later what is wrong with it."""
-    try:
-        return load_rules(path)
-    except InputError:
-        return Rules()
 
 
 def takes_reruns(path: str | None) -> bool:

@@ -33,7 +33,7 @@ class CrashError(Exception):
 
 
 def stop_on_signals() -> None:
-    """Take a cancelled job or a closed terminal for Ctrl-C, so that the command is stopped too."""
+    """Treat a cancelled job or a closed terminal as Ctrl-C, so that the command is stopped too."""
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
     if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # by nohup
@@ -72,7 +72,7 @@ WROTE_NOTHING = Text(
 
 
 def bash_script(task: Task, text: str) -> list[str]:
-    """How to start a command. It goes in a file, since Git Bash halves an argument's `\\\\`."""
+    """Return how to start a command. It goes in a file, since Git Bash halves `\\\\` in a word."""
     bash = shutil.which("bash")  # left to itself, Windows would start WSL's
     if bash is None:
         raise InputError(NO_BASH())

@@ -1,6 +1,7 @@
-"""A run that stopped early. It is neither accepted nor recorded, or its losses go unseen."""
+"""Refusing a run that stopped early. Accepted or recorded, it would hide its losses."""
 
-from eval_gate.evaluation.gate_call import GateResult, rules_if_valid
+from eval_gate.evaluation.gate_call import GateResult
+from eval_gate.repo.run_table import rules_if_valid
 from eval_report.base.errors import InputError
 from eval_report.base.results import Case
 from eval_report.base.sentences import Phrase, Text

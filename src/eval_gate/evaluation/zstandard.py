@@ -58,7 +58,7 @@ def uses_zstandard(data: bytes) -> bool:
 
 
 def newer_python(environment: dict[str, str]) -> str | None:
-    """A Python that reads Zstandard, from a runner's tool cache or from the PATH."""
+    """Find a Python that reads Zstandard, in a runner's tool cache or on the PATH."""
     found: list[str | Path | None] = []
     if cache := environment.get("RUNNER_TOOL_CACHE"):
         for program in ("bin/python", "python.exe"):

@@ -31,7 +31,7 @@ def repository_path(path: str) -> str:
 
 
 def pull_request_now(number: int | None) -> Any:
-    """A pull request as it is. The event has it as it was, and a re-run replays the event."""
+    """Fetch a pull request as it is now. The event has it as it was, even in a re-run."""
     if number is None:
         raise ApiError(NO_NUMBER())
     return call("GET", repository_path(f"pulls/{number}")).body
@@ -75,7 +75,7 @@ def build_request(method: str, path: str, payload: dict[str, str] | None) -> Req
 
 
 def message_of(error: HTTPError) -> str:
-    """GitHub's own words for a refusal, if it sent any."""
+    """Return GitHub's own words for a refusal, if it sent any."""
     try:
         with error:
             return str(peek(json.load(error), "message") or "")

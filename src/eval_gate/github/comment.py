@@ -10,7 +10,7 @@ from eval_gate.base.task import Task
 from eval_gate.github.api import ApiError, call, pull_request_now, repository_path
 from eval_gate.github.event import PullRequest, text_at
 from eval_gate.github.inputs import choice, given
-from eval_gate.summary.statement import Statement
+from eval_gate.summary.describe import Summary
 from eval_report.base.lookup import peek
 from eval_report.base.sentences import Text
 from eval_report.report.markup import Markdown, fit
@@ -26,7 +26,7 @@ WORTH_A_COMMENT = {
 }
 
 
-def post_comment(task: Task, request: PullRequest | None, statement: Statement) -> dict[str, str]:
+def post_comment(task: Task, request: PullRequest | None, summary: Summary) -> dict[str, str]:
     """Write or rewrite the comment, and return the outputs with which a later step edits it.
 
     It is posted before the uploads, so that an older verdict never outlasts a failed one.
@@ -38,15 +38,15 @@ def post_comment(task: Task, request: PullRequest | None, statement: Statement) 
     if is_outdated(request):
         return {}
     marker = f"<!-- eval-report: {quote(task.setup.name, safe='')} -->"
-    brief = fit([marker, *statement.brief], MAX_BYTES // 2).decode()
+    brief = fit([marker, *summary.brief], MAX_BYTES // 2).decode()
     room = MAX_BYTES - len(brief.encode())
-    rest = fit([byline(task, request.head_commit), *statement.rest], room).decode()
+    rest = fit([byline(task, request.head_commit), *summary.rest], room).decode()
     body = brief + rest
     try:
         ids = find_comments(request.number, marker)
         for comment_id in ids:  # two runs that end at the same moment may each have made one
             edit_comment(comment_id, body)
-        if not ids and statement.verdict in worth_one:
+        if not ids and summary.verdict in worth_one:
             ids.append(create_comment(request.number, body))
     except ApiError as error:
         task.warnings.append(COMMENT_FAILED(cause=error.cause))
@@ -76,7 +76,7 @@ def is_outdated(request: PullRequest) -> bool:
 
 
 def byline(task: Task, commit: str) -> str:
-    """Which evaluation and commit the comment is about, with a link to the workflow's run."""
+    """Say which evaluation and commit the comment is about, with a link to the workflow's run."""
     markdown = Markdown(task.lang)
     about = markdown.line(COMMENT_ABOUT(name=task.setup.name, commit=commit[:12]))
     server = os.environ.get("GITHUB_SERVER_URL")
@@ -92,7 +92,7 @@ OPEN_RUN = Text(en="Log", zh="日志")
 
 
 def find_comments(number: int, marker: str) -> list[int]:
-    """Those that start with the marker, and that we wrote. Anybody can copy a marker."""
+    """Find the comments that start with the marker, and that we wrote. Anybody can copy one."""
     marked = [
         comment for comment in all_comments(number) if text_at(comment, "body").startswith(marker)
     ]
@@ -122,7 +122,7 @@ ODD_REPLY = Text(en="the server's reply holds no comment", zh="服务器返回�
 
 
 def own_login() -> str | None:
-    """Whose token this is. None for an app's, since GitHub tells only a person's token its name."""
+    """Return whose token this is, or None for an app's, whose name GitHub does not give."""
     try:
         return text_at(call("GET", "/user").body, "login") or WORKFLOW_BOT
     except ApiError:

@@ -58,7 +58,7 @@ def read_pull_request(event_name: str, payload: Any) -> PullRequest | None:
 
 
 def read_queue_entry(group: Any) -> PullRequest:
-    """A merge queue's event has no labels, and names its pull request only in its branch."""
+    """Read a merge queue's event. It has no labels, and only its branch names the pull request."""
     number = None
     if found := re.search(r"/pr-(\d+)-\w+$", text_at(group, "head_ref")):
         number = int(found[1])
@@ -73,7 +73,7 @@ def read_queue_entry(group: Any) -> PullRequest:
 
 
 def labels_of(pull_request: Any) -> list[str]:
-    """The names of the labels, from an event's pull request or from the API's."""
+    """Return the names of the labels of an event's pull request, or of the API's."""
     return [text_at(label, "name") for label in peek(pull_request, "labels") or []]
 
 

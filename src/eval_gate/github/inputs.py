@@ -22,7 +22,7 @@ CHOICES = {
 
 
 def given(name: str) -> str:
-    """An input's text, or nothing."""
+    """Return an input's text, which is empty if it was not given."""
     variable = "GATE_" + name.upper().replace("-", "_")
     return os.environ.get(variable, "").strip()
 
@@ -37,14 +37,14 @@ def choice(name: str) -> str:
 
 
 def language() -> str:
-    """The language to speak. An unknown one is refused in English."""
+    """Return the language to speak. An unknown one is refused in English."""
     if choice("lang") == "zh":
         return "zh"
     return "en"
 
 
 def read_setup() -> Setup:
-    """The inputs that the core needs. None is refused here, so that a refusal can be reported."""
+    """Read the inputs that cannot be refused. The others wait until errors can be reported."""
     return Setup(
         suite=given_lines("suite"),
         rules=given_lines("rules"),

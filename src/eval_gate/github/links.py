@@ -15,7 +15,7 @@ from eval_report.report.markup import Markdown
 
 
 def links(lang: str) -> str:
-    """One line with a link to each page that was uploaded."""
+    """Return one line with a link to each page that was uploaded."""
     markdown = Markdown(lang)
     pages = [(OPEN_REPORT, given("page-url")), (OPEN_PREVIEW, given("preview-url"))]
     return " · ".join(f"**[{markdown.line(words())}]({url})**" for words, url in pages if url)

@@ -27,7 +27,7 @@ from eval_gate.github.publish import publish, write_report_folders
 from eval_gate.github.workspace import Workspace
 from eval_gate.repo.origin import default_branch
 from eval_gate.repo.run_table import with_run_table
-from eval_gate.summary.statement import NO_VERDICT, NOT_RECORDED, describe_failure
+from eval_gate.summary.describe import NO_VERDICT, NOT_RECORDED, describe_failure
 from eval_report.base.errors import InputError
 from eval_report.base.sentences import Phrase, Text
 
@@ -35,7 +35,7 @@ RECORDED_EVENTS = ("push", "schedule", "workflow_dispatch", "repository_dispatch
 
 
 def main() -> None:
-    """Whatever goes wrong is the verdict `error`."""
+    """Run the step. Whatever goes wrong gives the verdict `error`."""
     gc.disable()  # as the gate's own command does, for speed on large runs
     stop_on_signals()
     event = read_event()
@@ -49,14 +49,14 @@ def main() -> None:
             failure = NOT_RECORDED
             commit = workspace.evaluated_commit()
             if_changed = event.name == "push"
-            statement = pipeline.record(task, commit, if_changed=if_changed, if_clean=False)
+            summary = pipeline.record(task, commit, if_changed=if_changed, if_clean=False)
         else:
-            statement = pipeline.check(task)
-        report_outputs = write_report_folders(task, statement)
+            summary = pipeline.check(task)
+        report_outputs = write_report_folders(task, summary)
     except Exception as error:
-        statement = describe_failure(task, error, failure)
-    publish(task, event, statement, report_outputs)
-    if statement.alarm and choice("fail-on-alarm") == "true":
+        summary = describe_failure(task, error, failure)
+    publish(task, event, summary, report_outputs)
+    if summary.alarm and choice("fail-on-alarm") == "true":
         sys.exit(1)
 
 
@@ -80,7 +80,10 @@ def new_task(event: Event) -> tuple[Task, Workspace]:
 
 
 def check_event(task: Task, workspace: Workspace) -> None:
-    """`pull_request_target` has the repository's secrets, and checks out its default branch."""
+    """Refuse what is unsafe under `pull_request_target`.
+
+    That event has the repository's secrets, and checks out the default branch.
+    """
     if workspace.event.name != "pull_request_target":
         return
     if task.setup.command:

@@ -89,7 +89,7 @@ class Workspace:
         return AUTHOR
 
     def environment(self) -> dict[str, str]:
-        """Not the token, and not the step's outputs and summary, which are the verdict's alone."""
+        """Return the variables without the token, and with the step's outputs out of reach."""
         environment = dict(os.environ)
         environment.pop("GATE_TOKEN", None)
         unread = str(self.scratch.folder / "unread")
@@ -114,7 +114,10 @@ class Workspace:
         return open_checkout(root, self.environment())
 
     def is_under_test(self, folder: Path) -> bool:
-        """When in doubt it is. One in the workspace is cleared only if another holds the change."""
+        """Whether a folder is a checkout that the change may have written.
+
+        A checkout in the workspace counts as one, unless another checkout holds the change.
+        """
         if not is_checkout(folder):
             return False
         change = self.event.commit
@@ -144,7 +147,7 @@ class Workspace:
     # --- Its commits ---
 
     def evaluated_commit(self) -> str:
-        """The commit that is checked out, but for any that the job has made and not pushed."""
+        """Return the commit that is checked out, leaving out any unpushed one of the job's."""
         checkout = self.checkout()
         is_on_top = checkout.is_ancestor(self.event.commit, "HEAD")
         if is_on_top and not checkout.text("for-each-ref", "--contains=HEAD", "refs/remotes"):
@@ -166,14 +169,17 @@ class Workspace:
         return request.base_commit
 
     def parents_if_known(self, checkout: Git, commit: str) -> list[str]:
-        """A commit's parents, from the checkout or else from `origin`. Empty if neither has it."""
+        """Return a commit's parents, from the checkout or `origin`, or none if neither has it."""
         try:
             return holder_of(self.scratch, checkout, commit).parents(commit)
         except GitError:
             return []
 
     def merged_commit(self) -> str:
-        """In a merge queue the base is the entry ahead, whose own check may never count."""
+        """Return the base commit or, in a merge queue, the tip of the target branch.
+
+        The base of a queued entry is the entry ahead of it, whose own check may never count.
+        """
         request = self.event.pull_request
         if request is None or not request.queued:
             return self.base_commit(self.checkout())
@@ -214,7 +220,7 @@ def possible_roots() -> Iterator[Path]:
 
 
 def workspace_checkouts() -> list[Path]:
-    """The checkouts at the top of the workspace and up to three folders down, outermost first."""
+    """Return the checkouts in the workspace and up to three folders down, outermost first."""
     roots = []
     for pattern in (".git", "*/.git", "*/*/.git", "*/*/*/.git"):
         for marker in sorted(glob(pattern)):

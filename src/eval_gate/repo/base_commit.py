@@ -1,4 +1,4 @@
-"""Files as the base commit has them, out of a proposal's reach."""
+"""Reading files as the base commit has them, where a change cannot edit them."""
 
 import os
 from pathlib import Path
@@ -19,7 +19,7 @@ class Found(NamedTuple):
 
     paths: list[str]  # none if the base lacks it
     commit: str  # empty if the files are outside the checkout under test
-    unchanged: bool  # the proposal has the same files there
+    unchanged: bool  # the change has the same files there
 
 
 class Commit:
@@ -38,7 +38,7 @@ class Commit:
         return self.listing(path.parent).get(path.name)
 
     def listing(self, folder: Path) -> dict[str, Entry]:
-        """A folder's entries. Looking into a submodule is refused, since its files are not here."""
+        """Return a folder's entries. A submodule is refused, since its files are not here."""
         if folder not in self.listings:
             tree = self.id
             if folder != self.checkout.folder:
@@ -50,11 +50,11 @@ class Commit:
         return self.listings[folder]
 
     def stored(self, path: Path) -> bytes:
-        """A file's bytes as git keeps them, or a link's target."""
+        """Return a file's bytes as git keeps them, or a link's target."""
         return self.source.content(self.listing(path.parent)[path.name])
 
     def checked_out(self, path: Path) -> bytes:
-        """A file's bytes after the checkout's filters, such as Git LFS where it is installed."""
+        """Return a file's bytes after the checkout's filters, such as Git LFS."""
         is_pointer = self.stored(path).startswith(LFS_POINTER)  # this fetches it, if need be
         git = self.checkout.borrowing_from(self.source)
         object_id = self.listing(path.parent)[path.name].object_id
@@ -112,7 +112,7 @@ class Base(Disk):
         return super().target(link)
 
     def commit_over(self, folder: Path) -> Commit | None:
-        """The base commit of the outermost checkout under test that holds this folder."""
+        """Return the base commit of the outermost checkout under test that holds this folder."""
         for root in [*reversed(folder.parents), folder]:
             if root not in self.commits:
                 self.commits[root] = self.open_commit(root)
@@ -147,7 +147,11 @@ class Base(Disk):
         return Found(paths=paths, commit=commit_id, unchanged=unchanged)
 
     def require_checkout(self, pattern: str) -> None:
-        """Without git, actions/checkout unpacks an archive, whose files would seem to be safe."""
+        """Refuse a workspace that is no checkout.
+
+        Without git, actions/checkout unpacks an archive. Its files would seem to be outside any
+        checkout, and so out of the change's reach.
+        """
         if Path(os.path.realpath(pattern)).is_relative_to(Path.cwd()):
             self.host.checkout()  # which raises if there is none
 
@@ -157,7 +161,7 @@ class Base(Disk):
         return all(path.is_file() and self.is_in_other_checkout(path) for path in paths)
 
     def is_in_other_checkout(self, path: Path) -> bool:
-        """Whether the nearest checkout above a file is one that the proposal has no part in."""
+        """Whether the nearest checkout above a file is one that the change has no part in."""
         for folder in path.parents:
             if self.host.checkout_at(folder):
                 return False
@@ -166,7 +170,7 @@ class Base(Disk):
         return False
 
     def copy(self, place: Place) -> str:
-        """Where the gate can read this file of the base, under the name it was found by."""
+        """Copy a file of the base to where the gate can read it, and return that path."""
         commit = self.commit_over(place.real.parent)
         if commit is None:
             return str(place.real)
@@ -178,14 +182,14 @@ class Base(Disk):
         return self.scratch.name(copy, commit.id[:12], commit.name(place.real))
 
     def is_unchanged(self, pattern: str, places: list[Place], paths: list[str]) -> bool:
-        """Whether the proposal has these same files, and no others, under this pattern."""
+        """Whether the change has these same files, and no others, under this pattern."""
         try:
-            own = find(Disk(), pattern)
+            in_checkout = find(Disk(), pattern)
         except BrokenLinkError:
             return False
-        if not own:
+        if not in_checkout:
             return all(self.is_only_left_out(place) for place in places)
-        if own != places:
+        if in_checkout != places:
             return False
         return all(map(self.has_same_bytes, places, paths))
 
@@ -202,10 +206,10 @@ class Base(Disk):
         if commit is None:
             return False
         try:
-            own = commit.checkout.text("rev-parse", f"HEAD:{commit.name(place.real)}")
+            in_head = commit.checkout.text("rev-parse", f"HEAD:{commit.name(place.real)}")
         except GitError:
             return False
-        return own == commit.listing(place.real.parent)[place.real.name].object_id
+        return in_head == commit.listing(place.real.parent)[place.real.name].object_id
 
 
 BASE_BROKEN_LINK = Text(

@@ -50,7 +50,7 @@ class Dependencies:
         return [name for name, mode in self.modes.items() if mode == wanted]
 
     def matches_a_file(self, pattern: Pattern) -> bool:
-        """A submodule's files are out of sight, so it is enough for a pattern to lead into one."""
+        """Whether a pattern matches any file, or leads into a submodule, whose files are unseen."""
         if any(() in tails(pattern, name) for name in [*self.modes, *self.states]):
             return True
         leads_in = any(tails(pattern, name) for name in self.with_mode(SUBMODULE))
@@ -67,18 +67,18 @@ class Dependencies:
         return [name for name in self.states if self.counts(name)]
 
     def edited_meanwhile(self) -> list[str]:
-        """The tracked files that count, and that have been edited since we first looked."""
+        """Return the tracked files that count, and that were edited since we first looked."""
         edited = [name for name in self.status() if name not in self.states]
         return [name for name in edited if name in self.modes and self.counts(name)]
 
     def changed_since(self, commit: str) -> list[str]:
-        """The files that count and differ between a commit and the working tree."""
+        """Return the files that count and differ between a commit and the working tree."""
         git = self.checkout.borrowing_from(holder_of(self.task.scratch, self.checkout, commit))
         unstaged = [name for name in self.uncommitted() if self.states[name][1] != " "]
         return self.among(git, "diff-index", "--cached", commit) + unstaged
 
     def has_changed_at_all(self, old: str, new: str, distance: int) -> bool:
-        """As `changed_since`, but also if a commit in between made a change that was undone.
+        """Whether a file that counts has changed since `old`, even if the change was undone.
 
         That commit's own recording may still be running, and would then stay the baseline.
         """
@@ -91,7 +91,7 @@ class Dependencies:
         return bool(self.among(git, "log", *each_commit, f"{old}..{new}"))
 
     def commits_between(self, old: str, new: str, distance: int) -> int:
-        """How many of the first parents from `new` back to `old` changed a file that counts."""
+        """Count the first parents from `new` back to `old` that changed a file that counts."""
         git = with_trees(self.task.scratch, self.checkout, new, old, distance)
         names = self.among(git, "diff-tree", "-r", old, new)
         if not names:
@@ -115,7 +115,7 @@ DEPENDS_ON_NOTHING = Text(
 
 
 def pattern_of(text: str) -> Pattern:
-    """A path from the repository's root. As in a workflow's `paths`, `**.py` is `**/*.py`."""
+    """Parse a glob from the repository's root. As in a workflow, `**.py` is `**/*.py`."""
     spelt_out = re.sub(r"\*\*(?=[^/*])", "**/*", posixpath.normpath(text))
     return tuple(part for part in spelt_out.split("/") if part not in ("", "."))
 
@@ -134,7 +134,7 @@ def tails(pattern: Pattern, name: str) -> set[Pattern]:
 
 
 def link_targets(root: Path, names: Iterable[str]) -> dict[str, Pattern]:
-    """Where each link among these files points, from the root."""
+    """Return where each link among these files points, from the root."""
     targets = {}
     for name in names:
         link = root / name
@@ -144,7 +144,7 @@ def link_targets(root: Path, names: Iterable[str]) -> dict[str, Pattern]:
 
 
 def through_links(patterns: set[Pattern], links: dict[str, Pattern]) -> set[Pattern]:
-    """These patterns, and what each goes on to match beyond the links that it comes to."""
+    """Return these patterns, and what each goes on to match beyond the links that it meets."""
     found = set(patterns)
     for _ in range(MAX_LINKS):
         beyond = {
@@ -168,7 +168,7 @@ def named_by_setup(task: Task, root: Path) -> Iterator[str]:
 
 
 def named_by_command(command: str) -> Iterator[str]:
-    """Each path that the command may mean. Most of its words name nothing, which does no harm."""
+    """Yield each path that the command may mean. Most words name nothing, which does no harm."""
     command = re.sub(r"\$\{?\w+\}?", "", command)  # as in $PWD/evals/run.py
     words = re.findall(r"""[^\s"'`=;&|()<>,:]+""", command)
     quoted = [found[2] for found in re.finditer(r"""(["'])(.*?)\1""", command)]

@@ -33,7 +33,7 @@ UNREACHABLE = Text(
 
 
 def default_branch(git: Git) -> str:
-    """The name of origin's default branch, or nothing if it has none."""
+    """Return the name of origin's default branch, or an empty one if it has none."""
     listed = git.text("ls-remote", "--symref", "origin", "HEAD")
     if found := re.match(r"ref: refs/heads/(\S+)", listed):
         return found[1]
@@ -41,7 +41,10 @@ def default_branch(git: Git) -> str:
 
 
 def tip_of(git: Git, branch: str) -> str:
-    """The newest commit of a branch of origin. Only a remote that answers can lack the branch."""
+    """Return the newest commit of a branch of origin, or an empty name if it has no such branch.
+
+    An origin that does not answer raises a GitError.
+    """
     wanted = f"refs/heads/{branch}"
     for line in git.text("ls-remote", "origin", wanted).splitlines():
         commit, _, ref = line.partition("\t")
@@ -54,7 +57,7 @@ def tip_of(git: Git, branch: str) -> str:
 
 
 def holder_of(scratch: Scratch, checkout: Git, commit: str) -> Git:
-    """A repository that has this commit and its trees."""
+    """Return a repository that has this commit and its trees."""
     if checkout.has_commit(commit):
         return checkout
     if commit not in scratch.fetched:
@@ -65,7 +68,7 @@ def holder_of(scratch: Scratch, checkout: Git, commit: str) -> Git:
 
 
 def with_trees(scratch: Scratch, checkout: Git, new: str, old: str, distance: int) -> Git:
-    """A repository that has the commits and trees from `new` back to `old`."""
+    """Return a repository that has the commits and trees from `new` back to `old`."""
     if checkout.is_ancestor(old, new) and not checkout.is_shallow():
         return checkout
     holder = scratch_repository(scratch, checkout)
@@ -74,7 +77,7 @@ def with_trees(scratch: Scratch, checkout: Git, new: str, old: str, distance: in
 
 
 def first_parents(scratch: Scratch, checkout: Git, commit: str) -> Iterator[str]:
-    """A commit, its first parent, that one's first parent and so on, fetched only as needed."""
+    """Yield a commit, its first parent, that one's first parent and so on, fetching as needed."""
     yield commit  # which is usually the one, and takes no fetch
     count = 100
     while True:
@@ -94,7 +97,7 @@ def first_parents(scratch: Scratch, checkout: Git, commit: str) -> Iterator[str]
 
 
 def merge_base(scratch: Scratch, checkout: Git, head: str, other: str) -> str:
-    """The newest commit that both come from, or nothing. The checkout has at least `head`."""
+    """Return the newest commit that both come from, or an empty name if there is none."""
     if head == other:
         return head
     history = whole_history(scratch, checkout, [head, other])
@@ -105,7 +108,7 @@ def merge_base(scratch: Scratch, checkout: Git, head: str, other: str) -> str:
 
 
 def whole_history(scratch: Scratch, checkout: Git, commits: list[str]) -> Git:
-    """A repository that has every commit before these, though the checkout be stale or shallow."""
+    """Return a repository that has every commit before these, even if the checkout is shallow."""
     known = list(filter(checkout.has_commit, commits))
     missing = [commit for commit in commits if commit not in known]
     if checkout.is_shallow():
@@ -125,7 +128,7 @@ def whole_history(scratch: Scratch, checkout: Git, commits: list[str]) -> Git:
 
 
 def scratch_repository(scratch: Scratch, checkout: Git) -> Git:
-    """An empty repository with the checkout's `origin` and credentials."""
+    """Make an empty repository with the checkout's `origin` and credentials."""
     git = checkout._replace(git_dir=scratch.new_folder("git"))
     object_format = checkout.text("rev-parse", "--show-object-format")
     git.run("init", "--quiet", "--bare", "--template=", f"--object-format={object_format}")

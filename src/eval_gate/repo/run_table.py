@@ -8,6 +8,7 @@ from eval_gate.base.paths import on_disk
 from eval_gate.base.task import DEFAULT_NAME, Command, Setup, Task
 from eval_gate.repo.base_commit import Base
 from eval_report.base.errors import InputError
+from eval_report.base.rules import Rules
 from eval_report.base.sentences import Text
 from eval_report.read.rules_file import load_rules
 
@@ -16,11 +17,15 @@ DEFAULT_LABEL = "eval-accepted"
 
 
 def with_run_table(task: Task) -> Task:
-    """The command is a proposal's own. Where its baseline is kept is for the base to say."""
+    """Fill the task's setup from the [run] table.
+
+    The command is the change's own. The base's table says where the baseline is kept, so that a
+    change cannot choose its baseline.
+    """
     setup = task.setup
-    own = table_in(on_disk(setup.rules))
-    in_base = base_table(task, is_needed=bool(own))
-    table = in_base or own
+    in_checkout = table_in(on_disk(setup.rules))
+    in_base = base_table(task, is_needed=bool(in_checkout))
+    table = in_base or in_checkout
     if not table:
         return task
     name, branch = place_of(table)
@@ -29,9 +34,9 @@ def with_run_table(task: Task) -> Task:
         given_name=setup.given_name or name,
         baseline_branch=setup.baseline_branch or branch,
         accept_label=setup.accept_label or DEFAULT_LABEL,
-        suite=setup.suite or suite_in(task, own),
+        suite=setup.suite or suite_in(task, in_checkout),
         suite_in_base=setup.suite or suite_in(task, in_base),
-        command=command_in(own),
+        command=command_in(in_checkout),
     )
     return task._replace(setup=filled)
 
@@ -45,17 +50,12 @@ def require_command(setup: Setup, lack: Text) -> None:
 
 
 def table_in(rules: list[str]) -> dict[str, Any]:
-    """The table, or nothing. Whatever is wrong with the rules is said when they are used."""
-    if len(rules) != 1:
-        return {}
-    try:
-        return load_rules(rules[0]).run
-    except InputError:
-        return {}
+    """Return the [run] table, or an empty one. The gate says later what is wrong with the rules."""
+    return rules_if_valid(rules[0]).run if len(rules) == 1 else {}
 
 
 def base_table(task: Task, *, is_needed: bool) -> dict[str, Any]:
-    """The base's table. Unless it is needed, a base that cannot be read is the bar's to report."""
+    """Return the base's [run] table. If the base cannot be read, raise only if it is needed."""
     if not task.is_change or not task.setup.rules:
         return {}
     try:
@@ -67,12 +67,12 @@ def base_table(task: Task, *, is_needed: bool) -> dict[str, Any]:
 
 
 def place_of(table: dict[str, Any]) -> tuple[str, str]:
-    """The name and the branch under which a table has its runs stored."""
+    """Return the name and the branch under which a table has its runs stored."""
     return table.get("name", DEFAULT_NAME), table.get("baseline_branch", DEFAULT_BRANCH)
 
 
 def suite_in(task: Task, table: dict[str, Any]) -> list[str]:
-    """A path in the table starts from the repository's root, which a job's workspace may not be."""
+    """Return the table's suite. Its path starts from the root, not from the workspace."""
     if "suite" not in table:
         return []
     return [os.path.relpath(task.host.checkout().folder / table["suite"])]
@@ -87,3 +87,11 @@ def command_in(table: dict[str, Any]) -> Command | None:
         baseline_runs=table.get("baseline_runs", 1),
         depends=table.get("depends", []),
     )
+
+
+def rules_if_valid(path: str | None) -> Rules:
+    """Read a rules file, or else give the defaults. The gate says later what is wrong with it."""
+    try:
+        return load_rules(path)
+    except InputError:
+        return Rules()

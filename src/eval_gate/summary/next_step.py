@@ -10,14 +10,23 @@ from eval_report.base.sentences import Phrase, Text
 def next_steps(
     task: Task, decision: Decision, lead: GateResult, *, is_inherited: bool
 ) -> list[Phrase]:
-    """`lead` is the result that the verdict rests on, and `is_inherited` that the base fails it."""
-    own = decision.results.once_merged
+    """Say what to do next.
+
+    `lead` is the result that the verdict rests on, and `is_inherited` says that the base fails it
+    too.
+    """
+    once_merged = decision.results.once_merged
     if decision.verdict == "error":
         return after_an_error(task, decision)
     if decision.verdict == "blocked":
         steps = [SET_UP_RERUN()] if lead.suspects and not can_rerun(task) else []
         return [*steps, after_a_block(task, decision, lead, is_inherited=is_inherited)]
-    if decision.verdict == "accepted" and own and own.status == "blocked" and not own.suspects:
+    if (
+        decision.verdict == "accepted"
+        and once_merged
+        and once_merged.status == "blocked"
+        and not once_merged.suspects
+    ):
         return [COMMIT_A_BASELINE()]
     return []
 
@@ -35,16 +44,16 @@ SET_UP_RERUN = Text(
 def after_a_block(
     task: Task, decision: Decision, lead: GateResult, *, is_inherited: bool
 ) -> Phrase:
-    """The label is advised only where it would help, and never for an outage."""
-    comparison, own, _ = decision.results
+    """Advise on a block. The label is advised only where it would help, and never for an outage."""
+    comparison, once_merged, _ = decision.results
     if lead.rests_on_errors:
         return FIX_THE_ERRORS()
     if is_inherited:
         return FIX_THE_BASE()
-    if own is None:
+    if once_merged is None:
         return FIX_THE_CASES()
     in_base = comparison.broken_without_baseline
-    new_rules = [rule for rule in own.broken_without_baseline if rule not in in_base]
+    new_rules = [rule for rule in once_merged.broken_without_baseline if rule not in in_base]
     if new_rules and not decision.labelled:
         return OWN_RULES_BLOCK(rules=new_rules)
     if not (task.setup.accept_label or decision.jobs.differ):
@@ -78,12 +87,12 @@ OWN_RULES_BLOCK = Text(
 
 
 def after_an_error(task: Task, decision: Decision) -> list[Phrase]:
-    """An error brings its own remedy. These are what the gate cannot know."""
-    comparison, own, _ = decision.results
-    if own is None:
+    """Add to an error's own remedy what the gate cannot know."""
+    comparison, once_merged, _ = decision.results
+    if once_merged is None:
         return []
     steps = []
-    if own.status == "error" and not own.agrees_with(comparison):
+    if once_merged.status == "error" and not once_merged.agrees_with(comparison):
         steps.append(OWN_FILES_REFUSED())
     # After a rerun, the error can only be in the file that the rerun wrote.
     if comparison.status != "error" or decision.jobs.problem or decision.jobs.by_base.reruns:

@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 from eval_gate.base.task import Task
-from eval_gate.baselines.history import CaseCounts, Track, count_case
+from eval_gate.baselines.history import CaseCounts, CaseHistory, count_case
 from eval_gate.baselines.store import Stored
 from eval_gate.check.deciding import Decision
 from eval_gate.check.jobs import BASELINE
@@ -12,7 +12,7 @@ from eval_report.base.sentences import Phrase, Text
 
 
 def how_far_behind(task: Task, stored: Stored | None, *, has_failed: bool) -> list[Phrase]:
-    """That the baseline is older than the base, and after a failure, how to get a newer one."""
+    """Say if the baseline is older than the base, and after a failure, how to get a newer one."""
     if stored is None or stored.behind == 0:
         return []
     sentence = ONE_BEHIND if stored.behind == 1 else BEHIND
@@ -40,13 +40,15 @@ TARGET_NOT_RECORDED = Text(
 
 
 def records(stored: Stored | None, result: GateResult) -> list[Phrase]:
-    """How each blamed case did in the recordings up to the baseline's."""
+    """Say how each blamed case did in the recordings up to the baseline's."""
     if stored is None:
         return []
-    end, tracks = stored.history.end_at(stored.commit), stored.history.tracks
+    end, by_case = stored.history.end_at(stored.commit), stored.history.by_case
     cases = []
-    for case_id in filter(tracks.__contains__, result.blamed):
-        passed, trials = tracks[case_id].counts(end=end)
+    for case_id in result.blamed:
+        if case_id not in by_case:
+            continue
+        passed, trials = by_case[case_id].counts(end=end)
         if trials:
             cases.append(CASE_RECORD(id=case_id, passed=passed, trials=trials))
     return [RECORDS(branch=stored.branch, cases=cases)] if cases else []
@@ -57,7 +59,7 @@ CASE_RECORD = Text(en="{id} passed {passed} of {trials}", zh="{id} 通过 {passe
 
 
 def already_failing(task: Task, decision: Decision, result: GateResult) -> Phrase | None:
-    """That the baseline fails every blamed case too, if it does, and since which commit."""
+    """If the baseline fails every blamed case too, say so, and since which commit."""
     comparison, stored = decision.results.comparison.verdict, decision.jobs.stored
     blamed = set(result.blamed)
     if comparison is None or any(finding.table == "scores" for finding in result.broken):
@@ -73,8 +75,8 @@ def already_failing(task: Task, decision: Decision, result: GateResult) -> Phras
         return ALREADY_FAILS(branch=task.branch or BASELINE)
     history = stored.history
     end, since = history.end_at(stored.commit), stored.commit
-    if end and blamed <= history.tracks.keys():
-        starts = [failing_since(case, history.tracks[case.id], end, min_share) for case in cases]
+    if end and blamed <= history.by_case.keys():
+        starts = [failing_since(case, history.by_case[case.id], end, min_share) for case in cases]
         since = history.commits[max(starts)]
     return ALREADY_FAILS_SINCE(branch=stored.branch, commit=since[:12])
 
@@ -85,10 +87,10 @@ ALREADY_FAILS_SINCE = Text(
 )
 
 
-def failing_since(case: CaseCounts, track: Track, end: int, min_share: Fraction) -> int:
-    """The first of the recordings before `end` from which a case has failed in each."""
+def failing_since(case: CaseCounts, past: CaseHistory, end: int, min_share: Fraction) -> int:
+    """Return the first recording before `end` since which a case has failed in each."""
     start = end - 1
-    for index, passed, trials in reversed(track.graded()):
+    for index, passed, trials in reversed(past.graded()):
         if index >= end:
             continue
         if not case._replace(passed=passed, trials=trials).fails(min_share):
@@ -98,7 +100,7 @@ def failing_since(case: CaseCounts, track: Track, end: int, min_share: Fraction)
 
 
 def drift_line(stored: Stored | None) -> list[Phrase]:
-    """That the baseline's total stands below an earlier one, by the alarm's test."""
+    """Say if the baseline's pass rate is below an earlier one, by the alarm's test."""
     end = stored.history.end_at(stored.commit) if stored else 0
     fall = stored.history.falls[end - 1] if stored and end else None
     if not (stored and fall):

@@ -27,7 +27,7 @@ class WrittenFloat(float):
 
 
 def rule_changes(old_path: str, new_path: str) -> list[Change] | None:
-    """The keys whose values differ. None if either file is not TOML."""
+    """Return the keys whose values differ, or None if either file is not TOML."""
     try:
         old = read_rules(old_path)
         new = read_rules(new_path)
@@ -42,7 +42,7 @@ def read_rules(path: str) -> dict[str, Any]:
 
 
 def flattened(table: dict[str, Any], prefix: str) -> dict[str, Any]:
-    """Every value under its dotted key. A waiver's key holds its case, not its position."""
+    """Return every value under its dotted key. A waiver's key holds its case, not its position."""
     values: dict[str, Any] = {}
     for key, value in table.items():
         path = prefix + toml_key(key)
@@ -70,7 +70,7 @@ def by_id(waivers: list[dict[str, Any]]) -> dict[str, Any]:
 
 
 def change(key: str, old: Any, new: Any) -> Change:
-    """A change, written out. Of two long lists, only the items that differ are given."""
+    """Write out one change. Of two long lists, only the items that differ are given."""
     if isinstance(old, list) and isinstance(new, list) and len(toml_value(old + new)) > LONG_LIST:
         removed = [toml_value(item) for item in old if item not in new]
         added = [toml_value(item) for item in new if item not in old]

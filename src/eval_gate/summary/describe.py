@@ -38,7 +38,9 @@ PREVIEWS = {
 FOLD_BYTES = 9_000  # for a result that is not the verdict
 
 
-class Statement(NamedTuple):
+class Summary(NamedTuple):
+    """A verdict in words, ready to be printed or posted."""
+
     verdict: str  # pass, blocked, error, accepted, skipped or recorded
     brief: list[str]  # blocks of Markdown: the verdict, why, what to do, what else to know
     lines: list[str]  # for the log, before the closing line
@@ -50,17 +52,17 @@ class Statement(NamedTuple):
     alarm: bool = False
 
 
-def closing_line(statement: Statement, folder: str | None) -> str:
+def closing_line(summary: Summary, folder: str | None) -> str:
     """Return the last line of the log, which starts with the verdict. An error has none."""
-    about = os.path.join(folder, "report.html") if folder else statement.gist
-    return verdict_line(statement.verdict.upper(), about)
+    about = os.path.join(folder, "report.html") if folder else summary.gist
+    return verdict_line(summary.verdict.upper(), about)
 
 
 # --- A run that was checked ---
 
 
-def describe(task: Task, decision: Decision) -> Statement:
-    """May it merge; if not, why, and what to do. Then the facts, the evidence and the folds."""
+def describe(task: Task, decision: Decision) -> Summary:
+    """Say whether a change may merge, why, and what to do. Then give the facts and evidence."""
     markdown, lead = Markdown(task.lang), leading_result(decision)
     already = already_failing(task, decision, lead) if decision.verdict == "blocked" else None
     steps = next_steps(task, decision, lead, is_inherited=already is not None)
@@ -76,7 +78,7 @@ def describe(task: Task, decision: Decision) -> Statement:
         rule_table(markdown, decision.jobs),
     ]
     preview = decision.preview
-    return Statement(
+    return Summary(
         verdict=decision.verdict,
         brief=list(filter(None, brief)),
         lines=console_lines(task, decision, lead, steps, remarks, already or gist),
@@ -93,16 +95,16 @@ def markdown_of(result: GateResult) -> MarkdownParts:
 
 
 def leading_result(decision: Decision) -> GateResult:
-    """The result that the verdict rests on, or that best shows what was accepted."""
+    """Return the result that the verdict rests on, or that best shows what was accepted."""
     comparison = decision.results.comparison
-    own = decision.results.once_merged
-    if own is None:
+    once_merged = decision.results.once_merged
+    if once_merged is None:
         return comparison
     if decision.verdict == "accepted":
-        with_reports = [comparison, decision.preview or own, own]
+        with_reports = [comparison, decision.preview or once_merged, once_merged]
         return next(result for result in with_reports if result.verdict)
-    if own.status == "error" and decision.jobs.problem is None:
-        return own
+    if once_merged.status == "error" and decision.jobs.problem is None:
+        return once_merged
     obstacles = decision.results.obstacles(decision.labelled)
     deciding = [result for result in obstacles if result.status == decision.verdict]
     return min(deciding, key=lambda result: result.rests_on_errors, default=comparison)
@@ -111,7 +113,7 @@ def leading_result(decision: Decision) -> GateResult:
 def opening_of(
     task: Task, decision: Decision, lead: GateResult, already: Phrase | None
 ) -> tuple[list[str], Phrase | None]:
-    """The heading and the reasons; and of an accepted change, the gist."""
+    """Return the heading and the reasons, and for an accepted change, one sentence on it."""
     markdown, parts = Markdown(task.lang), markdown_of(lead)
     if decision.verdict == "error":
         return error_blocks(markdown, NO_VERDICT, lead.error_lines), None
@@ -142,7 +144,7 @@ NOTHING_TO_ACCEPT = Text(
 
 
 def remarks_on(task: Task, decision: Decision, lead: GateResult) -> list[Fact]:
-    """What only eval-gate knows: the base's history, and what merging would change."""
+    """Say what only eval-gate knows: the base's history, and what merging would change."""
     jobs, has_failed = decision.jobs, decision.verdict in ("blocked", "error")
     history = drift_line(jobs.stored)
     if decision.verdict == "blocked":
@@ -154,7 +156,7 @@ def remarks_on(task: Task, decision: Decision, lead: GateResult) -> list[Fact]:
         notes.append(NO_LONGER_CRITICAL(ids=decision.no_longer_critical))
     if jobs.differ:
         notes.append(change_of_files(jobs, decision.preview))
-    return [Fact(HISTORY, own) for own in history] + [Fact(NOTE, own) for own in notes]
+    return [Fact(HISTORY, remark) for remark in history] + [Fact(NOTE, remark) for remark in notes]
 
 
 FROM_BASE_OFF = Text(
@@ -218,15 +220,15 @@ RULES_NOT_LISTED = Text(
 
 
 def folds(task: Task, decision: Decision, lead: GateResult) -> list[str]:
-    """The details, and each other result that has something else to tell."""
+    """Return the folded blocks: the details, and each other result that says something else."""
     markdown, jobs = Markdown(task.lang), decision.jobs
     details = [markdown.bullets(jobs.origins), *markdown_of(lead).details]
     found: list[str] = [markdown.fold(DETAILS, details)]
 
-    comparison, own, _ = decision.results
+    comparison, once_merged, _ = decision.results
     others = {AGAINST_THE_BASE: comparison, UNDER_OWN_RULES: decision.preview}
-    if own and not decision.preview and adds_to(own, lead):
-        others[UNDER_OWN_RULES] = own
+    if once_merged and not decision.preview and adds_to(once_merged, lead):
+        others[UNDER_OWN_RULES] = once_merged
     for title, result in others.items():
         if result and not result.agrees_with(lead):
             found.append(markdown.fold(title, in_short(markdown, result), FOLD_BYTES))
@@ -237,13 +239,13 @@ AGAINST_THE_BASE = Text(en="The comparison with the base", zh="与目标分支�
 UNDER_OWN_RULES = Text(en="Under this change's own files", zh="按本次改动自己的文件判定")
 
 
-def adds_to(own: GateResult, lead: GateResult) -> bool:
-    broken = set(own.broken_without_baseline) - set(lead.broken_without_baseline)
-    return own.status == "error" or bool(broken)
+def adds_to(once_merged: GateResult, lead: GateResult) -> bool:
+    broken = set(once_merged.broken_without_baseline) - set(lead.broken_without_baseline)
+    return once_merged.status == "error" or bool(broken)
 
 
 def in_short(markdown: Markdown, result: GateResult) -> list[str]:
-    """A result without its heading, since a comment has one verdict."""
+    """Return a result without its heading, since a comment has one verdict."""
     if result.verdict:
         parts = result.words.markdown
         return parts.reasons + parts.facts + parts.evidence
@@ -258,7 +260,7 @@ def console_lines(
     remarks: list[Fact],
     headline: Phrase | None,
 ) -> list[str]:
-    """The gate's rows or its error, with our next step in the place of its own."""
+    """Return the gate's rows or its error, with our next step in the place of the gate's."""
 
     brief, annotations = Brief([], [], [], [], [], []), []
     if lead.verdict:
@@ -280,7 +282,7 @@ GIVEN_UP = Text(en="Given up", zh="接受的退步")
 # --- A run that was to be recorded ---
 
 
-def describe_recorded(task: Task, recorded: Recorded) -> Statement:
+def describe_recorded(task: Task, recorded: Recorded) -> Summary:
     markdown = Markdown(task.lang)
     run = recorded.run
     stored = STORED(
@@ -291,7 +293,7 @@ def describe_recorded(task: Task, recorded: Recorded) -> Statement:
     )
     brief: list[str] = [markdown.heading(2, RECORDED), markdown.line(stored)]
     gist = say(stored, task.lang)
-    return Statement("recorded", brief, lines=[], gist=gist, alarm=bool(recorded.alarms))
+    return Summary("recorded", brief, lines=[], gist=gist, alarm=bool(recorded.alarms))
 
 
 RECORDED = Text(en="📌 RECORDED", zh="📌 RECORDED 已记录")
@@ -304,11 +306,11 @@ STORED = Text(
 # --- No run, or no verdict ---
 
 
-def describe_skipped(task: Task, commit: str) -> Statement:
+def describe_skipped(task: Task, commit: str) -> Summary:
     markdown = Markdown(task.lang)
     why = NOTHING_DIFFERS(commit=commit[:12])
     brief: list[str] = [markdown.heading(2, SKIPPED), markdown.line(why)]
-    return Statement(verdict="skipped", brief=brief, lines=[], gist=say(why, task.lang))
+    return Summary(verdict="skipped", brief=brief, lines=[], gist=say(why, task.lang))
 
 
 SKIPPED = Text(en="⏭️ SKIPPED", zh="⏭️ SKIPPED 已跳过")
@@ -318,7 +320,7 @@ NOTHING_DIFFERS = Text(
 )
 
 
-def describe_failure(task: Task, error: Exception, title: Text) -> Statement:
+def describe_failure(task: Task, error: Exception, title: Text) -> Summary:
     """Describe a task that could not get as far as a decision or a recording."""
     markdown = Markdown(task.lang)
     lines = refusal_lines(task, as_refusal(error, task.host.advice))
@@ -327,7 +329,7 @@ def describe_failure(task: Task, error: Exception, title: Text) -> Statement:
     if isinstance(error, CrashError) and error.tail:
         unmasked = markdown.block("\n".join(error.tail))
         lines = lines + [f"  {line}" for line in [say(END_OF_OUTPUT, task.lang), *error.tail]]
-    return Statement(verdict="error", brief=brief, lines=lines, unmasked=unmasked)
+    return Summary(verdict="error", brief=brief, lines=lines, unmasked=unmasked)
 
 
 END_OF_OUTPUT = Text(en="The end of its output:", zh="最后几行输出：")
