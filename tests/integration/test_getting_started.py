@@ -11,8 +11,8 @@ import tomllib
 
 from action_support import ACTION, ENVIRONMENT, LABEL, RULES, git
 from support import FIXTURES, GATE, blocks
-from test_action import ActTest
 from test_docs import FENCE, GETTING_STARTED, commands_in, is_shown_as, text_of
+from with_git.github.test_action import ActTest
 
 PAGE, CHINESE_PAGE = GETTING_STARTED
 # The example's model draws the same answers in every test: each run has the next seed.

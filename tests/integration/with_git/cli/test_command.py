@@ -1,19 +1,10 @@
-"""The command `eval-gate`, in a repository with a local remote."""
+"""The command `eval-gate`: its subcommands, flags and messages."""
 
-import io
-import json
-import os
 import shutil
-import signal
-import subprocess
-import sys
-import tarfile
-from unittest import mock
 
-import action_support
-from action_support import BRANCH, CANDIDATE, RULES, SUITE, digests, git
+from action_support import RULES, digests, git
 from command_support import APP, COMMAND, STEADY, CommandTest, app, rules
-from support import FORMATS, ROOT, run, suite
+from support import FORMATS
 
 
 class Check(CommandTest):
@@ -227,37 +218,6 @@ class Record(CommandTest):
         self.assertIn(f"evaluation ran: `{APP}`.", self.cli("RECORDED", "record").err)
 
 
-class TheUsersCommand(CommandTest):
-    def is_running(self, pid):
-        state = subprocess.run(["ps", "-o", "stat=", "-p", pid], capture_output=True, text=True)
-        return state.stdout.strip()[:1] not in ("", "Z")
-
-    def test_output_comes_at_once_and_a_signal_stops_all_and_stores_nothing(self):
-        waits = f"{sys.executable} -c 'import os, time; print(os.getpid()); time.sleep(60)'"
-        self.set_up_app(command=f"{COMMAND}; {waits} & wait", baseline_runs=2)
-        for number in (signal.SIGINT, signal.SIGTERM):
-            process = self.start_cli("record")
-            lines = (line.removeprefix("[run 1/2] ").strip() for line in process.stderr)
-            pid = next(filter(str.isdigit, lines))
-            process.send_signal(number)
-            out, err = process.communicate()
-            self.assertEqual((process.returncode, out), (2, ""), err)
-            self.assertNotIn("Traceback", err)
-            self.assertFalse(self.is_running(pid))
-            self.assertEqual((self.stored(), os.listdir(self.temp)), ([], []))
-
-    def test_a_server_that_it_leaves_running_holds_nothing_up(self):
-        self.recorded(command=f"sleep 600 & echo $! > {self.home}/pid; {COMMAND}")
-        self.assertFalse(self.is_running((self.home / "pid").read_text().strip()))
-
-    def test_its_output_stays_text(self):
-        prints = r"printf '::error::a\n##[error]b\n\xff\n1%%\r2%%\r100%%\r\n'"
-        self.set_up_app(command=f"{prints}; {COMMAND}")
-        lines = self.cli("RECORDED", "record").err.splitlines()[1:-1]
-        expected = ["::error::a", "## [error]b", "\ufffd", "100%"]
-        self.assertEqual(lines, [f"[run 1/1] {line}" for line in expected])
-
-
 class Messages(CommandTest):
     def test_help_needs_no_repository(self):
         table = {"--help": "record", "check -h": "--accept", "record --lang zh --help": "默认分支"}
@@ -302,28 +262,3 @@ class Messages(CommandTest):
         for arguments in (["check"], ["check", "--accept"], ["record"]):
             self.refused("Check the network", *arguments)
             self.assertEqual(self.calls, [])
-
-
-class ReleasedBranch(CommandTest):
-    def test_a_branch_that_the_released_action_wrote_opens_and_grows(self):
-        release = self.folder()
-        files = ["eval_report.py", ".github/actions"]
-        archive = subprocess.check_output(["git", "archive", "9014830", *files], cwd=ROOT)
-        with tarfile.open(fileobj=io.BytesIO(archive)) as stream:
-            stream.extractall(release, filter="data")
-        pushed = self.push({SUITE: suite(3), CANDIDATE: run("111")})
-        inputs = {"rules": "", "suite": SUITE, "candidate": CANDIDATE, "baseline_branch": BRANCH}
-        with mock.patch.object(action_support, "ACTION", release / ".github/actions/eval-gate"):
-            self.expect("recorded", pushed, **inputs)
-        before = self.stored()
-
-        copy = f'cp {CANDIDATE} "$EVAL_OUT"'
-        table = rules(command=copy, output="run.json", suite=SUITE, depends=None)
-        self.put(self.work, table | {CANDIDATE: run("110")})
-        self.assertEqual(self.cli("BLOCKED", "check").report["overall"]["baseline_passed"], 3)
-        self.push()
-        self.cli("RECORDED", "record")
-        self.assertLess(set(before), set(self.stored()))
-        self.expect("pass", self.propose({"a.txt": ""}), "2/3 → 2/3")
-        totals = git(self.origin, "show", f"{BRANCH}:runs/eval-report/main/history.jsonl")
-        self.assertEqual([json.loads(line)["passed"] for line in totals.splitlines()], [3, 2])

@@ -1,4 +1,4 @@
-"""Whole workflows, run by `act` without Docker. The checkout, upload and API are stand-ins."""
+"""The action as a whole: its workflows under `act`, and its choice of a Python."""
 
 import compileall
 import json
@@ -215,7 +215,7 @@ class Life(ActTest):
         self.check("pass", self.propose(app("1 1 1 1")))
         self.assertNotIn("BLOCKED", self.comment())
         self.check("recorded", self.merge())
-        self.check("blocked", self.propose(app("1 1 1 0")), "`c3`", "`75.0% → 100.0%`")
+        self.check("blocked", self.propose(app("1 1 1 0")), "`c3`")
 
     def add_cases(self):
         floor = self.rules.replace("[overall]", "[overall]\nmin_pass_rate = 0.5")

@@ -1,4 +1,4 @@
-"""The comment on the pull request, against a stand-in for GitHub's API."""
+"""The comment on a pull request."""
 
 import re
 import subprocess
@@ -89,7 +89,7 @@ class Comment(TeamTest):
             self.comment("blocked", artifact_name=name)
         self.assertEqual([body.split("\n")[0].count("-->") for body in self.bodies()], [1, 1, 1])
 
-    def test_it_is_found_on_a_later_page_among_other_comments(self):
+    def test_the_comment_is_found_on_a_later_page_among_other_comments(self):
         self.github.add_comment(BOT, "<!-- coverage -->\nAnother tool's report")
         self.github.add_comment(BOT, f"> {MARKER}")
         self.github.add_comment("someone", f"{MARKER}\nA copy")

@@ -1,4 +1,4 @@
-"""What a reviewer reads in a pull request's comment, and how much of it."""
+"""What a comment says, and how long it is."""
 
 import re
 

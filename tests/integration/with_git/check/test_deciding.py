@@ -1,9 +1,6 @@
-"""The verdict on a pull request: its own files, the label, reruns, and a newer Python."""
+"""The verdict on a change."""
 
 import json
-import shutil
-import sys
-import unittest
 from pathlib import Path
 
 from action_support import (
@@ -13,16 +10,16 @@ from action_support import (
     LABEL,
     RULES,
     SUITE,
-    TOKEN,
     TeamTest,
     git,
     graded,
 )
-from support import FORMATS, HOSTILE, run, suite
+from support import HOSTILE, run, suite
+
+from with_git.shared import CONFLICT
 
 CRITICAL = '[critical]\nids = ["c0"]\n'
 WAIVER = '[[waivers]]\nid = "c0"\nreason = "being fixed"\nexpires = 2099-01-01\n'
-CONFLICT = "<<<<<<< HEAD\n[overall]\n=======\n>>>>>>> other\n"
 
 
 class CommittedBaseline(TeamTest):
@@ -232,108 +229,3 @@ class StoredBaseline(TeamTest):
         files = {SUITE: suite(2), RULES: CRITICAL, CANDIDATE: graded("10", suite(2))}
         self.expect("error", self.propose(files), "holds no baseline")
         self.expect("accepted", self.propose(files, [LABEL]), "holds no baseline")
-
-
-class Reruns(TeamTest):
-    """c0 and c1 are steady. The pull request fails c1 once, and three failures make it broken."""
-
-    def setUp(self):
-        super().setUp()
-        self.adopt("111 111", "[overall]\nmax_drop = 0.5\n[steady]\nfailures = 3")
-        self.push({"passes.json": run("11"), "fails.json": run("10")})
-        self.request = self.propose({CANDIDATE: run("10")})
-        self.calls = self.home / "calls"
-
-    def rerun(self, verdict, command, *fragments, **options):
-        logged = f'cat "$EVAL_SUSPECTS" >> {self.calls}\n{command}'
-        return self.expect(verdict, self.request, *fragments, rerun=logged, **options)
-
-    def suspects(self):
-        """Those of each round."""
-        return self.calls.read_text().split()
-
-    def test_one_pass_clears_a_suspect(self):
-        self.expect("blocked", self.request, "Set the input `rerun`")
-        step = self.rerun("pass", 'cp passes.json "$EVAL_OUT"')
-        self.assertEqual(step.report["gate"]["steady"]["cleared"], ["c1"])
-        self.assertEqual(self.suspects(), ["c1"])
-
-    def test_rounds_go_on_until_the_case_is_broken(self):
-        step = self.rerun("blocked", 'cp fails.json "$EVAL_OUT"')
-        self.assertEqual(step.report["gate"]["steady"]["broken"], ["c1"])
-        self.assertEqual(self.suspects(), ["c1", "c1"])
-
-    def test_a_round_that_adds_no_attempt_is_the_last(self):
-        other = self.write(self.home / "other.json", run("1"))
-        step = self.rerun("blocked", f'cp {other} "$EVAL_OUT"', "added no attempt")
-        self.assertEqual(step.report["gate"]["steady"]["suspects"], ["c1"])
-        self.assertEqual(self.suspects(), ["c1"])
-
-    def test_a_command_that_fails_leaves_the_suspects_unconfirmed(self):
-        self.rerun("blocked", 'cp passes.json "$EVAL_OUT"; exit 3', "exited with 3")
-        self.rerun("blocked", "true", "did not write")
-
-    def test_a_refused_file_is_an_error(self):
-        step = self.rerun("error", 'echo "{" > "$EVAL_OUT"', "[rerun 1]", "cut short")
-        self.assertNotIn("base's files", step.summary)
-
-    def test_a_command_that_overwrites_the_candidate_changes_no_total(self):
-        step = self.rerun("pass", f'cp passes.json {CANDIDATE}; cp {CANDIDATE} "$EVAL_OUT"')
-        self.assertEqual(step.report["overall"]["candidate_passed"], 1)
-
-    def test_the_command_gets_the_file_name_but_not_the_token_or_the_outputs(self):
-        command = f'env > {self.home}/env; echo extra=1 >> "$GITHUB_OUTPUT"'
-        step = self.rerun("blocked", command, token=TOKEN)
-        variables = (self.home / "env").read_text()
-        self.assertRegex(variables, rf"(?m)^EVAL_OUT=.*/{CANDIDATE}$")
-        self.assertNotIn(TOKEN, variables)
-        self.assertNotIn("extra", step.outputs)
-
-    def test_the_command_reaches_bash_in_a_file_with_its_backslashes(self):
-        self.rerun("blocked", f"test -f \"$0\" && printf %s 'a\\\\b' > {self.home}/seen")
-        self.assertEqual((self.home / "seen").read_text(), "a\\\\b")
-
-    def test_a_copy_of_the_baseline_is_refused(self):
-        self.rerun("error", f'cp "{BASELINE}" "$EVAL_OUT"', "[rerun 1]")
-
-    def test_the_preview_counts_the_reruns_too(self):
-        rules = "[overall]\nmax_drop = 0.5\n[steady]\nfailures = 4"
-        self.request = self.propose({CANDIDATE: run("10"), RULES: rules})
-        self.rerun("pass", 'cp passes.json "$EVAL_OUT"', "It would then pass.")
-
-    def test_nothing_is_rerun_where_it_could_not_change_the_verdict(self):
-        self.request = self.propose({CANDIDATE: run("10")}, [LABEL])
-        step = self.rerun("accepted", "true", accept_label=LABEL)
-        self.assertNotIn("Commit a new baseline", step.summary)
-        self.request = self.propose({CANDIDATE: run("10"), RULES: CONFLICT})
-        self.rerun("error", "true", "TOML")
-        self.request = self.propose({CANDIDATE: run("00")})
-        self.rerun("blocked", "true")
-        self.assertFalse(self.calls.exists())
-
-
-@unittest.skipIf(sys.version_info >= (3, 14), "this Python reads Zstandard itself")
-class Zstandard(TeamTest):
-    def inputs(self):
-        return {"baseline": "baseline.eval", "candidate": "candidate.eval"}
-
-    def setUp(self):
-        super().setUp()
-        logs = {name: (FORMATS / "inspect" / name).read_bytes() for name in self.inputs().values()}
-        self.push(logs)
-        self.request = self.propose({})
-        self.programs = self.folder()
-        (self.programs / "git").symlink_to(shutil.which("git"))
-
-    def test_python_3_14_is_taken_from_the_tool_cache(self):
-        python = self.home / "cache/Python/3.14.7/x64/bin/python"
-        python.parent.mkdir(parents=True)
-        python.symlink_to(shutil.which("python3.14"))
-        env = {"PATH": str(self.programs), "RUNNER_TOOL_CACHE": str(self.home / "cache")}
-        step = self.expect("pass", self.request, env=env)
-        self.assertEqual(step.report["changes"]["regressed"], 2)
-        self.assertEqual(step.summary.count("✅ PASS"), 1)
-
-    def test_without_one_the_error_says_how_to_get_it(self):
-        env = {"PATH": str(self.programs)}
-        self.expect("error", self.request, "update-environment: false", env=env)

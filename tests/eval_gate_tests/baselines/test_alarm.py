@@ -1,65 +1,16 @@
-"""The history, the alarm and its test, with no git. The rest is in tests/integration."""
+"""The alarm for a decline."""
 
 import random
 from collections import Counter
 from fractions import Fraction
-from xml.etree import ElementTree
 
 from simulate import MIXES, draw_model
 from support import GateTest
 
-from eval_gate.baselines import front_page, totals
-from eval_gate.baselines.alarm import LEAST_DISTANCE, STEPS_BACK, TOTAL_ALPHA, raise_alarms
-from eval_gate.baselines.history import (
-    CaseCounts,
-    History,
-    Observation,
-    history_bytes,
-    read_history,
-)
-from eval_report.base.sentences import say
+from eval_gate.baselines.alarm import LEAST_DISTANCE, STEPS_BACK, TOTAL_ALPHA
+from eval_gate_tests.shared import Branch
 from eval_report.verdict.pairs import outcome_of
 from eval_report.verdict.statistics import paired_test, standard_score
-
-
-def run_of(passed, commit="abc"):
-    return totals.Totals(
-        commit=commit, time="", cases=400, trials=1, results=400, passed=passed, errors=0, skips=0
-    )
-
-
-class Branch:
-    """A history that goes through its file at each recording, as on the branch."""
-
-    def __init__(self, critical=(), min_share=1, has_alpha=False):
-        self.critical, self.min_share, self.has_alpha = critical, min_share, has_alpha
-        self.history = History()
-        self.count = 0
-
-    def record(self, marks):
-        """Each word is a case's trials: 1 passed, 0 failed, e errored. Give the alarms."""
-        cases = [
-            CaseCounts(
-                f"c{n}",
-                n in self.critical,
-                "f",
-                own.count("1"),
-                len(own) - own.count("e"),
-            )
-            for n, own in enumerate(marks.split())
-        ]
-        self.history = read_history(history_bytes(self.history))
-        self.history.append(Observation(commit=f"k{self.count}", grader="g", cases=cases))
-        self.count += 1
-        alarms = raise_alarms(self.history, cases, self.min_share, has_alpha=self.has_alpha)
-        return "\n".join(say(alarm, "en") for alarm in alarms)
-
-    def raised(self, *recordings):
-        return [bool(self.record(marks)) for marks in recordings]
-
-    def sample(self, rng, model, trials=5):
-        words = ["".join(str(int(rng.random() < p)) for _ in range(trials)) for p in model]
-        return self.record(" ".join(words))
 
 
 class Shortcut(GateTest):
@@ -83,8 +34,8 @@ class Alarm(GateTest):
         branch = Branch()
         raised = branch.raised("1 1 0", "1 0 1", "1 0 1", "1 1 1", "1 0 1", "0 0 1")
         self.assertEqual(raised, [False, True, False, False, True, True])
-        self.assertEqual(branch.history.tracks["c1"].declined_at, "k4")
-        self.assertEqual(branch.history.tracks["c2"].state, "passing")
+        self.assertEqual(branch.history.by_case["c1"].declined_at, "k4")
+        self.assertEqual(branch.history.by_case["c2"].state, "passing")
 
     def test_one_trial_shows_noise_by_its_flips_and_sooner_if_the_rules_expect_it(self):
         flipping = ["1 0 1", "0 1 1"] * 3
@@ -114,17 +65,17 @@ class Alarm(GateTest):
         branch = Branch()
         raised = branch.raised(*["11111 10"] * 5, *["00000 10"] * 35)
         self.assertEqual(raised.count(True), 1)
-        track = branch.history.tracks["c0"]
-        self.assertEqual((track.passed, track.declined_at), ([0] * 30, "k5"))
+        past = branch.history.by_case["c0"]
+        self.assertEqual((past.passed, past.declined_at), ([0] * 30, "k5"))
         self.assertEqual(branch.history.commits[0], "k10")
         self.assertIsNone(branch.history.falls[-1])
 
     def test_a_case_that_is_gone_for_30_recordings_is_forgotten(self):
         branch = Branch()
         branch.raised("1 1", *["1"] * 29)
-        self.assertIn("c1", branch.history.tracks)
+        self.assertIn("c1", branch.history.by_case)
         branch.record("1")
-        self.assertNotIn("c1", branch.history.tracks)
+        self.assertNotIn("c1", branch.history.by_case)
 
     def test_an_unchanged_model_seldom_raises_one(self):
         raised = []
@@ -146,27 +97,3 @@ class Alarm(GateTest):
         alarms = [branch.sample(rng, [p] * 80) for p in [0.5] * 15 + [0.8] * 3 + [0.6]]
         self.assertRegex(alarms[-1], r"fell from (79|8\d)[.\d]*% to")
         self.assertIsNotNone(branch.history.falls[-1])
-
-
-class Picture(GateTest):
-    def test_there_is_none_while_every_case_passes_and_a_long_one_is_cut(self):
-        branch = Branch()
-        branch.record("1 " * 300)
-        self.assertIsNone(front_page.picture(branch.history, "en"))
-        branch.record("0 " * 250 + "1 " * 50)
-        drawn = ElementTree.fromstring(front_page.picture(branch.history, "en"))
-        self.assertEqual(len(drawn.findall("{*}g")), front_page.DRAWN_CASES)
-        self.assertIn("and 150 more", drawn.findall("{*}text")[-1].text)
-
-
-class Totals(GateTest):
-    def test_damaged_lines_are_passed_over_and_later_fields_ignored(self):
-        line = totals.with_totals(b"", run_of(3), set())
-        data = b'<<<<<<<\n[]\n{"commit": "x"}\n' + line.replace(b"{", b'{"later": 1, ') + line
-        self.assertEqual(totals.read_totals(data), [run_of(3), run_of(3)])
-
-    def test_the_chart_has_a_point_for_each_run_and_a_better_run_is_higher(self):
-        for counts, heights in (([400], [20]), ([0], [180]), ([400, 360, 320], [20, 100, 180])):
-            chart = ElementTree.fromstring(front_page.chart([run_of(count) for count in counts]))
-            points = chart.findall("{*}circle")
-            self.assertEqual([float(point.get("cy")) for point in points], heights)

@@ -1,114 +1,24 @@
-"""A path means the same in the base commit as on disk, and no pull request can redirect it."""
+"""A job's checkouts and credentials."""
 
 import os
 import shutil
 import unittest
 
-from action_support import BASELINE, CANDIDATE, RULES, SUITE, Link, TeamTest, digests, git
+from action_support import (
+    BASELINE,
+    CANDIDATE,
+    GIT_LOGIN,
+    RULES,
+    SUITE,
+    TOKEN,
+    digests,
+    git,
+)
 from support import run, suite
 
-GOOD = run("111")
-WORSE = run("110")
+from with_git.shared import GOOD, WORSE, PathTest, StoreTest
+
 POINTER = "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 1\n"
-
-
-def shard(case_id):
-    return GOOD | {"results": [row for row in GOOD["results"] if row["id"] == case_id]}
-
-
-class PathTest(TeamTest):
-    def setUp(self):
-        super().setUp()
-        self.adopt("111")
-
-    def lower_the_bar(self, path=BASELINE):
-        """A pull request that regresses, and writes its own run over the baseline."""
-        return self.propose({CANDIDATE: WORSE, path: WORSE})
-
-
-class Patterns(PathTest):
-    def test_globs_and_folders_mean_the_same_with_from_base_on_and_off(self):
-        files = {
-            "runs/a.json": shard("c0"),
-            "runs/b.json": shard("c1"),
-            "runs/deep/c.json": shard("c2"),
-            "runs/.gitkeep": "",
-            "runs/.cache/d.json": shard("c0"),
-        }
-        self.push(files)
-        request = self.propose({})
-        patterns = ["runs", "runs/", "runs/**", "./runs/**/*.json", "runs/*\nruns/*/[c].jso?"]
-        for pattern in patterns:
-            for switch in ("true", "false"):
-                with self.subTest(pattern, from_base=switch):
-                    step = self.expect("pass", request, baseline=pattern, from_base=switch)
-                    inputs = step.report["inputs"]
-                    names = [item["file"] for item in inputs if item["role"] == "baseline"]
-                    self.assertEqual(names, ["a.json", "b.json", "c.json"])
-
-    def test_a_name_that_looks_like_a_glob_or_a_flag_is_a_name(self):
-        self.push({"-run[1].json": GOOD, "-run1.json": WORSE})
-        request = self.propose({CANDIDATE: WORSE})
-        for switch in ("true", "false"):
-            self.expect("blocked", request, baseline="-run[1].json", from_base=switch)
-
-    def test_two_rules_files_are_refused(self):
-        self.push({"evals/more.toml": "[overall]\nmax_drop = 0.5"})
-        request = self.propose({})
-        self.expect(
-            "error", request, "`rules` has several lines", rules=f"{RULES}\nevals/more.toml"
-        )
-        self.expect("error", request, "several files match", rules="evals/*.toml")
-
-    def test_one_committed_file_can_be_both_sides(self):
-        self.expect("pass", self.propose({}), baseline=CANDIDATE)
-        self.expect("blocked", self.propose({CANDIDATE: WORSE}), baseline=CANDIDATE)
-
-    def test_a_file_outside_the_checkout_is_not_compared_with_itself(self):
-        path = str(self.write(self.home / "run.json", GOOD))
-        self.expect("error", self.propose({}), "twice", baseline=path, candidate=path)
-
-    def test_what_the_base_lacks_is_a_warning_at_the_top(self):
-        step = self.expect("pass", self.propose({"other.json": GOOD}), baseline="other.json")
-        self.assertRegex(step.summary, r"\A> \[!WARNING\]\n> The base commit lacks the baseline")
-        self.assertIn("::warning", step.log)
-
-
-class Links(PathTest):
-    def test_a_linked_file_is_read_where_the_base_points(self):
-        self.push({"latest.json": Link(BASELINE)})
-        self.expect("blocked", self.lower_the_bar(), "from the base commit", baseline="latest.json")
-        turned = self.propose(
-            {CANDIDATE: WORSE, "low.json": WORSE, "latest.json": Link("low.json")}
-        )
-        step = self.expect("blocked", turned, baseline="latest.json")
-        self.assertIn("latest.json", [item["file"] for item in step.report["inputs"]])
-
-    def test_a_linked_folder(self):
-        self.push({"app/data": Link("../evals")})
-        self.expect("blocked", self.lower_the_bar(), baseline="app/data/old*.json")
-
-    def test_a_folder_that_the_pull_request_turns_into_a_link(self):
-        self.push({"runs/old.json": GOOD})
-        shutil.rmtree(self.work / "runs")
-        request = self.propose({CANDIDATE: WORSE, "low/old.json": WORSE, "runs": Link("low")})
-        self.expect("blocked", request, baseline="runs/old.json")
-
-    def test_an_absolute_path_through_a_linked_workspace(self):
-        request = self.lower_the_bar()
-        link = self.home / "linked"
-        link.symlink_to(self.check_out(request))
-        self.expect("blocked", request, workspace=link, baseline=str(link / BASELINE))
-
-    def test_a_link_to_nothing_and_a_loop_are_refused_by_name(self):
-        self.push({"gone": Link("made-later"), "loop": Link("loop")})
-        request = self.lower_the_bar("made-later/old.json")
-        self.expect("error", request, "`gone` is a link", baseline="gone/old.json")
-        self.expect("error", request, "`loop` is a link", baseline="loop")
-
-    def test_a_link_back_up_does_not_repeat_a_file(self):
-        self.push({"runs/old.json": GOOD, "runs/again": Link(".")})
-        self.expect("pass", self.propose({}), baseline="runs/**/*.json")
 
 
 class Checkouts(PathTest):
@@ -219,3 +129,48 @@ class Checkouts(PathTest):
         with self.assertRaisesRegex(AssertionError, "dubious ownership"):
             git(workspace, "status")
         self.expect("blocked", request, workspace=workspace, baseline_branch="eval-baselines")
+
+
+class Credentials(StoreTest):
+    """The remote is a private repository behind HTTP."""
+
+    def setUp(self):
+        super().setUp()
+        self.github = self.serve()
+        self.pushed = self.adopt("111")
+
+    def private(self, trigger):
+        workspace = self.check_out(trigger)
+        git(workspace, "remote", "set-url", "origin", f"{self.github.url}/team/app")
+        return {"workspace": workspace, "env": self.github.variables}
+
+    def test_the_token_logs_in_and_is_in_no_log_file_or_command_line(self):
+        spy = self.folder()
+        script = f'#!/bin/sh\necho "$@" >> {spy}/commands\nexec {shutil.which("git")} "$@"\n'
+        self.write(spy / "git", script).chmod(0o755)
+        request = self.propose({CANDIDATE: run("110")})
+        for verdict, trigger in (("recorded", self.pushed), ("blocked", request)):
+            options = self.private(trigger)
+            options["env"]["PATH"] = f"{spy}:/usr/bin:/bin"
+            step = self.expect(verdict, trigger, **options)
+            self.write(spy / verdict, step.log)
+        self.assertIn("push", (spy / "commands").read_text())
+        for path in digests(self.home):
+            self.assertNotIn(TOKEN.encode(), path.read_bytes(), path)
+            self.assertNotIn(GIT_LOGIN.encode(), path.read_bytes(), path)
+
+    def test_credentials_that_the_checkout_kept_are_used_alone(self):
+        options = self.private(self.pushed)
+        workspace = options["workspace"]
+        # actions/checkout keeps them in a file that only its own repository includes.
+        kept = self.home / "credentials.config"
+        key = f"http.{self.github.url}/.extraheader"
+        git(workspace, "config", "--file", kept, key, f"AUTHORIZATION: basic {GIT_LOGIN}")
+        git(workspace, "config", f"includeIf.gitdir:{workspace}/.git.path", kept)
+        options["env"]["GATE_TOKEN"] = "another"
+        self.expect("recorded", self.pushed, **options)
+
+    def test_the_token_is_not_sent_to_another_server(self):
+        options = self.private(self.pushed)
+        options["env"]["GITHUB_SERVER_URL"] = self.serve().url
+        self.expect("error", self.pushed, "could not be read", "403", **options)
