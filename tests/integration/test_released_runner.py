@@ -63,7 +63,7 @@ class ReleasedRunners(RunnerTest):
         ]
         if commit != FIRST:
             kinds += [
-                ({"target": application + depends}, 0),
+                ({"target": application + depends}, 0 if commit == SECOND else 3),
                 ({"target": REPLAY, "check": "judge", "judge": judge + depends}, 3),
                 ({"target": REPLAY, "check": "command", "grading": grader}, 3),
                 ({"target": REPLAY, "check": "command", "grading": grader + depends}, 3),
