@@ -1,7 +1,5 @@
 """Making a call: when to try again, when every worker waits, and when to give up."""
 
-from __future__ import annotations
-
 import math
 import re
 import threading

@@ -1,18 +1,15 @@
 """What a call gives or raises, whoever is asked, and how to run a command."""
 
-from __future__ import annotations
-
 import json
-import math
 import os
 import re
 import subprocess
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 from eval_gate.base.process import end_process, start_process
 from eval_report.base.lookup import peek
+from eval_report.base.numbers import number
 from eval_report.base.sentences import Phrase, Text
 from eval_report.base.text import as_text
 from eval_run.config import Command, Config
@@ -177,10 +174,7 @@ def finite_number(value: Any) -> float | None:
     """A finite number that is written as one or as text, or else None."""
     if isinstance(value, bool):
         return None
-    with suppress(TypeError, ValueError, OverflowError):
-        if math.isfinite(float(value)):
-            return float(value)
-    return None
+    return number(value)
 
 
 def as_list(value: Any) -> list[Any]:

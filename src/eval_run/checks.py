@@ -1,7 +1,5 @@
 """The built-in checks, which grade an answer without a call."""
 
-from __future__ import annotations
-
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """The command `eval-run`. It exits with 0 if the run was written, whatever passed, or else 2."""
 
-from __future__ import annotations
-
 import argparse
 import hashlib
 import json

@@ -1,7 +1,5 @@
 """The runner's config: reading it, and finding the files that a command depends on."""
 
-from __future__ import annotations
-
 import glob
 import hashlib
 import json
@@ -17,7 +15,8 @@ from eval_report.base.errors import InputError, Where
 from eval_report.base.lookup import peek
 from eval_report.base.sentences import Text
 from eval_report.read.files.load import read_json_values, read_text, read_toml
-from eval_report.read.files.settings import Setting, read_table
+from eval_report.read.files.settings import Setting, one_of, read_table
+from eval_report.read.files.typed import WANTED
 
 CHECKS = ("fields", "exact", "contains", "regex", "tool_calls", "judge", "command")
 REFUSAL_MARKERS = [
@@ -361,7 +360,6 @@ def pick(table: dict[str, Any], *keys: str) -> dict[str, Any]:
 
 # === Sentences ===
 
-TEXT = Text(en="text in double quotes", zh="带双引号的字符串")
 ONE_KIND = Text(
     en="Exactly one of `base_url`, `command` and `replay` is needed.\nKeep one.",
     zh="`base_url`、`command`、`replay` 必须且只能有一个。\n请只保留一个。",
@@ -404,14 +402,8 @@ RECORDED_TWICE = Text(
 )
 
 
-WORDS = setting(is_words, TEXT)
-TABLE = setting(
-    is_table,
-    Text(
-        en="a table, with its keys under a header in brackets",
-        zh="一个表（把各项写在方括号标题之下）",
-    ),
-)
+WORDS = setting(is_words, WANTED["string"])
+TABLE = setting(is_table, WANTED["table"])
 CONFIG_KEYS = {"run": WORDS, "target": TABLE, "grading": TABLE, "judge": TABLE}
 COMMAND_KEYS = {
     "command": setting(
@@ -442,9 +434,9 @@ JUDGE_KEYS = TARGET_KEYS | {
     "pass_score": setting(is_judge_score, Text(en="1, 2, 3 or 4", zh=" 1、2、3 或 4")),
 }
 GRADING_KEYS = COMMAND_KEYS | {
-    "check": setting(
-        lambda value: value in CHECKS,
-        Text(en=f"one of {', '.join(CHECKS)}", zh=f"以下之一：{'、'.join(CHECKS)}"),
+    "check": Setting(
+        read=one_of(*CHECKS),
+        wanted=Text(en=f"one of {', '.join(CHECKS)}", zh=f"以下之一：{'、'.join(CHECKS)}"),
     ),
     "vocabulary": setting(is_vocabulary, Text(en="a table of lists", zh="值为列表的表")),
     "refusal_markers": setting(

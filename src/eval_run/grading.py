@@ -1,7 +1,5 @@
 """Which cases can be graded, the user's grader, and whether two runs were graded alike."""
 
-from __future__ import annotations
-
 import json
 import re
 from typing import Any
@@ -11,19 +9,10 @@ from eval_report.base.hashing import digest
 from eval_report.base.lookup import peek
 from eval_report.base.results import Case
 from eval_report.base.sentences import Text
+from eval_report.read.files.typed import WANTED
 from eval_run.calls import CallError, as_list, finite_number, parsed, run_command
 from eval_run.checks import Grade, expected_calls
-from eval_run.config import (
-    CHECKS,
-    TEXT,
-    Command,
-    Config,
-    Recording,
-    Server,
-    Target,
-    is_interpreter,
-    pick,
-)
+from eval_run.config import CHECKS, Command, Config, Recording, Server, Target, is_interpreter, pick
 from eval_run.judge import rubric_of
 from eval_run.server import is_conversation, is_message
 
@@ -54,7 +43,7 @@ def refuse_unusable_cases(cases: list[Case], config: Config, suite_path: str) ->
 
 def refuse_unusable_prompt(case: Case, target: Target) -> None:
     if case.prompt is None and not isinstance(target.source, Recording):
-        raise InputError(UNUSABLE(id=case.id, field="prompt", wanted=TEXT))
+        raise InputError(UNUSABLE(id=case.id, field="prompt", wanted=WANTED["string"]))
     if isinstance(target.source, Server) and isinstance(case.prompt, list):
         # One misspelt message would turn the whole conversation into a single text.
         has_message = any(map(is_message, case.prompt))
@@ -78,7 +67,7 @@ def refuse_unusable_check(case: Case, config: Config) -> None:
 def wanted_instead(expected: Any, check: str) -> Text | None:
     """What `expected` should have been, if the check cannot use it or could never fail with it."""
     if check == "exact" and expected is None:
-        return TEXT
+        return WANTED["string"]
     if check == "contains" and not can_be_missed(expected):
         return TEXT_OR_TEXTS
     if check == "regex" and not is_pattern(expected):

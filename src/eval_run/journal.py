@@ -1,7 +1,5 @@
 """A run's jobs, and the rows that are kept of them so that it can be resumed."""
 
-from __future__ import annotations
-
 import json
 import os
 import threading
@@ -54,6 +52,16 @@ def jobs_of(cases: list[Case], trials: int, config: Config) -> list[Job]:
         for trial in numbers:
             jobs.append(Job(case=case, check=check, trial=trial, fingerprint=fingerprint))
     return jobs
+
+
+@dataclass(frozen=True, kw_only=True)
+class Setup:
+    """A hash of all that must stay the same for `--resume`."""
+
+    now: str
+    # The hashes that earlier runners gave this setup, which left out some files. Each comes with
+    # whether it covers all of the target's, so that the answers can be trusted, if not the grades.
+    earlier: dict[str, bool]
 
 
 def journal_path(out: Path) -> Path:
@@ -163,16 +171,6 @@ def is_finished(row: Row, job: Job, config: Config) -> bool:
 
 
 # === What must stay the same ===
-
-
-@dataclass(frozen=True, kw_only=True)
-class Setup:
-    """A hash of all that must stay the same for `--resume`."""
-
-    now: str
-    # The hashes that earlier runners gave this setup, which left out some files. Each comes with
-    # whether it covers all of the target's, so that the answers can be trusted, if not the grades.
-    earlier: dict[str, bool]
 
 
 def setup_of(config: Config, suite_sha256: str, trials: int, cases: list[Case]) -> Setup:

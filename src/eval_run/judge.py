@@ -1,7 +1,5 @@
 """What the judge is asked, and how its verdict is read."""
 
-from __future__ import annotations
-
 import json
 import re
 import unicodedata

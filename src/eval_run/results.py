@@ -1,7 +1,5 @@
 """A result for every job: the workers that ask and grade."""
 
-from __future__ import annotations
-
 import math
 import sys
 import threading

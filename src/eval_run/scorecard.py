@@ -1,7 +1,5 @@
 """What the runner tells people of a run: a few lines, and a Markdown page beside the file."""
 
-from __future__ import annotations
-
 import statistics
 from collections import defaultdict
 from collections.abc import Iterator

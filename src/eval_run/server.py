@@ -1,7 +1,5 @@
 """One answer from an OpenAI-compatible server, or else what kind of failure it was."""
 
-from __future__ import annotations
-
 import http.client
 import ipaddress
 import json
@@ -64,6 +62,13 @@ FILTERED = (
     "sensitive",
     "guardrail_intervened",
 )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Response:
+    status: int
+    headers: Message
+    body: str
 
 
 def chat(server: Server, question: Question) -> Answer:
@@ -255,13 +260,6 @@ def retry_after(headers: Message) -> float:
 
 
 LARGEST_REPLY = 64 << 20  # bytes
-
-
-@dataclass(frozen=True, kw_only=True)
-class Response:
-    status: int
-    headers: Message
-    body: str
 
 
 class NoRedirects(urllib.request.HTTPRedirectHandler):
