@@ -1,4 +1,4 @@
-"""What the runner tells people of a run: a few lines, and a Markdown page beside the file."""
+"""What people are shown of a finished run: a few lines, and a Markdown page beside the file."""
 
 import statistics
 from collections import defaultdict
@@ -9,19 +9,40 @@ from typing import Any
 from eval_report.base.results import Case
 from eval_report.base.sentences import Phrase, Text
 from eval_report.report.markup import Markdown
-from eval_run.journal import Row
+from eval_run.rows import Row
+from eval_run.stored import has_readable_verdict
 
 
 def summary(rows: list[Row], has_judge: bool) -> Iterator[Phrase]:
-    """The totals, and what they would hide: why calls failed, and a judge that gave no scores."""
+    """Yield the totals, the first error, and how many answers the judge left without a score."""
     yield totals(rows)
     errors = [row for row in rows if "error" in row]
     if errors:
+        # The error is shown in backticks, so it can have none of its own.
         yield FIRST_ERROR(id=errors[0]["id"], error=errors[0]["error"].replace("`", ""))
     answered = [row for row in rows if row["output"] is not None]
-    unscored = [row for row in answered if not row["scores"].get("judge_score")]
+    unscored = [row for row in answered if not has_readable_verdict(row["scores"])]
     if has_judge and unscored:
-        yield NO_VERDICT(n=len(unscored), total=len(answered))
+        yield ANSWERS_WITHOUT_VERDICT(n=len(unscored), total=len(answered))
+
+
+FIRST_ERROR = Text(en="The first error, in {id}: {error}", zh="第一个错误（{id}）：{error}")
+ANSWERS_WITHOUT_VERDICT = Text(
+    en="Answers without a readable verdict from the judge: {n}/{total}.",
+    zh="没有可解析的裁判结论的回答：{n}/{total}。",
+)
+
+
+def totals(rows: list[Row]) -> Phrase:
+    passed = sum(row["passed"] for row in rows)
+    errors = sum("error" in row for row in rows)
+    return TOTALS(passed=passed, total=len(rows), errors=errors)
+
+
+TOTALS = Text(
+    en="Passed: {passed}/{total}. Errors: {errors}.",
+    zh="通过 {passed}/{total}，出错 {errors}。",
+)
 
 
 def scorecard_path(out: Path) -> Path:
@@ -29,13 +50,13 @@ def scorecard_path(out: Path) -> Path:
 
 
 def scorecard(run: dict[str, Any], cases: dict[str, Case], lang: str) -> Iterator[str]:
-    """The blocks of a Markdown page about one run."""
+    """Yield the blocks of a Markdown page about one run."""
     markdown = Markdown(lang)
     rows = run["results"]
     yield markdown.heading(1, run["run"])
     yield markdown.line(totals(rows))
     if run["metadata"]["partial"]:
-        yield markdown.line(PARTIAL)
+        yield markdown.line(RUN_IS_PARTIAL)
     yield markdown.table([MEASURE, MEAN, RESULTS], mean_scores(rows))
     failures = [failure_cells(row) for row in rows if not row["passed"]]
     if failures:
@@ -47,14 +68,23 @@ def scorecard(run: dict[str, Any], cases: dict[str, Case], lang: str) -> Iterato
         yield markdown.table([TAG, CASES_PASSED], tags)
 
 
-def totals(rows: list[Row]) -> Phrase:
-    passed = sum(row["passed"] for row in rows)
-    errors = sum("error" in row for row in rows)
-    return TOTALS(passed=passed, total=len(rows), errors=errors)
+RUN_IS_PARTIAL = Text(
+    en="A partial run: the gate takes it only as a `--rerun`.",
+    zh="这是部分运行，门禁只接受它作为 `--rerun` 的输入。",
+)
+MEASURE = Text(en="Measure", zh="指标")
+MEAN = Text(en="Mean", zh="均值")
+RESULTS = Text(en="Results", zh="结果数")
+FAILED_CASES = Text(en="Failed cases", zh="未通过的用例")
+CASE = Text(en="Case", zh="用例")
+WHY = Text(en="Why", zh="原因")
+TAGS = Text(en="Tags, from the weakest up", zh="标签（由弱到强）")
+TAG = Text(en="Tag", zh="标签")
+CASES_PASSED = Text(en="Cases passed", zh="通过的用例")
 
 
 def mean_scores(rows: list[Row]) -> list[list[Any]]:
-    """Each score's name, its mean, and the number of results that have it."""
+    """Return each score's name, its mean, and the number of results that have it."""
     measured = defaultdict(list)
     for row in rows:
         for name, value in row.get("scores", {}).items():
@@ -71,8 +101,11 @@ def failure_cells(row: Row) -> list[Any]:
     return [name, " ".join(why.split())]
 
 
+CASE_AND_TRIAL = Text(en="{id} (Trial {trial})", zh="{id}（试验 {trial}）")
+
+
 def tags_from_weakest(rows: list[Row], cases: dict[str, Case]) -> list[list[Any]]:
-    """Each tag with its passes. Of two with the same rate, the larger comes first."""
+    """Return each tag with its passes, by rising pass rate. In a tie, the larger comes first."""
     outcomes = defaultdict(list)
     for row in rows:
         for name in cases[row["id"]].slices():
@@ -82,34 +115,9 @@ def tags_from_weakest(rows: list[Row], cases: dict[str, Case]) -> list[list[Any]
         return statistics.fmean(outcomes[name]), -len(outcomes[name]), name
 
     return [
-        [name, SHARE(passed=sum(outcomes[name]), total=len(outcomes[name]))]
+        [name, PASSED_OF_TOTAL(passed=sum(outcomes[name]), total=len(outcomes[name]))]
         for name in sorted(outcomes, key=weakness)
     ]
 
 
-# === Sentences ===
-
-TOTALS = Text(
-    en="Passed: {passed}/{total}. Errors: {errors}.",
-    zh="通过 {passed}/{total}，出错 {errors}。",
-)
-FIRST_ERROR = Text(en="The first error, in {id}: {error}", zh="第一个错误（{id}）：{error}")
-NO_VERDICT = Text(
-    en="Answers without a readable verdict from the judge: {n}/{total}.",
-    zh="没有可解析的裁判结论的回答：{n}/{total}。",
-)
-PARTIAL = Text(
-    en="A partial run: the gate takes it only as a `--rerun`.",
-    zh="这是部分运行，门禁只接受它作为 `--rerun` 的输入。",
-)
-MEASURE = Text(en="Measure", zh="指标")
-MEAN = Text(en="Mean", zh="均值")
-RESULTS = Text(en="Results", zh="结果数")
-FAILED_CASES = Text(en="Failed cases", zh="未通过的用例")
-CASE = Text(en="Case", zh="用例")
-CASE_AND_TRIAL = Text(en="{id} (Trial {trial})", zh="{id}（试验 {trial}）")
-WHY = Text(en="Why", zh="原因")
-TAGS = Text(en="Tags, from the weakest up", zh="标签（由弱到强）")
-TAG = Text(en="Tag", zh="标签")
-CASES_PASSED = Text(en="Cases passed", zh="通过的用例")
-SHARE = Text(en="{passed}/{total}", zh="{passed}/{total}")
+PASSED_OF_TOTAL = Text(en="{passed}/{total}", zh="{passed}/{total}")

@@ -7,7 +7,7 @@ from pathlib import Path
 from runner.test_runner import REPLAY, RunnerTest
 
 # isort: split
-from eval_run.config import own_files
+from eval_run.config.command_files import command_files
 
 ECHO_GRADER = "print(case['output'])"  # so that each recorded answer is the grader's reply
 
@@ -110,7 +110,7 @@ class OwnFiles(RunnerTest):
             ({"command": ["sh", "-c", "./tool | python -m app"]}, "tool app.py"),
             ({"command": ["python", "app.py"], "depends": ["pkg/**"]}, "app.py pkg/cli.py"),
         ):
-            self.assertEqual(list(own_files(settings, self.home).every), own.split())
+            self.assertEqual(list(command_files(settings, self.home).all), own.split())
 
 
 class Grader(RunnerTest):

@@ -13,8 +13,10 @@ from support import CLEAN_ENV, FIXTURES, GATE, ROOT, SOURCE, blocks, lone_script
 from runner.test_runner import RunnerTest, eval_run
 
 # isort: split
-from eval_run.config import CHECKS, GRADING_KEYS, JUDGE_KEYS, TARGET_KEYS
-from eval_run.grading import RUNNERS_SCORES, is_call_list, is_grade
+from eval_run.config.keys import CHECKS, GRADING_KEYS, JUDGE_KEYS, TARGET_KEYS
+from eval_run.grading.grader import RESERVED_SCORES, is_grade
+from eval_run.options import OPTIONS
+from eval_run.preflight import is_call_list
 
 
 class Essay(RunnerTest):
@@ -95,6 +97,6 @@ class Manual(RunnerTest):
 
     def test_it_names_every_flag_key_check_and_score(self):
         page = (ROOT / self.PAGE).read_text("utf-8")
-        names = [*eval_run.OPTIONS, *JUDGE_KEYS, *GRADING_KEYS]
-        names += [*CHECKS, *RUNNERS_SCORES]
+        names = [*OPTIONS, *JUDGE_KEYS, *GRADING_KEYS]
+        names += [*CHECKS, *RESERVED_SCORES]
         self.assertEqual([name for name in names if f"`{name}" not in page], [])

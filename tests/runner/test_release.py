@@ -10,9 +10,8 @@ from unittest import mock
 from runner.test_runner import REPLAY, RunnerTest
 
 # isort: split
-from eval_run.config import load_config
-from eval_run.grading import grader_text
-from eval_run.journal import setup_of
+from eval_run.config.load import load_config
+from eval_run.stored import grader_text, setup_hashes
 
 CONVERSATION = [{"role": "user", "content": "a"}]
 SERVER_JUDGE = """\
@@ -39,8 +38,8 @@ class Released(RunnerTest):
         self.write(self.home / "extra.txt", "Be strict.\n")
         self.configure(REPLAY, check, **tables)
         config = load_config(str(self.home / "run.toml"))
-        setup = setup_of(config, "hash", 2, [SimpleNamespace(id="c0")])
-        return grader_text(config), setup.now
+        setup = setup_hashes(config, "hash", 2, [SimpleNamespace(id="c0")])
+        return grader_text(config), setup.current
 
     def test_fingerprints_stay(self):
         cases = [{"metadata": {"a": 1}}, {"prompt": ["a", {"role": "b"}]}, {"expected": ["a", "b"]}]
@@ -83,7 +82,7 @@ class Released(RunnerTest):
 
     def as_without_files(self):
         """Write the run as a runner did that knew no command's files."""
-        with mock.patch("eval_run.config.named_files", return_value=[]):
+        with mock.patch("eval_run.config.command_files.files_in_command", return_value=[]):
             self.results()
 
     def test_resume_asks_a_command_again_whose_files_were_not_recorded(self):

@@ -14,9 +14,10 @@ from support import CLEAN_ENV, FIXTURES, lines
 from runner.test_runner import ENV, KEY, REPLAY, RunnerTest
 
 # isort: split
-from eval_run.asking import Caller, OutageWatch
-from eval_run.calls import TIMED_OUT, TimedOut
-from eval_run.server import is_this_machine
+from eval_run.calls.errors import CALL_TIMED_OUT, TimedOut
+from eval_run.calls.outages import OutageDetector
+from eval_run.calls.retries import Caller
+from eval_run.calls.transport import is_this_machine
 
 
 def answer(content="ok", reason="stop", usage=None, **message):
@@ -423,12 +424,12 @@ class Failures(ServerTest):
         self.assertEqual(self.passes("--trials=6"), [True] * 6 + [False] * 6)
 
     def test_slow_cases_that_end_together_are_no_outage(self):
-        watch = OutageWatch()
-        slow = TimedOut(TIMED_OUT, seconds=1)
+        watch = OutageDetector()
+        slow = TimedOut(CALL_TIMED_OUT(seconds=1))
         watch.count_success()
-        overtaken = [watch.is_outage(slow, successes_before=0, is_retry=False) for _ in range(9)]
-        retried = [watch.is_outage(slow, successes_before=1, is_retry=True) for _ in range(9)]
-        fresh = [watch.is_outage(slow, successes_before=1, is_retry=False) for _ in range(5)]
+        overtaken = [watch.is_outage(slow, successes_before=0, is_resumed=False) for _ in range(9)]
+        retried = [watch.is_outage(slow, successes_before=1, is_resumed=True) for _ in range(9)]
+        fresh = [watch.is_outage(slow, successes_before=1, is_resumed=False) for _ in range(5)]
         self.assertEqual(overtaken + retried + fresh, [False] * 22 + [True])
 
 

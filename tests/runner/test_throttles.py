@@ -8,10 +8,10 @@ from runner.test_runner import KEY, RunnerTest
 from runner.test_server import ServerTest, answer, failure
 
 # isort: split
-from eval_run.asking import Caller, Stopping
-from eval_run.calls import CALL_FAILED, Throttled
-from eval_run.config import load_config
-from eval_run.results import TARGET_FAILED
+from eval_run.calls.errors import CALL_FAILED, Throttled
+from eval_run.calls.retries import Caller, RunStopped
+from eval_run.config.load import load_config
+from eval_run.workers import TARGET_FAILED
 
 QWEN = failure(429, code="insufficient_quota", message="You exceeded your current quota.")
 
@@ -105,10 +105,10 @@ class Stop(RunnerTest):
 
         def request():
             calls.append("made")
-            raise Throttled(CALL_FAILED, detail="")
+            raise Throttled(CALL_FAILED(detail=""))
 
         config = load_config(str(self.home / "run.toml"))
-        caller = Caller(TARGET_FAILED, config, stop, tell=lambda _: stop.set())
+        caller = Caller(TARGET_FAILED, config, stop, log=lambda _: stop.set())
         for _ in range(2):
-            self.assertRaises(Stopping, caller.call, request, is_retry=False)
+            self.assertRaises(RunStopped, caller.call, request, is_resumed=False)
         self.assertEqual(calls, ["made"])

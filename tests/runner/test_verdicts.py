@@ -3,7 +3,7 @@
 from runner.test_runner import REPLAY, RunnerTest
 
 # isort: split
-from eval_run.judge import read_verdict
+from eval_run.grading.verdicts import read_verdict
 
 
 class Verdicts(RunnerTest):

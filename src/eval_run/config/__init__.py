@@ -1,0 +1,1 @@
+"""The config: which target answers, and how its answers are graded."""

@@ -1,0 +1,150 @@
+"""Refusing the cases that could not be asked or graded, before any call is paid for."""
+
+import re
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from eval_report.base.errors import InputError, Where
+from eval_report.base.lookup import peek
+from eval_report.base.results import Case
+from eval_report.base.sentences import Text
+from eval_report.read.files.typed import WANTED
+from eval_run.calls.chat import is_conversation, is_message
+from eval_run.config.keys import CHECKS
+from eval_run.config.records import Config, Recording, Server, Target
+from eval_run.grading.tool_calls import expected_calls
+from eval_run.json_values import as_list
+
+
+def refuse_unusable_cases(cases: list[Case], config: Config, suite_path: str) -> None:
+    """Raise one error that lists the problems of all the cases."""
+    errors = InputError()
+    for case in cases:
+        with errors.gathering(Where(file=suite_path)):
+            refuse_unusable_prompt(case, config.target)
+        with errors.gathering(Where(file=suite_path)):
+            refuse_unusable_check(case, config)
+    for target in config.targets():
+        if isinstance(target.source, Recording):
+            missing = [case.id for case in cases if case.id not in target.source.outputs]
+            if missing:
+                errors.add(CASES_NOT_RECORDED(ids=missing), Where(file=target.source.path))
+    errors.raise_if_any()
+
+
+CASES_NOT_RECORDED = Text(
+    en="There is no recording for {ids}.\nAdd a line for each.",
+    zh="缺少这些用例的记录：{ids}。\n请逐个补上。",
+)
+
+
+def refuse_unusable_prompt(case: Case, target: Target) -> None:
+    if case.prompt is None and not isinstance(target.source, Recording):
+        raise InputError(FIELD_IS_UNUSABLE(id=case.id, field="prompt", wanted=WANTED["string"]))
+    if isinstance(target.source, Server) and isinstance(case.prompt, list):
+        # One misspelt message would turn the whole conversation into a single text.
+        has_message = any(map(is_message, case.prompt))
+        if has_message and not is_conversation(case.prompt):
+            raise InputError(FIELD_IS_UNUSABLE(id=case.id, field="prompt", wanted=LIST_OF_MESSAGES))
+
+
+FIELD_IS_UNUSABLE = Text(
+    en="{id} has no usable {field}.\nWrite {wanted} there.",
+    zh="{id} 缺少可用的 {field}。\n此处应为{wanted}。",
+)
+LIST_OF_MESSAGES = Text(
+    en="a list in which every message has `role` and `content`",
+    zh="消息列表，其中每条消息都有 `role` 和 `content`",
+)
+
+
+def refuse_unusable_check(case: Case, config: Config) -> None:
+    check = config.check_for(case)
+    if check not in CHECKS:
+        wanted = ONE_OF(names=list(CHECKS))
+        raise InputError(FIELD_IS_UNUSABLE(id=case.id, field="check", wanted=wanted))
+    if check == "judge" and config.judge is None:
+        raise InputError(CASE_NEEDS_JUDGE(id=case.id))
+    if check == "command" and config.grading.grader is None:
+        raise InputError(CASE_NEEDS_GRADER(id=case.id))
+    requirement = EXPECTED_BY_CHECK.get(check)
+    if requirement and not requirement.accepts(case.expected):
+        raise InputError(FIELD_IS_UNUSABLE(id=case.id, field="expected", wanted=requirement.wanted))
+
+
+ONE_OF = Text(en="one of {names}", zh="以下之一：{names}")
+CASE_NEEDS_JUDGE = Text(
+    en="{id} is to be graded by a judge, and the config has none.\nAdd a `[judge]` table.",
+    zh="{id} 需要由裁判评分，但配置中没有裁判。\n请添加 `[judge]` 表。",
+)
+CASE_NEEDS_GRADER = Text(
+    en="{id} is to be graded by a command, and the config has none.\nAdd `command` to `[grading]`.",
+    zh="{id} 需要由评分程序评分，但配置中没有指定。\n请在 `[grading]` 中添加 `command`。",
+)
+
+
+class Requirement(NamedTuple):
+    """What a check needs a case's `expected` to be, so that it can use it and can fail."""
+
+    accepts: Callable[[Any], bool]
+    wanted: Text
+
+
+def is_present(expected: Any) -> bool:
+    return expected is not None
+
+
+def can_be_missed(expected: Any) -> bool:
+    """Return whether an answer could fail to contain this. Every answer contains empty text."""
+    parts = as_list(expected)
+    return len(parts) > 0 and None not in parts and "" not in parts
+
+
+def is_pattern(expected: Any) -> bool:
+    try:
+        re.compile(expected)
+    except (re.error, TypeError, OverflowError):
+        return False
+    return bool(expected)
+
+
+def has_fields(expected: Any) -> bool:
+    return isinstance(expected, dict) and len(expected) > 0
+
+
+def is_call_list(expected: Any) -> bool:
+    calls = expected_calls(expected)
+    return isinstance(calls, list) and all(map(is_expected_call, calls))
+
+
+def is_expected_call(call: Any) -> bool:
+    """Accept only `name` and `arguments`, since a misspelt `arguments` would let any pass."""
+    return (
+        isinstance(peek(call, "name"), str)
+        and isinstance(call.get("arguments", {}), dict)
+        and call.keys() <= {"name", "arguments"}
+    )
+
+
+# The judge and the user's grader take any `expected`, or none.
+EXPECTED_BY_CHECK = {
+    "exact": Requirement(is_present, WANTED["string"]),
+    "contains": Requirement(
+        can_be_missed,
+        Text(
+            en="non-empty text, or a list of such texts", zh="非空字符串，或由非空字符串组成的列表"
+        ),
+    ),
+    "regex": Requirement(is_pattern, Text(en="a regular expression", zh="正则表达式")),
+    "fields": Requirement(
+        has_fields,
+        Text(en="an object with at least one field", zh="至少含一个字段的对象"),
+    ),
+    "tool_calls": Requirement(
+        is_call_list,
+        Text(
+            en="a list of calls, each with only a `name` and an object of `arguments`",
+            zh="调用列表，其中每项只含 `name` 和 `arguments` 对象",
+        ),
+    ),
+}
