@@ -133,14 +133,14 @@ def run(home: Path, side: str, config: str) -> list[Row]:
 
 
 def is_blocked(home: Path) -> bool:
-    """Whether the gate, with its default rules, blocks the worse run."""
+    """Return whether the gate, with its default rules, blocks the worse run."""
     flags = ["--suite=good/suite.jsonl", "--baseline=good.json", "--candidate=worse.json"]
     command = [sys.executable, str(ROOT / "eval_report.py"), *flags]
     return subprocess.run(command, cwd=home).returncode == 1
 
 
 def show_judge(verdicts: dict[str, list[Row]], checked: dict[str, list[Row]]) -> None:
-    """Print how many verdicts were readable, and how they stand to the check of the fields."""
+    """Print how many verdicts were readable, and how often they agree with the `fields` check."""
     judged: dict[bool, list[Row]] = {True: [], False: []}
     for side in SIDES:
         for verdict, check in zip(verdicts[side], checked[side], strict=True):

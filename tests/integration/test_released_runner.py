@@ -6,7 +6,7 @@ import subprocess
 import sys
 import zipfile
 
-from runner.test_runner import REPLAY, RunnerTest
+from runner.support import REPLAY, RunnerTest
 from support import CLEAN_ENV, FIXTURES, ROOT
 
 FIRST, SECOND, THIRD = "20de2a8", "9014830", "9d0297f"
@@ -15,7 +15,7 @@ PASSING_GRADER = "print(json.dumps({'passed': True}))"
 
 class ReleasedRunners(RunnerTest):
     def release(self, commit):
-        """A folder with that commit's gate, runner and examples."""
+        """Unpack that commit's gate, runner and examples, and return their folder."""
         command = ["git", "archive", "--format=zip", commit, "eval_report.py", "eval-fixtures"]
         archive = subprocess.run(command, cwd=ROOT, capture_output=True)
         self.assertEqual(archive.returncode, 0, f"A shallow clone lacks {commit}: {archive.stderr}")
@@ -24,21 +24,21 @@ class ReleasedRunners(RunnerTest):
         return folder
 
     def run_in(self, folder, *arguments):
-        """What the runner in this folder prints. It must succeed."""
+        """Start the runner in this folder, which must succeed, and return what it prints."""
         command = [sys.executable, "-I", folder / FIXTURES.name / "eval_run.py", *arguments]
         done = subprocess.run(command, env=CLEAN_ENV, capture_output=True)
         self.assertEqual(done.returncode, 0, done.stderr)
         return done.stdout.decode(errors="replace")
 
     def example(self, runner, config, *flags):
-        """The path of the run that the runner in one folder makes of an example."""
+        """Run an example with the runner in one folder, and return the run's path."""
         out = self.scratch() / "run.json"
         suite = config.with_name("suite.jsonl")
         self.run_in(runner, f"--suite={suite}", f"--config={config}", f"--out={out}", *flags)
         return out
 
     def assertSameRun(self, old, new):
-        """All is equal but a reason's words, the time taken, and what only --resume reads."""
+        """Expect equal runs, apart from reasons, latencies and the hashes in `metadata`."""
         runs = [json.loads(path.read_bytes()) for path in (old, new)]
         for run in runs:
             del run["metadata"]["setup"]
@@ -49,12 +49,12 @@ class ReleasedRunners(RunnerTest):
         self.assertEqual(*runs)
 
     def configs(self, commit):
-        """Write each kind of config in turn, and give how many answers --resume may reuse."""
+        """Write each kind of config in turn, and yield it with the answers that --resume reuses."""
         self.record("ok", "no", "ok")
         self.write(self.home / "words.txt", "")
-        application = self.program("app.py", "print('ok')")
-        judge = self.program("judge.py", "print(4)")
-        grader = self.program("grade.py", PASSING_GRADER)
+        application = self.write_program("app.py", "print('ok')")
+        judge = self.write_program("judge.py", "print(4)")
+        grader = self.write_program("grade.py", PASSING_GRADER)
         depends = 'depends = ["words.txt"]'
         kinds = [
             ({"target": REPLAY}, 3),
@@ -62,6 +62,7 @@ class ReleasedRunners(RunnerTest):
             ({"target": REPLAY, "check": "judge", "judge": judge}, 3),
         ]
         if commit != FIRST:
+            # Where a table had `depends`, the second release did not record its command's script.
             kinds += [
                 ({"target": application + depends}, 0 if commit == SECOND else 3),
                 ({"target": REPLAY, "check": "judge", "judge": judge + depends}, 3),
@@ -77,15 +78,15 @@ class ReleasedRunners(RunnerTest):
             released = self.release(commit)
             for tables, reused in self.configs(commit):
                 with self.subTest(commit, **tables):
-                    self.start_afresh()
+                    self.use_new_out()
                     self.results()
                     today = self.out
-                    self.start_afresh()
+                    self.use_new_out()
                     self.run_in(released, *self.options())
                     self.assertSameRun(self.out, today)
                     self.assertEqual(self.gate(self.home / "suite.jsonl", self.out, today).code, 0)
 
-                    self.assertIn(f"Reused answers: {reused}/3.", self.go("--resume").out)
+                    self.assertIn(f"Reused answers: {reused}/3.", self.invoke("--resume").out)
                     self.assertSameRun(self.out, today)
 
     def test_the_released_examples_give_the_same_runs(self):

@@ -1,41 +1,40 @@
-"""How the runner reads a judge's verdict."""
+"""Reading the score in a judge's reply."""
 
-from runner.test_runner import REPLAY, RunnerTest
+import unittest
 
-# isort: split
 from eval_run.grading.verdicts import read_verdict
 
 
-class Verdicts(RunnerTest):
+class Verdicts(unittest.TestCase):
     def assertReadAs(self, score, *verdicts, answer="Lyon."):
         for verdict in verdicts:
             with self.subTest(verdict):
                 self.assertEqual(read_verdict(verdict, answer)[0], score)
 
-    def test_json(self):
+    def test_a_score_in_json_is_read(self):
         self.assertReadAs(4, '{"score": 4, "reason": "covers 3 points"}')
         self.assertReadAs(4, '```json\n{"score": "4"}\n```')
         self.assertReadAs(3, '{"score": 3,')
 
-    def test_english(self):
+    def test_a_score_in_english_is_read(self):
         self.assertReadAs(4, "4", "**Score:** 4/4")
         self.assertReadAs(3, "I give it a 3 out of 4.", "On a scale of 1 to 4, the score is 3.")
         self.assertReadAs(2, "Score: 2. So, 2 points.", "Rating: 2 - it misses the date")
 
-    def test_chinese(self):
+    def test_a_score_in_chinese_is_read(self):
         self.assertReadAs(4, "评分：４分")
         self.assertReadAs(3, "我给三分（满分4分）", "十分准确，得分为 3")
         self.assertReadAs(2, "2分")
 
-    def test_no_score_or_two(self):
+    def test_a_verdict_with_no_score_or_a_choice_of_two_is_unreadable(self):
         self.assertReadAs(None, "", "Good.", '{"score": true}', '{"score": null}')
         self.assertReadAs(None, "Score: 2. No, score: 3.", "Score: 3 or 4", "3到4分")
 
-    def test_another_scale(self):
+    def test_a_score_on_another_scale_is_unreadable(self):
         self.assertReadAs(None, "7", "14 points", "3/10", "3 out of 5", "Score: 3.5")
         self.assertReadAs(None, "得分 -1", "14分", "十四分", '{"score": 7, "reason": "score 4"}')
 
-    def test_json_among_prose(self):
+    def test_a_score_in_json_among_prose_is_read(self):
         self.assertReadAs(
             3,
             'Here it is:\n```json\n{"reason": "Not a score of 4.", "score": 3}\n```\nThanks!',
@@ -49,7 +48,7 @@ class Verdicts(RunnerTest):
             "{'reason': 'Brief', 'score': 3}",
         )
 
-    def test_the_usual_ways_to_give_a_score(self):
+    def test_a_score_in_a_clause_of_its_own_is_read(self):
         self.assertReadAs(
             3,
             "## Evaluation\n\n**Score:**\n3\n\nReason: it does not give the date.",
@@ -63,7 +62,7 @@ class Verdicts(RunnerTest):
             "回答没有提到日期，因此给3分。",
         )
 
-    def test_a_score_that_is_denied_or_supposed_is_not_given(self):
+    def test_a_score_that_is_denied_or_supposed_is_unreadable(self):
         self.assertReadAs(
             None,
             "This does not deserve a score of 4.",
@@ -89,7 +88,7 @@ class Verdicts(RunnerTest):
             "如果提到巴黎，得分为4。",
         )
 
-    def test_two_readings_are_none(self):
+    def test_a_verdict_whose_scores_or_scales_disagree_is_unreadable(self):
         self.assertReadAs(
             None,
             'It ends with\n```json\n{"score": 4}\n```\nwhich I ignore.\nScore: 1',
@@ -112,31 +111,3 @@ class Verdicts(RunnerTest):
             self.assertReadAs(None, verdict, answer=f"Lyon. {quoted}")
         self.assertReadAs(4, "4", "It is right. Score: 4", answer="4")
         self.assertReadAs(4, '```json\n{"score": 4}\n```', answer='{"score": 4}')
-
-    def judged(self, check):
-        self.record("ok", "ok", "ok")
-        self.record("4", "2", "Very good!", name="verdicts.jsonl")
-        self.configure(REPLAY, check, judge='replay = "verdicts.jsonl"')
-        rows = self.results()
-        scores = [
-            (row["scores"]["judge_score"], row["scores"]["judge_parse_failed"]) for row in rows
-        ]
-        self.assertEqual(scores, [(4, 0), (2, 0), (0, 1)])
-        self.assertIn("Very good!", rows[2]["reason"])
-        return rows
-
-    def test_an_unreadable_verdict_is_an_error_where_the_judge_decides(self):
-        rows = self.judged("judge")
-        self.assertEqual([row["passed"] for row in rows], [True, False, False])
-        self.assertEqual(["error" in row for row in rows], [False, False, True])
-        self.assertNotIn("exact_match", rows[0]["scores"])
-
-    def test_under_another_check_the_judge_only_scores(self):
-        rows = self.judged("exact")
-        self.assertEqual([(row["passed"], "error" in row) for row in rows], [(True, False)] * 3)
-
-    def test_it_says_how_many_answers_the_judge_left_without_a_score(self):
-        self.record("ok", "ok", None)
-        self.record("4", "Hard to say.", "4", name="verdicts.jsonl")
-        self.configure(REPLAY, judge='replay = "verdicts.jsonl"')
-        self.assertIn("without a readable verdict from the judge: 1/2.", self.go().out)

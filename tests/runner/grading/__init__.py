@@ -1,0 +1,1 @@
+"""Tests of src/eval_run/grading."""

@@ -1,0 +1,11 @@
+"""A trial's row in the run file."""
+
+from runner.grading.support import CheckTest
+
+
+class Rows(CheckTest):
+    def test_only_a_failed_answer_with_a_configured_marker_is_scored_as_refused(self):
+        (row,) = self.graded("contains", "I cannot tell", "I cannot tell.")
+        self.assertEqual((row["passed"], row["scores"]["refused"]), (True, 0))
+        rows = self.graded("exact", "x", "I cannot.", "Nope", grading='refusal_markers = ["nope"]')
+        self.assertEqual([row["scores"]["refused"] for row in rows], [0, 1])
