@@ -551,13 +551,6 @@ class Phrase(NamedTuple):
     values: dict[str, Any]
 
 
-class Notice(NamedTuple):
-    """Something that qualifies the verdict. report.json gets the code and the phrase's values."""
-
-    code: str
-    says: Phrase
-
-
 class Quoted(str):
     """A piece of a sentence that every output must keep inert: the user's own text, or code."""
 
@@ -668,28 +661,6 @@ NAMED = Text(en="{name} {says}", zh="{name} {says}")
 CASE_WITH = Text(en="{id} ({says})", zh="{id}（{says}）")
 
 
-# === base/size_limits =============================================================================
-# The largest input that the gate accepts.
-
-
-MAX_BYTES = 1 << 30  # of one file
-MAX_CASES = 1_000_000
-MAX_TRIALS = 1_000  # of one case
-MAX_ID_LENGTH = 1_000
-MAX_FIELDS = 5_000  # of a table of rows
-MAX_BLANK_CELLS = 10_000_000  # of a table from JSON; or 200 a row, if that is more
-
-TOO_MANY_CASES = Text(
-    en="{n} cases are over the limit of {limit}.\nSplit the suite, and gate each part.",
-    zh="用例数 {n} 超过上限 {limit}。\n请拆分用例集，分别比较。",
-)
-TOO_MANY_FIELDS = Text(
-    en="The rows have more fields than the limit of {limit}.\n"
-    "Leave out those that the gate does not need.",
-    zh="字段数超过上限 {limit}。\n请去掉门禁用不到的字段。",
-)
-
-
 # === base/errors ==================================================================================
 # Refusals: why there is no verdict, where in the input, and what to do.
 
@@ -727,6 +698,7 @@ class Problem(NamedTuple):
     where: Where
     details: Sequence[Phrase] = ()  # more lines, such as the fields that were found
     flags: Sequence[Flag] = ()  # what to add to the command
+    is_final: bool = False  # reading more files is of no use, since they would have it too
 
 
 class InputError(Exception):
@@ -738,10 +710,12 @@ class InputError(Exception):
         where: Where = NOWHERE,
         details: Sequence[Phrase] = (),
         flags: Sequence[Flag] = (),
+        is_final: bool = False,
     ) -> None:
         self.problems: list[Problem] = []
         if says:
-            self.problems.append(Problem(says=says, where=where, details=details, flags=flags))
+            # A refusal with details is a question, which every other file would raise again.
+            self.problems.append(Problem(says, where, details, flags, is_final or bool(details)))
         self.total = len(self.problems)
 
     def add(self, says: Phrase, where: Where = NOWHERE) -> None:
@@ -763,7 +737,7 @@ class InputError(Exception):
 
     def is_final(self) -> bool:
         """Whether the other files would only ask the same question, or be as large."""
-        return any(own.details or own.says.text == TOO_MANY_CASES for own in self.problems)
+        return any(problem.is_final for problem in self.problems)
 
     def raise_if_any(self) -> None:
         if self.total:
@@ -906,6 +880,18 @@ class Row:
     rank: str | None = None  # orders cases that would get one ID; by default, the fingerprint
 
 
+class ReaderNotice(NamedTuple):
+    """Something that a reader noticed in one file, about some cases or some fields.
+
+    The report makes one notice of all those that have the same code.
+    """
+
+    code: str
+    key: str  # under which report.json lists the items: ids or names
+    items: list[str]
+    text: Text  # with the placeholder {items}
+
+
 @dataclass
 class Shard:
     """One file of a run, in any format. Result i is of the case ids[i], and stands at where(i)."""
@@ -935,7 +921,7 @@ class Shard:
     setup: dict[str, Any] = field(default_factory=dict)  # the model, the prompt, the parameters
     roles: dict[str, list[str]] = field(default_factory=dict)  # which field took which role
     selection: dict[str, str] = field(default_factory=dict)
-    notices: list[Notice] = field(default_factory=list)
+    notices: list[ReaderNotice] = field(default_factory=list)
     table: Any = None  # a table of rows, kept for doubts and questions
 
 
@@ -1011,6 +997,35 @@ ROLE_NAMES = {
     "rerun": Text(en="rerun", zh="重跑"),
     "rules": Text(en="rules", zh="规则"),
 }
+
+
+# === base/size_limits =============================================================================
+# The largest input that the gate accepts.
+
+
+MAX_BYTES = 1 << 30  # of one file
+MAX_CASES = 1_000_000
+MAX_TRIALS = 1_000  # of one case
+MAX_ID_LENGTH = 1_000
+MAX_FIELDS = 5_000  # of a table of rows
+MAX_BLANK_CELLS = 10_000_000  # of a table from JSON; or 200 a row, if that is more
+
+
+def check_case_count(count: int, where: Where = NOWHERE) -> None:
+    """Refuse too many cases. No more files are then read, since they would be as large."""
+    if count > MAX_CASES:
+        raise InputError(TOO_MANY_CASES(n=count, limit=MAX_CASES), where, is_final=True)
+
+
+TOO_MANY_CASES = Text(
+    en="{n} cases are over the limit of {limit}.\nSplit the suite, and gate each part.",
+    zh="用例数 {n} 超过上限 {limit}。\n请拆分用例集，分别比较。",
+)
+TOO_MANY_FIELDS = Text(
+    en="The rows have more fields than the limit of {limit}.\n"
+    "Leave out those that the gate does not need.",
+    zh="字段数超过上限 {limit}。\n请去掉门禁用不到的字段。",
+)
 
 
 # === base/table ===================================================================================
@@ -2597,8 +2612,7 @@ def join_run(role: str, shards: list[Shard], repeats: bool) -> Run:
         errored=[case_id for case_id, _ in values_of(shards, "error")],
         skipped=[case_id for case_id, _ in values_of(shards, "skipped")],
     )
-    if len(trials) > MAX_CASES:
-        raise InputError(TOO_MANY_CASES(n=len(trials), limit=MAX_CASES), run.where)
+    check_case_count(len(trials), run.where)
     if run.result_count > len(trials):
         check_trials(run)
     return run
@@ -3384,75 +3398,6 @@ def without_secrets(settings: Any) -> Any:
     return {name: without_secrets(settings[name]) for name in kept}
 
 
-# === read/files/archive ===========================================================================
-# Reading a zip file in memory.
-
-
-class Archive:
-    """A zip file, read in memory. Of two members with one name, the later counts."""
-
-    ZSTANDARD = 93
-
-    def __init__(self, data: bytes) -> None:
-        import zipfile
-
-        self.data = data
-        with self.unpacking():
-            self.zip = zipfile.ZipFile(io.BytesIO(data))
-        self.members = {member.filename: member for member in self.zip.infolist()}
-        if sum(member.file_size for member in self.members.values()) > MAX_BYTES:
-            raise InputError(FILE_IS_TOO_LARGE())
-
-    @staticmethod
-    @contextmanager
-    def unpacking() -> Iterator[None]:
-        try:
-            yield
-        except ImportError:
-            raise InputError(LOG_NEEDS_ZSTANDARD()) from None
-        except MemoryError:
-            raise
-        except Exception as error:  # each decompressor has error types of its own
-            raise InputError(SYNTAX_IS_INVALID(syntax="zip", detail=str(error))) from None
-
-    def read(self, name: str) -> bytes:
-        """No more than the member's declared size, which is what the limit was checked against."""
-        member = self.members[name]
-        with self.unpacking():
-            if member.compress_type != self.ZSTANDARD:
-                return self.zip.open(member).read(member.file_size)
-            import struct
-
-            from compression import zstd  # type: ignore[import-not-found,unused-ignore]
-
-            # zipfile stops after one Zstandard frame, and Inspect writes several for a large
-            # member. So skip the local header, with its name and extra field, and read them all.
-            lengths = struct.unpack_from("<HH", self.data, member.header_offset + 26)
-            start = member.header_offset + 30 + sum(lengths)
-            frames = io.BytesIO(self.data[start : start + member.compress_size])
-            return bytes(zstd.open(frames).read(member.file_size))
-
-
-FILE_IS_TOO_LARGE = Text(
-    en="The file is over the limit of 1 GiB (unpacked, for an archive).\n"
-    "Split the run into shards.",
-    zh="文件超过 1 GiB 上限（压缩包按解压后的大小计）。\n请把运行结果拆成多个分片。",
-)
-LOG_NEEDS_ZSTANDARD = Text(
-    en="This log is packed with Zstandard, which needs Python 3.14 or newer.\n"
-    "Use that Python, or write JSON with `inspect eval --log-format json` or "
-    "`inspect log convert --to json`.",
-    zh="该日志用 Zstandard 压缩，需要 Python 3.14 或更高版本。\n"
-    "请升级 Python，或用 `inspect eval --log-format json`、`inspect log convert --to json` "
-    "生成 JSON 日志。",
-)
-SYNTAX_IS_INVALID = Text(
-    en="The file is not valid {syntax}: {detail}.\n"
-    "Correct it, or write it again if it was cut short.",
-    zh="文件不是合法的 {syntax}：{detail}。\n请修正；如果文件被截断，请重新生成。",
-)
-
-
 # === read/files/typed =============================================================================
 # Reading a JSON value that must have a certain type.
 
@@ -3566,6 +3511,175 @@ def check_objects(rows: list[Any], where: Locate) -> None:
         if type(row) is not dict:
             errors.absorb(wrong_value("", WANTED["object"], row), where(index))
     errors.raise_if_any()
+
+
+# === read/files/archive ===========================================================================
+# Reading a zip file in memory.
+
+
+class Archive:
+    """A zip file, read in memory. Of two members with one name, the later counts."""
+
+    ZSTANDARD = 93
+
+    def __init__(self, data: bytes) -> None:
+        import zipfile
+
+        self.data = data
+        with self.unpacking():
+            self.zip = zipfile.ZipFile(io.BytesIO(data))
+        self.members = {member.filename: member for member in self.zip.infolist()}
+        if sum(member.file_size for member in self.members.values()) > MAX_BYTES:
+            raise InputError(FILE_IS_TOO_LARGE())
+
+    @staticmethod
+    @contextmanager
+    def unpacking() -> Iterator[None]:
+        try:
+            yield
+        except ImportError:
+            raise InputError(LOG_NEEDS_ZSTANDARD()) from None
+        except MemoryError:
+            raise
+        except Exception as error:  # each decompressor has error types of its own
+            raise InputError(SYNTAX_IS_INVALID(syntax="zip", detail=str(error))) from None
+
+    def read(self, name: str) -> bytes:
+        """No more than the member's declared size, which is what the limit was checked against."""
+        member = self.members[name]
+        with self.unpacking():
+            if member.compress_type != self.ZSTANDARD:
+                return self.zip.open(member).read(member.file_size)
+            import struct
+
+            from compression import zstd  # type: ignore[import-not-found,unused-ignore]
+
+            # zipfile stops after one Zstandard frame, and Inspect writes several for a large
+            # member. So skip the local header, with its name and extra field, and read them all.
+            lengths = struct.unpack_from("<HH", self.data, member.header_offset + 26)
+            start = member.header_offset + 30 + sum(lengths)
+            frames = io.BytesIO(self.data[start : start + member.compress_size])
+            return bytes(zstd.open(frames).read(member.file_size))
+
+
+FILE_IS_TOO_LARGE = Text(
+    en="The file is over the limit of 1 GiB (unpacked, for an archive).\n"
+    "Split the run into shards.",
+    zh="文件超过 1 GiB 上限（压缩包按解压后的大小计）。\n请把运行结果拆成多个分片。",
+)
+LOG_NEEDS_ZSTANDARD = Text(
+    en="This log is packed with Zstandard, which needs Python 3.14 or newer.\n"
+    "Use that Python, or write JSON with `inspect eval --log-format json` or "
+    "`inspect log convert --to json`.",
+    zh="该日志用 Zstandard 压缩，需要 Python 3.14 或更高版本。\n"
+    "请升级 Python，或用 `inspect eval --log-format json`、`inspect log convert --to json` "
+    "生成 JSON 日志。",
+)
+SYNTAX_IS_INVALID = Text(
+    en="The file is not valid {syntax}: {detail}.\n"
+    "Correct it, or write it again if it was cut short.",
+    zh="文件不是合法的 {syntax}：{detail}。\n请修正；如果文件被截断，请重新生成。",
+)
+
+
+# === read/files/settings ==========================================================================
+# Reading a TOML table whose keys and types are known.
+
+
+class Setting(NamedTuple):
+    """A key of a TOML table. `read` gives its value, or None for one that is not `wanted`."""
+
+    read: Callable[[Any], Any]
+    wanted: Text
+
+
+def read_table(given: Any, known: dict[str, Setting], required: Iterable[str]) -> Settings:
+    """A TOML table with every value read. Unknown keys and wrong values are refused."""
+    if type(given) is not dict:
+        raise wrong_value("", WANTED["table"], given)
+    settings, errors = {}, InputError()
+    for key, value in given.items():
+        if key not in known:
+            errors.add(NAME_IS_UNKNOWN(name=key, advice=suggest(key, known)), Where(path=key))
+            continue
+        settings[key] = known[key].read(value)
+        if settings[key] is None:
+            errors.absorb(wrong_value(key, known[key].wanted, value))
+    for key in lacks(required, given):
+        errors.absorb(wrong_value(key, known[key].wanted, ABSENT))
+    errors.raise_if_any()
+    return settings
+
+
+def decimal_if(accept: Callable[[float], bool]) -> Callable[[Any], Fraction | None]:
+    """A reader of the numbers that a test accepts. It takes their decimals as written."""
+
+    def read(value: Any) -> Fraction | None:
+        if type(value) in (int, float) and accept(value):
+            return Fraction(repr(value))
+        return None
+
+    return read
+
+
+def whole_from(least: int) -> Callable[[Any], int | None]:
+    return lambda value: value if type(value) is int and value >= least else None
+
+
+def one_of(*words: str) -> Callable[[Any], str | None]:
+    return lambda value: value if value in words else None
+
+
+def read_flag(value: Any) -> bool | None:
+    return value if type(value) is bool else None
+
+
+def read_name(value: Any) -> str | None:
+    if type(value) in NAME.types and str(value).strip():
+        return str(value)
+    return None
+
+
+def read_file_name(value: Any) -> str | None:
+    name = read_name(value)
+    return None if not name or re.search(r"[/\\\0]|^\.\.?$", name) else name
+
+
+def read_names(value: Any) -> list[str] | None:
+    if type(value) is list and all(map(read_name, value)):
+        return [str(name) for name in value]
+    return None
+
+
+def read_paths(value: Any) -> list[str] | None:
+    """One field's path or several. "" turns a role off, and gives none."""
+    paths = value if type(value) is list else [value]
+    if all(type(path) is str for path in paths):
+        return [path.strip() for path in paths if path.strip()]
+    return None
+
+
+def read_values(value: Any) -> list[str] | None:
+    values = value if type(value) is list else [value]
+    if all(type(item) in (str, int, float, bool) for item in values):
+        return [as_text(item) for item in values if item != ""]
+    return None
+
+
+def read_values_by_field(value: Any) -> dict[str, list[str]] | None:
+    """Here "" is a value: a blank cell."""
+    if type(value) is not dict or None in map(read_values, value.values()):
+        return None
+    lists = {name: own if type(own) is list else [own] for name, own in value.items()}
+    return {name: list(map(as_text, own)) for name, own in lists.items()}
+
+
+def read_date(value: Any) -> str | None:
+    import datetime
+
+    with suppress(ValueError):
+        return datetime.date.fromisoformat(str(value)).isoformat()
+    return None
 
 
 # === read/files/load ==============================================================================
@@ -3871,106 +3985,6 @@ def read_json_values(path: str) -> list[tuple[Where, Any]]:
     return [(document.line(index), value) for index, value in enumerate(document.values)]
 
 
-# === read/files/settings ==========================================================================
-# Reading a TOML table whose keys and types are known.
-
-
-class Setting(NamedTuple):
-    """A key of a TOML table. `read` gives its value, or None for one that is not `wanted`."""
-
-    read: Callable[[Any], Any]
-    wanted: Text
-
-
-def read_table(given: Any, known: dict[str, Setting], required: Iterable[str]) -> Settings:
-    """A TOML table with every value read. Unknown keys and wrong values are refused."""
-    if type(given) is not dict:
-        raise wrong_value("", WANTED["table"], given)
-    settings, errors = {}, InputError()
-    for key, value in given.items():
-        if key not in known:
-            errors.add(NAME_IS_UNKNOWN(name=key, advice=suggest(key, known)), Where(path=key))
-            continue
-        settings[key] = known[key].read(value)
-        if settings[key] is None:
-            errors.absorb(wrong_value(key, known[key].wanted, value))
-    for key in lacks(required, given):
-        errors.absorb(wrong_value(key, known[key].wanted, ABSENT))
-    errors.raise_if_any()
-    return settings
-
-
-def decimal_if(accept: Callable[[float], bool]) -> Callable[[Any], Fraction | None]:
-    """A reader of the numbers that a test accepts. It takes their decimals as written."""
-
-    def read(value: Any) -> Fraction | None:
-        if type(value) in (int, float) and accept(value):
-            return Fraction(repr(value))
-        return None
-
-    return read
-
-
-def whole_from(least: int) -> Callable[[Any], int | None]:
-    return lambda value: value if type(value) is int and value >= least else None
-
-
-def one_of(*words: str) -> Callable[[Any], str | None]:
-    return lambda value: value if value in words else None
-
-
-def read_flag(value: Any) -> bool | None:
-    return value if type(value) is bool else None
-
-
-def read_name(value: Any) -> str | None:
-    if type(value) in NAME.types and str(value).strip():
-        return str(value)
-    return None
-
-
-def read_file_name(value: Any) -> str | None:
-    name = read_name(value)
-    return None if not name or re.search(r"[/\\\0]|^\.\.?$", name) else name
-
-
-def read_names(value: Any) -> list[str] | None:
-    if type(value) is list and all(map(read_name, value)):
-        return [str(name) for name in value]
-    return None
-
-
-def read_paths(value: Any) -> list[str] | None:
-    """One field's path or several. "" turns a role off, and gives none."""
-    paths = value if type(value) is list else [value]
-    if all(type(path) is str for path in paths):
-        return [path.strip() for path in paths if path.strip()]
-    return None
-
-
-def read_values(value: Any) -> list[str] | None:
-    values = value if type(value) is list else [value]
-    if all(type(item) in (str, int, float, bool) for item in values):
-        return [as_text(item) for item in values if item != ""]
-    return None
-
-
-def read_values_by_field(value: Any) -> dict[str, list[str]] | None:
-    """Here "" is a value: a blank cell."""
-    if type(value) is not dict or None in map(read_values, value.values()):
-        return None
-    lists = {name: own if type(own) is list else [own] for name, own in value.items()}
-    return {name: list(map(as_text, own)) for name, own in lists.items()}
-
-
-def read_date(value: Any) -> str | None:
-    import datetime
-
-    with suppress(ValueError):
-        return datetime.date.fromisoformat(str(value)).isoformat()
-    return None
-
-
 # === read/files/reading ===========================================================================
 # What every reader is told, and how it selects rows.
 
@@ -4047,8 +4061,7 @@ def is_same_value(first: str, second: str) -> bool:
 
 def checked_ids(ids: list[str], where: Locate, path: str = "id") -> list[str]:
     """The same IDs, once they are not too many, and none is blank or too long."""
-    if len(ids) > MAX_CASES and len(set(ids)) > MAX_CASES:
-        raise InputError(TOO_MANY_CASES(n=len(set(ids)), limit=MAX_CASES))
+    check_case_count(len(set(ids)))
     if not all(map(str.strip, ids)):
         blank = [index for index, case_id in enumerate(ids) if not case_id.strip()]
         says = IDS_ARE_BLANK(n=len(blank), total=len(ids), name=path)
@@ -4156,12 +4169,12 @@ def number_twins(
         for count, position in enumerate(sorted(twins, key=order), 1):
             ids[position] = case_id if count == 1 else f"{case_id} #{count}"
             numbered.append(ids[position])
-    shard.notices.append(Notice("equal_inputs", EQUAL_INPUTS_WERE_NUMBERED(ids=numbered)))
+    shard.notices.append(ReaderNotice("equal_inputs", "ids", numbered, EQUAL_INPUTS_WERE_NUMBERED))
 
 
 EQUAL_INPUTS_WERE_NUMBERED = Text(
-    en="Cases with the same input and no name of their own were numbered in order: {ids}.",
-    zh="这些用例输入相同且没有各自的名称，已按顺序编号：{ids}。",
+    en="Cases with the same input and no name of their own were numbered in order: {items}.",
+    zh="这些用例输入相同且没有各自的名称，已按顺序编号：{items}。",
 )
 
 
@@ -4513,6 +4526,120 @@ def numbers_of(table: Table, name: str) -> tuple[list[float | None], list[int]]:
     return list(map(numbers.get, texts)), bad
 
 
+# === read/rows/questions ==========================================================================
+# What the questions about a table share: its fields, and the answers to choose from.
+
+
+# A question lists each answer with what it gives. It offers a whole command only where one answer
+# stands out, and otherwise one with a placeholder, which is refused until it is filled in.
+
+
+class Choice(NamedTuple):
+    """One answer to a question."""
+
+    fields: Settings  # as in [fields]
+    gives: Phrase
+    other_flags: Sequence[Flag] = ()
+
+    def flags(self) -> list[Flag]:
+        return [*field_flags(self.fields), *self.other_flags]
+
+
+def listed(choices: list[Choice], most: int = 40) -> list[Phrase]:
+    lines = [CHOICE(flags=choice.flags(), gives=choice.gives) for choice in choices]
+    if len(lines) > most:
+        lines[most:] = [MORE_FIELDS(n=len(lines) - most)]
+    return [CHOICES(), *lines] if lines else []
+
+
+CHOICE = Text(en="  {flags}: {gives}", zh="  {flags}：{gives}")
+MORE_FIELDS = Text(en="  and {n} more", zh="  另有 {n} 个")
+CHOICES = Text(en="What each choice gives:", zh="各选项的结果：")
+
+
+def describe_fields(table: Table) -> list[Phrase]:
+    """The fields of a table, each with a value."""
+    lines = [FIELDS_FOUND()]
+    for name in islice(table.columns, 40):
+        sample = table.sample(name)
+        if not sample:
+            lines.append(FIELD_IS_BLANK(name=name))
+        elif type(sample[0]) is not dict:
+            value = " ".join(as_text(sample[0])[:200].split())
+            lines.append(FIELD_HAS_VALUE(name=name, value=shorten(value, 50)))
+    if len(table.columns) > 40:
+        lines.append(MORE_FIELDS(n=len(table.columns) - 40))
+    return lines
+
+
+FIELDS_FOUND = Text(en="Fields found:", zh="找到的字段：")
+FIELD_IS_BLANK = Text(en="  {name}: blank", zh="  {name}：空")
+FIELD_HAS_VALUE = Text(en="  {name}: {value}", zh="  {name}：{value}")
+
+
+def field_is_missing(table: Table, name: str, role: str) -> InputError:
+    says = FILE_LACKS_FIELD(name=name, role=role, advice=suggest(name, table.columns))
+    return InputError(says, details=describe_fields(table))
+
+
+FILE_LACKS_FIELD = Text(
+    en="The file has no field {name}, which is needed for the role {role}.\n{advice}",
+    zh="文件里没有字段 {name}（用作 {role}）。\n{advice}",
+)
+
+
+def of_role(shards: list[Shard], role: str) -> list[Shard]:
+    return [shard for shard in shards if shard.source.role == role]
+
+
+def texts_in(shards: list[Shard], names: list[str]) -> list[str]:
+    """These fields, joined, in every row of the files that have them."""
+    tables = [shard.table for shard in shards if not lacks(names, shard.table.columns)]
+    return [text for table in tables for text in joined(table, names)]
+
+
+def holds_only_totals(table: Table) -> bool:
+    """Whether a table that cannot be read unasked seems to have a row for each metric or slice."""
+    names = set(map(plain_name, table.columns))
+    if any(is_usual(name, "input", "output") for name in names):
+        return False
+    has_rates = names & {"n", "count", "total"} and names & {"accuracy", "passrate", "mean"}
+    return bool(has_rates or names & {"metric", "指标"})
+
+
+def refuse_lists_of_failures(shards: list[Shard]) -> None:
+    """Refuse two runs that pass nothing and hold different cases: each lists only what failed."""
+    sides = [of_role(shards, role) for role in ("baseline", "candidate")]
+    old, new = ({case_id for shard in side for case_id in shard.ids} for side in sides)
+    if old and new and old != new and all(map(has_only_failures, chain(*sides))):
+        raise InputError(FILE_LISTS_ONLY_FAILURES(), Where(file=shards[0].source.path))
+
+
+FILE_LISTS_ONLY_FAILURES = Text(
+    en="No case passes, and the runs hold different cases, so the files seem to list only "
+    "failures.\n"
+    "Write a row for every case, including those that pass.",
+    zh="没有任何用例通过，且两侧的用例不同，文件似乎只列出了失败的用例。\n"
+    "请为每个用例都写一行，包括通过的用例。",
+)
+
+
+def has_only_failures(shard: Shard) -> bool:
+    if shard.pass_flag or all(result.get("error") for result in shard.results):
+        return not any(result.get("passed") for result in shard.results)
+    labels = [labels_of(shard.table, name) for name in shard.score_names if not is_usage(name)]
+    return set(chain(*labels)) == {"fail"} and not any(map(names_a_harm, shard.score_names))
+
+
+FILE_HAS_NO_ROWS = Text(
+    en="The file has only totals or settings, and no result for each case. Its fields: {names}.\n"
+    "Pass a file with a row for each case. If this one has them, say where: "
+    "{flag}.",
+    zh="文件里只有汇总数据或配置，没有逐条用例的结果。其中的字段：{names}。\n"
+    "请传入每个用例一行的文件；如果本文件里有，请用 {flag} 指出位置。",
+)
+
+
 # === read/rows/from_csv ===========================================================================
 # Reading a CSV file into a table.
 
@@ -4675,120 +4802,6 @@ COLUMN_APPEARS_TWICE = Text(
 )
 
 
-# === read/rows/questions ==========================================================================
-# What the questions about a table share: its fields, and the answers to choose from.
-
-
-# A question lists each answer with what it gives. It offers a whole command only where one answer
-# stands out, and otherwise one with a placeholder, which is refused until it is filled in.
-
-
-class Choice(NamedTuple):
-    """One answer to a question."""
-
-    fields: Settings  # as in [fields]
-    gives: Phrase
-    other_flags: Sequence[Flag] = ()
-
-    def flags(self) -> list[Flag]:
-        return [*field_flags(self.fields), *self.other_flags]
-
-
-def listed(choices: list[Choice], most: int = 40) -> list[Phrase]:
-    lines = [CHOICE(flags=choice.flags(), gives=choice.gives) for choice in choices]
-    if len(lines) > most:
-        lines[most:] = [MORE_FIELDS(n=len(lines) - most)]
-    return [CHOICES(), *lines] if lines else []
-
-
-CHOICE = Text(en="  {flags}: {gives}", zh="  {flags}：{gives}")
-MORE_FIELDS = Text(en="  and {n} more", zh="  另有 {n} 个")
-CHOICES = Text(en="What each choice gives:", zh="各选项的结果：")
-
-
-def describe_fields(table: Table) -> list[Phrase]:
-    """The fields of a table, each with a value."""
-    lines = [FIELDS_FOUND()]
-    for name in islice(table.columns, 40):
-        sample = table.sample(name)
-        if not sample:
-            lines.append(FIELD_IS_BLANK(name=name))
-        elif type(sample[0]) is not dict:
-            value = " ".join(as_text(sample[0])[:200].split())
-            lines.append(FIELD_HAS_VALUE(name=name, value=shorten(value, 50)))
-    if len(table.columns) > 40:
-        lines.append(MORE_FIELDS(n=len(table.columns) - 40))
-    return lines
-
-
-FIELDS_FOUND = Text(en="Fields found:", zh="找到的字段：")
-FIELD_IS_BLANK = Text(en="  {name}: blank", zh="  {name}：空")
-FIELD_HAS_VALUE = Text(en="  {name}: {value}", zh="  {name}：{value}")
-
-
-def field_is_missing(table: Table, name: str, role: str) -> InputError:
-    says = FILE_LACKS_FIELD(name=name, role=role, advice=suggest(name, table.columns))
-    return InputError(says, details=describe_fields(table))
-
-
-FILE_LACKS_FIELD = Text(
-    en="The file has no field {name}, which is needed for the role {role}.\n{advice}",
-    zh="文件里没有字段 {name}（用作 {role}）。\n{advice}",
-)
-
-
-def of_role(shards: list[Shard], role: str) -> list[Shard]:
-    return [shard for shard in shards if shard.source.role == role]
-
-
-def texts_in(shards: list[Shard], names: list[str]) -> list[str]:
-    """These fields, joined, in every row of the files that have them."""
-    tables = [shard.table for shard in shards if not lacks(names, shard.table.columns)]
-    return [text for table in tables for text in joined(table, names)]
-
-
-def holds_only_totals(table: Table) -> bool:
-    """Whether a table that cannot be read unasked seems to have a row for each metric or slice."""
-    names = set(map(plain_name, table.columns))
-    if any(is_usual(name, "input", "output") for name in names):
-        return False
-    has_rates = names & {"n", "count", "total"} and names & {"accuracy", "passrate", "mean"}
-    return bool(has_rates or names & {"metric", "指标"})
-
-
-def refuse_lists_of_failures(shards: list[Shard]) -> None:
-    """Refuse two runs that pass nothing and hold different cases: each lists only what failed."""
-    sides = [of_role(shards, role) for role in ("baseline", "candidate")]
-    old, new = ({case_id for shard in side for case_id in shard.ids} for side in sides)
-    if old and new and old != new and all(map(has_only_failures, chain(*sides))):
-        raise InputError(FILE_LISTS_ONLY_FAILURES(), Where(file=shards[0].source.path))
-
-
-FILE_LISTS_ONLY_FAILURES = Text(
-    en="No case passes, and the runs hold different cases, so the files seem to list only "
-    "failures.\n"
-    "Write a row for every case, including those that pass.",
-    zh="没有任何用例通过，且两侧的用例不同，文件似乎只列出了失败的用例。\n"
-    "请为每个用例都写一行，包括通过的用例。",
-)
-
-
-def has_only_failures(shard: Shard) -> bool:
-    if shard.pass_flag or all(result.get("error") for result in shard.results):
-        return not any(result.get("passed") for result in shard.results)
-    labels = [labels_of(shard.table, name) for name in shard.score_names if not is_usage(name)]
-    return set(chain(*labels)) == {"fail"} and not any(map(names_a_harm, shard.score_names))
-
-
-FILE_HAS_NO_ROWS = Text(
-    en="The file has only totals or settings, and no result for each case. Its fields: {names}.\n"
-    "Pass a file with a row for each case. If this one has them, say where: "
-    "{flag}.",
-    zh="文件里只有汇总数据或配置，没有逐条用例的结果。其中的字段：{names}。\n"
-    "请传入每个用例一行的文件；如果本文件里有，请用 {flag} 指出位置。",
-)
-
-
 # === read/rows/totals =============================================================================
 # Leaving out the rows that are totals, and no case.
 
@@ -4811,7 +4824,7 @@ def leave_out_totals(reading: Reading) -> None:
             continue
         table, file = shard.table, os.path.basename(shard.source.path)
         places = [str(table.where(index)._replace(file=file)) for index in totals]
-        shard.notices.append(Notice("totals_rows", TOTALS_WERE_LEFT_OUT(names=places)))
+        shard.notices.append(ReaderNotice("totals_rows", "names", places, TOTALS_WERE_LEFT_OUT))
         shard.table = table.only(lacks(range(table.size), set(totals)))
         shard.where = shard.table.where
         for name in table.columns:  # a first line may hold the run's settings
@@ -4820,8 +4833,8 @@ def leave_out_totals(reading: Reading) -> None:
 
 
 TOTALS_WERE_LEFT_OUT = Text(
-    en="Rows of totals, or that name no case, were left out: {names}.",
-    zh="已略过汇总行或不对应任何用例的行：{names}。",
+    en="Rows of totals, or that name no case, were left out: {items}.",
+    zh="已略过汇总行或不对应任何用例的行：{items}。",
 )
 
 
@@ -6078,7 +6091,7 @@ def grades_among(table: Table, besides: list[str], roles: Roles) -> list[str]:
 
 
 def score_columns(
-    table: Table, roles: Roles, reading: Reading, notices: list[Notice]
+    table: Table, roles: Roles, reading: Reading, notices: list[ReaderNotice]
 ) -> dict[str, list[float | None]]:
     """The scores by name: the fields that the user lists, or else all the others with numbers.
 
@@ -6112,7 +6125,7 @@ def score_columns(
                 errors.add(says, table.cell_place(index, name))
     errors.raise_if_any()
     if unreadable:
-        notices.append(Notice("unreadable_scores", SCORES_WERE_LEFT_OUT(names=unreadable)))
+        notices.append(ReaderNotice("unreadable_scores", "names", unreadable, SCORES_WERE_LEFT_OUT))
     return scores
 
 
@@ -6128,8 +6141,8 @@ VALUE_IS_NO_NUMBER = Text(
 )
 SCORES_WERE_LEFT_OUT = Text(
     en="These fields are not taken as scores, since some of their values are not plain numbers: "
-    "{names}.",
-    zh="这些字段含有非数值的内容，未作为分数读取：{names}。",
+    "{items}.",
+    zh="这些字段含有非数值的内容，未作为分数读取：{items}。",
 )
 
 
@@ -6682,14 +6695,14 @@ def inspect_shard(document: Document, top: Any, samples: Iterable[Any], where: L
     }
     reducers = [as_text(name) for name in may(top, "eval.config.epochs_reducer", LIST, [])]
     if lacks(reducers, ["mean"]) and len(rows) > len(names):
-        shard.notices.append(Notice("epoch_reducer", EPOCHS_ARE_AVERAGED(names=reducers)))
+        shard.notices.append(ReaderNotice("epoch_reducer", "names", reducers, EPOCHS_ARE_AVERAGED))
     return shard
 
 
 EPOCHS_ARE_AVERAGED = Text(
     en="The gate takes the mean of a sample's epochs, so its totals differ from those of the "
-    "task's reducer: {names}.",
-    zh="门禁对同一样本的各轮结果取均值，因此总数会与任务所用的 reducer 不同：{names}。",
+    "task's reducer: {items}.",
+    zh="门禁对同一样本的各轮结果取均值，因此总数会与任务所用的 reducer 不同：{items}。",
 )
 
 
@@ -7195,7 +7208,7 @@ def promptfoo_setup(top: Any, rows: list[Row], values: list[Any]) -> dict[str, A
     }
 
 
-def promptfoo_file_notices(rows: list[Row]) -> list[Notice]:
+def promptfoo_file_notices(rows: list[Row]) -> list[ReaderNotice]:
     """promptfoo keeps the address of a file:// var or assertion, and not what the file held."""
     names = set()
     for row in rows:
@@ -7206,13 +7219,13 @@ def promptfoo_file_notices(rows: list[Row]) -> list[Notice]:
             names.add("assert")
     if not names:
         return []
-    return [Notice("file_vars", FILE_VARS_ARE_NOT_COMPARED(names=sorted(names)))]
+    return [ReaderNotice("file_vars", "names", sorted(names), FILE_VARS_ARE_NOT_COMPARED)]
 
 
 FILE_VARS_ARE_NOT_COMPARED = Text(
     en="The content of `file://` vars and assertions is not compared, so an edit to such a file "
-    "goes unseen: {names}.",
-    zh="`file://` 变量和断言的内容不参与比较，对这些文件的修改无法发现：{names}。",
+    "goes unseen: {items}.",
+    zh="`file://` 变量和断言的内容不参与比较，对这些文件的修改无法发现：{items}。",
 )
 
 
@@ -7331,10 +7344,12 @@ def read_junit(document: Document, reading: Reading) -> Shard:
     notices = []
     merged = [name for name, indexes in cases.items() if len(indexes) > 1]
     if merged:
-        notices.append(Notice("merged_rows", ROWS_WERE_MERGED(ids=merged)))
+        notices.append(ReaderNotice("merged_rows", "ids", merged, ROWS_WERE_MERGED))
     positional = [name for name in cases if name.endswith("0]") and PYTEST_POSITION.search(name)]
     if positional:
-        notices.append(Notice("positional_names", NAMES_LOOK_LIKE_POSITIONS(ids=positional)))
+        notices.append(
+            ReaderNotice("positional_names", "ids", positional, NAMES_LOOK_LIKE_POSITIONS)
+        )
     kept = [deciding_row(indexes, rows) for indexes in cases.values()]
     return shard_of(
         document,
@@ -7354,13 +7369,13 @@ PROMPTFOO_XML_NAMES_POSITIONS = Text(
 )
 ROWS_WERE_MERGED = Text(
     en="Rows that share a name are one case. All must pass, unless they are retries of a failure: "
-    "{ids}.",
-    zh="同名的多行已合并为一个用例；除非是失败后的重试，否则全部通过才算通过：{ids}。",
+    "{items}.",
+    zh="同名的多行已合并为一个用例；除非是失败后的重试，否则全部通过才算通过：{items}。",
 )
 NAMES_LOOK_LIKE_POSITIONS = Text(
     en="These names look like positions, so reordering the tests would pair the wrong cases. Set "
-    "`ids=`: {ids}.",
-    zh="这些名称像是按位置生成的，调整顺序会导致配对错误，请设置 `ids=`：{ids}。",
+    "`ids=`: {items}.",
+    zh="这些名称像是按位置生成的，调整顺序会导致配对错误，请设置 `ids=`：{items}。",
 )
 
 
@@ -7814,8 +7829,7 @@ def read_suite(source: Source, data: bytes) -> Suite:
         check_fields([document.top], SUITE_FIELDS, [], document.line, closed=True)
 
     header, rows, where = split_header(document, "cases", required=["suite"])
-    if len(rows) > MAX_CASES:
-        raise InputError(TOO_MANY_CASES(n=len(rows), limit=MAX_CASES))
+    check_case_count(len(rows))
     if "tags" in check_fields(rows, CASE_FIELDS, ["id"], where, closed=True):
         each(check_tags, rows, where)
     ids = checked_ids([str(row.pop("id")) for row in rows], where)
@@ -7875,7 +7889,9 @@ def read_native(document: Document, _: Reading) -> Shard:
         is_partial=setup.get("partial") is True,
         metadata=metadata,
         setup=setup,
-        notices=[Notice("unknown_fields", FIELDS_WERE_IGNORED(names=ignored))] if ignored else [],
+        notices=[ReaderNotice("unknown_fields", "names", ignored, FIELDS_WERE_IGNORED)]
+        if ignored
+        else [],
     )
 
 
@@ -7884,8 +7900,8 @@ FILE_IS_NOT_A_RUN = Text(
     zh="这看起来是用例集，而不是运行结果。\n参数可能传反了，请把它传给 {flag}。",
 )
 FIELDS_WERE_IGNORED = Text(
-    en="Unknown fields in the runs were ignored: {names}.",
-    zh="已忽略运行结果中的未知字段：{names}。",
+    en="Unknown fields in the runs were ignored: {items}.",
+    zh="已忽略运行结果中的未知字段：{items}。",
 )
 
 
@@ -8367,7 +8383,7 @@ def read_shard(reading: Reading, source: Source, data: bytes) -> Shard:
         raise InputError(FORMAT_CANNOT_BE_SELECTED_FROM(format=name, **WHERE_FLAGS))
     unused = lacks(reading.fields, ["input", "ignore"] if name == "promptfoo" else [])
     if unused and name != "rows":
-        shard.notices.append(Notice("unused_fields", FIELDS_HAVE_NO_EFFECT(names=unused)))
+        shard.notices.append(ReaderNotice("unused_fields", "names", unused, FIELDS_HAVE_NO_EFFECT))
     return shard
 
 
@@ -8378,8 +8394,8 @@ FORMAT_CANNOT_BE_SELECTED_FROM = Text(
     "{old} 和 {new} 只适用于自定义结果和 promptfoo 的文件。",
 )
 FIELDS_HAVE_NO_EFFECT = Text(
-    en="These roles of `[fields]` or `--field` have no effect on this format: {names}.",
-    zh="`[fields]` 或 `--field` 中的这些设置对该格式不起作用：{names}。",
+    en="These roles of `[fields]` or `--field` have no effect on this format: {items}.",
+    zh="`[fields]` 或 `--field` 中的这些设置对该格式不起作用：{items}。",
 )
 
 
@@ -8464,6 +8480,29 @@ def starts_alike(shard: Shard, others: list[Shard]) -> bool:
     )
 
 
+# === doubts/doubt =================================================================================
+# The record of a doubt.
+
+
+class OutageMarks(NamedTuple):
+    """Values that may mark trials which were not graded, and the flags that would settle it."""
+
+    fields: list[str]
+    values: list[str]
+    confirm: list[Flag]
+    deny: list[Flag]
+
+
+class Doubt(NamedTuple):
+    """Another meaning that the files allow, besides the one that a reader took."""
+
+    says: Phrase  # both meanings, and how to choose one
+    # How each result would differ under the other meaning, by the result's id(). This is empty if
+    # the other meaning cannot be tried. Such a doubt is made only once it is known to matter.
+    changes: Mapping[int, Result] = {}
+    outage: OutageMarks | None = None  # doubts about outages are also tried all together
+
+
 # === doubts/fields ================================================================================
 # Looking at one field across the files of both runs.
 
@@ -8520,182 +8559,25 @@ def explains_verdict(name: str, shards: list[Shard]) -> bool:
     return low[-1] < high[0]
 
 
-# === doubts/refuse ================================================================================
-# Refusing a PASS that another reading of the files would not give.
+def changes_in_passing_cases(name: str, comparison: Comparison) -> list[tuple[str, str, str]]:
+    """Find the cases that the candidate passes, and in which this field has a new value.
 
-
-class Doubt(NamedTuple):
-    """Another meaning that the files allow, besides the one that was taken."""
-
-    says: Phrase  # both meanings, and how to choose one
-    # What it would change in each result, by the result's id(). A doubt that cannot be tried in
-    # this way has no changes, and is raised only once it is known to matter.
-    changes: Mapping[int, Result] = {}
-    is_outage: bool = False  # such doubts are also tried together
-
-
-def refuse_doubts(doubts: list[Doubt], verdict: Verdict, retry: Callable[[Doubt], Verdict]) -> None:
-    """Refuse a PASS that some other meaning of the files would not give."""
-    errors = InputError()
-
-    def test(doubt: Doubt) -> None:
-        gives = [AS_READ(gives=outcome_in_short(verdict))]
-        if doubt.changes:
-            try:
-                other = retry(doubt)
-            except InputError:
-                gives.append(OTHERWISE(gives=IT_HAS_NO_VERDICT))
-            else:
-                if other.passed:
-                    return
-                gives.append(OTHERWISE(gives=outcome_in_short(other)))
-        errors.absorb(InputError(doubt.says, details=gives))
-
-    for doubt in doubts:
-        test(doubt)
-    outages = [doubt for doubt in doubts if doubt.is_outage]
-    if len(outages) > 1 and not errors.total:
-        test(all_together(outages))
-    errors.raise_if_any()
-
-
-AS_READ = Text(en="As it was read: {gives}", zh="按当前的理解：{gives}")
-OTHERWISE = Text(en="If so: {gives}", zh="如果确是如此：{gives}")
-IT_HAS_NO_VERDICT = Text(en="no verdict", zh="无法得出结论")
-
-
-def outcome_in_short(verdict: Verdict) -> Phrase:
-    total, word = tally(verdict.cases.paired), Verbatim(verdict.word)
-    return PASS_COUNTS(word=word, n=total.cases, before=total.baseline, after=total.candidate)
-
-
-PASS_COUNTS = Text(
-    en="{word}, {before}/{n} → {after}/{n}",
-    zh="{word}，{before}/{n} → {after}/{n}",
-)
-
-
-def all_together(outages: list[Doubt]) -> Doubt:
-    """One doubt that every one of these marks is an error."""
-    values = {
-        key: list(dict.fromkeys(chain.from_iterable(doubt.says.values[key] for doubt in outages)))
-        for key in outages[0].says.values
-    }
-    changes = {key: change for doubt in outages for key, change in doubt.changes.items()}
-    return Doubt(says=outages[0].says.text(**values), changes=changes)
-
-
-def amended(inputs: Inputs, doubt: Doubt) -> Inputs:
-    """The inputs as they would be under a doubt's other meaning. No file is read again."""
-
-    def amend(shard: Shard) -> Shard:
-        changes = map(doubt.changes.get, map(id, shard.results))
-        both = zip(shard.results, changes, strict=True)
-        return replace(shard, results=[old | new if new else old for old, new in both])
-
-    return inputs._replace(
-        baseline=list(map(amend, inputs.baseline)),
-        candidate=list(map(amend, inputs.candidate)),
-        reruns=list(map(amend, inputs.reruns)),
-    )
-
-
-# === doubts/changes ===============================================================================
-# The doubts that the expected answer or the grader has changed.
-
-
-def may_be_the_expected_answer(name: str, shards: list[Shard], fields: Settings) -> bool:
-    words = spelt_out(name)
-    may_be_gold = MAYBE_GOLD_NAME.search(words) and not shards[0].roles.get("expected")
-    if not (GOLD_NAME.search(words) or may_be_gold) or fields.get("expected") == []:
-        return False
-    if has_role(name, shards, "output", "reason", "slice"):
-        return False
-    if ANSWER_NAME.search(words) or names_a_variant(name) or is_usage(name):
-        return False
-    if GOLD_NAME.search(words):
-        is_a_measure = MEASURE_WORDS.search(words) or GRADE_WORDS.search(GOLD_NAME.sub("", words))
-        return not (is_a_measure and has_role(name, shards, "scores"))
-    # A `target` may be the model that was run, and a `label` the judge's.
-    is_constant = not any(varies(shard.table, name) for shard in having(name, shards))
-    is_the_judges = len(texts_of(name, shards, passed=True)) == 1 and explains_verdict(name, shards)
-    return not (is_constant or is_the_judges or GRADE_WORDS.search(words))
-
-
-def doubt_of_a_change(
-    name: str, comparison: Comparison, text: Text, **values: Any
-) -> Iterator[Doubt]:
-    """A doubt, if a field changed in a case that the candidate passes; a grade, for the worse."""
-    old, new = (defaultdict[str, set[str]](set) for _ in range(2))
-    cells = cells_of(name, comparison.candidate.shards)
-    passing = {case_id for case_id, result, _ in cells if result["passed"]}
-    for run, own in ((comparison.baseline, old), (comparison.candidate, new)):
-        for case_id, _, cell in cells_of(name, run.shards):
-            own[case_id].add(as_a_value(cell))
-    for case_id in old:
-        if case_id in passing and new[case_id] - old[case_id]:
-            before, after = min(old[case_id]), min(new[case_id] - old[case_id])
-            if not (text is GRADE_GOT_WORSE and is_no_worse(name, before, after)):
-                flags = {
-                    "yes": field_flag("expected", name),
-                    "no": field_flag("ignore", name),
-                } | values
-                yield Doubt(text(name=name, id=case_id, old=before, new=after, **flags))
-                return
-
-
-GRADE_GOT_WORSE = Text(
-    en="{taken} was taken for the verdict, but the grade may be {name}, which in {id} went "
-    "from {old} to {new}.\n"
-    "If so, name it with {scorer} and {pass_at}, or with `passed` and `pass_when`. If not, "
-    "add {no}.",
-    zh="已把 {taken} 当作判定结果，但真正的评分可能是 {name}：它在 {id} 上从 {old} 变成了 "
-    "{new}。\n"
-    "如果是，请用 {scorer} 和 {pass_at}，或 `passed` 和 `pass_when` 指定；"
-    "如果不是，请加上 {no}。",
-)
-
-
-def is_no_worse(grade: str, before: str, after: str) -> bool:
-    old, new = number(plain_value(before)), number(plain_value(after))
-    if old is None or new is None:
-        return is_blank(before)
-    return new < old if names_a_harm(grade) else new > old
-
-
-def may_name_the_grader(name: str, shards: list[Shard]) -> bool:
-    """A judge's name, prompt or version may. Its score, its words and its timing do not."""
-    words = spelt_out(name)
-    if not GRADER_NAME.search(words) or RUN_WORDS.search(words) or OUTAGE_NAME.search(words):
-        return False
-    if names_a_variant(name) or "threshold" in words or "及格线" in words:
-        return True
-    values = set().union(*(shard.table.values(name) for shard in shards))
-    is_a_result = any(number(text) is not None or plain_value(text) in LABELS for text in values)
-    is_said = has_role(name, shards, "reason", "output") or JUDGES_WORDS.search(words)
-    return not (is_a_result or is_said or STATUS_NAME.search(words))
-
-
-def doubt_of_the_grader(name: str, comparison: Comparison) -> Iterator[Doubt]:
-    """A doubt, if a field has other values in the candidate. Many values are no grader's name."""
-
-    def values_in(run: Run) -> set[str]:
-        tables = [shard.table for shard in run.shards if shard.table]
-        return {as_a_value(text) for table in tables for text in table.values(name)}
-
-    old, new = values_in(comparison.baseline), values_in(comparison.candidate)
-    most = 5 if "model" in words_of(name) or "模型" in name else 1
-    if old and new - old and max(len(old), len(new)) <= most:
-        flags = {"yes": field_flag("grader", name), "no": field_flag("ignore", name)}
-        yield Doubt(FIELD_MAY_NAME_THE_GRADER(name=name, old=min(old), new=min(new - old), **flags))
-
-
-FIELD_MAY_NAME_THE_GRADER = Text(
-    en="{name} may name the grader, and it changed from {old} to {new}.\n"
-    "If so, grade both runs in one way, and add {yes}. If not, add {no}.",
-    zh="{name} 可能表示评分器，而它从 {old} 变成了 {new}。\n"
-    "如果是，请用同一方式为两侧评分，并加上 {yes}；如果不是，请加上 {no}。",
-)
+    Return the ID, the old value and the new value of each.
+    """
+    old: defaultdict[str, set[str]] = defaultdict(set)
+    new: defaultdict[str, set[str]] = defaultdict(set)
+    passing = set()
+    for case_id, _, text in cells_of(name, comparison.baseline.shards):
+        old[case_id].add(as_a_value(text))
+    for case_id, result, text in cells_of(name, comparison.candidate.shards):
+        new[case_id].add(as_a_value(text))
+        if result["passed"]:
+            passing.add(case_id)
+    return [
+        (case_id, min(values), min(new[case_id] - values))
+        for case_id, values in old.items()
+        if case_id in passing and new[case_id] - values
+    ]
 
 
 # === doubts/scores ================================================================================
@@ -8741,6 +8623,80 @@ PASS_WOULD_BE_A_GUESS = Text(
     zh="分数 {name} 的均值从 {old} 降至 {new}，而默认及格线 1 反映不出这一点，不能据此判为 PASS。"
     "\n"
     "请用 {pass_at} 指定及格线，或在规则中为该分数设置 `max_worsening`。",
+)
+
+
+# === doubts/changes ===============================================================================
+# The doubts that the expected answer or the grader has changed.
+
+
+def may_be_the_expected_answer(name: str, shards: list[Shard], fields: Settings) -> bool:
+    words = spelt_out(name)
+    may_be_gold = MAYBE_GOLD_NAME.search(words) and not shards[0].roles.get("expected")
+    if not (GOLD_NAME.search(words) or may_be_gold) or fields.get("expected") == []:
+        return False
+    if has_role(name, shards, "output", "reason", "slice"):
+        return False
+    if ANSWER_NAME.search(words) or names_a_variant(name) or is_usage(name):
+        return False
+    if GOLD_NAME.search(words):
+        is_a_measure = MEASURE_WORDS.search(words) or GRADE_WORDS.search(GOLD_NAME.sub("", words))
+        return not (is_a_measure and has_role(name, shards, "scores"))
+    # A `target` may be the model that was run, and a `label` the judge's.
+    is_constant = not any(varies(shard.table, name) for shard in having(name, shards))
+    is_the_judges = len(texts_of(name, shards, passed=True)) == 1 and explains_verdict(name, shards)
+    return not (is_constant or is_the_judges or GRADE_WORDS.search(words))
+
+
+def doubt_of_the_expected_answer(name: str, comparison: Comparison) -> Iterator[Doubt]:
+    """Yield a doubt if this field changed in a case that the candidate passes."""
+    changes = changes_in_passing_cases(name, comparison)
+    if changes:
+        case_id, old, new = changes[0]
+        yes, no = field_flag("expected", name), field_flag("ignore", name)
+        yield Doubt(FIELD_MAY_BE_EXPECTED(name=name, id=case_id, old=old, new=new, yes=yes, no=no))
+
+
+FIELD_MAY_BE_EXPECTED = Text(
+    en="{name} may be the expected answer, and in {id} it changed from {old} to {new}.\n"
+    "If so, add {yes}, and that is an edit. If not, add {no}.",
+    zh="{name} 可能是期望答案，而它在 {id} 上从 {old} 变成了 {new}。\n"
+    "如果是，请加上 {yes}，该用例将视为已修改；如果不是，请加上 {no}。",
+)
+
+
+def may_name_the_grader(name: str, shards: list[Shard]) -> bool:
+    """A judge's name, prompt or version may. Its score, its words and its timing do not."""
+    words = spelt_out(name)
+    if not GRADER_NAME.search(words) or RUN_WORDS.search(words) or OUTAGE_NAME.search(words):
+        return False
+    if names_a_variant(name) or "threshold" in words or "及格线" in words:
+        return True
+    values = set().union(*(shard.table.values(name) for shard in shards))
+    is_a_result = any(number(text) is not None or plain_value(text) in LABELS for text in values)
+    is_said = has_role(name, shards, "reason", "output") or JUDGES_WORDS.search(words)
+    return not (is_a_result or is_said or STATUS_NAME.search(words))
+
+
+def doubt_of_the_grader(name: str, comparison: Comparison) -> Iterator[Doubt]:
+    """A doubt, if a field has other values in the candidate. Many values are no grader's name."""
+
+    def values_in(run: Run) -> set[str]:
+        tables = [shard.table for shard in run.shards if shard.table]
+        return {as_a_value(text) for table in tables for text in table.values(name)}
+
+    old, new = values_in(comparison.baseline), values_in(comparison.candidate)
+    most = 5 if "model" in words_of(name) or "模型" in name else 1
+    if old and new - old and max(len(old), len(new)) <= most:
+        flags = {"yes": field_flag("grader", name), "no": field_flag("ignore", name)}
+        yield Doubt(FIELD_MAY_NAME_THE_GRADER(name=name, old=min(old), new=min(new - old), **flags))
+
+
+FIELD_MAY_NAME_THE_GRADER = Text(
+    en="{name} may name the grader, and it changed from {old} to {new}.\n"
+    "If so, grade both runs in one way, and add {yes}. If not, add {no}.",
+    zh="{name} 可能表示评分器，而它从 {old} 变成了 {new}。\n"
+    "如果是，请用同一方式为两侧评分，并加上 {yes}；如果不是，请加上 {no}。",
 )
 
 
@@ -8811,8 +8767,7 @@ def doubts_of_a_weak_name(
     for name in filter(names_a_grade, lacks(names, verdict.rules.scores)):
         is_a_grade = is_short_in(name, shards) and not has_role(name, shards, "reason", "expected")
         if is_a_grade and not (is_about_the_answer and explains_verdict(name, shards)):
-            values = {"taken": taken, "no": confirm, "scorer": SCORER_FLAG, "pass_at": PASS_AT_FLAG}
-            yield from doubt_of_a_change(name, verdict.comparison, GRADE_GOT_WORSE, **values)
+            yield from doubt_of_a_worse_grade(name, taken, verdict.comparison)
 
 
 VERDICT_MAY_BE_AN_ANSWER = Text(
@@ -8822,6 +8777,43 @@ VERDICT_MAY_BE_AN_ANSWER = Text(
     zh="已把 {taken} 当作判定结果，但可能要 {names} 一致才算答对。\n"
     "如果是，请把评分结果写入 `passed` 字段；如果不是，请加上 {no}。",
 )
+
+
+def doubt_of_a_worse_grade(name: str, taken: str, comparison: Comparison) -> Iterator[Doubt]:
+    """Yield a doubt if this field got worse in a case that the candidate passes."""
+    for case_id, old, new in changes_in_passing_cases(name, comparison):
+        if not is_no_worse(name, old, new):
+            says = GRADE_GOT_WORSE(
+                taken=taken,
+                name=name,
+                id=case_id,
+                old=old,
+                new=new,
+                scorer=SCORER_FLAG,
+                pass_at=PASS_AT_FLAG,
+                no=field_flag("passed", taken),
+            )
+            yield Doubt(says)
+            return
+
+
+GRADE_GOT_WORSE = Text(
+    en="{taken} was taken for the verdict, but the grade may be {name}, which in {id} went "
+    "from {old} to {new}.\n"
+    "If so, name it with {scorer} and {pass_at}, or with `passed` and `pass_when`. If not, "
+    "add {no}.",
+    zh="已把 {taken} 当作判定结果，但真正的评分可能是 {name}：它在 {id} 上从 {old} 变成了 "
+    "{new}。\n"
+    "如果是，请用 {scorer} 和 {pass_at}，或 `passed` 和 `pass_when` 指定；"
+    "如果不是，请加上 {no}。",
+)
+
+
+def is_no_worse(grade: str, before: str, after: str) -> bool:
+    old, new = number(plain_value(before)), number(plain_value(after))
+    if old is None or new is None:
+        return is_blank(before)
+    return new < old if names_a_harm(grade) else new > old
 
 
 def is_labelled_in(name: str, shards: list[Shard]) -> bool:
@@ -8989,8 +8981,35 @@ def outage_doubt(name: str, values: list[str], marked: list[Result], shards: lis
         as_errors = [field_flag("error_when", f"{name}=*")]
     is_a_score = has_role(name, shards, "scores") and not is_named
     as_read = field_flag("error_when" if is_a_score else "ignore", name)
-    says = FIELD_MAY_MARK_OUTAGES(names=[name], values=values, yes=as_errors, no=[as_read])
-    return Doubt(says=says, changes=changes, is_outage=True)
+    return doubt_of_marks(OutageMarks([name], values, as_errors, [as_read]), changes)
+
+
+def combined_outage_doubt(doubts: list[Doubt]) -> Doubt | None:
+    """Return the doubt that all the suspected marks are errors, if there are several.
+
+    Two fields may each mark too few trials to turn the verdict, and together mark enough.
+    """
+    marks = [doubt.outage for doubt in doubts if doubt.outage]
+    if len(marks) < 2:
+        return None
+    combined = OutageMarks(
+        fields=list(dict.fromkeys(name for mark in marks for name in mark.fields)),
+        values=list(dict.fromkeys(value for mark in marks for value in mark.values)),
+        confirm=list(dict.fromkeys(flag for mark in marks for flag in mark.confirm)),
+        deny=list(dict.fromkeys(flag for mark in marks for flag in mark.deny)),
+    )
+    changes: dict[int, Result] = {}
+    for doubt in doubts:
+        if doubt.outage:
+            changes |= doubt.changes
+    return doubt_of_marks(combined, changes)
+
+
+def doubt_of_marks(marks: OutageMarks, changes: dict[int, Result]) -> Doubt:
+    says = FIELD_MAY_MARK_OUTAGES(
+        names=marks.fields, values=marks.values, yes=marks.confirm, no=marks.deny
+    )
+    return Doubt(says, changes, marks)
 
 
 FIELD_MAY_MARK_OUTAGES = Text(
@@ -8999,6 +9018,65 @@ FIELD_MAY_MARK_OUTAGES = Text(
     zh="{names} 可能标记了未被评分的试验：{values:few}。\n"
     "如果是，请加上 {yes}；如果不是，请加上 {no}。",
 )
+
+
+# === doubts/refuse ================================================================================
+# Refusing a PASS that another reading of the files would not give.
+
+
+def refuse_doubts(doubts: list[Doubt], verdict: Verdict, retry: Callable[[Doubt], Verdict]) -> None:
+    """Refuse a PASS that some other meaning of the files would not give."""
+    errors = InputError()
+
+    def test(doubt: Doubt) -> None:
+        gives = [AS_READ(gives=outcome_in_short(verdict))]
+        if doubt.changes:
+            try:
+                other = retry(doubt)
+            except InputError:
+                gives.append(OTHERWISE(gives=IT_HAS_NO_VERDICT))
+            else:
+                if other.passed:
+                    return
+                gives.append(OTHERWISE(gives=outcome_in_short(other)))
+        errors.absorb(InputError(doubt.says, details=gives))
+
+    for doubt in doubts:
+        test(doubt)
+    if not errors.total and (combined := combined_outage_doubt(doubts)):
+        test(combined)
+    errors.raise_if_any()
+
+
+AS_READ = Text(en="As it was read: {gives}", zh="按当前的理解：{gives}")
+OTHERWISE = Text(en="If so: {gives}", zh="如果确是如此：{gives}")
+IT_HAS_NO_VERDICT = Text(en="no verdict", zh="无法得出结论")
+
+
+def outcome_in_short(verdict: Verdict) -> Phrase:
+    total, word = tally(verdict.cases.paired), Verbatim(verdict.word)
+    return PASS_COUNTS(word=word, n=total.cases, before=total.baseline, after=total.candidate)
+
+
+PASS_COUNTS = Text(
+    en="{word}, {before}/{n} → {after}/{n}",
+    zh="{word}，{before}/{n} → {after}/{n}",
+)
+
+
+def amended(inputs: Inputs, doubt: Doubt) -> Inputs:
+    """The inputs as they would be under a doubt's other meaning. No file is read again."""
+
+    def amend(shard: Shard) -> Shard:
+        changes = map(doubt.changes.get, map(id, shard.results))
+        both = zip(shard.results, changes, strict=True)
+        return replace(shard, results=[old | new if new else old for old, new in both])
+
+    return inputs._replace(
+        baseline=list(map(amend, inputs.baseline)),
+        candidate=list(map(amend, inputs.candidate)),
+        reruns=list(map(amend, inputs.reruns)),
+    )
 
 
 # === doubts/rows ==================================================================================
@@ -9015,21 +9093,13 @@ def doubts_about_rows(verdict: Verdict) -> Iterator[Doubt]:
     for name in names:
         yield from doubts_of_an_outage(name, shards, fields, lower_passes)
         if may_be_the_expected_answer(name, shards, fields):
-            yield from doubt_of_a_change(name, comparison, FIELD_MAY_BE_EXPECTED)
+            yield from doubt_of_the_expected_answer(name, comparison)
     if shards and not (fields.get("passed") or fields.get("pass_when")):
         yield from doubts_of_the_verdict(shards, verdict)
     keys = chain(names, *(lacks(shard.table.about, fields.get("ignore", [])) for shard in shards))
     for name in lacks(dict.fromkeys(keys), fields.get("grader", [])):
         if may_name_the_grader(name, shards) and fields.get("grader") != []:
             yield from doubt_of_the_grader(name, comparison)
-
-
-FIELD_MAY_BE_EXPECTED = Text(
-    en="{name} may be the expected answer, and in {id} it changed from {old} to {new}.\n"
-    "If so, add {yes}, and that is an edit. If not, add {no}.",
-    zh="{name} 可能是期望答案，而它在 {id} 上从 {old} 变成了 {new}。\n"
-    "如果是，请加上 {yes}，该用例将视为已修改；如果不是，请加上 {no}。",
-)
 
 
 # === report/headings ==============================================================================
@@ -9289,25 +9359,31 @@ def t_quantile_95(freedom: int) -> float:
 # The caveats and notices that qualify a verdict.
 
 
+class Notice(NamedTuple):
+    """Something that qualifies the verdict, and never changes it."""
+
+    code: str
+    values: Mapping[str, Any] = {}  # what report.json gives beside the code
+    says: Phrase | None = None  # None where a line of the brief already covers it
+
+
 def caveats(verdict: Verdict, job: Job) -> Iterator[Notice]:
-    """What a reader of the verdict alone might otherwise take to be fine."""
+    """Yield what someone who reads only the verdict might wrongly take to be fine."""
     cases, retries = verdict.cases, verdict.comparison.retries
     if retries.replaced:
-        yield Notice("retried_errors", UNSAID(n=retries.replaced))
+        yield Notice("retried_errors", {"n": retries.replaced})
     if job.alone:
-        yield Notice("no_baseline", THERE_WAS_NO_BASELINE())
+        yield Notice("no_baseline", says=THERE_WAS_NO_BASELINE())
     elif verdict.passed:
         yield from caveats_of_a_pass(verdict)
     if cases.new:
-        yield Notice("new_cases", UNSAID(n=len(cases.new)))
+        yield Notice("new_cases", {"n": len(cases.new)})
     if failing(cases.new):
-        says = UNSAID(n=len(failing(cases.new)), total=len(cases.new))
-        yield Notice("new_cases_fail", says)
+        yield Notice("new_cases_fail", {"n": len(failing(cases.new)), "total": len(cases.new)})
     if not verdict.comparison.suite.source and not any(pair.case.critical for pair in cases.all):
-        yield Notice("no_critical_cases", NO_CASE_IS_CRITICAL())
+        yield Notice("no_critical_cases", says=NO_CASE_IS_CRITICAL())
 
 
-UNSAID = Text(en="", zh="")  # for a notice that is only in report.json, since a fact covers it
 THERE_WAS_NO_BASELINE = Text(
     en="This run was judged alone, by critical cases, floors and bounds.",
     zh="本次运行单独判定，只检查关键用例和各项上下限。",
@@ -9316,25 +9392,26 @@ NO_CASE_IS_CRITICAL = Text(en="No case is critical.", zh="没有关键用例。"
 
 
 def caveats_of_a_pass(verdict: Verdict) -> Iterator[Notice]:
+    """Yield what went wrong in spite of a PASS, and each reason why it could hardly have failed."""
     cases, candidate = verdict.cases, verdict.comparison.candidate
-    counts = {
-        "regressed": len(regressed(cases.comparable)),
-        "candidate_errors": len(candidate.errored),
-        "candidate_skips": len(candidate.skipped),
-        "not_compared": len(cases.counted) - len(cases.comparable),
-    }
-    for code, count in counts.items():
-        if count:
-            yield Notice(code, UNSAID(n=count))
+    if regressed_ids := regressed(cases.comparable):
+        yield Notice("regressed", {"n": len(regressed_ids)})
+    if candidate.errored:
+        yield Notice("candidate_errors", {"n": len(candidate.errored)})
+    if candidate.skipped:
+        yield Notice("candidate_skips", {"n": len(candidate.skipped)})
+    if len(cases.comparable) < len(cases.counted):
+        yield Notice("not_compared", {"n": len(cases.counted) - len(cases.comparable)})
 
     outcomes = count_outcomes(cases.paired)
     alpha = verdict.rules.overall.get("alpha")
     if not any(outcome.before for outcome in outcomes):
-        yield Notice("no_baseline_passes", NO_BASELINE_CASE_PASSED())
+        yield Notice("no_baseline_passes", says=NO_BASELINE_CASE_PASSED())
     elif alpha and exceeds(smallest_p_worse(outcomes), alpha):
-        yield Notice("alpha_cannot_block", ALPHA_COULD_NOT_HAVE_BLOCKED(alpha=alpha))
+        says = ALPHA_COULD_NOT_HAVE_BLOCKED(alpha=alpha)
+        yield Notice("alpha_cannot_block", {"alpha": alpha}, says)
     if verdict.steady and not verdict.steady.guarded:
-        yield Notice("no_steady_cases", NO_CASE_IS_STEADY())
+        yield Notice("no_steady_cases", says=NO_CASE_IS_STEADY())
 
 
 NO_BASELINE_CASE_PASSED = Text(
@@ -9349,40 +9426,36 @@ NO_CASE_IS_STEADY = Text(en="No case is steady, so none is guarded.", zh="没有
 
 
 def case_notices(verdict: Verdict, slices: Iterable[str]) -> Iterator[Notice]:
+    """Yield the notices about cases and slices."""
     cases, comparison = verdict.cases, verdict.comparison
-    suite, listed = comparison.suite.cases, verdict.rules.cases["retired"]
-    retired = [case_id for case_id in lacks(listed, suite) if case_id in comparison.baseline.trials]
-    edited = set(comparison.changes.edited)
+    suite, in_rules = comparison.suite.cases, verdict.rules.cases["retired"]
+    added = [pair.case.id for pair in cases.new if not pair.baseline]
+    edited = in_suite_order(comparison.changes.edited, suite)
+    retired = [name for name in lacks(in_rules, suite) if name in comparison.baseline.trials]
     changed = [pair for pair in cases.counted if pair.outcome.change != "unchanged"]
-    found = {
-        "new_cases": [pair.case.id for pair in cases.new if not pair.baseline],
-        "edited_cases": [case_id for case_id in suite if case_id in edited] if edited else [],
-        "retired_cases": retired,
-        "baseline_errors": with_outages(comparison.baseline, suite),
-        "candidate_errors": with_outages(comparison.candidate, suite),
-        "same_output_new_label": [
-            pair.case.id for pair in changed if was_relabelled(pair, comparison)
-        ],
-        "unused_retired": lacks(listed, set(retired)),
-    }
-    for code, ids in found.items():
-        if ids:
-            yield Notice(code, NOTICES_OF_CASES.get(code, UNSAID)(n=len(ids), ids=ids))
-    alike = spelt_alike({*slices, *by_slice(cases.new)})
-    if alike:
-        yield Notice("similar_slices", SLICES_LOOK_ALIKE(names=alike))
+    regraded = [pair.case.id for pair in changed if was_relabelled(pair, comparison)]
+
+    yield from notice_of_cases("new_cases", added)
+    yield from notice_of_cases("edited_cases", edited)
+    yield from notice_of_cases("retired_cases", retired)
+    yield from notice_of_cases("baseline_errors", with_outages(comparison.baseline, suite))
+    yield from notice_of_cases("candidate_errors", with_outages(comparison.candidate, suite))
+    yield from notice_of_cases("same_output_new_label", regraded, GRADER_CHANGED_ITS_MIND)
+    yield from notice_of_cases("unused_retired", lacks(in_rules, set(retired)), RETIRED_IS_UNUSED)
+    if alike := spelt_alike({*slices, *by_slice(cases.new)}):
+        yield Notice("similar_slices", {"names": alike}, SLICES_LOOK_ALIKE(names=alike))
 
 
-NOTICES_OF_CASES = {
-    "same_output_new_label": Text(
-        en="The same output got another label, so the grader changed its mind: {ids:few}.",
-        zh="输出相同但判定不同，变的是评分器而不是模型：{ids:few}。",
-    ),
-    "unused_retired": Text(
-        en="These `retired` entries have no effect: {ids:few}.",
-        zh="这些 `retired` 条目没有生效：{ids:few}。",
-    ),
-}
+GRADER_CHANGED_ITS_MIND = Text(
+    en="The same output got another label, so the grader changed its mind: {ids:few}.",
+    zh="输出相同但判定不同，变的是评分器而不是模型：{ids:few}。",
+)
+RETIRED_IS_UNUSED = Text(
+    en="These `retired` entries have no effect: {ids:few}.",
+    zh="这些 `retired` 条目没有生效：{ids:few}。",
+)
+
+
 SLICES_LOOK_ALIKE = Text(
     en="These slices are counted apart, though their names differ only in spaces, letter case or "
     "width. A rule that names one covers the others too: {names}.",
@@ -9391,9 +9464,20 @@ SLICES_LOOK_ALIKE = Text(
 )
 
 
-def with_outages(run: Run, ids: Iterable[str]) -> list[str]:
-    hit = {*run.errored, *run.skipped}
-    return [case_id for case_id in ids if case_id in hit] if hit else []
+def notice_of_cases(code: str, ids: list[str], text: Text | None = None) -> Iterator[Notice]:
+    """Yield a notice that lists these cases, unless there are none."""
+    if ids:
+        yield Notice(code, {"n": len(ids), "ids": ids}, text(ids=ids) if text else None)
+
+
+def with_outages(run: Run, suite: Iterable[str]) -> list[str]:
+    """Return the suite's cases of which a trial errored or was skipped in this run."""
+    return in_suite_order(run.errored + run.skipped, suite)
+
+
+def in_suite_order(ids: list[str], suite: Iterable[str]) -> list[str]:
+    wanted = set(ids)
+    return [case_id for case_id in suite if case_id in wanted]
 
 
 def was_relabelled(pair: Pair, comparison: Comparison) -> bool:
@@ -9417,48 +9501,59 @@ def spelt_alike(names: Iterable[str]) -> list[str]:
     return [name for group in spellings.values() if len(group) > 1 for name in group]
 
 
-def rule_notices(verdict: Verdict, scores: dict[str, Movement]) -> Iterator[Notice]:
-    rules, in_force = verdict.rules, set(verdict.waivers)
-    for waiver in rules.waivers:
-        code, text = "waiver_expired", WAIVER_HAS_EXPIRED
+def waiver_notices(verdict: Verdict) -> Iterator[Notice]:
+    """Yield a notice for each waiver, which says whether it is in force."""
+    in_force = set(verdict.waivers)
+    for waiver in verdict.rules.waivers:
+        case_id, reason, expires = waiver
+        values = {"ids": [case_id], "expires": expires, "reason": reason}
         if waiver in in_force:
-            code, text = "waived", CASE_IS_WAIVED
-        elif waiver.id not in verdict.comparison.suite.cases:
-            code, text = "unused_waiver", WAIVER_HAS_NO_CASE
-        yield Notice(code, text(ids=[waiver.id], expires=waiver.expires, reason=waiver.reason))
-    if verdict.unchecked_slices:
-        yield Notice("ungated_slices", SLICES_ARE_NOT_GATED(names=verdict.unchecked_slices))
+            says = CASE_IS_WAIVED(id=case_id, expires=expires, reason=reason)
+            yield Notice("waived", values, says)
+        elif case_id not in verdict.comparison.suite.cases:
+            yield Notice("unused_waiver", values, WAIVER_HAS_NO_CASE(id=case_id))
+        else:
+            yield Notice("waiver_expired", values, WAIVER_HAS_EXPIRED(id=case_id, expires=expires))
+
+
+WAIVER_HAS_EXPIRED = Text(
+    en="The waiver for {id} ended on {expires}, so the case is judged again.",
+    zh="{id} 的豁免已于 {expires} 到期，恢复参与判定。",
+)
+CASE_IS_WAIVED = Text(
+    en="{id} is waived through {expires}: {reason}.",
+    zh="{id} 已豁免至 {expires}：{reason}。",
+)
+WAIVER_HAS_NO_CASE = Text(
+    en="The waiver for {id} has no effect, as there is no such case. It can be removed.",
+    zh="用例 {id} 不存在，对应的豁免没有生效，可以删除。",
+)
+
+
+def rule_notices(verdict: Verdict, scores: dict[str, Movement]) -> Iterator[Notice]:
+    """Yield the notices about what the rules leave unchecked, or check to no effect."""
+    rules = verdict.rules
+    if slices := verdict.unchecked_slices:
+        yield Notice("ungated_slices", {"names": slices}, SLICES_ARE_NOT_GATED(names=slices))
 
     watched = {threshold.score for threshold in verdict.comparison.grading.thresholds}
     limits = {*LIMITS_ON_A_FIGURE, "max_case_worsening"}
     watched |= {name for name in rules.scores if rules.scores[name].keys() & limits}
     moved = [name for name in lacks(scores, watched) if direction_of_change(scores[name])]
     if moved:
-        yield Notice("ungated_scores", UNSAID(names=moved))
+        yield Notice("ungated_scores", {"names": moved})
 
     if rules.source and rules.is_empty:
-        yield Notice("empty_rules", RULES_FILE_IS_EMPTY())
-    tables = {"overall": rules.overall}
-    tables |= {f'slices."{name}"': limits for name, limits in rules.slices.items()}
-    open_wide = [name for name, limits in tables.items() if limits.get("max_drop") == 1]
-    if open_wide:
-        yield Notice("max_drop_of_1", MAX_DROP_CAN_NEVER_BLOCK(names=open_wide))
+        yield Notice("empty_rules", says=RULES_FILE_IS_EMPTY())
+    sections = {"overall": rules.overall}
+    sections |= {f'slices."{name}"': limits for name, limits in rules.slices.items()}
+    lenient = [name for name, limits in sections.items() if limits.get("max_drop") == 1]
+    if lenient:
+        yield Notice("max_drop_of_1", {"names": lenient}, MAX_DROP_CAN_NEVER_BLOCK(names=lenient))
     if rules.steady and "alpha" not in rules.overall and rules.overall["max_drop"] < 1:
-        yield Notice("steady_without_alpha", DROP_RULE_STILL_BLOCKS_ON_NOISE())
+        yield Notice("steady_without_alpha", says=DROP_RULE_STILL_BLOCKS_ON_NOISE())
 
 
-WAIVER_HAS_EXPIRED = Text(
-    en="The waiver for {ids} ended on {expires}, so the case is judged again.",
-    zh="{ids} 的豁免已于 {expires} 到期，恢复参与判定。",
-)
-CASE_IS_WAIVED = Text(
-    en="{ids} is waived through {expires}: {reason}.",
-    zh="{ids} 已豁免至 {expires}：{reason}。",
-)
-WAIVER_HAS_NO_CASE = Text(
-    en="The waiver for {ids} has no effect, as there is no such case. It can be removed.",
-    zh="用例 {ids} 不存在，对应的豁免没有生效，可以删除。",
-)
 SLICES_ARE_NOT_GATED = Text(
     en="Slices shown but not gated, for having too few cases to judge: {names}.",
     zh="这些切片可判定的用例太少，只展示、不拦截：{names}。",
@@ -9488,28 +9583,30 @@ def file_notices(comparison: Comparison, job: Job) -> Iterator[Notice]:
     suite, old, new = comparison.suite, comparison.baseline.shards, comparison.candidate.shards
     old_hashes, new_hashes = ({shard.source.sha256 for shard in run} for run in (old, new))
     if old_hashes == new_hashes and old[0].selection == new[0].selection and not job.alone:
-        yield Notice("same_bytes", RUNS_HAVE_THE_SAME_BYTES())
+        yield Notice("same_bytes", says=RUNS_HAVE_THE_SAME_BYTES())
     agree_by_chance = job.branch and len(old_hashes) > 1  # a recording's runs are no copies
     if (len(old_hashes) < len(old) and not agree_by_chance) or len(new_hashes) < len(new):
-        yield Notice("equal_repeats", REPEATS_HAVE_THE_SAME_BYTES())
+        yield Notice("equal_repeats", says=REPEATS_HAVE_THE_SAME_BYTES())
     if any(rerun.source.sha256 in new_hashes for rerun in comparison.reruns):
-        yield Notice("equal_rerun", RERUN_HAS_THE_CANDIDATES_BYTES())
+        yield Notice("equal_rerun", says=RERUN_HAS_THE_CANDIDATES_BYTES())
     if any(shard.suite_sha256 is not None and not was_made_from(shard, suite) for shard in old):
-        yield Notice("stale_baseline", BASELINE_IS_OF_AN_OLDER_SUITE())
+        yield Notice("stale_baseline", says=BASELINE_IS_OF_AN_OLDER_SUITE())
     if not suite.source:
         critical = sum(pair.case.critical for pair in comparison.pairs)
-        yield Notice("no_suite", THERE_WAS_NO_SUITE(critical=critical))
+        yield Notice("no_suite", {"critical": critical}, THERE_WAS_NO_SUITE(critical=critical))
     elif suite.version is None or old[0].rows or new[0].rows:
-        yield Notice("version_not_checked", VERSION_WAS_NOT_CHECKED())
+        yield Notice("version_not_checked", says=VERSION_WAS_NOT_CHECKED())
 
     if comparison.grading.score_is_default:
         threshold = comparison.grading.thresholds[-1]
         choices = list(next(shard for shard in old + new if not shard.pass_flag).score_names)
-        says = SCORER_WAS_CHOSEN(scorer=threshold.score, pass_at=threshold.pass_at, choices=choices)
-        yield Notice("scorer_chosen", says)
-    cached = {case_id: True for case_id, _ in values_of(old + new, "cached")}
+        values = {"scorer": threshold.score, "pass_at": threshold.pass_at, "choices": choices}
+        says = SCORER_WAS_CHOSEN(scorer=threshold.score, choices=choices)
+        yield Notice("scorer_chosen", values, says)
+    cached = list(dict.fromkeys(case_id for case_id, _ in values_of(old + new, "cached")))
     if cached:
-        yield Notice("cached_replies", REPLIES_WERE_CACHED(n=len(cached), ids=list(cached)))
+        says = REPLIES_WERE_CACHED(n=len(cached), ids=cached)
+        yield Notice("cached_replies", {"n": len(cached), "ids": cached}, says)
     yield from merged(notice for shard in old + new for notice in shard.notices)
 
 
@@ -9548,17 +9645,14 @@ REPLIES_WERE_CACHED = Text(
 )
 
 
-def merged(notices: Iterable[Notice]) -> Iterator[Notice]:
-    """One notice of each kind, however many files gave it, with their IDs or names together."""
-    kinds = defaultdict(list)
-    for code, says in notices:
-        kinds[code].append(says)
-    for code, phrases in kinds.items():
-        values = {
-            key: sorted({item for says in phrases for item in says.values[key]})
-            for key in phrases[0].values
-        }
-        yield Notice(code, phrases[0].text(**values))
+def merged(notices: Iterable[ReaderNotice]) -> Iterator[Notice]:
+    """Yield one notice for each code, with the items of all the files that gave it."""
+    by_code = defaultdict(list)
+    for notice in notices:
+        by_code[notice.code].append(notice)
+    for code, alike in by_code.items():
+        items = sorted({item for notice in alike for item in notice.items})
+        yield Notice(code, {alike[0].key: items}, alike[0].text(items=items))
 
 
 # === report/figures ===============================================================================
@@ -9569,7 +9663,7 @@ class Report(NamedTuple):
     """A verdict with all that is shown beside it. Every output is made from this."""
 
     verdict: Verdict
-    sides: tuple[Text | str, Text | str]  # what to call the baseline and the candidate
+    branch: str  # the branch that the baseline is of, if eval-gate has named one
     sources: list[Source]
     overall: Tally
     changes: Counter[str]
@@ -9587,6 +9681,11 @@ class Report(NamedTuple):
     edits: dict[str, list[Edit]]  # by ID, for each edited case
     caveats: list[Notice]  # what must stand beside the verdict
     notices: list[Notice]
+
+    @property
+    def sides(self) -> tuple[Text | str, Text | str]:
+        """What to call the baseline and the candidate."""
+        return (self.branch, THIS_CHANGE) if self.branch else (BASELINE, CANDIDATE)
 
     @property
     def alone(self) -> bool:
@@ -9626,7 +9725,7 @@ def build_report(verdict: Verdict, job: Job) -> Report:
     ]
     return Report(
         verdict=verdict,
-        sides=(job.branch, THIS_CHANGE) if job.branch else (BASELINE, CANDIDATE),
+        branch=job.branch,
         sources=sources_of(verdict, job),
         overall=tally(cases.counted),
         changes=changes,
@@ -9647,6 +9746,7 @@ def build_report(verdict: Verdict, job: Job) -> Report:
         caveats=list(caveats(verdict, job)),
         notices=[
             *case_notices(verdict, tallies),
+            *waiver_notices(verdict),
             *rule_notices(verdict, scores),
             *file_notices(comparison, job),
         ],
@@ -9916,12 +10016,12 @@ def cases_set_apart(report: Report, finding: Finding) -> list[Phrase]:
     if cases.paired is cases.all:
         return []
     judged = count(cases.judged)
-    counts = {
-        WITHOUT_WAIVED: count(cases.counted) - judged,
-        WITHOUT_UNGRADED: judged - finding.judged,
-        WITH_NEW: finding.judged - judged,
-    }
-    return [text(n=n) for text, n in counts.items() if n > 0]
+    counts = [
+        (WITHOUT_WAIVED, count(cases.counted) - judged),
+        (WITHOUT_UNGRADED, judged - finding.judged),
+        (WITH_NEW, finding.judged - judged),
+    ]
+    return [text(n=n) for text, n in counts if n > 0]
 
 
 WITHOUT_WAIVED = Text(en="without {n} waived", zh="不含 {n} 个已豁免的用例")
@@ -10070,7 +10170,8 @@ class Fact(NamedTuple):
 
     label: Text
     says: Phrase
-    view: str = ""  # the label of the page's filter that lists all of its cases
+    view: str = ""  # the page's filter that lists all of its cases
+    code: str = ""  # says which line this is, for an output that treats it specially
 
 
 def reasons(report: Report, most: int = 3) -> list[Fact]:
@@ -10113,7 +10214,7 @@ def facts(report: Report) -> list[Fact]:
     found += [*regressions(report), *outages(report), *changed_cases(report)]
     if remarks := list(islice(score_remarks(report), 12)):
         found.append(Fact(SECTIONS["scores"], A_LIST(items=remarks)))
-    return found + [Fact(NOTE, says) for _, says in report.caveats if says.text != UNSAID]
+    return found + notes_from(report.caveats)
 
 
 def asides(report: Report) -> list[Fact]:
@@ -10154,15 +10255,20 @@ ROUTINE_NOTICES = ("no_suite", "version_not_checked", "stale_baseline", "cached_
 
 
 def brief_of(report: Report) -> Brief:
-    said = [notice for notice in report.notices if notice.says.text != UNSAID]
+    notes = notes_from(report.notices)
     return Brief(
         reasons=reasons(report),
         next_steps=next_steps(report),
         facts=facts(report),
-        notes=[Fact(NOTE, says) for code, says in said if code not in ROUTINE_NOTICES],
+        notes=[note for note in notes if note.code not in ROUTINE_NOTICES],
         asides=asides(report),
-        routine_notes=[Fact(NOTE, says) for code, says in said if code in ROUTINE_NOTICES],
+        routine_notes=[note for note in notes if note.code in ROUTINE_NOTICES],
     )
+
+
+def notes_from(notices: list[Notice]) -> list[Fact]:
+    """Return a line for each notice that has a sentence."""
+    return [Fact(NOTE, notice.says, code=notice.code) for notice in notices if notice.says]
 
 
 NOTE = Text(en="Note", zh="提示")
@@ -10263,7 +10369,8 @@ def regressions(report: Report) -> Iterator[Fact]:
         yield Fact(label, together(AND_ALSO, list(filter(None, parts))), "regressed")
     name = report.worst_slice
     if name and any(name in pair.case.slices() for pair in real):
-        yield Fact(WORST_SLICE, NAMED(name=name, says=passes_in(report, report.slices[name])))
+        says = NAMED(name=name, says=passes_in(report, report.slices[name]))
+        yield Fact(WORST_SLICE, says, code="worst_slice")
 
 
 SO_MANY_ARE_FLAKY = Text(en="{n} known to be flaky", zh="{n} 个本就不稳定")
@@ -10496,7 +10603,7 @@ def json_summary(report: Report) -> dict[str, Any]:
             "change": float(statistics.change),
             "exact": statistics.exact,
         },
-        "notices": [{"code": code, **says.values} for code, says in report.notices],
+        "notices": list(map(json_notice, report.notices)),
         "runs": {run.role: count_run(run)._asdict() for run in runs},
         "fields": roles_of(report),
         "metadata": {run.role: run.shards[0].metadata for run in runs},
@@ -10527,7 +10634,7 @@ def json_gate(report: Report) -> dict[str, Any]:
         "new_cases": report.changes["new"],
         "rests_on_waivers": bool(report.decisive_waivers),
         "waivers": [waiver._asdict() for waiver in verdict.waivers],
-        "caveats": [{"code": code, **says.values} for code, says in report.caveats],
+        "caveats": list(map(json_notice, report.caveats)),
         "rests_on_errors": report.rests_on_errors,
         "suspects": report.suspects,
         "retried_errors": retries.replaced,
@@ -10543,6 +10650,10 @@ def json_gate(report: Report) -> dict[str, Any]:
     if verdict.steady:
         gate["steady"] = json_steady(verdict.steady, report.candidate)
     return gate
+
+
+def json_notice(notice: Notice) -> dict[str, Any]:
+    return {"code": notice.code, **notice.values}
 
 
 def json_finding(finding: Finding) -> dict[str, Any]:
@@ -11412,7 +11523,9 @@ class Page:
 
     def fact(self, fact: Fact) -> list[str]:
         """What a fact says, with links to its cases and slices."""
-        links = self.to_cases | self.to_slices if fact.label == WORST_SLICE else self.to_names
+        links = self.to_names
+        if fact.code == "worst_slice":  # a case of the same name must not take the slice's link
+            links = self.to_cases | self.to_slices
         view = self.listing.same_views.get(fact.view, fact.view)
         return list(self.words(fact.says, links, view))
 
@@ -12061,7 +12174,7 @@ def run_names(report: Report) -> list[str]:
     """The runs' own names, if they tell the two apart and no branch does."""
     names = [report.baseline.name, report.candidate.name]
     is_telling = names[0] != names[1] and not any(name.isdecimal() for name in names)
-    return names if is_telling and report.sides[0] == BASELINE else []
+    return names if is_telling and not report.branch else []
 
 
 def rules_section(page: Page) -> Html:
@@ -12766,7 +12879,7 @@ def write_up(verdict: Verdict, job: Job) -> WriteUp:
 
 def console_rows(brief: Brief, job: Job) -> list[ConsoleRow]:
     def row(fact: Fact, colour: str = BOLD) -> ConsoleRow:
-        has_hint = fact.says.text == NO_CASE_IS_CRITICAL and not job.rules
+        has_hint = fact.code == "no_critical_cases" and not job.rules
         words = AND_THEN(first=fact.says, second=TO_MARK_SOME()) if has_hint else fact.says
         return ConsoleRow(say(fact.label, job.lang), say(words, job.lang), colour)
 

@@ -6,7 +6,6 @@ a line `...` stands for any lines, and the time in a default folder's name for a
 Getting started needs git and bash, so tests/integration follows it.
 """
 
-import ast
 import os
 import re
 import shlex
@@ -184,16 +183,7 @@ class Samples(GateTest):
 
 def notice_codes():
     """The code of every notice and caveat that the gate can give."""
-    codes = set()
-    for function in ast.walk(ast.parse(Path(GATE).read_text("utf-8"))):
-        inner = list(ast.walk(function)) if isinstance(function, ast.FunctionDef) else []
-        calls = [node for node in inner if getattr(getattr(node, "func", 0), "id", 0) == "Notice"]
-        found = [call.args[0] for call in calls if call.args]
-        if any(isinstance(code, ast.Name) for code in found):  # from a table, or `code, text = `
-            found += [key for node in inner if isinstance(node, ast.Dict) for key in node.keys]
-            found += [node.elts[0] for node in inner if isinstance(node, ast.Tuple) and node.elts]
-        codes |= {node.value for node in found if isinstance(node, ast.Constant)}
-    return codes - lone_script.rule_keys().keys()  # some tables' names stand near the codes
+    return set(re.findall(r'(?:Notice|notice_of_cases)\(\s*"(\w+)"', Path(GATE).read_text("utf-8")))
 
 
 def field_names(value):

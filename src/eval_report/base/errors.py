@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 from eval_report.base.flags import Flag
 from eval_report.base.lookup import T
 from eval_report.base.sentences import Phrase, Text
-from eval_report.base.size_limits import TOO_MANY_CASES
 
 MAX_PROBLEMS = 20  # shown at once
 
@@ -42,6 +41,7 @@ class Problem(NamedTuple):
     where: Where
     details: Sequence[Phrase] = ()  # more lines, such as the fields that were found
     flags: Sequence[Flag] = ()  # what to add to the command
+    is_final: bool = False  # reading more files is of no use, since they would have it too
 
 
 class InputError(Exception):
@@ -53,10 +53,12 @@ class InputError(Exception):
         where: Where = NOWHERE,
         details: Sequence[Phrase] = (),
         flags: Sequence[Flag] = (),
+        is_final: bool = False,
     ) -> None:
         self.problems: list[Problem] = []
         if says:
-            self.problems.append(Problem(says=says, where=where, details=details, flags=flags))
+            # A refusal with details is a question, which every other file would raise again.
+            self.problems.append(Problem(says, where, details, flags, is_final or bool(details)))
         self.total = len(self.problems)
 
     def add(self, says: Phrase, where: Where = NOWHERE) -> None:
@@ -78,7 +80,7 @@ class InputError(Exception):
 
     def is_final(self) -> bool:
         """Whether the other files would only ask the same question, or be as large."""
-        return any(own.details or own.says.text == TOO_MANY_CASES for own in self.problems)
+        return any(problem.is_final for problem in self.problems)
 
     def raise_if_any(self) -> None:
         if self.total:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypedDict
 
 from eval_report.base.errors import InputError, Locate, Where
 from eval_report.base.flags import REPEATS_FLAG
-from eval_report.base.sentences import Notice, Text
+from eval_report.base.sentences import Text
 
 
 class Source(NamedTuple):
@@ -92,6 +92,18 @@ class Row:
     rank: str | None = None  # orders cases that would get one ID; by default, the fingerprint
 
 
+class ReaderNotice(NamedTuple):
+    """Something that a reader noticed in one file, about some cases or some fields.
+
+    The report makes one notice of all those that have the same code.
+    """
+
+    code: str
+    key: str  # under which report.json lists the items: ids or names
+    items: list[str]
+    text: Text  # with the placeholder {items}
+
+
 @dataclass
 class Shard:
     """One file of a run, in any format. Result i is of the case ids[i], and stands at where(i)."""
@@ -121,7 +133,7 @@ class Shard:
     setup: dict[str, Any] = field(default_factory=dict)  # the model, the prompt, the parameters
     roles: dict[str, list[str]] = field(default_factory=dict)  # which field took which role
     selection: dict[str, str] = field(default_factory=dict)
-    notices: list[Notice] = field(default_factory=list)
+    notices: list[ReaderNotice] = field(default_factory=list)
     table: Any = None  # a table of rows, kept for doubts and questions
 
 

@@ -28,13 +28,6 @@ class Phrase(NamedTuple):
     values: dict[str, Any]
 
 
-class Notice(NamedTuple):
-    """Something that qualifies the verdict. report.json gets the code and the phrase's values."""
-
-    code: str
-    says: Phrase
-
-
 class Quoted(str):
     """A piece of a sentence that every output must keep inert: the user's own text, or code."""
 

@@ -1,5 +1,6 @@
 """The largest input that the gate accepts."""
 
+from eval_report.base.errors import NOWHERE, InputError, Where
 from eval_report.base.sentences import Text
 
 MAX_BYTES = 1 << 30  # of one file
@@ -8,6 +9,13 @@ MAX_TRIALS = 1_000  # of one case
 MAX_ID_LENGTH = 1_000
 MAX_FIELDS = 5_000  # of a table of rows
 MAX_BLANK_CELLS = 10_000_000  # of a table from JSON; or 200 a row, if that is more
+
+
+def check_case_count(count: int, where: Where = NOWHERE) -> None:
+    """Refuse too many cases. No more files are then read, since they would be as large."""
+    if count > MAX_CASES:
+        raise InputError(TOO_MANY_CASES(n=count, limit=MAX_CASES), where, is_final=True)
+
 
 TOO_MANY_CASES = Text(
     en="{n} cases are over the limit of {limit}.\nSplit the suite, and gate each part.",

@@ -23,7 +23,6 @@ from eval_report.report.markdown_report import (
     markdown_summary,
 )
 from eval_report.report.markup import fit
-from eval_report.report.notices import NO_CASE_IS_CRITICAL
 from eval_report.report.page.document import render_page
 from eval_report.verdict.records import Verdict
 
@@ -45,7 +44,7 @@ def write_up(verdict: Verdict, job: Job) -> WriteUp:
 
 def console_rows(brief: Brief, job: Job) -> list[ConsoleRow]:
     def row(fact: Fact, colour: str = BOLD) -> ConsoleRow:
-        has_hint = fact.says.text == NO_CASE_IS_CRITICAL and not job.rules
+        has_hint = fact.code == "no_critical_cases" and not job.rules
         words = AND_THEN(first=fact.says, second=TO_MARK_SOME()) if has_hint else fact.says
         return ConsoleRow(say(fact.label, job.lang), say(words, job.lang), colour)
 

@@ -1,18 +1,20 @@
 """The doubts that the expected answer or the grader has changed."""
 
-from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any
 
 from eval_report.base.flags import field_flag
 from eval_report.base.numbers import number
 from eval_report.base.results import Shard
 from eval_report.base.rules import Settings
-from eval_report.base.score_names import GRADE_WORDS, is_usage, names_a_harm, spelt_out, words_of
+from eval_report.base.score_names import GRADE_WORDS, is_usage, spelt_out, words_of
 from eval_report.base.sentences import Text
-from eval_report.base.table import is_blank
-from eval_report.doubts.fields import cells_of, explains_verdict, having, texts_of
-from eval_report.doubts.refuse import Doubt
+from eval_report.doubts.doubt import Doubt
+from eval_report.doubts.fields import (
+    changes_in_passing_cases,
+    explains_verdict,
+    having,
+    texts_of,
+)
 from eval_report.read.rows.cells import LABELS, as_a_value, plain_value, varies
 from eval_report.read.rows.field_names import (
     ANSWER_NAME,
@@ -48,45 +50,21 @@ def may_be_the_expected_answer(name: str, shards: list[Shard], fields: Settings)
     return not (is_constant or is_the_judges or GRADE_WORDS.search(words))
 
 
-def doubt_of_a_change(
-    name: str, comparison: Comparison, text: Text, **values: Any
-) -> Iterator[Doubt]:
-    """A doubt, if a field changed in a case that the candidate passes; a grade, for the worse."""
-    old, new = (defaultdict[str, set[str]](set) for _ in range(2))
-    cells = cells_of(name, comparison.candidate.shards)
-    passing = {case_id for case_id, result, _ in cells if result["passed"]}
-    for run, own in ((comparison.baseline, old), (comparison.candidate, new)):
-        for case_id, _, cell in cells_of(name, run.shards):
-            own[case_id].add(as_a_value(cell))
-    for case_id in old:
-        if case_id in passing and new[case_id] - old[case_id]:
-            before, after = min(old[case_id]), min(new[case_id] - old[case_id])
-            if not (text is GRADE_GOT_WORSE and is_no_worse(name, before, after)):
-                flags = {
-                    "yes": field_flag("expected", name),
-                    "no": field_flag("ignore", name),
-                } | values
-                yield Doubt(text(name=name, id=case_id, old=before, new=after, **flags))
-                return
+def doubt_of_the_expected_answer(name: str, comparison: Comparison) -> Iterator[Doubt]:
+    """Yield a doubt if this field changed in a case that the candidate passes."""
+    changes = changes_in_passing_cases(name, comparison)
+    if changes:
+        case_id, old, new = changes[0]
+        yes, no = field_flag("expected", name), field_flag("ignore", name)
+        yield Doubt(FIELD_MAY_BE_EXPECTED(name=name, id=case_id, old=old, new=new, yes=yes, no=no))
 
 
-GRADE_GOT_WORSE = Text(
-    en="{taken} was taken for the verdict, but the grade may be {name}, which in {id} went "
-    "from {old} to {new}.\n"
-    "If so, name it with {scorer} and {pass_at}, or with `passed` and `pass_when`. If not, "
-    "add {no}.",
-    zh="已把 {taken} 当作判定结果，但真正的评分可能是 {name}：它在 {id} 上从 {old} 变成了 "
-    "{new}。\n"
-    "如果是，请用 {scorer} 和 {pass_at}，或 `passed` 和 `pass_when` 指定；"
-    "如果不是，请加上 {no}。",
+FIELD_MAY_BE_EXPECTED = Text(
+    en="{name} may be the expected answer, and in {id} it changed from {old} to {new}.\n"
+    "If so, add {yes}, and that is an edit. If not, add {no}.",
+    zh="{name} 可能是期望答案，而它在 {id} 上从 {old} 变成了 {new}。\n"
+    "如果是，请加上 {yes}，该用例将视为已修改；如果不是，请加上 {no}。",
 )
-
-
-def is_no_worse(grade: str, before: str, after: str) -> bool:
-    old, new = number(plain_value(before)), number(plain_value(after))
-    if old is None or new is None:
-        return is_blank(before)
-    return new < old if names_a_harm(grade) else new > old
 
 
 def may_name_the_grader(name: str, shards: list[Shard]) -> bool:

@@ -1,5 +1,6 @@
 """Looking at one field across the files of both runs."""
 
+from collections import defaultdict
 from itertools import chain, filterfalse
 
 from eval_report.base.lookup import lacks
@@ -7,8 +8,9 @@ from eval_report.base.numbers import number
 from eval_report.base.results import Result, Shard
 from eval_report.base.rules import Settings
 from eval_report.base.table import is_blank
-from eval_report.read.rows.cells import holds, plain_value
+from eval_report.read.rows.cells import as_a_value, holds, plain_value
 from eval_report.read.rows.field_names import fields_in
+from eval_report.verdict.records import Comparison
 
 # A doubt costs the user nothing unless it matters, so these look broadly, and settle nothing.
 
@@ -60,3 +62,24 @@ def explains_verdict(name: str, shards: list[Shard]) -> bool:
         return sides[0].isdisjoint(sides[1])
     low, high = sorted(sorted(value or 0 for value in own) for own in numbers)
     return low[-1] < high[0]
+
+
+def changes_in_passing_cases(name: str, comparison: Comparison) -> list[tuple[str, str, str]]:
+    """Find the cases that the candidate passes, and in which this field has a new value.
+
+    Return the ID, the old value and the new value of each.
+    """
+    old: defaultdict[str, set[str]] = defaultdict(set)
+    new: defaultdict[str, set[str]] = defaultdict(set)
+    passing = set()
+    for case_id, _, text in cells_of(name, comparison.baseline.shards):
+        old[case_id].add(as_a_value(text))
+    for case_id, result, text in cells_of(name, comparison.candidate.shards):
+        new[case_id].add(as_a_value(text))
+        if result["passed"]:
+            passing.add(case_id)
+    return [
+        (case_id, min(values), min(new[case_id] - values))
+        for case_id, values in old.items()
+        if case_id in passing and new[case_id] - values
+    ]

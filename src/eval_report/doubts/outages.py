@@ -10,8 +10,8 @@ from eval_report.base.rules import Settings
 from eval_report.base.score_names import spelt_out
 from eval_report.base.sentences import Text
 from eval_report.base.table import is_blank
+from eval_report.doubts.doubt import Doubt, OutageMarks
 from eval_report.doubts.fields import cells_of, having, texts_of
-from eval_report.doubts.refuse import Doubt
 from eval_report.read.grading import measured_scores
 from eval_report.read.rows.cells import LABELS, NO_ERROR, holds, plain_value
 from eval_report.read.rows.field_names import (
@@ -120,8 +120,35 @@ def outage_doubt(name: str, values: list[str], marked: list[Result], shards: lis
         as_errors = [field_flag("error_when", f"{name}=*")]
     is_a_score = has_role(name, shards, "scores") and not is_named
     as_read = field_flag("error_when" if is_a_score else "ignore", name)
-    says = FIELD_MAY_MARK_OUTAGES(names=[name], values=values, yes=as_errors, no=[as_read])
-    return Doubt(says=says, changes=changes, is_outage=True)
+    return doubt_of_marks(OutageMarks([name], values, as_errors, [as_read]), changes)
+
+
+def combined_outage_doubt(doubts: list[Doubt]) -> Doubt | None:
+    """Return the doubt that all the suspected marks are errors, if there are several.
+
+    Two fields may each mark too few trials to turn the verdict, and together mark enough.
+    """
+    marks = [doubt.outage for doubt in doubts if doubt.outage]
+    if len(marks) < 2:
+        return None
+    combined = OutageMarks(
+        fields=list(dict.fromkeys(name for mark in marks for name in mark.fields)),
+        values=list(dict.fromkeys(value for mark in marks for value in mark.values)),
+        confirm=list(dict.fromkeys(flag for mark in marks for flag in mark.confirm)),
+        deny=list(dict.fromkeys(flag for mark in marks for flag in mark.deny)),
+    )
+    changes: dict[int, Result] = {}
+    for doubt in doubts:
+        if doubt.outage:
+            changes |= doubt.changes
+    return doubt_of_marks(combined, changes)
+
+
+def doubt_of_marks(marks: OutageMarks, changes: dict[int, Result]) -> Doubt:
+    says = FIELD_MAY_MARK_OUTAGES(
+        names=marks.fields, values=marks.values, yes=marks.confirm, no=marks.deny
+    )
+    return Doubt(says, changes, marks)
 
 
 FIELD_MAY_MARK_OUTAGES = Text(

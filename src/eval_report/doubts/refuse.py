@@ -1,26 +1,16 @@
 """Refusing a PASS that another reading of the files would not give."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
-from itertools import chain
-from typing import NamedTuple
 
 from eval_report.base.errors import InputError
 from eval_report.base.inputs import Inputs
-from eval_report.base.results import Result, Shard
+from eval_report.base.results import Shard
 from eval_report.base.sentences import Phrase, Text, Verbatim
+from eval_report.doubts.doubt import Doubt
+from eval_report.doubts.outages import combined_outage_doubt
 from eval_report.verdict.pairs import tally
 from eval_report.verdict.records import Verdict
-
-
-class Doubt(NamedTuple):
-    """Another meaning that the files allow, besides the one that was taken."""
-
-    says: Phrase  # both meanings, and how to choose one
-    # What it would change in each result, by the result's id(). A doubt that cannot be tried in
-    # this way has no changes, and is raised only once it is known to matter.
-    changes: Mapping[int, Result] = {}
-    is_outage: bool = False  # such doubts are also tried together
 
 
 def refuse_doubts(doubts: list[Doubt], verdict: Verdict, retry: Callable[[Doubt], Verdict]) -> None:
@@ -42,9 +32,8 @@ def refuse_doubts(doubts: list[Doubt], verdict: Verdict, retry: Callable[[Doubt]
 
     for doubt in doubts:
         test(doubt)
-    outages = [doubt for doubt in doubts if doubt.is_outage]
-    if len(outages) > 1 and not errors.total:
-        test(all_together(outages))
+    if not errors.total and (combined := combined_outage_doubt(doubts)):
+        test(combined)
     errors.raise_if_any()
 
 
@@ -62,16 +51,6 @@ PASS_COUNTS = Text(
     en="{word}, {before}/{n} → {after}/{n}",
     zh="{word}，{before}/{n} → {after}/{n}",
 )
-
-
-def all_together(outages: list[Doubt]) -> Doubt:
-    """One doubt that every one of these marks is an error."""
-    values = {
-        key: list(dict.fromkeys(chain.from_iterable(doubt.says.values[key] for doubt in outages)))
-        for key in outages[0].says.values
-    }
-    changes = {key: change for doubt in outages for key, change in doubt.changes.items()}
-    return Doubt(says=outages[0].says.text(**values), changes=changes)
 
 
 def amended(inputs: Inputs, doubt: Doubt) -> Inputs:

@@ -4,16 +4,15 @@ from collections.abc import Iterator
 from itertools import chain
 
 from eval_report.base.lookup import lacks
-from eval_report.base.sentences import Text
 from eval_report.doubts.changes import (
-    doubt_of_a_change,
+    doubt_of_the_expected_answer,
     doubt_of_the_grader,
     may_be_the_expected_answer,
     may_name_the_grader,
 )
+from eval_report.doubts.doubt import Doubt
 from eval_report.doubts.fields import fields_to_doubt
 from eval_report.doubts.outages import doubts_of_an_outage
-from eval_report.doubts.refuse import Doubt
 from eval_report.doubts.verdict_field import doubts_of_the_verdict
 from eval_report.verdict.records import Verdict
 
@@ -28,18 +27,10 @@ def doubts_about_rows(verdict: Verdict) -> Iterator[Doubt]:
     for name in names:
         yield from doubts_of_an_outage(name, shards, fields, lower_passes)
         if may_be_the_expected_answer(name, shards, fields):
-            yield from doubt_of_a_change(name, comparison, FIELD_MAY_BE_EXPECTED)
+            yield from doubt_of_the_expected_answer(name, comparison)
     if shards and not (fields.get("passed") or fields.get("pass_when")):
         yield from doubts_of_the_verdict(shards, verdict)
     keys = chain(names, *(lacks(shard.table.about, fields.get("ignore", [])) for shard in shards))
     for name in lacks(dict.fromkeys(keys), fields.get("grader", [])):
         if may_name_the_grader(name, shards) and fields.get("grader") != []:
             yield from doubt_of_the_grader(name, comparison)
-
-
-FIELD_MAY_BE_EXPECTED = Text(
-    en="{name} may be the expected answer, and in {id} it changed from {old} to {new}.\n"
-    "If so, add {yes}, and that is an edit. If not, add {no}.",
-    zh="{name} 可能是期望答案，而它在 {id} 上从 {old} 变成了 {new}。\n"
-    "如果是，请加上 {yes}，该用例将视为已修改；如果不是，请加上 {no}。",
-)

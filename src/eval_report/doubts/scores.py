@@ -7,7 +7,7 @@ from eval_report.base.flags import PASS_AT_FLAG
 from eval_report.base.numbers import exceeds
 from eval_report.base.score_names import may_be_better_lower
 from eval_report.base.sentences import Text
-from eval_report.doubts.refuse import Doubt
+from eval_report.doubts.doubt import Doubt
 from eval_report.verdict.records import Verdict
 from eval_report.verdict.series import movement_of, series_of
 

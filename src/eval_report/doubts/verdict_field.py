@@ -7,19 +7,20 @@ from itertools import chain, combinations, filterfalse
 
 from eval_report.base.flags import PASS_AT_FLAG, SCORER_FLAG, field_flag
 from eval_report.base.lookup import lacks
+from eval_report.base.numbers import number
 from eval_report.base.results import Result, Shard, graded
 from eval_report.base.score_names import GRADE_WORDS, is_usage, names_a_harm, spelt_out
 from eval_report.base.sentences import Text
-from eval_report.base.table import cell_text
-from eval_report.doubts.changes import GRADE_GOT_WORSE, doubt_of_a_change
+from eval_report.base.table import cell_text, is_blank
+from eval_report.doubts.doubt import Doubt
 from eval_report.doubts.fields import (
     cells_of,
+    changes_in_passing_cases,
     explains_verdict,
     fields_to_doubt,
     having,
     texts_of,
 )
-from eval_report.doubts.refuse import Doubt
 from eval_report.read.rows.cells import LABELS, is_labelled, plain_value
 from eval_report.read.rows.field_names import (
     COUNT_NAME,
@@ -29,7 +30,7 @@ from eval_report.read.rows.field_names import (
     names_a_grade,
     names_an_answer,
 )
-from eval_report.verdict.records import Verdict
+from eval_report.verdict.records import Comparison, Verdict
 
 
 def doubts_of_the_verdict(shards: list[Shard], verdict: Verdict) -> Iterator[Doubt]:
@@ -95,8 +96,7 @@ def doubts_of_a_weak_name(
     for name in filter(names_a_grade, lacks(names, verdict.rules.scores)):
         is_a_grade = is_short_in(name, shards) and not has_role(name, shards, "reason", "expected")
         if is_a_grade and not (is_about_the_answer and explains_verdict(name, shards)):
-            values = {"taken": taken, "no": confirm, "scorer": SCORER_FLAG, "pass_at": PASS_AT_FLAG}
-            yield from doubt_of_a_change(name, verdict.comparison, GRADE_GOT_WORSE, **values)
+            yield from doubt_of_a_worse_grade(name, taken, verdict.comparison)
 
 
 VERDICT_MAY_BE_AN_ANSWER = Text(
@@ -106,6 +106,43 @@ VERDICT_MAY_BE_AN_ANSWER = Text(
     zh="已把 {taken} 当作判定结果，但可能要 {names} 一致才算答对。\n"
     "如果是，请把评分结果写入 `passed` 字段；如果不是，请加上 {no}。",
 )
+
+
+def doubt_of_a_worse_grade(name: str, taken: str, comparison: Comparison) -> Iterator[Doubt]:
+    """Yield a doubt if this field got worse in a case that the candidate passes."""
+    for case_id, old, new in changes_in_passing_cases(name, comparison):
+        if not is_no_worse(name, old, new):
+            says = GRADE_GOT_WORSE(
+                taken=taken,
+                name=name,
+                id=case_id,
+                old=old,
+                new=new,
+                scorer=SCORER_FLAG,
+                pass_at=PASS_AT_FLAG,
+                no=field_flag("passed", taken),
+            )
+            yield Doubt(says)
+            return
+
+
+GRADE_GOT_WORSE = Text(
+    en="{taken} was taken for the verdict, but the grade may be {name}, which in {id} went "
+    "from {old} to {new}.\n"
+    "If so, name it with {scorer} and {pass_at}, or with `passed` and `pass_when`. If not, "
+    "add {no}.",
+    zh="已把 {taken} 当作判定结果，但真正的评分可能是 {name}：它在 {id} 上从 {old} 变成了 "
+    "{new}。\n"
+    "如果是，请用 {scorer} 和 {pass_at}，或 `passed` 和 `pass_when` 指定；"
+    "如果不是，请加上 {no}。",
+)
+
+
+def is_no_worse(grade: str, before: str, after: str) -> bool:
+    old, new = number(plain_value(before)), number(plain_value(after))
+    if old is None or new is None:
+        return is_blank(before)
+    return new < old if names_a_harm(grade) else new > old
 
 
 def is_labelled_in(name: str, shards: list[Shard]) -> bool:

@@ -9,9 +9,9 @@ from eval_report.base.flags import WHERE_FLAGS, Flag, field_flag
 from eval_report.base.inputs import Inputs
 from eval_report.base.job import Job
 from eval_report.base.lookup import lacks
-from eval_report.base.results import Shard, Source
+from eval_report.base.results import ReaderNotice, Shard, Source
 from eval_report.base.rules import Rules
-from eval_report.base.sentences import Notice, Text
+from eval_report.base.sentences import Text
 from eval_report.read.files.ids import identify
 from eval_report.read.files.load import FILE_IS_EMPTY, Document, decode, load
 from eval_report.read.files.reading import Reading, runs_among
@@ -167,7 +167,7 @@ def read_shard(reading: Reading, source: Source, data: bytes) -> Shard:
         raise InputError(FORMAT_CANNOT_BE_SELECTED_FROM(format=name, **WHERE_FLAGS))
     unused = lacks(reading.fields, ["input", "ignore"] if name == "promptfoo" else [])
     if unused and name != "rows":
-        shard.notices.append(Notice("unused_fields", FIELDS_HAVE_NO_EFFECT(names=unused)))
+        shard.notices.append(ReaderNotice("unused_fields", "names", unused, FIELDS_HAVE_NO_EFFECT))
     return shard
 
 
@@ -178,8 +178,8 @@ FORMAT_CANNOT_BE_SELECTED_FROM = Text(
     "{old} 和 {new} 只适用于自定义结果和 promptfoo 的文件。",
 )
 FIELDS_HAVE_NO_EFFECT = Text(
-    en="These roles of `[fields]` or `--field` have no effect on this format: {names}.",
-    zh="`[fields]` 或 `--field` 中的这些设置对该格式不起作用：{names}。",
+    en="These roles of `[fields]` or `--field` have no effect on this format: {items}.",
+    zh="`[fields]` 或 `--field` 中的这些设置对该格式不起作用：{items}。",
 )
 
 

@@ -18,9 +18,9 @@ from eval_report.base.errors import (
 from eval_report.base.flags import Flag
 from eval_report.base.hashing import SORTED_JSON
 from eval_report.base.lookup import lacks
-from eval_report.base.results import Case, Shard, Source, Suite, refuse_repeats
-from eval_report.base.sentences import Notice, Phrase, Text
-from eval_report.base.size_limits import MAX_CASES, TOO_MANY_CASES
+from eval_report.base.results import Case, ReaderNotice, Shard, Source, Suite, refuse_repeats
+from eval_report.base.sentences import Phrase, Text
+from eval_report.base.size_limits import check_case_count
 from eval_report.base.text import as_text
 from eval_report.read.files.ids import checked_ids
 from eval_report.read.files.load import (
@@ -100,8 +100,7 @@ def read_suite(source: Source, data: bytes) -> Suite:
         check_fields([document.top], SUITE_FIELDS, [], document.line, closed=True)
 
     header, rows, where = split_header(document, "cases", required=["suite"])
-    if len(rows) > MAX_CASES:
-        raise InputError(TOO_MANY_CASES(n=len(rows), limit=MAX_CASES))
+    check_case_count(len(rows))
     if "tags" in check_fields(rows, CASE_FIELDS, ["id"], where, closed=True):
         each(check_tags, rows, where)
     ids = checked_ids([str(row.pop("id")) for row in rows], where)
@@ -161,7 +160,9 @@ def read_native(document: Document, _: Reading) -> Shard:
         is_partial=setup.get("partial") is True,
         metadata=metadata,
         setup=setup,
-        notices=[Notice("unknown_fields", FIELDS_WERE_IGNORED(names=ignored))] if ignored else [],
+        notices=[ReaderNotice("unknown_fields", "names", ignored, FIELDS_WERE_IGNORED)]
+        if ignored
+        else [],
     )
 
 
@@ -170,8 +171,8 @@ FILE_IS_NOT_A_RUN = Text(
     zh="这看起来是用例集，而不是运行结果。\n参数可能传反了，请把它传给 {flag}。",
 )
 FIELDS_WERE_IGNORED = Text(
-    en="Unknown fields in the runs were ignored: {names}.",
-    zh="已忽略运行结果中的未知字段：{names}。",
+    en="Unknown fields in the runs were ignored: {items}.",
+    zh="已忽略运行结果中的未知字段：{items}。",
 )
 
 

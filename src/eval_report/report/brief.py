@@ -27,7 +27,7 @@ from eval_report.base.sentences import (
 from eval_report.base.text import as_text, shorten
 from eval_report.report.figures import Report, badness, better_way
 from eval_report.report.findings import COULD_BE_NOISE, LIKELY_REAL, rule_cells, why_broken
-from eval_report.report.notices import UNSAID
+from eval_report.report.notices import Notice
 from eval_report.verdict.limits import RULES
 from eval_report.verdict.pairs import by_slice, failing, regressed
 from eval_report.verdict.records import Movement, Pair, Tally
@@ -39,7 +39,8 @@ class Fact(NamedTuple):
 
     label: Text
     says: Phrase
-    view: str = ""  # the label of the page's filter that lists all of its cases
+    view: str = ""  # the page's filter that lists all of its cases
+    code: str = ""  # says which line this is, for an output that treats it specially
 
 
 def reasons(report: Report, most: int = 3) -> list[Fact]:
@@ -82,7 +83,7 @@ def facts(report: Report) -> list[Fact]:
     found += [*regressions(report), *outages(report), *changed_cases(report)]
     if remarks := list(islice(score_remarks(report), 12)):
         found.append(Fact(SECTIONS["scores"], A_LIST(items=remarks)))
-    return found + [Fact(NOTE, says) for _, says in report.caveats if says.text != UNSAID]
+    return found + notes_from(report.caveats)
 
 
 def asides(report: Report) -> list[Fact]:
@@ -123,15 +124,20 @@ ROUTINE_NOTICES = ("no_suite", "version_not_checked", "stale_baseline", "cached_
 
 
 def brief_of(report: Report) -> Brief:
-    said = [notice for notice in report.notices if notice.says.text != UNSAID]
+    notes = notes_from(report.notices)
     return Brief(
         reasons=reasons(report),
         next_steps=next_steps(report),
         facts=facts(report),
-        notes=[Fact(NOTE, says) for code, says in said if code not in ROUTINE_NOTICES],
+        notes=[note for note in notes if note.code not in ROUTINE_NOTICES],
         asides=asides(report),
-        routine_notes=[Fact(NOTE, says) for code, says in said if code in ROUTINE_NOTICES],
+        routine_notes=[note for note in notes if note.code in ROUTINE_NOTICES],
     )
+
+
+def notes_from(notices: list[Notice]) -> list[Fact]:
+    """Return a line for each notice that has a sentence."""
+    return [Fact(NOTE, notice.says, code=notice.code) for notice in notices if notice.says]
 
 
 NOTE = Text(en="Note", zh="提示")
@@ -232,7 +238,8 @@ def regressions(report: Report) -> Iterator[Fact]:
         yield Fact(label, together(AND_ALSO, list(filter(None, parts))), "regressed")
     name = report.worst_slice
     if name and any(name in pair.case.slices() for pair in real):
-        yield Fact(WORST_SLICE, NAMED(name=name, says=passes_in(report, report.slices[name])))
+        says = NAMED(name=name, says=passes_in(report, report.slices[name]))
+        yield Fact(WORST_SLICE, says, code="worst_slice")
 
 
 SO_MANY_ARE_FLAKY = Text(en="{n} known to be flaky", zh="{n} 个本就不稳定")

@@ -10,9 +10,16 @@ from eval_report.base.errors import InputError
 from eval_report.base.job import Job
 from eval_report.base.results import Result, Row, Source, Suite, score_names_in, values_of
 from eval_report.base.rules import Waiver
-from eval_report.base.sentences import Notice, Text
+from eval_report.base.sentences import Text
 from eval_report.report.intervals import Statistics, change_interval, paired_statistics
-from eval_report.report.notices import case_notices, caveats, file_notices, rule_notices
+from eval_report.report.notices import (
+    Notice,
+    case_notices,
+    caveats,
+    file_notices,
+    rule_notices,
+    waiver_notices,
+)
 from eval_report.verdict.edits import Edit, edits_between
 from eval_report.verdict.judge import judge
 from eval_report.verdict.pairs import by_slice, count_outcomes, tally
@@ -34,7 +41,7 @@ class Report(NamedTuple):
     """A verdict with all that is shown beside it. Every output is made from this."""
 
     verdict: Verdict
-    sides: tuple[Text | str, Text | str]  # what to call the baseline and the candidate
+    branch: str  # the branch that the baseline is of, if eval-gate has named one
     sources: list[Source]
     overall: Tally
     changes: Counter[str]
@@ -52,6 +59,11 @@ class Report(NamedTuple):
     edits: dict[str, list[Edit]]  # by ID, for each edited case
     caveats: list[Notice]  # what must stand beside the verdict
     notices: list[Notice]
+
+    @property
+    def sides(self) -> tuple[Text | str, Text | str]:
+        """What to call the baseline and the candidate."""
+        return (self.branch, THIS_CHANGE) if self.branch else (BASELINE, CANDIDATE)
 
     @property
     def alone(self) -> bool:
@@ -91,7 +103,7 @@ def build_report(verdict: Verdict, job: Job) -> Report:
     ]
     return Report(
         verdict=verdict,
-        sides=(job.branch, THIS_CHANGE) if job.branch else (BASELINE, CANDIDATE),
+        branch=job.branch,
         sources=sources_of(verdict, job),
         overall=tally(cases.counted),
         changes=changes,
@@ -112,6 +124,7 @@ def build_report(verdict: Verdict, job: Job) -> Report:
         caveats=list(caveats(verdict, job)),
         notices=[
             *case_notices(verdict, tallies),
+            *waiver_notices(verdict),
             *rule_notices(verdict, scores),
             *file_notices(comparison, job),
         ],

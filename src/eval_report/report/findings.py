@@ -123,12 +123,12 @@ def cases_set_apart(report: Report, finding: Finding) -> list[Phrase]:
     if cases.paired is cases.all:
         return []
     judged = count(cases.judged)
-    counts = {
-        WITHOUT_WAIVED: count(cases.counted) - judged,
-        WITHOUT_UNGRADED: judged - finding.judged,
-        WITH_NEW: finding.judged - judged,
-    }
-    return [text(n=n) for text, n in counts.items() if n > 0]
+    counts = [
+        (WITHOUT_WAIVED, count(cases.counted) - judged),
+        (WITHOUT_UNGRADED, judged - finding.judged),
+        (WITH_NEW, finding.judged - judged),
+    ]
+    return [text(n=n) for text, n in counts if n > 0]
 
 
 WITHOUT_WAIVED = Text(en="without {n} waived", zh="不含 {n} 个已豁免的用例")

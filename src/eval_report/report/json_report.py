@@ -12,6 +12,7 @@ from eval_report.base.text import one_line
 from eval_report.report.brief import rises_and_falls, roles_of
 from eval_report.report.figures import Report
 from eval_report.report.findings import rule_name
+from eval_report.report.notices import Notice
 from eval_report.verdict.records import Finding, Pair, Run, Steady, Tally
 from eval_report.verdict.reruns import count_used_reruns
 from eval_report.verdict.runs import count_run
@@ -56,7 +57,7 @@ def json_summary(report: Report) -> dict[str, Any]:
             "change": float(statistics.change),
             "exact": statistics.exact,
         },
-        "notices": [{"code": code, **says.values} for code, says in report.notices],
+        "notices": list(map(json_notice, report.notices)),
         "runs": {run.role: count_run(run)._asdict() for run in runs},
         "fields": roles_of(report),
         "metadata": {run.role: run.shards[0].metadata for run in runs},
@@ -87,7 +88,7 @@ def json_gate(report: Report) -> dict[str, Any]:
         "new_cases": report.changes["new"],
         "rests_on_waivers": bool(report.decisive_waivers),
         "waivers": [waiver._asdict() for waiver in verdict.waivers],
-        "caveats": [{"code": code, **says.values} for code, says in report.caveats],
+        "caveats": list(map(json_notice, report.caveats)),
         "rests_on_errors": report.rests_on_errors,
         "suspects": report.suspects,
         "retried_errors": retries.replaced,
@@ -103,6 +104,10 @@ def json_gate(report: Report) -> dict[str, Any]:
     if verdict.steady:
         gate["steady"] = json_steady(verdict.steady, report.candidate)
     return gate
+
+
+def json_notice(notice: Notice) -> dict[str, Any]:
+    return {"code": notice.code, **notice.values}
 
 
 def json_finding(finding: Finding) -> dict[str, Any]:

@@ -1,40 +1,47 @@
 """The caveats and notices that qualify a verdict."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
 
 from eval_report.base.job import Job
 from eval_report.base.lookup import lacks
 from eval_report.base.matching import plain_spelling
 from eval_report.base.numbers import exceeds
-from eval_report.base.results import graded, values_of
+from eval_report.base.results import ReaderNotice, graded, values_of
 from eval_report.base.rules import LIMITS_ON_A_FIGURE
-from eval_report.base.sentences import Notice, Text
+from eval_report.base.sentences import Phrase, Text
 from eval_report.report.intervals import smallest_p_worse
 from eval_report.verdict.pairs import by_slice, count_outcomes, failing, regressed
 from eval_report.verdict.records import Comparison, Movement, Pair, Run, Verdict
 from eval_report.verdict.trust import was_made_from
 
 
+class Notice(NamedTuple):
+    """Something that qualifies the verdict, and never changes it."""
+
+    code: str
+    values: Mapping[str, Any] = {}  # what report.json gives beside the code
+    says: Phrase | None = None  # None where a line of the brief already covers it
+
+
 def caveats(verdict: Verdict, job: Job) -> Iterator[Notice]:
-    """What a reader of the verdict alone might otherwise take to be fine."""
+    """Yield what someone who reads only the verdict might wrongly take to be fine."""
     cases, retries = verdict.cases, verdict.comparison.retries
     if retries.replaced:
-        yield Notice("retried_errors", UNSAID(n=retries.replaced))
+        yield Notice("retried_errors", {"n": retries.replaced})
     if job.alone:
-        yield Notice("no_baseline", THERE_WAS_NO_BASELINE())
+        yield Notice("no_baseline", says=THERE_WAS_NO_BASELINE())
     elif verdict.passed:
         yield from caveats_of_a_pass(verdict)
     if cases.new:
-        yield Notice("new_cases", UNSAID(n=len(cases.new)))
+        yield Notice("new_cases", {"n": len(cases.new)})
     if failing(cases.new):
-        says = UNSAID(n=len(failing(cases.new)), total=len(cases.new))
-        yield Notice("new_cases_fail", says)
+        yield Notice("new_cases_fail", {"n": len(failing(cases.new)), "total": len(cases.new)})
     if not verdict.comparison.suite.source and not any(pair.case.critical for pair in cases.all):
-        yield Notice("no_critical_cases", NO_CASE_IS_CRITICAL())
+        yield Notice("no_critical_cases", says=NO_CASE_IS_CRITICAL())
 
 
-UNSAID = Text(en="", zh="")  # for a notice that is only in report.json, since a fact covers it
 THERE_WAS_NO_BASELINE = Text(
     en="This run was judged alone, by critical cases, floors and bounds.",
     zh="本次运行单独判定，只检查关键用例和各项上下限。",
@@ -43,25 +50,26 @@ NO_CASE_IS_CRITICAL = Text(en="No case is critical.", zh="没有关键用例。"
 
 
 def caveats_of_a_pass(verdict: Verdict) -> Iterator[Notice]:
+    """Yield what went wrong in spite of a PASS, and each reason why it could hardly have failed."""
     cases, candidate = verdict.cases, verdict.comparison.candidate
-    counts = {
-        "regressed": len(regressed(cases.comparable)),
-        "candidate_errors": len(candidate.errored),
-        "candidate_skips": len(candidate.skipped),
-        "not_compared": len(cases.counted) - len(cases.comparable),
-    }
-    for code, count in counts.items():
-        if count:
-            yield Notice(code, UNSAID(n=count))
+    if regressed_ids := regressed(cases.comparable):
+        yield Notice("regressed", {"n": len(regressed_ids)})
+    if candidate.errored:
+        yield Notice("candidate_errors", {"n": len(candidate.errored)})
+    if candidate.skipped:
+        yield Notice("candidate_skips", {"n": len(candidate.skipped)})
+    if len(cases.comparable) < len(cases.counted):
+        yield Notice("not_compared", {"n": len(cases.counted) - len(cases.comparable)})
 
     outcomes = count_outcomes(cases.paired)
     alpha = verdict.rules.overall.get("alpha")
     if not any(outcome.before for outcome in outcomes):
-        yield Notice("no_baseline_passes", NO_BASELINE_CASE_PASSED())
+        yield Notice("no_baseline_passes", says=NO_BASELINE_CASE_PASSED())
     elif alpha and exceeds(smallest_p_worse(outcomes), alpha):
-        yield Notice("alpha_cannot_block", ALPHA_COULD_NOT_HAVE_BLOCKED(alpha=alpha))
+        says = ALPHA_COULD_NOT_HAVE_BLOCKED(alpha=alpha)
+        yield Notice("alpha_cannot_block", {"alpha": alpha}, says)
     if verdict.steady and not verdict.steady.guarded:
-        yield Notice("no_steady_cases", NO_CASE_IS_STEADY())
+        yield Notice("no_steady_cases", says=NO_CASE_IS_STEADY())
 
 
 NO_BASELINE_CASE_PASSED = Text(
@@ -76,40 +84,36 @@ NO_CASE_IS_STEADY = Text(en="No case is steady, so none is guarded.", zh="没有
 
 
 def case_notices(verdict: Verdict, slices: Iterable[str]) -> Iterator[Notice]:
+    """Yield the notices about cases and slices."""
     cases, comparison = verdict.cases, verdict.comparison
-    suite, listed = comparison.suite.cases, verdict.rules.cases["retired"]
-    retired = [case_id for case_id in lacks(listed, suite) if case_id in comparison.baseline.trials]
-    edited = set(comparison.changes.edited)
+    suite, in_rules = comparison.suite.cases, verdict.rules.cases["retired"]
+    added = [pair.case.id for pair in cases.new if not pair.baseline]
+    edited = in_suite_order(comparison.changes.edited, suite)
+    retired = [name for name in lacks(in_rules, suite) if name in comparison.baseline.trials]
     changed = [pair for pair in cases.counted if pair.outcome.change != "unchanged"]
-    found = {
-        "new_cases": [pair.case.id for pair in cases.new if not pair.baseline],
-        "edited_cases": [case_id for case_id in suite if case_id in edited] if edited else [],
-        "retired_cases": retired,
-        "baseline_errors": with_outages(comparison.baseline, suite),
-        "candidate_errors": with_outages(comparison.candidate, suite),
-        "same_output_new_label": [
-            pair.case.id for pair in changed if was_relabelled(pair, comparison)
-        ],
-        "unused_retired": lacks(listed, set(retired)),
-    }
-    for code, ids in found.items():
-        if ids:
-            yield Notice(code, NOTICES_OF_CASES.get(code, UNSAID)(n=len(ids), ids=ids))
-    alike = spelt_alike({*slices, *by_slice(cases.new)})
-    if alike:
-        yield Notice("similar_slices", SLICES_LOOK_ALIKE(names=alike))
+    regraded = [pair.case.id for pair in changed if was_relabelled(pair, comparison)]
+
+    yield from notice_of_cases("new_cases", added)
+    yield from notice_of_cases("edited_cases", edited)
+    yield from notice_of_cases("retired_cases", retired)
+    yield from notice_of_cases("baseline_errors", with_outages(comparison.baseline, suite))
+    yield from notice_of_cases("candidate_errors", with_outages(comparison.candidate, suite))
+    yield from notice_of_cases("same_output_new_label", regraded, GRADER_CHANGED_ITS_MIND)
+    yield from notice_of_cases("unused_retired", lacks(in_rules, set(retired)), RETIRED_IS_UNUSED)
+    if alike := spelt_alike({*slices, *by_slice(cases.new)}):
+        yield Notice("similar_slices", {"names": alike}, SLICES_LOOK_ALIKE(names=alike))
 
 
-NOTICES_OF_CASES = {
-    "same_output_new_label": Text(
-        en="The same output got another label, so the grader changed its mind: {ids:few}.",
-        zh="输出相同但判定不同，变的是评分器而不是模型：{ids:few}。",
-    ),
-    "unused_retired": Text(
-        en="These `retired` entries have no effect: {ids:few}.",
-        zh="这些 `retired` 条目没有生效：{ids:few}。",
-    ),
-}
+GRADER_CHANGED_ITS_MIND = Text(
+    en="The same output got another label, so the grader changed its mind: {ids:few}.",
+    zh="输出相同但判定不同，变的是评分器而不是模型：{ids:few}。",
+)
+RETIRED_IS_UNUSED = Text(
+    en="These `retired` entries have no effect: {ids:few}.",
+    zh="这些 `retired` 条目没有生效：{ids:few}。",
+)
+
+
 SLICES_LOOK_ALIKE = Text(
     en="These slices are counted apart, though their names differ only in spaces, letter case or "
     "width. A rule that names one covers the others too: {names}.",
@@ -118,9 +122,20 @@ SLICES_LOOK_ALIKE = Text(
 )
 
 
-def with_outages(run: Run, ids: Iterable[str]) -> list[str]:
-    hit = {*run.errored, *run.skipped}
-    return [case_id for case_id in ids if case_id in hit] if hit else []
+def notice_of_cases(code: str, ids: list[str], text: Text | None = None) -> Iterator[Notice]:
+    """Yield a notice that lists these cases, unless there are none."""
+    if ids:
+        yield Notice(code, {"n": len(ids), "ids": ids}, text(ids=ids) if text else None)
+
+
+def with_outages(run: Run, suite: Iterable[str]) -> list[str]:
+    """Return the suite's cases of which a trial errored or was skipped in this run."""
+    return in_suite_order(run.errored + run.skipped, suite)
+
+
+def in_suite_order(ids: list[str], suite: Iterable[str]) -> list[str]:
+    wanted = set(ids)
+    return [case_id for case_id in suite if case_id in wanted]
 
 
 def was_relabelled(pair: Pair, comparison: Comparison) -> bool:
@@ -144,48 +159,59 @@ def spelt_alike(names: Iterable[str]) -> list[str]:
     return [name for group in spellings.values() if len(group) > 1 for name in group]
 
 
-def rule_notices(verdict: Verdict, scores: dict[str, Movement]) -> Iterator[Notice]:
-    rules, in_force = verdict.rules, set(verdict.waivers)
-    for waiver in rules.waivers:
-        code, text = "waiver_expired", WAIVER_HAS_EXPIRED
+def waiver_notices(verdict: Verdict) -> Iterator[Notice]:
+    """Yield a notice for each waiver, which says whether it is in force."""
+    in_force = set(verdict.waivers)
+    for waiver in verdict.rules.waivers:
+        case_id, reason, expires = waiver
+        values = {"ids": [case_id], "expires": expires, "reason": reason}
         if waiver in in_force:
-            code, text = "waived", CASE_IS_WAIVED
-        elif waiver.id not in verdict.comparison.suite.cases:
-            code, text = "unused_waiver", WAIVER_HAS_NO_CASE
-        yield Notice(code, text(ids=[waiver.id], expires=waiver.expires, reason=waiver.reason))
-    if verdict.unchecked_slices:
-        yield Notice("ungated_slices", SLICES_ARE_NOT_GATED(names=verdict.unchecked_slices))
+            says = CASE_IS_WAIVED(id=case_id, expires=expires, reason=reason)
+            yield Notice("waived", values, says)
+        elif case_id not in verdict.comparison.suite.cases:
+            yield Notice("unused_waiver", values, WAIVER_HAS_NO_CASE(id=case_id))
+        else:
+            yield Notice("waiver_expired", values, WAIVER_HAS_EXPIRED(id=case_id, expires=expires))
+
+
+WAIVER_HAS_EXPIRED = Text(
+    en="The waiver for {id} ended on {expires}, so the case is judged again.",
+    zh="{id} 的豁免已于 {expires} 到期，恢复参与判定。",
+)
+CASE_IS_WAIVED = Text(
+    en="{id} is waived through {expires}: {reason}.",
+    zh="{id} 已豁免至 {expires}：{reason}。",
+)
+WAIVER_HAS_NO_CASE = Text(
+    en="The waiver for {id} has no effect, as there is no such case. It can be removed.",
+    zh="用例 {id} 不存在，对应的豁免没有生效，可以删除。",
+)
+
+
+def rule_notices(verdict: Verdict, scores: dict[str, Movement]) -> Iterator[Notice]:
+    """Yield the notices about what the rules leave unchecked, or check to no effect."""
+    rules = verdict.rules
+    if slices := verdict.unchecked_slices:
+        yield Notice("ungated_slices", {"names": slices}, SLICES_ARE_NOT_GATED(names=slices))
 
     watched = {threshold.score for threshold in verdict.comparison.grading.thresholds}
     limits = {*LIMITS_ON_A_FIGURE, "max_case_worsening"}
     watched |= {name for name in rules.scores if rules.scores[name].keys() & limits}
     moved = [name for name in lacks(scores, watched) if direction_of_change(scores[name])]
     if moved:
-        yield Notice("ungated_scores", UNSAID(names=moved))
+        yield Notice("ungated_scores", {"names": moved})
 
     if rules.source and rules.is_empty:
-        yield Notice("empty_rules", RULES_FILE_IS_EMPTY())
-    tables = {"overall": rules.overall}
-    tables |= {f'slices."{name}"': limits for name, limits in rules.slices.items()}
-    open_wide = [name for name, limits in tables.items() if limits.get("max_drop") == 1]
-    if open_wide:
-        yield Notice("max_drop_of_1", MAX_DROP_CAN_NEVER_BLOCK(names=open_wide))
+        yield Notice("empty_rules", says=RULES_FILE_IS_EMPTY())
+    sections = {"overall": rules.overall}
+    sections |= {f'slices."{name}"': limits for name, limits in rules.slices.items()}
+    lenient = [name for name, limits in sections.items() if limits.get("max_drop") == 1]
+    if lenient:
+        yield Notice("max_drop_of_1", {"names": lenient}, MAX_DROP_CAN_NEVER_BLOCK(names=lenient))
     if rules.steady and "alpha" not in rules.overall and rules.overall["max_drop"] < 1:
-        yield Notice("steady_without_alpha", DROP_RULE_STILL_BLOCKS_ON_NOISE())
+        yield Notice("steady_without_alpha", says=DROP_RULE_STILL_BLOCKS_ON_NOISE())
 
 
-WAIVER_HAS_EXPIRED = Text(
-    en="The waiver for {ids} ended on {expires}, so the case is judged again.",
-    zh="{ids} 的豁免已于 {expires} 到期，恢复参与判定。",
-)
-CASE_IS_WAIVED = Text(
-    en="{ids} is waived through {expires}: {reason}.",
-    zh="{ids} 已豁免至 {expires}：{reason}。",
-)
-WAIVER_HAS_NO_CASE = Text(
-    en="The waiver for {ids} has no effect, as there is no such case. It can be removed.",
-    zh="用例 {ids} 不存在，对应的豁免没有生效，可以删除。",
-)
 SLICES_ARE_NOT_GATED = Text(
     en="Slices shown but not gated, for having too few cases to judge: {names}.",
     zh="这些切片可判定的用例太少，只展示、不拦截：{names}。",
@@ -215,28 +241,30 @@ def file_notices(comparison: Comparison, job: Job) -> Iterator[Notice]:
     suite, old, new = comparison.suite, comparison.baseline.shards, comparison.candidate.shards
     old_hashes, new_hashes = ({shard.source.sha256 for shard in run} for run in (old, new))
     if old_hashes == new_hashes and old[0].selection == new[0].selection and not job.alone:
-        yield Notice("same_bytes", RUNS_HAVE_THE_SAME_BYTES())
+        yield Notice("same_bytes", says=RUNS_HAVE_THE_SAME_BYTES())
     agree_by_chance = job.branch and len(old_hashes) > 1  # a recording's runs are no copies
     if (len(old_hashes) < len(old) and not agree_by_chance) or len(new_hashes) < len(new):
-        yield Notice("equal_repeats", REPEATS_HAVE_THE_SAME_BYTES())
+        yield Notice("equal_repeats", says=REPEATS_HAVE_THE_SAME_BYTES())
     if any(rerun.source.sha256 in new_hashes for rerun in comparison.reruns):
-        yield Notice("equal_rerun", RERUN_HAS_THE_CANDIDATES_BYTES())
+        yield Notice("equal_rerun", says=RERUN_HAS_THE_CANDIDATES_BYTES())
     if any(shard.suite_sha256 is not None and not was_made_from(shard, suite) for shard in old):
-        yield Notice("stale_baseline", BASELINE_IS_OF_AN_OLDER_SUITE())
+        yield Notice("stale_baseline", says=BASELINE_IS_OF_AN_OLDER_SUITE())
     if not suite.source:
         critical = sum(pair.case.critical for pair in comparison.pairs)
-        yield Notice("no_suite", THERE_WAS_NO_SUITE(critical=critical))
+        yield Notice("no_suite", {"critical": critical}, THERE_WAS_NO_SUITE(critical=critical))
     elif suite.version is None or old[0].rows or new[0].rows:
-        yield Notice("version_not_checked", VERSION_WAS_NOT_CHECKED())
+        yield Notice("version_not_checked", says=VERSION_WAS_NOT_CHECKED())
 
     if comparison.grading.score_is_default:
         threshold = comparison.grading.thresholds[-1]
         choices = list(next(shard for shard in old + new if not shard.pass_flag).score_names)
-        says = SCORER_WAS_CHOSEN(scorer=threshold.score, pass_at=threshold.pass_at, choices=choices)
-        yield Notice("scorer_chosen", says)
-    cached = {case_id: True for case_id, _ in values_of(old + new, "cached")}
+        values = {"scorer": threshold.score, "pass_at": threshold.pass_at, "choices": choices}
+        says = SCORER_WAS_CHOSEN(scorer=threshold.score, choices=choices)
+        yield Notice("scorer_chosen", values, says)
+    cached = list(dict.fromkeys(case_id for case_id, _ in values_of(old + new, "cached")))
     if cached:
-        yield Notice("cached_replies", REPLIES_WERE_CACHED(n=len(cached), ids=list(cached)))
+        says = REPLIES_WERE_CACHED(n=len(cached), ids=cached)
+        yield Notice("cached_replies", {"n": len(cached), "ids": cached}, says)
     yield from merged(notice for shard in old + new for notice in shard.notices)
 
 
@@ -275,14 +303,11 @@ REPLIES_WERE_CACHED = Text(
 )
 
 
-def merged(notices: Iterable[Notice]) -> Iterator[Notice]:
-    """One notice of each kind, however many files gave it, with their IDs or names together."""
-    kinds = defaultdict(list)
-    for code, says in notices:
-        kinds[code].append(says)
-    for code, phrases in kinds.items():
-        values = {
-            key: sorted({item for says in phrases for item in says.values[key]})
-            for key in phrases[0].values
-        }
-        yield Notice(code, phrases[0].text(**values))
+def merged(notices: Iterable[ReaderNotice]) -> Iterator[Notice]:
+    """Yield one notice for each code, with the items of all the files that gave it."""
+    by_code = defaultdict(list)
+    for notice in notices:
+        by_code[notice.code].append(notice)
+    for code, alike in by_code.items():
+        items = sorted({item for notice in alike for item in notice.items})
+        yield Notice(code, {alike[0].key: items}, alike[0].text(items=items))

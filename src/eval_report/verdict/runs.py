@@ -9,7 +9,7 @@ from eval_report.base.flags import REPEATS_FLAG
 from eval_report.base.lookup import lacks
 from eval_report.base.results import Result, Row, Shard, refuse_repeats, trial_number, values_of
 from eval_report.base.sentences import Text
-from eval_report.base.size_limits import MAX_CASES, MAX_TRIALS, TOO_MANY_CASES
+from eval_report.base.size_limits import MAX_TRIALS, check_case_count
 from eval_report.verdict.records import Run
 from eval_report.verdict.trust import agreed, check_same_variant
 
@@ -33,8 +33,7 @@ def join_run(role: str, shards: list[Shard], repeats: bool) -> Run:
         errored=[case_id for case_id, _ in values_of(shards, "error")],
         skipped=[case_id for case_id, _ in values_of(shards, "skipped")],
     )
-    if len(trials) > MAX_CASES:
-        raise InputError(TOO_MANY_CASES(n=len(trials), limit=MAX_CASES), run.where)
+    check_case_count(len(trials), run.where)
     if run.result_count > len(trials):
         check_trials(run)
     return run

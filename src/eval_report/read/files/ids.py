@@ -5,16 +5,15 @@ from typing import Any
 
 from eval_report.base.errors import InputError, Locate, Where
 from eval_report.base.hashing import label
-from eval_report.base.results import Row, Shard
-from eval_report.base.sentences import Notice, Text
-from eval_report.base.size_limits import MAX_CASES, MAX_ID_LENGTH, TOO_MANY_CASES
+from eval_report.base.results import ReaderNotice, Row, Shard
+from eval_report.base.sentences import Text
+from eval_report.base.size_limits import MAX_ID_LENGTH, check_case_count
 from eval_report.read.files.reading import Reading
 
 
 def checked_ids(ids: list[str], where: Locate, path: str = "id") -> list[str]:
     """The same IDs, once they are not too many, and none is blank or too long."""
-    if len(ids) > MAX_CASES and len(set(ids)) > MAX_CASES:
-        raise InputError(TOO_MANY_CASES(n=len(set(ids)), limit=MAX_CASES))
+    check_case_count(len(set(ids)))
     if not all(map(str.strip, ids)):
         blank = [index for index, case_id in enumerate(ids) if not case_id.strip()]
         says = IDS_ARE_BLANK(n=len(blank), total=len(ids), name=path)
@@ -122,10 +121,10 @@ def number_twins(
         for count, position in enumerate(sorted(twins, key=order), 1):
             ids[position] = case_id if count == 1 else f"{case_id} #{count}"
             numbered.append(ids[position])
-    shard.notices.append(Notice("equal_inputs", EQUAL_INPUTS_WERE_NUMBERED(ids=numbered)))
+    shard.notices.append(ReaderNotice("equal_inputs", "ids", numbered, EQUAL_INPUTS_WERE_NUMBERED))
 
 
 EQUAL_INPUTS_WERE_NUMBERED = Text(
-    en="Cases with the same input and no name of their own were numbered in order: {ids}.",
-    zh="这些用例输入相同且没有各自的名称，已按顺序编号：{ids}。",
+    en="Cases with the same input and no name of their own were numbered in order: {items}.",
+    zh="这些用例输入相同且没有各自的名称，已按顺序编号：{items}。",
 )

@@ -1,8 +1,8 @@
 """Reading the scores of each row."""
 
 from eval_report.base.errors import InputError
-from eval_report.base.results import Roles
-from eval_report.base.sentences import Notice, Text
+from eval_report.base.results import ReaderNotice, Roles
+from eval_report.base.sentences import Text
 from eval_report.base.table import Table
 from eval_report.read.files.reading import Reading
 from eval_report.read.rows.cells import could_be_a_score, numbers_of
@@ -11,7 +11,7 @@ from eval_report.read.rows.verdicts import refuse_misplaced
 
 
 def score_columns(
-    table: Table, roles: Roles, reading: Reading, notices: list[Notice]
+    table: Table, roles: Roles, reading: Reading, notices: list[ReaderNotice]
 ) -> dict[str, list[float | None]]:
     """The scores by name: the fields that the user lists, or else all the others with numbers.
 
@@ -45,7 +45,7 @@ def score_columns(
                 errors.add(says, table.cell_place(index, name))
     errors.raise_if_any()
     if unreadable:
-        notices.append(Notice("unreadable_scores", SCORES_WERE_LEFT_OUT(names=unreadable)))
+        notices.append(ReaderNotice("unreadable_scores", "names", unreadable, SCORES_WERE_LEFT_OUT))
     return scores
 
 
@@ -61,8 +61,8 @@ VALUE_IS_NO_NUMBER = Text(
 )
 SCORES_WERE_LEFT_OUT = Text(
     en="These fields are not taken as scores, since some of their values are not plain numbers: "
-    "{names}.",
-    zh="这些字段含有非数值的内容，未作为分数读取：{names}。",
+    "{items}.",
+    zh="这些字段含有非数值的内容，未作为分数读取：{items}。",
 )
 
 

@@ -8,8 +8,9 @@ from itertools import starmap
 
 from eval_report.base.lookup import lacks
 from eval_report.base.numbers import mean, number
+from eval_report.base.results import ReaderNotice
 from eval_report.base.rules import Settings
-from eval_report.base.sentences import Notice, Text
+from eval_report.base.sentences import Text
 from eval_report.base.table import Table, cell_text
 from eval_report.read.files.reading import Reading
 from eval_report.read.rows.cells import LABELS, numbers_of, plain_value, usual_fields, varies
@@ -33,7 +34,7 @@ def leave_out_totals(reading: Reading) -> None:
             continue
         table, file = shard.table, os.path.basename(shard.source.path)
         places = [str(table.where(index)._replace(file=file)) for index in totals]
-        shard.notices.append(Notice("totals_rows", TOTALS_WERE_LEFT_OUT(names=places)))
+        shard.notices.append(ReaderNotice("totals_rows", "names", places, TOTALS_WERE_LEFT_OUT))
         shard.table = table.only(lacks(range(table.size), set(totals)))
         shard.where = shard.table.where
         for name in table.columns:  # a first line may hold the run's settings
@@ -42,8 +43,8 @@ def leave_out_totals(reading: Reading) -> None:
 
 
 TOTALS_WERE_LEFT_OUT = Text(
-    en="Rows of totals, or that name no case, were left out: {names}.",
-    zh="已略过汇总行或不对应任何用例的行：{names}。",
+    en="Rows of totals, or that name no case, were left out: {items}.",
+    zh="已略过汇总行或不对应任何用例的行：{items}。",
 )
 
 

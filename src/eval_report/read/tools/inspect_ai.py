@@ -9,8 +9,8 @@ from typing import Any
 from eval_report.base.errors import InputError, Locate, Where, each
 from eval_report.base.hashing import digest
 from eval_report.base.lookup import lacks, peek
-from eval_report.base.results import Result, Row, Shard
-from eval_report.base.sentences import Notice, Text
+from eval_report.base.results import ReaderNotice, Result, Row, Shard
+from eval_report.base.sentences import Text
 from eval_report.base.text import as_text
 from eval_report.read.files.archive import Archive
 from eval_report.read.files.load import Document, NonFinite, parse_json
@@ -101,14 +101,14 @@ def inspect_shard(document: Document, top: Any, samples: Iterable[Any], where: L
     }
     reducers = [as_text(name) for name in may(top, "eval.config.epochs_reducer", LIST, [])]
     if lacks(reducers, ["mean"]) and len(rows) > len(names):
-        shard.notices.append(Notice("epoch_reducer", EPOCHS_ARE_AVERAGED(names=reducers)))
+        shard.notices.append(ReaderNotice("epoch_reducer", "names", reducers, EPOCHS_ARE_AVERAGED))
     return shard
 
 
 EPOCHS_ARE_AVERAGED = Text(
     en="The gate takes the mean of a sample's epochs, so its totals differ from those of the "
-    "task's reducer: {names}.",
-    zh="门禁对同一样本的各轮结果取均值，因此总数会与任务所用的 reducer 不同：{names}。",
+    "task's reducer: {items}.",
+    zh="门禁对同一样本的各轮结果取均值，因此总数会与任务所用的 reducer 不同：{items}。",
 )
 
 

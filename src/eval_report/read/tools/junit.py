@@ -7,8 +7,8 @@ from typing import Any
 from eval_report.base.errors import InputError, at_indexes, each
 from eval_report.base.lookup import lacks
 from eval_report.base.numbers import number
-from eval_report.base.results import Result, Row, Shard
-from eval_report.base.sentences import Notice, Text
+from eval_report.base.results import ReaderNotice, Result, Row, Shard
+from eval_report.base.sentences import Text
 from eval_report.read.files.ids import fitting_id
 from eval_report.read.files.load import Document
 from eval_report.read.files.reading import Reading
@@ -45,10 +45,12 @@ def read_junit(document: Document, reading: Reading) -> Shard:
     notices = []
     merged = [name for name, indexes in cases.items() if len(indexes) > 1]
     if merged:
-        notices.append(Notice("merged_rows", ROWS_WERE_MERGED(ids=merged)))
+        notices.append(ReaderNotice("merged_rows", "ids", merged, ROWS_WERE_MERGED))
     positional = [name for name in cases if name.endswith("0]") and PYTEST_POSITION.search(name)]
     if positional:
-        notices.append(Notice("positional_names", NAMES_LOOK_LIKE_POSITIONS(ids=positional)))
+        notices.append(
+            ReaderNotice("positional_names", "ids", positional, NAMES_LOOK_LIKE_POSITIONS)
+        )
     kept = [deciding_row(indexes, rows) for indexes in cases.values()]
     return shard_of(
         document,
@@ -68,13 +70,13 @@ PROMPTFOO_XML_NAMES_POSITIONS = Text(
 )
 ROWS_WERE_MERGED = Text(
     en="Rows that share a name are one case. All must pass, unless they are retries of a failure: "
-    "{ids}.",
-    zh="同名的多行已合并为一个用例；除非是失败后的重试，否则全部通过才算通过：{ids}。",
+    "{items}.",
+    zh="同名的多行已合并为一个用例；除非是失败后的重试，否则全部通过才算通过：{items}。",
 )
 NAMES_LOOK_LIKE_POSITIONS = Text(
     en="These names look like positions, so reordering the tests would pair the wrong cases. Set "
-    "`ids=`: {ids}.",
-    zh="这些名称像是按位置生成的，调整顺序会导致配对错误，请设置 `ids=`：{ids}。",
+    "`ids=`: {items}.",
+    zh="这些名称像是按位置生成的，调整顺序会导致配对错误，请设置 `ids=`：{items}。",
 )
 
 

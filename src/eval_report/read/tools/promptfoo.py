@@ -9,8 +9,8 @@ from typing import Any
 from eval_report.base.errors import InputError, Locate, at_indexes, each
 from eval_report.base.hashing import digest
 from eval_report.base.lookup import lacks, peek
-from eval_report.base.results import Result, Row, Shard, trial_number
-from eval_report.base.sentences import Notice, Text
+from eval_report.base.results import ReaderNotice, Result, Row, Shard, trial_number
+from eval_report.base.sentences import Text
 from eval_report.base.text import as_text
 from eval_report.read.files.load import Document
 from eval_report.read.files.reading import Reading, check_selection, selected
@@ -283,7 +283,7 @@ def promptfoo_setup(top: Any, rows: list[Row], values: list[Any]) -> dict[str, A
     }
 
 
-def promptfoo_file_notices(rows: list[Row]) -> list[Notice]:
+def promptfoo_file_notices(rows: list[Row]) -> list[ReaderNotice]:
     """promptfoo keeps the address of a file:// var or assertion, and not what the file held."""
     names = set()
     for row in rows:
@@ -294,11 +294,11 @@ def promptfoo_file_notices(rows: list[Row]) -> list[Notice]:
             names.add("assert")
     if not names:
         return []
-    return [Notice("file_vars", FILE_VARS_ARE_NOT_COMPARED(names=sorted(names)))]
+    return [ReaderNotice("file_vars", "names", sorted(names), FILE_VARS_ARE_NOT_COMPARED)]
 
 
 FILE_VARS_ARE_NOT_COMPARED = Text(
     en="The content of `file://` vars and assertions is not compared, so an edit to such a file "
-    "goes unseen: {names}.",
-    zh="`file://` 变量和断言的内容不参与比较，对这些文件的修改无法发现：{names}。",
+    "goes unseen: {items}.",
+    zh="`file://` 变量和断言的内容不参与比较，对这些文件的修改无法发现：{items}。",
 )

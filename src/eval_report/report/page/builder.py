@@ -6,7 +6,7 @@ from itertools import islice
 
 from eval_report.base.sentences import More, Phrase, Quoted, Text, Verbatim, pieces, quoted, say
 from eval_report.base.text import encode, one_line, shorten
-from eval_report.report.brief import MORE_ARE_IN_JSON, SECTIONS, WAIVED, WORST_SLICE, Brief, Fact
+from eval_report.report.brief import MORE_ARE_IN_JSON, SECTIONS, WAIVED, Brief, Fact
 from eval_report.report.figures import Report
 from eval_report.report.markup import Html, el, fragment
 from eval_report.report.page.listing import (
@@ -88,7 +88,9 @@ class Page:
 
     def fact(self, fact: Fact) -> list[str]:
         """What a fact says, with links to its cases and slices."""
-        links = self.to_cases | self.to_slices if fact.label == WORST_SLICE else self.to_names
+        links = self.to_names
+        if fact.code == "worst_slice":  # a case of the same name must not take the slice's link
+            links = self.to_cases | self.to_slices
         view = self.listing.same_views.get(fact.view, fact.view)
         return list(self.words(fact.says, links, view))
 

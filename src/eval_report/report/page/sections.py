@@ -11,7 +11,7 @@ from eval_report.base.text import as_text, visible
 from eval_report.base.version import __version__
 from eval_report.report.brief import PASSED, Fact, passes_in, statistics_lines
 from eval_report.report.evidence import excerpts
-from eval_report.report.figures import BASELINE, Report
+from eval_report.report.figures import Report
 from eval_report.report.findings import rule_cells, rule_rows, values_for
 from eval_report.report.headings import LIMIT, OBSERVED, RULE_HEADS, SLICE, VERDICT_WORDS
 from eval_report.report.markup import Html, el, fragment
@@ -35,7 +35,7 @@ def run_names(report: Report) -> list[str]:
     """The runs' own names, if they tell the two apart and no branch does."""
     names = [report.baseline.name, report.candidate.name]
     is_telling = names[0] != names[1] and not any(name.isdecimal() for name in names)
-    return names if is_telling and report.sides[0] == BASELINE else []
+    return names if is_telling and not report.branch else []
 
 
 def rules_section(page: Page) -> Html:
