@@ -183,7 +183,7 @@ def flags_as_typed(flags: Iterable[Flag]) -> str:
 T = TypeVar("T")
 
 
-def lacks(names: Iterable[T], known: Collection[T]) -> list[T]:
+def not_among(names: Iterable[T], known: Collection[T]) -> list[T]:
     """The names that are not among the known ones, in order."""
     return list(filterfalse(known.__contains__, names))
 
@@ -305,7 +305,7 @@ def matching(patterns: list[str], names: Collection[str]) -> dict[str, list[str]
     for pattern in patterns:
         if pattern in parts:
             tried = holding[rarest[pattern]]
-            found[pattern] = [name for name in tried if fits(name, parts[pattern])]
+            found[pattern] = [name for name in tried if fits_pattern(name, parts[pattern])]
         else:
             found[pattern] = [pattern] if pattern in names else []
     return found
@@ -327,7 +327,7 @@ def names_holding(needles: set[str], names: Collection[str]) -> dict[str, list[s
     return holding
 
 
-def fits(name: str, parts: list[str]) -> bool:
+def fits_pattern(name: str, parts: list[str]) -> bool:
     """Whether a name is these parts in order, with anything between them."""
     first, *middle, last = parts
     start, end = len(first), len(name) - len(last)
@@ -489,7 +489,7 @@ def digest(*parts: Any) -> str:
     return hashlib.sha256(SORTED_JSON.encode(parts).encode()).hexdigest()[:16]
 
 
-def label(value: Any, limit: int = 80) -> str:
+def readable_name(value: Any, limit: int = 80) -> str:
     """A readable name for an input: its words, or if they are many, the first and a hash."""
     if type(value) is dict and value:
         value = " | ".join([as_text(value[key]) for key in sorted(value)])
@@ -762,7 +762,7 @@ DID_YOU_MEAN = Text(en="Did you mean {nearest}?", zh="是不是想写 {nearest}�
 CHOOSE_FROM = Text(en="Choose from: {names}.", zh="可选：{names}。")
 
 
-def each(convert: Callable[[Any], T], rows: Iterable[Any], where: Locate) -> list[T]:
+def convert_rows(convert: Callable[[Any], T], rows: Iterable[Any], where: Locate) -> list[T]:
     """Convert every row, gathering the problems. Only a row that has one is given its place."""
     converted, errors = [], InputError()
     for index, row in enumerate(rows):
@@ -1456,7 +1456,7 @@ def mark_critical(
     Those that have left the suite are among them, and must have been retired.
     """
     ids = {case.id for case in chain(suite.cases.values(), base_cases) if case.critical}
-    gone = lacks(baseline.trials, suite.cases) if rules.cases["retired"] else []
+    gone = not_among(baseline.trials, suite.cases) if rules.cases["retired"] else []
     earlier = [*base_cases, *cases_of(gone, baseline)]
     if rules.critical["ids"]:
         known = {*suite.cases, *(case.id for case in earlier)}
@@ -2461,7 +2461,7 @@ def steady_finding(steady: Steady) -> Finding:
 
 def find_changes(suite: Suite, baseline: Run, candidate: Run, rules: Rules) -> Changes:
     """The cases that were added, edited or retired. No other may be missing from either run."""
-    added, missing = (lacks(suite.cases, run.trials) for run in (baseline, candidate))
+    added, missing = (not_among(suite.cases, run.trials) for run in (baseline, candidate))
     extra, gone = cases_outside(suite, candidate, missing), cases_outside(suite, baseline, added)
     edited = [
         case_id
@@ -2478,7 +2478,7 @@ def find_changes(suite: Suite, baseline: Run, candidate: Run, rules: Rules) -> C
     with errors.gathering(baseline.where if suite.source else candidate.where):
         check_retired(gone, baseline, rules)
     with errors.gathering(baseline.where):
-        check_new_cases(lacks(added, set(missing)), edited, suite, baseline, candidate, rules)
+        check_new_cases(not_among(added, set(missing)), edited, suite, baseline, candidate, rules)
     errors.raise_if_any()
     return Changes(added=added, edited=edited, retired=gone)
 
@@ -2500,15 +2500,15 @@ def cases_outside(suite: Suite, run: Run, lacking: list[str]) -> list[str]:
     in_both = len(suite.cases) - len(lacking)
     if len(run.trials) == in_both:  # none, which is the usual answer and needs no search
         return []
-    return lacks(run.trials, suite.cases)
+    return not_among(run.trials, suite.cases)
 
 
 def check_retired(only_in_baseline: list[str], baseline: Run, rules: Rules) -> None:
     """A case may leave the suite only if the rules say so."""
-    gone = lacks(only_in_baseline, set(rules.cases["retired"]))
+    gone = not_among(only_in_baseline, set(rules.cases["retired"]))
     if gone:
         row = baseline.rows.get(gone[0])
-        is_its_input = row and row.input is not None and label(row.input) in gone[0]
+        is_its_input = row and row.input is not None and readable_name(row.input) in gone[0]
         details = [A_REWORDED_CASE_IS_GONE()] if is_its_input else []
         raise InputError(CASES_ARE_ONLY_IN_BASELINE(n=len(gone), ids=gone), details=details)
 
@@ -2671,12 +2671,12 @@ def trials_by_case(shards: list[Shard]) -> dict[str, list[Result]]:
         results.sort(key=trial_number)
         numbers[case_id] = list(map(trial_number, results))
     # A case must have every trial that any other has, unless it asks for its own number of them.
-    usual = sorted(set().union(*(numbers[case_id] for case_id in lacks(numbers, planned))))
+    usual = sorted(set().union(*(numbers[case_id] for case_id in not_among(numbers, planned))))
     lost = {}
     for case_id, own in numbers.items():
         wanted = list(range(planned[case_id])) if case_id in planned else usual
         if own != wanted:
-            lost[case_id] = lacks(wanted, own)
+            lost[case_id] = not_among(wanted, own)
     if lost:
         refuse_repeated_trials(shards)
         says = CASES_LACK_TRIALS(ids=list(lost), trials=next(iter(lost.values())))
@@ -2700,7 +2700,7 @@ def trials_of_repeats(shards: list[Shard]) -> dict[str, list[Result]]:
             trials.setdefault(case_id, []).extend(results)
     for shard, run in zip(shards, runs, strict=True):
         if len(run) < len(trials):
-            says = REPEAT_LACKS_CASES(ids=lacks(trials, run), repeats=REPEATS_FLAG)
+            says = REPEAT_LACKS_CASES(ids=not_among(trials, run), repeats=REPEATS_FLAG)
             raise InputError(says, Where(file=shard.source.path))
     for results in trials.values():
         for number, result in enumerate(results):
@@ -3118,7 +3118,7 @@ def judge_score_by_slice(whole: Scope, cases: Populations, rules: Rules) -> list
 
     A slice may have no use for a score, but one that is named in full must have it.
     """
-    keys = lacks(whole.limits, ("max_unscored", "max_case_worsening"))
+    keys = not_among(whole.limits, ("max_unscored", "max_case_worsening"))
     limits = {key: whole.limits[key] for key in keys}
     members = by_slice(whole.cases)
     matches = matching_slices(limits["slices"], slice_names(pair.case for pair in cases.all))
@@ -3159,7 +3159,7 @@ def check_baseline_has_score(scope: Scope, cases: Populations, rules: Rules) -> 
         return
     in_candidate = scope.values.candidate
     scored = [pair.case.id for pair in cases.judged if pair.case.id in in_candidate]
-    in_both = len(scored) - len(lacks(scored, scope.paired_values.baseline))
+    in_both = len(scored) - len(not_among(scored, scope.paired_values.baseline))
     if 2 * in_both < len(scored):
         says = BASELINE_MOSTLY_LACKS_SCORE(name=scope.name, n=in_both, total=len(scored))
         raise InputError(says, rules.where("scores"))
@@ -3223,7 +3223,7 @@ def judge_slices(
     if not rules.slices:
         return [], []
     tables_by_spelling = defaultdict(list)
-    for name in lacks(rules.slices, {"*"}):
+    for name in not_among(rules.slices, {"*"}):
         tables_by_spelling[plain_spelling(name)].append(name)
     judged, own, paired = map(by_slice, (cases.judged, floored, cases.paired))
 
@@ -3237,9 +3237,9 @@ def judge_slices(
             Scope(table="slices", name=name, limits=limits, cases=own[name], paired=paired[name])
         )
         checked = {finding.key for finding in found}
-        if named_by and judged[name] and lacks(limits, checked):
+        if named_by and judged[name] and not_among(limits, checked):
             raise InputError(SLICE_HAS_NO_GRADED_BASELINE(name=name), rules.where("slices"))
-        if lacks(strictest(tables), checked):
+        if not_among(strictest(tables), checked):
             unchecked.append(name)
         findings += found
     return findings, unchecked
@@ -3441,7 +3441,7 @@ VALUE_IS_WRONG = Text(
 )
 
 
-def need(row: Any, path: str, kind: JsonType) -> Any:
+def required_value(row: Any, path: str, kind: JsonType) -> Any:
     """The value at a path, which must be there and of this type."""
     value = peek(row, path, ABSENT)
     if type(value) not in kind.types:
@@ -3493,7 +3493,7 @@ WANTED = {
 }
 
 
-def may(row: Any, path: str, kind: JsonType, default: Any = None) -> Any:
+def optional_value(row: Any, path: str, kind: JsonType, default: Any = None) -> Any:
     """The value at a path, which must be of this type unless it is absent or null."""
     value = peek(row, path)
     if value is None:
@@ -3605,7 +3605,7 @@ def read_table(given: Any, known: dict[str, Setting], required: Iterable[str]) -
         settings[key] = known[key].read(value)
         if settings[key] is None:
             errors.absorb(wrong_value(key, known[key].wanted, value))
-    for key in lacks(required, given):
+    for key in not_among(required, given):
         errors.absorb(wrong_value(key, known[key].wanted, ABSENT))
     errors.raise_if_any()
     return settings
@@ -4113,9 +4113,9 @@ def form_ids(shard: Shard, rows: list[Row], varied: list[int], reading: Reading)
     for position, row in cases.items():
         parts = [row.name] if row.name else []
         if not row.name or uses[row.variant, row.name] > 1:
-            parts.append(label(row.input))
+            parts.append(readable_name(row.input))
         for index in varied:
-            parts.append(label(row.variant[index]))
+            parts.append(readable_name(row.variant[index]))
         ids[position] = fitting_id(" | ".join(parts))
     if len(set(ids.values())) < len(ids):
         for twins in twins_among(ids):
@@ -4125,7 +4125,7 @@ def form_ids(shard: Shard, rows: list[Row], varied: list[int], reading: Reading)
 
 
 def fitting_id(name: str) -> str:
-    return name if len(name) < MAX_ID_LENGTH - 10 else label(name, 200)
+    return name if len(name) < MAX_ID_LENGTH - 10 else readable_name(name, 200)
 
 
 def twins_among(ids: dict[Any, str]) -> list[list[Any]]:
@@ -4280,7 +4280,7 @@ def has_role(name: str, shards: list[Shard], *roles: str) -> bool:
 
 def fields_in(roles: Roles, but: Collection[str] = ()) -> set[str]:
     """The fields that have a role, other than these."""
-    return {name for role in lacks(roles, but) for name in roles[role]}
+    return {name for role in not_among(roles, but) for name in roles[role]}
 
 
 def speaks_for_the_row(name: str) -> bool:
@@ -4440,7 +4440,7 @@ def holds_numbers(table: Table, name: str) -> bool:
     return all(number(cell) is not None for cell in table.sample(name))
 
 
-def holds(table: Table, name: str, *types: type) -> bool:
+def field_has(table: Table, name: str, *types: type) -> bool:
     return any(type(cell) in types for cell in table.sample(name))
 
 
@@ -4452,7 +4452,7 @@ def varies(table: Table, name: str) -> bool:
 def usual_fields(table: Table, role: str) -> list[str]:
     """The fields with one of a role's usual names and any value, the likeliest first."""
     names = [name for name in table.columns if is_usual(name, role) and table.sample(name)]
-    return sorted(names, key=lambda name: (holds(table, name, dict), usual_rank(name, role)))
+    return sorted(names, key=lambda name: (field_has(table, name, dict), usual_rank(name, role)))
 
 
 def joined(table: Table, names: list[str]) -> list[str]:
@@ -4594,7 +4594,7 @@ def of_role(shards: list[Shard], role: str) -> list[Shard]:
 
 def texts_in(shards: list[Shard], names: list[str]) -> list[str]:
     """These fields, joined, in every row of the files that have them."""
-    tables = [shard.table for shard in shards if not lacks(names, shard.table.columns)]
+    tables = [shard.table for shard in shards if not not_among(names, shard.table.columns)]
     return [text for table in tables for text in joined(table, names)]
 
 
@@ -4748,7 +4748,9 @@ def is_a_likelier_header(later: list[str], earlier: list[str], verdicts: set[str
     """
 
     def usual_names(record: list[str]) -> int:
-        names = [cell.removeprefix("# ") for cell in lacks(record, verdicts) if 0 < len(cell) < 40]
+        names = [
+            cell.removeprefix("# ") for cell in not_among(record, verdicts) if 0 < len(cell) < 40
+        ]
         return sum(is_usual(name, *USUAL_NAMES) for name in names)
 
     def width(record: list[str]) -> int:
@@ -4825,7 +4827,7 @@ def leave_out_totals(reading: Reading) -> None:
         table, file = shard.table, os.path.basename(shard.source.path)
         places = [str(table.where(index)._replace(file=file)) for index in totals]
         shard.notices.append(ReaderNotice("totals_rows", "names", places, TOTALS_WERE_LEFT_OUT))
-        shard.table = table.only(lacks(range(table.size), set(totals)))
+        shard.table = table.only(not_among(range(table.size), set(totals)))
         shard.where = shard.table.where
         for name in table.columns:  # a first line may hold the run's settings
             if table.values(name) and not shard.table.sample(name):
@@ -4849,7 +4851,7 @@ def rows_like_totals(table: Table, told: Settings) -> dict[int, tuple[str, bool]
     doubted = [index for index, text in enumerate(first) if not text or TOTALS_NAME.fullmatch(text)]
     if not doubted or len(doubted) == table.size:
         return {}
-    cases = Cases(table.only(lacks(range(table.size), set(doubted))))
+    cases = Cases(table.only(not_among(range(table.size), set(doubted))))
     naming += usual_fields(table, "output")[:1]
     return {index: (first[index], is_a_total(table, index, naming, cases)) for index in doubted}
 
@@ -4947,7 +4949,7 @@ def could_name_a_case(shard: Shard, name: str) -> bool:
         return False
     if JUDGES_WORDS.search(spelt_out(name)) or names_a_grade(name) or is_usual(name, "output"):
         return words_of(name)[-1] == "id"
-    if holds(table, name, dict, list) or is_labelled(table, name) or is_usual(name, "error"):
+    if field_has(table, name, dict, list) or is_labelled(table, name) or is_usual(name, "error"):
         return False
     return words_of(name)[-1] == "id" or name not in shard.score_names
 
@@ -5042,13 +5044,13 @@ def kinds_of_result(shard: Shard) -> Iterator[tuple[str, str, int]]:
     table = shard.table
     grades = list(shard.pass_flag) or list(filterfalse(is_usage, shard.score_names))
     is_graded = [bool(text.strip(" |")) for text in joined(table, grades)]
-    for name in lacks(table.columns, grades) if any(is_graded) and not all(is_graded) else ():
+    for name in not_among(table.columns, grades) if any(is_graded) and not all(is_graded) else ():
         texts = table.texts(name)
         values = set(compress(texts, is_graded))
         has_error_words = any(map(OUTAGE_VALUE.search, set(texts)))
         is_an_error = has_error_words or OUTAGE_NAME.search(spelt_out(name))
         is_theirs = len(values) == 1 and texts.count(min(values)) == sum(is_graded)
-        if is_theirs and all(texts) and not (is_an_error or holds(table, name, dict, list)):
+        if is_theirs and all(texts) and not (is_an_error or field_has(table, name, dict, list)):
             yield name, min(values), sum(is_graded)
 
 
@@ -5317,7 +5319,7 @@ def container_of(rows: list[Any], path: str) -> Container:
         has_a_verdicts_name(name) and not {bool, str}.isdisjoint(map(type, cells))
         for name, cells in columns.items()
     )
-    has_name = any(is_usual(name, "id", "name") for name in lacks(columns, [KEY]))
+    has_name = any(is_usual(name, "id", "name") for name in not_among(columns, [KEY]))
     has_number = any(type(cell) in (int, float, bool) for cell in chain(*columns.values()))
     is_named = has_input or has_name or (KEY in columns and has_verdict)
     return Container(
@@ -5474,7 +5476,7 @@ def overridden_verdicts(table: Table, reading: Reading) -> list[str]:
     if not reading.by_score or reading.fields.get("passed"):
         return []
     names = usual_fields(table, "passed") + usual_fields(table, "maybe passed")
-    names = lacks(names, reading.fields.get("ignore", []) + reading.used_scores)
+    names = not_among(names, reading.fields.get("ignore", []) + reading.used_scores)
     return [name for name in names if speaks_for_the_row(name) and holds_labels(table, name)]
 
 
@@ -5669,7 +5671,7 @@ def id_part(table: Table, name: str, roles: Roles) -> list[str]:
     if name in roles["input"] + roles["expected"] or is_usual(name, "input", "prompt", "expected"):
         cells = table.columns[name]
         return [
-            label(cell if type(cell) is dict else text)
+            readable_name(cell if type(cell) is dict else text)
             for cell, text in zip(cells, texts, strict=True)
         ]
     if all(re.fullmatch(r"\d+\.0", text) for text in texts):  # pandas, once a column had a gap
@@ -5758,11 +5760,15 @@ def score_ranges(shards: list[Shard]) -> dict[str, tuple[float, float]]:
 def verdict_choices(shards: list[Shard]) -> dict[str, Choice]:
     """The fields of labels, and those of a few words that are named like a grade."""
     for table in (shard.table for shard in shards):
-        for name in [name for name in table.columns if holds(table, name, list)]:
+        for name in [name for name in table.columns if field_has(table, name, list)]:
             table.columns[f"{name}.-1"] = [value_at(cell, "-1") for cell in table.columns[name]]
     first, choices = shards[0], {}
-    for name in lacks(first.table.columns, fields_in(first.roles, but=("scores", "slice"))):
-        if is_usage(name) or holds(first.table, name, dict, list) or not first.table.sample(name):
+    for name in not_among(first.table.columns, fields_in(first.roles, but=("scores", "slice"))):
+        if (
+            is_usage(name)
+            or field_has(first.table, name, dict, list)
+            or not first.table.sample(name)
+        ):
             continue
         texts = texts_in(of_role(shards, first.source.role), [name])
         everywhere = Table({name: texts_in(shards, [name])}, 0, first.where, delimiter=",")
@@ -5809,7 +5815,7 @@ def verdict_that_stands_out(
     if not is_named and sorted(texts_in(old, names)) == sorted(texts_in(new or old, names)):
         return None
     for shard in old or shards:
-        if not lacks(names, shard.table.columns):
+        if not not_among(names, shard.table.columns):
             labels = [labels_of(shard.table, name, fields.get("pass_when", [])) for name in names]
             if {"pass"} in map(set, zip(*labels, strict=True)):
                 return fields
@@ -5830,9 +5836,9 @@ def align_names(table: Table, reading: Reading, selection: Iterable[str]) -> Non
     named = [reading.fields[role] for role in reading.fields if role not in ("rows", "pass_when")]
     asked = [*chain(*named), *reading.used_scores, *selection]
     wanted = asked + (list(reading.tables[0].table.columns) if reading.tables else [])
-    spellings = {plain_name(name): name for name in lacks(table.columns, set(wanted))}
+    spellings = {plain_name(name): name for name in not_among(table.columns, set(wanted))}
     renames = {}
-    for name in lacks(dict.fromkeys(wanted), table.columns):
+    for name in not_among(dict.fromkeys(wanted), table.columns):
         holder, _, rest = name.partition(".")
         if plain_name(name) in spellings:
             renames[spellings.pop(plain_name(name))] = name
@@ -5856,11 +5862,11 @@ def find_roles(table: Table, reading: Reading) -> Roles:
             is_optional = role in ("error", "reason") and not table.delimiter
             may_lack = role in LOOSE_ROLES and (is_optional or not is_first)
             if len(names) < len(settled[role]) and not may_lack:
-                raise field_is_missing(table, lacks(settled[role], names)[0], role)
+                raise field_is_missing(table, not_among(settled[role], names)[0], role)
             if names or not settled[role]:  # or else it is looked for again
                 roles[role] = names
     if is_first:
-        for name in lacks(reading.fields.get("scores", []), table.columns):
+        for name in not_among(reading.fields.get("scores", []), table.columns):
             raise field_is_missing(table, name, "scores")
 
     finders: dict[str, Callable[[Table, Roles, Table], list[str]]] = {
@@ -5890,7 +5896,7 @@ def free_for(role: str, table: Table, roles: Roles, reading: Reading) -> Table:
     taken = {*fields_in(roles, but=shared), *reading.used_scores, *reading.fields.get("grader", [])}
     if role not in ("output", "reason"):
         taken |= {*reading.fields.get("ignore", [])}
-    free = {name: table.columns[name] for name in lacks(table.columns, taken)}
+    free = {name: table.columns[name] for name in not_among(table.columns, taken)}
     return replace(table, columns=free)
 
 
@@ -5912,7 +5918,7 @@ def find_id(reading: Reading, free: Table, roles: Roles, table: Table) -> list[s
     names = usual_fields(free, "id")
     if any(plain_name(name) == "exampleid" for name in names):  # LangSmith's `id` is the run's
         names = [name for name in names if plain_name(name) != "id"]
-    weak = [name for name in usual_fields(free, "name") if not holds(free, name, dict)]
+    weak = [name for name in usual_fields(free, "name") if not field_has(free, name, dict)]
     positions = [name for name in names + weak if counts_from_the_start(free, name)]
     indexes = usual_fields(free, "position")
     weak += [name for name in indexes if not holds_numbers(free, name)]
@@ -5923,7 +5929,7 @@ def find_id(reading: Reading, free: Table, roles: Roles, table: Table) -> list[s
     if roles["input"]:
         # A `name` may be a model's or a group's, so it must do as well as the input.
         weak = [name for name in weak if distinct(name) >= distinct(roles["input"][0])]
-    named = lacks(names + weak, positions)
+    named = not_among(names + weak, positions)
     if named:
         return [max(named, key=distinct)]
     numbers = positions + [name for name in indexes if name != UNNAMED]
@@ -5982,14 +5988,14 @@ def find_error(free: Table, roles: Roles, table: Table) -> list[str]:
 def find_trial(free: Table, roles: Roles, table: Table) -> list[str]:
     """Only where cases repeat, since an `attempt` may as well count a call's retries."""
     names = [name for name in usual_fields(free, "trial") if holds_numbers(free, name)]
-    naming = lacks(roles["id"], ["#"]) or roles["input"]
+    naming = not_among(roles["id"], ["#"]) or roles["input"]
     if names and naming and len(set(joined(table, naming))) < table.size:
         return names[:1]
     return []
 
 
 def find_slices(free: Table, roles: Roles, table: Table) -> list[str]:
-    return [name for name in usual_fields(free, "slice") if not holds(free, name, dict)]
+    return [name for name in usual_fields(free, "slice") if not field_has(free, name, dict)]
 
 
 def find_flag(role: str, free: Table, roles: Roles, table: Table) -> list[str]:
@@ -6004,7 +6010,7 @@ def find_verdict(reading: Reading, free: Table, roles: Roles, table: Table) -> l
     if reading.by_score:
         return []
     named = [name for name in free.columns if has_a_verdicts_name(name)]
-    named = [name for name in named if not holds(free, name, dict)]
+    named = [name for name in named if not field_has(free, name, dict)]
     doubtful = usual_fields(free, "doubtful")
     if reading.fields.get("pass_when"):
         rivals = named or doubtful
@@ -6081,7 +6087,7 @@ def grades_among(table: Table, besides: list[str], roles: Roles) -> list[str]:
     """The other fields that could grade an answer, as a latency or a count of tokens cannot."""
     return [
         name
-        for name in lacks(table.columns, besides)
+        for name in not_among(table.columns, besides)
         if not is_usage(name) and (could_be_a_score(table, name, roles) or is_labelled(table, name))
     ]
 
@@ -6204,9 +6210,9 @@ def interpret(shard: Shard, reading: Reading) -> None:
     shard.score_names = list(scores)
     shard.percentages = [name for name in scores if holds_percentages(table, name)]
     shard.grader = grader_of(table, roles["passed"], fields.get("grader", []), shard.source.role)
-    others = lacks(table.columns, {*fields_in(roles), *fields.get("ignore", [])})
+    others = not_among(table.columns, {*fields_in(roles), *fields.get("ignore", [])})
     shard.variant = {name: table.values(name) for name in filter(names_a_variant, others)}
-    shard.setup = setup_in(table, lacks(table.columns, fields_in(roles)))
+    shard.setup = setup_in(table, not_among(table.columns, fields_in(roles)))
     said = {role: list(fields.get(role, [])) for role in ("error_when", "grader", "ignore")}
     shown = roles | said | {"pass_when": fields.get("pass_when", []), "scores": list(scores)}
     shard.roles = {role: names for role, names in shown.items() if names}
@@ -6231,7 +6237,7 @@ def table_rows(
             result[key] = value  # type: ignore[literal-required]
 
     ignored = [name for name in reading.fields.get("ignore", []) if name in table.columns]
-    remarks = roles["reason"] + lacks(ignored, roles["reason"] + roles["output"])
+    remarks = roles["reason"] + not_among(ignored, roles["reason"] + roles["output"])
     if remarks:
         reasons = role_values(table, remarks)
         fill("reason", (None if is_blank(reason) else as_text(reason) for reason in reasons))
@@ -6410,7 +6416,9 @@ def rows_under(
 ) -> tuple[list[Row], Locate]:
     """The rows of two lists, one after the other, and their places."""
     first, second = (
-        each(convert, may(document.only(), path, LIST, []), document.items_at(path))
+        convert_rows(
+            convert, optional_value(document.only(), path, LIST, []), document.items_at(path)
+        )
         for path in paths
     )
     in_first, in_second = map(document.items_at, paths)
@@ -6457,7 +6465,7 @@ def read_deepeval(document: Document, _: Reading) -> Shard:
     if top.keys() == {"testRunLink"}:
         raise InputError(FILE_HAS_ONLY_TOTALS(instead=".deepeval/.latest_run_full.json"))
     prefix = "testRunData." if "testRunData" in top else ""
-    run = need(top, "testRunData", OBJECT) if prefix else top
+    run = required_value(top, "testRunData", OBJECT) if prefix else top
     if run.get("metricsScores") == [] and "testPassed" not in run:  # both are filled in at the end
         raise InputError(RUN_IS_UNFINISHED(sign=".temp_test_run_data.json"))
 
@@ -6473,9 +6481,14 @@ def read_deepeval(document: Document, _: Reading) -> Shard:
 
 
 def deepeval_row(case: Any) -> Row:
-    turns, labels = may(case, "turns", LIST, []), may(case, "classifications", LIST, [])
+    turns, labels = (
+        optional_value(case, "turns", LIST, []),
+        optional_value(case, "classifications", LIST, []),
+    )
     # A case that is only classified, with no label to expect, gets no verdict.
-    passed = may(case, "success", FLAG) if labels else need(case, "success", FLAG)
+    passed = (
+        optional_value(case, "success", FLAG) if labels else required_value(case, "success", FLAG)
+    )
     labels = [label for label in labels if peek(label, "expectedLabel") is not None]
     asked = [peek(turn, "content") for turn in turns if peek(turn, "role") == "user"]
     answered = [peek(turn, "content") for turn in turns if peek(turn, "role") != "user"]
@@ -6484,13 +6497,15 @@ def deepeval_row(case: Any) -> Row:
 
     own, parts = objects_in(case, "metricsData"), deepeval_trace(case)
     traced = [metric for part in parts for metric in objects_in(part, "metricsData")]
-    traced = lacks(traced, own)
+    traced = not_among(traced, own)
     metrics = own + traced
     crash = deepeval_crash(parts, metrics) if parts else None
     error = crash or deepeval_grader_error(case, metrics, labels)
     # How often a span runs depends on the application, so its checks count once.
     checks = sorted(map(deepeval_check, own)) + sorted(set(map(deepeval_check, traced)))
-    conditions = [peek(v, "condition") for v in may(case, "expectationsData.verdicts", LIST, [])]
+    conditions = [
+        peek(v, "condition") for v in optional_value(case, "expectationsData.verdicts", LIST, [])
+    ]
     checks += sorted(map(digest, conditions))
     checks += deepeval_ground_truth(case, parts, labels)
 
@@ -6513,7 +6528,7 @@ def deepeval_row(case: Any) -> Row:
     )
     return Row(
         result=result,
-        name=may(case, "name", STRING, ""),
+        name=optional_value(case, "name", STRING, ""),
         input=question,
         expected=expected,
         checks=checks,
@@ -6523,12 +6538,12 @@ def deepeval_row(case: Any) -> Row:
 
 
 def objects_in(holder: Any, path: str) -> list[dict[str, Any]]:
-    return [item for item in may(holder, path, LIST, []) if type(item) is dict]
+    return [item for item in optional_value(holder, path, LIST, []) if type(item) is dict]
 
 
 def deepeval_trace(case: Any) -> list[dict[str, Any]]:
     """The case's trace, if it has one, and then its spans."""
-    trace = may(case, "trace", OBJECT)
+    trace = optional_value(case, "trace", OBJECT)
     if not trace:
         return []
     return [trace, *(span for kind in DEEPEVAL_SPANS for span in objects_in(trace, kind))]
@@ -6538,8 +6553,10 @@ def deepeval_check(metric: Any) -> str:
     """To mark a metric flaky, or change its judge, can weaken a test as a lower threshold does."""
     marks = ["flaky"] if metric.get("flaky") else []
     if metric.get("evaluationModel"):
-        marks.append(may(metric, "evaluationModel", STRING))
-    return check_digest(may(metric, "name", STRING), may(metric, "threshold", NUMBER), *marks)
+        marks.append(optional_value(metric, "evaluationModel", STRING))
+    return check_digest(
+        optional_value(metric, "name", STRING), optional_value(metric, "threshold", NUMBER), *marks
+    )
 
 
 check_digest = lru_cache(typed=True)(digest)  # the same few checks are in every case
@@ -6577,7 +6594,7 @@ def deepeval_grader_error(case: Any, metrics: list[Any], labels: list[Any]) -> s
         if metric.get("error") or number(metric.get("score")) is None:
             errors.append((metric.get("name"), metric.get("error") or "score: null"))
     errors.append(("expectations", peek(case, "expectationsData.error")))
-    for verdict in may(case, "expectationsData.verdicts", LIST, []):
+    for verdict in optional_value(case, "expectationsData.verdicts", LIST, []):
         if peek(verdict, "status") == "unable_to_evaluate":
             errors.append(("expectations", "unable_to_evaluate"))
     return lines_of(errors)
@@ -6653,21 +6670,21 @@ def is_inspect_json(top: dict[str, Any]) -> bool:
 
 def read_inspect_json(document: Document, _: Reading) -> Shard:
     top = document.only()
-    samples = may(top, "samples", LIST, [])
+    samples = optional_value(top, "samples", LIST, [])
     return inspect_shard(document, top, samples, document.items_at("samples"))
 
 
 def inspect_shard(document: Document, top: Any, samples: Iterable[Any], where: Locate) -> Shard:
-    status = need(top, "status", STRING)
+    status = required_value(top, "status", STRING)
     if status != "success":
         raise InputError(RUN_IS_UNFINISHED(sign=f'status = "{status}"'))
-    task = may(top, "eval.task", STRING, "")
-    rows = each(partial(inspect_row, task), samples, where)
+    task = optional_value(top, "eval.task", STRING, "")
+    rows = convert_rows(partial(inspect_row, task), samples, where)
     check_inspect_is_whole(top, len(rows))
 
     # A dataset without IDs is numbered from 1, and nothing says so. A log may hold a part of it.
     names = {str(row.name) for row in rows}
-    size = max(len(names), may(top, "eval.dataset.samples", INTEGER, 0))
+    size = max(len(names), optional_value(top, "eval.dataset.samples", INTEGER, 0))
     if all(re.fullmatch(r"[1-9][0-9]{0,8}", name) and int(name) <= size for name in names):
         for row in rows:
             row.name = None
@@ -6676,13 +6693,13 @@ def inspect_shard(document: Document, top: Any, samples: Iterable[Any], where: L
         document,
         rows,
         where,
-        run=may(top, "eval.model", STRING),
+        run=optional_value(top, "eval.model", STRING),
         metadata={"task": task},
         setup=inspect_setup(top),
     )
     # Where a scorer's value has parts, an unscored sample has one NaN under its bare name.
     in_parts = {name.partition(".")[0] for name in shard.score_names if "." in name}
-    shard.score_names = lacks(shard.score_names, in_parts)
+    shard.score_names = not_among(shard.score_names, in_parts)
     shard.default_score = next(iter(shard.score_names), None)
     scorer, score = peek(top, "results.headline.scorer"), peek(top, "results.headline.score")
     for headline in (str(scorer), f"{scorer}.{score}"):
@@ -6693,8 +6710,10 @@ def inspect_shard(document: Document, top: Any, samples: Iterable[Any], where: L
         name: graders.get(name) or graders.get(name.partition(".")[0], "")
         for name in shard.score_names
     }
-    reducers = [as_text(name) for name in may(top, "eval.config.epochs_reducer", LIST, [])]
-    if lacks(reducers, ["mean"]) and len(rows) > len(names):
+    reducers = [
+        as_text(name) for name in optional_value(top, "eval.config.epochs_reducer", LIST, [])
+    ]
+    if not_among(reducers, ["mean"]) and len(rows) > len(names):
         shard.notices.append(ReaderNotice("epoch_reducer", "names", reducers, EPOCHS_ARE_AVERAGED))
     return shard
 
@@ -6714,9 +6733,9 @@ def check_inspect_is_whole(top: Any, count: int) -> None:
         raise InputError(FILE_HAS_ONLY_TOTALS(instead="inspect eval --log-samples"))
     if peek(top, "results.early_stopping.early_stops"):
         raise InputError(INSPECT_STOPPED_EARLY())
-    samples = len(may(top, "eval.dataset.sample_ids", LIST, []))
-    epochs = may(top, "eval.config.epochs", INTEGER, 1)
-    planned = max(samples * epochs, may(top, "results.total_samples", INTEGER, 0))
+    samples = len(optional_value(top, "eval.dataset.sample_ids", LIST, []))
+    epochs = optional_value(top, "eval.config.epochs", INTEGER, 1)
+    planned = max(samples * epochs, optional_value(top, "results.total_samples", INTEGER, 0))
     if count < planned:
         raise InputError(RUN_IS_UNFINISHED(sign=FEWER_THAN_PLANNED(n=count, planned=planned)))
 
@@ -6735,7 +6754,7 @@ FEWER_THAN_PLANNED = Text(
 def inspect_graders(top: Any) -> dict[str, str]:
     """Each scorer's settings, under the key of its scores. A second use of x has the key x1."""
     graders: dict[str, str] = {}
-    for scorer in may(top, "eval.scorers", LIST, []):
+    for scorer in optional_value(top, "eval.scorers", LIST, []):
         name, options = as_text(peek(scorer, "name")), peek(scorer, "options") or {}
         stem = key = as_text(peek(scorer, "score_name") or name.rpartition("/")[2])
         uses = 0
@@ -6753,7 +6772,7 @@ def inspect_graders(top: Any) -> dict[str, str]:
 
 
 def inspect_setup(top: Any) -> dict[str, Any]:
-    steps = may(top, "plan.steps", LIST, [])
+    steps = optional_value(top, "plan.steps", LIST, [])
     return {
         "model": peek(top, "eval.model"),
         "prompt": lines_of((peek(step, "solver"), peek(step, "params")) for step in steps),
@@ -6763,20 +6782,20 @@ def inspect_setup(top: Any) -> dict[str, Any]:
 
 
 def inspect_row(task: str, sample: Any) -> Row:
-    name, question = str(need(sample, "id", NAME)), sample.get("input")
+    name, question = str(required_value(sample, "id", NAME)), sample.get("input")
     if type(question) is list:  # each chat message has a random `id`
         turns = (f"{peek(turn, 'role')}: {as_text(peek(turn, 'content'))}" for turn in question)
         question = "\n".join(turns)
     choices, target = sample.get("choices"), sample.get("target")
     checks = unshuffled(choices, target)
-    scores = may(sample, "scores", OBJECT, {})
-    replies = may(sample, "output.choices", LIST) or [None]
+    scores = optional_value(sample, "scores", OBJECT, {})
+    replies = optional_value(sample, "output.choices", LIST) or [None]
 
     result = Result(
         output=peek(sample, "output.completion") or peek(replies[0], "message.content"),
         reason=lines_of((key, peek(score, "explanation")) for key, score in scores.items()),
         error=inspect_error(sample),
-        trial=may(sample, "epoch", INTEGER),
+        trial=optional_value(sample, "epoch", INTEGER),
         fingerprint=digest(question, *checks),
     )
     if inspect_reply_was_cached(sample):
@@ -6843,7 +6862,7 @@ def inspect_error(sample: Any) -> str | None:
 
 def inspect_reply_was_cached(sample: Any) -> bool:
     """Whether any call before the scoring was answered from Inspect's cache."""
-    for event in may(sample, "events", LIST, []):
+    for event in optional_value(sample, "events", LIST, []):
         if peek(event, "type") in ("scorers", "scorer"):
             break
         if peek(event, "event") == "model" and event.get("cache") == "read":
@@ -6871,7 +6890,9 @@ def read_lm_eval(document: Document, _: Reading) -> Shard:
         instead = "samples_<task>_<time>.jsonl (lm_eval --log_samples)"
         raise InputError(FILE_HAS_ONLY_TOTALS(instead=instead))
     named = LM_EVAL_FILE_NAME.fullmatch(os.path.basename(document.source.path))
-    lines = each(partial(lm_eval_row, named[1] if named else ""), document.values, document.line)
+    lines = convert_rows(
+        partial(lm_eval_row, named[1] if named else ""), document.values, document.line
+    )
 
     kept: list[int] = []
     documents: dict[Any, Any] = {}
@@ -6898,9 +6919,9 @@ def read_lm_eval(document: Document, _: Reading) -> Shard:
 
 
 def lm_eval_row(task: str, line: Any) -> Row:
-    position, doc = need(line, "doc_id", INTEGER), need(line, "doc", OBJECT)
-    chosen = may(line, "filter", STRING, "none")
-    metrics = may(line, "metrics", LIST)
+    position, doc = required_value(line, "doc_id", INTEGER), required_value(line, "doc", OBJECT)
+    chosen = optional_value(line, "filter", STRING, "none")
+    metrics = optional_value(line, "metrics", LIST)
     if not metrics:  # before that list existed, the metrics were the line's other numbers
         metrics = [key for key in line if type(line[key]) in (int, float, bool) and key != "doc_id"]
     written = {
@@ -6979,9 +7000,14 @@ def read_promptfoo(document: Document, reading: Reading) -> Shard:
     where: Locate = document.line
     if "testCase" not in document.top:
         top = document.only()
-        values, where = need(top, "results.results", LIST), document.items_at("results.results")
+        values, where = (
+            required_value(top, "results.results", LIST),
+            document.items_at("results.results"),
+        )
     inputs = [name.removeprefix("vars.") for name in reading.fields.get("input", [])]
-    rows = each(partial(promptfoo_row, inputs, reading.fields.get("ignore", [])), values, where)
+    rows = convert_rows(
+        partial(promptfoo_row, inputs, reading.fields.get("ignore", [])), values, where
+    )
     group_promptfoo_repeats(rows, values)
     if document.source.role != "rerun":
         check_promptfoo_is_whole(top, rows, inputs)
@@ -7008,11 +7034,14 @@ def read_promptfoo(document: Document, reading: Reading) -> Shard:
 
 def promptfoo_row(inputs: list[str], ignored: list[str], row: Any) -> Row:
     """`inputs` names the vars that make a case what it is; by default, all of them do."""
-    passed, test = need(row, "success", FLAG), may(row, "testCase", OBJECT, {})
-    variables = may(test, "vars", OBJECT) or may(row, "vars", OBJECT, {})
+    passed, test = required_value(row, "success", FLAG), optional_value(row, "testCase", OBJECT, {})
+    variables = optional_value(test, "vars", OBJECT) or optional_value(row, "vars", OBJECT, {})
     question = {name: variables[name] for name in inputs if name in variables}
     question = question if inputs else variables
-    assertions, options = may(test, "assert", LIST, []), may(test, "options", OBJECT, {})
+    assertions, options = (
+        optional_value(test, "assert", LIST, []),
+        optional_value(test, "options", OBJECT, {}),
+    )
     checks = [sorted(map(digest, assertions)), test.get("threshold")]
     rank = None
     if options.get("provider") or options.get("rubricPrompt"):
@@ -7037,7 +7066,10 @@ def promptfoo_row(inputs: list[str], ignored: list[str], row: Any) -> Row:
         checks=checks,
         tags=tags_in(test.get("metadata")),
         prompt=next(iter(variables.values())) if len(variables) == 1 else prompt,
-        position=(need(row, "testIdx", INTEGER), may(row, "promptIdx", INTEGER, 0)),
+        position=(
+            required_value(row, "testIdx", INTEGER),
+            optional_value(row, "promptIdx", INTEGER, 0),
+        ),
         variant=(as_text(provider), as_text(peek(row, "prompt.label") or "")),
         planned_trials=whole_from(1)(options.get("repeat")),
         former={"name": name} if is_position else None,
@@ -7061,7 +7093,7 @@ def promptfoo_judge_checks(test: Any, assertions: list[Any], options: Any) -> li
 def promptfoo_grounds(test: Any, variables: Any, settled: list[str]) -> dict[str, Any]:
     """What else a test is graded by: its scoring, and the other vars that its assertions quote."""
     grounds = {path: peek(test, path) for path in ("assertScoringFunction", "options.factuality")}
-    for name in lacks(variables, settled):
+    for name in not_among(variables, settled):
         if re.search(rf"\{{[{{%][^}}]*\b{re.escape(name)}\b", as_text(test.get("assert"))):
             grounds[name] = variables[name]
     return {name: value for name, value in grounds.items() if value is not None}
@@ -7069,10 +7101,10 @@ def promptfoo_grounds(test: Any, variables: Any, settled: list[str]) -> dict[str
 
 def promptfoo_result(row: Any, passed: bool, test: Any) -> Result:
     """The verdict, in which a provider's failure or a judge's is an error, and the scores."""
-    components = may(row, "gradingResult.componentResults", LIST, [])
+    components = optional_value(row, "gradingResult.componentResults", LIST, [])
     call_error = promptfoo_call_error(row)
     error = call_error or promptfoo_grader_error(row, passed, components)
-    reason = may(row, "gradingResult.reason", STRING)
+    reason = optional_value(row, "gradingResult.reason", STRING)
     if passed:  # the overall reason then says nothing, and a judge's own is in its component
         given = [peek(component, "reason") for component in components]
         reasons = [as_text(text) for text in given if text not in PROMPTFOO_STOCK_REASONS]
@@ -7082,14 +7114,14 @@ def promptfoo_result(row: Any, passed: bool, test: Any) -> Result:
         output=peek(row, "response.output"),
         reason=reason,
         error=error,
-        trial=may(row, "repeatIndex", INTEGER, 0),
+        trial=optional_value(row, "repeatIndex", INTEGER, 0),
     )
     if peek(row, "response.cached") is True or test.get("providerOutput"):
         result["cached"] = True
 
     scores = {}
     if not call_error:
-        scores = {"score": row.get("score"), **may(row, "namedScores", OBJECT, {})}
+        scores = {"score": row.get("score"), **optional_value(row, "namedScores", OBJECT, {})}
     for component in filter(promptfoo_grader_failed, components):  # its 0 was not measured
         scores.pop("score", None)
         scores.pop(as_text(peek(component, "assertion.metric")), None)
@@ -7134,7 +7166,7 @@ def failed_components(components: list[Any]) -> Iterator[Any]:
     """The assertions that failed, at any depth, but not those in a set that passed all the same."""
     excused: list[Any] = []  # a set's members are listed a second time, beside it
     for component in components:
-        members = may(component, "componentResults", LIST, [])
+        members = optional_value(component, "componentResults", LIST, [])
         if peek(component, "pass"):
             excused += members
         elif component not in excused:
@@ -7192,7 +7224,7 @@ def promptfoo_setup(top: Any, rows: list[Row], values: list[Any]) -> dict[str, A
     labels = sorted({prompt for _, prompt in examples})
     templates = {
         as_text(peek(prompt, "label")): peek(prompt, "raw")
-        for prompt in may(top, "results.prompts", LIST, [])
+        for prompt in optional_value(top, "results.prompts", LIST, [])
     }
     models = sorted({as_text(peek(value, "provider.id", "")) for value in examples.values()})
     providers = peek(top, "config.providers")
@@ -7242,7 +7274,7 @@ def is_pydantic_evals(top: dict[str, Any]) -> bool:
 def read_pydantic_evals(document: Document, _: Reading) -> Shard:
     """A report, in which a task that raised is only under `failures`."""
     top = document.only()
-    cases = need(top, "cases", LIST)
+    cases = required_value(top, "cases", LIST)
     # If no case has assertions, a score decides.
     asserted = not cases or any(peek(case, "assertions") for case in cases)
     rows, where = rows_under(document, ["cases", "failures"], partial(pydantic_row, asserted))
@@ -7253,7 +7285,7 @@ def read_pydantic_evals(document: Document, _: Reading) -> Shard:
         pass_flag=["assertions"] if asserted else [],
         score_graders={} if asserted else pydantic_graders(cases),
         metadata={"name": top["name"]},
-        setup=may(top, "experiment_metadata", OBJECT, {}),
+        setup=optional_value(top, "experiment_metadata", OBJECT, {}),
     )
 
 
@@ -7261,22 +7293,27 @@ def pydantic_graders(cases: list[Any]) -> dict[str, str]:
     """The arguments, such as a judge's rubric, of each score that has the same in every case."""
     arguments = defaultdict(set)
     for case in cases:
-        for name, score in may(case, "scores", OBJECT, {}).items():
+        for name, score in optional_value(case, "scores", OBJECT, {}).items():
             arguments[name].add(json.dumps(peek(score, "source.arguments"), sort_keys=True))
     return {name: found.pop() for name, found in arguments.items() if len(found) == 1}
 
 
 def pydantic_row(asserted: bool, case: Any) -> Row:
-    name, source = need(case, "name", STRING), may(case, "source_case_name", STRING)
+    name, source = (
+        required_value(case, "name", STRING),
+        optional_value(case, "source_case_name", STRING),
+    )
     trial = re.search(r" \[(\d{1,9})/\d+\]$", name) if source else None
     name = source or name
     question, expected = case.get("inputs"), case.get("expected_output")
     raised = "error_message" in case
-    assertions = {} if raised else need(case, "assertions", OBJECT)
-    crashes = [case] if raised else may(case, "evaluator_failures", LIST, [])
-    scores = may(case, "scores", OBJECT, {})
+    assertions = {} if raised else required_value(case, "assertions", OBJECT)
+    crashes = [case] if raised else optional_value(case, "evaluator_failures", LIST, [])
+    scores = optional_value(case, "scores", OBJECT, {})
 
-    failed = [key for key, assertion in assertions.items() if not need(assertion, "value", FLAG)]
+    failed = [
+        key for key, assertion in assertions.items() if not required_value(assertion, "value", FLAG)
+    ]
     reasons = [(key, assertions[key].get("reason") or "false") for key in failed]
     for key, evaluation in (scores | assertions).items():
         if key not in failed:
@@ -7295,7 +7332,7 @@ def pydantic_row(asserted: bool, case: Any) -> Row:
     if asserted:
         result["passed"] = not (failed or error)
     written = {key: peek(score, "value") for key, score in scores.items()}
-    usage = latency(case.get("task_duration")) | may(case, "metrics", OBJECT, {})
+    usage = latency(case.get("task_duration")) | optional_value(case, "metrics", OBJECT, {})
     add_scores(result, written | usage)
     return Row(
         result=result,
@@ -7334,7 +7371,7 @@ def read_junit(document: Document, reading: Reading) -> Shard:
     if root.tag == "promptfoo" or is_promptfoo_junit(root, found):
         raise InputError(PROMPTFOO_XML_NAMES_POSITIONS())
 
-    rows = each(junit_row, found, where)
+    rows = convert_rows(junit_row, found, where)
     cases = indexes_by_name(rows)
     if len(cases) < len(rows) or reading.split_by:
         for name, indexes in cases.items():
@@ -7398,7 +7435,7 @@ def name_by_suite(name: str, rows: list[tuple[Row, list[Any]]], reading: Reading
     for row, suites in rows if name in reading.split_by else ():
         row.name = f"{name} | {part(suites, reading.split_by[name])}"
         ids = reading.split_ids.setdefault(name, [])
-        ids += lacks([row.name], ids)
+        ids += not_among([row.name], ids)
 
 
 def deciding_row(indexes: list[int], rows: list[Row]) -> int:
@@ -7647,7 +7684,7 @@ def read_rules(source: Source, data: bytes) -> Rules:
         errors.absorb(wrong_value(kind, WANTED[wanted], top[kind]))
         return empty
 
-    for name in lacks(top, keys):
+    for name in not_among(top, keys):
         homes = [f"[{kind}] {name}" for kind in keys if name in keys[kind]]
         advice = DID_YOU_MEAN(nearest=homes[0]) if homes else suggest(name, keys)
         errors.add(NAME_IS_UNKNOWN(name=name, advice=advice))
@@ -7730,7 +7767,7 @@ def former_ids(
         return {}
     later = renames_in(candidate, reading)
     renames |= zip(
-        lacks(later, renames), lacks(later.values(), set(renames.values())), strict=False
+        not_among(later, renames), not_among(later.values(), set(renames.values())), strict=False
     )
     # A case that took a lost one's number has none of its own, yet "Row #*" must cover it.
     named = set(renames.values())
@@ -7831,7 +7868,7 @@ def read_suite(source: Source, data: bytes) -> Suite:
     header, rows, where = split_header(document, "cases", required=["suite"])
     check_case_count(len(rows))
     if "tags" in check_fields(rows, CASE_FIELDS, ["id"], where, closed=True):
-        each(check_tags, rows, where)
+        convert_rows(check_tags, rows, where)
     ids = checked_ids([str(row.pop("id")) for row in rows], where)
     cases = {case_id: Case(case_id, **row) for case_id, row in zip(ids, rows, strict=True)}
     if len(cases) < len(ids):
@@ -7862,7 +7899,7 @@ def read_native(document: Document, _: Reading) -> Shard:
     check_fields([header], RUN_FIELDS, [], document.line)
     keys = check_fields(rows, RESULT_FIELDS, ["id", "passed"], where)
     if "scores" in keys:
-        each(check_scores, rows, where)
+        convert_rows(check_scores, rows, where)
 
     unknown = keys - RESULT_FIELDS.keys()
     for row in rows:
@@ -7934,8 +7971,8 @@ def split_header(document: Document, key: str, required: list[str]) -> tuple[Any
     if not is_a_row and (key in top or len(document.values) == 1):
         header = document.only()
         for name in required:
-            need(header, name, STRING)
-        rows, where = need(header, key, LIST), document.items_at(key)
+            required_value(header, name, STRING)
+        rows, where = required_value(header, key, LIST), document.items_at(key)
     else:
         first = 0 if is_a_row else 1
         header, rows = {} if is_a_row else top, document.values[first:]
@@ -7961,7 +7998,7 @@ def check_fields(
     errors = InputError()
     if closed and names - kinds.keys():
         for index, row in enumerate(rows):
-            for name in lacks(row, kinds):
+            for name in not_among(row, kinds):
                 errors.add(
                     unknown_field(name, kinds, errors), Where(path=name).within(where(index))
                 )
@@ -7996,7 +8033,7 @@ USE_METADATA = Text(
 # Deciding which trials pass, by a file's own verdict or by its scores.
 
 
-def take_over(shard: Shard) -> None:
+def check_reader_output(shard: Shard) -> None:
     """Check what a reader gave, and leave out the scores that were not really measured.
 
     A file can cause only a pass with an error. Any other flaw is a reader's bug.
@@ -8015,7 +8052,7 @@ def take_over(shard: Shard) -> None:
     for promise, is_kept in promises.items():
         if not is_kept:
             raise ValueError(f"the {shard.source.format} reader must give a shard that {promise}")
-    each(check_marks, results, shard.where)
+    convert_rows(check_marks, results, shard.where)
 
 
 def check_marks(result: Result) -> None:
@@ -8140,9 +8177,9 @@ def check_directions(deciding: Iterable[str], rules: Rules, shards: list[Shard])
 
     # With its name misspelt, a table's better = "lower" would leave the real score at "higher".
     lower = [name for name, settings in rules.scores.items() if settings == {"better": "lower"}]
-    if lower and lacks(deciding, rules.scores):
+    if lower and not_among(deciding, rules.scores):
         known = score_names_in(shards)
-        for name in lacks(lower, known):
+        for name in not_among(lower, known):
             says = NAME_MATCHES_NOTHING(name=name, advice=suggest(name, sorted(known)))
             raise InputError(says, rules.where("scores"))
 
@@ -8161,7 +8198,7 @@ def grade(shard: Shard, grading: Grading) -> None:
         return
     if graded(shard.results):  # a file of nothing but outages has no scores to check
         check_deciding_scores(shard, grading)
-    each(partial(grade_row, grading), shard.rows, shard.where)
+    convert_rows(partial(grade_row, grading), shard.rows, shard.where)
     # From here on, a change in how a deciding score is made counts as another grader.
     graders = {shard.score_graders.get(threshold.score) for threshold in grading.thresholds}
     shard.grader = " ".join(sorted(filter(None, {shard.grader, *graders}))) or None
@@ -8264,7 +8301,7 @@ def read_inputs(job: Job) -> Inputs:
     if not job.alone:
         check_sides(baseline, candidate, [] if job.own_reruns else reruns)
     if rules.cases["may_change"]:
-        rules.cases["retired"] += lacks(job.own_retired, set(rules.cases["retired"]))
+        rules.cases["retired"] += not_among(job.own_retired, set(rules.cases["retired"]))
     if reruns and not (rules.steady or rules.cases["retries"] or job.alone):
         raise InputError(RERUN_NEEDS_STEADY_RULE())
     rules.former_ids = reading.split_ids | former_ids(baseline or candidate, candidate, reading)
@@ -8381,7 +8418,7 @@ def read_shard(reading: Reading, source: Source, data: bytes) -> Shard:
         raise InputError(FILE_IS_EMPTY())
     if reading.selection(source.role) and not shard.selection:
         raise InputError(FORMAT_CANNOT_BE_SELECTED_FROM(format=name, **WHERE_FLAGS))
-    unused = lacks(reading.fields, ["input", "ignore"] if name == "promptfoo" else [])
+    unused = not_among(reading.fields, ["input", "ignore"] if name == "promptfoo" else [])
     if unused and name != "rows":
         shard.notices.append(ReaderNotice("unused_fields", "names", unused, FIELDS_HAVE_NO_EFFECT))
     return shard
@@ -8519,15 +8556,15 @@ def fields_to_doubt(shards: list[Shard], fields: Settings) -> list[str]:
     names: dict[str, None] = {}
     for shard in shards:
         taken = {*fields_in(shard.roles, but=OPEN_ROLES), *fields.get("ignore", [])}
-        names |= dict.fromkeys(lacks(shard.table.columns, taken))
+        names |= dict.fromkeys(not_among(shard.table.columns, taken))
 
     def is_an_object(name: str) -> bool:
-        return any(holds(shard.table, name, dict) for shard in having(name, shards))
+        return any(field_has(shard.table, name, dict) for shard in shards_with_field(name, shards))
 
     return list(filterfalse(is_an_object, names))
 
 
-def having(name: str, shards: list[Shard]) -> list[Shard]:
+def shards_with_field(name: str, shards: list[Shard]) -> list[Shard]:
     return [shard for shard in shards if shard.table and name in shard.table.columns]
 
 
@@ -8535,7 +8572,7 @@ def cells_of(name: str, shards: list[Shard]) -> list[Cell]:
     """A field in each row that was graded."""
     return [
         (case_id, result, text)
-        for own in having(name, shards)
+        for own in shards_with_field(name, shards)
         for case_id, result, text in zip(own.ids, own.results, own.table.texts(name), strict=True)
         if not (result.get("error") or result.get("skipped"))
     ]
@@ -8643,7 +8680,7 @@ def may_be_the_expected_answer(name: str, shards: list[Shard], fields: Settings)
         is_a_measure = MEASURE_WORDS.search(words) or GRADE_WORDS.search(GOLD_NAME.sub("", words))
         return not (is_a_measure and has_role(name, shards, "scores"))
     # A `target` may be the model that was run, and a `label` the judge's.
-    is_constant = not any(varies(shard.table, name) for shard in having(name, shards))
+    is_constant = not any(varies(shard.table, name) for shard in shards_with_field(name, shards))
     is_the_judges = len(texts_of(name, shards, passed=True)) == 1 and explains_verdict(name, shards)
     return not (is_constant or is_the_judges or GRADE_WORDS.search(words))
 
@@ -8722,14 +8759,14 @@ def doubts_of_the_verdict(shards: list[Shard], verdict: Verdict) -> Iterator[Dou
     taken = shards[0].pass_flag[0]
     if has_a_strong_name(taken):
         rivals = [
-            name for name in lacks(rivals, shards[0].table.columns) if is_usual(name, "passed")
+            name for name in not_among(rivals, shards[0].table.columns) if is_usual(name, "passed")
         ]
     for name in filterfalse(partial(sums_up, taken, shards), rivals):
         flags = {"yes": field_flag("passed", name), "no": field_flag("passed", taken)}
         says = FIELD_MAY_BE_THE_GRADE(name=name, taken=taken, **flags)
         yield Doubt(says, verdicts_by(shards, [name], says_pass))
     if not has_a_strong_name(taken):
-        yield from doubts_of_a_weak_name(taken, lacks(names, rivals), shards, verdict)
+        yield from doubts_of_a_weak_name(taken, not_among(names, rivals), shards, verdict)
 
 
 PASS_MARK_HIDES_VERDICT = Text(
@@ -8764,7 +8801,7 @@ def doubts_of_a_weak_name(
         if any(change["passed"] for change in changes.values()):
             says = VERDICT_MAY_BE_AN_ANSWER(names=list(both), taken=taken, no=confirm)
             yield Doubt(says, changes)
-    for name in filter(names_a_grade, lacks(names, verdict.rules.scores)):
+    for name in filter(names_a_grade, not_among(names, verdict.rules.scores)):
         is_a_grade = is_short_in(name, shards) and not has_role(name, shards, "reason", "expected")
         if is_a_grade and not (is_about_the_answer and explains_verdict(name, shards)):
             yield from doubt_of_a_worse_grade(name, taken, verdict.comparison)
@@ -8817,11 +8854,11 @@ def is_no_worse(grade: str, before: str, after: str) -> bool:
 
 
 def is_labelled_in(name: str, shards: list[Shard]) -> bool:
-    return any(is_labelled(shard.table, name) for shard in having(name, shards))
+    return any(is_labelled(shard.table, name) for shard in shards_with_field(name, shards))
 
 
 def is_short_in(name: str, shards: list[Shard]) -> bool:
-    samples = (shard.table.sample(name) for shard in having(name, shards))
+    samples = (shard.table.sample(name) for shard in shards_with_field(name, shards))
     return all(len(cell_text(cell)) < 200 for cell in chain.from_iterable(samples))
 
 
@@ -8839,7 +8876,7 @@ def verdicts_by(
 ) -> dict[int, Result]:
     """The graded results that have these fields, each with the verdict that they would give."""
     for name in names:
-        shards = having(name, shards)
+        shards = shards_with_field(name, shards)
     changes, passes = {}, cache(passes)
     for cells in zip(*(cells_of(name, shards) for name in names), strict=True):
         changes[id(cells[0][1])] = Result(passed=passes(*(text for _, _, text in cells)))
@@ -8848,7 +8885,9 @@ def verdicts_by(
 
 def sums_up(taken: str, shards: list[Shard], check: str) -> bool:
     """Whether a check is a part of the verdict, which then never passes where the check fails."""
-    is_in_every_file = len(having(check, shards)) == len(having(taken, shards))
+    is_in_every_file = len(shards_with_field(check, shards)) == len(
+        shards_with_field(taken, shards)
+    )
     return is_in_every_file and all(map(says_pass, texts_of(check, shards, passed=True)))
 
 
@@ -8955,8 +8994,8 @@ def blank_grades(name: str, shards: list[Shard]) -> set[str]:
 def outage_words(name: str, shards: list[Shard], lower_passes: bool) -> set[str]:
     """A field's values that read like an error. In prose, only failures are searched."""
     values: set[str] = set()
-    for shard in having(name, shards):
-        if holds(shard.table, name, list):
+    for shard in shards_with_field(name, shards):
+        if field_has(shard.table, name, list):
             continue
         cells = shard.table.columns[name]
         if not lower_passes and len(set(shard.table.sample(name))) > 10:
@@ -9096,8 +9135,10 @@ def doubts_about_rows(verdict: Verdict) -> Iterator[Doubt]:
             yield from doubt_of_the_expected_answer(name, comparison)
     if shards and not (fields.get("passed") or fields.get("pass_when")):
         yield from doubts_of_the_verdict(shards, verdict)
-    keys = chain(names, *(lacks(shard.table.about, fields.get("ignore", [])) for shard in shards))
-    for name in lacks(dict.fromkeys(keys), fields.get("grader", [])):
+    keys = chain(
+        names, *(not_among(shard.table.about, fields.get("ignore", [])) for shard in shards)
+    )
+    for name in not_among(dict.fromkeys(keys), fields.get("grader", [])):
         if may_name_the_grader(name, shards) and fields.get("grader") != []:
             yield from doubt_of_the_grader(name, comparison)
 
@@ -9431,7 +9472,7 @@ def case_notices(verdict: Verdict, slices: Iterable[str]) -> Iterator[Notice]:
     suite, in_rules = comparison.suite.cases, verdict.rules.cases["retired"]
     added = [pair.case.id for pair in cases.new if not pair.baseline]
     edited = in_suite_order(comparison.changes.edited, suite)
-    retired = [name for name in lacks(in_rules, suite) if name in comparison.baseline.trials]
+    retired = [name for name in not_among(in_rules, suite) if name in comparison.baseline.trials]
     changed = [pair for pair in cases.counted if pair.outcome.change != "unchanged"]
     regraded = [pair.case.id for pair in changed if was_relabelled(pair, comparison)]
 
@@ -9441,7 +9482,9 @@ def case_notices(verdict: Verdict, slices: Iterable[str]) -> Iterator[Notice]:
     yield from notice_of_cases("baseline_errors", with_outages(comparison.baseline, suite))
     yield from notice_of_cases("candidate_errors", with_outages(comparison.candidate, suite))
     yield from notice_of_cases("same_output_new_label", regraded, GRADER_CHANGED_ITS_MIND)
-    yield from notice_of_cases("unused_retired", lacks(in_rules, set(retired)), RETIRED_IS_UNUSED)
+    yield from notice_of_cases(
+        "unused_retired", not_among(in_rules, set(retired)), RETIRED_IS_UNUSED
+    )
     if alike := spelt_alike({*slices, *by_slice(cases.new)}):
         yield Notice("similar_slices", {"names": alike}, SLICES_LOOK_ALIKE(names=alike))
 
@@ -9539,7 +9582,7 @@ def rule_notices(verdict: Verdict, scores: dict[str, Movement]) -> Iterator[Noti
     watched = {threshold.score for threshold in verdict.comparison.grading.thresholds}
     limits = {*LIMITS_ON_A_FIGURE, "max_case_worsening"}
     watched |= {name for name in rules.scores if rules.scores[name].keys() & limits}
-    moved = [name for name in lacks(scores, watched) if direction_of_change(scores[name])]
+    moved = [name for name in not_among(scores, watched) if direction_of_change(scores[name])]
     if moved:
         yield Notice("ungated_scores", {"names": moved})
 
@@ -10229,7 +10272,7 @@ def asides(report: Report) -> list[Fact]:
     elif not thresholds:
         decides = [TEST_RESULT()] if shard.source.format == "junit" else list(shard.pass_flag)
     roles, parts = roles_of(report), [ROLE_IS(role=PASSED_WHEN, names=decides)]
-    for role in lacks(roles, ("passed", "pass_when")):
+    for role in not_among(roles, ("passed", "pass_when")):
         parts.append(ROLE_IS(role=Verbatim(role), names=roles[role]))
     found = [Fact(READ_AS, together(AND_NEXT, parts))]
     if steady := report.verdict.steady:
@@ -10515,7 +10558,7 @@ def roles_of(report: Report) -> dict[str, list[str]]:
     """The roles in a table of rows, as the baseline has them, and the candidate's others."""
     roles = report.baseline.shards[0].roles
     more = report.candidate.shards[0].roles
-    return roles | {role: more[role] for role in lacks(more, roles)}
+    return roles | {role: more[role] for role in not_among(more, roles)}
 
 
 def statistics_lines(report: Report) -> list[Phrase]:
@@ -11289,7 +11332,7 @@ def list_cases(report: Report, most: int) -> Listing:
     in_full = first_of(full, heads(queues, 15), *rest)
 
     known = dict(chain.from_iterable(members.items() for members in found.values()))
-    known |= by_id(pairs_with(lacks(listed, known), report.pairs))
+    known |= by_id(pairs_with(not_among(listed, known), report.pairs))
     pairs = {case_id: known[case_id] for case_id in chain(*in_order, listed) if case_id in listed}
     labels = {case_id: outcome_labels(pair.outcome) for case_id, pair in pairs.items()}
     same_views = {}
@@ -13129,7 +13172,7 @@ def starter_rules(job: Job) -> list[str]:
     if first.pass_flag or first.default_score or reading.by_score:
         grading = choose_grading(job, rules, shards)
         for shard in shards:
-            take_over(shard)
+            check_reader_output(shard)
             grade(shard, grading)
     elif all(map(is_usage, score_ranges(shards))) and not (first.table and verdict_choices(shards)):
         raise ask_what_passes(shards, job, rules.fields)
@@ -13245,7 +13288,7 @@ def starter_verdicts(shards: list[Shard]) -> Draft:
 def starter_doubts(shards: list[Shard], fields: Settings, roles: Settings) -> Draft:
     """Each field that a comparison could doubt, under the role that it may have."""
     names = fields_to_doubt(shards, fields)
-    graders = chain(names, lacks(shards[0].table.about, fields.get("ignore", [])))
+    graders = chain(names, not_among(shards[0].table.about, fields.get("ignore", [])))
     found: Settings = {
         "error_when": {name: marks for name in names if (marks := marks_to_draft(name, shards))},
         "expected": [name for name in names if may_be_the_expected_answer(name, shards, fields)],
@@ -13360,7 +13403,7 @@ def starter_scores(shards: list[Shard], grading: Grading | None, rules: Rules) -
         parts.append([STARTER_SCORES() if grading else STARTER_NEEDS_PASS_MARK()])
     others = [
         name
-        for name in lacks(ranges, marks)
+        for name in not_among(ranges, marks)
         if "threshold" not in name and not is_usual(name, "trial")
     ]
     for name in [*marks, *sorted(others, key=is_usage)[:20]]:
@@ -13402,7 +13445,7 @@ def compare(job: "Job") -> "Verdict":
     inputs = read_inputs(job)
     grading = choose_grading(job, inputs.rules, inputs.baseline + inputs.candidate)
     for shard in inputs.baseline + inputs.candidate + inputs.reruns:
-        take_over(shard)
+        check_reader_output(shard)
         grade(shard, grading)
 
     verdict = decide(job, inputs, grading)

@@ -6,7 +6,7 @@ from eval_report.base.results import Grading
 from eval_report.doubts.refuse import amended, refuse_doubts
 from eval_report.doubts.rows import doubts_about_rows
 from eval_report.doubts.scores import doubts_about_scores
-from eval_report.read.grading import choose_grading, grade, take_over
+from eval_report.read.grading import check_reader_output, choose_grading, grade
 from eval_report.read.inputs import read_inputs
 from eval_report.verdict.changes import check_changes, find_changes
 from eval_report.verdict.critical import check_names, mark_critical
@@ -24,7 +24,7 @@ def compare(job: "Job") -> "Verdict":
     inputs = read_inputs(job)
     grading = choose_grading(job, inputs.rules, inputs.baseline + inputs.candidate)
     for shard in inputs.baseline + inputs.candidate + inputs.reruns:
-        take_over(shard)
+        check_reader_output(shard)
         grade(shard, grading)
 
     verdict = decide(job, inputs, grading)

@@ -6,7 +6,7 @@ import re
 from itertools import chain, starmap
 
 from eval_report.base.job import Job
-from eval_report.base.lookup import lacks
+from eval_report.base.lookup import not_among
 from eval_report.base.numbers import mean, plain_number
 from eval_report.base.results import Grading, Shard, Suite, graded
 from eval_report.base.rules import Rules, Settings
@@ -18,7 +18,7 @@ from eval_report.doubts.changes import may_be_the_expected_answer, may_name_the_
 from eval_report.doubts.fields import fields_to_doubt
 from eval_report.doubts.outages import possible_marks
 from eval_report.read.files.reading import Reading
-from eval_report.read.grading import choose_grading, grade, take_over
+from eval_report.read.grading import check_reader_output, choose_grading, grade
 from eval_report.read.inputs import by_name, read_runs, reading_for, refuse_a_file_twice
 from eval_report.read.native import load_suite
 from eval_report.read.rows.ask_verdict import (
@@ -47,7 +47,7 @@ def starter_rules(job: Job) -> list[str]:
     if first.pass_flag or first.default_score or reading.by_score:
         grading = choose_grading(job, rules, shards)
         for shard in shards:
-            take_over(shard)
+            check_reader_output(shard)
             grade(shard, grading)
     elif all(map(is_usage, score_ranges(shards))) and not (first.table and verdict_choices(shards)):
         raise ask_what_passes(shards, job, rules.fields)
@@ -163,7 +163,7 @@ def starter_verdicts(shards: list[Shard]) -> Draft:
 def starter_doubts(shards: list[Shard], fields: Settings, roles: Settings) -> Draft:
     """Each field that a comparison could doubt, under the role that it may have."""
     names = fields_to_doubt(shards, fields)
-    graders = chain(names, lacks(shards[0].table.about, fields.get("ignore", [])))
+    graders = chain(names, not_among(shards[0].table.about, fields.get("ignore", [])))
     found: Settings = {
         "error_when": {name: marks for name in names if (marks := marks_to_draft(name, shards))},
         "expected": [name for name in names if may_be_the_expected_answer(name, shards, fields)],
@@ -278,7 +278,7 @@ def starter_scores(shards: list[Shard], grading: Grading | None, rules: Rules) -
         parts.append([STARTER_SCORES() if grading else STARTER_NEEDS_PASS_MARK()])
     others = [
         name
-        for name in lacks(ranges, marks)
+        for name in not_among(ranges, marks)
         if "threshold" not in name and not is_usual(name, "trial")
     ]
     for name in [*marks, *sorted(others, key=is_usage)[:20]]:

@@ -10,7 +10,7 @@ from eval_gate.evaluation.gate_call import GateResult, call_gate, candidate_alon
 from eval_gate.evaluation.rerun import can_rerun, rerun
 from eval_gate.evaluation.shell import RUN, CrashError, print_progress, run_evaluation
 from eval_gate.repo.depends import Dependencies
-from eval_report.base.lookup import lacks
+from eval_report.base.lookup import not_among
 from eval_report.base.sentences import Text
 from eval_report.verdict.reruns import count_used_reruns
 
@@ -179,4 +179,4 @@ def no_longer_critical(results: GateResults, baseline: BaselineCases) -> list[st
     if once_merged is None or once_merged.refusal:
         return []
     before = comparison.critical_ids + (baseline.critical_ids if unexcused else [])
-    return lacks(dict.fromkeys(before), set(once_merged.critical_ids))
+    return not_among(dict.fromkeys(before), set(once_merged.critical_ids))

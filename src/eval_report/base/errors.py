@@ -105,7 +105,7 @@ DID_YOU_MEAN = Text(en="Did you mean {nearest}?", zh="是不是想写 {nearest}�
 CHOOSE_FROM = Text(en="Choose from: {names}.", zh="可选：{names}。")
 
 
-def each(convert: Callable[[Any], T], rows: Iterable[Any], where: Locate) -> list[T]:
+def convert_rows(convert: Callable[[Any], T], rows: Iterable[Any], where: Locate) -> list[T]:
     """Convert every row, gathering the problems. Only a row that has one is given its place."""
     converted, errors = [], InputError()
     for index, row in enumerate(rows):

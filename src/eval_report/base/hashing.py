@@ -14,7 +14,7 @@ def digest(*parts: Any) -> str:
     return hashlib.sha256(SORTED_JSON.encode(parts).encode()).hexdigest()[:16]
 
 
-def label(value: Any, limit: int = 80) -> str:
+def readable_name(value: Any, limit: int = 80) -> str:
     """A readable name for an input: its words, or if they are many, the first and a hash."""
     if type(value) is dict and value:
         value = " | ".join([as_text(value[key]) for key in sorted(value)])

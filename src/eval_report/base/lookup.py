@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 
 
-def lacks(names: Iterable[T], known: Collection[T]) -> list[T]:
+def not_among(names: Iterable[T], known: Collection[T]) -> list[T]:
     """The names that are not among the known ones, in order."""
     return list(filterfalse(known.__contains__, names))
 

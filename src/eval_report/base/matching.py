@@ -41,7 +41,7 @@ def matching(patterns: list[str], names: Collection[str]) -> dict[str, list[str]
     for pattern in patterns:
         if pattern in parts:
             tried = holding[rarest[pattern]]
-            found[pattern] = [name for name in tried if fits(name, parts[pattern])]
+            found[pattern] = [name for name in tried if fits_pattern(name, parts[pattern])]
         else:
             found[pattern] = [pattern] if pattern in names else []
     return found
@@ -63,7 +63,7 @@ def names_holding(needles: set[str], names: Collection[str]) -> dict[str, list[s
     return holding
 
 
-def fits(name: str, parts: list[str]) -> bool:
+def fits_pattern(name: str, parts: list[str]) -> bool:
     """Whether a name is these parts in order, with anything between them."""
     first, *middle, last = parts
     start, end = len(first), len(name) - len(last)

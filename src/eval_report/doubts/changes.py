@@ -12,7 +12,7 @@ from eval_report.doubts.doubt import Doubt
 from eval_report.doubts.fields import (
     changes_in_passing_cases,
     explains_verdict,
-    having,
+    shards_with_field,
     texts_of,
 )
 from eval_report.read.rows.cells import LABELS, as_a_value, plain_value, varies
@@ -45,7 +45,7 @@ def may_be_the_expected_answer(name: str, shards: list[Shard], fields: Settings)
         is_a_measure = MEASURE_WORDS.search(words) or GRADE_WORDS.search(GOLD_NAME.sub("", words))
         return not (is_a_measure and has_role(name, shards, "scores"))
     # A `target` may be the model that was run, and a `label` the judge's.
-    is_constant = not any(varies(shard.table, name) for shard in having(name, shards))
+    is_constant = not any(varies(shard.table, name) for shard in shards_with_field(name, shards))
     is_the_judges = len(texts_of(name, shards, passed=True)) == 1 and explains_verdict(name, shards)
     return not (is_constant or is_the_judges or GRADE_WORDS.search(words))
 

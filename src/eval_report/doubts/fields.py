@@ -3,12 +3,12 @@
 from collections import defaultdict
 from itertools import chain, filterfalse
 
-from eval_report.base.lookup import lacks
+from eval_report.base.lookup import not_among
 from eval_report.base.numbers import number
 from eval_report.base.results import Result, Shard
 from eval_report.base.rules import Settings
 from eval_report.base.table import is_blank
-from eval_report.read.rows.cells import as_a_value, holds, plain_value
+from eval_report.read.rows.cells import as_a_value, field_has, plain_value
 from eval_report.read.rows.field_names import fields_in
 from eval_report.verdict.records import Comparison
 
@@ -24,15 +24,15 @@ def fields_to_doubt(shards: list[Shard], fields: Settings) -> list[str]:
     names: dict[str, None] = {}
     for shard in shards:
         taken = {*fields_in(shard.roles, but=OPEN_ROLES), *fields.get("ignore", [])}
-        names |= dict.fromkeys(lacks(shard.table.columns, taken))
+        names |= dict.fromkeys(not_among(shard.table.columns, taken))
 
     def is_an_object(name: str) -> bool:
-        return any(holds(shard.table, name, dict) for shard in having(name, shards))
+        return any(field_has(shard.table, name, dict) for shard in shards_with_field(name, shards))
 
     return list(filterfalse(is_an_object, names))
 
 
-def having(name: str, shards: list[Shard]) -> list[Shard]:
+def shards_with_field(name: str, shards: list[Shard]) -> list[Shard]:
     return [shard for shard in shards if shard.table and name in shard.table.columns]
 
 
@@ -40,7 +40,7 @@ def cells_of(name: str, shards: list[Shard]) -> list[Cell]:
     """A field in each row that was graded."""
     return [
         (case_id, result, text)
-        for own in having(name, shards)
+        for own in shards_with_field(name, shards)
         for case_id, result, text in zip(own.ids, own.results, own.table.texts(name), strict=True)
         if not (result.get("error") or result.get("skipped"))
     ]

@@ -11,9 +11,9 @@ from eval_report.base.score_names import spelt_out
 from eval_report.base.sentences import Text
 from eval_report.base.table import is_blank
 from eval_report.doubts.doubt import Doubt, OutageMarks
-from eval_report.doubts.fields import cells_of, having, texts_of
+from eval_report.doubts.fields import cells_of, shards_with_field, texts_of
 from eval_report.read.grading import measured_scores
-from eval_report.read.rows.cells import LABELS, NO_ERROR, holds, plain_value
+from eval_report.read.rows.cells import LABELS, NO_ERROR, field_has, plain_value
 from eval_report.read.rows.field_names import (
     FINE_STATUSES,
     OUTAGE_NAME,
@@ -94,8 +94,8 @@ def blank_grades(name: str, shards: list[Shard]) -> set[str]:
 def outage_words(name: str, shards: list[Shard], lower_passes: bool) -> set[str]:
     """A field's values that read like an error. In prose, only failures are searched."""
     values: set[str] = set()
-    for shard in having(name, shards):
-        if holds(shard.table, name, list):
+    for shard in shards_with_field(name, shards):
+        if field_has(shard.table, name, list):
             continue
         cells = shard.table.columns[name]
         if not lower_passes and len(set(shard.table.sample(name))) > 10:

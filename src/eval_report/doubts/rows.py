@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import chain
 
-from eval_report.base.lookup import lacks
+from eval_report.base.lookup import not_among
 from eval_report.doubts.changes import (
     doubt_of_the_expected_answer,
     doubt_of_the_grader,
@@ -30,7 +30,9 @@ def doubts_about_rows(verdict: Verdict) -> Iterator[Doubt]:
             yield from doubt_of_the_expected_answer(name, comparison)
     if shards and not (fields.get("passed") or fields.get("pass_when")):
         yield from doubts_of_the_verdict(shards, verdict)
-    keys = chain(names, *(lacks(shard.table.about, fields.get("ignore", [])) for shard in shards))
-    for name in lacks(dict.fromkeys(keys), fields.get("grader", [])):
+    keys = chain(
+        names, *(not_among(shard.table.about, fields.get("ignore", [])) for shard in shards)
+    )
+    for name in not_among(dict.fromkeys(keys), fields.get("grader", [])):
         if may_name_the_grader(name, shards) and fields.get("grader") != []:
             yield from doubt_of_the_grader(name, comparison)

@@ -6,7 +6,7 @@ from functools import cache, partial
 from itertools import chain, combinations, filterfalse
 
 from eval_report.base.flags import PASS_AT_FLAG, SCORER_FLAG, field_flag
-from eval_report.base.lookup import lacks
+from eval_report.base.lookup import not_among
 from eval_report.base.numbers import number
 from eval_report.base.results import Result, Shard, graded
 from eval_report.base.score_names import GRADE_WORDS, is_usage, names_a_harm, spelt_out
@@ -18,7 +18,7 @@ from eval_report.doubts.fields import (
     changes_in_passing_cases,
     explains_verdict,
     fields_to_doubt,
-    having,
+    shards_with_field,
     texts_of,
 )
 from eval_report.read.rows.cells import LABELS, is_labelled, plain_value
@@ -51,14 +51,14 @@ def doubts_of_the_verdict(shards: list[Shard], verdict: Verdict) -> Iterator[Dou
     taken = shards[0].pass_flag[0]
     if has_a_strong_name(taken):
         rivals = [
-            name for name in lacks(rivals, shards[0].table.columns) if is_usual(name, "passed")
+            name for name in not_among(rivals, shards[0].table.columns) if is_usual(name, "passed")
         ]
     for name in filterfalse(partial(sums_up, taken, shards), rivals):
         flags = {"yes": field_flag("passed", name), "no": field_flag("passed", taken)}
         says = FIELD_MAY_BE_THE_GRADE(name=name, taken=taken, **flags)
         yield Doubt(says, verdicts_by(shards, [name], says_pass))
     if not has_a_strong_name(taken):
-        yield from doubts_of_a_weak_name(taken, lacks(names, rivals), shards, verdict)
+        yield from doubts_of_a_weak_name(taken, not_among(names, rivals), shards, verdict)
 
 
 PASS_MARK_HIDES_VERDICT = Text(
@@ -93,7 +93,7 @@ def doubts_of_a_weak_name(
         if any(change["passed"] for change in changes.values()):
             says = VERDICT_MAY_BE_AN_ANSWER(names=list(both), taken=taken, no=confirm)
             yield Doubt(says, changes)
-    for name in filter(names_a_grade, lacks(names, verdict.rules.scores)):
+    for name in filter(names_a_grade, not_among(names, verdict.rules.scores)):
         is_a_grade = is_short_in(name, shards) and not has_role(name, shards, "reason", "expected")
         if is_a_grade and not (is_about_the_answer and explains_verdict(name, shards)):
             yield from doubt_of_a_worse_grade(name, taken, verdict.comparison)
@@ -146,11 +146,11 @@ def is_no_worse(grade: str, before: str, after: str) -> bool:
 
 
 def is_labelled_in(name: str, shards: list[Shard]) -> bool:
-    return any(is_labelled(shard.table, name) for shard in having(name, shards))
+    return any(is_labelled(shard.table, name) for shard in shards_with_field(name, shards))
 
 
 def is_short_in(name: str, shards: list[Shard]) -> bool:
-    samples = (shard.table.sample(name) for shard in having(name, shards))
+    samples = (shard.table.sample(name) for shard in shards_with_field(name, shards))
     return all(len(cell_text(cell)) < 200 for cell in chain.from_iterable(samples))
 
 
@@ -168,7 +168,7 @@ def verdicts_by(
 ) -> dict[int, Result]:
     """The graded results that have these fields, each with the verdict that they would give."""
     for name in names:
-        shards = having(name, shards)
+        shards = shards_with_field(name, shards)
     changes, passes = {}, cache(passes)
     for cells in zip(*(cells_of(name, shards) for name in names), strict=True):
         changes[id(cells[0][1])] = Result(passed=passes(*(text for _, _, text in cells)))
@@ -177,7 +177,9 @@ def verdicts_by(
 
 def sums_up(taken: str, shards: list[Shard], check: str) -> bool:
     """Whether a check is a part of the verdict, which then never passes where the check fails."""
-    is_in_every_file = len(having(check, shards)) == len(having(taken, shards))
+    is_in_every_file = len(shards_with_field(check, shards)) == len(
+        shards_with_field(taken, shards)
+    )
     return is_in_every_file and all(map(says_pass, texts_of(check, shards, passed=True)))
 
 

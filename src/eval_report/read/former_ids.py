@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from eval_report.base.lookup import lacks
+from eval_report.base.lookup import not_among
 from eval_report.base.results import Case, Shard, Suite
 from eval_report.base.rules import Rules
 from eval_report.read.files.ids import form_ids, varied_parts
@@ -21,7 +21,7 @@ def former_ids(
         return {}
     later = renames_in(candidate, reading)
     renames |= zip(
-        lacks(later, renames), lacks(later.values(), set(renames.values())), strict=False
+        not_among(later, renames), not_among(later.values(), set(renames.values())), strict=False
     )
     # A case that took a lost one's number has none of its own, yet "Row #*" must cover it.
     named = set(renames.values())

@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterable
 from functools import partial
 from itertools import chain, filterfalse
 
-from eval_report.base.errors import NAME_MATCHES_NOTHING, InputError, Where, each, suggest
+from eval_report.base.errors import NAME_MATCHES_NOTHING, InputError, Where, convert_rows, suggest
 from eval_report.base.flags import PASS_AT_FLAG, SCORER_FLAG
 from eval_report.base.job import Job
-from eval_report.base.lookup import lacks
+from eval_report.base.lookup import not_among
 from eval_report.base.numbers import exceeds
 from eval_report.base.results import (
     Grading,
@@ -29,7 +29,7 @@ from eval_report.read.files.typed import WANTED, wrong_value
 from eval_report.read.rows.ask_verdict import FILE_LACKS_SCORE, ask_what_passes
 
 
-def take_over(shard: Shard) -> None:
+def check_reader_output(shard: Shard) -> None:
     """Check what a reader gave, and leave out the scores that were not really measured.
 
     A file can cause only a pass with an error. Any other flaw is a reader's bug.
@@ -48,7 +48,7 @@ def take_over(shard: Shard) -> None:
     for promise, is_kept in promises.items():
         if not is_kept:
             raise ValueError(f"the {shard.source.format} reader must give a shard that {promise}")
-    each(check_marks, results, shard.where)
+    convert_rows(check_marks, results, shard.where)
 
 
 def check_marks(result: Result) -> None:
@@ -173,9 +173,9 @@ def check_directions(deciding: Iterable[str], rules: Rules, shards: list[Shard])
 
     # With its name misspelt, a table's better = "lower" would leave the real score at "higher".
     lower = [name for name, settings in rules.scores.items() if settings == {"better": "lower"}]
-    if lower and lacks(deciding, rules.scores):
+    if lower and not_among(deciding, rules.scores):
         known = score_names_in(shards)
-        for name in lacks(lower, known):
+        for name in not_among(lower, known):
             says = NAME_MATCHES_NOTHING(name=name, advice=suggest(name, sorted(known)))
             raise InputError(says, rules.where("scores"))
 
@@ -194,7 +194,7 @@ def grade(shard: Shard, grading: Grading) -> None:
         return
     if graded(shard.results):  # a file of nothing but outages has no scores to check
         check_deciding_scores(shard, grading)
-    each(partial(grade_row, grading), shard.rows, shard.where)
+    convert_rows(partial(grade_row, grading), shard.rows, shard.where)
     # From here on, a change in how a deciding score is made counts as another grader.
     graders = {shard.score_graders.get(threshold.score) for threshold in grading.thresholds}
     shard.grader = " ".join(sorted(filter(None, {shard.grader, *graders}))) or None

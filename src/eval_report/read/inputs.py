@@ -8,7 +8,7 @@ from eval_report.base.errors import InputError, Where
 from eval_report.base.flags import WHERE_FLAGS, Flag, field_flag
 from eval_report.base.inputs import Inputs
 from eval_report.base.job import Job
-from eval_report.base.lookup import lacks
+from eval_report.base.lookup import not_among
 from eval_report.base.results import ReaderNotice, Shard, Source
 from eval_report.base.rules import Rules
 from eval_report.base.sentences import Text
@@ -48,7 +48,7 @@ def read_inputs(job: Job) -> Inputs:
     if not job.alone:
         check_sides(baseline, candidate, [] if job.own_reruns else reruns)
     if rules.cases["may_change"]:
-        rules.cases["retired"] += lacks(job.own_retired, set(rules.cases["retired"]))
+        rules.cases["retired"] += not_among(job.own_retired, set(rules.cases["retired"]))
     if reruns and not (rules.steady or rules.cases["retries"] or job.alone):
         raise InputError(RERUN_NEEDS_STEADY_RULE())
     rules.former_ids = reading.split_ids | former_ids(baseline or candidate, candidate, reading)
@@ -165,7 +165,7 @@ def read_shard(reading: Reading, source: Source, data: bytes) -> Shard:
         raise InputError(FILE_IS_EMPTY())
     if reading.selection(source.role) and not shard.selection:
         raise InputError(FORMAT_CANNOT_BE_SELECTED_FROM(format=name, **WHERE_FLAGS))
-    unused = lacks(reading.fields, ["input", "ignore"] if name == "promptfoo" else [])
+    unused = not_among(reading.fields, ["input", "ignore"] if name == "promptfoo" else [])
     if unused and name != "rows":
         shard.notices.append(ReaderNotice("unused_fields", "names", unused, FIELDS_HAVE_NO_EFFECT))
     return shard

@@ -12,12 +12,12 @@ from eval_report.base.errors import (
     Locate,
     Where,
     at_lines,
-    each,
+    convert_rows,
     suggest,
 )
 from eval_report.base.flags import Flag
 from eval_report.base.hashing import SORTED_JSON
-from eval_report.base.lookup import lacks
+from eval_report.base.lookup import not_among
 from eval_report.base.results import Case, ReaderNotice, Shard, Source, Suite, refuse_repeats
 from eval_report.base.sentences import Phrase, Text
 from eval_report.base.size_limits import check_case_count
@@ -47,7 +47,7 @@ from eval_report.read.files.typed import (
     WANTED,
     JsonType,
     check_objects,
-    need,
+    required_value,
     wrong_value,
 )
 from eval_report.read.rows.field_names import names_a_variant
@@ -102,7 +102,7 @@ def read_suite(source: Source, data: bytes) -> Suite:
     header, rows, where = split_header(document, "cases", required=["suite"])
     check_case_count(len(rows))
     if "tags" in check_fields(rows, CASE_FIELDS, ["id"], where, closed=True):
-        each(check_tags, rows, where)
+        convert_rows(check_tags, rows, where)
     ids = checked_ids([str(row.pop("id")) for row in rows], where)
     cases = {case_id: Case(case_id, **row) for case_id, row in zip(ids, rows, strict=True)}
     if len(cases) < len(ids):
@@ -133,7 +133,7 @@ def read_native(document: Document, _: Reading) -> Shard:
     check_fields([header], RUN_FIELDS, [], document.line)
     keys = check_fields(rows, RESULT_FIELDS, ["id", "passed"], where)
     if "scores" in keys:
-        each(check_scores, rows, where)
+        convert_rows(check_scores, rows, where)
 
     unknown = keys - RESULT_FIELDS.keys()
     for row in rows:
@@ -205,8 +205,8 @@ def split_header(document: Document, key: str, required: list[str]) -> tuple[Any
     if not is_a_row and (key in top or len(document.values) == 1):
         header = document.only()
         for name in required:
-            need(header, name, STRING)
-        rows, where = need(header, key, LIST), document.items_at(key)
+            required_value(header, name, STRING)
+        rows, where = required_value(header, key, LIST), document.items_at(key)
     else:
         first = 0 if is_a_row else 1
         header, rows = {} if is_a_row else top, document.values[first:]
@@ -232,7 +232,7 @@ def check_fields(
     errors = InputError()
     if closed and names - kinds.keys():
         for index, row in enumerate(rows):
-            for name in lacks(row, kinds):
+            for name in not_among(row, kinds):
                 errors.add(
                     unknown_field(name, kinds, errors), Where(path=name).within(where(index))
                 )

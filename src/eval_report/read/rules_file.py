@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any
 
 from eval_report.base.errors import DID_YOU_MEAN, NAME_IS_UNKNOWN, InputError, Where, suggest
-from eval_report.base.lookup import lacks
+from eval_report.base.lookup import not_among
 from eval_report.base.numbers import number
 from eval_report.base.results import Source
 from eval_report.base.rules import LIMITS_ON_A_FIGURE, Allowance, Rules, Settings, Waiver
@@ -117,7 +117,7 @@ def read_rules(source: Source, data: bytes) -> Rules:
         errors.absorb(wrong_value(kind, WANTED[wanted], top[kind]))
         return empty
 
-    for name in lacks(top, keys):
+    for name in not_among(top, keys):
         homes = [f"[{kind}] {name}" for kind in keys if name in keys[kind]]
         advice = DID_YOU_MEAN(nearest=homes[0]) if homes else suggest(name, keys)
         errors.add(NAME_IS_UNKNOWN(name=name, advice=advice))

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from eval_report.base.flags import field_flag
-from eval_report.base.lookup import lacks
+from eval_report.base.lookup import not_among
 from eval_report.base.numbers import figure, mean, plain_number
 from eval_report.base.score_names import may_be_better_lower
 from eval_report.base.sentences import (
@@ -98,7 +98,7 @@ def asides(report: Report) -> list[Fact]:
     elif not thresholds:
         decides = [TEST_RESULT()] if shard.source.format == "junit" else list(shard.pass_flag)
     roles, parts = roles_of(report), [ROLE_IS(role=PASSED_WHEN, names=decides)]
-    for role in lacks(roles, ("passed", "pass_when")):
+    for role in not_among(roles, ("passed", "pass_when")):
         parts.append(ROLE_IS(role=Verbatim(role), names=roles[role]))
     found = [Fact(READ_AS, together(AND_NEXT, parts))]
     if steady := report.verdict.steady:
@@ -384,7 +384,7 @@ def roles_of(report: Report) -> dict[str, list[str]]:
     """The roles in a table of rows, as the baseline has them, and the candidate's others."""
     roles = report.baseline.shards[0].roles
     more = report.candidate.shards[0].roles
-    return roles | {role: more[role] for role in lacks(more, roles)}
+    return roles | {role: more[role] for role in not_among(more, roles)}
 
 
 def statistics_lines(report: Report) -> list[Phrase]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from eval_report.base.job import Job
-from eval_report.base.lookup import lacks
+from eval_report.base.lookup import not_among
 from eval_report.base.matching import plain_spelling
 from eval_report.base.numbers import exceeds
 from eval_report.base.results import ReaderNotice, graded, values_of
@@ -89,7 +89,7 @@ def case_notices(verdict: Verdict, slices: Iterable[str]) -> Iterator[Notice]:
     suite, in_rules = comparison.suite.cases, verdict.rules.cases["retired"]
     added = [pair.case.id for pair in cases.new if not pair.baseline]
     edited = in_suite_order(comparison.changes.edited, suite)
-    retired = [name for name in lacks(in_rules, suite) if name in comparison.baseline.trials]
+    retired = [name for name in not_among(in_rules, suite) if name in comparison.baseline.trials]
     changed = [pair for pair in cases.counted if pair.outcome.change != "unchanged"]
     regraded = [pair.case.id for pair in changed if was_relabelled(pair, comparison)]
 
@@ -99,7 +99,9 @@ def case_notices(verdict: Verdict, slices: Iterable[str]) -> Iterator[Notice]:
     yield from notice_of_cases("baseline_errors", with_outages(comparison.baseline, suite))
     yield from notice_of_cases("candidate_errors", with_outages(comparison.candidate, suite))
     yield from notice_of_cases("same_output_new_label", regraded, GRADER_CHANGED_ITS_MIND)
-    yield from notice_of_cases("unused_retired", lacks(in_rules, set(retired)), RETIRED_IS_UNUSED)
+    yield from notice_of_cases(
+        "unused_retired", not_among(in_rules, set(retired)), RETIRED_IS_UNUSED
+    )
     if alike := spelt_alike({*slices, *by_slice(cases.new)}):
         yield Notice("similar_slices", {"names": alike}, SLICES_LOOK_ALIKE(names=alike))
 
@@ -197,7 +199,7 @@ def rule_notices(verdict: Verdict, scores: dict[str, Movement]) -> Iterator[Noti
     watched = {threshold.score for threshold in verdict.comparison.grading.thresholds}
     limits = {*LIMITS_ON_A_FIGURE, "max_case_worsening"}
     watched |= {name for name in rules.scores if rules.scores[name].keys() & limits}
-    moved = [name for name in lacks(scores, watched) if direction_of_change(scores[name])]
+    moved = [name for name in not_among(scores, watched) if direction_of_change(scores[name])]
     if moved:
         yield Notice("ungated_scores", {"names": moved})
 

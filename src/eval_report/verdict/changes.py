@@ -1,8 +1,8 @@
 """The cases that were added, edited or retired, and whether the rules allow that."""
 
 from eval_report.base.errors import InputError
-from eval_report.base.hashing import label
-from eval_report.base.lookup import lacks
+from eval_report.base.hashing import readable_name
+from eval_report.base.lookup import not_among
 from eval_report.base.results import ROLE_NAMES, Suite
 from eval_report.base.rules import Rules
 from eval_report.base.sentences import Text
@@ -13,7 +13,7 @@ from eval_report.verdict.trust import was_made_from
 
 def find_changes(suite: Suite, baseline: Run, candidate: Run, rules: Rules) -> Changes:
     """The cases that were added, edited or retired. No other may be missing from either run."""
-    added, missing = (lacks(suite.cases, run.trials) for run in (baseline, candidate))
+    added, missing = (not_among(suite.cases, run.trials) for run in (baseline, candidate))
     extra, gone = cases_outside(suite, candidate, missing), cases_outside(suite, baseline, added)
     edited = [
         case_id
@@ -30,7 +30,7 @@ def find_changes(suite: Suite, baseline: Run, candidate: Run, rules: Rules) -> C
     with errors.gathering(baseline.where if suite.source else candidate.where):
         check_retired(gone, baseline, rules)
     with errors.gathering(baseline.where):
-        check_new_cases(lacks(added, set(missing)), edited, suite, baseline, candidate, rules)
+        check_new_cases(not_among(added, set(missing)), edited, suite, baseline, candidate, rules)
     errors.raise_if_any()
     return Changes(added=added, edited=edited, retired=gone)
 
@@ -52,15 +52,15 @@ def cases_outside(suite: Suite, run: Run, lacking: list[str]) -> list[str]:
     in_both = len(suite.cases) - len(lacking)
     if len(run.trials) == in_both:  # none, which is the usual answer and needs no search
         return []
-    return lacks(run.trials, suite.cases)
+    return not_among(run.trials, suite.cases)
 
 
 def check_retired(only_in_baseline: list[str], baseline: Run, rules: Rules) -> None:
     """A case may leave the suite only if the rules say so."""
-    gone = lacks(only_in_baseline, set(rules.cases["retired"]))
+    gone = not_among(only_in_baseline, set(rules.cases["retired"]))
     if gone:
         row = baseline.rows.get(gone[0])
-        is_its_input = row and row.input is not None and label(row.input) in gone[0]
+        is_its_input = row and row.input is not None and readable_name(row.input) in gone[0]
         details = [A_REWORDED_CASE_IS_GONE()] if is_its_input else []
         raise InputError(CASES_ARE_ONLY_IN_BASELINE(n=len(gone), ids=gone), details=details)
 

@@ -10,7 +10,7 @@ from eval_report.base.errors import (
     InputError,
     suggest,
 )
-from eval_report.base.lookup import lacks
+from eval_report.base.lookup import not_among
 from eval_report.base.matching import matching, matching_slices, plain_spelling
 from eval_report.base.results import Case, Result, Row, Suite
 from eval_report.base.rules import Rules
@@ -54,7 +54,7 @@ def mark_critical(
     Those that have left the suite are among them, and must have been retired.
     """
     ids = {case.id for case in chain(suite.cases.values(), base_cases) if case.critical}
-    gone = lacks(baseline.trials, suite.cases) if rules.cases["retired"] else []
+    gone = not_among(baseline.trials, suite.cases) if rules.cases["retired"] else []
     earlier = [*base_cases, *cases_of(gone, baseline)]
     if rules.critical["ids"]:
         known = {*suite.cases, *(case.id for case in earlier)}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from eval_report.base.errors import InputError, Where
 from eval_report.base.flags import REPEATS_FLAG
-from eval_report.base.lookup import lacks
+from eval_report.base.lookup import not_among
 from eval_report.base.results import Result, Row, Shard, refuse_repeats, trial_number, values_of
 from eval_report.base.sentences import Text
 from eval_report.base.size_limits import MAX_TRIALS, check_case_count
@@ -92,12 +92,12 @@ def trials_by_case(shards: list[Shard]) -> dict[str, list[Result]]:
         results.sort(key=trial_number)
         numbers[case_id] = list(map(trial_number, results))
     # A case must have every trial that any other has, unless it asks for its own number of them.
-    usual = sorted(set().union(*(numbers[case_id] for case_id in lacks(numbers, planned))))
+    usual = sorted(set().union(*(numbers[case_id] for case_id in not_among(numbers, planned))))
     lost = {}
     for case_id, own in numbers.items():
         wanted = list(range(planned[case_id])) if case_id in planned else usual
         if own != wanted:
-            lost[case_id] = lacks(wanted, own)
+            lost[case_id] = not_among(wanted, own)
     if lost:
         refuse_repeated_trials(shards)
         says = CASES_LACK_TRIALS(ids=list(lost), trials=next(iter(lost.values())))
@@ -121,7 +121,7 @@ def trials_of_repeats(shards: list[Shard]) -> dict[str, list[Result]]:
             trials.setdefault(case_id, []).extend(results)
     for shard, run in zip(shards, runs, strict=True):
         if len(run) < len(trials):
-            says = REPEAT_LACKS_CASES(ids=lacks(trials, run), repeats=REPEATS_FLAG)
+            says = REPEAT_LACKS_CASES(ids=not_among(trials, run), repeats=REPEATS_FLAG)
             raise InputError(says, Where(file=shard.source.path))
     for results in trials.values():
         for number, result in enumerate(results):

@@ -6,7 +6,7 @@ from itertools import chain
 from typing import Any
 
 from eval_report.base.errors import NAME_MATCHES_NOTHING, InputError, suggest
-from eval_report.base.lookup import lacks
+from eval_report.base.lookup import not_among
 from eval_report.base.matching import matching_slices
 from eval_report.base.results import score_names_in, values_of
 from eval_report.base.rules import Allowance, Rules
@@ -82,7 +82,7 @@ def judge_score_by_slice(whole: Scope, cases: Populations, rules: Rules) -> list
 
     A slice may have no use for a score, but one that is named in full must have it.
     """
-    keys = lacks(whole.limits, ("max_unscored", "max_case_worsening"))
+    keys = not_among(whole.limits, ("max_unscored", "max_case_worsening"))
     limits = {key: whole.limits[key] for key in keys}
     members = by_slice(whole.cases)
     matches = matching_slices(limits["slices"], slice_names(pair.case for pair in cases.all))
@@ -123,7 +123,7 @@ def check_baseline_has_score(scope: Scope, cases: Populations, rules: Rules) -> 
         return
     in_candidate = scope.values.candidate
     scored = [pair.case.id for pair in cases.judged if pair.case.id in in_candidate]
-    in_both = len(scored) - len(lacks(scored, scope.paired_values.baseline))
+    in_both = len(scored) - len(not_among(scored, scope.paired_values.baseline))
     if 2 * in_both < len(scored):
         says = BASELINE_MOSTLY_LACKS_SCORE(name=scope.name, n=in_both, total=len(scored))
         raise InputError(says, rules.where("scores"))

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from eval_report.base.errors import InputError
-from eval_report.base.lookup import lacks
+from eval_report.base.lookup import not_among
 from eval_report.base.matching import plain_spelling
 from eval_report.base.rules import Rules, Settings
 from eval_report.base.sentences import Text
@@ -23,7 +23,7 @@ def judge_slices(
     if not rules.slices:
         return [], []
     tables_by_spelling = defaultdict(list)
-    for name in lacks(rules.slices, {"*"}):
+    for name in not_among(rules.slices, {"*"}):
         tables_by_spelling[plain_spelling(name)].append(name)
     judged, own, paired = map(by_slice, (cases.judged, floored, cases.paired))
 
@@ -37,9 +37,9 @@ def judge_slices(
             Scope(table="slices", name=name, limits=limits, cases=own[name], paired=paired[name])
         )
         checked = {finding.key for finding in found}
-        if named_by and judged[name] and lacks(limits, checked):
+        if named_by and judged[name] and not_among(limits, checked):
             raise InputError(SLICE_HAS_NO_GRADED_BASELINE(name=name), rules.where("slices"))
-        if lacks(strictest(tables), checked):
+        if not_among(strictest(tables), checked):
             unchecked.append(name)
         findings += found
     return findings, unchecked

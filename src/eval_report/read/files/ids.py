@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from typing import Any
 
 from eval_report.base.errors import InputError, Locate, Where
-from eval_report.base.hashing import label
+from eval_report.base.hashing import readable_name
 from eval_report.base.results import ReaderNotice, Row, Shard
 from eval_report.base.sentences import Text
 from eval_report.base.size_limits import MAX_ID_LENGTH, check_case_count
@@ -65,9 +65,9 @@ def form_ids(shard: Shard, rows: list[Row], varied: list[int], reading: Reading)
     for position, row in cases.items():
         parts = [row.name] if row.name else []
         if not row.name or uses[row.variant, row.name] > 1:
-            parts.append(label(row.input))
+            parts.append(readable_name(row.input))
         for index in varied:
-            parts.append(label(row.variant[index]))
+            parts.append(readable_name(row.variant[index]))
         ids[position] = fitting_id(" | ".join(parts))
     if len(set(ids.values())) < len(ids):
         for twins in twins_among(ids):
@@ -77,7 +77,7 @@ def form_ids(shard: Shard, rows: list[Row], varied: list[int], reading: Reading)
 
 
 def fitting_id(name: str) -> str:
-    return name if len(name) < MAX_ID_LENGTH - 10 else label(name, 200)
+    return name if len(name) < MAX_ID_LENGTH - 10 else readable_name(name, 200)
 
 
 def twins_among(ids: dict[Any, str]) -> list[list[Any]]:

@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from eval_report.base.errors import NAME_IS_UNKNOWN, InputError, Where, suggest
-from eval_report.base.lookup import lacks
+from eval_report.base.lookup import not_among
 from eval_report.base.rules import Settings
 from eval_report.base.sentences import Text
 from eval_report.base.text import as_text
@@ -33,7 +33,7 @@ def read_table(given: Any, known: dict[str, Setting], required: Iterable[str]) -
         settings[key] = known[key].read(value)
         if settings[key] is None:
             errors.absorb(wrong_value(key, known[key].wanted, value))
-    for key in lacks(required, given):
+    for key in not_among(required, given):
         errors.absorb(wrong_value(key, known[key].wanted, ABSENT))
     errors.raise_if_any()
     return settings

@@ -48,7 +48,7 @@ VALUE_IS_WRONG = Text(
 )
 
 
-def need(row: Any, path: str, kind: JsonType) -> Any:
+def required_value(row: Any, path: str, kind: JsonType) -> Any:
     """The value at a path, which must be there and of this type."""
     value = peek(row, path, ABSENT)
     if type(value) not in kind.types:
@@ -100,7 +100,7 @@ WANTED = {
 }
 
 
-def may(row: Any, path: str, kind: JsonType, default: Any = None) -> Any:
+def optional_value(row: Any, path: str, kind: JsonType, default: Any = None) -> Any:
     """The value at a path, which must be of this type unless it is absent or null."""
     value = peek(row, path)
     if value is None:

@@ -8,13 +8,13 @@ from typing import Any
 
 from eval_report.base.errors import InputError, Where
 from eval_report.base.flags import REPEATS_FLAG, WHERE_FLAGS, Flag, field_flag, field_flags
-from eval_report.base.lookup import lacks
+from eval_report.base.lookup import not_among
 from eval_report.base.results import Shard
 from eval_report.base.rules import Settings
 from eval_report.base.score_names import is_usage, spelt_out, words_of
 from eval_report.base.sentences import A_FEW, Phrase, Text
 from eval_report.read.files.reading import Reading
-from eval_report.read.rows.cells import holds, holds_numbers, is_labelled, joined
+from eval_report.read.rows.cells import field_has, holds_numbers, is_labelled, joined
 from eval_report.read.rows.field_names import (
     JUDGES_WORDS,
     OUTAGE_NAME,
@@ -73,7 +73,7 @@ def could_name_a_case(shard: Shard, name: str) -> bool:
         return False
     if JUDGES_WORDS.search(spelt_out(name)) or names_a_grade(name) or is_usual(name, "output"):
         return words_of(name)[-1] == "id"
-    if holds(table, name, dict, list) or is_labelled(table, name) or is_usual(name, "error"):
+    if field_has(table, name, dict, list) or is_labelled(table, name) or is_usual(name, "error"):
         return False
     return words_of(name)[-1] == "id" or name not in shard.score_names
 
@@ -168,13 +168,13 @@ def kinds_of_result(shard: Shard) -> Iterator[tuple[str, str, int]]:
     table = shard.table
     grades = list(shard.pass_flag) or list(filterfalse(is_usage, shard.score_names))
     is_graded = [bool(text.strip(" |")) for text in joined(table, grades)]
-    for name in lacks(table.columns, grades) if any(is_graded) and not all(is_graded) else ():
+    for name in not_among(table.columns, grades) if any(is_graded) and not all(is_graded) else ():
         texts = table.texts(name)
         values = set(compress(texts, is_graded))
         has_error_words = any(map(OUTAGE_VALUE.search, set(texts)))
         is_an_error = has_error_words or OUTAGE_NAME.search(spelt_out(name))
         is_theirs = len(values) == 1 and texts.count(min(values)) == sum(is_graded)
-        if is_theirs and all(texts) and not (is_an_error or holds(table, name, dict, list)):
+        if is_theirs and all(texts) and not (is_an_error or field_has(table, name, dict, list)):
             yield name, min(values), sum(is_graded)
 
 

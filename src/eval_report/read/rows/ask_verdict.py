@@ -6,7 +6,7 @@ from itertools import chain, filterfalse
 from eval_report.base.errors import InputError, Where
 from eval_report.base.flags import SCORER_FLAG, Flag, field_flag, field_flags
 from eval_report.base.job import Job
-from eval_report.base.lookup import lacks
+from eval_report.base.lookup import not_among
 from eval_report.base.results import Shard
 from eval_report.base.rules import Settings
 from eval_report.base.score_names import is_usage, names_a_harm, words_of
@@ -14,7 +14,7 @@ from eval_report.base.sentences import A_LIST, Text
 from eval_report.base.table import Table
 from eval_report.read.rows.cells import (
     LABELS,
-    holds,
+    field_has,
     holds_labels,
     labels_of,
     may_be_an_answer,
@@ -118,11 +118,15 @@ def score_ranges(shards: list[Shard]) -> dict[str, tuple[float, float]]:
 def verdict_choices(shards: list[Shard]) -> dict[str, Choice]:
     """The fields of labels, and those of a few words that are named like a grade."""
     for table in (shard.table for shard in shards):
-        for name in [name for name in table.columns if holds(table, name, list)]:
+        for name in [name for name in table.columns if field_has(table, name, list)]:
             table.columns[f"{name}.-1"] = [value_at(cell, "-1") for cell in table.columns[name]]
     first, choices = shards[0], {}
-    for name in lacks(first.table.columns, fields_in(first.roles, but=("scores", "slice"))):
-        if is_usage(name) or holds(first.table, name, dict, list) or not first.table.sample(name):
+    for name in not_among(first.table.columns, fields_in(first.roles, but=("scores", "slice"))):
+        if (
+            is_usage(name)
+            or field_has(first.table, name, dict, list)
+            or not first.table.sample(name)
+        ):
             continue
         texts = texts_in(of_role(shards, first.source.role), [name])
         everywhere = Table({name: texts_in(shards, [name])}, 0, first.where, delimiter=",")
@@ -169,7 +173,7 @@ def verdict_that_stands_out(
     if not is_named and sorted(texts_in(old, names)) == sorted(texts_in(new or old, names)):
         return None
     for shard in old or shards:
-        if not lacks(names, shard.table.columns):
+        if not not_among(names, shard.table.columns):
             labels = [labels_of(shard.table, name, fields.get("pass_when", [])) for name in names]
             if {"pass"} in map(set, zip(*labels, strict=True)):
                 return fields

@@ -106,7 +106,7 @@ def holds_numbers(table: Table, name: str) -> bool:
     return all(number(cell) is not None for cell in table.sample(name))
 
 
-def holds(table: Table, name: str, *types: type) -> bool:
+def field_has(table: Table, name: str, *types: type) -> bool:
     return any(type(cell) in types for cell in table.sample(name))
 
 
@@ -118,7 +118,7 @@ def varies(table: Table, name: str) -> bool:
 def usual_fields(table: Table, role: str) -> list[str]:
     """The fields with one of a role's usual names and any value, the likeliest first."""
     names = [name for name in table.columns if is_usual(name, role) and table.sample(name)]
-    return sorted(names, key=lambda name: (holds(table, name, dict), usual_rank(name, role)))
+    return sorted(names, key=lambda name: (field_has(table, name, dict), usual_rank(name, role)))
 
 
 def joined(table: Table, names: list[str]) -> list[str]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from functools import cache
 
-from eval_report.base.lookup import lacks
+from eval_report.base.lookup import not_among
 from eval_report.base.matching import plain_spelling
 from eval_report.base.results import Roles, Shard
 from eval_report.base.score_names import GRADE_WORDS, is_usage, spelt_out, words_of
@@ -107,7 +107,7 @@ def has_role(name: str, shards: list[Shard], *roles: str) -> bool:
 
 def fields_in(roles: Roles, but: Collection[str] = ()) -> set[str]:
     """The fields that have a role, other than these."""
-    return {name for role in lacks(roles, but) for name in roles[role]}
+    return {name for role in not_among(roles, but) for name in roles[role]}
 
 
 def speaks_for_the_row(name: str) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 
 from eval_report.base.encoding import text_stream
 from eval_report.base.errors import InputError, Locate, Where, at_lines
-from eval_report.base.lookup import lacks
+from eval_report.base.lookup import not_among
 from eval_report.base.numbers import number
 from eval_report.base.sentences import Text
 from eval_report.base.size_limits import MAX_BYTES, MAX_FIELDS, TOO_MANY_FIELDS
@@ -122,7 +122,9 @@ def is_a_likelier_header(later: list[str], earlier: list[str], verdicts: set[str
     """
 
     def usual_names(record: list[str]) -> int:
-        names = [cell.removeprefix("# ") for cell in lacks(record, verdicts) if 0 < len(cell) < 40]
+        names = [
+            cell.removeprefix("# ") for cell in not_among(record, verdicts) if 0 < len(cell) < 40
+        ]
         return sum(is_usual(name, *USUAL_NAMES) for name in names)
 
     def width(record: list[str]) -> int:

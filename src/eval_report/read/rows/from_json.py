@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from eval_report.base.errors import CHOOSE_FROM, InputError, Locate, Where
 from eval_report.base.flags import field_flag
-from eval_report.base.lookup import lacks, peek
+from eval_report.base.lookup import not_among, peek
 from eval_report.base.score_names import words_of
 from eval_report.base.sentences import Text
 from eval_report.base.size_limits import MAX_BLANK_CELLS, MAX_FIELDS, TOO_MANY_FIELDS
@@ -249,7 +249,7 @@ def container_of(rows: list[Any], path: str) -> Container:
         has_a_verdicts_name(name) and not {bool, str}.isdisjoint(map(type, cells))
         for name, cells in columns.items()
     )
-    has_name = any(is_usual(name, "id", "name") for name in lacks(columns, [KEY]))
+    has_name = any(is_usual(name, "id", "name") for name in not_among(columns, [KEY]))
     has_number = any(type(cell) in (int, float, bool) for cell in chain(*columns.values()))
     is_named = has_input or has_name or (KEY in columns and has_verdict)
     return Container(

@@ -5,7 +5,7 @@ from collections import Counter
 from typing import Any
 
 from eval_report.base.flags import field_flag
-from eval_report.base.hashing import label
+from eval_report.base.hashing import readable_name
 from eval_report.base.numbers import number
 from eval_report.base.results import Roles, Shard
 from eval_report.base.sentences import Text
@@ -97,7 +97,7 @@ def id_part(table: Table, name: str, roles: Roles) -> list[str]:
     if name in roles["input"] + roles["expected"] or is_usual(name, "input", "prompt", "expected"):
         cells = table.columns[name]
         return [
-            label(cell if type(cell) is dict else text)
+            readable_name(cell if type(cell) is dict else text)
             for cell, text in zip(cells, texts, strict=True)
         ]
     if all(re.fullmatch(r"\d+\.0", text) for text in texts):  # pandas, once a column had a gap

@@ -8,7 +8,7 @@ from itertools import chain, repeat, starmap
 from typing import Any
 
 from eval_report.base.errors import InputError, Where
-from eval_report.base.lookup import lacks
+from eval_report.base.lookup import not_among
 from eval_report.base.numbers import number
 from eval_report.base.results import Result, Roles, Row, Shard
 from eval_report.base.table import Table, cell_text, is_blank
@@ -80,9 +80,9 @@ def interpret(shard: Shard, reading: Reading) -> None:
     shard.score_names = list(scores)
     shard.percentages = [name for name in scores if holds_percentages(table, name)]
     shard.grader = grader_of(table, roles["passed"], fields.get("grader", []), shard.source.role)
-    others = lacks(table.columns, {*fields_in(roles), *fields.get("ignore", [])})
+    others = not_among(table.columns, {*fields_in(roles), *fields.get("ignore", [])})
     shard.variant = {name: table.values(name) for name in filter(names_a_variant, others)}
-    shard.setup = setup_in(table, lacks(table.columns, fields_in(roles)))
+    shard.setup = setup_in(table, not_among(table.columns, fields_in(roles)))
     said = {role: list(fields.get(role, [])) for role in ("error_when", "grader", "ignore")}
     shown = roles | said | {"pass_when": fields.get("pass_when", []), "scores": list(scores)}
     shard.roles = {role: names for role, names in shown.items() if names}
@@ -107,7 +107,7 @@ def table_rows(
             result[key] = value  # type: ignore[literal-required]
 
     ignored = [name for name in reading.fields.get("ignore", []) if name in table.columns]
-    remarks = roles["reason"] + lacks(ignored, roles["reason"] + roles["output"])
+    remarks = roles["reason"] + not_among(ignored, roles["reason"] + roles["output"])
     if remarks:
         reasons = role_values(table, remarks)
         fill("reason", (None if is_blank(reason) else as_text(reason) for reason in reasons))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from eval_report.base.errors import InputError, Where, suggest
 from eval_report.base.flags import Flag, field_flags
-from eval_report.base.lookup import lacks
+from eval_report.base.lookup import not_among
 from eval_report.base.results import Shard
 from eval_report.base.rules import Settings
 from eval_report.base.score_names import is_usage, names_a_harm
@@ -80,7 +80,7 @@ def of_role(shards: list[Shard], role: str) -> list[Shard]:
 
 def texts_in(shards: list[Shard], names: list[str]) -> list[str]:
     """These fields, joined, in every row of the files that have them."""
-    tables = [shard.table for shard in shards if not lacks(names, shard.table.columns)]
+    tables = [shard.table for shard in shards if not not_among(names, shard.table.columns)]
     return [text for table in tables for text in joined(table, names)]
 
 

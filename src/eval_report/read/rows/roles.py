@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain, filterfalse
 
-from eval_report.base.lookup import lacks
+from eval_report.base.lookup import not_among
 from eval_report.base.numbers import number
 from eval_report.base.results import Result, Roles
 from eval_report.base.score_names import is_usage, words_of
@@ -15,7 +15,7 @@ from eval_report.read.files.reading import Reading
 from eval_report.read.files.typed import NULL
 from eval_report.read.rows.cells import (
     could_be_a_score,
-    holds,
+    field_has,
     holds_labels,
     holds_numbers,
     is_labelled,
@@ -49,9 +49,9 @@ def align_names(table: Table, reading: Reading, selection: Iterable[str]) -> Non
     named = [reading.fields[role] for role in reading.fields if role not in ("rows", "pass_when")]
     asked = [*chain(*named), *reading.used_scores, *selection]
     wanted = asked + (list(reading.tables[0].table.columns) if reading.tables else [])
-    spellings = {plain_name(name): name for name in lacks(table.columns, set(wanted))}
+    spellings = {plain_name(name): name for name in not_among(table.columns, set(wanted))}
     renames = {}
-    for name in lacks(dict.fromkeys(wanted), table.columns):
+    for name in not_among(dict.fromkeys(wanted), table.columns):
         holder, _, rest = name.partition(".")
         if plain_name(name) in spellings:
             renames[spellings.pop(plain_name(name))] = name
@@ -75,11 +75,11 @@ def find_roles(table: Table, reading: Reading) -> Roles:
             is_optional = role in ("error", "reason") and not table.delimiter
             may_lack = role in LOOSE_ROLES and (is_optional or not is_first)
             if len(names) < len(settled[role]) and not may_lack:
-                raise field_is_missing(table, lacks(settled[role], names)[0], role)
+                raise field_is_missing(table, not_among(settled[role], names)[0], role)
             if names or not settled[role]:  # or else it is looked for again
                 roles[role] = names
     if is_first:
-        for name in lacks(reading.fields.get("scores", []), table.columns):
+        for name in not_among(reading.fields.get("scores", []), table.columns):
             raise field_is_missing(table, name, "scores")
 
     finders: dict[str, Callable[[Table, Roles, Table], list[str]]] = {
@@ -109,7 +109,7 @@ def free_for(role: str, table: Table, roles: Roles, reading: Reading) -> Table:
     taken = {*fields_in(roles, but=shared), *reading.used_scores, *reading.fields.get("grader", [])}
     if role not in ("output", "reason"):
         taken |= {*reading.fields.get("ignore", [])}
-    free = {name: table.columns[name] for name in lacks(table.columns, taken)}
+    free = {name: table.columns[name] for name in not_among(table.columns, taken)}
     return replace(table, columns=free)
 
 
@@ -131,7 +131,7 @@ def find_id(reading: Reading, free: Table, roles: Roles, table: Table) -> list[s
     names = usual_fields(free, "id")
     if any(plain_name(name) == "exampleid" for name in names):  # LangSmith's `id` is the run's
         names = [name for name in names if plain_name(name) != "id"]
-    weak = [name for name in usual_fields(free, "name") if not holds(free, name, dict)]
+    weak = [name for name in usual_fields(free, "name") if not field_has(free, name, dict)]
     positions = [name for name in names + weak if counts_from_the_start(free, name)]
     indexes = usual_fields(free, "position")
     weak += [name for name in indexes if not holds_numbers(free, name)]
@@ -142,7 +142,7 @@ def find_id(reading: Reading, free: Table, roles: Roles, table: Table) -> list[s
     if roles["input"]:
         # A `name` may be a model's or a group's, so it must do as well as the input.
         weak = [name for name in weak if distinct(name) >= distinct(roles["input"][0])]
-    named = lacks(names + weak, positions)
+    named = not_among(names + weak, positions)
     if named:
         return [max(named, key=distinct)]
     numbers = positions + [name for name in indexes if name != UNNAMED]
@@ -201,14 +201,14 @@ def find_error(free: Table, roles: Roles, table: Table) -> list[str]:
 def find_trial(free: Table, roles: Roles, table: Table) -> list[str]:
     """Only where cases repeat, since an `attempt` may as well count a call's retries."""
     names = [name for name in usual_fields(free, "trial") if holds_numbers(free, name)]
-    naming = lacks(roles["id"], ["#"]) or roles["input"]
+    naming = not_among(roles["id"], ["#"]) or roles["input"]
     if names and naming and len(set(joined(table, naming))) < table.size:
         return names[:1]
     return []
 
 
 def find_slices(free: Table, roles: Roles, table: Table) -> list[str]:
-    return [name for name in usual_fields(free, "slice") if not holds(free, name, dict)]
+    return [name for name in usual_fields(free, "slice") if not field_has(free, name, dict)]
 
 
 def find_flag(role: str, free: Table, roles: Roles, table: Table) -> list[str]:
@@ -223,7 +223,7 @@ def find_verdict(reading: Reading, free: Table, roles: Roles, table: Table) -> l
     if reading.by_score:
         return []
     named = [name for name in free.columns if has_a_verdicts_name(name)]
-    named = [name for name in named if not holds(free, name, dict)]
+    named = [name for name in named if not field_has(free, name, dict)]
     doubtful = usual_fields(free, "doubtful")
     if reading.fields.get("pass_when"):
         rivals = named or doubtful
@@ -300,6 +300,6 @@ def grades_among(table: Table, besides: list[str], roles: Roles) -> list[str]:
     """The other fields that could grade an answer, as a latency or a count of tokens cannot."""
     return [
         name
-        for name in lacks(table.columns, besides)
+        for name in not_among(table.columns, besides)
         if not is_usage(name) and (could_be_a_score(table, name, roles) or is_labelled(table, name))
     ]

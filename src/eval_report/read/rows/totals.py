@@ -6,7 +6,7 @@ import re
 from functools import cache, partial
 from itertools import starmap
 
-from eval_report.base.lookup import lacks
+from eval_report.base.lookup import not_among
 from eval_report.base.numbers import mean, number
 from eval_report.base.results import ReaderNotice
 from eval_report.base.rules import Settings
@@ -35,7 +35,7 @@ def leave_out_totals(reading: Reading) -> None:
         table, file = shard.table, os.path.basename(shard.source.path)
         places = [str(table.where(index)._replace(file=file)) for index in totals]
         shard.notices.append(ReaderNotice("totals_rows", "names", places, TOTALS_WERE_LEFT_OUT))
-        shard.table = table.only(lacks(range(table.size), set(totals)))
+        shard.table = table.only(not_among(range(table.size), set(totals)))
         shard.where = shard.table.where
         for name in table.columns:  # a first line may hold the run's settings
             if table.values(name) and not shard.table.sample(name):
@@ -59,7 +59,7 @@ def rows_like_totals(table: Table, told: Settings) -> dict[int, tuple[str, bool]
     doubted = [index for index, text in enumerate(first) if not text or TOTALS_NAME.fullmatch(text)]
     if not doubted or len(doubted) == table.size:
         return {}
-    cases = Cases(table.only(lacks(range(table.size), set(doubted))))
+    cases = Cases(table.only(not_among(range(table.size), set(doubted))))
     naming += usual_fields(table, "output")[:1]
     return {index: (first[index], is_a_total(table, index, naming, cases)) for index in doubted}
 

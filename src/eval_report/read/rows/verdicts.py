@@ -5,7 +5,7 @@ from itertools import chain
 
 from eval_report.base.errors import InputError
 from eval_report.base.flags import field_flag
-from eval_report.base.lookup import lacks
+from eval_report.base.lookup import not_among
 from eval_report.base.matching import matching
 from eval_report.base.results import Result, Roles
 from eval_report.base.sentences import Text
@@ -52,7 +52,7 @@ def overridden_verdicts(table: Table, reading: Reading) -> list[str]:
     if not reading.by_score or reading.fields.get("passed"):
         return []
     names = usual_fields(table, "passed") + usual_fields(table, "maybe passed")
-    names = lacks(names, reading.fields.get("ignore", []) + reading.used_scores)
+    names = not_among(names, reading.fields.get("ignore", []) + reading.used_scores)
     return [name for name in names if speaks_for_the_row(name) and holds_labels(table, name)]
 
 

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable, Mapping
 from itertools import chain
 from typing import Any
 
-from eval_report.base.errors import Locate, Where, each
+from eval_report.base.errors import Locate, Where, convert_rows
 from eval_report.base.numbers import number
 from eval_report.base.results import Result, Row, Shard
 from eval_report.base.sentences import Text
 from eval_report.base.text import as_text
 from eval_report.read.files.load import Document
-from eval_report.read.files.typed import LIST, NAME, may
+from eval_report.read.files.typed import LIST, NAME, optional_value
 
 
 def shard_of(document: Document, rows: list[Row], where: Locate, **about: Any) -> Shard:
@@ -67,7 +67,9 @@ def rows_under(
 ) -> tuple[list[Row], Locate]:
     """The rows of two lists, one after the other, and their places."""
     first, second = (
-        each(convert, may(document.only(), path, LIST, []), document.items_at(path))
+        convert_rows(
+            convert, optional_value(document.only(), path, LIST, []), document.items_at(path)
+        )
         for path in paths
     )
     in_first, in_second = map(document.items_at, paths)

@@ -8,13 +8,21 @@ from typing import Any
 
 from eval_report.base.errors import InputError
 from eval_report.base.hashing import SORTED_JSON, digest
-from eval_report.base.lookup import lacks, peek
+from eval_report.base.lookup import not_among, peek
 from eval_report.base.numbers import number
 from eval_report.base.results import Result, Row, Shard
 from eval_report.base.text import as_text
 from eval_report.read.files.load import Document
 from eval_report.read.files.reading import Reading
-from eval_report.read.files.typed import FLAG, LIST, NUMBER, OBJECT, STRING, may, need
+from eval_report.read.files.typed import (
+    FLAG,
+    LIST,
+    NUMBER,
+    OBJECT,
+    STRING,
+    optional_value,
+    required_value,
+)
 from eval_report.read.tools.common import (
     FILE_HAS_ONLY_TOTALS,
     RUN_IS_UNFINISHED,
@@ -48,7 +56,7 @@ def read_deepeval(document: Document, _: Reading) -> Shard:
     if top.keys() == {"testRunLink"}:
         raise InputError(FILE_HAS_ONLY_TOTALS(instead=".deepeval/.latest_run_full.json"))
     prefix = "testRunData." if "testRunData" in top else ""
-    run = need(top, "testRunData", OBJECT) if prefix else top
+    run = required_value(top, "testRunData", OBJECT) if prefix else top
     if run.get("metricsScores") == [] and "testPassed" not in run:  # both are filled in at the end
         raise InputError(RUN_IS_UNFINISHED(sign=".temp_test_run_data.json"))
 
@@ -64,9 +72,14 @@ def read_deepeval(document: Document, _: Reading) -> Shard:
 
 
 def deepeval_row(case: Any) -> Row:
-    turns, labels = may(case, "turns", LIST, []), may(case, "classifications", LIST, [])
+    turns, labels = (
+        optional_value(case, "turns", LIST, []),
+        optional_value(case, "classifications", LIST, []),
+    )
     # A case that is only classified, with no label to expect, gets no verdict.
-    passed = may(case, "success", FLAG) if labels else need(case, "success", FLAG)
+    passed = (
+        optional_value(case, "success", FLAG) if labels else required_value(case, "success", FLAG)
+    )
     labels = [label for label in labels if peek(label, "expectedLabel") is not None]
     asked = [peek(turn, "content") for turn in turns if peek(turn, "role") == "user"]
     answered = [peek(turn, "content") for turn in turns if peek(turn, "role") != "user"]
@@ -75,13 +88,15 @@ def deepeval_row(case: Any) -> Row:
 
     own, parts = objects_in(case, "metricsData"), deepeval_trace(case)
     traced = [metric for part in parts for metric in objects_in(part, "metricsData")]
-    traced = lacks(traced, own)
+    traced = not_among(traced, own)
     metrics = own + traced
     crash = deepeval_crash(parts, metrics) if parts else None
     error = crash or deepeval_grader_error(case, metrics, labels)
     # How often a span runs depends on the application, so its checks count once.
     checks = sorted(map(deepeval_check, own)) + sorted(set(map(deepeval_check, traced)))
-    conditions = [peek(v, "condition") for v in may(case, "expectationsData.verdicts", LIST, [])]
+    conditions = [
+        peek(v, "condition") for v in optional_value(case, "expectationsData.verdicts", LIST, [])
+    ]
     checks += sorted(map(digest, conditions))
     checks += deepeval_ground_truth(case, parts, labels)
 
@@ -104,7 +119,7 @@ def deepeval_row(case: Any) -> Row:
     )
     return Row(
         result=result,
-        name=may(case, "name", STRING, ""),
+        name=optional_value(case, "name", STRING, ""),
         input=question,
         expected=expected,
         checks=checks,
@@ -114,12 +129,12 @@ def deepeval_row(case: Any) -> Row:
 
 
 def objects_in(holder: Any, path: str) -> list[dict[str, Any]]:
-    return [item for item in may(holder, path, LIST, []) if type(item) is dict]
+    return [item for item in optional_value(holder, path, LIST, []) if type(item) is dict]
 
 
 def deepeval_trace(case: Any) -> list[dict[str, Any]]:
     """The case's trace, if it has one, and then its spans."""
-    trace = may(case, "trace", OBJECT)
+    trace = optional_value(case, "trace", OBJECT)
     if not trace:
         return []
     return [trace, *(span for kind in DEEPEVAL_SPANS for span in objects_in(trace, kind))]
@@ -129,8 +144,10 @@ def deepeval_check(metric: Any) -> str:
     """To mark a metric flaky, or change its judge, can weaken a test as a lower threshold does."""
     marks = ["flaky"] if metric.get("flaky") else []
     if metric.get("evaluationModel"):
-        marks.append(may(metric, "evaluationModel", STRING))
-    return check_digest(may(metric, "name", STRING), may(metric, "threshold", NUMBER), *marks)
+        marks.append(optional_value(metric, "evaluationModel", STRING))
+    return check_digest(
+        optional_value(metric, "name", STRING), optional_value(metric, "threshold", NUMBER), *marks
+    )
 
 
 check_digest = lru_cache(typed=True)(digest)  # the same few checks are in every case
@@ -168,7 +185,7 @@ def deepeval_grader_error(case: Any, metrics: list[Any], labels: list[Any]) -> s
         if metric.get("error") or number(metric.get("score")) is None:
             errors.append((metric.get("name"), metric.get("error") or "score: null"))
     errors.append(("expectations", peek(case, "expectationsData.error")))
-    for verdict in may(case, "expectationsData.verdicts", LIST, []):
+    for verdict in optional_value(case, "expectationsData.verdicts", LIST, []):
         if peek(verdict, "status") == "unable_to_evaluate":
             errors.append(("expectations", "unable_to_evaluate"))
     return lines_of(errors)

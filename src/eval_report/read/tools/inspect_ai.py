@@ -6,16 +6,24 @@ from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
-from eval_report.base.errors import InputError, Locate, Where, each
+from eval_report.base.errors import InputError, Locate, Where, convert_rows
 from eval_report.base.hashing import digest
-from eval_report.base.lookup import lacks, peek
+from eval_report.base.lookup import not_among, peek
 from eval_report.base.results import ReaderNotice, Result, Row, Shard
 from eval_report.base.sentences import Text
 from eval_report.base.text import as_text
 from eval_report.read.files.archive import Archive
 from eval_report.read.files.load import Document, NonFinite, parse_json
 from eval_report.read.files.reading import Reading
-from eval_report.read.files.typed import INTEGER, LIST, NAME, OBJECT, STRING, may, need
+from eval_report.read.files.typed import (
+    INTEGER,
+    LIST,
+    NAME,
+    OBJECT,
+    STRING,
+    optional_value,
+    required_value,
+)
 from eval_report.read.tools.common import (
     FILE_HAS_ONLY_TOTALS,
     RUN_IS_UNFINISHED,
@@ -59,21 +67,21 @@ def is_inspect_json(top: dict[str, Any]) -> bool:
 
 def read_inspect_json(document: Document, _: Reading) -> Shard:
     top = document.only()
-    samples = may(top, "samples", LIST, [])
+    samples = optional_value(top, "samples", LIST, [])
     return inspect_shard(document, top, samples, document.items_at("samples"))
 
 
 def inspect_shard(document: Document, top: Any, samples: Iterable[Any], where: Locate) -> Shard:
-    status = need(top, "status", STRING)
+    status = required_value(top, "status", STRING)
     if status != "success":
         raise InputError(RUN_IS_UNFINISHED(sign=f'status = "{status}"'))
-    task = may(top, "eval.task", STRING, "")
-    rows = each(partial(inspect_row, task), samples, where)
+    task = optional_value(top, "eval.task", STRING, "")
+    rows = convert_rows(partial(inspect_row, task), samples, where)
     check_inspect_is_whole(top, len(rows))
 
     # A dataset without IDs is numbered from 1, and nothing says so. A log may hold a part of it.
     names = {str(row.name) for row in rows}
-    size = max(len(names), may(top, "eval.dataset.samples", INTEGER, 0))
+    size = max(len(names), optional_value(top, "eval.dataset.samples", INTEGER, 0))
     if all(re.fullmatch(r"[1-9][0-9]{0,8}", name) and int(name) <= size for name in names):
         for row in rows:
             row.name = None
@@ -82,13 +90,13 @@ def inspect_shard(document: Document, top: Any, samples: Iterable[Any], where: L
         document,
         rows,
         where,
-        run=may(top, "eval.model", STRING),
+        run=optional_value(top, "eval.model", STRING),
         metadata={"task": task},
         setup=inspect_setup(top),
     )
     # Where a scorer's value has parts, an unscored sample has one NaN under its bare name.
     in_parts = {name.partition(".")[0] for name in shard.score_names if "." in name}
-    shard.score_names = lacks(shard.score_names, in_parts)
+    shard.score_names = not_among(shard.score_names, in_parts)
     shard.default_score = next(iter(shard.score_names), None)
     scorer, score = peek(top, "results.headline.scorer"), peek(top, "results.headline.score")
     for headline in (str(scorer), f"{scorer}.{score}"):
@@ -99,8 +107,10 @@ def inspect_shard(document: Document, top: Any, samples: Iterable[Any], where: L
         name: graders.get(name) or graders.get(name.partition(".")[0], "")
         for name in shard.score_names
     }
-    reducers = [as_text(name) for name in may(top, "eval.config.epochs_reducer", LIST, [])]
-    if lacks(reducers, ["mean"]) and len(rows) > len(names):
+    reducers = [
+        as_text(name) for name in optional_value(top, "eval.config.epochs_reducer", LIST, [])
+    ]
+    if not_among(reducers, ["mean"]) and len(rows) > len(names):
         shard.notices.append(ReaderNotice("epoch_reducer", "names", reducers, EPOCHS_ARE_AVERAGED))
     return shard
 
@@ -120,9 +130,9 @@ def check_inspect_is_whole(top: Any, count: int) -> None:
         raise InputError(FILE_HAS_ONLY_TOTALS(instead="inspect eval --log-samples"))
     if peek(top, "results.early_stopping.early_stops"):
         raise InputError(INSPECT_STOPPED_EARLY())
-    samples = len(may(top, "eval.dataset.sample_ids", LIST, []))
-    epochs = may(top, "eval.config.epochs", INTEGER, 1)
-    planned = max(samples * epochs, may(top, "results.total_samples", INTEGER, 0))
+    samples = len(optional_value(top, "eval.dataset.sample_ids", LIST, []))
+    epochs = optional_value(top, "eval.config.epochs", INTEGER, 1)
+    planned = max(samples * epochs, optional_value(top, "results.total_samples", INTEGER, 0))
     if count < planned:
         raise InputError(RUN_IS_UNFINISHED(sign=FEWER_THAN_PLANNED(n=count, planned=planned)))
 
@@ -141,7 +151,7 @@ FEWER_THAN_PLANNED = Text(
 def inspect_graders(top: Any) -> dict[str, str]:
     """Each scorer's settings, under the key of its scores. A second use of x has the key x1."""
     graders: dict[str, str] = {}
-    for scorer in may(top, "eval.scorers", LIST, []):
+    for scorer in optional_value(top, "eval.scorers", LIST, []):
         name, options = as_text(peek(scorer, "name")), peek(scorer, "options") or {}
         stem = key = as_text(peek(scorer, "score_name") or name.rpartition("/")[2])
         uses = 0
@@ -159,7 +169,7 @@ def inspect_graders(top: Any) -> dict[str, str]:
 
 
 def inspect_setup(top: Any) -> dict[str, Any]:
-    steps = may(top, "plan.steps", LIST, [])
+    steps = optional_value(top, "plan.steps", LIST, [])
     return {
         "model": peek(top, "eval.model"),
         "prompt": lines_of((peek(step, "solver"), peek(step, "params")) for step in steps),
@@ -169,20 +179,20 @@ def inspect_setup(top: Any) -> dict[str, Any]:
 
 
 def inspect_row(task: str, sample: Any) -> Row:
-    name, question = str(need(sample, "id", NAME)), sample.get("input")
+    name, question = str(required_value(sample, "id", NAME)), sample.get("input")
     if type(question) is list:  # each chat message has a random `id`
         turns = (f"{peek(turn, 'role')}: {as_text(peek(turn, 'content'))}" for turn in question)
         question = "\n".join(turns)
     choices, target = sample.get("choices"), sample.get("target")
     checks = unshuffled(choices, target)
-    scores = may(sample, "scores", OBJECT, {})
-    replies = may(sample, "output.choices", LIST) or [None]
+    scores = optional_value(sample, "scores", OBJECT, {})
+    replies = optional_value(sample, "output.choices", LIST) or [None]
 
     result = Result(
         output=peek(sample, "output.completion") or peek(replies[0], "message.content"),
         reason=lines_of((key, peek(score, "explanation")) for key, score in scores.items()),
         error=inspect_error(sample),
-        trial=may(sample, "epoch", INTEGER),
+        trial=optional_value(sample, "epoch", INTEGER),
         fingerprint=digest(question, *checks),
     )
     if inspect_reply_was_cached(sample):
@@ -249,7 +259,7 @@ def inspect_error(sample: Any) -> str | None:
 
 def inspect_reply_was_cached(sample: Any) -> bool:
     """Whether any call before the scoring was answered from Inspect's cache."""
-    for event in may(sample, "events", LIST, []):
+    for event in optional_value(sample, "events", LIST, []):
         if peek(event, "type") in ("scorers", "scorer"):
             break
         if peek(event, "event") == "model" and event.get("cache") == "read":

@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from typing import Any
 
-from eval_report.base.errors import InputError, at_indexes, each
-from eval_report.base.lookup import lacks
+from eval_report.base.errors import InputError, at_indexes, convert_rows
+from eval_report.base.lookup import not_among
 from eval_report.base.numbers import number
 from eval_report.base.results import ReaderNotice, Result, Row, Shard
 from eval_report.base.sentences import Text
@@ -35,7 +35,7 @@ def read_junit(document: Document, reading: Reading) -> Shard:
     if root.tag == "promptfoo" or is_promptfoo_junit(root, found):
         raise InputError(PROMPTFOO_XML_NAMES_POSITIONS())
 
-    rows = each(junit_row, found, where)
+    rows = convert_rows(junit_row, found, where)
     cases = indexes_by_name(rows)
     if len(cases) < len(rows) or reading.split_by:
         for name, indexes in cases.items():
@@ -99,7 +99,7 @@ def name_by_suite(name: str, rows: list[tuple[Row, list[Any]]], reading: Reading
     for row, suites in rows if name in reading.split_by else ():
         row.name = f"{name} | {part(suites, reading.split_by[name])}"
         ids = reading.split_ids.setdefault(name, [])
-        ids += lacks([row.name], ids)
+        ids += not_among([row.name], ids)
 
 
 def deciding_row(indexes: list[int], rows: list[Row]) -> int:

@@ -6,7 +6,7 @@ import re
 from functools import partial
 from typing import Any
 
-from eval_report.base.errors import InputError, at_indexes, each
+from eval_report.base.errors import InputError, at_indexes, convert_rows
 from eval_report.base.hashing import digest
 from eval_report.base.lookup import peek
 from eval_report.base.numbers import number
@@ -14,7 +14,15 @@ from eval_report.base.results import Result, Row, Shard
 from eval_report.base.text import as_text
 from eval_report.read.files.load import Document
 from eval_report.read.files.reading import Reading
-from eval_report.read.files.typed import INTEGER, LIST, NAME, OBJECT, STRING, may, need
+from eval_report.read.files.typed import (
+    INTEGER,
+    LIST,
+    NAME,
+    OBJECT,
+    STRING,
+    optional_value,
+    required_value,
+)
 from eval_report.read.tools.common import FILE_HAS_ONLY_TOTALS, add_scores, shard_of, tags_in
 
 LM_EVAL_FILE_NAME = re.compile(r"samples_(.+)_\d{4}-[\dT.-]+\.jsonl")
@@ -33,7 +41,9 @@ def read_lm_eval(document: Document, _: Reading) -> Shard:
         instead = "samples_<task>_<time>.jsonl (lm_eval --log_samples)"
         raise InputError(FILE_HAS_ONLY_TOTALS(instead=instead))
     named = LM_EVAL_FILE_NAME.fullmatch(os.path.basename(document.source.path))
-    lines = each(partial(lm_eval_row, named[1] if named else ""), document.values, document.line)
+    lines = convert_rows(
+        partial(lm_eval_row, named[1] if named else ""), document.values, document.line
+    )
 
     kept: list[int] = []
     documents: dict[Any, Any] = {}
@@ -60,9 +70,9 @@ def read_lm_eval(document: Document, _: Reading) -> Shard:
 
 
 def lm_eval_row(task: str, line: Any) -> Row:
-    position, doc = need(line, "doc_id", INTEGER), need(line, "doc", OBJECT)
-    chosen = may(line, "filter", STRING, "none")
-    metrics = may(line, "metrics", LIST)
+    position, doc = required_value(line, "doc_id", INTEGER), required_value(line, "doc", OBJECT)
+    chosen = optional_value(line, "filter", STRING, "none")
+    metrics = optional_value(line, "metrics", LIST)
     if not metrics:  # before that list existed, the metrics were the line's other numbers
         metrics = [key for key in line if type(line[key]) in (int, float, bool) and key != "doc_id"]
     written = {

@@ -6,9 +6,9 @@ from functools import partial
 from itertools import chain
 from typing import Any
 
-from eval_report.base.errors import InputError, Locate, at_indexes, each
+from eval_report.base.errors import InputError, Locate, at_indexes, convert_rows
 from eval_report.base.hashing import digest
-from eval_report.base.lookup import lacks, peek
+from eval_report.base.lookup import not_among, peek
 from eval_report.base.results import ReaderNotice, Result, Row, Shard, trial_number
 from eval_report.base.sentences import Text
 from eval_report.base.text import as_text
@@ -16,7 +16,15 @@ from eval_report.read.files.load import Document
 from eval_report.read.files.reading import Reading, check_selection, selected
 from eval_report.read.files.secrets import without_secrets
 from eval_report.read.files.settings import whole_from
-from eval_report.read.files.typed import FLAG, INTEGER, LIST, OBJECT, STRING, may, need
+from eval_report.read.files.typed import (
+    FLAG,
+    INTEGER,
+    LIST,
+    OBJECT,
+    STRING,
+    optional_value,
+    required_value,
+)
 from eval_report.read.tools.common import RUN_IS_UNFINISHED, add_scores, shard_of, tags_in
 
 PROMPTFOO_POSITION = re.compile(r"Row #\d+")
@@ -54,9 +62,14 @@ def read_promptfoo(document: Document, reading: Reading) -> Shard:
     where: Locate = document.line
     if "testCase" not in document.top:
         top = document.only()
-        values, where = need(top, "results.results", LIST), document.items_at("results.results")
+        values, where = (
+            required_value(top, "results.results", LIST),
+            document.items_at("results.results"),
+        )
     inputs = [name.removeprefix("vars.") for name in reading.fields.get("input", [])]
-    rows = each(partial(promptfoo_row, inputs, reading.fields.get("ignore", [])), values, where)
+    rows = convert_rows(
+        partial(promptfoo_row, inputs, reading.fields.get("ignore", [])), values, where
+    )
     group_promptfoo_repeats(rows, values)
     if document.source.role != "rerun":
         check_promptfoo_is_whole(top, rows, inputs)
@@ -83,11 +96,14 @@ def read_promptfoo(document: Document, reading: Reading) -> Shard:
 
 def promptfoo_row(inputs: list[str], ignored: list[str], row: Any) -> Row:
     """`inputs` names the vars that make a case what it is; by default, all of them do."""
-    passed, test = need(row, "success", FLAG), may(row, "testCase", OBJECT, {})
-    variables = may(test, "vars", OBJECT) or may(row, "vars", OBJECT, {})
+    passed, test = required_value(row, "success", FLAG), optional_value(row, "testCase", OBJECT, {})
+    variables = optional_value(test, "vars", OBJECT) or optional_value(row, "vars", OBJECT, {})
     question = {name: variables[name] for name in inputs if name in variables}
     question = question if inputs else variables
-    assertions, options = may(test, "assert", LIST, []), may(test, "options", OBJECT, {})
+    assertions, options = (
+        optional_value(test, "assert", LIST, []),
+        optional_value(test, "options", OBJECT, {}),
+    )
     checks = [sorted(map(digest, assertions)), test.get("threshold")]
     rank = None
     if options.get("provider") or options.get("rubricPrompt"):
@@ -112,7 +128,10 @@ def promptfoo_row(inputs: list[str], ignored: list[str], row: Any) -> Row:
         checks=checks,
         tags=tags_in(test.get("metadata")),
         prompt=next(iter(variables.values())) if len(variables) == 1 else prompt,
-        position=(need(row, "testIdx", INTEGER), may(row, "promptIdx", INTEGER, 0)),
+        position=(
+            required_value(row, "testIdx", INTEGER),
+            optional_value(row, "promptIdx", INTEGER, 0),
+        ),
         variant=(as_text(provider), as_text(peek(row, "prompt.label") or "")),
         planned_trials=whole_from(1)(options.get("repeat")),
         former={"name": name} if is_position else None,
@@ -136,7 +155,7 @@ def promptfoo_judge_checks(test: Any, assertions: list[Any], options: Any) -> li
 def promptfoo_grounds(test: Any, variables: Any, settled: list[str]) -> dict[str, Any]:
     """What else a test is graded by: its scoring, and the other vars that its assertions quote."""
     grounds = {path: peek(test, path) for path in ("assertScoringFunction", "options.factuality")}
-    for name in lacks(variables, settled):
+    for name in not_among(variables, settled):
         if re.search(rf"\{{[{{%][^}}]*\b{re.escape(name)}\b", as_text(test.get("assert"))):
             grounds[name] = variables[name]
     return {name: value for name, value in grounds.items() if value is not None}
@@ -144,10 +163,10 @@ def promptfoo_grounds(test: Any, variables: Any, settled: list[str]) -> dict[str
 
 def promptfoo_result(row: Any, passed: bool, test: Any) -> Result:
     """The verdict, in which a provider's failure or a judge's is an error, and the scores."""
-    components = may(row, "gradingResult.componentResults", LIST, [])
+    components = optional_value(row, "gradingResult.componentResults", LIST, [])
     call_error = promptfoo_call_error(row)
     error = call_error or promptfoo_grader_error(row, passed, components)
-    reason = may(row, "gradingResult.reason", STRING)
+    reason = optional_value(row, "gradingResult.reason", STRING)
     if passed:  # the overall reason then says nothing, and a judge's own is in its component
         given = [peek(component, "reason") for component in components]
         reasons = [as_text(text) for text in given if text not in PROMPTFOO_STOCK_REASONS]
@@ -157,14 +176,14 @@ def promptfoo_result(row: Any, passed: bool, test: Any) -> Result:
         output=peek(row, "response.output"),
         reason=reason,
         error=error,
-        trial=may(row, "repeatIndex", INTEGER, 0),
+        trial=optional_value(row, "repeatIndex", INTEGER, 0),
     )
     if peek(row, "response.cached") is True or test.get("providerOutput"):
         result["cached"] = True
 
     scores = {}
     if not call_error:
-        scores = {"score": row.get("score"), **may(row, "namedScores", OBJECT, {})}
+        scores = {"score": row.get("score"), **optional_value(row, "namedScores", OBJECT, {})}
     for component in filter(promptfoo_grader_failed, components):  # its 0 was not measured
         scores.pop("score", None)
         scores.pop(as_text(peek(component, "assertion.metric")), None)
@@ -209,7 +228,7 @@ def failed_components(components: list[Any]) -> Iterator[Any]:
     """The assertions that failed, at any depth, but not those in a set that passed all the same."""
     excused: list[Any] = []  # a set's members are listed a second time, beside it
     for component in components:
-        members = may(component, "componentResults", LIST, [])
+        members = optional_value(component, "componentResults", LIST, [])
         if peek(component, "pass"):
             excused += members
         elif component not in excused:
@@ -267,7 +286,7 @@ def promptfoo_setup(top: Any, rows: list[Row], values: list[Any]) -> dict[str, A
     labels = sorted({prompt for _, prompt in examples})
     templates = {
         as_text(peek(prompt, "label")): peek(prompt, "raw")
-        for prompt in may(top, "results.prompts", LIST, [])
+        for prompt in optional_value(top, "results.prompts", LIST, [])
     }
     models = sorted({as_text(peek(value, "provider.id", "")) for value in examples.values()})
     providers = peek(top, "config.providers")

@@ -12,7 +12,7 @@ from eval_report.base.results import Result, Row, Shard
 from eval_report.base.text import as_text
 from eval_report.read.files.load import Document
 from eval_report.read.files.reading import Reading
-from eval_report.read.files.typed import FLAG, LIST, OBJECT, STRING, may, need
+from eval_report.read.files.typed import FLAG, LIST, OBJECT, STRING, optional_value, required_value
 from eval_report.read.tools.common import (
     add_scores,
     latency,
@@ -32,7 +32,7 @@ def is_pydantic_evals(top: dict[str, Any]) -> bool:
 def read_pydantic_evals(document: Document, _: Reading) -> Shard:
     """A report, in which a task that raised is only under `failures`."""
     top = document.only()
-    cases = need(top, "cases", LIST)
+    cases = required_value(top, "cases", LIST)
     # If no case has assertions, a score decides.
     asserted = not cases or any(peek(case, "assertions") for case in cases)
     rows, where = rows_under(document, ["cases", "failures"], partial(pydantic_row, asserted))
@@ -43,7 +43,7 @@ def read_pydantic_evals(document: Document, _: Reading) -> Shard:
         pass_flag=["assertions"] if asserted else [],
         score_graders={} if asserted else pydantic_graders(cases),
         metadata={"name": top["name"]},
-        setup=may(top, "experiment_metadata", OBJECT, {}),
+        setup=optional_value(top, "experiment_metadata", OBJECT, {}),
     )
 
 
@@ -51,22 +51,27 @@ def pydantic_graders(cases: list[Any]) -> dict[str, str]:
     """The arguments, such as a judge's rubric, of each score that has the same in every case."""
     arguments = defaultdict(set)
     for case in cases:
-        for name, score in may(case, "scores", OBJECT, {}).items():
+        for name, score in optional_value(case, "scores", OBJECT, {}).items():
             arguments[name].add(json.dumps(peek(score, "source.arguments"), sort_keys=True))
     return {name: found.pop() for name, found in arguments.items() if len(found) == 1}
 
 
 def pydantic_row(asserted: bool, case: Any) -> Row:
-    name, source = need(case, "name", STRING), may(case, "source_case_name", STRING)
+    name, source = (
+        required_value(case, "name", STRING),
+        optional_value(case, "source_case_name", STRING),
+    )
     trial = re.search(r" \[(\d{1,9})/\d+\]$", name) if source else None
     name = source or name
     question, expected = case.get("inputs"), case.get("expected_output")
     raised = "error_message" in case
-    assertions = {} if raised else need(case, "assertions", OBJECT)
-    crashes = [case] if raised else may(case, "evaluator_failures", LIST, [])
-    scores = may(case, "scores", OBJECT, {})
+    assertions = {} if raised else required_value(case, "assertions", OBJECT)
+    crashes = [case] if raised else optional_value(case, "evaluator_failures", LIST, [])
+    scores = optional_value(case, "scores", OBJECT, {})
 
-    failed = [key for key, assertion in assertions.items() if not need(assertion, "value", FLAG)]
+    failed = [
+        key for key, assertion in assertions.items() if not required_value(assertion, "value", FLAG)
+    ]
     reasons = [(key, assertions[key].get("reason") or "false") for key in failed]
     for key, evaluation in (scores | assertions).items():
         if key not in failed:
@@ -85,7 +90,7 @@ def pydantic_row(asserted: bool, case: Any) -> Row:
     if asserted:
         result["passed"] = not (failed or error)
     written = {key: peek(score, "value") for key, score in scores.items()}
-    usage = latency(case.get("task_duration")) | may(case, "metrics", OBJECT, {})
+    usage = latency(case.get("task_duration")) | optional_value(case, "metrics", OBJECT, {})
     add_scores(result, written | usage)
     return Row(
         result=result,

@@ -9,7 +9,7 @@ from heapq import nlargest
 from itertools import chain, islice, product
 from typing import NamedTuple
 
-from eval_report.base.lookup import lacks
+from eval_report.base.lookup import not_among
 from eval_report.base.sentences import Text
 from eval_report.report.figures import Report, better_way, pairs_with
 from eval_report.verdict.records import Finding, Outcome, Pair
@@ -66,7 +66,7 @@ def list_cases(report: Report, most: int) -> Listing:
     in_full = first_of(full, heads(queues, 15), *rest)
 
     known = dict(chain.from_iterable(members.items() for members in found.values()))
-    known |= by_id(pairs_with(lacks(listed, known), report.pairs))
+    known |= by_id(pairs_with(not_among(listed, known), report.pairs))
     pairs = {case_id: known[case_id] for case_id in chain(*in_order, listed) if case_id in listed}
     labels = {case_id: outcome_labels(pair.outcome) for case_id, pair in pairs.items()}
     same_views = {}
