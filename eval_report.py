@@ -817,7 +817,8 @@ class Case:
     critical: bool = False
     prompt: Any = None
     expected: Any = None
-    check: str | None = None  # this and the metadata are for the runner
+    check: str | None = None  # this and the next two are for the runner
+    forbidden: Any = None
     metadata: Any = None
 
     def slices(self) -> Collection[str]:

@@ -1,5 +1,6 @@
 """Builds inputs in a scratch folder, and runs the gate on them in this process."""
 
+import atexit
 import calendar
 import importlib.util
 import io
@@ -29,8 +30,11 @@ def load_script(path):
     return module
 
 
-# Users run the joined script, so the tests do too. mutate.py sets the variable.
-GATE = os.environ.get("GATE_UNDER_TEST", str(ROOT / "eval_report.py"))
+# Users run a copy of the joined script, away from this repository, so the tests do too.
+# mutate.py sets the variable.
+EMPTY_FOLDER = tempfile.TemporaryDirectory()
+atexit.register(EMPTY_FOLDER.cleanup)
+GATE = os.environ.get("GATE_UNDER_TEST") or shutil.copy(ROOT / "eval_report.py", EMPTY_FOLDER.name)
 lone_script = load_script(GATE)
 NOW = calendar.timegm((2027, 1, 15, 23, 59, 59))
 EXAMPLE = [f"--{role}={FIXTURES / role}.json" for role in ("suite", "baseline", "candidate")]

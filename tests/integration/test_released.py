@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import ClassVar
 from unittest import mock
 
-from gate.test_guesses import EXPECTED, GUESSES
+from gate.doubts.test_guesses import EXPECTED, GUESSES
 from support import CLEAN_ENV, EXAMPLE, FIXTURES, FORMATS, NOW, ROOT, GateTest, lone_script
 
 FAULTS = ROOT / "tests" / "faults"

@@ -8,7 +8,7 @@ from unittest import mock
 from support import Shards, lone_script, run, scored, suite
 
 from gate.rows_support import HALF, RowsTest, as_csv, graded, table
-from gate.test_evaluate import EvaluateTest
+from gate.verdict.test_evaluate import EvaluateTest
 
 NOISY = "[overall]\nalpha = 0.03\nmin_pass_rate = 0.5\n[steady]\nfailures = 2\n[cases]\nretries = 2"
 

@@ -37,7 +37,9 @@ class Patterns(unittest.TestCase):
         names = [f"case-{number}-end" for number in range(3000)]
         for shape in ("*-{}-end", "*-{}-*", "case-{}-*", "case*-{}-*end"):
             patterns = [shape.format(number) for number in range(300)]
-            with mock.patch.object(lone_script, "fits", wraps=lone_script.fits_pattern) as fits:
+            with mock.patch.object(
+                lone_script, "fits_pattern", wraps=lone_script.fits_pattern
+            ) as fits:
                 found = lone_script.matching(patterns, names)
             self.assertEqual(list(found.values()), [[name] for name in names[:300]])
             self.assertLess(fits.call_count, len(names))

@@ -1,7 +1,7 @@
 """Where each kind of doubt begins and ends."""
 
+from gate.doubts.test_doubts import DoubtsTest, renamed, rows
 from gate.rows_support import fields, table
-from gate.test_doubts import DoubtsTest, renamed, rows
 from gate.tool_files import DROP
 
 

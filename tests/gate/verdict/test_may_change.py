@@ -3,7 +3,7 @@
 from support import lone_script, run, suite
 
 from gate.rows_support import RowsTest, table
-from gate.test_evaluate import EvaluateTest
+from gate.verdict.test_evaluate import EvaluateTest
 
 MAY = "[cases]\nmay_change = true\n"
 DROP = "overall.max_drop"
