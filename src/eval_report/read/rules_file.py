@@ -95,8 +95,20 @@ def rule_keys() -> dict[str, dict[str, Setting]]:
             "output": Setting(read=read_file_name, wanted=WANTED["file"]),
             "baseline_runs": positive,
             "depends": names,
+            "exit_codes": Setting(read=read_exit_codes, wanted=WANTED_EXIT_CODES),
         },
     }
+
+
+WANTED_EXIT_CODES = Text(
+    en="a list of exit codes, such as `[0, 100]`", zh="退出码的列表，如 `[0, 100]`"
+)
+
+
+def read_exit_codes(value: Any) -> list[int] | None:
+    if type(value) is list and value and all(type(code) is int and code >= 0 for code in value):
+        return value
+    return None
 
 
 SINGLE_TABLES = ("critical", "overall", "steady", "cases", "fields", "run")
