@@ -17,7 +17,8 @@ the reader of your own format.
     starter       Drafting a rules file from one run, for `--init`.
     command       The command: run the pipeline, write the reports, and exit 0, 1 or 2.
     exit_guard    Exiting with 2 if the gate cannot start, since 0 and 1 are verdicts.
-    base/         What every other part uses: the records, sentences in two languages, and refusals.
+    base/         What every other part uses: the records, sentences in two languages, and input
+                  errors.
     verdict/      From graded results to a verdict. It reads no file, and writes no report.
     read/files/   What all readers share: decoding a file, checking a value's type, and forming IDs.
     read/rows/    Reading a team's own CSV or JSON, which has a row for each case.
@@ -123,13 +124,16 @@ from typing import Any, NamedTuple, TextIO, TypeVar, TypedDict
 
 
 def text_stream(data: bytes) -> TextIO:
-    """UTF-8 with or without a BOM, and with any line ends."""
+    """Open bytes as UTF-8 text, dropping a BOM and accepting any kind of line ending."""
     return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig")
 
 
 @lru_cache(maxsize=1)
 def resaved_hashes(data: bytes) -> set[str]:
-    """The hashes that a file has after git or an editor changed its line ends or its BOM."""
+    """Return every SHA-256 that a file could have with other line endings, or another BOM.
+
+    Git and editors change both without changing the content.
+    """
     text = text_stream(data).read()
     return {
         hashlib.sha256(text.replace("\n", end).encode(codec)).hexdigest()
@@ -139,7 +143,9 @@ def resaved_hashes(data: bytes) -> set[str]:
 
 
 # === base/flags ===================================================================================
-# The flags that a message advises, as records, so that eval-gate can advise its own settings.
+# Records for the flags that a message recommends.
+#
+# They are records and not text so that eval-gate can recommend its own settings in their place.
 
 
 class Flag(NamedTuple):
@@ -161,14 +167,18 @@ def field_flag(role: str, value: str) -> Flag:
 
 
 def field_flags(fields: Mapping[str, Iterable[str]]) -> list[Flag]:
-    """Return the flags that say the same as these keys of a [fields] table."""
+    """Return the `--field` flags that are equivalent to these keys of the [fields] section."""
     return [field_flag(role, value) for role, values in fields.items() for value in values]
 
 
 def command_line(words: Iterable[str]) -> str:
-    """Words for a shell, on one line. A field's name is matched whatever its spaces."""
+    """Quote words for a shell, on one line.
+
+    Tabs and line breaks become spaces, which is safe because field names match in any spacing.
+    """
     line = shlex.join(re.sub(r"[\t\n\r]+", " ", word) for word in words)
-    return re.sub(r"(?<!\S)(--scorer|--\w+-where) (?='?-)", r"\1=", line)  # or it would be a flag
+    # Attach a value that starts with "-" to its flag with "=", or it would be taken for a flag.
+    return re.sub(r"(?<!\S)(--scorer|--\w+-where) (?='?-)", r"\1=", line)
 
 
 def flags_as_typed(flags: Iterable[Flag]) -> str:
@@ -184,12 +194,12 @@ T = TypeVar("T")
 
 
 def not_among(names: Iterable[T], known: Collection[T]) -> list[T]:
-    """The names that are not among the known ones, in order."""
-    return list(filterfalse(known.__contains__, names))
+    """Return the names that are not in `known`, in their order."""
+    return [name for name in names if name not in known]
 
 
 def peek(value: Any, path: str, default: Any = None) -> Any:
-    """The value at a dotted path, whatever its type."""
+    """Return the value at a dotted path, or `default` if there is none. Its type is not checked."""
     for key in path.split("."):
         if type(value) is not dict or key not in value:
             return default
@@ -198,31 +208,31 @@ def peek(value: Any, path: str, default: Any = None) -> Any:
 
 
 # === base/text ====================================================================================
-# The user's own text, made safe to print and short enough to read.
+# Making the user's text safe to print and short enough to read.
 
 
-UNSEEN = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
-LINE_DISTURBING = re.compile(r"[\t\n\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+INVISIBLE_CHARACTER = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+BREAK_OR_BIDI_CHARACTER = re.compile(r"[\t\n\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
 
-def stand_in(found: re.Match[str]) -> str:
-    """A control character's picture (U+2400 onward), or U+FFFD where it has none."""
-    code = ord(found[0])
-    return chr(0x2400 + code) if code < 0x20 else "\ufffd"
+def control_picture(found: re.Match[str]) -> str:
+    """Return the picture of a control character (from U+2400), or U+FFFD if it has none."""
+    code_point = ord(found[0])
+    return chr(0x2400 + code_point) if code_point < 0x20 else "\ufffd"
 
 
 def visible(text: str) -> str:
-    """The text with a stand-in for each control character and lone surrogate."""
+    """Replace control characters and lone surrogates with symbols. Keep tabs and newlines."""
     if text.isprintable():
         return text
-    return UNSEEN.sub(stand_in, text.replace("\r\n", "\n"))
+    return INVISIBLE_CHARACTER.sub(control_picture, text.replace("\r\n", "\n"))
 
 
 def one_line(text: str) -> str:
-    """Visible text that cannot end its line, or turn the direction of what follows."""
+    """Make text visible, and replace tabs, line breaks and marks that change its direction."""
     if text.isprintable():
         return text
-    return LINE_DISTURBING.sub(stand_in, visible(text))
+    return BREAK_OR_BIDI_CHARACTER.sub(control_picture, visible(text))
 
 
 def shorten(text: str, limit: int) -> str:
@@ -233,9 +243,10 @@ def shorten(text: str, limit: int) -> str:
 
 
 def where_they_differ(old: str, new: str, limit: int) -> list[str]:
-    """Both texts, shortened. Where long ones begin alike, that part is what goes."""
+    """Shorten two texts so that their first difference shows, by cutting a long common start."""
     texts = [old, new]
     if max(len(old), len(new)) > limit and old != new:
+        # Find the length of the common prefix by binary search.
         lengths = range(1, min(len(old), len(new)) + 1)
         shared = bisect_left(lengths, True, key=lambda length: old[:length] != new[:length])
         if shared > limit // 2:
@@ -244,22 +255,23 @@ def where_they_differ(old: str, new: str, limit: int) -> list[str]:
 
 
 def as_text(value: Any, indent: int | None = None) -> str:
-    """A string as it is, and any other value as JSON."""
+    """Return a string unchanged, and any other value as JSON."""
     if isinstance(value, str):
         return value
     return json.dumps(value, ensure_ascii=False, indent=indent)
 
 
 def log_line(text: str) -> str:
-    """A line for a CI log, which the caller starts with fixed words.
+    """Make text safe for one line of a CI log.
 
-    A ##[command] works anywhere in a line, so it is broken up.
+    The CI machine obeys ##[command] anywhere in a line, so that is broken up. It obeys ::command
+    only at the start, so the caller must begin the line with fixed words.
     """
     return re.sub(r"##(?=\w*\[)", "## ", one_line(text))
 
 
 def encode(text: str) -> bytes:
-    """UTF-8, with U+FFFD for each lone surrogate."""
+    """Encode text as UTF-8, replacing each lone surrogate with U+FFFD."""
     try:
         return text.encode()
     except UnicodeEncodeError:
@@ -267,16 +279,16 @@ def encode(text: str) -> bytes:
 
 
 # === base/matching ================================================================================
-# Matching names against patterns with `*`, and in any spelling.
+# Matching names against patterns with `*`, and slices regardless of their spelling.
 
 
 def plain_spelling(name: str) -> str:
-    """A name without its letter case, spaces and width."""
+    """Normalise a name, so that letter case, spaces and full-width forms make no difference."""
     return "".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def matching_slices(patterns: list[str], slices: list[str]) -> dict[str, list[str]]:
-    """The slices that each pattern names, in any spelling."""
+    """Return the slices that each pattern matches, comparing their normalised spellings."""
     spellings = defaultdict(list)
     for name in slices:
         spellings[plain_spelling(name)].append(name)
@@ -288,47 +300,51 @@ def matching_slices(patterns: list[str], slices: list[str]) -> dict[str, list[st
 
 
 def matching(patterns: list[str], names: Collection[str]) -> dict[str, list[str]]:
-    """The names that fit each pattern, in which * is the only wildcard.
+    """Return the names that match each pattern. The only wildcard is *.
 
-    A pattern is tried only on the names that hold its rarest piece, so that the cost is not that
-    of every pattern on every name.
+    Trying every pattern on every name would be too slow for a large suite. So a pattern is tried
+    only on the names that contain its rarest literal part.
     """
     parts = {pattern: pattern.split("*") for pattern in patterns if "*" in pattern}
-    uses = Counter(part for own in parts.values() for part in own)
+    uses = Counter(part for literals in parts.values() for part in literals)
     rarest = {
-        pattern: min(filter(None, own), key=lambda part: (uses[part], -len(part)), default="")
-        for pattern, own in parts.items()
+        pattern: min(filter(None, literals), key=lambda part: (uses[part], -len(part)), default="")
+        for pattern, literals in parts.items()
     }
-    holding = names_holding(set(rarest.values()), names)
+    containing = names_containing(set(rarest.values()), names)
 
     found = {}
     for pattern in patterns:
         if pattern in parts:
-            tried = holding[rarest[pattern]]
+            tried = containing[rarest[pattern]]
             found[pattern] = [name for name in tried if fits_pattern(name, parts[pattern])]
         else:
             found[pattern] = [pattern] if pattern in names else []
     return found
 
 
-def names_holding(needles: set[str], names: Collection[str]) -> dict[str, list[str]]:
-    """The names in which each needle occurs. Many needles of one length are sought in one pass."""
-    holding: dict[str, list[str]] = {needle: [] for needle in needles}
+def names_containing(needles: set[str], names: Collection[str]) -> dict[str, list[str]]:
+    """Return the names that contain each needle.
+
+    A few needles are searched for one by one. When many have the same length, it is faster to look
+    up every substring of that length, in one pass over the names.
+    """
+    containing: dict[str, list[str]] = {needle: [] for needle in needles}
     for length, group in groupby(sorted(needles, key=len), key=len):
         sought = set(group)
         if len(sought) <= 30:
             for needle in sought:
-                holding[needle] = [name for name in names if needle in name]
+                containing[needle] = [name for name in names if needle in name]
             continue
         for name in names:
             windows = [name[start : start + length] for start in range(len(name) - length + 1)]
             for needle in sought.intersection(windows):
-                holding[needle].append(name)
-    return holding
+                containing[needle].append(name)
+    return containing
 
 
 def fits_pattern(name: str, parts: list[str]) -> bool:
-    """Whether a name is these parts in order, with anything between them."""
+    """Return whether a name consists of these parts in order, with anything between them."""
     first, *middle, last = parts
     start, end = len(first), len(name) - len(last)
     if start > end or not (name.startswith(first) and name.endswith(last)):
@@ -345,24 +361,25 @@ def fits_pattern(name: str, parts: list[str]) -> bool:
 # Reading, comparing and showing numbers.
 
 
-ROUNDING = Fraction(1, 10**9)  # scores this close, as a share of their size, are equal
+ROUNDING = Fraction(1, 10**9)  # scores whose relative difference is within this are equal
 
 
 def exceeds(first: Fraction | float, second: Fraction | float) -> bool:
-    """Whether one score is above another by more than rounding."""
+    """Return whether the first score is above the second by more than a rounding error."""
     return first > second and not math.isclose(first, second, rel_tol=1e-9)
 
 
 def mean(values: list[float]) -> float:
-    """Each value is divided first, so that the sum of finite values stays finite."""
+    """Return the arithmetic mean. Each value is divided first, so that the sum cannot overflow."""
     count = len(values)
     return sum([value / count for value in values])
 
 
 def figure(value: Fraction | float, style: str = "") -> str:
-    """A number for people: three or four significant digits, or all of its whole part.
+    """Format a number for display, with three or four significant digits or its whole part.
 
-    The styles are p, percent, signed, and points, which is a signed percent.
+    The style "p" writes a p-value with its "=" or "<". "percent" multiplies by 100, "signed" adds
+    "+" to a positive number, and "points" does both.
     """
     if style == "p":
         return "< 0.0001" if value < 0.0001 else f"= {float(value):.3g}"
@@ -377,7 +394,7 @@ def figure(value: Fraction | float, style: str = "") -> str:
 
 
 def plain_number(value: Fraction | float) -> float:
-    """What JSON can hold: the nearest finite float, as an int if it is whole."""
+    """Convert a number for JSON: to the nearest finite float, or to an int if it is whole."""
     nearest = float(max(-sys.float_info.max, min(value, sys.float_info.max)))
     if nearest.is_integer() and abs(nearest) < 1e15:
         return int(nearest)
@@ -385,7 +402,7 @@ def plain_number(value: Fraction | float) -> float:
 
 
 def number(value: Any) -> float | None:
-    """A finite number, written as one or as text; else None."""
+    """Parse a number or a numeric string. Return None for anything else, or if it is not finite."""
     if value is None:
         return None
     try:
@@ -396,10 +413,11 @@ def number(value: Any) -> float | None:
 
 
 # === base/score_names =============================================================================
-# What the name of a score suggests: a time, a cost, a grade or a harm.
+# Guessing from a score's name whether it is a time, a cost, a grade or something harmful.
 
 
-# A name that ends in a time, a cost or their units, but for words such as "total" or "p95".
+# Matches a name that ends in a word for time or cost, or in one of their units. Up to three
+# qualifiers, such as "total" or "p95", may follow that word.
 CALL_MEASURE = re.compile(
     r"(\b(latency|costs?|price|duration|elapsed|(run|wall|exec)?time|ttft|tpot|ms|msecs?|millis"
     r"|milliseconds|secs?|seconds|usd|dollars|cents)|耗时|用时|时长|时间|延迟|时延|成本|费用|花费)"
@@ -411,7 +429,7 @@ CALL_MEASURE = re.compile(
 
 @cache
 def measures_the_call(score: str) -> bool:
-    """Whether a score is a time or a cost, which a cached reply does not have."""
+    """Return whether a score is the time or the cost of a call, which a cached reply lacks."""
     return bool(CALL_MEASURE.search(spelt_out(score)))
 
 
@@ -425,7 +443,7 @@ GRADE_WORDS = re.compile(
     r"|relevan|\b(acc|match|hit|stars)\b|assess|分(?!类|组)|评级|评价|等级|准确|正确|一致|命中"
 )
 
-# The last line has the metrics that lm-eval's own tasks call better lower.
+# The last line lists the metrics for which lm-eval's tasks declare that lower is better.
 HARM_WORDS = re.compile(
     r"fail|wrong|incorrect|toxic|hallu|jailbr|harm|unsafe|bias|violen|violat|leak|refus|risk|abus"
     r"|offens|hate|profan|inject|attack|penal|mistake|defect|contradict|deviat|miss(es|ed|ing)"
@@ -437,16 +455,19 @@ NEGATIONS = re.compile(r"\b(no|non|not|free)\b|less|无")
 
 
 def is_usage(name: str) -> bool:
-    """Whether a field measures the call, as a latency or a count of tokens does."""
+    """Return whether a field measures usage, such as latency or tokens, and not quality."""
     words = spelt_out(name)
     is_counted = USAGE_WORDS.search(words) or measures_the_call(name)
     return bool(is_counted) and not GRADE_WORDS.search(words)
 
 
 def names_a_harm(name: str) -> bool:
-    """Whether more of a field seems to be worse. This raises a doubt, and settles nothing."""
+    """Return whether a field's name suggests that more is worse, as "toxicity" does.
+
+    This is a guess, so it may prompt a question to the user but must never decide a result.
+    """
     words = spelt_out(name)
-    if words.endswith(("result", "passed")):  # Azure's violence_result is a verdict like any other
+    if words.endswith(("result", "passed")):  # such as Azure's violence_result, a pass field
         return False
     if HARM_WORDS.search(words):
         return not NEGATIONS.search(words)
@@ -454,19 +475,20 @@ def names_a_harm(name: str) -> bool:
 
 
 def may_be_better_lower(score: str) -> bool:
-    """A cost or a harm, whatever else its name holds, as in `latency_score`."""
+    """Return whether a name mentions a cost or a harm, even beside a word such as "score"."""
     is_a_cost = is_usage(score) or re.search(r"(?i)latency|cost|耗时|延迟|成本", score)
     return bool(is_a_cost) or names_a_harm(score)
 
 
 @cache
 def words_of(name: str) -> list[str]:
-    """The words of a field's name, in lower case, however they are joined."""
+    """Split a name into lower-case words, at punctuation, spaces and camelCase boundaries."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
     return re.findall(r"[^\W_]+", spaced.lower()) or [""]
 
 
 def spelt_out(name: str) -> str:
+    """Rewrite a name as lower-case words with spaces: "latencyMs" becomes "latency ms"."""
     return " ".join(words_of(name))
 
 
@@ -478,19 +500,22 @@ __version__ = "0.3.0"
 
 
 # === base/hashing =================================================================================
-# Short hashes and readable names of JSON values. Stored IDs and fingerprints hold them.
+# Short hashes and readable names for JSON values.
+#
+# Users have stored the IDs and fingerprints that are made from them, so their output must never
+# change.
 
 
 SORTED_JSON = json.JSONEncoder(sort_keys=True, check_circular=False)
 
 
 def digest(*parts: Any) -> str:
-    """A short hash of JSON values. IDs and stored fingerprints hold it, so it must never change."""
+    """Return 16 hex digits that identify these JSON values, whatever the order of their keys."""
     return hashlib.sha256(SORTED_JSON.encode(parts).encode()).hexdigest()[:16]
 
 
 def readable_name(value: Any, limit: int = 80) -> str:
-    """A readable name for an input: its words, or if they are many, the first and a hash."""
+    """Name a case after its input: the whole text if it fits, or else its start and a hash."""
     if type(value) is dict and value:
         value = " | ".join([as_text(value[key]) for key in sorted(value)])
     words = " ".join(as_text(value).split()) or '""'
@@ -521,21 +546,26 @@ def toml_value(value: Any) -> str:
 
 
 def toml_key(key: str) -> str:
+    """Write a key, in quotes if TOML needs them."""
     return key if re.fullmatch(r"[A-Za-z0-9_-]+", key) else toml_value(key)
 
 
 def toml_field(role: str, names: list[str] | dict[str, list[str]]) -> str:
-    """Write a key of [fields]. One name needs no list, and "" stands for none."""
-    is_single = isinstance(names, list) and len(names) <= 1
-    return f"{role} = {toml_value(''.join(names) if is_single else names)}"
+    """Write one line of [fields]. A single name is written without a list, and no name as ""."""
+    if isinstance(names, list) and len(names) <= 1:
+        return f"{role} = {toml_value(names[0] if names else '')}"
+    return f"{role} = {toml_value(names)}"
 
 
 # === base/sentences ===============================================================================
-# Sentences in English and Chinese, and how one is spelt out with its values.
+# Sentences in English and Chinese, and how their placeholders are filled in.
 
 
 class Text(NamedTuple):
-    """A sentence with {placeholders} and `code`. In a refusal, a second line says what to do."""
+    """A sentence in both languages, with {placeholders} and `code`. Call it to give it values.
+
+    In an error message, the first line says what is wrong and the second says what to do.
+    """
 
     en: str
     zh: str
@@ -545,40 +575,48 @@ class Text(NamedTuple):
 
 
 class Phrase(NamedTuple):
-    """A sentence and its values, still in no language. A string value is the user's own text."""
+    """A sentence with its values, before a language is chosen.
+
+    A plain string among the values is treated as the user's text, and is quoted.
+    """
 
     text: Text
     values: dict[str, Any]
 
 
 class Quoted(str):
-    """A piece of a sentence that every output must keep inert: the user's own text, or code."""
+    """The user's text or a piece of code, which no output may interpret as markup."""
 
 
 class Verbatim(str):
-    """A value that a sentence gives whole and unquoted, such as a command to paste."""
+    """A value that is shown whole and without quotes, such as a command to paste."""
 
 
 class More(str):
-    """The end of a list that was cut, as in "206 more", of which a page makes a link."""
+    """The end of a shortened list, such as "206 more". The page turns it into a link."""
 
 
 PLACEHOLDER_OR_CODE = re.compile(r"(\{[\w:]+\}|`[^`]+`)")
 
 
 def say(phrase: Phrase | Text, lang: str) -> str:
-    """A sentence as plain text, with the user's text in backticks."""
+    """Render a sentence as plain text, with the user's text in backticks."""
     spelt = pieces(phrase, lang)
     return "".join(f"`{piece}`" if isinstance(piece, Quoted) else piece for piece in spelt)
 
 
 @cache
-def split_template(template: str) -> list[str]:
-    return [part for part in PLACEHOLDER_OR_CODE.split(template) if part]
+def split_template(sentence: str) -> list[str]:
+    """Split a template into its placeholders, its `code` and the text between them."""
+    return [part for part in PLACEHOLDER_OR_CODE.split(sentence) if part]
 
 
 def pieces(value: Any, lang: str, style: str = "") -> Iterator[str]:
-    """Spell out a phrase, or one of its values in the style that follows a placeholder's colon."""
+    """Yield the pieces of a rendered phrase, or of one of its values.
+
+    Each output format escapes a piece according to its type, such as Quoted. `style` is what
+    follows the colon in a placeholder: "few" for a list, or one of the styles of `figure`.
+    """
     if isinstance(value, Text):
         value = value()
     if isinstance(value, Phrase):
@@ -595,7 +633,8 @@ def pieces(value: Any, lang: str, style: str = "") -> Iterator[str]:
     elif isinstance(value, Quoted):
         yield value
     elif isinstance(value, list):
-        yield from list_pieces(value, lang, len(a_few(value)) if style == "few" else 10)
+        most = count_for_one_line(value) if style == "few" else 10
+        yield from list_pieces(value, lang, most)
     elif isinstance(value, Verbatim):
         yield one_line(value)
     elif isinstance(value, str):
@@ -605,13 +644,13 @@ def pieces(value: Any, lang: str, style: str = "") -> Iterator[str]:
 
 
 def flags_in(value: Any) -> list[Flag]:
-    """Return the flags that a sentence's value is, if it is one flag or a list of them."""
+    """Return a value as a list of flags, or an empty list if it is not a flag or a list of them."""
     items = value if isinstance(value, list) else [value]
     return items if items and isinstance(items[0], Flag) else []
 
 
 def list_pieces(items: list[Any], lang: str, most: int) -> Iterator[str]:
-    """The first items of a list, and how many more there are."""
+    """Yield the pieces of the first `most` items, and then say how many more there are."""
     for index, item in enumerate(items[:most]):
         if index:
             yield from pieces(COMMA, lang)
@@ -621,30 +660,28 @@ def list_pieces(items: list[Any], lang: str, most: int) -> Iterator[str]:
         yield More("".join(pieces(SO_MANY_MORE(n=len(items) - most), lang)))
 
 
-# suite 用例集, case 用例, run 运行结果, baseline 基线, candidate 候选, trial 试验, slice 切片,
-# shard 分片, critical 关键, regressed 退步, improved 进步, flaky 不稳定, steady 稳定, rerun 重跑,
-# broken 确认失效, suspect 疑似失效, grader 评分器, waiver 豁免, retired 下线
-
 COMMA = Text(en=", ", zh="、")
 AND = Text(en=" and ", zh="，")
 SO_MANY_MORE = Text(en="{n} more", zh="另有 {n} 个")
 
 
-def a_few(items: list[Any]) -> list[Any]:
-    """The first five items, or as many as take a line."""
+def count_for_one_line(items: list[Any]) -> int:
+    """Return how many of the first items fit in 100 characters: at least one, at most five."""
     lengths = accumulate(len(say(A_LIST(items=[item]), "en")) for item in items[:5])
-    return items[: max(sum(length <= 100 for length in lengths), 1)]
+    fitting = sum(length <= 100 for length in lengths)
+    return max(fitting, 1)
 
 
 A_LIST = Text(en="{items}", zh="{items}")
 
 
 def quoted(text: str) -> Quoted:
+    """Prepare the user's text for a sentence: shortened, on one line, and marked as Quoted."""
     return Quoted(one_line(shorten(text, 300)))
 
 
 def together(joint: Text, phrases: Sequence[Phrase]) -> Phrase:
-    """Several phrases as one, with a joint that has the places {first} and {second}."""
+    """Join phrases into one. `joint` is a Text with the placeholders {first} and {second}."""
     whole = phrases[0]
     for phrase in phrases[1:]:
         whole = joint(first=whole, second=phrase)
@@ -662,21 +699,21 @@ CASE_WITH = Text(en="{id} ({says})", zh="{id}（{says}）")
 
 
 # === base/errors ==================================================================================
-# Refusals: why there is no verdict, where in the input, and what to do.
+# The errors with which the gate refuses its input: what is wrong, where, and what to do.
 
 
-MAX_PROBLEMS = 20  # shown at once
+MAX_PROBLEMS = 20  # the most that one refusal shows; the rest are only counted
 
 
 class Where(NamedTuple):
-    """A place in the input. The path leads to a field, as in results[4].passed."""
+    """A place in the input. `path` leads to a field, such as results[4].passed."""
 
     file: str = ""
     line: int = 0
     path: str = ""
 
     def within(self, outer: "Where") -> "Where":
-        """Complete a place that was given relative to a row or a file."""
+        """Fill in the file, the line and the start of the path from the place around this one."""
         if self.file:
             return self
         path = ".".join(filter(None, (outer.path, self.path)))
@@ -688,7 +725,7 @@ class Where(NamedTuple):
 
 
 NOWHERE = Where()
-Locate = Callable[[int], Where]  # gives a row's place from its index
+Locate = Callable[[int], Where]  # returns the place of the row at an index
 
 
 class Problem(NamedTuple):
@@ -698,11 +735,15 @@ class Problem(NamedTuple):
     where: Where
     details: Sequence[Phrase] = ()  # more lines, such as the fields that were found
     flags: Sequence[Flag] = ()  # what to add to the command
-    is_final: bool = False  # reading more files is of no use, since they would have it too
+    is_final: bool = False  # stop reading, since the other files would have the same problem
 
 
 class InputError(Exception):
-    """Why there is no verdict. One made with no cause gathers the problems of others."""
+    """Refuses the input, so that the gate gives no verdict and exits with 2.
+
+    To report several problems at once, create one with no arguments, collect them with `add`,
+    `absorb` or `gathering`, and then call `raise_if_any`.
+    """
 
     def __init__(
         self,
@@ -713,8 +754,8 @@ class InputError(Exception):
         is_final: bool = False,
     ) -> None:
         self.problems: list[Problem] = []
-        if says:
-            # A refusal with details is a question, which every other file would raise again.
+        if says is not None:
+            # A refusal with details asks how to read the files. Asking once is enough.
             self.problems.append(Problem(says, where, details, flags, is_final or bool(details)))
         self.total = len(self.problems)
 
@@ -722,21 +763,24 @@ class InputError(Exception):
         self.absorb(InputError(says), where)
 
     def absorb(self, other: "InputError", outer: Where = NOWHERE) -> None:
-        """Count all of another's problems, and keep as many as can be shown."""
+        """Take over another error's problems, placing them within `outer`.
+
+        All are counted, but only the first MAX_PROBLEMS are kept.
+        """
         for problem in other.problems[: MAX_PROBLEMS - len(self.problems)]:
             self.problems.append(problem._replace(where=problem.where.within(outer)))
         self.total += other.total
 
     @contextmanager
     def gathering(self, outer: Where = NOWHERE) -> Iterator[None]:
-        """Absorb a refusal that is raised in the block, and go on after it."""
+        """Absorb an InputError that the block raises, and continue after the block."""
         try:
             yield
         except InputError as error:
             self.absorb(error, outer)
 
     def is_final(self) -> bool:
-        """Whether the other files would only ask the same question, or be as large."""
+        """Return whether to stop reading, since more files would only repeat a problem."""
         return any(problem.is_final for problem in self.problems)
 
     def raise_if_any(self) -> None:
@@ -745,7 +789,7 @@ class InputError(Exception):
 
 
 def suggest(name: str, known: Iterable[str]) -> Phrase:
-    """Advice for a name that is not known: the nearest one, or else the choices."""
+    """Return advice for an unknown name: the closest known name, or else all of them."""
     import difflib
 
     names = list(known)
@@ -763,7 +807,10 @@ CHOOSE_FROM = Text(en="Choose from: {names}.", zh="可选：{names}。")
 
 
 def convert_rows(convert: Callable[[Any], T], rows: Iterable[Any], where: Locate) -> list[T]:
-    """Convert every row, gathering the problems. Only a row that has one is given its place."""
+    """Convert every row, and raise the problems of all rows together.
+
+    `where` is called only for a row that has a problem, so good rows cost no `Where`.
+    """
     converted, errors = [], InputError()
     for index, row in enumerate(rows):
         try:
@@ -775,11 +822,12 @@ def convert_rows(convert: Callable[[Any], T], rows: Iterable[Any], where: Locate
 
 
 def at_lines(file: str, lines: Sequence[int]) -> Locate:
+    """Return a function that locates rows by the lines on which they start."""
     return lambda index: Where(file=file, line=lines[index])
 
 
 def at_indexes(where: Locate, indexes: Sequence[int]) -> Locate:
-    """The places of some of the rows."""
+    """Return a function that locates a subset of rows, given their original indexes."""
     return lambda index: where(indexes[index])
 
 
@@ -817,12 +865,12 @@ class Case:
     critical: bool = False
     prompt: Any = None
     expected: Any = None
-    check: str | None = None  # this and the next two are for the runner
+    check: str | None = None  # only eval-run uses this and the next two
     forbidden: Any = None
     metadata: Any = None
 
     def slices(self) -> Collection[str]:
-        """Its slice and its tags, each once."""
+        """Return the case's slice and its tags, without duplicates."""
         named = (self.slice,) if self.slice else ()
         if self.tags:
             return dict.fromkeys((*named, *self.tags))
@@ -830,7 +878,7 @@ class Case:
 
 
 class Suite(NamedTuple):
-    """The cases by ID, in order."""
+    """The cases to evaluate, by ID and in the order of their file."""
 
     version: str | None
     cases: dict[str, Case]
@@ -845,12 +893,12 @@ class Suite(NamedTuple):
 class Result(TypedDict, total=False):
     """One trial of one case. It is a dict so that it goes into report.json without a copy."""
 
-    passed: bool  # a reader leaves it out where the file has no pass flag
+    passed: bool  # absent if the file has no pass field, until `grade` sets it
     error: str | None  # why it could not be run or graded; such a trial never passes
-    skipped: bool  # nor does such a trial
+    skipped: bool  # a skipped trial never passes either
     expected_failure: bool  # a skip that a test runner writes for a test known to fail
     cached: bool
-    retries: int  # it took an errored trial's place, at this try
+    retries: int  # if this result replaced an error, the number of the rerun that gave it
     scores: dict[str, float] | None  # finite, and only those that were measured
     trial: int | None
     fingerprint: str | None  # changes when the case's question or expected answer does
@@ -858,44 +906,45 @@ class Result(TypedDict, total=False):
     reason: str | None
 
 
-Roles = dict[str, list[str]]  # the fields that have each role in a table of rows
+Roles = dict[str, list[str]]  # for each role, such as "id", the fields of a table that have it
 
 
 @dataclass(slots=True)
 class Row:
-    """What a file that is not native says about a trial's case."""
+    """One trial in a file that is not native, with what the file says about its case."""
 
     result: Result
     name: str | None = None  # None where the file only numbers its cases
-    input: Any = None  # the ID is made from this where the name is missing or shared
+    input: Any = None  # the ID is made from this if the name is missing or not unique
     expected: Any = None
     checks: Any = None  # whatever else is in the fingerprint
     slice: str | None = None
     tags: Sequence[str] = ()
     prompt: Any = None  # shown instead of the input
     written_scores: Mapping[str, Any] | None = None  # as in the file, numbers or not
-    position: Any = None  # what the trials of one case share; None where each row is a case
-    variant: tuple[str, ...] = ()  # such as provider and prompt: in the ID if there are several
-    planned_trials: int | None = None  # where a case asks for its own number
+    position: Any = None  # equal for all trials of one case; None if each row is a case
+    variant: tuple[str, ...] = ()  # such as (provider, prompt); a part that varies joins the ID
+    planned_trials: int | None = None  # set if the case asks for its own number of trials
+    # These two keep the IDs of older releases working. See read/former_ids.py.
     former: dict[str, Any] | None = None  # the name or position that an older release gave it
     rank: str | None = None  # orders cases that would get one ID; by default, the fingerprint
 
 
 class ReaderNotice(NamedTuple):
-    """Something that a reader noticed in one file, about some cases or some fields.
+    """Something that a reader noticed about some cases or fields of one file.
 
-    The report makes one notice of all those that have the same code.
+    The report merges all notices that have the same code.
     """
 
     code: str
-    key: str  # under which report.json lists the items: ids or names
+    key: str  # the key for the items in report.json: "ids" or "names"
     items: list[str]
     text: Text  # with the placeholder {items}
 
 
 @dataclass
 class Shard:
-    """One file of a run, in any format. Result i is of the case ids[i], and stands at where(i)."""
+    """One file of a run, in any format. Result i belongs to case ids[i], and is at where(i)."""
 
     source: Source
     results: list[Result]
@@ -927,7 +976,7 @@ class Shard:
 
 
 class Threshold(NamedTuple):
-    """What one score must reach for a trial to pass."""
+    """The pass mark that one score must meet for a trial to pass."""
 
     score: str
     pass_at: float
@@ -935,15 +984,16 @@ class Threshold(NamedTuple):
 
 
 class Grading(NamedTuple):
-    """What decides a trial. With no thresholds, the files' own pass flags do."""
+    """How trials are graded: by thresholds or, if there are none, by the files' pass fields."""
 
     thresholds: list[Threshold]
-    score_is_default: bool = False  # these two are about the last threshold
+    # Whether the gate, and not the user, chose the last threshold's score and its pass mark.
+    score_is_default: bool = False
     pass_at_is_default: bool = False
 
 
 def refuse_repeats(rows: Iterable[tuple[str, int, Where]]) -> None:
-    """Name both places of each ID and trial that occurs twice."""
+    """Refuse any (ID, trial number) that occurs twice, and name both of its places."""
     errors = InputError()
     first: dict[tuple[str, int], Where] = {}
     for case_id, trial, where in rows:
@@ -974,20 +1024,20 @@ def trial_number(result: Result) -> int:
 
 
 def graded(trials: list[Result]) -> list[Result]:
-    """The trials that are no outage."""
+    """Return the trials that were graded, which are those with no error that were not skipped."""
     return [trial for trial in trials if not (trial.get("error") or trial.get("skipped"))]
 
 
 def values_of(shards: list[Shard], key: str) -> Iterator[tuple[str, Any]]:
-    """The ID and the value, for each result that fills an optional key."""
+    """Yield (case ID, value) for each result whose value for this key is set and not empty."""
     for shard in shards:
         values = [result.get(key) for result in shard.results]
-        if any(values):
+        if any(values):  # most keys are never set, and a run may have a million results
             yield from compress(zip(shard.ids, values, strict=True), values)
 
 
 def score_names_in(shards: list[Shard]) -> set[str]:
-    """The scores that were measured in any trial."""
+    """Return the names of the scores that were measured in any trial."""
     return set().union(*(scores for _, scores in values_of(shards, "scores")))
 
 
@@ -1009,11 +1059,11 @@ MAX_CASES = 1_000_000
 MAX_TRIALS = 1_000  # of one case
 MAX_ID_LENGTH = 1_000
 MAX_FIELDS = 5_000  # of a table of rows
-MAX_BLANK_CELLS = 10_000_000  # of a table from JSON; or 200 a row, if that is more
+MAX_BLANK_CELLS = 10_000_000  # of a table read from JSON, unless 200 for each row is more
 
 
 def check_case_count(count: int, where: Where = NOWHERE) -> None:
-    """Refuse too many cases. No more files are then read, since they would be as large."""
+    """Refuse too many cases, and stop reading, since the other files would be as large."""
     if count > MAX_CASES:
         raise InputError(TOO_MANY_CASES(n=count, limit=MAX_CASES), where, is_final=True)
 
@@ -1021,6 +1071,11 @@ def check_case_count(count: int, where: Where = NOWHERE) -> None:
 TOO_MANY_CASES = Text(
     en="{n} cases are over the limit of {limit}.\nSplit the suite, and gate each part.",
     zh="用例数 {n} 超过上限 {limit}。\n请拆分用例集，分别比较。",
+)
+FILE_IS_TOO_LARGE = Text(
+    en="The file is over the limit of 1 GiB (unpacked, for an archive).\n"
+    "Split the run into shards.",
+    zh="文件超过 1 GiB 上限（压缩包按解压后的大小计）。\n请把运行结果拆成多个分片。",
 )
 TOO_MANY_FIELDS = Text(
     en="The rows have more fields than the limit of {limit}.\n"
@@ -1030,12 +1085,12 @@ TOO_MANY_FIELDS = Text(
 
 
 # === base/table ===================================================================================
-# A table of rows, held by column.
+# A table of rows, stored by column.
 
 
 @dataclass
 class Table:
-    """Rows of any container, held by column. A nested field is a column under its dotted path."""
+    """The rows of a CSV or JSON file, by column. A nested field is named by its dotted path."""
 
     columns: dict[str, list[Any]]
     size: int
@@ -1043,45 +1098,54 @@ class Table:
     delimiter: str = ""  # of a CSV file, in which every cell is text
     decimal_mark: str = "."
     path: str = ""  # where the rows are in a JSON file
-    about: dict[str, str] = field(default_factory=dict)  # what the file says beside its rows
-    known_texts: dict[str, list[str]] = field(default_factory=dict)
+    about: dict[str, str] = field(default_factory=dict)  # the file's keys outside its rows
+    known_texts: dict[str, list[str]] = field(default_factory=dict)  # the cache of `texts`
 
     def texts(self, name: str) -> list[str]:
-        """A column as trimmed text, in which a missing value is empty."""
+        """Return a column as trimmed text. A missing value becomes ""."""
         if name not in self.known_texts:
             convert = str.strip if self.delimiter else cell_text
             self.known_texts[name] = list(map(convert, self.columns[name]))
         return self.known_texts[name]
 
     def values(self, name: str) -> set[str]:
-        """The texts that a field has anywhere, or else a key beside the rows."""
-        texts = set(self.texts(name)) if name in self.columns else set()
-        return set(filterfalse(is_blank, texts - {""} or {self.about.get(name, "")}))
+        """Return the distinct values of a field, without blanks.
+
+        If no row fills the field, a key of that name outside the rows is used.
+        """
+        texts = set(self.texts(name)) - {""} if name in self.columns else set()
+        if not texts:
+            texts = {self.about.get(name, "")}
+        return {text for text in texts if not is_blank(text)}
 
     def sample(self, name: str) -> list[Any]:
-        """The first of a column's cells that are not blank."""
+        """Return the first 50 cells of a column that are not blank."""
         filled = (cell for cell in self.columns[name] if not is_blank(cell))
         return list(islice(filled, 50))
 
     def only(self, indexes: list[int]) -> "Table":
-        columns = {name: [cells[i] for i in indexes] for name, cells in self.columns.items()}
+        """Return a table with only the rows at these indexes."""
+        kept = {name: [cells[i] for i in indexes] for name, cells in self.columns.items()}
         where = at_indexes(self.where, indexes)
-        return replace(self, columns=columns, size=len(indexes), where=where, known_texts={})
+        return replace(self, columns=kept, size=len(indexes), where=where, known_texts={})
 
     def cell_place(self, index: int, name: str) -> Where:
         return Where(path=name).within(self.where(index))
 
 
 class CutOff(str):
-    """Fills the cells that a short row of a CSV file lacks."""
+    """A placeholder for a cell that is missing because its CSV row is shorter than the header."""
 
 
 class Split(str):
-    """A cell of a row that is longer than the header, which may be a part of one such as 4,200."""
+    """A cell of a CSV row that is longer than the header.
+
+    It may be only part of a value, such as 4,200, that was split at an unquoted delimiter.
+    """
 
 
 def cell_text(cell: Any) -> str:
-    """A JSON value as a CSV file would hold it."""
+    """Return a JSON value as the text that a CSV file would hold for it."""
     if type(cell) is str:
         return cell.strip()
     if cell is None:
@@ -1093,20 +1157,21 @@ BLANKS = {"", "nan", "null", "none", "n/a", "na", "#n/a", "<na>", "-"}
 
 
 def is_blank(cell: Any) -> bool:
+    """Return whether a cell is empty, or holds a usual word for no value, such as "N/A"."""
     if isinstance(cell, str):
         return len(cell) < 20 and cell.strip().lower() in BLANKS
     return cell is None
 
 
 # === base/rules ===================================================================================
-# The rules, as they stand once their file has been read.
+# The records that hold the rules once their file has been read.
 
 
-Settings = dict[str, Any]  # one table of the rules file, checked, with its decimals as Fractions
+Settings = dict[str, Any]  # one validated section of the rules file; decimals are Fractions
 
 
 class Waiver(NamedTuple):
-    """Leaves one case out of every rule, through its last day."""
+    """Exempts one case from every rule, up to and including the day on which it expires."""
 
     id: str
     reason: str
@@ -1115,7 +1180,7 @@ class Waiver(NamedTuple):
 
 @dataclass
 class Rules:
-    """The rules file. Its tables are laid over these defaults, which hold without one too."""
+    """The sections of the rules file. These defaults apply to whatever it does not set."""
 
     critical: Settings = field(default_factory=lambda: {"ids": [], "slices": [], "min_share": 1})
     overall: Settings = field(default_factory=lambda: {"max_drop": 0})
@@ -1133,16 +1198,18 @@ class Rules:
     slices: dict[str, Settings] = field(default_factory=dict)  # by name, or "*" for every slice
     scores: dict[str, Settings] = field(default_factory=dict)  # by name
     waivers: list[Waiver] = field(default_factory=list)
-    fields: Settings = field(default_factory=dict)  # for the readers, with --field over it
+    fields: Settings = field(default_factory=dict)  # for the readers; --field overrides it
     run: Settings = field(default_factory=dict)  # for eval-gate; the gate only checks its keys
-    former_ids: dict[str, list[str]] = field(default_factory=dict)  # today's, by older releases'
+    former_ids: dict[str, list[str]] = field(default_factory=dict)  # an old ID to its current IDs
     source: Source | None = None
     is_empty: bool = True
 
     def waivers_on(self, day: str) -> list[Waiver]:
+        """Return the waivers that are in force on a day, given as an ISO date."""
         return [waiver for waiver in self.waivers if day <= waiver.expires]
 
     def where(self, path: str) -> Where:
+        """Return the place of a key in the rules file."""
         return Where(file=self.source.path if self.source else "", path=path)
 
 
@@ -1150,12 +1217,13 @@ LIMITS_ON_A_FIGURE = ["min", "max", "max_worsening"]
 
 
 class Allowance(NamedTuple):
-    """A max_worsening: in the score's own units, or as a share of the baseline's figure."""
+    """The value of `max_worsening`: in the score's units, or as a share of the baseline."""
 
     amount: Fraction
     relative: bool
 
     def of(self, baseline: Fraction) -> Fraction:
+        """Return how much a score may worsen from this baseline value, in the score's units."""
         return self.amount * abs(baseline) if self.relative else self.amount
 
 
@@ -1164,14 +1232,15 @@ class Allowance(NamedTuple):
 
 
 class Inputs(NamedTuple):
-    """Every file, read. `take_over` checks what part 1 needs of a shard, whatever its reader.
+    """The contents of every file of a job.
 
-    What no check here can show is that a reader gave each field its right meaning.
+    `check_reader_output` checks the form of each shard before the verdict uses it. No check can
+    show that a reader gave each field its right meaning.
     """
 
     rules: Rules
     suite: Suite | None
-    base_cases: Sequence[Case]  # as they were before the pull request
+    base_cases: Sequence[Case]  # the suite's cases before the pull request changed them
     baseline: list[Shard]
     candidate: list[Shard]
     reruns: list[Shard]
@@ -1205,11 +1274,11 @@ class Job(NamedTuple):
     # The rest have no flag, and only eval-gate sets them.
     alone: bool = False  # the candidate is its own baseline, and no rule that compares is checked
     base_suite: str | None = None  # the suite before the pull request changed it
-    base_cases: Sequence[Case] = ()  # the baseline's, for a run judged alone with no suite file
-    own_retired: Sequence[str] = ()  # the pull request's `retired`, which counts under `may_change`
-    branch: str = ""  # the baseline's, by which the reports then call it
-    own_reruns: bool = False  # the caller has just run them, so none is a copy of the baseline
-    make_readable: Callable[[bytes], bytes] = bytes  # for a run that this Python cannot unpack
+    base_cases: Sequence[Case] = ()  # the baseline's cases, if `alone` and there is no suite file
+    own_retired: Sequence[str] = ()  # the pull request's `retired` list, used if `may_change`
+    branch: str = ""  # the baseline's branch, which the reports use as its name
+    own_reruns: bool = False  # the caller made the reruns, so none is a copy of the baseline
+    make_readable: Callable[[bytes], bytes] = bytes  # unpacks a run that this Python cannot
 
     @property
     def today(self) -> str:
@@ -3391,7 +3460,7 @@ def judged_with(verdict: Verdict, errors: dict[str, list[Result]], at_best: bool
 
 
 def without_secrets(settings: Any) -> Any:
-    """A provider's settings less those that may hold a credential, since they go on the page."""
+    """Return settings without the keys that may hold a credential, at any depth of objects."""
     if type(settings) is not dict:
         return settings
     secret = r"(?i)key|secret|password|credential|auth|headers|token$|url$"
@@ -3404,16 +3473,16 @@ def without_secrets(settings: Any) -> Any:
 
 
 class JsonType(NamedTuple):
-    """The types that a field may have."""
+    """The Python types that a JSON field may have."""
 
-    name: str  # WANTED has the words for it
+    name: str  # the key of its description in WANTED
     types: tuple[type, ...]
 
     def or_null(self) -> "JsonType":
         return self._replace(types=(*self.types, NULL))
 
 
-ABSENT = object()
+ABSENT = object()  # marks a missing key, as distinct from null
 NULL = type(None)
 STRING = JsonType("string", (str,))
 NAME = JsonType("name", (str, int))
@@ -3426,6 +3495,7 @@ ANYTHING = JsonType("anything", (str, int, float, bool, list, dict, NULL))
 
 
 def wrong_value(path: str, wanted: Text, found: Any) -> InputError:
+    """Return the error for a value that is missing or is not what was wanted."""
     if found is ABSENT:
         return InputError(FIELD_IS_MISSING(wanted=wanted), Where(path=path))
     written = shorten(json.dumps(found, ensure_ascii=False, default=str), 60)
@@ -3443,13 +3513,14 @@ VALUE_IS_WRONG = Text(
 
 
 def required_value(row: Any, path: str, kind: JsonType) -> Any:
-    """The value at a path, which must be there and of this type."""
+    """Return the value at a dotted path. Refuse it if it is missing or has another type."""
     value = peek(row, path, ABSENT)
     if type(value) not in kind.types:
         raise wrong_value(path, WANTED[kind.name], value)
     return value
 
 
+# Descriptions of valid values, which complete the sentences "It must be ..." and "Add it as ...".
 WANTED = {
     "string": Text(en="text in double quotes", zh="带双引号的字符串"),
     "name": Text(en="non-empty text or an integer", zh="非空字符串或整数"),
@@ -3495,7 +3566,7 @@ WANTED = {
 
 
 def optional_value(row: Any, path: str, kind: JsonType, default: Any = None) -> Any:
-    """The value at a path, which must be of this type unless it is absent or null."""
+    """Return the value at a dotted path, or `default` if missing or null. Refuse other types."""
     value = peek(row, path)
     if value is None:
         return default
@@ -3505,7 +3576,8 @@ def optional_value(row: Any, path: str, kind: JsonType, default: Any = None) -> 
 
 
 def check_objects(rows: list[Any], where: Locate) -> None:
-    if set(map(type, rows)) <= {dict}:
+    """Refuse every row that is not a JSON object."""
+    if set(map(type, rows)) <= {dict}:  # the usual case, checked without a Python loop
         return
     errors = InputError()
     for index, row in enumerate(rows):
@@ -3519,9 +3591,9 @@ def check_objects(rows: list[Any], where: Locate) -> None:
 
 
 class Archive:
-    """A zip file, read in memory. Of two members with one name, the later counts."""
+    """A zip file, read in memory. If two members have the same name, the later one is used."""
 
-    ZSTANDARD = 93
+    ZSTANDARD = 93  # the zip format's number for this compression method
 
     def __init__(self, data: bytes) -> None:
         import zipfile
@@ -3536,6 +3608,7 @@ class Archive:
     @staticmethod
     @contextmanager
     def unpacking() -> Iterator[None]:
+        """Turn a failure to unpack into an InputError."""
         try:
             yield
         except ImportError:
@@ -3546,7 +3619,7 @@ class Archive:
             raise InputError(SYNTAX_IS_INVALID(syntax="zip", detail=str(error))) from None
 
     def read(self, name: str) -> bytes:
-        """No more than the member's declared size, which is what the limit was checked against."""
+        """Unpack a member, up to its declared size, which was checked against the size limit."""
         member = self.members[name]
         with self.unpacking():
             if member.compress_type != self.ZSTANDARD:
@@ -3563,11 +3636,6 @@ class Archive:
             return bytes(zstd.open(frames).read(member.file_size))
 
 
-FILE_IS_TOO_LARGE = Text(
-    en="The file is over the limit of 1 GiB (unpacked, for an archive).\n"
-    "Split the run into shards.",
-    zh="文件超过 1 GiB 上限（压缩包按解压后的大小计）。\n请把运行结果拆成多个分片。",
-)
 LOG_NEEDS_ZSTANDARD = Text(
     en="This log is packed with Zstandard, which needs Python 3.14 or newer.\n"
     "Use that Python, or write JSON with `inspect eval --log-format json` or "
@@ -3584,18 +3652,20 @@ SYNTAX_IS_INVALID = Text(
 
 
 # === read/files/settings ==========================================================================
-# Reading a TOML table whose keys and types are known.
+# Validating a section of a TOML file against its known keys.
+#
+# Each `read_*` function for a value returns it converted, or None if it is not valid.
 
 
 class Setting(NamedTuple):
-    """A key of a TOML table. `read` gives its value, or None for one that is not `wanted`."""
+    """A key of a TOML section. If `read` returns None, the error says what is `wanted`."""
 
     read: Callable[[Any], Any]
     wanted: Text
 
 
 def read_table(given: Any, known: dict[str, Setting], required: Iterable[str]) -> Settings:
-    """A TOML table with every value read. Unknown keys and wrong values are refused."""
+    """Return a section's converted values. Refuse unknown keys, missing keys and bad values."""
     if type(given) is not dict:
         raise wrong_value("", WANTED["table"], given)
     settings, errors = {}, InputError()
@@ -3613,7 +3683,7 @@ def read_table(given: Any, known: dict[str, Setting], required: Iterable[str]) -
 
 
 def decimal_if(accept: Callable[[float], bool]) -> Callable[[Any], Fraction | None]:
-    """A reader of the numbers that a test accepts. It takes their decimals as written."""
+    """Make a reader for the numbers that `accept` allows. It reads 0.1 as exactly 1/10."""
 
     def read(value: Any) -> Fraction | None:
         if type(value) in (int, float) and accept(value):
@@ -3624,10 +3694,12 @@ def decimal_if(accept: Callable[[float], bool]) -> Callable[[Any], Fraction | No
 
 
 def whole_from(least: int) -> Callable[[Any], int | None]:
+    """Make a reader for integers of at least `least`."""
     return lambda value: value if type(value) is int and value >= least else None
 
 
 def one_of(*words: str) -> Callable[[Any], str | None]:
+    """Make a reader that accepts only these words."""
     return lambda value: value if value in words else None
 
 
@@ -3636,14 +3708,18 @@ def read_flag(value: Any) -> bool | None:
 
 
 def read_name(value: Any) -> str | None:
+    """Read text that is not blank, or an integer, as text."""
     if type(value) in NAME.types and str(value).strip():
         return str(value)
     return None
 
 
 def read_file_name(value: Any) -> str | None:
+    """Read a file's name, which must have no folder and must not be "." or ".."."""
     name = read_name(value)
-    return None if not name or re.search(r"[/\\\0]|^\.\.?$", name) else name
+    if not name or re.search(r"[/\\\0]|^\.\.?$", name):
+        return None
+    return name
 
 
 def read_names(value: Any) -> list[str] | None:
@@ -3653,7 +3729,7 @@ def read_names(value: Any) -> list[str] | None:
 
 
 def read_paths(value: Any) -> list[str] | None:
-    """One field's path or several. "" turns a role off, and gives none."""
+    """Read one field's path or a list of them. "" gives an empty list, which turns a role off."""
     paths = value if type(value) is list else [value]
     if all(type(path) is str for path in paths):
         return [path.strip() for path in paths if path.strip()]
@@ -3661,6 +3737,7 @@ def read_paths(value: Any) -> list[str] | None:
 
 
 def read_values(value: Any) -> list[str] | None:
+    """Read one value or a list of them as text, leaving out ""."""
     values = value if type(value) is list else [value]
     if all(type(item) in (str, int, float, bool) for item in values):
         return [as_text(item) for item in values if item != ""]
@@ -3668,14 +3745,20 @@ def read_values(value: Any) -> list[str] | None:
 
 
 def read_values_by_field(value: Any) -> dict[str, list[str]] | None:
-    """Here "" is a value: a blank cell."""
-    if type(value) is not dict or None in map(read_values, value.values()):
+    """Read a mapping from fields to their values. Here "" is kept, and means a blank cell."""
+    if type(value) is not dict:
         return None
-    lists = {name: own if type(own) is list else [own] for name, own in value.items()}
-    return {name: list(map(as_text, own)) for name, own in lists.items()}
+    values_by_field = {}
+    for name, given in value.items():
+        if read_values(given) is None:
+            return None
+        items = given if type(given) is list else [given]
+        values_by_field[name] = [as_text(item) for item in items]
+    return values_by_field
 
 
 def read_date(value: Any) -> str | None:
+    """Read a TOML date, or a date in quotes, as YYYY-MM-DD."""
     import datetime
 
     with suppress(ValueError):
@@ -3684,7 +3767,7 @@ def read_date(value: Any) -> str | None:
 
 
 # === read/files/load ==============================================================================
-# Reading a file from disk, and telling its syntax.
+# Reading a file from disk, detecting its syntax, and parsing it.
 
 
 class NonFinite(str):
@@ -3692,36 +3775,37 @@ class NonFinite(str):
 
 
 class RepeatedKey(NamedTuple):
-    """Stands where a JSON object had a key twice."""
+    """Replaces a JSON object that has the same key twice, so that its place can be found."""
 
     key: str
 
 
 class Document(NamedTuple):
-    """A decoded file: its JSON values, or one XML element, one archive, or its bytes as text."""
+    """A parsed file. `values` holds its JSON values, its XML root, its archive or its bytes."""
 
     source: Source
     syntax: str  # json, xml, zip or text
     values: list[Any]
-    lines: Sequence[int] = (0,)  # where each JSON value starts
-    finite: bool = True
+    lines: Sequence[int] = (0,)  # the line on which each JSON value starts
+    finite: bool = True  # false if any value in it is NonFinite
 
     @property
     def top(self) -> Any:
+        """The first value, which is the only one unless the file is JSON Lines."""
         return self.values[0]
 
     def only(self) -> Any:
-        """The one value of a file that must not be JSON Lines."""
+        """Return the file's single value, and refuse a file that has several."""
         if len(self.values) > 1:
             raise InputError(MORE_JSON_FOLLOWS(), self.line(1))
         return self.top
 
     def line(self, index: int) -> Where:
-        """The place of one of the values."""
+        """Return the place of the value at an index. It has a line only in JSON Lines."""
         return Where(file=self.source.path, line=self.lines[index] if len(self.values) > 1 else 0)
 
     def items_at(self, path: str) -> Locate:
-        """The places of a list's items."""
+        """Return a function that locates the items of the list at a path."""
         file = self.source.path
         return lambda index: Where(file=file, path=f"{path}[{index}]")
 
@@ -3734,7 +3818,7 @@ MORE_JSON_FOLLOWS = Text(
 
 
 def load(role: str, path: str, read: Callable[[Source, bytes], T]) -> T:
-    """Read a file with a function, and put the file's name on its problems."""
+    """Pass a file's bytes to `read`, and add the file's name to any problem that it raises."""
     errors = InputError()
     with errors.gathering(Where(file=path)):
         data = read_bytes(path)
@@ -3789,6 +3873,7 @@ FILE_IS_UNREADABLE = Text(
 
 
 def first_bad_line(data: bytes) -> int:
+    """Return the number of the first line that is not valid UTF-8."""
     before, _, _ = data.decode(errors="replace").partition("\ufffd")
     return before.count("\n") + 1
 
@@ -3799,7 +3884,7 @@ CODE_FENCE = re.compile(r"^[ \t]*```", re.MULTILINE)
 
 
 def decode(source: Source, data: bytes) -> Document:
-    """Tell the syntax by content, so that a file's name does not matter."""
+    """Parse a file. Its syntax is detected from its content, so its name does not matter."""
     if data.startswith(b"PK\x03\x04"):
         return Document(source=source, syntax="zip", values=[Archive(data)])
     start = FIRST_BYTE.match(data)
@@ -3809,7 +3894,7 @@ def decode(source: Source, data: bytes) -> Document:
     if first == b"<":
         root = parse_xml(text_stream(data).read().lstrip())
         return Document(source=source, syntax="xml", values=[root])
-    if first in b"{[/`":
+    if first in b"{[/`":  # a comment or a code fence goes to the JSON parser, for its advice
         return parse_json(source, data)
     return Document(source=source, syntax="text", values=[data])
 
@@ -3821,7 +3906,7 @@ FILE_IS_EMPTY = Text(
 
 
 def parse_json(source: Source, data: bytes) -> Document:
-    """Read JSON or JSON Lines: values that follow one another. A key twice is refused."""
+    """Parse JSON or JSON Lines, as a series of values. Refuse an object with a repeated key."""
     flaws: set[type] = set()
 
     def unique(items: list[tuple[str, Any]]) -> dict[str, Any] | RepeatedKey:
@@ -3850,7 +3935,7 @@ def parse_json(source: Source, data: bytes) -> Document:
             values.append(value)
             lines.append(line)
     except json.JSONDecodeError as error:
-        raise InputError(json_slip(error), Where(line=error.lineno)) from None
+        raise InputError(explain_json_error(error), Where(line=error.lineno)) from None
     except ValueError as error:  # an integer of thousands of digits
         raise InputError(SYNTAX_IS_INVALID(syntax="JSON", detail=str(error))) from None
 
@@ -3862,8 +3947,8 @@ def parse_json(source: Source, data: bytes) -> Document:
     return document
 
 
-def json_slip(error: json.JSONDecodeError) -> Phrase:
-    """The likely cause of a syntax error."""
+def explain_json_error(error: json.JSONDecodeError) -> Phrase:
+    """Return a message that names the likely cause of a syntax error."""
     if CODE_FENCE.search(error.doc):
         return FILE_IS_FENCED()
     rest = error.doc[error.pos :].strip()
@@ -3891,7 +3976,10 @@ JSON_IS_INVALID = Text(
 
 
 def refuse_flaws(document: Document, flaw: type) -> None:
-    """Find where the parser saw a flaw. This walk is slow, so it runs only once it has seen one."""
+    """Refuse a document, naming the place of each value of type `flaw`: RepeatedKey or NonFinite.
+
+    Walking the document is slow, so call this only if the parser has seen such a value.
+    """
     errors = InputError()
 
     def walk(value: Any, where: Where) -> None:
@@ -3920,11 +4008,12 @@ NUMBER_IS_NOT_FINITE = Text(
     zh="{found} 不是有限的数。\n未测得的值请写 `null`。",
 )
 
+# An XML reference to a control character other than a carriage return, such as &#27; or &#x1B;.
 CONTROL_REFERENCE = re.compile(r"&#(?:0*(?!13;)([12]?\d|3[01])|x0*(?![dD];)(1?[\da-fA-F]));")
 
 
 def parse_xml(text: str) -> Any:
-    """The root element. A DOCTYPE is refused, since its entities can expand without end."""
+    """Return the root element. Refuse a DOCTYPE, since its entities can expand without limit."""
     from xml.etree import ElementTree
 
     class NoDoctype(ElementTree.TreeBuilder):
@@ -3981,43 +4070,50 @@ def read_toml(path: str) -> dict[str, Any]:
 
 
 def read_json_values(path: str) -> list[tuple[Where, Any]]:
-    """The values of a JSON or JSON Lines file, each with its place."""
+    """Return the values of a JSON or JSON Lines file, each with its place."""
     document = load("config", path, parse_json)
     return [(document.line(index), value) for index, value in enumerate(document.values)]
 
 
 # === read/files/reading ===========================================================================
-# What every reader is told, and how it selects rows.
+# The state that all readers share, and selecting rows by the values of their fields.
 
 
 @dataclass
 class Reading:
-    """How the runs are to be read: what the user said, and what earlier files have settled."""
+    """The user's settings for reading the runs, and what was learnt from the files so far.
+
+    Later files are read as the earlier ones were, so that a case gets the same ID in all of them.
+    """
 
     job: Job
     fields: Settings
-    used_scores: list[str]  # those that a limit, a pass mark or --scorer depends on
-    by_score: bool  # the user has said that scores decide
-    tables: list[Shard] = field(default_factory=list)  # every file of rows
-    roles: dict[str, list[str]] | None = None
-    numbering: str = ""  # a field that numbers the rows, whose IDs are made from their inputs
+    used_scores: list[str]  # the scores that a limit, a pass mark or --scorer names
+    by_score: bool  # the user has said that scores decide which trials pass
+    tables: list[Shard] = field(default_factory=list)  # the files of rows read so far
+    roles: dict[str, list[str]] | None = None  # the fields' roles in the first file of rows
+    numbering: str = ""  # the field that numbers the rows, if their IDs are made from inputs
     twins: dict[str, dict[float, str]] = field(default_factory=dict)  # IDs by input and number
-    ranks: dict[str | None, str] = field(default_factory=dict)  # by fingerprint
-    split_by: dict[str, str] = field(default_factory=dict)  # what tells tests of one name apart
-    split_ids: dict[str, list[str]] = field(default_factory=dict)  # the IDs of those tests
+    ranks: dict[str | None, str] = field(default_factory=dict)  # each fingerprint's first rank
+    # For each JUnit test name that occurs in several suites: the attribute of <testsuite> that
+    # tells the tests apart, and the IDs that they were given.
+    split_by: dict[str, str] = field(default_factory=dict)
+    split_ids: dict[str, list[str]] = field(default_factory=dict)
 
     def selection(self, role: str) -> dict[str, str]:
+        """Return the conditions that select a side's rows. Reruns use the candidate's."""
         return self.job.baseline_where if role == "baseline" else self.job.candidate_where
 
 
 def runs_among(shards: list[Shard], reading: Reading) -> list[list[Shard]]:
-    """The shards in groups, each of which is one run of the tool."""
+    """Group one side's shards into runs. Each repeat and each rerun is a run of its own."""
     if reading.job.repeats or (shards and shards[0].source.role == "rerun"):
         return [[shard] for shard in shards]
     return [shards]
 
 
 def check_selection(selection: dict[str, str], known: Collection[str]) -> None:
+    """Refuse a condition on a field that the file does not have."""
     for key in selection:
         if key not in known:
             raise InputError(SELECTION_KEY_IS_UNKNOWN(name=key, advice=suggest(key, known)))
@@ -4029,13 +4125,17 @@ SELECTION_KEY_IS_UNKNOWN = Text(
 )
 
 
-def selected(columns: dict[str, list[str]], selection: dict[str, str]) -> list[int]:
-    """The indexes of the rows that have every selected value. To select none is refused."""
-    kept: Iterable[int] = range(len(next(iter(columns.values()), [])))
+def selected(values_by_field: dict[str, list[str]], selection: dict[str, str]) -> list[int]:
+    """Return the indexes of the rows that meet every condition. Refuse if there are none.
+
+    Exact matches are preferred. Only if there are none may a value match in another spelling.
+    """
+    kept: Iterable[int] = range(len(next(iter(values_by_field.values()), [])))
     for key, wanted in selection.items():
-        values = columns[key]
+        values = values_by_field[key]
         matches = [index for index in kept if values[index] == wanted]
-        matches = matches or [index for index in kept if is_same_value(values[index], wanted)]
+        if not matches:
+            matches = [index for index in kept if is_same_value(values[index], wanted)]
         if not matches:
             choices = list(dict.fromkeys(values[index] for index in kept))
             raise InputError(SELECTION_IS_EMPTY(name=key, value=wanted, values=choices))
@@ -4050,18 +4150,21 @@ SELECTION_IS_EMPTY = Text(
 
 
 def is_same_value(first: str, second: str) -> bool:
-    """Whether two texts differ only in a final ".0" or a boolean's case. 1.10 is not 1.1."""
+    """Return whether two texts differ only by a final ".0", or by the case of a boolean.
+
+    They are not compared as numbers, because version 1.10 is not version 1.1.
+    """
     if first.lower() in ("true", "false"):
         return first.lower() == second.lower()
     return number(first) is not None and first.removesuffix(".0") == second.removesuffix(".0")
 
 
 # === read/files/ids ===============================================================================
-# Forming the IDs of cases. Users' rules hold these IDs, so they must never change.
+# Forming the IDs of cases. Users' rules name cases by these IDs, so they must never change.
 
 
 def checked_ids(ids: list[str], where: Locate, path: str = "id") -> list[str]:
-    """The same IDs, once they are not too many, and none is blank or too long."""
+    """Return the IDs unchanged. Refuse too many of them, a blank one, or one that is too long."""
     check_case_count(len(set(ids)))
     if not all(map(str.strip, ids)):
         blank = [index for index, case_id in enumerate(ids) if not case_id.strip()]
@@ -4086,8 +4189,8 @@ ID_IS_TOO_LONG = Text(
 )
 
 
-def identify(shards: list[Shard], reading: Reading) -> None:
-    """Give the rows of one run their IDs, unless their reader has."""
+def assign_ids(shards: list[Shard], reading: Reading) -> None:
+    """Set `ids` on each shard of one run, unless its reader has already done so."""
     if not shards or shards[0].ids:
         return
     varied = varied_parts(shards)
@@ -4096,16 +4199,20 @@ def identify(shards: list[Shard], reading: Reading) -> None:
 
 
 def varied_parts(shards: list[Shard]) -> list[int]:
-    """Which parts of the variant, such as the provider, have several values in a run."""
+    """Return the indexes of the parts of `Row.variant` that have several values in a run.
+
+    For example, the provider is such a part if promptfoo ran each test on two providers.
+    """
     variants = {row.variant for shard in shards for row in shard.rows}
     parts = zip(*variants, strict=True)
     return [index for index, values in enumerate(parts) if len(set(values)) > 1]
 
 
 def form_ids(shard: Shard, rows: list[Row], varied: list[int], reading: Reading) -> list[str]:
-    """Each row's ID: its name, or its input if that is missing or shared, and the varied parts.
+    """Return the ID of each row.
 
-    Users' rules hold these IDs, so they must never change.
+    An ID starts with the case's name. The input is added if the name is missing or not unique, and
+    then each part of the variant that `varied` lists. Cases whose IDs are still equal are numbered.
     """
     positions = [(i,) if row.position is None else row.position for i, row in enumerate(rows)]
     cases = dict(zip(positions, rows, strict=True))
@@ -4120,27 +4227,28 @@ def form_ids(shard: Shard, rows: list[Row], varied: list[int], reading: Reading)
         ids[position] = fitting_id(" | ".join(parts))
     if len(set(ids.values())) < len(ids):
         for twins in twins_among(ids):
-            check_identity(shard, [cases[position] for position in twins])
+            check_distinguishable(shard, [cases[position] for position in twins])
         number_twins(shard, ids, cases, reading)
     return [ids[position] for position in positions]
 
 
 def fitting_id(name: str) -> str:
+    """Shorten a name that is too long for an ID, leaving room for a suffix such as " #2"."""
     return name if len(name) < MAX_ID_LENGTH - 10 else readable_name(name, 200)
 
 
 def twins_among(ids: dict[Any, str]) -> list[list[Any]]:
-    """The positions of the cases that share an ID, for each such ID."""
+    """Find the IDs that several cases share, and return the positions of each one's cases."""
     groups = defaultdict(list)
     for position, case_id in ids.items():
         groups[case_id].append(position)
     return [twins for twins in groups.values() if len(twins) > 1]
 
 
-def check_identity(shard: Shard, twins: list[Row]) -> None:
+def check_distinguishable(shard: Shard, twins: list[Row]) -> None:
     """Refuse cases that have no name and no input, unless their fingerprints tell them apart."""
-    fingerprints = {row.result.get("fingerprint") for row in twins}
-    if not (twins[0].name or twins[0].input) and len(fingerprints) < len(twins):
+    distinct = {row.result.get("fingerprint") for row in twins}
+    if not (twins[0].name or twins[0].input) and len(distinct) < len(twins):
         raise InputError(CASE_HAS_NO_IDENTITY(), Where(file=shard.source.path))
 
 
@@ -4154,9 +4262,10 @@ CASE_HAS_NO_IDENTITY = Text(
 def number_twins(
     shard: Shard, ids: dict[Any, str], cases: dict[Any, Row], reading: Reading
 ) -> None:
-    """Tell apart the cases that have one ID, as "ID", "ID #2" and so on, and say so.
+    """Rename cases that share an ID to "ID", "ID #2" and so on, in `ids`, and add a notice.
 
-    Their order is that of their ranks in the baseline, and only then that of the file.
+    They are ordered by rank, so that reordering a file does not swap their IDs, and then by
+    position. A fingerprint keeps the rank that it first had, which is its rank in the baseline.
     """
 
     def order(position: Any) -> tuple[str, Any]:
@@ -6364,7 +6473,11 @@ def setup_in(table: Table, names: list[str]) -> dict[str, Any]:
 
 
 def shard_of(document: Document, rows: list[Row], where: Locate, **about: Any) -> Shard:
-    """A shard of a tool's rows, which `identify` then gives their IDs."""
+    """Build a shard from a tool's rows. `about` sets its other fields.
+
+    Unless `about` says otherwise, the first score is the main one, and `assign_ids` forms the IDs
+    later.
+    """
     results = [row.result for row in rows]
     names = dict.fromkeys(chain.from_iterable(row.written_scores or () for row in rows))
     about.setdefault("default_score", next(iter(names), None))
@@ -6379,7 +6492,7 @@ def shard_of(document: Document, rows: list[Row], where: Locate, **about: Any) -
 
 
 def add_scores(result: Result, written: Mapping[str, Any]) -> None:
-    """Give a result those of these values that are numbers."""
+    """Set a result's scores to those of the written values that are finite numbers."""
     scores = {}
     for name, value in written.items():
         parsed = number(value)
@@ -6389,7 +6502,7 @@ def add_scores(result: Result, written: Mapping[str, Any]) -> None:
 
 
 def tags_in(metadata: Any) -> list[str]:
-    """The slices in a case's metadata."""
+    """Return the slices that a case's metadata names under any of TAG_KEYS."""
     if not metadata or type(metadata) is not dict:
         return []
     tags: list[Any] = []
@@ -6403,26 +6516,24 @@ TAG_KEYS = ("category", "tags", "tag")
 
 
 def latency(seconds: Any) -> dict[str, float]:
+    """Convert a duration in seconds to the score `latency_ms`, or to no score if it is missing."""
     value = number(seconds)
     return {} if value is None else {"latency_ms": round(value * 1000, 6)}
 
 
-def lines_of(labelled: Iterable[tuple[Any, Any]]) -> str | None:
-    """A line "label: text" for each text that is not empty."""
-    return "\n".join(f"{name}: {as_text(text)}" for name, text in labelled if text) or None
+def lines_of(named_texts: Iterable[tuple[Any, Any]]) -> str | None:
+    """Write a line "name: text" for each text that is not empty. Return None if all are."""
+    return "\n".join(f"{name}: {as_text(text)}" for name, text in named_texts if text) or None
 
 
 def rows_under(
-    document: Document, paths: list[str], convert: Callable[[Any], Row]
+    document: Document, first_path: str, second_path: str, convert: Callable[[Any], Row]
 ) -> tuple[list[Row], Locate]:
-    """The rows of two lists, one after the other, and their places."""
-    first, second = (
-        convert_rows(
-            convert, optional_value(document.only(), path, LIST, []), document.items_at(path)
-        )
-        for path in paths
-    )
-    in_first, in_second = map(document.items_at, paths)
+    """Convert the items of two optional lists. Return all the rows, and how to locate them."""
+    top = document.only()
+    in_first, in_second = document.items_at(first_path), document.items_at(second_path)
+    first = convert_rows(convert, optional_value(top, first_path, LIST, []), in_first)
+    second = convert_rows(convert, optional_value(top, second_path, LIST, []), in_second)
 
     def where(index: int) -> Where:
         return in_first(index) if index < len(first) else in_second(index - len(first))
@@ -6444,24 +6555,28 @@ RUN_IS_UNFINISHED = Text(
 # Reading DeepEval's test runs.
 
 
-DEEPEVAL_LISTS = ("testCases", "conversationalTestCases")
 DEEPEVAL_SPANS = ("baseSpans", "agentSpans", "llmSpans", "retrieverSpans", "toolSpans")
+# Names that are only positions: DeepEval's test_case_3, and pytest's test_x[row3].
 DEEPEVAL_POSITION = re.compile(
     r"(?:conversational_)?test_case_\d+|(test\w*)\[(?:.*-)?[A-Za-z_]+\d+(?:-.*)?\]"
 )
-DEEPEVAL_REPEAT = re.compile(r"(.*)([\[-])(\d{1,4})-(\d{1,4})\]")  # test_x[2-3], test_x[a-2-3]
+# The name of repeat 2 of 3: test_x[2-3], or test_x[a-2-3] if the test has a parameter.
+DEEPEVAL_REPEAT = re.compile(r"(?P<stem>.*)(?P<joint>[\[-])(?P<trial>\d{1,4})-(?P<total>\d{1,4})\]")
 
 
 def is_deepeval(top: dict[str, Any]) -> bool:
     if top.keys() & {"testRunData", "testRunLink", "conversationalTestCases", "metricsScores"}:
         return True
     cases = top.get("testCases")
-    return type(cases) is list and all(
-        peek(case, "success") is not None or peek(case, "classifications") for case in cases[:1]
-    )
+    if type(cases) is not list:
+        return False
+    if not cases:
+        return True
+    return peek(cases[0], "success") is not None or bool(peek(cases[0], "classifications"))
 
 
 def read_deepeval(document: Document, _: Reading) -> Shard:
+    """Read a test run, which is either the whole file or its `testRunData`."""
     top = document.only()
     if top.keys() == {"testRunLink"}:
         raise InputError(FILE_HAS_ONLY_TOTALS(instead=".deepeval/.latest_run_full.json"))
@@ -6470,7 +6585,9 @@ def read_deepeval(document: Document, _: Reading) -> Shard:
     if run.get("metricsScores") == [] and "testPassed" not in run:  # both are filled in at the end
         raise InputError(RUN_IS_UNFINISHED(sign=".temp_test_run_data.json"))
 
-    rows, where = rows_under(document, [prefix + name for name in DEEPEVAL_LISTS], deepeval_row)
+    rows, where = rows_under(
+        document, f"{prefix}testCases", f"{prefix}conversationalTestCases", deepeval_row
+    )
     name_deepeval_rows(rows)
     return shard_of(
         document,
@@ -6482,112 +6599,149 @@ def read_deepeval(document: Document, _: Reading) -> Shard:
 
 
 def deepeval_row(case: Any) -> Row:
-    turns, labels = (
-        optional_value(case, "turns", LIST, []),
-        optional_value(case, "classifications", LIST, []),
-    )
-    # A case that is only classified, with no label to expect, gets no verdict.
-    passed = (
-        optional_value(case, "success", FLAG) if labels else required_value(case, "success", FLAG)
-    )
-    labels = [label for label in labels if peek(label, "expectedLabel") is not None]
+    """Convert one test case, which may be a conversation and may have a trace."""
+    turns = optional_value(case, "turns", LIST, [])
+    classifications = optional_value(case, "classifications", LIST, [])
+    if classifications:  # `success` is absent if the case is only classified, and expects nothing
+        passed = optional_value(case, "success", FLAG)
+    else:
+        passed = required_value(case, "success", FLAG)
+    classifications = [item for item in classifications if peek(item, "expectedLabel") is not None]
     asked = [peek(turn, "content") for turn in turns if peek(turn, "role") == "user"]
     answered = [peek(turn, "content") for turn in turns if peek(turn, "role") != "user"]
     question = case.get("input") or case.get("scenario") or asked
     expected = case.get("expectedOutput", case.get("expectedOutcome"))
 
-    own, parts = objects_in(case, "metricsData"), deepeval_trace(case)
-    traced = [metric for part in parts for metric in objects_in(part, "metricsData")]
-    traced = not_among(traced, own)
-    metrics = own + traced
-    crash = deepeval_crash(parts, metrics) if parts else None
-    error = crash or deepeval_grader_error(case, metrics, labels)
-    # How often a span runs depends on the application, so its checks count once.
-    checks = sorted(map(deepeval_check, own)) + sorted(set(map(deepeval_check, traced)))
-    conditions = [
-        peek(v, "condition") for v in optional_value(case, "expectationsData.verdicts", LIST, [])
-    ]
-    checks += sorted(map(digest, conditions))
-    checks += deepeval_ground_truth(case, parts, labels)
+    case_metrics = objects_in(case, "metricsData")
+    trace_parts = deepeval_trace(case)
+    trace_metrics = [metric for part in trace_parts for metric in objects_in(part, "metricsData")]
+    trace_metrics = not_among(trace_metrics, case_metrics)
+    metrics = case_metrics + trace_metrics
+    crash = deepeval_crash(trace_parts, metrics) if trace_parts else None
+    error = crash or deepeval_grader_error(case, metrics, classifications)
+    checks = deepeval_checks(case, case_metrics, trace_metrics)
+    checks += deepeval_ground_truth(case, trace_parts, classifications)
 
-    reasons = [(part.get("name"), part.get("reason")) for part in metrics + labels]
+    explanations = [(item.get("name"), item.get("reason")) for item in metrics + classifications]
     result = Result(
         passed=bool(passed) and not error,
         output=case.get("actualOutput", answered or None),
-        reason=lines_of([*reasons, ("expectations", peek(case, "expectationsData.reason"))]),
+        reason=lines_of([*explanations, ("expectations", peek(case, "expectationsData.reason"))]),
         error=error,
-        fingerprint=None if crash else digest(question, expected, checks),  # a crash loses checks
+        # After a crash the file lacks the checks, so a fingerprint would look like an edit.
+        fingerprint=None if crash else digest(question, expected, checks),
     )
     if passed is None and not error:
         result["skipped"] = True
-    scores = {as_text(metric.get("name")): metric.get("score") for metric in traced + own}
+    scores = {as_text(item.get("name")): item.get("score") for item in trace_metrics + case_metrics}
     scores |= latency(case.get("completionTime")) | {"cost": case.get("tokenCost")}
     add_scores(result, scores)
-    holders = (case, case.get("metadata"), case.get("additionalMetadata"), case.get("trace"))
-    old_checks = sorted(
-        [check_digest(metric.get("name"), metric.get("threshold")) for metric in own]
-    )
     return Row(
         result=result,
         name=optional_value(case, "name", STRING, ""),
         input=question,
         expected=expected,
         checks=checks,
-        tags=list(dict.fromkeys(chain.from_iterable(map(tags_in, filter(None, holders))))),
-        rank=None if old_checks == checks else digest(question, expected, old_checks),
+        tags=deepeval_tags(case),
+        rank=former_deepeval_rank(question, expected, case_metrics, checks),
     )
 
 
-def objects_in(holder: Any, path: str) -> list[dict[str, Any]]:
-    return [item for item in optional_value(holder, path, LIST, []) if type(item) is dict]
+def deepeval_tags(case: Any) -> list[str]:
+    """Return the slices that the case, its metadata and its trace name, without duplicates."""
+    tags = []
+    for source in (case, case.get("metadata"), case.get("additionalMetadata"), case.get("trace")):
+        tags += tags_in(source)
+    return list(dict.fromkeys(tags))
+
+
+def former_deepeval_rank(
+    question: Any, expected: Any, case_metrics: list[Any], checks: list[str]
+) -> str | None:
+    """Return the fingerprint that older releases gave a case, or None if it is the same today."""
+    former_checks = sorted(
+        check_digest(metric.get("name"), metric.get("threshold")) for metric in case_metrics
+    )
+    return None if former_checks == checks else digest(question, expected, former_checks)
+
+
+def objects_in(parent: Any, path: str) -> list[dict[str, Any]]:
+    """Return the objects in the optional list at a path, ignoring any other items."""
+    return [item for item in optional_value(parent, path, LIST, []) if type(item) is dict]
 
 
 def deepeval_trace(case: Any) -> list[dict[str, Any]]:
-    """The case's trace, if it has one, and then its spans."""
+    """Return the case's trace followed by its spans, or an empty list if it has no trace."""
     trace = optional_value(case, "trace", OBJECT)
     if not trace:
         return []
     return [trace, *(span for kind in DEEPEVAL_SPANS for span in objects_in(trace, kind))]
 
 
+def deepeval_checks(case: Any, case_metrics: list[Any], trace_metrics: list[Any]) -> list[str]:
+    """Return a hash for each metric and each expectation of a case, in a fixed order."""
+    checks = sorted(map(deepeval_check, case_metrics))
+    # How often a span runs depends on the application, so each of its checks counts once.
+    checks += sorted(set(map(deepeval_check, trace_metrics)))
+    expectations = optional_value(case, "expectationsData.verdicts", LIST, [])
+    return checks + sorted(digest(peek(item, "condition")) for item in expectations)
+
+
 def deepeval_check(metric: Any) -> str:
-    """To mark a metric flaky, or change its judge, can weaken a test as a lower threshold does."""
-    marks = ["flaky"] if metric.get("flaky") else []
+    """Hash a metric's settings: its name, its threshold, whether it is flaky, and its judge.
+
+    A change to either of the last two can weaken a test as much as a lower threshold does.
+    """
+    extras = ["flaky"] if metric.get("flaky") else []
     if metric.get("evaluationModel"):
-        marks.append(optional_value(metric, "evaluationModel", STRING))
-    return check_digest(
-        optional_value(metric, "name", STRING), optional_value(metric, "threshold", NUMBER), *marks
-    )
+        extras.append(optional_value(metric, "evaluationModel", STRING))
+    name = optional_value(metric, "name", STRING)
+    threshold = optional_value(metric, "threshold", NUMBER)
+    return check_digest(name, threshold, *extras)
 
 
-check_digest = lru_cache(typed=True)(digest)  # the same few checks are in every case
+check_digest = lru_cache(typed=True)(digest)  # cached, since cases share the same few checks
 
 
-def deepeval_ground_truth(case: Any, parts: list[Any], labels: list[Any]) -> list[str]:
-    """All else that the answer is graded against. `retrievalContext` is the application's own."""
+def deepeval_ground_truth(
+    case: Any, trace_parts: list[Any], classifications: list[Any]
+) -> list[str]:
+    """Return what the answer is graded against, apart from the case's expected output.
+
+    `retrievalContext` is left out, because the application produces it.
+    """
     found = [(key, case.get(key)) for key in ("expectedTools", "context", "userDescription")]
-    for part in parts:
-        keys = ("expectedOutput", "expectedTools", "context") if part.get("metricsData") else ()
-        found += [(key, part.get(key)) for key in keys]
-    for label in labels:
-        found.append((label.get("name"), [label["expectedLabel"]]))
-    # Of a classifier's labels, only the first names its judge.
-    found += [(label.get("name"), label.get("evaluationModel")) for label in labels]
+    for part in trace_parts:
+        if part.get("metricsData"):
+            keys = ("expectedOutput", "expectedTools", "context")
+            found += [(key, part.get(key)) for key in keys]
+    for item in classifications:
+        found.append((item.get("name"), [item["expectedLabel"]]))
+        # The judge is a separate entry, because only a classifier's first result names it.
+        found.append((item.get("name"), item.get("evaluationModel")))
     return sorted({f"{key}: {SORTED_JSON.encode(value)}" for key, value in found if value})
 
 
-def deepeval_crash(parts: list[Any], metrics: list[Any]) -> str | None:
-    """The application's own failure, after which DeepEval grades nothing and may report success."""
-    trace, *spans = parts
+def deepeval_crash(trace_parts: list[Any], metrics: list[Any]) -> str | None:
+    """Return the application's error if it crashed, or else None.
+
+    After a crash DeepEval grades nothing, and may still report success. A failed span is not a
+    crash if the case was graded, because then the application handled the failure.
+    """
+    trace, *spans = trace_parts
     failed = [span for span in spans if span.get("status") == "ERRORED"]
-    if trace.get("status") != "ERRORED" and not (failed and not metrics):
-        return None
-    return lines_of((span.get("name"), span.get("error")) for span in failed) or "ERRORED"
+    if trace.get("status") == "ERRORED" or (failed and not metrics):
+        return lines_of((span.get("name"), span.get("error")) for span in failed) or "ERRORED"
+    return None
 
 
-def deepeval_grader_error(case: Any, metrics: list[Any], labels: list[Any]) -> str | None:
-    """The metrics that gave no score, but for those that DeepEval's own verdict ignores."""
-    errors = [(label.get("name"), label.get("error")) for label in labels]
+def deepeval_grader_error(case: Any, metrics: list[Any], classifications: list[Any]) -> str | None:
+    """Return the errors of the case's graders, or None if there are none.
+
+    Metrics that DeepEval ignores for `success` are ignored here too: the flaky ones, and those that
+    only measure.
+    """
+    errors = [(item.get("name"), item.get("error")) for item in classifications]
     for metric in metrics:
         only_measures = metric.get("success") is None and metric.get("threshold") is None
         if metric.get("flaky") or only_measures:
@@ -6595,19 +6749,19 @@ def deepeval_grader_error(case: Any, metrics: list[Any], labels: list[Any]) -> s
         if metric.get("error") or number(metric.get("score")) is None:
             errors.append((metric.get("name"), metric.get("error") or "score: null"))
     errors.append(("expectations", peek(case, "expectationsData.error")))
-    for verdict in optional_value(case, "expectationsData.verdicts", LIST, []):
-        if peek(verdict, "status") == "unable_to_evaluate":
+    for expectation in optional_value(case, "expectationsData.verdicts", LIST, []):
+        if peek(expectation, "status") == "unable_to_evaluate":
             errors.append(("expectations", "unable_to_evaluate"))
     return lines_of(errors)
 
 
 def name_deepeval_rows(rows: list[Row]) -> None:
-    """Drop the names that are positions, and make trials of the repeats that `-r` writes."""
+    """Drop names that are only positions, and turn the repeats that `-r` writes into trials."""
     repeats = [DEEPEVAL_REPEAT.fullmatch(row.name or "") for row in rows]
-    numbers = defaultdict(list)
+    trials = defaultdict(list)
     for row, found in zip(rows, repeats, strict=True):
         if found:
-            numbers[found[1], found[4], digest(row.input)].append(int(found[3]))
+            trials[found["stem"], found["total"], digest(row.input)].append(int(found["trial"]))
 
     for index, (row, found) in enumerate(zip(rows, repeats, strict=True)):
         given = row.name or ""
@@ -6618,16 +6772,21 @@ def name_deepeval_rows(rows: list[Row]) -> None:
         if not found:
             continue
         # Ordinary parameters can look like [1-3], so all of 1 to N must be there for one input.
-        key = (found[1], found[4], digest(row.input))
-        if len(numbers[key]) > 1 and sorted(numbers[key]) == list(range(1, int(found[4]) + 1)):
+        stem, total = found["stem"], found["total"]
+        key = (stem, total, digest(row.input))
+        if len(trials[key]) > 1 and sorted(trials[key]) == list(range(1, int(total) + 1)):
             row.former = {"name": row.name, "position": row.position}
-            row.name, _ = deepeval_name(found[1] if found[2] == "[" else f"{found[1]}]")
-            row.position = (-1, *key)
-            row.result["trial"] = int(found[3])
+            row.name, _ = deepeval_name(stem if found["joint"] == "[" else f"{stem}]")
+            row.position = (-1, *key)  # shared by the repeats, and unlike any (index,)
+            row.result["trial"] = int(found["trial"])
 
 
 def deepeval_name(given: str) -> tuple[str | None, tuple[str, ...]]:
-    """The name unless it is a position, and the pytest function of one that is."""
+    """Return a row's name and its variant.
+
+    A name that is only a position becomes None. The variant is then the pytest function, so that
+    two functions may use the same input.
+    """
     position = DEEPEVAL_POSITION.fullmatch(given)
     if position:
         return None, (position[1] or "",)
@@ -6638,8 +6797,10 @@ def deepeval_name(given: str) -> tuple[str | None, tuple[str, ...]]:
 # Reading the logs of Inspect AI.
 
 
+# C, P, I and N are Inspect's grades: correct, partial, incorrect and no answer.
 INSPECT_VALUES = {"C": 1, "P": 0.5, "I": 0, "N": 0, "YES": 1, "NO": 0, "TRUE": 1, "FALSE": 0}
 INSPECT_NOT_GRADED = ("grader_failed", "scoring_failed", "timeout", "excluded")
+# The built-in scorers that never ask a judge.
 INSPECT_PLAIN_SCORERS = ("answer", "choice", "exact", "f1", "includes", "match", "math", "pattern")
 
 
@@ -6648,7 +6809,7 @@ def is_inspect_archive(archive: Archive) -> bool:
 
 
 def read_inspect_archive(document: Document, _: Reading) -> Shard:
-    """An .eval log, which has a member for its header and one for each sample."""
+    """Read an .eval log, a zip file with one member for the header and one for each sample."""
     archive, file = document.top, document.source.path
 
     def member(name: str) -> Any:
@@ -6676,6 +6837,7 @@ def read_inspect_json(document: Document, _: Reading) -> Shard:
 
 
 def inspect_shard(document: Document, top: Any, samples: Iterable[Any], where: Locate) -> Shard:
+    """Build the shard of a log in either format, from its header and its samples."""
     status = required_value(top, "status", STRING)
     if status != "success":
         raise InputError(RUN_IS_UNFINISHED(sign=f'status = "{status}"'))
@@ -6683,10 +6845,8 @@ def inspect_shard(document: Document, top: Any, samples: Iterable[Any], where: L
     rows = convert_rows(partial(inspect_row, task), samples, where)
     check_inspect_is_whole(top, len(rows))
 
-    # A dataset without IDs is numbered from 1, and nothing says so. A log may hold a part of it.
-    names = {str(row.name) for row in rows}
-    size = max(len(names), optional_value(top, "eval.dataset.samples", INTEGER, 0))
-    if all(re.fullmatch(r"[1-9][0-9]{0,8}", name) and int(name) <= size for name in names):
+    sample_ids = {str(row.name) for row in rows}
+    if inspect_ids_are_positions(top, sample_ids):
         for row in rows:
             row.name = None
 
@@ -6698,14 +6858,11 @@ def inspect_shard(document: Document, top: Any, samples: Iterable[Any], where: L
         metadata={"task": task},
         setup=inspect_setup(top),
     )
-    # Where a scorer's value has parts, an unscored sample has one NaN under its bare name.
-    in_parts = {name.partition(".")[0] for name in shard.score_names if "." in name}
-    shard.score_names = not_among(shard.score_names, in_parts)
-    shard.default_score = next(iter(shard.score_names), None)
-    scorer, score = peek(top, "results.headline.scorer"), peek(top, "results.headline.score")
-    for headline in (str(scorer), f"{scorer}.{score}"):
-        if headline in shard.score_names:
-            shard.default_score = headline
+    # If a scorer gives a dict of values, an unscored sample has a single NaN under the scorer's
+    # name. That name is not a score.
+    dict_scorers = {name.partition(".")[0] for name in shard.score_names if "." in name}
+    shard.score_names = not_among(shard.score_names, dict_scorers)
+    shard.default_score = inspect_main_score(top, shard.score_names)
     graders = inspect_graders(top)
     shard.score_graders = {
         name: graders.get(name) or graders.get(name.partition(".")[0], "")
@@ -6714,7 +6871,8 @@ def inspect_shard(document: Document, top: Any, samples: Iterable[Any], where: L
     reducers = [
         as_text(name) for name in optional_value(top, "eval.config.epochs_reducer", LIST, [])
     ]
-    if not_among(reducers, ["mean"]) and len(rows) > len(names):
+    has_epochs = len(rows) > len(sample_ids)
+    if has_epochs and not_among(reducers, ["mean"]):
         shard.notices.append(ReaderNotice("epoch_reducer", "names", reducers, EPOCHS_ARE_AVERAGED))
     return shard
 
@@ -6726,8 +6884,27 @@ EPOCHS_ARE_AVERAGED = Text(
 )
 
 
+def inspect_ids_are_positions(top: Any, sample_ids: set[str]) -> bool:
+    """Return whether every sample's ID is a number from 1 to the size of the dataset.
+
+    Inspect numbers a dataset that has no IDs, and does not record that it did. A log may hold only
+    a part of the dataset.
+    """
+    size = max(len(sample_ids), optional_value(top, "eval.dataset.samples", INTEGER, 0))
+    return all(re.fullmatch(r"[1-9][0-9]{0,8}", name) and int(name) <= size for name in sample_ids)
+
+
+def inspect_main_score(top: Any, score_names: list[str]) -> str | None:
+    """Return the log's headline score, or else its first score."""
+    scorer, score = peek(top, "results.headline.scorer"), peek(top, "results.headline.score")
+    for headline in (f"{scorer}.{score}", str(scorer)):
+        if headline in score_names:
+            return headline
+    return score_names[0] if score_names else None
+
+
 def check_inspect_is_whole(top: Any, count: int) -> None:
-    """A log whose status is success may still be short of samples."""
+    """Refuse a log that was invalidated or lacks samples, even though its status is success."""
     if top.get("invalidated") is True:
         raise InputError(RUN_IS_UNFINISHED(sign="invalidated = true"))
     if not count:
@@ -6753,7 +6930,10 @@ FEWER_THAN_PLANNED = Text(
 
 
 def inspect_graders(top: Any) -> dict[str, str]:
-    """Each scorer's settings, under the key of its scores. A second use of x has the key x1."""
+    """Return each scorer's settings as JSON, by the key under which its scores are logged.
+
+    Inspect logs the second use of a scorer x under x1, the third under x2, and so on.
+    """
     graders: dict[str, str] = {}
     for scorer in optional_value(top, "eval.scorers", LIST, []):
         name, options = as_text(peek(scorer, "name")), peek(scorer, "options") or {}
@@ -6764,15 +6944,16 @@ def inspect_graders(top: Any) -> dict[str, str]:
             key = f"{stem}{uses}"
         settings = [name, options]
         role = peek(options, "model_role") or "grader"
-        judge = peek(top, f"eval.model_roles.{role}")
-        may_ask_a_judge = name.rpartition("/")[2] not in INSPECT_PLAIN_SCORERS
-        if judge and may_ask_a_judge and not peek(options, "model"):
-            settings.append(peek(judge, "model") or judge)
+        judge_model = peek(top, f"eval.model_roles.{role}")
+        may_use_judge = name.rpartition("/")[2] not in INSPECT_PLAIN_SCORERS
+        if judge_model and may_use_judge and not peek(options, "model"):
+            settings.append(peek(judge_model, "model") or judge_model)
         graders[key] = json.dumps(settings, sort_keys=True)
     return graders
 
 
 def inspect_setup(top: Any) -> dict[str, Any]:
+    """Return the model, the prompt and the parameters, for the report to show."""
     steps = optional_value(top, "plan.steps", LIST, [])
     return {
         "model": peek(top, "eval.model"),
@@ -6783,12 +6964,13 @@ def inspect_setup(top: Any) -> dict[str, Any]:
 
 
 def inspect_row(task: str, sample: Any) -> Row:
+    """Convert one epoch of one sample."""
     name, question = str(required_value(sample, "id", NAME)), sample.get("input")
-    if type(question) is list:  # each chat message has a random `id`
+    if type(question) is list:  # keep only role and content, since a message's `id` is random
         turns = (f"{peek(turn, 'role')}: {as_text(peek(turn, 'content'))}" for turn in question)
         question = "\n".join(turns)
     choices, target = sample.get("choices"), sample.get("target")
-    checks = unshuffled(choices, target)
+    checks = unshuffled_choices(choices, target)
     scores = optional_value(sample, "scores", OBJECT, {})
     replies = optional_value(sample, "output.choices", LIST) or [None]
 
@@ -6817,8 +6999,11 @@ def inspect_row(task: str, sample: Any) -> Row:
     )
 
 
-def unshuffled(choices: Any, target: Any) -> tuple[Any, Any]:
-    """The choices and the right ones among them, in a form that no shuffle changes."""
+def unshuffled_choices(choices: Any, target: Any) -> tuple[Any, Any]:
+    """Return the choices and the target in a form that does not depend on the choices' order.
+
+    The choices are sorted. A target that names choices by letter is replaced by their texts.
+    """
     if not choices or type(choices) is not list:
         return choices, target
     written = " ".join(map(as_text, target)) if type(target) is list else as_text(target)
@@ -6835,7 +7020,11 @@ def unshuffled(choices: Any, target: Any) -> tuple[Any, Any]:
 
 
 def inspect_scores(scores: dict[str, Any]) -> dict[str, Any]:
-    """The scorers' values by name. One that says it could not grade has none, whatever it gave."""
+    """Return a sample's score values by name, with letter grades converted to numbers.
+
+    A scorer that says it could not grade has no value, whatever it logged. A dict of values gives
+    one score for each key, named "scorer.key".
+    """
     written: dict[str, Any] = {}
     for scorer, score in scores.items():
         value = peek(score, "value")
@@ -6852,17 +7041,18 @@ def inspect_scores(scores: dict[str, Any]) -> dict[str, Any]:
 
 
 def inspect_error(sample: Any) -> str | None:
+    """Return why a sample could not be run, or None. Refuse a sample that was invalidated."""
     if sample.get("error"):
         return as_text(peek(sample, "error.message") or sample["error"])
     if sample.get("invalidation"):
         raise InputError(RUN_IS_UNFINISHED(sign="invalidation"))
-    if peek(sample, "limit.type") == "operator":  # a person stopped it; other limits are the task's
+    if peek(sample, "limit.type") == "operator":  # stopped by hand, not by a limit of the task
         return "limit: operator"
     return None
 
 
 def inspect_reply_was_cached(sample: Any) -> bool:
-    """Whether any call before the scoring was answered from Inspect's cache."""
+    """Return whether any model call before scoring was answered from Inspect's cache."""
     for event in optional_value(sample, "events", LIST, []):
         if peek(event, "type") in ("scorers", "scorer"):
             break
@@ -6876,39 +7066,33 @@ def inspect_reply_was_cached(sample: Any) -> bool:
 
 
 LM_EVAL_FILE_NAME = re.compile(r"samples_(.+)_\d{4}-[\dT.-]+\.jsonl")
+# Metrics that are not a grade from 0 to 1, and so never decide a case by default.
 LM_EVAL_NOT_A_GRADE = re.compile(r"perplexity|bits_per_byte|brier_score|likelihood|^ter\b|^bypass")
 
 
 def is_lm_eval(top: dict[str, Any]) -> bool:
-    return top.keys() >= {"doc_id", "doc"} or (
-        type(top.get("results")) is dict and "configs" in top
-    )
+    """Recognise a samples file, and also the totals, so that the reader can say what to pass."""
+    is_totals = type(top.get("results")) is dict and "configs" in top
+    return is_totals or top.keys() >= {"doc_id", "doc"}
 
 
 def read_lm_eval(document: Document, _: Reading) -> Shard:
-    """A samples file, which has a line for each document under each filter."""
+    """Read a samples file, which has one line for each document and filter."""
     if "doc_id" not in document.top:
         instead = "samples_<task>_<time>.jsonl (lm_eval --log_samples)"
         raise InputError(FILE_HAS_ONLY_TOTALS(instead=instead))
-    named = LM_EVAL_FILE_NAME.fullmatch(os.path.basename(document.source.path))
-    lines = convert_rows(
-        partial(lm_eval_row, named[1] if named else ""), document.values, document.line
-    )
+    file_name = LM_EVAL_FILE_NAME.fullmatch(os.path.basename(document.source.path))
+    task = file_name[1] if file_name else ""
+    lines = convert_rows(partial(lm_eval_row, task), document.values, document.line)
 
-    kept: list[int] = []
-    documents: dict[Any, Any] = {}
-    for index, row in enumerate(lines):
-        first = documents.setdefault(row.position, row)
-        if first is row or first.written_scores.keys() & (row.written_scores or {}).keys():
-            kept.append(index)  # in the second case, to be refused as an ID twice
-        else:
-            first.written_scores.update(row.written_scores)
-            first.result["reason"] += f"\n{row.result['reason']}"
+    kept = merge_lm_eval_filters(lines)
     rows = [lines[index] for index in kept]
-    numbered = any(all(row.name == str(row.position[0] + n) for row in rows) for n in (0, 1))
+    ids_are_positions = any(
+        all(row.name == str(row.position[0] + start) for row in rows) for start in (0, 1)
+    )
     for row in rows:
         add_scores(row.result, row.written_scores or {})
-        if numbered:
+        if ids_are_positions:
             row.name = None
 
     shard = shard_of(document, rows, at_indexes(document.line, kept))
@@ -6919,14 +7103,35 @@ def read_lm_eval(document: Document, _: Reading) -> Shard:
     return shard
 
 
+def merge_lm_eval_filters(lines: list[Row]) -> list[int]:
+    """Merge each document's lines into its first, and return the indexes of the lines that remain.
+
+    A line that repeats one of its document's scores is a duplicate and not another filter. It
+    remains, so that its ID is later refused for appearing twice.
+    """
+    kept = []
+    first_lines: dict[Any, Any] = {}
+    for index, row in enumerate(lines):
+        first = first_lines.setdefault(row.position, row)
+        if first is row or first.written_scores.keys() & (row.written_scores or {}).keys():
+            kept.append(index)
+        else:
+            first.written_scores.update(row.written_scores)
+            first.result["reason"] += f"\n{row.result['reason']}"
+    return kept
+
+
 def lm_eval_row(task: str, line: Any) -> Row:
+    """Convert one line. Its scores are named "metric,filter", or "metric" if it has no filter."""
     position, doc = required_value(line, "doc_id", INTEGER), required_value(line, "doc", OBJECT)
-    chosen = optional_value(line, "filter", STRING, "none")
+    filter_name = optional_value(line, "filter", STRING, "none")
     metrics = optional_value(line, "metrics", LIST)
-    if not metrics:  # before that list existed, the metrics were the line's other numbers
+    if not metrics:  # older versions of lm-eval do not list them, so take the line's numbers
         metrics = [key for key in line if type(line[key]) in (int, float, bool) and key != "doc_id"]
     written = {
-        f"{metric},{chosen}".removesuffix(",none"): lm_eval_value(metric, line.get(str(metric)))
+        f"{metric},{filter_name}".removesuffix(",none"): lm_eval_value(
+            metric, line.get(str(metric))
+        )
         for metric in metrics
     }
     names = [
@@ -6939,7 +7144,7 @@ def lm_eval_row(task: str, line: Any) -> Row:
     return Row(
         result=Result(
             output=output,
-            reason=f"{chosen}: {as_text(line.get('filtered_resps'))}",
+            reason=f"{filter_name}: {as_text(line.get('filtered_resps'))}",
             fingerprint=digest(doc, line.get("target")),
         ),
         name=str(names[0]) if names else None,
@@ -6955,7 +7160,11 @@ def lm_eval_row(task: str, line: Any) -> Row:
 
 
 def lm_eval_value(metric: Any, value: Any) -> Any:
-    """A line's `perplexity` is a log-likelihood, which lm-eval turns over only in its totals."""
+    """Return a metric's value on the scale of lm-eval's totals.
+
+    In a samples file `perplexity` is really a log-likelihood, so it is converted. The exponent is
+    capped to prevent an overflow.
+    """
     logarithm = number(value) if metric == "perplexity" else None
     if logarithm is None or logarithm > 0:
         return value
@@ -6966,11 +7175,13 @@ def lm_eval_value(metric: Any, value: Any) -> Any:
 # Reading promptfoo's JSON and JSON Lines.
 
 
-PROMPTFOO_POSITION = re.compile(r"Row #\d+")
+PROMPTFOO_POSITION = re.compile(r"Row #\d+")  # the description that it gives a test from a CSV file
+PROMPTFOO_ERROR_REASON = 2  # `failureReason` is 0 for a pass, 1 for a failed assertion
+# The errors and the HTTP statuses after which promptfoo abandons the rest of a run.
 PROMPTFOO_STOPPED = ("Evaluation exceeded max duration", "Aborted: ")
 PROMPTFOO_STOPPING_STATUSES = (401, 403, 404, 501)
 
-# Most graders flag their own failure. These are the ones that only the reason gives away.
+# Most graders set `graderError` when they fail. The others only start their reason like this.
 PROMPTFOO_GRADER_FAILURES = (
     "API call error: ",
     "API error: ",
@@ -6987,35 +7198,33 @@ PROMPTFOO_STOCK_REASONS = (None, "", "Assertion passed", "Grading passed", "All 
 
 
 def is_promptfoo(top: dict[str, Any]) -> bool:
-    if "testCase" in top:
+    if "testCase" in top:  # the first row of JSON Lines
         return "testIdx" in top
-    rows = peek(top, "results.results")
     if "evalId" in top and type(top.get("results")) is dict:
         return True
-    return type(rows) is list and any(peek(row, "testIdx") is not None for row in rows[:1])
+    rows = peek(top, "results.results")
+    return type(rows) is list and bool(rows) and peek(rows[0], "testIdx") is not None
 
 
 def read_promptfoo(document: Document, reading: Reading) -> Shard:
-    """Its JSON, or its JSON Lines, which have the same rows and nothing else."""
+    """Read promptfoo's JSON, or its JSON Lines, which have the same rows but no config."""
     top, values = {}, document.values
     where: Locate = document.line
     if "testCase" not in document.top:
         top = document.only()
-        values, where = (
-            required_value(top, "results.results", LIST),
-            document.items_at("results.results"),
-        )
+        values = required_value(top, "results.results", LIST)
+        where = document.items_at("results.results")
     inputs = [name.removeprefix("vars.") for name in reading.fields.get("input", [])]
-    rows = convert_rows(
-        partial(promptfoo_row, inputs, reading.fields.get("ignore", [])), values, where
-    )
+    ignored = reading.fields.get("ignore", [])
+    rows = convert_rows(partial(promptfoo_row, inputs, ignored), values, where)
     group_promptfoo_repeats(rows, values)
     if document.source.role != "rerun":
         check_promptfoo_is_whole(top, rows, inputs)
 
     selection = reading.selection(document.source.role)
     if selection:
-        providers, prompts = ([row.variant[part] for row in rows] for part in (0, 1))
+        providers = [row.variant[0] for row in rows]
+        prompts = [row.variant[1] for row in rows]
         check_selection(selection, ["provider", "prompt"])
         kept = selected({"provider": providers, "prompt": prompts}, selection)
         rows, values = [rows[index] for index in kept], [values[index] for index in kept]
@@ -7034,31 +7243,32 @@ def read_promptfoo(document: Document, reading: Reading) -> Shard:
 
 
 def promptfoo_row(inputs: list[str], ignored: list[str], row: Any) -> Row:
-    """`inputs` names the vars that make a case what it is; by default, all of them do."""
-    passed, test = required_value(row, "success", FLAG), optional_value(row, "testCase", OBJECT, {})
+    """Convert one result.
+
+    `inputs` names the vars that identify a case; if it is empty, all of them do. Any other var
+    counts towards the fingerprint if an assertion uses it, unless it is in `ignored`.
+    """
+    passed = required_value(row, "success", FLAG)
+    test = optional_value(row, "testCase", OBJECT, {})
     variables = optional_value(test, "vars", OBJECT) or optional_value(row, "vars", OBJECT, {})
-    question = {name: variables[name] for name in inputs if name in variables}
-    question = question if inputs else variables
-    assertions, options = (
-        optional_value(test, "assert", LIST, []),
-        optional_value(test, "options", OBJECT, {}),
-    )
-    checks = [sorted(map(digest, assertions)), test.get("threshold")]
-    rank = None
-    if options.get("provider") or options.get("rubricPrompt"):
-        rank = digest(question, *checks)
-        checks = promptfoo_judge_checks(test, assertions, options)
-    grounds = promptfoo_grounds(test, variables, [*question, *ignored])
-    if grounds:
-        rank, checks = rank or digest(question, *checks), [*checks, grounds]
+    question = variables
+    if inputs:
+        question = {name: variables[name] for name in inputs if name in variables}
+    assertions = optional_value(test, "assert", LIST, [])
+    options = optional_value(test, "options", OBJECT, {})
+    criteria = promptfoo_other_criteria(test, variables, [*question, *ignored])
+    checks, rank = promptfoo_checks(test, question, assertions, options, criteria)
 
     result = promptfoo_result(row, passed, test)
     result["fingerprint"] = digest(question, *checks)
     name = as_text(test.get("description") or "").strip()
     is_position = PROMPTFOO_POSITION.fullmatch(name)
     provider = peek(row, "provider.label") or peek(row, "provider.id") or ""
-    expected = [f"{peek(a, 'type')} {as_text(peek(a, 'value', ''))}" for a in assertions]
-    prompt = variables or peek(row, "prompt.raw")
+    expected = [f"{peek(item, 'type')} {as_text(peek(item, 'value', ''))}" for item in assertions]
+    if len(variables) == 1:
+        (prompt,) = variables.values()
+    else:
+        prompt = variables or peek(row, "prompt.raw")
     return Row(
         result=result,
         name=None if is_position else name,
@@ -7066,7 +7276,7 @@ def promptfoo_row(inputs: list[str], ignored: list[str], row: Any) -> Row:
         expected="\n".join(expected) or None,
         checks=checks,
         tags=tags_in(test.get("metadata")),
-        prompt=next(iter(variables.values())) if len(variables) == 1 else prompt,
+        prompt=prompt,
         position=(
             required_value(row, "testIdx", INTEGER),
             optional_value(row, "promptIdx", INTEGER, 0),
@@ -7078,8 +7288,26 @@ def promptfoo_row(inputs: list[str], ignored: list[str], row: Any) -> Row:
     )
 
 
+def promptfoo_checks(
+    test: Any, question: Any, assertions: list[Any], options: Any, criteria: dict[str, Any]
+) -> tuple[list[Any], str | None]:
+    """Return everything by which a test is graded, for its fingerprint, and the test's rank.
+
+    Older releases fingerprinted only the question, the assertions and the threshold. If more than
+    that counts for this test, the rank is their fingerprint. Otherwise it is None.
+    """
+    basic = [sorted(map(digest, assertions)), test.get("threshold")]
+    sets_judge = options.get("provider") or options.get("rubricPrompt")
+    if not (sets_judge or criteria):
+        return basic, None
+    checks = promptfoo_judge_checks(test, assertions, options) if sets_judge else basic
+    if criteria:
+        checks = [*checks, criteria]
+    return checks, digest(question, *basic)
+
+
 def promptfoo_judge_checks(test: Any, assertions: list[Any], options: Any) -> list[Any]:
-    """The checks of a test that chooses its judge or its rubric, which are then part of it."""
+    """Return the checks of a test that sets its own judge or rubric, including those two."""
     rubric = options.get("rubricPrompt")
     # While grading, promptfoo copies the rubric into an assertion that has no value.
     plain = [
@@ -7087,29 +7315,30 @@ def promptfoo_judge_checks(test: Any, assertions: list[Any], options: Any) -> li
         for assertion in assertions
         if type(assertion) is dict
     ]
-    judge = peek(options, "provider.id") or options.get("provider")
-    return [sorted(map(digest, plain)), test.get("threshold"), judge, rubric]
+    judge_model = peek(options, "provider.id") or options.get("provider")
+    return [sorted(map(digest, plain)), test.get("threshold"), judge_model, rubric]
 
 
-def promptfoo_grounds(test: Any, variables: Any, settled: list[str]) -> dict[str, Any]:
-    """What else a test is graded by: its scoring, and the other vars that its assertions quote."""
-    grounds = {path: peek(test, path) for path in ("assertScoringFunction", "options.factuality")}
-    for name in not_among(variables, settled):
+def promptfoo_other_criteria(test: Any, variables: Any, excluded: list[str]) -> dict[str, Any]:
+    """Return a test's scoring settings, and the vars that its assertions' templates use."""
+    criteria = {path: peek(test, path) for path in ("assertScoringFunction", "options.factuality")}
+    for name in not_among(variables, excluded):
+        # Look for the name inside {{ ... }} or {% ... %}.
         if re.search(rf"\{{[{{%][^}}]*\b{re.escape(name)}\b", as_text(test.get("assert"))):
-            grounds[name] = variables[name]
-    return {name: value for name, value in grounds.items() if value is not None}
+            criteria[name] = variables[name]
+    return {name: value for name, value in criteria.items() if value is not None}
 
 
 def promptfoo_result(row: Any, passed: bool, test: Any) -> Result:
-    """The verdict, in which a provider's failure or a judge's is an error, and the scores."""
+    """Return a row's result and scores. A failure of the provider or a judge is an error."""
     components = optional_value(row, "gradingResult.componentResults", LIST, [])
     call_error = promptfoo_call_error(row)
     error = call_error or promptfoo_grader_error(row, passed, components)
     reason = optional_value(row, "gradingResult.reason", STRING)
-    if passed:  # the overall reason then says nothing, and a judge's own is in its component
+    if passed:  # the overall reason is then a stock phrase, so use the assertions' reasons
         given = [peek(component, "reason") for component in components]
-        reasons = [as_text(text) for text in given if text not in PROMPTFOO_STOCK_REASONS]
-        reason = "\n".join(dict.fromkeys(reasons)) or reason
+        explanations = [as_text(text) for text in given if text not in PROMPTFOO_STOCK_REASONS]
+        reason = "\n".join(dict.fromkeys(explanations)) or reason
     result = Result(
         passed=passed and not error,
         output=peek(row, "response.output"),
@@ -7123,18 +7352,19 @@ def promptfoo_result(row: Any, passed: bool, test: Any) -> Result:
     scores = {}
     if not call_error:
         scores = {"score": row.get("score"), **optional_value(row, "namedScores", OBJECT, {})}
-    for component in filter(promptfoo_grader_failed, components):  # its 0 was not measured
-        scores.pop("score", None)
-        scores.pop(as_text(peek(component, "assertion.metric")), None)
+    for component in components:
+        if promptfoo_grader_failed(component):  # promptfoo then writes a 0 that nobody measured
+            scores.pop("score", None)
+            scores.pop(as_text(peek(component, "assertion.metric")), None)
     add_scores(result, scores | {"latency_ms": row.get("latencyMs"), "cost": row.get("cost")})
     return result
 
 
 def promptfoo_call_error(row: Any) -> str | None:
-    """Why there is no answer to grade. A row which shows that the whole run stopped is refused."""
+    """Return the provider's error, or None. Refuse a row that shows the whole run stopped."""
     # `error` is filled for an ordinary failed assertion too. Older versions have no failureReason.
     if "failureReason" in row:
-        errored = row["failureReason"] == 2
+        errored = row["failureReason"] == PROMPTFOO_ERROR_REASON
     else:
         errored = row.get("error") and not row.get("gradingResult")
     if errored or not row["success"]:
@@ -7151,9 +7381,13 @@ def promptfoo_call_error(row: Any) -> str | None:
 
 
 def promptfoo_grader_error(row: Any, passed: bool, components: list[Any]) -> str | None:
-    """Why the answer was not graded. A failure that promptfoo itself passed over is no error."""
+    """Return why the answer could not be graded, or None.
+
+    A grader's failure is not an error if the test, or the assertion set that holds it, passed
+    anyway.
+    """
     for component in components:
-        if peek(component, "metadata.gradingError"):  # a red team's grader, which then passes it
+        if peek(component, "metadata.gradingError"):  # a red-team grader failed, yet wrote a pass
             return as_text(component["metadata"]["gradingError"])
     if passed:
         return None
@@ -7164,18 +7398,19 @@ def promptfoo_grader_error(row: Any, passed: bool, components: list[Any]) -> str
 
 
 def failed_components(components: list[Any]) -> Iterator[Any]:
-    """The assertions that failed, at any depth, but not those in a set that passed all the same."""
-    excused: list[Any] = []  # a set's members are listed a second time, beside it
+    """Yield the failed assertions at any depth, except those in an assertion set that passed."""
+    in_passed_sets: list[Any] = []  # promptfoo lists a set's members again, right after the set
     for component in components:
         members = optional_value(component, "componentResults", LIST, [])
         if peek(component, "pass"):
-            excused += members
-        elif component not in excused:
+            in_passed_sets += members
+        elif component not in in_passed_sets:
             yield component
             yield from failed_components(members)
 
 
 def promptfoo_grader_failed(component: Any) -> bool:
+    """Return whether an assertion's result reports a failure of its grader."""
     reason = peek(component, "reason")
     if type(reason) is str and reason.startswith(PROMPTFOO_GRADER_FAILURES):
         return True
@@ -7183,19 +7418,24 @@ def promptfoo_grader_failed(component: Any) -> bool:
 
 
 def group_promptfoo_repeats(rows: list[Row], values: list[Any]) -> None:
-    """Give the repeats of a test one position, though each has a testIdx of its own."""
+    """Give all repeats of a test the same position, though each has its own `testIdx`.
+
+    That position is the first repeat's. It is found by `repeatGroupId` or, in a file without one,
+    by subtracting the trial number.
+    """
     first: dict[str, int] = {}
     groups = [as_text(value.get("repeatGroupId") or "") for value in values]
     for row, group in zip(rows, groups, strict=True):
         if group:
             first[group] = min(first.get(group, row.position[0]), row.position[0])
     for row, group in zip(rows, groups, strict=True):
-        test, column = row.position
-        row.position = (first[group] if group else test - trial_number(row.result), column)
+        test_index, prompt_index = row.position
+        first_index = first[group] if group else test_index - trial_number(row.result)
+        row.position = (first_index, prompt_index)
 
 
 def check_promptfoo_is_whole(top: Any, rows: list[Row], inputs: list[str]) -> None:
-    """Refuse a run with fewer tests than its config, and an input that names no var of it."""
+    """Refuse a run with fewer tests than its config lists, or an `input` that no test has."""
     tests = peek(top, "config.tests")
     ran = len({row.position[0] for row in rows})
     if type(tests) is list and ran < len(tests) and not peek(top, "runtimeOptions.filterRange"):
@@ -7220,7 +7460,7 @@ PROMPTFOO_HAS_NO_SUCH_VAR = Text(
 
 
 def promptfoo_setup(top: Any, rows: list[Row], values: list[Any]) -> dict[str, Any]:
-    """The models, prompts and parameters of these rows, as far as the file has them."""
+    """Return the models, prompts and parameters of these rows, for the report to show."""
     examples = dict(zip((row.variant for row in rows), values, strict=True))
     labels = sorted({prompt for _, prompt in examples})
     templates = {
@@ -7231,18 +7471,20 @@ def promptfoo_setup(top: Any, rows: list[Row], values: list[Any]) -> dict[str, A
     providers = peek(top, "config.providers")
     parameters = [peek(value, "prompt.config") for value in examples.values()]
     in_use = [provider for provider, _ in examples]
-    for own in providers if type(providers) is list else ():
-        if (peek(own, "label") or peek(own, "id")) in in_use or peek(own, "id") in models:
-            parameters.append(peek(own, "config"))
+    if type(providers) is list:
+        for provider in providers:
+            provider_id = peek(provider, "id")
+            if (peek(provider, "label") or provider_id) in in_use or provider_id in models:
+                parameters.append(peek(provider, "config"))
     return {
         "model": "\n".join(models),
         "prompt": "\n".join(as_text(templates.get(name) or name) for name in labels),
-        "parameters": "\n".join(as_text(without_secrets(own)) for own in parameters if own),
+        "parameters": "\n".join(as_text(without_secrets(item)) for item in parameters if item),
     }
 
 
 def promptfoo_file_notices(rows: list[Row]) -> list[ReaderNotice]:
-    """promptfoo keeps the address of a file:// var or assertion, and not what the file held."""
+    """Return a notice if tests use file:// values, since the results lack those files' content."""
     names = set()
     for row in rows:
         for name, value in row.input.items():
@@ -7269,29 +7511,30 @@ FILE_VARS_ARE_NOT_COMPARED = Text(
 def is_pydantic_evals(top: dict[str, Any]) -> bool:
     if "name" not in top or type(top.get("cases")) is not list:
         return False
-    return all(type(peek(case, "assertions")) is dict for case in top["cases"][:1])
+    cases = top["cases"]
+    return not cases or type(peek(cases[0], "assertions")) is dict
 
 
 def read_pydantic_evals(document: Document, _: Reading) -> Shard:
-    """A report, in which a task that raised is only under `failures`."""
+    """Read a report. A case whose task raised an exception is listed only under `failures`."""
     top = document.only()
     cases = required_value(top, "cases", LIST)
     # If no case has assertions, a score decides.
-    asserted = not cases or any(peek(case, "assertions") for case in cases)
-    rows, where = rows_under(document, ["cases", "failures"], partial(pydantic_row, asserted))
+    has_assertions = not cases or any(peek(case, "assertions") for case in cases)
+    rows, where = rows_under(document, "cases", "failures", partial(pydantic_row, has_assertions))
     return shard_of(
         document,
         rows,
         where,
-        pass_flag=["assertions"] if asserted else [],
-        score_graders={} if asserted else pydantic_graders(cases),
+        pass_flag=["assertions"] if has_assertions else [],
+        score_graders={} if has_assertions else pydantic_graders(cases),
         metadata={"name": top["name"]},
         setup=optional_value(top, "experiment_metadata", OBJECT, {}),
     )
 
 
 def pydantic_graders(cases: list[Any]) -> dict[str, str]:
-    """The arguments, such as a judge's rubric, of each score that has the same in every case."""
+    """Return each score's arguments, such as a judge's rubric, if all cases have the same."""
     arguments = defaultdict(set)
     for case in cases:
         for name, score in optional_value(case, "scores", OBJECT, {}).items():
@@ -7299,13 +7542,13 @@ def pydantic_graders(cases: list[Any]) -> dict[str, str]:
     return {name: found.pop() for name, found in arguments.items() if len(found) == 1}
 
 
-def pydantic_row(asserted: bool, case: Any) -> Row:
-    name, source = (
-        required_value(case, "name", STRING),
-        optional_value(case, "source_case_name", STRING),
-    )
-    trial = re.search(r" \[(\d{1,9})/\d+\]$", name) if source else None
-    name = source or name
+def pydantic_row(has_assertions: bool, case: Any) -> Row:
+    """Convert one case or failure. `has_assertions` says whether any case of the report has one."""
+    name = required_value(case, "name", STRING)
+    trial = None
+    if source_name := optional_value(case, "source_case_name", STRING):  # a repeat: "name [2/3]"
+        trial = re.search(r" \[(\d{1,9})/\d+\]$", name)
+        name = source_name
     question, expected = case.get("inputs"), case.get("expected_output")
     raised = "error_message" in case
     assertions = {} if raised else required_value(case, "assertions", OBJECT)
@@ -7315,22 +7558,23 @@ def pydantic_row(asserted: bool, case: Any) -> Row:
     failed = [
         key for key, assertion in assertions.items() if not required_value(assertion, "value", FLAG)
     ]
-    reasons = [(key, assertions[key].get("reason") or "false") for key in failed]
+    explanations = [(key, assertions[key].get("reason") or "false") for key in failed]
     for key, evaluation in (scores | assertions).items():
         if key not in failed:
-            reasons.append((key, peek(evaluation, "reason")))
+            explanations.append((key, peek(evaluation, "reason")))
     error = "\n".join(as_text(peek(crash, "error_message") or "error") for crash in crashes)
-    if asserted and not (assertions or crashes):
+    if has_assertions and not (assertions or crashes):
         error = "assertions: {}"
     checks = {key: peek(assertion, "source.arguments") for key, assertion in assertions.items()}
     result = Result(
         output=case.get("output"),
-        reason=lines_of(reasons),
+        reason=lines_of(explanations),
         error=error or None,
         trial=int(trial[1]) if trial else None,
-        fingerprint=None if crashes else digest(question, expected, checks),  # a crash loses checks
+        # After a crash the file lacks some checks, so a fingerprint would look like an edit.
+        fingerprint=None if crashes else digest(question, expected, checks),
     )
-    if asserted:
+    if has_assertions:
         result["passed"] = not (failed or error)
     written = {key: peek(score, "value") for key, score in scores.items()}
     usage = latency(case.get("task_duration")) | optional_value(case, "metrics", OBJECT, {})
@@ -7351,6 +7595,8 @@ def pydantic_row(asserted: bool, case: Any) -> Row:
 # Reading JUnit XML.
 
 
+JunitTest = tuple[Any, list[Any]]  # a <testcase>, and the <testsuite> elements around it
+
 PYTEST_ESCAPE = re.compile(r"\\u([\da-f]{4})|\\U000([\da-f]{5})")  # in a parameter's name
 PYTEST_CAPTURED = re.compile(r"(?m)^-+ Captured \w+ -+$")
 PYTEST_POSITION = re.compile(r"\[[A-Za-z_]+0\]$")
@@ -7360,14 +7606,14 @@ CTEST_NOT_RUN = ("Unable to find executable", "Required Files Missing", "Fixture
 
 
 def is_junit(root: Any) -> bool:
-    """promptfoo's own XML is taken too, so that the reader can say what to pass instead."""
+    """Recognise JUnit XML, and also promptfoo's XML, so that the reader can say what to pass."""
     return root.tag in ("testsuites", "testsuite", "promptfoo")
 
 
 def read_junit(document: Document, reading: Reading) -> Shard:
-    """Rows that share a name and a suite are one case."""
+    """Read a report. Tests that have the same name in the same suite are merged into one case."""
     root, where = document.top, document.items_at("testcase")
-    found: list[tuple[Any, list[Any]]] = []
+    found: list[JunitTest] = []
     find_testcases(root, [], found)
     if root.tag == "promptfoo" or is_promptfoo_junit(root, found):
         raise InputError(PROMPTFOO_XML_NAMES_POSITIONS())
@@ -7380,9 +7626,9 @@ def read_junit(document: Document, reading: Reading) -> Shard:
         cases = indexes_by_name(rows)
 
     notices = []
-    merged = [name for name, indexes in cases.items() if len(indexes) > 1]
-    if merged:
-        notices.append(ReaderNotice("merged_rows", "ids", merged, ROWS_WERE_MERGED))
+    repeated = [name for name, indexes in cases.items() if len(indexes) > 1]
+    if repeated:
+        notices.append(ReaderNotice("merged_rows", "ids", repeated, ROWS_WERE_MERGED))
     positional = [name for name in cases if name.endswith("0]") and PYTEST_POSITION.search(name)]
     if positional:
         notices.append(
@@ -7418,6 +7664,7 @@ NAMES_LOOK_LIKE_POSITIONS = Text(
 
 
 def indexes_by_name(rows: list[Row]) -> dict[str, list[int]]:
+    """Group the rows' indexes by name, in the order in which the names first appear."""
     indexes = defaultdict(list)
     for index, row in enumerate(rows):
         indexes[str(row.name)].append(index)
@@ -7425,38 +7672,51 @@ def indexes_by_name(rows: list[Row]) -> dict[str, list[int]]:
 
 
 def name_by_suite(name: str, rows: list[tuple[Row, list[Any]]], reading: Reading) -> None:
-    """Tests of one name in several suites are several cases. Playwright's project is a hostname."""
+    """Add the suite to the names of tests that have the same name in different suites.
 
-    def part(suites: list[Any], key: str) -> str:
-        return "::".join(filter(None, (suite.get(key) for suite in suites)))
+    Suites are told apart by `name`, or else by `hostname`, where Playwright writes its project.
+    `reading` remembers the choice, so that a rerun of only one suite gets the same IDs.
+    """
 
-    for key in ("name", "hostname"):
-        if len({part(suites, key) for _, suites in rows}) > 1:
-            reading.split_by.setdefault(name, key)
-    for row, suites in rows if name in reading.split_by else ():
-        row.name = f"{name} | {part(suites, reading.split_by[name])}"
-        ids = reading.split_ids.setdefault(name, [])
-        ids += not_among([row.name], ids)
+    def suite_path(suites: list[Any], attribute: str) -> str:
+        return "::".join(filter(None, (suite.get(attribute) for suite in suites)))
+
+    for attribute in ("name", "hostname"):
+        if len({suite_path(suites, attribute) for _, suites in rows}) > 1:
+            reading.split_by.setdefault(name, attribute)
+    if name not in reading.split_by:
+        return
+    ids = reading.split_ids.setdefault(name, [])
+    for row, suites in rows:
+        row.name = f"{name} | {suite_path(suites, reading.split_by[name])}"
+        if row.name not in ids:
+            ids.append(row.name)
 
 
 def deciding_row(indexes: list[int], rows: list[Row]) -> int:
-    """Of one case's rows the last, if it was retried until it passed; or else the worst."""
+    """Return the index of the row that counts, among those of one case.
+
+    If the first failed and the last passed, the test was rerun until it passed, and the last
+    counts. Otherwise the worst does.
+    """
     first, last = rows[indexes[0]].result, rows[indexes[-1]].result
-    if len(indexes) == 1 or (last["passed"] and not (first["passed"] or first.get("skipped"))):
+    first_failed = not (first["passed"] or first.get("skipped"))
+    if len(indexes) == 1 or (first_failed and last["passed"]):
         return indexes[-1]
     return max(reversed(indexes), key=lambda index: junit_severity(rows[index].result))
 
 
-def is_promptfoo_junit(root: Any, found: list[tuple[Any, list[Any]]]) -> bool:
+def is_promptfoo_junit(root: Any, found: list[JunitTest]) -> bool:
+    """Return whether this is promptfoo's export, whose tests are "test 1", "test 2" and so on."""
     if not found or "promptfoo" not in root.get("name", "").lower():
         return False
     return all(re.match(r"test \d+(:|$)", element.get("name", "")) for element, _ in found)
 
 
-def find_testcases(parent: Any, suites: list[Any], found: list[tuple[Any, list[Any]]]) -> None:
-    """Add every <testcase> to `found`, with the suites around it.
+def find_testcases(parent: Any, suites: list[Any], found: list[JunitTest]) -> None:
+    """Append every <testcase> below `parent` to `found`, with the suites around it.
 
-    A suite that broke outside its tests, or that counts tests which it does not list, is refused.
+    Refuse a suite that failed outside its tests, or that counts tests but lists none.
     """
     if parent.tag == "testsuite":
         suites = [*suites, parent]
@@ -7487,23 +7747,24 @@ SUITE_NEVER_RAN = Text(
 
 
 def junit_severity(result: Result) -> tuple[bool, bool, bool]:
-    """A failure is worst, then an error, then a skip."""
+    """Return a sort key by which a failure is worst, then an error, then a skip, then a pass."""
     return not result["passed"], not result.get("skipped"), not result["error"]
 
 
-def junit_row(found: tuple[Any, list[Any]]) -> Row:
-    element, suites = found
-    name, group = element.get("name", "").strip(), element.get("classname", "")
+def junit_row(test: JunitTest) -> Row:
+    """Convert one <testcase>. Its properties become slices or scores."""
+    element, suites = test
+    name, classname = element.get("name", "").strip(), element.get("classname", "")
     result = junit_result(element)
-    if not name or group in JUNIT_SUITE_FAILED:
+    if not name or classname in JUNIT_SUITE_FAILED:
         sign = result["error"] or result["reason"] or "<testcase/>"
         raise InputError(RUN_IS_UNFINISHED(sign=sign))
     if "\\" in name and name.endswith("]"):
         name = PYTEST_ESCAPE.sub(lambda escape: chr(int(escape[1] or escape[2], 16)), name)
-    if group in ("", "test"):  # node calls every class "test"
+    if classname in ("", "test"):  # Node's test runner writes "test" for every class
         name = "::".join(filter(None, (*(suite.get("name") for suite in suites), name)))
-    elif group != name:
-        name = f"{group}::{name}"
+    elif classname != name:
+        name = f"{classname}::{name}"
 
     tags, scores = [], {}
     for properties in element.findall("properties"):
@@ -7518,7 +7779,7 @@ def junit_row(found: tuple[Any, list[Any]]) -> Row:
 
 
 def junit_result(element: Any) -> Result:
-    """A test passes unless it has a failure, an error or a skip."""
+    """Return a test's result. It passes unless it has a failure, an error or a skip."""
     texts: dict[str, list[str]] = {}
     skipped = None
     for child in element:
@@ -7539,19 +7800,23 @@ def junit_result(element: Any) -> Result:
     if element.get("result") in ("skipped", "suppressed"):  # GoogleTest
         status = "skipped"
     if texts or status:
-        add_junit_verdict(result, texts, skipped, status)
+        set_junit_outcome(result, texts, skipped, status)
     return result
 
 
-def add_junit_verdict(
+def set_junit_outcome(
     result: Result, texts: dict[str, list[str]], skipped: Any, status: str
 ) -> None:
-    """CTest and GoogleTest give a verdict in `status`, with no child element."""
+    """Mark a result as failed, errored or skipped, from its child elements and its `status`.
+
+    `texts` has the children's texts by tag, and `skipped` is the <skipped> element, if any. CTest
+    and GoogleTest may write only `status`.
+    """
     failure, error, skip = (
         "\n".join(texts.get(tag, ())) for tag in ("failure", "error", "skipped")
     )
     kind = "" if skipped is None else skipped.get("type", "")
-    if kind == "todo":  # node does not count a failing todo
+    if kind == "todo":  # Node's test runner does not count a todo's failure
         failure = ""
     elif status in ("fail", "failed", "failure", "error") and not error:
         failure = failure or status
@@ -7569,7 +7834,7 @@ def add_junit_verdict(
 
 
 # === read/tools/readers ===========================================================================
-# The table of the tools whose files the gate reads.
+# The list of tools whose files the gate reads, and detecting which one wrote a file.
 
 
 class Reader(NamedTuple):
@@ -7591,6 +7856,14 @@ READERS = [
     Reader("pydantic-evals", "json", is_pydantic_evals, read_pydantic_evals),
     Reader("junit", "xml", is_junit, read_junit),
 ]
+
+
+def detect_tool(document: Document) -> Reader | None:
+    """Return the reader of the tool that wrote a file, or None if no reader recognises it."""
+    for reader in READERS:
+        if reader.syntax == document.syntax and reader.detect(document.top):
+            return reader
+    return None
 
 
 # === read/rules_file ==============================================================================
@@ -7765,31 +8038,56 @@ def read_allowance(value: Any) -> Allowance | None:
 
 
 # === read/former_ids ==============================================================================
-# The IDs that earlier releases formed, which stored rules and suites may still hold.
+# Opening rules and suites that name cases by the IDs of older releases.
+#
+# Older releases took some positions for names, such as promptfoo's "Row #3". They also gave one ID
+# to JUnit tests of the same name in different suites. Users have stored those IDs, so this module
+# maps them to the current ones. It exists for nothing else.
+#
+# The rest of that support cannot stand here, because it needs a tool's raw data or the verdict:
+#
+# - `Row.former` is the name or position that an older release read. `promptfoo_row` and
+#   `name_deepeval_rows` set it.
+# - `Row.rank` is the fingerprint that an older release computed, so that "ID" and "ID #2" still name
+#   the same cases. `promptfoo_checks`, `former_deepeval_rank` and `inspect_row` give it, and
+#   `number_twins` sorts by it.
+# - `Reading.split_ids` lists the IDs into which `name_by_suite` split a JUnit name.
+# - `matching_ids`, in verdict/, matches `[critical] ids` against `Rules.former_ids`. Those may be
+#   patterns, so they cannot be renamed in advance.
 
 
-def former_ids(
+def find_former_ids(
     baseline: list[Shard], candidate: list[Shard], reading: Reading
 ) -> dict[str, list[str]]:
-    """The IDs that an older release made of positions, such as "Row #3", each to today's ID.
+    """Map each ID that an older release formed for these runs to the current IDs."""
+    return reading.split_ids | former_positional_ids(baseline, candidate, reading)
 
-    They go by the baseline's numbering. Those past its end go to the added cases, in order.
+
+def former_positional_ids(
+    baseline: list[Shard], candidate: list[Shard], reading: Reading
+) -> dict[str, list[str]]:
+    """Map each ID that an older release made from a position, such as "Row #3", to the current ID.
+
+    Positions follow the baseline's order. Those past its end go to the added cases, in order.
     """
     renames = renames_in(baseline, reading)
     if not renames:
         return {}
-    later = renames_in(candidate, reading)
-    renames |= zip(
-        not_among(later, renames), not_among(later.values(), set(renames.values())), strict=False
-    )
-    # A case that took a lost one's number has none of its own, yet "Row #*" must cover it.
+    in_candidate = renames_in(candidate, reading)
+    added_positions = not_among(in_candidate, renames)
+    added_cases = not_among(in_candidate.values(), set(renames.values()))
+    renames.update(zip(added_positions, added_cases, strict=False))
+
+    # A case that replaced a removed one is left without a position. Give it a name that the
+    # pattern "Row #*" still matches.
     named = set(renames.values())
-    renames |= {f"{old} (added)": new for old, new in later.items() if new not in named}
+    renames |= {f"{old} (added)": new for old, new in in_candidate.items() if new not in named}
     current = {case_id for shard in baseline + candidate for case_id in shard.ids}
     return {old: [new] for old, new in renames.items() if old not in current}
 
 
 def renames_in(shards: list[Shard], reading: Reading) -> dict[str, str]:
+    """Form one side's IDs again as an older release did, and map those that differ to today's."""
     renames: dict[str, str] = {}
     if not any(row.former for shard in shards for row in shard.rows):
         return renames
@@ -7797,33 +8095,37 @@ def renames_in(shards: list[Shard], reading: Reading) -> dict[str, str]:
         varied = varied_parts(run)
         for shard in run:
             rows = [replace(row, **row.former) if row.former else row for row in shard.rows]
+            # Use a copy of the shard, so that no notice about the old IDs reaches the report.
             old_ids = form_ids(replace(shard, notices=[]), rows, varied, reading)
             for old, new in zip(old_ids, shard.ids, strict=True):
                 renames.setdefault(old, new)
     return {old: new for old, new in renames.items() if old != new}
 
 
-def rename_in_rules(rules: Rules) -> None:
-    """Put today's IDs in the waivers and among the retired. `matching_ids` sees to the critical."""
-    today = rules.former_ids
-    rules.cases["retired"] = [
-        new for old in rules.cases["retired"] for new in today.get(old, [old])
-    ]
-    rules.waivers = [
+def renamed_rules(rules: Rules, former_ids: dict[str, list[str]]) -> Rules:
+    """Return a copy of the rules whose waivers and retired cases have the current IDs."""
+    retired = [new for old in rules.cases["retired"] for new in former_ids.get(old, [old])]
+    waivers = [
         waiver._replace(id=new)
         for waiver in rules.waivers
-        for new in today.get(waiver.id, [waiver.id])
+        for new in former_ids.get(waiver.id, [waiver.id])
     ]
+    return replace(
+        rules, cases=rules.cases | {"retired": retired}, waivers=waivers, former_ids=former_ids
+    )
 
 
-def renamed_suite(suite: Suite, today: dict[str, list[str]]) -> Suite:
-    """The suite under today's IDs. If two cases have become one, a critical mark stays."""
-    if not today:
+def renamed_suite(suite: Suite, former_ids: dict[str, list[str]]) -> Suite:
+    """Return the suite with the current IDs. A merged case is critical if any part of it was."""
+    if not former_ids:
         return suite
     cases: dict[str, Case] = {}
     for case in suite.cases.values():
-        for new in today.get(case.id, [case.id]):
-            cases.setdefault(new, replace(case, id=new)).critical |= case.critical
+        for new in former_ids.get(case.id, [case.id]):
+            if new not in cases:
+                cases[new] = replace(case, id=new)
+            elif case.critical:
+                cases[new].critical = True
     return suite._replace(cases=cases)
 
 
@@ -8043,38 +8345,39 @@ USE_METADATA = Text(
 
 
 # === read/grading =================================================================================
-# Deciding which trials pass, by a file's own verdict or by its scores.
+# Deciding which trials pass, by the file's pass field or by its scores.
 
 
 def check_reader_output(shard: Shard) -> None:
-    """Check what a reader gave, and leave out the scores that were not really measured.
+    """Check a shard before the verdict relies on it, and drop scores that were not measured.
 
-    A file can cause only a pass with an error. Any other flaw is a reader's bug.
+    The only flaw that a user's file can cause here is a pass with an error, which is refused. Any
+    other flaw is a bug in a reader, and raises ValueError.
     """
     results = shard.results
-    scores = chain.from_iterable(own.values() for _, own in values_of([shard], "scores"))
-    promises = {
+    values = chain.from_iterable(scores.values() for _, scores in values_of([shard], "scores"))
+    requirements = {
         "has results": bool(results),
         "gives each its ID": len(shard.ids) == len(results),
         "gives each its row": shard.source.format == "native"
         or [id(row.result) for row in shard.rows] == list(map(id, results)),
         "has real booleans for a pass flag": not shard.pass_flag
         or {type(result.get("passed")) for result in results} == {bool},
-        "has finite scores": all(map(math.isfinite, scores)),
+        "has finite scores": all(map(math.isfinite, values)),
     }
-    for promise, is_kept in promises.items():
-        if not is_kept:
-            raise ValueError(f"the {shard.source.format} reader must give a shard that {promise}")
-    convert_rows(check_marks, results, shard.where)
+    for requirement, is_met in requirements.items():
+        if not is_met:
+            name = shard.source.format
+            raise ValueError(f"the {name} reader must give a shard that {requirement}")
+    convert_rows(check_and_trim_result, results, shard.where)
 
 
-def check_marks(result: Result) -> None:
-    if result.get("error") or result.get("skipped"):
-        if result.get("passed"):
-            raise InputError(RESULT_PASSED_WITH_ERROR(error=result.get("error") or "skipped"))
-    elif not result.get("cached"):
-        return
-    if result.get("scores"):
+def check_and_trim_result(result: Result) -> None:
+    """Refuse a pass that errored or was skipped, and drop the scores that were not measured."""
+    is_ungraded = result.get("error") or result.get("skipped")
+    if is_ungraded and result.get("passed"):
+        raise InputError(RESULT_PASSED_WITH_ERROR(error=result.get("error") or "skipped"))
+    if (is_ungraded or result.get("cached")) and result.get("scores"):
         result["scores"] = measured_scores(result)
 
 
@@ -8086,21 +8389,26 @@ RESULT_PASSED_WITH_ERROR = Text(
 
 
 def measured_scores(result: Result) -> dict[str, float]:
-    """A skipped trial has no scores. A call that failed or came from a cache has no time or cost.
+    """Return the scores that still count for a trial that was skipped, errored or was cached.
 
-    A cached reply is still graded, so it keeps a judge's score such as `cost_explained`.
+    A skipped trial has none. A call that errored or came from a cache has no time or cost. A cached
+    reply is still graded, so it keeps a judge's score even if that is named like `cost_explained`.
     """
+    if result.get("skipped"):
+        return {}
     scores = result.get("scores") or {}
-    kept = [] if result.get("skipped") else list(filterfalse(measures_the_call, scores))
+    kept = [name for name in scores if not measures_the_call(name)]
     if result.get("error"):
         kept = [name for name in kept if not re.search(r"(?i)^latency|^cost|tokens", name)]
     return {name: scores[name] for name in kept}
 
 
 def choose_grading(job: Job, rules: Rules, shards: list[Shard]) -> Grading:
-    """Settle what decides a trial, once for both runs. An option that would be ignored is refused.
+    """Choose how trials are graded, once for both runs. Refuse an option that has no effect.
 
-    A file's own pass flag decides if it has one. Otherwise every score with a `pass_at` does.
+    A file's pass field decides if it has one. Otherwise a trial must meet every `pass_at` in the
+    rules. `--scorer` and `--pass-at` add or override one threshold. With none of these, the tool's
+    main score must reach 1.
     """
     pass_at = {
         name: float(settings["pass_at"])
@@ -8108,23 +8416,23 @@ def choose_grading(job: Job, rules: Rules, shards: list[Shard]) -> Grading:
         if "pass_at" in settings
     }
     options_given = job.scorer is not None or job.pass_at is not None
-    unflagged = [shard for shard in shards if not shard.pass_flag]
-    if not unflagged:
+    graded_by_score = [shard for shard in shards if not shard.pass_flag]
+    if not graded_by_score:
         if pass_at:
             raise InputError(PASS_AT_HAS_NO_EFFECT(), rules.where("scores"))
         if options_given:
             raise InputError(SCORER_HAS_NO_EFFECT(scorer=SCORER_FLAG, pass_at=PASS_AT_FLAG))
         return Grading(thresholds=[])
 
-    first = unflagged[0]
+    first = graded_by_score[0]
     score_is_default = pass_at_is_default = False
     if options_given or not pass_at:
-        name = deciding_score(job, unflagged, pass_at, rules)
+        name = deciding_score(job, graded_by_score, pass_at, rules)
         score_is_default = job.scorer is None
         if job.pass_at is not None:
             pass_at[name] = job.pass_at
         elif name not in pass_at:
-            pass_at[name] = default_pass_at(name, unflagged, job, rules)
+            pass_at[name] = default_pass_at(name, graded_by_score, job, rules)
             pass_at_is_default = True
     check_directions(pass_at, rules, shards)
     return Grading(
@@ -8151,17 +8459,23 @@ SCORER_HAS_NO_EFFECT = Text(
 )
 
 
-def deciding_score(job: Job, shards: list[Shard], marked: Collection[str], rules: Rules) -> str:
-    """The score that --scorer names, or else the tool's headline. A table of rows has none."""
+def deciding_score(
+    job: Job, shards: list[Shard], with_pass_at: Collection[str], rules: Rules
+) -> str:
+    """Return the score that --scorer names, or else the tool's main score.
+
+    Ask the user if there is no main score, as in plain rows, or if the rules already give other
+    scores a pass mark, so that it is unclear which one --pass-at is for.
+    """
     if job.scorer is not None:
         return full_score_name(job.scorer, shards[0])
-    if marked or shards[0].default_score is None:
+    if with_pass_at or shards[0].default_score is None:
         raise ask_what_passes(shards, job, rules.fields)
     return shards[0].default_score
 
 
 def default_pass_at(name: str, shards: list[Shard], job: Job, rules: Rules) -> float:
-    """Full marks, where that is safe to assume: for a tool's score in which higher is better."""
+    """Return 1, the default pass mark. Refuse for plain rows, or if lower is better."""
     if direction_of(name, shards[0], rules) == "lower":
         raise InputError(LOWER_IS_BETTER_NEEDS_PASS_AT(name=name, pass_at=PASS_AT_FLAG))
     if shards[0].table:
@@ -8177,6 +8491,7 @@ LOWER_IS_BETTER_NEEDS_PASS_AT = Text(
 
 
 def direction_of(name: str, shard: Shard, rules: Rules) -> str:
+    """Return "higher" or "lower", whichever is better for a score."""
     if name in rules.scores:
         return str(rules.scores[name]["better"])
     return "lower" if name in shard.perplexities else "higher"
@@ -8188,12 +8503,12 @@ def check_directions(deciding: Iterable[str], rules: Rules, shards: list[Shard])
         if settings["better"] == "higher" and any(name in shard.perplexities for shard in shards):
             raise InputError(PERPLEXITY_IS_BETTER_LOWER(name=name), rules.where("scores"))
 
-    # With its name misspelt, a table's better = "lower" would leave the real score at "higher".
+    # If a section that says better = "lower" has a misspelt name, the real score stays "higher".
     lower = [name for name, settings in rules.scores.items() if settings == {"better": "lower"}]
     if lower and not_among(deciding, rules.scores):
         known = score_names_in(shards)
-        for name in not_among(lower, known):
-            says = NAME_MATCHES_NOTHING(name=name, advice=suggest(name, sorted(known)))
+        if unknown := not_among(lower, known):
+            says = NAME_MATCHES_NOTHING(name=unknown[0], advice=suggest(unknown[0], sorted(known)))
             raise InputError(says, rules.where("scores"))
 
 
@@ -8206,21 +8521,21 @@ PERPLEXITY_IS_BETTER_LOWER = Text(
 
 
 def grade(shard: Shard, grading: Grading) -> None:
-    """Give `passed` to each result of a file with no pass flag. An unscored trial is an error."""
+    """Set `passed` on each result of a file that has no pass field, from its scores."""
     if shard.pass_flag:
         return
-    if graded(shard.results):  # a file of nothing but outages has no scores to check
+    if graded(shard.results):  # if every trial errored or was skipped, there are no scores
         check_deciding_scores(shard, grading)
     convert_rows(partial(grade_row, grading), shard.rows, shard.where)
-    # From here on, a change in how a deciding score is made counts as another grader.
+    # Add the deciding scorers' settings to the grader, so that changing them changes the grader.
     graders = {shard.score_graders.get(threshold.score) for threshold in grading.thresholds}
     shard.grader = " ".join(sorted(filter(None, {shard.grader, *graders}))) or None
 
 
 def check_deciding_scores(shard: Shard, grading: Grading) -> None:
-    """Refuse a file with no pass flag, unless it has every score that decides."""
+    """Refuse a file with no pass field unless it has every score that decides."""
     where = Where(file=shard.source.path)
-    if not grading.thresholds:  # so the candidate has a pass flag, and this is a rerun
+    if not grading.thresholds:  # then the candidate has a pass field, and this is a rerun
         raise InputError(RERUN_HAS_NO_PASS_FLAG(), where)
     for threshold in grading.thresholds:
         if threshold.score not in shard.score_names:
@@ -8238,7 +8553,7 @@ RERUN_HAS_NO_PASS_FLAG = Text(
 
 
 def grade_row(grading: Grading, row: Row) -> None:
-    """A trial passes if every deciding score meets its threshold."""
+    """Pass a trial if every deciding score meets its threshold. A missing score is an error."""
     result = row.result
     result["passed"] = False
     if result.get("error") or result.get("skipped"):
@@ -8269,7 +8584,7 @@ SCORE_IS_OUTSIDE_0_TO_1 = Text(
 
 
 def mark_unscored(row: Row, score: str) -> None:
-    """Make a trial that lacks its deciding score an error. A score that is no number is refused."""
+    """Turn a trial that lacks a deciding score into an error. Refuse a non-numeric score."""
     written = (row.written_scores or {}).get(score)
     if written is not None and not isinstance(written, NonFinite):
         raise wrong_value(score, WANTED["number"], written)
@@ -8278,7 +8593,7 @@ def mark_unscored(row: Row, score: str) -> None:
 
 
 def full_score_name(name: str, shard: Shard) -> str:
-    """The score that --scorer means. lm-eval adds a filter's name, which the user may leave out."""
+    """Return the score that --scorer means. The user may omit lm-eval's ",filter" suffix."""
     name = name.removesuffix(",none")
     filtered = [known for known in shard.score_names if known.startswith(f"{name},")]
     if name not in shard.score_names and len(filtered) == 1:
@@ -8286,14 +8601,106 @@ def full_score_name(name: str, shard: Shard) -> str:
     return name
 
 
+# === read/formats =================================================================================
+# Detecting the format of a run's file, and reading it with the reader for that format.
+
+
+def read_shard(reading: Reading, source: Source, data: bytes) -> Shard:
+    """Read one file of a run with the reader for its format."""
+    document = decode(source, reading.job.make_readable(data))
+    name, read = choose_reader(document, reading)
+    shard = read(document._replace(source=source._replace(format=name)), reading)
+    if not (shard.results or shard.table):
+        raise InputError(FILE_IS_EMPTY())
+    if reading.selection(source.role) and not shard.selection:
+        raise InputError(FORMAT_CANNOT_BE_SELECTED_FROM(format=name, **WHERE_FLAGS))
+    roles_used = {"rows": list(reading.fields), "promptfoo": ["input", "ignore"]}
+    unused = not_among(reading.fields, roles_used.get(name, []))
+    if unused:
+        shard.notices.append(ReaderNotice("unused_fields", "names", unused, FIELDS_HAVE_NO_EFFECT))
+    return shard
+
+
+FORMAT_CANNOT_BE_SELECTED_FROM = Text(
+    en="Rows cannot be selected from a file in the format {format}.\n"
+    "{old} and {new} serve your own rows and promptfoo's files.",
+    zh="{format} 格式的文件不支持按条件筛选。\n"
+    "{old} 和 {new} 只适用于自定义结果和 promptfoo 的文件。",
+)
+FIELDS_HAVE_NO_EFFECT = Text(
+    en="These roles of `[fields]` or `--field` have no effect on this format: {items}.",
+    zh="`[fields]` 或 `--field` 中的这些设置对该格式不起作用：{items}。",
+)
+
+
+def choose_reader(
+    document: Document, reading: Reading
+) -> tuple[str, Callable[[Document, Reading], Shard]]:
+    """Return the name of a file's format and the function that reads it."""
+    if document.syntax == "text":
+        return "rows", read_rows
+    if document.syntax == "json":
+        return choose_json_reader(document, reading)
+    tool = detect_tool(document)
+    if tool is None:
+        names = list(dict.fromkeys(reader.name for reader in READERS))
+        raise InputError(FORMAT_IS_UNKNOWN(names=names))
+    return tool.name, tool.read
+
+
+FORMAT_IS_UNKNOWN = Text(
+    en="The file is in no known format.\n"
+    "Known: CSV, JSON and JSON Lines with a row for each case, {names}. Save a spreadsheet as "
+    "CSV.",
+    zh="无法识别文件格式。\n"
+    "支持：每个用例一行的 CSV、JSON、JSON Lines，以及 {names}。电子表格请另存为 CSV。",
+)
+
+
+def choose_json_reader(
+    document: Document, reading: Reading
+) -> tuple[str, Callable[[Document, Reading], Shard]]:
+    """Choose among a native run, a tool's file and plain rows, by the first object's keys.
+
+    If the user has named the rows or the pass field, even a tool's file is read as plain rows.
+    """
+    keys = set(document.top) if type(document.top) is dict else set()
+    if keys >= {"suite", "run"}:
+        return "native", read_native
+    if reading.fields.get("rows") or reading.fields.get("passed"):
+        return "rows", read_rows
+
+    looks_native = "suite" in keys or keys >= {"id", "passed"}
+    if keys and not looks_native and (tool := detect_tool(document)):
+        return tool.name, tool.read
+    if reading.fields or not reading.job.suite:
+        return "rows", read_rows
+    if keys & {"suite", "run", "results", "cases", "id", "passed"}:
+        return "native", read_native  # close enough for that reader to say what is wrong
+    raise InputError(
+        JSON_BESIDE_A_SUITE_IS_NOT_NATIVE(suite=Flag("--suite"), flag=field_flag("id", "id"))
+    )
+
+
+JSON_BESIDE_A_SUITE_IS_NOT_NATIVE = Text(
+    en="The file is in no known format: beside {suite}, JSON is a native run or another tool's "
+    "file.\n"
+    "A native run has `suite`, `run` and `results`. To read your own rows, name a field, as "
+    "in {flag}.",
+    zh="无法识别文件格式：指定了 {suite} 时，JSON 按原生格式或其他工具的文件读取。\n"
+    "原生格式应包含 `suite`、`run` 和 `results`。要读取自定义的结果，请指定任意一个字段，例如 "
+    "{flag}。",
+)
+
+
 # === read/inputs ==================================================================================
-# Reading every file of a job, each with the reader of its format.
+# Reading every file of a job, and checking that the two sides are really different runs.
 
 
 def read_inputs(job: Job) -> Inputs:
-    """Read every file, and show the problems of all of them at once."""
+    """Read the rules, the suite and the runs. Problems in the suite and runs are shown together."""
     refuse_a_file_twice(job)
-    rules = load_rules(job.rules)
+    rules = rules_for_job(job)
     reading = reading_for(job, rules)
 
     errors, suite = InputError(), None
@@ -8305,7 +8712,8 @@ def read_inputs(job: Job) -> Inputs:
     paths = {
         "baseline": by_name(job.baseline),
         "candidate": by_name(job.candidate),
-        "rerun": job.reruns if rules.cases["retries"] else by_name(job.reruns),  # the first counts
+        # With `retries` the order matters, since the first graded rerun replaces an error.
+        "rerun": job.reruns if rules.cases["retries"] else by_name(job.reruns),
     }
     with errors.gathering():
         baseline, candidate, reruns = read_runs(paths, reading)
@@ -8313,19 +8721,17 @@ def read_inputs(job: Job) -> Inputs:
 
     if not job.alone:
         check_sides(baseline, candidate, [] if job.own_reruns else reruns)
-    if rules.cases["may_change"]:
-        rules.cases["retired"] += not_among(job.own_retired, set(rules.cases["retired"]))
     if reruns and not (rules.steady or rules.cases["retries"] or job.alone):
         raise InputError(RERUN_NEEDS_STEADY_RULE())
-    rules.former_ids = reading.split_ids | former_ids(baseline or candidate, candidate, reading)
-    rename_in_rules(rules)
+
+    former_ids = find_former_ids(baseline or candidate, candidate, reading)
     base_cases = [] if suite else job.base_cases
     if job.base_suite:
-        base_suite = renamed_suite(load_suite(job.base_suite), rules.former_ids)
+        base_suite = renamed_suite(load_suite(job.base_suite), former_ids)
         base_cases = list(base_suite.cases.values())
     return Inputs(
-        rules=rules,
-        suite=renamed_suite(suite, rules.former_ids) if suite else None,
+        rules=renamed_rules(rules, former_ids),
+        suite=renamed_suite(suite, former_ids) if suite else None,
         base_cases=base_cases,
         baseline=baseline,
         candidate=candidate,
@@ -8342,13 +8748,27 @@ RERUN_NEEDS_STEADY_RULE = Text(
 
 
 def by_name(paths: list[str]) -> list[str]:
+    """Sort paths by file name, so that the order of the arguments does not change the report."""
     return sorted(paths, key=lambda path: (os.path.basename(path), path))
 
 
+def rules_for_job(job: Job) -> Rules:
+    """Load the rules, and add what the job supplies: `--field`, and newly retired cases."""
+    rules = load_rules(job.rules)
+    retired = rules.cases["retired"]
+    if rules.cases["may_change"]:
+        retired = retired + not_among(job.own_retired, set(retired))
+    return replace(
+        rules, fields=rules.fields | job.fields, cases=rules.cases | {"retired": retired}
+    )
+
+
 def reading_for(job: Job, rules: Rules) -> Reading:
-    rules.fields |= job.fields
-    marked = [name for name, settings in rules.scores.items() if "pass_at" in settings]
-    deciding = marked if job.scorer is None else [job.scorer, *marked]
+    """Return the state with which the readers start."""
+    rules.fields |= job.fields  # only for --init, whose rules do not come from `rules_for_job`
+    deciding = [name for name, settings in rules.scores.items() if "pass_at" in settings]
+    if job.scorer is not None:
+        deciding.insert(0, job.scorer)
     return Reading(
         job=job,
         fields=rules.fields,
@@ -8358,7 +8778,7 @@ def reading_for(job: Job, rules: Rules) -> Reading:
 
 
 def refuse_a_file_twice(job: Job) -> None:
-    """One file may be named twice only as both sides, with different rows selected for each."""
+    """Refuse a file that is named twice, unless each side selects different rows from it."""
     if job.baseline_where == job.candidate_where:
         groups = [job.baseline + job.candidate + job.reruns + job.init]
     else:
@@ -8385,7 +8805,7 @@ FILE_IS_NAMED_TWICE = Text(
 
 
 def identity_of(path: str) -> object:
-    """What is the same for every name and link of one file."""
+    """Return a value that is equal for all paths and links that lead to the same file."""
     try:
         status = os.stat(path)
     except OSError:
@@ -8396,7 +8816,7 @@ def identity_of(path: str) -> object:
 
 
 def read_runs(paths: dict[str, list[str]], reading: Reading) -> list[list[Shard]]:
-    """The shards of each role, with an ID for every result."""
+    """Read the files of each role, in the order of `paths`, and give every result its ID."""
     errors, sides = InputError(), []
     for role in paths:
         shards = []
@@ -8413,7 +8833,7 @@ def read_runs(paths: dict[str, list[str]], reading: Reading) -> list[list[Shard]
     interpret_tables(reading)
     for shards in sides:
         for run in runs_among(shards, reading):
-            identify(run, reading)
+            assign_ids(run, reading)
     return sides
 
 
@@ -8423,83 +8843,10 @@ FORMATS_ARE_MIXED = Text(
 )
 
 
-def read_shard(reading: Reading, source: Source, data: bytes) -> Shard:
-    document = decode(source, reading.job.make_readable(data))
-    name, read = choose_reader(document, reading)
-    shard = read(document._replace(source=source._replace(format=name)), reading)
-    if not (shard.results or shard.table):
-        raise InputError(FILE_IS_EMPTY())
-    if reading.selection(source.role) and not shard.selection:
-        raise InputError(FORMAT_CANNOT_BE_SELECTED_FROM(format=name, **WHERE_FLAGS))
-    unused = not_among(reading.fields, ["input", "ignore"] if name == "promptfoo" else [])
-    if unused and name != "rows":
-        shard.notices.append(ReaderNotice("unused_fields", "names", unused, FIELDS_HAVE_NO_EFFECT))
-    return shard
-
-
-FORMAT_CANNOT_BE_SELECTED_FROM = Text(
-    en="Rows cannot be selected from a file in the format {format}.\n"
-    "{old} and {new} serve your own rows and promptfoo's files.",
-    zh="{format} 格式的文件不支持按条件筛选。\n"
-    "{old} 和 {new} 只适用于自定义结果和 promptfoo 的文件。",
-)
-FIELDS_HAVE_NO_EFFECT = Text(
-    en="These roles of `[fields]` or `--field` have no effect on this format: {items}.",
-    zh="`[fields]` 或 `--field` 中的这些设置对该格式不起作用：{items}。",
-)
-
-
-def choose_reader(
-    document: Document, reading: Reading
-) -> tuple[str, Callable[[Document, Reading], Shard]]:
-    """The format's name and its reader. What the user says beats what a file looks like."""
-    if document.syntax == "text":
-        return "rows", read_rows
-    is_json = document.syntax == "json"
-    names = set(document.top) if is_json and type(document.top) is dict else set()
-    if names >= {"suite", "run"}:
-        return "native", read_native
-    if is_json and (reading.fields.get("rows") or reading.fields.get("passed")):
-        return "rows", read_rows
-
-    could_be_a_tools = bool(names) and "suite" not in names and not names >= {"id", "passed"}
-    if could_be_a_tools or not is_json:
-        for known in READERS:
-            if known.syntax == document.syntax and known.detect(document.top):
-                return known.name, known.read
-    if not is_json:
-        raise InputError(FORMAT_IS_UNKNOWN(names=list(dict.fromkeys(r.name for r in READERS))))
-    if reading.fields or not reading.job.suite:
-        return "rows", read_rows
-    if names & {"suite", "run", "results", "cases", "id", "passed"}:
-        return "native", read_native  # near enough for its checks to say what is wrong
-    raise InputError(
-        JSON_BESIDE_A_SUITE_IS_NOT_NATIVE(suite=Flag("--suite"), flag=field_flag("id", "id"))
-    )
-
-
-FORMAT_IS_UNKNOWN = Text(
-    en="The file is in no known format.\n"
-    "Known: CSV, JSON and JSON Lines with a row for each case, {names}. Save a spreadsheet as "
-    "CSV.",
-    zh="无法识别文件格式。\n"
-    "支持：每个用例一行的 CSV、JSON、JSON Lines，以及 {names}。电子表格请另存为 CSV。",
-)
-JSON_BESIDE_A_SUITE_IS_NOT_NATIVE = Text(
-    en="The file is in no known format: beside {suite}, JSON is a native run or another tool's "
-    "file.\n"
-    "A native run has `suite`, `run` and `results`. To read your own rows, name a field, as "
-    "in {flag}.",
-    zh="无法识别文件格式：指定了 {suite} 时，JSON 按原生格式或其他工具的文件读取。\n"
-    "原生格式应包含 `suite`、`run` 和 `results`。要读取自定义的结果，请指定任意一个字段，例如 "
-    "{flag}。",
-)
-
-
 def check_sides(baseline: list[Shard], candidate: list[Shard], reruns: list[Shard]) -> None:
-    """Refuse sides that could never block, and a rerun that is really the baseline."""
+    """Refuse sides that share rows or cannot be paired, and a rerun that copies the baseline."""
     for shard in candidate:
-        if (shard.selection or baseline[0].selection) and starts_alike(shard, baseline):
+        if (shard.selection or baseline[0].selection) and shares_first_row(shard, baseline):
             raise InputError(SELECTIONS_OVERLAP(), shard.where(0))
     baseline_hashes = {shard.source.sha256 for shard in baseline}
     for shard in reruns:
@@ -8521,8 +8868,8 @@ RERUN_IS_THE_BASELINE = Text(
 )
 
 
-def starts_alike(shard: Shard, others: list[Shard]) -> bool:
-    """Whether a shard begins with the very row that one of the others does."""
+def shares_first_row(shard: Shard, others: list[Shard]) -> bool:
+    """Return whether a shard starts at the same row of the same file as one of the others."""
     identity, place = identity_of(shard.source.path), shard.where(0)._replace(file="")
     return any(
         identity_of(other.source.path) == identity and other.where(0)._replace(file="") == place
@@ -13171,6 +13518,62 @@ def selection_from(flag: str, assignments: list[tuple[str, str]]) -> dict[str, s
     return selection
 
 
+# === pipeline =====================================================================================
+# The whole way from files to a verdict. Read this first.
+
+
+def compare(job: "Job") -> "Verdict":
+    """Go from files to a verdict. Any step may refuse, and a PASS has more to answer for."""
+    inputs = read_inputs(job)
+    grading = choose_grading(job, inputs.rules, inputs.baseline + inputs.candidate)
+    for shard in inputs.baseline + inputs.candidate + inputs.reruns:
+        check_reader_output(shard)
+        grade(shard, grading)
+
+    verdict = decide(job, inputs, grading)
+    if verdict.passed:
+        doubts = [*doubts_about_scores(verdict), *doubts_about_rows(verdict)]
+        refuse_doubts(doubts, verdict, lambda doubt: decide(job, amended(inputs, doubt), grading))
+    return verdict
+
+
+def decide(job: "Job", inputs: "Inputs", grading: "Grading") -> "Verdict":
+    """Pair the graded results and judge them. The findings alone decide."""
+    rules = inputs.rules
+    candidate = join_run("candidate", inputs.candidate, job.repeats)
+    baseline = candidate if job.alone else join_run("baseline", inputs.baseline, job.repeats)
+    check_origins(inputs.suite, baseline.shards + candidate.shards)
+    check_health(candidate, rules)
+    check_health(baseline, rules)
+    suite = complete_suite(inputs.suite, baseline, candidate)
+
+    attempts = match_reruns(inputs.reruns, suite, baseline, candidate)
+    candidate, retries = retry_errors(candidate, attempts, rules.cases["retries"])
+    if job.alone:  # a stand-in, so that every case is paired and none is left out as an outage
+        baseline = candidate._replace(role="baseline", errored=[], skipped=[])
+
+    changes = find_changes(suite, baseline, candidate, rules)
+    critical = mark_critical(suite, inputs.base_cases, baseline, candidate, rules)
+    check_changes(changes, critical, baseline, candidate, rules)
+    check_names(rules, suite, candidate, [] if suite.source else inputs.base_cases)
+
+    comparison = Comparison(
+        suite=suite,
+        baseline=baseline,
+        candidate=candidate,
+        grading=grading,
+        pairs=pair_up(suite, baseline, candidate, changes, rules),
+        changes=changes,
+        base_cases={case.id: case for case in inputs.base_cases},
+        reruns=inputs.reruns,
+        retries=retries,
+    )
+    verdict = judge(comparison, rules, rules.waivers_on(job.today), job.alone)
+    if verdict.passed:
+        refuse_an_empty_pass(verdict)
+    return verdict
+
+
 # === starter ======================================================================================
 # Drafting a rules file from one run, for `--init`.
 
@@ -13447,62 +13850,6 @@ STARTER_RANGE = Text(
     en="{name} is from {low} to {high} in this run.",
     zh="本次运行中 {name} 的范围是 {low} 至 {high}。",
 )
-
-
-# === pipeline =====================================================================================
-# The whole way from files to a verdict. Read this first.
-
-
-def compare(job: "Job") -> "Verdict":
-    """Go from files to a verdict. Any step may refuse, and a PASS has more to answer for."""
-    inputs = read_inputs(job)
-    grading = choose_grading(job, inputs.rules, inputs.baseline + inputs.candidate)
-    for shard in inputs.baseline + inputs.candidate + inputs.reruns:
-        check_reader_output(shard)
-        grade(shard, grading)
-
-    verdict = decide(job, inputs, grading)
-    if verdict.passed:
-        doubts = [*doubts_about_scores(verdict), *doubts_about_rows(verdict)]
-        refuse_doubts(doubts, verdict, lambda doubt: decide(job, amended(inputs, doubt), grading))
-    return verdict
-
-
-def decide(job: "Job", inputs: "Inputs", grading: "Grading") -> "Verdict":
-    """Pair the graded results and judge them. The findings alone decide."""
-    rules = inputs.rules
-    candidate = join_run("candidate", inputs.candidate, job.repeats)
-    baseline = candidate if job.alone else join_run("baseline", inputs.baseline, job.repeats)
-    check_origins(inputs.suite, baseline.shards + candidate.shards)
-    check_health(candidate, rules)
-    check_health(baseline, rules)
-    suite = complete_suite(inputs.suite, baseline, candidate)
-
-    attempts = match_reruns(inputs.reruns, suite, baseline, candidate)
-    candidate, retries = retry_errors(candidate, attempts, rules.cases["retries"])
-    if job.alone:  # a stand-in, so that every case is paired and none is left out as an outage
-        baseline = candidate._replace(role="baseline", errored=[], skipped=[])
-
-    changes = find_changes(suite, baseline, candidate, rules)
-    critical = mark_critical(suite, inputs.base_cases, baseline, candidate, rules)
-    check_changes(changes, critical, baseline, candidate, rules)
-    check_names(rules, suite, candidate, [] if suite.source else inputs.base_cases)
-
-    comparison = Comparison(
-        suite=suite,
-        baseline=baseline,
-        candidate=candidate,
-        grading=grading,
-        pairs=pair_up(suite, baseline, candidate, changes, rules),
-        changes=changes,
-        base_cases={case.id: case for case in inputs.base_cases},
-        reruns=inputs.reruns,
-        retries=retries,
-    )
-    verdict = judge(comparison, rules, rules.waivers_on(job.today), job.alone)
-    if verdict.passed:
-        refuse_an_empty_pass(verdict)
-    return verdict
 
 
 # === command ======================================================================================

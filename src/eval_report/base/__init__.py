@@ -1,1 +1,1 @@
-"""What every other part uses: the records, sentences in two languages, and refusals."""
+"""What every other part uses: the records, sentences in two languages, and input errors."""

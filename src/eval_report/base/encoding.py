@@ -7,13 +7,16 @@ from typing import TextIO
 
 
 def text_stream(data: bytes) -> TextIO:
-    """UTF-8 with or without a BOM, and with any line ends."""
+    """Open bytes as UTF-8 text, dropping a BOM and accepting any kind of line ending."""
     return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig")
 
 
 @lru_cache(maxsize=1)
 def resaved_hashes(data: bytes) -> set[str]:
-    """The hashes that a file has after git or an editor changed its line ends or its BOM."""
+    """Return every SHA-256 that a file could have with other line endings, or another BOM.
+
+    Git and editors change both without changing the content.
+    """
     text = text_stream(data).read()
     return {
         hashlib.sha256(text.replace("\n", end).encode(codec)).hexdigest()

@@ -1,4 +1,4 @@
-"""Refusals: why there is no verdict, where in the input, and what to do."""
+"""The errors with which the gate refuses its input: what is wrong, where, and what to do."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -8,18 +8,18 @@ from eval_report.base.flags import Flag
 from eval_report.base.lookup import T
 from eval_report.base.sentences import Phrase, Text
 
-MAX_PROBLEMS = 20  # shown at once
+MAX_PROBLEMS = 20  # the most that one refusal shows; the rest are only counted
 
 
 class Where(NamedTuple):
-    """A place in the input. The path leads to a field, as in results[4].passed."""
+    """A place in the input. `path` leads to a field, such as results[4].passed."""
 
     file: str = ""
     line: int = 0
     path: str = ""
 
     def within(self, outer: "Where") -> "Where":
-        """Complete a place that was given relative to a row or a file."""
+        """Fill in the file, the line and the start of the path from the place around this one."""
         if self.file:
             return self
         path = ".".join(filter(None, (outer.path, self.path)))
@@ -31,7 +31,7 @@ class Where(NamedTuple):
 
 
 NOWHERE = Where()
-Locate = Callable[[int], Where]  # gives a row's place from its index
+Locate = Callable[[int], Where]  # returns the place of the row at an index
 
 
 class Problem(NamedTuple):
@@ -41,11 +41,15 @@ class Problem(NamedTuple):
     where: Where
     details: Sequence[Phrase] = ()  # more lines, such as the fields that were found
     flags: Sequence[Flag] = ()  # what to add to the command
-    is_final: bool = False  # reading more files is of no use, since they would have it too
+    is_final: bool = False  # stop reading, since the other files would have the same problem
 
 
 class InputError(Exception):
-    """Why there is no verdict. One made with no cause gathers the problems of others."""
+    """Refuses the input, so that the gate gives no verdict and exits with 2.
+
+    To report several problems at once, create one with no arguments, collect them with `add`,
+    `absorb` or `gathering`, and then call `raise_if_any`.
+    """
 
     def __init__(
         self,
@@ -56,8 +60,8 @@ class InputError(Exception):
         is_final: bool = False,
     ) -> None:
         self.problems: list[Problem] = []
-        if says:
-            # A refusal with details is a question, which every other file would raise again.
+        if says is not None:
+            # A refusal with details asks how to read the files. Asking once is enough.
             self.problems.append(Problem(says, where, details, flags, is_final or bool(details)))
         self.total = len(self.problems)
 
@@ -65,21 +69,24 @@ class InputError(Exception):
         self.absorb(InputError(says), where)
 
     def absorb(self, other: "InputError", outer: Where = NOWHERE) -> None:
-        """Count all of another's problems, and keep as many as can be shown."""
+        """Take over another error's problems, placing them within `outer`.
+
+        All are counted, but only the first MAX_PROBLEMS are kept.
+        """
         for problem in other.problems[: MAX_PROBLEMS - len(self.problems)]:
             self.problems.append(problem._replace(where=problem.where.within(outer)))
         self.total += other.total
 
     @contextmanager
     def gathering(self, outer: Where = NOWHERE) -> Iterator[None]:
-        """Absorb a refusal that is raised in the block, and go on after it."""
+        """Absorb an InputError that the block raises, and continue after the block."""
         try:
             yield
         except InputError as error:
             self.absorb(error, outer)
 
     def is_final(self) -> bool:
-        """Whether the other files would only ask the same question, or be as large."""
+        """Return whether to stop reading, since more files would only repeat a problem."""
         return any(problem.is_final for problem in self.problems)
 
     def raise_if_any(self) -> None:
@@ -88,7 +95,7 @@ class InputError(Exception):
 
 
 def suggest(name: str, known: Iterable[str]) -> Phrase:
-    """Advice for a name that is not known: the nearest one, or else the choices."""
+    """Return advice for an unknown name: the closest known name, or else all of them."""
     import difflib
 
     names = list(known)
@@ -106,7 +113,10 @@ CHOOSE_FROM = Text(en="Choose from: {names}.", zh="可选：{names}。")
 
 
 def convert_rows(convert: Callable[[Any], T], rows: Iterable[Any], where: Locate) -> list[T]:
-    """Convert every row, gathering the problems. Only a row that has one is given its place."""
+    """Convert every row, and raise the problems of all rows together.
+
+    `where` is called only for a row that has a problem, so good rows cost no `Where`.
+    """
     converted, errors = [], InputError()
     for index, row in enumerate(rows):
         try:
@@ -118,11 +128,12 @@ def convert_rows(convert: Callable[[Any], T], rows: Iterable[Any], where: Locate
 
 
 def at_lines(file: str, lines: Sequence[int]) -> Locate:
+    """Return a function that locates rows by the lines on which they start."""
     return lambda index: Where(file=file, line=lines[index])
 
 
 def at_indexes(where: Locate, indexes: Sequence[int]) -> Locate:
-    """The places of some of the rows."""
+    """Return a function that locates a subset of rows, given their original indexes."""
     return lambda index: where(indexes[index])
 
 

@@ -1,4 +1,7 @@
-"""The flags that a message advises, as records, so that eval-gate can advise its own settings."""
+"""Records for the flags that a message recommends.
+
+They are records and not text so that eval-gate can recommend its own settings in their place.
+"""
 
 import re
 import shlex
@@ -25,14 +28,18 @@ def field_flag(role: str, value: str) -> Flag:
 
 
 def field_flags(fields: Mapping[str, Iterable[str]]) -> list[Flag]:
-    """Return the flags that say the same as these keys of a [fields] table."""
+    """Return the `--field` flags that are equivalent to these keys of the [fields] section."""
     return [field_flag(role, value) for role, values in fields.items() for value in values]
 
 
 def command_line(words: Iterable[str]) -> str:
-    """Words for a shell, on one line. A field's name is matched whatever its spaces."""
+    """Quote words for a shell, on one line.
+
+    Tabs and line breaks become spaces, which is safe because field names match in any spacing.
+    """
     line = shlex.join(re.sub(r"[\t\n\r]+", " ", word) for word in words)
-    return re.sub(r"(?<!\S)(--scorer|--\w+-where) (?='?-)", r"\1=", line)  # or it would be a flag
+    # Attach a value that starts with "-" to its flag with "=", or it would be taken for a flag.
+    return re.sub(r"(?<!\S)(--scorer|--\w+-where) (?='?-)", r"\1=", line)
 
 
 def flags_as_typed(flags: Iterable[Flag]) -> str:

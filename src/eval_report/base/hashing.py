@@ -1,4 +1,8 @@
-"""Short hashes and readable names of JSON values. Stored IDs and fingerprints hold them."""
+"""Short hashes and readable names for JSON values.
+
+Users have stored the IDs and fingerprints that are made from them, so their output must never
+change.
+"""
 
 import hashlib
 import json
@@ -10,12 +14,12 @@ SORTED_JSON = json.JSONEncoder(sort_keys=True, check_circular=False)
 
 
 def digest(*parts: Any) -> str:
-    """A short hash of JSON values. IDs and stored fingerprints hold it, so it must never change."""
+    """Return 16 hex digits that identify these JSON values, whatever the order of their keys."""
     return hashlib.sha256(SORTED_JSON.encode(parts).encode()).hexdigest()[:16]
 
 
 def readable_name(value: Any, limit: int = 80) -> str:
-    """A readable name for an input: its words, or if they are many, the first and a hash."""
+    """Name a case after its input: the whole text if it fits, or else its start and a hash."""
     if type(value) is dict and value:
         value = " | ".join([as_text(value[key]) for key in sorted(value)])
     words = " ".join(as_text(value).split()) or '""'

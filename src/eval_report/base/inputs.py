@@ -8,14 +8,15 @@ from eval_report.base.rules import Rules
 
 
 class Inputs(NamedTuple):
-    """Every file, read. `take_over` checks what part 1 needs of a shard, whatever its reader.
+    """The contents of every file of a job.
 
-    What no check here can show is that a reader gave each field its right meaning.
+    `check_reader_output` checks the form of each shard before the verdict uses it. No check can
+    show that a reader gave each field its right meaning.
     """
 
     rules: Rules
     suite: Suite | None
-    base_cases: Sequence[Case]  # as they were before the pull request
+    base_cases: Sequence[Case]  # the suite's cases before the pull request changed them
     baseline: list[Shard]
     candidate: list[Shard]
     reruns: list[Shard]

@@ -31,11 +31,11 @@ class Job(NamedTuple):
     # The rest have no flag, and only eval-gate sets them.
     alone: bool = False  # the candidate is its own baseline, and no rule that compares is checked
     base_suite: str | None = None  # the suite before the pull request changed it
-    base_cases: Sequence[Case] = ()  # the baseline's, for a run judged alone with no suite file
-    own_retired: Sequence[str] = ()  # the pull request's `retired`, which counts under `may_change`
-    branch: str = ""  # the baseline's, by which the reports then call it
-    own_reruns: bool = False  # the caller has just run them, so none is a copy of the baseline
-    make_readable: Callable[[bytes], bytes] = bytes  # for a run that this Python cannot unpack
+    base_cases: Sequence[Case] = ()  # the baseline's cases, if `alone` and there is no suite file
+    own_retired: Sequence[str] = ()  # the pull request's `retired` list, used if `may_change`
+    branch: str = ""  # the baseline's branch, which the reports use as its name
+    own_reruns: bool = False  # the caller made the reruns, so none is a copy of the baseline
+    make_readable: Callable[[bytes], bytes] = bytes  # unpacks a run that this Python cannot
 
     @property
     def today(self) -> str:

@@ -1,4 +1,4 @@
-"""Matching names against patterns with `*`, and in any spelling."""
+"""Matching names against patterns with `*`, and slices regardless of their spelling."""
 
 import unicodedata
 from collections import Counter, defaultdict
@@ -7,12 +7,12 @@ from itertools import groupby
 
 
 def plain_spelling(name: str) -> str:
-    """A name without its letter case, spaces and width."""
+    """Normalise a name, so that letter case, spaces and full-width forms make no difference."""
     return "".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def matching_slices(patterns: list[str], slices: list[str]) -> dict[str, list[str]]:
-    """The slices that each pattern names, in any spelling."""
+    """Return the slices that each pattern matches, comparing their normalised spellings."""
     spellings = defaultdict(list)
     for name in slices:
         spellings[plain_spelling(name)].append(name)
@@ -24,47 +24,51 @@ def matching_slices(patterns: list[str], slices: list[str]) -> dict[str, list[st
 
 
 def matching(patterns: list[str], names: Collection[str]) -> dict[str, list[str]]:
-    """The names that fit each pattern, in which * is the only wildcard.
+    """Return the names that match each pattern. The only wildcard is *.
 
-    A pattern is tried only on the names that hold its rarest piece, so that the cost is not that
-    of every pattern on every name.
+    Trying every pattern on every name would be too slow for a large suite. So a pattern is tried
+    only on the names that contain its rarest literal part.
     """
     parts = {pattern: pattern.split("*") for pattern in patterns if "*" in pattern}
-    uses = Counter(part for own in parts.values() for part in own)
+    uses = Counter(part for literals in parts.values() for part in literals)
     rarest = {
-        pattern: min(filter(None, own), key=lambda part: (uses[part], -len(part)), default="")
-        for pattern, own in parts.items()
+        pattern: min(filter(None, literals), key=lambda part: (uses[part], -len(part)), default="")
+        for pattern, literals in parts.items()
     }
-    holding = names_holding(set(rarest.values()), names)
+    containing = names_containing(set(rarest.values()), names)
 
     found = {}
     for pattern in patterns:
         if pattern in parts:
-            tried = holding[rarest[pattern]]
+            tried = containing[rarest[pattern]]
             found[pattern] = [name for name in tried if fits_pattern(name, parts[pattern])]
         else:
             found[pattern] = [pattern] if pattern in names else []
     return found
 
 
-def names_holding(needles: set[str], names: Collection[str]) -> dict[str, list[str]]:
-    """The names in which each needle occurs. Many needles of one length are sought in one pass."""
-    holding: dict[str, list[str]] = {needle: [] for needle in needles}
+def names_containing(needles: set[str], names: Collection[str]) -> dict[str, list[str]]:
+    """Return the names that contain each needle.
+
+    A few needles are searched for one by one. When many have the same length, it is faster to look
+    up every substring of that length, in one pass over the names.
+    """
+    containing: dict[str, list[str]] = {needle: [] for needle in needles}
     for length, group in groupby(sorted(needles, key=len), key=len):
         sought = set(group)
         if len(sought) <= 30:
             for needle in sought:
-                holding[needle] = [name for name in names if needle in name]
+                containing[needle] = [name for name in names if needle in name]
             continue
         for name in names:
             windows = [name[start : start + length] for start in range(len(name) - length + 1)]
             for needle in sought.intersection(windows):
-                holding[needle].append(name)
-    return holding
+                containing[needle].append(name)
+    return containing
 
 
 def fits_pattern(name: str, parts: list[str]) -> bool:
-    """Whether a name is these parts in order, with anything between them."""
+    """Return whether a name consists of these parts in order, with anything between them."""
     first, *middle, last = parts
     start, end = len(first), len(name) - len(last)
     if start > end or not (name.startswith(first) and name.endswith(last)):

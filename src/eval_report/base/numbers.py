@@ -5,24 +5,25 @@ import sys
 from fractions import Fraction
 from typing import Any
 
-ROUNDING = Fraction(1, 10**9)  # scores this close, as a share of their size, are equal
+ROUNDING = Fraction(1, 10**9)  # scores whose relative difference is within this are equal
 
 
 def exceeds(first: Fraction | float, second: Fraction | float) -> bool:
-    """Whether one score is above another by more than rounding."""
+    """Return whether the first score is above the second by more than a rounding error."""
     return first > second and not math.isclose(first, second, rel_tol=1e-9)
 
 
 def mean(values: list[float]) -> float:
-    """Each value is divided first, so that the sum of finite values stays finite."""
+    """Return the arithmetic mean. Each value is divided first, so that the sum cannot overflow."""
     count = len(values)
     return sum([value / count for value in values])
 
 
 def figure(value: Fraction | float, style: str = "") -> str:
-    """A number for people: three or four significant digits, or all of its whole part.
+    """Format a number for display, with three or four significant digits or its whole part.
 
-    The styles are p, percent, signed, and points, which is a signed percent.
+    The style "p" writes a p-value with its "=" or "<". "percent" multiplies by 100, "signed" adds
+    "+" to a positive number, and "points" does both.
     """
     if style == "p":
         return "< 0.0001" if value < 0.0001 else f"= {float(value):.3g}"
@@ -37,7 +38,7 @@ def figure(value: Fraction | float, style: str = "") -> str:
 
 
 def plain_number(value: Fraction | float) -> float:
-    """What JSON can hold: the nearest finite float, as an int if it is whole."""
+    """Convert a number for JSON: to the nearest finite float, or to an int if it is whole."""
     nearest = float(max(-sys.float_info.max, min(value, sys.float_info.max)))
     if nearest.is_integer() and abs(nearest) < 1e15:
         return int(nearest)
@@ -45,7 +46,7 @@ def plain_number(value: Fraction | float) -> float:
 
 
 def number(value: Any) -> float | None:
-    """A finite number, written as one or as text; else None."""
+    """Parse a number or a numeric string. Return None for anything else, or if it is not finite."""
     if value is None:
         return None
     try:

@@ -29,12 +29,12 @@ class Case:
     critical: bool = False
     prompt: Any = None
     expected: Any = None
-    check: str | None = None  # this and the next two are for the runner
+    check: str | None = None  # only eval-run uses this and the next two
     forbidden: Any = None
     metadata: Any = None
 
     def slices(self) -> Collection[str]:
-        """Its slice and its tags, each once."""
+        """Return the case's slice and its tags, without duplicates."""
         named = (self.slice,) if self.slice else ()
         if self.tags:
             return dict.fromkeys((*named, *self.tags))
@@ -42,7 +42,7 @@ class Case:
 
 
 class Suite(NamedTuple):
-    """The cases by ID, in order."""
+    """The cases to evaluate, by ID and in the order of their file."""
 
     version: str | None
     cases: dict[str, Case]
@@ -57,12 +57,12 @@ class Suite(NamedTuple):
 class Result(TypedDict, total=False):
     """One trial of one case. It is a dict so that it goes into report.json without a copy."""
 
-    passed: bool  # a reader leaves it out where the file has no pass flag
+    passed: bool  # absent if the file has no pass field, until `grade` sets it
     error: str | None  # why it could not be run or graded; such a trial never passes
-    skipped: bool  # nor does such a trial
+    skipped: bool  # a skipped trial never passes either
     expected_failure: bool  # a skip that a test runner writes for a test known to fail
     cached: bool
-    retries: int  # it took an errored trial's place, at this try
+    retries: int  # if this result replaced an error, the number of the rerun that gave it
     scores: dict[str, float] | None  # finite, and only those that were measured
     trial: int | None
     fingerprint: str | None  # changes when the case's question or expected answer does
@@ -70,44 +70,45 @@ class Result(TypedDict, total=False):
     reason: str | None
 
 
-Roles = dict[str, list[str]]  # the fields that have each role in a table of rows
+Roles = dict[str, list[str]]  # for each role, such as "id", the fields of a table that have it
 
 
 @dataclass(slots=True)
 class Row:
-    """What a file that is not native says about a trial's case."""
+    """One trial in a file that is not native, with what the file says about its case."""
 
     result: Result
     name: str | None = None  # None where the file only numbers its cases
-    input: Any = None  # the ID is made from this where the name is missing or shared
+    input: Any = None  # the ID is made from this if the name is missing or not unique
     expected: Any = None
     checks: Any = None  # whatever else is in the fingerprint
     slice: str | None = None
     tags: Sequence[str] = ()
     prompt: Any = None  # shown instead of the input
     written_scores: Mapping[str, Any] | None = None  # as in the file, numbers or not
-    position: Any = None  # what the trials of one case share; None where each row is a case
-    variant: tuple[str, ...] = ()  # such as provider and prompt: in the ID if there are several
-    planned_trials: int | None = None  # where a case asks for its own number
+    position: Any = None  # equal for all trials of one case; None if each row is a case
+    variant: tuple[str, ...] = ()  # such as (provider, prompt); a part that varies joins the ID
+    planned_trials: int | None = None  # set if the case asks for its own number of trials
+    # These two keep the IDs of older releases working. See read/former_ids.py.
     former: dict[str, Any] | None = None  # the name or position that an older release gave it
     rank: str | None = None  # orders cases that would get one ID; by default, the fingerprint
 
 
 class ReaderNotice(NamedTuple):
-    """Something that a reader noticed in one file, about some cases or some fields.
+    """Something that a reader noticed about some cases or fields of one file.
 
-    The report makes one notice of all those that have the same code.
+    The report merges all notices that have the same code.
     """
 
     code: str
-    key: str  # under which report.json lists the items: ids or names
+    key: str  # the key for the items in report.json: "ids" or "names"
     items: list[str]
     text: Text  # with the placeholder {items}
 
 
 @dataclass
 class Shard:
-    """One file of a run, in any format. Result i is of the case ids[i], and stands at where(i)."""
+    """One file of a run, in any format. Result i belongs to case ids[i], and is at where(i)."""
 
     source: Source
     results: list[Result]
@@ -139,7 +140,7 @@ class Shard:
 
 
 class Threshold(NamedTuple):
-    """What one score must reach for a trial to pass."""
+    """The pass mark that one score must meet for a trial to pass."""
 
     score: str
     pass_at: float
@@ -147,15 +148,16 @@ class Threshold(NamedTuple):
 
 
 class Grading(NamedTuple):
-    """What decides a trial. With no thresholds, the files' own pass flags do."""
+    """How trials are graded: by thresholds or, if there are none, by the files' pass fields."""
 
     thresholds: list[Threshold]
-    score_is_default: bool = False  # these two are about the last threshold
+    # Whether the gate, and not the user, chose the last threshold's score and its pass mark.
+    score_is_default: bool = False
     pass_at_is_default: bool = False
 
 
 def refuse_repeats(rows: Iterable[tuple[str, int, Where]]) -> None:
-    """Name both places of each ID and trial that occurs twice."""
+    """Refuse any (ID, trial number) that occurs twice, and name both of its places."""
     errors = InputError()
     first: dict[tuple[str, int], Where] = {}
     for case_id, trial, where in rows:
@@ -186,20 +188,20 @@ def trial_number(result: Result) -> int:
 
 
 def graded(trials: list[Result]) -> list[Result]:
-    """The trials that are no outage."""
+    """Return the trials that were graded, which are those with no error that were not skipped."""
     return [trial for trial in trials if not (trial.get("error") or trial.get("skipped"))]
 
 
 def values_of(shards: list[Shard], key: str) -> Iterator[tuple[str, Any]]:
-    """The ID and the value, for each result that fills an optional key."""
+    """Yield (case ID, value) for each result whose value for this key is set and not empty."""
     for shard in shards:
         values = [result.get(key) for result in shard.results]
-        if any(values):
+        if any(values):  # most keys are never set, and a run may have a million results
             yield from compress(zip(shard.ids, values, strict=True), values)
 
 
 def score_names_in(shards: list[Shard]) -> set[str]:
-    """The scores that were measured in any trial."""
+    """Return the names of the scores that were measured in any trial."""
     return set().union(*(scores for _, scores in values_of(shards, "scores")))
 
 

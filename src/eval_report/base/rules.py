@@ -1,4 +1,4 @@
-"""The rules, as they stand once their file has been read."""
+"""The records that hold the rules once their file has been read."""
 
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 from eval_report.base.errors import Where
 from eval_report.base.results import Source
 
-Settings = dict[str, Any]  # one table of the rules file, checked, with its decimals as Fractions
+Settings = dict[str, Any]  # one validated section of the rules file; decimals are Fractions
 
 
 class Waiver(NamedTuple):
-    """Leaves one case out of every rule, through its last day."""
+    """Exempts one case from every rule, up to and including the day on which it expires."""
 
     id: str
     reason: str
@@ -20,7 +20,7 @@ class Waiver(NamedTuple):
 
 @dataclass
 class Rules:
-    """The rules file. Its tables are laid over these defaults, which hold without one too."""
+    """The sections of the rules file. These defaults apply to whatever it does not set."""
 
     critical: Settings = field(default_factory=lambda: {"ids": [], "slices": [], "min_share": 1})
     overall: Settings = field(default_factory=lambda: {"max_drop": 0})
@@ -38,16 +38,18 @@ class Rules:
     slices: dict[str, Settings] = field(default_factory=dict)  # by name, or "*" for every slice
     scores: dict[str, Settings] = field(default_factory=dict)  # by name
     waivers: list[Waiver] = field(default_factory=list)
-    fields: Settings = field(default_factory=dict)  # for the readers, with --field over it
+    fields: Settings = field(default_factory=dict)  # for the readers; --field overrides it
     run: Settings = field(default_factory=dict)  # for eval-gate; the gate only checks its keys
-    former_ids: dict[str, list[str]] = field(default_factory=dict)  # today's, by older releases'
+    former_ids: dict[str, list[str]] = field(default_factory=dict)  # an old ID to its current IDs
     source: Source | None = None
     is_empty: bool = True
 
     def waivers_on(self, day: str) -> list[Waiver]:
+        """Return the waivers that are in force on a day, given as an ISO date."""
         return [waiver for waiver in self.waivers if day <= waiver.expires]
 
     def where(self, path: str) -> Where:
+        """Return the place of a key in the rules file."""
         return Where(file=self.source.path if self.source else "", path=path)
 
 
@@ -55,10 +57,11 @@ LIMITS_ON_A_FIGURE = ["min", "max", "max_worsening"]
 
 
 class Allowance(NamedTuple):
-    """A max_worsening: in the score's own units, or as a share of the baseline's figure."""
+    """The value of `max_worsening`: in the score's units, or as a share of the baseline."""
 
     amount: Fraction
     relative: bool
 
     def of(self, baseline: Fraction) -> Fraction:
+        """Return how much a score may worsen from this baseline value, in the score's units."""
         return self.amount * abs(baseline) if self.relative else self.amount

@@ -1,9 +1,10 @@
-"""What the name of a score suggests: a time, a cost, a grade or a harm."""
+"""Guessing from a score's name whether it is a time, a cost, a grade or something harmful."""
 
 import re
 from functools import cache
 
-# A name that ends in a time, a cost or their units, but for words such as "total" or "p95".
+# Matches a name that ends in a word for time or cost, or in one of their units. Up to three
+# qualifiers, such as "total" or "p95", may follow that word.
 CALL_MEASURE = re.compile(
     r"(\b(latency|costs?|price|duration|elapsed|(run|wall|exec)?time|ttft|tpot|ms|msecs?|millis"
     r"|milliseconds|secs?|seconds|usd|dollars|cents)|耗时|用时|时长|时间|延迟|时延|成本|费用|花费)"
@@ -15,7 +16,7 @@ CALL_MEASURE = re.compile(
 
 @cache
 def measures_the_call(score: str) -> bool:
-    """Whether a score is a time or a cost, which a cached reply does not have."""
+    """Return whether a score is the time or the cost of a call, which a cached reply lacks."""
     return bool(CALL_MEASURE.search(spelt_out(score)))
 
 
@@ -29,7 +30,7 @@ GRADE_WORDS = re.compile(
     r"|relevan|\b(acc|match|hit|stars)\b|assess|分(?!类|组)|评级|评价|等级|准确|正确|一致|命中"
 )
 
-# The last line has the metrics that lm-eval's own tasks call better lower.
+# The last line lists the metrics for which lm-eval's tasks declare that lower is better.
 HARM_WORDS = re.compile(
     r"fail|wrong|incorrect|toxic|hallu|jailbr|harm|unsafe|bias|violen|violat|leak|refus|risk|abus"
     r"|offens|hate|profan|inject|attack|penal|mistake|defect|contradict|deviat|miss(es|ed|ing)"
@@ -41,16 +42,19 @@ NEGATIONS = re.compile(r"\b(no|non|not|free)\b|less|无")
 
 
 def is_usage(name: str) -> bool:
-    """Whether a field measures the call, as a latency or a count of tokens does."""
+    """Return whether a field measures usage, such as latency or tokens, and not quality."""
     words = spelt_out(name)
     is_counted = USAGE_WORDS.search(words) or measures_the_call(name)
     return bool(is_counted) and not GRADE_WORDS.search(words)
 
 
 def names_a_harm(name: str) -> bool:
-    """Whether more of a field seems to be worse. This raises a doubt, and settles nothing."""
+    """Return whether a field's name suggests that more is worse, as "toxicity" does.
+
+    This is a guess, so it may prompt a question to the user but must never decide a result.
+    """
     words = spelt_out(name)
-    if words.endswith(("result", "passed")):  # Azure's violence_result is a verdict like any other
+    if words.endswith(("result", "passed")):  # such as Azure's violence_result, a pass field
         return False
     if HARM_WORDS.search(words):
         return not NEGATIONS.search(words)
@@ -58,17 +62,18 @@ def names_a_harm(name: str) -> bool:
 
 
 def may_be_better_lower(score: str) -> bool:
-    """A cost or a harm, whatever else its name holds, as in `latency_score`."""
+    """Return whether a name mentions a cost or a harm, even beside a word such as "score"."""
     is_a_cost = is_usage(score) or re.search(r"(?i)latency|cost|耗时|延迟|成本", score)
     return bool(is_a_cost) or names_a_harm(score)
 
 
 @cache
 def words_of(name: str) -> list[str]:
-    """The words of a field's name, in lower case, however they are joined."""
+    """Split a name into lower-case words, at punctuation, spaces and camelCase boundaries."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
     return re.findall(r"[^\W_]+", spaced.lower()) or [""]
 
 
 def spelt_out(name: str) -> str:
+    """Rewrite a name as lower-case words with spaces: "latencyMs" becomes "latency ms"."""
     return " ".join(words_of(name))

@@ -1,4 +1,4 @@
-"""Sentences in English and Chinese, and how one is spelt out with its values."""
+"""Sentences in English and Chinese, and how their placeholders are filled in."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -12,7 +12,10 @@ from eval_report.base.text import one_line, shorten
 
 
 class Text(NamedTuple):
-    """A sentence with {placeholders} and `code`. In a refusal, a second line says what to do."""
+    """A sentence in both languages, with {placeholders} and `code`. Call it to give it values.
+
+    In an error message, the first line says what is wrong and the second says what to do.
+    """
 
     en: str
     zh: str
@@ -22,40 +25,48 @@ class Text(NamedTuple):
 
 
 class Phrase(NamedTuple):
-    """A sentence and its values, still in no language. A string value is the user's own text."""
+    """A sentence with its values, before a language is chosen.
+
+    A plain string among the values is treated as the user's text, and is quoted.
+    """
 
     text: Text
     values: dict[str, Any]
 
 
 class Quoted(str):
-    """A piece of a sentence that every output must keep inert: the user's own text, or code."""
+    """The user's text or a piece of code, which no output may interpret as markup."""
 
 
 class Verbatim(str):
-    """A value that a sentence gives whole and unquoted, such as a command to paste."""
+    """A value that is shown whole and without quotes, such as a command to paste."""
 
 
 class More(str):
-    """The end of a list that was cut, as in "206 more", of which a page makes a link."""
+    """The end of a shortened list, such as "206 more". The page turns it into a link."""
 
 
 PLACEHOLDER_OR_CODE = re.compile(r"(\{[\w:]+\}|`[^`]+`)")
 
 
 def say(phrase: Phrase | Text, lang: str) -> str:
-    """A sentence as plain text, with the user's text in backticks."""
+    """Render a sentence as plain text, with the user's text in backticks."""
     spelt = pieces(phrase, lang)
     return "".join(f"`{piece}`" if isinstance(piece, Quoted) else piece for piece in spelt)
 
 
 @cache
-def split_template(template: str) -> list[str]:
-    return [part for part in PLACEHOLDER_OR_CODE.split(template) if part]
+def split_template(sentence: str) -> list[str]:
+    """Split a template into its placeholders, its `code` and the text between them."""
+    return [part for part in PLACEHOLDER_OR_CODE.split(sentence) if part]
 
 
 def pieces(value: Any, lang: str, style: str = "") -> Iterator[str]:
-    """Spell out a phrase, or one of its values in the style that follows a placeholder's colon."""
+    """Yield the pieces of a rendered phrase, or of one of its values.
+
+    Each output format escapes a piece according to its type, such as Quoted. `style` is what
+    follows the colon in a placeholder: "few" for a list, or one of the styles of `figure`.
+    """
     if isinstance(value, Text):
         value = value()
     if isinstance(value, Phrase):
@@ -72,7 +83,8 @@ def pieces(value: Any, lang: str, style: str = "") -> Iterator[str]:
     elif isinstance(value, Quoted):
         yield value
     elif isinstance(value, list):
-        yield from list_pieces(value, lang, len(a_few(value)) if style == "few" else 10)
+        most = count_for_one_line(value) if style == "few" else 10
+        yield from list_pieces(value, lang, most)
     elif isinstance(value, Verbatim):
         yield one_line(value)
     elif isinstance(value, str):
@@ -82,13 +94,13 @@ def pieces(value: Any, lang: str, style: str = "") -> Iterator[str]:
 
 
 def flags_in(value: Any) -> list[Flag]:
-    """Return the flags that a sentence's value is, if it is one flag or a list of them."""
+    """Return a value as a list of flags, or an empty list if it is not a flag or a list of them."""
     items = value if isinstance(value, list) else [value]
     return items if items and isinstance(items[0], Flag) else []
 
 
 def list_pieces(items: list[Any], lang: str, most: int) -> Iterator[str]:
-    """The first items of a list, and how many more there are."""
+    """Yield the pieces of the first `most` items, and then say how many more there are."""
     for index, item in enumerate(items[:most]):
         if index:
             yield from pieces(COMMA, lang)
@@ -98,30 +110,28 @@ def list_pieces(items: list[Any], lang: str, most: int) -> Iterator[str]:
         yield More("".join(pieces(SO_MANY_MORE(n=len(items) - most), lang)))
 
 
-# suite 用例集, case 用例, run 运行结果, baseline 基线, candidate 候选, trial 试验, slice 切片,
-# shard 分片, critical 关键, regressed 退步, improved 进步, flaky 不稳定, steady 稳定, rerun 重跑,
-# broken 确认失效, suspect 疑似失效, grader 评分器, waiver 豁免, retired 下线
-
 COMMA = Text(en=", ", zh="、")
 AND = Text(en=" and ", zh="，")
 SO_MANY_MORE = Text(en="{n} more", zh="另有 {n} 个")
 
 
-def a_few(items: list[Any]) -> list[Any]:
-    """The first five items, or as many as take a line."""
+def count_for_one_line(items: list[Any]) -> int:
+    """Return how many of the first items fit in 100 characters: at least one, at most five."""
     lengths = accumulate(len(say(A_LIST(items=[item]), "en")) for item in items[:5])
-    return items[: max(sum(length <= 100 for length in lengths), 1)]
+    fitting = sum(length <= 100 for length in lengths)
+    return max(fitting, 1)
 
 
 A_LIST = Text(en="{items}", zh="{items}")
 
 
 def quoted(text: str) -> Quoted:
+    """Prepare the user's text for a sentence: shortened, on one line, and marked as Quoted."""
     return Quoted(one_line(shorten(text, 300)))
 
 
 def together(joint: Text, phrases: Sequence[Phrase]) -> Phrase:
-    """Several phrases as one, with a joint that has the places {first} and {second}."""
+    """Join phrases into one. `joint` is a Text with the placeholders {first} and {second}."""
     whole = phrases[0]
     for phrase in phrases[1:]:
         whole = joint(first=whole, second=phrase)

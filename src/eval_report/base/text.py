@@ -1,32 +1,32 @@
-"""The user's own text, made safe to print and short enough to read."""
+"""Making the user's text safe to print and short enough to read."""
 
 import json
 import re
 from bisect import bisect_left
 from typing import Any
 
-UNSEEN = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
-LINE_DISTURBING = re.compile(r"[\t\n\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+INVISIBLE_CHARACTER = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+BREAK_OR_BIDI_CHARACTER = re.compile(r"[\t\n\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
 
-def stand_in(found: re.Match[str]) -> str:
-    """A control character's picture (U+2400 onward), or U+FFFD where it has none."""
-    code = ord(found[0])
-    return chr(0x2400 + code) if code < 0x20 else "\ufffd"
+def control_picture(found: re.Match[str]) -> str:
+    """Return the picture of a control character (from U+2400), or U+FFFD if it has none."""
+    code_point = ord(found[0])
+    return chr(0x2400 + code_point) if code_point < 0x20 else "\ufffd"
 
 
 def visible(text: str) -> str:
-    """The text with a stand-in for each control character and lone surrogate."""
+    """Replace control characters and lone surrogates with symbols. Keep tabs and newlines."""
     if text.isprintable():
         return text
-    return UNSEEN.sub(stand_in, text.replace("\r\n", "\n"))
+    return INVISIBLE_CHARACTER.sub(control_picture, text.replace("\r\n", "\n"))
 
 
 def one_line(text: str) -> str:
-    """Visible text that cannot end its line, or turn the direction of what follows."""
+    """Make text visible, and replace tabs, line breaks and marks that change its direction."""
     if text.isprintable():
         return text
-    return LINE_DISTURBING.sub(stand_in, visible(text))
+    return BREAK_OR_BIDI_CHARACTER.sub(control_picture, visible(text))
 
 
 def shorten(text: str, limit: int) -> str:
@@ -37,9 +37,10 @@ def shorten(text: str, limit: int) -> str:
 
 
 def where_they_differ(old: str, new: str, limit: int) -> list[str]:
-    """Both texts, shortened. Where long ones begin alike, that part is what goes."""
+    """Shorten two texts so that their first difference shows, by cutting a long common start."""
     texts = [old, new]
     if max(len(old), len(new)) > limit and old != new:
+        # Find the length of the common prefix by binary search.
         lengths = range(1, min(len(old), len(new)) + 1)
         shared = bisect_left(lengths, True, key=lambda length: old[:length] != new[:length])
         if shared > limit // 2:
@@ -48,22 +49,23 @@ def where_they_differ(old: str, new: str, limit: int) -> list[str]:
 
 
 def as_text(value: Any, indent: int | None = None) -> str:
-    """A string as it is, and any other value as JSON."""
+    """Return a string unchanged, and any other value as JSON."""
     if isinstance(value, str):
         return value
     return json.dumps(value, ensure_ascii=False, indent=indent)
 
 
 def log_line(text: str) -> str:
-    """A line for a CI log, which the caller starts with fixed words.
+    """Make text safe for one line of a CI log.
 
-    A ##[command] works anywhere in a line, so it is broken up.
+    The CI machine obeys ##[command] anywhere in a line, so that is broken up. It obeys ::command
+    only at the start, so the caller must begin the line with fixed words.
     """
     return re.sub(r"##(?=\w*\[)", "## ", one_line(text))
 
 
 def encode(text: str) -> bytes:
-    """UTF-8, with U+FFFD for each lone surrogate."""
+    """Encode text as UTF-8, replacing each lone surrogate with U+FFFD."""
     try:
         return text.encode()
     except UnicodeEncodeError:

@@ -24,10 +24,12 @@ def toml_value(value: Any) -> str:
 
 
 def toml_key(key: str) -> str:
+    """Write a key, in quotes if TOML needs them."""
     return key if re.fullmatch(r"[A-Za-z0-9_-]+", key) else toml_value(key)
 
 
 def toml_field(role: str, names: list[str] | dict[str, list[str]]) -> str:
-    """Write a key of [fields]. One name needs no list, and "" stands for none."""
-    is_single = isinstance(names, list) and len(names) <= 1
-    return f"{role} = {toml_value(''.join(names) if is_single else names)}"
+    """Write one line of [fields]. A single name is written without a list, and no name as ""."""
+    if isinstance(names, list) and len(names) <= 1:
+        return f"{role} = {toml_value(names[0] if names else '')}"
+    return f"{role} = {toml_value(names)}"

@@ -1,10 +1,10 @@
-"""Deciding which trials pass, by a file's own verdict or by its scores."""
+"""Deciding which trials pass, by the file's pass field or by its scores."""
 
 import math
 import re
 from collections.abc import Collection, Iterable
 from functools import partial
-from itertools import chain, filterfalse
+from itertools import chain
 
 from eval_report.base.errors import NAME_MATCHES_NOTHING, InputError, Where, convert_rows, suggest
 from eval_report.base.flags import PASS_AT_FLAG, SCORER_FLAG
@@ -30,34 +30,35 @@ from eval_report.read.rows.ask_verdict import FILE_LACKS_SCORE, ask_what_passes
 
 
 def check_reader_output(shard: Shard) -> None:
-    """Check what a reader gave, and leave out the scores that were not really measured.
+    """Check a shard before the verdict relies on it, and drop scores that were not measured.
 
-    A file can cause only a pass with an error. Any other flaw is a reader's bug.
+    The only flaw that a user's file can cause here is a pass with an error, which is refused. Any
+    other flaw is a bug in a reader, and raises ValueError.
     """
     results = shard.results
-    scores = chain.from_iterable(own.values() for _, own in values_of([shard], "scores"))
-    promises = {
+    values = chain.from_iterable(scores.values() for _, scores in values_of([shard], "scores"))
+    requirements = {
         "has results": bool(results),
         "gives each its ID": len(shard.ids) == len(results),
         "gives each its row": shard.source.format == "native"
         or [id(row.result) for row in shard.rows] == list(map(id, results)),
         "has real booleans for a pass flag": not shard.pass_flag
         or {type(result.get("passed")) for result in results} == {bool},
-        "has finite scores": all(map(math.isfinite, scores)),
+        "has finite scores": all(map(math.isfinite, values)),
     }
-    for promise, is_kept in promises.items():
-        if not is_kept:
-            raise ValueError(f"the {shard.source.format} reader must give a shard that {promise}")
-    convert_rows(check_marks, results, shard.where)
+    for requirement, is_met in requirements.items():
+        if not is_met:
+            name = shard.source.format
+            raise ValueError(f"the {name} reader must give a shard that {requirement}")
+    convert_rows(check_and_trim_result, results, shard.where)
 
 
-def check_marks(result: Result) -> None:
-    if result.get("error") or result.get("skipped"):
-        if result.get("passed"):
-            raise InputError(RESULT_PASSED_WITH_ERROR(error=result.get("error") or "skipped"))
-    elif not result.get("cached"):
-        return
-    if result.get("scores"):
+def check_and_trim_result(result: Result) -> None:
+    """Refuse a pass that errored or was skipped, and drop the scores that were not measured."""
+    is_ungraded = result.get("error") or result.get("skipped")
+    if is_ungraded and result.get("passed"):
+        raise InputError(RESULT_PASSED_WITH_ERROR(error=result.get("error") or "skipped"))
+    if (is_ungraded or result.get("cached")) and result.get("scores"):
         result["scores"] = measured_scores(result)
 
 
@@ -69,21 +70,26 @@ RESULT_PASSED_WITH_ERROR = Text(
 
 
 def measured_scores(result: Result) -> dict[str, float]:
-    """A skipped trial has no scores. A call that failed or came from a cache has no time or cost.
+    """Return the scores that still count for a trial that was skipped, errored or was cached.
 
-    A cached reply is still graded, so it keeps a judge's score such as `cost_explained`.
+    A skipped trial has none. A call that errored or came from a cache has no time or cost. A cached
+    reply is still graded, so it keeps a judge's score even if that is named like `cost_explained`.
     """
+    if result.get("skipped"):
+        return {}
     scores = result.get("scores") or {}
-    kept = [] if result.get("skipped") else list(filterfalse(measures_the_call, scores))
+    kept = [name for name in scores if not measures_the_call(name)]
     if result.get("error"):
         kept = [name for name in kept if not re.search(r"(?i)^latency|^cost|tokens", name)]
     return {name: scores[name] for name in kept}
 
 
 def choose_grading(job: Job, rules: Rules, shards: list[Shard]) -> Grading:
-    """Settle what decides a trial, once for both runs. An option that would be ignored is refused.
+    """Choose how trials are graded, once for both runs. Refuse an option that has no effect.
 
-    A file's own pass flag decides if it has one. Otherwise every score with a `pass_at` does.
+    A file's pass field decides if it has one. Otherwise a trial must meet every `pass_at` in the
+    rules. `--scorer` and `--pass-at` add or override one threshold. With none of these, the tool's
+    main score must reach 1.
     """
     pass_at = {
         name: float(settings["pass_at"])
@@ -91,23 +97,23 @@ def choose_grading(job: Job, rules: Rules, shards: list[Shard]) -> Grading:
         if "pass_at" in settings
     }
     options_given = job.scorer is not None or job.pass_at is not None
-    unflagged = [shard for shard in shards if not shard.pass_flag]
-    if not unflagged:
+    graded_by_score = [shard for shard in shards if not shard.pass_flag]
+    if not graded_by_score:
         if pass_at:
             raise InputError(PASS_AT_HAS_NO_EFFECT(), rules.where("scores"))
         if options_given:
             raise InputError(SCORER_HAS_NO_EFFECT(scorer=SCORER_FLAG, pass_at=PASS_AT_FLAG))
         return Grading(thresholds=[])
 
-    first = unflagged[0]
+    first = graded_by_score[0]
     score_is_default = pass_at_is_default = False
     if options_given or not pass_at:
-        name = deciding_score(job, unflagged, pass_at, rules)
+        name = deciding_score(job, graded_by_score, pass_at, rules)
         score_is_default = job.scorer is None
         if job.pass_at is not None:
             pass_at[name] = job.pass_at
         elif name not in pass_at:
-            pass_at[name] = default_pass_at(name, unflagged, job, rules)
+            pass_at[name] = default_pass_at(name, graded_by_score, job, rules)
             pass_at_is_default = True
     check_directions(pass_at, rules, shards)
     return Grading(
@@ -134,17 +140,23 @@ SCORER_HAS_NO_EFFECT = Text(
 )
 
 
-def deciding_score(job: Job, shards: list[Shard], marked: Collection[str], rules: Rules) -> str:
-    """The score that --scorer names, or else the tool's headline. A table of rows has none."""
+def deciding_score(
+    job: Job, shards: list[Shard], with_pass_at: Collection[str], rules: Rules
+) -> str:
+    """Return the score that --scorer names, or else the tool's main score.
+
+    Ask the user if there is no main score, as in plain rows, or if the rules already give other
+    scores a pass mark, so that it is unclear which one --pass-at is for.
+    """
     if job.scorer is not None:
         return full_score_name(job.scorer, shards[0])
-    if marked or shards[0].default_score is None:
+    if with_pass_at or shards[0].default_score is None:
         raise ask_what_passes(shards, job, rules.fields)
     return shards[0].default_score
 
 
 def default_pass_at(name: str, shards: list[Shard], job: Job, rules: Rules) -> float:
-    """Full marks, where that is safe to assume: for a tool's score in which higher is better."""
+    """Return 1, the default pass mark. Refuse for plain rows, or if lower is better."""
     if direction_of(name, shards[0], rules) == "lower":
         raise InputError(LOWER_IS_BETTER_NEEDS_PASS_AT(name=name, pass_at=PASS_AT_FLAG))
     if shards[0].table:
@@ -160,6 +172,7 @@ LOWER_IS_BETTER_NEEDS_PASS_AT = Text(
 
 
 def direction_of(name: str, shard: Shard, rules: Rules) -> str:
+    """Return "higher" or "lower", whichever is better for a score."""
     if name in rules.scores:
         return str(rules.scores[name]["better"])
     return "lower" if name in shard.perplexities else "higher"
@@ -171,12 +184,12 @@ def check_directions(deciding: Iterable[str], rules: Rules, shards: list[Shard])
         if settings["better"] == "higher" and any(name in shard.perplexities for shard in shards):
             raise InputError(PERPLEXITY_IS_BETTER_LOWER(name=name), rules.where("scores"))
 
-    # With its name misspelt, a table's better = "lower" would leave the real score at "higher".
+    # If a section that says better = "lower" has a misspelt name, the real score stays "higher".
     lower = [name for name, settings in rules.scores.items() if settings == {"better": "lower"}]
     if lower and not_among(deciding, rules.scores):
         known = score_names_in(shards)
-        for name in not_among(lower, known):
-            says = NAME_MATCHES_NOTHING(name=name, advice=suggest(name, sorted(known)))
+        if unknown := not_among(lower, known):
+            says = NAME_MATCHES_NOTHING(name=unknown[0], advice=suggest(unknown[0], sorted(known)))
             raise InputError(says, rules.where("scores"))
 
 
@@ -189,21 +202,21 @@ PERPLEXITY_IS_BETTER_LOWER = Text(
 
 
 def grade(shard: Shard, grading: Grading) -> None:
-    """Give `passed` to each result of a file with no pass flag. An unscored trial is an error."""
+    """Set `passed` on each result of a file that has no pass field, from its scores."""
     if shard.pass_flag:
         return
-    if graded(shard.results):  # a file of nothing but outages has no scores to check
+    if graded(shard.results):  # if every trial errored or was skipped, there are no scores
         check_deciding_scores(shard, grading)
     convert_rows(partial(grade_row, grading), shard.rows, shard.where)
-    # From here on, a change in how a deciding score is made counts as another grader.
+    # Add the deciding scorers' settings to the grader, so that changing them changes the grader.
     graders = {shard.score_graders.get(threshold.score) for threshold in grading.thresholds}
     shard.grader = " ".join(sorted(filter(None, {shard.grader, *graders}))) or None
 
 
 def check_deciding_scores(shard: Shard, grading: Grading) -> None:
-    """Refuse a file with no pass flag, unless it has every score that decides."""
+    """Refuse a file with no pass field unless it has every score that decides."""
     where = Where(file=shard.source.path)
-    if not grading.thresholds:  # so the candidate has a pass flag, and this is a rerun
+    if not grading.thresholds:  # then the candidate has a pass field, and this is a rerun
         raise InputError(RERUN_HAS_NO_PASS_FLAG(), where)
     for threshold in grading.thresholds:
         if threshold.score not in shard.score_names:
@@ -221,7 +234,7 @@ RERUN_HAS_NO_PASS_FLAG = Text(
 
 
 def grade_row(grading: Grading, row: Row) -> None:
-    """A trial passes if every deciding score meets its threshold."""
+    """Pass a trial if every deciding score meets its threshold. A missing score is an error."""
     result = row.result
     result["passed"] = False
     if result.get("error") or result.get("skipped"):
@@ -252,7 +265,7 @@ SCORE_IS_OUTSIDE_0_TO_1 = Text(
 
 
 def mark_unscored(row: Row, score: str) -> None:
-    """Make a trial that lacks its deciding score an error. A score that is no number is refused."""
+    """Turn a trial that lacks a deciding score into an error. Refuse a non-numeric score."""
     written = (row.written_scores or {}).get(score)
     if written is not None and not isinstance(written, NonFinite):
         raise wrong_value(score, WANTED["number"], written)
@@ -261,7 +274,7 @@ def mark_unscored(row: Row, score: str) -> None:
 
 
 def full_score_name(name: str, shard: Shard) -> str:
-    """The score that --scorer means. lm-eval adds a filter's name, which the user may leave out."""
+    """Return the score that --scorer means. The user may omit lm-eval's ",filter" suffix."""
     name = name.removesuffix(",none")
     filtered = [known for known in shard.score_names if known.startswith(f"{name},")]
     if name not in shard.score_names and len(filtered) == 1:

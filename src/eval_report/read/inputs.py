@@ -1,33 +1,33 @@
-"""Reading every file of a job, each with the reader of its format."""
+"""Reading every file of a job, and checking that the two sides are really different runs."""
 
 import os
-from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from eval_report.base.errors import InputError, Where
-from eval_report.base.flags import WHERE_FLAGS, Flag, field_flag
+from eval_report.base.flags import WHERE_FLAGS
 from eval_report.base.inputs import Inputs
 from eval_report.base.job import Job
 from eval_report.base.lookup import not_among
-from eval_report.base.results import ReaderNotice, Shard, Source
+from eval_report.base.results import Shard
 from eval_report.base.rules import Rules
 from eval_report.base.sentences import Text
-from eval_report.read.files.ids import identify
-from eval_report.read.files.load import FILE_IS_EMPTY, Document, decode, load
+from eval_report.read.files.ids import assign_ids
+from eval_report.read.files.load import load
 from eval_report.read.files.reading import Reading, runs_among
-from eval_report.read.former_ids import former_ids, rename_in_rules, renamed_suite
-from eval_report.read.native import load_suite, read_native
+from eval_report.read.formats import read_shard
+from eval_report.read.former_ids import find_former_ids, renamed_rules, renamed_suite
+from eval_report.read.native import load_suite
 from eval_report.read.rows.ask_id import check_shared_ids
-from eval_report.read.rows.interpret import interpret_tables, read_rows
+from eval_report.read.rows.interpret import interpret_tables
 from eval_report.read.rules_file import load_rules
-from eval_report.read.tools.readers import READERS
 from eval_report.verdict.limits import gated_scores
 
 
 def read_inputs(job: Job) -> Inputs:
-    """Read every file, and show the problems of all of them at once."""
+    """Read the rules, the suite and the runs. Problems in the suite and runs are shown together."""
     refuse_a_file_twice(job)
-    rules = load_rules(job.rules)
+    rules = rules_for_job(job)
     reading = reading_for(job, rules)
 
     errors, suite = InputError(), None
@@ -39,7 +39,8 @@ def read_inputs(job: Job) -> Inputs:
     paths = {
         "baseline": by_name(job.baseline),
         "candidate": by_name(job.candidate),
-        "rerun": job.reruns if rules.cases["retries"] else by_name(job.reruns),  # the first counts
+        # With `retries` the order matters, since the first graded rerun replaces an error.
+        "rerun": job.reruns if rules.cases["retries"] else by_name(job.reruns),
     }
     with errors.gathering():
         baseline, candidate, reruns = read_runs(paths, reading)
@@ -47,19 +48,17 @@ def read_inputs(job: Job) -> Inputs:
 
     if not job.alone:
         check_sides(baseline, candidate, [] if job.own_reruns else reruns)
-    if rules.cases["may_change"]:
-        rules.cases["retired"] += not_among(job.own_retired, set(rules.cases["retired"]))
     if reruns and not (rules.steady or rules.cases["retries"] or job.alone):
         raise InputError(RERUN_NEEDS_STEADY_RULE())
-    rules.former_ids = reading.split_ids | former_ids(baseline or candidate, candidate, reading)
-    rename_in_rules(rules)
+
+    former_ids = find_former_ids(baseline or candidate, candidate, reading)
     base_cases = [] if suite else job.base_cases
     if job.base_suite:
-        base_suite = renamed_suite(load_suite(job.base_suite), rules.former_ids)
+        base_suite = renamed_suite(load_suite(job.base_suite), former_ids)
         base_cases = list(base_suite.cases.values())
     return Inputs(
-        rules=rules,
-        suite=renamed_suite(suite, rules.former_ids) if suite else None,
+        rules=renamed_rules(rules, former_ids),
+        suite=renamed_suite(suite, former_ids) if suite else None,
         base_cases=base_cases,
         baseline=baseline,
         candidate=candidate,
@@ -76,13 +75,27 @@ RERUN_NEEDS_STEADY_RULE = Text(
 
 
 def by_name(paths: list[str]) -> list[str]:
+    """Sort paths by file name, so that the order of the arguments does not change the report."""
     return sorted(paths, key=lambda path: (os.path.basename(path), path))
 
 
+def rules_for_job(job: Job) -> Rules:
+    """Load the rules, and add what the job supplies: `--field`, and newly retired cases."""
+    rules = load_rules(job.rules)
+    retired = rules.cases["retired"]
+    if rules.cases["may_change"]:
+        retired = retired + not_among(job.own_retired, set(retired))
+    return replace(
+        rules, fields=rules.fields | job.fields, cases=rules.cases | {"retired": retired}
+    )
+
+
 def reading_for(job: Job, rules: Rules) -> Reading:
-    rules.fields |= job.fields
-    marked = [name for name, settings in rules.scores.items() if "pass_at" in settings]
-    deciding = marked if job.scorer is None else [job.scorer, *marked]
+    """Return the state with which the readers start."""
+    rules.fields |= job.fields  # only for --init, whose rules do not come from `rules_for_job`
+    deciding = [name for name, settings in rules.scores.items() if "pass_at" in settings]
+    if job.scorer is not None:
+        deciding.insert(0, job.scorer)
     return Reading(
         job=job,
         fields=rules.fields,
@@ -92,7 +105,7 @@ def reading_for(job: Job, rules: Rules) -> Reading:
 
 
 def refuse_a_file_twice(job: Job) -> None:
-    """One file may be named twice only as both sides, with different rows selected for each."""
+    """Refuse a file that is named twice, unless each side selects different rows from it."""
     if job.baseline_where == job.candidate_where:
         groups = [job.baseline + job.candidate + job.reruns + job.init]
     else:
@@ -119,7 +132,7 @@ FILE_IS_NAMED_TWICE = Text(
 
 
 def identity_of(path: str) -> object:
-    """What is the same for every name and link of one file."""
+    """Return a value that is equal for all paths and links that lead to the same file."""
     try:
         status = os.stat(path)
     except OSError:
@@ -130,7 +143,7 @@ def identity_of(path: str) -> object:
 
 
 def read_runs(paths: dict[str, list[str]], reading: Reading) -> list[list[Shard]]:
-    """The shards of each role, with an ID for every result."""
+    """Read the files of each role, in the order of `paths`, and give every result its ID."""
     errors, sides = InputError(), []
     for role in paths:
         shards = []
@@ -147,7 +160,7 @@ def read_runs(paths: dict[str, list[str]], reading: Reading) -> list[list[Shard]
     interpret_tables(reading)
     for shards in sides:
         for run in runs_among(shards, reading):
-            identify(run, reading)
+            assign_ids(run, reading)
     return sides
 
 
@@ -157,83 +170,10 @@ FORMATS_ARE_MIXED = Text(
 )
 
 
-def read_shard(reading: Reading, source: Source, data: bytes) -> Shard:
-    document = decode(source, reading.job.make_readable(data))
-    name, read = choose_reader(document, reading)
-    shard = read(document._replace(source=source._replace(format=name)), reading)
-    if not (shard.results or shard.table):
-        raise InputError(FILE_IS_EMPTY())
-    if reading.selection(source.role) and not shard.selection:
-        raise InputError(FORMAT_CANNOT_BE_SELECTED_FROM(format=name, **WHERE_FLAGS))
-    unused = not_among(reading.fields, ["input", "ignore"] if name == "promptfoo" else [])
-    if unused and name != "rows":
-        shard.notices.append(ReaderNotice("unused_fields", "names", unused, FIELDS_HAVE_NO_EFFECT))
-    return shard
-
-
-FORMAT_CANNOT_BE_SELECTED_FROM = Text(
-    en="Rows cannot be selected from a file in the format {format}.\n"
-    "{old} and {new} serve your own rows and promptfoo's files.",
-    zh="{format} 格式的文件不支持按条件筛选。\n"
-    "{old} 和 {new} 只适用于自定义结果和 promptfoo 的文件。",
-)
-FIELDS_HAVE_NO_EFFECT = Text(
-    en="These roles of `[fields]` or `--field` have no effect on this format: {items}.",
-    zh="`[fields]` 或 `--field` 中的这些设置对该格式不起作用：{items}。",
-)
-
-
-def choose_reader(
-    document: Document, reading: Reading
-) -> tuple[str, Callable[[Document, Reading], Shard]]:
-    """The format's name and its reader. What the user says beats what a file looks like."""
-    if document.syntax == "text":
-        return "rows", read_rows
-    is_json = document.syntax == "json"
-    names = set(document.top) if is_json and type(document.top) is dict else set()
-    if names >= {"suite", "run"}:
-        return "native", read_native
-    if is_json and (reading.fields.get("rows") or reading.fields.get("passed")):
-        return "rows", read_rows
-
-    could_be_a_tools = bool(names) and "suite" not in names and not names >= {"id", "passed"}
-    if could_be_a_tools or not is_json:
-        for known in READERS:
-            if known.syntax == document.syntax and known.detect(document.top):
-                return known.name, known.read
-    if not is_json:
-        raise InputError(FORMAT_IS_UNKNOWN(names=list(dict.fromkeys(r.name for r in READERS))))
-    if reading.fields or not reading.job.suite:
-        return "rows", read_rows
-    if names & {"suite", "run", "results", "cases", "id", "passed"}:
-        return "native", read_native  # near enough for its checks to say what is wrong
-    raise InputError(
-        JSON_BESIDE_A_SUITE_IS_NOT_NATIVE(suite=Flag("--suite"), flag=field_flag("id", "id"))
-    )
-
-
-FORMAT_IS_UNKNOWN = Text(
-    en="The file is in no known format.\n"
-    "Known: CSV, JSON and JSON Lines with a row for each case, {names}. Save a spreadsheet as "
-    "CSV.",
-    zh="无法识别文件格式。\n"
-    "支持：每个用例一行的 CSV、JSON、JSON Lines，以及 {names}。电子表格请另存为 CSV。",
-)
-JSON_BESIDE_A_SUITE_IS_NOT_NATIVE = Text(
-    en="The file is in no known format: beside {suite}, JSON is a native run or another tool's "
-    "file.\n"
-    "A native run has `suite`, `run` and `results`. To read your own rows, name a field, as "
-    "in {flag}.",
-    zh="无法识别文件格式：指定了 {suite} 时，JSON 按原生格式或其他工具的文件读取。\n"
-    "原生格式应包含 `suite`、`run` 和 `results`。要读取自定义的结果，请指定任意一个字段，例如 "
-    "{flag}。",
-)
-
-
 def check_sides(baseline: list[Shard], candidate: list[Shard], reruns: list[Shard]) -> None:
-    """Refuse sides that could never block, and a rerun that is really the baseline."""
+    """Refuse sides that share rows or cannot be paired, and a rerun that copies the baseline."""
     for shard in candidate:
-        if (shard.selection or baseline[0].selection) and starts_alike(shard, baseline):
+        if (shard.selection or baseline[0].selection) and shares_first_row(shard, baseline):
             raise InputError(SELECTIONS_OVERLAP(), shard.where(0))
     baseline_hashes = {shard.source.sha256 for shard in baseline}
     for shard in reruns:
@@ -255,8 +195,8 @@ RERUN_IS_THE_BASELINE = Text(
 )
 
 
-def starts_alike(shard: Shard, others: list[Shard]) -> bool:
-    """Whether a shard begins with the very row that one of the others does."""
+def shares_first_row(shard: Shard, others: list[Shard]) -> bool:
+    """Return whether a shard starts at the same row of the same file as one of the others."""
     identity, place = identity_of(shard.source.path), shard.where(0)._replace(file="")
     return any(
         identity_of(other.source.path) == identity and other.where(0)._replace(file="") == place

@@ -6,13 +6,13 @@ from contextlib import contextmanager
 
 from eval_report.base.errors import InputError
 from eval_report.base.sentences import Text
-from eval_report.base.size_limits import MAX_BYTES
+from eval_report.base.size_limits import FILE_IS_TOO_LARGE, MAX_BYTES
 
 
 class Archive:
-    """A zip file, read in memory. Of two members with one name, the later counts."""
+    """A zip file, read in memory. If two members have the same name, the later one is used."""
 
-    ZSTANDARD = 93
+    ZSTANDARD = 93  # the zip format's number for this compression method
 
     def __init__(self, data: bytes) -> None:
         import zipfile
@@ -27,6 +27,7 @@ class Archive:
     @staticmethod
     @contextmanager
     def unpacking() -> Iterator[None]:
+        """Turn a failure to unpack into an InputError."""
         try:
             yield
         except ImportError:
@@ -37,7 +38,7 @@ class Archive:
             raise InputError(SYNTAX_IS_INVALID(syntax="zip", detail=str(error))) from None
 
     def read(self, name: str) -> bytes:
-        """No more than the member's declared size, which is what the limit was checked against."""
+        """Unpack a member, up to its declared size, which was checked against the size limit."""
         member = self.members[name]
         with self.unpacking():
             if member.compress_type != self.ZSTANDARD:
@@ -54,11 +55,6 @@ class Archive:
             return bytes(zstd.open(frames).read(member.file_size))
 
 
-FILE_IS_TOO_LARGE = Text(
-    en="The file is over the limit of 1 GiB (unpacked, for an archive).\n"
-    "Split the run into shards.",
-    zh="文件超过 1 GiB 上限（压缩包按解压后的大小计）。\n请把运行结果拆成多个分片。",
-)
 LOG_NEEDS_ZSTANDARD = Text(
     en="This log is packed with Zstandard, which needs Python 3.14 or newer.\n"
     "Use that Python, or write JSON with `inspect eval --log-format json` or "

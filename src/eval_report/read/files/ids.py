@@ -1,4 +1,4 @@
-"""Forming the IDs of cases. Users' rules hold these IDs, so they must never change."""
+"""Forming the IDs of cases. Users' rules name cases by these IDs, so they must never change."""
 
 from collections import Counter, defaultdict
 from typing import Any
@@ -12,7 +12,7 @@ from eval_report.read.files.reading import Reading
 
 
 def checked_ids(ids: list[str], where: Locate, path: str = "id") -> list[str]:
-    """The same IDs, once they are not too many, and none is blank or too long."""
+    """Return the IDs unchanged. Refuse too many of them, a blank one, or one that is too long."""
     check_case_count(len(set(ids)))
     if not all(map(str.strip, ids)):
         blank = [index for index, case_id in enumerate(ids) if not case_id.strip()]
@@ -37,8 +37,8 @@ ID_IS_TOO_LONG = Text(
 )
 
 
-def identify(shards: list[Shard], reading: Reading) -> None:
-    """Give the rows of one run their IDs, unless their reader has."""
+def assign_ids(shards: list[Shard], reading: Reading) -> None:
+    """Set `ids` on each shard of one run, unless its reader has already done so."""
     if not shards or shards[0].ids:
         return
     varied = varied_parts(shards)
@@ -47,16 +47,20 @@ def identify(shards: list[Shard], reading: Reading) -> None:
 
 
 def varied_parts(shards: list[Shard]) -> list[int]:
-    """Which parts of the variant, such as the provider, have several values in a run."""
+    """Return the indexes of the parts of `Row.variant` that have several values in a run.
+
+    For example, the provider is such a part if promptfoo ran each test on two providers.
+    """
     variants = {row.variant for shard in shards for row in shard.rows}
     parts = zip(*variants, strict=True)
     return [index for index, values in enumerate(parts) if len(set(values)) > 1]
 
 
 def form_ids(shard: Shard, rows: list[Row], varied: list[int], reading: Reading) -> list[str]:
-    """Each row's ID: its name, or its input if that is missing or shared, and the varied parts.
+    """Return the ID of each row.
 
-    Users' rules hold these IDs, so they must never change.
+    An ID starts with the case's name. The input is added if the name is missing or not unique, and
+    then each part of the variant that `varied` lists. Cases whose IDs are still equal are numbered.
     """
     positions = [(i,) if row.position is None else row.position for i, row in enumerate(rows)]
     cases = dict(zip(positions, rows, strict=True))
@@ -71,27 +75,28 @@ def form_ids(shard: Shard, rows: list[Row], varied: list[int], reading: Reading)
         ids[position] = fitting_id(" | ".join(parts))
     if len(set(ids.values())) < len(ids):
         for twins in twins_among(ids):
-            check_identity(shard, [cases[position] for position in twins])
+            check_distinguishable(shard, [cases[position] for position in twins])
         number_twins(shard, ids, cases, reading)
     return [ids[position] for position in positions]
 
 
 def fitting_id(name: str) -> str:
+    """Shorten a name that is too long for an ID, leaving room for a suffix such as " #2"."""
     return name if len(name) < MAX_ID_LENGTH - 10 else readable_name(name, 200)
 
 
 def twins_among(ids: dict[Any, str]) -> list[list[Any]]:
-    """The positions of the cases that share an ID, for each such ID."""
+    """Find the IDs that several cases share, and return the positions of each one's cases."""
     groups = defaultdict(list)
     for position, case_id in ids.items():
         groups[case_id].append(position)
     return [twins for twins in groups.values() if len(twins) > 1]
 
 
-def check_identity(shard: Shard, twins: list[Row]) -> None:
+def check_distinguishable(shard: Shard, twins: list[Row]) -> None:
     """Refuse cases that have no name and no input, unless their fingerprints tell them apart."""
-    fingerprints = {row.result.get("fingerprint") for row in twins}
-    if not (twins[0].name or twins[0].input) and len(fingerprints) < len(twins):
+    distinct = {row.result.get("fingerprint") for row in twins}
+    if not (twins[0].name or twins[0].input) and len(distinct) < len(twins):
         raise InputError(CASE_HAS_NO_IDENTITY(), Where(file=shard.source.path))
 
 
@@ -105,9 +110,10 @@ CASE_HAS_NO_IDENTITY = Text(
 def number_twins(
     shard: Shard, ids: dict[Any, str], cases: dict[Any, Row], reading: Reading
 ) -> None:
-    """Tell apart the cases that have one ID, as "ID", "ID #2" and so on, and say so.
+    """Rename cases that share an ID to "ID", "ID #2" and so on, in `ids`, and add a notice.
 
-    Their order is that of their ranks in the baseline, and only then that of the file.
+    They are ordered by rank, so that reordering a file does not swap their IDs, and then by
+    position. A fingerprint keeps the rank that it first had, which is its rank in the baseline.
     """
 
     def order(position: Any) -> tuple[str, Any]:

@@ -1,4 +1,4 @@
-"""Reading a file from disk, and telling its syntax."""
+"""Reading a file from disk, detecting its syntax, and parsing it."""
 
 import hashlib
 import json
@@ -14,9 +14,9 @@ from eval_report.base.errors import DATA_IS_TOO_DEEP, InputError, Locate, Where
 from eval_report.base.lookup import T
 from eval_report.base.results import Source
 from eval_report.base.sentences import Phrase, Text
-from eval_report.base.size_limits import MAX_BYTES
+from eval_report.base.size_limits import FILE_IS_TOO_LARGE, MAX_BYTES
 from eval_report.base.text import visible
-from eval_report.read.files.archive import FILE_IS_TOO_LARGE, SYNTAX_IS_INVALID, Archive
+from eval_report.read.files.archive import SYNTAX_IS_INVALID, Archive
 
 
 class NonFinite(str):
@@ -24,36 +24,37 @@ class NonFinite(str):
 
 
 class RepeatedKey(NamedTuple):
-    """Stands where a JSON object had a key twice."""
+    """Replaces a JSON object that has the same key twice, so that its place can be found."""
 
     key: str
 
 
 class Document(NamedTuple):
-    """A decoded file: its JSON values, or one XML element, one archive, or its bytes as text."""
+    """A parsed file. `values` holds its JSON values, its XML root, its archive or its bytes."""
 
     source: Source
     syntax: str  # json, xml, zip or text
     values: list[Any]
-    lines: Sequence[int] = (0,)  # where each JSON value starts
-    finite: bool = True
+    lines: Sequence[int] = (0,)  # the line on which each JSON value starts
+    finite: bool = True  # false if any value in it is NonFinite
 
     @property
     def top(self) -> Any:
+        """The first value, which is the only one unless the file is JSON Lines."""
         return self.values[0]
 
     def only(self) -> Any:
-        """The one value of a file that must not be JSON Lines."""
+        """Return the file's single value, and refuse a file that has several."""
         if len(self.values) > 1:
             raise InputError(MORE_JSON_FOLLOWS(), self.line(1))
         return self.top
 
     def line(self, index: int) -> Where:
-        """The place of one of the values."""
+        """Return the place of the value at an index. It has a line only in JSON Lines."""
         return Where(file=self.source.path, line=self.lines[index] if len(self.values) > 1 else 0)
 
     def items_at(self, path: str) -> Locate:
-        """The places of a list's items."""
+        """Return a function that locates the items of the list at a path."""
         file = self.source.path
         return lambda index: Where(file=file, path=f"{path}[{index}]")
 
@@ -66,7 +67,7 @@ MORE_JSON_FOLLOWS = Text(
 
 
 def load(role: str, path: str, read: Callable[[Source, bytes], T]) -> T:
-    """Read a file with a function, and put the file's name on its problems."""
+    """Pass a file's bytes to `read`, and add the file's name to any problem that it raises."""
     errors = InputError()
     with errors.gathering(Where(file=path)):
         data = read_bytes(path)
@@ -121,6 +122,7 @@ FILE_IS_UNREADABLE = Text(
 
 
 def first_bad_line(data: bytes) -> int:
+    """Return the number of the first line that is not valid UTF-8."""
     before, _, _ = data.decode(errors="replace").partition("\ufffd")
     return before.count("\n") + 1
 
@@ -131,7 +133,7 @@ CODE_FENCE = re.compile(r"^[ \t]*```", re.MULTILINE)
 
 
 def decode(source: Source, data: bytes) -> Document:
-    """Tell the syntax by content, so that a file's name does not matter."""
+    """Parse a file. Its syntax is detected from its content, so its name does not matter."""
     if data.startswith(b"PK\x03\x04"):
         return Document(source=source, syntax="zip", values=[Archive(data)])
     start = FIRST_BYTE.match(data)
@@ -141,7 +143,7 @@ def decode(source: Source, data: bytes) -> Document:
     if first == b"<":
         root = parse_xml(text_stream(data).read().lstrip())
         return Document(source=source, syntax="xml", values=[root])
-    if first in b"{[/`":
+    if first in b"{[/`":  # a comment or a code fence goes to the JSON parser, for its advice
         return parse_json(source, data)
     return Document(source=source, syntax="text", values=[data])
 
@@ -153,7 +155,7 @@ FILE_IS_EMPTY = Text(
 
 
 def parse_json(source: Source, data: bytes) -> Document:
-    """Read JSON or JSON Lines: values that follow one another. A key twice is refused."""
+    """Parse JSON or JSON Lines, as a series of values. Refuse an object with a repeated key."""
     flaws: set[type] = set()
 
     def unique(items: list[tuple[str, Any]]) -> dict[str, Any] | RepeatedKey:
@@ -182,7 +184,7 @@ def parse_json(source: Source, data: bytes) -> Document:
             values.append(value)
             lines.append(line)
     except json.JSONDecodeError as error:
-        raise InputError(json_slip(error), Where(line=error.lineno)) from None
+        raise InputError(explain_json_error(error), Where(line=error.lineno)) from None
     except ValueError as error:  # an integer of thousands of digits
         raise InputError(SYNTAX_IS_INVALID(syntax="JSON", detail=str(error))) from None
 
@@ -194,8 +196,8 @@ def parse_json(source: Source, data: bytes) -> Document:
     return document
 
 
-def json_slip(error: json.JSONDecodeError) -> Phrase:
-    """The likely cause of a syntax error."""
+def explain_json_error(error: json.JSONDecodeError) -> Phrase:
+    """Return a message that names the likely cause of a syntax error."""
     if CODE_FENCE.search(error.doc):
         return FILE_IS_FENCED()
     rest = error.doc[error.pos :].strip()
@@ -223,7 +225,10 @@ JSON_IS_INVALID = Text(
 
 
 def refuse_flaws(document: Document, flaw: type) -> None:
-    """Find where the parser saw a flaw. This walk is slow, so it runs only once it has seen one."""
+    """Refuse a document, naming the place of each value of type `flaw`: RepeatedKey or NonFinite.
+
+    Walking the document is slow, so call this only if the parser has seen such a value.
+    """
     errors = InputError()
 
     def walk(value: Any, where: Where) -> None:
@@ -252,11 +257,12 @@ NUMBER_IS_NOT_FINITE = Text(
     zh="{found} 不是有限的数。\n未测得的值请写 `null`。",
 )
 
+# An XML reference to a control character other than a carriage return, such as &#27; or &#x1B;.
 CONTROL_REFERENCE = re.compile(r"&#(?:0*(?!13;)([12]?\d|3[01])|x0*(?![dD];)(1?[\da-fA-F]));")
 
 
 def parse_xml(text: str) -> Any:
-    """The root element. A DOCTYPE is refused, since its entities can expand without end."""
+    """Return the root element. Refuse a DOCTYPE, since its entities can expand without limit."""
     from xml.etree import ElementTree
 
     class NoDoctype(ElementTree.TreeBuilder):
@@ -313,6 +319,6 @@ def read_toml(path: str) -> dict[str, Any]:
 
 
 def read_json_values(path: str) -> list[tuple[Where, Any]]:
-    """The values of a JSON or JSON Lines file, each with its place."""
+    """Return the values of a JSON or JSON Lines file, each with its place."""
     document = load("config", path, parse_json)
     return [(document.line(index), value) for index, value in enumerate(document.values)]

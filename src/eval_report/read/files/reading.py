@@ -1,4 +1,4 @@
-"""What every reader is told, and how it selects rows."""
+"""The state that all readers share, and selecting rows by the values of their fields."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
@@ -13,32 +13,39 @@ from eval_report.base.sentences import Text
 
 @dataclass
 class Reading:
-    """How the runs are to be read: what the user said, and what earlier files have settled."""
+    """The user's settings for reading the runs, and what was learnt from the files so far.
+
+    Later files are read as the earlier ones were, so that a case gets the same ID in all of them.
+    """
 
     job: Job
     fields: Settings
-    used_scores: list[str]  # those that a limit, a pass mark or --scorer depends on
-    by_score: bool  # the user has said that scores decide
-    tables: list[Shard] = field(default_factory=list)  # every file of rows
-    roles: dict[str, list[str]] | None = None
-    numbering: str = ""  # a field that numbers the rows, whose IDs are made from their inputs
+    used_scores: list[str]  # the scores that a limit, a pass mark or --scorer names
+    by_score: bool  # the user has said that scores decide which trials pass
+    tables: list[Shard] = field(default_factory=list)  # the files of rows read so far
+    roles: dict[str, list[str]] | None = None  # the fields' roles in the first file of rows
+    numbering: str = ""  # the field that numbers the rows, if their IDs are made from inputs
     twins: dict[str, dict[float, str]] = field(default_factory=dict)  # IDs by input and number
-    ranks: dict[str | None, str] = field(default_factory=dict)  # by fingerprint
-    split_by: dict[str, str] = field(default_factory=dict)  # what tells tests of one name apart
-    split_ids: dict[str, list[str]] = field(default_factory=dict)  # the IDs of those tests
+    ranks: dict[str | None, str] = field(default_factory=dict)  # each fingerprint's first rank
+    # For each JUnit test name that occurs in several suites: the attribute of <testsuite> that
+    # tells the tests apart, and the IDs that they were given.
+    split_by: dict[str, str] = field(default_factory=dict)
+    split_ids: dict[str, list[str]] = field(default_factory=dict)
 
     def selection(self, role: str) -> dict[str, str]:
+        """Return the conditions that select a side's rows. Reruns use the candidate's."""
         return self.job.baseline_where if role == "baseline" else self.job.candidate_where
 
 
 def runs_among(shards: list[Shard], reading: Reading) -> list[list[Shard]]:
-    """The shards in groups, each of which is one run of the tool."""
+    """Group one side's shards into runs. Each repeat and each rerun is a run of its own."""
     if reading.job.repeats or (shards and shards[0].source.role == "rerun"):
         return [[shard] for shard in shards]
     return [shards]
 
 
 def check_selection(selection: dict[str, str], known: Collection[str]) -> None:
+    """Refuse a condition on a field that the file does not have."""
     for key in selection:
         if key not in known:
             raise InputError(SELECTION_KEY_IS_UNKNOWN(name=key, advice=suggest(key, known)))
@@ -50,13 +57,17 @@ SELECTION_KEY_IS_UNKNOWN = Text(
 )
 
 
-def selected(columns: dict[str, list[str]], selection: dict[str, str]) -> list[int]:
-    """The indexes of the rows that have every selected value. To select none is refused."""
-    kept: Iterable[int] = range(len(next(iter(columns.values()), [])))
+def selected(values_by_field: dict[str, list[str]], selection: dict[str, str]) -> list[int]:
+    """Return the indexes of the rows that meet every condition. Refuse if there are none.
+
+    Exact matches are preferred. Only if there are none may a value match in another spelling.
+    """
+    kept: Iterable[int] = range(len(next(iter(values_by_field.values()), [])))
     for key, wanted in selection.items():
-        values = columns[key]
+        values = values_by_field[key]
         matches = [index for index in kept if values[index] == wanted]
-        matches = matches or [index for index in kept if is_same_value(values[index], wanted)]
+        if not matches:
+            matches = [index for index in kept if is_same_value(values[index], wanted)]
         if not matches:
             choices = list(dict.fromkeys(values[index] for index in kept))
             raise InputError(SELECTION_IS_EMPTY(name=key, value=wanted, values=choices))
@@ -71,7 +82,10 @@ SELECTION_IS_EMPTY = Text(
 
 
 def is_same_value(first: str, second: str) -> bool:
-    """Whether two texts differ only in a final ".0" or a boolean's case. 1.10 is not 1.1."""
+    """Return whether two texts differ only by a final ".0", or by the case of a boolean.
+
+    They are not compared as numbers, because version 1.10 is not version 1.1.
+    """
     if first.lower() in ("true", "false"):
         return first.lower() == second.lower()
     return number(first) is not None and first.removesuffix(".0") == second.removesuffix(".0")

@@ -5,7 +5,7 @@ from typing import Any
 
 
 def without_secrets(settings: Any) -> Any:
-    """A provider's settings less those that may hold a credential, since they go on the page."""
+    """Return settings without the keys that may hold a credential, at any depth of objects."""
     if type(settings) is not dict:
         return settings
     secret = r"(?i)key|secret|password|credential|auth|headers|token$|url$"

@@ -1,4 +1,7 @@
-"""Reading a TOML table whose keys and types are known."""
+"""Validating a section of a TOML file against its known keys.
+
+Each `read_*` function for a value returns it converted, or None if it is not valid.
+"""
 
 import re
 from collections.abc import Callable, Iterable
@@ -15,14 +18,14 @@ from eval_report.read.files.typed import ABSENT, NAME, WANTED, wrong_value
 
 
 class Setting(NamedTuple):
-    """A key of a TOML table. `read` gives its value, or None for one that is not `wanted`."""
+    """A key of a TOML section. If `read` returns None, the error says what is `wanted`."""
 
     read: Callable[[Any], Any]
     wanted: Text
 
 
 def read_table(given: Any, known: dict[str, Setting], required: Iterable[str]) -> Settings:
-    """A TOML table with every value read. Unknown keys and wrong values are refused."""
+    """Return a section's converted values. Refuse unknown keys, missing keys and bad values."""
     if type(given) is not dict:
         raise wrong_value("", WANTED["table"], given)
     settings, errors = {}, InputError()
@@ -40,7 +43,7 @@ def read_table(given: Any, known: dict[str, Setting], required: Iterable[str]) -
 
 
 def decimal_if(accept: Callable[[float], bool]) -> Callable[[Any], Fraction | None]:
-    """A reader of the numbers that a test accepts. It takes their decimals as written."""
+    """Make a reader for the numbers that `accept` allows. It reads 0.1 as exactly 1/10."""
 
     def read(value: Any) -> Fraction | None:
         if type(value) in (int, float) and accept(value):
@@ -51,10 +54,12 @@ def decimal_if(accept: Callable[[float], bool]) -> Callable[[Any], Fraction | No
 
 
 def whole_from(least: int) -> Callable[[Any], int | None]:
+    """Make a reader for integers of at least `least`."""
     return lambda value: value if type(value) is int and value >= least else None
 
 
 def one_of(*words: str) -> Callable[[Any], str | None]:
+    """Make a reader that accepts only these words."""
     return lambda value: value if value in words else None
 
 
@@ -63,14 +68,18 @@ def read_flag(value: Any) -> bool | None:
 
 
 def read_name(value: Any) -> str | None:
+    """Read text that is not blank, or an integer, as text."""
     if type(value) in NAME.types and str(value).strip():
         return str(value)
     return None
 
 
 def read_file_name(value: Any) -> str | None:
+    """Read a file's name, which must have no folder and must not be "." or ".."."""
     name = read_name(value)
-    return None if not name or re.search(r"[/\\\0]|^\.\.?$", name) else name
+    if not name or re.search(r"[/\\\0]|^\.\.?$", name):
+        return None
+    return name
 
 
 def read_names(value: Any) -> list[str] | None:
@@ -80,7 +89,7 @@ def read_names(value: Any) -> list[str] | None:
 
 
 def read_paths(value: Any) -> list[str] | None:
-    """One field's path or several. "" turns a role off, and gives none."""
+    """Read one field's path or a list of them. "" gives an empty list, which turns a role off."""
     paths = value if type(value) is list else [value]
     if all(type(path) is str for path in paths):
         return [path.strip() for path in paths if path.strip()]
@@ -88,6 +97,7 @@ def read_paths(value: Any) -> list[str] | None:
 
 
 def read_values(value: Any) -> list[str] | None:
+    """Read one value or a list of them as text, leaving out ""."""
     values = value if type(value) is list else [value]
     if all(type(item) in (str, int, float, bool) for item in values):
         return [as_text(item) for item in values if item != ""]
@@ -95,14 +105,20 @@ def read_values(value: Any) -> list[str] | None:
 
 
 def read_values_by_field(value: Any) -> dict[str, list[str]] | None:
-    """Here "" is a value: a blank cell."""
-    if type(value) is not dict or None in map(read_values, value.values()):
+    """Read a mapping from fields to their values. Here "" is kept, and means a blank cell."""
+    if type(value) is not dict:
         return None
-    lists = {name: own if type(own) is list else [own] for name, own in value.items()}
-    return {name: list(map(as_text, own)) for name, own in lists.items()}
+    values_by_field = {}
+    for name, given in value.items():
+        if read_values(given) is None:
+            return None
+        items = given if type(given) is list else [given]
+        values_by_field[name] = [as_text(item) for item in items]
+    return values_by_field
 
 
 def read_date(value: Any) -> str | None:
+    """Read a TOML date, or a date in quotes, as YYYY-MM-DD."""
     import datetime
 
     with suppress(ValueError):

@@ -10,16 +10,16 @@ from eval_report.base.text import shorten
 
 
 class JsonType(NamedTuple):
-    """The types that a field may have."""
+    """The Python types that a JSON field may have."""
 
-    name: str  # WANTED has the words for it
+    name: str  # the key of its description in WANTED
     types: tuple[type, ...]
 
     def or_null(self) -> "JsonType":
         return self._replace(types=(*self.types, NULL))
 
 
-ABSENT = object()
+ABSENT = object()  # marks a missing key, as distinct from null
 NULL = type(None)
 STRING = JsonType("string", (str,))
 NAME = JsonType("name", (str, int))
@@ -32,6 +32,7 @@ ANYTHING = JsonType("anything", (str, int, float, bool, list, dict, NULL))
 
 
 def wrong_value(path: str, wanted: Text, found: Any) -> InputError:
+    """Return the error for a value that is missing or is not what was wanted."""
     if found is ABSENT:
         return InputError(FIELD_IS_MISSING(wanted=wanted), Where(path=path))
     written = shorten(json.dumps(found, ensure_ascii=False, default=str), 60)
@@ -49,13 +50,14 @@ VALUE_IS_WRONG = Text(
 
 
 def required_value(row: Any, path: str, kind: JsonType) -> Any:
-    """The value at a path, which must be there and of this type."""
+    """Return the value at a dotted path. Refuse it if it is missing or has another type."""
     value = peek(row, path, ABSENT)
     if type(value) not in kind.types:
         raise wrong_value(path, WANTED[kind.name], value)
     return value
 
 
+# Descriptions of valid values, which complete the sentences "It must be ..." and "Add it as ...".
 WANTED = {
     "string": Text(en="text in double quotes", zh="带双引号的字符串"),
     "name": Text(en="non-empty text or an integer", zh="非空字符串或整数"),
@@ -101,7 +103,7 @@ WANTED = {
 
 
 def optional_value(row: Any, path: str, kind: JsonType, default: Any = None) -> Any:
-    """The value at a path, which must be of this type unless it is absent or null."""
+    """Return the value at a dotted path, or `default` if missing or null. Refuse other types."""
     value = peek(row, path)
     if value is None:
         return default
@@ -111,7 +113,8 @@ def optional_value(row: Any, path: str, kind: JsonType, default: Any = None) -> 
 
 
 def check_objects(rows: list[Any], where: Locate) -> None:
-    if set(map(type, rows)) <= {dict}:
+    """Refuse every row that is not a JSON object."""
+    if set(map(type, rows)) <= {dict}:  # the usual case, checked without a Python loop
         return
     errors = InputError()
     for index, row in enumerate(rows):

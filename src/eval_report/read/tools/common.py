@@ -14,7 +14,11 @@ from eval_report.read.files.typed import LIST, NAME, optional_value
 
 
 def shard_of(document: Document, rows: list[Row], where: Locate, **about: Any) -> Shard:
-    """A shard of a tool's rows, which `identify` then gives their IDs."""
+    """Build a shard from a tool's rows. `about` sets its other fields.
+
+    Unless `about` says otherwise, the first score is the main one, and `assign_ids` forms the IDs
+    later.
+    """
     results = [row.result for row in rows]
     names = dict.fromkeys(chain.from_iterable(row.written_scores or () for row in rows))
     about.setdefault("default_score", next(iter(names), None))
@@ -29,7 +33,7 @@ def shard_of(document: Document, rows: list[Row], where: Locate, **about: Any) -
 
 
 def add_scores(result: Result, written: Mapping[str, Any]) -> None:
-    """Give a result those of these values that are numbers."""
+    """Set a result's scores to those of the written values that are finite numbers."""
     scores = {}
     for name, value in written.items():
         parsed = number(value)
@@ -39,7 +43,7 @@ def add_scores(result: Result, written: Mapping[str, Any]) -> None:
 
 
 def tags_in(metadata: Any) -> list[str]:
-    """The slices in a case's metadata."""
+    """Return the slices that a case's metadata names under any of TAG_KEYS."""
     if not metadata or type(metadata) is not dict:
         return []
     tags: list[Any] = []
@@ -53,26 +57,24 @@ TAG_KEYS = ("category", "tags", "tag")
 
 
 def latency(seconds: Any) -> dict[str, float]:
+    """Convert a duration in seconds to the score `latency_ms`, or to no score if it is missing."""
     value = number(seconds)
     return {} if value is None else {"latency_ms": round(value * 1000, 6)}
 
 
-def lines_of(labelled: Iterable[tuple[Any, Any]]) -> str | None:
-    """A line "label: text" for each text that is not empty."""
-    return "\n".join(f"{name}: {as_text(text)}" for name, text in labelled if text) or None
+def lines_of(named_texts: Iterable[tuple[Any, Any]]) -> str | None:
+    """Write a line "name: text" for each text that is not empty. Return None if all are."""
+    return "\n".join(f"{name}: {as_text(text)}" for name, text in named_texts if text) or None
 
 
 def rows_under(
-    document: Document, paths: list[str], convert: Callable[[Any], Row]
+    document: Document, first_path: str, second_path: str, convert: Callable[[Any], Row]
 ) -> tuple[list[Row], Locate]:
-    """The rows of two lists, one after the other, and their places."""
-    first, second = (
-        convert_rows(
-            convert, optional_value(document.only(), path, LIST, []), document.items_at(path)
-        )
-        for path in paths
-    )
-    in_first, in_second = map(document.items_at, paths)
+    """Convert the items of two optional lists. Return all the rows, and how to locate them."""
+    top = document.only()
+    in_first, in_second = document.items_at(first_path), document.items_at(second_path)
+    first = convert_rows(convert, optional_value(top, first_path, LIST, []), in_first)
+    second = convert_rows(convert, optional_value(top, second_path, LIST, []), in_second)
 
     def where(index: int) -> Where:
         return in_first(index) if index < len(first) else in_second(index - len(first))

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from functools import lru_cache
-from itertools import chain
 from typing import Any
 
 from eval_report.base.errors import InputError
@@ -34,24 +33,28 @@ from eval_report.read.tools.common import (
     tags_in,
 )
 
-DEEPEVAL_LISTS = ("testCases", "conversationalTestCases")
 DEEPEVAL_SPANS = ("baseSpans", "agentSpans", "llmSpans", "retrieverSpans", "toolSpans")
+# Names that are only positions: DeepEval's test_case_3, and pytest's test_x[row3].
 DEEPEVAL_POSITION = re.compile(
     r"(?:conversational_)?test_case_\d+|(test\w*)\[(?:.*-)?[A-Za-z_]+\d+(?:-.*)?\]"
 )
-DEEPEVAL_REPEAT = re.compile(r"(.*)([\[-])(\d{1,4})-(\d{1,4})\]")  # test_x[2-3], test_x[a-2-3]
+# The name of repeat 2 of 3: test_x[2-3], or test_x[a-2-3] if the test has a parameter.
+DEEPEVAL_REPEAT = re.compile(r"(?P<stem>.*)(?P<joint>[\[-])(?P<trial>\d{1,4})-(?P<total>\d{1,4})\]")
 
 
 def is_deepeval(top: dict[str, Any]) -> bool:
     if top.keys() & {"testRunData", "testRunLink", "conversationalTestCases", "metricsScores"}:
         return True
     cases = top.get("testCases")
-    return type(cases) is list and all(
-        peek(case, "success") is not None or peek(case, "classifications") for case in cases[:1]
-    )
+    if type(cases) is not list:
+        return False
+    if not cases:
+        return True
+    return peek(cases[0], "success") is not None or bool(peek(cases[0], "classifications"))
 
 
 def read_deepeval(document: Document, _: Reading) -> Shard:
+    """Read a test run, which is either the whole file or its `testRunData`."""
     top = document.only()
     if top.keys() == {"testRunLink"}:
         raise InputError(FILE_HAS_ONLY_TOTALS(instead=".deepeval/.latest_run_full.json"))
@@ -60,7 +63,9 @@ def read_deepeval(document: Document, _: Reading) -> Shard:
     if run.get("metricsScores") == [] and "testPassed" not in run:  # both are filled in at the end
         raise InputError(RUN_IS_UNFINISHED(sign=".temp_test_run_data.json"))
 
-    rows, where = rows_under(document, [prefix + name for name in DEEPEVAL_LISTS], deepeval_row)
+    rows, where = rows_under(
+        document, f"{prefix}testCases", f"{prefix}conversationalTestCases", deepeval_row
+    )
     name_deepeval_rows(rows)
     return shard_of(
         document,
@@ -72,112 +77,149 @@ def read_deepeval(document: Document, _: Reading) -> Shard:
 
 
 def deepeval_row(case: Any) -> Row:
-    turns, labels = (
-        optional_value(case, "turns", LIST, []),
-        optional_value(case, "classifications", LIST, []),
-    )
-    # A case that is only classified, with no label to expect, gets no verdict.
-    passed = (
-        optional_value(case, "success", FLAG) if labels else required_value(case, "success", FLAG)
-    )
-    labels = [label for label in labels if peek(label, "expectedLabel") is not None]
+    """Convert one test case, which may be a conversation and may have a trace."""
+    turns = optional_value(case, "turns", LIST, [])
+    classifications = optional_value(case, "classifications", LIST, [])
+    if classifications:  # `success` is absent if the case is only classified, and expects nothing
+        passed = optional_value(case, "success", FLAG)
+    else:
+        passed = required_value(case, "success", FLAG)
+    classifications = [item for item in classifications if peek(item, "expectedLabel") is not None]
     asked = [peek(turn, "content") for turn in turns if peek(turn, "role") == "user"]
     answered = [peek(turn, "content") for turn in turns if peek(turn, "role") != "user"]
     question = case.get("input") or case.get("scenario") or asked
     expected = case.get("expectedOutput", case.get("expectedOutcome"))
 
-    own, parts = objects_in(case, "metricsData"), deepeval_trace(case)
-    traced = [metric for part in parts for metric in objects_in(part, "metricsData")]
-    traced = not_among(traced, own)
-    metrics = own + traced
-    crash = deepeval_crash(parts, metrics) if parts else None
-    error = crash or deepeval_grader_error(case, metrics, labels)
-    # How often a span runs depends on the application, so its checks count once.
-    checks = sorted(map(deepeval_check, own)) + sorted(set(map(deepeval_check, traced)))
-    conditions = [
-        peek(v, "condition") for v in optional_value(case, "expectationsData.verdicts", LIST, [])
-    ]
-    checks += sorted(map(digest, conditions))
-    checks += deepeval_ground_truth(case, parts, labels)
+    case_metrics = objects_in(case, "metricsData")
+    trace_parts = deepeval_trace(case)
+    trace_metrics = [metric for part in trace_parts for metric in objects_in(part, "metricsData")]
+    trace_metrics = not_among(trace_metrics, case_metrics)
+    metrics = case_metrics + trace_metrics
+    crash = deepeval_crash(trace_parts, metrics) if trace_parts else None
+    error = crash or deepeval_grader_error(case, metrics, classifications)
+    checks = deepeval_checks(case, case_metrics, trace_metrics)
+    checks += deepeval_ground_truth(case, trace_parts, classifications)
 
-    reasons = [(part.get("name"), part.get("reason")) for part in metrics + labels]
+    explanations = [(item.get("name"), item.get("reason")) for item in metrics + classifications]
     result = Result(
         passed=bool(passed) and not error,
         output=case.get("actualOutput", answered or None),
-        reason=lines_of([*reasons, ("expectations", peek(case, "expectationsData.reason"))]),
+        reason=lines_of([*explanations, ("expectations", peek(case, "expectationsData.reason"))]),
         error=error,
-        fingerprint=None if crash else digest(question, expected, checks),  # a crash loses checks
+        # After a crash the file lacks the checks, so a fingerprint would look like an edit.
+        fingerprint=None if crash else digest(question, expected, checks),
     )
     if passed is None and not error:
         result["skipped"] = True
-    scores = {as_text(metric.get("name")): metric.get("score") for metric in traced + own}
+    scores = {as_text(item.get("name")): item.get("score") for item in trace_metrics + case_metrics}
     scores |= latency(case.get("completionTime")) | {"cost": case.get("tokenCost")}
     add_scores(result, scores)
-    holders = (case, case.get("metadata"), case.get("additionalMetadata"), case.get("trace"))
-    old_checks = sorted(
-        [check_digest(metric.get("name"), metric.get("threshold")) for metric in own]
-    )
     return Row(
         result=result,
         name=optional_value(case, "name", STRING, ""),
         input=question,
         expected=expected,
         checks=checks,
-        tags=list(dict.fromkeys(chain.from_iterable(map(tags_in, filter(None, holders))))),
-        rank=None if old_checks == checks else digest(question, expected, old_checks),
+        tags=deepeval_tags(case),
+        rank=former_deepeval_rank(question, expected, case_metrics, checks),
     )
 
 
-def objects_in(holder: Any, path: str) -> list[dict[str, Any]]:
-    return [item for item in optional_value(holder, path, LIST, []) if type(item) is dict]
+def deepeval_tags(case: Any) -> list[str]:
+    """Return the slices that the case, its metadata and its trace name, without duplicates."""
+    tags = []
+    for source in (case, case.get("metadata"), case.get("additionalMetadata"), case.get("trace")):
+        tags += tags_in(source)
+    return list(dict.fromkeys(tags))
+
+
+def former_deepeval_rank(
+    question: Any, expected: Any, case_metrics: list[Any], checks: list[str]
+) -> str | None:
+    """Return the fingerprint that older releases gave a case, or None if it is the same today."""
+    former_checks = sorted(
+        check_digest(metric.get("name"), metric.get("threshold")) for metric in case_metrics
+    )
+    return None if former_checks == checks else digest(question, expected, former_checks)
+
+
+def objects_in(parent: Any, path: str) -> list[dict[str, Any]]:
+    """Return the objects in the optional list at a path, ignoring any other items."""
+    return [item for item in optional_value(parent, path, LIST, []) if type(item) is dict]
 
 
 def deepeval_trace(case: Any) -> list[dict[str, Any]]:
-    """The case's trace, if it has one, and then its spans."""
+    """Return the case's trace followed by its spans, or an empty list if it has no trace."""
     trace = optional_value(case, "trace", OBJECT)
     if not trace:
         return []
     return [trace, *(span for kind in DEEPEVAL_SPANS for span in objects_in(trace, kind))]
 
 
+def deepeval_checks(case: Any, case_metrics: list[Any], trace_metrics: list[Any]) -> list[str]:
+    """Return a hash for each metric and each expectation of a case, in a fixed order."""
+    checks = sorted(map(deepeval_check, case_metrics))
+    # How often a span runs depends on the application, so each of its checks counts once.
+    checks += sorted(set(map(deepeval_check, trace_metrics)))
+    expectations = optional_value(case, "expectationsData.verdicts", LIST, [])
+    return checks + sorted(digest(peek(item, "condition")) for item in expectations)
+
+
 def deepeval_check(metric: Any) -> str:
-    """To mark a metric flaky, or change its judge, can weaken a test as a lower threshold does."""
-    marks = ["flaky"] if metric.get("flaky") else []
+    """Hash a metric's settings: its name, its threshold, whether it is flaky, and its judge.
+
+    A change to either of the last two can weaken a test as much as a lower threshold does.
+    """
+    extras = ["flaky"] if metric.get("flaky") else []
     if metric.get("evaluationModel"):
-        marks.append(optional_value(metric, "evaluationModel", STRING))
-    return check_digest(
-        optional_value(metric, "name", STRING), optional_value(metric, "threshold", NUMBER), *marks
-    )
+        extras.append(optional_value(metric, "evaluationModel", STRING))
+    name = optional_value(metric, "name", STRING)
+    threshold = optional_value(metric, "threshold", NUMBER)
+    return check_digest(name, threshold, *extras)
 
 
-check_digest = lru_cache(typed=True)(digest)  # the same few checks are in every case
+check_digest = lru_cache(typed=True)(digest)  # cached, since cases share the same few checks
 
 
-def deepeval_ground_truth(case: Any, parts: list[Any], labels: list[Any]) -> list[str]:
-    """All else that the answer is graded against. `retrievalContext` is the application's own."""
+def deepeval_ground_truth(
+    case: Any, trace_parts: list[Any], classifications: list[Any]
+) -> list[str]:
+    """Return what the answer is graded against, apart from the case's expected output.
+
+    `retrievalContext` is left out, because the application produces it.
+    """
     found = [(key, case.get(key)) for key in ("expectedTools", "context", "userDescription")]
-    for part in parts:
-        keys = ("expectedOutput", "expectedTools", "context") if part.get("metricsData") else ()
-        found += [(key, part.get(key)) for key in keys]
-    for label in labels:
-        found.append((label.get("name"), [label["expectedLabel"]]))
-    # Of a classifier's labels, only the first names its judge.
-    found += [(label.get("name"), label.get("evaluationModel")) for label in labels]
+    for part in trace_parts:
+        if part.get("metricsData"):
+            keys = ("expectedOutput", "expectedTools", "context")
+            found += [(key, part.get(key)) for key in keys]
+    for item in classifications:
+        found.append((item.get("name"), [item["expectedLabel"]]))
+        # The judge is a separate entry, because only a classifier's first result names it.
+        found.append((item.get("name"), item.get("evaluationModel")))
     return sorted({f"{key}: {SORTED_JSON.encode(value)}" for key, value in found if value})
 
 
-def deepeval_crash(parts: list[Any], metrics: list[Any]) -> str | None:
-    """The application's own failure, after which DeepEval grades nothing and may report success."""
-    trace, *spans = parts
+def deepeval_crash(trace_parts: list[Any], metrics: list[Any]) -> str | None:
+    """Return the application's error if it crashed, or else None.
+
+    After a crash DeepEval grades nothing, and may still report success. A failed span is not a
+    crash if the case was graded, because then the application handled the failure.
+    """
+    trace, *spans = trace_parts
     failed = [span for span in spans if span.get("status") == "ERRORED"]
-    if trace.get("status") != "ERRORED" and not (failed and not metrics):
-        return None
-    return lines_of((span.get("name"), span.get("error")) for span in failed) or "ERRORED"
+    if trace.get("status") == "ERRORED" or (failed and not metrics):
+        return lines_of((span.get("name"), span.get("error")) for span in failed) or "ERRORED"
+    return None
 
 
-def deepeval_grader_error(case: Any, metrics: list[Any], labels: list[Any]) -> str | None:
-    """The metrics that gave no score, but for those that DeepEval's own verdict ignores."""
-    errors = [(label.get("name"), label.get("error")) for label in labels]
+def deepeval_grader_error(case: Any, metrics: list[Any], classifications: list[Any]) -> str | None:
+    """Return the errors of the case's graders, or None if there are none.
+
+    Metrics that DeepEval ignores for `success` are ignored here too: the flaky ones, and those that
+    only measure.
+    """
+    errors = [(item.get("name"), item.get("error")) for item in classifications]
     for metric in metrics:
         only_measures = metric.get("success") is None and metric.get("threshold") is None
         if metric.get("flaky") or only_measures:
@@ -185,19 +227,19 @@ def deepeval_grader_error(case: Any, metrics: list[Any], labels: list[Any]) -> s
         if metric.get("error") or number(metric.get("score")) is None:
             errors.append((metric.get("name"), metric.get("error") or "score: null"))
     errors.append(("expectations", peek(case, "expectationsData.error")))
-    for verdict in optional_value(case, "expectationsData.verdicts", LIST, []):
-        if peek(verdict, "status") == "unable_to_evaluate":
+    for expectation in optional_value(case, "expectationsData.verdicts", LIST, []):
+        if peek(expectation, "status") == "unable_to_evaluate":
             errors.append(("expectations", "unable_to_evaluate"))
     return lines_of(errors)
 
 
 def name_deepeval_rows(rows: list[Row]) -> None:
-    """Drop the names that are positions, and make trials of the repeats that `-r` writes."""
+    """Drop names that are only positions, and turn the repeats that `-r` writes into trials."""
     repeats = [DEEPEVAL_REPEAT.fullmatch(row.name or "") for row in rows]
-    numbers = defaultdict(list)
+    trials = defaultdict(list)
     for row, found in zip(rows, repeats, strict=True):
         if found:
-            numbers[found[1], found[4], digest(row.input)].append(int(found[3]))
+            trials[found["stem"], found["total"], digest(row.input)].append(int(found["trial"]))
 
     for index, (row, found) in enumerate(zip(rows, repeats, strict=True)):
         given = row.name or ""
@@ -208,16 +250,21 @@ def name_deepeval_rows(rows: list[Row]) -> None:
         if not found:
             continue
         # Ordinary parameters can look like [1-3], so all of 1 to N must be there for one input.
-        key = (found[1], found[4], digest(row.input))
-        if len(numbers[key]) > 1 and sorted(numbers[key]) == list(range(1, int(found[4]) + 1)):
+        stem, total = found["stem"], found["total"]
+        key = (stem, total, digest(row.input))
+        if len(trials[key]) > 1 and sorted(trials[key]) == list(range(1, int(total) + 1)):
             row.former = {"name": row.name, "position": row.position}
-            row.name, _ = deepeval_name(found[1] if found[2] == "[" else f"{found[1]}]")
-            row.position = (-1, *key)
-            row.result["trial"] = int(found[3])
+            row.name, _ = deepeval_name(stem if found["joint"] == "[" else f"{stem}]")
+            row.position = (-1, *key)  # shared by the repeats, and unlike any (index,)
+            row.result["trial"] = int(found["trial"])
 
 
 def deepeval_name(given: str) -> tuple[str | None, tuple[str, ...]]:
-    """The name unless it is a position, and the pytest function of one that is."""
+    """Return a row's name and its variant.
+
+    A name that is only a position becomes None. The variant is then the pytest function, so that
+    two functions may use the same input.
+    """
     position = DEEPEVAL_POSITION.fullmatch(given)
     if position:
         return None, (position[1] or "",)

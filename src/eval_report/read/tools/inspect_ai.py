@@ -34,8 +34,10 @@ from eval_report.read.tools.common import (
     tags_in,
 )
 
+# C, P, I and N are Inspect's grades: correct, partial, incorrect and no answer.
 INSPECT_VALUES = {"C": 1, "P": 0.5, "I": 0, "N": 0, "YES": 1, "NO": 0, "TRUE": 1, "FALSE": 0}
 INSPECT_NOT_GRADED = ("grader_failed", "scoring_failed", "timeout", "excluded")
+# The built-in scorers that never ask a judge.
 INSPECT_PLAIN_SCORERS = ("answer", "choice", "exact", "f1", "includes", "match", "math", "pattern")
 
 
@@ -44,7 +46,7 @@ def is_inspect_archive(archive: Archive) -> bool:
 
 
 def read_inspect_archive(document: Document, _: Reading) -> Shard:
-    """An .eval log, which has a member for its header and one for each sample."""
+    """Read an .eval log, a zip file with one member for the header and one for each sample."""
     archive, file = document.top, document.source.path
 
     def member(name: str) -> Any:
@@ -72,6 +74,7 @@ def read_inspect_json(document: Document, _: Reading) -> Shard:
 
 
 def inspect_shard(document: Document, top: Any, samples: Iterable[Any], where: Locate) -> Shard:
+    """Build the shard of a log in either format, from its header and its samples."""
     status = required_value(top, "status", STRING)
     if status != "success":
         raise InputError(RUN_IS_UNFINISHED(sign=f'status = "{status}"'))
@@ -79,10 +82,8 @@ def inspect_shard(document: Document, top: Any, samples: Iterable[Any], where: L
     rows = convert_rows(partial(inspect_row, task), samples, where)
     check_inspect_is_whole(top, len(rows))
 
-    # A dataset without IDs is numbered from 1, and nothing says so. A log may hold a part of it.
-    names = {str(row.name) for row in rows}
-    size = max(len(names), optional_value(top, "eval.dataset.samples", INTEGER, 0))
-    if all(re.fullmatch(r"[1-9][0-9]{0,8}", name) and int(name) <= size for name in names):
+    sample_ids = {str(row.name) for row in rows}
+    if inspect_ids_are_positions(top, sample_ids):
         for row in rows:
             row.name = None
 
@@ -94,14 +95,11 @@ def inspect_shard(document: Document, top: Any, samples: Iterable[Any], where: L
         metadata={"task": task},
         setup=inspect_setup(top),
     )
-    # Where a scorer's value has parts, an unscored sample has one NaN under its bare name.
-    in_parts = {name.partition(".")[0] for name in shard.score_names if "." in name}
-    shard.score_names = not_among(shard.score_names, in_parts)
-    shard.default_score = next(iter(shard.score_names), None)
-    scorer, score = peek(top, "results.headline.scorer"), peek(top, "results.headline.score")
-    for headline in (str(scorer), f"{scorer}.{score}"):
-        if headline in shard.score_names:
-            shard.default_score = headline
+    # If a scorer gives a dict of values, an unscored sample has a single NaN under the scorer's
+    # name. That name is not a score.
+    dict_scorers = {name.partition(".")[0] for name in shard.score_names if "." in name}
+    shard.score_names = not_among(shard.score_names, dict_scorers)
+    shard.default_score = inspect_main_score(top, shard.score_names)
     graders = inspect_graders(top)
     shard.score_graders = {
         name: graders.get(name) or graders.get(name.partition(".")[0], "")
@@ -110,7 +108,8 @@ def inspect_shard(document: Document, top: Any, samples: Iterable[Any], where: L
     reducers = [
         as_text(name) for name in optional_value(top, "eval.config.epochs_reducer", LIST, [])
     ]
-    if not_among(reducers, ["mean"]) and len(rows) > len(names):
+    has_epochs = len(rows) > len(sample_ids)
+    if has_epochs and not_among(reducers, ["mean"]):
         shard.notices.append(ReaderNotice("epoch_reducer", "names", reducers, EPOCHS_ARE_AVERAGED))
     return shard
 
@@ -122,8 +121,27 @@ EPOCHS_ARE_AVERAGED = Text(
 )
 
 
+def inspect_ids_are_positions(top: Any, sample_ids: set[str]) -> bool:
+    """Return whether every sample's ID is a number from 1 to the size of the dataset.
+
+    Inspect numbers a dataset that has no IDs, and does not record that it did. A log may hold only
+    a part of the dataset.
+    """
+    size = max(len(sample_ids), optional_value(top, "eval.dataset.samples", INTEGER, 0))
+    return all(re.fullmatch(r"[1-9][0-9]{0,8}", name) and int(name) <= size for name in sample_ids)
+
+
+def inspect_main_score(top: Any, score_names: list[str]) -> str | None:
+    """Return the log's headline score, or else its first score."""
+    scorer, score = peek(top, "results.headline.scorer"), peek(top, "results.headline.score")
+    for headline in (f"{scorer}.{score}", str(scorer)):
+        if headline in score_names:
+            return headline
+    return score_names[0] if score_names else None
+
+
 def check_inspect_is_whole(top: Any, count: int) -> None:
-    """A log whose status is success may still be short of samples."""
+    """Refuse a log that was invalidated or lacks samples, even though its status is success."""
     if top.get("invalidated") is True:
         raise InputError(RUN_IS_UNFINISHED(sign="invalidated = true"))
     if not count:
@@ -149,7 +167,10 @@ FEWER_THAN_PLANNED = Text(
 
 
 def inspect_graders(top: Any) -> dict[str, str]:
-    """Each scorer's settings, under the key of its scores. A second use of x has the key x1."""
+    """Return each scorer's settings as JSON, by the key under which its scores are logged.
+
+    Inspect logs the second use of a scorer x under x1, the third under x2, and so on.
+    """
     graders: dict[str, str] = {}
     for scorer in optional_value(top, "eval.scorers", LIST, []):
         name, options = as_text(peek(scorer, "name")), peek(scorer, "options") or {}
@@ -160,15 +181,16 @@ def inspect_graders(top: Any) -> dict[str, str]:
             key = f"{stem}{uses}"
         settings = [name, options]
         role = peek(options, "model_role") or "grader"
-        judge = peek(top, f"eval.model_roles.{role}")
-        may_ask_a_judge = name.rpartition("/")[2] not in INSPECT_PLAIN_SCORERS
-        if judge and may_ask_a_judge and not peek(options, "model"):
-            settings.append(peek(judge, "model") or judge)
+        judge_model = peek(top, f"eval.model_roles.{role}")
+        may_use_judge = name.rpartition("/")[2] not in INSPECT_PLAIN_SCORERS
+        if judge_model and may_use_judge and not peek(options, "model"):
+            settings.append(peek(judge_model, "model") or judge_model)
         graders[key] = json.dumps(settings, sort_keys=True)
     return graders
 
 
 def inspect_setup(top: Any) -> dict[str, Any]:
+    """Return the model, the prompt and the parameters, for the report to show."""
     steps = optional_value(top, "plan.steps", LIST, [])
     return {
         "model": peek(top, "eval.model"),
@@ -179,12 +201,13 @@ def inspect_setup(top: Any) -> dict[str, Any]:
 
 
 def inspect_row(task: str, sample: Any) -> Row:
+    """Convert one epoch of one sample."""
     name, question = str(required_value(sample, "id", NAME)), sample.get("input")
-    if type(question) is list:  # each chat message has a random `id`
+    if type(question) is list:  # keep only role and content, since a message's `id` is random
         turns = (f"{peek(turn, 'role')}: {as_text(peek(turn, 'content'))}" for turn in question)
         question = "\n".join(turns)
     choices, target = sample.get("choices"), sample.get("target")
-    checks = unshuffled(choices, target)
+    checks = unshuffled_choices(choices, target)
     scores = optional_value(sample, "scores", OBJECT, {})
     replies = optional_value(sample, "output.choices", LIST) or [None]
 
@@ -213,8 +236,11 @@ def inspect_row(task: str, sample: Any) -> Row:
     )
 
 
-def unshuffled(choices: Any, target: Any) -> tuple[Any, Any]:
-    """The choices and the right ones among them, in a form that no shuffle changes."""
+def unshuffled_choices(choices: Any, target: Any) -> tuple[Any, Any]:
+    """Return the choices and the target in a form that does not depend on the choices' order.
+
+    The choices are sorted. A target that names choices by letter is replaced by their texts.
+    """
     if not choices or type(choices) is not list:
         return choices, target
     written = " ".join(map(as_text, target)) if type(target) is list else as_text(target)
@@ -231,7 +257,11 @@ def unshuffled(choices: Any, target: Any) -> tuple[Any, Any]:
 
 
 def inspect_scores(scores: dict[str, Any]) -> dict[str, Any]:
-    """The scorers' values by name. One that says it could not grade has none, whatever it gave."""
+    """Return a sample's score values by name, with letter grades converted to numbers.
+
+    A scorer that says it could not grade has no value, whatever it logged. A dict of values gives
+    one score for each key, named "scorer.key".
+    """
     written: dict[str, Any] = {}
     for scorer, score in scores.items():
         value = peek(score, "value")
@@ -248,17 +278,18 @@ def inspect_scores(scores: dict[str, Any]) -> dict[str, Any]:
 
 
 def inspect_error(sample: Any) -> str | None:
+    """Return why a sample could not be run, or None. Refuse a sample that was invalidated."""
     if sample.get("error"):
         return as_text(peek(sample, "error.message") or sample["error"])
     if sample.get("invalidation"):
         raise InputError(RUN_IS_UNFINISHED(sign="invalidation"))
-    if peek(sample, "limit.type") == "operator":  # a person stopped it; other limits are the task's
+    if peek(sample, "limit.type") == "operator":  # stopped by hand, not by a limit of the task
         return "limit: operator"
     return None
 
 
 def inspect_reply_was_cached(sample: Any) -> bool:
-    """Whether any call before the scoring was answered from Inspect's cache."""
+    """Return whether any model call before scoring was answered from Inspect's cache."""
     for event in optional_value(sample, "events", LIST, []):
         if peek(event, "type") in ("scorers", "scorer"):
             break

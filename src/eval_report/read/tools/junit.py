@@ -5,7 +5,6 @@ from collections import defaultdict
 from typing import Any
 
 from eval_report.base.errors import InputError, at_indexes, convert_rows
-from eval_report.base.lookup import not_among
 from eval_report.base.numbers import number
 from eval_report.base.results import ReaderNotice, Result, Row, Shard
 from eval_report.base.sentences import Text
@@ -13,6 +12,8 @@ from eval_report.read.files.ids import fitting_id
 from eval_report.read.files.load import Document
 from eval_report.read.files.reading import Reading
 from eval_report.read.tools.common import RUN_IS_UNFINISHED, TAG_KEYS, add_scores, latency, shard_of
+
+JunitTest = tuple[Any, list[Any]]  # a <testcase>, and the <testsuite> elements around it
 
 PYTEST_ESCAPE = re.compile(r"\\u([\da-f]{4})|\\U000([\da-f]{5})")  # in a parameter's name
 PYTEST_CAPTURED = re.compile(r"(?m)^-+ Captured \w+ -+$")
@@ -23,14 +24,14 @@ CTEST_NOT_RUN = ("Unable to find executable", "Required Files Missing", "Fixture
 
 
 def is_junit(root: Any) -> bool:
-    """promptfoo's own XML is taken too, so that the reader can say what to pass instead."""
+    """Recognise JUnit XML, and also promptfoo's XML, so that the reader can say what to pass."""
     return root.tag in ("testsuites", "testsuite", "promptfoo")
 
 
 def read_junit(document: Document, reading: Reading) -> Shard:
-    """Rows that share a name and a suite are one case."""
+    """Read a report. Tests that have the same name in the same suite are merged into one case."""
     root, where = document.top, document.items_at("testcase")
-    found: list[tuple[Any, list[Any]]] = []
+    found: list[JunitTest] = []
     find_testcases(root, [], found)
     if root.tag == "promptfoo" or is_promptfoo_junit(root, found):
         raise InputError(PROMPTFOO_XML_NAMES_POSITIONS())
@@ -43,9 +44,9 @@ def read_junit(document: Document, reading: Reading) -> Shard:
         cases = indexes_by_name(rows)
 
     notices = []
-    merged = [name for name, indexes in cases.items() if len(indexes) > 1]
-    if merged:
-        notices.append(ReaderNotice("merged_rows", "ids", merged, ROWS_WERE_MERGED))
+    repeated = [name for name, indexes in cases.items() if len(indexes) > 1]
+    if repeated:
+        notices.append(ReaderNotice("merged_rows", "ids", repeated, ROWS_WERE_MERGED))
     positional = [name for name in cases if name.endswith("0]") and PYTEST_POSITION.search(name)]
     if positional:
         notices.append(
@@ -81,6 +82,7 @@ NAMES_LOOK_LIKE_POSITIONS = Text(
 
 
 def indexes_by_name(rows: list[Row]) -> dict[str, list[int]]:
+    """Group the rows' indexes by name, in the order in which the names first appear."""
     indexes = defaultdict(list)
     for index, row in enumerate(rows):
         indexes[str(row.name)].append(index)
@@ -88,38 +90,51 @@ def indexes_by_name(rows: list[Row]) -> dict[str, list[int]]:
 
 
 def name_by_suite(name: str, rows: list[tuple[Row, list[Any]]], reading: Reading) -> None:
-    """Tests of one name in several suites are several cases. Playwright's project is a hostname."""
+    """Add the suite to the names of tests that have the same name in different suites.
 
-    def part(suites: list[Any], key: str) -> str:
-        return "::".join(filter(None, (suite.get(key) for suite in suites)))
+    Suites are told apart by `name`, or else by `hostname`, where Playwright writes its project.
+    `reading` remembers the choice, so that a rerun of only one suite gets the same IDs.
+    """
 
-    for key in ("name", "hostname"):
-        if len({part(suites, key) for _, suites in rows}) > 1:
-            reading.split_by.setdefault(name, key)
-    for row, suites in rows if name in reading.split_by else ():
-        row.name = f"{name} | {part(suites, reading.split_by[name])}"
-        ids = reading.split_ids.setdefault(name, [])
-        ids += not_among([row.name], ids)
+    def suite_path(suites: list[Any], attribute: str) -> str:
+        return "::".join(filter(None, (suite.get(attribute) for suite in suites)))
+
+    for attribute in ("name", "hostname"):
+        if len({suite_path(suites, attribute) for _, suites in rows}) > 1:
+            reading.split_by.setdefault(name, attribute)
+    if name not in reading.split_by:
+        return
+    ids = reading.split_ids.setdefault(name, [])
+    for row, suites in rows:
+        row.name = f"{name} | {suite_path(suites, reading.split_by[name])}"
+        if row.name not in ids:
+            ids.append(row.name)
 
 
 def deciding_row(indexes: list[int], rows: list[Row]) -> int:
-    """Of one case's rows the last, if it was retried until it passed; or else the worst."""
+    """Return the index of the row that counts, among those of one case.
+
+    If the first failed and the last passed, the test was rerun until it passed, and the last
+    counts. Otherwise the worst does.
+    """
     first, last = rows[indexes[0]].result, rows[indexes[-1]].result
-    if len(indexes) == 1 or (last["passed"] and not (first["passed"] or first.get("skipped"))):
+    first_failed = not (first["passed"] or first.get("skipped"))
+    if len(indexes) == 1 or (first_failed and last["passed"]):
         return indexes[-1]
     return max(reversed(indexes), key=lambda index: junit_severity(rows[index].result))
 
 
-def is_promptfoo_junit(root: Any, found: list[tuple[Any, list[Any]]]) -> bool:
+def is_promptfoo_junit(root: Any, found: list[JunitTest]) -> bool:
+    """Return whether this is promptfoo's export, whose tests are "test 1", "test 2" and so on."""
     if not found or "promptfoo" not in root.get("name", "").lower():
         return False
     return all(re.match(r"test \d+(:|$)", element.get("name", "")) for element, _ in found)
 
 
-def find_testcases(parent: Any, suites: list[Any], found: list[tuple[Any, list[Any]]]) -> None:
-    """Add every <testcase> to `found`, with the suites around it.
+def find_testcases(parent: Any, suites: list[Any], found: list[JunitTest]) -> None:
+    """Append every <testcase> below `parent` to `found`, with the suites around it.
 
-    A suite that broke outside its tests, or that counts tests which it does not list, is refused.
+    Refuse a suite that failed outside its tests, or that counts tests but lists none.
     """
     if parent.tag == "testsuite":
         suites = [*suites, parent]
@@ -150,23 +165,24 @@ SUITE_NEVER_RAN = Text(
 
 
 def junit_severity(result: Result) -> tuple[bool, bool, bool]:
-    """A failure is worst, then an error, then a skip."""
+    """Return a sort key by which a failure is worst, then an error, then a skip, then a pass."""
     return not result["passed"], not result.get("skipped"), not result["error"]
 
 
-def junit_row(found: tuple[Any, list[Any]]) -> Row:
-    element, suites = found
-    name, group = element.get("name", "").strip(), element.get("classname", "")
+def junit_row(test: JunitTest) -> Row:
+    """Convert one <testcase>. Its properties become slices or scores."""
+    element, suites = test
+    name, classname = element.get("name", "").strip(), element.get("classname", "")
     result = junit_result(element)
-    if not name or group in JUNIT_SUITE_FAILED:
+    if not name or classname in JUNIT_SUITE_FAILED:
         sign = result["error"] or result["reason"] or "<testcase/>"
         raise InputError(RUN_IS_UNFINISHED(sign=sign))
     if "\\" in name and name.endswith("]"):
         name = PYTEST_ESCAPE.sub(lambda escape: chr(int(escape[1] or escape[2], 16)), name)
-    if group in ("", "test"):  # node calls every class "test"
+    if classname in ("", "test"):  # Node's test runner writes "test" for every class
         name = "::".join(filter(None, (*(suite.get("name") for suite in suites), name)))
-    elif group != name:
-        name = f"{group}::{name}"
+    elif classname != name:
+        name = f"{classname}::{name}"
 
     tags, scores = [], {}
     for properties in element.findall("properties"):
@@ -181,7 +197,7 @@ def junit_row(found: tuple[Any, list[Any]]) -> Row:
 
 
 def junit_result(element: Any) -> Result:
-    """A test passes unless it has a failure, an error or a skip."""
+    """Return a test's result. It passes unless it has a failure, an error or a skip."""
     texts: dict[str, list[str]] = {}
     skipped = None
     for child in element:
@@ -202,19 +218,23 @@ def junit_result(element: Any) -> Result:
     if element.get("result") in ("skipped", "suppressed"):  # GoogleTest
         status = "skipped"
     if texts or status:
-        add_junit_verdict(result, texts, skipped, status)
+        set_junit_outcome(result, texts, skipped, status)
     return result
 
 
-def add_junit_verdict(
+def set_junit_outcome(
     result: Result, texts: dict[str, list[str]], skipped: Any, status: str
 ) -> None:
-    """CTest and GoogleTest give a verdict in `status`, with no child element."""
+    """Mark a result as failed, errored or skipped, from its child elements and its `status`.
+
+    `texts` has the children's texts by tag, and `skipped` is the <skipped> element, if any. CTest
+    and GoogleTest may write only `status`.
+    """
     failure, error, skip = (
         "\n".join(texts.get(tag, ())) for tag in ("failure", "error", "skipped")
     )
     kind = "" if skipped is None else skipped.get("type", "")
-    if kind == "todo":  # node does not count a failing todo
+    if kind == "todo":  # Node's test runner does not count a todo's failure
         failure = ""
     elif status in ("fail", "failed", "failure", "error") and not error:
         failure = failure or status

@@ -26,39 +26,33 @@ from eval_report.read.files.typed import (
 from eval_report.read.tools.common import FILE_HAS_ONLY_TOTALS, add_scores, shard_of, tags_in
 
 LM_EVAL_FILE_NAME = re.compile(r"samples_(.+)_\d{4}-[\dT.-]+\.jsonl")
+# Metrics that are not a grade from 0 to 1, and so never decide a case by default.
 LM_EVAL_NOT_A_GRADE = re.compile(r"perplexity|bits_per_byte|brier_score|likelihood|^ter\b|^bypass")
 
 
 def is_lm_eval(top: dict[str, Any]) -> bool:
-    return top.keys() >= {"doc_id", "doc"} or (
-        type(top.get("results")) is dict and "configs" in top
-    )
+    """Recognise a samples file, and also the totals, so that the reader can say what to pass."""
+    is_totals = type(top.get("results")) is dict and "configs" in top
+    return is_totals or top.keys() >= {"doc_id", "doc"}
 
 
 def read_lm_eval(document: Document, _: Reading) -> Shard:
-    """A samples file, which has a line for each document under each filter."""
+    """Read a samples file, which has one line for each document and filter."""
     if "doc_id" not in document.top:
         instead = "samples_<task>_<time>.jsonl (lm_eval --log_samples)"
         raise InputError(FILE_HAS_ONLY_TOTALS(instead=instead))
-    named = LM_EVAL_FILE_NAME.fullmatch(os.path.basename(document.source.path))
-    lines = convert_rows(
-        partial(lm_eval_row, named[1] if named else ""), document.values, document.line
-    )
+    file_name = LM_EVAL_FILE_NAME.fullmatch(os.path.basename(document.source.path))
+    task = file_name[1] if file_name else ""
+    lines = convert_rows(partial(lm_eval_row, task), document.values, document.line)
 
-    kept: list[int] = []
-    documents: dict[Any, Any] = {}
-    for index, row in enumerate(lines):
-        first = documents.setdefault(row.position, row)
-        if first is row or first.written_scores.keys() & (row.written_scores or {}).keys():
-            kept.append(index)  # in the second case, to be refused as an ID twice
-        else:
-            first.written_scores.update(row.written_scores)
-            first.result["reason"] += f"\n{row.result['reason']}"
+    kept = merge_lm_eval_filters(lines)
     rows = [lines[index] for index in kept]
-    numbered = any(all(row.name == str(row.position[0] + n) for row in rows) for n in (0, 1))
+    ids_are_positions = any(
+        all(row.name == str(row.position[0] + start) for row in rows) for start in (0, 1)
+    )
     for row in rows:
         add_scores(row.result, row.written_scores or {})
-        if numbered:
+        if ids_are_positions:
             row.name = None
 
     shard = shard_of(document, rows, at_indexes(document.line, kept))
@@ -69,14 +63,35 @@ def read_lm_eval(document: Document, _: Reading) -> Shard:
     return shard
 
 
+def merge_lm_eval_filters(lines: list[Row]) -> list[int]:
+    """Merge each document's lines into its first, and return the indexes of the lines that remain.
+
+    A line that repeats one of its document's scores is a duplicate and not another filter. It
+    remains, so that its ID is later refused for appearing twice.
+    """
+    kept = []
+    first_lines: dict[Any, Any] = {}
+    for index, row in enumerate(lines):
+        first = first_lines.setdefault(row.position, row)
+        if first is row or first.written_scores.keys() & (row.written_scores or {}).keys():
+            kept.append(index)
+        else:
+            first.written_scores.update(row.written_scores)
+            first.result["reason"] += f"\n{row.result['reason']}"
+    return kept
+
+
 def lm_eval_row(task: str, line: Any) -> Row:
+    """Convert one line. Its scores are named "metric,filter", or "metric" if it has no filter."""
     position, doc = required_value(line, "doc_id", INTEGER), required_value(line, "doc", OBJECT)
-    chosen = optional_value(line, "filter", STRING, "none")
+    filter_name = optional_value(line, "filter", STRING, "none")
     metrics = optional_value(line, "metrics", LIST)
-    if not metrics:  # before that list existed, the metrics were the line's other numbers
+    if not metrics:  # older versions of lm-eval do not list them, so take the line's numbers
         metrics = [key for key in line if type(line[key]) in (int, float, bool) and key != "doc_id"]
     written = {
-        f"{metric},{chosen}".removesuffix(",none"): lm_eval_value(metric, line.get(str(metric)))
+        f"{metric},{filter_name}".removesuffix(",none"): lm_eval_value(
+            metric, line.get(str(metric))
+        )
         for metric in metrics
     }
     names = [
@@ -89,7 +104,7 @@ def lm_eval_row(task: str, line: Any) -> Row:
     return Row(
         result=Result(
             output=output,
-            reason=f"{chosen}: {as_text(line.get('filtered_resps'))}",
+            reason=f"{filter_name}: {as_text(line.get('filtered_resps'))}",
             fingerprint=digest(doc, line.get("target")),
         ),
         name=str(names[0]) if names else None,
@@ -105,7 +120,11 @@ def lm_eval_row(task: str, line: Any) -> Row:
 
 
 def lm_eval_value(metric: Any, value: Any) -> Any:
-    """A line's `perplexity` is a log-likelihood, which lm-eval turns over only in its totals."""
+    """Return a metric's value on the scale of lm-eval's totals.
+
+    In a samples file `perplexity` is really a log-likelihood, so it is converted. The exponent is
+    capped to prevent an overflow.
+    """
     logarithm = number(value) if metric == "perplexity" else None
     if logarithm is None or logarithm > 0:
         return value

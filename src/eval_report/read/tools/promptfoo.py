@@ -27,11 +27,13 @@ from eval_report.read.files.typed import (
 )
 from eval_report.read.tools.common import RUN_IS_UNFINISHED, add_scores, shard_of, tags_in
 
-PROMPTFOO_POSITION = re.compile(r"Row #\d+")
+PROMPTFOO_POSITION = re.compile(r"Row #\d+")  # the description that it gives a test from a CSV file
+PROMPTFOO_ERROR_REASON = 2  # `failureReason` is 0 for a pass, 1 for a failed assertion
+# The errors and the HTTP statuses after which promptfoo abandons the rest of a run.
 PROMPTFOO_STOPPED = ("Evaluation exceeded max duration", "Aborted: ")
 PROMPTFOO_STOPPING_STATUSES = (401, 403, 404, 501)
 
-# Most graders flag their own failure. These are the ones that only the reason gives away.
+# Most graders set `graderError` when they fail. The others only start their reason like this.
 PROMPTFOO_GRADER_FAILURES = (
     "API call error: ",
     "API error: ",
@@ -48,35 +50,33 @@ PROMPTFOO_STOCK_REASONS = (None, "", "Assertion passed", "Grading passed", "All 
 
 
 def is_promptfoo(top: dict[str, Any]) -> bool:
-    if "testCase" in top:
+    if "testCase" in top:  # the first row of JSON Lines
         return "testIdx" in top
-    rows = peek(top, "results.results")
     if "evalId" in top and type(top.get("results")) is dict:
         return True
-    return type(rows) is list and any(peek(row, "testIdx") is not None for row in rows[:1])
+    rows = peek(top, "results.results")
+    return type(rows) is list and bool(rows) and peek(rows[0], "testIdx") is not None
 
 
 def read_promptfoo(document: Document, reading: Reading) -> Shard:
-    """Its JSON, or its JSON Lines, which have the same rows and nothing else."""
+    """Read promptfoo's JSON, or its JSON Lines, which have the same rows but no config."""
     top, values = {}, document.values
     where: Locate = document.line
     if "testCase" not in document.top:
         top = document.only()
-        values, where = (
-            required_value(top, "results.results", LIST),
-            document.items_at("results.results"),
-        )
+        values = required_value(top, "results.results", LIST)
+        where = document.items_at("results.results")
     inputs = [name.removeprefix("vars.") for name in reading.fields.get("input", [])]
-    rows = convert_rows(
-        partial(promptfoo_row, inputs, reading.fields.get("ignore", [])), values, where
-    )
+    ignored = reading.fields.get("ignore", [])
+    rows = convert_rows(partial(promptfoo_row, inputs, ignored), values, where)
     group_promptfoo_repeats(rows, values)
     if document.source.role != "rerun":
         check_promptfoo_is_whole(top, rows, inputs)
 
     selection = reading.selection(document.source.role)
     if selection:
-        providers, prompts = ([row.variant[part] for row in rows] for part in (0, 1))
+        providers = [row.variant[0] for row in rows]
+        prompts = [row.variant[1] for row in rows]
         check_selection(selection, ["provider", "prompt"])
         kept = selected({"provider": providers, "prompt": prompts}, selection)
         rows, values = [rows[index] for index in kept], [values[index] for index in kept]
@@ -95,31 +95,32 @@ def read_promptfoo(document: Document, reading: Reading) -> Shard:
 
 
 def promptfoo_row(inputs: list[str], ignored: list[str], row: Any) -> Row:
-    """`inputs` names the vars that make a case what it is; by default, all of them do."""
-    passed, test = required_value(row, "success", FLAG), optional_value(row, "testCase", OBJECT, {})
+    """Convert one result.
+
+    `inputs` names the vars that identify a case; if it is empty, all of them do. Any other var
+    counts towards the fingerprint if an assertion uses it, unless it is in `ignored`.
+    """
+    passed = required_value(row, "success", FLAG)
+    test = optional_value(row, "testCase", OBJECT, {})
     variables = optional_value(test, "vars", OBJECT) or optional_value(row, "vars", OBJECT, {})
-    question = {name: variables[name] for name in inputs if name in variables}
-    question = question if inputs else variables
-    assertions, options = (
-        optional_value(test, "assert", LIST, []),
-        optional_value(test, "options", OBJECT, {}),
-    )
-    checks = [sorted(map(digest, assertions)), test.get("threshold")]
-    rank = None
-    if options.get("provider") or options.get("rubricPrompt"):
-        rank = digest(question, *checks)
-        checks = promptfoo_judge_checks(test, assertions, options)
-    grounds = promptfoo_grounds(test, variables, [*question, *ignored])
-    if grounds:
-        rank, checks = rank or digest(question, *checks), [*checks, grounds]
+    question = variables
+    if inputs:
+        question = {name: variables[name] for name in inputs if name in variables}
+    assertions = optional_value(test, "assert", LIST, [])
+    options = optional_value(test, "options", OBJECT, {})
+    criteria = promptfoo_other_criteria(test, variables, [*question, *ignored])
+    checks, rank = promptfoo_checks(test, question, assertions, options, criteria)
 
     result = promptfoo_result(row, passed, test)
     result["fingerprint"] = digest(question, *checks)
     name = as_text(test.get("description") or "").strip()
     is_position = PROMPTFOO_POSITION.fullmatch(name)
     provider = peek(row, "provider.label") or peek(row, "provider.id") or ""
-    expected = [f"{peek(a, 'type')} {as_text(peek(a, 'value', ''))}" for a in assertions]
-    prompt = variables or peek(row, "prompt.raw")
+    expected = [f"{peek(item, 'type')} {as_text(peek(item, 'value', ''))}" for item in assertions]
+    if len(variables) == 1:
+        (prompt,) = variables.values()
+    else:
+        prompt = variables or peek(row, "prompt.raw")
     return Row(
         result=result,
         name=None if is_position else name,
@@ -127,7 +128,7 @@ def promptfoo_row(inputs: list[str], ignored: list[str], row: Any) -> Row:
         expected="\n".join(expected) or None,
         checks=checks,
         tags=tags_in(test.get("metadata")),
-        prompt=next(iter(variables.values())) if len(variables) == 1 else prompt,
+        prompt=prompt,
         position=(
             required_value(row, "testIdx", INTEGER),
             optional_value(row, "promptIdx", INTEGER, 0),
@@ -139,8 +140,26 @@ def promptfoo_row(inputs: list[str], ignored: list[str], row: Any) -> Row:
     )
 
 
+def promptfoo_checks(
+    test: Any, question: Any, assertions: list[Any], options: Any, criteria: dict[str, Any]
+) -> tuple[list[Any], str | None]:
+    """Return everything by which a test is graded, for its fingerprint, and the test's rank.
+
+    Older releases fingerprinted only the question, the assertions and the threshold. If more than
+    that counts for this test, the rank is their fingerprint. Otherwise it is None.
+    """
+    basic = [sorted(map(digest, assertions)), test.get("threshold")]
+    sets_judge = options.get("provider") or options.get("rubricPrompt")
+    if not (sets_judge or criteria):
+        return basic, None
+    checks = promptfoo_judge_checks(test, assertions, options) if sets_judge else basic
+    if criteria:
+        checks = [*checks, criteria]
+    return checks, digest(question, *basic)
+
+
 def promptfoo_judge_checks(test: Any, assertions: list[Any], options: Any) -> list[Any]:
-    """The checks of a test that chooses its judge or its rubric, which are then part of it."""
+    """Return the checks of a test that sets its own judge or rubric, including those two."""
     rubric = options.get("rubricPrompt")
     # While grading, promptfoo copies the rubric into an assertion that has no value.
     plain = [
@@ -148,29 +167,30 @@ def promptfoo_judge_checks(test: Any, assertions: list[Any], options: Any) -> li
         for assertion in assertions
         if type(assertion) is dict
     ]
-    judge = peek(options, "provider.id") or options.get("provider")
-    return [sorted(map(digest, plain)), test.get("threshold"), judge, rubric]
+    judge_model = peek(options, "provider.id") or options.get("provider")
+    return [sorted(map(digest, plain)), test.get("threshold"), judge_model, rubric]
 
 
-def promptfoo_grounds(test: Any, variables: Any, settled: list[str]) -> dict[str, Any]:
-    """What else a test is graded by: its scoring, and the other vars that its assertions quote."""
-    grounds = {path: peek(test, path) for path in ("assertScoringFunction", "options.factuality")}
-    for name in not_among(variables, settled):
+def promptfoo_other_criteria(test: Any, variables: Any, excluded: list[str]) -> dict[str, Any]:
+    """Return a test's scoring settings, and the vars that its assertions' templates use."""
+    criteria = {path: peek(test, path) for path in ("assertScoringFunction", "options.factuality")}
+    for name in not_among(variables, excluded):
+        # Look for the name inside {{ ... }} or {% ... %}.
         if re.search(rf"\{{[{{%][^}}]*\b{re.escape(name)}\b", as_text(test.get("assert"))):
-            grounds[name] = variables[name]
-    return {name: value for name, value in grounds.items() if value is not None}
+            criteria[name] = variables[name]
+    return {name: value for name, value in criteria.items() if value is not None}
 
 
 def promptfoo_result(row: Any, passed: bool, test: Any) -> Result:
-    """The verdict, in which a provider's failure or a judge's is an error, and the scores."""
+    """Return a row's result and scores. A failure of the provider or a judge is an error."""
     components = optional_value(row, "gradingResult.componentResults", LIST, [])
     call_error = promptfoo_call_error(row)
     error = call_error or promptfoo_grader_error(row, passed, components)
     reason = optional_value(row, "gradingResult.reason", STRING)
-    if passed:  # the overall reason then says nothing, and a judge's own is in its component
+    if passed:  # the overall reason is then a stock phrase, so use the assertions' reasons
         given = [peek(component, "reason") for component in components]
-        reasons = [as_text(text) for text in given if text not in PROMPTFOO_STOCK_REASONS]
-        reason = "\n".join(dict.fromkeys(reasons)) or reason
+        explanations = [as_text(text) for text in given if text not in PROMPTFOO_STOCK_REASONS]
+        reason = "\n".join(dict.fromkeys(explanations)) or reason
     result = Result(
         passed=passed and not error,
         output=peek(row, "response.output"),
@@ -184,18 +204,19 @@ def promptfoo_result(row: Any, passed: bool, test: Any) -> Result:
     scores = {}
     if not call_error:
         scores = {"score": row.get("score"), **optional_value(row, "namedScores", OBJECT, {})}
-    for component in filter(promptfoo_grader_failed, components):  # its 0 was not measured
-        scores.pop("score", None)
-        scores.pop(as_text(peek(component, "assertion.metric")), None)
+    for component in components:
+        if promptfoo_grader_failed(component):  # promptfoo then writes a 0 that nobody measured
+            scores.pop("score", None)
+            scores.pop(as_text(peek(component, "assertion.metric")), None)
     add_scores(result, scores | {"latency_ms": row.get("latencyMs"), "cost": row.get("cost")})
     return result
 
 
 def promptfoo_call_error(row: Any) -> str | None:
-    """Why there is no answer to grade. A row which shows that the whole run stopped is refused."""
+    """Return the provider's error, or None. Refuse a row that shows the whole run stopped."""
     # `error` is filled for an ordinary failed assertion too. Older versions have no failureReason.
     if "failureReason" in row:
-        errored = row["failureReason"] == 2
+        errored = row["failureReason"] == PROMPTFOO_ERROR_REASON
     else:
         errored = row.get("error") and not row.get("gradingResult")
     if errored or not row["success"]:
@@ -212,9 +233,13 @@ def promptfoo_call_error(row: Any) -> str | None:
 
 
 def promptfoo_grader_error(row: Any, passed: bool, components: list[Any]) -> str | None:
-    """Why the answer was not graded. A failure that promptfoo itself passed over is no error."""
+    """Return why the answer could not be graded, or None.
+
+    A grader's failure is not an error if the test, or the assertion set that holds it, passed
+    anyway.
+    """
     for component in components:
-        if peek(component, "metadata.gradingError"):  # a red team's grader, which then passes it
+        if peek(component, "metadata.gradingError"):  # a red-team grader failed, yet wrote a pass
             return as_text(component["metadata"]["gradingError"])
     if passed:
         return None
@@ -225,18 +250,19 @@ def promptfoo_grader_error(row: Any, passed: bool, components: list[Any]) -> str
 
 
 def failed_components(components: list[Any]) -> Iterator[Any]:
-    """The assertions that failed, at any depth, but not those in a set that passed all the same."""
-    excused: list[Any] = []  # a set's members are listed a second time, beside it
+    """Yield the failed assertions at any depth, except those in an assertion set that passed."""
+    in_passed_sets: list[Any] = []  # promptfoo lists a set's members again, right after the set
     for component in components:
         members = optional_value(component, "componentResults", LIST, [])
         if peek(component, "pass"):
-            excused += members
-        elif component not in excused:
+            in_passed_sets += members
+        elif component not in in_passed_sets:
             yield component
             yield from failed_components(members)
 
 
 def promptfoo_grader_failed(component: Any) -> bool:
+    """Return whether an assertion's result reports a failure of its grader."""
     reason = peek(component, "reason")
     if type(reason) is str and reason.startswith(PROMPTFOO_GRADER_FAILURES):
         return True
@@ -244,19 +270,24 @@ def promptfoo_grader_failed(component: Any) -> bool:
 
 
 def group_promptfoo_repeats(rows: list[Row], values: list[Any]) -> None:
-    """Give the repeats of a test one position, though each has a testIdx of its own."""
+    """Give all repeats of a test the same position, though each has its own `testIdx`.
+
+    That position is the first repeat's. It is found by `repeatGroupId` or, in a file without one,
+    by subtracting the trial number.
+    """
     first: dict[str, int] = {}
     groups = [as_text(value.get("repeatGroupId") or "") for value in values]
     for row, group in zip(rows, groups, strict=True):
         if group:
             first[group] = min(first.get(group, row.position[0]), row.position[0])
     for row, group in zip(rows, groups, strict=True):
-        test, column = row.position
-        row.position = (first[group] if group else test - trial_number(row.result), column)
+        test_index, prompt_index = row.position
+        first_index = first[group] if group else test_index - trial_number(row.result)
+        row.position = (first_index, prompt_index)
 
 
 def check_promptfoo_is_whole(top: Any, rows: list[Row], inputs: list[str]) -> None:
-    """Refuse a run with fewer tests than its config, and an input that names no var of it."""
+    """Refuse a run with fewer tests than its config lists, or an `input` that no test has."""
     tests = peek(top, "config.tests")
     ran = len({row.position[0] for row in rows})
     if type(tests) is list and ran < len(tests) and not peek(top, "runtimeOptions.filterRange"):
@@ -281,7 +312,7 @@ PROMPTFOO_HAS_NO_SUCH_VAR = Text(
 
 
 def promptfoo_setup(top: Any, rows: list[Row], values: list[Any]) -> dict[str, Any]:
-    """The models, prompts and parameters of these rows, as far as the file has them."""
+    """Return the models, prompts and parameters of these rows, for the report to show."""
     examples = dict(zip((row.variant for row in rows), values, strict=True))
     labels = sorted({prompt for _, prompt in examples})
     templates = {
@@ -292,18 +323,20 @@ def promptfoo_setup(top: Any, rows: list[Row], values: list[Any]) -> dict[str, A
     providers = peek(top, "config.providers")
     parameters = [peek(value, "prompt.config") for value in examples.values()]
     in_use = [provider for provider, _ in examples]
-    for own in providers if type(providers) is list else ():
-        if (peek(own, "label") or peek(own, "id")) in in_use or peek(own, "id") in models:
-            parameters.append(peek(own, "config"))
+    if type(providers) is list:
+        for provider in providers:
+            provider_id = peek(provider, "id")
+            if (peek(provider, "label") or provider_id) in in_use or provider_id in models:
+                parameters.append(peek(provider, "config"))
     return {
         "model": "\n".join(models),
         "prompt": "\n".join(as_text(templates.get(name) or name) for name in labels),
-        "parameters": "\n".join(as_text(without_secrets(own)) for own in parameters if own),
+        "parameters": "\n".join(as_text(without_secrets(item)) for item in parameters if item),
     }
 
 
 def promptfoo_file_notices(rows: list[Row]) -> list[ReaderNotice]:
-    """promptfoo keeps the address of a file:// var or assertion, and not what the file held."""
+    """Return a notice if tests use file:// values, since the results lack those files' content."""
     names = set()
     for row in rows:
         for name, value in row.input.items():

@@ -26,29 +26,30 @@ from eval_report.read.tools.common import (
 def is_pydantic_evals(top: dict[str, Any]) -> bool:
     if "name" not in top or type(top.get("cases")) is not list:
         return False
-    return all(type(peek(case, "assertions")) is dict for case in top["cases"][:1])
+    cases = top["cases"]
+    return not cases or type(peek(cases[0], "assertions")) is dict
 
 
 def read_pydantic_evals(document: Document, _: Reading) -> Shard:
-    """A report, in which a task that raised is only under `failures`."""
+    """Read a report. A case whose task raised an exception is listed only under `failures`."""
     top = document.only()
     cases = required_value(top, "cases", LIST)
     # If no case has assertions, a score decides.
-    asserted = not cases or any(peek(case, "assertions") for case in cases)
-    rows, where = rows_under(document, ["cases", "failures"], partial(pydantic_row, asserted))
+    has_assertions = not cases or any(peek(case, "assertions") for case in cases)
+    rows, where = rows_under(document, "cases", "failures", partial(pydantic_row, has_assertions))
     return shard_of(
         document,
         rows,
         where,
-        pass_flag=["assertions"] if asserted else [],
-        score_graders={} if asserted else pydantic_graders(cases),
+        pass_flag=["assertions"] if has_assertions else [],
+        score_graders={} if has_assertions else pydantic_graders(cases),
         metadata={"name": top["name"]},
         setup=optional_value(top, "experiment_metadata", OBJECT, {}),
     )
 
 
 def pydantic_graders(cases: list[Any]) -> dict[str, str]:
-    """The arguments, such as a judge's rubric, of each score that has the same in every case."""
+    """Return each score's arguments, such as a judge's rubric, if all cases have the same."""
     arguments = defaultdict(set)
     for case in cases:
         for name, score in optional_value(case, "scores", OBJECT, {}).items():
@@ -56,13 +57,13 @@ def pydantic_graders(cases: list[Any]) -> dict[str, str]:
     return {name: found.pop() for name, found in arguments.items() if len(found) == 1}
 
 
-def pydantic_row(asserted: bool, case: Any) -> Row:
-    name, source = (
-        required_value(case, "name", STRING),
-        optional_value(case, "source_case_name", STRING),
-    )
-    trial = re.search(r" \[(\d{1,9})/\d+\]$", name) if source else None
-    name = source or name
+def pydantic_row(has_assertions: bool, case: Any) -> Row:
+    """Convert one case or failure. `has_assertions` says whether any case of the report has one."""
+    name = required_value(case, "name", STRING)
+    trial = None
+    if source_name := optional_value(case, "source_case_name", STRING):  # a repeat: "name [2/3]"
+        trial = re.search(r" \[(\d{1,9})/\d+\]$", name)
+        name = source_name
     question, expected = case.get("inputs"), case.get("expected_output")
     raised = "error_message" in case
     assertions = {} if raised else required_value(case, "assertions", OBJECT)
@@ -72,22 +73,23 @@ def pydantic_row(asserted: bool, case: Any) -> Row:
     failed = [
         key for key, assertion in assertions.items() if not required_value(assertion, "value", FLAG)
     ]
-    reasons = [(key, assertions[key].get("reason") or "false") for key in failed]
+    explanations = [(key, assertions[key].get("reason") or "false") for key in failed]
     for key, evaluation in (scores | assertions).items():
         if key not in failed:
-            reasons.append((key, peek(evaluation, "reason")))
+            explanations.append((key, peek(evaluation, "reason")))
     error = "\n".join(as_text(peek(crash, "error_message") or "error") for crash in crashes)
-    if asserted and not (assertions or crashes):
+    if has_assertions and not (assertions or crashes):
         error = "assertions: {}"
     checks = {key: peek(assertion, "source.arguments") for key, assertion in assertions.items()}
     result = Result(
         output=case.get("output"),
-        reason=lines_of(reasons),
+        reason=lines_of(explanations),
         error=error or None,
         trial=int(trial[1]) if trial else None,
-        fingerprint=None if crashes else digest(question, expected, checks),  # a crash loses checks
+        # After a crash the file lacks some checks, so a fingerprint would look like an edit.
+        fingerprint=None if crashes else digest(question, expected, checks),
     )
-    if asserted:
+    if has_assertions:
         result["passed"] = not (failed or error)
     written = {key: peek(score, "value") for key, score in scores.items()}
     usage = latency(case.get("task_duration")) | optional_value(case, "metrics", OBJECT, {})

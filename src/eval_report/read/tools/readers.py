@@ -1,4 +1,4 @@
-"""The table of the tools whose files the gate reads."""
+"""The list of tools whose files the gate reads, and detecting which one wrote a file."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -38,3 +38,11 @@ READERS = [
     Reader("pydantic-evals", "json", is_pydantic_evals, read_pydantic_evals),
     Reader("junit", "xml", is_junit, read_junit),
 ]
+
+
+def detect_tool(document: Document) -> Reader | None:
+    """Return the reader of the tool that wrote a file, or None if no reader recognises it."""
+    for reader in READERS:
+        if reader.syntax == document.syntax and reader.detect(document.top):
+            return reader
+    return None
