@@ -1,6 +1,8 @@
 """Small files in the other tools' formats, for what the real ones in formats/ do not hold."""
 
+import io
 import json
+import zipfile
 
 from support import FORMATS, GateTest, lines
 
@@ -21,6 +23,10 @@ class ToolTest(GateTest):
     def result(self, content):
         """What the gate makes of the case a of a file."""
         return self.alone(content)["a"]["candidate"]
+
+    def assertEdited(self, old, new):
+        """Check that the gate refuses these runs because a case was edited."""
+        self.assertRefused(self.pair(old, new), "edited")
 
 
 def sample(folder, side="candidate", ending="json"):
@@ -61,6 +67,23 @@ def inspect_log(*values, ids=None, inputs=None, **top):
         )
     ]
     return {"status": "success", "eval": {"task": "t"}, "samples": samples} | top
+
+
+def archive(members, method=zipfile.ZIP_DEFLATED):
+    """Return the bytes of a zip file whose members hold these JSON values."""
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", method) as file:
+        for name, value in members.items():
+            file.writestr(name, json.dumps(value))
+    return data.getvalue()
+
+
+def packed(log):
+    """Return the members of the .eval archive that holds an Inspect log."""
+    return {
+        "header.json": log | {"samples": None},
+        **{f"samples/{row['id']}.json": row for row in log["samples"]},
+    }
 
 
 def lm_eval(*metrics, **fields):

@@ -1,4 +1,4 @@
-"""The inputs in faults/, on each of which an earlier release gave a wrong result."""
+"""Regression tests: an earlier release gave a wrong result for each folder of tests/faults."""
 
 import re
 
@@ -16,7 +16,7 @@ class FaultTest(GateTest):
         return self.gate(files.get("suite"), files["baseline"], files["candidate"], rules, *flags)
 
 
-class WhatWasNotChecked(FaultTest):
+class UncheckedCases(FaultTest):
     def test_a_baseline_that_skipped_nearly_everything_is_refused(self):
         self.assertRefused(self.fault("mostly-skipped"), "skipped 49 of 50", "max_skip_rate")
 
@@ -35,8 +35,8 @@ class WhatWasNotChecked(FaultTest):
         self.assertRefused(self.fault("suite-that-never-ran"), "did not finish", "`refunds`")
 
 
-class WhatWasNotGradedOrMeasured(FaultTest):
-    def test_a_judges_outage_is_an_error_and_buys_no_pass(self):
+class ErrorsAndCachedReplies(FaultTest):
+    def test_a_judges_outage_is_an_error_and_does_not_hide_a_regression(self):
         for name in ("judge-outage-promptfoo", "judge-outage-deepeval"):
             with self.subTest(name):
                 self.assertRefused(self.fault(name), "baseline has errors in 3 of 4")
@@ -59,8 +59,8 @@ class WhatWasNotGradedOrMeasured(FaultTest):
         )
 
 
-class WhatAScoreMeans(FaultTest):
-    def test_a_falling_f1_does_not_pass_on_the_default_mark(self):
+class Scores(FaultTest):
+    def test_a_falling_f1_does_not_pass_under_the_default_pass_mark(self):
         self.assertRefused(self.fault("graded-score"), "`f1` fell", "--pass-at", "max_worsening")
         self.assertVerdict(self.fault("graded-score", "--pass-at=0.5"), DROP)
 
@@ -69,7 +69,7 @@ class WhatAScoreMeans(FaultTest):
         self.assertVerdict(outcome, DROP)
         self.assertEqual(len(outcome.changed("regressed")), 4)
 
-    def test_perplexity_is_turned_the_right_way_and_never_decides_unasked(self):
+    def test_a_rising_perplexity_blocks_and_is_never_the_default_score(self):
         outcome = self.fault("lm-eval-perplexity")
         self.assertVerdict(outcome, "scores.max_worsening")
         self.assertEqual(outcome.notices["scorer_chosen"]["scorer"], "acc")
@@ -83,7 +83,7 @@ class WhatAScoreMeans(FaultTest):
         self.assertRefused(self.fault("inspect-same-scorer-twice"), "`grader`", "lenient", "strict")
 
 
-class WhatACaseIs(FaultTest):
+class CaseIdentity(FaultTest):
     def test_an_inserted_row_is_one_added_case(self):
         outcome = self.fault("row-numbers")
         self.assertVerdict(outcome, DROP)
@@ -108,12 +108,12 @@ class WhatACaseIs(FaultTest):
     def test_one_test_may_ask_for_its_own_repeats(self):
         self.assertEqual(sorted(self.trials(self.fault("promptfoo-per-test-repeat"))), [1, 3])
 
-    def test_a_var_that_is_new_on_each_run_is_named(self):
+    def test_a_var_that_is_new_on_each_run_is_refused_by_name(self):
         self.assertRefused(
             self.fault("promptfoo-uuid-var"), "`conversationId`", "--field input=NAME"
         )
 
-    def test_naming_the_other_vars_is_the_way_out(self):
+    def test_a_var_that_is_new_on_each_run_is_ignored_if_input_names_the_others(self):
         outcome = self.fault("promptfoo-uuid-var", rules='[fields]\ninput = "q"')
         self.assertVerdict(outcome)
         self.assertEqual(outcome.changed("unchanged"), ["hours", "refund"])
@@ -122,7 +122,7 @@ class WhatACaseIs(FaultTest):
         self.assertEqual(self.fault("promptfoo-file-var").notices["file_vars"]["names"], ["q"])
 
 
-class WhatTheRulesName(FaultTest):
+class NamesInRules(FaultTest):
     def test_a_critical_slice_covers_its_other_spelling(self):
         outcome = self.fault("slice-spelt-twice")
         self.assertVerdict(outcome, "critical")
@@ -139,7 +139,7 @@ class WhatTheRulesName(FaultTest):
         self.assertEqual(outcome.notices["unused_waiver"]["ids"], ["gone"])
 
 
-class WhatIsShown(FaultTest):
+class Reports(FaultTest):
     def test_a_pass_says_that_the_new_cases_fail(self):
         outcome = self.fault("new-cases-fail")
         self.assertVerdict(outcome)

@@ -117,35 +117,35 @@ def grid(questions, failing="", providers="xy"):
 
 
 class PartsWithOtherIds(RerunTest):
-    def test_one_of_the_tests_that_share_a_name(self):
+    def test_a_rerun_of_one_of_two_tests_with_one_name_clears_only_that_test(self):
         old, new = grid("AB", providers="x"), grid("AB", "Bx", "x")
         self.assertSteady(self.rerun(old, new, grid("B", providers="x")), cleared=["greet | B"])
         self.assertSteady(self.rerun(old, new, grid("A", providers="x")), suspects=["greet | B"])
 
-    def test_one_test_or_one_provider_of_a_grid(self):
+    def test_a_rerun_of_part_of_a_grid_clears_only_its_test_and_provider(self):
         old, new, suspect = grid("AB"), grid("AB", "Ax"), ["greet | A | x"]
         self.assertSteady(self.rerun(old, new, grid("A")), cleared=suspect)
         self.assertSteady(self.rerun(old, new, grid("A", providers="x")), cleared=suspect)
         self.assertSteady(self.rerun(old, new, grid("A", providers="y")), suspects=suspect)
 
-    def test_a_sample_whose_id_looks_like_a_position_on_its_own(self):
+    def test_a_rerun_finds_a_sample_whose_id_looks_like_a_position_when_alone(self):
         old, new = inspect_log(1, 1, ids=["x", 1]), inspect_log(1, 0, ids=["x", 1])
         self.assertSteady(self.rerun(old, new, inspect_log(1, ids=[1], inputs="B")), cleared=["1"])
 
-    def test_a_case_that_crashed_and_shares_its_name(self):
+    def test_a_rerun_finds_a_numbered_sample_whose_number_looks_like_a_name_when_alone(self):
+        old, new = (inspect_log(1, value, ids=[1, 2]) for value in (1, 0))
+        outcome = self.rerun(old, new, inspect_log(1, ids=[2], inputs="B"))
+        self.assertSteady(outcome, cleared=["B"])
+
+    def test_a_rerun_finds_a_case_that_crashed_and_shares_its_name(self):
         first, second = (deepeval_case("test_x", input=question) for question in "AB")
         new = deepeval(first | {"trace": {"status": "ERRORED"}}, second)
         outcome = self.rerun(deepeval(first, second), new, deepeval(first))
         self.assertSteady(outcome, cleared=["test_x | A"])
 
-    def test_a_numbered_sample_whose_number_looks_like_a_name_on_its_own(self):
-        old, new = (inspect_log(1, value, ids=[1, 2]) for value in (1, 0))
-        outcome = self.rerun(old, new, inspect_log(1, ids=[2], inputs="B"))
-        self.assertSteady(outcome, cleared=["B"])
 
-
-class WhatClearsNothing(RerunTest):
-    def test_a_rerun_in_which_everything_errored_is_a_failed_attempt(self):
+class RerunsThatClearNothing(RerunTest):
+    def test_a_rerun_in_which_everything_errored_counts_as_a_failure(self):
         errored = inspect_log(samples=[{"id": "a", "input": "A", "error": {"message": "429"}}])
         outcome = self.rerun(inspect_log(1), inspect_log(0), errored, errored | {"version": 2})
         self.assertSteady(outcome, broken=["a"])
@@ -154,7 +154,7 @@ class WhatClearsNothing(RerunTest):
         crash = pydantic_case("a", assertions={}, evaluator_failures=[{"error_message": "429"}])
         self.assertSteady(self.rerun(old, new, pydantic_evals(crash)), suspects=["a"])
 
-    def test_a_cached_pass_is_no_attempt(self):
+    def test_a_cached_pass_in_a_rerun_does_not_clear_a_suspect(self):
         old, new = (promptfoo(promptfoo_row("a", passed)) for passed in (True, False))
         cached = promptfoo(promptfoo_row("a", response={"cached": True}))
         self.assertSteady(self.rerun(old, new, cached), suspects=["a"])
@@ -168,7 +168,7 @@ class WhatClearsNothing(RerunTest):
         weaker = promptfoo(promptfoo_row("a", test={"threshold": 0}))
         self.assertRefused(self.rerun(old, new, weaker), "another fingerprint")
 
-    def test_a_rerun_with_no_pass_flag_where_the_candidate_has_one_is_refused(self):
+    def test_a_rerun_with_no_pass_field_is_refused_if_the_candidate_has_one(self):
         old, new = (pydantic_evals(pydantic_case("a", passed)) for passed in (True, False))
         rerun = pydantic_evals(pydantic_case("a", assertions={}))
         self.assertRefused(self.rerun(old, new, rerun), "this rerun does not")
