@@ -13,21 +13,23 @@ This script is generated. To change it, edit src/eval_report in its repository, 
 Start with the pipeline. To learn whether the gate can give a wrong PASS, go on to verdict/ and to
 the reader of your own format.
 
-    pipeline      The whole way from files to a verdict. Read this first.
+    pipeline      Go from files to a verdict, step by step. Read this first.
     starter       Drafting a rules file from one run, for `--init`.
-    command       The command: run the pipeline, write the reports, and exit 0, 1 or 2.
-    exit_guard    Exiting with 2 if the gate cannot start, since 0 and 1 are verdicts.
+    command       Run the gate as a command: compare, write the reports, and exit with 0, 1 or 2.
+    exit_guard    Exit with 2 if the gate cannot start, since 0 and 1 are verdicts.
     base/         What every other part uses: the records, sentences in two languages, and input
                   errors.
-    verdict/      From graded results to a verdict. It reads no file, and writes no report.
+    verdict/      Turn graded results into a verdict. Nothing here reads a file or writes a report.
     read/files/   What all readers share: decoding a file, checking a value's type, and forming IDs.
     read/rows/    Reading a team's own CSV or JSON, which has a row for each case.
     read/tools/   Reading the files of evaluation tools, with one module for each tool.
     read/         From files to graded results.
     doubts/       Before a PASS: would another reading of the files give another verdict?
-    report/       From a verdict to what people and programs read. Nothing here decides.
-    report/page/  The HTML page.
-    cli/          The outside: flags, the console, GitHub Actions and the folder of reports.
+    report/       Turn a verdict into what people and programs read. Nothing here affects the
+                  verdict.
+    report/page/  Write report.html.
+    cli/          Deal with the outside: flags, the console, GitHub Actions and the folder of
+                  reports.
 
 The words that the code uses:
 
@@ -36,19 +38,23 @@ The words that the code uses:
     case       one question, known by its ID
     run        a result for every case: the baseline is the old run, the candidate the new one
     shard      one file of a run
-    trial      one of a case's repeats in a run, whose record is a result
+    trial      one result of one case. A run may have several for each case
     slice      a named group of cases
     pair       one case with its trials in both runs
-    pass flag  a file's own word on whether a trial passed
+    pass flag  the field in which a file says whether a trial passed
     threshold  a score and its `pass_at`, which decide a trial where there is no pass flag
     new        a case that the baseline lacks (added), or that it ran in another form (edited)
     outage     a trial that errored or was skipped, and so says nothing about the model
+    section    a part of the rules file, such as [overall]
     limit      a key of the rules file, such as max_drop
     finding    whether one limit holds for one scope: all cases, a slice or a score
     steady     a case that passed every baseline trial; one that passed only some is flaky
-    attempt    a candidate's trial of a steady case, or a rerun's
-    doubt      a meaning that the files allow, other than the one that a reader took
-    notice     something that the reader should know, which never changes the verdict
+    rerun      a later run of some cases, after they failed or errored in the candidate
+    attempt    a trial that the steady rule counts, from the candidate or from a rerun
+    suspect    a steady case that failed, but not yet often enough to be called broken
+    doubt      another plausible way to read the files, which might change the verdict
+    notice     something that the user should know, which never changes the verdict
+    brief      the opening lines of every output: why it is blocked, what to do, and key facts
     refuse     raise InputError, so that there is no verdict and the exit code is 2
 
 To start quickly, a standard module that only some inputs need is imported where it is used.
@@ -61,18 +67,19 @@ import sys
 
 
 # === exit_guard ===================================================================================
-# Exiting with 2 if the gate cannot start, since 0 and 1 are verdicts.
+# Exit with 2 if the gate cannot start, since 0 and 1 are verdicts.
 
 
 def exit_without_verdict(cause: str) -> None:
-    """Stand in for Python's own endings: its 0 would mean PASS, and its 1 BLOCKED."""
+    """Print the cause and exit with 2. Python would exit with 0 or 1, which look like verdicts."""
     try:
         print(f"error: eval-report cannot run (无法运行): {cause}", file=sys.stderr, flush=True)
     finally:
         os._exit(2)
 
 
-# This comes first, since an import can fail when memory is short, and a copy can end anywhere.
+# This runs before everything else, because an import can fail when memory is short, and because a
+# copy of the script may be truncated at any line. `command` removes the exit hook once it starts.
 if __name__ == "__main__" or sys.argv[0].endswith(("eval-report", "eval-report.exe")):
     sys.excepthook = lambda kind, error, _: exit_without_verdict(f"{kind.__name__} {error}")
 if __name__ == "__main__":
@@ -1286,7 +1293,7 @@ class Job(NamedTuple):
 
 
 # === verdict/records ==============================================================================
-# The records of a comparison, from runs and pairs to findings and the verdict.
+# Define the records of a comparison, from runs and pairs to findings and the verdict.
 
 
 class Run(NamedTuple):
@@ -1312,7 +1319,7 @@ class Run(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """A case passed `before` of the baseline's trials, and `after` of the candidate's."""
+    """A case's pass counts: `before` in the baseline, and `after` in the candidate."""
 
     before: int
     baseline_trials: int
@@ -1323,7 +1330,7 @@ class Outcome:
 
 @dataclass(slots=True)
 class Pair:
-    """A case's trials in both runs. An edited case keeps its baseline only to be shown."""
+    """A case with its trials in both runs. An edited case's baseline is kept only for display."""
 
     case: Case
     baseline: list[Result]
@@ -1340,11 +1347,14 @@ class Changes(NamedTuple):
 
 
 class Retries(NamedTuple):
-    """What became of the reruns' results. Each serves once: for an error, or else as an attempt."""
+    """How the reruns' results were used.
 
-    used: int  # on errors
-    replaced: int  # errored trials whose place a graded result took
-    waiting: dict[str, list[Result]]  # by ID, the errored trials that have tries left
+    Each is used at most once: to replace an errored trial, or else by the steady rule.
+    """
+
+    used: int  # how many results were spent on errored trials
+    replaced: int  # how many errored trials a graded result replaced
+    waiting: dict[str, list[Result]]  # by ID, the errored trials that may still be rerun
     attempts: dict[str, list[Result]]  # by ID, the results that are left for the steady rule
 
 
@@ -1357,13 +1367,13 @@ class Comparison(NamedTuple):
     grading: Grading
     pairs: list[Pair]  # every case of the suite, in its order
     changes: Changes
-    base_cases: dict[str, Case]  # only to show what an edit changed
+    base_cases: dict[str, Case]  # the suite before the change, used only to show edits
     reruns: list[Shard]
     retries: Retries
 
 
 class Populations(NamedTuple):
-    """Every set of cases that a rule or a figure is about. An x marks what a set leaves out.
+    """The sets of cases that the rules and the figures use. An x marks what a set leaves out.
 
     set          waived  new  baseline outages   used by
     unwaived       x                             the critical rule; a score's min and max
@@ -1395,11 +1405,11 @@ class Tally(NamedTuple):
 
 
 class Series(NamedTuple):
-    """One score's values, by case: one for each trial that has the score."""
+    """One score's values in both runs, by case ID. Each trial that has the score gives one."""
 
     baseline: dict[str, list[float]]
     candidate: dict[str, list[float]]
-    geometric: bool
+    geometric: bool  # it is averaged with a geometric mean, as a perplexity is
 
 
 class Movement(NamedTuple):
@@ -1407,28 +1417,29 @@ class Movement(NamedTuple):
 
     baseline: Fraction
     candidate: Fraction
-    changes: dict[str, float]  # by case; 0 where it is only rounding
-    log_changes: list[float]  # what a test takes instead, if the mean is geometric
+    changes: dict[str, float]  # by case ID; a change that is only rounding is 0
+    log_changes: list[float]  # the changes in the logarithms, if the mean is geometric
 
 
 class SteadyCase(NamedTuple):
-    """A case that passed every baseline trial, and has failed an attempt since."""
+    """A case that passed every baseline trial, and failed at least once in the candidate."""
 
-    state: str  # cleared by any pass; else broken with enough failures; else a suspect
+    state: str  # cleared if it passed once, broken if it failed often enough, or else suspect
     attempts: list[Result]  # the candidate's trials, then the reruns that count
-    failures: int  # how many are enough
-    excused: int  # errored reruns that were no attempts
+    failures: int  # how many failures make it broken
+    ignored_errors: int  # how many errored reruns were not counted as failures
 
 
 class Steady(NamedTuple):
     """What the steady rule found."""
 
-    failures: int  # how many break a case that has all of the baseline's trials
+    failures: int  # how many failures break a case that has the full number of baseline trials
     guarded: int  # the number of steady cases
     flaky: list[str]
-    failed: dict[str, SteadyCase]
+    failed: dict[str, SteadyCase]  # by ID, the steady cases that failed in the candidate
 
     def ids(self, state: str) -> list[str]:
+        """Return the IDs of the cases in this state: broken, suspect or cleared."""
         return [case_id for case_id, case in self.failed.items() if case.state == state]
 
 
@@ -1437,25 +1448,26 @@ class Finding:
     """Whether one limit holds for one scope."""
 
     passed: bool
-    judged: int  # the number of cases that it looked at
+    judged: int  # the number of cases that were checked
     limit: Any
     observed: Any
-    blame: list[str]  # the cases that count against it, the worst first
+    blame: list[str]  # the IDs of the cases that break the limit; for a score, the worst first
     amounts: list[float] = field(default_factory=list)  # for a score, one for each case blamed
     details: dict[str, Any] = field(default_factory=dict)  # more figures, for the reports
-    slice: str | None = None  # where a score's limit is checked within one
-    table: str = ""  # these say which limit it is, and are filled in by `check_limits`
-    name: str | None = None
-    key: str = ""
+    slice: str | None = None  # set if this is a score's limit within one slice
+    # The rest says which limit this is. `check_limits` fills it in.
+    table: str = ""  # the section of the rules file, such as overall
+    name: str | None = None  # the slice or the score
+    key: str = ""  # the limit's key, such as max_drop
     needs_baseline: bool = True
 
 
 class Verdict(NamedTuple):
-    """The findings, and what they are about."""
+    """The findings, with the comparison and the rules that they came from."""
 
     comparison: Comparison
     rules: Rules
-    waivers: list[Waiver]  # those in force
+    waivers: list[Waiver]  # only those that are in force
     cases: Populations
     steady: Steady | None
     findings: list[Finding]
@@ -1475,64 +1487,38 @@ class Verdict(NamedTuple):
 
 
 class Scope(NamedTuple):
-    """What one table of the rules file applies to."""
+    """One section of the rules file, with the cases that it applies to."""
 
-    table: str  # critical, overall, slices or scores
+    section: str  # critical, overall, slices or scores
     name: str | None  # the slice or the score
     limits: Settings
     cases: list[Pair]  # for a limit on the candidate alone
     paired: list[Pair]  # for a limit that compares
-    values: Series | None = None  # a score's values in each of those two
-    paired_values: Series | None = None
+    values: Series | None = None  # a score's values in `cases`
+    paired_values: Series | None = None  # a score's values in `paired`
 
 
 # === verdict/critical =============================================================================
-# The cases and slices that the rules name, and which cases are therefore critical.
-
-
-def check_names(rules: Rules, suite: Suite, candidate: Run, base_cases: Sequence[Case]) -> None:
-    """Refuse an ID, pattern or slice that matches nothing: a typo must not turn a rule off."""
-    errors = InputError()
-
-    def refuse(path: str, name: str, known: Collection[str]) -> None:
-        advice = suggest(name, known) if errors.total < MAX_PROBLEMS else REMOVE_THE_RULE()
-        errors.add(NAME_MATCHES_NOTHING(name=name, advice=advice), rules.where(path))
-
-    for pattern, ids in matching_ids(rules, suite.cases).items():
-        if not ids:
-            refuse("critical.ids", pattern, suite.cases)
-    of_scores = [name for limits in rules.scores.values() for name in limits.get("slices", [])]
-    if rules.critical["slices"] or rules.slices or of_scores:
-        slices = slice_names(suite.cases.values())
-        in_either = slice_names([*as_both_runs_slice(suite, candidate), *base_cases])
-        for pattern, names in matching_slices(rules.critical["slices"], in_either).items():
-            if not names:
-                refuse("critical.slices", pattern, slices)
-        for pattern, names in matching_slices(of_scores, slices).items():
-            if not names:
-                refuse("scores", pattern, slices)
-        spellings = set(map(plain_spelling, slices))
-        for name in rules.slices:
-            if plain_spelling(name) not in spellings and not (name == "*" and slices):
-                refuse("slices", name, slices)
-    errors.raise_if_any()
+# Work out which cases are critical, from the suite, the rules and the cases' slices.
 
 
 def mark_critical(
     suite: Suite, base_cases: Sequence[Case], baseline: Run, candidate: Run, rules: Rules
 ) -> set[str]:
-    """Mark the cases that the rules name, in their slices of now or before; give all that are.
+    """Mark the suite's critical cases, and return the IDs of all critical cases.
 
-    Those that have left the suite are among them, and must have been retired.
+    A case is critical if the suite or the rules say so, or if it is or was in a critical slice. So
+    a change cannot escape the rule by moving a case. The IDs include critical cases that have left
+    the suite. With no suite file, those are refused unless they are retired or waived.
     """
     ids = {case.id for case in chain(suite.cases.values(), base_cases) if case.critical}
     gone = not_among(baseline.trials, suite.cases) if rules.cases["retired"] else []
-    earlier = [*base_cases, *cases_of(gone, baseline)]
+    earlier = [*base_cases, *cases_from_rows(gone, baseline)]
     if rules.critical["ids"]:
         known = {*suite.cases, *(case.id for case in earlier)}
         ids.update(*matching_ids(rules, known).values())
     if rules.critical["slices"]:
-        cases = as_both_runs_slice(suite, candidate) + earlier
+        cases = cases_with_candidate_slices(suite, candidate) + earlier
         matches = matching_slices(rules.critical["slices"], slice_names(cases))
         names = set(chain.from_iterable(matches.values()))
         ids |= {case.id for case in cases if not names.isdisjoint(case.slices())}
@@ -1552,24 +1538,33 @@ CRITICAL_CASES_DID_NOT_RUN = Text(
 )
 
 
-def as_both_runs_slice(suite: Suite, candidate: Run) -> list[Case]:
-    """The cases; and without a suite file, each once more in the slices of the candidate."""
-    return [*suite.cases.values(), *cases_of(() if suite.source else candidate.rows, candidate)]
+def cases_with_candidate_slices(suite: Suite, candidate: Run) -> list[Case]:
+    """Return the cases. With no suite file, also list each under its candidate's slices."""
+    cases = list(suite.cases.values())
+    if not suite.source:
+        cases += cases_from_rows(candidate.rows, candidate)
+    return cases
 
 
-def cases_of(ids: Iterable[str], run: Run) -> list[Case]:
-    """These cases, in the slices that a run gives them."""
+def cases_from_rows(ids: Iterable[str], run: Run) -> list[Case]:
+    """Return a case for each ID, with the slice and tags that its row has in this run."""
     rows = ((case_id, run.rows.get(case_id) or Row(Result())) for case_id in ids)
     return [Case(id=case_id, slice=row.slice, tags=row.tags) for case_id, row in rows]
 
 
 def slice_names(cases: Iterable[Case]) -> list[str]:
+    """Return the sorted names of all the slices that these cases are in."""
     return sorted({name for case in cases for name in case.slices()})
 
 
 def matching_ids(rules: Rules, ids: Collection[str]) -> dict[str, list[str]]:
-    """The cases that each of the critical IDs and patterns names, by today's ID or a former one."""
-    former = {old: [i for i in new if i in ids] for old, new in rules.former_ids.items()}
+    """Return the IDs that each entry of `[critical] ids` matches.
+
+    An entry may also match the ID that an older release gave to a case.
+    """
+    former = {
+        old: [case_id for case_id in new if case_id in ids] for old, new in rules.former_ids.items()
+    }
     names = {*ids, *former} if former else ids
     return {
         pattern: [case_id for name in found for case_id in former.get(name, [name])]
@@ -1578,13 +1573,13 @@ def matching_ids(rules: Rules, ids: Collection[str]) -> dict[str, list[str]]:
 
 
 # === verdict/edits ================================================================================
-# What differs between two versions of a case.
+# Find and describe what differs between two versions of a case.
 
 
 class Edit(NamedTuple):
-    """One part of a case that was edited, with both of its texts in short."""
+    """One edited part of a case, with its old and new text shortened for display."""
 
-    part: str  # input, expected, checks, or the key of an object among those
+    part: str  # input, expected or checks; or, where that is an object, the key that differs
     old: str
     new: str
 
@@ -1609,22 +1604,22 @@ CASE_DIFFERS = Text(
 
 
 def edits_between(old: Row | None, new: Row | None) -> list[Edit]:
-    """What differs in a case, as far as the files say."""
+    """Return up to three edits to a case, or none unless both runs have a row for it."""
     if not (old and new):
         return []
-    found = differences("input", old.input, new.input)
-    found += differences("expected", old.expected, new.expected)
-    return (found or differences("checks", old.checks, new.checks))[:3]
+    found = edits_in_value("input", old.input, new.input)
+    found += edits_in_value("expected", old.expected, new.expected)
+    return (found or edits_in_value("checks", old.checks, new.checks))[:3]
 
 
 def describe_edits(edited: list[str], baseline: Run, candidate: Run) -> list[Phrase]:
-    """What differs in the first edited cases, and how to say that it should not count."""
+    """Describe the first three edited cases, and say how to leave a field out of a case."""
     lines, variables = [], []
     for case_id in edited[:3]:
         new = candidate.rows.get(case_id)
         edits = edits_between(baseline.rows.get(case_id), new)
-        prints = (run.fingerprints[case_id] for run in (baseline, candidate))
-        lines += [edit.says(case_id) for edit in edits or [Edit("fingerprint", *prints)]]
+        both_fingerprints = (run.fingerprints[case_id] for run in (baseline, candidate))
+        lines += [edit.says(case_id) for edit in edits or [Edit("fingerprint", *both_fingerprints)]]
         variables += [edit.part for edit in edits if edit.part not in PARTS_OF_A_CASE]
     source = candidate.shards[0].source
     if variables and source.format == "promptfoo":
@@ -1652,9 +1647,12 @@ NAME_THE_FIELDS_THAT_COUNT = Text(
 )
 
 
-def differences(whole: str, old: Any, new: Any) -> list[Edit]:
-    """The keys in which two objects differ, or else the whole."""
-    parts = [(whole, old, new)]
+def edits_in_value(name: str, old: Any, new: Any) -> list[Edit]:
+    """Return an edit for each key in which two objects differ.
+
+    Values that are not objects are compared whole, and give at most one edit, called `name`.
+    """
+    parts = [(name, old, new)]
     if type(old) is dict and type(new) is dict:
         parts = [(key, old.get(key), new.get(key)) for key in old | new]
     return [
@@ -1664,14 +1662,25 @@ def differences(whole: str, old: Any, new: Any) -> list[Edit]:
     ]
 
 
+def edits_of(case_id: str, verdict: Verdict) -> list[Edit]:
+    """Return the edits to a case, from the runs' rows or else from the old and new suites."""
+    comparison = verdict.comparison
+    old, new = (run.rows.get(case_id) for run in (comparison.baseline, comparison.candidate))
+    if not (old and new) and case_id in comparison.base_cases:
+        cases = comparison.base_cases[case_id], comparison.suite.cases[case_id]
+        old, new = (Row(Result(), input=case.prompt, expected=case.expected) for case in cases)
+    return edits_between(old, new)
+
+
 # === verdict/pairs ================================================================================
-# Pairing the two runs case by case, and counting the pairs.
+# Pair the two runs case by case, and count the pairs.
 
 
 def complete_suite(given: Suite | None, baseline: Run, candidate: Run) -> Suite:
-    """The suite, with what it leaves out taken from the runs; without one, the candidate's cases.
+    """Return the suite, with missing prompts and expected answers taken from the candidate.
 
-    A case that the candidate has lost is then not in the suite, and is refused as gone.
+    With no suite file, the candidate's cases are the suite. A case that only the baseline has is
+    then outside the suite, and `find_changes` refuses it unless it is retired.
     """
     if given:
         for case_id, row in candidate.rows.items():
@@ -1686,14 +1695,14 @@ def complete_suite(given: Suite | None, baseline: Run, candidate: Run) -> Suite:
         if case_id not in candidate.rows:
             continue
         row = candidate.rows[case_id]
-        # The baseline's slices stand, so that a change cannot move a case out of one.
-        sliced = baseline.rows.get(case_id)
-        if not (sliced and (sliced.slice or sliced.tags)):
-            sliced = row
+        # Use the baseline's slices, so that a change cannot move a case out of one.
+        slices_from = baseline.rows.get(case_id)
+        if not (slices_from and (slices_from.slice or slices_from.tags)):
+            slices_from = row
         cases[case_id] = Case(
             id=case_id,
-            slice=sliced.slice,
-            tags=sliced.tags,
+            slice=slices_from.slice,
+            tags=slices_from.tags,
             prompt=row.input if row.prompt is None else row.prompt,
             expected=row.expected,
         )
@@ -1703,12 +1712,17 @@ def complete_suite(given: Suite | None, baseline: Run, candidate: Run) -> Suite:
 def pair_up(
     suite: Suite, baseline: Run, candidate: Run, changes: Changes, rules: Rules
 ) -> list[Pair]:
-    """Pair every case by its ID. Under `may_change`, one that was edited can still regress."""
+    """Pair each case's trials in the baseline with its trials in the candidate.
+
+    Added and edited cases count as new, and are not compared. The exception is an edited case that
+    did worse under `may_change`: it counts as a regression, so that an edit cannot hide one.
+    """
     new = {*changes.added, *changes.edited}
-    for case_id in changes.edited if rules.cases["may_change"] else ():
-        before, after = graded(baseline.trials[case_id]), candidate.trials[case_id]
-        if before and regressed([pair_of(suite.cases[case_id], before, after, is_new=False)]):
-            new.remove(case_id)
+    if rules.cases["may_change"]:
+        for case_id in changes.edited:
+            before, after = graded(baseline.trials[case_id]), candidate.trials[case_id]
+            if before and regressed([pair_of(suite.cases[case_id], before, after, is_new=False)]):
+                new.remove(case_id)
     old_trials, new_trials = baseline.trials, candidate.trials
     return [
         pair_of(case, old_trials.get(case_id) or [], new_trials[case_id], case_id in new)
@@ -1717,6 +1731,7 @@ def pair_up(
 
 
 def pair_of(case: Case, baseline: list[Result], candidate: list[Result], is_new: bool) -> Pair:
+    """Count a case's passes in both runs, and return its pair."""
     before = after = 0
     for trial in baseline:
         before += trial["passed"]
@@ -1730,7 +1745,11 @@ def pair_of(case: Case, baseline: list[Result], candidate: list[Result], is_new:
 def outcome_of(
     before: int, baseline_trials: int, after: int, candidate_trials: int, is_new: bool
 ) -> Outcome:
-    """The one Outcome with these counts, so that cases can be counted by it."""
+    """Return the outcome with these pass counts.
+
+    Outcomes compare by identity. The cache makes equal counts give the same object, so that cases
+    can be grouped and counted by outcome quickly.
+    """
     if is_new:
         change = "new"
     elif Fraction(after, candidate_trials) > Fraction(before, baseline_trials):
@@ -1749,7 +1768,7 @@ def outcome_of(
 
 
 def populations_of(comparison: Comparison, waived: set[str]) -> Populations:
-    """Sort the cases into the sets that the record Populations describes."""
+    """Sort the pairs into the sets that `Populations` describes."""
 
     def unwaived(pairs: list[Pair]) -> list[Pair]:
         if not waived:
@@ -1773,16 +1792,17 @@ def populations_of(comparison: Comparison, waived: set[str]) -> Populations:
 
 
 def without_outages(pairs: list[Pair], baseline: Run) -> list[Pair]:
-    """Leave out the baseline's outages, which would make any candidate look better.
+    """Drop the baseline's errored and skipped trials, which make any candidate look better.
 
-    A case with no baseline trial left is dropped. The candidate's outages stay, as failures.
+    A case with no baseline trial left is dropped too. The candidate's errors and skips stay, and
+    count as failures.
     """
-    hit = {*baseline.errored, *baseline.skipped}
-    if not hit:
+    affected = {*baseline.errored, *baseline.skipped}
+    if not affected:
         return pairs
     kept = []
     for pair in pairs:
-        if pair.case.id not in hit:
+        if pair.case.id not in affected:
             kept.append(pair)
         elif graded(pair.baseline):
             kept.append(pair_of(pair.case, graded(pair.baseline), pair.candidate, is_new=False))
@@ -1790,11 +1810,12 @@ def without_outages(pairs: list[Pair], baseline: Run) -> list[Pair]:
 
 
 def regressed(pairs: list[Pair]) -> list[str]:
+    """Return the IDs of the cases whose pass rate fell."""
     return [pair.case.id for pair in pairs if pair.outcome.change == "regressed"]
 
 
 def failing(pairs: list[Pair]) -> list[str]:
-    """The cases of which the candidate failed any trial."""
+    """Return the IDs of the cases that failed at least one trial in the candidate."""
     return [pair.case.id for pair in pairs if pair.outcome.after < pair.outcome.candidate_trials]
 
 
@@ -1803,7 +1824,7 @@ def count_outcomes(pairs: list[Pair]) -> Counter[Outcome]:
 
 
 def tally(pairs: list[Pair]) -> Tally:
-    """Both runs' pass counts, exactly."""
+    """Add up both runs' passes as exact fractions. Each case is worth at most one pass."""
     baseline = candidate = Fraction(0)
     for outcome, cases in count_outcomes(pairs).items():
         baseline += Fraction(cases * outcome.before, outcome.baseline_trials or 1)
@@ -1812,6 +1833,7 @@ def tally(pairs: list[Pair]) -> Tally:
 
 
 def by_slice(pairs: list[Pair]) -> defaultdict[str, list[Pair]]:
+    """Group the pairs by slice. A case can be in several slices, or in none."""
     members = defaultdict(list)
     for pair in pairs:
         for name in pair.case.slices():
@@ -1820,11 +1842,11 @@ def by_slice(pairs: list[Pair]) -> defaultdict[str, list[Pair]]:
 
 
 # === verdict/series ===============================================================================
-# A score's values in both runs, and how its mean or percentile moved.
+# Collect a score's values in both runs, and measure how its mean or percentile moved.
 
 
 def series_of(pairs: list[Pair], comparison: Comparison) -> dict[str, Series]:
-    """The values of every score that either run has for these cases."""
+    """Return, by name, the values of every score that either run has for these cases."""
     before = scores_by_name((pair.case.id, pair.baseline) for pair in pairs)
     after = scores_by_name((pair.case.id, pair.candidate) for pair in pairs)
     shards = comparison.baseline.shards + comparison.candidate.shards
@@ -1838,6 +1860,7 @@ def series_of(pairs: list[Pair], comparison: Comparison) -> dict[str, Series]:
 def scores_by_name(
     cases: Iterable[tuple[str, list[Result]]],
 ) -> defaultdict[str, dict[str, list[float]]]:
+    """Group the trials' scores by the score's name, and then by case ID."""
     values: defaultdict[str, dict[str, list[float]]] = defaultdict(dict)
     for case_id, trials in cases:
         for trial in trials:
@@ -1849,7 +1872,7 @@ def scores_by_name(
 
 
 def movement_of(series: Series, percentile: Fraction | None = None) -> Movement | None:
-    """How a score moved, or None if no case has it in both runs."""
+    """Return how a score moved, or None if no case has it in both runs."""
     ids = [case_id for case_id in series.baseline if case_id in series.candidate]
     if not ids:
         return None
@@ -1857,20 +1880,30 @@ def movement_of(series: Series, percentile: Fraction | None = None) -> Movement 
     after = [series.candidate[case_id] for case_id in ids]
     means = list(zip(case_means(before), case_means(after), strict=True))
     changes = [0 if math.isclose(old, new, rel_tol=1e-9) else new - old for old, new in means]
+    log_changes = []
+    if series.geometric:
+        log_changes = [math.log(new) - math.log(old) for old, new in means]
     return Movement(
-        baseline=figure_of(before, series.geometric, percentile),
-        candidate=figure_of(after, series.geometric, percentile),
+        baseline=aggregate_score(before, series.geometric, percentile),
+        candidate=aggregate_score(after, series.geometric, percentile),
         changes=dict(zip(ids, changes, strict=True)),
-        log_changes=[math.log(new) - math.log(old) for old, new in means if series.geometric],
+        log_changes=log_changes,
     )
 
 
 def case_means(cases: list[list[float]]) -> list[float]:
+    """Return the mean of each case's trials."""
     return [values[0] if len(values) == 1 else mean(values) for values in cases]
 
 
-def figure_of(cases: list[list[float]], geometric: bool, percentile: Fraction | None) -> Fraction:
-    """One figure for a score: the mean of the cases' means, or a percentile of all the trials."""
+def aggregate_score(
+    cases: list[list[float]], geometric: bool, percentile: Fraction | None
+) -> Fraction:
+    """Reduce a score's values, given case by case, to one number.
+
+    With `percentile`, take the nearest-rank percentile of all the trials. Otherwise take the
+    arithmetic or geometric mean of the cases' means, so that every case has the same weight.
+    """
     if percentile:
         ordered = sorted(chain.from_iterable(cases))
         nearest_rank = math.ceil(percentile / 100 * len(ordered))
@@ -1878,7 +1911,7 @@ def figure_of(cases: list[list[float]], geometric: bool, percentile: Fraction | 
     if geometric:
         return Fraction(math.exp(mean([math.log(value) for value in case_means(cases)])))
 
-    # The decimals are taken as written, so that 0.8 less 0.7 is exactly 0.1.
+    # Add the decimals as they were written, so that 0.8 minus 0.7 is exactly 0.1.
     by_trials: dict[int, list[float]] = defaultdict(list)
     for values in cases:
         by_trials[len(values)] += values
@@ -1890,34 +1923,51 @@ def figure_of(cases: list[list[float]], geometric: bool, percentile: Fraction | 
     return total / len(cases)
 
 
+def rises_and_falls(moved: Movement) -> tuple[int, int]:
+    """Count the cases in which a score rose, and those in which it fell."""
+    changes = moved.changes.values()
+    return sum([change > 0 for change in changes]), sum([change < 0 for change in changes])
+
+
+def direction_of_change(moved: Movement) -> int:
+    """Return 1 if a score rose, -1 if it fell, and 0 if it moved by no more than rounding."""
+    return exceeds(moved.candidate, moved.baseline) - exceeds(moved.baseline, moved.candidate)
+
+
 # === verdict/statistics ===========================================================================
-# The statistical tests behind `alpha`.
+# Compute the statistical tests behind `alpha`.
 
 
 EXACT_SPAN = 1_000  # the paired test is exact while its sum can vary by no more than this
 
 
 def paired_test(outcomes: Counter[Outcome]) -> tuple[Fraction | float, Fraction | float]:
-    """The lower and upper tail of the exact Cochran-Mantel-Haenszel test.
+    """Return the one-sided p-values for a fall and for a rise in the pass rate.
 
-    If nothing changed, a case's passing trials fall to either run by chance, so the candidate's
-    share of them is hypergeometric. The statistic is the sum of those shares. At one trial a side
-    this is McNemar's test. Trials are taken to be independent.
+    The method is the exact Cochran-Mantel-Haenszel test, with each case as a stratum. If nothing
+    changed, a case's passing trials fall to either run by chance, so the number in the candidate is
+    hypergeometric. The statistic is the sum of those numbers over the cases. With one trial in each
+    run, this is McNemar's exact test.
+
+    It assumes that all trials are independent. The result is an exact fraction up to EXACT_SPAN,
+    and a float that is good to about 1e-9 beyond it.
     """
     observed = 0
-    tables: Counter[tuple[int, int, int]] = Counter()
+    margins: Counter[tuple[int, int, int]] = Counter()
     for outcome, cases in outcomes.items():
         passes = outcome.before + outcome.after
         fewest = max(0, passes - outcome.baseline_trials)
         observed += cases * (outcome.after - fewest)
-        tables[passes, outcome.baseline_trials, outcome.candidate_trials] += cases
-    shares = [(ways_to_share(*table), cases) for table, cases in tables.items()]
-    shares = [(ways, cases) for ways, cases in shares if len(ways) > 1]
+        margins[passes, outcome.baseline_trials, outcome.candidate_trials] += cases
+    distributions = [(hypergeometric_weights(*margin), cases) for margin, cases in margins.items()]
+    distributions = [(ways, cases) for ways, cases in distributions if len(ways) > 1]
 
-    if sum((len(ways) - 1) * cases for ways, cases in shares) > EXACT_SPAN:
-        return chance_up_to(observed, shares), 1 - chance_up_to(observed - 1, shares)
+    if sum((len(ways) - 1) * cases for ways, cases in distributions) > EXACT_SPAN:
+        return approximate_cdf(observed, distributions), 1 - approximate_cdf(
+            observed - 1, distributions
+        )
     sums = [1]
-    for ways, cases in shares:
+    for ways, cases in distributions:
         for _ in range(cases):
             sums = convolve(sums, ways)
     total = sum(sums)
@@ -1925,9 +1975,10 @@ def paired_test(outcomes: Counter[Outcome]) -> tuple[Fraction | float, Fraction 
 
 
 def standard_score(outcomes: Counter[Outcome]) -> float:
-    """How many standard deviations the statistic of `paired_test` is above its expected value.
+    """Return the z-score of the statistic of `paired_test`, or 0 if it cannot vary.
 
-    It is far quicker than the test, and so serves to choose what is worth testing.
+    It uses the hypergeometric mean and variance of each case, and assumes independent trials. It is
+    far quicker than the test, so it serves to choose what is worth testing.
     """
     excess = variance = 0.0
     for outcome, cases in outcomes.items():
@@ -1939,8 +1990,11 @@ def standard_score(outcomes: Counter[Outcome]) -> float:
     return excess / math.sqrt(variance) if variance else 0
 
 
-def ways_to_share(passes: int, baseline_trials: int, candidate_trials: int) -> list[int]:
-    """In how many ways the candidate can hold each possible number of passes, from the fewest."""
+def hypergeometric_weights(passes: int, baseline_trials: int, candidate_trials: int) -> list[int]:
+    """Count the ways for the candidate to get each possible number of a case's passes.
+
+    These are the weights of a hypergeometric distribution, from the fewest passes to the most.
+    """
     possible = range(max(0, passes - baseline_trials), min(passes, candidate_trials) + 1)
     return [
         math.comb(candidate_trials, held) * math.comb(baseline_trials, passes - held)
@@ -1949,6 +2003,7 @@ def ways_to_share(passes: int, baseline_trials: int, candidate_trials: int) -> l
 
 
 def convolve(first: list[int], second: list[int]) -> list[int]:
+    """Return the weights of the sum of two independent counts, given the weights of each."""
     sums = [0] * (len(first) + len(second) - 1)
     for shift, weight in enumerate(second):
         for index, ways in enumerate(first, shift):
@@ -1956,19 +2011,23 @@ def convolve(first: list[int], second: list[int]) -> list[int]:
     return sums
 
 
-def chance_up_to(bound: int, shares: list[tuple[list[int], int]]) -> float:
-    """P(sum <= bound) to about 1e-9, by Gil-Pelaez's inversion of the characteristic function.
+def approximate_cdf(bound: int, distributions: list[tuple[list[int], int]]) -> float:
+    """Return P(sum <= bound) to about 1e-9, for a sum of independent counts.
 
-    A normal approximation would be simpler, but is too coarse when one run has many more trials.
+    Each distribution is a list of weights, with the number of cases that have it. The method is
+    Gil-Pelaez's inversion of the characteristic function, integrated by the midpoint rule. A normal
+    approximation would be simpler, but is too coarse when one run has many more trials.
     """
-    laws, expected, variance = [], 0.0, 0.0
-    for ways, cases in shares:
+    probabilities, expected, variance = [], 0.0, 0.0
+    for ways, cases in distributions:
         total = sum(ways)
-        law = [count / total for count in ways]
-        centre = sum(held * chance for held, chance in enumerate(law))
-        laws.append((law, cases))
+        chances = [count / total for count in ways]
+        centre = sum(held * chance for held, chance in enumerate(chances))
+        probabilities.append((chances, cases))
         expected += cases * centre
-        variance += cases * sum(chance * (held - centre) ** 2 for held, chance in enumerate(law))
+        variance += cases * sum(
+            chance * (held - centre) ** 2 for held, chance in enumerate(chances)
+        )
     spread = math.sqrt(variance)
     if abs(bound - expected) > 8 * spread + 15:
         return float(bound > expected)
@@ -1978,20 +2037,25 @@ def chance_up_to(bound: int, shares: list[tuple[list[int], int]]) -> float:
     integral = 0.0
     for index in range(points):
         t = step * (index + 0.5)
-        wave: complex = 1
-        for law, cases in laws:
-            wave *= sum(cmath.rect(chance, t * held) for held, chance in enumerate(law)) ** cases
-        shifted = wave * cmath.rect(1, -t * (bound + 0.5))
+        characteristic: complex = 1
+        for chances, cases in probabilities:
+            characteristic *= (
+                sum(cmath.rect(chance, t * held) for held, chance in enumerate(chances)) ** cases
+            )
+        shifted = characteristic * cmath.rect(1, -t * (bound + 0.5))
         integral += shifted.imag / (2 * math.sin(t / 2)) * step
     return max(0.0, min(0.5 - integral / math.pi, 1.0))
 
 
 @cache
 def failures_needed(trials: int, flaky: int, alpha: Fraction) -> int:
-    """The fewest failures in a row that an unchanged model shows with a chance of at most alpha.
+    """Return how many failures in a row it takes to call a steady case broken.
 
-    For each case that looks flaky, at most `false_alarms` cases look steady and then fail that
-    often, whatever their true pass rates. Attempts are taken to be independent.
+    It is the smallest number that an unchanged model reaches, in any case, with a chance of at most
+    `alpha`. The method is a union bound: for each case that looks flaky, at most `false_alarms`
+    cases are expected to look steady and then fail that often, whatever their true pass rates. One
+    is added to the number of flaky cases, since a baseline may show none by luck. It assumes that
+    all trials are independent.
     """
 
     def is_enough(failures: int) -> bool:
@@ -2001,7 +2065,12 @@ def failures_needed(trials: int, flaky: int, alpha: Fraction) -> int:
 
 
 def false_alarms(trials: int, failures: int) -> Fraction | float:
-    """The maximum over p of p^n (1-p)^k / (1 - p^n - (1-p)^n), for n trials and k failures."""
+    """Return the most false alarms to expect for each case that looks flaky.
+
+    A case with a true pass rate p passes all n baseline trials and then fails k times with a chance
+    of p^n (1-p)^k. It looks flaky with a chance of 1 - p^n - (1-p)^n. This is the maximum of their
+    ratio over p. It assumes that trials are independent.
+    """
     if failures == 1:
         return Fraction(1, trials)  # the limit as p nears 1
 
@@ -2019,14 +2088,22 @@ def false_alarms(trials: int, failures: int) -> Fraction | float:
     return math.exp(log_ratio(low))
 
 
-def chance_of_rise(changes: list[float]) -> float | None:
-    """The one-sided p of Student's paired t-test. It takes the mean to be about normal."""
+def paired_t_test(changes: list[float]) -> float | None:
+    """Return the one-sided p-value for a mean change above 0, by Student's paired t-test.
+
+    It assumes that the cases are independent and that their mean change is about normal. Return
+    None if the changes have no spread that can be measured.
+    """
     error = standard_error(changes)
     return t_tail(mean(changes) / error, len(changes) - 1) if error else None
 
 
 def standard_error(changes: list[float]) -> float | None:
-    """Of the mean change: 0 if all are the same but for rounding, and None if there is only one."""
+    """Return the standard error of the mean change, from the sample standard deviation.
+
+    It assumes independent cases. Return 0 if the changes are equal but for rounding, and None if
+    there is only one change or a float cannot hold the result.
+    """
     count, centre = len(changes), mean(changes)
     if count < 2 or not math.isfinite(centre):
         return None
@@ -2036,14 +2113,14 @@ def standard_error(changes: list[float]) -> float | None:
     return error if 0 < error < math.inf else None
 
 
-def t_tail(t: float, freedom: int) -> float:
-    """P(T >= t) for Student's distribution."""
-    both_tails = incomplete_beta(freedom / (freedom + t * t), freedom / 2, 0.5)
+def t_tail(t: float, degrees: int) -> float:
+    """Return P(T >= t) for Student's t distribution with these degrees of freedom."""
+    both_tails = incomplete_beta(degrees / (degrees + t * t), degrees / 2, 0.5)
     return both_tails / 2 if t > 0 else 1 - both_tails / 2
 
 
 def incomplete_beta(x: float, a: float, b: float) -> float:
-    """The regularised incomplete beta function, by its continued fraction."""
+    """Return the regularised incomplete beta function I_x(a, b), by its continued fraction."""
     if x in (0, 1):
         return x
     if x > (a + 1) / (a + b + 2):  # the fraction converges quickly only below this
@@ -2058,11 +2135,14 @@ def incomplete_beta(x: float, a: float, b: float) -> float:
 
 
 # === verdict/trust ================================================================================
-# Whether two runs can be compared at all: one suite, one grader, and few outages.
+# Check that two runs can be compared: same suite, same grader, and few errors or skips.
 
 
-def agreed(shards: list[Shard], attribute: str, advice: Text | Phrase) -> str | None:
-    """The one value that these files give for something. A file may also leave it out."""
+def agreed_value(shards: list[Shard], attribute: str, advice: Text | Phrase) -> str | None:
+    """Return the value that the files give for an attribute, and refuse them if they disagree.
+
+    Files that leave it out are ignored. Return None if all do.
+    """
     giving = [shard for shard in shards if getattr(shard, attribute)]
     if not giving:
         return None
@@ -2084,9 +2164,9 @@ FILES_DISAGREE = Text(
 
 
 def check_origins(suite: Suite | None, shards: list[Shard]) -> None:
-    """Refuse files that had different graders, and native ones that are not of this suite."""
-    agreed(shards, "grader", RUNS_MUST_HAVE_ONE_GRADER)
-    agreed(shards, "grader_files", RUNS_MUST_HAVE_ONE_GRADER)
+    """Refuse files that had different graders, and native files made from another suite."""
+    agreed_value(shards, "grader", RUNS_MUST_HAVE_ONE_GRADER)
+    agreed_value(shards, "grader_files", RUNS_MUST_HAVE_ONE_GRADER)
     native = [shard for shard in shards if shard.source.format == "native"]
     if not native:
         return
@@ -2099,7 +2179,7 @@ def check_origins(suite: Suite | None, shards: list[Shard]) -> None:
             check_suite_version(shard, suite)
             check_suite_hash(shard, suite, shards)
     errors.raise_if_any()
-    agreed(native, "suite", RUNS_MUST_HAVE_ONE_SUITE)
+    agreed_value(native, "suite", RUNS_MUST_HAVE_ONE_SUITE)
 
 
 RUNS_MUST_HAVE_ONE_GRADER = Text(
@@ -2117,7 +2197,7 @@ RUNS_MUST_HAVE_ONE_SUITE = Text(
 
 
 def check_suite_version(shard: Shard, suite: Suite) -> None:
-    """If the suite names its version, a run must name the same."""
+    """Refuse a run that does not name the suite's version, if the suite has one."""
     if suite.version is None or shard.suite == suite.version:
         return
     if shard.suite is None:
@@ -2141,7 +2221,11 @@ RUN_NAMES_NO_SUITE = Text(
 
 
 def check_suite_hash(shard: Shard, suite: Suite, both_runs: list[Shard]) -> None:
-    """Only a baseline may come from another suite file, and only if every edit would show."""
+    """Refuse a run that was made from another suite file.
+
+    A baseline may be older than the suite if every result in both runs has a fingerprint, since any
+    edit to a case then shows.
+    """
     if shard.suite_sha256 is None or was_made_from(shard, suite):
         return
     results = chain.from_iterable(other.results for other in both_runs)
@@ -2161,7 +2245,7 @@ RUN_IS_OF_ANOTHER_SUITE_FILE = Text(
 
 
 def was_made_from(shard: Shard, suite: Suite) -> bool:
-    """Whether a file has this suite's hash. Line ends and a BOM make no difference."""
+    """Return whether a run gives this suite file's hash, ignoring line ends and a BOM."""
     claimed = (shard.suite_sha256 or "").lower()
     if not (claimed and suite.source):
         return False
@@ -2169,7 +2253,7 @@ def was_made_from(shard: Shard, suite: Suite) -> bool:
 
 
 def check_same_variant(shards: list[Shard]) -> None:
-    """Refuse repeats or reruns of another model, prompt or setting than the first file's."""
+    """Refuse repeats or reruns whose model, prompt or settings differ from the first file's."""
     for shard in shards[1:]:
         for name, wanted in shards[0].variant.items():
             others = sorted(shard.variant.get(name, set()) - wanted)
@@ -2192,8 +2276,8 @@ TRIALS_MUST_BE_OF_ONE_VARIANT = Text(
 )
 
 
-def check_health(run: Run, rules: Rules) -> None:
-    """Refuse a run of which too much errored or was skipped."""
+def check_errors_and_skips(run: Run, rules: Rules) -> None:
+    """Refuse a run in which too many trials errored or were skipped."""
     role, total = ROLE_NAMES[run.role], run.result_count
     # A change that crashes half of the time must not be retried into a PASS.
     is_retried = rules.cases["retries"] and run.role == "candidate"
@@ -2231,12 +2315,48 @@ TOO_MANY_SKIPS = Text(
 )
 
 
+# === verdict/rule_names ===========================================================================
+# Check that every case and slice that the rules name exists.
+
+
+def check_rule_names(
+    rules: Rules, suite: Suite, candidate: Run, base_cases: Sequence[Case]
+) -> None:
+    """Refuse an ID, pattern or slice that matches nothing, so that a typo turns no rule off."""
+    errors = InputError()
+
+    def refuse(path: str, name: str, known: Collection[str]) -> None:
+        advice = suggest(name, known) if errors.total < MAX_PROBLEMS else REMOVE_THE_RULE()
+        errors.add(NAME_MATCHES_NOTHING(name=name, advice=advice), rules.where(path))
+
+    for pattern, ids in matching_ids(rules, suite.cases).items():
+        if not ids:
+            refuse("critical.ids", pattern, suite.cases)
+    score_slices = [name for limits in rules.scores.values() for name in limits.get("slices", [])]
+    if rules.critical["slices"] or rules.slices or score_slices:
+        slices = slice_names(suite.cases.values())
+        current_and_former = slice_names(
+            [*cases_with_candidate_slices(suite, candidate), *base_cases]
+        )
+        for pattern, names in matching_slices(rules.critical["slices"], current_and_former).items():
+            if not names:
+                refuse("critical.slices", pattern, slices)
+        for pattern, names in matching_slices(score_slices, slices).items():
+            if not names:
+                refuse("scores", pattern, slices)
+        spellings = set(map(plain_spelling, slices))
+        for name in rules.slices:
+            if plain_spelling(name) not in spellings and not (name == "*" and slices):
+                refuse("slices", name, slices)
+    errors.raise_if_any()
+
+
 # === verdict/pass_limits ==========================================================================
-# The limits on how many cases pass.
+# Check the limits on how many cases pass.
 
 
 def check_critical(scope: Scope, share: Fraction) -> Finding:
-    """Each critical case must pass this share of its trials, whatever it did in the baseline."""
+    """Check that each critical case passes this share of its trials, whatever the baseline did."""
     failed = [
         pair.case.id
         for pair in scope.cases
@@ -2253,7 +2373,10 @@ def check_critical(scope: Scope, share: Fraction) -> Finding:
 
 
 def check_drop(scope: Scope, limit: Fraction) -> Finding | None:
-    """The pass rate may fall this far. With `alpha`, also any further that chance could explain."""
+    """Check that the pass rate fell by no more than the limit.
+
+    With `alpha`, a larger drop also passes if the paired test finds that chance could explain it.
+    """
     if not scope.paired:
         return None
     total = tally(scope.paired)
@@ -2278,7 +2401,7 @@ def check_drop(scope: Scope, limit: Fraction) -> Finding | None:
 
 
 def check_pass_rate(scope: Scope, limit: Fraction) -> Finding | None:
-    """The candidate's pass rate must reach this."""
+    """Check that the candidate's pass rate reaches the limit."""
     if not scope.cases:
         return None
     total = tally(scope.cases)
@@ -2294,7 +2417,7 @@ def check_pass_rate(scope: Scope, limit: Fraction) -> Finding | None:
 
 
 def check_regressions(scope: Scope, limit: int) -> Finding | None:
-    """This many cases may regress, however many improved."""
+    """Check that no more cases regressed than the limit allows, however many improved."""
     if not scope.paired:
         return None
     ids = regressed(scope.paired)
@@ -2308,11 +2431,15 @@ def check_regressions(scope: Scope, limit: int) -> Finding | None:
 
 
 # === verdict/score_limits =========================================================================
-# The limits on a score.
+# Check the limits on a score.
 
 
 def check_worsening(scope: Scope, allowance: Allowance) -> Finding | None:
-    """A score may get this much worse. With `alpha`, also any more that chance could explain."""
+    """Check that a score's mean or percentile got worse by no more than the allowance.
+
+    With `alpha`, a larger change also passes if a paired t-test finds that chance could explain it.
+    Where that test cannot be computed, the allowance alone decides.
+    """
     percentile = scope.limits.get("percentile")
     moved = movement_of(scope.paired_values, percentile) if scope.paired_values else None
     if moved is None:
@@ -2332,7 +2459,8 @@ def check_worsening(scope: Scope, allowance: Allowance) -> Finding | None:
     if percentile:
         details["percentile"] = percentile
     if "alpha" in scope.limits:
-        p_worse = chance_of_rise([worse * x for x in moved.log_changes or moved.changes.values()])
+        changes = moved.log_changes or moved.changes.values()
+        p_worse = paired_t_test([worse * change for change in changes])
         if p_worse is not None:
             passed = passed or p_worse > scope.limits["alpha"]
             details |= {"alpha": scope.limits["alpha"], "p_worse": p_worse}
@@ -2351,7 +2479,7 @@ def check_worsening(scope: Scope, allowance: Allowance) -> Finding | None:
 
 
 def check_case_worsening(scope: Scope, allowance: Allowance) -> Finding | None:
-    """No one case's score may get more than this much worse, its trials averaged."""
+    """Check that no case's mean score got worse by more than the allowance."""
     series = scope.paired_values
     moved = movement_of(series) if series else None
     if not (series and moved):
@@ -2363,8 +2491,9 @@ def check_case_worsening(scope: Scope, allowance: Allowance) -> Finding | None:
         limits[case_id] = float(allowance.amount) * (abs(before) if allowance.relative else 1)
         rounding = float(ROUNDING) * abs(before)
         excess[case_id] = worse * change - limits[case_id] - rounding
-    worst, *others = sorted(excess, key=excess.__getitem__, reverse=True)
-    blame = [case_id for case_id in (worst, *others) if excess[case_id] > 0]
+    ranked = sorted(excess, key=lambda case_id: excess[case_id], reverse=True)
+    worst = ranked[0]
+    blame = [case_id for case_id in ranked if excess[case_id] > 0]
     return Finding(
         passed=not blame,
         judged=len(excess),
@@ -2377,22 +2506,22 @@ def check_case_worsening(scope: Scope, allowance: Allowance) -> Finding | None:
 
 
 def check_floor(scope: Scope, limit: Fraction) -> Finding | None:
-    """The candidate's own figure for a score must reach this."""
+    """Check that the candidate's mean or percentile of a score is at least the limit."""
     return check_bound(scope, limit, sign=-1)
 
 
 def check_ceiling(scope: Scope, limit: Fraction) -> Finding | None:
-    """The candidate's own figure for a score may not exceed this."""
+    """Check that the candidate's mean or percentile of a score is at most the limit."""
     return check_bound(scope, limit, sign=1)
 
 
 def check_bound(scope: Scope, limit: Fraction, sign: int) -> Finding | None:
-    """Check a ceiling; or with a sign of -1, which turns the scale over, a floor."""
+    """Check a ceiling if `sign` is 1, or a floor if it is -1."""
     series = scope.values
     if not (series and series.candidate):
         return None
     percentile = scope.limits.get("percentile")
-    observed = figure_of(list(series.candidate.values()), series.geometric, percentile)
+    observed = aggregate_score(list(series.candidate.values()), series.geometric, percentile)
 
     worst = {
         case_id: max(sign * value for value in values)
@@ -2400,7 +2529,7 @@ def check_bound(scope: Scope, limit: Fraction, sign: int) -> Finding | None:
     }
     bound = float(sign * limit)
     blame = [case_id for case_id, value in worst.items() if exceeds(value, bound)]
-    blame.sort(key=worst.__getitem__, reverse=True)
+    blame.sort(key=lambda case_id: worst[case_id], reverse=True)
     return Finding(
         passed=not exceeds(sign * observed, sign * limit),
         judged=len(series.candidate),
@@ -2413,39 +2542,43 @@ def check_bound(scope: Scope, limit: Fraction, sign: int) -> Finding | None:
 
 
 def check_unscored(scope: Scope, limit: int) -> Finding | None:
-    """This many trials may lack a score that the baseline has for their case.
+    """Check that at most `limit` trials lack a score that the baseline has for their case.
 
-    Without it, a candidate could raise its mean by leaving its worst cases unscored.
+    Without this check, a candidate could raise its mean by leaving its worst cases unscored.
     """
     if not (scope.paired_values and scope.paired_values.baseline):
         return None
     name = str(scope.name)
-    had_it = [pair for pair in scope.paired if pair.case.id in scope.paired_values.baseline]
-    lost = +Counter({pair.case.id: unscored_trials(pair, name) for pair in had_it})
+    scored_before = [pair for pair in scope.paired if pair.case.id in scope.paired_values.baseline]
+    unscored = {pair.case.id: unscored_trials(pair, name) for pair in scored_before}
+    total = sum(unscored.values())
     return Finding(
-        passed=lost.total() <= limit,
+        passed=total <= limit,
         judged=len(scope.paired_values.baseline),
         limit=limit,
-        observed=lost.total(),
-        blame=list(lost),
+        observed=total,
+        blame=[case_id for case_id, count in unscored.items() if count],
     )
 
 
 def unscored_trials(pair: Pair, score: str) -> int:
-    """The candidate's trials that lack a score, but for cached replies, which have no time."""
-    lacking = [trial for trial in pair.candidate if score not in (trial.get("scores") or {})]
-    return sum(not (trial.get("cached") and measures_the_call(score)) for trial in lacking)
+    """Count the candidate's trials of a case that lack a score.
+
+    A cached reply has no time or cost, so it is not counted for such scores.
+    """
+    unscored = [trial for trial in pair.candidate if score not in (trial.get("scores") or {})]
+    return sum(not (trial.get("cached") and measures_the_call(score)) for trial in unscored)
 
 
 # === verdict/steady ===============================================================================
-# The steady rule: a case that always passed must not now always fail.
+# Apply the steady rule: a case that always passed must not now always fail.
 
 
 STEADY_TRIALS = 3  # with `alpha`, a case needs this many baseline trials to count as steady
 
 
 def find_steady_cases(paired: list[Pair], comparison: Comparison, rules: Rules) -> Steady:
-    """Find the cases that passed every baseline trial, and how those that then failed stand."""
+    """Find the cases that passed every baseline trial, and the state of each that then failed."""
     most_trials = max(map(len, comparison.baseline.trials.values()))
     fewest_trials = STEADY_TRIALS if "alpha" in rules.steady else 1
     check_steady_trials(most_trials, rules)
@@ -2477,6 +2610,7 @@ def find_steady_cases(paired: list[Pair], comparison: Comparison, rules: Rules) 
 
 
 def check_steady_trials(trials: int, rules: Rules) -> None:
+    """Refuse `[steady] alpha` if the baseline has too few trials to show that a case is steady."""
     if "alpha" in rules.steady and trials < STEADY_TRIALS:
         says = STEADY_RULE_NEEDS_TRIALS(n=trials, needed=STEADY_TRIALS)
         raise InputError(says, rules.where("steady.alpha"))
@@ -2494,9 +2628,10 @@ STEADY_RULE_NEEDS_TRIALS = Text(
 def steady_case(
     trials: list[Result], reruns: list[Result], failures: int, retries: int
 ) -> SteadyCase:
-    """Where a case stands. Its reruns count only if the candidate's own trials left it open.
+    """Decide whether a steady case that failed is cleared, broken or still a suspect.
 
-    The first errors among them, up to `retries`, are no attempts.
+    Its reruns count only if the candidate's trials leave it a suspect. The first `retries` errors
+    among the reruns are ignored, and any later error counts as a failure.
     """
 
     def state_after(attempts: list[Result]) -> str:
@@ -2504,14 +2639,15 @@ def steady_case(
             return "cleared"
         return "broken" if len(attempts) >= failures else "suspect"
 
-    reruns = reruns if state_after(trials) == "suspect" else []
-    excused = [index for index, rerun in enumerate(reruns) if rerun.get("error")][:retries]
-    attempts = trials + [rerun for index, rerun in enumerate(reruns) if index not in excused]
-    return SteadyCase(state_after(attempts), attempts, failures, excused=len(excused))
+    if state_after(trials) != "suspect":
+        reruns = []
+    ignored = [index for index, rerun in enumerate(reruns) if rerun.get("error")][:retries]
+    attempts = trials + [rerun for index, rerun in enumerate(reruns) if index not in ignored]
+    return SteadyCase(state_after(attempts), attempts, failures, ignored_errors=len(ignored))
 
 
 def steady_finding(steady: Steady) -> Finding:
-    """A broken case blocks. So does a suspect, until a rerun clears it."""
+    """Return the steady rule's finding, which blocks while any case is broken or a suspect."""
     broken, suspects = steady.ids("broken"), steady.ids("suspect")
     return Finding(
         passed=not broken and not suspects,
@@ -2526,11 +2662,14 @@ def steady_finding(steady: Steady) -> Finding:
 
 
 # === verdict/changes ==============================================================================
-# The cases that were added, edited or retired, and whether the rules allow that.
+# Find the cases that were added, edited or retired, and check that the rules allow that.
 
 
 def find_changes(suite: Suite, baseline: Run, candidate: Run, rules: Rules) -> Changes:
-    """The cases that were added, edited or retired. No other may be missing from either run."""
+    """Return the cases that were added, edited or retired since the baseline.
+
+    Refuse the runs if either has lost a case, or if there are more new cases than the rules allow.
+    """
     added, missing = (not_among(suite.cases, run.trials) for run in (baseline, candidate))
     extra, gone = cases_outside(suite, candidate, missing), cases_outside(suite, baseline, added)
     edited = [
@@ -2565,21 +2704,24 @@ CASES_ARE_NOT_IN_SUITE = Text(
 )
 
 
-def cases_outside(suite: Suite, run: Run, lacking: list[str]) -> list[str]:
-    """The run's cases that are not in the suite, given the suite's that the run lacks."""
-    in_both = len(suite.cases) - len(lacking)
-    if len(run.trials) == in_both:  # none, which is the usual answer and needs no search
+def cases_outside(suite: Suite, run: Run, missing: list[str]) -> list[str]:
+    """Return the run's cases that are not in the suite.
+
+    `missing` lists the suite's cases that the run does not have.
+    """
+    in_both = len(suite.cases) - len(missing)
+    if len(run.trials) == in_both:  # the counts show that there are none, which saves a search
         return []
     return not_among(run.trials, suite.cases)
 
 
 def check_retired(only_in_baseline: list[str], baseline: Run, rules: Rules) -> None:
-    """A case may leave the suite only if the rules say so."""
+    """Refuse a case that has left the suite without being listed under `retired`."""
     gone = not_among(only_in_baseline, set(rules.cases["retired"]))
     if gone:
         row = baseline.rows.get(gone[0])
-        is_its_input = row and row.input is not None and readable_name(row.input) in gone[0]
-        details = [A_REWORDED_CASE_IS_GONE()] if is_its_input else []
+        id_is_the_input = row and row.input is not None and readable_name(row.input) in gone[0]
+        details = [A_REWORDED_CASE_IS_GONE()] if id_is_the_input else []
         raise InputError(CASES_ARE_ONLY_IN_BASELINE(n=len(gone), ids=gone), details=details)
 
 
@@ -2599,7 +2741,7 @@ CASES_ARE_ONLY_IN_BASELINE = Text(
 def check_new_cases(
     added: list[str], edited: list[str], suite: Suite, baseline: Run, candidate: Run, rules: Rules
 ) -> None:
-    """New cases are not compared, so there may be only as many as the rules allow."""
+    """Refuse more added or edited cases than the rules allow, since they cannot be compared."""
     if added and any(was_made_from(shard, suite) for shard in baseline.shards):
         # The baseline ran this very suite, so it has lost them.
         raise InputError(RUN_LACKS_CASES(role=ROLE_NAMES["baseline"], n=len(added), ids=added))
@@ -2617,21 +2759,26 @@ TOO_MANY_NEW_CASES = Text(
     "请重跑基线，或在规则的 `[cases]` 中设置 `may_change = true` 或调高 `max_new`。",
 )
 
-MOST_CHANGES = 5  # of cases that passed, under `may_change`
+MAX_CHANGED_PASSES = 5  # how many passing cases `may_change` lets a change edit or retire
 
 
-def check_changes(
+def check_may_change_limits(
     changes: Changes, critical: set[str], baseline: Run, candidate: Run, rules: Rules
 ) -> None:
-    """Under `may_change` a few cases may be edited or retired, and no critical one."""
+    """Refuse edits and retirements that go beyond what `may_change` allows.
+
+    It allows no critical case to change, only a few that passed, and at most half of all cases.
+    """
     changed = changes.edited + changes.retired
     if not (changed and rules.cases["may_change"]):
         return
-    passed = [i for i in changed if any(trial["passed"] for trial in baseline.trials[i])]
-    if grave := [case_id for case_id in changed if case_id in critical]:
-        says = CRITICAL_CASES_CHANGED(ids=grave)
-    elif len(passed) > MOST_CHANGES:
-        says = TOO_MANY_PASSING_CASES_CHANGED(n=len(passed), limit=MOST_CHANGES, ids=passed)
+    passed = [
+        case_id for case_id in changed if any(trial["passed"] for trial in baseline.trials[case_id])
+    ]
+    if changed_critical := [case_id for case_id in changed if case_id in critical]:
+        says = CRITICAL_CASES_CHANGED(ids=changed_critical)
+    elif len(passed) > MAX_CHANGED_PASSES:
+        says = TOO_MANY_PASSING_CASES_CHANGED(n=len(passed), limit=MAX_CHANGED_PASSES, ids=passed)
     elif 2 * len(changed) > len(baseline.trials):
         says = MOST_CASES_CHANGED(n=len(changed), total=len(baseline.trials), ids=changed)
     else:
@@ -2660,17 +2807,20 @@ MOST_CASES_CHANGED = Text(
 
 
 # === verdict/runs =================================================================================
-# Joining the files of one side into a run.
+# Join the baseline's or the candidate's files into one run.
 
 
 def join_run(role: str, shards: list[Shard], repeats: bool) -> Run:
-    """Make one run of a side's files, in whatever order they and their rows came."""
+    """Join files into one run. The order of the files and of their rows does not matter.
+
+    With `repeats`, each file is a whole run and adds trials. Otherwise each is a shard of one run.
+    """
     if repeats:
         check_same_variant([shard for shard in shards if shard.table])
         trials = trials_of_repeats(shards)
         name = shards[0].run
     else:
-        name = agreed(shards, "run", SHARDS_MUST_BE_OF_ONE_RUN(repeats=REPEATS_FLAG))
+        name = agreed_value(shards, "run", SHARDS_MUST_BE_OF_ONE_RUN(repeats=REPEATS_FLAG))
         trials = trials_by_case(shards)
     run = Run(
         role=role,
@@ -2697,14 +2847,17 @@ SHARDS_MUST_BE_OF_ONE_RUN = Text(
 
 
 def run_name(given: str | None, shard: Shard) -> str:
-    """The name that the files give, or else the first one's, with the rows that were selected."""
+    """Return the given name or else the file's name, followed by any selection of rows."""
     name = given or os.path.splitext(os.path.basename(shard.source.path))[0]
     selection = ", ".join(f"{key}={value}" for key, value in shard.selection.items())
     return f"{name} ({selection})" if selection else name
 
 
 def rows_by_case(shards: list[Shard]) -> dict[str, Row]:
-    """One row for each case, with the slices of all its trials: an errored one may have none."""
+    """Return one row for each case, preferring that of a trial that did not error.
+
+    The row gets the slices of all the case's trials, since an errored trial may name none.
+    """
     rows: dict[str, Row] = {}
     for shard in shards:
         for case_id, row in zip(shard.ids, shard.rows, strict=False):  # a native shard has none
@@ -2721,7 +2874,7 @@ def rows_by_case(shards: list[Shard]) -> dict[str, Row]:
 
 
 def trials_by_case(shards: list[Shard]) -> dict[str, list[Result]]:
-    """Each case's trials in order. A trial that occurs twice, or is lost, is refused."""
+    """Return each case's trials in order. Refuse a trial that is missing or occurs twice."""
     trials: dict[str, list[Result]] = {}
     for shard in shards:
         for case_id, result in zip(shard.ids, shard.results, strict=True):
@@ -2732,21 +2885,21 @@ def trials_by_case(shards: list[Shard]) -> dict[str, list[Result]]:
         for case_id, row in zip(shard.ids, shard.rows, strict=False)
         if row.planned_trials
     }
-    one_each = len(trials) == sum(len(shard.ids) for shard in shards)
-    if one_each and not planned and not any(values_of(shards, "trial")):
+    has_one_trial_each = len(trials) == sum(len(shard.ids) for shard in shards)
+    if has_one_trial_each and not planned and not any(values_of(shards, "trial")):
         return trials
 
     numbers = {}
     for case_id, results in trials.items():
         results.sort(key=trial_number)
         numbers[case_id] = list(map(trial_number, results))
-    # A case must have every trial that any other has, unless it asks for its own number of them.
+    # A case must have every trial that any other has, unless it asks for its found number of them.
     usual = sorted(set().union(*(numbers[case_id] for case_id in not_among(numbers, planned))))
     lost = {}
-    for case_id, own in numbers.items():
+    for case_id, found in numbers.items():
         wanted = list(range(planned[case_id])) if case_id in planned else usual
-        if own != wanted:
-            lost[case_id] = not_among(wanted, own)
+        if found != wanted:
+            lost[case_id] = not_among(wanted, found)
     if lost:
         refuse_repeated_trials(shards)
         says = CASES_LACK_TRIALS(ids=list(lost), trials=next(iter(lost.values())))
@@ -2762,7 +2915,7 @@ CASES_LACK_TRIALS = Text(
 
 
 def trials_of_repeats(shards: list[Shard]) -> dict[str, list[Result]]:
-    """Each case's trials from files that are each a whole run, numbered afresh."""
+    """Return each case's trials from files that are each a whole run, renumbered from 0."""
     runs = [trials_by_case([shard]) for shard in shards]
     trials: dict[str, list[Result]] = {}
     for run in runs:
@@ -2773,8 +2926,8 @@ def trials_of_repeats(shards: list[Shard]) -> dict[str, list[Result]]:
             says = REPEAT_LACKS_CASES(ids=not_among(trials, run), repeats=REPEATS_FLAG)
             raise InputError(says, Where(file=shard.source.path))
     for results in trials.values():
-        for number, result in enumerate(results):
-            result["trial"] = number
+        for position, result in enumerate(results):
+            result["trial"] = position
     return trials
 
 
@@ -2787,6 +2940,7 @@ REPEAT_LACKS_CASES = Text(
 
 
 def refuse_repeated_trials(shards: list[Shard]) -> None:
+    """Refuse files in which the same trial of the same case occurs twice."""
     refuse_repeats(
         (case_id, shard.results[index].get("trial") or 0, shard.where(index))
         for shard in shards
@@ -2795,7 +2949,7 @@ def refuse_repeated_trials(shards: list[Shard]) -> None:
 
 
 def check_trials(run: Run) -> None:
-    """Refuse a case with too many trials, or with trials of different questions."""
+    """Refuse a case that has too many trials, or whose trials have different fingerprints."""
     for case_id, results in run.trials.items():
         if len(results) > MAX_TRIALS:
             says = TOO_MANY_TRIALS(id=case_id, n=len(results), limit=MAX_TRIALS)
@@ -2817,7 +2971,7 @@ TRIALS_DIFFER_IN_FINGERPRINT = Text(
 
 
 class RunCounts(NamedTuple):
-    """A run's own counts, over all its cases."""
+    """The counts of one run, over all of its cases."""
 
     cases: int
     trials: int  # of the case that has the most
@@ -2839,26 +2993,28 @@ def count_run(run: Run) -> RunCounts:
 
 
 # === verdict/limits ===============================================================================
-# The table of every limit that a rules file can set.
+# List every limit that a rules file can set, with the function that checks it.
 
 
 class Rule(NamedTuple):
-    """Checks one limit. It gives None if the scope has no case that it could look at."""
+    """How to check one limit. `check` returns None if the scope has no case to check."""
 
     check: Callable[[Scope, Any], Finding | None]
     needs_baseline: bool
-    is_floor: bool  # a higher limit is stricter; else it is a ceiling, and a lower one is
+    is_floor: bool  # a floor is stricter when higher, and a ceiling when lower
 
 
 def check_limits(scope: Scope) -> list[Finding]:
-    """A finding for each of the scope's limits that has a case to look at."""
+    """Return a finding for each of the scope's limits that has at least one case to check."""
     findings = []
-    for key, (check, needs_baseline, _) in RULES.items():
-        finding = check(scope, scope.limits[key]) if key in scope.limits else None
+    for key, rule in RULES.items():
+        if key not in scope.limits:
+            continue
+        finding = rule.check(scope, scope.limits[key])
         if finding is None:
             continue
-        finding.table, finding.name, finding.key = scope.table, scope.name, key
-        finding.needs_baseline = needs_baseline
+        finding.table, finding.name, finding.key = scope.section, scope.name, key
+        finding.needs_baseline = rule.needs_baseline
         if finding.passed:
             finding.blame, finding.amounts = [], []
         findings.append(finding)
@@ -2866,11 +3022,11 @@ def check_limits(scope: Scope) -> list[Finding]:
 
 
 def gated_scores(rules: Rules) -> list[str]:
-    """Those with a limit."""
+    """Return the names of the scores on which the rules set at least one limit."""
     return [name for name, limits in rules.scores.items() if limits.keys() & RULES.keys()]
 
 
-# Each limit, by its key in the rules file. It is checked for every scope whose table has the key.
+# Each limit, by its key in the rules file. It is checked in every section that has the key.
 RULES = {
     "min_share": Rule(check_critical, is_floor=True, needs_baseline=False),
     "max_drop": Rule(check_drop, is_floor=False, needs_baseline=True),
@@ -2885,42 +3041,47 @@ RULES = {
 
 
 # === verdict/reruns ===============================================================================
-# Matching reruns to the candidate's cases, and retrying its errors with them.
+# Match reruns to the candidate's cases, and replace its errored trials with them.
 
 
 def match_reruns(
     shards: list[Shard], suite: Suite, baseline: Run, candidate: Run
 ) -> dict[str, list[Result]]:
-    """The results in the rerun files, by case and in order. A cached reply is none."""
+    """Return the results in the rerun files, by case ID and in order.
+
+    Cached replies are left out, since they only repeat an earlier result.
+    """
     if not shards:
         return {}
     # A case that crashed in the candidate may have a fingerprint only in the baseline.
-    fingerprints = baseline.fingerprints | candidate.fingerprints
+    fingerprint_by_id = baseline.fingerprints | candidate.fingerprints
     ids_by_fingerprint = defaultdict(list)
-    for case_id in candidate.trials.keys() & fingerprints.keys():
-        ids_by_fingerprint[fingerprints[case_id]].append(case_id)
+    for case_id in candidate.trials.keys() & fingerprint_by_id.keys():
+        ids_by_fingerprint[fingerprint_by_id[case_id]].append(case_id)
 
     attempts = defaultdict(list)
     for shard in shards:
         check_rerun_origin(shard, suite, candidate)
         refuse_repeated_trials([shard])
         for index, result in enumerate(shard.results):
-            case_id = rerun_case(shard, index, candidate, fingerprints, ids_by_fingerprint)
+            case_id = case_id_of_rerun(
+                shard, index, candidate, fingerprint_by_id, ids_by_fingerprint
+            )
             if not result.get("cached"):
                 attempts[case_id].append(result)
     return dict(attempts)
 
 
 def check_rerun_origin(shard: Shard, suite: Suite, candidate: Run) -> None:
-    """A rerun must be of the candidate's own run, as far as the files can show."""
+    """Refuse a rerun whose format, suite, grader, model or run name is not the candidate's."""
     where = Where(file=shard.source.path)
     wanted = candidate.shards[0].source.format
     if shard.source.format != wanted:
         raise InputError(RERUN_HAS_ANOTHER_FORMAT(found=shard.source.format, wanted=wanted), where)
     check_origins(suite, [*candidate.shards, shard])
-    if all(own.variant == candidate.shards[0].variant for own in candidate.shards):
+    if all(other.variant == candidate.shards[0].variant for other in candidate.shards):
         check_same_variant([candidate.shards[0], shard])
-    names = [own.run for own in candidate.shards if own.run]
+    names = [other.run for other in candidate.shards if other.run]
     if shard.run and names and shard.run not in names:
         raise InputError(RERUN_IS_OF_ANOTHER_RUN(found=shard.run, wanted=names[0]), where)
 
@@ -2937,29 +3098,30 @@ RERUN_IS_OF_ANOTHER_RUN = Text(
 )
 
 
-def rerun_case(
+def case_id_of_rerun(
     shard: Shard,
     index: int,
     candidate: Run,
-    fingerprints: dict[str, str],
+    fingerprint_by_id: dict[str, str],
     ids_by_fingerprint: dict[str, list[str]],
 ) -> str:
-    """The case that a rerun's result is of: by ID, or else by a fingerprint that only one has.
+    """Return the ID of the candidate's case that a rerun's result belongs to.
 
-    The fingerprint is needed because a reader may form other IDs from a part of a run.
+    Match by ID, or else by a fingerprint that only one case has. The fingerprint is needed because
+    a reader may form different IDs when it sees only part of a run.
     """
     case_id = shard.ids[index]
     fingerprint = shard.results[index].get("fingerprint") or ""
-    edited = bool(fingerprint) and fingerprints.get(case_id, fingerprint) != fingerprint
+    edited = bool(fingerprint) and fingerprint_by_id.get(case_id, fingerprint) != fingerprint
     if case_id in candidate.trials and not edited:
         matches = [case_id]
-    elif edited and shard.source.format == "native":  # its IDs are the user's own
+    elif edited and shard.source.format == "native":  # the user chose these IDs, so trust them
         matches = []
     else:
         matches = ids_by_fingerprint.get(fingerprint, [])
     if shard.rows:
         row = shard.rows[index]
-        matches = [match for match in matches if are_of_one_case(row, candidate.rows[match])]
+        matches = [match for match in matches if are_the_same_case(row, candidate.rows[match])]
     if len(matches) != 1:
         says = RERUN_CASE_WAS_EDITED if edited else RERUN_CASE_MATCHES_NONE
         raise InputError(says(id=case_id), shard.where(index))
@@ -2980,8 +3142,8 @@ RERUN_CASE_MATCHES_NONE = Text(
 )
 
 
-def are_of_one_case(first: Row, second: Row) -> bool:
-    """Whether two rows agree in name, provider, prompt and task, wherever both give one."""
+def are_the_same_case(first: Row, second: Row) -> bool:
+    """Return whether two rows agree in name, provider, prompt and task, where both give one."""
     parts = zip((first.name, *first.variant), (second.name, *second.variant), strict=True)
     return all(one == other for one, other in parts if one and other)
 
@@ -2989,46 +3151,56 @@ def are_of_one_case(first: Row, second: Row) -> bool:
 def retry_errors(
     candidate: Run, reruns: dict[str, list[Result]], limit: int
 ) -> tuple[Run, Retries]:
-    """Put the first graded result of its next `limit` tries in each errored trial's place."""
-    trials, attempts = dict(candidate.trials) if limit else candidate.trials, dict(reruns)
+    """Replace each errored trial with the first graded result among its next `limit` reruns.
+
+    Return the updated candidate, and a record of how the reruns were used.
+    """
+    if not limit:
+        return candidate, Retries(used=0, replaced=0, waiting={}, attempts=reruns)
+
+    trials, attempts = dict(candidate.trials), dict(reruns)
+    errored_ids = dict.fromkeys(candidate.errored)
     waiting = defaultdict(list)
     used = replaced = 0
-    for case_id in dict.fromkeys(candidate.errored if limit else ()):
+    for case_id in errored_ids:
         queue = iter(reruns.get(case_id, []))
-        trials[case_id] = own = list(trials[case_id])
-        for index, trial in enumerate(own):
+        trials[case_id] = case_trials = list(trials[case_id])
+        for index, trial in enumerate(case_trials):
             tries = 0
             while trial.get("error") and tries < limit and (result := next(queue, None)):
                 tries += 1
                 if graded([result]):
-                    own[index] = trial = result | Result(trial=trial.get("trial"), retries=tries)
+                    case_trials[index] = trial = result | Result(
+                        trial=trial.get("trial"), retries=tries
+                    )
                     replaced += 1
             used += tries
             if trial.get("error") and tries < limit:
                 waiting[case_id].append(trial)
         attempts[case_id] = list(queue)
-    hit = dict.fromkeys(candidate.errored)
-    errored = [case_id for case_id in hit for trial in trials[case_id] if trial.get("error")]
+    errored = [
+        case_id for case_id in errored_ids for trial in trials[case_id] if trial.get("error")
+    ]
     retries = Retries(used=used, replaced=replaced, waiting=dict(waiting), attempts=attempts)
     return candidate._replace(trials=trials, errored=errored), retries
 
 
 def count_used_reruns(verdict: Verdict) -> int:
-    """Count the reruns' results that served: as retries, or as attempts at a steady case."""
+    """Count the reruns' results that were used, for an errored trial or by the steady rule."""
     used = verdict.comparison.retries.used
     if verdict.steady:
         for case_id, case in verdict.steady.failed.items():
-            own_trials = len(verdict.comparison.candidate.trials[case_id])
-            used += len(case.attempts) - own_trials + case.excused
+            candidate_trials = len(verdict.comparison.candidate.trials[case_id])
+            used += len(case.attempts) - candidate_trials + case.ignored_errors
     return used
 
 
 # === verdict/empty_pass ===========================================================================
-# Refusing a PASS that checked next to nothing.
+# Refuse a PASS that checked next to nothing.
 
 
 def refuse_an_empty_pass(verdict: Verdict) -> None:
-    """Refuse a PASS under which the rules could hardly have blocked."""
+    """Refuse a PASS if the rules saw so little that they could hardly have blocked."""
     baseline, rules = verdict.comparison.baseline, verdict.rules
     for shard in baseline.shards:
         if shard.is_partial:
@@ -3054,7 +3226,11 @@ BASELINE_IS_PARTIAL = Text(
 
 
 def check_enough_were_compared(verdict: Verdict) -> None:
-    """Errors and skips, each within its own limit, may still leave few cases between them."""
+    """Refuse a PASS if the baseline's errors and skips leave under half of the cases.
+
+    Errors and skips each have a limit, but can pass both limits and still add up to most of the
+    run. Rules that raise either limit above a half turn this check off.
+    """
     cases, limits = verdict.cases, verdict.rules.cases
     if 2 * len(cases.comparable) >= len(cases.counted):
         return
@@ -3078,7 +3254,10 @@ TOO_FEW_CASES_WERE_COMPARED = Text(
 
 
 def check_bound_saw_enough(finding: Finding, verdict: Verdict) -> None:
-    """A score's `min` or `max` must see half of the cases, unless `max_unscored` allows fewer."""
+    """Refuse a PASS if a score's `min` or `max` saw under half of the cases.
+
+    `max_unscored` can allow that.
+    """
     name = str(finding.name)
     unscored = [unscored_trials(pair, name) for pair in verdict.cases.unwaived]
     unseen = sum(
@@ -3100,7 +3279,10 @@ BOUND_SAW_TOO_FEW = Text(
 
 
 def check_one_scale(name: str, comparison: Comparison) -> None:
-    """A script's score may have changed its scale between the runs, as from 0.9 to 90."""
+    """Refuse a PASS if a score seems to have changed its scale, as from 0.9 to 90.
+
+    Only files of rows are checked, since the user's own script chooses their scale.
+    """
     shards = comparison.baseline.shards + comparison.candidate.shards
     if not all(shard.table for shard in shards):
         return
@@ -3122,20 +3304,23 @@ SCORE_CHANGED_ITS_SCALE = Text(
 
 
 # === verdict/scores ===============================================================================
-# Applying the limits on scores to each score, overall and within slices.
+# Apply each score's limits, to all cases and within slices.
 
 
 def check_percentages(comparison: Comparison, rules: Rules) -> None:
-    """A cell of 85% is 0.85, so a mark or a limit above 1 was meant on another scale."""
-    marks: list[tuple[str, Any]] = [
+    """Refuse a limit or `pass_at` above 1 for a score that is written as percentages.
+
+    A cell of 85% is read as 0.85, so such a limit must have been meant on another scale.
+    """
+    bounds: list[tuple[str, Any]] = [
         (threshold.score, threshold.pass_at) for threshold in comparison.grading.thresholds
     ]
     for name, limits in rules.scores.items():
         for key in limits.keys() & RULES.keys() - {"max_unscored"}:
             limit = limits[key]
-            marks.append((name, limit.of(Fraction(0)) if isinstance(limit, Allowance) else limit))
+            bounds.append((name, limit.of(Fraction(0)) if isinstance(limit, Allowance) else limit))
     shards = comparison.baseline.shards + comparison.candidate.shards
-    for name, limit in marks:
+    for name, limit in bounds:
         if limit > 1 and any(name in shard.percentages for shard in shards):
             raise InputError(LIMIT_IS_NO_SHARE(name=name, limit=limit, share=limit / 100))
 
@@ -3148,7 +3333,7 @@ LIMIT_IS_NO_SHARE = Text(
 
 
 def judge_scores(cases: Populations, comparison: Comparison, rules: Rules) -> list[Finding]:
-    """The findings of every score with a limit. A limit with nothing to look at is refused."""
+    """Return the findings for every score with a limit. Refuse a limit with no case to check."""
     check_percentages(comparison, rules)
     if not gated_scores(rules):
         return []
@@ -3159,7 +3344,7 @@ def judge_scores(cases: Populations, comparison: Comparison, rules: Rules) -> li
     for name in gated_scores(rules):
         limits = rules.scores[name]
         scope = Scope(
-            table="scores",
+            section="scores",
             name=name,
             limits={"max_unscored": 0} | limits,
             cases=cases.unwaived,
@@ -3169,7 +3354,8 @@ def judge_scores(cases: Populations, comparison: Comparison, rules: Rules) -> li
         )
         found = check_limits(scope)
         unchecked = (limits.keys() & RULES.keys()) - {finding.key for finding in found}
-        if found and limits.get("max_unscored"):  # then it says how few cases a bound may see
+        # Beside another limit, a max_unscored above 0 only says how few cases that limit may see.
+        if found and limits.get("max_unscored"):
             unchecked.discard("max_unscored")
         # A candidate that lost the score altogether is not refused, but blocked by max_unscored.
         lost = any(finding.key == "max_unscored" and not finding.passed for finding in found)
@@ -3183,24 +3369,24 @@ def judge_scores(cases: Populations, comparison: Comparison, rules: Rules) -> li
     return findings
 
 
-def judge_score_by_slice(whole: Scope, cases: Populations, rules: Rules) -> list[Finding]:
-    """The limits on a score's figure, within each of its `slices` that has the score.
+def judge_score_by_slice(scope: Scope, cases: Populations, rules: Rules) -> list[Finding]:
+    """Return the findings for a score within each slice that its `slices` key matches.
 
-    A slice may have no use for a score, but one that is named in full must have it.
+    A slice that only a wildcard matches may lack the score. One that is named exactly must have it.
     """
-    keys = not_among(whole.limits, ("max_unscored", "max_case_worsening"))
-    limits = {key: whole.limits[key] for key in keys}
-    members = by_slice(whole.cases)
+    keys = not_among(scope.limits, ("max_unscored", "max_case_worsening"))
+    limits = {key: scope.limits[key] for key in keys}
+    members = by_slice(scope.cases)
     matches = matching_slices(limits["slices"], slice_names(pair.case for pair in cases.all))
-    in_full = {name for pattern in matches if "*" not in pattern for name in matches[pattern]}
+    named_exactly = {name for pattern in matches if "*" not in pattern for name in matches[pattern]}
     findings = []
     for name in sorted(members.keys() & chain(*matches.values())):
         ids = [pair.case.id for pair in members[name]]
-        own, paired = part_of(whole.values, ids), part_of(whole.paired_values, ids)
-        found = check_limits(whole._replace(limits=limits, values=own, paired_values=paired))
+        values, paired = series_for_ids(scope.values, ids), series_for_ids(scope.paired_values, ids)
+        found = check_limits(scope._replace(limits=limits, values=values, paired_values=paired))
         is_new = all(pair.outcome.change == "new" for pair in members[name])
-        if name in in_full and len(found) < len(limits.keys() & RULES.keys()) and not is_new:
-            raise InputError(SLICE_LACKS_SCORE(slice=name, name=whole.name), rules.where("scores"))
+        if name in named_exactly and len(found) < len(limits.keys() & RULES.keys()) and not is_new:
+            raise InputError(SLICE_LACKS_SCORE(slice=name, name=scope.name), rules.where("scores"))
         findings += [replace(finding, slice=name) for finding in found]
     return findings
 
@@ -3213,7 +3399,8 @@ SLICE_LACKS_SCORE = Text(
 )
 
 
-def part_of(series: Series | None, ids: list[str]) -> Series | None:
+def series_for_ids(series: Series | None, ids: list[str]) -> Series | None:
+    """Return the series with only these cases in it."""
     if series is None:
         return None
     baseline, candidate = (
@@ -3245,7 +3432,7 @@ BASELINE_MOSTLY_LACKS_SCORE = Text(
 
 
 def why_score_is_unchecked(name: str, comparison: Comparison) -> Phrase:
-    """Why a score's limit had no case to look at."""
+    """Explain why a score's limit had no case to check."""
     before = score_names_in(comparison.baseline.shards)
     after = score_names_in(comparison.candidate.shards)
     shards = comparison.baseline.shards + comparison.candidate.shards
@@ -3279,37 +3466,44 @@ SCORE_WAS_NOT_MEASURED = Text(
 
 
 # === verdict/slices ===============================================================================
-# Applying the limits on passes to each slice.
+# Apply the limits on passes to each slice.
 
 
 def judge_slices(
-    cases: Populations, floored: list[Pair], rules: Rules
+    cases: Populations, floor_cases: list[Pair], rules: Rules
 ) -> tuple[list[Finding], list[str]]:
-    """The findings of every slice, and the slices with a limit that was not checked.
+    """Return the findings for every slice, and the names of the slices with an unchecked limit.
 
-    That happens to a slice under its min_cases, and to one with no case to look at. But where the
-    rules name the slice and the baseline's outages are the cause, there is no verdict.
+    A limit goes unchecked if the slice has fewer cases than `min_cases`, or none to check. But if
+    the rules name the slice, and the baseline's errors and skips are the cause, refuse the runs.
+    `floor_cases` are the cases that `min_pass_rate` counts.
     """
     if not rules.slices:
         return [], []
-    tables_by_spelling = defaultdict(list)
+    names_by_spelling = defaultdict(list)
     for name in not_among(rules.slices, {"*"}):
-        tables_by_spelling[plain_spelling(name)].append(name)
-    judged, own, paired = map(by_slice, (cases.judged, floored, cases.paired))
+        names_by_spelling[plain_spelling(name)].append(name)
+    judged, floor_members, paired = map(by_slice, (cases.judged, floor_cases, cases.paired))
 
     findings, unchecked = [], []
     for name, members in sorted(by_slice(cases.all).items()):
-        named_by = tables_by_spelling.get(plain_spelling(name), [])
-        tables = tables_for_slice(name, named_by, rules)
-        applying = [table for table in tables if len(members) >= table.get("min_cases", 0)]
+        named_by = names_by_spelling.get(plain_spelling(name), [])
+        sections = sections_for_slice(name, named_by, rules)
+        applying = [section for section in sections if len(members) >= section.get("min_cases", 0)]
         limits = strictest(applying)
         found = check_limits(
-            Scope(table="slices", name=name, limits=limits, cases=own[name], paired=paired[name])
+            Scope(
+                section="slices",
+                name=name,
+                limits=limits,
+                cases=floor_members[name],
+                paired=paired[name],
+            )
         )
         checked = {finding.key for finding in found}
         if named_by and judged[name] and not_among(limits, checked):
             raise InputError(SLICE_HAS_NO_GRADED_BASELINE(name=name), rules.where("slices"))
-        if not_among(strictest(tables), checked):
+        if not_among(strictest(sections), checked):
             unchecked.append(name)
         findings += found
     return findings, unchecked
@@ -3324,56 +3518,61 @@ SLICE_HAS_NO_GRADED_BASELINE = Text(
 )
 
 
-def tables_for_slice(name: str, named_by: list[str], rules: Rules) -> list[Settings]:
-    """The tables that a slice must satisfy, given those that name it in any spelling.
+def sections_for_slice(name: str, named_by: list[str], rules: Rules) -> list[Settings]:
+    """Return the sections of the rules that a slice must satisfy.
 
-    A named table inherits the limits of "*", but not its min_cases. It replaces "*" only for the
-    slice that is spelt exactly like it, so that another spelling never loosens a rule.
+    `named_by` lists the sections that name the slice, in any spelling. Each inherits the limits of
+    "*", but not its `min_cases`. A section replaces "*" only for the slice that is spelt exactly
+    like it, so that another spelling never loosens a rule.
     """
-    every = rules.slices.get("*", {})
-    inherited = {key: limit for key, limit in every.items() if key != "min_cases"}
-    tables = [inherited | rules.slices[spelling] for spelling in named_by]
+    wildcard = rules.slices.get("*", {})
+    inherited = {key: limit for key, limit in wildcard.items() if key != "min_cases"}
+    sections = [inherited | rules.slices[spelling] for spelling in named_by]
     if name not in named_by:
-        tables.append(every)
-    return tables
+        sections.append(wildcard)
+    return sections
 
 
-def strictest(tables: list[Settings]) -> Settings:
-    """Each limit at its strictest among several tables."""
+def strictest(sections: list[Settings]) -> Settings:
+    """Merge several sections of the rules, keeping the strictest value of each limit."""
     limits = {}
     for key in RULES:
-        values = [table[key] for table in tables if key in table]
+        values = [section[key] for section in sections if key in section]
         if values:
             limits[key] = max(values) if RULES[key].is_floor else min(values)
     return limits
 
 
 # === verdict/judge ================================================================================
-# Checking every limit of the rules against a comparison.
+# Check every limit of the rules against a comparison.
 
 
 def judge(comparison: Comparison, rules: Rules, waivers: list[Waiver], alone: bool) -> Verdict:
-    """Check every limit. One that cannot be checked is refused, or for a slice, named."""
+    """Check every limit, and return the verdict.
+
+    A limit that cannot be checked is refused, except that a slice is listed as unchecked instead.
+    With `alone` there is no baseline, so the findings that compare two runs are dropped.
+    """
     waivers = [waiver for waiver in waivers if waiver.id in comparison.suite.cases]
     cases = populations_of(comparison, waived={waiver.id for waiver in waivers})
-    floored = cases.unwaived if rules.cases["may_change"] else cases.judged
+    floor_cases = cases.unwaived if rules.cases["may_change"] else cases.judged
     if not cases.paired:
         raise InputError(NO_CASE_IS_LEFT())
 
     critical = [pair for pair in cases.unwaived if pair.case.critical]
     findings = check_limits(
-        Scope(table="critical", name=None, limits=rules.critical, cases=critical, paired=[])
+        Scope(section="critical", name=None, limits=rules.critical, cases=critical, paired=[])
     )
     findings += check_limits(
         Scope(
-            table="overall",
+            section="overall",
             name=None,
             limits=rules.overall,
-            cases=floored,
+            cases=floor_cases,
             paired=cases.paired,
         )
     )
-    slice_findings, unchecked_slices = judge_slices(cases, floored, rules)
+    slice_findings, unchecked_slices = judge_slices(cases, floor_cases, rules)
     findings += slice_findings
     findings += judge_scores(cases, comparison, rules)
 
@@ -3405,54 +3604,90 @@ NO_CASE_IS_LEFT = Text(
 
 
 # === verdict/what_if ==============================================================================
-# Whether a rerun could turn BLOCKED into PASS.
+# Judge again with something changed, to learn what the verdict rests on.
 
 
 def cases_to_rerun(verdict: Verdict) -> list[str]:
-    """The errors with tries left, and the suspects, if they are all that stands in the way."""
-    waived = {waiver.id for waiver in verdict.waivers}
-    waiting = {i: own for i, own in verdict.comparison.retries.waiting.items() if i not in waived}
-    hoped = None if verdict.passed else judged_with(verdict, waiting, at_best=True)
-    if not hoped or hoped.steady_ids("broken"):
+    """Return the cases whose reruns could turn BLOCKED into PASS, or none if no rerun could.
+
+    They are the errored cases that may still be rerun, and the steady rule's suspects.
+    """
+    if verdict.passed:
         return []
-    if any(finding.table != "steady" for finding in hoped.findings if not finding.passed):
+    waived = {waiver.id for waiver in verdict.waivers}
+    waiting = {
+        case_id: trials
+        for case_id, trials in verdict.comparison.retries.waiting.items()
+        if case_id not in waived
+    }
+    best_case = judge_with_errors_replaced(verdict, waiting, at_best=True)
+    if not best_case or best_case.steady_ids("broken"):
+        return []
+    if any(finding.table != "steady" for finding in best_case.findings if not finding.passed):
         return []
     return list(dict.fromkeys([*waiting, *verdict.steady_ids("suspect")]))
 
 
 def rests_on_errors(verdict: Verdict) -> bool:
-    """Whether it would be a PASS had the candidate's errored trials gone as in the baseline."""
+    """Return whether a BLOCKED would pass if the errored trials had gone as in the baseline."""
     run = verdict.comparison.candidate
-    errors = {i: [trial for trial in run.trials[i] if trial.get("error")] for i in run.errored}
+    errors = {
+        case_id: [trial for trial in run.trials[case_id] if trial.get("error")]
+        for case_id in run.errored
+    }
     if verdict.passed or not errors:
         return False
-    otherwise = judged_with(verdict, errors, at_best=False)
+    otherwise = judge_with_errors_replaced(verdict, errors, at_best=False)
     return bool(otherwise and otherwise.passed)
 
 
-def judged_with(verdict: Verdict, errors: dict[str, list[Result]], at_best: bool) -> Verdict | None:
-    """The verdict had these trials been graded: at best, or as their case was in the baseline."""
+def judge_with_errors_replaced(
+    verdict: Verdict, errors: dict[str, list[Result]], at_best: bool
+) -> Verdict | None:
+    """Return the verdict with these errored trials replaced, or None if that is refused.
+
+    With `at_best`, each becomes a pass with the best scores seen in either run. Otherwise it
+    becomes its case's best graded trial in the baseline. A critical case, or one with no such
+    trial, always gets the pass.
+    """
     if not errors:
         return verdict
     comparison, rules = verdict.comparison, verdict.rules
-    best = {}
-    for name, series in series_of(comparison.pairs, comparison).items() if rules.scores else ():
-        choose = min if rules.scores.get(name, {}).get("better") == "lower" else max
-        best[name] = choose(chain(*series.baseline.values(), *series.candidate.values()))
+    best_scores = {}
+    if rules.scores:
+        for name, series in series_of(comparison.pairs, comparison).items():
+            choose = min if rules.scores.get(name, {}).get("better") == "lower" else max
+            best_scores[name] = choose(chain(*series.baseline.values(), *series.candidate.values()))
 
-    def graded_instead(pair: Pair) -> Pair:
-        stand_in = Result(passed=True, scores=best)
+    def with_errors_replaced(pair: Pair) -> Pair:
+        replacement = Result(passed=True, scores=best_scores)
         before = [] if at_best or pair.case.critical else graded(pair.baseline)
         if before:
-            stand_in = max(before, key=lambda trial: trial["passed"])
+            replacement = max(before, key=lambda trial: trial["passed"])
         errored = set(map(id, errors[pair.case.id]))
-        trials = [stand_in if id(trial) in errored else trial for trial in pair.candidate]
+        trials = [replacement if id(trial) in errored else trial for trial in pair.candidate]
         return pair_of(pair.case, pair.baseline, trials, pair.outcome.change == "new")
 
-    pairs = [graded_instead(pair) if pair.case.id in errors else pair for pair in comparison.pairs]
+    pairs = [
+        with_errors_replaced(pair) if pair.case.id in errors else pair for pair in comparison.pairs
+    ]
     with suppress(InputError):
         return judge(comparison._replace(pairs=pairs), rules, verdict.waivers, verdict.alone)
     return None
+
+
+def waivers_behind_pass(verdict: Verdict) -> list[Waiver]:
+    """Return the waivers without which this PASS would be blocked or refused."""
+    if not (verdict.passed and verdict.waivers):
+        return []
+    try:
+        unwaived = judge(verdict.comparison, verdict.rules, [], verdict.alone)
+    except InputError:
+        return verdict.waivers
+    if unwaived.passed:
+        return []
+    blame = {case_id for finding in unwaived.findings for case_id in finding.blame}
+    return [waiver for waiver in verdict.waivers if waiver.id in blame] or verdict.waivers
 
 
 # === read/files/secrets ===========================================================================
@@ -9504,7 +9739,7 @@ def doubts_about_rows(verdict: Verdict) -> Iterator[Doubt]:
 
 
 # === report/headings ==============================================================================
-# The headings that the page and report.md share.
+# Define the headings and short texts that several outputs share.
 
 
 VERDICT_WORDS = {
@@ -9520,22 +9755,35 @@ SLICE = Text(en="Slice", zh="切片")
 CASES = Text(en="Cases", zh="用例")
 INTERVAL_OF_CHANGE = Text(en="Change (95% interval)", zh="变化（95% 置信区间）")
 RULE_HEADS = [Text(en="Result", zh="结果"), Text(en="Rule", zh="规则"), LIMIT, OBSERVED]
+PASSED = Text(en="Passed", zh="通过")
+WAIVED = Text(en="Waived", zh="已豁免")
+MORE_ARE_IN_JSON = Text(en="{n} more are in `report.json`.", zh="另有 {n} 项，见 `report.json`。")
+SECTIONS = {
+    "setup": Text(en="What changed between the runs", zh="两次运行的配置差异"),
+    "scores": Text(en="Scores", zh="分数"),
+    "slices": Text(en="Slices", zh="切片"),
+    "noise": Text(en="Change or noise?", zh="是真实变化还是随机波动？"),
+}
 
 
 # === report/markup ================================================================================
-# Writing HTML and Markdown in which the user's text stays text.
+# Write HTML and Markdown in which the user's text stays text.
 
 
 class Html(str):
-    """Finished markup. Only this section makes it, so any other string gets escaped."""
+    """Finished markup. Only this module creates it, and any other string gets escaped."""
 
 
 class Md(str):
-    """Finished Markdown: the twin of Html."""
+    """Finished Markdown. Only this module creates it, and any other string gets escaped."""
 
 
 def el(tag: str, /, *children: str, **attributes: str | float | bool) -> Html:
-    """An element. Its tag and attribute names are literals: `class_` gives class, and so on."""
+    """Write an HTML element, escaping its attribute values and any child that is not Html.
+
+    The tag and the attribute names must be literals. `class_` gives `class`, and `aria_label` gives
+    `aria-label`. An attribute that is False is left out.
+    """
     parts = ["<", tag]
     for name, value in attributes.items():
         if value is not False:
@@ -9550,19 +9798,21 @@ def el(tag: str, /, *children: str, **attributes: str | float | bool) -> Html:
 
 
 def template(shape: Html) -> Callable[..., Html]:
-    """Writes elements of one shape, given as literals with {0}, {1} and so on for the values.
+    """Return a function that fills {0}, {1} and so on in this markup with escaped values.
 
-    The values are escaped as by `el`. It is for what a page holds thousands of.
+    It is quicker than `el`, and is meant for elements of which a page has thousands.
     """
 
     def fill(*values: str) -> Html:
-        return Html(shape.format(*[v if type(v) is Html else escape(v) for v in values]))
+        return Html(
+            shape.format(*[value if type(value) is Html else escape(value) for value in values])
+        )
 
     return fill
 
 
 def fragment(*parts: str) -> Html:
-    """Several elements and texts in a row, with no element around them."""
+    """Join elements and texts with no element around them, escaping the texts."""
     return Html("".join([part if type(part) is Html else escape(part) for part in parts]))
 
 
@@ -9572,7 +9822,7 @@ def attribute_name(keyword: str) -> str:
 
 
 def html_document(lang: str, title: str, css: str, *body: Html) -> Html:
-    """A page that can run no script and load nothing. The CSS is the program's own."""
+    """Write a whole page that can run no script and load nothing. `css` is not escaped."""
     policy = "default-src 'none'; style-src 'unsafe-inline'"
     head = el(
         "head",
@@ -9589,17 +9839,17 @@ def html_document(lang: str, title: str, css: str, *body: Html) -> Html:
 
 
 class Markdown(NamedTuple):
-    """Writes Markdown in one language.
+    """A writer of Markdown in one language.
 
-    A part is a sentence, a number, finished Markdown, or the user's text. That goes in a code
-    span, the one place where GitHub links and mentions nothing.
+    Its methods take sentences, numbers, finished Markdown and the user's text. The user's text goes
+    in a code span, the only place where GitHub makes no link or mention of it.
     """
 
     lang: str
 
     def line(self, *parts: Any) -> Md:
         spelt = [[part] if isinstance(part, Md) else pieces(part, self.lang) for part in parts]
-        return Md("".join(map(inert, chain.from_iterable(spelt))))
+        return Md("".join(map(escape_markdown, chain.from_iterable(spelt))))
 
     def heading(self, level: int, *parts: Any) -> Md:
         return Md(f"{'#' * level} {self.line(*parts)}")
@@ -9615,22 +9865,24 @@ class Markdown(NamedTuple):
         return Md("\n".join(lines))
 
     def block(self, text: str) -> Md:
+        """Write text as a fenced code block."""
         text, fence = fenced(visible(text), shortest=3)
         return Md(f"{fence}text\n{text}\n{fence}")
 
     def fold(self, title: Text, blocks: Iterable[str], room: int = 30_000) -> Md:
-        """Blocks that a reader opens: those that fit in so many bytes."""
+        """Write a collapsed section with as many of the blocks as fit in `room` bytes."""
         body = fit(blocks, room).decode()
         return Md(
             f"<details><summary>{escape(say(title, self.lang))}</summary>\n\n{body}</details>"
         )
 
     def together(self, blocks: Iterable[Md]) -> Md:
-        """Several blocks as one, which is then kept whole or dropped."""
+        """Join blocks into one, so that `fit` keeps or drops them together."""
         return Md("\n\n".join(blocks))
 
 
-def inert(piece: str) -> str:
+def escape_markdown(piece: str) -> str:
+    """Escape one piece of a line. The user's text goes in a code span."""
     if isinstance(piece, Md):
         return piece
     if not isinstance(piece, Quoted):
@@ -9641,10 +9893,10 @@ def inert(piece: str) -> str:
 
 
 def fenced(text: str, shortest: int) -> tuple[str, str]:
-    """The text, and a fence that it cannot close.
+    """Return the text, and a fence of backticks that is longer than any run of them in it.
 
-    GitHub's parser gives up on a fence past 80 backticks in a line or 255 in a block, so a longer
-    run in the text is cut.
+    GitHub's parser gives up on a fence of over 80 backticks in a line, or 255 in a block, so a long
+    run in the text is shortened.
     """
     text = re.sub(r"(`{20})`+(`{20})", r"\1[…]\2", text)
     longest = max(map(len, re.findall("`+", text)), default=0)
@@ -9652,7 +9904,10 @@ def fenced(text: str, shortest: int) -> tuple[str, str]:
 
 
 def fit(blocks: Iterable[str], room: int) -> bytes:
-    """The blocks that fit in so many bytes, each whole; none, if the first does not."""
+    """Join and encode the blocks that fit in `room` bytes, keeping or dropping each whole.
+
+    Return nothing if the first block does not fit, since the others make no sense without it.
+    """
     kept = b""
     for block in blocks:
         data = encode(f"{block}\n\n")
@@ -9664,25 +9919,30 @@ def fit(blocks: Iterable[str], room: int) -> bytes:
 
 
 # === report/intervals =============================================================================
-# The intervals and p-values that are shown, and that decide nothing.
+# Compute the intervals and p-values that are only shown. None of them affects the verdict.
 
 
 class Statistics(NamedTuple):
     """The paired test and the interval, for the change in pass rate."""
 
     cases: int
-    changed: int
+    changed: int  # how many cases have another pass rate in the candidate
     change: Fraction
     interval: tuple[float, float]
-    p_worse: Fraction | float
-    p_value: Fraction | float
-    exact: bool
+    p_worse: Fraction | float  # one-sided, for a fall
+    p_value: Fraction | float  # two-sided
+    exact: bool  # the p-values are exact fractions
 
 
-Z_95 = 1.959963984540054
+Z_95 = 1.959963984540054  # the normal distribution has 2.5% above this
 
 
 def paired_statistics(outcomes: Counter[Outcome]) -> Statistics:
+    """Return the mean change in the pass rate, with its interval and p-values.
+
+    See `paired_test` and `paired_interval` for the methods and their assumptions. The two-sided
+    p-value is twice the smaller tail.
+    """
     total = squares = Fraction(0)
     changed = 0
     for outcome, cases in outcomes.items():
@@ -9705,11 +9965,11 @@ def paired_statistics(outcomes: Counter[Outcome]) -> Statistics:
 
 
 def paired_interval(cases: int, total: Fraction, squares: Fraction) -> tuple[float, float]:
-    """A 95% interval for the mean change, from the sums of the cases' changes and their squares.
+    """Return a 95% interval for the mean change, from the sums of the changes and their squares.
 
-    It is the Wald interval after adding one improved and one regressed case, so it has width when
-    nothing changed. At one trial a side that is Bonett and Price's adjusted interval. It takes the
-    cases for a random sample.
+    The method is the Wald interval after adding one improved and one regressed case, so that it has
+    width even if nothing changed. With one trial in each run, that is Bonett and Price's adjusted
+    interval. It assumes that the cases are a random sample.
     """
     count = cases + 2
     centre = total / count
@@ -9719,7 +9979,11 @@ def paired_interval(cases: int, total: Fraction, squares: Fraction) -> tuple[flo
 
 
 def smallest_p_worse(outcomes: Counter[Outcome]) -> float:
-    """The p_worse of a candidate that fails every trial, so that one run has all the passes."""
+    """Return the p-value that `paired_test` would give a candidate that failed every trial.
+
+    It is the hypergeometric chance that all the passes fall to the baseline, if trials are
+    independent. An `alpha` below it could never block.
+    """
     chance = 1.0
     for outcome, cases in outcomes.items():
         in_baseline = math.comb(outcome.baseline_trials, outcome.before)
@@ -9729,7 +9993,11 @@ def smallest_p_worse(outcomes: Counter[Outcome]) -> float:
 
 
 def change_interval(moved: Movement) -> tuple[float, float] | None:
-    """The 95% paired t interval for the change in a score's mean."""
+    """Return the 95% paired t interval for the change in a score's mean, or None if it has none.
+
+    It assumes that the cases are independent and that their mean change is about normal. For a
+    geometric mean, it is computed on the logarithms and converted back to the score's units.
+    """
     changes = moved.log_changes or list(moved.changes.values())
     error = standard_error(changes)
     if error is None:
@@ -9744,12 +10012,12 @@ def change_interval(moved: Movement) -> tuple[float, float] | None:
 
 
 @cache
-def t_quantile_95(freedom: int) -> float:
-    """The t that leaves 2.5% above it, by bisection."""
+def t_quantile_95(degrees: int) -> float:
+    """Return the 97.5th percentile of Student's t distribution, found by bisection."""
     low, high = 1.9, 13.0
     for _ in range(45):
         middle = (low + high) / 2
-        if t_tail(middle, freedom) > 0.025:
+        if t_tail(middle, degrees) > 0.025:
             low = middle
         else:
             high = middle
@@ -9757,7 +10025,7 @@ def t_quantile_95(freedom: int) -> float:
 
 
 # === report/notices ===============================================================================
-# The caveats and notices that qualify a verdict.
+# Collect the caveats and notices that qualify a verdict.
 
 
 class Notice(NamedTuple):
@@ -9834,7 +10102,7 @@ def case_notices(verdict: Verdict, slices: Iterable[str]) -> Iterator[Notice]:
     edited = in_suite_order(comparison.changes.edited, suite)
     retired = [name for name in not_among(in_rules, suite) if name in comparison.baseline.trials]
     changed = [pair for pair in cases.counted if pair.outcome.change != "unchanged"]
-    regraded = [pair.case.id for pair in changed if was_relabelled(pair, comparison)]
+    regraded = [pair.case.id for pair in changed if was_graded_differently(pair, comparison)]
 
     yield from notice_of_cases("new_cases", added)
     yield from notice_of_cases("edited_cases", edited)
@@ -9867,10 +10135,10 @@ SLICES_LOOK_ALIKE = Text(
 )
 
 
-def notice_of_cases(code: str, ids: list[str], text: Text | None = None) -> Iterator[Notice]:
+def notice_of_cases(notice_code: str, ids: list[str], text: Text | None = None) -> Iterator[Notice]:
     """Yield a notice that lists these cases, unless there are none."""
     if ids:
-        yield Notice(code, {"n": len(ids), "ids": ids}, text(ids=ids) if text else None)
+        yield Notice(notice_code, {"n": len(ids), "ids": ids}, text(ids=ids) if text else None)
 
 
 def with_outages(run: Run, suite: Iterable[str]) -> list[str]:
@@ -9883,8 +10151,8 @@ def in_suite_order(ids: list[str], suite: Iterable[str]) -> list[str]:
     return [case_id for case_id in suite if case_id in wanted]
 
 
-def was_relabelled(pair: Pair, comparison: Comparison) -> bool:
-    """Whether one output passed in one run and failed in the other."""
+def was_graded_differently(pair: Pair, comparison: Comparison) -> bool:
+    """Return whether the same output passed in one run and failed in the other."""
     old, new = (run.rows.get(pair.case.id) for run in (comparison.baseline, comparison.candidate))
     if old and new and old.expected != new.expected:  # the choices were shuffled
         return False
@@ -9897,7 +10165,7 @@ def was_relabelled(pair: Pair, comparison: Comparison) -> bool:
 
 
 def spelt_alike(names: Iterable[str]) -> list[str]:
-    """The names that may be one name typed in two ways."""
+    """Return the names that differ from another only in letter case, spaces or width."""
     spellings = defaultdict(list)
     for name in sorted(names):
         spellings[plain_spelling(name)].append(name)
@@ -9977,17 +10245,14 @@ DROP_RULE_STILL_BLOCKS_ON_NOISE = Text(
 )
 
 
-def direction_of_change(moved: Movement) -> int:
-    """1 if a score's figure rose, -1 if it fell, and 0 if it moved by no more than rounding."""
-    return exceeds(moved.candidate, moved.baseline) - exceeds(moved.baseline, moved.candidate)
-
-
 def file_notices(comparison: Comparison, job: Job) -> Iterator[Notice]:
+    """Yield the notices about the files: copies, unchecked versions, defaults and caches."""
     suite, old, new = comparison.suite, comparison.baseline.shards, comparison.candidate.shards
     old_hashes, new_hashes = ({shard.source.sha256 for shard in run} for run in (old, new))
     if old_hashes == new_hashes and old[0].selection == new[0].selection and not job.alone:
         yield Notice("same_bytes", says=RUNS_HAVE_THE_SAME_BYTES())
-    agree_by_chance = job.branch and len(old_hashes) > 1  # a recording's runs are no copies
+    # eval-gate ran a recorded baseline's repeats itself, so it matters only if all are the same.
+    agree_by_chance = job.branch and len(old_hashes) > 1
     if (len(old_hashes) < len(old) and not agree_by_chance) or len(new_hashes) < len(new):
         yield Notice("equal_repeats", says=REPEATS_HAVE_THE_SAME_BYTES())
     if any(rerun.source.sha256 in new_hashes for rerun in comparison.reruns):
@@ -10010,7 +10275,7 @@ def file_notices(comparison: Comparison, job: Job) -> Iterator[Notice]:
     if cached:
         says = REPLIES_WERE_CACHED(n=len(cached), ids=cached)
         yield Notice("cached_replies", {"n": len(cached), "ids": cached}, says)
-    yield from merged(notice for shard in old + new for notice in shard.notices)
+    yield from merge_reader_notices(notice for shard in old + new for notice in shard.notices)
 
 
 RUNS_HAVE_THE_SAME_BYTES = Text(
@@ -10048,47 +10313,51 @@ REPLIES_WERE_CACHED = Text(
 )
 
 
-def merged(notices: Iterable[ReaderNotice]) -> Iterator[Notice]:
+def merge_reader_notices(notices: Iterable[ReaderNotice]) -> Iterator[Notice]:
     """Yield one notice for each code, with the items of all the files that gave it."""
     by_code = defaultdict(list)
     for notice in notices:
         by_code[notice.code].append(notice)
-    for code, alike in by_code.items():
+    for notice_code, alike in by_code.items():
         items = sorted({item for notice in alike for item in notice.items})
-        yield Notice(code, {alike[0].key: items}, alike[0].text(items=items))
+        yield Notice(notice_code, {alike[0].key: items}, alike[0].text(items=items))
 
 
 # === report/figures ===============================================================================
-# The report: a verdict with every figure that is shown beside it.
+# Compute every figure that is shown beside a verdict.
 
 
 class Report(NamedTuple):
-    """A verdict with all that is shown beside it. Every output is made from this."""
+    """A verdict with all the figures that are shown beside it. Every output is made from this."""
 
     verdict: Verdict
-    branch: str  # the branch that the baseline is of, if eval-gate has named one
+    branch: str  # the baseline's branch, if eval-gate has named one
     sources: list[Source]
     overall: Tally
-    changes: Counter[str]
+    changes: Counter[str]  # how many cases improved, regressed, are unchanged or are new
     slices: dict[str, Tally]  # the largest fall first
     worst_slice: str | None
     scores: dict[str, Movement]
     intervals: dict[str, tuple[float, float] | None]  # for each score's change
     statistics: Statistics
-    broken: list[Finding]  # each with the cases that did worst first
+    broken: list[Finding]  # the findings that block, each with its worst cases first
     blamed: list[Pair]  # in the order of the rules, so critical cases come first
     decisive_waivers: list[Waiver]  # those without which a PASS would be BLOCKED
-    suspects: list[str]  # to run again, while that could still give a PASS
-    rests_on_errors: bool
+    suspects: list[str]  # the cases to rerun, if that could still give a PASS
+    rests_on_errors: bool  # only errored trials block it
     score_names: list[set[str]]  # those of the baseline, and of the candidate
     edits: dict[str, list[Edit]]  # by ID, for each edited case
-    caveats: list[Notice]  # what must stand beside the verdict
+    caveats: list[Notice]  # the notices that are shown right beside the verdict
     notices: list[Notice]
 
     @property
     def sides(self) -> tuple[Text | str, Text | str]:
-        """What to call the baseline and the candidate."""
+        """Return the names by which the reports call the baseline and the candidate."""
         return (self.branch, THIS_CHANGE) if self.branch else (BASELINE, CANDIDATE)
+
+    def shown_sides(self, baseline: T, candidate: T) -> list[T]:
+        """Return both values, or only the candidate's if the run was judged with no baseline."""
+        return [candidate] if self.alone else [baseline, candidate]
 
     @property
     def alone(self) -> bool:
@@ -10112,6 +10381,7 @@ class Report(NamedTuple):
 
 
 def build_report(verdict: Verdict, job: Job) -> Report:
+    """Compute the totals, statistics and notices for a verdict."""
     cases, comparison = verdict.cases, verdict.comparison
     tallies = {name: tally(members) for name, members in by_slice(cases.counted).items()}
     drops = {name: float(total.drop) for name, total in tallies.items()}
@@ -10139,7 +10409,7 @@ def build_report(verdict: Verdict, job: Job) -> Report:
         statistics=paired_statistics(count_outcomes(cases.comparable)),
         broken=broken,
         blamed=pairs_with(chain.from_iterable(finding.blame for finding in broken), cases.all),
-        decisive_waivers=waivers_behind_pass(verdict, job),
+        decisive_waivers=waivers_behind_pass(verdict),
         score_names=[
             score_names_in(run.shards) for run in (comparison.baseline, comparison.candidate)
         ],
@@ -10162,6 +10432,7 @@ CANDIDATE = Text(en="Candidate", zh="候选")
 
 
 def sources_of(verdict: Verdict, job: Job) -> list[Source]:
+    """Return every file that was read: the suite, the runs, the reruns and the rules."""
     comparison = verdict.comparison
     runs = [comparison.candidate] if job.alone else [comparison.baseline, comparison.candidate]
     shards = [shard.source for run in runs for shard in run.shards]
@@ -10175,6 +10446,7 @@ def sources_of(verdict: Verdict, job: Job) -> list[Source]:
 
 
 def score_movements(pairs: list[Pair], comparison: Comparison) -> dict[str, Movement]:
+    """Return how each score moved, for the scores that some case has in both runs."""
     if not any(values_of(comparison.baseline.shards, "scores")):
         return {}
     movements = {name: movement_of(series) for name, series in series_of(pairs, comparison).items()}
@@ -10182,7 +10454,7 @@ def score_movements(pairs: list[Pair], comparison: Comparison) -> dict[str, Move
 
 
 def pairs_with(ids: Iterable[str], pairs: list[Pair]) -> list[Pair]:
-    """The pairs with these IDs, each once, in the order of the IDs."""
+    """Return the pairs with these IDs, each once, in the order of the IDs."""
     wanted = dict.fromkeys(ids)
     if not wanted:
         return []
@@ -10191,41 +10463,20 @@ def pairs_with(ids: Iterable[str], pairs: list[Pair]) -> list[Pair]:
 
 
 def worst_first(ids: list[str], outcomes: Mapping[str, Outcome]) -> list[str]:
-    return sorted(ids, key=lambda case_id: badness(outcomes[case_id]))
+    return sorted(ids, key=lambda case_id: severity_key(outcomes[case_id]))
 
 
-def badness(outcome: Outcome) -> tuple[float, float]:
-    """Sorts cases that now always fail before flaky ones, and among those, the larger fall."""
+def severity_key(outcome: Outcome) -> tuple[float, float]:
+    """Return a sort key that puts the worst case first.
+
+    That is the lowest pass rate in the candidate, and then the highest in the baseline.
+    """
     before = outcome.before / (outcome.baseline_trials or 1)
     return outcome.after / outcome.candidate_trials, -before
 
 
-def edits_of(case_id: str, verdict: Verdict) -> list[Edit]:
-    """What was edited in a case, by the runs' rows, or else by the suite and the base's suite."""
-    comparison = verdict.comparison
-    old, new = (run.rows.get(case_id) for run in (comparison.baseline, comparison.candidate))
-    if not (old and new) and case_id in comparison.base_cases:
-        cases = comparison.base_cases[case_id], comparison.suite.cases[case_id]
-        old, new = (Row(Result(), input=case.prompt, expected=case.expected) for case in cases)
-    return edits_between(old, new)
-
-
-def waivers_behind_pass(verdict: Verdict, job: Job) -> list[Waiver]:
-    """The waivers without which this PASS would not be one."""
-    if not (verdict.passed and verdict.waivers):
-        return []
-    try:
-        unwaived = judge(verdict.comparison, verdict.rules, [], job.alone)
-    except InputError:
-        return verdict.waivers
-    if unwaived.passed:
-        return []
-    blame = {case_id for finding in unwaived.findings for case_id in finding.blame}
-    return [waiver for waiver in verdict.waivers if waiver.id in blame] or verdict.waivers
-
-
-def better_way(report: Report, score: str) -> int:
-    """1 if a higher score is better, -1 if a lower one is, and 0 if nobody has said."""
+def better_direction(report: Report, score: str) -> int:
+    """Return 1 if a higher score is better, -1 if a lower one is, and 0 if that is unknown."""
     verdict = report.verdict
     better = verdict.rules.scores.get(score, {}).get("better", "")
     for threshold in verdict.comparison.grading.thresholds:
@@ -10234,11 +10485,25 @@ def better_way(report: Report, score: str) -> int:
     return {"higher": 1, "lower": -1}.get(better, 0)
 
 
+def unexplained_regressions(report: Report) -> list[Pair]:
+    """Return the regressed cases that were not flaky and were not cleared, the worst first."""
+    cleared = set(report.verdict.steady_ids("cleared"))
+    pairs = [
+        pair
+        for pair in report.verdict.cases.comparable
+        if pair.outcome.change == "regressed"
+        and pair.outcome.before == pair.outcome.baseline_trials
+        and pair.case.id not in cleared
+    ]
+    return sorted(pairs, key=lambda pair: severity_key(pair.outcome))
+
+
 # === report/evidence ==============================================================================
-# Choosing the trials and answers that best show what happened to a case.
+# Choose the trials and answers that best show what happened to a case.
 
 
 def state_of(trial: Result) -> str:
+    """Return passed, failed, error or skipped."""
     if trial["passed"]:
         return "passed"
     if trial.get("error"):
@@ -10247,6 +10512,7 @@ def state_of(trial: Result) -> str:
 
 
 def side_state(trials: list[Result]) -> Phrase:
+    """Describe how a case did in one run: its one trial's state, or how many trials passed."""
     if len(trials) > 1:
         return TRIALS_PASSED(k=sum(trial["passed"] for trial in trials), n=len(trials))
     return STATES[state_of(trials[0]) if trials else "absent"]()
@@ -10262,25 +10528,33 @@ STATES = {
 }
 
 
-def telling_trials(pair: Pair) -> list[Result | None]:
-    """The trial of each run that best shows the change: for a regression, a pass and a failure."""
+def representative_trials(pair: Pair) -> list[Result | None]:
+    """Return the baseline's and the candidate's trial that best show the change.
+
+    For an improvement, prefer a failure and then a pass. Otherwise prefer a pass and a failure.
+    """
 
     def first(trials: list[Result], passed: bool) -> Result | None:
-        fitting = [trial for trial in trials if trial["passed"] == passed]
-        return next(iter(fitting or trials), None)
+        wanted = [trial for trial in trials if trial["passed"] == passed]
+        if wanted:
+            return wanted[0]
+        return trials[0] if trials else None
 
     rose = pair.outcome.change == "improved"
     return [first(pair.baseline, passed=not rose), first(pair.candidate, passed=rose)]
 
 
 def question_of(report: Report, case: Case, indent: int | None = None) -> list[tuple[Text, str]]:
-    """A case's prompt and expected answer, with promptfoo's {{vars}} filled in."""
+    """Return a case's prompt and expected answer with their titles.
+
+    promptfoo's {{vars}} are filled in, in the expected answer.
+    """
     expected, row = case.expected, report.candidate.rows.get(case.id)
     if report.candidate.shards[0].source.format == "promptfoo" and row and type(expected) is str:
         variables = row.input
 
-        def filled(template: re.Match[str]) -> str:
-            return as_text(peek(variables, template[1], template[0]))
+        def filled(placeholder: re.Match[str]) -> str:
+            return as_text(peek(variables, placeholder[1], placeholder[0]))
 
         expected = re.sub(r"\{\{\s*([\w.]+)\s*\}\}", filled, expected)
     given = (PROMPT, case.prompt), (EXPECTED, expected)
@@ -10292,27 +10566,30 @@ EXPECTED = Text(en="Expected", zh="期望答案")
 
 
 def answer_of(trial: Result | None) -> str:
+    """Return a trial's output as text, which is empty if there is no trial or no output."""
     if not trial or trial["output"] is None:
         return ""
     return as_text(trial["output"], 2)
 
 
 def excerpts(trials: list[Result | None], limit: int) -> list[str]:
+    """Return two trials' answers, shortened to `limit` around the place where they differ."""
     return where_they_differ(answer_of(trials[0]), answer_of(trials[1]), limit)
 
 
 # === report/findings ==============================================================================
-# Putting a finding into words.
+# Put a finding into words.
 
 
 def rule_name(finding: Finding) -> str:
+    """Return the name that report.json gives a finding's rule, such as overall.max_drop."""
     if finding.table in ("critical", "steady"):
         return finding.table
     return f"{finding.table}.{finding.key}"
 
 
-def values_for(report: Report, finding: Finding) -> dict[str, Any]:
-    """All that a finding's wording may name."""
+def placeholder_values(report: Report, finding: Finding) -> dict[str, Any]:
+    """Return the values for every placeholder that a finding's sentences may have."""
     steady = report.verdict.steady
     blame: list[Any] = finding.blame[:]  # only the first few are spelt out
     for index, case_id in enumerate(finding.blame[:10]):
@@ -10336,11 +10613,12 @@ THE_MEAN = Text(en="mean", zh="均值")
 
 
 def amount_of(finding: Finding, amount: float) -> str:
-    """What a limit on a score blames a case for: its change, or for a bound, its value."""
+    """Format a blamed case's amount: a change with its sign, or for `min` and `max`, a value."""
     return figure(amount, "signed" if finding.needs_baseline else "")
 
 
-def scoped(finding: Finding, says: Phrase) -> Phrase:
+def with_scope(finding: Finding, says: Phrase) -> Phrase:
+    """Put the name of the finding's slice or score before a phrase, if it has one."""
     if finding.name is None:
         return says
     if finding.slice is not None:
@@ -10356,10 +10634,11 @@ SCOPES = {
 
 
 def why_broken(report: Report, finding: Finding) -> Phrase:
+    """Say why a finding blocks, and name its first cases."""
     text = RULE_WORDING[finding.key].broken
     if finding.table == "steady" and not finding.details["broken"]:
         text = SUSPECTS_ARE_UNCONFIRMED
-    return scoped(finding, text(**values_for(report, finding)))
+    return with_scope(finding, text(**placeholder_values(report, finding)))
 
 
 SUSPECTS_ARE_UNCONFIRMED = Text(
@@ -10369,14 +10648,19 @@ SUSPECTS_ARE_UNCONFIRMED = Text(
 
 
 def rule_rows(report: Report) -> list[Finding]:
-    """The findings that get a row, the broken first. One with nothing to check gets none."""
+    """Return the findings to show in the table of rules, the broken ones first.
+
+    A rule that had no case to check is left out, as is `max_unscored` if every trial was scored.
+    """
     held = [finding for finding in report.verdict.findings if finding.passed and finding.judged]
-    return report.broken + [own for own in held if own.key != "max_unscored" or own.observed]
+    return report.broken + [
+        finding for finding in held if finding.key != "max_unscored" or finding.observed
+    ]
 
 
 def rule_cells(report: Report, finding: Finding) -> list[Phrase]:
-    """A finding's row under RULE_HEADS."""
-    wording, values = RULE_WORDING[finding.key], values_for(report, finding)
+    """Return a finding's cells in the table of rules, in the order of RULE_HEADS."""
+    wording, values = RULE_WORDING[finding.key], placeholder_values(report, finding)
     limit, observed = wording.limit(**values), wording.observed(**values)
     if "relative_limit" in values:
         limit = SHARE_OF_BASELINE(says=limit, **values)
@@ -10384,10 +10668,10 @@ def rule_cells(report: Report, finding: Finding) -> list[Phrase]:
         meaning = LIKELY_REAL if values["p_worse"] <= values["alpha"] else COULD_BE_NOISE
         limit = UNLESS_NOISE(says=limit, **values)
         observed = WITH_P(says=observed, meaning=meaning, p=values["p_worse"])
-    if others := cases_set_apart(report, finding):
+    if others := differences_from_totals(report, finding):
         observed = AND_ALSO(first=observed, second=A_LIST(items=others))
     result = RULE_HOLDS() if finding.passed else RULE_IS_BROKEN()
-    return [result, scoped(finding, wording.title(**values)), limit, observed]
+    return [result, with_scope(finding, wording.title(**values)), limit, observed]
 
 
 SHARE_OF_BASELINE = Text(
@@ -10405,8 +10689,8 @@ RULE_HOLDS = Text(en="✓ holds", zh="✓ 满足")
 RULE_IS_BROKEN = Text(en="✗ broken", zh="✗ 未满足")
 
 
-def cases_set_apart(report: Report, finding: Finding) -> list[Phrase]:
-    """How the cases of a rule on passes differ from those of the totals, if they do."""
+def differences_from_totals(report: Report, finding: Finding) -> list[Phrase]:
+    """Say which cases a rule on passes leaves out or adds, compared with the totals."""
     if finding.table not in ("overall", "slices"):
         return []
     cases = report.verdict.cases
@@ -10435,7 +10719,7 @@ WITH_NEW = Text(en="with {n} new", zh="含 {n} 个新用例")
 
 
 def attempts_of(case: SteadyCase) -> Phrase:
-    """A steady case's attempts as ticks and crosses, and for a suspect, how many it still needs."""
+    """Show a steady case's attempts as ticks and crosses, and how many more a suspect needs."""
     ticks = "".join("✓" if trial["passed"] else "✗" for trial in case.attempts)
     marks = Verbatim(shorten(ticks, 30))
     if case.state == "suspect":
@@ -10447,7 +10731,7 @@ ATTEMPTS_STILL_NEEDED = Text(en="{marks}, up to {n} more", zh="{marks}，最多�
 
 
 class Wording(NamedTuple):
-    """How a rule reads: its name, its limit, what was observed, and why it blocks."""
+    """The sentences for one rule: its name, its limit, what was observed, and why it blocks."""
 
     title: Text
     limit: Text
@@ -10564,156 +10848,136 @@ RULE_WORDING = {
 }
 
 
-# === report/brief =================================================================================
-# The lines with which every output opens: the verdict, why, and what to do.
+# === report/read_as ===============================================================================
+# Tell the user how the files were read, so that a wrong guess can be seen.
 
 
-class Fact(NamedTuple):
-    """One line of the brief with which every output opens."""
-
-    label: Text
-    says: Phrase
-    view: str = ""  # the page's filter that lists all of its cases
-    code: str = ""  # says which line this is, for an output that treats it specially
-
-
-def reasons(report: Report, most: int = 3) -> list[Fact]:
-    """Why it is blocked: the first rules, each with its cases; or the errors, if they are all."""
-    critical = {i for own in report.broken if own.table == "critical" for i in own.blame}
-    broken = [own for own in report.broken if own.table != "steady" or set(own.blame) - critical]
-    found = [Fact(BLOCKED_BY, why_broken(report, own), "blame") for own in broken[:most]]
-    if report.rests_on_errors:
-        ids = list(dict.fromkeys(report.candidate.errored))
-        errors = (trial.get("error") for trial in report.candidate.trials[ids[0]])
-        first = next(filter(None, errors))
-        titles = [rule_cells(report, finding)[1] for finding in report.broken]
-        says = ONLY_ERRORS_BLOCK(ids=ids, first=shorten(first, 60), rules=titles)
-        return [Fact(BLOCKED_BY, says, "error")]
-    if broken[most:]:
-        found.append(Fact(BLOCKED_BY, OTHER_RULES_ARE_BROKEN(n=len(broken) - most)))
-    return found
-
-
-def next_steps(report: Report) -> list[Fact]:
-    if report.verdict.passed:
-        return []
-    if not report.suspects:
-        return [Fact(NEXT, FIX_THE_ERRORS() if report.rests_on_errors else FIX_THE_CASES())]
-    steps = [Fact(NEXT, RERUN_THE_SUSPECTS())]
-    if numbering := report.candidate.shards[0].numbering:
-        flags = field_flag("id", numbering)
-        steps.append(Fact(NEXT, SUSPECTS_ARE_INPUTS(flags=flags)))
-    return steps
-
-
-def facts(report: Report) -> list[Fact]:
-    """What stands beside the verdict, because a reader of that word alone would miss it."""
-    found = [Fact(PASSED, totals(report))]
-    if report.decisive_waivers:
-        excuses = [
-            CASE_WITH(id=waiver.id, says=waiver.reason) for waiver in report.decisive_waivers
-        ]
-        found.append(Fact(WAIVED, PASS_RESTS_ON_WAIVERS(excuses=excuses)))
-    found += [*regressions(report), *outages(report), *changed_cases(report)]
-    if remarks := list(islice(score_remarks(report), 12)):
-        found.append(Fact(SECTIONS["scores"], A_LIST(items=remarks)))
-    return found + notes_from(report.caveats)
-
-
-def asides(report: Report) -> list[Fact]:
-    """What decides a case, which field took which role, and what the steady rule guards."""
+def how_files_were_read(report: Report) -> Phrase:
+    """Describe what makes a trial pass, and which field was read for each role."""
     shard, thresholds = report.candidate.shards[0], report.verdict.comparison.grading.thresholds
-    decides: list[Any] = [
+    conditions: list[Any] = [
         THRESHOLDS[threshold.better](name=threshold.score, pass_at=threshold.pass_at)
         for threshold in thresholds
     ]
     if "pass_when" in shard.roles:
-        decides = [ONE_OF_VALUES(names=list(shard.pass_flag), values=shard.roles["pass_when"])]
+        conditions = [ONE_OF_VALUES(names=list(shard.pass_flag), values=shard.roles["pass_when"])]
     elif not thresholds:
-        decides = [TEST_RESULT()] if shard.source.format == "junit" else list(shard.pass_flag)
-    roles, parts = roles_of(report), [ROLE_IS(role=PASSED_WHEN, names=decides)]
+        conditions = [TEST_RESULT()] if shard.source.format == "junit" else list(shard.pass_flag)
+    roles, parts = roles_of(report), [ROLE_IS(role=PASSED_WHEN, names=conditions)]
     for role in not_among(roles, ("passed", "pass_when")):
         parts.append(ROLE_IS(role=Verbatim(role), names=roles[role]))
-    found = [Fact(READ_AS, together(AND_NEXT, parts))]
-    if steady := report.verdict.steady:
-        says = STEADY_CASES_ARE_GUARDED(
-            n=steady.guarded, flaky=len(steady.flaky), k=steady.failures
-        )
-        found.append(Fact(STEADY, says))
-    return found
+    return together(AND_NEXT, parts)
 
 
-class Brief(NamedTuple):
-    """What every output says, in this order."""
-
-    reasons: list[Fact]
-    next_steps: list[Fact]
-    facts: list[Fact]
-    notes: list[Fact]  # those that ask for a look
-    asides: list[Fact]
-    routine_notes: list[Fact]
-
-
-ROUTINE_NOTICES = ("no_suite", "version_not_checked", "stale_baseline", "cached_replies", "waived")
-
-
-def brief_of(report: Report) -> Brief:
-    notes = notes_from(report.notices)
-    return Brief(
-        reasons=reasons(report),
-        next_steps=next_steps(report),
-        facts=facts(report),
-        notes=[note for note in notes if note.code not in ROUTINE_NOTICES],
-        asides=asides(report),
-        routine_notes=[note for note in notes if note.code in ROUTINE_NOTICES],
-    )
-
-
-def notes_from(notices: list[Notice]) -> list[Fact]:
-    """Return a line for each notice that has a sentence."""
-    return [Fact(NOTE, notice.says, code=notice.code) for notice in notices if notice.says]
-
-
-NOTE = Text(en="Note", zh="提示")
-BLOCKED_BY = Text(en="Blocked by", zh="拦截原因")
-ONLY_ERRORS_BLOCK = Text(
-    en="Only errors block this, not wrong answers: {ids:few}. The first is {first}. Rules: "
-    "{rules:few}.",
-    zh="拦截完全由调用出错导致，并非答错：{ids:few}。首条错误：{first}。涉及的规则：{rules:few}。",
-)
-OTHER_RULES_ARE_BROKEN = Text(en="Other broken rules: {n}.", zh="另有 {n} 条规则未满足。")
-NEXT = Text(en="Next", zh="下一步")
-FIX_THE_ERRORS = Text(
-    en="Run it again. If the errors stay, fix their cause.",
-    zh="请重新运行；如果仍然出错，请排查原因。",
-)
-FIX_THE_CASES = Text(
-    en="Fix these cases, or waive one in the rules if its failure is meant.",
-    zh="请修复这些用例；如果某个失败是预期的，可在规则中豁免。",
-)
-RERUN_THE_SUSPECTS = Text(
-    en="Run the cases in `suspects.txt` again with no cache, and add `--rerun FILE`.",
-    zh="关闭缓存重跑 `suspects.txt` 中的用例，再加上 `--rerun FILE`。",
-)
-SUSPECTS_ARE_INPUTS = Text(
-    en="They are named by their inputs. For the file's own IDs, add {flags}.",
-    zh="这些用例以输入命名。要使用文件自带的 ID，请加上 {flags}。",
-)
-PASSED = Text(en="Passed", zh="通过")
-WAIVED = Text(en="Waived", zh="已豁免")
-PASS_RESTS_ON_WAIVERS = Text(
-    en="it passes only because of {excuses:few}",
-    zh="有了这些豁免才得以通过：{excuses:few}",
-)
-SECTIONS = {
-    "setup": Text(en="What changed between the runs", zh="两次运行的配置差异"),
-    "scores": Text(en="Scores", zh="分数"),
-    "slices": Text(en="Slices", zh="切片"),
-    "noise": Text(en="Change or noise?", zh="是真实变化还是随机波动？"),
+THRESHOLDS = {
+    "higher": Text(en="{name} ≥ {pass_at}", zh="{name} ≥ {pass_at}"),
+    "lower": Text(en="{name} ≤ {pass_at}", zh="{name} ≤ {pass_at}"),
 }
+ONE_OF_VALUES = Text(en="{names} is one of {values}", zh="{names} 为 {values} 之一")
+TEST_RESULT = Text(en="no failure, error or skip", zh="没有失败、出错或跳过")
+ROLE_IS = Text(en="{role}: {names}", zh="{role}：{names}")
+PASSED_WHEN = Text(en="verdict", zh="通过条件")
 
 
-def totals(report: Report) -> Phrase:
+def roles_of(report: Report) -> dict[str, list[str]]:
+    """Return the fields that have each role in the baseline, plus roles only the candidate has."""
+    roles = report.baseline.shards[0].roles
+    more = report.candidate.shards[0].roles
+    return roles | {role: more[role] for role in not_among(more, roles)}
+
+
+# === report/score_remarks =========================================================================
+# Put into words how the scores moved, where no limit has reported it.
+
+
+def score_remarks(report: Report) -> Iterator[Phrase]:
+    """Yield what the user should know about scores, and that no limit has reported.
+
+    That is a pass flag that a score overrode, a score with no limit whose 95% interval excludes 0,
+    a score that got worse in one slice, and a score that only one run has.
+    """
+    rules, shard = report.verdict.rules, report.candidate.shards[0]
+    if not shard.pass_flag:
+        for name in shard.verdicts:
+            yield VERDICT_WAS_OVERRIDDEN(name=name)
+    slices = by_slice(report.verdict.cases.counted) if report.scores else {}
+    for name, moved in report.scores.items():
+        low, high = report.intervals[name] or (0, 0)
+        limits = rules.scores.get(name, {})
+        if low * high > 0 and not limits.keys() & RULES.keys():
+            yield NAMED(name=name, says=amount_of_change(moved.baseline, moved.candidate))
+        elif "slices" not in limits and any(moved.changes.values()):
+            yield from worsening_in_a_slice(report, name, slices)
+    old, new = report.score_names
+    for side, names, other_names in zip(report.sides, (old, new), (new, old), strict=True):
+        if names - other_names:
+            yield ONLY_ONE_RUN_HAS(names=sorted(names - other_names), side=side)
+
+
+VERDICT_WAS_OVERRIDDEN = Text(en="the pass mark overrode {name}", zh="以及格线为准，未采用 {name}")
+ONLY_ONE_RUN_HAS = Text(
+    en="{names:few} only in one run ({side})", zh="{names:few} 只在一侧出现（{side}）"
+)
+
+
+def amount_of_change(old: Fraction | float, new: Fraction | float) -> Phrase:
+    """Describe a change as a multiple if the value at least doubled, or else by both values."""
+    if old > 0 and new >= 2 * old:
+        return TIMES(n=round(plain_number(new / old), 1))
+    return FROM_AND_TO(old=old, new=new)
+
+
+TIMES = Text(en="×{n}", zh="×{n}")
+
+
+def worsening_in_a_slice(
+    report: Report, name: str, slices: Mapping[str, list[Pair]]
+) -> Iterator[Phrase]:
+    """Yield a remark on the slice in which a score got most clearly worse, if there is one.
+
+    The slice's mean must worsen by over a fifth of the baseline's mean, and by over twice as much
+    as the overall mean. To rule out chance, either all of its three or more cases must worsen that
+    much, or a paired t-test must give p <= 0.05 after a Bonferroni correction for the number of
+    slices. The test assumes independent cases.
+    """
+    moved = report.scores[name]
+    worse = -better_direction(report, name) or (1 if may_be_better_lower(name) else -1)
+    threshold = max(abs(moved.baseline) / 5, 2 * worse * (moved.candidate - moved.baseline))
+    falls = {}
+    for slice_name, pairs in slices.items():
+        changes = (moved.changes.get(pair.case.id) for pair in pairs)
+        values = [worse * change for change in changes if change is not None]
+        if len(values) < 2 or mean(values) <= threshold:
+            continue
+        is_in_every_case = len(values) > 2 and min(values) > threshold
+        if is_in_every_case or (paired_t_test(values) or 0) * len(slices) <= 0.05:
+            falls[slice_name] = mean(values)
+    if falls:
+        worst = max(falls, key=lambda slice_name: falls[slice_name])
+        yield SCORE_FELL_IN_SLICE(name=name, slice=worst, amount=worse * falls[worst])
+
+
+SCORE_FELL_IN_SLICE = Text(
+    en="{name} {amount:signed} in {slice}", zh="{name} 在 {slice} 中 {amount:signed}"
+)
+
+
+def score_interval(report: Report, name: str) -> Phrase:
+    """Describe the 95% interval for the change in a score, or give a dash if it has none."""
+    interval = report.intervals[name]
+    return FROM_TO(low=interval[0], high=interval[1]) if interval else NO_INTERVAL()
+
+
+FROM_TO = Text(en="{low:signed} to {high:signed}", zh="{low:signed} 至 {high:signed}")
+NO_INTERVAL = Text(en="–", zh="–")
+
+
+# === report/totals ================================================================================
+# Put the pass counts into words, with the test and the interval for their change.
+
+
+def describe_totals(report: Report) -> Phrase:
+    """Describe both runs' passes, how many cases changed, and whether that could be noise."""
     total, changes = report.overall, report.changes
     says = passes_in(report, total)
     if changes["improved"] or changes["regressed"]:
@@ -10730,199 +10994,31 @@ WITH_CHANGES = Text(
 
 
 def passes_in(report: Report, total: Tally) -> Phrase:
-    before, after = counts_of(total)
+    """Describe passes as in "4/6 → 5/6", or as in "5/6" if there is no baseline."""
+    before, after = pass_counts_as_text(total)
     return A_LIST(items=[after]) if report.alone else FROM_AND_TO(old=before, new=after)
 
 
+def pass_counts_as_text(total: Tally) -> list[Verbatim]:
+    """Return the baseline's and the candidate's passes, each as in "4/6"."""
+    cases = figure(total.cases)
+    return [Verbatim(f"{figure(passed)}/{cases}") for passed in (total.baseline, total.candidate)]
+
+
 def meaning_of_change(report: Report) -> Text:
-    is_tested = any(own.table == "overall" and "alpha" in own.details for own in report.broken)
-    is_real = is_tested or report.statistics.p_value <= Fraction(1, 20)
+    """Say whether the change in the pass rate is likely real or could be noise.
+
+    It is likely real if the two-sided p-value is at most 0.05, or if it broke `[overall] alpha`.
+    """
+    failed_its_test = any(
+        finding.table == "overall" and "alpha" in finding.details for finding in report.broken
+    )
+    is_real = failed_its_test or report.statistics.p_value <= Fraction(1, 20)
     return LIKELY_REAL if is_real else COULD_BE_NOISE
 
 
-def unexplained_regressions(report: Report) -> list[Pair]:
-    """Those that are neither known to be flaky nor were cleared, the worst first."""
-    cleared = set(report.verdict.steady_ids("cleared"))
-    pairs = [
-        pair
-        for pair in report.verdict.cases.comparable
-        if pair.outcome.change == "regressed"
-        and pair.outcome.before == pair.outcome.baseline_trials
-        and pair.case.id not in cleared
-    ]
-    return sorted(pairs, key=lambda pair: badness(pair.outcome))
-
-
-def regressions(report: Report) -> Iterator[Fact]:
-    """The regressed cases that no rule blames, known flakes by number, and the worst slice."""
-    verdict = report.verdict
-    blamed = {pair.case.id for pair in report.blamed}
-    real = unexplained_regressions(report)
-    others = set(regressed(verdict.cases.comparable)) - {pair.case.id for pair in real} - blamed
-    cleared = len(others.intersection(verdict.steady_ids("cleared")))
-    ids = [pair.case.id for pair in real if pair.case.id not in blamed]
-    parts = [
-        A_FEW(items=ids) if ids else None,
-        SO_MANY_ARE_FLAKY(n=len(others) - cleared) if len(others) > cleared else None,
-        SO_MANY_WERE_CLEARED(n=cleared) if cleared else None,
-    ]
-    if any(parts):
-        some_are_blamed = report.changes["regressed"] > len(ids) + len(others)
-        label = ALSO_REGRESSED if some_are_blamed else REGRESSED
-        yield Fact(label, together(AND_ALSO, list(filter(None, parts))), "regressed")
-    name = report.worst_slice
-    if name and any(name in pair.case.slices() for pair in real):
-        says = NAMED(name=name, says=passes_in(report, report.slices[name]))
-        yield Fact(WORST_SLICE, says, code="worst_slice")
-
-
-SO_MANY_ARE_FLAKY = Text(en="{n} known to be flaky", zh="{n} 个本就不稳定")
-SO_MANY_WERE_CLEARED = Text(en="{n} cleared by a later pass", zh="{n} 个随后通过，已排除")
-ALSO_REGRESSED = Text(en="Also regressed", zh="其他退步")
-REGRESSED = Text(en="Regressed", zh="退步")
-WORST_SLICE = Text(en="Worst slice", zh="最差切片")
-
-
-def outages(report: Report) -> Iterator[Fact]:
-    cases, run = report.verdict.cases, report.candidate
-    for label, ids, view in ((ERRORS, run.errored, "error"), (SKIPS, run.skipped, "skipped")):
-        if ids and not (view == "error" and report.rests_on_errors):
-            yield Fact(label, COUNTED_AS_FAILURES(n=len(ids), ids=list(dict.fromkeys(ids))), view)
-    if retried := report.verdict.comparison.retries.replaced:
-        yield Fact(RETRIED, ERRORS_WERE_RETRIED(n=retried))
-    if len(cases.comparable) < len(cases.counted):
-        compared = {pair.case.id for pair in cases.comparable}
-        ids = [pair.case.id for pair in cases.counted if pair.case.id not in compared]
-        yield Fact(NOT_COMPARED, BASELINE_DID_NOT_GRADE(n=len(ids), ids=ids))
-
-
-ERRORS = Text(en="Errors", zh="出错")
-SKIPS = Text(en="Skips", zh="跳过")
-COUNTED_AS_FAILURES = Text(
-    en="{n}, counted as failures: {ids:few}", zh="{n} 条，按未通过计：{ids:few}"
-)
-RETRIED = Text(en="Retried", zh="重试")
-ERRORS_WERE_RETRIED = Text(en="{n} that errored at first", zh="{n} 条起初出错的结果")
-NOT_COMPARED = Text(en="Not compared", zh="未比较")
-BASELINE_DID_NOT_GRADE = Text(
-    en="{n} that the baseline did not grade: {ids:few}",
-    zh="{n} 个在基线中没有有效结果：{ids:few}",
-)
-
-
-def changed_cases(report: Report, most: int = 30) -> Iterator[Fact]:
-    """The new cases, and each that was edited or retired, which is for the reviewer to read."""
-    new, retired = report.verdict.cases.new, report.verdict.comparison.changes.retired
-    if new:
-        says = NEW_CASES_ARE_APART(n=len(new))
-        if ids := failing(new):
-            says = AND_ALSO(first=says, second=NEW_CASES_FAIL(n=len(ids), ids=ids))
-        elif added := report.verdict.comparison.changes.added:
-            says = CAPTION(label=says, says=A_FEW(items=added))
-        yield Fact(NEW, says, "new")
-    for case_id, edits in islice(report.edits.items(), most):
-        texts = [FROM_AND_TO(old=edit.old, new=edit.new) for edit in edits]
-        says = NAMED(name=case_id, says=A_LIST(items=texts)) if texts else A_LIST(items=case_id)
-        yield Fact(EDITED, says)
-    for case_id in retired[:most]:
-        row = report.baseline.rows.get(case_id)
-        question = shorten(as_text(row.input), 90) if row and row.input else case_id
-        says = CASE_WITH(id=case_id, says=question)
-        yield Fact(RETIRED, A_LIST(items=case_id) if question == case_id else says)
-    for label, count in ((EDITED, len(report.edits)), (RETIRED, len(retired))):
-        if count > most:
-            yield Fact(label, MORE_ARE_IN_JSON(n=count - most))
-
-
-NEW = Text(en="New", zh="新用例")
-NEW_CASES_ARE_APART = Text(en="{n}, not in the totals", zh="{n} 个，不计入总数")
-NEW_CASES_FAIL = Text(en="{n} failing: {ids:few}", zh="其中 {n} 个未通过：{ids:few}")
-EDITED = Text(en="Edited", zh="已修改")
-RETIRED = Text(en="Retired", zh="已下线")
-MORE_ARE_IN_JSON = Text(en="{n} more are in `report.json`.", zh="另有 {n} 项，见 `report.json`。")
-
-
-def score_remarks(report: Report) -> Iterator[Phrase]:
-    """What no limit has spoken of: scores that plainly moved, or that only one run has."""
-    rules, shard = report.verdict.rules, report.candidate.shards[0]
-    if not shard.pass_flag:
-        for name in shard.verdicts:
-            yield VERDICT_WAS_OVERRIDDEN(name=name)
-    slices = by_slice(report.verdict.cases.counted) if report.scores else {}
-    for name, moved in report.scores.items():
-        low, high = report.intervals[name] or (0, 0)
-        limits = rules.scores.get(name, {})
-        if low * high > 0 and not limits.keys() & RULES.keys():
-            yield NAMED(name=name, says=amount_of_change(moved.baseline, moved.candidate))
-        elif "slices" not in limits and any(moved.changes.values()):
-            yield from hidden_fall(report, name, slices)
-    old, new = report.score_names
-    for side, own, other in zip(report.sides, (old, new), (new, old), strict=True):
-        if own - other:
-            yield ONLY_ONE_RUN_HAS(names=sorted(own - other), side=side)
-
-
-VERDICT_WAS_OVERRIDDEN = Text(en="the pass mark overrode {name}", zh="以及格线为准，未采用 {name}")
-ONLY_ONE_RUN_HAS = Text(
-    en="{names:few} only in one run ({side})", zh="{names:few} 只在一侧出现（{side}）"
-)
-
-
-def amount_of_change(old: Fraction | float, new: Fraction | float) -> Phrase:
-    if old > 0 and new >= 2 * old:
-        return TIMES(n=round(plain_number(new / old), 1))
-    return FROM_AND_TO(old=old, new=new)
-
-
-TIMES = Text(en="×{n}", zh="×{n}")
-
-
-def hidden_fall(report: Report, name: str, slices: Mapping[str, list[Pair]]) -> Iterator[Phrase]:
-    """The slice in which a score got worse by a fifth, beyond chance, while its mean held."""
-    moved = report.scores[name]
-    worse = -better_way(report, name) or (1 if may_be_better_lower(name) else -1)
-    far = max(abs(moved.baseline) / 5, 2 * worse * (moved.candidate - moved.baseline))
-    falls = {}
-    for own, pairs in slices.items():
-        changes = (moved.changes.get(pair.case.id) for pair in pairs)
-        values = [worse * change for change in changes if change is not None]
-        if len(values) < 2 or mean(values) <= far:
-            continue
-        is_in_every_case = len(values) > 2 and min(values) > far
-        if is_in_every_case or (chance_of_rise(values) or 0) * len(slices) <= 0.05:
-            falls[own] = mean(values)
-    for own in nlargest(1, falls, key=falls.__getitem__):
-        yield SCORE_FELL_IN_SLICE(name=name, slice=own, amount=worse * falls[own])
-
-
-SCORE_FELL_IN_SLICE = Text(
-    en="{name} {amount:signed} in {slice}", zh="{name} 在 {slice} 中 {amount:signed}"
-)
-THRESHOLDS = {
-    "higher": Text(en="{name} ≥ {pass_at}", zh="{name} ≥ {pass_at}"),
-    "lower": Text(en="{name} ≤ {pass_at}", zh="{name} ≤ {pass_at}"),
-}
-ONE_OF_VALUES = Text(en="{names} is one of {values}", zh="{names} 为 {values} 之一")
-TEST_RESULT = Text(en="no failure, error or skip", zh="没有失败、出错或跳过")
-ROLE_IS = Text(en="{role}: {names}", zh="{role}：{names}")
-PASSED_WHEN = Text(en="verdict", zh="通过条件")
-READ_AS = Text(en="Read as", zh="读取方式")
-STEADY = Text(en="Steady", zh="稳定用例")
-STEADY_CASES_ARE_GUARDED = Text(
-    en="{n} guarded, each broken after {k} failures; {flaky} flaky, not guarded",
-    zh="{n} 个受保护，连续失败 {k} 次即确认失效；{flaky} 个不稳定，不受保护",
-)
-
-
-def roles_of(report: Report) -> dict[str, list[str]]:
-    """The roles in a table of rows, as the baseline has them, and the candidate's others."""
-    roles = report.baseline.shards[0].roles
-    more = report.candidate.shards[0].roles
-    return roles | {role: more[role] for role in not_among(more, roles)}
-
-
 def statistics_lines(report: Report) -> list[Phrase]:
-    """The test, unless no case changed, and the interval, each with the cases that it counts."""
+    """Describe the paired test, unless no case changed, and the 95% interval."""
     statistics = report.statistics
     low, high = statistics.interval
     lines = [EXPECT_THIS_CHANGE(change=statistics.change, n=statistics.cases, low=low, high=high)]
@@ -10944,31 +11040,12 @@ IF_RUN_AGAIN = Text(
 )
 
 
-def counts_of(total: Tally) -> list[Verbatim]:
-    cases = figure(total.cases)
-    return [Verbatim(f"{figure(passed)}/{cases}") for passed in (total.baseline, total.candidate)]
-
-
-def score_interval(report: Report, name: str) -> Phrase:
-    interval = report.intervals[name]
-    return FROM_TO(low=interval[0], high=interval[1]) if interval else NO_INTERVAL()
-
-
-FROM_TO = Text(en="{low:signed} to {high:signed}", zh="{low:signed} 至 {high:signed}")
-NO_INTERVAL = Text(en="–", zh="–")
-
-
-def rises_and_falls(moved: Movement) -> tuple[int, int]:
-    changes = moved.changes.values()
-    return sum([change > 0 for change in changes]), sum([change < 0 for change in changes])
-
-
 # === report/json_report ===========================================================================
-# Writing report.json and suspects.txt.
+# Write report.json and suspects.txt.
 
 
 def render_json(report: Report, batch: int = 50) -> Iterator[str]:
-    """The report in pieces, so that a large one is never held as one string."""
+    """Yield report.json in pieces, so that a large report is never held as one string."""
     encoder = json.JSONEncoder(
         ensure_ascii=False, allow_nan=False, check_circular=False, default=plain_number
     )
@@ -10984,9 +11061,13 @@ def render_json(report: Report, batch: int = 50) -> Iterator[str]:
     yield "\n]}\n"
 
 
+HASHED_ROLES = ("suite", "baseline", "candidate", "rerun", "rules")
+
+
 def json_summary(report: Report) -> dict[str, Any]:
+    """Return every top-level key of report.json except `cases`."""
     statistics, runs = report.statistics, (report.baseline, report.candidate)
-    hashes = {role: hash_of_role(role, report.sources) for role in ROLE_NAMES}
+    hashes = {role: hash_of_role(role, report.sources) for role in HASHED_ROLES}
     return {
         "schema_version": 1,
         "suite": report.suite.version,
@@ -11019,7 +11100,7 @@ def json_summary(report: Report) -> dict[str, Any]:
 
 
 def hash_of_role(role: str, sources: list[Source]) -> str | None:
-    """A file's hash; for several, the hash of theirs."""
+    """Return the hash of the file with this role, or for several files, a hash of their hashes."""
     hashes = sorted(source.sha256 for source in sources if source.role == role)
     if len(hashes) > 1:
         return hashlib.sha256("\n".join(hashes).encode()).hexdigest()
@@ -11027,6 +11108,7 @@ def hash_of_role(role: str, sources: list[Source]) -> str | None:
 
 
 def json_gate(report: Report) -> dict[str, Any]:
+    """Return the `gate` key of report.json: the verdict, and what it rests on."""
     verdict = report.verdict
     critical = next(finding for finding in verdict.findings if finding.table == "critical")
     thresholds, retries = verdict.comparison.grading.thresholds, verdict.comparison.retries
@@ -11042,7 +11124,9 @@ def json_gate(report: Report) -> dict[str, Any]:
         "suspects": report.suspects,
         "retried_errors": retries.replaced,
         "reruns_used": count_used_reruns(verdict),
-        "edited": {i: [edit._asdict() for edit in edits] for i, edits in report.edits.items()},
+        "edited": {
+            case_id: [edit._asdict() for edit in edits] for case_id, edits in report.edits.items()
+        },
         "retired": verdict.comparison.changes.retired,
         "decided_by": {
             "fields": report.candidate.shards[0].pass_flag,
@@ -11137,7 +11221,10 @@ def json_case(pair: Pair) -> dict[str, Any]:
 
 
 def json_trials(trials: list[Result]) -> dict[str, Any] | None:
-    """A run with repeats reads like its first failing trial, so `passed` means that all did."""
+    """Return a case's trials in one run, or None if it has none.
+
+    The top-level keys are those of the first failing trial, so `passed` means that all passed.
+    """
     if not trials:
         return None
     shown = next((trial for trial in trials if not trial["passed"]), trials[0])
@@ -11145,7 +11232,7 @@ def json_trials(trials: list[Result]) -> dict[str, Any] | None:
 
 
 def render_suspects(ids: list[str]) -> str:
-    """One ID a line: as a JSON string, if it would not survive as a line of text."""
+    """Return suspects.txt, with one ID a line. An ID that a line would alter is a JSON string."""
     lines = []
     for case_id in ids:
         is_plain = case_id == one_line(case_id.strip()) and not case_id.startswith('"')
@@ -11153,8 +11240,266 @@ def render_suspects(ids: list[str]) -> str:
     return "".join(f"{line}\n" for line in lines)
 
 
+# === report/brief =================================================================================
+# Write the brief that opens every output: why it is blocked, what to do, and key facts.
+
+
+class Fact(NamedTuple):
+    """One line of the brief."""
+
+    label: Text
+    says: Phrase
+    view: str = ""  # the page's filter that lists all of its cases
+    code: str = ""  # says which line this is, for an output that treats it specially
+
+
+class Brief(NamedTuple):
+    """The lines that every output shows, in this order."""
+
+    reasons: list[Fact]
+    next_steps: list[Fact]
+    facts: list[Fact]
+    notes: list[Fact]  # the notices that the user should look into
+    asides: list[Fact]  # background, such as how the files were read
+    routine_notes: list[Fact]  # the notices that many ordinary runs have
+
+
+ROUTINE_NOTICES = ("no_suite", "version_not_checked", "stale_baseline", "cached_replies", "waived")
+
+
+def brief_of(report: Report) -> Brief:
+    notes = notes_from(report.notices)
+    return Brief(
+        reasons=block_reasons(report),
+        next_steps=next_steps(report),
+        facts=key_facts(report),
+        notes=[note for note in notes if note.code not in ROUTINE_NOTICES],
+        asides=background_facts(report),
+        routine_notes=[note for note in notes if note.code in ROUTINE_NOTICES],
+    )
+
+
+def notes_from(notices: list[Notice]) -> list[Fact]:
+    """Return a line for each notice that has a sentence."""
+    return [Fact(NOTE, notice.says, code=notice.code) for notice in notices if notice.says]
+
+
+NOTE = Text(en="Note", zh="提示")
+
+
+def block_reasons(report: Report, limit: int = 3) -> list[Fact]:
+    """Return why the run is blocked: the first `limit` broken rules, each with its cases.
+
+    If errors alone block it, return one line that says so instead.
+    """
+    critical = {
+        case_id
+        for finding in report.broken
+        if finding.table == "critical"
+        for case_id in finding.blame
+    }
+    # The steady rule adds nothing if all of its cases are already named as critical.
+    broken = [
+        finding
+        for finding in report.broken
+        if finding.table != "steady" or set(finding.blame) - critical
+    ]
+    found = [Fact(BLOCKED_BY, why_broken(report, finding), "blame") for finding in broken[:limit]]
+    if report.rests_on_errors:
+        ids = list(dict.fromkeys(report.candidate.errored))
+        errors = (trial.get("error") for trial in report.candidate.trials[ids[0]])
+        first = next(filter(None, errors))
+        titles = [rule_cells(report, finding)[1] for finding in report.broken]
+        says = ONLY_ERRORS_BLOCK(ids=ids, first=shorten(first, 60), rules=titles)
+        return [Fact(BLOCKED_BY, says, "error")]
+    if len(broken) > limit:
+        found.append(Fact(BLOCKED_BY, OTHER_RULES_ARE_BROKEN(n=len(broken) - limit)))
+    return found
+
+
+BLOCKED_BY = Text(en="Blocked by", zh="拦截原因")
+ONLY_ERRORS_BLOCK = Text(
+    en="Only errors block this, not wrong answers: {ids:few}. The first is {first}. Rules: "
+    "{rules:few}.",
+    zh="拦截完全由调用出错导致，并非答错：{ids:few}。首条错误：{first}。涉及的规则：{rules:few}。",
+)
+OTHER_RULES_ARE_BROKEN = Text(en="Other broken rules: {n}.", zh="另有 {n} 条规则未满足。")
+
+
+def next_steps(report: Report) -> list[Fact]:
+    """Return what the user should do about a BLOCKED. A PASS needs nothing."""
+    if report.verdict.passed:
+        return []
+    if not report.suspects:
+        return [Fact(NEXT, FIX_THE_ERRORS() if report.rests_on_errors else FIX_THE_CASES())]
+    steps = [Fact(NEXT, RERUN_THE_SUSPECTS())]
+    if numbering := report.candidate.shards[0].numbering:
+        flags = field_flag("id", numbering)
+        steps.append(Fact(NEXT, SUSPECTS_ARE_INPUTS(flags=flags)))
+    return steps
+
+
+NEXT = Text(en="Next", zh="下一步")
+FIX_THE_ERRORS = Text(
+    en="Run it again. If the errors stay, fix their cause.",
+    zh="请重新运行；如果仍然出错，请排查原因。",
+)
+FIX_THE_CASES = Text(
+    en="Fix these cases, or waive one in the rules if its failure is meant.",
+    zh="请修复这些用例；如果某个失败是预期的，可在规则中豁免。",
+)
+RERUN_THE_SUSPECTS = Text(
+    en="Run the cases in `suspects.txt` again with no cache, and add `--rerun FILE`.",
+    zh="关闭缓存重跑 `suspects.txt` 中的用例，再加上 `--rerun FILE`。",
+)
+SUSPECTS_ARE_INPUTS = Text(
+    en="They are named by their inputs. For the file's own IDs, add {flags}.",
+    zh="这些用例以输入命名。要使用文件自带的 ID，请加上 {flags}。",
+)
+
+
+def key_facts(report: Report) -> list[Fact]:
+    """Return the totals, and whatever else someone who reads only the verdict would miss."""
+    found = [Fact(PASSED, describe_totals(report))]
+    if report.decisive_waivers:
+        excuses = [
+            CASE_WITH(id=waiver.id, says=waiver.reason) for waiver in report.decisive_waivers
+        ]
+        found.append(Fact(WAIVED, PASS_RESTS_ON_WAIVERS(excuses=excuses)))
+    found += [*regression_facts(report), *outage_facts(report), *changed_case_facts(report)]
+    if remarks := list(islice(score_remarks(report), 12)):
+        found.append(Fact(SECTIONS["scores"], A_LIST(items=remarks)))
+    return found + notes_from(report.caveats)
+
+
+PASS_RESTS_ON_WAIVERS = Text(
+    en="it passes only because of {excuses:few}",
+    zh="有了这些豁免才得以通过：{excuses:few}",
+)
+
+
+def regression_facts(report: Report) -> Iterator[Fact]:
+    """Yield a line for the regressions that no rule blames, and one for the worst slice.
+
+    Flaky and cleared cases are counted, and the others are named.
+    """
+    verdict = report.verdict
+    blamed = {pair.case.id for pair in report.blamed}
+    unexplained = unexplained_regressions(report)
+    others = (
+        set(regressed(verdict.cases.comparable)) - {pair.case.id for pair in unexplained} - blamed
+    )
+    cleared = len(others.intersection(verdict.steady_ids("cleared")))
+    ids = [pair.case.id for pair in unexplained if pair.case.id not in blamed]
+    parts = []
+    if ids:
+        parts.append(A_FEW(items=ids))
+    if len(others) > cleared:
+        parts.append(SO_MANY_ARE_FLAKY(n=len(others) - cleared))
+    if cleared:
+        parts.append(SO_MANY_WERE_CLEARED(n=cleared))
+    if parts:
+        some_are_blamed = report.changes["regressed"] > len(ids) + len(others)
+        label = ALSO_REGRESSED if some_are_blamed else REGRESSED
+        yield Fact(label, together(AND_ALSO, parts), "regressed")
+    name = report.worst_slice
+    if name and any(name in pair.case.slices() for pair in unexplained):
+        says = NAMED(name=name, says=passes_in(report, report.slices[name]))
+        yield Fact(WORST_SLICE, says, code="worst_slice")
+
+
+SO_MANY_ARE_FLAKY = Text(en="{n} known to be flaky", zh="{n} 个本就不稳定")
+SO_MANY_WERE_CLEARED = Text(en="{n} cleared by a later pass", zh="{n} 个随后通过，已排除")
+ALSO_REGRESSED = Text(en="Also regressed", zh="其他退步")
+REGRESSED = Text(en="Regressed", zh="退步")
+WORST_SLICE = Text(en="Worst slice", zh="最差切片")
+
+
+def outage_facts(report: Report) -> Iterator[Fact]:
+    """Yield lines for the candidate's errors and skips, and for cases that were not compared."""
+    cases, run = report.verdict.cases, report.candidate
+
+    def counted_as_failures(ids: list[str]) -> Phrase:
+        return COUNTED_AS_FAILURES(n=len(ids), ids=list(dict.fromkeys(ids)))
+
+    if run.errored and not report.rests_on_errors:  # or the reason for the block names them
+        yield Fact(ERRORS, counted_as_failures(run.errored), "error")
+    if run.skipped:
+        yield Fact(SKIPS, counted_as_failures(run.skipped), "skipped")
+    if retried := report.verdict.comparison.retries.replaced:
+        yield Fact(RETRIED, ERRORS_WERE_RETRIED(n=retried))
+    if len(cases.comparable) < len(cases.counted):
+        compared = {pair.case.id for pair in cases.comparable}
+        ids = [pair.case.id for pair in cases.counted if pair.case.id not in compared]
+        yield Fact(NOT_COMPARED, BASELINE_DID_NOT_GRADE(n=len(ids), ids=ids))
+
+
+ERRORS = Text(en="Errors", zh="出错")
+SKIPS = Text(en="Skips", zh="跳过")
+COUNTED_AS_FAILURES = Text(
+    en="{n}, counted as failures: {ids:few}", zh="{n} 条，按未通过计：{ids:few}"
+)
+RETRIED = Text(en="Retried", zh="重试")
+ERRORS_WERE_RETRIED = Text(en="{n} that errored at first", zh="{n} 条起初出错的结果")
+NOT_COMPARED = Text(en="Not compared", zh="未比较")
+BASELINE_DID_NOT_GRADE = Text(
+    en="{n} that the baseline did not grade: {ids:few}",
+    zh="{n} 个在基线中没有有效结果：{ids:few}",
+)
+
+
+def changed_case_facts(report: Report, limit: int = 30) -> Iterator[Fact]:
+    """Yield a line for the new cases, and one for each edited or retired case, up to `limit`."""
+    new, retired = report.verdict.cases.new, report.verdict.comparison.changes.retired
+    if new:
+        says = NEW_CASES_ARE_APART(n=len(new))
+        if ids := failing(new):
+            says = AND_ALSO(first=says, second=NEW_CASES_FAIL(n=len(ids), ids=ids))
+        elif added := report.verdict.comparison.changes.added:
+            says = CAPTION(label=says, says=A_FEW(items=added))
+        yield Fact(NEW, says, "new")
+    for case_id, edits in islice(report.edits.items(), limit):
+        texts = [FROM_AND_TO(old=edit.old, new=edit.new) for edit in edits]
+        says = NAMED(name=case_id, says=A_LIST(items=texts)) if texts else A_LIST(items=case_id)
+        yield Fact(EDITED, says)
+    for case_id in retired[:limit]:
+        row = report.baseline.rows.get(case_id)
+        question = shorten(as_text(row.input), 90) if row and row.input else case_id
+        says = CASE_WITH(id=case_id, says=question)
+        yield Fact(RETIRED, A_LIST(items=case_id) if question == case_id else says)
+    for label, count in ((EDITED, len(report.edits)), (RETIRED, len(retired))):
+        if count > limit:
+            yield Fact(label, MORE_ARE_IN_JSON(n=count - limit))
+
+
+NEW = Text(en="New", zh="新用例")
+NEW_CASES_ARE_APART = Text(en="{n}, not in the totals", zh="{n} 个，不计入总数")
+NEW_CASES_FAIL = Text(en="{n} failing: {ids:few}", zh="其中 {n} 个未通过：{ids:few}")
+EDITED = Text(en="Edited", zh="已修改")
+RETIRED = Text(en="Retired", zh="已下线")
+
+
+def background_facts(report: Report) -> list[Fact]:
+    """Return how the files were read, and how many cases the steady rule guards."""
+    found = [Fact(READ_AS, how_files_were_read(report))]
+    if steady := report.verdict.steady:
+        says = STEADY_CASES_ARE_GUARDED(
+            n=steady.guarded, flaky=len(steady.flaky), k=steady.failures
+        )
+        found.append(Fact(STEADY, says))
+    return found
+
+
+READ_AS = Text(en="Read as", zh="读取方式")
+STEADY = Text(en="Steady", zh="稳定用例")
+STEADY_CASES_ARE_GUARDED = Text(
+    en="{n} guarded, each broken after {k} failures; {flaky} flaky, not guarded",
+    zh="{n} 个受保护，连续失败 {k} 次即确认失效；{flaky} 个不稳定，不受保护",
+)
+
+
 # === report/markdown_report =======================================================================
-# Writing report.md.
+# Write report.md.
 
 
 MARKDOWN_BYTES = 60_000  # a pull request comment holds 65,536 characters
@@ -11172,6 +11517,7 @@ class MarkdownParts(NamedTuple):
 
 
 def markdown_parts(report: Report, brief: Brief, lang: str) -> MarkdownParts:
+    """Write the blocks of the summary. eval-gate arranges them with blocks of its own."""
     markdown = Markdown(lang)
 
     def captioned(found: list[Fact]) -> list[Phrase]:
@@ -11196,24 +11542,24 @@ def markdown_summary(parts: MarkdownParts, lang: str) -> list[str]:
 
 
 def markdown_details(markdown: Markdown, report: Report) -> Iterator[Md]:
-    """The tables, and on a PASS the first cases that got worse all the same."""
+    """Yield the tables of rules, slices and scores. For a PASS, add a few cases that did badly."""
 
-    def table(head: Sequence[Any], rows: Iterable[Any], total: int, most: int) -> Iterator[Md]:
+    def table(head: Sequence[Any], rows: Iterable[Any], total: int, limit: int) -> Iterator[Md]:
         if total:
-            yield markdown.table(head, islice(rows, most))
-        if total > most:
-            yield markdown.line(MORE_ARE_IN_JSON(n=total - most))
+            yield markdown.table(head, islice(rows, limit))
+        if total > limit:
+            yield markdown.line(MORE_ARE_IN_JSON(n=total - limit))
 
     findings = rule_rows(report)
     rows = (rule_cells(report, finding) for finding in findings)
-    yield from table(RULE_HEADS, rows, len(findings), most=15)
+    yield from table(RULE_HEADS, rows, len(findings), limit=15)
     if not report.alone:
         yield markdown.bullets(statistics_lines(report))
     slices = ([name, passes_in(report, total)] for name, total in report.slices.items())
-    yield from table([SLICE, PASSED], slices, len(report.slices), most=10)
+    yield from table([SLICE, PASSED], slices, len(report.slices), limit=10)
     scores = (score_cells(report, name) for name in report.scores)
     head = [SCORE, *report.sides, CASES, ROSE, FELL, INTERVAL_OF_CHANGE]
-    yield from table(head, scores, len(report.scores), most=15)
+    yield from table(head, scores, len(report.scores), limit=15)
     if report.verdict.passed:
         new = report.verdict.cases.new
         for pair in unexplained_regressions(report)[:3] + pairs_with(failing(new)[:3], new):
@@ -11226,12 +11572,14 @@ FELL = Text(en="Fell", zh="下降")
 
 
 def score_cells(report: Report, name: str) -> list[Any]:
+    """Return a score's row in the table of scores."""
     moved = report.scores[name]
     figures = [moved.baseline, moved.candidate, len(moved.changes), *rises_and_falls(moved)]
     return [name, *figures, score_interval(report, name)]
 
 
 def markdown_case(markdown: Markdown, report: Report, pair: Pair) -> Md:
+    """Write one case as a block: its question, and each run's answer with any error or reason."""
     blocks = [markdown.heading(4, pair.case.id)]
 
     def add(caption: Phrase | Text, text: str | None) -> None:
@@ -11242,11 +11590,11 @@ def markdown_case(markdown: Markdown, report: Report, pair: Pair) -> Md:
     for title, text in question_of(report, pair.case):
         if text != pair.case.id:
             add(title, text)
-    shown = telling_trials(pair)
-    sides = zip(
+    shown = representative_trials(pair)
+    old, new = zip(
         report.sides, (pair.baseline, pair.candidate), shown, excerpts(shown, 600), strict=True
     )
-    for side, trials, trial, answer in islice(sides, report.alone, None):
+    for side, trials, trial, answer in report.shown_sides(old, new):
         add(CAPTION(label=side, says=side_state(trials)), answer)
         if trial and trial.get("error"):
             add(ERROR_SAID, trial["error"])
@@ -11256,7 +11604,7 @@ def markdown_case(markdown: Markdown, report: Report, pair: Pair) -> Md:
 
 
 # === report/page/stylesheet =======================================================================
-# The page's stylesheet.
+# Hold the page's stylesheet.
 
 
 STYLESHEET = """
@@ -11532,20 +11880,27 @@ nav b { margin-left: .3rem; }
 
 
 # === report/page/charts ===========================================================================
-# The shapes that the page's charts share.
+# Draw the shapes that the page's charts share.
 
 
 def interval_shapes(low: float, middle: float, high: float, reach: float, y: int) -> list[Html]:
-    """An axis from -reach to reach, with a band for an interval and a dot for its estimate."""
+    """Draw an axis from -reach to reach, with a band for an interval and a dot for its estimate."""
     return [
         el("line", x1="0%", x2="100%", y1=y, y2=y, class_="axis"),
-        el("line", x1=across(low, reach), x2=across(high, reach), y1=y, y2=y, class_="band"),
-        el("circle", cx=across(middle, reach), cy=y, r=4),
+        el(
+            "line",
+            x1=axis_position(low, reach),
+            x2=axis_position(high, reach),
+            y1=y,
+            y2=y,
+            class_="band",
+        ),
+        el("circle", cx=axis_position(middle, reach), cy=y, r=4),
     ]
 
 
-def across(value: float, reach: float) -> str:
-    """Where a value stands on an axis from -reach to reach."""
+def axis_position(value: float, reach: float) -> str:
+    """Return a value's position on an axis from -reach to reach, as a percentage of its width."""
     return f"{0.5 + value / (reach or 1) / 2:.1%}"
 
 
@@ -11554,7 +11909,7 @@ def chart_text(text: str, x: str, y: int, anchor: str = "middle") -> Html:
 
 
 # === report/page/diff =============================================================================
-# Marking where two answers differ.
+# Mark where two answers differ.
 
 
 # A word or any one character, with one space after it; a line break; or any other run of spaces,
@@ -11562,8 +11917,12 @@ def chart_text(text: str, x: str, y: int, anchor: str = "middle") -> Html:
 TOKEN = re.compile(r"[^\W\u3040-\u9fff]+ ?|\S ?|\n|[^\S\n]+")
 
 
-def marked_up(old: str, new: str) -> tuple[list[str], list[str]]:
-    """Two answers with their differences in <del> and <ins>; unmarked if under half is shared."""
+def mark_differences(old: str, new: str) -> tuple[list[str], list[str]]:
+    """Return both answers in pieces, with their differences in <del> and <ins>.
+
+    Answers that share under half of their text are left unmarked. If they differ only in
+    whitespace, the whitespace is marked.
+    """
     if old == new:
         return [old], [new]
     before, after = TOKEN.findall(old), TOKEN.findall(new)
@@ -11574,19 +11933,22 @@ def marked_up(old: str, new: str) -> tuple[list[str], list[str]]:
         kept = shared_passages(before, after)
     if not kept:
         return [old], [new]
-    return marked(before, {i for i, _ in kept}, "del"), marked(after, {j for _, j in kept}, "ins")
+    return mark_tokens(before, {i for i, _ in kept}, "del"), mark_tokens(
+        after, {j for _, j in kept}, "ins"
+    )
 
 
 def shared_passages(before: list[str], after: list[str]) -> list[tuple[int, int]]:
-    """The positions of the tokens that two texts share, or none if those are under half."""
+    """Return the positions of the tokens that two texts share, or none if they share under half."""
     old = [token.rstrip(" ") or token for token in before]
     new = [token.rstrip(" ") or token for token in after]
     half = (len(old) + len(new)) / 4  # of their mean length
-    if sum(map(set(new).__contains__, old)) < half:  # too few in any order, which is quick to see
+    in_new = set(new)
+    if sum(token in in_new for token in old) < half:  # a quick test that ignores their order
         return []
     common = list(common_tokens(old, new))
 
-    # One token that matches amid others that do not is chance, and would only chop the marks up.
+    # Drop a match that has no matching neighbour. It is chance, and would only break up the marks.
     found = {(-1, -1), (len(old), len(new)), *common}
     kept = [(i, j) for i, j in common if (i - 1, j - 1) in found or (i + 1, j + 1) in found]
     if len(kept) < half:
@@ -11594,14 +11956,14 @@ def shared_passages(before: list[str], after: list[str]) -> list[tuple[int, int]
     return kept
 
 
-def marked(tokens: list[str], shared: set[int], tag: str) -> list[str]:
-    """The text again, with each stretch of tokens that is not shared inside this tag."""
+def mark_tokens(tokens: list[str], shared: set[int], tag: str) -> list[str]:
+    """Return the text in pieces, with each stretch of tokens that is not shared inside `tag`."""
     parts = []
-    for is_shared, indexes in groupby(range(len(tokens)), shared.__contains__):
+    for is_shared, indexes in groupby(range(len(tokens)), lambda index: index in shared):
         text = "".join([tokens[index] for index in indexes])
         if is_shared:
             parts.append(text)
-        elif text.isspace() and "\n" in text:  # which has no width, so the stylesheet draws it
+        elif text.isspace() and "\n" in text:  # the stylesheet draws a sign for a line break
             parts.append(el(tag, text, class_="break"))
         elif text[-1] == " " and not text[-2:].isspace():  # the space that follows a word
             parts += [el(tag, text[:-1]), " "]
@@ -11611,11 +11973,11 @@ def marked(tokens: list[str], shared: set[int], tag: str) -> list[str]:
 
 
 def common_tokens(old: list[str], new: list[str]) -> Iterator[tuple[int, int]]:
-    """The positions, in each list, of a longest common subsequence.
+    """Yield the positions, in both lists, of a longest common subsequence, from its end.
 
-    This is the usual table with each row held in the bits of one integer (Hyyrö's form): a 0 marks
-    where the row's value steps up. Its cost is the same for any text, whereas difflib can take
-    minutes on repetitive answers.
+    The method is the usual dynamic programme, with each row held in the bits of one integer
+    (Hyyrö's form): a 0 marks where the row's value steps up. Its cost is the same for any text,
+    whereas difflib can take minutes on repetitive answers.
     """
     places: dict[str, int] = defaultdict(int)
     for index, token in enumerate(new):
@@ -11637,11 +11999,11 @@ def common_tokens(old: list[str], new: list[str]) -> Iterator[tuple[int, int]]:
 
 
 # === report/page/listing ==========================================================================
-# Choosing which cases the page lists, and in what order.
+# Choose which cases the page lists, and in what order.
 
 
-LISTED_CASES = 3_000  # each has at least a line; in a run no larger, its answers too
-FULL_CASES = 300  # those that have their answers, in a larger run
+LISTED_CASES = 3_000  # the most cases that get a line; up to this many, all show their answers
+FULL_CASES = 300  # how many cases show their answers in a larger run
 
 TABLE_ROWS = 100  # also the most slices that can be filtered by, and the most trials shown
 SCORE_CARDS = 40
@@ -11650,61 +12012,67 @@ SCORE_CARDS = 40
 class Listing(NamedTuple):
     """The cases that are on the page."""
 
-    pairs: list[Pair]  # in the order of concern
-    in_full: list[Pair]  # those to show with their answers, by their claim on the room
-    labels: dict[str, tuple[str, ...]]  # by ID, the keys of CASE_LABELS that apply
+    pairs: list[Pair]  # the most important first
+    in_full: list[Pair]  # those to show with their answers, in the order in which they get room
+    statuses: dict[str, tuple[str, ...]]  # by ID, the keys of CASE_STATUSES that apply
     movers: dict[str, list[str]]  # by score, the cases that it moved furthest
-    same_views: dict[str, str]  # a label that is left out, since another has just its cases
+    same_views: dict[str, str]  # maps a dropped status to the one that has the same cases
 
 
-def concern_for_score(report: Report, name: str) -> tuple[bool, bool]:
-    """Sorts a score that breaks a limit first, and next one that has a direction."""
-    is_broken = any((found.table, found.name) == ("scores", name) for found in report.broken)
-    return not is_broken, not better_way(report, name)
+def score_sort_key(report: Report, name: str) -> tuple[bool, bool]:
+    """Return a sort key: first scores that break a limit, then those with a known direction."""
+    is_broken = any(finding.table == "scores" and finding.name == name for finding in report.broken)
+    return not is_broken, not better_direction(report, name)
 
 
-def furthest_moved(report: Report, most: int = 10) -> dict[str, list[str]]:
-    """For each score that gets a card, the cases that it moved furthest, either way."""
+def furthest_moved(report: Report, limit: int = 10) -> dict[str, list[str]]:
+    """Return, for each score that gets a card, the cases in which it rose or fell most."""
     movers = {}
-    for name in sorted(report.scores, key=partial(concern_for_score, report))[:SCORE_CARDS]:
+    for name in sorted(report.scores, key=partial(score_sort_key, report))[:SCORE_CARDS]:
         changes = report.scores[name].changes
         sizes = {case_id: abs(change) for case_id, change in changes.items() if change}
-        movers[name] = nlargest(most, sizes, key=sizes.__getitem__)
+        movers[name] = nlargest(limit, sizes, key=lambda case_id: sizes[case_id])
     return movers
 
 
-def list_cases(report: Report, most: int) -> Listing:
-    """Choose so many cases. In a large run, no label's, rule's or score's crowd out another's."""
-    groups, named = group_by_outcome(report.pairs), labelled_ids(report)
-    found = {label: by_id(pairs[:most]) for label, pairs in groups.items()}
-    ids = {label: list(islice(members, most)) for label, members in (found | named).items()}
-    blamed, *changed, failing, passing = (ids[label] for label in CASE_LABELS)
-    first = first_to_blame(report, ids["regressed"])[:most]
-    in_order = [first, *changed, blamed, failing, passing]
+def list_cases(report: Report, max_cases: int) -> Listing:
+    """Choose up to `max_cases` cases for the page, and give each its statuses.
+
+    Each status, broken rule and score has a queue of cases. The queues take turns at first, so that
+    in a large run a long queue cannot crowd out the others.
+    """
+    groups, named = group_by_outcome(report.pairs), ids_by_status(report)
+    found = {status: by_id(pairs[:max_cases]) for status, pairs in groups.items()}
+    ids = {status: list(islice(members, max_cases)) for status, members in (found | named).items()}
+    blamed, *changed, still_failing, still_passing = (ids[status] for status in CASE_STATUSES)
+    first = first_to_blame(report, ids["regressed"])[:max_cases]
+    in_order = [first, *changed, blamed, still_failing, still_passing]
 
     movers = furthest_moved(report)
     queues = [*in_order, *(finding.blame for finding in report.broken[:TABLE_ROWS])]
     queues += movers.values()
-    grave = [found.blame for found in report.broken if found.table in ("critical", "steady")]
-    rest = [*grave, ids["regressed"], *in_order]
-    listed = first_of(most, heads(queues, TABLE_ROWS), *rest)
-    full = most if len(report.pairs) <= most else FULL_CASES
-    in_full = first_of(full, heads(queues, 15), *rest)
+    most_serious = [
+        finding.blame for finding in report.broken if finding.table in ("critical", "steady")
+    ]
+    rest = [*most_serious, ids["regressed"], *in_order]
+    chosen = first_distinct(max_cases, round_robin(queues, TABLE_ROWS), *rest)
+    max_in_full = max_cases if len(report.pairs) <= max_cases else FULL_CASES
+    in_full = first_distinct(max_in_full, round_robin(queues, 15), *rest)
 
     known = dict(chain.from_iterable(members.items() for members in found.values()))
-    known |= by_id(pairs_with(not_among(listed, known), report.pairs))
-    pairs = {case_id: known[case_id] for case_id in chain(*in_order, listed) if case_id in listed}
-    labels = {case_id: outcome_labels(pair.outcome) for case_id, pair in pairs.items()}
+    known |= by_id(pairs_with(not_among(chosen, known), report.pairs))
+    pairs = {case_id: known[case_id] for case_id in chain(*in_order, chosen) if case_id in chosen}
+    statuses = {case_id: outcome_statuses(pair.outcome) for case_id, pair in pairs.items()}
     same_views = {}
     if named["blame"].keys() == {pair.case.id for pair in groups["regressed"]}:
         named["blame"], same_views = {}, {"blame": "regressed"}
-    for label, members in named.items():
-        for case_id in members.keys() & labels.keys():
-            labels[case_id] += (label,)
+    for status, members in named.items():
+        for case_id in members.keys() & statuses.keys():
+            statuses[case_id] += (status,)
     return Listing(
         pairs=list(pairs.values()),
         in_full=[pairs[case_id] for case_id in in_full if case_id in pairs],
-        labels=labels,
+        statuses=statuses,
         movers=movers,
         same_views=same_views,
     )
@@ -11717,8 +12085,8 @@ STEADY_STATES = {
 }
 TO_BLAME = Text(en="To blame", zh="导致拦截")
 
-# The labels that a case can have, in the order of concern. Each is a filter too.
-CASE_LABELS = {
+# The statuses that a case can have, the most important first. Each is a filter too.
+CASE_STATUSES = {
     "blame": TO_BLAME,
     "broken": STEADY_STATES["broken"],
     "suspect": STEADY_STATES["suspect"],
@@ -11740,39 +12108,43 @@ def by_id(pairs: list[Pair]) -> dict[str, Pair]:
     return {pair.case.id: pair for pair in pairs}
 
 
-def first_to_blame(report: Report, regressions: list[str]) -> list[str]:
-    """The cases that head the page, rule by rule. `regressions` has the largest fall first.
+def first_to_blame(report: Report, regressed_ids: list[str]) -> list[str]:
+    """Return the cases that open the list, rule by rule, with critical and steady cases first.
 
-    A floor on the pass rate blames every failure, however old, so its cases wait their turn.
+    `regressed_ids` has the largest fall first. `min_pass_rate` blames every failure, however old,
+    so its cases are not moved to the top.
     """
     ids: list[str] = []
-    for finding in sorted(report.broken, key=lambda f: f.table not in ("critical", "steady")):
+    for finding in sorted(
+        report.broken, key=lambda finding: finding.table not in ("critical", "steady")
+    ):
         if finding.key == "min_pass_rate":
             continue
         if finding.table == "overall":
-            ids += filter(set(finding.blame).__contains__, regressions)
+            blamed = set(finding.blame)
+            ids += [case_id for case_id in regressed_ids if case_id in blamed]
         else:
             ids += finding.blame[:LISTED_CASES]
     return list(dict.fromkeys(ids))
 
 
 @cache
-def outcome_labels(outcome: Outcome) -> tuple[str, ...]:
-    """The labels that follow from a case's pass counts alone."""
-    labels = []
+def outcome_statuses(outcome: Outcome) -> tuple[str, ...]:
+    """Return the statuses that follow from a case's pass counts alone."""
+    statuses = []
     if outcome.change != "unchanged":
-        labels.append(outcome.change)
+        statuses.append(outcome.change)
     if 0 < outcome.after < outcome.candidate_trials:
-        labels.append("flaky")
+        statuses.append("flaky")
     if outcome.change == "regressed" and not outcome.after and outcome.candidate_trials > 1:
-        labels.append("always")
-    if not labels:
-        labels.append("passing" if outcome.after else "failing")
-    return tuple(labels)
+        statuses.append("always")
+    if not statuses:
+        statuses.append("passing" if outcome.after else "failing")
+    return tuple(statuses)
 
 
 def group_by_outcome(pairs: list[Pair]) -> dict[str, list[Pair]]:
-    """The cases of each such label. With trials, the largest change in a case comes first."""
+    """Group the cases by the statuses of their outcomes, with the largest change first."""
     alike = defaultdict(list)
     for pair in pairs:
         alike[pair.outcome].append(pair)
@@ -11781,15 +12153,15 @@ def group_by_outcome(pairs: list[Pair]) -> dict[str, list[Pair]]:
         before = Fraction(outcome.before, outcome.baseline_trials or 1)
         return abs(Fraction(outcome.after, outcome.candidate_trials) - before)
 
-    groups: dict[str, list[Pair]] = {label: [] for label in CASE_LABELS}
+    groups: dict[str, list[Pair]] = {status: [] for status in CASE_STATUSES}
     for outcome in sorted(alike, key=change, reverse=True):
-        for label in outcome_labels(outcome):
-            groups[label] += alike[outcome]
+        for status in outcome_statuses(outcome):
+            groups[status] += alike[outcome]
     return groups
 
 
-def labelled_ids(report: Report) -> dict[str, dict[str, None]]:
-    """The IDs of each other label, in order."""
+def ids_by_status(report: Report) -> dict[str, dict[str, None]]:
+    """Return the IDs, in order, for each status that does not follow from pass counts."""
     cases, steady = report.suite.cases, report.verdict.steady
     found = {
         "blame": [pair.case.id for pair in report.blamed],
@@ -11799,89 +12171,94 @@ def labelled_ids(report: Report) -> dict[str, dict[str, None]]:
     if steady:
         found |= {state: steady.ids(state) for state in STEADY_STATES}
         found["unguarded"] = steady.flaky
-    return {label: dict.fromkeys(ids) for label, ids in found.items()}
+    return {status: dict.fromkeys(ids) for status, ids in found.items()}
 
 
-def heads(queues: list[list[str]], depth: int) -> Iterator[str]:
-    """The first of each queue, then the second of each, and so on to this depth."""
+def round_robin(queues: list[list[str]], depth: int) -> Iterator[str]:
+    """Yield the first ID of each queue, then the second of each, and so on to this depth."""
     for rank in range(depth):
         yield from [queue[rank] for queue in queues if rank < len(queue)]
 
 
-def first_of(most: int, *queues: Iterable[str]) -> dict[str, None]:
-    """So many IDs, each once, from the queues in turn."""
+def first_distinct(limit: int, *queues: Iterable[str]) -> dict[str, None]:
+    """Return the first `limit` distinct IDs, taking the queues one after another."""
     chosen: dict[str, None] = {}
     for case_id in chain(*queues):
-        if len(chosen) == most:
+        if len(chosen) == limit:
             break
         chosen[case_id] = None
     return chosen
 
 
 def score_blame(report: Report, ids: Collection[str]) -> dict[str, list[Finding]]:
-    """For each of these cases, the limits on scores that blame it."""
+    """Return, for each of these cases, the broken limits on scores that blame it."""
     blamed = defaultdict(list)
     for finding in report.broken:
-        for case_id in filter(ids.__contains__, finding.blame if finding.amounts else ()):
-            blamed[case_id].append(finding)
+        if not finding.amounts:
+            continue
+        for case_id in finding.blame:
+            if case_id in ids:
+                blamed[case_id].append(finding)
     return dict(blamed)
 
 
 def anchor_of(case_id: str) -> str:
-    """The same for one case in every report, and never the user's own text."""
+    """Return a case's anchor. It is a hash, so it is safe and is the same in every report."""
     return f"case-{hashlib.sha256(case_id.encode(errors='surrogatepass')).hexdigest()[:12]}"
 
 
-# A view is one label, or "all", in one slice, or "any". Its chip is a link to itself, and the
-# stylesheet hides the other cases while that chip is the address's target. So a view can be sent
-# to someone, Back undoes it, and no filter can hide a case whose own link is followed.
+def view_id(status: str, slice_key: str) -> str:
+    """Return the anchor of a view, which shows one status (or "all") in one slice (or "any").
 
-
-def view_id(label: str, slice_key: str) -> str:
+    A view's chip links to itself, and the stylesheet hides the other cases while that chip is the
+    URL's target. So a view can be sent to someone, Back undoes it, and no filter can hide a case
+    when a link to that case is followed.
+    """
     if slice_key == "any":
-        return f"show-{label}"
-    return f"show-{label}-{slice_key}"
+        return f"show-{status}"
+    return f"show-{status}-{slice_key}"
 
 
 def count_views(listing: Listing, slice_keys: dict[str, str]) -> Counter[tuple[str, str]]:
-    """How many of the listed cases each view shows."""
-    kinds = Counter((listing.labels[pair.case.id], *pair.case.slices()) for pair in listing.pairs)
+    """Count the listed cases that each view shows."""
+    kinds = Counter((listing.statuses[pair.case.id], *pair.case.slices()) for pair in listing.pairs)
     views: Counter[tuple[str, str]] = Counter()
-    for (labels, *slices), count in kinds.items():
+    for (statuses, *slices), count in kinds.items():
         keys = [slice_keys[str(name)] for name in slices if name in slice_keys]
-        for view in product(("all", *labels), ("any", *keys)):
+        for view in product(("all", *statuses), ("any", *keys)):
             views[view] += count
     return views
 
 
 # === report/page/builder ==========================================================================
-# What the parts of the page share while it is built.
+# Hold the state and the helpers that all parts of the page share.
 
 
-# These limits keep the page quick to write and to open, however large the run.
+# This limit keeps the page quick to write and to open, however large the run.
 PAGE_BYTES = 4_900_000
 
 Child = str | Text | Phrase
 
 
 class Page:
-    """One page in the making. It builds elements whose children may be sentences."""
+    """A page that is being built. Its methods write elements whose children may be sentences."""
 
-    def __init__(self, report: Report, brief: Brief, lang: str, most: int) -> None:
+    def __init__(self, report: Report, brief: Brief, lang: str, max_cases: int) -> None:
         self.report = report
         self.brief = brief
         self.lang = lang
-        self.listing = list_cases(report, most)
-        self.labels = CASE_LABELS | (LABELS_WITHOUT_BASELINE if report.alone else {})
-        self.anchors = {case_id: anchor_of(case_id) for case_id in self.listing.labels}
+        self.listing = list_cases(report, max_cases)
+        self.statuses = CASE_STATUSES | (STATUSES_WITHOUT_BASELINE if report.alone else {})
+        self.anchors = {case_id: anchor_of(case_id) for case_id in self.listing.statuses}
         self.slice_keys = {
-            name: f"s{number}" for number, name in enumerate(islice(report.slices, TABLE_ROWS), 1)
+            name: f"s{position}"
+            for position, name in enumerate(islice(report.slices, TABLE_ROWS), 1)
         }
         self.views = count_views(self.listing, self.slice_keys)
         self.waived = {waiver.id for waiver in report.verdict.waivers}
         self.score_blame = score_blame(report, self.anchors)
 
-        # Where a name leads, by the form in which a sentence quotes it.
+        # These map a name, as a sentence quotes it, to the anchor that it links to.
         self.to_cases = anchors_by_name(self.anchors)
         self.to_slices = anchors_by_name(
             {
@@ -11893,11 +12270,12 @@ class Page:
 
         self.to_names = self.to_slices | self.to_cases
 
-        # Most of what a case says is what many others say, so it is spelt out once.
-        self.fixed = cache(self.el)
+        # Thousands of cases repeat the same headings and tags, so each is written only once.
+        self.cached_el = cache(self.el)
         self.tags = cache(partial(case_tags, self))
 
     def el(self, tag: str, *children: Child, **attributes: str | bool) -> Html:
+        """Write an element as `el` does, with its sentences in the page's language."""
         parts: list[str] = []
         for child in children:
             if isinstance(child, str):
@@ -11907,9 +12285,9 @@ class Page:
         return el(tag, *parts, **attributes)
 
     def words(self, says: Phrase | Text, links: Mapping[str, str], view: str = "") -> Iterator[str]:
-        """A sentence, with the user's text as code, which is a link if `links` has it.
+        """Yield a sentence's pieces, with the user's text as code, linked if it is in `links`.
 
-        The end of a list that was cut leads to the view that has all of it.
+        The "N more" at the end of a shortened list links to `view`, which shows the whole list.
         """
         for piece in pieces(says, self.lang):
             if isinstance(piece, More) and self.views[view, "any"]:
@@ -11925,7 +12303,7 @@ class Page:
         return self.el("section", self.el("h2", SECTIONS[key]), *children, id=key)
 
     def fact(self, fact: Fact) -> list[str]:
-        """What a fact says, with links to its cases and slices."""
+        """Return the pieces of a fact's sentence, with links to its cases and slices."""
         links = self.to_names
         if fact.code == "worst_slice":  # a case of the same name must not take the slice's link
             links = self.to_cases | self.to_slices
@@ -11933,14 +12311,16 @@ class Page:
         return list(self.words(fact.says, links, view))
 
     def facts(self, found: list[Fact]) -> Html:
-        items = [fragment(self.el("dt", own.label), el("dd", *self.fact(own))) for own in found]
+        """Write facts as a definition list."""
+        items = [fragment(self.el("dt", fact.label), el("dd", *self.fact(fact))) for fact in found]
         return el("dl", *items)
 
     def hint(self, *children: Child) -> Html:
+        """Write a paragraph of dimmed text."""
         return self.el("p", *children, class_="dim")
 
     def cell(self, head: Text | str, *children: Child) -> Html:
-        """A cell that repeats its column's name on a narrow screen."""
+        """Write a table cell that repeats its column's name on a narrow screen."""
         return self.el(
             "td", *children, data_label=head if isinstance(head, str) else say(head, self.lang)
         )
@@ -11950,37 +12330,39 @@ class Page:
         return el("table", el("thead", el("tr", *cells)), el("tbody", *rows), class_=kind)
 
     def fold(self, title: Child, *children: Child) -> Html:
+        """Write a collapsed section."""
         return self.el("details", self.el("summary", title), *children, class_="fold")
 
     def left_out(self, total: int, shown: int = TABLE_ROWS) -> str:
-        """Says how many items there was no room for, if any."""
+        """Write a hint that says how many items were left out, or nothing if none was."""
         if total <= shown:
             return ""
         return self.hint(MORE_ARE_IN_JSON(n=total - shown))
 
 
-LABELS_WITHOUT_BASELINE = {
+STATUSES_WITHOUT_BASELINE = {
     "failing": Text(en="✗ Failing", zh="✗ 未通过"),
     "passing": Text(en="✓ Passing", zh="✓ 通过"),
 }
 
 
 def size_of(parts: Iterable[str]) -> int:
-    """The bytes that these take in the file."""
+    """Count the bytes that these strings take in UTF-8."""
     return sum([len(part) if part.isascii() else len(encode(part)) for part in parts])
 
 
 def anchors_by_name(anchors: dict[str, str]) -> dict[str, str]:
-    """The anchors under their names as a sentence quotes them, which changes only odd ones."""
-    odd = [name for name in anchors if len(name) > 100 or not name.isprintable()]
-    return anchors | {quoted(name): anchors[name] for name in odd}
+    """Return the anchors, also keyed by the quoted form of each name that quoting may alter."""
+    altered = [name for name in anchors if len(name) > 100 or not name.isprintable()]
+    return anchors | {quoted(name): anchors[name] for name in altered}
 
 
 def code(name: str, limit: int = 300) -> Html:
+    """Write a name as code, on one line and shortened to `limit`."""
     return el("code", one_line(shorten(name, limit)))
 
 
-# A case has one tag for its state: the first of these among its labels.
+# A case has one tag for its state: the first of these among its statuses.
 TAGS_FIRST = (
     *("error", "skipped", "broken", "suspect", "cleared"),
     *("regressed", "improved", "new", "flaky", "failing", "passing"),
@@ -11989,20 +12371,23 @@ TAGS_FIRST = (
 
 def case_tags(
     page: Page,
-    labels: tuple[str, ...],
+    statuses: tuple[str, ...],
     outcome: Outcome,
     slices: tuple[str, ...],
     critical: bool,
     waived: bool,
     width: int,
 ) -> tuple[Html, Html, Html]:
-    """What the lines of such cases share: their classes, their tags, and the word for a link."""
-    state = next(label for label in TAGS_FIRST if label in labels)
-    tags = [page.fixed("span", page.labels[state], class_=f"tag {state}")]
+    """Return a case's CSS classes, its tags, and the text of its link.
+
+    They depend only on these arguments, which many cases share, so `Page.tags` caches the result.
+    """
+    state = next(status for status in TAGS_FIRST if status in statuses)
+    tags = [page.cached_el("span", page.statuses[state], class_=f"tag {state}")]
     if critical:
-        tags.append(page.fixed("span", CRITICAL, class_="tag marked"))
+        tags.append(page.cached_el("span", CRITICAL, class_="tag marked"))
     if waived:
-        tags.append(page.fixed("span", WAIVED, class_="tag marked"))
+        tags.append(page.cached_el("span", WAIVED, class_="tag marked"))
     if max(outcome.baseline_trials, outcome.candidate_trials) > 1:
         passes = f"{outcome.after}/{outcome.candidate_trials}"
         if outcome.baseline_trials and not page.report.alone:
@@ -12011,7 +12396,7 @@ def case_tags(
     if slices:
         tags.append(el("small", one_line(shorten(" · ".join(slices), width // 3))))
     keys = [page.slice_keys[name] for name in slices if name in page.slice_keys]
-    classes = " ".join(["case", *labels, *keys])
+    classes = " ".join(["case", *statuses, *keys])
     return fragment(classes), fragment(*tags), fragment(say(LINK, page.lang))
 
 
@@ -12021,6 +12406,7 @@ LINK = Text(en="Link", zh="链接")
 
 
 def text_box(*parts: str) -> Html:
+    """Write a box that keeps the line breaks and spaces of the user's text."""
     return el("div", *parts, class_="text")
 
 
@@ -12028,22 +12414,22 @@ NO_CHANGE = Text(en="no change", zh="无变化")
 
 
 # === report/page/case_body ========================================================================
-# What opens under a case's line: its question, and both runs' answers.
+# Write what opens under a case's line: its question, and both runs' answers.
 
 
 LONGEST_TEXT = 20_000  # characters
 
 
-def is_quiet(page: Page, pair: Pair) -> bool:
-    """Whether a case is only still passing or still failing."""
-    return page.listing.labels[pair.case.id] in (("passing",), ("failing",))
+def is_plainly_unchanged(page: Page, pair: Pair) -> bool:
+    """Return whether a case's only status is that it is still passing or still failing."""
+    return page.listing.statuses[pair.case.id] in (("passing",), ("failing",))
 
 
 def case_body(page: Page, pair: Pair, limit: int) -> str:
-    """The question and both sides, each text cut to `limit`; nothing if the line says it all."""
+    """Write a case's question and answers, each shortened to `limit`, or "" if it has none."""
     parts = steady_note(page, pair)
     for title, text in question_of(page.report, pair.case, 2):
-        parts.append(GIVEN(page.fixed("h3", title), text_box(cut(text, limit))))
+        parts.append(GIVEN(page.cached_el("h3", title), text_box(text_for_box(text, limit))))
     if any(map(has_evidence, pair.baseline + pair.candidate)):
         old, new = both_sides(page, pair, limit)
     elif parts:
@@ -12052,7 +12438,7 @@ def case_body(page: Page, pair: Pair, limit: int) -> str:
     else:
         return ""
     new += rerun_boxes(page, pair, limit)
-    sides = [SIDE(fragment(*side)) for side in (old, new)[page.report.alone :]]
+    sides = [SIDE(fragment(*side)) for side in page.report.shown_sides(old, new)]
     return BODY(page.anchors[pair.case.id], fragment(*parts, *sides))
 
 
@@ -12064,33 +12450,33 @@ BODY = template(el("div", "{1}", id="{0}", class_="body"))
 
 
 def both_sides(page: Page, pair: Pair, limit: int) -> tuple[list[Html], list[Html]]:
-    """The baseline's boxes and the candidate's, with the differences of their answers marked.
+    """Write the baseline's and the candidate's boxes, with the answers' differences marked.
 
-    Marking takes most of a body's time, so among very many bodies the quiet ones go without.
+    Marking takes most of the time, so on a page with many bodies, unchanged cases are not marked.
     """
     shown = trials_to_show(page, pair)
     old, new = map(visible, excerpts(shown, min(limit, LONGEST_TEXT)))
     answers = [old], [new]
-    if len(page.listing.in_full) <= FULL_CASES or not is_quiet(page, pair):
-        answers = marked_up(old, new)
+    if len(page.listing.in_full) <= FULL_CASES or not is_plainly_unchanged(page, pair):
+        answers = mark_differences(old, new)
     return (
         side_boxes(page, page.report.sides[0], pair.baseline, shown[0], answers[0], limit),
         side_boxes(page, page.report.sides[1], pair.candidate, shown[1], answers[1], limit),
     )
 
 
-def cut(text: str, limit: int) -> str:
-    """The user's text as a box shows it."""
+def text_for_box(text: str, limit: int) -> str:
+    """Shorten the user's text for a box, and make its control characters visible."""
     return visible(shorten(text, min(limit, LONGEST_TEXT)))
 
 
 def has_evidence(trial: Result) -> bool:
-    """Whether a trial has more to show than that it passed or failed."""
+    """Return whether a trial has an output, an error, a reason or a score to show."""
     return trial["output"] is not None or any(map(trial.get, ("error", "reason", "scores")))
 
 
 def steady_note(page: Page, pair: Pair) -> list[Html]:
-    """Where a case stands under the steady rule."""
+    """Write a case's state and attempts under the steady rule, if it is steady and failed."""
     steady = page.report.verdict.steady
     case = steady.failed.get(pair.case.id) if steady else None
     if not case:
@@ -12100,14 +12486,15 @@ def steady_note(page: Page, pair: Pair) -> list[Html]:
 
 
 def trials_to_show(page: Page, pair: Pair) -> list[Result | None]:
-    """The two trials to set side by side. For a score, the baseline's best, the candidate's worst.
+    """Return the baseline's and the candidate's trial to show side by side.
 
-    A regression always shows a pass and a failure.
+    If a score's limit blames the case, choose the baseline's best and the candidate's worst by that
+    score. A regression always shows a pass and a failure.
     """
     if pair.case.id not in page.score_blame:
-        return telling_trials(pair)
+        return representative_trials(pair)
     name = str(page.score_blame[pair.case.id][0].name)
-    better = better_way(page.report, name)
+    better = better_direction(page.report, name)
 
     def best_first(trials: list[Result], passed: bool) -> list[Result]:
         scored = [trial for trial in trials if name in (trial.get("scores") or {})]
@@ -12115,9 +12502,10 @@ def trials_to_show(page: Page, pair: Pair) -> list[Result | None]:
             scored = [trial for trial in scored if trial["passed"] == passed]
         return sorted(scored, key=lambda trial: -better * (trial["scores"] or {})[name])
 
-    old, new = telling_trials(pair)
-    best, worst = best_first(pair.baseline, True), reversed(best_first(pair.candidate, False))
-    return [next(iter(best), old), next(worst, new)]
+    old, new = representative_trials(pair)
+    before = best_first(pair.baseline, passed=True)
+    after = best_first(pair.candidate, passed=False)
+    return [before[0] if before else old, after[-1] if after else new]
 
 
 def side_boxes(
@@ -12128,7 +12516,10 @@ def side_boxes(
     answer: list[str],
     limit: int,
 ) -> list[Html]:
-    """One run's side of a case. If its trials disagree, it has a pass and a failure in view."""
+    """Write a case's trials in one run.
+
+    `shown` comes first, then a trial with the opposite result if there is one. The rest are folded.
+    """
     boxes = [side_title(page, side, trials)]
     if shown is None:
         return boxes
@@ -12153,12 +12544,12 @@ OTHER_TRIALS = Text(en="Other trials: {n}", zh="其余 {n} 次试验")
 
 
 def side_title(page: Page, side: Text | str, trials: list[Result]) -> Html:
-    """Which run a side is, and how the case did in it."""
+    """Write the heading that names a run and says how the case did in it."""
     if not trials:
-        return page.fixed("h3", side, COLON, STATES["absent"])
+        return page.cached_el("h3", side, COLON, STATES["absent"])
     if len(trials) == 1:
         kind = "good" if trials[0]["passed"] else "bad"
-        return page.fixed("h3", side, COLON, STATES[state_of(trials[0])], class_=kind)
+        return page.cached_el("h3", side, COLON, STATES[state_of(trials[0])], class_=kind)
     kind = "good" if all(trial["passed"] for trial in trials) else "bad"
     return page.el("h3", side, COLON, side_state(trials), class_=kind)
 
@@ -12167,10 +12558,13 @@ COLON = Text(en=": ", zh="：")
 
 
 def further_trial(page: Page, trial: Result, seen: dict[str, int], limit: int) -> list[Html]:
-    """A trial after the first. A long answer that is in `seen` is not repeated; others join it."""
+    """Write a trial after the first, and record its answer in `seen`.
+
+    A long answer that an earlier trial also gave is replaced by a reference to that trial.
+    """
     answer = answer_of(trial)
     first = seen.setdefault(answer, trial_number(trial))
-    parts = [cut(answer, limit)]
+    parts = [text_for_box(answer, limit)]
     if first != trial_number(trial) and len(answer) > 200:
         parts = [page.el("i", SAME_ANSWER_AS(n=first))]
     return [trial_title(page, trial), *trial_boxes(page, trial, parts, limit)]
@@ -12180,7 +12574,7 @@ SAME_ANSWER_AS = Text(en="The same answer as in trial {n}.", zh="回答与试验
 
 
 def rerun_boxes(page: Page, pair: Pair, limit: int) -> list[Html]:
-    """The reruns that counted as attempts at a steady case, if they have anything to show."""
+    """Write the reruns that the steady rule counted for a case, if they have anything to show."""
     steady = page.report.verdict.steady
     if not steady or pair.case.id not in steady.failed:
         return []
@@ -12188,9 +12582,9 @@ def rerun_boxes(page: Page, pair: Pair, limit: int) -> list[Html]:
     if not any(map(has_evidence, reruns)):
         return []
     boxes, share = [], max(limit // len(reruns), 200)
-    for number, trial in enumerate(reruns[:TABLE_ROWS], 1):
-        boxes.append(page.el("h4", RERUN(n=number), COLON, STATES[state_of(trial)]))
-        boxes += trial_boxes(page, trial, [cut(answer_of(trial), share)], share)
+    for position, trial in enumerate(reruns[:TABLE_ROWS], 1):
+        boxes.append(page.el("h4", RERUN(n=position), COLON, STATES[state_of(trial)]))
+        boxes += trial_boxes(page, trial, [text_for_box(answer_of(trial), share)], share)
     return [page.fold(RERUNS(n=len(reruns)), *boxes, page.left_out(len(reruns)))]
 
 
@@ -12199,27 +12593,27 @@ RERUNS = Text(en="Reruns: {n}", zh="{n} 次重跑")
 
 
 def trial_title(page: Page, trial: Result) -> Html:
-    return page.fixed("h4", TRIAL, str(trial_number(trial)), COLON, STATES[state_of(trial)])
+    return page.cached_el("h4", TRIAL, str(trial_number(trial)), COLON, STATES[state_of(trial)])
 
 
 TRIAL = Text(en="Trial ", zh="试验 ")
 
 
 def trial_boxes(page: Page, trial: Result, answer: list[str], limit: int) -> list[Html]:
-    """A trial's answer, its error, what the grader said, and its scores."""
+    """Write a trial's answer, its error, the grader's reason and its scores."""
     boxes = []
     if any(answer):
         boxes.append(text_box(*answer))
     elif trial["output"] is not None or not has_evidence(trial):
-        boxes.append(page.fixed("p", NO_OUTPUT, class_="dim"))
+        boxes.append(page.cached_el("p", NO_OUTPUT, class_="dim"))
     for title, text in ((ERROR_SAID, trial.get("error")), (GRADER_SAID, trial.get("reason"))):
         if text:
-            words = cut(text, limit)
-            boxes.append(el("div", page.fixed("b", title), " ", words, class_="text remark"))
+            words = text_for_box(text, limit)
+            boxes.append(el("div", page.cached_el("b", title), " ", words, class_="text remark"))
     scores = trial.get("scores")
     if scores:
         items = [
-            el("li", page.fixed("code", one_line(shorten(name, 60))), f" {figure(value)}")
+            el("li", page.cached_el("code", one_line(shorten(name, 60))), f" {figure(value)}")
             for name, value in islice(scores.items(), TABLE_ROWS)
         ]
         boxes.append(el("ul", *items, class_="values"))
@@ -12230,42 +12624,54 @@ NO_OUTPUT = Text(en="(no output)", zh="（无输出）")
 
 
 # === report/page/filters ==========================================================================
-# The page's filters, which work without a script.
+# Write the page's filters, which work without a script.
 
 
 def chip(title: Html, count: int, **attributes: str) -> Html:
+    """Write one filter as a link, with the number of cases that it shows."""
     return el("a", title, " ", el("b", f"{count:,}"), **attributes)
 
 
-def filter_bars(page: Page) -> Html:
-    """For each slice a bar of labels, and for each label a bar of slices. Two show at a time."""
-    labels = {key: page.fixed("span", text) for key, text in ({"all": ALL} | page.labels).items()}
-    slices = {"any": labels["all"]} | {key: code(name, 40) for name, key in page.slice_keys.items()}
-    label_chips, slice_chips = defaultdict(list), defaultdict(list)
-    for label, key in product(labels, slices):
-        count, view = page.views[label, key], view_id(label, key)
-        if count:
-            classes = f"to-{label} picks-{label} picks-{key}" + " few" * (count <= TABLE_ROWS)
-            link = f"#{view}"
-            label_chips[key].append(chip(labels[label], count, href=link, id=view, class_=classes))
-            slice_chips[label].append(chip(slices[key], count, href=link, class_=f"to-{key}"))
+def filter_rows(page: Page) -> Html:
+    """Write a row of status filters for each slice, and a row of slice filters for each status.
 
-    def bars(title: Text, chips: dict[str, list[Html]]) -> list[Html]:
+    The stylesheet shows only the two rows that belong to the current view.
+    """
+    statuses = {
+        key: page.cached_el("span", text) for key, text in ({"all": ALL} | page.statuses).items()
+    }
+    slices = {"any": statuses["all"]} | {
+        key: code(name, 40) for name, key in page.slice_keys.items()
+    }
+    status_chips, slice_chips = defaultdict(list), defaultdict(list)
+    for status, key in product(statuses, slices):
+        count, view = page.views[status, key], view_id(status, key)
+        if count:
+            classes = f"to-{status} picks-{status} picks-{key}"
+            if count <= TABLE_ROWS:
+                classes += " few"
+            link = f"#{view}"
+            status_chips[key].append(
+                chip(statuses[status], count, href=link, id=view, class_=classes)
+            )
+            slice_chips[status].append(chip(slices[key], count, href=link, class_=f"to-{key}"))
+
+    def chip_rows(title: Text, chips: dict[str, list[Html]]) -> list[Html]:
         caption = page.el("span", title, class_="dim")
         return [
             el("div", caption, el("div", *row), class_=f"bar for-{key}")
             for key, row in chips.items()
         ]
 
-    parts = bars(SHOWING, label_chips)
+    parts = chip_rows(SHOWING, status_chips)
     if page.slice_keys:
-        parts += bars(SLICE, slice_chips)
+        parts += chip_rows(SLICE, slice_chips)
     parts.append(page.el("p", SEARCH_SKIPS_HIDDEN_CASES, class_="dim narrowed"))
-    used = [label for label in LABEL_MEANINGS if page.views[label, "any"]]
+    used = [status for status in STATUS_MEANINGS if page.views[status, "any"]]
     if used:
-        meanings = [Fact(page.labels[label], LABEL_MEANINGS[label]()) for label in used]
-        parts.append(page.fold(WHAT_LABELS_MEAN, page.facts(meanings)))
-    kind = "filters" + " long" * (len(page.listing.pairs) > 20)
+        meanings = [Fact(page.statuses[status], STATUS_MEANINGS[status]()) for status in used]
+        parts.append(page.fold(WHAT_STATUSES_MEAN, page.facts(meanings)))
+    kind = "filters long" if len(page.listing.pairs) > 20 else "filters"
     return el("nav", *parts, class_=kind, aria_label=say(FILTER_THE_CASES, page.lang))
 
 
@@ -12275,7 +12681,7 @@ SEARCH_SKIPS_HIDDEN_CASES = Text(
     en="Your browser's search skips the cases that a filter hides. To search them all, choose All.",
     zh="浏览器的查找会跳过被筛掉的用例；要查找全部用例，请选择“全部”。",
 )
-LABEL_MEANINGS = {
+STATUS_MEANINGS = {
     "blame": Text(en="A broken rule names it.", zh="被某条未满足的规则点名。"),
     "broken": Text(
         en="It always passed before, and has now failed too often for chance.",
@@ -12297,17 +12703,17 @@ LABEL_MEANINGS = {
         en="It was added or edited, so it is not compared.", zh="新增或修改过，不参与比较。"
     ),
 }
-WHAT_LABELS_MEAN = Text(en="What the labels mean", zh="标签说明")
+WHAT_STATUSES_MEAN = Text(en="What the labels mean", zh="标签说明")
 FILTER_THE_CASES = Text(en="Filter the cases", zh="筛选用例")
 
 
 def filter_styles(page: Page) -> str:
-    """The rules for each label and slice in use. Their keys are the program's own."""
-    labels = [label for label in CASE_LABELS if page.views[label, "any"]]
+    """Return the CSS for each status and slice in use. It holds none of the user's text."""
+    statuses = [status for status in CASE_STATUSES if page.views[status, "any"]]
     slices = [key for key in page.slice_keys.values() if page.views["all", key]]
     styles = {
-        CHIP_STYLE: ["all", "any", *labels, *slices],
-        LABEL_STYLE: labels,
+        CHIP_STYLE: ["all", "any", *statuses, *slices],
+        STATUS_STYLE: statuses,
         SLICE_STYLE: slices,
     }
     rules = [style.replace("KEY", key) for style, keys in styles.items() for key in keys]
@@ -12316,7 +12722,7 @@ def filter_styles(page: Page) -> str:
 
 BACK_TO_FILTERS = Text(en="Filters", zh="筛选")
 
-# These are repeated for each label and slice. A browser without :has() drops them, and so shows
+# These are repeated for each status and slice. A browser without :has() drops them, and so shows
 # every case and no filter. They search only the chips, which is quick however many cases follow.
 CHIP_STYLE = """
 .filters:has(.picks-KEY:target) .for-KEY { display: flex; }
@@ -12327,7 +12733,7 @@ CHIP_STYLE = """
 }
 .filters:has(.picks-KEY:target) .to-KEY:not([id]) { order: -1; }
 """
-LABEL_STYLE = ".filters:has(.picks-KEY:target) ~ .list > .case:not(.KEY) { display: none; }\n"
+STATUS_STYLE = ".filters:has(.picks-KEY:target) ~ .list > .case:not(.KEY) { display: none; }\n"
 SLICE_STYLE = ".filters:has(.picks-KEY:target) ~ .list > .KEY { display: block; }\n"
 
 # The chosen filter's own link is held in a corner too, so that going back to it keeps the filter.
@@ -12348,18 +12754,15 @@ BACK_STYLE = """
 
 
 # === report/page/scores ===========================================================================
-# The page's card for each score.
-
-
-# A chart's figures also stand beside it as text, so screen readers skip it.
+# Write the page's card for each score.
 
 
 def scores_section(page: Page) -> str:
-    """A card for each score: those that break a limit, those with a direction, then the others."""
+    """Write a card for each score, starting with the scores that break a limit."""
     report, movers = page.report, page.listing.movers
     if not report.scores:
         return ""
-    names = sorted(movers, key=lambda name: (*concern_for_score(report, name), not movers[name]))
+    names = sorted(movers, key=lambda name: (*score_sort_key(report, name), not movers[name]))
     cards = el("div", *(score_card(page, name) for name in names), class_="scores")
     rest = page.left_out(len(report.scores), SCORE_CARDS)
     return page.section("scores", page.hint(HOW_TO_READ_SCORES), cards, rest)
@@ -12374,8 +12777,8 @@ HOW_TO_READ_SCORES = Text(
 
 
 def score_card(page: Page, name: str) -> Html:
-    """A score's means, how its cases moved, its limits, and the cases to look at."""
-    moved, better = page.report.scores[name], better_way(page.report, name)
+    """Write a score's means, how its cases moved, its limits, and the cases to look at."""
+    moved, better = page.report.scores[name], better_direction(page.report, name)
     direction = direction_of_change(moved)
     judgement = ""
     if direction * better > 0:
@@ -12408,23 +12811,23 @@ HOW_CASES_MOVED = Text(
 
 
 def score_limits(page: Page, name: str) -> list[str]:
-    """A score's limits in the rule's own figures, and under each the cases that it blames."""
+    """Write a score's `pass_at` and limits, each limit followed by the cases that it blames."""
     report = page.report
     lines: list[str] = [
         page.el(
             "p",
-            SCORE_DECIDES(condition=THRESHOLDS[better](name=name, pass_at=mark)),
+            SCORE_DECIDES(condition=THRESHOLDS[better](name=name, pass_at=threshold)),
             class_="limit",
         )
-        for score, mark, better in report.verdict.comparison.grading.thresholds
+        for score, threshold, better in report.verdict.comparison.grading.thresholds
         if score == name
     ]
     for finding in rule_rows(report):
-        is_own = (finding.table, finding.name) == ("scores", name)
-        if not is_own or (finding.passed and finding.slice is not None):
+        is_of_this_score = (finding.table, finding.name) == ("scores", name)
+        if not is_of_this_score or (finding.passed and finding.slice is not None):
             continue
         result, _, limit, observed = rule_cells(report, finding)
-        title = RULE_WORDING[finding.key].title(**values_for(report, finding))
+        title = RULE_WORDING[finding.key].title(**placeholder_values(report, finding))
         if finding.slice is not None:
             title = CASE_WITH(id=title, says=finding.slice)
         outcome = page.el("b", result, class_="good" if finding.passed else "bad")
@@ -12446,7 +12849,7 @@ SCORE_LIMIT = Text(
 
 
 def why_figures_differ(finding: Finding, moved: Movement) -> list[Phrase]:
-    """Why a rule's figures are not the means on the card; nothing if they are."""
+    """Explain why a rule's figures differ from the means on the card, if they do."""
     details = finding.details
     if finding.key not in LIMITS_ON_A_FIGURE or finding.slice is not None:
         return []
@@ -12477,6 +12880,7 @@ RULE_TAKES_THE_CANDIDATE_ALONE = Text(
 
 
 def moved_most(page: Page, name: str) -> str:
+    """Write the cases in which a score moved most, unless a broken limit already lists cases."""
     changes = page.report.scores[name].changes
     items = [
         case_with_amount(page, case_id, figure(changes[case_id], "signed"))
@@ -12490,14 +12894,14 @@ MOVED_MOST = Text(en="Cases that moved most", zh="变化最大的用例")
 
 
 def blamed_by_score(page: Page, finding: Finding, unfolded: int = 10) -> Html:
-    """The cases that a broken limit blames, the worst first, with their changes or their values."""
-    most = TABLE_ROWS if len(page.report.broken) <= 5 else unfolded
+    """Write the cases that a broken limit blames, the worst first, with their changes or values."""
+    limit = TABLE_ROWS if len(page.report.broken) <= 5 else unfolded
     items = [
         case_with_amount(page, case_id, amount_of(finding, amount))
-        for case_id, amount in zip(finding.blame[:most], finding.amounts, strict=False)
+        for case_id, amount in zip(finding.blame[:limit], finding.amounts, strict=False)
     ]
-    rest = page.left_out(len(finding.blame), most)
-    if items[unfolded:]:
+    rest = page.left_out(len(finding.blame), limit)
+    if len(items) > unfolded:
         title = NEXT_CASES(n=len(items) - unfolded)
         rest = page.fold(title, el("ol", *items[unfolded:], start=unfolded + 1), rest)
     heading = page.el("h4", WORST_CHANGES if finding.needs_baseline else WORST_VALUES)
@@ -12510,6 +12914,7 @@ WORST_VALUES = Text(en="The cases' worst values", zh="取值最差的用例")
 
 
 def case_with_amount(page: Page, case_id: str, amount: str) -> Html:
+    """Write a list item with a case's ID and an amount. The ID is a link if the case is listed."""
     label = code(case_id, 60)
     if case_id in page.anchors:
         label = el("a", label, href=f"#{page.anchors[case_id]}")
@@ -12517,8 +12922,12 @@ def case_with_amount(page: Page, case_id: str, amount: str) -> Html:
 
 
 def changes_chart(report: Report, name: str, changes: list[float], bins: int = 12) -> Html:
-    """A histogram of the changes, sorted and not 0, over the mean change and its interval."""
-    moved, better = report.scores[name], better_way(report, name)
+    """Draw a histogram of a score's changes, above the mean change and its interval.
+
+    `changes` must be sorted and have no zeros. The card also gives the figures as text, so the
+    chart is hidden from screen readers.
+    """
+    moved, better = report.scores[name], better_direction(report, name)
     change = plain_number(moved.candidate - moved.baseline)
     low, high = map(plain_number, report.intervals[name] or (change, change))
     furthest = plain_number(max(-changes[0], changes[-1]))
@@ -12536,7 +12945,7 @@ def changes_chart(report: Report, name: str, changes: list[float], bins: int = 1
         if not count:
             continue
         height = max(round(44 * count / tallest), 2)
-        way = better if index >= bins else -better
+        direction = better if index >= bins else -better
         bar = el(
             "rect",
             el("title", figure(count)),
@@ -12544,7 +12953,7 @@ def changes_chart(report: Report, name: str, changes: list[float], bins: int = 1
             width=f"{0.84 / len(counts):.1%}",
             y=46 - height,
             height=height,
-            class_={1: "good", -1: "bad", 0: "neutral"}[way],
+            class_={1: "good", -1: "bad", 0: "neutral"}[direction],
         )
         shapes.append(bar)
     return el(
@@ -12561,11 +12970,11 @@ def changes_chart(report: Report, name: str, changes: list[float], bins: int = 1
 
 
 # === report/page/sections =========================================================================
-# The page's verdict, rules, settings, noise, slices and footer.
+# Write the page's verdict, rules, settings, noise, slices and footer.
 
 
 def banner(page: Page) -> Html:
-    """The verdict, why, what to do, and the facts that stand beside it."""
+    """Write the verdict, with its reasons, the next steps and the key facts."""
     report, brief = page.report, page.brief
     why = [el("p", *page.fact(fact), class_="reason") for fact in brief.reasons]
     found = brief.next_steps + brief.facts + brief.notes[:TABLE_ROWS]
@@ -12574,14 +12983,14 @@ def banner(page: Page) -> Html:
 
 
 def run_names(report: Report) -> list[str]:
-    """The runs' own names, if they tell the two apart and no branch does."""
+    """Return the runs' names, or none if they are equal, are mere numbers, or a branch is named."""
     names = [report.baseline.name, report.candidate.name]
-    is_telling = names[0] != names[1] and not any(name.isdecimal() for name in names)
-    return names if is_telling and not report.branch else []
+    are_informative = names[0] != names[1] and not any(name.isdecimal() for name in names)
+    return names if are_informative and not report.branch else []
 
 
 def rules_section(page: Page) -> Html:
-    """Every rule that had something to check. The verdict has said which are broken."""
+    """Write the folded table of every rule that had something to check."""
     findings, broken = rule_rows(page.report), len(page.report.broken)
     if not findings:
         return fragment()
@@ -12598,7 +13007,7 @@ RULES_TITLE = Text(
 
 def rule_row(page: Page, finding: Finding) -> Html:
     result, title, limit, observed = rule_cells(page.report, finding)
-    blame = A_FEW(items=values_for(page.report, finding)["blame"])
+    blame = A_FEW(items=placeholder_values(page.report, finding)["blame"])
     return el(
         "tr",
         page.el("td", result),
@@ -12609,25 +13018,25 @@ def rule_row(page: Page, finding: Finding) -> Html:
     )
 
 
-def setup_section(page: Page, most: int = 12) -> str:
-    """How the model, the prompt and the parameters differ, as far as the files record them."""
+def setup_section(page: Page, limit: int = 12) -> str:
+    """Write how the model, the prompt and the parameters differ, where the files record them."""
     old, new = setup_of(page.report.baseline), setup_of(page.report.candidate)
-    # A column that is constant in only one run of rows is no setting.
+    # In files of rows, a column counts as a setting only if it is constant in both runs.
     keys = old.keys() & new.keys() if page.report.candidate.shards[0].table else old | new
     changed = [key for key in old | new if key in keys and old.get(key) != new.get(key)]
     if not changed:
         return ""
     rows = []
-    for key in changed[:most]:
+    for key in changed[:limit]:
         texts = map(visible, excerpts([{"output": run.get(key)} for run in (old, new)], 3_000))
         cells = [
             page.cell(side, text_box(*parts) if any(parts) else page.hint(NOT_RECORDED))
-            for side, parts in zip(page.report.sides, marked_up(*texts), strict=True)
+            for side, parts in zip(page.report.sides, mark_differences(*texts), strict=True)
         ]
         rows.append(el("tr", page.el("td", SETUP_NAMES.get(key) or code(key)), *cells))
     parts = [
         page.table("setup", [SETTING, *page.report.sides], rows),
-        page.left_out(len(changed), most),
+        page.left_out(len(changed), limit),
     ]
     same = [SETUP_NAMES.get(key, key) for key in old if old[key] == new.get(key)]
     if same:
@@ -12646,12 +13055,13 @@ THE_SAME_IN_BOTH = Text(en="The same in both: {names}.", zh="两次相同：{nam
 
 
 def setup_of(run: Run) -> dict[str, Any]:
+    """Return the settings that a run records, without the empty ones."""
     setup = run.shards[0].setup
     return {key: value for key, value in setup.items() if value not in (None, "", [], {})}
 
 
 def noise_section(page: Page) -> Html:
-    """The test, and the interval for the change in pass rate, in words and as a chart."""
+    """Write the test and the interval for the change in pass rate, in words and as a chart."""
     statistics = page.report.statistics
     lines = [page.el("p", says) for says in statistics_lines(page.report)]
     (low, high), change = statistics.interval, float(statistics.change)
@@ -12662,7 +13072,7 @@ def noise_section(page: Page) -> Html:
         chart_text("0", "50%", y=11),
         el("line", x1="50%", x2="50%", y1=15, y2=35),
         *interval_shapes(low, change, high, reach, y=25),
-        chart_text(label, across(change, 2 * reach), y=50),
+        chart_text(label, axis_position(change, 2 * reach), y=50),
         height=54,
         aria_hidden="true",
     )
@@ -12670,14 +13080,14 @@ def noise_section(page: Page) -> Html:
 
 
 def slices_section(page: Page, unfolded: int = 12) -> str:
-    """Each slice's passes in both runs, the largest fall first. A name leads to its cases."""
+    """Write each slice's passes, the largest fall first. Each name links to the slice's cases."""
     slices = page.report.slices
     if not slices:
         return ""
-    head = [SLICE, PASSED] + ([] if page.report.alone else [CHANGE, BARS])
+    head = [SLICE, PASSED] if page.report.alone else [SLICE, PASSED, CHANGE, BARS]
     rows = [slice_row(page, name) for name in page.slice_keys]
     parts = [page.table("slices", head, rows[:unfolded])]
-    if rows[unfolded:]:
+    if len(rows) > unfolded:
         title = OTHER_SLICES(n=len(rows) - unfolded)
         parts.append(page.fold(title, page.table("slices", head, rows[unfolded:])))
     return page.section("slices", *parts, page.left_out(len(slices)))
@@ -12712,17 +13122,18 @@ POINTS = Text(en="{n:points} points", zh="{n:points} 个百分点")
 
 
 def footer(page: Page) -> Html:
-    """How the files were read, their hashes, and each run's own notes."""
+    """Write how the files were read, their hashes, and each run's metadata."""
     report, items = page.report, []
     for source in report.sources[:TABLE_ROWS]:
         file = CAPTION(label=ROLE_NAMES[source.role], says=os.path.basename(source.path))
         items.append(page.el("li", file, f" ({source.format}) SHA-256 ", code(source.sha256)))
-    for run in (report.baseline, report.candidate)[report.alone :]:
+    for run in report.shown_sides(report.baseline, report.candidate):
         if run.shards[0].metadata:
             said = CAPTION(label=ROLE_NAMES[run.role], says=as_text(run.shards[0].metadata))
             items.append(page.el("li", said))
     names = [A_LIST(items=report.suite.version)] if report.suite.version else []
-    names += [FROM_AND_TO(old=old, new=new) for old, new in pairwise(run_names(report))]
+    if both := run_names(report):
+        names.append(FROM_AND_TO(old=both[0], new=both[1]))
     about = [Fact(RUNS, together(AND_NEXT, names))] if names else []
     return el(
         "footer",
@@ -12744,7 +13155,7 @@ FOOTNOTE = Text(
 
 
 # === report/page/case_lines =======================================================================
-# The page's list of cases, with one line for each.
+# Write the page's list of cases, with one line for each.
 
 
 # The slots are the case's classes, anchor, ID, tags and question, and the word for a link.
@@ -12765,10 +13176,13 @@ LINE_WITH_BODY = {
 
 
 def case_list(page: Page, room: int) -> list[Html]:
-    """The listed cases within so many bytes, after notes on what is left out; [] if too many."""
-    pairs, labels, total = page.listing.pairs, page.listing.labels, len(page.report.pairs)
+    """Write the list of cases within `room` bytes, after any notes on what was left out.
 
-    # First a line for each, with its text cut shorter until the lines leave room for answers.
+    Return an empty list if even the cases' lines do not fit.
+    """
+    pairs, statuses, total = page.listing.pairs, page.listing.statuses, len(page.report.pairs)
+
+    # Write a line for each case, and shorten the texts until the lines leave room for answers.
     width = min(1_000, 1_500_000 // len(pairs))
     while True:
         lines = {pair.case.id: line_of(page, pair, width) for pair in pairs}
@@ -12782,7 +13196,7 @@ def case_list(page: Page, room: int) -> list[Html]:
 
     bodies = case_bodies(page, room - used)
     opened = [
-        case_id for case_id in islice(lines, 3) if {"blame", "regressed"} & {*labels[case_id]}
+        case_id for case_id in islice(lines, 3) if {"blame", "regressed"} & {*statuses[case_id]}
     ]
     for case_id, body in bodies.items():
         if body:
@@ -12793,7 +13207,7 @@ def case_list(page: Page, room: int) -> list[Html]:
         hints.append(page.hint(SOME_CASES_ARE_LISTED(n=len(items), total=total)))
     if len(bodies) < len(items) and any(bodies.values()):
         hints.append(page.hint(SOME_CASES_ARE_IN_FULL(n=sum(map(bool, bodies.values())))))
-    kind = "list" + " few" * (len(items) <= TABLE_ROWS)
+    kind = "list few" if len(items) <= TABLE_ROWS else "list"
     return [*hints, el("div", *items.values(), class_=kind)]
 
 
@@ -12808,15 +13222,22 @@ SOME_CASES_ARE_IN_FULL = Text(
 )
 
 
-def case_bodies(page: Page, room: int, least: int = 600) -> dict[str, str]:
-    """The bodies that fit, by ID. Cases of concern share all the room, and others what is left."""
+def case_bodies(page: Page, room: int, shortest: int = 600) -> dict[str, str]:
+    """Return the bodies that fit in `room` bytes, by case ID.
+
+    A case that changed or is blamed shares the remaining room only with others like it. An
+    unchanged case shares it with all the remaining cases, so its texts are cut shorter.
+    """
     bodies = {}
-    waiting = Counter(is_quiet(page, pair) for pair in page.listing.in_full)
-    for pair in page.listing.in_full:
-        quiet = is_quiet(page, pair)
-        sharers = waiting[True] + waiting[False] if quiet else waiting[False]
-        waiting[quiet] -= 1
-        for limit in (max(least, room // (2 * sharers)), least):
+    pairs = page.listing.in_full
+    notable_left = sum(not is_plainly_unchanged(page, pair) for pair in pairs)
+    for index, pair in enumerate(pairs):
+        if is_plainly_unchanged(page, pair):
+            sharers = len(pairs) - index
+        else:
+            sharers = notable_left
+            notable_left -= 1
+        for limit in (max(shortest, room // (2 * sharers)), shortest):
             body = case_body(page, pair, limit)
             size = size_of([body]) + 40  # the tags that make a line open
             if size <= room:
@@ -12829,10 +13250,10 @@ def case_bodies(page: Page, room: int, least: int = 600) -> dict[str, str]:
 
 
 def line_of(page: Page, pair: Pair, width: int) -> tuple[str, ...]:
-    """What fills the slots of a case's line, with each of the user's texts cut to `width`."""
+    """Return the values for the slots of a case's line, with the user's texts cut to `width`."""
     case = pair.case
     classes, tags, link = page.tags(
-        page.listing.labels[case.id],
+        page.listing.statuses[case.id],
         pair.outcome,
         tuple(case.slices()),
         case.critical,
@@ -12848,7 +13269,10 @@ def line_of(page: Page, pair: Pair, width: int) -> tuple[str, ...]:
 
 
 def score_amounts(page: Page, pair: Pair) -> str:
-    """A case's scores in both runs: those for which a limit blames it, or that decide and moved."""
+    """Describe a case's notable scores in both runs, as in "recall 1 → 0.5".
+
+    A score is notable if its limit blames the case, or if it decides passing and has moved.
+    """
     report, case_id = page.report, pair.case.id
     names = [str(finding.name) for finding in page.score_blame.get(case_id, ())]
     for score, _, _ in report.verdict.comparison.grading.thresholds:
@@ -12856,29 +13280,29 @@ def score_amounts(page: Page, pair: Pair) -> str:
             names.append(score)
     amounts = []
     for name in dict.fromkeys(names):
-        sides = (pair.baseline, pair.candidate)[report.alone :]
+        sides = report.shown_sides(pair.baseline, pair.candidate)
         values = [scores_by_name([(case_id, trials)])[name].get(case_id) for trials in sides]
-        means = " → ".join(figure(mean(own)) for own in values if own)
+        means = " → ".join(figure(mean(scores)) for scores in values if scores)
         amounts.append(f"{shorten(name, 40)} {means}")
     return " · ".join(amounts)
 
 
 # === report/page/document =========================================================================
-# Putting the page together.
+# Put the page together.
 
 
 def render_page(report: Report, brief: Brief, lang: str) -> Html:
-    """The whole page. It lists fewer cases only if even their lines would make it too large."""
-    most = LISTED_CASES
-    while not (document := fill_page(Page(report, brief, lang, most))):
-        most //= 2
+    """Write the whole page, halving the number of listed cases until it fits in PAGE_BYTES."""
+    max_cases = LISTED_CASES
+    while not (document := fill_page(Page(report, brief, lang, max_cases))):
+        max_cases //= 2
     return document
 
 
 def fill_page(page: Page) -> Html | None:
-    """The verdict, the cases, then the other figures; None if the cases do not fit."""
+    """Write the verdict, the cases and the other figures. Return None if the cases do not fit."""
     report = page.report
-    top, bottom, filters = banner(page), footer(page), filter_bars(page)
+    top, bottom, filters = banner(page), footer(page), filter_rows(page)
     after = {
         "scores": scores_section(page),
         "slices": slices_section(page),
@@ -12894,15 +13318,16 @@ def fill_page(page: Page) -> Html | None:
         return None
     listing = el("div", page.el("h2", CASES), filters, *cases, id="cases")
     title = quoted(": ".join(filter(None, (report.verdict.word, " → ".join(run_names(report))))))
-    main = el("main", *before, listing, *after.values())
-    return html_document(page.lang, title, css, top, main, bottom)
+    content = el("main", *before, listing, *after.values())
+    return html_document(page.lang, title, css, top, content, bottom)
 
 
 # === cli/github ===================================================================================
-# Telling GitHub Actions the verdict: outputs, annotations and the job summary.
+# Report to GitHub Actions through a step's outputs, annotations and the job summary.
 
 
 def annotation(level: str, text: str) -> str:
+    """Return the workflow command that shows this text as an error, a warning or a notice."""
     message = log_line(shorten(text, 2000)).replace("%", "%25")
     return f"::{level} title=eval-report::{message}"
 
@@ -12923,7 +13348,7 @@ def set_outputs(values: dict[str, str]) -> None:
 
 
 def append_summary(blocks: Iterable[str]) -> None:
-    """Add to GitHub's job summary those of these blocks of Markdown that fit."""
+    """Append blocks of Markdown to the job summary, leaving out any that do not fit."""
     path = os.environ.get("GITHUB_STEP_SUMMARY")
     if path:
         with suppress(OSError), open(path, "ab") as stream:
@@ -12934,10 +13359,10 @@ def append_summary(blocks: Iterable[str]) -> None:
 
 
 # === cli/console ==================================================================================
-# Printing to a console of any encoding.
+# Print to a console of any encoding, in colour if it is a terminal.
 
 
-# A terminal's codes.
+# ANSI codes for the styles of text.
 BOLD = "1"
 RED = "1;31"
 GREEN = "1;32"
@@ -12951,7 +13376,7 @@ class HighlightedLine(str):
 
 
 def highlighted(start: str, rest: str, colour: str) -> HighlightedLine:
-    """Make a line for the log. `start` is the program's own words, and `rest` may be anybody's."""
+    """Return a log line whose `start` is coloured. Only `rest` may hold the user's text."""
     line = HighlightedLine(log_line(start + rest))
     line.start, line.colour = start, colour
     return line
@@ -12963,13 +13388,15 @@ def verdict_line(word: str, about: str) -> str:
 
 
 class ConsoleRow(NamedTuple):
+    """One line of the console's two-column summary."""
+
     label: str
     words: str
     colour: str = BOLD  # of the label
 
 
 def columns(rows: Sequence[ConsoleRow]) -> list[str]:
-    """Return lines that line up after their labels. A label is not repeated."""
+    """Lay the rows out in two columns. A label that repeats the one above is left blank."""
     widest = max((display_width(row.label) for row in rows), default=0)
     lines: list[str] = []
     for above, row in pairwise([ConsoleRow("", ""), *rows]):
@@ -12980,12 +13407,12 @@ def columns(rows: Sequence[ConsoleRow]) -> list[str]:
 
 
 def display_width(text: str) -> int:
-    """Count the columns that a text takes, in which a Chinese character takes two."""
+    """Count the columns that a text takes on a terminal. A Chinese character takes two."""
     return len(text) + sum(unicodedata.east_asian_width(letter) == "W" for letter in text)
 
 
 def emit(stream: TextIO | None, lines: Iterable[str]) -> None:
-    """Print to a console of any encoding. One that is closed or full changes no verdict."""
+    """Print lines in any encoding. Ignore a closed or full stream, so that the exit code stands."""
     if stream is None or stream.closed:
         return
     try:
@@ -13000,22 +13427,29 @@ def emit(stream: TextIO | None, lines: Iterable[str]) -> None:
 
 
 def takes_colour(stream: TextIO) -> bool:
-    is_able = os.environ.get("TERM") != "dumb" and (os.name != "nt" or "WT_SESSION" in os.environ)
-    return stream.isatty() and is_able and not os.environ.get("NO_COLOR")
+    """Return whether the stream is a terminal that shows colour, and NO_COLOR is not set."""
+    supports_ansi = os.environ.get("TERM") != "dumb" and (
+        os.name != "nt" or "WT_SESSION" in os.environ
+    )
+    return stream.isatty() and supports_ansi and not os.environ.get("NO_COLOR")
 
 
 def in_colour(line: str) -> str:
+    """Add the ANSI codes to a highlighted line, and return any other line as it is."""
     if not isinstance(line, HighlightedLine) or not line.start:
         return line
     return f"\x1b[{line.colour}m{line.start}\x1b[0m{line.removeprefix(line.start)}"
 
 
 # === cli/error_lines ==============================================================================
-# Putting a refusal into lines, each with its place and its remedy.
+# Turn a refusal into lines that give each problem's cause, place and remedy.
 
 
 def explain(error: BaseException) -> InputError:
-    """Any failure as a refusal. Its traceback is dropped: it holds the inputs, in scarce memory."""
+    """Turn any exception into a refusal.
+
+    Its traceback is dropped, because that keeps the inputs in memory, which may have run out.
+    """
     error.__traceback__ = error.__context__ = None
     if isinstance(error, InputError):
         return error
@@ -13048,18 +13482,20 @@ Spelling = Callable[[Sequence[Flag]], str]
 def error_lines(
     error: BaseException,
     lang: str,
-    command: Sequence[str] = (),
+    typed_command: Sequence[str] = (),
     spell: Spelling = flags_as_typed,
     name_files: Callable[[str], str] = str,
 ) -> list[str]:
-    """Return each problem with its place and its remedy. Flags to add are shown after `command`.
+    """Return the lines that report an error.
 
-    eval-gate passes `spell` since it has no such flags, and `name_files` to hide temporary paths.
+    Suggested flags are shown after `typed_command`, so that the user can paste the whole line.
+    eval-gate passes `spell` to write them as its own settings, and `name_files` to hide temporary
+    paths.
     """
     refusal = explain(error)
     lines: list[str] = []
     for problem in refusal.problems:
-        cause, *rest = map(name_files, problem_lines(problem, lang, command, spell))
+        cause, *rest = map(name_files, problem_lines(problem, lang, typed_command, spell))
         lines.append(highlighted(say(ERROR, lang), f": {cause}", RED))
         lines += [log_line(f"  {line}") for line in rest]
     if refusal.total > len(refusal.problems):
@@ -13068,7 +13504,7 @@ def error_lines(
 
 
 def problem_lines(
-    problem: Problem, lang: str, command: Sequence[str], spell: Spelling
+    problem: Problem, lang: str, typed_command: Sequence[str], spell: Spelling
 ) -> Iterator[str]:
     """Yield a problem's cause, and then its place, its details and its remedy."""
     cause, _, advice = say(with_flags_spelt(problem.says, spell), lang).partition("\n")
@@ -13080,9 +13516,11 @@ def problem_lines(
     if advice:
         yield f"{say(HELP, lang)}: {advice}"
     if problem.flags:
-        is_whole = not any(PLACEHOLDER.search(flag.value) for flag in problem.flags)
-        offer = f"{command_line(without_flags(command, problem.flags))} {spell(problem.flags)}"
-        yield f"{say(TRY if is_whole else FILL_IN, lang)}: {offer.lstrip()}"
+        is_complete = not any(PLACEHOLDER.search(flag.value) for flag in problem.flags)
+        suggestion = (
+            f"{command_line(without_flags(typed_command, problem.flags))} {spell(problem.flags)}"
+        )
+        yield f"{say(TRY if is_complete else FILL_IN, lang)}: {suggestion.lstrip()}"
 
 
 def with_flags_spelt(phrase: Phrase, spell: Spelling) -> Phrase:
@@ -13108,11 +13546,14 @@ PROBLEMS_SHOWN = Text(
 PLACEHOLDER = re.compile(r"<[A-Z]+>$")
 
 
-def without_flags(command: Sequence[str], replacing: Sequence[Flag]) -> list[str]:
-    """A command less its own flags for the roles that these give, which would add to them."""
+def without_flags(typed_command: Sequence[str], replacing: Sequence[Flag]) -> list[str]:
+    """Remove the command's --field flags for the roles that `replacing` sets.
+
+    If they stayed, the suggested flags would add to them instead of replacing them.
+    """
     roles = {f"{flag.value.partition('=')[0]}=" for flag in replacing if flag.name == "--field"}
     kept: list[str] = []
-    for word in command:
+    for word in typed_command:
         if kept[-1:] == ["--field"] and word.startswith(tuple(roles)):
             kept.pop()
         elif not word.startswith(tuple(f"--field={role}" for role in roles)):
@@ -13121,21 +13562,22 @@ def without_flags(command: Sequence[str], replacing: Sequence[Flag]) -> list[str
 
 
 # === cli/options ==================================================================================
-# Parsing flags, with help and errors in either language. All three commands use this.
+# Parse flags, with help and errors in either language. All three commands use this.
 
 
 class Option(NamedTuple):
     """A flag of the command line."""
 
-    value: str  # its name in --help; empty for a switch
+    value: str  # what --help calls its value; empty if it takes none
     help: Text
-    read: Callable[[str], Any] = str  # gives None for a word that it cannot use
+    read: Callable[[str], Any] = str  # converts the value, or returns None if it is invalid
     required: bool = False
     several: bool = False  # it takes one word or more
     repeatable: bool = False  # it takes one word, and may be given again
 
 
 def usage_error(problem: Phrase) -> InputError:
+    """Return a refusal for a mistake on the command line, which points to --help."""
     return InputError(SEE_THE_HELP(problem=problem))
 
 
@@ -13143,7 +13585,7 @@ SEE_THE_HELP = Text(en="{problem}\nSee `--help`.", zh="{problem}\n用法见 `--h
 
 
 class Parser(argparse.ArgumentParser):
-    """Refuses in the user's language, where argparse would print English and exit."""
+    """A parser that raises InputError, where argparse would print English and exit."""
 
     def error(self, message: str) -> Any:
         flag = re.search(r"--[\w-]+", message)
@@ -13157,7 +13599,7 @@ ARGUMENT_IS_UNUSABLE = Text(en="Cannot use {given}.", zh="无法使用参数 {gi
 
 
 def language_of(argv: Sequence[str]) -> str:
-    """Found before the other options are parsed, so that their errors are in it too."""
+    """Find --lang before the other flags are parsed, so that their errors can be translated."""
     is_chinese = "--lang=zh" in argv or ("--lang", "zh") in pairwise(argv)
     return "zh" if is_chinese else "en"
 
@@ -13169,36 +13611,41 @@ def parse_options(
     argv: Sequence[str],
     lang: str,
     takes_files: bool = False,
+    usage: str | None = None,
 ) -> argparse.Namespace:
-    """Each flag's value, as its Option reads it. `files` are the words that follow no flag."""
+    """Parse the command line, and convert each flag's value as its Option says.
+
+    The result also has `files`, the words that follow no flag. They are refused unless
+    `takes_files` is set.
+    """
     emit(sys.stdout, [])  # prepares the console for --help
     parser = Parser(
         program,
-        usage=USAGE if takes_files else None,
+        usage=usage,
         description=say(about, lang),
         formatter_class=partial(argparse.HelpFormatter, width=100, max_help_position=34),
         add_help=False,
         allow_abbrev=False,
     )
     flags = parser.add_argument_group(say(OPTIONS_TITLE, lang))
-    flags.add_argument("-h", "--help", action="help", help=say(FLAG_HELP["--help"], lang))
-    version, about_version = f"eval-report {__version__}", say(FLAG_HELP["--version"], lang)
+    flags.add_argument("-h", "--help", action="help", help=say(SHOW_THE_HELP, lang))
+    version, about_version = f"eval-report {__version__}", say(SHOW_THE_VERSION, lang)
     flags.add_argument("--version", action="version", version=version, help=about_version)
     for flag, option in known.items():
-        how: dict[str, Any] = {"action": "store_true"}
+        settings: dict[str, Any] = {"action": "store_true"}
         if option.value:
-            how = {
+            settings = {
                 "action": "extend",
                 "nargs": "+" if option.several else 1,
                 "metavar": option.value,
             }
-        flags.add_argument(flag, help=say(option.help, lang), required=option.required, **how)
+        flags.add_argument(flag, help=say(option.help, lang), required=option.required, **settings)
 
-    options, options_files = parser.parse_known_args(argv)
-    unknown = [word for word in options_files if word.startswith("-") or not takes_files]
+    options, other_words = parser.parse_known_args(argv)
+    unknown = [word for word in other_words if word.startswith("-") or not takes_files]
     if unknown:
         raise usage_error(ARGUMENT_IS_UNUSABLE(given=unknown))
-    options.files = options_files
+    options.files = other_words
     for flag, option in known.items():
         name = flag[2:].replace("-", "_")
         if option.value and getattr(options, name) and not option.several:
@@ -13207,50 +13654,13 @@ def parse_options(
 
 
 OPTIONS_TITLE = Text(en="options", zh="选项")
-FLAG_HELP = {
-    "--help": Text(en="show this help", zh="显示帮助"),
-    "--version": Text(en="show the version", zh="显示版本号"),
-    "--baseline": Text(en="the old run, or its shards", zh="基线结果或其分片"),
-    "--candidate": Text(en="the new run, or its shards", zh="候选结果或其分片"),
-    "--suite": Text(en="the cases; needed only for native runs", zh="用例集；仅原生格式必需"),
-    "--rules": Text(en="rules in TOML", zh="TOML 格式的规则文件"),
-    "--out-dir": Text(
-        en="a new folder for the reports (default: under eval-output)",
-        zh="新的报告目录（默认建在 eval-output 下）",
-    ),
-    "--lang": Text(en="the language (default: en)", zh="语言（默认 en）"),
-    "--scorer": Text(
-        en="the score that decides, if there is no pass flag",
-        zh="没有通过标记时，用哪个分数判定",
-    ),
-    "--pass-at": Text(en="the value at which that score passes", zh="该分数的及格线"),
-    "--field": Text(
-        en="which field of your rows has a role, such as id or passed",
-        zh="指定字段的用途，如 id、passed",
-    ),
-    "--baseline-where": Text(en="keep only these rows of the baseline", zh="基线只取符合条件的行"),
-    "--candidate-where": Text(
-        en="keep only these rows of the candidate",
-        zh="候选只取符合条件的行",
-    ),
-    "--repeats": Text(
-        en="each file of a side is a whole run, and they are its trials",
-        zh="同一侧的每个文件都是完整的一次运行，作为多次试验",
-    ),
-    "--rerun": Text(
-        en="more attempts at the candidate's suspects",
-        zh="对候选中疑似失效用例的重跑结果",
-    ),
-    "--init": Text(en="print a starter rules file for this run", zh="根据这次运行输出一份规则草稿"),
-}
-
-USAGE = """eval-report OLD NEW [...]
-       eval-report --baseline FILE... --candidate FILE... [...]
-       eval-report --init FILE... [...]"""
+SHOW_THE_HELP = Text(en="show this help", zh="显示帮助")
+SHOW_THE_VERSION = Text(en="show the version", zh="显示版本号")
 
 
 def option_value(flag: str, option: Option, words: list[str]) -> Any:
-    if len(words) > 1 and not option.repeatable:  # if the last one won, rules could be lost unseen
+    """Convert the words that were given for a flag. Refuse an invalid one, or a repeat."""
+    if len(words) > 1 and not option.repeatable:  # letting the last win could drop a rules file
         raise usage_error(FLAG_WAS_GIVEN_TWICE(flag=flag))
     values = [option.read(word) if word else None for word in words]
     if None in values:
@@ -13262,7 +13672,7 @@ FLAG_WAS_GIVEN_TWICE = Text(en="{flag} was given twice.", zh="{flag} 重复指�
 
 
 # === cli/output ===================================================================================
-# Putting a verdict into words, and writing the folder of reports.
+# Put a verdict into words, and write the folder of reports.
 
 
 class WriteUp(NamedTuple):
@@ -13275,12 +13685,15 @@ class WriteUp(NamedTuple):
 
 
 def write_up(verdict: Verdict, job: Job) -> WriteUp:
+    """Compute the figures and the wording that every output shares."""
     report = build_report(verdict, job)
     brief = brief_of(report)
     return WriteUp(job, report, brief, markdown_parts(report, brief, job.lang))
 
 
 def console_rows(brief: Brief, job: Job) -> list[ConsoleRow]:
+    """Return the brief as rows for the console, with the reasons for a block in red."""
+
     def row(fact: Fact, colour: str = BOLD) -> ConsoleRow:
         has_hint = fact.code == "no_critical_cases" and not job.rules
         words = AND_THEN(first=fact.says, second=TO_MARK_SOME()) if has_hint else fact.says
@@ -13293,13 +13706,13 @@ def console_rows(brief: Brief, job: Job) -> list[ConsoleRow]:
 TO_MARK_SOME = Text(en="To mark some: `--init`", zh="可用 `--init` 生成规则来标记。")
 
 
-def write_reports(words: WriteUp, folder: str) -> None:
+def write_reports(written: WriteUp, folder: str) -> None:
     """Write the three reports into a new folder, and the list of suspects if there are any."""
-    report, lang = words.report, words.job.lang
+    report, lang = written.report, written.job.lang
     files: dict[str, Iterable[bytes]] = {
         "report.json": map(encode, render_json(report)),
-        "report.html": [encode(render_page(report, words.brief, lang))],
-        "report.md": [fit(markdown_summary(words.markdown, lang), MARKDOWN_BYTES)],
+        "report.html": [encode(render_page(report, written.brief, lang))],
+        "report.md": [fit(markdown_summary(written.markdown, lang), MARKDOWN_BYTES)],
     }
     if report.suspects:
         files["suspects.txt"] = [encode(render_suspects(report.suspects))]
@@ -13307,7 +13720,7 @@ def write_reports(words: WriteUp, folder: str) -> None:
 
 
 def default_folder(run: str, now: time.struct_time) -> str:
-    """A folder under eval-output that does not exist yet, named for the time and the run."""
+    """Return an unused path under eval-output, named for the time and the run."""
     storable = os.fsdecode(run.encode(sys.getfilesystemencoding(), "replace"))
     name = re.sub(r"[^\w.-]+", "-", storable)[:50].strip(".-") or "run"
     folder = stem = os.path.join("eval-output", f"{time.strftime('%Y%m%dT%H%M%SZ', now)}-{name}")
@@ -13353,24 +13766,26 @@ REPORT_IS_UNWRITABLE = Text(
 )
 
 
-def annotations_of(words: WriteUp) -> list[str]:
+def annotations_of(written: WriteUp) -> list[str]:
     """Return GitHub's annotations for a verdict: at most nine, since a step shows only ten."""
     if not on_github():
         return []
-    verdict = words.report.verdict
-    facts = reasons(words.report, most=8) or words.brief.facts[:1]
-    lines = [say(fact.says, words.job.lang) for fact in facts]
+    verdict = written.report.verdict
+    shown = block_reasons(written.report, limit=8) or written.brief.facts[:1]
+    lines = [say(fact.says, written.job.lang) for fact in shown]
     lines[0] = f"{verdict.word}: {lines[0]}"
     return [annotation("notice" if verdict.passed else "error", line) for line in lines]
 
 
 # === cli/arguments ================================================================================
-# The gate's own flags, and the job that they ask for.
+# Define the gate's flags, and turn a command line into a job.
 
 
 def gate_options() -> dict[str, Option]:
-    def option(flag: str, value: str, **how: Any) -> tuple[str, Option]:
-        return flag, Option(value=value, help=FLAG_HELP[flag], **how)
+    """Return the gate's flags, in the order in which --help lists them."""
+
+    def option(flag: str, value: str, **settings: Any) -> tuple[str, Option]:
+        return flag, Option(value=value, help=FLAG_HELP[flag], **settings)
 
     return dict(
         [
@@ -13392,19 +13807,59 @@ def gate_options() -> dict[str, Option]:
     )
 
 
+FLAG_HELP = {
+    "--baseline": Text(en="the old run, or its shards", zh="基线结果或其分片"),
+    "--candidate": Text(en="the new run, or its shards", zh="候选结果或其分片"),
+    "--suite": Text(en="the cases; needed only for native runs", zh="用例集；仅原生格式必需"),
+    "--rules": Text(en="rules in TOML", zh="TOML 格式的规则文件"),
+    "--out-dir": Text(
+        en="a new folder for the reports (default: under eval-output)",
+        zh="新的报告目录（默认建在 eval-output 下）",
+    ),
+    "--lang": Text(en="the language (default: en)", zh="语言（默认 en）"),
+    "--scorer": Text(
+        en="the score that decides, if there is no pass flag",
+        zh="没有通过标记时，用哪个分数判定",
+    ),
+    "--pass-at": Text(en="the value at which that score passes", zh="该分数的及格线"),
+    "--field": Text(
+        en="which field of your rows has a role, such as id or passed",
+        zh="指定字段的用途，如 id、passed",
+    ),
+    "--baseline-where": Text(en="keep only these rows of the baseline", zh="基线只取符合条件的行"),
+    "--candidate-where": Text(
+        en="keep only these rows of the candidate",
+        zh="候选只取符合条件的行",
+    ),
+    "--repeats": Text(
+        en="each file of a side is a whole run, and they are its trials",
+        zh="同一侧的每个文件都是完整的一次运行，作为多次试验",
+    ),
+    "--rerun": Text(
+        en="more attempts at the candidate's suspects",
+        zh="对候选中疑似失效用例的重跑结果",
+    ),
+    "--init": Text(en="print a starter rules file for this run", zh="根据这次运行输出一份规则草稿"),
+}
+
+
 def read_folder(path: str) -> str | None:
-    """A path with a line break is refused, since it becomes one line of a step's output."""
+    """Return the path, or None if it has a line break, which would corrupt a step's outputs."""
     return None if {"\r", "\n"} & set(path) else path
 
 
 def read_assignment(word: str) -> tuple[str, str] | None:
+    """Split KEY=VALUE into its two parts, or return None if the word has another form."""
     key, equals, value = word.partition("=")
     return (key.strip(), value.strip()) if equals and key.strip() else None
 
 
 def read_job(argv: Sequence[str], now: float | None) -> Job:
+    """Parse the command line, check that its flags go together, and return the job."""
     lang = language_of(argv)
-    options = parse_options("eval-report", ABOUT, gate_options(), argv, lang, takes_files=True)
+    options = parse_options(
+        "eval-report", ABOUT, gate_options(), argv, lang, takes_files=True, usage=USAGE
+    )
     baseline, candidate, files = options.baseline or [], options.candidate or [], options.files
     if options.init:
         if baseline or candidate or files or options.rerun or options.out_dir:
@@ -13440,6 +13895,9 @@ def read_job(argv: Sequence[str], now: float | None) -> Job:
     )
 
 
+USAGE = """eval-report OLD NEW [...]
+       eval-report --baseline FILE... --candidate FILE... [...]
+       eval-report --init FILE... [...]"""
 ABOUT = Text(
     en="Compare two graded runs of an evaluation. Exit 0: every rule holds. 1: a rule is broken. "
     "2: no verdict.",
@@ -13464,7 +13922,10 @@ RESULT_ENDINGS = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xml", ".eval")
 
 
 def result_files(paths: list[str]) -> list[str]:
-    """The paths, with each folder replaced by the result files below it that are not hidden."""
+    """Return the paths, with each folder replaced by the result files anywhere below it.
+
+    Hidden files and folders are left out.
+    """
     import glob
 
     files = []
@@ -13473,7 +13934,7 @@ def result_files(paths: list[str]) -> list[str]:
         if os.path.isdir(path):
             below = glob.glob(os.path.join(glob.escape(path), "**"), recursive=True)
             found = [file for file in sorted(below) if file.lower().endswith(RESULT_ENDINGS)]
-            found = list(filterfalse(os.path.isdir, found))
+            found = [file for file in found if not os.path.isdir(file)]
         if not found:
             raise InputError(FOLDER_HAS_NO_RESULTS(names=list(RESULT_ENDINGS)), Where(file=path))
         files += found
@@ -13488,7 +13949,7 @@ FOLDER_HAS_NO_RESULTS = Text(
 
 
 def fields_from(assignments: list[tuple[str, str]]) -> Settings:
-    """The --field flags as a [fields] table. One role given twice makes a list."""
+    """Turn the --field flags into a [fields] section. A role given twice gets both paths."""
     fields: Settings = {}
     for role, path in assignments:
         if role not in FIELD_ROLES:
@@ -13497,7 +13958,9 @@ def fields_from(assignments: list[tuple[str, str]]) -> Settings:
             )
         if role == "error_when":  # NAME=VALUE, or a bare NAME for no value at all
             name, equals, value = path.partition("=")
-            fields.setdefault(role, {}).setdefault(name.strip(), []).extend([value] * len(equals))
+            values = fields.setdefault(role, {}).setdefault(name.strip(), [])
+            if equals:
+                values.append(value)
             continue
         paths = fields.setdefault(role, [])
         if path and path not in paths:
@@ -13512,6 +13975,7 @@ ROLE_IS_UNKNOWN = Text(
 
 
 def selection_from(flag: str, assignments: list[tuple[str, str]]) -> dict[str, str]:
+    """Turn the --baseline-where or --candidate-where flags into a dict. Refuse a repeated key."""
     selection = dict(assignments)
     if len(selection) < len(assignments):
         raise usage_error(FLAG_WAS_GIVEN_TWICE(flag=f"{flag} {assignments[-1][0]}"))
@@ -13519,11 +13983,14 @@ def selection_from(flag: str, assignments: list[tuple[str, str]]) -> dict[str, s
 
 
 # === pipeline =====================================================================================
-# The whole way from files to a verdict. Read this first.
+# Go from files to a verdict, step by step. Read this first.
 
 
-def compare(job: "Job") -> "Verdict":
-    """Go from files to a verdict. Any step may refuse, and a PASS has more to answer for."""
+def compare(job: Job) -> Verdict:
+    """Read the files, grade each trial, and return the verdict. Any step may raise InputError.
+
+    A PASS is also refused if another plausible reading of the files would have blocked.
+    """
     inputs = read_inputs(job)
     grading = choose_grading(job, inputs.rules, inputs.baseline + inputs.candidate)
     for shard in inputs.baseline + inputs.candidate + inputs.reruns:
@@ -13537,25 +14004,27 @@ def compare(job: "Job") -> "Verdict":
     return verdict
 
 
-def decide(job: "Job", inputs: "Inputs", grading: "Grading") -> "Verdict":
-    """Pair the graded results and judge them. The findings alone decide."""
+def decide(job: Job, inputs: Inputs, grading: Grading) -> Verdict:
+    """Join the graded results into runs, check them, pair them, and apply the rules."""
     rules = inputs.rules
     candidate = join_run("candidate", inputs.candidate, job.repeats)
     baseline = candidate if job.alone else join_run("baseline", inputs.baseline, job.repeats)
     check_origins(inputs.suite, baseline.shards + candidate.shards)
-    check_health(candidate, rules)
-    check_health(baseline, rules)
+    check_errors_and_skips(candidate, rules)
+    check_errors_and_skips(baseline, rules)
     suite = complete_suite(inputs.suite, baseline, candidate)
 
     attempts = match_reruns(inputs.reruns, suite, baseline, candidate)
     candidate, retries = retry_errors(candidate, attempts, rules.cases["retries"])
-    if job.alone:  # a stand-in, so that every case is paired and none is left out as an outage
+    if job.alone:
+        # The candidate is its own baseline. Its errors and skips are cleared there, so that no
+        # case is left out of the comparison.
         baseline = candidate._replace(role="baseline", errored=[], skipped=[])
 
     changes = find_changes(suite, baseline, candidate, rules)
     critical = mark_critical(suite, inputs.base_cases, baseline, candidate, rules)
-    check_changes(changes, critical, baseline, candidate, rules)
-    check_names(rules, suite, candidate, [] if suite.source else inputs.base_cases)
+    check_may_change_limits(changes, critical, baseline, candidate, rules)
+    check_rule_names(rules, suite, candidate, [] if suite.source else inputs.base_cases)
 
     comparison = Comparison(
         suite=suite,
@@ -13853,7 +14322,7 @@ STARTER_RANGE = Text(
 
 
 # === command ======================================================================================
-# The command: run the pipeline, write the reports, and exit 0, 1 or 2.
+# Run the gate as a command: compare, write the reports, and exit with 0, 1 or 2.
 
 
 def main(argv: Sequence[str] | None = None, now: float | None = None) -> int:
@@ -13869,41 +14338,45 @@ def main(argv: Sequence[str] | None = None, now: float | None = None) -> int:
             print_starter_rules(job)
             return 0
         verdict = compare(job)
-        words = write_up(verdict, job)
+        written = write_up(verdict, job)
         folder = job.out_dir or default_folder(verdict.comparison.candidate.name, job.now)
-        write_reports(words, folder)
+        write_reports(written, folder)
     except (Exception, KeyboardInterrupt) as error:  # uncaught, these would exit 1, like BLOCKED
         problem = explain(error)
     else:
-        announce(words, folder)
+        announce(written, folder)
         return 0 if verdict.passed else 1
     announce_error(problem, argv)
     return 2
 
 
 def command() -> None:
-    """The entry point of a process of our own."""
+    """Run the gate as its own process. Unlike `main`, this changes process-wide settings."""
     atexit.unregister(exit_without_verdict)
     gc.disable()  # cases form no cycles, and this saves a quarter of the CPU on 100,000 of them
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     sys.exit(main())
 
 
-def announce(words: WriteUp, folder: str) -> None:
-    """Tell the user and GitHub. The reports are whole by now, so no failure changes the verdict."""
+def announce(written: WriteUp, folder: str) -> None:
+    """Report the verdict to the console and to GitHub.
+
+    The reports are already written, so a failure here is ignored and cannot change the exit code.
+    """
     with suppress(Exception, KeyboardInterrupt):
-        word = words.report.verdict.word
+        word = written.report.verdict.word
         set_outputs({"verdict": word.lower(), "report-dir": folder})
-        append_summary(markdown_summary(words.markdown, words.job.lang))
-        table = columns(console_rows(words.brief, words.job))
+        append_summary(markdown_summary(written.markdown, written.job.lang))
+        rows = columns(console_rows(written.brief, written.job))
         last_line = verdict_line(word, os.path.join(folder, "report.html"))
-        emit(sys.stdout, [*table, *annotations_of(words), last_line])
+        emit(sys.stdout, [*rows, *annotations_of(written), last_line])
 
 
 def announce_error(error: InputError, argv: Sequence[str]) -> None:
+    """Report to the console and to GitHub why there is no verdict."""
     with suppress(Exception, KeyboardInterrupt):
         lang = language_of(argv)
-        lines = error_lines(error, lang, command=[*own_command(), *argv])
+        lines = error_lines(error, lang, typed_command=[*how_it_was_started(), *argv])
         markdown = Markdown(lang)
         set_outputs({"verdict": "error", "report-dir": ""})
         append_summary(
@@ -13921,8 +14394,8 @@ def announce_error(error: InputError, argv: Sequence[str]) -> None:
 NO_VERDICT = Text(en="No verdict: not evaluated", zh="没有结论：未完成评估")
 
 
-def own_command() -> list[str]:
-    """How the user started the gate, for a command that they can paste."""
+def how_it_was_started() -> list[str]:
+    """Return the words with which the user started the gate, for a command that they can paste."""
     if os.path.basename(sys.argv[0]).startswith("eval-report"):
         return ["eval-report"]
     if os.path.abspath(sys.argv[0]) != os.path.abspath(__file__):
@@ -13931,7 +14404,7 @@ def own_command() -> list[str]:
 
 
 def print_starter_rules(job: Job) -> None:
-    """TOML must be UTF-8, whatever the encoding of a console that it is redirected from."""
+    """Print the rules for --init. Redirected output is written as UTF-8, which TOML requires."""
     lines = starter_rules(job)
     if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
         sys.stdout.reconfigure(encoding="utf-8")

@@ -15,19 +15,23 @@ The words that the code uses:
     case       one question, known by its ID
     run        a result for every case: the baseline is the old run, the candidate the new one
     shard      one file of a run
-    trial      one of a case's repeats in a run, whose record is a result
+    trial      one result of one case. A run may have several for each case
     slice      a named group of cases
     pair       one case with its trials in both runs
-    pass flag  a file's own word on whether a trial passed
+    pass flag  the field in which a file says whether a trial passed
     threshold  a score and its `pass_at`, which decide a trial where there is no pass flag
     new        a case that the baseline lacks (added), or that it ran in another form (edited)
     outage     a trial that errored or was skipped, and so says nothing about the model
+    section    a part of the rules file, such as [overall]
     limit      a key of the rules file, such as max_drop
     finding    whether one limit holds for one scope: all cases, a slice or a score
     steady     a case that passed every baseline trial; one that passed only some is flaky
-    attempt    a candidate's trial of a steady case, or a rerun's
-    doubt      a meaning that the files allow, other than the one that a reader took
-    notice     something that the reader should know, which never changes the verdict
+    rerun      a later run of some cases, after they failed or errored in the candidate
+    attempt    a trial that the steady rule counts, from the candidate or from a rerun
+    suspect    a steady case that failed, but not yet often enough to be called broken
+    doubt      another plausible way to read the files, which might change the verdict
+    notice     something that the user should know, which never changes the verdict
+    brief      the opening lines of every output: why it is blocked, what to do, and key facts
     refuse     raise InputError, so that there is no verdict and the exit code is 2
 
 To start quickly, a standard module that only some inputs need is imported where it is used.

@@ -1,4 +1,4 @@
-"""The command: run the pipeline, write the reports, and exit 0, 1 or 2."""
+"""Run the gate as a command: compare, write the reports, and exit with 0, 1 or 2."""
 
 import atexit
 import gc
@@ -46,41 +46,45 @@ def main(argv: Sequence[str] | None = None, now: float | None = None) -> int:
             print_starter_rules(job)
             return 0
         verdict = compare(job)
-        words = write_up(verdict, job)
+        written = write_up(verdict, job)
         folder = job.out_dir or default_folder(verdict.comparison.candidate.name, job.now)
-        write_reports(words, folder)
+        write_reports(written, folder)
     except (Exception, KeyboardInterrupt) as error:  # uncaught, these would exit 1, like BLOCKED
         problem = explain(error)
     else:
-        announce(words, folder)
+        announce(written, folder)
         return 0 if verdict.passed else 1
     announce_error(problem, argv)
     return 2
 
 
 def command() -> None:
-    """The entry point of a process of our own."""
+    """Run the gate as its own process. Unlike `main`, this changes process-wide settings."""
     atexit.unregister(exit_without_verdict)
     gc.disable()  # cases form no cycles, and this saves a quarter of the CPU on 100,000 of them
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     sys.exit(main())
 
 
-def announce(words: WriteUp, folder: str) -> None:
-    """Tell the user and GitHub. The reports are whole by now, so no failure changes the verdict."""
+def announce(written: WriteUp, folder: str) -> None:
+    """Report the verdict to the console and to GitHub.
+
+    The reports are already written, so a failure here is ignored and cannot change the exit code.
+    """
     with suppress(Exception, KeyboardInterrupt):
-        word = words.report.verdict.word
+        word = written.report.verdict.word
         set_outputs({"verdict": word.lower(), "report-dir": folder})
-        append_summary(markdown_summary(words.markdown, words.job.lang))
-        table = columns(console_rows(words.brief, words.job))
+        append_summary(markdown_summary(written.markdown, written.job.lang))
+        rows = columns(console_rows(written.brief, written.job))
         last_line = verdict_line(word, os.path.join(folder, "report.html"))
-        emit(sys.stdout, [*table, *annotations_of(words), last_line])
+        emit(sys.stdout, [*rows, *annotations_of(written), last_line])
 
 
 def announce_error(error: InputError, argv: Sequence[str]) -> None:
+    """Report to the console and to GitHub why there is no verdict."""
     with suppress(Exception, KeyboardInterrupt):
         lang = language_of(argv)
-        lines = error_lines(error, lang, command=[*own_command(), *argv])
+        lines = error_lines(error, lang, typed_command=[*how_it_was_started(), *argv])
         markdown = Markdown(lang)
         set_outputs({"verdict": "error", "report-dir": ""})
         append_summary(
@@ -98,8 +102,8 @@ def announce_error(error: InputError, argv: Sequence[str]) -> None:
 NO_VERDICT = Text(en="No verdict: not evaluated", zh="没有结论：未完成评估")
 
 
-def own_command() -> list[str]:
-    """How the user started the gate, for a command that they can paste."""
+def how_it_was_started() -> list[str]:
+    """Return the words with which the user started the gate, for a command that they can paste."""
     if os.path.basename(sys.argv[0]).startswith("eval-report"):
         return ["eval-report"]
     if os.path.abspath(sys.argv[0]) != os.path.abspath(__file__):
@@ -108,7 +112,7 @@ def own_command() -> list[str]:
 
 
 def print_starter_rules(job: Job) -> None:
-    """TOML must be UTF-8, whatever the encoding of a console that it is redirected from."""
+    """Print the rules for --init. Redirected output is written as UTF-8, which TOML requires."""
     lines = starter_rules(job)
     if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
         sys.stdout.reconfigure(encoding="utf-8")

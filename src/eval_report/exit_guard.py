@@ -1,4 +1,4 @@
-"""Exiting with 2 if the gate cannot start, since 0 and 1 are verdicts."""
+"""Exit with 2 if the gate cannot start, since 0 and 1 are verdicts."""
 
 import atexit
 import os
@@ -6,14 +6,15 @@ import sys
 
 
 def exit_without_verdict(cause: str) -> None:
-    """Stand in for Python's own endings: its 0 would mean PASS, and its 1 BLOCKED."""
+    """Print the cause and exit with 2. Python would exit with 0 or 1, which look like verdicts."""
     try:
         print(f"error: eval-report cannot run (无法运行): {cause}", file=sys.stderr, flush=True)
     finally:
         os._exit(2)
 
 
-# This comes first, since an import can fail when memory is short, and a copy can end anywhere.
+# This runs before everything else, because an import can fail when memory is short, and because a
+# copy of the script may be truncated at any line. `command` removes the exit hook once it starts.
 if __name__ == "__main__" or sys.argv[0].endswith(("eval-report", "eval-report.exe")):
     sys.excepthook = lambda kind, error, _: exit_without_verdict(f"{kind.__name__} {error}")
 if __name__ == "__main__":

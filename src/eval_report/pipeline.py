@@ -1,4 +1,4 @@
-"""The whole way from files to a verdict. Read this first."""
+"""Go from files to a verdict, step by step. Read this first."""
 
 from eval_report.base.inputs import Inputs
 from eval_report.base.job import Job
@@ -8,19 +8,23 @@ from eval_report.doubts.rows import doubts_about_rows
 from eval_report.doubts.scores import doubts_about_scores
 from eval_report.read.grading import check_reader_output, choose_grading, grade
 from eval_report.read.inputs import read_inputs
-from eval_report.verdict.changes import check_changes, find_changes
-from eval_report.verdict.critical import check_names, mark_critical
+from eval_report.verdict.changes import check_may_change_limits, find_changes
+from eval_report.verdict.critical import mark_critical
 from eval_report.verdict.empty_pass import refuse_an_empty_pass
 from eval_report.verdict.judge import judge
 from eval_report.verdict.pairs import complete_suite, pair_up
 from eval_report.verdict.records import Comparison, Verdict
 from eval_report.verdict.reruns import match_reruns, retry_errors
+from eval_report.verdict.rule_names import check_rule_names
 from eval_report.verdict.runs import join_run
-from eval_report.verdict.trust import check_health, check_origins
+from eval_report.verdict.trust import check_errors_and_skips, check_origins
 
 
-def compare(job: "Job") -> "Verdict":
-    """Go from files to a verdict. Any step may refuse, and a PASS has more to answer for."""
+def compare(job: Job) -> Verdict:
+    """Read the files, grade each trial, and return the verdict. Any step may raise InputError.
+
+    A PASS is also refused if another plausible reading of the files would have blocked.
+    """
     inputs = read_inputs(job)
     grading = choose_grading(job, inputs.rules, inputs.baseline + inputs.candidate)
     for shard in inputs.baseline + inputs.candidate + inputs.reruns:
@@ -34,25 +38,27 @@ def compare(job: "Job") -> "Verdict":
     return verdict
 
 
-def decide(job: "Job", inputs: "Inputs", grading: "Grading") -> "Verdict":
-    """Pair the graded results and judge them. The findings alone decide."""
+def decide(job: Job, inputs: Inputs, grading: Grading) -> Verdict:
+    """Join the graded results into runs, check them, pair them, and apply the rules."""
     rules = inputs.rules
     candidate = join_run("candidate", inputs.candidate, job.repeats)
     baseline = candidate if job.alone else join_run("baseline", inputs.baseline, job.repeats)
     check_origins(inputs.suite, baseline.shards + candidate.shards)
-    check_health(candidate, rules)
-    check_health(baseline, rules)
+    check_errors_and_skips(candidate, rules)
+    check_errors_and_skips(baseline, rules)
     suite = complete_suite(inputs.suite, baseline, candidate)
 
     attempts = match_reruns(inputs.reruns, suite, baseline, candidate)
     candidate, retries = retry_errors(candidate, attempts, rules.cases["retries"])
-    if job.alone:  # a stand-in, so that every case is paired and none is left out as an outage
+    if job.alone:
+        # The candidate is its own baseline. Its errors and skips are cleared there, so that no
+        # case is left out of the comparison.
         baseline = candidate._replace(role="baseline", errored=[], skipped=[])
 
     changes = find_changes(suite, baseline, candidate, rules)
     critical = mark_critical(suite, inputs.base_cases, baseline, candidate, rules)
-    check_changes(changes, critical, baseline, candidate, rules)
-    check_names(rules, suite, candidate, [] if suite.source else inputs.base_cases)
+    check_may_change_limits(changes, critical, baseline, candidate, rules)
+    check_rule_names(rules, suite, candidate, [] if suite.source else inputs.base_cases)
 
     comparison = Comparison(
         suite=suite,

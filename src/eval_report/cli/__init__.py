@@ -1,1 +1,1 @@
-"""The outside: flags, the console, GitHub Actions and the folder of reports."""
+"""Deal with the outside: flags, the console, GitHub Actions and the folder of reports."""

@@ -1,9 +1,8 @@
-"""The gate's own flags, and the job that they ask for."""
+"""Define the gate's flags, and turn a command line into a job."""
 
 import os
 import time
 from collections.abc import Sequence
-from itertools import filterfalse
 from typing import Any
 
 from eval_report.base.errors import InputError, Where
@@ -13,7 +12,6 @@ from eval_report.base.numbers import number
 from eval_report.base.rules import Settings
 from eval_report.base.sentences import Text
 from eval_report.cli.options import (
-    FLAG_HELP,
     FLAG_NEEDS_VALUE,
     FLAG_WAS_GIVEN_TWICE,
     Option,
@@ -27,8 +25,10 @@ from eval_report.read.rules_file import FIELD_ROLES
 
 
 def gate_options() -> dict[str, Option]:
-    def option(flag: str, value: str, **how: Any) -> tuple[str, Option]:
-        return flag, Option(value=value, help=FLAG_HELP[flag], **how)
+    """Return the gate's flags, in the order in which --help lists them."""
+
+    def option(flag: str, value: str, **settings: Any) -> tuple[str, Option]:
+        return flag, Option(value=value, help=FLAG_HELP[flag], **settings)
 
     return dict(
         [
@@ -50,19 +50,59 @@ def gate_options() -> dict[str, Option]:
     )
 
 
+FLAG_HELP = {
+    "--baseline": Text(en="the old run, or its shards", zh="基线结果或其分片"),
+    "--candidate": Text(en="the new run, or its shards", zh="候选结果或其分片"),
+    "--suite": Text(en="the cases; needed only for native runs", zh="用例集；仅原生格式必需"),
+    "--rules": Text(en="rules in TOML", zh="TOML 格式的规则文件"),
+    "--out-dir": Text(
+        en="a new folder for the reports (default: under eval-output)",
+        zh="新的报告目录（默认建在 eval-output 下）",
+    ),
+    "--lang": Text(en="the language (default: en)", zh="语言（默认 en）"),
+    "--scorer": Text(
+        en="the score that decides, if there is no pass flag",
+        zh="没有通过标记时，用哪个分数判定",
+    ),
+    "--pass-at": Text(en="the value at which that score passes", zh="该分数的及格线"),
+    "--field": Text(
+        en="which field of your rows has a role, such as id or passed",
+        zh="指定字段的用途，如 id、passed",
+    ),
+    "--baseline-where": Text(en="keep only these rows of the baseline", zh="基线只取符合条件的行"),
+    "--candidate-where": Text(
+        en="keep only these rows of the candidate",
+        zh="候选只取符合条件的行",
+    ),
+    "--repeats": Text(
+        en="each file of a side is a whole run, and they are its trials",
+        zh="同一侧的每个文件都是完整的一次运行，作为多次试验",
+    ),
+    "--rerun": Text(
+        en="more attempts at the candidate's suspects",
+        zh="对候选中疑似失效用例的重跑结果",
+    ),
+    "--init": Text(en="print a starter rules file for this run", zh="根据这次运行输出一份规则草稿"),
+}
+
+
 def read_folder(path: str) -> str | None:
-    """A path with a line break is refused, since it becomes one line of a step's output."""
+    """Return the path, or None if it has a line break, which would corrupt a step's outputs."""
     return None if {"\r", "\n"} & set(path) else path
 
 
 def read_assignment(word: str) -> tuple[str, str] | None:
+    """Split KEY=VALUE into its two parts, or return None if the word has another form."""
     key, equals, value = word.partition("=")
     return (key.strip(), value.strip()) if equals and key.strip() else None
 
 
 def read_job(argv: Sequence[str], now: float | None) -> Job:
+    """Parse the command line, check that its flags go together, and return the job."""
     lang = language_of(argv)
-    options = parse_options("eval-report", ABOUT, gate_options(), argv, lang, takes_files=True)
+    options = parse_options(
+        "eval-report", ABOUT, gate_options(), argv, lang, takes_files=True, usage=USAGE
+    )
     baseline, candidate, files = options.baseline or [], options.candidate or [], options.files
     if options.init:
         if baseline or candidate or files or options.rerun or options.out_dir:
@@ -98,6 +138,9 @@ def read_job(argv: Sequence[str], now: float | None) -> Job:
     )
 
 
+USAGE = """eval-report OLD NEW [...]
+       eval-report --baseline FILE... --candidate FILE... [...]
+       eval-report --init FILE... [...]"""
 ABOUT = Text(
     en="Compare two graded runs of an evaluation. Exit 0: every rule holds. 1: a rule is broken. "
     "2: no verdict.",
@@ -122,7 +165,10 @@ RESULT_ENDINGS = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xml", ".eval")
 
 
 def result_files(paths: list[str]) -> list[str]:
-    """The paths, with each folder replaced by the result files below it that are not hidden."""
+    """Return the paths, with each folder replaced by the result files anywhere below it.
+
+    Hidden files and folders are left out.
+    """
     import glob
 
     files = []
@@ -131,7 +177,7 @@ def result_files(paths: list[str]) -> list[str]:
         if os.path.isdir(path):
             below = glob.glob(os.path.join(glob.escape(path), "**"), recursive=True)
             found = [file for file in sorted(below) if file.lower().endswith(RESULT_ENDINGS)]
-            found = list(filterfalse(os.path.isdir, found))
+            found = [file for file in found if not os.path.isdir(file)]
         if not found:
             raise InputError(FOLDER_HAS_NO_RESULTS(names=list(RESULT_ENDINGS)), Where(file=path))
         files += found
@@ -146,7 +192,7 @@ FOLDER_HAS_NO_RESULTS = Text(
 
 
 def fields_from(assignments: list[tuple[str, str]]) -> Settings:
-    """The --field flags as a [fields] table. One role given twice makes a list."""
+    """Turn the --field flags into a [fields] section. A role given twice gets both paths."""
     fields: Settings = {}
     for role, path in assignments:
         if role not in FIELD_ROLES:
@@ -155,7 +201,9 @@ def fields_from(assignments: list[tuple[str, str]]) -> Settings:
             )
         if role == "error_when":  # NAME=VALUE, or a bare NAME for no value at all
             name, equals, value = path.partition("=")
-            fields.setdefault(role, {}).setdefault(name.strip(), []).extend([value] * len(equals))
+            values = fields.setdefault(role, {}).setdefault(name.strip(), [])
+            if equals:
+                values.append(value)
             continue
         paths = fields.setdefault(role, [])
         if path and path not in paths:
@@ -170,6 +218,7 @@ ROLE_IS_UNKNOWN = Text(
 
 
 def selection_from(flag: str, assignments: list[tuple[str, str]]) -> dict[str, str]:
+    """Turn the --baseline-where or --candidate-where flags into a dict. Refuse a repeated key."""
     selection = dict(assignments)
     if len(selection) < len(assignments):
         raise usage_error(FLAG_WAS_GIVEN_TWICE(flag=f"{flag} {assignments[-1][0]}"))

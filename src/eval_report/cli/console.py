@@ -1,4 +1,4 @@
-"""Printing to a console of any encoding."""
+"""Print to a console of any encoding, in colour if it is a terminal."""
 
 import io
 import os
@@ -11,7 +11,7 @@ from typing import NamedTuple, TextIO
 from eval_report.base.text import log_line
 from eval_report.cli.github import on_github
 
-# A terminal's codes.
+# ANSI codes for the styles of text.
 BOLD = "1"
 RED = "1;31"
 GREEN = "1;32"
@@ -25,7 +25,7 @@ class HighlightedLine(str):
 
 
 def highlighted(start: str, rest: str, colour: str) -> HighlightedLine:
-    """Make a line for the log. `start` is the program's own words, and `rest` may be anybody's."""
+    """Return a log line whose `start` is coloured. Only `rest` may hold the user's text."""
     line = HighlightedLine(log_line(start + rest))
     line.start, line.colour = start, colour
     return line
@@ -37,13 +37,15 @@ def verdict_line(word: str, about: str) -> str:
 
 
 class ConsoleRow(NamedTuple):
+    """One line of the console's two-column summary."""
+
     label: str
     words: str
     colour: str = BOLD  # of the label
 
 
 def columns(rows: Sequence[ConsoleRow]) -> list[str]:
-    """Return lines that line up after their labels. A label is not repeated."""
+    """Lay the rows out in two columns. A label that repeats the one above is left blank."""
     widest = max((display_width(row.label) for row in rows), default=0)
     lines: list[str] = []
     for above, row in pairwise([ConsoleRow("", ""), *rows]):
@@ -54,12 +56,12 @@ def columns(rows: Sequence[ConsoleRow]) -> list[str]:
 
 
 def display_width(text: str) -> int:
-    """Count the columns that a text takes, in which a Chinese character takes two."""
+    """Count the columns that a text takes on a terminal. A Chinese character takes two."""
     return len(text) + sum(unicodedata.east_asian_width(letter) == "W" for letter in text)
 
 
 def emit(stream: TextIO | None, lines: Iterable[str]) -> None:
-    """Print to a console of any encoding. One that is closed or full changes no verdict."""
+    """Print lines in any encoding. Ignore a closed or full stream, so that the exit code stands."""
     if stream is None or stream.closed:
         return
     try:
@@ -74,11 +76,15 @@ def emit(stream: TextIO | None, lines: Iterable[str]) -> None:
 
 
 def takes_colour(stream: TextIO) -> bool:
-    is_able = os.environ.get("TERM") != "dumb" and (os.name != "nt" or "WT_SESSION" in os.environ)
-    return stream.isatty() and is_able and not os.environ.get("NO_COLOR")
+    """Return whether the stream is a terminal that shows colour, and NO_COLOR is not set."""
+    supports_ansi = os.environ.get("TERM") != "dumb" and (
+        os.name != "nt" or "WT_SESSION" in os.environ
+    )
+    return stream.isatty() and supports_ansi and not os.environ.get("NO_COLOR")
 
 
 def in_colour(line: str) -> str:
+    """Add the ANSI codes to a highlighted line, and return any other line as it is."""
     if not isinstance(line, HighlightedLine) or not line.start:
         return line
     return f"\x1b[{line.colour}m{line.start}\x1b[0m{line.removeprefix(line.start)}"

@@ -1,4 +1,4 @@
-"""Putting a refusal into lines, each with its place and its remedy."""
+"""Turn a refusal into lines that give each problem's cause, place and remedy."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -11,7 +11,10 @@ from eval_report.cli.console import RED, highlighted
 
 
 def explain(error: BaseException) -> InputError:
-    """Any failure as a refusal. Its traceback is dropped: it holds the inputs, in scarce memory."""
+    """Turn any exception into a refusal.
+
+    Its traceback is dropped, because that keeps the inputs in memory, which may have run out.
+    """
     error.__traceback__ = error.__context__ = None
     if isinstance(error, InputError):
         return error
@@ -44,18 +47,20 @@ Spelling = Callable[[Sequence[Flag]], str]
 def error_lines(
     error: BaseException,
     lang: str,
-    command: Sequence[str] = (),
+    typed_command: Sequence[str] = (),
     spell: Spelling = flags_as_typed,
     name_files: Callable[[str], str] = str,
 ) -> list[str]:
-    """Return each problem with its place and its remedy. Flags to add are shown after `command`.
+    """Return the lines that report an error.
 
-    eval-gate passes `spell` since it has no such flags, and `name_files` to hide temporary paths.
+    Suggested flags are shown after `typed_command`, so that the user can paste the whole line.
+    eval-gate passes `spell` to write them as its own settings, and `name_files` to hide temporary
+    paths.
     """
     refusal = explain(error)
     lines: list[str] = []
     for problem in refusal.problems:
-        cause, *rest = map(name_files, problem_lines(problem, lang, command, spell))
+        cause, *rest = map(name_files, problem_lines(problem, lang, typed_command, spell))
         lines.append(highlighted(say(ERROR, lang), f": {cause}", RED))
         lines += [log_line(f"  {line}") for line in rest]
     if refusal.total > len(refusal.problems):
@@ -64,7 +69,7 @@ def error_lines(
 
 
 def problem_lines(
-    problem: Problem, lang: str, command: Sequence[str], spell: Spelling
+    problem: Problem, lang: str, typed_command: Sequence[str], spell: Spelling
 ) -> Iterator[str]:
     """Yield a problem's cause, and then its place, its details and its remedy."""
     cause, _, advice = say(with_flags_spelt(problem.says, spell), lang).partition("\n")
@@ -76,9 +81,11 @@ def problem_lines(
     if advice:
         yield f"{say(HELP, lang)}: {advice}"
     if problem.flags:
-        is_whole = not any(PLACEHOLDER.search(flag.value) for flag in problem.flags)
-        offer = f"{command_line(without_flags(command, problem.flags))} {spell(problem.flags)}"
-        yield f"{say(TRY if is_whole else FILL_IN, lang)}: {offer.lstrip()}"
+        is_complete = not any(PLACEHOLDER.search(flag.value) for flag in problem.flags)
+        suggestion = (
+            f"{command_line(without_flags(typed_command, problem.flags))} {spell(problem.flags)}"
+        )
+        yield f"{say(TRY if is_complete else FILL_IN, lang)}: {suggestion.lstrip()}"
 
 
 def with_flags_spelt(phrase: Phrase, spell: Spelling) -> Phrase:
@@ -104,11 +111,14 @@ PROBLEMS_SHOWN = Text(
 PLACEHOLDER = re.compile(r"<[A-Z]+>$")
 
 
-def without_flags(command: Sequence[str], replacing: Sequence[Flag]) -> list[str]:
-    """A command less its own flags for the roles that these give, which would add to them."""
+def without_flags(typed_command: Sequence[str], replacing: Sequence[Flag]) -> list[str]:
+    """Remove the command's --field flags for the roles that `replacing` sets.
+
+    If they stayed, the suggested flags would add to them instead of replacing them.
+    """
     roles = {f"{flag.value.partition('=')[0]}=" for flag in replacing if flag.name == "--field"}
     kept: list[str] = []
-    for word in command:
+    for word in typed_command:
         if kept[-1:] == ["--field"] and word.startswith(tuple(roles)):
             kept.pop()
         elif not word.startswith(tuple(f"--field={role}" for role in roles)):

@@ -1,4 +1,4 @@
-"""Telling GitHub Actions the verdict: outputs, annotations and the job summary."""
+"""Report to GitHub Actions through a step's outputs, annotations and the job summary."""
 
 import os
 from collections.abc import Iterable
@@ -9,6 +9,7 @@ from eval_report.report.markup import fit
 
 
 def annotation(level: str, text: str) -> str:
+    """Return the workflow command that shows this text as an error, a warning or a notice."""
     message = log_line(shorten(text, 2000)).replace("%", "%25")
     return f"::{level} title=eval-report::{message}"
 
@@ -29,7 +30,7 @@ def set_outputs(values: dict[str, str]) -> None:
 
 
 def append_summary(blocks: Iterable[str]) -> None:
-    """Add to GitHub's job summary those of these blocks of Markdown that fit."""
+    """Append blocks of Markdown to the job summary, leaving out any that do not fit."""
     path = os.environ.get("GITHUB_STEP_SUMMARY")
     if path:
         with suppress(OSError), open(path, "ab") as stream:

@@ -1,4 +1,4 @@
-"""Parsing flags, with help and errors in either language. All three commands use this."""
+"""Parse flags, with help and errors in either language. All three commands use this."""
 
 import argparse
 import re
@@ -17,15 +17,16 @@ from eval_report.cli.console import emit
 class Option(NamedTuple):
     """A flag of the command line."""
 
-    value: str  # its name in --help; empty for a switch
+    value: str  # what --help calls its value; empty if it takes none
     help: Text
-    read: Callable[[str], Any] = str  # gives None for a word that it cannot use
+    read: Callable[[str], Any] = str  # converts the value, or returns None if it is invalid
     required: bool = False
     several: bool = False  # it takes one word or more
     repeatable: bool = False  # it takes one word, and may be given again
 
 
 def usage_error(problem: Phrase) -> InputError:
+    """Return a refusal for a mistake on the command line, which points to --help."""
     return InputError(SEE_THE_HELP(problem=problem))
 
 
@@ -33,7 +34,7 @@ SEE_THE_HELP = Text(en="{problem}\nSee `--help`.", zh="{problem}\n用法见 `--h
 
 
 class Parser(argparse.ArgumentParser):
-    """Refuses in the user's language, where argparse would print English and exit."""
+    """A parser that raises InputError, where argparse would print English and exit."""
 
     def error(self, message: str) -> Any:
         flag = re.search(r"--[\w-]+", message)
@@ -47,7 +48,7 @@ ARGUMENT_IS_UNUSABLE = Text(en="Cannot use {given}.", zh="无法使用参数 {gi
 
 
 def language_of(argv: Sequence[str]) -> str:
-    """Found before the other options are parsed, so that their errors are in it too."""
+    """Find --lang before the other flags are parsed, so that their errors can be translated."""
     is_chinese = "--lang=zh" in argv or ("--lang", "zh") in pairwise(argv)
     return "zh" if is_chinese else "en"
 
@@ -59,36 +60,41 @@ def parse_options(
     argv: Sequence[str],
     lang: str,
     takes_files: bool = False,
+    usage: str | None = None,
 ) -> argparse.Namespace:
-    """Each flag's value, as its Option reads it. `files` are the words that follow no flag."""
+    """Parse the command line, and convert each flag's value as its Option says.
+
+    The result also has `files`, the words that follow no flag. They are refused unless
+    `takes_files` is set.
+    """
     emit(sys.stdout, [])  # prepares the console for --help
     parser = Parser(
         program,
-        usage=USAGE if takes_files else None,
+        usage=usage,
         description=say(about, lang),
         formatter_class=partial(argparse.HelpFormatter, width=100, max_help_position=34),
         add_help=False,
         allow_abbrev=False,
     )
     flags = parser.add_argument_group(say(OPTIONS_TITLE, lang))
-    flags.add_argument("-h", "--help", action="help", help=say(FLAG_HELP["--help"], lang))
-    version, about_version = f"eval-report {__version__}", say(FLAG_HELP["--version"], lang)
+    flags.add_argument("-h", "--help", action="help", help=say(SHOW_THE_HELP, lang))
+    version, about_version = f"eval-report {__version__}", say(SHOW_THE_VERSION, lang)
     flags.add_argument("--version", action="version", version=version, help=about_version)
     for flag, option in known.items():
-        how: dict[str, Any] = {"action": "store_true"}
+        settings: dict[str, Any] = {"action": "store_true"}
         if option.value:
-            how = {
+            settings = {
                 "action": "extend",
                 "nargs": "+" if option.several else 1,
                 "metavar": option.value,
             }
-        flags.add_argument(flag, help=say(option.help, lang), required=option.required, **how)
+        flags.add_argument(flag, help=say(option.help, lang), required=option.required, **settings)
 
-    options, options_files = parser.parse_known_args(argv)
-    unknown = [word for word in options_files if word.startswith("-") or not takes_files]
+    options, other_words = parser.parse_known_args(argv)
+    unknown = [word for word in other_words if word.startswith("-") or not takes_files]
     if unknown:
         raise usage_error(ARGUMENT_IS_UNUSABLE(given=unknown))
-    options.files = options_files
+    options.files = other_words
     for flag, option in known.items():
         name = flag[2:].replace("-", "_")
         if option.value and getattr(options, name) and not option.several:
@@ -97,50 +103,13 @@ def parse_options(
 
 
 OPTIONS_TITLE = Text(en="options", zh="选项")
-FLAG_HELP = {
-    "--help": Text(en="show this help", zh="显示帮助"),
-    "--version": Text(en="show the version", zh="显示版本号"),
-    "--baseline": Text(en="the old run, or its shards", zh="基线结果或其分片"),
-    "--candidate": Text(en="the new run, or its shards", zh="候选结果或其分片"),
-    "--suite": Text(en="the cases; needed only for native runs", zh="用例集；仅原生格式必需"),
-    "--rules": Text(en="rules in TOML", zh="TOML 格式的规则文件"),
-    "--out-dir": Text(
-        en="a new folder for the reports (default: under eval-output)",
-        zh="新的报告目录（默认建在 eval-output 下）",
-    ),
-    "--lang": Text(en="the language (default: en)", zh="语言（默认 en）"),
-    "--scorer": Text(
-        en="the score that decides, if there is no pass flag",
-        zh="没有通过标记时，用哪个分数判定",
-    ),
-    "--pass-at": Text(en="the value at which that score passes", zh="该分数的及格线"),
-    "--field": Text(
-        en="which field of your rows has a role, such as id or passed",
-        zh="指定字段的用途，如 id、passed",
-    ),
-    "--baseline-where": Text(en="keep only these rows of the baseline", zh="基线只取符合条件的行"),
-    "--candidate-where": Text(
-        en="keep only these rows of the candidate",
-        zh="候选只取符合条件的行",
-    ),
-    "--repeats": Text(
-        en="each file of a side is a whole run, and they are its trials",
-        zh="同一侧的每个文件都是完整的一次运行，作为多次试验",
-    ),
-    "--rerun": Text(
-        en="more attempts at the candidate's suspects",
-        zh="对候选中疑似失效用例的重跑结果",
-    ),
-    "--init": Text(en="print a starter rules file for this run", zh="根据这次运行输出一份规则草稿"),
-}
-
-USAGE = """eval-report OLD NEW [...]
-       eval-report --baseline FILE... --candidate FILE... [...]
-       eval-report --init FILE... [...]"""
+SHOW_THE_HELP = Text(en="show this help", zh="显示帮助")
+SHOW_THE_VERSION = Text(en="show the version", zh="显示版本号")
 
 
 def option_value(flag: str, option: Option, words: list[str]) -> Any:
-    if len(words) > 1 and not option.repeatable:  # if the last one won, rules could be lost unseen
+    """Convert the words that were given for a flag. Refuse an invalid one, or a repeat."""
+    if len(words) > 1 and not option.repeatable:  # letting the last win could drop a rules file
         raise usage_error(FLAG_WAS_GIVEN_TWICE(flag=flag))
     values = [option.read(word) if word else None for word in words]
     if None in values:

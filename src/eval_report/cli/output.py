@@ -1,4 +1,4 @@
-"""Putting a verdict into words, and writing the folder of reports."""
+"""Put a verdict into words, and write the folder of reports."""
 
 import os
 import re
@@ -13,7 +13,7 @@ from eval_report.base.sentences import AND_THEN, Text, say
 from eval_report.base.text import encode
 from eval_report.cli.console import BOLD, RED, ConsoleRow
 from eval_report.cli.github import annotation, on_github
-from eval_report.report.brief import Brief, Fact, brief_of, reasons
+from eval_report.report.brief import Brief, Fact, block_reasons, brief_of
 from eval_report.report.figures import Report, build_report
 from eval_report.report.json_report import render_json, render_suspects
 from eval_report.report.markdown_report import (
@@ -37,12 +37,15 @@ class WriteUp(NamedTuple):
 
 
 def write_up(verdict: Verdict, job: Job) -> WriteUp:
+    """Compute the figures and the wording that every output shares."""
     report = build_report(verdict, job)
     brief = brief_of(report)
     return WriteUp(job, report, brief, markdown_parts(report, brief, job.lang))
 
 
 def console_rows(brief: Brief, job: Job) -> list[ConsoleRow]:
+    """Return the brief as rows for the console, with the reasons for a block in red."""
+
     def row(fact: Fact, colour: str = BOLD) -> ConsoleRow:
         has_hint = fact.code == "no_critical_cases" and not job.rules
         words = AND_THEN(first=fact.says, second=TO_MARK_SOME()) if has_hint else fact.says
@@ -55,13 +58,13 @@ def console_rows(brief: Brief, job: Job) -> list[ConsoleRow]:
 TO_MARK_SOME = Text(en="To mark some: `--init`", zh="可用 `--init` 生成规则来标记。")
 
 
-def write_reports(words: WriteUp, folder: str) -> None:
+def write_reports(written: WriteUp, folder: str) -> None:
     """Write the three reports into a new folder, and the list of suspects if there are any."""
-    report, lang = words.report, words.job.lang
+    report, lang = written.report, written.job.lang
     files: dict[str, Iterable[bytes]] = {
         "report.json": map(encode, render_json(report)),
-        "report.html": [encode(render_page(report, words.brief, lang))],
-        "report.md": [fit(markdown_summary(words.markdown, lang), MARKDOWN_BYTES)],
+        "report.html": [encode(render_page(report, written.brief, lang))],
+        "report.md": [fit(markdown_summary(written.markdown, lang), MARKDOWN_BYTES)],
     }
     if report.suspects:
         files["suspects.txt"] = [encode(render_suspects(report.suspects))]
@@ -69,7 +72,7 @@ def write_reports(words: WriteUp, folder: str) -> None:
 
 
 def default_folder(run: str, now: time.struct_time) -> str:
-    """A folder under eval-output that does not exist yet, named for the time and the run."""
+    """Return an unused path under eval-output, named for the time and the run."""
     storable = os.fsdecode(run.encode(sys.getfilesystemencoding(), "replace"))
     name = re.sub(r"[^\w.-]+", "-", storable)[:50].strip(".-") or "run"
     folder = stem = os.path.join("eval-output", f"{time.strftime('%Y%m%dT%H%M%SZ', now)}-{name}")
@@ -115,12 +118,12 @@ REPORT_IS_UNWRITABLE = Text(
 )
 
 
-def annotations_of(words: WriteUp) -> list[str]:
+def annotations_of(written: WriteUp) -> list[str]:
     """Return GitHub's annotations for a verdict: at most nine, since a step shows only ten."""
     if not on_github():
         return []
-    verdict = words.report.verdict
-    facts = reasons(words.report, most=8) or words.brief.facts[:1]
-    lines = [say(fact.says, words.job.lang) for fact in facts]
+    verdict = written.report.verdict
+    shown = block_reasons(written.report, limit=8) or written.brief.facts[:1]
+    lines = [say(fact.says, written.job.lang) for fact in shown]
     lines[0] = f"{verdict.word}: {lines[0]}"
     return [annotation("notice" if verdict.passed else "error", line) for line in lines]

@@ -1,1 +1,1 @@
-"""From a verdict to what people and programs read. Nothing here decides."""
+"""Turn a verdict into what people and programs read. Nothing here affects the verdict."""

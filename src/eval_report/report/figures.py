@@ -1,4 +1,4 @@
-"""The report: a verdict with every figure that is shown beside it."""
+"""Compute every figure that is shown beside a verdict."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -6,9 +6,9 @@ from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
 
-from eval_report.base.errors import InputError
 from eval_report.base.job import Job
-from eval_report.base.results import Result, Row, Source, Suite, score_names_in, values_of
+from eval_report.base.lookup import T
+from eval_report.base.results import Source, Suite, score_names_in, values_of
 from eval_report.base.rules import Waiver
 from eval_report.base.sentences import Text
 from eval_report.report.intervals import Statistics, change_interval, paired_statistics
@@ -20,8 +20,7 @@ from eval_report.report.notices import (
     rule_notices,
     waiver_notices,
 )
-from eval_report.verdict.edits import Edit, edits_between
-from eval_report.verdict.judge import judge
+from eval_report.verdict.edits import Edit, edits_of
 from eval_report.verdict.pairs import by_slice, count_outcomes, tally
 from eval_report.verdict.records import (
     Comparison,
@@ -34,36 +33,40 @@ from eval_report.verdict.records import (
     Verdict,
 )
 from eval_report.verdict.series import movement_of, series_of
-from eval_report.verdict.what_if import cases_to_rerun, rests_on_errors
+from eval_report.verdict.what_if import cases_to_rerun, rests_on_errors, waivers_behind_pass
 
 
 class Report(NamedTuple):
-    """A verdict with all that is shown beside it. Every output is made from this."""
+    """A verdict with all the figures that are shown beside it. Every output is made from this."""
 
     verdict: Verdict
-    branch: str  # the branch that the baseline is of, if eval-gate has named one
+    branch: str  # the baseline's branch, if eval-gate has named one
     sources: list[Source]
     overall: Tally
-    changes: Counter[str]
+    changes: Counter[str]  # how many cases improved, regressed, are unchanged or are new
     slices: dict[str, Tally]  # the largest fall first
     worst_slice: str | None
     scores: dict[str, Movement]
     intervals: dict[str, tuple[float, float] | None]  # for each score's change
     statistics: Statistics
-    broken: list[Finding]  # each with the cases that did worst first
+    broken: list[Finding]  # the findings that block, each with its worst cases first
     blamed: list[Pair]  # in the order of the rules, so critical cases come first
     decisive_waivers: list[Waiver]  # those without which a PASS would be BLOCKED
-    suspects: list[str]  # to run again, while that could still give a PASS
-    rests_on_errors: bool
+    suspects: list[str]  # the cases to rerun, if that could still give a PASS
+    rests_on_errors: bool  # only errored trials block it
     score_names: list[set[str]]  # those of the baseline, and of the candidate
     edits: dict[str, list[Edit]]  # by ID, for each edited case
-    caveats: list[Notice]  # what must stand beside the verdict
+    caveats: list[Notice]  # the notices that are shown right beside the verdict
     notices: list[Notice]
 
     @property
     def sides(self) -> tuple[Text | str, Text | str]:
-        """What to call the baseline and the candidate."""
+        """Return the names by which the reports call the baseline and the candidate."""
         return (self.branch, THIS_CHANGE) if self.branch else (BASELINE, CANDIDATE)
+
+    def shown_sides(self, baseline: T, candidate: T) -> list[T]:
+        """Return both values, or only the candidate's if the run was judged with no baseline."""
+        return [candidate] if self.alone else [baseline, candidate]
 
     @property
     def alone(self) -> bool:
@@ -87,6 +90,7 @@ class Report(NamedTuple):
 
 
 def build_report(verdict: Verdict, job: Job) -> Report:
+    """Compute the totals, statistics and notices for a verdict."""
     cases, comparison = verdict.cases, verdict.comparison
     tallies = {name: tally(members) for name, members in by_slice(cases.counted).items()}
     drops = {name: float(total.drop) for name, total in tallies.items()}
@@ -114,7 +118,7 @@ def build_report(verdict: Verdict, job: Job) -> Report:
         statistics=paired_statistics(count_outcomes(cases.comparable)),
         broken=broken,
         blamed=pairs_with(chain.from_iterable(finding.blame for finding in broken), cases.all),
-        decisive_waivers=waivers_behind_pass(verdict, job),
+        decisive_waivers=waivers_behind_pass(verdict),
         score_names=[
             score_names_in(run.shards) for run in (comparison.baseline, comparison.candidate)
         ],
@@ -137,6 +141,7 @@ CANDIDATE = Text(en="Candidate", zh="候选")
 
 
 def sources_of(verdict: Verdict, job: Job) -> list[Source]:
+    """Return every file that was read: the suite, the runs, the reruns and the rules."""
     comparison = verdict.comparison
     runs = [comparison.candidate] if job.alone else [comparison.baseline, comparison.candidate]
     shards = [shard.source for run in runs for shard in run.shards]
@@ -150,6 +155,7 @@ def sources_of(verdict: Verdict, job: Job) -> list[Source]:
 
 
 def score_movements(pairs: list[Pair], comparison: Comparison) -> dict[str, Movement]:
+    """Return how each score moved, for the scores that some case has in both runs."""
     if not any(values_of(comparison.baseline.shards, "scores")):
         return {}
     movements = {name: movement_of(series) for name, series in series_of(pairs, comparison).items()}
@@ -157,7 +163,7 @@ def score_movements(pairs: list[Pair], comparison: Comparison) -> dict[str, Move
 
 
 def pairs_with(ids: Iterable[str], pairs: list[Pair]) -> list[Pair]:
-    """The pairs with these IDs, each once, in the order of the IDs."""
+    """Return the pairs with these IDs, each once, in the order of the IDs."""
     wanted = dict.fromkeys(ids)
     if not wanted:
         return []
@@ -166,44 +172,36 @@ def pairs_with(ids: Iterable[str], pairs: list[Pair]) -> list[Pair]:
 
 
 def worst_first(ids: list[str], outcomes: Mapping[str, Outcome]) -> list[str]:
-    return sorted(ids, key=lambda case_id: badness(outcomes[case_id]))
+    return sorted(ids, key=lambda case_id: severity_key(outcomes[case_id]))
 
 
-def badness(outcome: Outcome) -> tuple[float, float]:
-    """Sorts cases that now always fail before flaky ones, and among those, the larger fall."""
+def severity_key(outcome: Outcome) -> tuple[float, float]:
+    """Return a sort key that puts the worst case first.
+
+    That is the lowest pass rate in the candidate, and then the highest in the baseline.
+    """
     before = outcome.before / (outcome.baseline_trials or 1)
     return outcome.after / outcome.candidate_trials, -before
 
 
-def edits_of(case_id: str, verdict: Verdict) -> list[Edit]:
-    """What was edited in a case, by the runs' rows, or else by the suite and the base's suite."""
-    comparison = verdict.comparison
-    old, new = (run.rows.get(case_id) for run in (comparison.baseline, comparison.candidate))
-    if not (old and new) and case_id in comparison.base_cases:
-        cases = comparison.base_cases[case_id], comparison.suite.cases[case_id]
-        old, new = (Row(Result(), input=case.prompt, expected=case.expected) for case in cases)
-    return edits_between(old, new)
-
-
-def waivers_behind_pass(verdict: Verdict, job: Job) -> list[Waiver]:
-    """The waivers without which this PASS would not be one."""
-    if not (verdict.passed and verdict.waivers):
-        return []
-    try:
-        unwaived = judge(verdict.comparison, verdict.rules, [], job.alone)
-    except InputError:
-        return verdict.waivers
-    if unwaived.passed:
-        return []
-    blame = {case_id for finding in unwaived.findings for case_id in finding.blame}
-    return [waiver for waiver in verdict.waivers if waiver.id in blame] or verdict.waivers
-
-
-def better_way(report: Report, score: str) -> int:
-    """1 if a higher score is better, -1 if a lower one is, and 0 if nobody has said."""
+def better_direction(report: Report, score: str) -> int:
+    """Return 1 if a higher score is better, -1 if a lower one is, and 0 if that is unknown."""
     verdict = report.verdict
     better = verdict.rules.scores.get(score, {}).get("better", "")
     for threshold in verdict.comparison.grading.thresholds:
         if threshold.score == score:
             better = threshold.better
     return {"higher": 1, "lower": -1}.get(better, 0)
+
+
+def unexplained_regressions(report: Report) -> list[Pair]:
+    """Return the regressed cases that were not flaky and were not cleared, the worst first."""
+    cleared = set(report.verdict.steady_ids("cleared"))
+    pairs = [
+        pair
+        for pair in report.verdict.cases.comparable
+        if pair.outcome.change == "regressed"
+        and pair.outcome.before == pair.outcome.baseline_trials
+        and pair.case.id not in cleared
+    ]
+    return sorted(pairs, key=lambda pair: severity_key(pair.outcome))

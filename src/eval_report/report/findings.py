@@ -1,4 +1,4 @@
-"""Putting a finding into words."""
+"""Put a finding into words."""
 
 from typing import Any, NamedTuple
 
@@ -10,13 +10,14 @@ from eval_report.verdict.records import Finding, Pair, SteadyCase
 
 
 def rule_name(finding: Finding) -> str:
+    """Return the name that report.json gives a finding's rule, such as overall.max_drop."""
     if finding.table in ("critical", "steady"):
         return finding.table
     return f"{finding.table}.{finding.key}"
 
 
-def values_for(report: Report, finding: Finding) -> dict[str, Any]:
-    """All that a finding's wording may name."""
+def placeholder_values(report: Report, finding: Finding) -> dict[str, Any]:
+    """Return the values for every placeholder that a finding's sentences may have."""
     steady = report.verdict.steady
     blame: list[Any] = finding.blame[:]  # only the first few are spelt out
     for index, case_id in enumerate(finding.blame[:10]):
@@ -40,11 +41,12 @@ THE_MEAN = Text(en="mean", zh="均值")
 
 
 def amount_of(finding: Finding, amount: float) -> str:
-    """What a limit on a score blames a case for: its change, or for a bound, its value."""
+    """Format a blamed case's amount: a change with its sign, or for `min` and `max`, a value."""
     return figure(amount, "signed" if finding.needs_baseline else "")
 
 
-def scoped(finding: Finding, says: Phrase) -> Phrase:
+def with_scope(finding: Finding, says: Phrase) -> Phrase:
+    """Put the name of the finding's slice or score before a phrase, if it has one."""
     if finding.name is None:
         return says
     if finding.slice is not None:
@@ -60,10 +62,11 @@ SCOPES = {
 
 
 def why_broken(report: Report, finding: Finding) -> Phrase:
+    """Say why a finding blocks, and name its first cases."""
     text = RULE_WORDING[finding.key].broken
     if finding.table == "steady" and not finding.details["broken"]:
         text = SUSPECTS_ARE_UNCONFIRMED
-    return scoped(finding, text(**values_for(report, finding)))
+    return with_scope(finding, text(**placeholder_values(report, finding)))
 
 
 SUSPECTS_ARE_UNCONFIRMED = Text(
@@ -73,14 +76,19 @@ SUSPECTS_ARE_UNCONFIRMED = Text(
 
 
 def rule_rows(report: Report) -> list[Finding]:
-    """The findings that get a row, the broken first. One with nothing to check gets none."""
+    """Return the findings to show in the table of rules, the broken ones first.
+
+    A rule that had no case to check is left out, as is `max_unscored` if every trial was scored.
+    """
     held = [finding for finding in report.verdict.findings if finding.passed and finding.judged]
-    return report.broken + [own for own in held if own.key != "max_unscored" or own.observed]
+    return report.broken + [
+        finding for finding in held if finding.key != "max_unscored" or finding.observed
+    ]
 
 
 def rule_cells(report: Report, finding: Finding) -> list[Phrase]:
-    """A finding's row under RULE_HEADS."""
-    wording, values = RULE_WORDING[finding.key], values_for(report, finding)
+    """Return a finding's cells in the table of rules, in the order of RULE_HEADS."""
+    wording, values = RULE_WORDING[finding.key], placeholder_values(report, finding)
     limit, observed = wording.limit(**values), wording.observed(**values)
     if "relative_limit" in values:
         limit = SHARE_OF_BASELINE(says=limit, **values)
@@ -88,10 +96,10 @@ def rule_cells(report: Report, finding: Finding) -> list[Phrase]:
         meaning = LIKELY_REAL if values["p_worse"] <= values["alpha"] else COULD_BE_NOISE
         limit = UNLESS_NOISE(says=limit, **values)
         observed = WITH_P(says=observed, meaning=meaning, p=values["p_worse"])
-    if others := cases_set_apart(report, finding):
+    if others := differences_from_totals(report, finding):
         observed = AND_ALSO(first=observed, second=A_LIST(items=others))
     result = RULE_HOLDS() if finding.passed else RULE_IS_BROKEN()
-    return [result, scoped(finding, wording.title(**values)), limit, observed]
+    return [result, with_scope(finding, wording.title(**values)), limit, observed]
 
 
 SHARE_OF_BASELINE = Text(
@@ -109,8 +117,8 @@ RULE_HOLDS = Text(en="✓ holds", zh="✓ 满足")
 RULE_IS_BROKEN = Text(en="✗ broken", zh="✗ 未满足")
 
 
-def cases_set_apart(report: Report, finding: Finding) -> list[Phrase]:
-    """How the cases of a rule on passes differ from those of the totals, if they do."""
+def differences_from_totals(report: Report, finding: Finding) -> list[Phrase]:
+    """Say which cases a rule on passes leaves out or adds, compared with the totals."""
     if finding.table not in ("overall", "slices"):
         return []
     cases = report.verdict.cases
@@ -139,7 +147,7 @@ WITH_NEW = Text(en="with {n} new", zh="含 {n} 个新用例")
 
 
 def attempts_of(case: SteadyCase) -> Phrase:
-    """A steady case's attempts as ticks and crosses, and for a suspect, how many it still needs."""
+    """Show a steady case's attempts as ticks and crosses, and how many more a suspect needs."""
     ticks = "".join("✓" if trial["passed"] else "✗" for trial in case.attempts)
     marks = Verbatim(shorten(ticks, 30))
     if case.state == "suspect":
@@ -151,7 +159,7 @@ ATTEMPTS_STILL_NEEDED = Text(en="{marks}, up to {n} more", zh="{marks}，最多�
 
 
 class Wording(NamedTuple):
-    """How a rule reads: its name, its limit, what was observed, and why it blocks."""
+    """The sentences for one rule: its name, its limit, what was observed, and why it blocks."""
 
     title: Text
     limit: Text

@@ -1,4 +1,4 @@
-"""The headings that the page and report.md share."""
+"""Define the headings and short texts that several outputs share."""
 
 from eval_report.base.sentences import Text
 
@@ -15,3 +15,12 @@ SLICE = Text(en="Slice", zh="切片")
 CASES = Text(en="Cases", zh="用例")
 INTERVAL_OF_CHANGE = Text(en="Change (95% interval)", zh="变化（95% 置信区间）")
 RULE_HEADS = [Text(en="Result", zh="结果"), Text(en="Rule", zh="规则"), LIMIT, OBSERVED]
+PASSED = Text(en="Passed", zh="通过")
+WAIVED = Text(en="Waived", zh="已豁免")
+MORE_ARE_IN_JSON = Text(en="{n} more are in `report.json`.", zh="另有 {n} 项，见 `report.json`。")
+SECTIONS = {
+    "setup": Text(en="What changed between the runs", zh="两次运行的配置差异"),
+    "scores": Text(en="Scores", zh="分数"),
+    "slices": Text(en="Slices", zh="切片"),
+    "noise": Text(en="Change or noise?", zh="是真实变化还是随机波动？"),
+}

@@ -1,4 +1,4 @@
-"""The intervals and p-values that are shown, and that decide nothing."""
+"""Compute the intervals and p-values that are only shown. None of them affects the verdict."""
 
 import math
 from collections import Counter
@@ -15,18 +15,23 @@ class Statistics(NamedTuple):
     """The paired test and the interval, for the change in pass rate."""
 
     cases: int
-    changed: int
+    changed: int  # how many cases have another pass rate in the candidate
     change: Fraction
     interval: tuple[float, float]
-    p_worse: Fraction | float
-    p_value: Fraction | float
-    exact: bool
+    p_worse: Fraction | float  # one-sided, for a fall
+    p_value: Fraction | float  # two-sided
+    exact: bool  # the p-values are exact fractions
 
 
-Z_95 = 1.959963984540054
+Z_95 = 1.959963984540054  # the normal distribution has 2.5% above this
 
 
 def paired_statistics(outcomes: Counter[Outcome]) -> Statistics:
+    """Return the mean change in the pass rate, with its interval and p-values.
+
+    See `paired_test` and `paired_interval` for the methods and their assumptions. The two-sided
+    p-value is twice the smaller tail.
+    """
     total = squares = Fraction(0)
     changed = 0
     for outcome, cases in outcomes.items():
@@ -49,11 +54,11 @@ def paired_statistics(outcomes: Counter[Outcome]) -> Statistics:
 
 
 def paired_interval(cases: int, total: Fraction, squares: Fraction) -> tuple[float, float]:
-    """A 95% interval for the mean change, from the sums of the cases' changes and their squares.
+    """Return a 95% interval for the mean change, from the sums of the changes and their squares.
 
-    It is the Wald interval after adding one improved and one regressed case, so it has width when
-    nothing changed. At one trial a side that is Bonett and Price's adjusted interval. It takes the
-    cases for a random sample.
+    The method is the Wald interval after adding one improved and one regressed case, so that it has
+    width even if nothing changed. With one trial in each run, that is Bonett and Price's adjusted
+    interval. It assumes that the cases are a random sample.
     """
     count = cases + 2
     centre = total / count
@@ -63,7 +68,11 @@ def paired_interval(cases: int, total: Fraction, squares: Fraction) -> tuple[flo
 
 
 def smallest_p_worse(outcomes: Counter[Outcome]) -> float:
-    """The p_worse of a candidate that fails every trial, so that one run has all the passes."""
+    """Return the p-value that `paired_test` would give a candidate that failed every trial.
+
+    It is the hypergeometric chance that all the passes fall to the baseline, if trials are
+    independent. An `alpha` below it could never block.
+    """
     chance = 1.0
     for outcome, cases in outcomes.items():
         in_baseline = math.comb(outcome.baseline_trials, outcome.before)
@@ -73,7 +82,11 @@ def smallest_p_worse(outcomes: Counter[Outcome]) -> float:
 
 
 def change_interval(moved: Movement) -> tuple[float, float] | None:
-    """The 95% paired t interval for the change in a score's mean."""
+    """Return the 95% paired t interval for the change in a score's mean, or None if it has none.
+
+    It assumes that the cases are independent and that their mean change is about normal. For a
+    geometric mean, it is computed on the logarithms and converted back to the score's units.
+    """
     changes = moved.log_changes or list(moved.changes.values())
     error = standard_error(changes)
     if error is None:
@@ -88,12 +101,12 @@ def change_interval(moved: Movement) -> tuple[float, float] | None:
 
 
 @cache
-def t_quantile_95(freedom: int) -> float:
-    """The t that leaves 2.5% above it, by bisection."""
+def t_quantile_95(degrees: int) -> float:
+    """Return the 97.5th percentile of Student's t distribution, found by bisection."""
     low, high = 1.9, 13.0
     for _ in range(45):
         middle = (low + high) / 2
-        if t_tail(middle, freedom) > 0.025:
+        if t_tail(middle, degrees) > 0.025:
             low = middle
         else:
             high = middle

@@ -1,4 +1,4 @@
-"""Writing report.json and suspects.txt."""
+"""Write report.json and suspects.txt."""
 
 import hashlib
 import json
@@ -7,19 +7,20 @@ from collections.abc import Iterator
 from typing import Any
 
 from eval_report.base.numbers import plain_number
-from eval_report.base.results import ROLE_NAMES, Result, Source
+from eval_report.base.results import Result, Source
 from eval_report.base.text import one_line
-from eval_report.report.brief import rises_and_falls, roles_of
 from eval_report.report.figures import Report
 from eval_report.report.findings import rule_name
 from eval_report.report.notices import Notice
+from eval_report.report.read_as import roles_of
 from eval_report.verdict.records import Finding, Pair, Run, Steady, Tally
 from eval_report.verdict.reruns import count_used_reruns
 from eval_report.verdict.runs import count_run
+from eval_report.verdict.series import rises_and_falls
 
 
 def render_json(report: Report, batch: int = 50) -> Iterator[str]:
-    """The report in pieces, so that a large one is never held as one string."""
+    """Yield report.json in pieces, so that a large report is never held as one string."""
     encoder = json.JSONEncoder(
         ensure_ascii=False, allow_nan=False, check_circular=False, default=plain_number
     )
@@ -35,9 +36,13 @@ def render_json(report: Report, batch: int = 50) -> Iterator[str]:
     yield "\n]}\n"
 
 
+HASHED_ROLES = ("suite", "baseline", "candidate", "rerun", "rules")
+
+
 def json_summary(report: Report) -> dict[str, Any]:
+    """Return every top-level key of report.json except `cases`."""
     statistics, runs = report.statistics, (report.baseline, report.candidate)
-    hashes = {role: hash_of_role(role, report.sources) for role in ROLE_NAMES}
+    hashes = {role: hash_of_role(role, report.sources) for role in HASHED_ROLES}
     return {
         "schema_version": 1,
         "suite": report.suite.version,
@@ -70,7 +75,7 @@ def json_summary(report: Report) -> dict[str, Any]:
 
 
 def hash_of_role(role: str, sources: list[Source]) -> str | None:
-    """A file's hash; for several, the hash of theirs."""
+    """Return the hash of the file with this role, or for several files, a hash of their hashes."""
     hashes = sorted(source.sha256 for source in sources if source.role == role)
     if len(hashes) > 1:
         return hashlib.sha256("\n".join(hashes).encode()).hexdigest()
@@ -78,6 +83,7 @@ def hash_of_role(role: str, sources: list[Source]) -> str | None:
 
 
 def json_gate(report: Report) -> dict[str, Any]:
+    """Return the `gate` key of report.json: the verdict, and what it rests on."""
     verdict = report.verdict
     critical = next(finding for finding in verdict.findings if finding.table == "critical")
     thresholds, retries = verdict.comparison.grading.thresholds, verdict.comparison.retries
@@ -93,7 +99,9 @@ def json_gate(report: Report) -> dict[str, Any]:
         "suspects": report.suspects,
         "retried_errors": retries.replaced,
         "reruns_used": count_used_reruns(verdict),
-        "edited": {i: [edit._asdict() for edit in edits] for i, edits in report.edits.items()},
+        "edited": {
+            case_id: [edit._asdict() for edit in edits] for case_id, edits in report.edits.items()
+        },
         "retired": verdict.comparison.changes.retired,
         "decided_by": {
             "fields": report.candidate.shards[0].pass_flag,
@@ -188,7 +196,10 @@ def json_case(pair: Pair) -> dict[str, Any]:
 
 
 def json_trials(trials: list[Result]) -> dict[str, Any] | None:
-    """A run with repeats reads like its first failing trial, so `passed` means that all did."""
+    """Return a case's trials in one run, or None if it has none.
+
+    The top-level keys are those of the first failing trial, so `passed` means that all passed.
+    """
     if not trials:
         return None
     shown = next((trial for trial in trials if not trial["passed"]), trials[0])
@@ -196,7 +207,7 @@ def json_trials(trials: list[Result]) -> dict[str, Any] | None:
 
 
 def render_suspects(ids: list[str]) -> str:
-    """One ID a line: as a JSON string, if it would not survive as a line of text."""
+    """Return suspects.txt, with one ID a line. An ID that a line would alter is a JSON string."""
     lines = []
     for case_id in ids:
         is_plain = case_id == one_line(case_id.strip()) and not case_id.startswith('"')

@@ -1,4 +1,4 @@
-"""Writing report.md."""
+"""Write report.md."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
@@ -6,19 +6,9 @@ from typing import Any, NamedTuple
 
 from eval_report.base.sentences import CAPTION, Phrase, Text, Verbatim
 from eval_report.base.text import shorten
-from eval_report.report.brief import (
-    MORE_ARE_IN_JSON,
-    PASSED,
-    Brief,
-    Fact,
-    passes_in,
-    rises_and_falls,
-    score_interval,
-    statistics_lines,
-    unexplained_regressions,
-)
-from eval_report.report.evidence import excerpts, question_of, side_state, telling_trials
-from eval_report.report.figures import Report, pairs_with
+from eval_report.report.brief import Brief, Fact
+from eval_report.report.evidence import excerpts, question_of, representative_trials, side_state
+from eval_report.report.figures import Report, pairs_with, unexplained_regressions
 from eval_report.report.findings import rule_cells, rule_rows
 from eval_report.report.headings import (
     CASES,
@@ -26,13 +16,18 @@ from eval_report.report.headings import (
     ERROR_SAID,
     GRADER_SAID,
     INTERVAL_OF_CHANGE,
+    MORE_ARE_IN_JSON,
+    PASSED,
     RULE_HEADS,
     SLICE,
     VERDICT_WORDS,
 )
 from eval_report.report.markup import Markdown, Md
+from eval_report.report.score_remarks import score_interval
+from eval_report.report.totals import passes_in, statistics_lines
 from eval_report.verdict.pairs import failing
 from eval_report.verdict.records import Pair
+from eval_report.verdict.series import rises_and_falls
 
 MARKDOWN_BYTES = 60_000  # a pull request comment holds 65,536 characters
 
@@ -49,6 +44,7 @@ class MarkdownParts(NamedTuple):
 
 
 def markdown_parts(report: Report, brief: Brief, lang: str) -> MarkdownParts:
+    """Write the blocks of the summary. eval-gate arranges them with blocks of its own."""
     markdown = Markdown(lang)
 
     def captioned(found: list[Fact]) -> list[Phrase]:
@@ -73,24 +69,24 @@ def markdown_summary(parts: MarkdownParts, lang: str) -> list[str]:
 
 
 def markdown_details(markdown: Markdown, report: Report) -> Iterator[Md]:
-    """The tables, and on a PASS the first cases that got worse all the same."""
+    """Yield the tables of rules, slices and scores. For a PASS, add a few cases that did badly."""
 
-    def table(head: Sequence[Any], rows: Iterable[Any], total: int, most: int) -> Iterator[Md]:
+    def table(head: Sequence[Any], rows: Iterable[Any], total: int, limit: int) -> Iterator[Md]:
         if total:
-            yield markdown.table(head, islice(rows, most))
-        if total > most:
-            yield markdown.line(MORE_ARE_IN_JSON(n=total - most))
+            yield markdown.table(head, islice(rows, limit))
+        if total > limit:
+            yield markdown.line(MORE_ARE_IN_JSON(n=total - limit))
 
     findings = rule_rows(report)
     rows = (rule_cells(report, finding) for finding in findings)
-    yield from table(RULE_HEADS, rows, len(findings), most=15)
+    yield from table(RULE_HEADS, rows, len(findings), limit=15)
     if not report.alone:
         yield markdown.bullets(statistics_lines(report))
     slices = ([name, passes_in(report, total)] for name, total in report.slices.items())
-    yield from table([SLICE, PASSED], slices, len(report.slices), most=10)
+    yield from table([SLICE, PASSED], slices, len(report.slices), limit=10)
     scores = (score_cells(report, name) for name in report.scores)
     head = [SCORE, *report.sides, CASES, ROSE, FELL, INTERVAL_OF_CHANGE]
-    yield from table(head, scores, len(report.scores), most=15)
+    yield from table(head, scores, len(report.scores), limit=15)
     if report.verdict.passed:
         new = report.verdict.cases.new
         for pair in unexplained_regressions(report)[:3] + pairs_with(failing(new)[:3], new):
@@ -103,12 +99,14 @@ FELL = Text(en="Fell", zh="下降")
 
 
 def score_cells(report: Report, name: str) -> list[Any]:
+    """Return a score's row in the table of scores."""
     moved = report.scores[name]
     figures = [moved.baseline, moved.candidate, len(moved.changes), *rises_and_falls(moved)]
     return [name, *figures, score_interval(report, name)]
 
 
 def markdown_case(markdown: Markdown, report: Report, pair: Pair) -> Md:
+    """Write one case as a block: its question, and each run's answer with any error or reason."""
     blocks = [markdown.heading(4, pair.case.id)]
 
     def add(caption: Phrase | Text, text: str | None) -> None:
@@ -119,11 +117,11 @@ def markdown_case(markdown: Markdown, report: Report, pair: Pair) -> Md:
     for title, text in question_of(report, pair.case):
         if text != pair.case.id:
             add(title, text)
-    shown = telling_trials(pair)
-    sides = zip(
+    shown = representative_trials(pair)
+    old, new = zip(
         report.sides, (pair.baseline, pair.candidate), shown, excerpts(shown, 600), strict=True
     )
-    for side, trials, trial, answer in islice(sides, report.alone, None):
+    for side, trials, trial, answer in report.shown_sides(old, new):
         add(CAPTION(label=side, says=side_state(trials)), answer)
         if trial and trial.get("error"):
             add(ERROR_SAID, trial["error"])

@@ -1,4 +1,4 @@
-"""Writing HTML and Markdown in which the user's text stays text."""
+"""Write HTML and Markdown in which the user's text stays text."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -12,15 +12,19 @@ from eval_report.base.text import encode, one_line, visible
 
 
 class Html(str):
-    """Finished markup. Only this section makes it, so any other string gets escaped."""
+    """Finished markup. Only this module creates it, and any other string gets escaped."""
 
 
 class Md(str):
-    """Finished Markdown: the twin of Html."""
+    """Finished Markdown. Only this module creates it, and any other string gets escaped."""
 
 
 def el(tag: str, /, *children: str, **attributes: str | float | bool) -> Html:
-    """An element. Its tag and attribute names are literals: `class_` gives class, and so on."""
+    """Write an HTML element, escaping its attribute values and any child that is not Html.
+
+    The tag and the attribute names must be literals. `class_` gives `class`, and `aria_label` gives
+    `aria-label`. An attribute that is False is left out.
+    """
     parts = ["<", tag]
     for name, value in attributes.items():
         if value is not False:
@@ -35,19 +39,21 @@ def el(tag: str, /, *children: str, **attributes: str | float | bool) -> Html:
 
 
 def template(shape: Html) -> Callable[..., Html]:
-    """Writes elements of one shape, given as literals with {0}, {1} and so on for the values.
+    """Return a function that fills {0}, {1} and so on in this markup with escaped values.
 
-    The values are escaped as by `el`. It is for what a page holds thousands of.
+    It is quicker than `el`, and is meant for elements of which a page has thousands.
     """
 
     def fill(*values: str) -> Html:
-        return Html(shape.format(*[v if type(v) is Html else escape(v) for v in values]))
+        return Html(
+            shape.format(*[value if type(value) is Html else escape(value) for value in values])
+        )
 
     return fill
 
 
 def fragment(*parts: str) -> Html:
-    """Several elements and texts in a row, with no element around them."""
+    """Join elements and texts with no element around them, escaping the texts."""
     return Html("".join([part if type(part) is Html else escape(part) for part in parts]))
 
 
@@ -57,7 +63,7 @@ def attribute_name(keyword: str) -> str:
 
 
 def html_document(lang: str, title: str, css: str, *body: Html) -> Html:
-    """A page that can run no script and load nothing. The CSS is the program's own."""
+    """Write a whole page that can run no script and load nothing. `css` is not escaped."""
     policy = "default-src 'none'; style-src 'unsafe-inline'"
     head = el(
         "head",
@@ -74,17 +80,17 @@ def html_document(lang: str, title: str, css: str, *body: Html) -> Html:
 
 
 class Markdown(NamedTuple):
-    """Writes Markdown in one language.
+    """A writer of Markdown in one language.
 
-    A part is a sentence, a number, finished Markdown, or the user's text. That goes in a code
-    span, the one place where GitHub links and mentions nothing.
+    Its methods take sentences, numbers, finished Markdown and the user's text. The user's text goes
+    in a code span, the only place where GitHub makes no link or mention of it.
     """
 
     lang: str
 
     def line(self, *parts: Any) -> Md:
         spelt = [[part] if isinstance(part, Md) else pieces(part, self.lang) for part in parts]
-        return Md("".join(map(inert, chain.from_iterable(spelt))))
+        return Md("".join(map(escape_markdown, chain.from_iterable(spelt))))
 
     def heading(self, level: int, *parts: Any) -> Md:
         return Md(f"{'#' * level} {self.line(*parts)}")
@@ -100,22 +106,24 @@ class Markdown(NamedTuple):
         return Md("\n".join(lines))
 
     def block(self, text: str) -> Md:
+        """Write text as a fenced code block."""
         text, fence = fenced(visible(text), shortest=3)
         return Md(f"{fence}text\n{text}\n{fence}")
 
     def fold(self, title: Text, blocks: Iterable[str], room: int = 30_000) -> Md:
-        """Blocks that a reader opens: those that fit in so many bytes."""
+        """Write a collapsed section with as many of the blocks as fit in `room` bytes."""
         body = fit(blocks, room).decode()
         return Md(
             f"<details><summary>{escape(say(title, self.lang))}</summary>\n\n{body}</details>"
         )
 
     def together(self, blocks: Iterable[Md]) -> Md:
-        """Several blocks as one, which is then kept whole or dropped."""
+        """Join blocks into one, so that `fit` keeps or drops them together."""
         return Md("\n\n".join(blocks))
 
 
-def inert(piece: str) -> str:
+def escape_markdown(piece: str) -> str:
+    """Escape one piece of a line. The user's text goes in a code span."""
     if isinstance(piece, Md):
         return piece
     if not isinstance(piece, Quoted):
@@ -126,10 +134,10 @@ def inert(piece: str) -> str:
 
 
 def fenced(text: str, shortest: int) -> tuple[str, str]:
-    """The text, and a fence that it cannot close.
+    """Return the text, and a fence of backticks that is longer than any run of them in it.
 
-    GitHub's parser gives up on a fence past 80 backticks in a line or 255 in a block, so a longer
-    run in the text is cut.
+    GitHub's parser gives up on a fence of over 80 backticks in a line, or 255 in a block, so a long
+    run in the text is shortened.
     """
     text = re.sub(r"(`{20})`+(`{20})", r"\1[…]\2", text)
     longest = max(map(len, re.findall("`+", text)), default=0)
@@ -137,7 +145,10 @@ def fenced(text: str, shortest: int) -> tuple[str, str]:
 
 
 def fit(blocks: Iterable[str], room: int) -> bytes:
-    """The blocks that fit in so many bytes, each whole; none, if the first does not."""
+    """Join and encode the blocks that fit in `room` bytes, keeping or dropping each whole.
+
+    Return nothing if the first block does not fit, since the others make no sense without it.
+    """
     kept = b""
     for block in blocks:
         data = encode(f"{block}\n\n")

@@ -1,4 +1,4 @@
-"""The caveats and notices that qualify a verdict."""
+"""Collect the caveats and notices that qualify a verdict."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -14,6 +14,7 @@ from eval_report.base.sentences import Phrase, Text
 from eval_report.report.intervals import smallest_p_worse
 from eval_report.verdict.pairs import by_slice, count_outcomes, failing, regressed
 from eval_report.verdict.records import Comparison, Movement, Pair, Run, Verdict
+from eval_report.verdict.series import direction_of_change
 from eval_report.verdict.trust import was_made_from
 
 
@@ -91,7 +92,7 @@ def case_notices(verdict: Verdict, slices: Iterable[str]) -> Iterator[Notice]:
     edited = in_suite_order(comparison.changes.edited, suite)
     retired = [name for name in not_among(in_rules, suite) if name in comparison.baseline.trials]
     changed = [pair for pair in cases.counted if pair.outcome.change != "unchanged"]
-    regraded = [pair.case.id for pair in changed if was_relabelled(pair, comparison)]
+    regraded = [pair.case.id for pair in changed if was_graded_differently(pair, comparison)]
 
     yield from notice_of_cases("new_cases", added)
     yield from notice_of_cases("edited_cases", edited)
@@ -124,10 +125,10 @@ SLICES_LOOK_ALIKE = Text(
 )
 
 
-def notice_of_cases(code: str, ids: list[str], text: Text | None = None) -> Iterator[Notice]:
+def notice_of_cases(notice_code: str, ids: list[str], text: Text | None = None) -> Iterator[Notice]:
     """Yield a notice that lists these cases, unless there are none."""
     if ids:
-        yield Notice(code, {"n": len(ids), "ids": ids}, text(ids=ids) if text else None)
+        yield Notice(notice_code, {"n": len(ids), "ids": ids}, text(ids=ids) if text else None)
 
 
 def with_outages(run: Run, suite: Iterable[str]) -> list[str]:
@@ -140,8 +141,8 @@ def in_suite_order(ids: list[str], suite: Iterable[str]) -> list[str]:
     return [case_id for case_id in suite if case_id in wanted]
 
 
-def was_relabelled(pair: Pair, comparison: Comparison) -> bool:
-    """Whether one output passed in one run and failed in the other."""
+def was_graded_differently(pair: Pair, comparison: Comparison) -> bool:
+    """Return whether the same output passed in one run and failed in the other."""
     old, new = (run.rows.get(pair.case.id) for run in (comparison.baseline, comparison.candidate))
     if old and new and old.expected != new.expected:  # the choices were shuffled
         return False
@@ -154,7 +155,7 @@ def was_relabelled(pair: Pair, comparison: Comparison) -> bool:
 
 
 def spelt_alike(names: Iterable[str]) -> list[str]:
-    """The names that may be one name typed in two ways."""
+    """Return the names that differ from another only in letter case, spaces or width."""
     spellings = defaultdict(list)
     for name in sorted(names):
         spellings[plain_spelling(name)].append(name)
@@ -234,17 +235,14 @@ DROP_RULE_STILL_BLOCKS_ON_NOISE = Text(
 )
 
 
-def direction_of_change(moved: Movement) -> int:
-    """1 if a score's figure rose, -1 if it fell, and 0 if it moved by no more than rounding."""
-    return exceeds(moved.candidate, moved.baseline) - exceeds(moved.baseline, moved.candidate)
-
-
 def file_notices(comparison: Comparison, job: Job) -> Iterator[Notice]:
+    """Yield the notices about the files: copies, unchecked versions, defaults and caches."""
     suite, old, new = comparison.suite, comparison.baseline.shards, comparison.candidate.shards
     old_hashes, new_hashes = ({shard.source.sha256 for shard in run} for run in (old, new))
     if old_hashes == new_hashes and old[0].selection == new[0].selection and not job.alone:
         yield Notice("same_bytes", says=RUNS_HAVE_THE_SAME_BYTES())
-    agree_by_chance = job.branch and len(old_hashes) > 1  # a recording's runs are no copies
+    # eval-gate ran a recorded baseline's repeats itself, so it matters only if all are the same.
+    agree_by_chance = job.branch and len(old_hashes) > 1
     if (len(old_hashes) < len(old) and not agree_by_chance) or len(new_hashes) < len(new):
         yield Notice("equal_repeats", says=REPEATS_HAVE_THE_SAME_BYTES())
     if any(rerun.source.sha256 in new_hashes for rerun in comparison.reruns):
@@ -267,7 +265,7 @@ def file_notices(comparison: Comparison, job: Job) -> Iterator[Notice]:
     if cached:
         says = REPLIES_WERE_CACHED(n=len(cached), ids=cached)
         yield Notice("cached_replies", {"n": len(cached), "ids": cached}, says)
-    yield from merged(notice for shard in old + new for notice in shard.notices)
+    yield from merge_reader_notices(notice for shard in old + new for notice in shard.notices)
 
 
 RUNS_HAVE_THE_SAME_BYTES = Text(
@@ -305,11 +303,11 @@ REPLIES_WERE_CACHED = Text(
 )
 
 
-def merged(notices: Iterable[ReaderNotice]) -> Iterator[Notice]:
+def merge_reader_notices(notices: Iterable[ReaderNotice]) -> Iterator[Notice]:
     """Yield one notice for each code, with the items of all the files that gave it."""
     by_code = defaultdict(list)
     for notice in notices:
         by_code[notice.code].append(notice)
-    for code, alike in by_code.items():
+    for notice_code, alike in by_code.items():
         items = sorted({item for notice in alike for item in notice.items})
-        yield Notice(code, {alike[0].key: items}, alike[0].text(items=items))
+        yield Notice(notice_code, {alike[0].key: items}, alike[0].text(items=items))

@@ -1,1 +1,1 @@
-"""From graded results to a verdict. It reads no file, and writes no report."""
+"""Turn graded results into a verdict. Nothing here reads a file or writes a report."""

@@ -1,4 +1,4 @@
-"""The cases that were added, edited or retired, and whether the rules allow that."""
+"""Find the cases that were added, edited or retired, and check that the rules allow that."""
 
 from eval_report.base.errors import InputError
 from eval_report.base.hashing import readable_name
@@ -12,7 +12,10 @@ from eval_report.verdict.trust import was_made_from
 
 
 def find_changes(suite: Suite, baseline: Run, candidate: Run, rules: Rules) -> Changes:
-    """The cases that were added, edited or retired. No other may be missing from either run."""
+    """Return the cases that were added, edited or retired since the baseline.
+
+    Refuse the runs if either has lost a case, or if there are more new cases than the rules allow.
+    """
     added, missing = (not_among(suite.cases, run.trials) for run in (baseline, candidate))
     extra, gone = cases_outside(suite, candidate, missing), cases_outside(suite, baseline, added)
     edited = [
@@ -47,21 +50,24 @@ CASES_ARE_NOT_IN_SUITE = Text(
 )
 
 
-def cases_outside(suite: Suite, run: Run, lacking: list[str]) -> list[str]:
-    """The run's cases that are not in the suite, given the suite's that the run lacks."""
-    in_both = len(suite.cases) - len(lacking)
-    if len(run.trials) == in_both:  # none, which is the usual answer and needs no search
+def cases_outside(suite: Suite, run: Run, missing: list[str]) -> list[str]:
+    """Return the run's cases that are not in the suite.
+
+    `missing` lists the suite's cases that the run does not have.
+    """
+    in_both = len(suite.cases) - len(missing)
+    if len(run.trials) == in_both:  # the counts show that there are none, which saves a search
         return []
     return not_among(run.trials, suite.cases)
 
 
 def check_retired(only_in_baseline: list[str], baseline: Run, rules: Rules) -> None:
-    """A case may leave the suite only if the rules say so."""
+    """Refuse a case that has left the suite without being listed under `retired`."""
     gone = not_among(only_in_baseline, set(rules.cases["retired"]))
     if gone:
         row = baseline.rows.get(gone[0])
-        is_its_input = row and row.input is not None and readable_name(row.input) in gone[0]
-        details = [A_REWORDED_CASE_IS_GONE()] if is_its_input else []
+        id_is_the_input = row and row.input is not None and readable_name(row.input) in gone[0]
+        details = [A_REWORDED_CASE_IS_GONE()] if id_is_the_input else []
         raise InputError(CASES_ARE_ONLY_IN_BASELINE(n=len(gone), ids=gone), details=details)
 
 
@@ -81,7 +87,7 @@ CASES_ARE_ONLY_IN_BASELINE = Text(
 def check_new_cases(
     added: list[str], edited: list[str], suite: Suite, baseline: Run, candidate: Run, rules: Rules
 ) -> None:
-    """New cases are not compared, so there may be only as many as the rules allow."""
+    """Refuse more added or edited cases than the rules allow, since they cannot be compared."""
     if added and any(was_made_from(shard, suite) for shard in baseline.shards):
         # The baseline ran this very suite, so it has lost them.
         raise InputError(RUN_LACKS_CASES(role=ROLE_NAMES["baseline"], n=len(added), ids=added))
@@ -99,21 +105,26 @@ TOO_MANY_NEW_CASES = Text(
     "请重跑基线，或在规则的 `[cases]` 中设置 `may_change = true` 或调高 `max_new`。",
 )
 
-MOST_CHANGES = 5  # of cases that passed, under `may_change`
+MAX_CHANGED_PASSES = 5  # how many passing cases `may_change` lets a change edit or retire
 
 
-def check_changes(
+def check_may_change_limits(
     changes: Changes, critical: set[str], baseline: Run, candidate: Run, rules: Rules
 ) -> None:
-    """Under `may_change` a few cases may be edited or retired, and no critical one."""
+    """Refuse edits and retirements that go beyond what `may_change` allows.
+
+    It allows no critical case to change, only a few that passed, and at most half of all cases.
+    """
     changed = changes.edited + changes.retired
     if not (changed and rules.cases["may_change"]):
         return
-    passed = [i for i in changed if any(trial["passed"] for trial in baseline.trials[i])]
-    if grave := [case_id for case_id in changed if case_id in critical]:
-        says = CRITICAL_CASES_CHANGED(ids=grave)
-    elif len(passed) > MOST_CHANGES:
-        says = TOO_MANY_PASSING_CASES_CHANGED(n=len(passed), limit=MOST_CHANGES, ids=passed)
+    passed = [
+        case_id for case_id in changed if any(trial["passed"] for trial in baseline.trials[case_id])
+    ]
+    if changed_critical := [case_id for case_id in changed if case_id in critical]:
+        says = CRITICAL_CASES_CHANGED(ids=changed_critical)
+    elif len(passed) > MAX_CHANGED_PASSES:
+        says = TOO_MANY_PASSING_CASES_CHANGED(n=len(passed), limit=MAX_CHANGED_PASSES, ids=passed)
     elif 2 * len(changed) > len(baseline.trials):
         says = MOST_CASES_CHANGED(n=len(changed), total=len(baseline.trials), ids=changed)
     else:

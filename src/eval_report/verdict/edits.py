@@ -1,18 +1,18 @@
-"""What differs between two versions of a case."""
+"""Find and describe what differs between two versions of a case."""
 
 from typing import Any, NamedTuple
 
 from eval_report.base.flags import field_flag
-from eval_report.base.results import Row
+from eval_report.base.results import Result, Row
 from eval_report.base.sentences import Phrase, Text
 from eval_report.base.text import as_text, where_they_differ
-from eval_report.verdict.records import Run
+from eval_report.verdict.records import Run, Verdict
 
 
 class Edit(NamedTuple):
-    """One part of a case that was edited, with both of its texts in short."""
+    """One edited part of a case, with its old and new text shortened for display."""
 
-    part: str  # input, expected, checks, or the key of an object among those
+    part: str  # input, expected or checks; or, where that is an object, the key that differs
     old: str
     new: str
 
@@ -37,22 +37,22 @@ CASE_DIFFERS = Text(
 
 
 def edits_between(old: Row | None, new: Row | None) -> list[Edit]:
-    """What differs in a case, as far as the files say."""
+    """Return up to three edits to a case, or none unless both runs have a row for it."""
     if not (old and new):
         return []
-    found = differences("input", old.input, new.input)
-    found += differences("expected", old.expected, new.expected)
-    return (found or differences("checks", old.checks, new.checks))[:3]
+    found = edits_in_value("input", old.input, new.input)
+    found += edits_in_value("expected", old.expected, new.expected)
+    return (found or edits_in_value("checks", old.checks, new.checks))[:3]
 
 
 def describe_edits(edited: list[str], baseline: Run, candidate: Run) -> list[Phrase]:
-    """What differs in the first edited cases, and how to say that it should not count."""
+    """Describe the first three edited cases, and say how to leave a field out of a case."""
     lines, variables = [], []
     for case_id in edited[:3]:
         new = candidate.rows.get(case_id)
         edits = edits_between(baseline.rows.get(case_id), new)
-        prints = (run.fingerprints[case_id] for run in (baseline, candidate))
-        lines += [edit.says(case_id) for edit in edits or [Edit("fingerprint", *prints)]]
+        both_fingerprints = (run.fingerprints[case_id] for run in (baseline, candidate))
+        lines += [edit.says(case_id) for edit in edits or [Edit("fingerprint", *both_fingerprints)]]
         variables += [edit.part for edit in edits if edit.part not in PARTS_OF_A_CASE]
     source = candidate.shards[0].source
     if variables and source.format == "promptfoo":
@@ -80,9 +80,12 @@ NAME_THE_FIELDS_THAT_COUNT = Text(
 )
 
 
-def differences(whole: str, old: Any, new: Any) -> list[Edit]:
-    """The keys in which two objects differ, or else the whole."""
-    parts = [(whole, old, new)]
+def edits_in_value(name: str, old: Any, new: Any) -> list[Edit]:
+    """Return an edit for each key in which two objects differ.
+
+    Values that are not objects are compared whole, and give at most one edit, called `name`.
+    """
+    parts = [(name, old, new)]
     if type(old) is dict and type(new) is dict:
         parts = [(key, old.get(key), new.get(key)) for key in old | new]
     return [
@@ -90,3 +93,13 @@ def differences(whole: str, old: Any, new: Any) -> list[Edit]:
         for part, before, after in parts
         if before != after
     ]
+
+
+def edits_of(case_id: str, verdict: Verdict) -> list[Edit]:
+    """Return the edits to a case, from the runs' rows or else from the old and new suites."""
+    comparison = verdict.comparison
+    old, new = (run.rows.get(case_id) for run in (comparison.baseline, comparison.candidate))
+    if not (old and new) and case_id in comparison.base_cases:
+        cases = comparison.base_cases[case_id], comparison.suite.cases[case_id]
+        old, new = (Row(Result(), input=case.prompt, expected=case.expected) for case in cases)
+    return edits_between(old, new)

@@ -1,4 +1,4 @@
-"""Refusing a PASS that checked next to nothing."""
+"""Refuse a PASS that checked next to nothing."""
 
 from eval_report.base.errors import InputError, Where
 from eval_report.base.results import graded, values_of
@@ -10,7 +10,7 @@ from eval_report.verdict.steady import check_steady_trials
 
 
 def refuse_an_empty_pass(verdict: Verdict) -> None:
-    """Refuse a PASS under which the rules could hardly have blocked."""
+    """Refuse a PASS if the rules saw so little that they could hardly have blocked."""
     baseline, rules = verdict.comparison.baseline, verdict.rules
     for shard in baseline.shards:
         if shard.is_partial:
@@ -36,7 +36,11 @@ BASELINE_IS_PARTIAL = Text(
 
 
 def check_enough_were_compared(verdict: Verdict) -> None:
-    """Errors and skips, each within its own limit, may still leave few cases between them."""
+    """Refuse a PASS if the baseline's errors and skips leave under half of the cases.
+
+    Errors and skips each have a limit, but can pass both limits and still add up to most of the
+    run. Rules that raise either limit above a half turn this check off.
+    """
     cases, limits = verdict.cases, verdict.rules.cases
     if 2 * len(cases.comparable) >= len(cases.counted):
         return
@@ -60,7 +64,10 @@ TOO_FEW_CASES_WERE_COMPARED = Text(
 
 
 def check_bound_saw_enough(finding: Finding, verdict: Verdict) -> None:
-    """A score's `min` or `max` must see half of the cases, unless `max_unscored` allows fewer."""
+    """Refuse a PASS if a score's `min` or `max` saw under half of the cases.
+
+    `max_unscored` can allow that.
+    """
     name = str(finding.name)
     unscored = [unscored_trials(pair, name) for pair in verdict.cases.unwaived]
     unseen = sum(
@@ -82,7 +89,10 @@ BOUND_SAW_TOO_FEW = Text(
 
 
 def check_one_scale(name: str, comparison: Comparison) -> None:
-    """A script's score may have changed its scale between the runs, as from 0.9 to 90."""
+    """Refuse a PASS if a score seems to have changed its scale, as from 0.9 to 90.
+
+    Only files of rows are checked, since the user's own script chooses their scale.
+    """
     shards = comparison.baseline.shards + comparison.candidate.shards
     if not all(shard.table for shard in shards):
         return

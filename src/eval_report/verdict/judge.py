@@ -1,4 +1,4 @@
-"""Checking every limit of the rules against a comparison."""
+"""Check every limit of the rules against a comparison."""
 
 from eval_report.base.errors import InputError
 from eval_report.base.rules import Rules, Waiver
@@ -12,27 +12,31 @@ from eval_report.verdict.steady import find_steady_cases, steady_finding
 
 
 def judge(comparison: Comparison, rules: Rules, waivers: list[Waiver], alone: bool) -> Verdict:
-    """Check every limit. One that cannot be checked is refused, or for a slice, named."""
+    """Check every limit, and return the verdict.
+
+    A limit that cannot be checked is refused, except that a slice is listed as unchecked instead.
+    With `alone` there is no baseline, so the findings that compare two runs are dropped.
+    """
     waivers = [waiver for waiver in waivers if waiver.id in comparison.suite.cases]
     cases = populations_of(comparison, waived={waiver.id for waiver in waivers})
-    floored = cases.unwaived if rules.cases["may_change"] else cases.judged
+    floor_cases = cases.unwaived if rules.cases["may_change"] else cases.judged
     if not cases.paired:
         raise InputError(NO_CASE_IS_LEFT())
 
     critical = [pair for pair in cases.unwaived if pair.case.critical]
     findings = check_limits(
-        Scope(table="critical", name=None, limits=rules.critical, cases=critical, paired=[])
+        Scope(section="critical", name=None, limits=rules.critical, cases=critical, paired=[])
     )
     findings += check_limits(
         Scope(
-            table="overall",
+            section="overall",
             name=None,
             limits=rules.overall,
-            cases=floored,
+            cases=floor_cases,
             paired=cases.paired,
         )
     )
-    slice_findings, unchecked_slices = judge_slices(cases, floored, rules)
+    slice_findings, unchecked_slices = judge_slices(cases, floor_cases, rules)
     findings += slice_findings
     findings += judge_scores(cases, comparison, rules)
 

@@ -1,4 +1,4 @@
-"""The table of every limit that a rules file can set."""
+"""List every limit that a rules file can set, with the function that checks it."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -21,22 +21,24 @@ from eval_report.verdict.score_limits import (
 
 
 class Rule(NamedTuple):
-    """Checks one limit. It gives None if the scope has no case that it could look at."""
+    """How to check one limit. `check` returns None if the scope has no case to check."""
 
     check: Callable[[Scope, Any], Finding | None]
     needs_baseline: bool
-    is_floor: bool  # a higher limit is stricter; else it is a ceiling, and a lower one is
+    is_floor: bool  # a floor is stricter when higher, and a ceiling when lower
 
 
 def check_limits(scope: Scope) -> list[Finding]:
-    """A finding for each of the scope's limits that has a case to look at."""
+    """Return a finding for each of the scope's limits that has at least one case to check."""
     findings = []
-    for key, (check, needs_baseline, _) in RULES.items():
-        finding = check(scope, scope.limits[key]) if key in scope.limits else None
+    for key, rule in RULES.items():
+        if key not in scope.limits:
+            continue
+        finding = rule.check(scope, scope.limits[key])
         if finding is None:
             continue
-        finding.table, finding.name, finding.key = scope.table, scope.name, key
-        finding.needs_baseline = needs_baseline
+        finding.table, finding.name, finding.key = scope.section, scope.name, key
+        finding.needs_baseline = rule.needs_baseline
         if finding.passed:
             finding.blame, finding.amounts = [], []
         findings.append(finding)
@@ -44,11 +46,11 @@ def check_limits(scope: Scope) -> list[Finding]:
 
 
 def gated_scores(rules: Rules) -> list[str]:
-    """Those with a limit."""
+    """Return the names of the scores on which the rules set at least one limit."""
     return [name for name, limits in rules.scores.items() if limits.keys() & RULES.keys()]
 
 
-# Each limit, by its key in the rules file. It is checked for every scope whose table has the key.
+# Each limit, by its key in the rules file. It is checked in every section that has the key.
 RULES = {
     "min_share": Rule(check_critical, is_floor=True, needs_baseline=False),
     "max_drop": Rule(check_drop, is_floor=False, needs_baseline=True),

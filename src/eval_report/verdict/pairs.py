@@ -1,4 +1,4 @@
-"""Pairing the two runs case by case, and counting the pairs."""
+"""Pair the two runs case by case, and count the pairs."""
 
 from collections import Counter, defaultdict
 from fractions import Fraction
@@ -10,9 +10,10 @@ from eval_report.verdict.records import Changes, Comparison, Outcome, Pair, Popu
 
 
 def complete_suite(given: Suite | None, baseline: Run, candidate: Run) -> Suite:
-    """The suite, with what it leaves out taken from the runs; without one, the candidate's cases.
+    """Return the suite, with missing prompts and expected answers taken from the candidate.
 
-    A case that the candidate has lost is then not in the suite, and is refused as gone.
+    With no suite file, the candidate's cases are the suite. A case that only the baseline has is
+    then outside the suite, and `find_changes` refuses it unless it is retired.
     """
     if given:
         for case_id, row in candidate.rows.items():
@@ -27,14 +28,14 @@ def complete_suite(given: Suite | None, baseline: Run, candidate: Run) -> Suite:
         if case_id not in candidate.rows:
             continue
         row = candidate.rows[case_id]
-        # The baseline's slices stand, so that a change cannot move a case out of one.
-        sliced = baseline.rows.get(case_id)
-        if not (sliced and (sliced.slice or sliced.tags)):
-            sliced = row
+        # Use the baseline's slices, so that a change cannot move a case out of one.
+        slices_from = baseline.rows.get(case_id)
+        if not (slices_from and (slices_from.slice or slices_from.tags)):
+            slices_from = row
         cases[case_id] = Case(
             id=case_id,
-            slice=sliced.slice,
-            tags=sliced.tags,
+            slice=slices_from.slice,
+            tags=slices_from.tags,
             prompt=row.input if row.prompt is None else row.prompt,
             expected=row.expected,
         )
@@ -44,12 +45,17 @@ def complete_suite(given: Suite | None, baseline: Run, candidate: Run) -> Suite:
 def pair_up(
     suite: Suite, baseline: Run, candidate: Run, changes: Changes, rules: Rules
 ) -> list[Pair]:
-    """Pair every case by its ID. Under `may_change`, one that was edited can still regress."""
+    """Pair each case's trials in the baseline with its trials in the candidate.
+
+    Added and edited cases count as new, and are not compared. The exception is an edited case that
+    did worse under `may_change`: it counts as a regression, so that an edit cannot hide one.
+    """
     new = {*changes.added, *changes.edited}
-    for case_id in changes.edited if rules.cases["may_change"] else ():
-        before, after = graded(baseline.trials[case_id]), candidate.trials[case_id]
-        if before and regressed([pair_of(suite.cases[case_id], before, after, is_new=False)]):
-            new.remove(case_id)
+    if rules.cases["may_change"]:
+        for case_id in changes.edited:
+            before, after = graded(baseline.trials[case_id]), candidate.trials[case_id]
+            if before and regressed([pair_of(suite.cases[case_id], before, after, is_new=False)]):
+                new.remove(case_id)
     old_trials, new_trials = baseline.trials, candidate.trials
     return [
         pair_of(case, old_trials.get(case_id) or [], new_trials[case_id], case_id in new)
@@ -58,6 +64,7 @@ def pair_up(
 
 
 def pair_of(case: Case, baseline: list[Result], candidate: list[Result], is_new: bool) -> Pair:
+    """Count a case's passes in both runs, and return its pair."""
     before = after = 0
     for trial in baseline:
         before += trial["passed"]
@@ -71,7 +78,11 @@ def pair_of(case: Case, baseline: list[Result], candidate: list[Result], is_new:
 def outcome_of(
     before: int, baseline_trials: int, after: int, candidate_trials: int, is_new: bool
 ) -> Outcome:
-    """The one Outcome with these counts, so that cases can be counted by it."""
+    """Return the outcome with these pass counts.
+
+    Outcomes compare by identity. The cache makes equal counts give the same object, so that cases
+    can be grouped and counted by outcome quickly.
+    """
     if is_new:
         change = "new"
     elif Fraction(after, candidate_trials) > Fraction(before, baseline_trials):
@@ -90,7 +101,7 @@ def outcome_of(
 
 
 def populations_of(comparison: Comparison, waived: set[str]) -> Populations:
-    """Sort the cases into the sets that the record Populations describes."""
+    """Sort the pairs into the sets that `Populations` describes."""
 
     def unwaived(pairs: list[Pair]) -> list[Pair]:
         if not waived:
@@ -114,16 +125,17 @@ def populations_of(comparison: Comparison, waived: set[str]) -> Populations:
 
 
 def without_outages(pairs: list[Pair], baseline: Run) -> list[Pair]:
-    """Leave out the baseline's outages, which would make any candidate look better.
+    """Drop the baseline's errored and skipped trials, which make any candidate look better.
 
-    A case with no baseline trial left is dropped. The candidate's outages stay, as failures.
+    A case with no baseline trial left is dropped too. The candidate's errors and skips stay, and
+    count as failures.
     """
-    hit = {*baseline.errored, *baseline.skipped}
-    if not hit:
+    affected = {*baseline.errored, *baseline.skipped}
+    if not affected:
         return pairs
     kept = []
     for pair in pairs:
-        if pair.case.id not in hit:
+        if pair.case.id not in affected:
             kept.append(pair)
         elif graded(pair.baseline):
             kept.append(pair_of(pair.case, graded(pair.baseline), pair.candidate, is_new=False))
@@ -131,11 +143,12 @@ def without_outages(pairs: list[Pair], baseline: Run) -> list[Pair]:
 
 
 def regressed(pairs: list[Pair]) -> list[str]:
+    """Return the IDs of the cases whose pass rate fell."""
     return [pair.case.id for pair in pairs if pair.outcome.change == "regressed"]
 
 
 def failing(pairs: list[Pair]) -> list[str]:
-    """The cases of which the candidate failed any trial."""
+    """Return the IDs of the cases that failed at least one trial in the candidate."""
     return [pair.case.id for pair in pairs if pair.outcome.after < pair.outcome.candidate_trials]
 
 
@@ -144,7 +157,7 @@ def count_outcomes(pairs: list[Pair]) -> Counter[Outcome]:
 
 
 def tally(pairs: list[Pair]) -> Tally:
-    """Both runs' pass counts, exactly."""
+    """Add up both runs' passes as exact fractions. Each case is worth at most one pass."""
     baseline = candidate = Fraction(0)
     for outcome, cases in count_outcomes(pairs).items():
         baseline += Fraction(cases * outcome.before, outcome.baseline_trials or 1)
@@ -153,6 +166,7 @@ def tally(pairs: list[Pair]) -> Tally:
 
 
 def by_slice(pairs: list[Pair]) -> defaultdict[str, list[Pair]]:
+    """Group the pairs by slice. A case can be in several slices, or in none."""
     members = defaultdict(list)
     for pair in pairs:
         for name in pair.case.slices():

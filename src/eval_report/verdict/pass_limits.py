@@ -1,4 +1,4 @@
-"""The limits on how many cases pass."""
+"""Check the limits on how many cases pass."""
 
 from fractions import Fraction
 from typing import Any
@@ -9,7 +9,7 @@ from eval_report.verdict.statistics import paired_test
 
 
 def check_critical(scope: Scope, share: Fraction) -> Finding:
-    """Each critical case must pass this share of its trials, whatever it did in the baseline."""
+    """Check that each critical case passes this share of its trials, whatever the baseline did."""
     failed = [
         pair.case.id
         for pair in scope.cases
@@ -26,7 +26,10 @@ def check_critical(scope: Scope, share: Fraction) -> Finding:
 
 
 def check_drop(scope: Scope, limit: Fraction) -> Finding | None:
-    """The pass rate may fall this far. With `alpha`, also any further that chance could explain."""
+    """Check that the pass rate fell by no more than the limit.
+
+    With `alpha`, a larger drop also passes if the paired test finds that chance could explain it.
+    """
     if not scope.paired:
         return None
     total = tally(scope.paired)
@@ -51,7 +54,7 @@ def check_drop(scope: Scope, limit: Fraction) -> Finding | None:
 
 
 def check_pass_rate(scope: Scope, limit: Fraction) -> Finding | None:
-    """The candidate's pass rate must reach this."""
+    """Check that the candidate's pass rate reaches the limit."""
     if not scope.cases:
         return None
     total = tally(scope.cases)
@@ -67,7 +70,7 @@ def check_pass_rate(scope: Scope, limit: Fraction) -> Finding | None:
 
 
 def check_regressions(scope: Scope, limit: int) -> Finding | None:
-    """This many cases may regress, however many improved."""
+    """Check that no more cases regressed than the limit allows, however many improved."""
     if not scope.paired:
         return None
     ids = regressed(scope.paired)

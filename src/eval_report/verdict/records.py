@@ -1,4 +1,4 @@
-"""The records of a comparison, from runs and pairs to findings and the verdict."""
+"""Define the records of a comparison, from runs and pairs to findings and the verdict."""
 
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -32,7 +32,7 @@ class Run(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """A case passed `before` of the baseline's trials, and `after` of the candidate's."""
+    """A case's pass counts: `before` in the baseline, and `after` in the candidate."""
 
     before: int
     baseline_trials: int
@@ -43,7 +43,7 @@ class Outcome:
 
 @dataclass(slots=True)
 class Pair:
-    """A case's trials in both runs. An edited case keeps its baseline only to be shown."""
+    """A case with its trials in both runs. An edited case's baseline is kept only for display."""
 
     case: Case
     baseline: list[Result]
@@ -60,11 +60,14 @@ class Changes(NamedTuple):
 
 
 class Retries(NamedTuple):
-    """What became of the reruns' results. Each serves once: for an error, or else as an attempt."""
+    """How the reruns' results were used.
 
-    used: int  # on errors
-    replaced: int  # errored trials whose place a graded result took
-    waiting: dict[str, list[Result]]  # by ID, the errored trials that have tries left
+    Each is used at most once: to replace an errored trial, or else by the steady rule.
+    """
+
+    used: int  # how many results were spent on errored trials
+    replaced: int  # how many errored trials a graded result replaced
+    waiting: dict[str, list[Result]]  # by ID, the errored trials that may still be rerun
     attempts: dict[str, list[Result]]  # by ID, the results that are left for the steady rule
 
 
@@ -77,13 +80,13 @@ class Comparison(NamedTuple):
     grading: Grading
     pairs: list[Pair]  # every case of the suite, in its order
     changes: Changes
-    base_cases: dict[str, Case]  # only to show what an edit changed
+    base_cases: dict[str, Case]  # the suite before the change, used only to show edits
     reruns: list[Shard]
     retries: Retries
 
 
 class Populations(NamedTuple):
-    """Every set of cases that a rule or a figure is about. An x marks what a set leaves out.
+    """The sets of cases that the rules and the figures use. An x marks what a set leaves out.
 
     set          waived  new  baseline outages   used by
     unwaived       x                             the critical rule; a score's min and max
@@ -115,11 +118,11 @@ class Tally(NamedTuple):
 
 
 class Series(NamedTuple):
-    """One score's values, by case: one for each trial that has the score."""
+    """One score's values in both runs, by case ID. Each trial that has the score gives one."""
 
     baseline: dict[str, list[float]]
     candidate: dict[str, list[float]]
-    geometric: bool
+    geometric: bool  # it is averaged with a geometric mean, as a perplexity is
 
 
 class Movement(NamedTuple):
@@ -127,28 +130,29 @@ class Movement(NamedTuple):
 
     baseline: Fraction
     candidate: Fraction
-    changes: dict[str, float]  # by case; 0 where it is only rounding
-    log_changes: list[float]  # what a test takes instead, if the mean is geometric
+    changes: dict[str, float]  # by case ID; a change that is only rounding is 0
+    log_changes: list[float]  # the changes in the logarithms, if the mean is geometric
 
 
 class SteadyCase(NamedTuple):
-    """A case that passed every baseline trial, and has failed an attempt since."""
+    """A case that passed every baseline trial, and failed at least once in the candidate."""
 
-    state: str  # cleared by any pass; else broken with enough failures; else a suspect
+    state: str  # cleared if it passed once, broken if it failed often enough, or else suspect
     attempts: list[Result]  # the candidate's trials, then the reruns that count
-    failures: int  # how many are enough
-    excused: int  # errored reruns that were no attempts
+    failures: int  # how many failures make it broken
+    ignored_errors: int  # how many errored reruns were not counted as failures
 
 
 class Steady(NamedTuple):
     """What the steady rule found."""
 
-    failures: int  # how many break a case that has all of the baseline's trials
+    failures: int  # how many failures break a case that has the full number of baseline trials
     guarded: int  # the number of steady cases
     flaky: list[str]
-    failed: dict[str, SteadyCase]
+    failed: dict[str, SteadyCase]  # by ID, the steady cases that failed in the candidate
 
     def ids(self, state: str) -> list[str]:
+        """Return the IDs of the cases in this state: broken, suspect or cleared."""
         return [case_id for case_id, case in self.failed.items() if case.state == state]
 
 
@@ -157,25 +161,26 @@ class Finding:
     """Whether one limit holds for one scope."""
 
     passed: bool
-    judged: int  # the number of cases that it looked at
+    judged: int  # the number of cases that were checked
     limit: Any
     observed: Any
-    blame: list[str]  # the cases that count against it, the worst first
+    blame: list[str]  # the IDs of the cases that break the limit; for a score, the worst first
     amounts: list[float] = field(default_factory=list)  # for a score, one for each case blamed
     details: dict[str, Any] = field(default_factory=dict)  # more figures, for the reports
-    slice: str | None = None  # where a score's limit is checked within one
-    table: str = ""  # these say which limit it is, and are filled in by `check_limits`
-    name: str | None = None
-    key: str = ""
+    slice: str | None = None  # set if this is a score's limit within one slice
+    # The rest says which limit this is. `check_limits` fills it in.
+    table: str = ""  # the section of the rules file, such as overall
+    name: str | None = None  # the slice or the score
+    key: str = ""  # the limit's key, such as max_drop
     needs_baseline: bool = True
 
 
 class Verdict(NamedTuple):
-    """The findings, and what they are about."""
+    """The findings, with the comparison and the rules that they came from."""
 
     comparison: Comparison
     rules: Rules
-    waivers: list[Waiver]  # those in force
+    waivers: list[Waiver]  # only those that are in force
     cases: Populations
     steady: Steady | None
     findings: list[Finding]
@@ -195,12 +200,12 @@ class Verdict(NamedTuple):
 
 
 class Scope(NamedTuple):
-    """What one table of the rules file applies to."""
+    """One section of the rules file, with the cases that it applies to."""
 
-    table: str  # critical, overall, slices or scores
+    section: str  # critical, overall, slices or scores
     name: str | None  # the slice or the score
     limits: Settings
     cases: list[Pair]  # for a limit on the candidate alone
     paired: list[Pair]  # for a limit that compares
-    values: Series | None = None  # a score's values in each of those two
-    paired_values: Series | None = None
+    values: Series | None = None  # a score's values in `cases`
+    paired_values: Series | None = None  # a score's values in `paired`

@@ -1,4 +1,4 @@
-"""Matching reruns to the candidate's cases, and retrying its errors with them."""
+"""Match reruns to the candidate's cases, and replace its errored trials with them."""
 
 from collections import defaultdict
 
@@ -13,36 +13,41 @@ from eval_report.verdict.trust import check_origins, check_same_variant
 def match_reruns(
     shards: list[Shard], suite: Suite, baseline: Run, candidate: Run
 ) -> dict[str, list[Result]]:
-    """The results in the rerun files, by case and in order. A cached reply is none."""
+    """Return the results in the rerun files, by case ID and in order.
+
+    Cached replies are left out, since they only repeat an earlier result.
+    """
     if not shards:
         return {}
     # A case that crashed in the candidate may have a fingerprint only in the baseline.
-    fingerprints = baseline.fingerprints | candidate.fingerprints
+    fingerprint_by_id = baseline.fingerprints | candidate.fingerprints
     ids_by_fingerprint = defaultdict(list)
-    for case_id in candidate.trials.keys() & fingerprints.keys():
-        ids_by_fingerprint[fingerprints[case_id]].append(case_id)
+    for case_id in candidate.trials.keys() & fingerprint_by_id.keys():
+        ids_by_fingerprint[fingerprint_by_id[case_id]].append(case_id)
 
     attempts = defaultdict(list)
     for shard in shards:
         check_rerun_origin(shard, suite, candidate)
         refuse_repeated_trials([shard])
         for index, result in enumerate(shard.results):
-            case_id = rerun_case(shard, index, candidate, fingerprints, ids_by_fingerprint)
+            case_id = case_id_of_rerun(
+                shard, index, candidate, fingerprint_by_id, ids_by_fingerprint
+            )
             if not result.get("cached"):
                 attempts[case_id].append(result)
     return dict(attempts)
 
 
 def check_rerun_origin(shard: Shard, suite: Suite, candidate: Run) -> None:
-    """A rerun must be of the candidate's own run, as far as the files can show."""
+    """Refuse a rerun whose format, suite, grader, model or run name is not the candidate's."""
     where = Where(file=shard.source.path)
     wanted = candidate.shards[0].source.format
     if shard.source.format != wanted:
         raise InputError(RERUN_HAS_ANOTHER_FORMAT(found=shard.source.format, wanted=wanted), where)
     check_origins(suite, [*candidate.shards, shard])
-    if all(own.variant == candidate.shards[0].variant for own in candidate.shards):
+    if all(other.variant == candidate.shards[0].variant for other in candidate.shards):
         check_same_variant([candidate.shards[0], shard])
-    names = [own.run for own in candidate.shards if own.run]
+    names = [other.run for other in candidate.shards if other.run]
     if shard.run and names and shard.run not in names:
         raise InputError(RERUN_IS_OF_ANOTHER_RUN(found=shard.run, wanted=names[0]), where)
 
@@ -59,29 +64,30 @@ RERUN_IS_OF_ANOTHER_RUN = Text(
 )
 
 
-def rerun_case(
+def case_id_of_rerun(
     shard: Shard,
     index: int,
     candidate: Run,
-    fingerprints: dict[str, str],
+    fingerprint_by_id: dict[str, str],
     ids_by_fingerprint: dict[str, list[str]],
 ) -> str:
-    """The case that a rerun's result is of: by ID, or else by a fingerprint that only one has.
+    """Return the ID of the candidate's case that a rerun's result belongs to.
 
-    The fingerprint is needed because a reader may form other IDs from a part of a run.
+    Match by ID, or else by a fingerprint that only one case has. The fingerprint is needed because
+    a reader may form different IDs when it sees only part of a run.
     """
     case_id = shard.ids[index]
     fingerprint = shard.results[index].get("fingerprint") or ""
-    edited = bool(fingerprint) and fingerprints.get(case_id, fingerprint) != fingerprint
+    edited = bool(fingerprint) and fingerprint_by_id.get(case_id, fingerprint) != fingerprint
     if case_id in candidate.trials and not edited:
         matches = [case_id]
-    elif edited and shard.source.format == "native":  # its IDs are the user's own
+    elif edited and shard.source.format == "native":  # the user chose these IDs, so trust them
         matches = []
     else:
         matches = ids_by_fingerprint.get(fingerprint, [])
     if shard.rows:
         row = shard.rows[index]
-        matches = [match for match in matches if are_of_one_case(row, candidate.rows[match])]
+        matches = [match for match in matches if are_the_same_case(row, candidate.rows[match])]
     if len(matches) != 1:
         says = RERUN_CASE_WAS_EDITED if edited else RERUN_CASE_MATCHES_NONE
         raise InputError(says(id=case_id), shard.where(index))
@@ -102,8 +108,8 @@ RERUN_CASE_MATCHES_NONE = Text(
 )
 
 
-def are_of_one_case(first: Row, second: Row) -> bool:
-    """Whether two rows agree in name, provider, prompt and task, wherever both give one."""
+def are_the_same_case(first: Row, second: Row) -> bool:
+    """Return whether two rows agree in name, provider, prompt and task, where both give one."""
     parts = zip((first.name, *first.variant), (second.name, *second.variant), strict=True)
     return all(one == other for one, other in parts if one and other)
 
@@ -111,35 +117,45 @@ def are_of_one_case(first: Row, second: Row) -> bool:
 def retry_errors(
     candidate: Run, reruns: dict[str, list[Result]], limit: int
 ) -> tuple[Run, Retries]:
-    """Put the first graded result of its next `limit` tries in each errored trial's place."""
-    trials, attempts = dict(candidate.trials) if limit else candidate.trials, dict(reruns)
+    """Replace each errored trial with the first graded result among its next `limit` reruns.
+
+    Return the updated candidate, and a record of how the reruns were used.
+    """
+    if not limit:
+        return candidate, Retries(used=0, replaced=0, waiting={}, attempts=reruns)
+
+    trials, attempts = dict(candidate.trials), dict(reruns)
+    errored_ids = dict.fromkeys(candidate.errored)
     waiting = defaultdict(list)
     used = replaced = 0
-    for case_id in dict.fromkeys(candidate.errored if limit else ()):
+    for case_id in errored_ids:
         queue = iter(reruns.get(case_id, []))
-        trials[case_id] = own = list(trials[case_id])
-        for index, trial in enumerate(own):
+        trials[case_id] = case_trials = list(trials[case_id])
+        for index, trial in enumerate(case_trials):
             tries = 0
             while trial.get("error") and tries < limit and (result := next(queue, None)):
                 tries += 1
                 if graded([result]):
-                    own[index] = trial = result | Result(trial=trial.get("trial"), retries=tries)
+                    case_trials[index] = trial = result | Result(
+                        trial=trial.get("trial"), retries=tries
+                    )
                     replaced += 1
             used += tries
             if trial.get("error") and tries < limit:
                 waiting[case_id].append(trial)
         attempts[case_id] = list(queue)
-    hit = dict.fromkeys(candidate.errored)
-    errored = [case_id for case_id in hit for trial in trials[case_id] if trial.get("error")]
+    errored = [
+        case_id for case_id in errored_ids for trial in trials[case_id] if trial.get("error")
+    ]
     retries = Retries(used=used, replaced=replaced, waiting=dict(waiting), attempts=attempts)
     return candidate._replace(trials=trials, errored=errored), retries
 
 
 def count_used_reruns(verdict: Verdict) -> int:
-    """Count the reruns' results that served: as retries, or as attempts at a steady case."""
+    """Count the reruns' results that were used, for an errored trial or by the steady rule."""
     used = verdict.comparison.retries.used
     if verdict.steady:
         for case_id, case in verdict.steady.failed.items():
-            own_trials = len(verdict.comparison.candidate.trials[case_id])
-            used += len(case.attempts) - own_trials + case.excused
+            candidate_trials = len(verdict.comparison.candidate.trials[case_id])
+            used += len(case.attempts) - candidate_trials + case.ignored_errors
     return used

@@ -1,4 +1,4 @@
-"""Joining the files of one side into a run."""
+"""Join the baseline's or the candidate's files into one run."""
 
 import os
 from dataclasses import replace
@@ -11,17 +11,20 @@ from eval_report.base.results import Result, Row, Shard, refuse_repeats, trial_n
 from eval_report.base.sentences import Text
 from eval_report.base.size_limits import MAX_TRIALS, check_case_count
 from eval_report.verdict.records import Run
-from eval_report.verdict.trust import agreed, check_same_variant
+from eval_report.verdict.trust import agreed_value, check_same_variant
 
 
 def join_run(role: str, shards: list[Shard], repeats: bool) -> Run:
-    """Make one run of a side's files, in whatever order they and their rows came."""
+    """Join files into one run. The order of the files and of their rows does not matter.
+
+    With `repeats`, each file is a whole run and adds trials. Otherwise each is a shard of one run.
+    """
     if repeats:
         check_same_variant([shard for shard in shards if shard.table])
         trials = trials_of_repeats(shards)
         name = shards[0].run
     else:
-        name = agreed(shards, "run", SHARDS_MUST_BE_OF_ONE_RUN(repeats=REPEATS_FLAG))
+        name = agreed_value(shards, "run", SHARDS_MUST_BE_OF_ONE_RUN(repeats=REPEATS_FLAG))
         trials = trials_by_case(shards)
     run = Run(
         role=role,
@@ -48,14 +51,17 @@ SHARDS_MUST_BE_OF_ONE_RUN = Text(
 
 
 def run_name(given: str | None, shard: Shard) -> str:
-    """The name that the files give, or else the first one's, with the rows that were selected."""
+    """Return the given name or else the file's name, followed by any selection of rows."""
     name = given or os.path.splitext(os.path.basename(shard.source.path))[0]
     selection = ", ".join(f"{key}={value}" for key, value in shard.selection.items())
     return f"{name} ({selection})" if selection else name
 
 
 def rows_by_case(shards: list[Shard]) -> dict[str, Row]:
-    """One row for each case, with the slices of all its trials: an errored one may have none."""
+    """Return one row for each case, preferring that of a trial that did not error.
+
+    The row gets the slices of all the case's trials, since an errored trial may name none.
+    """
     rows: dict[str, Row] = {}
     for shard in shards:
         for case_id, row in zip(shard.ids, shard.rows, strict=False):  # a native shard has none
@@ -72,7 +78,7 @@ def rows_by_case(shards: list[Shard]) -> dict[str, Row]:
 
 
 def trials_by_case(shards: list[Shard]) -> dict[str, list[Result]]:
-    """Each case's trials in order. A trial that occurs twice, or is lost, is refused."""
+    """Return each case's trials in order. Refuse a trial that is missing or occurs twice."""
     trials: dict[str, list[Result]] = {}
     for shard in shards:
         for case_id, result in zip(shard.ids, shard.results, strict=True):
@@ -83,21 +89,21 @@ def trials_by_case(shards: list[Shard]) -> dict[str, list[Result]]:
         for case_id, row in zip(shard.ids, shard.rows, strict=False)
         if row.planned_trials
     }
-    one_each = len(trials) == sum(len(shard.ids) for shard in shards)
-    if one_each and not planned and not any(values_of(shards, "trial")):
+    has_one_trial_each = len(trials) == sum(len(shard.ids) for shard in shards)
+    if has_one_trial_each and not planned and not any(values_of(shards, "trial")):
         return trials
 
     numbers = {}
     for case_id, results in trials.items():
         results.sort(key=trial_number)
         numbers[case_id] = list(map(trial_number, results))
-    # A case must have every trial that any other has, unless it asks for its own number of them.
+    # A case must have every trial that any other has, unless it asks for its found number of them.
     usual = sorted(set().union(*(numbers[case_id] for case_id in not_among(numbers, planned))))
     lost = {}
-    for case_id, own in numbers.items():
+    for case_id, found in numbers.items():
         wanted = list(range(planned[case_id])) if case_id in planned else usual
-        if own != wanted:
-            lost[case_id] = not_among(wanted, own)
+        if found != wanted:
+            lost[case_id] = not_among(wanted, found)
     if lost:
         refuse_repeated_trials(shards)
         says = CASES_LACK_TRIALS(ids=list(lost), trials=next(iter(lost.values())))
@@ -113,7 +119,7 @@ CASES_LACK_TRIALS = Text(
 
 
 def trials_of_repeats(shards: list[Shard]) -> dict[str, list[Result]]:
-    """Each case's trials from files that are each a whole run, numbered afresh."""
+    """Return each case's trials from files that are each a whole run, renumbered from 0."""
     runs = [trials_by_case([shard]) for shard in shards]
     trials: dict[str, list[Result]] = {}
     for run in runs:
@@ -124,8 +130,8 @@ def trials_of_repeats(shards: list[Shard]) -> dict[str, list[Result]]:
             says = REPEAT_LACKS_CASES(ids=not_among(trials, run), repeats=REPEATS_FLAG)
             raise InputError(says, Where(file=shard.source.path))
     for results in trials.values():
-        for number, result in enumerate(results):
-            result["trial"] = number
+        for position, result in enumerate(results):
+            result["trial"] = position
     return trials
 
 
@@ -138,6 +144,7 @@ REPEAT_LACKS_CASES = Text(
 
 
 def refuse_repeated_trials(shards: list[Shard]) -> None:
+    """Refuse files in which the same trial of the same case occurs twice."""
     refuse_repeats(
         (case_id, shard.results[index].get("trial") or 0, shard.where(index))
         for shard in shards
@@ -146,7 +153,7 @@ def refuse_repeated_trials(shards: list[Shard]) -> None:
 
 
 def check_trials(run: Run) -> None:
-    """Refuse a case with too many trials, or with trials of different questions."""
+    """Refuse a case that has too many trials, or whose trials have different fingerprints."""
     for case_id, results in run.trials.items():
         if len(results) > MAX_TRIALS:
             says = TOO_MANY_TRIALS(id=case_id, n=len(results), limit=MAX_TRIALS)
@@ -168,7 +175,7 @@ TRIALS_DIFFER_IN_FINGERPRINT = Text(
 
 
 class RunCounts(NamedTuple):
-    """A run's own counts, over all its cases."""
+    """The counts of one run, over all of its cases."""
 
     cases: int
     trials: int  # of the case that has the most

@@ -1,6 +1,5 @@
-"""The limits on a score."""
+"""Check the limits on a score."""
 
-from collections import Counter
 from fractions import Fraction
 from typing import Any
 
@@ -8,12 +7,16 @@ from eval_report.base.numbers import ROUNDING, exceeds, mean, plain_number
 from eval_report.base.rules import Allowance
 from eval_report.base.score_names import measures_the_call
 from eval_report.verdict.records import Finding, Pair, Scope
-from eval_report.verdict.series import figure_of, movement_of
-from eval_report.verdict.statistics import chance_of_rise
+from eval_report.verdict.series import aggregate_score, movement_of
+from eval_report.verdict.statistics import paired_t_test
 
 
 def check_worsening(scope: Scope, allowance: Allowance) -> Finding | None:
-    """A score may get this much worse. With `alpha`, also any more that chance could explain."""
+    """Check that a score's mean or percentile got worse by no more than the allowance.
+
+    With `alpha`, a larger change also passes if a paired t-test finds that chance could explain it.
+    Where that test cannot be computed, the allowance alone decides.
+    """
     percentile = scope.limits.get("percentile")
     moved = movement_of(scope.paired_values, percentile) if scope.paired_values else None
     if moved is None:
@@ -33,7 +36,8 @@ def check_worsening(scope: Scope, allowance: Allowance) -> Finding | None:
     if percentile:
         details["percentile"] = percentile
     if "alpha" in scope.limits:
-        p_worse = chance_of_rise([worse * x for x in moved.log_changes or moved.changes.values()])
+        changes = moved.log_changes or moved.changes.values()
+        p_worse = paired_t_test([worse * change for change in changes])
         if p_worse is not None:
             passed = passed or p_worse > scope.limits["alpha"]
             details |= {"alpha": scope.limits["alpha"], "p_worse": p_worse}
@@ -52,7 +56,7 @@ def check_worsening(scope: Scope, allowance: Allowance) -> Finding | None:
 
 
 def check_case_worsening(scope: Scope, allowance: Allowance) -> Finding | None:
-    """No one case's score may get more than this much worse, its trials averaged."""
+    """Check that no case's mean score got worse by more than the allowance."""
     series = scope.paired_values
     moved = movement_of(series) if series else None
     if not (series and moved):
@@ -64,8 +68,9 @@ def check_case_worsening(scope: Scope, allowance: Allowance) -> Finding | None:
         limits[case_id] = float(allowance.amount) * (abs(before) if allowance.relative else 1)
         rounding = float(ROUNDING) * abs(before)
         excess[case_id] = worse * change - limits[case_id] - rounding
-    worst, *others = sorted(excess, key=excess.__getitem__, reverse=True)
-    blame = [case_id for case_id in (worst, *others) if excess[case_id] > 0]
+    ranked = sorted(excess, key=lambda case_id: excess[case_id], reverse=True)
+    worst = ranked[0]
+    blame = [case_id for case_id in ranked if excess[case_id] > 0]
     return Finding(
         passed=not blame,
         judged=len(excess),
@@ -78,22 +83,22 @@ def check_case_worsening(scope: Scope, allowance: Allowance) -> Finding | None:
 
 
 def check_floor(scope: Scope, limit: Fraction) -> Finding | None:
-    """The candidate's own figure for a score must reach this."""
+    """Check that the candidate's mean or percentile of a score is at least the limit."""
     return check_bound(scope, limit, sign=-1)
 
 
 def check_ceiling(scope: Scope, limit: Fraction) -> Finding | None:
-    """The candidate's own figure for a score may not exceed this."""
+    """Check that the candidate's mean or percentile of a score is at most the limit."""
     return check_bound(scope, limit, sign=1)
 
 
 def check_bound(scope: Scope, limit: Fraction, sign: int) -> Finding | None:
-    """Check a ceiling; or with a sign of -1, which turns the scale over, a floor."""
+    """Check a ceiling if `sign` is 1, or a floor if it is -1."""
     series = scope.values
     if not (series and series.candidate):
         return None
     percentile = scope.limits.get("percentile")
-    observed = figure_of(list(series.candidate.values()), series.geometric, percentile)
+    observed = aggregate_score(list(series.candidate.values()), series.geometric, percentile)
 
     worst = {
         case_id: max(sign * value for value in values)
@@ -101,7 +106,7 @@ def check_bound(scope: Scope, limit: Fraction, sign: int) -> Finding | None:
     }
     bound = float(sign * limit)
     blame = [case_id for case_id, value in worst.items() if exceeds(value, bound)]
-    blame.sort(key=worst.__getitem__, reverse=True)
+    blame.sort(key=lambda case_id: worst[case_id], reverse=True)
     return Finding(
         passed=not exceeds(sign * observed, sign * limit),
         judged=len(series.candidate),
@@ -114,25 +119,29 @@ def check_bound(scope: Scope, limit: Fraction, sign: int) -> Finding | None:
 
 
 def check_unscored(scope: Scope, limit: int) -> Finding | None:
-    """This many trials may lack a score that the baseline has for their case.
+    """Check that at most `limit` trials lack a score that the baseline has for their case.
 
-    Without it, a candidate could raise its mean by leaving its worst cases unscored.
+    Without this check, a candidate could raise its mean by leaving its worst cases unscored.
     """
     if not (scope.paired_values and scope.paired_values.baseline):
         return None
     name = str(scope.name)
-    had_it = [pair for pair in scope.paired if pair.case.id in scope.paired_values.baseline]
-    lost = +Counter({pair.case.id: unscored_trials(pair, name) for pair in had_it})
+    scored_before = [pair for pair in scope.paired if pair.case.id in scope.paired_values.baseline]
+    unscored = {pair.case.id: unscored_trials(pair, name) for pair in scored_before}
+    total = sum(unscored.values())
     return Finding(
-        passed=lost.total() <= limit,
+        passed=total <= limit,
         judged=len(scope.paired_values.baseline),
         limit=limit,
-        observed=lost.total(),
-        blame=list(lost),
+        observed=total,
+        blame=[case_id for case_id, count in unscored.items() if count],
     )
 
 
 def unscored_trials(pair: Pair, score: str) -> int:
-    """The candidate's trials that lack a score, but for cached replies, which have no time."""
-    lacking = [trial for trial in pair.candidate if score not in (trial.get("scores") or {})]
-    return sum(not (trial.get("cached") and measures_the_call(score)) for trial in lacking)
+    """Count the candidate's trials of a case that lack a score.
+
+    A cached reply has no time or cost, so it is not counted for such scores.
+    """
+    unscored = [trial for trial in pair.candidate if score not in (trial.get("scores") or {})]
+    return sum(not (trial.get("cached") and measures_the_call(score)) for trial in unscored)

@@ -1,4 +1,4 @@
-"""Applying the limits on scores to each score, overall and within slices."""
+"""Apply each score's limits, to all cases and within slices."""
 
 from dataclasses import replace
 from fractions import Fraction
@@ -20,16 +20,19 @@ from eval_report.verdict.series import series_of
 
 
 def check_percentages(comparison: Comparison, rules: Rules) -> None:
-    """A cell of 85% is 0.85, so a mark or a limit above 1 was meant on another scale."""
-    marks: list[tuple[str, Any]] = [
+    """Refuse a limit or `pass_at` above 1 for a score that is written as percentages.
+
+    A cell of 85% is read as 0.85, so such a limit must have been meant on another scale.
+    """
+    bounds: list[tuple[str, Any]] = [
         (threshold.score, threshold.pass_at) for threshold in comparison.grading.thresholds
     ]
     for name, limits in rules.scores.items():
         for key in limits.keys() & RULES.keys() - {"max_unscored"}:
             limit = limits[key]
-            marks.append((name, limit.of(Fraction(0)) if isinstance(limit, Allowance) else limit))
+            bounds.append((name, limit.of(Fraction(0)) if isinstance(limit, Allowance) else limit))
     shards = comparison.baseline.shards + comparison.candidate.shards
-    for name, limit in marks:
+    for name, limit in bounds:
         if limit > 1 and any(name in shard.percentages for shard in shards):
             raise InputError(LIMIT_IS_NO_SHARE(name=name, limit=limit, share=limit / 100))
 
@@ -42,7 +45,7 @@ LIMIT_IS_NO_SHARE = Text(
 
 
 def judge_scores(cases: Populations, comparison: Comparison, rules: Rules) -> list[Finding]:
-    """The findings of every score with a limit. A limit with nothing to look at is refused."""
+    """Return the findings for every score with a limit. Refuse a limit with no case to check."""
     check_percentages(comparison, rules)
     if not gated_scores(rules):
         return []
@@ -53,7 +56,7 @@ def judge_scores(cases: Populations, comparison: Comparison, rules: Rules) -> li
     for name in gated_scores(rules):
         limits = rules.scores[name]
         scope = Scope(
-            table="scores",
+            section="scores",
             name=name,
             limits={"max_unscored": 0} | limits,
             cases=cases.unwaived,
@@ -63,7 +66,8 @@ def judge_scores(cases: Populations, comparison: Comparison, rules: Rules) -> li
         )
         found = check_limits(scope)
         unchecked = (limits.keys() & RULES.keys()) - {finding.key for finding in found}
-        if found and limits.get("max_unscored"):  # then it says how few cases a bound may see
+        # Beside another limit, a max_unscored above 0 only says how few cases that limit may see.
+        if found and limits.get("max_unscored"):
             unchecked.discard("max_unscored")
         # A candidate that lost the score altogether is not refused, but blocked by max_unscored.
         lost = any(finding.key == "max_unscored" and not finding.passed for finding in found)
@@ -77,24 +81,24 @@ def judge_scores(cases: Populations, comparison: Comparison, rules: Rules) -> li
     return findings
 
 
-def judge_score_by_slice(whole: Scope, cases: Populations, rules: Rules) -> list[Finding]:
-    """The limits on a score's figure, within each of its `slices` that has the score.
+def judge_score_by_slice(scope: Scope, cases: Populations, rules: Rules) -> list[Finding]:
+    """Return the findings for a score within each slice that its `slices` key matches.
 
-    A slice may have no use for a score, but one that is named in full must have it.
+    A slice that only a wildcard matches may lack the score. One that is named exactly must have it.
     """
-    keys = not_among(whole.limits, ("max_unscored", "max_case_worsening"))
-    limits = {key: whole.limits[key] for key in keys}
-    members = by_slice(whole.cases)
+    keys = not_among(scope.limits, ("max_unscored", "max_case_worsening"))
+    limits = {key: scope.limits[key] for key in keys}
+    members = by_slice(scope.cases)
     matches = matching_slices(limits["slices"], slice_names(pair.case for pair in cases.all))
-    in_full = {name for pattern in matches if "*" not in pattern for name in matches[pattern]}
+    named_exactly = {name for pattern in matches if "*" not in pattern for name in matches[pattern]}
     findings = []
     for name in sorted(members.keys() & chain(*matches.values())):
         ids = [pair.case.id for pair in members[name]]
-        own, paired = part_of(whole.values, ids), part_of(whole.paired_values, ids)
-        found = check_limits(whole._replace(limits=limits, values=own, paired_values=paired))
+        values, paired = series_for_ids(scope.values, ids), series_for_ids(scope.paired_values, ids)
+        found = check_limits(scope._replace(limits=limits, values=values, paired_values=paired))
         is_new = all(pair.outcome.change == "new" for pair in members[name])
-        if name in in_full and len(found) < len(limits.keys() & RULES.keys()) and not is_new:
-            raise InputError(SLICE_LACKS_SCORE(slice=name, name=whole.name), rules.where("scores"))
+        if name in named_exactly and len(found) < len(limits.keys() & RULES.keys()) and not is_new:
+            raise InputError(SLICE_LACKS_SCORE(slice=name, name=scope.name), rules.where("scores"))
         findings += [replace(finding, slice=name) for finding in found]
     return findings
 
@@ -107,7 +111,8 @@ SLICE_LACKS_SCORE = Text(
 )
 
 
-def part_of(series: Series | None, ids: list[str]) -> Series | None:
+def series_for_ids(series: Series | None, ids: list[str]) -> Series | None:
+    """Return the series with only these cases in it."""
     if series is None:
         return None
     baseline, candidate = (
@@ -139,7 +144,7 @@ BASELINE_MOSTLY_LACKS_SCORE = Text(
 
 
 def why_score_is_unchecked(name: str, comparison: Comparison) -> Phrase:
-    """Why a score's limit had no case to look at."""
+    """Explain why a score's limit had no case to check."""
     before = score_names_in(comparison.baseline.shards)
     after = score_names_in(comparison.candidate.shards)
     shards = comparison.baseline.shards + comparison.candidate.shards

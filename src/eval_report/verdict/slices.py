@@ -1,4 +1,4 @@
-"""Applying the limits on passes to each slice."""
+"""Apply the limits on passes to each slice."""
 
 from collections import defaultdict
 
@@ -13,33 +13,40 @@ from eval_report.verdict.records import Finding, Pair, Populations, Scope
 
 
 def judge_slices(
-    cases: Populations, floored: list[Pair], rules: Rules
+    cases: Populations, floor_cases: list[Pair], rules: Rules
 ) -> tuple[list[Finding], list[str]]:
-    """The findings of every slice, and the slices with a limit that was not checked.
+    """Return the findings for every slice, and the names of the slices with an unchecked limit.
 
-    That happens to a slice under its min_cases, and to one with no case to look at. But where the
-    rules name the slice and the baseline's outages are the cause, there is no verdict.
+    A limit goes unchecked if the slice has fewer cases than `min_cases`, or none to check. But if
+    the rules name the slice, and the baseline's errors and skips are the cause, refuse the runs.
+    `floor_cases` are the cases that `min_pass_rate` counts.
     """
     if not rules.slices:
         return [], []
-    tables_by_spelling = defaultdict(list)
+    names_by_spelling = defaultdict(list)
     for name in not_among(rules.slices, {"*"}):
-        tables_by_spelling[plain_spelling(name)].append(name)
-    judged, own, paired = map(by_slice, (cases.judged, floored, cases.paired))
+        names_by_spelling[plain_spelling(name)].append(name)
+    judged, floor_members, paired = map(by_slice, (cases.judged, floor_cases, cases.paired))
 
     findings, unchecked = [], []
     for name, members in sorted(by_slice(cases.all).items()):
-        named_by = tables_by_spelling.get(plain_spelling(name), [])
-        tables = tables_for_slice(name, named_by, rules)
-        applying = [table for table in tables if len(members) >= table.get("min_cases", 0)]
+        named_by = names_by_spelling.get(plain_spelling(name), [])
+        sections = sections_for_slice(name, named_by, rules)
+        applying = [section for section in sections if len(members) >= section.get("min_cases", 0)]
         limits = strictest(applying)
         found = check_limits(
-            Scope(table="slices", name=name, limits=limits, cases=own[name], paired=paired[name])
+            Scope(
+                section="slices",
+                name=name,
+                limits=limits,
+                cases=floor_members[name],
+                paired=paired[name],
+            )
         )
         checked = {finding.key for finding in found}
         if named_by and judged[name] and not_among(limits, checked):
             raise InputError(SLICE_HAS_NO_GRADED_BASELINE(name=name), rules.where("slices"))
-        if not_among(strictest(tables), checked):
+        if not_among(strictest(sections), checked):
             unchecked.append(name)
         findings += found
     return findings, unchecked
@@ -54,25 +61,26 @@ SLICE_HAS_NO_GRADED_BASELINE = Text(
 )
 
 
-def tables_for_slice(name: str, named_by: list[str], rules: Rules) -> list[Settings]:
-    """The tables that a slice must satisfy, given those that name it in any spelling.
+def sections_for_slice(name: str, named_by: list[str], rules: Rules) -> list[Settings]:
+    """Return the sections of the rules that a slice must satisfy.
 
-    A named table inherits the limits of "*", but not its min_cases. It replaces "*" only for the
-    slice that is spelt exactly like it, so that another spelling never loosens a rule.
+    `named_by` lists the sections that name the slice, in any spelling. Each inherits the limits of
+    "*", but not its `min_cases`. A section replaces "*" only for the slice that is spelt exactly
+    like it, so that another spelling never loosens a rule.
     """
-    every = rules.slices.get("*", {})
-    inherited = {key: limit for key, limit in every.items() if key != "min_cases"}
-    tables = [inherited | rules.slices[spelling] for spelling in named_by]
+    wildcard = rules.slices.get("*", {})
+    inherited = {key: limit for key, limit in wildcard.items() if key != "min_cases"}
+    sections = [inherited | rules.slices[spelling] for spelling in named_by]
     if name not in named_by:
-        tables.append(every)
-    return tables
+        sections.append(wildcard)
+    return sections
 
 
-def strictest(tables: list[Settings]) -> Settings:
-    """Each limit at its strictest among several tables."""
+def strictest(sections: list[Settings]) -> Settings:
+    """Merge several sections of the rules, keeping the strictest value of each limit."""
     limits = {}
     for key in RULES:
-        values = [table[key] for table in tables if key in table]
+        values = [section[key] for section in sections if key in section]
         if values:
             limits[key] = max(values) if RULES[key].is_floor else min(values)
     return limits

@@ -1,4 +1,4 @@
-"""The statistical tests behind `alpha`."""
+"""Compute the statistical tests behind `alpha`."""
 
 import cmath
 import math
@@ -14,26 +14,32 @@ EXACT_SPAN = 1_000  # the paired test is exact while its sum can vary by no more
 
 
 def paired_test(outcomes: Counter[Outcome]) -> tuple[Fraction | float, Fraction | float]:
-    """The lower and upper tail of the exact Cochran-Mantel-Haenszel test.
+    """Return the one-sided p-values for a fall and for a rise in the pass rate.
 
-    If nothing changed, a case's passing trials fall to either run by chance, so the candidate's
-    share of them is hypergeometric. The statistic is the sum of those shares. At one trial a side
-    this is McNemar's test. Trials are taken to be independent.
+    The method is the exact Cochran-Mantel-Haenszel test, with each case as a stratum. If nothing
+    changed, a case's passing trials fall to either run by chance, so the number in the candidate is
+    hypergeometric. The statistic is the sum of those numbers over the cases. With one trial in each
+    run, this is McNemar's exact test.
+
+    It assumes that all trials are independent. The result is an exact fraction up to EXACT_SPAN,
+    and a float that is good to about 1e-9 beyond it.
     """
     observed = 0
-    tables: Counter[tuple[int, int, int]] = Counter()
+    margins: Counter[tuple[int, int, int]] = Counter()
     for outcome, cases in outcomes.items():
         passes = outcome.before + outcome.after
         fewest = max(0, passes - outcome.baseline_trials)
         observed += cases * (outcome.after - fewest)
-        tables[passes, outcome.baseline_trials, outcome.candidate_trials] += cases
-    shares = [(ways_to_share(*table), cases) for table, cases in tables.items()]
-    shares = [(ways, cases) for ways, cases in shares if len(ways) > 1]
+        margins[passes, outcome.baseline_trials, outcome.candidate_trials] += cases
+    distributions = [(hypergeometric_weights(*margin), cases) for margin, cases in margins.items()]
+    distributions = [(ways, cases) for ways, cases in distributions if len(ways) > 1]
 
-    if sum((len(ways) - 1) * cases for ways, cases in shares) > EXACT_SPAN:
-        return chance_up_to(observed, shares), 1 - chance_up_to(observed - 1, shares)
+    if sum((len(ways) - 1) * cases for ways, cases in distributions) > EXACT_SPAN:
+        return approximate_cdf(observed, distributions), 1 - approximate_cdf(
+            observed - 1, distributions
+        )
     sums = [1]
-    for ways, cases in shares:
+    for ways, cases in distributions:
         for _ in range(cases):
             sums = convolve(sums, ways)
     total = sum(sums)
@@ -41,9 +47,10 @@ def paired_test(outcomes: Counter[Outcome]) -> tuple[Fraction | float, Fraction 
 
 
 def standard_score(outcomes: Counter[Outcome]) -> float:
-    """How many standard deviations the statistic of `paired_test` is above its expected value.
+    """Return the z-score of the statistic of `paired_test`, or 0 if it cannot vary.
 
-    It is far quicker than the test, and so serves to choose what is worth testing.
+    It uses the hypergeometric mean and variance of each case, and assumes independent trials. It is
+    far quicker than the test, so it serves to choose what is worth testing.
     """
     excess = variance = 0.0
     for outcome, cases in outcomes.items():
@@ -55,8 +62,11 @@ def standard_score(outcomes: Counter[Outcome]) -> float:
     return excess / math.sqrt(variance) if variance else 0
 
 
-def ways_to_share(passes: int, baseline_trials: int, candidate_trials: int) -> list[int]:
-    """In how many ways the candidate can hold each possible number of passes, from the fewest."""
+def hypergeometric_weights(passes: int, baseline_trials: int, candidate_trials: int) -> list[int]:
+    """Count the ways for the candidate to get each possible number of a case's passes.
+
+    These are the weights of a hypergeometric distribution, from the fewest passes to the most.
+    """
     possible = range(max(0, passes - baseline_trials), min(passes, candidate_trials) + 1)
     return [
         math.comb(candidate_trials, held) * math.comb(baseline_trials, passes - held)
@@ -65,6 +75,7 @@ def ways_to_share(passes: int, baseline_trials: int, candidate_trials: int) -> l
 
 
 def convolve(first: list[int], second: list[int]) -> list[int]:
+    """Return the weights of the sum of two independent counts, given the weights of each."""
     sums = [0] * (len(first) + len(second) - 1)
     for shift, weight in enumerate(second):
         for index, ways in enumerate(first, shift):
@@ -72,19 +83,23 @@ def convolve(first: list[int], second: list[int]) -> list[int]:
     return sums
 
 
-def chance_up_to(bound: int, shares: list[tuple[list[int], int]]) -> float:
-    """P(sum <= bound) to about 1e-9, by Gil-Pelaez's inversion of the characteristic function.
+def approximate_cdf(bound: int, distributions: list[tuple[list[int], int]]) -> float:
+    """Return P(sum <= bound) to about 1e-9, for a sum of independent counts.
 
-    A normal approximation would be simpler, but is too coarse when one run has many more trials.
+    Each distribution is a list of weights, with the number of cases that have it. The method is
+    Gil-Pelaez's inversion of the characteristic function, integrated by the midpoint rule. A normal
+    approximation would be simpler, but is too coarse when one run has many more trials.
     """
-    laws, expected, variance = [], 0.0, 0.0
-    for ways, cases in shares:
+    probabilities, expected, variance = [], 0.0, 0.0
+    for ways, cases in distributions:
         total = sum(ways)
-        law = [count / total for count in ways]
-        centre = sum(held * chance for held, chance in enumerate(law))
-        laws.append((law, cases))
+        chances = [count / total for count in ways]
+        centre = sum(held * chance for held, chance in enumerate(chances))
+        probabilities.append((chances, cases))
         expected += cases * centre
-        variance += cases * sum(chance * (held - centre) ** 2 for held, chance in enumerate(law))
+        variance += cases * sum(
+            chance * (held - centre) ** 2 for held, chance in enumerate(chances)
+        )
     spread = math.sqrt(variance)
     if abs(bound - expected) > 8 * spread + 15:
         return float(bound > expected)
@@ -94,20 +109,25 @@ def chance_up_to(bound: int, shares: list[tuple[list[int], int]]) -> float:
     integral = 0.0
     for index in range(points):
         t = step * (index + 0.5)
-        wave: complex = 1
-        for law, cases in laws:
-            wave *= sum(cmath.rect(chance, t * held) for held, chance in enumerate(law)) ** cases
-        shifted = wave * cmath.rect(1, -t * (bound + 0.5))
+        characteristic: complex = 1
+        for chances, cases in probabilities:
+            characteristic *= (
+                sum(cmath.rect(chance, t * held) for held, chance in enumerate(chances)) ** cases
+            )
+        shifted = characteristic * cmath.rect(1, -t * (bound + 0.5))
         integral += shifted.imag / (2 * math.sin(t / 2)) * step
     return max(0.0, min(0.5 - integral / math.pi, 1.0))
 
 
 @cache
 def failures_needed(trials: int, flaky: int, alpha: Fraction) -> int:
-    """The fewest failures in a row that an unchanged model shows with a chance of at most alpha.
+    """Return how many failures in a row it takes to call a steady case broken.
 
-    For each case that looks flaky, at most `false_alarms` cases look steady and then fail that
-    often, whatever their true pass rates. Attempts are taken to be independent.
+    It is the smallest number that an unchanged model reaches, in any case, with a chance of at most
+    `alpha`. The method is a union bound: for each case that looks flaky, at most `false_alarms`
+    cases are expected to look steady and then fail that often, whatever their true pass rates. One
+    is added to the number of flaky cases, since a baseline may show none by luck. It assumes that
+    all trials are independent.
     """
 
     def is_enough(failures: int) -> bool:
@@ -117,7 +137,12 @@ def failures_needed(trials: int, flaky: int, alpha: Fraction) -> int:
 
 
 def false_alarms(trials: int, failures: int) -> Fraction | float:
-    """The maximum over p of p^n (1-p)^k / (1 - p^n - (1-p)^n), for n trials and k failures."""
+    """Return the most false alarms to expect for each case that looks flaky.
+
+    A case with a true pass rate p passes all n baseline trials and then fails k times with a chance
+    of p^n (1-p)^k. It looks flaky with a chance of 1 - p^n - (1-p)^n. This is the maximum of their
+    ratio over p. It assumes that trials are independent.
+    """
     if failures == 1:
         return Fraction(1, trials)  # the limit as p nears 1
 
@@ -135,14 +160,22 @@ def false_alarms(trials: int, failures: int) -> Fraction | float:
     return math.exp(log_ratio(low))
 
 
-def chance_of_rise(changes: list[float]) -> float | None:
-    """The one-sided p of Student's paired t-test. It takes the mean to be about normal."""
+def paired_t_test(changes: list[float]) -> float | None:
+    """Return the one-sided p-value for a mean change above 0, by Student's paired t-test.
+
+    It assumes that the cases are independent and that their mean change is about normal. Return
+    None if the changes have no spread that can be measured.
+    """
     error = standard_error(changes)
     return t_tail(mean(changes) / error, len(changes) - 1) if error else None
 
 
 def standard_error(changes: list[float]) -> float | None:
-    """Of the mean change: 0 if all are the same but for rounding, and None if there is only one."""
+    """Return the standard error of the mean change, from the sample standard deviation.
+
+    It assumes independent cases. Return 0 if the changes are equal but for rounding, and None if
+    there is only one change or a float cannot hold the result.
+    """
     count, centre = len(changes), mean(changes)
     if count < 2 or not math.isfinite(centre):
         return None
@@ -152,14 +185,14 @@ def standard_error(changes: list[float]) -> float | None:
     return error if 0 < error < math.inf else None
 
 
-def t_tail(t: float, freedom: int) -> float:
-    """P(T >= t) for Student's distribution."""
-    both_tails = incomplete_beta(freedom / (freedom + t * t), freedom / 2, 0.5)
+def t_tail(t: float, degrees: int) -> float:
+    """Return P(T >= t) for Student's t distribution with these degrees of freedom."""
+    both_tails = incomplete_beta(degrees / (degrees + t * t), degrees / 2, 0.5)
     return both_tails / 2 if t > 0 else 1 - both_tails / 2
 
 
 def incomplete_beta(x: float, a: float, b: float) -> float:
-    """The regularised incomplete beta function, by its continued fraction."""
+    """Return the regularised incomplete beta function I_x(a, b), by its continued fraction."""
     if x in (0, 1):
         return x
     if x > (a + 1) / (a + b + 2):  # the fraction converges quickly only below this

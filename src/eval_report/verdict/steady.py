@@ -1,4 +1,4 @@
-"""The steady rule: a case that always passed must not now always fail."""
+"""Apply the steady rule: a case that always passed must not now always fail."""
 
 from eval_report.base.errors import InputError
 from eval_report.base.results import Result
@@ -11,7 +11,7 @@ STEADY_TRIALS = 3  # with `alpha`, a case needs this many baseline trials to cou
 
 
 def find_steady_cases(paired: list[Pair], comparison: Comparison, rules: Rules) -> Steady:
-    """Find the cases that passed every baseline trial, and how those that then failed stand."""
+    """Find the cases that passed every baseline trial, and the state of each that then failed."""
     most_trials = max(map(len, comparison.baseline.trials.values()))
     fewest_trials = STEADY_TRIALS if "alpha" in rules.steady else 1
     check_steady_trials(most_trials, rules)
@@ -43,6 +43,7 @@ def find_steady_cases(paired: list[Pair], comparison: Comparison, rules: Rules) 
 
 
 def check_steady_trials(trials: int, rules: Rules) -> None:
+    """Refuse `[steady] alpha` if the baseline has too few trials to show that a case is steady."""
     if "alpha" in rules.steady and trials < STEADY_TRIALS:
         says = STEADY_RULE_NEEDS_TRIALS(n=trials, needed=STEADY_TRIALS)
         raise InputError(says, rules.where("steady.alpha"))
@@ -60,9 +61,10 @@ STEADY_RULE_NEEDS_TRIALS = Text(
 def steady_case(
     trials: list[Result], reruns: list[Result], failures: int, retries: int
 ) -> SteadyCase:
-    """Where a case stands. Its reruns count only if the candidate's own trials left it open.
+    """Decide whether a steady case that failed is cleared, broken or still a suspect.
 
-    The first errors among them, up to `retries`, are no attempts.
+    Its reruns count only if the candidate's trials leave it a suspect. The first `retries` errors
+    among the reruns are ignored, and any later error counts as a failure.
     """
 
     def state_after(attempts: list[Result]) -> str:
@@ -70,14 +72,15 @@ def steady_case(
             return "cleared"
         return "broken" if len(attempts) >= failures else "suspect"
 
-    reruns = reruns if state_after(trials) == "suspect" else []
-    excused = [index for index, rerun in enumerate(reruns) if rerun.get("error")][:retries]
-    attempts = trials + [rerun for index, rerun in enumerate(reruns) if index not in excused]
-    return SteadyCase(state_after(attempts), attempts, failures, excused=len(excused))
+    if state_after(trials) != "suspect":
+        reruns = []
+    ignored = [index for index, rerun in enumerate(reruns) if rerun.get("error")][:retries]
+    attempts = trials + [rerun for index, rerun in enumerate(reruns) if index not in ignored]
+    return SteadyCase(state_after(attempts), attempts, failures, ignored_errors=len(ignored))
 
 
 def steady_finding(steady: Steady) -> Finding:
-    """A broken case blocks. So does a suspect, until a rerun clears it."""
+    """Return the steady rule's finding, which blocks while any case is broken or a suspect."""
     broken, suspects = steady.ids("broken"), steady.ids("suspect")
     return Finding(
         passed=not broken and not suspects,

@@ -1,4 +1,4 @@
-"""Whether two runs can be compared at all: one suite, one grader, and few outages."""
+"""Check that two runs can be compared: same suite, same grader, and few errors or skips."""
 
 from itertools import chain
 
@@ -12,8 +12,11 @@ from eval_report.base.text import as_text
 from eval_report.verdict.records import Run
 
 
-def agreed(shards: list[Shard], attribute: str, advice: Text | Phrase) -> str | None:
-    """The one value that these files give for something. A file may also leave it out."""
+def agreed_value(shards: list[Shard], attribute: str, advice: Text | Phrase) -> str | None:
+    """Return the value that the files give for an attribute, and refuse them if they disagree.
+
+    Files that leave it out are ignored. Return None if all do.
+    """
     giving = [shard for shard in shards if getattr(shard, attribute)]
     if not giving:
         return None
@@ -35,9 +38,9 @@ FILES_DISAGREE = Text(
 
 
 def check_origins(suite: Suite | None, shards: list[Shard]) -> None:
-    """Refuse files that had different graders, and native ones that are not of this suite."""
-    agreed(shards, "grader", RUNS_MUST_HAVE_ONE_GRADER)
-    agreed(shards, "grader_files", RUNS_MUST_HAVE_ONE_GRADER)
+    """Refuse files that had different graders, and native files made from another suite."""
+    agreed_value(shards, "grader", RUNS_MUST_HAVE_ONE_GRADER)
+    agreed_value(shards, "grader_files", RUNS_MUST_HAVE_ONE_GRADER)
     native = [shard for shard in shards if shard.source.format == "native"]
     if not native:
         return
@@ -50,7 +53,7 @@ def check_origins(suite: Suite | None, shards: list[Shard]) -> None:
             check_suite_version(shard, suite)
             check_suite_hash(shard, suite, shards)
     errors.raise_if_any()
-    agreed(native, "suite", RUNS_MUST_HAVE_ONE_SUITE)
+    agreed_value(native, "suite", RUNS_MUST_HAVE_ONE_SUITE)
 
 
 RUNS_MUST_HAVE_ONE_GRADER = Text(
@@ -68,7 +71,7 @@ RUNS_MUST_HAVE_ONE_SUITE = Text(
 
 
 def check_suite_version(shard: Shard, suite: Suite) -> None:
-    """If the suite names its version, a run must name the same."""
+    """Refuse a run that does not name the suite's version, if the suite has one."""
     if suite.version is None or shard.suite == suite.version:
         return
     if shard.suite is None:
@@ -92,7 +95,11 @@ RUN_NAMES_NO_SUITE = Text(
 
 
 def check_suite_hash(shard: Shard, suite: Suite, both_runs: list[Shard]) -> None:
-    """Only a baseline may come from another suite file, and only if every edit would show."""
+    """Refuse a run that was made from another suite file.
+
+    A baseline may be older than the suite if every result in both runs has a fingerprint, since any
+    edit to a case then shows.
+    """
     if shard.suite_sha256 is None or was_made_from(shard, suite):
         return
     results = chain.from_iterable(other.results for other in both_runs)
@@ -112,7 +119,7 @@ RUN_IS_OF_ANOTHER_SUITE_FILE = Text(
 
 
 def was_made_from(shard: Shard, suite: Suite) -> bool:
-    """Whether a file has this suite's hash. Line ends and a BOM make no difference."""
+    """Return whether a run gives this suite file's hash, ignoring line ends and a BOM."""
     claimed = (shard.suite_sha256 or "").lower()
     if not (claimed and suite.source):
         return False
@@ -120,7 +127,7 @@ def was_made_from(shard: Shard, suite: Suite) -> bool:
 
 
 def check_same_variant(shards: list[Shard]) -> None:
-    """Refuse repeats or reruns of another model, prompt or setting than the first file's."""
+    """Refuse repeats or reruns whose model, prompt or settings differ from the first file's."""
     for shard in shards[1:]:
         for name, wanted in shards[0].variant.items():
             others = sorted(shard.variant.get(name, set()) - wanted)
@@ -143,8 +150,8 @@ TRIALS_MUST_BE_OF_ONE_VARIANT = Text(
 )
 
 
-def check_health(run: Run, rules: Rules) -> None:
-    """Refuse a run of which too much errored or was skipped."""
+def check_errors_and_skips(run: Run, rules: Rules) -> None:
+    """Refuse a run in which too many trials errored or were skipped."""
     role, total = ROLE_NAMES[run.role], run.result_count
     # A change that crashes half of the time must not be retried into a PASS.
     is_retried = rules.cases["retries"] and run.role == "candidate"

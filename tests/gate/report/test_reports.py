@@ -141,7 +141,9 @@ class Diff(GateTest):
             ),
             ("周日上午开放", "周日下午开放", "周日<del>上</del>午开放", "周日<ins>下</ins>午开放"),
         ):
-            self.assertEqual(["".join(side) for side in lone_script.marked_up(old, new)], wanted)
+            self.assertEqual(
+                ["".join(side) for side in lone_script.mark_differences(old, new)], wanted
+            )
 
     def test_markdown_cuts_long_answers_around_their_difference(self):
         old, new = (
@@ -156,7 +158,7 @@ class Diff(GateTest):
             ("", "An answer"),
             ("A", "B"),
         ):
-            self.assertEqual(lone_script.marked_up(old, new), ([old], [new]))
+            self.assertEqual(lone_script.mark_differences(old, new), ([old], [new]))
 
     def test_the_common_subsequence_is_a_longest_one(self):
         rng = random.Random(1)

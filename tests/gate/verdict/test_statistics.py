@@ -154,7 +154,7 @@ class Student(GateTest):
         # The mean is 0.2 and the squares about it sum to 0.1, so the error is sqrt(0.1 / 20).
         # With four degrees of freedom, 2.5% lies above 2.7764451.
         changes, error = [0, 0.1, 0.2, 0.3, 0.4], math.sqrt(0.005)
-        self.assertAlmostEqual(gate.chance_of_rise(changes), even_t_tail(0.2 / error, 4))
+        self.assertAlmostEqual(gate.paired_t_test(changes), even_t_tail(0.2 / error, 4))
         low, high = gate.change_interval(gate.Movement(0, 0.2, dict(enumerate(changes)), []))
         self.assertAlmostEqual(low, 0.2 - 2.7764451 * error)
         self.assertAlmostEqual(high, 0.2 + 2.7764451 * error)
@@ -162,7 +162,7 @@ class Student(GateTest):
     def test_a_spread_that_no_float_can_hold_gives_no_p(self):
         for changes in ([5e-324, 0, 0, 0, 0], [1.7e308, -1.7e308], [math.inf, math.inf]):
             self.assertIsNone(gate.standard_error(changes), changes)
-            self.assertIsNone(gate.chance_of_rise(changes), changes)
+            self.assertIsNone(gate.paired_t_test(changes), changes)
 
 
 class FailuresNeeded(GateTest):

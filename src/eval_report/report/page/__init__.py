@@ -1,1 +1,1 @@
-"""The HTML page."""
+"""Write report.html."""

@@ -1,4 +1,4 @@
-"""What the parts of the page share while it is built."""
+"""Hold the state and the helpers that all parts of the page share."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, partial
@@ -6,11 +6,12 @@ from itertools import islice
 
 from eval_report.base.sentences import More, Phrase, Quoted, Text, Verbatim, pieces, quoted, say
 from eval_report.base.text import encode, one_line, shorten
-from eval_report.report.brief import MORE_ARE_IN_JSON, SECTIONS, WAIVED, Brief, Fact
+from eval_report.report.brief import Brief, Fact
 from eval_report.report.figures import Report
+from eval_report.report.headings import MORE_ARE_IN_JSON, SECTIONS, WAIVED
 from eval_report.report.markup import Html, el, fragment
 from eval_report.report.page.listing import (
-    CASE_LABELS,
+    CASE_STATUSES,
     TABLE_ROWS,
     anchor_of,
     count_views,
@@ -20,30 +21,31 @@ from eval_report.report.page.listing import (
 )
 from eval_report.verdict.records import Outcome
 
-# These limits keep the page quick to write and to open, however large the run.
+# This limit keeps the page quick to write and to open, however large the run.
 PAGE_BYTES = 4_900_000
 
 Child = str | Text | Phrase
 
 
 class Page:
-    """One page in the making. It builds elements whose children may be sentences."""
+    """A page that is being built. Its methods write elements whose children may be sentences."""
 
-    def __init__(self, report: Report, brief: Brief, lang: str, most: int) -> None:
+    def __init__(self, report: Report, brief: Brief, lang: str, max_cases: int) -> None:
         self.report = report
         self.brief = brief
         self.lang = lang
-        self.listing = list_cases(report, most)
-        self.labels = CASE_LABELS | (LABELS_WITHOUT_BASELINE if report.alone else {})
-        self.anchors = {case_id: anchor_of(case_id) for case_id in self.listing.labels}
+        self.listing = list_cases(report, max_cases)
+        self.statuses = CASE_STATUSES | (STATUSES_WITHOUT_BASELINE if report.alone else {})
+        self.anchors = {case_id: anchor_of(case_id) for case_id in self.listing.statuses}
         self.slice_keys = {
-            name: f"s{number}" for number, name in enumerate(islice(report.slices, TABLE_ROWS), 1)
+            name: f"s{position}"
+            for position, name in enumerate(islice(report.slices, TABLE_ROWS), 1)
         }
         self.views = count_views(self.listing, self.slice_keys)
         self.waived = {waiver.id for waiver in report.verdict.waivers}
         self.score_blame = score_blame(report, self.anchors)
 
-        # Where a name leads, by the form in which a sentence quotes it.
+        # These map a name, as a sentence quotes it, to the anchor that it links to.
         self.to_cases = anchors_by_name(self.anchors)
         self.to_slices = anchors_by_name(
             {
@@ -55,11 +57,12 @@ class Page:
 
         self.to_names = self.to_slices | self.to_cases
 
-        # Most of what a case says is what many others say, so it is spelt out once.
-        self.fixed = cache(self.el)
+        # Thousands of cases repeat the same headings and tags, so each is written only once.
+        self.cached_el = cache(self.el)
         self.tags = cache(partial(case_tags, self))
 
     def el(self, tag: str, *children: Child, **attributes: str | bool) -> Html:
+        """Write an element as `el` does, with its sentences in the page's language."""
         parts: list[str] = []
         for child in children:
             if isinstance(child, str):
@@ -69,9 +72,9 @@ class Page:
         return el(tag, *parts, **attributes)
 
     def words(self, says: Phrase | Text, links: Mapping[str, str], view: str = "") -> Iterator[str]:
-        """A sentence, with the user's text as code, which is a link if `links` has it.
+        """Yield a sentence's pieces, with the user's text as code, linked if it is in `links`.
 
-        The end of a list that was cut leads to the view that has all of it.
+        The "N more" at the end of a shortened list links to `view`, which shows the whole list.
         """
         for piece in pieces(says, self.lang):
             if isinstance(piece, More) and self.views[view, "any"]:
@@ -87,7 +90,7 @@ class Page:
         return self.el("section", self.el("h2", SECTIONS[key]), *children, id=key)
 
     def fact(self, fact: Fact) -> list[str]:
-        """What a fact says, with links to its cases and slices."""
+        """Return the pieces of a fact's sentence, with links to its cases and slices."""
         links = self.to_names
         if fact.code == "worst_slice":  # a case of the same name must not take the slice's link
             links = self.to_cases | self.to_slices
@@ -95,14 +98,16 @@ class Page:
         return list(self.words(fact.says, links, view))
 
     def facts(self, found: list[Fact]) -> Html:
-        items = [fragment(self.el("dt", own.label), el("dd", *self.fact(own))) for own in found]
+        """Write facts as a definition list."""
+        items = [fragment(self.el("dt", fact.label), el("dd", *self.fact(fact))) for fact in found]
         return el("dl", *items)
 
     def hint(self, *children: Child) -> Html:
+        """Write a paragraph of dimmed text."""
         return self.el("p", *children, class_="dim")
 
     def cell(self, head: Text | str, *children: Child) -> Html:
-        """A cell that repeats its column's name on a narrow screen."""
+        """Write a table cell that repeats its column's name on a narrow screen."""
         return self.el(
             "td", *children, data_label=head if isinstance(head, str) else say(head, self.lang)
         )
@@ -112,37 +117,39 @@ class Page:
         return el("table", el("thead", el("tr", *cells)), el("tbody", *rows), class_=kind)
 
     def fold(self, title: Child, *children: Child) -> Html:
+        """Write a collapsed section."""
         return self.el("details", self.el("summary", title), *children, class_="fold")
 
     def left_out(self, total: int, shown: int = TABLE_ROWS) -> str:
-        """Says how many items there was no room for, if any."""
+        """Write a hint that says how many items were left out, or nothing if none was."""
         if total <= shown:
             return ""
         return self.hint(MORE_ARE_IN_JSON(n=total - shown))
 
 
-LABELS_WITHOUT_BASELINE = {
+STATUSES_WITHOUT_BASELINE = {
     "failing": Text(en="✗ Failing", zh="✗ 未通过"),
     "passing": Text(en="✓ Passing", zh="✓ 通过"),
 }
 
 
 def size_of(parts: Iterable[str]) -> int:
-    """The bytes that these take in the file."""
+    """Count the bytes that these strings take in UTF-8."""
     return sum([len(part) if part.isascii() else len(encode(part)) for part in parts])
 
 
 def anchors_by_name(anchors: dict[str, str]) -> dict[str, str]:
-    """The anchors under their names as a sentence quotes them, which changes only odd ones."""
-    odd = [name for name in anchors if len(name) > 100 or not name.isprintable()]
-    return anchors | {quoted(name): anchors[name] for name in odd}
+    """Return the anchors, also keyed by the quoted form of each name that quoting may alter."""
+    altered = [name for name in anchors if len(name) > 100 or not name.isprintable()]
+    return anchors | {quoted(name): anchors[name] for name in altered}
 
 
 def code(name: str, limit: int = 300) -> Html:
+    """Write a name as code, on one line and shortened to `limit`."""
     return el("code", one_line(shorten(name, limit)))
 
 
-# A case has one tag for its state: the first of these among its labels.
+# A case has one tag for its state: the first of these among its statuses.
 TAGS_FIRST = (
     *("error", "skipped", "broken", "suspect", "cleared"),
     *("regressed", "improved", "new", "flaky", "failing", "passing"),
@@ -151,20 +158,23 @@ TAGS_FIRST = (
 
 def case_tags(
     page: Page,
-    labels: tuple[str, ...],
+    statuses: tuple[str, ...],
     outcome: Outcome,
     slices: tuple[str, ...],
     critical: bool,
     waived: bool,
     width: int,
 ) -> tuple[Html, Html, Html]:
-    """What the lines of such cases share: their classes, their tags, and the word for a link."""
-    state = next(label for label in TAGS_FIRST if label in labels)
-    tags = [page.fixed("span", page.labels[state], class_=f"tag {state}")]
+    """Return a case's CSS classes, its tags, and the text of its link.
+
+    They depend only on these arguments, which many cases share, so `Page.tags` caches the result.
+    """
+    state = next(status for status in TAGS_FIRST if status in statuses)
+    tags = [page.cached_el("span", page.statuses[state], class_=f"tag {state}")]
     if critical:
-        tags.append(page.fixed("span", CRITICAL, class_="tag marked"))
+        tags.append(page.cached_el("span", CRITICAL, class_="tag marked"))
     if waived:
-        tags.append(page.fixed("span", WAIVED, class_="tag marked"))
+        tags.append(page.cached_el("span", WAIVED, class_="tag marked"))
     if max(outcome.baseline_trials, outcome.candidate_trials) > 1:
         passes = f"{outcome.after}/{outcome.candidate_trials}"
         if outcome.baseline_trials and not page.report.alone:
@@ -173,7 +183,7 @@ def case_tags(
     if slices:
         tags.append(el("small", one_line(shorten(" · ".join(slices), width // 3))))
     keys = [page.slice_keys[name] for name in slices if name in page.slice_keys]
-    classes = " ".join(["case", *labels, *keys])
+    classes = " ".join(["case", *statuses, *keys])
     return fragment(classes), fragment(*tags), fragment(say(LINK, page.lang))
 
 
@@ -183,6 +193,7 @@ LINK = Text(en="Link", zh="链接")
 
 
 def text_box(*parts: str) -> Html:
+    """Write a box that keeps the line breaks and spaces of the user's text."""
     return el("div", *parts, class_="text")
 
 

@@ -1,4 +1,4 @@
-"""What opens under a case's line: its question, and both runs' answers."""
+"""Write what opens under a case's line: its question, and both runs' answers."""
 
 from itertools import chain, islice
 
@@ -11,32 +11,32 @@ from eval_report.report.evidence import (
     answer_of,
     excerpts,
     question_of,
+    representative_trials,
     side_state,
     state_of,
-    telling_trials,
 )
-from eval_report.report.figures import better_way
+from eval_report.report.figures import better_direction
 from eval_report.report.findings import attempts_of
 from eval_report.report.headings import ERROR_SAID, GRADER_SAID
 from eval_report.report.markup import Html, el, fragment, template
 from eval_report.report.page.builder import Page, text_box
-from eval_report.report.page.diff import marked_up
+from eval_report.report.page.diff import mark_differences
 from eval_report.report.page.listing import FULL_CASES, STEADY_STATES, TABLE_ROWS
 from eval_report.verdict.records import Pair
 
 LONGEST_TEXT = 20_000  # characters
 
 
-def is_quiet(page: Page, pair: Pair) -> bool:
-    """Whether a case is only still passing or still failing."""
-    return page.listing.labels[pair.case.id] in (("passing",), ("failing",))
+def is_plainly_unchanged(page: Page, pair: Pair) -> bool:
+    """Return whether a case's only status is that it is still passing or still failing."""
+    return page.listing.statuses[pair.case.id] in (("passing",), ("failing",))
 
 
 def case_body(page: Page, pair: Pair, limit: int) -> str:
-    """The question and both sides, each text cut to `limit`; nothing if the line says it all."""
+    """Write a case's question and answers, each shortened to `limit`, or "" if it has none."""
     parts = steady_note(page, pair)
     for title, text in question_of(page.report, pair.case, 2):
-        parts.append(GIVEN(page.fixed("h3", title), text_box(cut(text, limit))))
+        parts.append(GIVEN(page.cached_el("h3", title), text_box(text_for_box(text, limit))))
     if any(map(has_evidence, pair.baseline + pair.candidate)):
         old, new = both_sides(page, pair, limit)
     elif parts:
@@ -45,7 +45,7 @@ def case_body(page: Page, pair: Pair, limit: int) -> str:
     else:
         return ""
     new += rerun_boxes(page, pair, limit)
-    sides = [SIDE(fragment(*side)) for side in (old, new)[page.report.alone :]]
+    sides = [SIDE(fragment(*side)) for side in page.report.shown_sides(old, new)]
     return BODY(page.anchors[pair.case.id], fragment(*parts, *sides))
 
 
@@ -57,33 +57,33 @@ BODY = template(el("div", "{1}", id="{0}", class_="body"))
 
 
 def both_sides(page: Page, pair: Pair, limit: int) -> tuple[list[Html], list[Html]]:
-    """The baseline's boxes and the candidate's, with the differences of their answers marked.
+    """Write the baseline's and the candidate's boxes, with the answers' differences marked.
 
-    Marking takes most of a body's time, so among very many bodies the quiet ones go without.
+    Marking takes most of the time, so on a page with many bodies, unchanged cases are not marked.
     """
     shown = trials_to_show(page, pair)
     old, new = map(visible, excerpts(shown, min(limit, LONGEST_TEXT)))
     answers = [old], [new]
-    if len(page.listing.in_full) <= FULL_CASES or not is_quiet(page, pair):
-        answers = marked_up(old, new)
+    if len(page.listing.in_full) <= FULL_CASES or not is_plainly_unchanged(page, pair):
+        answers = mark_differences(old, new)
     return (
         side_boxes(page, page.report.sides[0], pair.baseline, shown[0], answers[0], limit),
         side_boxes(page, page.report.sides[1], pair.candidate, shown[1], answers[1], limit),
     )
 
 
-def cut(text: str, limit: int) -> str:
-    """The user's text as a box shows it."""
+def text_for_box(text: str, limit: int) -> str:
+    """Shorten the user's text for a box, and make its control characters visible."""
     return visible(shorten(text, min(limit, LONGEST_TEXT)))
 
 
 def has_evidence(trial: Result) -> bool:
-    """Whether a trial has more to show than that it passed or failed."""
+    """Return whether a trial has an output, an error, a reason or a score to show."""
     return trial["output"] is not None or any(map(trial.get, ("error", "reason", "scores")))
 
 
 def steady_note(page: Page, pair: Pair) -> list[Html]:
-    """Where a case stands under the steady rule."""
+    """Write a case's state and attempts under the steady rule, if it is steady and failed."""
     steady = page.report.verdict.steady
     case = steady.failed.get(pair.case.id) if steady else None
     if not case:
@@ -93,14 +93,15 @@ def steady_note(page: Page, pair: Pair) -> list[Html]:
 
 
 def trials_to_show(page: Page, pair: Pair) -> list[Result | None]:
-    """The two trials to set side by side. For a score, the baseline's best, the candidate's worst.
+    """Return the baseline's and the candidate's trial to show side by side.
 
-    A regression always shows a pass and a failure.
+    If a score's limit blames the case, choose the baseline's best and the candidate's worst by that
+    score. A regression always shows a pass and a failure.
     """
     if pair.case.id not in page.score_blame:
-        return telling_trials(pair)
+        return representative_trials(pair)
     name = str(page.score_blame[pair.case.id][0].name)
-    better = better_way(page.report, name)
+    better = better_direction(page.report, name)
 
     def best_first(trials: list[Result], passed: bool) -> list[Result]:
         scored = [trial for trial in trials if name in (trial.get("scores") or {})]
@@ -108,9 +109,10 @@ def trials_to_show(page: Page, pair: Pair) -> list[Result | None]:
             scored = [trial for trial in scored if trial["passed"] == passed]
         return sorted(scored, key=lambda trial: -better * (trial["scores"] or {})[name])
 
-    old, new = telling_trials(pair)
-    best, worst = best_first(pair.baseline, True), reversed(best_first(pair.candidate, False))
-    return [next(iter(best), old), next(worst, new)]
+    old, new = representative_trials(pair)
+    before = best_first(pair.baseline, passed=True)
+    after = best_first(pair.candidate, passed=False)
+    return [before[0] if before else old, after[-1] if after else new]
 
 
 def side_boxes(
@@ -121,7 +123,10 @@ def side_boxes(
     answer: list[str],
     limit: int,
 ) -> list[Html]:
-    """One run's side of a case. If its trials disagree, it has a pass and a failure in view."""
+    """Write a case's trials in one run.
+
+    `shown` comes first, then a trial with the opposite result if there is one. The rest are folded.
+    """
     boxes = [side_title(page, side, trials)]
     if shown is None:
         return boxes
@@ -146,12 +151,12 @@ OTHER_TRIALS = Text(en="Other trials: {n}", zh="其余 {n} 次试验")
 
 
 def side_title(page: Page, side: Text | str, trials: list[Result]) -> Html:
-    """Which run a side is, and how the case did in it."""
+    """Write the heading that names a run and says how the case did in it."""
     if not trials:
-        return page.fixed("h3", side, COLON, STATES["absent"])
+        return page.cached_el("h3", side, COLON, STATES["absent"])
     if len(trials) == 1:
         kind = "good" if trials[0]["passed"] else "bad"
-        return page.fixed("h3", side, COLON, STATES[state_of(trials[0])], class_=kind)
+        return page.cached_el("h3", side, COLON, STATES[state_of(trials[0])], class_=kind)
     kind = "good" if all(trial["passed"] for trial in trials) else "bad"
     return page.el("h3", side, COLON, side_state(trials), class_=kind)
 
@@ -160,10 +165,13 @@ COLON = Text(en=": ", zh="：")
 
 
 def further_trial(page: Page, trial: Result, seen: dict[str, int], limit: int) -> list[Html]:
-    """A trial after the first. A long answer that is in `seen` is not repeated; others join it."""
+    """Write a trial after the first, and record its answer in `seen`.
+
+    A long answer that an earlier trial also gave is replaced by a reference to that trial.
+    """
     answer = answer_of(trial)
     first = seen.setdefault(answer, trial_number(trial))
-    parts = [cut(answer, limit)]
+    parts = [text_for_box(answer, limit)]
     if first != trial_number(trial) and len(answer) > 200:
         parts = [page.el("i", SAME_ANSWER_AS(n=first))]
     return [trial_title(page, trial), *trial_boxes(page, trial, parts, limit)]
@@ -173,7 +181,7 @@ SAME_ANSWER_AS = Text(en="The same answer as in trial {n}.", zh="回答与试验
 
 
 def rerun_boxes(page: Page, pair: Pair, limit: int) -> list[Html]:
-    """The reruns that counted as attempts at a steady case, if they have anything to show."""
+    """Write the reruns that the steady rule counted for a case, if they have anything to show."""
     steady = page.report.verdict.steady
     if not steady or pair.case.id not in steady.failed:
         return []
@@ -181,9 +189,9 @@ def rerun_boxes(page: Page, pair: Pair, limit: int) -> list[Html]:
     if not any(map(has_evidence, reruns)):
         return []
     boxes, share = [], max(limit // len(reruns), 200)
-    for number, trial in enumerate(reruns[:TABLE_ROWS], 1):
-        boxes.append(page.el("h4", RERUN(n=number), COLON, STATES[state_of(trial)]))
-        boxes += trial_boxes(page, trial, [cut(answer_of(trial), share)], share)
+    for position, trial in enumerate(reruns[:TABLE_ROWS], 1):
+        boxes.append(page.el("h4", RERUN(n=position), COLON, STATES[state_of(trial)]))
+        boxes += trial_boxes(page, trial, [text_for_box(answer_of(trial), share)], share)
     return [page.fold(RERUNS(n=len(reruns)), *boxes, page.left_out(len(reruns)))]
 
 
@@ -192,27 +200,27 @@ RERUNS = Text(en="Reruns: {n}", zh="{n} 次重跑")
 
 
 def trial_title(page: Page, trial: Result) -> Html:
-    return page.fixed("h4", TRIAL, str(trial_number(trial)), COLON, STATES[state_of(trial)])
+    return page.cached_el("h4", TRIAL, str(trial_number(trial)), COLON, STATES[state_of(trial)])
 
 
 TRIAL = Text(en="Trial ", zh="试验 ")
 
 
 def trial_boxes(page: Page, trial: Result, answer: list[str], limit: int) -> list[Html]:
-    """A trial's answer, its error, what the grader said, and its scores."""
+    """Write a trial's answer, its error, the grader's reason and its scores."""
     boxes = []
     if any(answer):
         boxes.append(text_box(*answer))
     elif trial["output"] is not None or not has_evidence(trial):
-        boxes.append(page.fixed("p", NO_OUTPUT, class_="dim"))
+        boxes.append(page.cached_el("p", NO_OUTPUT, class_="dim"))
     for title, text in ((ERROR_SAID, trial.get("error")), (GRADER_SAID, trial.get("reason"))):
         if text:
-            words = cut(text, limit)
-            boxes.append(el("div", page.fixed("b", title), " ", words, class_="text remark"))
+            words = text_for_box(text, limit)
+            boxes.append(el("div", page.cached_el("b", title), " ", words, class_="text remark"))
     scores = trial.get("scores")
     if scores:
         items = [
-            el("li", page.fixed("code", one_line(shorten(name, 60))), f" {figure(value)}")
+            el("li", page.cached_el("code", one_line(shorten(name, 60))), f" {figure(value)}")
             for name, value in islice(scores.items(), TABLE_ROWS)
         ]
         boxes.append(el("ul", *items, class_="values"))

@@ -1,6 +1,5 @@
-"""The page's list of cases, with one line for each."""
+"""Write the page's list of cases, with one line for each."""
 
-from collections import Counter
 from itertools import islice
 
 from eval_report.base.numbers import figure, mean
@@ -8,7 +7,7 @@ from eval_report.base.sentences import Text
 from eval_report.base.text import as_text, one_line, shorten, visible
 from eval_report.report.markup import Html, el, fragment, template
 from eval_report.report.page.builder import Page, size_of
-from eval_report.report.page.case_body import case_body, is_quiet
+from eval_report.report.page.case_body import case_body, is_plainly_unchanged
 from eval_report.report.page.listing import TABLE_ROWS
 from eval_report.verdict.records import Pair
 from eval_report.verdict.series import scores_by_name
@@ -31,10 +30,13 @@ LINE_WITH_BODY = {
 
 
 def case_list(page: Page, room: int) -> list[Html]:
-    """The listed cases within so many bytes, after notes on what is left out; [] if too many."""
-    pairs, labels, total = page.listing.pairs, page.listing.labels, len(page.report.pairs)
+    """Write the list of cases within `room` bytes, after any notes on what was left out.
 
-    # First a line for each, with its text cut shorter until the lines leave room for answers.
+    Return an empty list if even the cases' lines do not fit.
+    """
+    pairs, statuses, total = page.listing.pairs, page.listing.statuses, len(page.report.pairs)
+
+    # Write a line for each case, and shorten the texts until the lines leave room for answers.
     width = min(1_000, 1_500_000 // len(pairs))
     while True:
         lines = {pair.case.id: line_of(page, pair, width) for pair in pairs}
@@ -48,7 +50,7 @@ def case_list(page: Page, room: int) -> list[Html]:
 
     bodies = case_bodies(page, room - used)
     opened = [
-        case_id for case_id in islice(lines, 3) if {"blame", "regressed"} & {*labels[case_id]}
+        case_id for case_id in islice(lines, 3) if {"blame", "regressed"} & {*statuses[case_id]}
     ]
     for case_id, body in bodies.items():
         if body:
@@ -59,7 +61,7 @@ def case_list(page: Page, room: int) -> list[Html]:
         hints.append(page.hint(SOME_CASES_ARE_LISTED(n=len(items), total=total)))
     if len(bodies) < len(items) and any(bodies.values()):
         hints.append(page.hint(SOME_CASES_ARE_IN_FULL(n=sum(map(bool, bodies.values())))))
-    kind = "list" + " few" * (len(items) <= TABLE_ROWS)
+    kind = "list few" if len(items) <= TABLE_ROWS else "list"
     return [*hints, el("div", *items.values(), class_=kind)]
 
 
@@ -74,15 +76,22 @@ SOME_CASES_ARE_IN_FULL = Text(
 )
 
 
-def case_bodies(page: Page, room: int, least: int = 600) -> dict[str, str]:
-    """The bodies that fit, by ID. Cases of concern share all the room, and others what is left."""
+def case_bodies(page: Page, room: int, shortest: int = 600) -> dict[str, str]:
+    """Return the bodies that fit in `room` bytes, by case ID.
+
+    A case that changed or is blamed shares the remaining room only with others like it. An
+    unchanged case shares it with all the remaining cases, so its texts are cut shorter.
+    """
     bodies = {}
-    waiting = Counter(is_quiet(page, pair) for pair in page.listing.in_full)
-    for pair in page.listing.in_full:
-        quiet = is_quiet(page, pair)
-        sharers = waiting[True] + waiting[False] if quiet else waiting[False]
-        waiting[quiet] -= 1
-        for limit in (max(least, room // (2 * sharers)), least):
+    pairs = page.listing.in_full
+    notable_left = sum(not is_plainly_unchanged(page, pair) for pair in pairs)
+    for index, pair in enumerate(pairs):
+        if is_plainly_unchanged(page, pair):
+            sharers = len(pairs) - index
+        else:
+            sharers = notable_left
+            notable_left -= 1
+        for limit in (max(shortest, room // (2 * sharers)), shortest):
             body = case_body(page, pair, limit)
             size = size_of([body]) + 40  # the tags that make a line open
             if size <= room:
@@ -95,10 +104,10 @@ def case_bodies(page: Page, room: int, least: int = 600) -> dict[str, str]:
 
 
 def line_of(page: Page, pair: Pair, width: int) -> tuple[str, ...]:
-    """What fills the slots of a case's line, with each of the user's texts cut to `width`."""
+    """Return the values for the slots of a case's line, with the user's texts cut to `width`."""
     case = pair.case
     classes, tags, link = page.tags(
-        page.listing.labels[case.id],
+        page.listing.statuses[case.id],
         pair.outcome,
         tuple(case.slices()),
         case.critical,
@@ -114,7 +123,10 @@ def line_of(page: Page, pair: Pair, width: int) -> tuple[str, ...]:
 
 
 def score_amounts(page: Page, pair: Pair) -> str:
-    """A case's scores in both runs: those for which a limit blames it, or that decide and moved."""
+    """Describe a case's notable scores in both runs, as in "recall 1 → 0.5".
+
+    A score is notable if its limit blames the case, or if it decides passing and has moved.
+    """
     report, case_id = page.report, pair.case.id
     names = [str(finding.name) for finding in page.score_blame.get(case_id, ())]
     for score, _, _ in report.verdict.comparison.grading.thresholds:
@@ -122,8 +134,8 @@ def score_amounts(page: Page, pair: Pair) -> str:
             names.append(score)
     amounts = []
     for name in dict.fromkeys(names):
-        sides = (pair.baseline, pair.candidate)[report.alone :]
+        sides = report.shown_sides(pair.baseline, pair.candidate)
         values = [scores_by_name([(case_id, trials)])[name].get(case_id) for trials in sides]
-        means = " → ".join(figure(mean(own)) for own in values if own)
+        means = " → ".join(figure(mean(scores)) for scores in values if scores)
         amounts.append(f"{shorten(name, 40)} {means}")
     return " · ".join(amounts)

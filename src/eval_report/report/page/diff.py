@@ -1,4 +1,4 @@
-"""Marking where two answers differ."""
+"""Mark where two answers differ."""
 
 import re
 from collections import defaultdict
@@ -12,8 +12,12 @@ from eval_report.report.markup import el
 TOKEN = re.compile(r"[^\W\u3040-\u9fff]+ ?|\S ?|\n|[^\S\n]+")
 
 
-def marked_up(old: str, new: str) -> tuple[list[str], list[str]]:
-    """Two answers with their differences in <del> and <ins>; unmarked if under half is shared."""
+def mark_differences(old: str, new: str) -> tuple[list[str], list[str]]:
+    """Return both answers in pieces, with their differences in <del> and <ins>.
+
+    Answers that share under half of their text are left unmarked. If they differ only in
+    whitespace, the whitespace is marked.
+    """
     if old == new:
         return [old], [new]
     before, after = TOKEN.findall(old), TOKEN.findall(new)
@@ -24,19 +28,22 @@ def marked_up(old: str, new: str) -> tuple[list[str], list[str]]:
         kept = shared_passages(before, after)
     if not kept:
         return [old], [new]
-    return marked(before, {i for i, _ in kept}, "del"), marked(after, {j for _, j in kept}, "ins")
+    return mark_tokens(before, {i for i, _ in kept}, "del"), mark_tokens(
+        after, {j for _, j in kept}, "ins"
+    )
 
 
 def shared_passages(before: list[str], after: list[str]) -> list[tuple[int, int]]:
-    """The positions of the tokens that two texts share, or none if those are under half."""
+    """Return the positions of the tokens that two texts share, or none if they share under half."""
     old = [token.rstrip(" ") or token for token in before]
     new = [token.rstrip(" ") or token for token in after]
     half = (len(old) + len(new)) / 4  # of their mean length
-    if sum(map(set(new).__contains__, old)) < half:  # too few in any order, which is quick to see
+    in_new = set(new)
+    if sum(token in in_new for token in old) < half:  # a quick test that ignores their order
         return []
     common = list(common_tokens(old, new))
 
-    # One token that matches amid others that do not is chance, and would only chop the marks up.
+    # Drop a match that has no matching neighbour. It is chance, and would only break up the marks.
     found = {(-1, -1), (len(old), len(new)), *common}
     kept = [(i, j) for i, j in common if (i - 1, j - 1) in found or (i + 1, j + 1) in found]
     if len(kept) < half:
@@ -44,14 +51,14 @@ def shared_passages(before: list[str], after: list[str]) -> list[tuple[int, int]
     return kept
 
 
-def marked(tokens: list[str], shared: set[int], tag: str) -> list[str]:
-    """The text again, with each stretch of tokens that is not shared inside this tag."""
+def mark_tokens(tokens: list[str], shared: set[int], tag: str) -> list[str]:
+    """Return the text in pieces, with each stretch of tokens that is not shared inside `tag`."""
     parts = []
-    for is_shared, indexes in groupby(range(len(tokens)), shared.__contains__):
+    for is_shared, indexes in groupby(range(len(tokens)), lambda index: index in shared):
         text = "".join([tokens[index] for index in indexes])
         if is_shared:
             parts.append(text)
-        elif text.isspace() and "\n" in text:  # which has no width, so the stylesheet draws it
+        elif text.isspace() and "\n" in text:  # the stylesheet draws a sign for a line break
             parts.append(el(tag, text, class_="break"))
         elif text[-1] == " " and not text[-2:].isspace():  # the space that follows a word
             parts += [el(tag, text[:-1]), " "]
@@ -61,11 +68,11 @@ def marked(tokens: list[str], shared: set[int], tag: str) -> list[str]:
 
 
 def common_tokens(old: list[str], new: list[str]) -> Iterator[tuple[int, int]]:
-    """The positions, in each list, of a longest common subsequence.
+    """Yield the positions, in both lists, of a longest common subsequence, from its end.
 
-    This is the usual table with each row held in the bits of one integer (Hyyrö's form): a 0 marks
-    where the row's value steps up. Its cost is the same for any text, whereas difflib can take
-    minutes on repetitive answers.
+    The method is the usual dynamic programme, with each row held in the bits of one integer
+    (Hyyrö's form): a 0 marks where the row's value steps up. Its cost is the same for any text,
+    whereas difflib can take minutes on repetitive answers.
     """
     places: dict[str, int] = defaultdict(int)
     for index, token in enumerate(new):

@@ -1,13 +1,13 @@
-"""Putting the page together."""
+"""Put the page together."""
 
 from eval_report.base.sentences import quoted, say
-from eval_report.report.brief import SECTIONS, Brief
+from eval_report.report.brief import Brief
 from eval_report.report.figures import Report
-from eval_report.report.headings import CASES, DETAILS
+from eval_report.report.headings import CASES, DETAILS, SECTIONS
 from eval_report.report.markup import Html, el, html_document
 from eval_report.report.page.builder import PAGE_BYTES, Page, size_of
 from eval_report.report.page.case_lines import case_list
-from eval_report.report.page.filters import filter_bars, filter_styles
+from eval_report.report.page.filters import filter_rows, filter_styles
 from eval_report.report.page.listing import LISTED_CASES
 from eval_report.report.page.scores import scores_section
 from eval_report.report.page.sections import (
@@ -23,17 +23,17 @@ from eval_report.report.page.stylesheet import STYLESHEET
 
 
 def render_page(report: Report, brief: Brief, lang: str) -> Html:
-    """The whole page. It lists fewer cases only if even their lines would make it too large."""
-    most = LISTED_CASES
-    while not (document := fill_page(Page(report, brief, lang, most))):
-        most //= 2
+    """Write the whole page, halving the number of listed cases until it fits in PAGE_BYTES."""
+    max_cases = LISTED_CASES
+    while not (document := fill_page(Page(report, brief, lang, max_cases))):
+        max_cases //= 2
     return document
 
 
 def fill_page(page: Page) -> Html | None:
-    """The verdict, the cases, then the other figures; None if the cases do not fit."""
+    """Write the verdict, the cases and the other figures. Return None if the cases do not fit."""
     report = page.report
-    top, bottom, filters = banner(page), footer(page), filter_bars(page)
+    top, bottom, filters = banner(page), footer(page), filter_rows(page)
     after = {
         "scores": scores_section(page),
         "slices": slices_section(page),
@@ -49,5 +49,5 @@ def fill_page(page: Page) -> Html | None:
         return None
     listing = el("div", page.el("h2", CASES), filters, *cases, id="cases")
     title = quoted(": ".join(filter(None, (report.verdict.word, " → ".join(run_names(report))))))
-    main = el("main", *before, listing, *after.values())
-    return html_document(page.lang, title, css, top, main, bottom)
+    content = el("main", *before, listing, *after.values())
+    return html_document(page.lang, title, css, top, content, bottom)

@@ -1,4 +1,4 @@
-"""The page's filters, which work without a script."""
+"""Write the page's filters, which work without a script."""
 
 from collections import defaultdict
 from itertools import product
@@ -8,42 +8,54 @@ from eval_report.report.brief import Fact
 from eval_report.report.headings import SLICE
 from eval_report.report.markup import Html, el
 from eval_report.report.page.builder import Page, code
-from eval_report.report.page.listing import CASE_LABELS, TABLE_ROWS, view_id
+from eval_report.report.page.listing import CASE_STATUSES, TABLE_ROWS, view_id
 
 
 def chip(title: Html, count: int, **attributes: str) -> Html:
+    """Write one filter as a link, with the number of cases that it shows."""
     return el("a", title, " ", el("b", f"{count:,}"), **attributes)
 
 
-def filter_bars(page: Page) -> Html:
-    """For each slice a bar of labels, and for each label a bar of slices. Two show at a time."""
-    labels = {key: page.fixed("span", text) for key, text in ({"all": ALL} | page.labels).items()}
-    slices = {"any": labels["all"]} | {key: code(name, 40) for name, key in page.slice_keys.items()}
-    label_chips, slice_chips = defaultdict(list), defaultdict(list)
-    for label, key in product(labels, slices):
-        count, view = page.views[label, key], view_id(label, key)
-        if count:
-            classes = f"to-{label} picks-{label} picks-{key}" + " few" * (count <= TABLE_ROWS)
-            link = f"#{view}"
-            label_chips[key].append(chip(labels[label], count, href=link, id=view, class_=classes))
-            slice_chips[label].append(chip(slices[key], count, href=link, class_=f"to-{key}"))
+def filter_rows(page: Page) -> Html:
+    """Write a row of status filters for each slice, and a row of slice filters for each status.
 
-    def bars(title: Text, chips: dict[str, list[Html]]) -> list[Html]:
+    The stylesheet shows only the two rows that belong to the current view.
+    """
+    statuses = {
+        key: page.cached_el("span", text) for key, text in ({"all": ALL} | page.statuses).items()
+    }
+    slices = {"any": statuses["all"]} | {
+        key: code(name, 40) for name, key in page.slice_keys.items()
+    }
+    status_chips, slice_chips = defaultdict(list), defaultdict(list)
+    for status, key in product(statuses, slices):
+        count, view = page.views[status, key], view_id(status, key)
+        if count:
+            classes = f"to-{status} picks-{status} picks-{key}"
+            if count <= TABLE_ROWS:
+                classes += " few"
+            link = f"#{view}"
+            status_chips[key].append(
+                chip(statuses[status], count, href=link, id=view, class_=classes)
+            )
+            slice_chips[status].append(chip(slices[key], count, href=link, class_=f"to-{key}"))
+
+    def chip_rows(title: Text, chips: dict[str, list[Html]]) -> list[Html]:
         caption = page.el("span", title, class_="dim")
         return [
             el("div", caption, el("div", *row), class_=f"bar for-{key}")
             for key, row in chips.items()
         ]
 
-    parts = bars(SHOWING, label_chips)
+    parts = chip_rows(SHOWING, status_chips)
     if page.slice_keys:
-        parts += bars(SLICE, slice_chips)
+        parts += chip_rows(SLICE, slice_chips)
     parts.append(page.el("p", SEARCH_SKIPS_HIDDEN_CASES, class_="dim narrowed"))
-    used = [label for label in LABEL_MEANINGS if page.views[label, "any"]]
+    used = [status for status in STATUS_MEANINGS if page.views[status, "any"]]
     if used:
-        meanings = [Fact(page.labels[label], LABEL_MEANINGS[label]()) for label in used]
-        parts.append(page.fold(WHAT_LABELS_MEAN, page.facts(meanings)))
-    kind = "filters" + " long" * (len(page.listing.pairs) > 20)
+        meanings = [Fact(page.statuses[status], STATUS_MEANINGS[status]()) for status in used]
+        parts.append(page.fold(WHAT_STATUSES_MEAN, page.facts(meanings)))
+    kind = "filters long" if len(page.listing.pairs) > 20 else "filters"
     return el("nav", *parts, class_=kind, aria_label=say(FILTER_THE_CASES, page.lang))
 
 
@@ -53,7 +65,7 @@ SEARCH_SKIPS_HIDDEN_CASES = Text(
     en="Your browser's search skips the cases that a filter hides. To search them all, choose All.",
     zh="浏览器的查找会跳过被筛掉的用例；要查找全部用例，请选择“全部”。",
 )
-LABEL_MEANINGS = {
+STATUS_MEANINGS = {
     "blame": Text(en="A broken rule names it.", zh="被某条未满足的规则点名。"),
     "broken": Text(
         en="It always passed before, and has now failed too often for chance.",
@@ -75,17 +87,17 @@ LABEL_MEANINGS = {
         en="It was added or edited, so it is not compared.", zh="新增或修改过，不参与比较。"
     ),
 }
-WHAT_LABELS_MEAN = Text(en="What the labels mean", zh="标签说明")
+WHAT_STATUSES_MEAN = Text(en="What the labels mean", zh="标签说明")
 FILTER_THE_CASES = Text(en="Filter the cases", zh="筛选用例")
 
 
 def filter_styles(page: Page) -> str:
-    """The rules for each label and slice in use. Their keys are the program's own."""
-    labels = [label for label in CASE_LABELS if page.views[label, "any"]]
+    """Return the CSS for each status and slice in use. It holds none of the user's text."""
+    statuses = [status for status in CASE_STATUSES if page.views[status, "any"]]
     slices = [key for key in page.slice_keys.values() if page.views["all", key]]
     styles = {
-        CHIP_STYLE: ["all", "any", *labels, *slices],
-        LABEL_STYLE: labels,
+        CHIP_STYLE: ["all", "any", *statuses, *slices],
+        STATUS_STYLE: statuses,
         SLICE_STYLE: slices,
     }
     rules = [style.replace("KEY", key) for style, keys in styles.items() for key in keys]
@@ -94,7 +106,7 @@ def filter_styles(page: Page) -> str:
 
 BACK_TO_FILTERS = Text(en="Filters", zh="筛选")
 
-# These are repeated for each label and slice. A browser without :has() drops them, and so shows
+# These are repeated for each status and slice. A browser without :has() drops them, and so shows
 # every case and no filter. They search only the chips, which is quick however many cases follow.
 CHIP_STYLE = """
 .filters:has(.picks-KEY:target) .for-KEY { display: flex; }
@@ -105,7 +117,7 @@ CHIP_STYLE = """
 }
 .filters:has(.picks-KEY:target) .to-KEY:not([id]) { order: -1; }
 """
-LABEL_STYLE = ".filters:has(.picks-KEY:target) ~ .list > .case:not(.KEY) { display: none; }\n"
+STATUS_STYLE = ".filters:has(.picks-KEY:target) ~ .list > .case:not(.KEY) { display: none; }\n"
 SLICE_STYLE = ".filters:has(.picks-KEY:target) ~ .list > .KEY { display: block; }\n"
 
 # The chosen filter's own link is held in a corner too, so that going back to it keeps the filter.

@@ -1,4 +1,4 @@
-"""Choosing which cases the page lists, and in what order."""
+"""Choose which cases the page lists, and in what order."""
 
 import hashlib
 from collections import Counter, defaultdict
@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 from eval_report.base.lookup import not_among
 from eval_report.base.sentences import Text
-from eval_report.report.figures import Report, better_way, pairs_with
+from eval_report.report.figures import Report, better_direction, pairs_with
 from eval_report.verdict.records import Finding, Outcome, Pair
 
-LISTED_CASES = 3_000  # each has at least a line; in a run no larger, its answers too
-FULL_CASES = 300  # those that have their answers, in a larger run
+LISTED_CASES = 3_000  # the most cases that get a line; up to this many, all show their answers
+FULL_CASES = 300  # how many cases show their answers in a larger run
 
 TABLE_ROWS = 100  # also the most slices that can be filtered by, and the most trials shown
 SCORE_CARDS = 40
@@ -24,61 +24,67 @@ SCORE_CARDS = 40
 class Listing(NamedTuple):
     """The cases that are on the page."""
 
-    pairs: list[Pair]  # in the order of concern
-    in_full: list[Pair]  # those to show with their answers, by their claim on the room
-    labels: dict[str, tuple[str, ...]]  # by ID, the keys of CASE_LABELS that apply
+    pairs: list[Pair]  # the most important first
+    in_full: list[Pair]  # those to show with their answers, in the order in which they get room
+    statuses: dict[str, tuple[str, ...]]  # by ID, the keys of CASE_STATUSES that apply
     movers: dict[str, list[str]]  # by score, the cases that it moved furthest
-    same_views: dict[str, str]  # a label that is left out, since another has just its cases
+    same_views: dict[str, str]  # maps a dropped status to the one that has the same cases
 
 
-def concern_for_score(report: Report, name: str) -> tuple[bool, bool]:
-    """Sorts a score that breaks a limit first, and next one that has a direction."""
-    is_broken = any((found.table, found.name) == ("scores", name) for found in report.broken)
-    return not is_broken, not better_way(report, name)
+def score_sort_key(report: Report, name: str) -> tuple[bool, bool]:
+    """Return a sort key: first scores that break a limit, then those with a known direction."""
+    is_broken = any(finding.table == "scores" and finding.name == name for finding in report.broken)
+    return not is_broken, not better_direction(report, name)
 
 
-def furthest_moved(report: Report, most: int = 10) -> dict[str, list[str]]:
-    """For each score that gets a card, the cases that it moved furthest, either way."""
+def furthest_moved(report: Report, limit: int = 10) -> dict[str, list[str]]:
+    """Return, for each score that gets a card, the cases in which it rose or fell most."""
     movers = {}
-    for name in sorted(report.scores, key=partial(concern_for_score, report))[:SCORE_CARDS]:
+    for name in sorted(report.scores, key=partial(score_sort_key, report))[:SCORE_CARDS]:
         changes = report.scores[name].changes
         sizes = {case_id: abs(change) for case_id, change in changes.items() if change}
-        movers[name] = nlargest(most, sizes, key=sizes.__getitem__)
+        movers[name] = nlargest(limit, sizes, key=lambda case_id: sizes[case_id])
     return movers
 
 
-def list_cases(report: Report, most: int) -> Listing:
-    """Choose so many cases. In a large run, no label's, rule's or score's crowd out another's."""
-    groups, named = group_by_outcome(report.pairs), labelled_ids(report)
-    found = {label: by_id(pairs[:most]) for label, pairs in groups.items()}
-    ids = {label: list(islice(members, most)) for label, members in (found | named).items()}
-    blamed, *changed, failing, passing = (ids[label] for label in CASE_LABELS)
-    first = first_to_blame(report, ids["regressed"])[:most]
-    in_order = [first, *changed, blamed, failing, passing]
+def list_cases(report: Report, max_cases: int) -> Listing:
+    """Choose up to `max_cases` cases for the page, and give each its statuses.
+
+    Each status, broken rule and score has a queue of cases. The queues take turns at first, so that
+    in a large run a long queue cannot crowd out the others.
+    """
+    groups, named = group_by_outcome(report.pairs), ids_by_status(report)
+    found = {status: by_id(pairs[:max_cases]) for status, pairs in groups.items()}
+    ids = {status: list(islice(members, max_cases)) for status, members in (found | named).items()}
+    blamed, *changed, still_failing, still_passing = (ids[status] for status in CASE_STATUSES)
+    first = first_to_blame(report, ids["regressed"])[:max_cases]
+    in_order = [first, *changed, blamed, still_failing, still_passing]
 
     movers = furthest_moved(report)
     queues = [*in_order, *(finding.blame for finding in report.broken[:TABLE_ROWS])]
     queues += movers.values()
-    grave = [found.blame for found in report.broken if found.table in ("critical", "steady")]
-    rest = [*grave, ids["regressed"], *in_order]
-    listed = first_of(most, heads(queues, TABLE_ROWS), *rest)
-    full = most if len(report.pairs) <= most else FULL_CASES
-    in_full = first_of(full, heads(queues, 15), *rest)
+    most_serious = [
+        finding.blame for finding in report.broken if finding.table in ("critical", "steady")
+    ]
+    rest = [*most_serious, ids["regressed"], *in_order]
+    chosen = first_distinct(max_cases, round_robin(queues, TABLE_ROWS), *rest)
+    max_in_full = max_cases if len(report.pairs) <= max_cases else FULL_CASES
+    in_full = first_distinct(max_in_full, round_robin(queues, 15), *rest)
 
     known = dict(chain.from_iterable(members.items() for members in found.values()))
-    known |= by_id(pairs_with(not_among(listed, known), report.pairs))
-    pairs = {case_id: known[case_id] for case_id in chain(*in_order, listed) if case_id in listed}
-    labels = {case_id: outcome_labels(pair.outcome) for case_id, pair in pairs.items()}
+    known |= by_id(pairs_with(not_among(chosen, known), report.pairs))
+    pairs = {case_id: known[case_id] for case_id in chain(*in_order, chosen) if case_id in chosen}
+    statuses = {case_id: outcome_statuses(pair.outcome) for case_id, pair in pairs.items()}
     same_views = {}
     if named["blame"].keys() == {pair.case.id for pair in groups["regressed"]}:
         named["blame"], same_views = {}, {"blame": "regressed"}
-    for label, members in named.items():
-        for case_id in members.keys() & labels.keys():
-            labels[case_id] += (label,)
+    for status, members in named.items():
+        for case_id in members.keys() & statuses.keys():
+            statuses[case_id] += (status,)
     return Listing(
         pairs=list(pairs.values()),
         in_full=[pairs[case_id] for case_id in in_full if case_id in pairs],
-        labels=labels,
+        statuses=statuses,
         movers=movers,
         same_views=same_views,
     )
@@ -91,8 +97,8 @@ STEADY_STATES = {
 }
 TO_BLAME = Text(en="To blame", zh="导致拦截")
 
-# The labels that a case can have, in the order of concern. Each is a filter too.
-CASE_LABELS = {
+# The statuses that a case can have, the most important first. Each is a filter too.
+CASE_STATUSES = {
     "blame": TO_BLAME,
     "broken": STEADY_STATES["broken"],
     "suspect": STEADY_STATES["suspect"],
@@ -114,39 +120,43 @@ def by_id(pairs: list[Pair]) -> dict[str, Pair]:
     return {pair.case.id: pair for pair in pairs}
 
 
-def first_to_blame(report: Report, regressions: list[str]) -> list[str]:
-    """The cases that head the page, rule by rule. `regressions` has the largest fall first.
+def first_to_blame(report: Report, regressed_ids: list[str]) -> list[str]:
+    """Return the cases that open the list, rule by rule, with critical and steady cases first.
 
-    A floor on the pass rate blames every failure, however old, so its cases wait their turn.
+    `regressed_ids` has the largest fall first. `min_pass_rate` blames every failure, however old,
+    so its cases are not moved to the top.
     """
     ids: list[str] = []
-    for finding in sorted(report.broken, key=lambda f: f.table not in ("critical", "steady")):
+    for finding in sorted(
+        report.broken, key=lambda finding: finding.table not in ("critical", "steady")
+    ):
         if finding.key == "min_pass_rate":
             continue
         if finding.table == "overall":
-            ids += filter(set(finding.blame).__contains__, regressions)
+            blamed = set(finding.blame)
+            ids += [case_id for case_id in regressed_ids if case_id in blamed]
         else:
             ids += finding.blame[:LISTED_CASES]
     return list(dict.fromkeys(ids))
 
 
 @cache
-def outcome_labels(outcome: Outcome) -> tuple[str, ...]:
-    """The labels that follow from a case's pass counts alone."""
-    labels = []
+def outcome_statuses(outcome: Outcome) -> tuple[str, ...]:
+    """Return the statuses that follow from a case's pass counts alone."""
+    statuses = []
     if outcome.change != "unchanged":
-        labels.append(outcome.change)
+        statuses.append(outcome.change)
     if 0 < outcome.after < outcome.candidate_trials:
-        labels.append("flaky")
+        statuses.append("flaky")
     if outcome.change == "regressed" and not outcome.after and outcome.candidate_trials > 1:
-        labels.append("always")
-    if not labels:
-        labels.append("passing" if outcome.after else "failing")
-    return tuple(labels)
+        statuses.append("always")
+    if not statuses:
+        statuses.append("passing" if outcome.after else "failing")
+    return tuple(statuses)
 
 
 def group_by_outcome(pairs: list[Pair]) -> dict[str, list[Pair]]:
-    """The cases of each such label. With trials, the largest change in a case comes first."""
+    """Group the cases by the statuses of their outcomes, with the largest change first."""
     alike = defaultdict(list)
     for pair in pairs:
         alike[pair.outcome].append(pair)
@@ -155,15 +165,15 @@ def group_by_outcome(pairs: list[Pair]) -> dict[str, list[Pair]]:
         before = Fraction(outcome.before, outcome.baseline_trials or 1)
         return abs(Fraction(outcome.after, outcome.candidate_trials) - before)
 
-    groups: dict[str, list[Pair]] = {label: [] for label in CASE_LABELS}
+    groups: dict[str, list[Pair]] = {status: [] for status in CASE_STATUSES}
     for outcome in sorted(alike, key=change, reverse=True):
-        for label in outcome_labels(outcome):
-            groups[label] += alike[outcome]
+        for status in outcome_statuses(outcome):
+            groups[status] += alike[outcome]
     return groups
 
 
-def labelled_ids(report: Report) -> dict[str, dict[str, None]]:
-    """The IDs of each other label, in order."""
+def ids_by_status(report: Report) -> dict[str, dict[str, None]]:
+    """Return the IDs, in order, for each status that does not follow from pass counts."""
     cases, steady = report.suite.cases, report.verdict.steady
     found = {
         "blame": [pair.case.id for pair in report.blamed],
@@ -173,56 +183,60 @@ def labelled_ids(report: Report) -> dict[str, dict[str, None]]:
     if steady:
         found |= {state: steady.ids(state) for state in STEADY_STATES}
         found["unguarded"] = steady.flaky
-    return {label: dict.fromkeys(ids) for label, ids in found.items()}
+    return {status: dict.fromkeys(ids) for status, ids in found.items()}
 
 
-def heads(queues: list[list[str]], depth: int) -> Iterator[str]:
-    """The first of each queue, then the second of each, and so on to this depth."""
+def round_robin(queues: list[list[str]], depth: int) -> Iterator[str]:
+    """Yield the first ID of each queue, then the second of each, and so on to this depth."""
     for rank in range(depth):
         yield from [queue[rank] for queue in queues if rank < len(queue)]
 
 
-def first_of(most: int, *queues: Iterable[str]) -> dict[str, None]:
-    """So many IDs, each once, from the queues in turn."""
+def first_distinct(limit: int, *queues: Iterable[str]) -> dict[str, None]:
+    """Return the first `limit` distinct IDs, taking the queues one after another."""
     chosen: dict[str, None] = {}
     for case_id in chain(*queues):
-        if len(chosen) == most:
+        if len(chosen) == limit:
             break
         chosen[case_id] = None
     return chosen
 
 
 def score_blame(report: Report, ids: Collection[str]) -> dict[str, list[Finding]]:
-    """For each of these cases, the limits on scores that blame it."""
+    """Return, for each of these cases, the broken limits on scores that blame it."""
     blamed = defaultdict(list)
     for finding in report.broken:
-        for case_id in filter(ids.__contains__, finding.blame if finding.amounts else ()):
-            blamed[case_id].append(finding)
+        if not finding.amounts:
+            continue
+        for case_id in finding.blame:
+            if case_id in ids:
+                blamed[case_id].append(finding)
     return dict(blamed)
 
 
 def anchor_of(case_id: str) -> str:
-    """The same for one case in every report, and never the user's own text."""
+    """Return a case's anchor. It is a hash, so it is safe and is the same in every report."""
     return f"case-{hashlib.sha256(case_id.encode(errors='surrogatepass')).hexdigest()[:12]}"
 
 
-# A view is one label, or "all", in one slice, or "any". Its chip is a link to itself, and the
-# stylesheet hides the other cases while that chip is the address's target. So a view can be sent
-# to someone, Back undoes it, and no filter can hide a case whose own link is followed.
+def view_id(status: str, slice_key: str) -> str:
+    """Return the anchor of a view, which shows one status (or "all") in one slice (or "any").
 
-
-def view_id(label: str, slice_key: str) -> str:
+    A view's chip links to itself, and the stylesheet hides the other cases while that chip is the
+    URL's target. So a view can be sent to someone, Back undoes it, and no filter can hide a case
+    when a link to that case is followed.
+    """
     if slice_key == "any":
-        return f"show-{label}"
-    return f"show-{label}-{slice_key}"
+        return f"show-{status}"
+    return f"show-{status}-{slice_key}"
 
 
 def count_views(listing: Listing, slice_keys: dict[str, str]) -> Counter[tuple[str, str]]:
-    """How many of the listed cases each view shows."""
-    kinds = Counter((listing.labels[pair.case.id], *pair.case.slices()) for pair in listing.pairs)
+    """Count the listed cases that each view shows."""
+    kinds = Counter((listing.statuses[pair.case.id], *pair.case.slices()) for pair in listing.pairs)
     views: Counter[tuple[str, str]] = Counter()
-    for (labels, *slices), count in kinds.items():
+    for (statuses, *slices), count in kinds.items():
         keys = [slice_keys[str(name)] for name in slices if name in slice_keys]
-        for view in product(("all", *labels), ("any", *keys)):
+        for view in product(("all", *statuses), ("any", *keys)):
             views[view] += count
     return views

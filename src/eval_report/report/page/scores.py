@@ -1,4 +1,4 @@
-"""The page's card for each score."""
+"""Write the page's card for each score."""
 
 import math
 from bisect import bisect_left, bisect_right
@@ -7,26 +7,31 @@ from itertools import pairwise
 from eval_report.base.numbers import figure, plain_number
 from eval_report.base.rules import LIMITS_ON_A_FIGURE
 from eval_report.base.sentences import CAPTION, CASE_WITH, Phrase, Text
-from eval_report.report.brief import THRESHOLDS, score_interval
-from eval_report.report.figures import Report, better_way
-from eval_report.report.findings import RULE_WORDING, amount_of, rule_cells, rule_rows, values_for
+from eval_report.report.figures import Report, better_direction
+from eval_report.report.findings import (
+    RULE_WORDING,
+    amount_of,
+    placeholder_values,
+    rule_cells,
+    rule_rows,
+)
 from eval_report.report.headings import INTERVAL_OF_CHANGE
 from eval_report.report.markup import Html, el, fragment
-from eval_report.report.notices import direction_of_change
 from eval_report.report.page.builder import NO_CHANGE, Page, code
 from eval_report.report.page.charts import chart_text, interval_shapes
-from eval_report.report.page.listing import SCORE_CARDS, TABLE_ROWS, concern_for_score
+from eval_report.report.page.listing import SCORE_CARDS, TABLE_ROWS, score_sort_key
+from eval_report.report.read_as import THRESHOLDS
+from eval_report.report.score_remarks import score_interval
 from eval_report.verdict.records import Finding, Movement
-
-# A chart's figures also stand beside it as text, so screen readers skip it.
+from eval_report.verdict.series import direction_of_change
 
 
 def scores_section(page: Page) -> str:
-    """A card for each score: those that break a limit, those with a direction, then the others."""
+    """Write a card for each score, starting with the scores that break a limit."""
     report, movers = page.report, page.listing.movers
     if not report.scores:
         return ""
-    names = sorted(movers, key=lambda name: (*concern_for_score(report, name), not movers[name]))
+    names = sorted(movers, key=lambda name: (*score_sort_key(report, name), not movers[name]))
     cards = el("div", *(score_card(page, name) for name in names), class_="scores")
     rest = page.left_out(len(report.scores), SCORE_CARDS)
     return page.section("scores", page.hint(HOW_TO_READ_SCORES), cards, rest)
@@ -41,8 +46,8 @@ HOW_TO_READ_SCORES = Text(
 
 
 def score_card(page: Page, name: str) -> Html:
-    """A score's means, how its cases moved, its limits, and the cases to look at."""
-    moved, better = page.report.scores[name], better_way(page.report, name)
+    """Write a score's means, how its cases moved, its limits, and the cases to look at."""
+    moved, better = page.report.scores[name], better_direction(page.report, name)
     direction = direction_of_change(moved)
     judgement = ""
     if direction * better > 0:
@@ -75,23 +80,23 @@ HOW_CASES_MOVED = Text(
 
 
 def score_limits(page: Page, name: str) -> list[str]:
-    """A score's limits in the rule's own figures, and under each the cases that it blames."""
+    """Write a score's `pass_at` and limits, each limit followed by the cases that it blames."""
     report = page.report
     lines: list[str] = [
         page.el(
             "p",
-            SCORE_DECIDES(condition=THRESHOLDS[better](name=name, pass_at=mark)),
+            SCORE_DECIDES(condition=THRESHOLDS[better](name=name, pass_at=threshold)),
             class_="limit",
         )
-        for score, mark, better in report.verdict.comparison.grading.thresholds
+        for score, threshold, better in report.verdict.comparison.grading.thresholds
         if score == name
     ]
     for finding in rule_rows(report):
-        is_own = (finding.table, finding.name) == ("scores", name)
-        if not is_own or (finding.passed and finding.slice is not None):
+        is_of_this_score = (finding.table, finding.name) == ("scores", name)
+        if not is_of_this_score or (finding.passed and finding.slice is not None):
             continue
         result, _, limit, observed = rule_cells(report, finding)
-        title = RULE_WORDING[finding.key].title(**values_for(report, finding))
+        title = RULE_WORDING[finding.key].title(**placeholder_values(report, finding))
         if finding.slice is not None:
             title = CASE_WITH(id=title, says=finding.slice)
         outcome = page.el("b", result, class_="good" if finding.passed else "bad")
@@ -113,7 +118,7 @@ SCORE_LIMIT = Text(
 
 
 def why_figures_differ(finding: Finding, moved: Movement) -> list[Phrase]:
-    """Why a rule's figures are not the means on the card; nothing if they are."""
+    """Explain why a rule's figures differ from the means on the card, if they do."""
     details = finding.details
     if finding.key not in LIMITS_ON_A_FIGURE or finding.slice is not None:
         return []
@@ -144,6 +149,7 @@ RULE_TAKES_THE_CANDIDATE_ALONE = Text(
 
 
 def moved_most(page: Page, name: str) -> str:
+    """Write the cases in which a score moved most, unless a broken limit already lists cases."""
     changes = page.report.scores[name].changes
     items = [
         case_with_amount(page, case_id, figure(changes[case_id], "signed"))
@@ -157,14 +163,14 @@ MOVED_MOST = Text(en="Cases that moved most", zh="变化最大的用例")
 
 
 def blamed_by_score(page: Page, finding: Finding, unfolded: int = 10) -> Html:
-    """The cases that a broken limit blames, the worst first, with their changes or their values."""
-    most = TABLE_ROWS if len(page.report.broken) <= 5 else unfolded
+    """Write the cases that a broken limit blames, the worst first, with their changes or values."""
+    limit = TABLE_ROWS if len(page.report.broken) <= 5 else unfolded
     items = [
         case_with_amount(page, case_id, amount_of(finding, amount))
-        for case_id, amount in zip(finding.blame[:most], finding.amounts, strict=False)
+        for case_id, amount in zip(finding.blame[:limit], finding.amounts, strict=False)
     ]
-    rest = page.left_out(len(finding.blame), most)
-    if items[unfolded:]:
+    rest = page.left_out(len(finding.blame), limit)
+    if len(items) > unfolded:
         title = NEXT_CASES(n=len(items) - unfolded)
         rest = page.fold(title, el("ol", *items[unfolded:], start=unfolded + 1), rest)
     heading = page.el("h4", WORST_CHANGES if finding.needs_baseline else WORST_VALUES)
@@ -177,6 +183,7 @@ WORST_VALUES = Text(en="The cases' worst values", zh="取值最差的用例")
 
 
 def case_with_amount(page: Page, case_id: str, amount: str) -> Html:
+    """Write a list item with a case's ID and an amount. The ID is a link if the case is listed."""
     label = code(case_id, 60)
     if case_id in page.anchors:
         label = el("a", label, href=f"#{page.anchors[case_id]}")
@@ -184,8 +191,12 @@ def case_with_amount(page: Page, case_id: str, amount: str) -> Html:
 
 
 def changes_chart(report: Report, name: str, changes: list[float], bins: int = 12) -> Html:
-    """A histogram of the changes, sorted and not 0, over the mean change and its interval."""
-    moved, better = report.scores[name], better_way(report, name)
+    """Draw a histogram of a score's changes, above the mean change and its interval.
+
+    `changes` must be sorted and have no zeros. The card also gives the figures as text, so the
+    chart is hidden from screen readers.
+    """
+    moved, better = report.scores[name], better_direction(report, name)
     change = plain_number(moved.candidate - moved.baseline)
     low, high = map(plain_number, report.intervals[name] or (change, change))
     furthest = plain_number(max(-changes[0], changes[-1]))
@@ -203,7 +214,7 @@ def changes_chart(report: Report, name: str, changes: list[float], bins: int = 1
         if not count:
             continue
         height = max(round(44 * count / tallest), 2)
-        way = better if index >= bins else -better
+        direction = better if index >= bins else -better
         bar = el(
             "rect",
             el("title", figure(count)),
@@ -211,7 +222,7 @@ def changes_chart(report: Report, name: str, changes: list[float], bins: int = 1
             width=f"{0.84 / len(counts):.1%}",
             y=46 - height,
             height=height,
-            class_={1: "good", -1: "bad", 0: "neutral"}[way],
+            class_={1: "good", -1: "bad", 0: "neutral"}[direction],
         )
         shapes.append(bar)
     return el(

@@ -1,7 +1,6 @@
-"""The page's verdict, rules, settings, noise, slices and footer."""
+"""Write the page's verdict, rules, settings, noise, slices and footer."""
 
 import os
-from itertools import pairwise
 from typing import Any
 
 from eval_report.base.numbers import figure
@@ -9,21 +8,22 @@ from eval_report.base.results import ROLE_NAMES
 from eval_report.base.sentences import A_FEW, A_LIST, AND_NEXT, CAPTION, FROM_AND_TO, Text, together
 from eval_report.base.text import as_text, visible
 from eval_report.base.version import __version__
-from eval_report.report.brief import PASSED, Fact, passes_in, statistics_lines
+from eval_report.report.brief import Fact
 from eval_report.report.evidence import excerpts
 from eval_report.report.figures import Report
-from eval_report.report.findings import rule_cells, rule_rows, values_for
-from eval_report.report.headings import LIMIT, OBSERVED, RULE_HEADS, SLICE, VERDICT_WORDS
+from eval_report.report.findings import placeholder_values, rule_cells, rule_rows
+from eval_report.report.headings import LIMIT, OBSERVED, PASSED, RULE_HEADS, SLICE, VERDICT_WORDS
 from eval_report.report.markup import Html, el, fragment
 from eval_report.report.page.builder import NO_CHANGE, Page, code, text_box
-from eval_report.report.page.charts import across, chart_text, interval_shapes
-from eval_report.report.page.diff import marked_up
+from eval_report.report.page.charts import axis_position, chart_text, interval_shapes
+from eval_report.report.page.diff import mark_differences
 from eval_report.report.page.listing import TABLE_ROWS, TO_BLAME
+from eval_report.report.totals import passes_in, statistics_lines
 from eval_report.verdict.records import Finding, Run
 
 
 def banner(page: Page) -> Html:
-    """The verdict, why, what to do, and the facts that stand beside it."""
+    """Write the verdict, with its reasons, the next steps and the key facts."""
     report, brief = page.report, page.brief
     why = [el("p", *page.fact(fact), class_="reason") for fact in brief.reasons]
     found = brief.next_steps + brief.facts + brief.notes[:TABLE_ROWS]
@@ -32,14 +32,14 @@ def banner(page: Page) -> Html:
 
 
 def run_names(report: Report) -> list[str]:
-    """The runs' own names, if they tell the two apart and no branch does."""
+    """Return the runs' names, or none if they are equal, are mere numbers, or a branch is named."""
     names = [report.baseline.name, report.candidate.name]
-    is_telling = names[0] != names[1] and not any(name.isdecimal() for name in names)
-    return names if is_telling and not report.branch else []
+    are_informative = names[0] != names[1] and not any(name.isdecimal() for name in names)
+    return names if are_informative and not report.branch else []
 
 
 def rules_section(page: Page) -> Html:
-    """Every rule that had something to check. The verdict has said which are broken."""
+    """Write the folded table of every rule that had something to check."""
     findings, broken = rule_rows(page.report), len(page.report.broken)
     if not findings:
         return fragment()
@@ -56,7 +56,7 @@ RULES_TITLE = Text(
 
 def rule_row(page: Page, finding: Finding) -> Html:
     result, title, limit, observed = rule_cells(page.report, finding)
-    blame = A_FEW(items=values_for(page.report, finding)["blame"])
+    blame = A_FEW(items=placeholder_values(page.report, finding)["blame"])
     return el(
         "tr",
         page.el("td", result),
@@ -67,25 +67,25 @@ def rule_row(page: Page, finding: Finding) -> Html:
     )
 
 
-def setup_section(page: Page, most: int = 12) -> str:
-    """How the model, the prompt and the parameters differ, as far as the files record them."""
+def setup_section(page: Page, limit: int = 12) -> str:
+    """Write how the model, the prompt and the parameters differ, where the files record them."""
     old, new = setup_of(page.report.baseline), setup_of(page.report.candidate)
-    # A column that is constant in only one run of rows is no setting.
+    # In files of rows, a column counts as a setting only if it is constant in both runs.
     keys = old.keys() & new.keys() if page.report.candidate.shards[0].table else old | new
     changed = [key for key in old | new if key in keys and old.get(key) != new.get(key)]
     if not changed:
         return ""
     rows = []
-    for key in changed[:most]:
+    for key in changed[:limit]:
         texts = map(visible, excerpts([{"output": run.get(key)} for run in (old, new)], 3_000))
         cells = [
             page.cell(side, text_box(*parts) if any(parts) else page.hint(NOT_RECORDED))
-            for side, parts in zip(page.report.sides, marked_up(*texts), strict=True)
+            for side, parts in zip(page.report.sides, mark_differences(*texts), strict=True)
         ]
         rows.append(el("tr", page.el("td", SETUP_NAMES.get(key) or code(key)), *cells))
     parts = [
         page.table("setup", [SETTING, *page.report.sides], rows),
-        page.left_out(len(changed), most),
+        page.left_out(len(changed), limit),
     ]
     same = [SETUP_NAMES.get(key, key) for key in old if old[key] == new.get(key)]
     if same:
@@ -104,12 +104,13 @@ THE_SAME_IN_BOTH = Text(en="The same in both: {names}.", zh="两次相同：{nam
 
 
 def setup_of(run: Run) -> dict[str, Any]:
+    """Return the settings that a run records, without the empty ones."""
     setup = run.shards[0].setup
     return {key: value for key, value in setup.items() if value not in (None, "", [], {})}
 
 
 def noise_section(page: Page) -> Html:
-    """The test, and the interval for the change in pass rate, in words and as a chart."""
+    """Write the test and the interval for the change in pass rate, in words and as a chart."""
     statistics = page.report.statistics
     lines = [page.el("p", says) for says in statistics_lines(page.report)]
     (low, high), change = statistics.interval, float(statistics.change)
@@ -120,7 +121,7 @@ def noise_section(page: Page) -> Html:
         chart_text("0", "50%", y=11),
         el("line", x1="50%", x2="50%", y1=15, y2=35),
         *interval_shapes(low, change, high, reach, y=25),
-        chart_text(label, across(change, 2 * reach), y=50),
+        chart_text(label, axis_position(change, 2 * reach), y=50),
         height=54,
         aria_hidden="true",
     )
@@ -128,14 +129,14 @@ def noise_section(page: Page) -> Html:
 
 
 def slices_section(page: Page, unfolded: int = 12) -> str:
-    """Each slice's passes in both runs, the largest fall first. A name leads to its cases."""
+    """Write each slice's passes, the largest fall first. Each name links to the slice's cases."""
     slices = page.report.slices
     if not slices:
         return ""
-    head = [SLICE, PASSED] + ([] if page.report.alone else [CHANGE, BARS])
+    head = [SLICE, PASSED] if page.report.alone else [SLICE, PASSED, CHANGE, BARS]
     rows = [slice_row(page, name) for name in page.slice_keys]
     parts = [page.table("slices", head, rows[:unfolded])]
-    if rows[unfolded:]:
+    if len(rows) > unfolded:
         title = OTHER_SLICES(n=len(rows) - unfolded)
         parts.append(page.fold(title, page.table("slices", head, rows[unfolded:])))
     return page.section("slices", *parts, page.left_out(len(slices)))
@@ -170,17 +171,18 @@ POINTS = Text(en="{n:points} points", zh="{n:points} 个百分点")
 
 
 def footer(page: Page) -> Html:
-    """How the files were read, their hashes, and each run's own notes."""
+    """Write how the files were read, their hashes, and each run's metadata."""
     report, items = page.report, []
     for source in report.sources[:TABLE_ROWS]:
         file = CAPTION(label=ROLE_NAMES[source.role], says=os.path.basename(source.path))
         items.append(page.el("li", file, f" ({source.format}) SHA-256 ", code(source.sha256)))
-    for run in (report.baseline, report.candidate)[report.alone :]:
+    for run in report.shown_sides(report.baseline, report.candidate):
         if run.shards[0].metadata:
             said = CAPTION(label=ROLE_NAMES[run.role], says=as_text(run.shards[0].metadata))
             items.append(page.el("li", said))
     names = [A_LIST(items=report.suite.version)] if report.suite.version else []
-    names += [FROM_AND_TO(old=old, new=new) for old, new in pairwise(run_names(report))]
+    if both := run_names(report):
+        names.append(FROM_AND_TO(old=both[0], new=both[1]))
     about = [Fact(RUNS, together(AND_NEXT, names))] if names else []
     return el(
         "footer",

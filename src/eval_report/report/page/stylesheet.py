@@ -1,4 +1,4 @@
-"""The page's stylesheet."""
+"""Hold the page's stylesheet."""
 
 STYLESHEET = """
 /* Colours. Text meets WCAG AA on each background that it is used on. Print is always light. */
