@@ -14,17 +14,18 @@ Start with the pipeline. To learn whether the gate can give a wrong PASS, go on 
 the reader of your own format.
 
     pipeline      Go from files to a verdict, step by step. Read this first.
-    starter       Drafting a rules file from one run, for `--init`.
+    starter       Draft a rules file from one run, for `--init`.
     command       Run the gate as a command: compare, write the reports, and exit with 0, 1 or 2.
     exit_guard    Exit with 2 if the gate cannot start, since 0 and 1 are verdicts.
     base/         What every other part uses: the records, sentences in two languages, and input
                   errors.
     verdict/      Turn graded results into a verdict. Nothing here reads a file or writes a report.
     read/files/   What all readers share: decoding a file, checking a value's type, and forming IDs.
-    read/rows/    Reading a team's own CSV or JSON, which has a row for each case.
+    read/rows/    Read a team's own CSV or JSON, which has a row for each result.
     read/tools/   Reading the files of evaluation tools, with one module for each tool.
     read/         From files to graded results.
-    doubts/       Before a PASS: would another reading of the files give another verdict?
+    doubts/       Check before a PASS that no other plausible reading of the files would give
+                  another verdict.
     report/       Turn a verdict into what people and programs read. Nothing here affects the
                   verdict.
     report/page/  Write report.html.
@@ -4523,13 +4524,44 @@ EQUAL_INPUTS_WERE_NUMBERED = Text(
 )
 
 
+# === read/rows/json_paths =========================================================================
+# Follow a dotted path, such as `runs.-1.results`, through a JSON value.
+
+
+def value_at(value: Any, path: str) -> Any:
+    """Return the value at a dotted path, or None if there is none.
+
+    A number picks an item of a list, and -1 picks the last. A key may itself contain dots, and the
+    longest key that leads to a value wins.
+    """
+    if path in ("", "."):
+        return value
+    if type(value) is list:
+        index, _, rest = path.partition(".")
+        fits_list = re.fullmatch(r"-?[0-9]{1,9}", index) and -len(value) <= int(index) < len(value)
+        return value_at(value[int(index)], rest) if fits_list else None
+    if type(value) is not dict:
+        return None
+    parts = path.split(".")
+    for count in range(len(parts), 0, -1):
+        key = ".".join(parts[:count])
+        if key in value:
+            found = value_at(value[key], ".".join(parts[count:]))
+            if found is not None:
+                return found
+    return None
+
+
 # === read/rows/field_names ========================================================================
-# What the name of a field suggests about its role.
+# Judge from a field's name alone which role it may have.
 
 
 UNNAMED = "Unnamed: 0"  # pandas' name for the index column, which it writes with none
 
-# The usual names of each role, the likeliest first, as `plain_name` spells them.
+# The usual names of each role, the likeliest first, as `plain_name` spells them. Five keys are not
+# roles that a user can set. A "name" or a "position" can stand in for an ID, and a "prompt" for an
+# input. A "maybe passed" field may instead hold an answer, and a "doubtful" one may only say that
+# the call returned.
 USUAL_NAMES = {
     "id": """(key) exampleid caseid testcaseid testid questionid queryid sampleid taskid instanceid
         scenarioid fixtureid problemid itemid qid id uid 用例id 用例编号 问题id 编号 题号""",
@@ -4559,10 +4591,10 @@ USUAL_NAMES = {
     "doubtful": "success succeeded ok status exactmatch match 成功 是否成功 状态",
 }
 
-# A nested field has a role by its name only under one of these.
-CASE_HOLDERS = "inputs input vars metadata meta case testcase test sample item example doc data row"
-ANSWER_HOLDERS = "outputs output result response inputs"
-VERDICT_HOLDERS = "grade grading grader judge judgment eval evaluation result score scores metrics"
+# A nested field, such as `vars.question`, gets a role by its name only under one of these parents.
+CASE_PARENTS = "inputs input vars metadata meta case testcase test sample item example doc data row"
+ANSWER_PARENTS = "outputs output result response inputs"
+GRADER_PARENTS = "grade grading grader judge judgment eval evaluation result score scores metrics"
 
 # A field that begins like should_pass says what ought to happen, and not what did.
 CASE_PREFIXES = ("expect", "gold", "reference", "inputs", "should", "must")
@@ -4570,87 +4602,98 @@ CASE_PREFIXES = ("expect", "gold", "reference", "inputs", "should", "must")
 
 @cache
 def plain_name(name: str) -> str:
-    """A field's name without letter case, width, spaces and joining marks."""
+    """Return a field's name without letter case, character width, spaces or separators."""
     return re.sub(r"[_?/-]", "", plain_spelling(name))
 
 
 @cache
-def usual_rank(name: str, role: str) -> int | None:
-    """How likely a field is to have a role, from 0; None if its name is not one of the usual."""
-    holder, _, last = name.rpartition(".")
-    holders = ANSWER_HOLDERS if role in ("output", "error", "cached") else CASE_HOLDERS
-    is_verdict = role in ("passed", "maybe passed", "doubtful")
-    if holder and not is_verdict and plain_name(holder) not in holders.split():
+def usual_name_rank(name: str, role: str) -> int | None:
+    """Return how likely a field is to have a role, where 0 is the likeliest.
+
+    Return None if its name is not a usual one for the role. A nested field ranks just after a
+    top-level field of the same name.
+    """
+    parent, _, last = name.rpartition(".")
+    parents = ANSWER_PARENTS if role in ("output", "error", "cached") else CASE_PARENTS
+    is_pass_role = role in ("passed", "maybe passed", "doubtful")
+    if parent and not is_pass_role and plain_name(parent) not in parents.split():
         return None
     usual = USUAL_NAMES[role].split()
     if plain_name(last) not in usual:
         return None
-    return 2 * usual.index(plain_name(last)) + bool(holder)
+    return 2 * usual.index(plain_name(last)) + bool(parent)
 
 
-def is_usual(name: str, *roles: str) -> bool:
-    return any(usual_rank(name, role) is not None for role in roles)
+def has_usual_name(name: str, *roles: str) -> bool:
+    """Return whether a field has a usual name for any of these roles."""
+    return any(usual_name_rank(name, role) is not None for role in roles)
 
 
-def has_a_verdicts_name(name: str) -> bool:
+def named_like_pass_field(name: str) -> bool:
+    """Return whether a name suggests a pass field, as `correct` and `tone_result` do.
+
+    Names such as `should_pass` and `not_correct` do not count.
+    """
     words = words_of(name)
-    is_part = len(words) > 1 and words[-1] in ("passed", "pass", "result", "correct", "verdict")
-    of_the_case = words[0].startswith(CASE_PREFIXES)
-    is_usual_one = is_part or is_usual(name, "passed", "maybe passed")
-    return is_usual_one and not of_the_case and "not" not in words
+    names_a_check = len(words) > 1 and words[-1] in (
+        "passed",
+        "pass",
+        "result",
+        "correct",
+        "verdict",
+    )
+    is_an_expectation = words[0].startswith(CASE_PREFIXES)
+    is_pass_name = names_a_check or has_usual_name(name, "passed", "maybe passed")
+    return is_pass_name and not is_an_expectation and "not" not in words
 
 
-def has_a_strong_name(name: str) -> bool:
-    """Whether a field can hardly be anything but the row's verdict."""
-    return speaks_for_the_row(name) and is_usual(name, "passed")
+def has_clear_pass_name(name: str) -> bool:
+    """Return whether a name can hardly mean anything but that the row passed, as `passed` does."""
+    return is_row_level(name) and has_usual_name(name, "passed")
 
 
 def names_a_grade(name: str) -> bool:
+    """Return whether a field is named like a grade of any kind: a pass field, rating or score."""
     words = spelt_out(name)
-    if GOLD_NAME.search(words) or names_a_variant(name) or is_usage(name):
+    if EXPECTED_NAME.search(words) or names_a_variant(name) or is_usage(name):
         return False
-    is_a_verdict = has_a_verdicts_name(name) or is_usual(name, "doubtful")
-    return is_a_verdict or bool(GRADE_WORDS.search(words))
+    may_say_passed = named_like_pass_field(name) or has_usual_name(name, "doubtful")
+    return may_say_passed or bool(GRADE_WORDS.search(words))
 
 
 def names_an_answer(name: str) -> bool:
-    """Whether a field is named like the right answer, or like the model's."""
-    named = (names.search(spelt_out(name)) for names in (GOLD_NAME, MAYBE_GOLD_NAME, ANSWER_NAME))
-    return (any(named) or is_usual(name, "output")) and not names_a_variant(name)
+    """Return whether a field is named like the expected answer, or like the model's answer."""
+    patterns = (EXPECTED_NAME, MAYBE_EXPECTED_NAME, ANSWER_NAME)
+    has_answer_word = any(pattern.search(spelt_out(name)) for pattern in patterns)
+    return (has_answer_word or has_usual_name(name, "output")) and not names_a_variant(name)
 
 
-def has_role(name: str, shards: list[Shard], *roles: str) -> bool:
-    return any(name in shard.roles.get(role, []) for shard in shards for role in roles)
-
-
-def fields_in(roles: Roles, but: Collection[str] = ()) -> set[str]:
-    """The fields that have a role, other than these."""
+def fields_with_roles(roles: Roles, but: Collection[str] = ()) -> set[str]:
+    """Return the fields that have a role, leaving out the roles in `but`."""
     return {name for role in not_among(roles, but) for name in roles[role]}
 
 
-def speaks_for_the_row(name: str) -> bool:
-    """Whether a field is the row's own or its grader's, and not a part of one check."""
-    holder = name.rpartition(".")[0]
-    return not holder or plain_name(holder) in VERDICT_HOLDERS.split()
+def is_row_level(name: str) -> bool:
+    """Return whether a field is about the whole row, and not about one check of it.
+
+    `passed` and `judge.passed` are about the row. `tone.passed` is not.
+    """
+    parent = name.rpartition(".")[0]
+    return not parent or plain_name(parent) in GRADER_PARENTS.split()
 
 
 def names_a_variant(name: str) -> bool:
-    """Whether a field says what was run, as `model` and `prompt_version` do."""
+    """Return whether a field says what was run, as `model` and `prompt_version` do."""
     return bool(VARIANT_NAME.search(spelt_out(name)))
 
 
-# Broad kinds of name and value, for doubts and questions. They settle nothing.
-OUTAGE_NAME = re.compile(
+# These patterns match broadly. They shape the questions and doubts, and give no field a role.
+ERROR_LIKE_NAME = re.compile(
     r"err(or)?s?\b|errored|exception|\bexc\b|time ?d? ?out|crash|traceback|fail|fault\b|skip"
     r"|abort|cancel|outage|throttl|limited|invalid|un(graded|scored|pars)|infra|problem|issue"
     r"|错误|异常|报错|出错|超时|失败|故障|跳过|限流|无效"
 )
-STATUS_NAME = re.compile(
-    r"\b(status|state|http|outcome|completed?|finished|graded|judged|scored|evaluated)\b"
-    r"|^((judge|grade\w*|eval|api|call|request|run|parse) )?(is )?(ok|success|succeeded|valid)$"
-    r"|(^|return ?|exit ?|response )code$|\bparsed\b|状态|成功|完成|有效|已评"
-)
-OUTAGE_VALUE = re.compile(  # "Wrong: an arithmetic error" is none
+ERROR_LIKE_VALUE = re.compile(  # this must not match "Wrong: an arithmetic error"
     r"(?i)^\W*((error|errored|err|exception|skip|skipped|aborted|crashed|cancell?ed|[45]\d\d)\b"
     r"|异常|出错|报错|跳过)|(?-i:[a-z](Error|Exception))"
     r"|(api|judge|grad\w+|http|server|connection|network|internal|provider|system|infra\w*|llm"
@@ -4661,226 +4704,90 @@ OUTAGE_VALUE = re.compile(  # "Wrong: an arithmetic error" is none
     r"|not[ _-]run|超时|限流|不可用|未评|无法(评|解析)"
     r"|(接口|调用|请求|服务|网络|系统|裁判|评[分测审]|解析)(异常|错误|失败|出错)"
 )
-FINE_STATUSES = {"ok", "success", "succeeded", "completed", "done", "200", "成功", "完成", "正常"}
-GOLD_NAME = re.compile(
+EXPECTED_NAME = re.compile(
     r"expect|reference(?!s)|\bref\b|gold|truth|ideal|solution|answer key|rubric|criteri|\bgt\b"
     r"|(correct|right|true|desired|wanted) (answer|output|label|value|class|response)|y true"
     r"|期望|预期|参考(?!文献|资料)|标准|正确答案|真实|真值"
 )
-MAYBE_GOLD_NAME = re.compile(r"\b(labels?|targets?|answers?|class)\b|标注|答案|标签")
+MAYBE_EXPECTED_NAME = re.compile(r"\b(labels?|targets?|answers?|class)\b|标注|答案|标签")
 ANSWER_NAME = re.compile(r"pred|guess|actual|generat|model|retriev|cited|y hat|预测|模型|实际|检索")
-GRADER_NAME = re.compile(
-    r"judg|grad(er|ing)|evaluator|scor(er|ing)|rater|critic\b|verifier|checker|reviewer|rubric"
-    r"|\beval\w* (model|llm|prompt)|^(pass )?threshold|裁判|评委|评审|评分|打分|评[估测]模型|及格线"
-)
-MEASURE_WORDS = re.compile(r"rank|overlap|similar|found|cover|met\b|pass|相似")  # as in gold_rank
-COUNT_NAME = re.compile(  # its 0 and 1 are no labels, as those of over_threshold may be
-    r"((n|num|tool|retry) )*(retries|attempts|calls|count)|(重试|调用)次数"
-)
 VARIANT_NAME = re.compile(
     r"(\b(model|llm|provider|variant|version|strategy|architecture|config|prompt|system|params"
     r"|parameters|temperature)|模型|版本|方案|策略|提示词)( name| id| sha256|名称?)?$"
 )
-JUDGES_WORDS = re.compile(
+JUDGE_COMMENT_NAME = re.compile(
     r"reason|rationale|expla|justif|comment|feedback|critique|judge?ment|note|response|output|raw"
     r"|理由|原因|评语|意见|说明|备注"
 )
-RUN_WORDS = re.compile(  # of a field that is new on each run or trial
+PER_RUN_NAME = re.compile(  # such a field has a new value on each run or trial
     r"\b(run|seed|trial|repeat|attempt|round|trace|request|span|session|uuid|timestamp|time|date"
     r"|at)\b|时间|日期|轮|次"
 )
 
 
-# === read/rows/cells ==============================================================================
-# What the cells of a column hold: verdicts, numbers or text.
+# === read/rows/flatten ============================================================================
+# Turn JSON objects into columns, with a nested field under its dotted path.
 
 
-LABELS = {
-    **dict.fromkeys(("true", "pass", "passed", "yes", "correct", "1"), "pass"),
-    **dict.fromkeys(("通过", "是", "正确", "对", "真", "合格"), "pass"),
-    **dict.fromkeys(("false", "fail", "failed", "no", "incorrect", "0"), "fail"),
-    **dict.fromkeys(
-        ("不通过", "未通过", "失败", "否", "错误", "不正确", "错", "假", "不合格"), "fail"
-    ),
-    **dict.fromkeys(("", "nan", "null", "none", "error", "出错", "异常"), "error"),
-    **dict.fromkeys(("skip", "skipped", "跳过", "已跳过"), "skip"),
-}
-RAGAS_RESULT = re.compile(r"MetricResult\(value=['\"]?([^,'\")]*)")
-THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[,.]\d{3}")
-DECIMAL = re.compile(r"(-?\d+)([.,])(\d+)")
-NO_ERROR = {*BLANKS, "false", "0", "0.0", "no", "[]", "{}", "无", "否"}
+def flatten_rows(rows: list[dict[str, Any]], prefix: str, blanks: int = 0) -> dict[str, list[Any]]:
+    """Return the rows by column, with a further column for each field of a nested object.
 
-
-def composed(text: str) -> str:
-    """Text in which an accent is one character with its letter, however it was saved."""
-    return unicodedata.normalize("NFC", text)
-
-
-def plain_value(text: str) -> str:
-    """A label or a number in one spelling: without letter case, width or a needless ".0"."""
-    ragas = RAGAS_RESULT.match(text)
-    text = unicodedata.normalize("NFKC", ragas[1] if ragas else text).strip().casefold()
-    value = number(text.replace(",", "."))
-    return text if value is None else str(plain_number(value))
-
-
-def as_a_value(text: str) -> str:
-    """A cell in a form that saving it from a spreadsheet does not change: 2.50 is 2.5, TRUE 1."""
-    if len(text) > 30:
-        return text
-    decimal = DECIMAL.fullmatch(text)
-    if decimal:
-        return f"{decimal[1]}.{decimal[3].rstrip('0')}".removesuffix(".")
-    return {"true": "1", "false": "0"}.get(text.lower(), text)
-
-
-def labels_of(table: Table, name: str, pass_when: Sequence[str] = ()) -> list[str | None]:
-    """Each cell as pass, fail, error or skip; None where it is none of these."""
-    passing = set(map(plain_value, pass_when))
-    meanings = set(map(LABELS.get, passing)) & {"pass", "fail"}  # so that 0 is false
-
-    def label_of(text: str) -> str | None:
-        value = plain_value(text)
-        if value in passing or LABELS.get(value) in meanings:
-            return "pass"
-        if passing and LABELS.get(value) not in ("error", "skip"):
-            return "error" if is_blank(value) else "fail"
-        return LABELS.get(value)
-
-    return list(map(cache(label_of), table.texts(name)))
-
-
-def holds_labels(table: Table, name: str) -> bool:
-    """Whether most of a field's values say pass or fail, and none is some other number."""
-    counts = Counter(table.texts(name))
-    words = {text: LABELS.get(plain_value(text)) for text in counts}
-    others = [text for text in counts if words[text] is None]
-    if any(number(plain_value(text)) is not None for text in others):
-        return False
-    said = sum(counts[text] for text in counts if words[text] in ("pass", "fail"))
-    return said > 0 and said >= sum(counts[text] for text in others)
-
-
-def is_labelled(table: Table, name: str) -> bool:
-    sample = table.sample(name)
-    is_short = all(type(cell) in (str, bool, int) and len(str(cell)) < 40 for cell in sample)
-    return is_short and not is_usual(name, "position") and holds_labels(table, name)
-
-
-def may_be_an_answer(table: Table, name: str, roles: Roles) -> bool:
-    """Whether a field such as `correct` or `result` may be the gold answer, or the model's.
-
-    It may where only one of those two was found, and that one has such values too.
+    An object is not expanded if it is very deep, or has so many different keys that they must be
+    data. `blanks` counts the cells that earlier columns left empty, so that a sparse file is
+    refused before it fills the memory.
     """
-    answers = roles.get("expected", []) + roles.get("output", [])
-    if len(answers) != 1 or not is_usual(name, "maybe passed"):
-        return False
-    if not is_labelled(table, answers[0]):
-        return False
-    own, theirs = (set(map(plain_value, set(table.texts(each)))) for each in (name, answers[0]))
-    return bool(own & theirs - {""})
+    names = dict.fromkeys(chain.from_iterable(rows))
+    if prefix and (len(names) > 200 or prefix.count(".") > 5):
+        return {}
+    if len(names) > MAX_FIELDS:
+        raise InputError(TOO_MANY_FIELDS(limit=MAX_FIELDS))
+    blanks += len(names) * len(rows) - sum(map(len, rows))
+    if blanks > (limit := max(MAX_BLANK_CELLS, 200 * len(rows))):
+        raise InputError(ROWS_ARE_TOO_SPARSE(limit=limit))
+    cells_by_field: dict[str, list[Any]] = {}
+    for name in names:
+        cells = cells_by_field[prefix + name] = [row.get(name) for row in rows]
+        if name in ("scores", "metrics"):
+            cells = list(map(keyed_by_name, cells))
+        if dict in set(map(type, cells)):
+            inner = [cell if type(cell) is dict else {} for cell in cells]
+            for path, nested in flatten_rows(inner, f"{prefix}{name}.", blanks).items():
+                cells_by_field.setdefault(path, nested)
+                blanks += nested.count(None)
+        if len(cells_by_field) > MAX_FIELDS:
+            raise InputError(TOO_MANY_FIELDS(limit=MAX_FIELDS))
+    return cells_by_field
 
 
-def holds_numbers(table: Table, name: str) -> bool:
-    return all(number(cell) is not None for cell in table.sample(name))
+ROWS_ARE_TOO_SPARSE = Text(
+    en="The rows share so few fields that their table would have over {limit} blank cells.\n"
+    "Put the fields that only some rows have inside one object, such as `details`.",
+    zh="各行的字段差别太大，展开成表格后空单元格会超过 {limit} 个。\n"
+    "请把只有部分行才有的字段放进同一个对象，例如 `details`。",
+)
 
 
-def field_has(table: Table, name: str, *types: type) -> bool:
-    return any(type(cell) in types for cell in table.sample(name))
+def keyed_by_name(cell: Any) -> Any:
+    """Turn a list such as [{"name": "f1", "value": 1}] into an object that is keyed by name.
 
-
-def varies(table: Table, name: str) -> bool:
-    cells = table.columns[name]
-    return any(cell != cells[0] for cell in cells)
-
-
-def usual_fields(table: Table, role: str) -> list[str]:
-    """The fields with one of a role's usual names and any value, the likeliest first."""
-    names = [name for name in table.columns if is_usual(name, role) and table.sample(name)]
-    return sorted(names, key=lambda name: (field_has(table, name, dict), usual_rank(name, role)))
-
-
-def joined(table: Table, names: list[str]) -> list[str]:
-    return list(map(" | ".join, zip(*map(table.texts, names), strict=True)))
-
-
-def could_be_a_score(table: Table, name: str, roles: Roles) -> bool:
-    """Whether most of a field's values are numbers or booleans, and it is no name or position."""
-    if name in roles.get("slice", []) or is_usual(name, "position") or words_of(name)[-1] == "id":
-        return False
-    sample = table.sample(name)
-    if measures_the_call(name):  # with a unit in its cells, it is then named as unreadable
-        sample = [
-            re.sub(r"^[$¥]| ?(m?s|毫?秒)$", "", cell) if type(cell) is str else cell
-            for cell in sample
-        ]
-    if table.delimiter or GRADE_WORDS.search(name.lower()):
-        fitting = [cell for cell in sample if looks_like_a_number(plain_value(cell_text(cell)))]
-    else:
-        fitting = [cell for cell in sample if type(cell) in (int, float, bool)]
-    return bool(sample) and 2 * len(fitting) >= len(sample)
-
-
-def looks_like_a_number(text: str) -> bool:
-    return text in ("true", "false") or bool(re.fullmatch(r"[-+.,\de ]*\d ?%?", text))
-
-
-def holds_percentages(table: Table, name: str) -> bool:
-    """A spreadsheet may save 0.85 as 85%. Beside plain numbers, the scale is unknown."""
-    filled = filterfalse(is_blank, table.columns[name])
-    marks = (
-        cell for cell in filled if LABELS.get(cell_text(cell).lower()) not in ("error", "skip")
-    )
-    return bool(table.sample(name)) and all(cell_text(cell).endswith(("%", "％")) for cell in marks)
-
-
-def numbers_with_two_readings(table: Table, texts: set[str]) -> set[str]:
-    """The cells whose comma or point may as well separate thousands, as in 1,234 or 4.200."""
-    with_comma = {text for text in texts if "," in text and not RAGAS_RESULT.match(text)}
-    with_point = {text for text in texts if "." in text and number(text) is not None}
-    if with_point and with_comma:
-        return with_comma
-    if table.decimal_mark == ",":
-        return with_point if all(map(THOUSANDS.fullmatch, with_point)) else set()
-    return set(filter(THOUSANDS.fullmatch, with_comma))
-
-
-def numbers_of(table: Table, name: str) -> tuple[list[float | None], list[int]]:
-    """A column's numbers, None where there is none, and the indexes of the cells that are wrong."""
-    with suppress(TypeError, ValueError, OverflowError):
-        values = list(map(float, table.columns[name]))
-        if all(map(math.isfinite, values)) and table.decimal_mark == ".":
-            return list(values), []
-
-    texts = table.texts(name)
-    distinct = set(texts)
-    distinct -= numbers_with_two_readings(table, distinct)
-    are_percentages = holds_percentages(table, name)
-    numbers: dict[str, float | None] = {}
-    for text in distinct:
-        value = plain_value(text)
-        if is_blank(value) or LABELS.get(value) in ("error", "skip"):
-            numbers[text] = None
-        elif value in LABELS:
-            numbers[text] = float(LABELS[value] == "pass")
-        elif number(value) is not None:
-            numbers[text] = number(value)
-        elif are_percentages and number(plain_value(value[:-1])) is not None:
-            numbers[text] = float(Decimal(plain_value(value[:-1])) / 100)
-    bad = [index for index, text in enumerate(texts) if text not in numbers]
-    return list(map(numbers.get, texts)), bad
+    Any other value, and a list in which a name is missing or repeated, is returned as it is.
+    """
+    if type(cell) is not list:
+        return cell
+    named = {item["name"]: item for item in cell if type(peek(item, "name")) is str}
+    return named if len(named) == len(cell) else cell
 
 
 # === read/rows/questions ==========================================================================
-# What the questions about a table share: its fields, and the answers to choose from.
-
-
-# A question lists each answer with what it gives. It offers a whole command only where one answer
-# stands out, and otherwise one with a placeholder, which is refused until it is filled in.
+# Build the parts that every question about a table has: its fields, and the possible answers.
+#
+# A question is a refusal that lists each answer with what it would give. It offers a whole command
+# only where one answer stands out. Otherwise the command has a placeholder, such as <FIELD>, which is
+# refused until it is filled in.
 
 
 class Choice(NamedTuple):
-    """One answer to a question."""
+    """One answer to a question: the settings that choose it, and what it would give."""
 
     fields: Settings  # as in [fields]
     gives: Phrase
@@ -4890,11 +4797,17 @@ class Choice(NamedTuple):
         return [*field_flags(self.fields), *self.other_flags]
 
 
-def listed(choices: list[Choice], most: int = 40) -> list[Phrase]:
-    lines = [CHOICE(flags=choice.flags(), gives=choice.gives) for choice in choices]
-    if len(lines) > most:
-        lines[most:] = [MORE_FIELDS(n=len(lines) - most)]
-    return [CHOICES(), *lines] if lines else []
+def describe_choices(choices: list[Choice]) -> list[Phrase]:
+    """Return a heading and the lines of these choices, or nothing if there are none."""
+    return [CHOICES(), *choice_lines(choices)] if choices else []
+
+
+def choice_lines(choices: list[Choice]) -> list[Phrase]:
+    """Return a line for each of the first 40 choices, and one that counts the rest."""
+    lines = [CHOICE(flags=choice.flags(), gives=choice.gives) for choice in choices[:40]]
+    if len(choices) > 40:
+        lines.append(MORE_FIELDS(n=len(choices) - 40))
+    return lines
 
 
 CHOICE = Text(en="  {flags}: {gives}", zh="  {flags}：{gives}")
@@ -4903,7 +4816,7 @@ CHOICES = Text(en="What each choice gives:", zh="各选项的结果：")
 
 
 def describe_fields(table: Table) -> list[Phrase]:
-    """The fields of a table, each with a value."""
+    """Return lines that list a table's fields, each with its first value."""
     lines = [FIELDS_FOUND()]
     for name in islice(table.columns, 40):
         sample = table.sample(name)
@@ -4923,6 +4836,7 @@ FIELD_HAS_VALUE = Text(en="  {name}: {value}", zh="  {name}：{value}")
 
 
 def field_is_missing(table: Table, name: str, role: str) -> InputError:
+    """Return the refusal of a table that lacks a field, with the fields that it does have."""
     says = FILE_LACKS_FIELD(name=name, role=role, advice=suggest(name, table.columns))
     return InputError(says, details=describe_fields(table))
 
@@ -4933,69 +4847,429 @@ FILE_LACKS_FIELD = Text(
 )
 
 
-def of_role(shards: list[Shard], role: str) -> list[Shard]:
+# === read/rows/cells ==============================================================================
+# Judge what the cells of a column hold: pass values, numbers or text.
+
+
+# What a word in a pass field means. A "pass value" is a word that means pass or fail.
+OUTCOME_BY_WORD = {
+    **dict.fromkeys(("true", "pass", "passed", "yes", "correct", "1"), "pass"),
+    **dict.fromkeys(("通过", "是", "正确", "对", "真", "合格"), "pass"),
+    **dict.fromkeys(("false", "fail", "failed", "no", "incorrect", "0"), "fail"),
+    **dict.fromkeys(
+        ("不通过", "未通过", "失败", "否", "错误", "不正确", "错", "假", "不合格"), "fail"
+    ),
+    **dict.fromkeys(("", "nan", "null", "none", "error", "出错", "异常"), "error"),
+    **dict.fromkeys(("skip", "skipped", "跳过", "已跳过"), "skip"),
+}
+RAGAS_RESULT = re.compile(r"MetricResult\(value=['\"]?([^,'\")]*)")
+DECIMAL = re.compile(r"(-?\d+)([.,])(\d+)")
+# What an error field may hold in a row that had no error.
+NO_ERROR = {*BLANKS, "false", "0", "0.0", "no", "[]", "{}", "无", "否"}
+
+
+def to_nfc(text: str) -> str:
+    """Return text in Unicode NFC, so that an accented letter is the same however it was saved."""
+    return unicodedata.normalize("NFC", text)
+
+
+def normalized_cell(text: str) -> str:
+    """Return a word or a number in one spelling, without letter case, width or a final ".0".
+
+    Where Ragas stored a whole `MetricResult(value=...)`, only the value is kept.
+    """
+    ragas = RAGAS_RESULT.match(text)
+    text = unicodedata.normalize("NFKC", ragas[1] if ragas else text).strip().casefold()
+    value = number(text.replace(",", "."))
+    return text if value is None else str(plain_number(value))
+
+
+def comparable_text(text: str) -> str:
+    """Return a cell in a form that stays the same when a spreadsheet saves it again.
+
+    For example, 2.50 becomes 2.5 and TRUE becomes 1. A long text is returned as it is.
+    """
+    if len(text) > 30:
+        return text
+    decimal = DECIMAL.fullmatch(text)
+    if decimal:
+        return f"{decimal[1]}.{decimal[3].rstrip('0')}".removesuffix(".")
+    return {"true": "1", "false": "0"}.get(text.lower(), text)
+
+
+def column_outcomes(table: Table, name: str, pass_when: Sequence[str] = ()) -> list[str | None]:
+    """Return each cell's outcome: "pass", "fail", "error", "skip", or None for an unknown word.
+
+    If `pass_when` lists the passing values, any other value is a failure, unless it is blank or
+    says "error" or "skip".
+    """
+    passing = set(map(normalized_cell, pass_when))
+    meanings = set(map(OUTCOME_BY_WORD.get, passing)) & {"pass", "fail"}  # "false" also covers 0
+
+    def read_outcome(text: str) -> str | None:
+        value = normalized_cell(text)
+        if value in passing or OUTCOME_BY_WORD.get(value) in meanings:
+            return "pass"
+        if passing and OUTCOME_BY_WORD.get(value) not in ("error", "skip"):
+            return "error" if is_blank(value) else "fail"
+        return OUTCOME_BY_WORD.get(value)
+
+    return list(map(cache(read_outcome), table.texts(name)))
+
+
+def holds_pass_values(table: Table, name: str) -> bool:
+    """Return whether a field has pass values, at least as many as unknown words.
+
+    A field with any number but 0 and 1 is a score instead.
+    """
+    counts = Counter(table.texts(name))
+    outcomes_by_text = {text: OUTCOME_BY_WORD.get(normalized_cell(text)) for text in counts}
+    unknown = [text for text in counts if outcomes_by_text[text] is None]
+    if any(number(normalized_cell(text)) is not None for text in unknown):
+        return False
+    pass_value_count = sum(
+        counts[text] for text in counts if outcomes_by_text[text] in ("pass", "fail")
+    )
+    return pass_value_count > 0 and pass_value_count >= sum(counts[text] for text in unknown)
+
+
+def looks_like_pass_field(table: Table, name: str) -> bool:
+    """Return whether a field holds pass values, and is neither prose nor a row number."""
+    sample = table.sample(name)
+    is_short = all(type(cell) in (str, bool, int) and len(str(cell)) < 40 for cell in sample)
+    return is_short and not has_usual_name(name, "position") and holds_pass_values(table, name)
+
+
+def may_be_an_answer(table: Table, name: str, roles: Roles) -> bool:
+    """Return whether a field such as `correct` or `result` may hold an answer, and not a grade.
+
+    It may if the file has either an expected answer or an output, but not both, and that field
+    shares a pass value with this one. This field could then be the missing half of the pair.
+    """
+    answers = roles.get("expected", []) + roles.get("output", [])
+    if len(answers) != 1 or not has_usual_name(name, "maybe passed"):
+        return False
+    if not looks_like_pass_field(table, answers[0]):
+        return False
+    shared = distinct_cells(table, name) & distinct_cells(table, answers[0])
+    return bool(shared - {""})
+
+
+def distinct_cells(table: Table, name: str) -> set[str]:
+    """Return the different values of a column, each in its normalized spelling."""
+    return {normalized_cell(text) for text in set(table.texts(name))}
+
+
+def holds_numbers(table: Table, name: str) -> bool:
+    """Return whether a sample of a field's values has only numbers. A blank field counts too."""
+    return all(number(cell) is not None for cell in table.sample(name))
+
+
+def field_has_type(table: Table, name: str, *types: type) -> bool:
+    """Return whether a sample of a field's values has one of these types."""
+    return any(type(cell) in types for cell in table.sample(name))
+
+
+def varies(table: Table, name: str) -> bool:
+    """Return whether a field has different values in different rows."""
+    cells = table.columns[name]
+    return any(cell != cells[0] for cell in cells)
+
+
+def usual_fields(table: Table, role: str) -> list[str]:
+    """Return the fields that have a usual name for a role and are not blank, likeliest first."""
+    names = [name for name in table.columns if has_usual_name(name, role) and table.sample(name)]
+    return sorted(
+        names, key=lambda name: (field_has_type(table, name, dict), usual_name_rank(name, role))
+    )
+
+
+def joined_texts(table: Table, names: list[str]) -> list[str]:
+    """Return each row's text in these fields, joined by " | "."""
+    return list(map(" | ".join, zip(*map(table.texts, names), strict=True)))
+
+
+# === read/rows/json_shapes ========================================================================
+# Unpack the shapes in which JSON holds a table: a list, columns, or an object keyed by ID.
+
+
+KEY = "(key)"  # the field that holds the keys of an object keyed by ID
+
+
+def unpack_rows(value: Any, guessing: bool = False) -> list[Any] | None:
+    """Return the rows that a value holds, or None if it has none of the known shapes.
+
+    `guessing` means that the user did not name this place, so the value must also look like rows.
+    """
+    if type(value) is list:
+        return value if not guessing or (value and type(value[0]) is dict) else None
+    if type(value) is not dict or not value:
+        return None
+    rows = rows_from_columns(value)
+    if rows is not None:
+        return rows
+    records = list(value.values())
+    if guessing:
+        are_objects = all(type(record) is dict for record in records)
+        if not are_objects or not records[0].keys() & records[-1].keys():
+            return None
+        if len(records) == 1 and any(type(cell) in (list, dict) for cell in records[0].values()):
+            return None  # this only wraps the value that has the rows
+    return [
+        {KEY: key, **record} if type(record) is dict else {KEY: key, "value": record}
+        for key, record in value.items()
+    ]
+
+
+def rows_from_columns(value: dict[str, Any]) -> list[Any] | None:
+    """Return the rows of a table that is written by column, or None if the value is not one.
+
+    MLflow writes {"columns": [...], "data": [[...]]}. pandas can write that too, or give each field
+    a list, or an object that is keyed by row number or by ID.
+    """
+    names, data = value.get("columns"), value.get("data")
+    if type(names) is list and type(data) is list:
+        if not all(type(cells) is list and len(cells) == len(names) for cells in data):
+            return None
+        return [dict(zip(map(as_text, names), cells, strict=True)) for cells in data]
+
+    cell_groups = list(value.values())
+    first = cell_groups[0]
+    if len(cell_groups) < 2 or type(first) not in (list, dict) or not first:
+        return None
+    if not all(type(cells) is type(first) and len(cells) == len(first) for cells in cell_groups):
+        return None
+    roles = ("id", "input", "output", "passed")
+    has_usual_field = any(has_usual_name(name, *roles) for name in value)
+    if type(first) is list:
+        if not has_usual_field or all(type(cells[0]) is dict for cells in cell_groups):
+            return None
+        return [dict(zip(value, cells, strict=True)) for cells in zip(*cell_groups, strict=True)]
+
+    is_keyed_by_number = all(key.isdecimal() for key in first)
+    is_keyed_by_id = has_usual_field and not any(
+        has_usual_name(key, *roles) for key in islice(first, 50)
+    )
+    if not (is_keyed_by_number or is_keyed_by_id) or any(
+        cells.keys() != first.keys() for cells in cell_groups
+    ):
+        return None
+    index = UNNAMED if is_keyed_by_number else KEY
+    return [{index: key} | {name: cells[key] for name, cells in value.items()} for key in first]
+
+
+# === read/rows/numbers ============================================================================
+# Read the numbers in a column, however a script or a spreadsheet wrote them.
+
+
+THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[,.]\d{3}")
+
+
+def could_be_a_score(table: Table, name: str, roles: Roles) -> bool:
+    """Return whether at least half of a field's values are numbers or booleans.
+
+    A slice, a row number and an ID are never scores, whatever they hold.
+    """
+    if (
+        name in roles.get("slice", [])
+        or has_usual_name(name, "position")
+        or words_of(name)[-1] == "id"
+    ):
+        return False
+    sample = table.sample(name)
+    if measures_the_call(name):
+        # Count "4 ms" as a number here, so that the user is told that the score is unreadable.
+        sample = [
+            re.sub(r"^[$¥]| ?(m?s|毫?秒)$", "", cell) if type(cell) is str else cell
+            for cell in sample
+        ]
+    if table.delimiter or GRADE_WORDS.search(name.lower()):
+        numeric = [cell for cell in sample if looks_like_a_number(normalized_cell(cell_text(cell)))]
+    else:
+        numeric = [cell for cell in sample if type(cell) in (int, float, bool)]
+    return bool(sample) and 2 * len(numeric) >= len(sample)
+
+
+def looks_like_a_number(text: str) -> bool:
+    return text in ("true", "false") or bool(re.fullmatch(r"[-+.,\de ]*\d ?%?", text))
+
+
+def holds_percentages(table: Table, name: str) -> bool:
+    """Return whether every measured value is a percentage, as when a spreadsheet saves 0.85 as 85%.
+
+    A column that mixes percentages and plain numbers does not count, since its scale is unknown.
+    """
+    texts = (cell_text(cell) for cell in table.columns[name] if not is_blank(cell))
+    measured = (
+        text for text in texts if OUTCOME_BY_WORD.get(text.lower()) not in ("error", "skip")
+    )
+    return bool(table.sample(name)) and all(text.endswith(("%", "％")) for text in measured)
+
+
+def ambiguous_numbers(table: Table, texts: set[str]) -> set[str]:
+    """Return the texts whose comma or point may separate thousands, as in 1,234 or 4.200."""
+    with_comma = {text for text in texts if "," in text and not RAGAS_RESULT.match(text)}
+    with_point = {text for text in texts if "." in text and number(text) is not None}
+    if with_point and with_comma:
+        return with_comma
+    if table.decimal_mark == ",":
+        return with_point if all(map(THOUSANDS.fullmatch, with_point)) else set()
+    return set(filter(THOUSANDS.fullmatch, with_comma))
+
+
+def column_numbers(table: Table, name: str) -> tuple[list[float | None], list[int]]:
+    """Return a column's numbers, and the indexes of the cells that cannot be read as numbers.
+
+    A cell that is blank or unreadable, or says "error" or "skip", gives None. A pass gives 1 and a
+    failure 0.
+    """
+    # Most columns hold only plain numbers, which need none of the work below.
+    with suppress(TypeError, ValueError, OverflowError):
+        values = list(map(float, table.columns[name]))
+        if all(map(math.isfinite, values)) and table.decimal_mark == ".":
+            return list(values), []
+
+    texts = table.texts(name)
+    distinct = set(texts)
+    distinct -= ambiguous_numbers(table, distinct)
+    are_percentages = holds_percentages(table, name)
+    numbers: dict[str, float | None] = {}
+    for text in distinct:
+        value = normalized_cell(text)
+        if is_blank(value) or OUTCOME_BY_WORD.get(value) in ("error", "skip"):
+            numbers[text] = None
+        elif value in OUTCOME_BY_WORD:
+            numbers[text] = float(OUTCOME_BY_WORD[value] == "pass")
+        elif number(value) is not None:
+            numbers[text] = number(value)
+        elif are_percentages and number(normalized_cell(value[:-1])) is not None:
+            numbers[text] = float(Decimal(normalized_cell(value[:-1])) / 100)
+    bad = [index for index, text in enumerate(texts) if text not in numbers]
+    return list(map(numbers.get, texts)), bad
+
+
+# === read/rows/run_settings =======================================================================
+# Read what a table says about how its run was made and graded.
+
+
+def table_grader(
+    table: Table, pass_fields: list[str], grader_fields: list[str], run_role: str
+) -> str | None:
+    """Return a text that identifies the grader, or None if the file does not say.
+
+    It holds the values of `grader_fields`, which are the fields, or the keys beside the rows, that
+    the user named. It also holds the x_threshold that Azure writes beside x_result, since to lower
+    a threshold is to change the grader.
+    """
+    grader: dict[str, Any] = {}
+    for pass_field in pass_fields:
+        name = re.sub(r"_(result|passed)$", "_threshold", pass_field)
+        if name != pass_field and name in table.columns:
+            values = set(map(number, table.texts(name))) - {None}
+            if len(values) == 1:
+                grader[name] = values.pop()
+    for name in grader_fields:
+        if table.values(name):
+            grader[name] = sorted(map(comparable_text, table.values(name)))
+        elif run_role == "rerun":  # every call may have failed before it was judged
+            return None
+        else:
+            raise field_is_missing(table, name, "grader")
+    return as_text(grader) if grader else None
+
+
+SETTING_NAME = re.compile(r"(?i)config|param|setting|temperature|version|seed")
+
+
+def table_setup(table: Table, names: list[str]) -> dict[str, Any]:
+    """Return the run's settings, without secrets, so that a report can show what changed.
+
+    They are the values beside the rows, and those of these fields that are the same in every row.
+    A number beside the rows is usually a total, so it counts only under a setting's name.
+    """
+    setup = {
+        key: text
+        for key, text in table.about.items()
+        if number(text) is None or SETTING_NAME.search(key)
+    }
+    if table.size > 1:
+        for name in names:
+            if not varies(table, name) and type(table.columns[name][0]) is not dict:
+                setup[name] = cell_text(table.columns[name][0])
+    return dict(without_secrets(setup))
+
+
+# === read/rows/shards =============================================================================
+# Look up fields across several files of rows.
+
+
+def shards_of_role(shards: list[Shard], role: str) -> list[Shard]:
+    """Return the files of one run. `role` is baseline, candidate or rerun."""
     return [shard for shard in shards if shard.source.role == role]
 
 
-def texts_in(shards: list[Shard], names: list[str]) -> list[str]:
-    """These fields, joined, in every row of the files that have them."""
+def texts_across(shards: list[Shard], names: list[str]) -> list[str]:
+    """Return each row's joined text in these fields, from every file that has all of them."""
     tables = [shard.table for shard in shards if not not_among(names, shard.table.columns)]
-    return [text for table in tables for text in joined(table, names)]
+    return [text for table in tables for text in joined_texts(table, names)]
 
 
-def holds_only_totals(table: Table) -> bool:
-    """Whether a table that cannot be read unasked seems to have a row for each metric or slice."""
-    names = set(map(plain_name, table.columns))
-    if any(is_usual(name, "input", "output") for name in names):
-        return False
-    has_rates = names & {"n", "count", "total"} and names & {"accuracy", "passrate", "mean"}
-    return bool(has_rates or names & {"metric", "指标"})
+def has_role(name: str, shards: list[Shard], *roles: str) -> bool:
+    """Return whether a field has any of these roles, such as `output`, in any of the files."""
+    return any(name in shard.roles.get(role, []) for shard in shards for role in roles)
 
 
-def refuse_lists_of_failures(shards: list[Shard]) -> None:
-    """Refuse two runs that pass nothing and hold different cases: each lists only what failed."""
-    sides = [of_role(shards, role) for role in ("baseline", "candidate")]
-    old, new = ({case_id for shard in side for case_id in shard.ids} for side in sides)
-    if old and new and old != new and all(map(has_only_failures, chain(*sides))):
-        raise InputError(FILE_LISTS_ONLY_FAILURES(), Where(file=shards[0].source.path))
+# === read/rows/slices =============================================================================
+# Read which slices each row belongs to.
 
 
-FILE_LISTS_ONLY_FAILURES = Text(
-    en="No case passes, and the runs hold different cases, so the files seem to list only "
-    "failures.\n"
-    "Write a row for every case, including those that pass.",
-    zh="没有任何用例通过，且两侧的用例不同，文件似乎只列出了失败的用例。\n"
-    "请为每个用例都写一行，包括通过的用例。",
-)
+def slices_by_row(table: Table, names: list[str]) -> Iterable[tuple[Any, ...]]:
+    """Return each row's slices from these fields, or (None,) for a row that has none."""
+    if not names:
+        return repeat((None,), table.size)
+
+    @cache
+    def slices_in(*cells: str) -> tuple[str | None, ...]:
+        found = chain.from_iterable(starmap(split_tags, zip(names, cells, strict=True)))
+        return tuple(dict.fromkeys(found)) or (None,)
+
+    return list(map(slices_in, *map(table.texts, names)))
 
 
-def has_only_failures(shard: Shard) -> bool:
-    if shard.pass_flag or all(result.get("error") for result in shard.results):
-        return not any(result.get("passed") for result in shard.results)
-    labels = [labels_of(shard.table, name) for name in shard.score_names if not is_usage(name)]
-    return set(chain(*labels)) == {"fail"} and not any(map(names_a_harm, shard.score_names))
+def split_tags(name: str, text: str) -> list[str]:
+    """Return the slices in one cell.
 
-
-FILE_HAS_NO_ROWS = Text(
-    en="The file has only totals or settings, and no result for each case. Its fields: {names}.\n"
-    "Pass a file with a row for each case. If this one has them, say where: "
-    "{flag}.",
-    zh="文件里只有汇总数据或配置，没有逐条用例的结果。其中的字段：{names}。\n"
-    "请传入每个用例一行的文件；如果本文件里有，请用 {flag} 指出位置。",
-)
+    A cell is one slice, unless it is a list as JSON or Python writes one, or its field is named
+    like `tags`, where commas and the like separate several.
+    """
+    parts = [text]
+    if text.startswith("[") and text.endswith("]"):
+        parts = re.findall(r"""'([^']*)'|"([^"]*)"|([^\s,'"]+)""", text[1:-1])
+        parts = ["".join(groups) for groups in parts]
+    elif plain_name(name).endswith(("tags", "标签")):
+        parts = re.split(r"[,;|，；、]", text)
+    # These mean a missing value elsewhere. As slices they are North America, sodium and no attack.
+    real_names = ("NA", "na", "none")
+    return [
+        to_nfc(part) for part in map(str.strip, parts) if part in real_names or not is_blank(part)
+    ]
 
 
 # === read/rows/from_csv ===========================================================================
-# Reading a CSV file into a table.
+# Read a CSV file into a table.
 
 
 def csv_table(document: Document) -> Table:
-    """A table split by tabs, semicolons or commas. Titles and empty rows are passed over."""
+    """Read a file whose cells are separated by tabs, semicolons or commas.
+
+    Empty rows are skipped. So are the lines above the header, though any that hold a key and a
+    value are kept in `Table.about`.
+    """
     import csv
 
     data, file = document.top, document.source.path
     csv.field_size_limit(MAX_BYTES)
-    delimiter = max("\t;,", key=partial(regularity, data))
+    delimiter = max("\t;,", key=partial(count_regular_rows, data))
     parser = csv.reader(text_stream(data), delimiter=delimiter, skipinitialspace=True, strict=True)
     records, lines, line = [], [], 1
     try:
@@ -5016,9 +5290,9 @@ def csv_table(document: Document) -> Table:
         kept = [index for index, record in enumerate(records) if record != header]
         records, lines = [records[index] for index in kept], [lines[index] for index in kept]
     where = at_lines(file, lines)
-    columns = csv_columns([header[0].removeprefix("# "), *header[1:]], records, where)
+    titles = [header[0].removeprefix("# "), *header[1:]]
     return Table(
-        columns=columns,
+        columns=csv_columns(titles, records, where),
         size=len(records),
         where=where,
         delimiter=delimiter,
@@ -5037,15 +5311,18 @@ CSV_IS_INVALID = Text(
 
 
 def decimal_mark(records: list[list[str]], delimiter: str) -> str:
-    """The mark of the numbers that can be read in one way only. Semicolons suggest the comma."""
-    plain = filterfalse(THOUSANDS.fullmatch, chain.from_iterable(records))
-    marks = {found[2] for found in map(DECIMAL.fullmatch, plain) if found}
-    has_commas = "," in marks or (delimiter == ";" and not marks)
+    """Return the file's decimal mark, judging by the numbers that can be read in only one way.
+
+    If there are none, a file that is separated by semicolons is taken to have decimal commas.
+    """
+    unambiguous = filterfalse(THOUSANDS.fullmatch, chain.from_iterable(records))
+    separators = {found[2] for found in map(DECIMAL.fullmatch, unambiguous) if found}
+    has_commas = "," in separators or (delimiter == ";" and not separators)
     return "," if has_commas and delimiter != "," else "."
 
 
-def regularity(data: bytes, delimiter: str) -> int:
-    """How many of the first rows a delimiter splits into one and the same number of cells."""
+def count_regular_rows(data: bytes, delimiter: str) -> int:
+    """Return how many of the first rows a delimiter splits into the same number of cells."""
     import csv
 
     widths: Counter[int] = Counter()
@@ -5056,23 +5333,25 @@ def regularity(data: bytes, delimiter: str) -> int:
 
 
 def header_index(records: list[list[str]]) -> int:
-    """Where the header is among the first rows, below any title, comment or list of settings."""
+    """Return the index of the header, which may be below a title, a comment or some settings."""
     filled = [sum(bool(cell.strip()) for cell in record) for record in records]
     usual_width = Counter(map(len, records)).most_common(1)[0][0] if records else 0
-    least = max(2, min(max(filled, default=0), usual_width) - 1)  # an index column has no name
-    full = [index for index, count in enumerate(filled) if count >= least]
-    full.sort(key=lambda index: records[index][0].startswith("# "))  # NumPy's header is a comment
+    # One title may be empty, since pandas gives its index column none.
+    min_filled = max(2, min(max(filled, default=0), usual_width) - 1)
+    wide_enough = [index for index, count in enumerate(filled) if count >= min_filled]
+    # A comment is tried last. It may still be the header, as in the files that NumPy writes.
+    wide_enough.sort(key=lambda index: records[index][0].startswith("# "))
 
-    uses = Counter(chain.from_iterable(set(map(tuple, records))))  # a header may come again
-    verdicts = {cell for cell in uses if uses[cell] > 1 and cell.lower() in LABELS}
+    uses = Counter(chain.from_iterable(set(map(tuple, records))))  # count a repeated header once
+    pass_values = {cell for cell in uses if uses[cell] > 1 and cell.lower() in OUTCOME_BY_WORD}
 
-    start = full[0] if full else len(records)
-    for index in full[1:]:
-        if is_a_likelier_header(records[index], records[start], verdicts):
+    start = wide_enough[0] if wide_enough else len(records)
+    for index in wide_enough[1:]:
+        if is_a_likelier_header(records[index], records[start], pass_values):
             start = index
     if any(CODE_FENCE.match(record[0]) for record in records[:start]):
         raise InputError(FILE_IS_FENCED())
-    if not full or "\0" in records[0][0]:
+    if not wide_enough or "\0" in records[0][0]:
         raise InputError(TEXT_IS_NO_TABLE())
     return start
 
@@ -5086,17 +5365,19 @@ TEXT_IS_NO_TABLE = Text(
 )
 
 
-def is_a_likelier_header(later: list[str], earlier: list[str], verdicts: set[str]) -> bool:
-    """Whether a row is the header rather than one above it. A case may hold one usual name too.
+def is_a_likelier_header(later: list[str], earlier: list[str], pass_values: set[str]) -> bool:
+    """Return whether a row is more likely to be the header than one above it.
 
-    `verdicts` are the labels that recur, such as "pass", which are values and no names.
+    A row of data may hold a usual field name by chance, so the later row must be wider, or have two
+    more such names. `pass_values` are the words such as "pass" that recur as values, and so do not
+    count as names.
     """
 
     def usual_names(record: list[str]) -> int:
         names = [
-            cell.removeprefix("# ") for cell in not_among(record, verdicts) if 0 < len(cell) < 40
+            cell.removeprefix("# ") for cell in not_among(record, pass_values) if 0 < len(cell) < 40
         ]
-        return sum(is_usual(name, *USUAL_NAMES) for name in names)
+        return sum(has_usual_name(name, *USUAL_NAMES) for name in names)
 
     def width(record: list[str]) -> int:
         return max(index for index, cell in enumerate(record) if cell.strip())
@@ -5105,37 +5386,54 @@ def is_a_likelier_header(later: list[str], earlier: list[str], verdicts: set[str
         return False
     if width(later) > width(earlier):
         return usual_names(later) >= max(usual_names(earlier), 1)
-    return verdicts.isdisjoint(later) and usual_names(later) >= usual_names(earlier) + 2
+    return pass_values.isdisjoint(later) and usual_names(later) >= usual_names(earlier) + 2
 
 
 def csv_columns(header: list[str], records: list[list[str]], where: Locate) -> dict[str, list[Any]]:
-    """The cells by column. A row with too many, as from an unquoted comma, is refused."""
-    width = len(header)
-    if width > MAX_FIELDS:
+    """Return the cells by column. A column with no title gets the name that pandas gives it."""
+    if len(header) > MAX_FIELDS:
         raise InputError(TOO_MANY_FIELDS(limit=MAX_FIELDS))
-    errors, is_ragged = InputError(), len(set(map(len, records))) > 1
-    for index, record in enumerate(records):
-        if len(record) == width:
-            continue
-        if "".join(record[width:]).strip():
-            errors.add(ROW_IS_TOO_LONG(n=len(record), width=width), where(index))
-        for place, (cell, following) in enumerate(pairwise(record) if record[width:] else ()):
-            if number(following) is not None and (is_ragged or cell.lstrip("-").isdecimal()):
-                record[place] = Split(cell)
-        records[index] = record[:width] + [CutOff()] * (width - len(record))
-    errors.raise_if_any()
-
-    columns: dict[str, list[Any]] = {}
+    records = records_of_width(records, len(header), where)
+    cells_by_field: dict[str, list[Any]] = {}
     for index, title in enumerate(header):
         cells = [record[index] for record in records]
         name = title.strip() or f"Unnamed: {index}"
         if not title.strip() and name in header:  # pandas read its own file, and saved it again
             continue
-        if name in columns:
+        if name in cells_by_field:
             raise InputError(COLUMN_APPEARS_TWICE(name=name))
         if title.strip() or any(cells):
-            columns[name] = cells
-    return columns
+            cells_by_field[name] = cells
+    return cells_by_field
+
+
+COLUMN_APPEARS_TWICE = Text(
+    en="The header has the column {name} twice.\nRename one of them.",
+    zh="表头中出现了两列 {name}。\n请给其中一列改名。",
+)
+
+
+def records_of_width(records: list[list[str]], width: int, where: Locate) -> list[list[str]]:
+    """Return the rows, each cut or padded to the header's width.
+
+    A row with a value beyond the header, as from an unquoted comma, is refused. Otherwise the cells
+    that cannot be trusted become `CutOff` or `Split`, which matters only if they are used.
+    """
+    errors = InputError()
+    is_ragged = len(set(map(len, records))) > 1
+    resized = list(records)
+    for index, record in enumerate(records):
+        if len(record) < width:
+            resized[index] = record + [CutOff()] * (width - len(record))
+        elif len(record) > width:
+            if "".join(record[width:]).strip():
+                errors.add(ROW_IS_TOO_LONG(n=len(record), width=width), where(index))
+            resized[index] = record[:width]
+            for place, (cell, following) in enumerate(pairwise(record[: width + 1])):
+                if number(following) is not None and (is_ragged or cell.lstrip("-").isdecimal()):
+                    resized[index][place] = Split(cell)
+    errors.raise_if_any()
+    return resized
 
 
 ROW_IS_TOO_LONG = Text(
@@ -5143,14 +5441,34 @@ ROW_IS_TOO_LONG = Text(
     "Put quotes around any cell that holds the separator.",
     zh="这一行有 {n} 个单元格，而表头只有 {width} 列。\n含有分隔符的单元格请加上引号。",
 )
-COLUMN_APPEARS_TWICE = Text(
-    en="The header has the column {name} twice.\nRename one of them.",
-    zh="表头中出现了两列 {name}。\n请给其中一列改名。",
+
+
+def refuse_misaligned_cells(table: Table, name: str) -> None:
+    """Refuse a CSV file if a row that is too short or too long may have damaged this field."""
+    if not table.delimiter:
+        return
+    kinds = list(map(type, table.columns[name]))
+    if CutOff in kinds:
+        raise InputError(ROW_IS_TOO_SHORT(), table.cell_place(kinds.index(CutOff), name))
+    if Split in kinds:
+        raise InputError(CELL_MAY_BE_SPLIT(), table.cell_place(kinds.index(Split), name))
+
+
+ROW_IS_TOO_SHORT = Text(
+    en="The row ends before this field.\n"
+    "Check that the file is not cut short, and that a cell with a line break is in quotes.",
+    zh="这一行在该字段之前就结束了。\n请确认文件没有被截断，且含换行的单元格加了引号。",
+)
+CELL_MAY_BE_SPLIT = Text(
+    en="The row has more cells than the header, so a separator may have split this value.\n"
+    "Put quotes around any cell that holds the separator, or remove the one that ends the row.",
+    zh="这一行的单元格比表头多，该值可能被分隔符拆开了。\n"
+    "含有分隔符的单元格请加上引号，或删除行尾多余的分隔符。",
 )
 
 
 # === read/rows/totals =============================================================================
-# Leaving out the rows that are totals, and no case.
+# Recognize totals, such as a spreadsheet's last row, so that they are not taken for cases.
 
 
 TOTALS_NAME = re.compile(
@@ -5160,19 +5478,22 @@ TOTALS_NAME = re.compile(
 
 
 def leave_out_totals(reading: Reading) -> None:
-    """Leave out the rows of totals, with a notice. What is a case in one file is one in all."""
+    """Remove the rows of totals from every table, and add a notice that lists them.
+
+    A name that is a case in any file is a case in all of them, so that it can still be paired.
+    """
     found = [rows_like_totals(shard.table, reading.fields) for shard in reading.tables]
     cases = {name for rows in found for name, is_total in rows.values() if name and not is_total}
     for shard, rows in zip(reading.tables, found, strict=True):
-        totals = [
+        left_out = [
             index for index, (name, is_total) in rows.items() if is_total and name not in cases
         ]
-        if not totals:
+        if not left_out:
             continue
         table, file = shard.table, os.path.basename(shard.source.path)
-        places = [str(table.where(index)._replace(file=file)) for index in totals]
+        places = [str(table.where(index)._replace(file=file)) for index in left_out]
         shard.notices.append(ReaderNotice("totals_rows", "names", places, TOTALS_WERE_LEFT_OUT))
-        shard.table = table.only(not_among(range(table.size), set(totals)))
+        shard.table = table.only(not_among(range(table.size), set(left_out)))
         shard.where = shard.table.where
         for name in table.columns:  # a first line may hold the run's settings
             if table.values(name) and not shard.table.sample(name):
@@ -5185,24 +5506,29 @@ TOTALS_WERE_LEFT_OUT = Text(
 )
 
 
-def rows_like_totals(table: Table, told: Settings) -> dict[int, tuple[str, bool]]:
-    """The rows that say "Total" or nothing where others name a case: that, and if it is a total."""
-    naming = [name for role in ("input", "id") for name in told.get(role, [])]
+def rows_like_totals(table: Table, fields: Settings) -> dict[int, tuple[str, bool]]:
+    """Find the rows that are blank or say "Total" in the field that names the other rows.
+
+    Return, by the index of each, its text in that field and whether it really is a total.
+    """
+    naming = [name for role in ("input", "id") for name in fields.get(role, [])]
     naming += [name for role in ("input", "id", "name") for name in usual_fields(table, role)]
     naming = [name for name in naming if name in table.columns and varies(table, name)]
     if not naming:
         return {}
     first = table.texts(naming[0])
-    doubted = [index for index, text in enumerate(first) if not text or TOTALS_NAME.fullmatch(text)]
-    if not doubted or len(doubted) == table.size:
+    suspected = [
+        index for index, text in enumerate(first) if not text or TOTALS_NAME.fullmatch(text)
+    ]
+    if not suspected or len(suspected) == table.size:
         return {}
-    cases = Cases(table.only(not_among(range(table.size), set(doubted))))
+    cases = CaseColumns(table.only(not_among(range(table.size), set(suspected))))
     naming += usual_fields(table, "output")[:1]
-    return {index: (first[index], is_a_total(table, index, naming, cases)) for index in doubted}
+    return {index: (first[index], is_a_total(table, index, naming, cases)) for index in suspected}
 
 
-class Cases:
-    """What the rows that are plainly cases hold, by field. Each is worked out at most once."""
+class CaseColumns:
+    """Facts about each field of the rows that are certainly cases. Each is computed only once."""
 
     def __init__(self, table: Table) -> None:
         self.have_any = cache(lambda name: bool(table.sample(name)))
@@ -5210,8 +5536,13 @@ class Cases:
         self.sum_and_mean = cache(partial(sum_and_mean, table))
 
 
-def is_a_total(table: Table, index: int, naming: list[str], cases: Cases) -> bool:
-    """Whether a row that is blank or says "Total" where the others name a case is no case."""
+def is_a_total(table: Table, index: int, naming: list[str], cases: CaseColumns) -> bool:
+    """Return whether a row that is blank or says "Total" where others name a case is a total.
+
+    A case may well be called "sum" or have an empty input, so more evidence is needed: the row has
+    fields that no case has, or lacks some that all have, or holds a column's sum or mean. A row
+    that says pass or fail is otherwise a case.
+    """
     cells = {name: cell_text(column[index]) for name, column in table.columns.items()}
     says_total = any(map(TOTALS_NAME.fullmatch, cells.values()))
     names = [cells[name] for name in naming if cells[name]]
@@ -5220,642 +5551,222 @@ def is_a_total(table: Table, index: int, naming: list[str], cases: Cases) -> boo
     if not all(map(TOTALS_NAME.fullmatch, names)):
         return False
 
-    has_own_fields = any(text and not cases.have_any(name) for name, text in cells.items())
-    if not names and (says_total or has_own_fields):
+    has_extra_fields = any(text and not cases.have_any(name) for name, text in cells.items())
+    if not names and (says_total or has_extra_fields):
         return True
-    if any(starmap(is_a_verdict, cells.items())):
+    if any(starmap(says_pass_or_fail, cells.items())):
         return False
-    values = {name: number(plain_value(text)) for name, text in cells.items()}
+    values = {name: number(normalized_cell(text)) for name, text in cells.items()}
     shared = {
         name: value for name, value in values.items() if value is not None and cases.have_any(name)
     }
     adds_up = any(
-        math.isclose(value, figure, rel_tol=0.005, abs_tol=0.005)
+        math.isclose(value, aggregate, rel_tol=0.005, abs_tol=0.005)
         for name, value in shared.items()
-        for figure in cases.sum_and_mean(name)
+        for aggregate in cases.sum_and_mean(name)
     )
     if not names:
         return adds_up and index in (0, table.size - 1)
     gaps = [name for name, text in cells.items() if not text and cases.all_have(name)]
-    if has_own_fields and not shared:
+    if has_extra_fields and not shared:
         return True
     return adds_up or len(gaps) > 1 or any(name in naming for name in gaps)
 
 
-def is_a_verdict(name: str, text: str) -> bool:
-    """Whether a cell says pass or fail. A 1 or a 0 does so only under a verdict's name."""
-    is_label = LABELS.get(plain_value(text)) in ("pass", "fail")
-    return is_label and (number(text) is None or has_a_verdicts_name(name))
+def says_pass_or_fail(name: str, text: str) -> bool:
+    """Return whether a cell says pass or fail. 1 and 0 do so only under a pass field's name."""
+    is_pass_value = OUTCOME_BY_WORD.get(normalized_cell(text)) in ("pass", "fail")
+    return is_pass_value and (number(text) is None or named_like_pass_field(name))
 
 
 def sum_and_mean(table: Table, name: str) -> tuple[float, float]:
-    values = [cell for cell in numbers_of(table, name)[0] if cell is not None]
+    values = [cell for cell in column_numbers(table, name)[0] if cell is not None]
     return sum(values), mean(values)
 
 
-# === read/rows/ask_id =============================================================================
-# Asking which field names a case.
+def holds_only_totals(table: Table) -> bool:
+    """Return whether a table seems to have a row for each metric or slice, and none for a case.
 
-
-def ask_for_the_id(shards: list[Shard], says: Phrase, also: Settings) -> InputError:
-    """List the fields whose values both runs have. `also` goes with any of them."""
-    first, table = shards[0], shards[0].table
-    if holds_only_totals(table):
-        return InputError(
-            FILE_HAS_NO_ROWS(names=list(table.columns), flag=field_flag("rows", "PATH"))
-        )
-    old = of_role(shards, first.source.role)
-    choices, fitting = [], {}
-    for name in filter(partial(could_name_a_case, first), table.columns):
-        texts = texts_in(old, [name])
-        values = set(texts)
-        shared = len(values & set(texts_in(of_role(shards, "candidate") or old, [name])) - {""})
-        if shared and (len(values) > 1 or len(texts) == 1):
-            gives = SO_MANY_IDS(n=len(values), rows=len(texts), shared=shared)
-            choices.append(Choice({"id": [name]} | also, gives))
-            is_named = words_of(name)[-1] == "id" or is_usual(name, "name", "input")
-            if 2 * shared > len(values) and (is_named or len(values) == len(texts)):
-                fitting[name] = (shared, is_named)
-    best = max(fitting, key=fitting.__getitem__, default="<FIELD>")
-    details, flags = describe_fields(table) + listed(choices), field_flags({"id": [best]} | also)
-    return InputError(says, Where(file=first.source.path), details, flags)
-
-
-SO_MANY_IDS = Text(
-    en="{n} IDs in {rows} rows, and {shared} in both runs",
-    zh="{rows} 行中有 {n} 个 ID，其中 {shared} 个两侧都有",
-)
-
-
-def could_name_a_case(shard: Shard, name: str) -> bool:
-    """An answer cannot, nor a grade, the judge's words, an error or a measurement."""
-    table = shard.table
-    if has_role(name, [shard], "output", "reason", "error", "passed") or name == UNNAMED:
-        return False
-    if JUDGES_WORDS.search(spelt_out(name)) or names_a_grade(name) or is_usual(name, "output"):
-        return words_of(name)[-1] == "id"
-    if field_has(table, name, dict, list) or is_labelled(table, name) or is_usual(name, "error"):
-        return False
-    return words_of(name)[-1] == "id" or name not in shard.score_names
-
-
-def check_shared_ids(baseline: list[Shard], candidate: list[Shard]) -> None:
-    """Refuse two runs with no ID in common."""
-    ids = set(chain.from_iterable(shard.ids for shard in baseline))
-    if all(ids.isdisjoint(shard.ids) for shard in candidate):
-        roles = baseline[0].roles
-        says = RUNS_SHARE_NO_ID(
-            names=roles.get("id") or roles["input"], flag=field_flag("id", "NAME")
-        )
-        # Where the input is the ID, it is what differs, and must not then count as an edit.
-        raise ask_for_the_id(baseline + candidate, says, {} if "id" in roles else {"input": [""]})
-
-
-RUNS_SHARE_NO_ID = Text(
-    en="The two runs have no value of {names} in common, so no case can be paired.\n"
-    "Check that both ran the same cases, or name what identifies a case: {flag}.",
-    zh="两次运行的 {names} 没有任何相同的值，无法配对。\n"
-    "请确认两侧运行的是同一批用例，或用 {flag} 指定用例的标识。",
-)
-
-
-def ask_about_repeated_ids(
-    shard: Shard, keys: list[Any], naming: list[str], reading: Reading
-) -> InputError:
-    """Name an ID that is there twice, and list what its rows may be."""
-    table, counts = shard.table, Counter(keys)
-    first = next(index for index, key in enumerate(keys) if counts[key] > 1)
-    other_role = "candidate" if shard.source.role == "baseline" else "baseline"
-    others = of_role(reading.tables, other_role)[:1] or [shard]
-    sides = ["--baseline-where"] if reading.job.init else ["--baseline-where", "--candidate-where"]
-
-    def selecting(condition: str) -> list[Flag]:
-        return [Flag(side, condition) for side in sides]
-
-    choices, offers = [], []
-    for name, value, rows in kinds_of_result(shard):
-        choices.append(Choice({}, ONLY_THESE_ARE_GRADED(n=rows), selecting(f"{name}={value}")))
-        offers.append(choices[-1].flags())
-    telling = telling_fields(shard, keys)
-    for name in telling:
-        values = A_FEW(items=list(dict.fromkeys(table.texts(name))))
-        longer = {"id": [*naming, name] if len(counts) > 1 else [name]}
-        ids = set(joined(table, longer["id"]))
-        if name in shard.variant or "run" in words_of(name):
-            flags = selecting(f"{name}=<VALUE>")
-            choices.append(Choice({}, ONE_OF_THESE_RUNS(values=values), flags))
-        if name in shard.variant:
-            offers.append(choices[-1].flags())
-        if 2 * len(ids.intersection(texts_in(others, longer["id"]))) > len(ids):
-            choices.append(Choice(longer, SO_MANY_CASES(n=len(ids), values=values)))
-            if not RUN_WORDS.search(spelt_out(name)):
-                offers.append(choices[-1].flags())
-
-    # Rows that only the candidate has twice may be an old run with a new one after it.
-    own, theirs = Counter(joined(table, naming)), Counter(texts_in(others, naming))
-    is_alike = set(own.values()) == set(theirs.values())
-    if len(set(counts.values())) == 1 and not reading.job.repeats:
-        gives = SO_MANY_TRIALS(n=len(counts), trials=counts[keys[0]])
-        choices.append(Choice({}, gives, [REPEATS_FLAG]))
-        offers += [[REPEATS_FLAG]] if is_alike else []
-    elif not telling:
-        choices.append(Choice({"id": [*naming, "#"]}, EQUAL_IDS_GET_NUMBERS(n=len(keys))))
-        offers += [choices[-1].flags()] if is_alike else []
-    offers.append(field_flags({"id": [*naming, "<FIELD>"]}))
-    says = ROW_ID_APPEARS_TWICE(
-        id=shard.ids[first], first=str(shard.where(first)), repeats=REPEATS_FLAG, **WHERE_FLAGS
-    )
-    details = describe_fields(table) + listed(choices)
-    return InputError(says, shard.where(keys.index(keys[first], first + 1)), details, offers[0])
-
-
-ONLY_THESE_ARE_GRADED = Text(en="the {n} rows that have a grade", zh="只取带评分的 {n} 行")
-ONE_OF_THESE_RUNS = Text(en="one run, of {values}", zh="从 {values} 中选一次运行")
-SO_MANY_CASES = Text(en="{n} cases, by {values}", zh="按 {values} 区分，共 {n} 个用例")
-SO_MANY_TRIALS = Text(en="{n} cases of {trials} trials", zh="{n} 个用例，每个 {trials} 次试验")
-EQUAL_IDS_GET_NUMBERS = Text(en="{n} cases, numbered in order", zh="按顺序编号，共 {n} 个用例")
-ROW_ID_APPEARS_TWICE = Text(
-    en="{id} appears twice; the first is at {first}.\n"
-    "Trials of one case take {repeats}, different cases a longer ID, and different runs "
-    "{old} and {new}. If a row was retried, keep only the retry.",
-    zh="{id} 重复出现，首次出现在 {first}。\n"
-    "同一用例的多次试验请用 {repeats}；不同用例请组成更长的 ID；不同的运行请用 "
-    "{old} 和 {new} 筛选。如果是出错后的重试，请只保留重试的那一行。",
-)
-
-
-def kinds_of_result(shard: Shard) -> Iterator[tuple[str, str, int]]:
-    """In a log of events, the field and value that just the graded rows have, and their number."""
-    table = shard.table
-    grades = list(shard.pass_flag) or list(filterfalse(is_usage, shard.score_names))
-    is_graded = [bool(text.strip(" |")) for text in joined(table, grades)]
-    for name in not_among(table.columns, grades) if any(is_graded) and not all(is_graded) else ():
-        texts = table.texts(name)
-        values = set(compress(texts, is_graded))
-        has_error_words = any(map(OUTAGE_VALUE.search, set(texts)))
-        is_an_error = has_error_words or OUTAGE_NAME.search(spelt_out(name))
-        is_theirs = len(values) == 1 and texts.count(min(values)) == sum(is_graded)
-        if is_theirs and all(texts) and not (is_an_error or field_has(table, name, dict, list)):
-            yield name, min(values), sum(is_graded)
-
-
-def telling_fields(shard: Shard, keys: list[Any]) -> list[str]:
-    """The fields that differ between any two rows of one ID: variants, then by fewest values."""
-    table, most = shard.table, max(Counter(keys).values())
-    distinct = {}
-    for name in table.columns:
-        texts = table.texts(name)
-        is_a_grid = len(set(texts)) <= most < len(keys) and not has_role(name, [shard], "passed")
-        is_a_grid = is_a_grid and holds_numbers(table, name) and not names_a_grade(name)
-        tells_apart = len(set(zip(keys, texts, strict=True))) == len(keys)
-        if tells_apart and (is_a_grid or could_name_a_case(shard, name)):
-            distinct[name] = (name not in shard.variant, len(set(texts)))
-    return sorted(
-        {*distinct, *parts_of_a_grid(shard, keys)},
-        key=lambda name: (distinct.get(name, (False, 0)), name),
-    )
-
-
-def parts_of_a_grid(shard: Shard, keys: list[Any]) -> Iterator[str]:
-    """The fields which show that rows of one ID are no trials, such as a model or a language."""
-    table, counts = shard.table, Counter(keys)
-    spoken_for = ("output", "reason", "error", "passed", "trial", "ignore")
-    for name in [name for name in table.columns if not has_role(name, [shard], *spoken_for)]:
-        values = table.values(name)
-        if not 1 < len(values) <= max(counts.values()):
-            continue
-        cells = {cell for cell in zip(keys, table.texts(name), strict=True) if cell[1] in values}
-        is_whole = len(counts) > 1 and len(cells) == len(counts) * len(values)
-        is_in_words = not (holds_numbers(table, name) or is_labelled(table, name))
-        is_a_dimension = is_whole and is_in_words and not RUN_WORDS.search(spelt_out(name))
-        if is_a_dimension or (name in shard.variant and len(cells) > len(dict(cells))):
-            yield name
-
-
-# === read/rows/from_json ==========================================================================
-# Finding the rows of a JSON file, and reading them into a table.
-
-
-KEY = "(key)"  # the field that holds the keys of an object keyed by ID
-GROUP = "(group)"  # the field that says which of several lists a row is from
-CASE_LISTS = "cases testcases tests results rows samples examples items evals scenarios questions"
-
-
-def json_table(document: Document, reading: Reading) -> Table:
-    """A JSON file's rows: where the user says, or else in the one place that could hold them."""
-    is_lines = len(document.values) > 1
-    top = document.values if is_lines else document.top
-    named = reading.fields.get("rows", [])
-    if len(named) > 1:
-        raise InputError(ROWS_ARE_IN_ONE_PLACE())
-    path = named[0] if named else find_rows(top, reading)
-    if path and "*" in path.split("."):
-        return replace(table_of_groups(top, path, document), about=about_the_rows(top))
-    if path is None:  # a file of one line is one row
-        return table_of([top], document.line, document)
-    rows = rows_in(value_at(top, path))
-    if rows is None:
-        raise path_has_no_rows(top, path)
-
-    prefix = "" if path == "." else path
-    where = document.line if is_lines and not prefix else document.items_at(prefix)
-    if rows and type(rows[0]) is dict and KEY in rows[0]:
-        where = at_paths(document, [f"{prefix}.{row[KEY]}" for row in rows])
-    return replace(table_of(rows, where, document), path=prefix, about=about_the_rows(top, prefix))
-
-
-ROWS_ARE_IN_ONE_PLACE = Text(
-    en="`rows` names several places.\nName one, or put `*` for the part in which they differ.",
-    zh="`rows` 指定了多个位置。\n请只指定一个，或把路径中不同的那一段写成 `*`。",
-)
-
-
-def about_the_rows(top: Any, rows: str = "*", path: str = "") -> dict[str, str]:
-    """The plain values that stand beside the rows, such as the name of the judge, by path."""
-    about: dict[str, str] = {}
-    for key, value in islice(top.items(), 200) if type(top) is dict and rows else ():
-        if type(value) is dict and path + key != rows and path.count(".") < 3:
-            about |= about_the_rows(value, rows, f"{path}{key}.")
-        elif type(value) not in (dict, list):
-            about[path + key] = cell_text(value)
-    return about
-
-
-def table_of_groups(top: Any, path: str, document: Document) -> Table:
-    """The rows of every list at a path in which * stands for each key or item."""
-    head, _, tail = (part.strip(".") for part in f".{path}.".partition(".*."))
-    holder = value_at(top, head)
-    groups: Iterable[tuple[Any, Any]] = enumerate(holder if type(holder) is list else ())
-    if type(holder) is dict:
-        groups = holder.items()
-    rows, names, places = [], [], []
-    for key, group in groups:
-        own = value_at(group, tail)
-        if type(own) is list and dict in map(type, own):
-            rows += own
-            names += [peek(group, "name", key)] * len(own)
-            places += [f"{head}.{key}.{tail}".strip(".") + f"[{i}]" for i in range(len(own))]
-    if not rows:
-        raise path_has_no_rows(top, path)
-    table = table_of(rows, at_paths(document, places), document)
-    return replace(table, columns=table.columns | {GROUP: names}, path=path)
-
-
-def at_paths(document: Document, paths: list[str]) -> Locate:
-    file = document.source.path
-    return lambda index: Where(file=file, path=paths[index].removeprefix("."))
-
-
-def path_has_no_rows(top: Any, path: str) -> InputError:
-    choices = [found.path for found in containers(top, "")]
-    return InputError(PATH_HAS_NO_ROWS(path=path, advice=CHOOSE_FROM(names=choices or ["."])))
-
-
-PATH_HAS_NO_ROWS = Text(
-    en="There are no rows at {path}.\n{advice}",
-    zh="{path} 处没有结果行。\n{advice}",
-)
-
-
-def value_at(value: Any, path: str) -> Any:
-    """The value at a dotted path, in which a key may hold dots and a number picks a list's item.
-
-    -1 is the last.
+    This is only a guess, so it is used only to explain a refusal.
     """
-    if path in ("", "."):
-        return value
-    if type(value) is list:
-        index, _, rest = path.partition(".")
-        fits_list = re.fullmatch(r"-?[0-9]{1,9}", index) and -len(value) <= int(index) < len(value)
-        return value_at(value[int(index)], rest) if fits_list else None
-    if type(value) is not dict:
-        return None
-    parts = path.split(".")
-    for count in range(len(parts), 0, -1):
-        key = ".".join(parts[:count])
-        if key in value:
-            found = value_at(value[key], ".".join(parts[count:]))
-            if found is not None:
-                return found
-    return None
-
-
-class Container(NamedTuple):
-    """A place in a JSON file that could hold the rows."""
-
-    path: str
-    rows: list[Any]
-    likelihood: tuple[int, bool]  # how many of a name and a grade its rows have; if it is a list
-    has_input: bool
-
-
-def find_rows(top: Any, reading: Reading) -> str | None:
-    """The path of the one container that could be the rows; None if the file is itself a row."""
-    found = list(containers(top, ""))
-    earlier = reading.tables[0].table.path if reading.tables else ""
-    if earlier and value_at(top, earlier) in ([], {}):
-        raise InputError(FILE_IS_EMPTY())
-    if type(top) is dict and is_one_row(top, found, reading):
-        return None
-    if not found:
-        names = list(top) if type(top) is dict else []
-        is_empty = top in ([], {}) or any(top[name] == [] for name in names)
-        lists = [name for name in names if type(top[name]) is list and top[name]]
-        lists = [name for name in lists if set(map(type, top[name])) <= {str, int}]
-        if lists and not (is_empty and any(name in CASE_LISTS.split() for name in names)):
-            raise InputError(FILE_LISTS_ONLY_IDS(names=lists))
-        raise InputError(
-            FILE_IS_EMPTY()
-            if is_empty
-            else FILE_HAS_NO_ROWS(names=names, flag=field_flag("rows", "PATH"))
-        )
-
-    best = max(container.likelihood for container in found)
-    rivals = [place for place in found if place.likelihood == best or place.path == earlier]
-    if len(rivals) > 1:
-        raise ask_for_the_rows(rivals)
-    return rivals[0].path
-
-
-FILE_LISTS_ONLY_IDS = Text(
-    en="The file lists only IDs or names, under {names}, and has no result for each case.\n"
-    "Write a row for each case, with its ID and whether it passed.",
-    zh="文件里只有 ID 或名称的列表（{names}），没有逐条用例的结果。\n"
-    "请为每个用例写一行，包含 ID 和是否通过。",
-)
-
-
-def ask_for_the_rows(rivals: list[Container]) -> InputError:
-    """List each place, and each set of sibling lists that are parts of one run."""
-    siblings = defaultdict(list)
-    for rival in rivals:
-        keys = rival.path.split(".")
-        for index in range(len(keys)):
-            siblings[".".join([*keys[:index], "*", *keys[index + 1 :]])].append(rival)
-    places = {path: own for path, own in siblings.items() if len(own) > 1 and share_no_case(own)}
-    whole = next((path for path, own in places.items() if len(own) == len(rivals)), "<PATH>")
-    places |= {rival.path: [rival] for rival in rivals}
-    choices = [
-        CHOICE(
-            flags=field_flag("rows", path),
-            gives=SO_MANY_ROWS(n=sum(len(rival.rows) for rival in own)),
-        )
-        for path, own in islice(places.items(), 40)
-    ]
-    flags = [field_flag("rows", whole)]
-    return InputError(SEVERAL_COULD_BE_THE_ROWS(), details=[CHOICES(), *choices], flags=flags)
-
-
-SO_MANY_ROWS = Text(en="rows: {n}", zh="{n} 行")
-SEVERAL_COULD_BE_THE_ROWS = Text(
-    en="Several places could hold the rows.\n"
-    "Name one. In a path, `*` stands for every key or item, and `-1` for a list's last.",
-    zh="有多处都像是结果行。\n请指定一处。路径中的 `*` 表示所有键或元素，`-1` 表示列表的最后一项。",
-)
-
-
-def share_no_case(lists: list[Container]) -> bool:
-    rows = [row for own in lists for row in own.rows if type(row) is dict]
-    naming = [name for name in rows[0] if is_usual(name, "id", "name", "input")]
-    cases = {as_text([row.get(name) for name in naming]) for row in rows}
-    return KEY not in naming and len(cases) == len(rows)
-
-
-def is_one_row(top: dict[str, Any], inner: list[Container], reading: Reading) -> bool:
-    """Whether an object is the only line of a JSON Lines file, and no holder of rows."""
-    if not inner:
-        told = reading.fields.get("id", []) + reading.fields.get("input", [])
-        return any(is_usual(name, "id", "name", "input") or name in told for name in top)
-    if any(container.path == "." or holds_cases(container) for container in inner):
+    names = set(map(plain_name, table.columns))
+    if any(has_usual_name(name, "input", "output") for name in names):
         return False
-    has_input = any(is_usual(name, "input") for name in top)
-    return has_input and any(is_usual(name, "output", "passed") for name in top)
+    has_rates = names & {"n", "count", "total"} and names & {"accuracy", "passrate", "mean"}
+    return bool(has_rates or names & {"metric", "指标"})
 
 
-def holds_cases(container: Container) -> bool:
-    """Whether a list within a row holds cases, and not the row's own checks or contexts."""
-    return container.has_input or words_of(container.path)[-1] in CASE_LISTS.split()
-
-
-def containers(value: Any, path: str) -> Iterator[Container]:
-    """Every place that could hold the rows, within this value or in it."""
-    rows = rows_in(value, guessing=True)
-    own = container_of(rows, path) if rows else None
-    if own:
-        yield own
-    inner: Iterable[tuple[Any, Any]] = ()
-    if type(value) is dict:
-        inner = value.items()
-    elif rows:
-        inner = enumerate(value[:20])
-    if own:  # its rows may yet be runs or groups, each with a list of cases
-        inner = () if own.has_input else islice(inner, 20)
-    is_graded = own is not None and own.likelihood[0] == 2
-    for key, item in inner:
-        found = containers(item, f"{path}.{key}".removeprefix("."))
-        yield from filter(holds_cases, found) if is_graded else found
-
-
-def container_of(rows: list[Any], path: str) -> Container:
-    """What the first and last of some rows show. A list beats an object that is keyed by ID."""
-    columns = flattened([row for row in rows[:10] + rows[-10:] if type(row) is dict], "")
-    has_input = any(is_usual(name, "input", "prompt") for name in columns)
-    has_verdict = any(
-        has_a_verdicts_name(name) and not {bool, str}.isdisjoint(map(type, cells))
-        for name, cells in columns.items()
-    )
-    has_name = any(is_usual(name, "id", "name") for name in not_among(columns, [KEY]))
-    has_number = any(type(cell) in (int, float, bool) for cell in chain(*columns.values()))
-    is_named = has_input or has_name or (KEY in columns and has_verdict)
-    return Container(
-        path=path or ".",
-        rows=rows,
-        likelihood=(is_named + (has_verdict or has_number), KEY not in columns),
-        has_input=has_input,
-    )
-
-
-def rows_in(value: Any, guessing: bool = False) -> list[Any] | None:
-    """A container's rows: from a list, from columns, or from an object keyed by ID."""
-    if type(value) is list:
-        return value if not guessing or (value and type(value[0]) is dict) else None
-    if type(value) is not dict or not value:
-        return None
-    rows = rows_in_columns(value)
-    if rows is not None:
-        return rows
-    records = list(value.values())
-    if guessing:
-        are_objects = all(type(record) is dict for record in records)
-        if not are_objects or not records[0].keys() & records[-1].keys():
-            return None
-        if len(records) == 1 and any(type(cell) in (list, dict) for cell in records[0].values()):
-            return None  # a mere wrapper
-    return [
-        {KEY: key, **record} if type(record) is dict else {KEY: key, "value": record}
-        for key, record in value.items()
-    ]
-
-
-def rows_in_columns(value: dict[str, Any]) -> list[Any] | None:
-    """The rows of a table that is written by column, as pandas and MLflow do."""
-    names, data = value.get("columns"), value.get("data")
-    if type(names) is list and type(data) is list:
-        if not all(type(cells) is list and len(cells) == len(names) for cells in data):
-            return None
-        return [dict(zip(map(as_text, names), cells, strict=True)) for cells in data]
-
-    columns = list(value.values())
-    first = columns[0]
-    if len(columns) < 2 or type(first) not in (list, dict) or not first:
-        return None
-    if not all(type(cells) is type(first) and len(cells) == len(first) for cells in columns):
-        return None
-    roles = ("id", "input", "output", "passed")
-    is_named = any(is_usual(name, *roles) for name in value)
-    if type(first) is list:
-        if not is_named or all(type(cells[0]) is dict for cells in columns):
-            return None
-        return [dict(zip(value, cells, strict=True)) for cells in zip(*columns, strict=True)]
-
-    is_counted = all(key.isdecimal() for key in first)
-    is_indexed = is_named and not any(is_usual(key, *roles) for key in islice(first, 50))
-    if not (is_counted or is_indexed) or any(cells.keys() != first.keys() for cells in columns):
-        return None
-    index = UNNAMED if is_counted else KEY
-    return [{index: key} | {name: cells[key] for name, cells in value.items()} for key in first]
-
-
-def table_of(rows: list[Any], where: Locate, document: Document) -> Table:
-    check_objects(rows, where)
-    columns = flattened(rows, "")
-    if not document.finite:  # a bare NaN is how pandas and Azure write a missing value
-        for cells in columns.values():
-            cells[:] = [
-                None if type(cell) is NonFinite and cell == "NaN" else cell for cell in cells
-            ]
-    return Table(columns=columns, size=len(rows), where=where)
-
-
-def flattened(rows: list[dict[str, Any]], prefix: str, blanks: int = 0) -> dict[str, list[Any]]:
-    """The rows by column. An object's fields become columns too, unless its keys are data.
-
-    `blanks` counts the cells that earlier columns have left empty.
-    """
-    names = dict.fromkeys(chain.from_iterable(rows))
-    if prefix and (len(names) > 200 or prefix.count(".") > 5):
-        return {}
-    if len(names) > MAX_FIELDS:
-        raise InputError(TOO_MANY_FIELDS(limit=MAX_FIELDS))
-    blanks += len(names) * len(rows) - sum(map(len, rows))
-    if blanks > (limit := max(MAX_BLANK_CELLS, 200 * len(rows))):
-        raise InputError(ROWS_ARE_TOO_SPARSE(limit=limit))
-    columns: dict[str, list[Any]] = {}
-    for name in names:
-        cells = columns[prefix + name] = [row.get(name) for row in rows]
-        if name in ("scores", "metrics"):
-            cells = list(map(keyed_by_name, cells))
-        if dict in set(map(type, cells)):
-            inner = [cell if type(cell) is dict else {} for cell in cells]
-            for path, nested in flattened(inner, f"{prefix}{name}.", blanks).items():
-                columns.setdefault(path, nested)
-                blanks += nested.count(None)
-        if len(columns) > MAX_FIELDS:
-            raise InputError(TOO_MANY_FIELDS(limit=MAX_FIELDS))
-    return columns
-
-
-ROWS_ARE_TOO_SPARSE = Text(
-    en="The rows share so few fields that their table would have over {limit} blank cells.\n"
-    "Put the fields that only some rows have inside one object, such as `details`.",
-    zh="各行的字段差别太大，展开成表格后空单元格会超过 {limit} 个。\n"
-    "请把只有部分行才有的字段放进同一个对象，例如 `details`。",
+FILE_HAS_NO_ROWS = Text(
+    en="The file has only totals or settings, and no result for each case. Its fields: {names}.\n"
+    "Pass a file with a row for each case. If this one has them, say where: "
+    "{flag}.",
+    zh="文件里只有汇总数据或配置，没有逐条用例的结果。其中的字段：{names}。\n"
+    "请传入每个用例一行的文件；如果本文件里有，请用 {flag} 指出位置。",
 )
 
 
-def keyed_by_name(cell: Any) -> Any:
-    """A list such as [{"name": "f1", "value": 1}] as an object. Any other value stays as it is."""
-    if type(cell) is not list:
-        return cell
-    named = {item["name"]: item for item in cell if type(peek(item, "name")) is str}
-    return named if len(named) == len(cell) else cell
+# === read/rows/checks =============================================================================
+# Refuse the mistakes that show only when the tables of both runs are seen together.
 
 
-# === read/rows/verdicts ===========================================================================
-# Reading which rows passed, errored or were skipped.
+def check_named_values(reading: Reading) -> None:
+    """Refuse an `error_when` field or a `pass_when` value that neither run has, as a typo."""
+    shards = [shard for shard in reading.tables if shard.source.role != "rerun"]
+    job, first = reading.job, reading.tables[0].table
+    for name in reading.fields.get("error_when", {}):
+        if job.baseline and not any(name in shard.table.columns for shard in shards):
+            raise field_is_missing(first, name, "error_when")
+    values = reading.fields.get("pass_when")
+    has_other_formats = len(shards) < len(job.baseline + job.candidate)
+    if not values or has_other_formats:
+        return
+    for name in reading.tables[0].pass_flag:
+        if not any("pass" in column_outcomes(shard.table, name, values) for shard in shards):
+            found = list(dict.fromkeys(first.texts(name)))
+            raise InputError(PASS_WHEN_MATCHES_NOTHING(values=values, name=name, found=found))
 
 
-def add_marks(results: list[Result], table: Table, roles: Roles) -> None:
-    """Mark the results that errored, were skipped, or came from a cache."""
+PASS_WHEN_MATCHES_NOTHING = Text(
+    en="No row of either run has a value of `pass_when` ({values}) as its {name}.\n"
+    "Choose from: {found}.",
+    zh="两次运行中都没有任何一行的 {name} 是 `pass_when` 指定的值（{values}）。\n可选：{found}。",
+)
+
+
+def refuse_lists_of_failures(shards: list[Shard]) -> None:
+    """Refuse two runs that pass nothing and have different cases, as lists of failures would."""
+    sides = [shards_of_role(shards, role) for role in ("baseline", "candidate")]
+    old, new = ({case_id for shard in side for case_id in shard.ids} for side in sides)
+    if old and new and old != new and all(map(has_only_failures, chain(*sides))):
+        raise InputError(FILE_LISTS_ONLY_FAILURES(), Where(file=shards[0].source.path))
+
+
+FILE_LISTS_ONLY_FAILURES = Text(
+    en="No case passes, and the runs hold different cases, so the files seem to list only "
+    "failures.\n"
+    "Write a row for every case, including those that pass.",
+    zh="没有任何用例通过，且两侧的用例不同，文件似乎只列出了失败的用例。\n"
+    "请为每个用例都写一行，包括通过的用例。",
+)
+
+
+def has_only_failures(shard: Shard) -> bool:
+    """Return whether no row passed, judging by the scores if the file has no pass field."""
+    if shard.pass_flag or all(result.get("error") for result in shard.results):
+        return not any(result.get("passed") for result in shard.results)
+    outcomes_by_score = [
+        column_outcomes(shard.table, name) for name in shard.score_names if not is_usage(name)
+    ]
+    return set(chain(*outcomes_by_score)) == {"fail"} and not any(
+        map(names_a_harm, shard.score_names)
+    )
+
+
+# === read/rows/outcomes ===========================================================================
+# Read which rows passed, failed, errored or were skipped.
+
+
+def add_errors_and_skips(results: list[Result], table: Table, roles: Roles) -> None:
+    """Record in each result whether its row errored, was skipped, or came from a cache."""
     for name in roles["error"]:
         for result, text in zip(results, table.texts(name), strict=True):
             if text.lower() not in NO_ERROR:
                 result["error"] = f"{name}: {text}" if text.lower() in ("true", "1") else text
-    for mark in ("skipped", "cached"):
-        for name in roles[mark]:
-            for result, word in zip(results, labels_of(table, name), strict=True):
-                if word == "pass":
-                    result[mark] = True
+    for role in ("skipped", "cached"):
+        for name in roles[role]:
+            for result, outcome in zip(results, column_outcomes(table, name), strict=True):
+                if outcome == "pass":
+                    result[role] = True
 
 
-def take_named_errors(table: Table, error_when: dict[str, list[str]]) -> dict[int, str]:
-    """The errors that `error_when` names, by row. Their cells are blanked: a -1 is no score."""
-    errors = {}
-    for name in filter(table.columns.__contains__, error_when):
+def find_named_errors(table: Table, error_when: dict[str, list[str]]) -> dict[str, list[int]]:
+    """Return the indexes of the rows that `error_when` calls errors, by the field that says so.
+
+    A wildcard never matches a value that means "no error", such as a blank or "false".
+    """
+    found = {}
+    for name, listed_values in error_when.items():
+        if name not in table.columns:
+            continue
         texts = table.texts(name)
-        spelt = {*texts, *error_when[name]}
-        values = {text: "" if is_blank(text) else plain_value(text) for text in spelt}
-        patterns = [values[text] for text in error_when[name]]
-        found = matching(patterns, set(values.values()) - NO_ERROR)
-        marks = {*patterns, *chain(*found.values())}
-        for index, text in enumerate(texts):
-            if values[text] in marks:
-                errors[index] = f"{name}: {text or 'null'}"
-                if len(text) < 20:  # a longer one is words, which the report should show
-                    table.columns[name][index] = texts[index] = ""
-    return errors
+        normalized = {
+            text: "" if is_blank(text) else normalized_cell(text)
+            for text in {*texts, *listed_values}
+        }
+        patterns = [normalized[text] for text in listed_values]
+        matches = matching(patterns, set(normalized.values()) - NO_ERROR)
+        error_values = {*patterns, *chain(*matches.values())}
+        found[name] = [i for i, text in enumerate(texts) if normalized[text] in error_values]
+    return found
 
 
-def overridden_verdicts(table: Table, reading: Reading) -> list[str]:
-    """The fields of labels with a verdict's name, where the user has said that scores decide."""
+def named_error_texts(table: Table, error_rows: dict[str, list[int]]) -> dict[int, str]:
+    """Return the error to show for each row that `find_named_errors` found, by its index."""
+    return {
+        index: f"{name}: {table.texts(name)[index] or 'null'}"
+        for name, indexes in error_rows.items()
+        for index in indexes
+    }
+
+
+def without_error_values(table: Table, error_rows: dict[str, list[int]]) -> Table:
+    """Return the table with those cells blank, so that a -1 which means an error is no score."""
+    if not error_rows:
+        return table
+    blanked = {}
+    for name, indexes in error_rows.items():
+        blanked[name] = list(table.columns[name])
+        for index in indexes:
+            if len(table.texts(name)[index]) < 20:  # the report should still show a longer text
+                blanked[name][index] = ""
+    known_texts = {name: texts for name, texts in table.known_texts.items() if name not in blanked}
+    return replace(table, columns=table.columns | blanked, known_texts=known_texts)
+
+
+def overridden_pass_fields(table: Table, reading: Reading) -> list[str]:
+    """Return the fields that look like pass fields, where the user said that scores decide."""
     if not reading.by_score or reading.fields.get("passed"):
         return []
     names = usual_fields(table, "passed") + usual_fields(table, "maybe passed")
     names = not_among(names, reading.fields.get("ignore", []) + reading.used_scores)
-    return [name for name in names if speaks_for_the_row(name) and holds_labels(table, name)]
+    return [name for name in names if is_row_level(name) and holds_pass_values(table, name)]
 
 
-def add_outages_of_verdicts(results: list[Result], table: Table, names: list[str]) -> None:
-    """Where scores decide, a verdict that says "skip" or "error" still does."""
+def add_ungraded_outcomes(results: list[Result], table: Table, names: list[str]) -> None:
+    """Record the skips and errors in these pass fields, which count even where scores decide."""
     for name in names:
-        words = labels_of(table, name)
-        for result, text, word in zip(results, table.texts(name), words, strict=True):
-            if word == "skip":
+        row_outcomes = column_outcomes(table, name)
+        for result, text, outcome in zip(results, table.texts(name), row_outcomes, strict=True):
+            if outcome == "skip":
                 result["skipped"] = True
-            elif word == "error" and not is_blank(text):
+            elif outcome == "error" and not is_blank(text):
                 result.setdefault("error", f"{name}: {text}")
 
 
-def add_verdicts(
+def add_pass_outcomes(
     results: list[Result], table: Table, names: list[str], pass_when: Sequence[str]
 ) -> None:
-    """A row passes if every verdict field does. A value that is no label is refused."""
+    """Record whether each row passed, which it does only if all of these fields say so.
+
+    An unknown word is refused, and so is a row that passed and also has an error. A skipped row is
+    neither a pass nor an error.
+    """
     for result in results:
         result["passed"] = True
     errors = InputError()
     for name in names:
-        refuse_misplaced(table, name)
-        for index, word in enumerate(labels_of(table, name, pass_when)):
-            if word == "pass":
+        refuse_misaligned_cells(table, name)
+        for index, outcome in enumerate(column_outcomes(table, name, pass_when)):
+            if outcome == "pass":
                 continue
             result = results[index]
             result["passed"] = False
-            if word == "error":
+            if outcome == "error":
                 result.setdefault("error", f"{name}: {table.texts(name)[index] or 'null'}")
-            elif word == "skip":
+            elif outcome == "skip":
                 result["skipped"] = True
-            elif word is None:
-                says = VALUE_IS_NO_LABEL(
+            elif outcome is None:
+                says = VALUE_IS_NOT_PASS_OR_FAIL(
                     found=table.texts(name)[index], flag=field_flag("pass_when", "VALUE")
                 )
                 errors.add(says, table.cell_place(index, name))
@@ -5871,7 +5782,7 @@ def add_verdicts(
     errors.raise_if_any()
 
 
-VALUE_IS_NO_LABEL = Text(
+VALUE_IS_NOT_PASS_OR_FAIL = Text(
     en="{found} is neither a pass nor a failure.\n"
     "Write true or false, pass or fail, yes or no, or 1 or 0. Or list the passing values: "
     "{flag}.",
@@ -5888,150 +5799,177 @@ ROW_PASSED_WITH_ERROR = Text(
 )
 
 
-def refuse_misplaced(table: Table, name: str) -> None:
-    """A row may be shorter or longer than the header, unless that touches a cell that counts."""
-    kinds = list(map(type, table.columns[name])) if table.delimiter else []
-    for kind, says in ((CutOff, ROW_IS_TOO_SHORT), (Split, CELL_MAY_BE_SPLIT)):
-        if kind in kinds:
-            raise InputError(says(), table.cell_place(kinds.index(kind), name))
+# === read/rows/scores =============================================================================
+# Read the scores of each row.
 
 
-ROW_IS_TOO_SHORT = Text(
-    en="The row ends before this field.\n"
-    "Check that the file is not cut short, and that a cell with a line break is in quotes.",
-    zh="这一行在该字段之前就结束了。\n请确认文件没有被截断，且含换行的单元格加了引号。",
-)
-CELL_MAY_BE_SPLIT = Text(
-    en="The row has more cells than the header, so a separator may have split this value.\n"
-    "Put quotes around any cell that holds the separator, or remove the one that ends the row.",
-    zh="这一行的单元格比表头多，该值可能被分隔符拆开了。\n"
-    "含有分隔符的单元格请加上引号，或删除行尾多余的分隔符。",
-)
+def score_columns(
+    table: Table, roles: Roles, reading: Reading
+) -> tuple[dict[str, list[float | None]], list[ReaderNotice]]:
+    """Return the values of each score by its name, and a notice if any score was left out.
 
+    The scores are the fields that the user lists, or else all the numeric fields with no other
+    role. A cell that is not a number is refused if the rules or the flags name its score. Otherwise
+    that score is left out.
+    """
+    used = {*reading.used_scores, *reading.fields.get("scores", [])}
+    ignored = reading.fields.get("ignore", [])
+    if ignored_and_used := used.intersection(ignored):
+        raise InputError(IGNORED_FIELD_IS_USED(name=min(ignored_and_used)))
+    taken = {*fields_with_roles(roles, but=["slice"]), *ignored, *reading.fields.get("grader", [])}
+    may_guess = "scores" not in reading.fields
+    names = [
+        name
+        for name in table.columns
+        if name in used
+        or (may_guess and name not in taken and could_be_a_score(table, name, roles))
+    ]
 
-def check_named_values(reading: Reading) -> None:
-    """Refuse an `error_when` or a `pass_when` that finds nothing in either run, as a typo would."""
-    shards = [shard for shard in reading.tables if shard.source.role != "rerun"]
-    job, first = reading.job, reading.tables[0].table
-    for name in reading.fields.get("error_when", {}):
-        if job.baseline and not any(name in shard.table.columns for shard in shards):
-            raise field_is_missing(first, name, "error_when")
-    values = reading.fields.get("pass_when")
-    if not values or len(shards) < len(job.baseline + job.candidate):  # one is another tool's
-        return
-    for name in reading.tables[0].pass_flag:
-        if not any("pass" in labels_of(shard.table, name, values) for shard in shards):
-            found = list(dict.fromkeys(first.texts(name)))
-            raise InputError(PASS_WHEN_MATCHES_NOTHING(values=values, name=name, found=found))
-
-
-PASS_WHEN_MATCHES_NOTHING = Text(
-    en="No row of either run has a value of `pass_when` ({values}) as its {name}.\n"
-    "Choose from: {found}.",
-    zh="两次运行中都没有任何一行的 {name} 是 `pass_when` 指定的值（{values}）。\n可选：{found}。",
-)
-
-
-# === read/rows/ids ================================================================================
-# Giving each row the ID of its case.
-
-
-def naming_fields(table: Table, roles: Roles) -> list[str]:
-    """A row's name, or else its input."""
-    return [name for name in roles["id"] if name in table.columns] or roles["input"]
-
-
-def ids_as_written(table: Table, roles: Roles) -> list[str]:
-    """Each row's ID, which may yet be there twice. None, if no field names the rows."""
-    naming = naming_fields(table, roles)
-    if not naming:
-        return []
-    parts = [id_part(table, name, roles) for name in naming]
-    ids = parts[0] if len(parts) == 1 else list(map(" | ".join, zip(*parts, strict=True)))
-    if len(parts) > 1:
-        ids = [case_id if case_id.strip(" |") else "" for case_id in ids]
-    return checked_ids(ids, table.where, path=naming[0])
-
-
-def settle_ids(shard: Shard, roles: Roles, reading: Reading) -> None:
-    """Tell apart the rows of one ID, as cases or as trials. That may need the user's word."""
-    table, ids = shard.table, shard.ids
-    if not ids:
-        raise ask_for_the_id(reading.tables, ROWS_HAVE_NO_ID(flag=field_flag("id", "NAME")), {})
-
-    def keys() -> list[Any]:
-        if not roles["trial"]:
-            return shard.ids
-        return [(i, result["trial"]) for i, result in zip(shard.ids, shard.results, strict=True)]
-
-    is_rerun = shard.source.role == "rerun"
-    is_numbered = reading.numbering and reading.numbering in table.columns
-    if is_numbered and (is_rerun or len(set(keys())) < table.size):
-        tell_twins_by_number(shard, reading)
-    if len(set(keys())) == table.size:
-        return
-    are_trials = reading.job.repeats or (is_rerun and not roles["trial"])
-    if "#" in roles["id"] and "#" not in table.columns:
-        numbered = dict(enumerate(ids))
-        number_twins(shard, numbered, dict(enumerate(shard.rows)), reading)
-        shard.ids = list(numbered.values())
-    elif are_trials and not any(parts_of_a_grid(shard, keys())):
-        seen: Counter[str] = Counter()
-        for case_id, result in zip(shard.ids, shard.results, strict=True):
-            result["trial"] = seen[case_id]
-            seen[case_id] += 1
-    else:
-        raise ask_about_repeated_ids(shard, keys(), naming_fields(table, roles), reading)
-
-
-ROWS_HAVE_NO_ID = Text(
-    en="No field names the cases, and none holds their input, so the runs cannot be paired.\n"
-    "Name the field that is the same for a case in both runs: {flag}.",
-    zh="没有找到用例的 ID 或输入，无法配对。\n请用 {flag} 指定同一用例在两次运行中保持不变的字段。",
-)
-
-
-def tell_twins_by_number(shard: Shard, reading: Reading) -> None:
-    """Tell cases of one input apart by their numbers. A rerun's are the candidate's with those."""
-    numbers = [number(text) or 0 for text in shard.table.texts(reading.numbering)]
-    positions = list(zip(numbers, shard.ids, strict=True))
-    if shard.source.role == "rerun":
-        shard.ids = [
-            reading.twins[name].get(place, f"{name} | {place:g}") if name in reading.twins else name
-            for place, name in positions
+    scores, unreadable, errors = {}, [], InputError()
+    for name in names:
+        values, bad_rows = column_numbers(table, name)
+        if not bad_rows:
+            scores[name] = values
+        elif name not in used:
+            unreadable.append(name)
+        if name in used:
+            refuse_misaligned_cells(table, name)
+            for index in bad_rows:
+                says = VALUE_IS_NO_NUMBER(found=table.texts(name)[index])
+                errors.add(says, table.cell_place(index, name))
+    errors.raise_if_any()
+    if unreadable:
+        return scores, [
+            ReaderNotice("unreadable_scores", "names", unreadable, SCORES_WERE_LEFT_OUT)
         ]
-        return
-    ids = {position: position[1] for position in positions}
-    twins = twins_among(ids)
-    if twins:
-        number_twins(shard, ids, dict(zip(positions, shard.rows, strict=True)), reading)
-    for group in twins:
-        reading.twins[group[0][1]] = {place: ids[place, name] for place, name in group}
-    shard.ids = [ids[position] for position in positions]
+    return scores, []
 
 
-def id_part(table: Table, name: str, roles: Roles) -> list[str]:
-    """A field's text for IDs: whole if it is a name, and cut short if it is the case's content."""
-    texts = list(map(composed, table.texts(name)))
-    if name in roles["input"] + roles["expected"] or is_usual(name, "input", "prompt", "expected"):
-        cells = table.columns[name]
-        return [
-            readable_name(cell if type(cell) is dict else text)
-            for cell, text in zip(cells, texts, strict=True)
-        ]
-    if all(re.fullmatch(r"\d+\.0", text) for text in texts):  # pandas, once a column had a gap
-        return [text.removesuffix(".0") for text in texts]
-    return texts
+IGNORED_FIELD_IS_USED = Text(
+    en="{name} is both ignored and used as a score.\nTake it out of `ignore`.",
+    zh="{name} 既被忽略，又被用作分数。\n请把它从 `ignore` 中去掉。",
+)
+VALUE_IS_NO_NUMBER = Text(
+    en="{found} is not a plain, finite number.\n"
+    "Write it with no unit and no thousands separator, or leave it blank if it was not "
+    "measured.",
+    zh="{found} 不是有效的数值。\n请去掉单位和千位分隔符；未测得的值请留空。",
+)
+SCORES_WERE_LEFT_OUT = Text(
+    en="These fields are not taken as scores, since some of their values are not plain numbers: "
+    "{items}.",
+    zh="这些字段含有非数值的内容，未作为分数读取：{items}。",
+)
+
+
+def scores_by_row(
+    values_by_score: dict[str, list[float | None]], size: int
+) -> list[dict[str, float]]:
+    """Return each row's scores, leaving out those that were not measured."""
+    rows: list[dict[str, float]] = [{} for _ in range(size)]
+    for name, values in values_by_score.items():
+        for scores, value in zip(rows, values, strict=True):
+            if value is not None:
+                scores[name] = value
+    return rows
+
+
+# === read/rows/ask_id =============================================================================
+# Ask which field identifies a case.
+
+
+def ask_for_the_id(shards: list[Shard], says: Phrase, extra_fields: Settings) -> InputError:
+    """Return a refusal that lists the fields which could be the ID, as both runs share values.
+
+    The best is offered if most of its values are shared, and it is unique or named like an ID.
+    `extra_fields` are settings that are added to every choice.
+    """
+    first, table = shards[0], shards[0].table
+    if holds_only_totals(table):
+        return InputError(
+            FILE_HAS_NO_ROWS(names=list(table.columns), flag=field_flag("rows", "PATH"))
+        )
+    old = shards_of_role(shards, first.source.role)
+    new = shards_of_role(shards, "candidate") or old
+    choices, ranks = [], {}
+    for name in table.columns:
+        if not could_name_a_case(first, name):
+            continue
+        texts = texts_across(old, [name])
+        values = set(texts)
+        shared = len(values & set(texts_across(new, [name])) - {""})
+        if shared and (len(values) > 1 or len(texts) == 1):
+            gives = SO_MANY_IDS(n=len(values), rows=len(texts), shared=shared)
+            choices.append(Choice({"id": [name]} | extra_fields, gives))
+            is_named = words_of(name)[-1] == "id" or has_usual_name(name, "name", "input")
+            if 2 * shared > len(values) and (is_named or len(values) == len(texts)):
+                ranks[name] = (shared, is_named)
+    best = max(ranks, key=lambda name: ranks[name], default="<FIELD>")
+    details = describe_fields(table) + describe_choices(choices)
+    flags = field_flags({"id": [best]} | extra_fields)
+    return InputError(says, Where(file=first.source.path), details, flags)
+
+
+SO_MANY_IDS = Text(
+    en="{n} IDs in {rows} rows, and {shared} in both runs",
+    zh="{rows} 行中有 {n} 个 ID，其中 {shared} 个两侧都有",
+)
+
+
+def could_name_a_case(shard: Shard, name: str) -> bool:
+    """Return whether a field could identify a case.
+
+    An answer, a grade, a judge's comment, an error and a measurement cannot, since they change from
+    run to run.
+    """
+    table = shard.table
+    if has_role(name, [shard], "output", "reason", "error", "passed") or name == UNNAMED:
+        return False
+    if (
+        JUDGE_COMMENT_NAME.search(spelt_out(name))
+        or names_a_grade(name)
+        or has_usual_name(name, "output")
+    ):
+        return words_of(name)[-1] == "id"
+    if (
+        field_has_type(table, name, dict, list)
+        or looks_like_pass_field(table, name)
+        or has_usual_name(name, "error")
+    ):
+        return False
+    return words_of(name)[-1] == "id" or name not in shard.score_names
+
+
+def check_shared_ids(baseline: list[Shard], candidate: list[Shard]) -> None:
+    """Refuse two runs that have no ID in common."""
+    ids = set(chain.from_iterable(shard.ids for shard in baseline))
+    if all(ids.isdisjoint(shard.ids) for shard in candidate):
+        roles = baseline[0].roles
+        says = RUNS_SHARE_NO_ID(
+            names=roles.get("id") or roles["input"], flag=field_flag("id", "NAME")
+        )
+        # If the IDs were made from the inputs, every input differs. So turn that role off, or the
+        # cases would all count as edited once another field pairs them.
+        raise ask_for_the_id(baseline + candidate, says, {} if "id" in roles else {"input": [""]})
+
+
+RUNS_SHARE_NO_ID = Text(
+    en="The two runs have no value of {names} in common, so no case can be paired.\n"
+    "Check that both ran the same cases, or name what identifies a case: {flag}.",
+    zh="两次运行的 {names} 没有任何相同的值，无法配对。\n"
+    "请确认两侧运行的是同一批用例，或用 {flag} 指定用例的标识。",
+)
 
 
 # === read/rows/ask_verdict ========================================================================
-# Asking which field says whether a case passed.
+# Ask which field or score says whether a case passed.
 
 
 def ask_what_passes(shards: list[Shard], job: Job, fields: Settings) -> InputError:
-    """Refuse files with no pass flag, and list what could decide."""
+    """Return the refusal of files with no certain pass field, which lists what could decide."""
     first, table = shards[0], shards[0].table
-    where, ranges = Where(file=first.source.path), score_ranges(of_role(shards, first.source.role))
+    where = Where(file=first.source.path)
+    ranges = score_ranges(shards_of_role(shards, first.source.role))
     if table and not job.scorer and holds_only_totals(table):
         return InputError(
             FILE_HAS_NO_ROWS(names=list(table.columns), flag=field_flag("rows", "PATH")), where
@@ -6040,27 +5978,31 @@ def ask_what_passes(shards: list[Shard], job: Job, fields: Settings) -> InputErr
         return InputError(
             FILE_LACKS_SCORE(name=job.scorer, names=list(ranges), scorer=SCORER_FLAG), where
         )
-    tables = [shard for shard in shards if shard.table]
-    verdicts = verdict_choices(tables) if table and not job.scorer else {}
-    mark = [] if job.pass_at is not None else [Flag("--pass-at", "<MARK>")]
+
+    pass_fields = {}
+    if table and not job.scorer:
+        shards = with_last_items(shards)
+        table = shards[0].table
+        pass_fields = pass_field_choices(shards)
+    pass_at = [] if job.pass_at is not None else [Flag("--pass-at", "<MARK>")]
     scores = {
-        name: Choice({}, SCORE_HAS_RANGE(low=low, high=high), [Flag("--scorer", name), *mark])
+        name: Choice({}, SCORE_HAS_RANGE(low=low, high=high), [Flag("--scorer", name), *pass_at])
         for name, (low, high) in ranges.items()
-        if name not in verdicts
+        if name not in pass_fields
     }
     details = describe_fields(table) if table else []
-    details += listed([*verdicts.values(), *scores.values()])
-    grades = list(filterfalse(is_usage, scores))
-    if not (verdicts or grades or job.scorer):
+    details += describe_choices([*pass_fields.values(), *scores.values()])
+    grades = [name for name in scores if not is_usage(name)]
+    if not (pass_fields or grades or job.scorer):
         return InputError(
             RUN_HAS_NO_GRADES(flag=field_flag("passed", "NAME"), scorer=SCORER_FLAG), where, details
         )
-    if not verdicts:
-        flags = mark if job.scorer else [Flag("--scorer", "<SCORE>"), *mark]
+    if not pass_fields:
+        flags = pass_at if job.scorer else [Flag("--scorer", "<SCORE>"), *pass_at]
         return InputError(SCORES_NEED_A_PASS_MARK(), where, details, flags)
-    chosen = None if fields.get("pass_when") else verdict_that_stands_out(verdicts, grades, tables)
+    chosen = None if fields.get("pass_when") else obvious_pass_fields(pass_fields, grades, shards)
     flags = field_flags(chosen or {"passed": ["<FIELD>"]})
-    return InputError(VERDICT_IS_UNCERTAIN(), where, details, flags)
+    return InputError(PASS_FIELD_IS_UNCERTAIN(), where, details, flags)
 
 
 FILE_LACKS_SCORE = Text(
@@ -6085,7 +6027,7 @@ SCORES_NEED_A_PASS_MARK = Text(
     "请指定分数及其及格线。如果要看多项分数，或分数越低越好，请在规则中设置 `pass_at`"
     "（可用 `--init` 生成草稿）。",
 )
-VERDICT_IS_UNCERTAIN = Text(
+PASS_FIELD_IS_UNCERTAIN = Text(
     en="It is not certain which field says whether a case passed.\n"
     "Name it. If you name several, all must pass.",
     zh="无法确定哪个字段表示用例是否通过。\n请指定该字段；指定多个时须全部通过。",
@@ -6093,7 +6035,7 @@ VERDICT_IS_UNCERTAIN = Text(
 
 
 def score_ranges(shards: list[Shard]) -> dict[str, tuple[float, float]]:
-    """The lowest and the highest value of each score."""
+    """Return the lowest and the highest value of each score."""
     values = defaultdict(list)
     for result in chain.from_iterable(shard.results for shard in shards):
         for name, value in (result.get("scores") or {}).items():
@@ -6102,27 +6044,45 @@ def score_ranges(shards: list[Shard]) -> dict[str, tuple[float, float]]:
     return {name: (min(values[name]), max(values[name])) for name in names}
 
 
-def verdict_choices(shards: list[Shard]) -> dict[str, Choice]:
-    """The fields of labels, and those of a few words that are named like a grade."""
-    for table in (shard.table for shard in shards):
-        for name in [name for name in table.columns if field_has(table, name, list)]:
-            table.columns[f"{name}.-1"] = [value_at(cell, "-1") for cell in table.columns[name]]
+def with_last_items(shards: list[Shard]) -> list[Shard]:
+    """Return copies of the files of rows, in which each field of lists also has its last item.
+
+    A list may hold the outcomes of several tries, so `outcomes.-1` could be the pass field.
+    """
+    copies = []
+    for shard in shards:
+        if not shard.table:
+            continue
+        last_items = {
+            f"{name}.-1": [value_at(cell, "-1") for cell in cells]
+            for name, cells in shard.table.columns.items()
+            if field_has_type(shard.table, name, list)
+        }
+        table = replace(shard.table, columns=shard.table.columns | last_items)
+        copies.append(replace(shard, table=table))
+    return copies
+
+
+def pass_field_choices(shards: list[Shard]) -> dict[str, Choice]:
+    """Return a choice for each field that could be the pass field, by its name.
+
+    Such a field holds pass values, or else is named like a grade and holds a few different words.
+    """
     first, choices = shards[0], {}
-    for name in not_among(first.table.columns, fields_in(first.roles, but=("scores", "slice"))):
-        if (
-            is_usage(name)
-            or field_has(first.table, name, dict, list)
-            or not first.table.sample(name)
-        ):
+    taken = fields_with_roles(first.roles, but=("scores", "slice"))
+    for name in not_among(first.table.columns, taken):
+        is_nested = field_has_type(first.table, name, dict, list)
+        if is_usage(name) or is_nested or not first.table.sample(name):
             continue
-        texts = texts_in(of_role(shards, first.source.role), [name])
-        everywhere = Table({name: texts_in(shards, [name])}, 0, first.where, delimiter=",")
-        if not (varies(everywhere, name) or has_a_verdicts_name(name)):
+        texts = texts_across(shards_of_role(shards, first.source.role), [name])
+        all_runs = Table({name: texts_across(shards, [name])}, 0, first.where, delimiter=",")
+        if not (varies(all_runs, name) or named_like_pass_field(name)):
             continue
-        if holds_labels(everywhere, name) and not is_usual(name, "position"):
-            good = "fail" if names_a_harm(name) else "pass"
-            passes = sum(LABELS.get(plain_value(text)) == good for text in texts)
-            fields = {"passed": [name]} | ({"pass_when": ["false"]} if good == "fail" else {})
+        if holds_pass_values(all_runs, name) and not has_usual_name(name, "position"):
+            fields, good = {"passed": [name]}, "pass"
+            if names_a_harm(name):  # a row passes where `is_toxic` is false
+                fields["pass_when"], good = ["false"], "fail"
+            passes = sum(OUTCOME_BY_WORD.get(normalized_cell(text)) == good for text in texts)
             choices[name] = Choice(fields, SO_MANY_PASS(k=passes, n=len(texts)))
         elif names_a_grade(name) and name not in first.score_names and len(set(texts)) < 9:
             counts = [VALUE_AND_COUNT(value=text, n=n) for text, n in Counter(texts).most_common()]
@@ -6135,182 +6095,799 @@ SO_MANY_PASS = Text(en="{k} of {n} pass", zh="{n} 条中 {k} 条通过")
 VALUE_AND_COUNT = Text(en="{value} ({n})", zh="{value}（{n} 条）")
 
 
-def verdict_that_stands_out(
+def obvious_pass_fields(
     choices: dict[str, Choice], scores: list[str], shards: list[Shard]
 ) -> Settings | None:
-    """A lone field of labels, or all of several checks of one kind, such as Azure's."""
-    first, *others = names = list(choices)
-    is_in_words = choices[first].fields.get("pass_when") == ["<VALUE>"]
-    if is_in_words or names_an_answer(first) or first.endswith(".-1"):
+    """Return the settings that are safe to offer as a whole command, or None if there are none.
+
+    They name the only field of pass values, or all of several checks of one kind, such as Azure's.
+    `scores` are the other fields that could be the grade.
+    """
+    names = list(choices)
+    first, are_several = names[0], len(names) > 1
+    needs_a_value = choices[first].fields.get("pass_when") == ["<VALUE>"]
+    if needs_a_value or names_an_answer(first) or first.endswith(".-1"):
         return None
-    kinds = {(*choices[name].fields, name.rpartition(".")[0]) for name in names}
-    endings = {(*choices[name].fields, words_of(name)[-1]) for name in names}
-    if others and not (len(endings) == 1 or (len(kinds) == 1 and "." in first)):
+    if are_several and not are_checks_of_one_kind(choices):
         return None
-    fields = choices[first].fields | {"passed": names}
-    old, new = (of_role(shards, role) for role in ("baseline", "candidate"))
-    rivals = [name for name in scores if len(set(texts_in(shards, [name]))) > 1]
-    is_the_rows = speaks_for_the_row(first) and is_usual(first, "passed", "maybe passed")
-    if rivals and not (is_the_rows or (others and has_a_verdicts_name(first))):
+
+    has_rival_score = any(len(set(texts_across(shards, [name]))) > 1 for name in scores)
+    is_overall = is_row_level(first) and has_usual_name(first, "passed", "maybe passed")
+    if has_rival_score and not (is_overall or (are_several and named_like_pass_field(first))):
         return None
+    # To refuse may be the right answer or the wrong one.
     if may_be_an_answer(shards[0].table, first, shards[0].roles) or "refus" in first.lower():
         return None
+
     # A field with an unknown name that is the same in both runs may say what kind of case it is.
+    old, new = shards_of_role(shards, "baseline"), shards_of_role(shards, "candidate")
     is_named = names_a_grade(first) or names_a_harm(first)
-    if not is_named and sorted(texts_in(old, names)) == sorted(texts_in(new or old, names)):
+    if not is_named and sorted(texts_across(old, names)) == sorted(texts_across(new or old, names)):
         return None
-    for shard in old or shards:
-        if not not_among(names, shard.table.columns):
-            labels = [labels_of(shard.table, name, fields.get("pass_when", [])) for name in names]
-            if {"pass"} in map(set, zip(*labels, strict=True)):
-                return fields
+    # If no row of the baseline passed, no candidate could ever be blocked.
+    fields = choices[first].fields | {"passed": names}
+    if any(has_a_passing_row(shard.table, fields) for shard in old or shards):
+        return fields
     return None
 
 
+def are_checks_of_one_kind(choices: dict[str, Choice]) -> bool:
+    """Return whether the fields pass in the same way, and share their last word or their parent."""
+    endings = {(*choice.fields, words_of(name)[-1]) for name, choice in choices.items()}
+    parents = {(*choice.fields, name.rpartition(".")[0]) for name, choice in choices.items()}
+    return len(endings) == 1 or (len(parents) == 1 and "." in next(iter(choices)))
+
+
+def has_a_passing_row(table: Table, fields: Settings) -> bool:
+    """Return whether any row would pass under these settings of `passed` and `pass_when`."""
+    names, pass_when = fields["passed"], fields.get("pass_when", [])
+    if not_among(names, table.columns):
+        return False
+    rows = zip(*(column_outcomes(table, name, pass_when) for name in names), strict=True)
+    return any(set(row) == {"pass"} for row in rows)
+
+
+# === read/rows/find_rows ==========================================================================
+# Find where a JSON file keeps its rows, and ask if several places could hold them.
+
+
+CASE_LISTS = "cases testcases tests results rows samples examples items evals scenarios questions"
+
+
+class RowContainer(NamedTuple):
+    """A place in a JSON file that could hold the rows."""
+
+    path: str
+    rows: list[Any]
+    evidence: int  # one point if its rows name their cases, and one if they have a grade
+    is_list: bool  # as opposed to an object that is keyed by ID
+    has_input: bool
+
+    @property
+    def likelihood(self) -> tuple[int, bool]:
+        return self.evidence, self.is_list
+
+
+def find_rows(top: Any, reading: Reading) -> str | None:
+    """Return the path of the likeliest place for the rows, or None if the file is itself one row.
+
+    The user is asked if two places are equally likely, or if the first file had its rows in a place
+    that is not the likeliest here.
+    """
+    found = list(find_containers(top, ""))
+    earlier_path = reading.tables[0].table.path if reading.tables else ""
+    if earlier_path and value_at(top, earlier_path) in ([], {}):
+        raise InputError(FILE_IS_EMPTY())
+    if type(top) is dict and is_one_row(top, found, reading):
+        return None
+    if not found:
+        raise no_rows_error(top)
+
+    best = max(container.likelihood for container in found)
+    rivals = [place for place in found if place.likelihood == best or place.path == earlier_path]
+    if len(rivals) > 1:
+        raise ask_for_the_rows(rivals)
+    return rivals[0].path
+
+
+def no_rows_error(top: Any) -> InputError:
+    """Return the refusal of a file with no rows: it is empty, or has only IDs or totals."""
+    names = list(top) if type(top) is dict else []
+    is_empty = top in ([], {}) or any(top[name] == [] for name in names)
+    lists = [name for name in names if type(top[name]) is list and top[name]]
+    id_lists = [name for name in lists if set(map(type, top[name])) <= {str, int}]
+    if id_lists and not (is_empty and any(name in CASE_LISTS.split() for name in names)):
+        return InputError(FILE_LISTS_ONLY_IDS(names=id_lists))
+    if is_empty:
+        return InputError(FILE_IS_EMPTY())
+    return InputError(FILE_HAS_NO_ROWS(names=names, flag=field_flag("rows", "PATH")))
+
+
+FILE_LISTS_ONLY_IDS = Text(
+    en="The file lists only IDs or names, under {names}, and has no result for each case.\n"
+    "Write a row for each case, with its ID and whether it passed.",
+    zh="文件里只有 ID 或名称的列表（{names}），没有逐条用例的结果。\n"
+    "请为每个用例写一行，包含 ID 和是否通过。",
+)
+
+
+def ask_for_the_rows(rivals: list[RowContainer]) -> InputError:
+    """Return the question of where the rows are, with each possible path.
+
+    Sibling lists that share no case may be parts of one run, so they are also listed together,
+    under a path with `*`. That path is offered if it covers every place.
+    """
+    siblings = defaultdict(list)
+    for rival in rivals:
+        keys = rival.path.split(".")
+        for index in range(len(keys)):
+            siblings[".".join([*keys[:index], "*", *keys[index + 1 :]])].append(rival)
+    places = {
+        path: group for path, group in siblings.items() if len(group) > 1 and share_no_case(group)
+    }
+    offered = next((path for path, group in places.items() if len(group) == len(rivals)), "<PATH>")
+    places |= {rival.path: [rival] for rival in rivals}
+    choices = [
+        CHOICE(
+            flags=field_flag("rows", path),
+            gives=SO_MANY_ROWS(n=sum(len(rival.rows) for rival in group)),
+        )
+        for path, group in islice(places.items(), 40)
+    ]
+    flags = [field_flag("rows", offered)]
+    return InputError(SEVERAL_COULD_BE_THE_ROWS(), details=[CHOICES(), *choices], flags=flags)
+
+
+SO_MANY_ROWS = Text(en="rows: {n}", zh="{n} 行")
+SEVERAL_COULD_BE_THE_ROWS = Text(
+    en="Several places could hold the rows.\n"
+    "Name one. In a path, `*` stands for every key or item, and `-1` for a list's last.",
+    zh="有多处都像是结果行。\n请指定一处。路径中的 `*` 表示所有键或元素，`-1` 表示列表的最后一项。",
+)
+
+
+def share_no_case(lists: list[RowContainer]) -> bool:
+    """Return whether no case appears twice in these lists, judging by IDs, names and inputs."""
+    rows = [row for container in lists for row in container.rows if type(row) is dict]
+    naming = [name for name in rows[0] if has_usual_name(name, "id", "name", "input")]
+    cases = {as_text([row.get(name) for name in naming]) for row in rows}
+    return KEY not in naming and len(cases) == len(rows)
+
+
+def is_one_row(top: dict[str, Any], inner: list[RowContainer], reading: Reading) -> bool:
+    """Return whether an object is the only line of a JSON Lines file, rather than holding rows.
+
+    `inner` are the places within it that could hold rows.
+    """
+    if not inner:
+        named_by_user = reading.fields.get("id", []) + reading.fields.get("input", [])
+        return any(
+            has_usual_name(name, "id", "name", "input") or name in named_by_user for name in top
+        )
+    if any(container.path == "." or holds_cases(container) for container in inner):
+        return False
+    has_input = any(has_usual_name(name, "input") for name in top)
+    return has_input and any(has_usual_name(name, "output", "passed") for name in top)
+
+
+def holds_cases(container: RowContainer) -> bool:
+    """Return whether a list within a row holds cases, and not that row's checks or contexts."""
+    return container.has_input or words_of(container.path)[-1] in CASE_LISTS.split()
+
+
+def find_containers(value: Any, path: str) -> Iterator[RowContainer]:
+    """Yield every place that could hold the rows: the value itself, and those nested in it."""
+    rows = unpack_rows(value, guessing=True)
+    children: Iterable[tuple[Any, Any]] = ()
+    if type(value) is dict:
+        children = value.items()
+    has_graded_cases = False
+    if rows:
+        container = assess_container(rows, path)
+        yield container
+        if container.has_input:
+            return
+        # With no input, its rows may be runs or groups, each of which has a list of cases.
+        children = islice(children if type(value) is dict else enumerate(value), 20)
+        has_graded_cases = container.evidence == 2
+    for key, child in children:
+        for nested in find_containers(child, f"{path}.{key}".removeprefix(".")):
+            if not has_graded_cases or holds_cases(nested):
+                yield nested
+
+
+def assess_container(rows: list[Any], path: str) -> RowContainer:
+    """Judge from the first and last ten rows how likely they are to be a run's results."""
+    sample = flatten_rows([row for row in rows[:10] + rows[-10:] if type(row) is dict], "")
+    has_input = any(has_usual_name(name, "input", "prompt") for name in sample)
+    has_pass_field = any(
+        named_like_pass_field(name) and not {bool, str}.isdisjoint(map(type, cells))
+        for name, cells in sample.items()
+    )
+    has_name = any(has_usual_name(name, "id", "name") for name in not_among(sample, [KEY]))
+    has_number = any(type(cell) in (int, float, bool) for cell in chain(*sample.values()))
+    is_named = has_input or has_name or (KEY in sample and has_pass_field)
+    return RowContainer(
+        path=path or ".",
+        rows=rows,
+        evidence=int(is_named) + int(has_pass_field or has_number),
+        is_list=KEY not in sample,
+        has_input=has_input,
+    )
+
+
+# === read/rows/pass_field =========================================================================
+# Find the field that says whether a row passed, if the user named none.
+#
+# A wrong guess here could give a wrong PASS, so a field is taken only where no other is plausible.
+
+
+def find_pass_field(free: Table, roles: Roles, table: Table, reading: Reading) -> list[str]:
+    """Return the pass field as a list of one, or an empty list if scores decide or it is uncertain.
+
+    `free` has the fields of `table` that have no role yet. If the field is uncertain,
+    `ask_what_passes` later lists the possible ones.
+    """
+    if reading.by_score:
+        return []
+    named = [name for name in free.columns if named_like_pass_field(name)]
+    named = [name for name in named if not field_has_type(free, name, dict)]
+    doubtful = usual_fields(free, "doubtful")
+    if reading.fields.get("pass_when"):
+        rivals = named or doubtful
+        return rivals if len(rivals) == 1 else []
+    if not named:
+        is_alone = len(doubtful) == 1 and not other_grade_fields(free, doubtful, roles)
+        return doubtful if is_alone and tells_right_from_wrong(table, doubtful[0], roles) else []
+
+    rivals = [name for name in named if could_be_pass_field(free, name)]
+    rivals = [name for name in rivals if not may_be_an_answer(table, name, roles)]
+    rivals = without_subchecks(free, rivals)
+    if len(rivals) == 1 and is_certain_pass_field(free, rivals[0], roles):
+        return rivals
+    return []
+
+
+def could_be_pass_field(table: Table, name: str) -> bool:
+    """Return whether a field that is named like a pass field could really be one.
+
+    It must hold pass values. But a CSV column called `passed` counts whatever it holds, so that a
+    wrong value in it is refused with its line.
+    """
+    if table.delimiter and has_usual_name(name, "passed") and "." not in name:
+        return True
+    return holds_pass_values(table, name)
+
+
+def without_subchecks(table: Table, rivals: list[str]) -> list[str]:
+    """Return only the overall field, such as `passed`, if the other rivals are checks within it.
+
+    They are if it never passes where one of them fails. Otherwise return all the rivals.
+    """
+    overall_fields = [
+        name
+        for name in rivals
+        if "." not in name and has_usual_name(name, "passed", "maybe passed")
+    ]
+    overall_fields = [name for name in overall_fields if has_pass_field_type(table, name)]
+    if len(overall_fields) != 1:
+        return rivals
+    overall = column_outcomes(table, overall_fields[0])
+    for name in rivals:
+        if ("pass", "fail") in zip(overall, column_outcomes(table, name), strict=True):
+            return rivals
+    return overall_fields
+
+
+def has_pass_field_type(table: Table, name: str) -> bool:
+    """Return whether a field has the type of a pass field: in JSON a boolean, and in CSV any."""
+    return bool(table.delimiter) or set(map(type, table.columns[name])) <= {bool, NULL}
+
+
+def is_certain_pass_field(table: Table, name: str, roles: Roles) -> bool:
+    """Return whether the only possible pass field may be used without asking the user."""
+    if not has_pass_field_type(table, name):
+        return False
+    parent, _, last = name.rpartition(".")
+    if has_clear_pass_name(name):
+        return True
+    if distinct_cells(table, name) & {"yes", "no", "是", "否"}:
+        return False  # under `correct` or `result`, that may be the expected answer
+    if is_row_level(name) and has_usual_name(name, "maybe passed"):
+        return True
+
+    # x_result is the outcome of the check x. It decides the row only if there is no other check.
+    if table.delimiter and holds_numbers(table, name):
+        return False  # tests_passed may be a count
+    check = words_of(last)[0] if len(words_of(last)) > 1 else words_of(parent)[-1]
+    return all(check in words_of(other) for other in other_grade_fields(table, [name], roles))
+
+
+def tells_right_from_wrong(table: Table, name: str, roles: Roles) -> bool:
+    """Return whether a field such as `ok` grades the answer, and does not just say that a call ran.
+
+    It must hold only known words, pass in some row, and fail in some row that has no error and was
+    neither skipped nor cached.
+    """
+    results = [Result() for _ in range(table.size)]
+    add_errors_and_skips(results, table, roles)
+    row_outcomes = column_outcomes(table, name)
+    if not has_pass_field_type(table, name) or None in row_outcomes or "pass" not in row_outcomes:
+        return False
+    rows = zip(row_outcomes, results, strict=True)
+    return any(outcome == "fail" and not result for outcome, result in rows)
+
+
+def other_grade_fields(table: Table, besides: list[str], roles: Roles) -> list[str]:
+    """Return the other fields that could grade an answer. A latency or a token count cannot."""
+    return [
+        name
+        for name in not_among(table.columns, besides)
+        if not is_usage(name)
+        and (could_be_a_score(table, name, roles) or looks_like_pass_field(table, name))
+    ]
+
+
+# === read/rows/ask_repeated_id ====================================================================
+# Ask what it means that several rows have the same ID.
+#
+# They may be trials of one case, different cases, different runs, or the events of a log. Throughout,
+# `keys` has each row's ID, paired with its trial number if the file has those.
+
+
+def ask_about_repeated_ids(
+    shard: Shard, keys: list[Any], naming: list[str], reading: Reading
+) -> InputError:
+    """Return a refusal that names the first repeated ID, and lists what its rows may be.
+
+    `naming` are the fields that the IDs were made from.
+    """
+    choices, offers = [], []
+    for choice, may_be_offered in repeated_id_choices(shard, keys, naming, reading):
+        choices.append(choice)
+        if may_be_offered:
+            offers.append(choice.flags())
+    flags = offers[0] if offers else field_flags({"id": [*naming, "<FIELD>"]})
+
+    counts = Counter(keys)
+    first = next(index for index, key in enumerate(keys) if counts[key] > 1)
+    second = keys.index(keys[first], first + 1)
+    says = ROW_ID_APPEARS_TWICE(
+        id=shard.ids[first], first=str(shard.where(first)), repeats=REPEATS_FLAG, **WHERE_FLAGS
+    )
+    details = describe_fields(shard.table) + describe_choices(choices)
+    return InputError(says, shard.where(second), details, flags)
+
+
+ROW_ID_APPEARS_TWICE = Text(
+    en="{id} appears twice; the first is at {first}.\n"
+    "Trials of one case take {repeats}, different cases a longer ID, and different runs "
+    "{old} and {new}. If a row was retried, keep only the retry.",
+    zh="{id} 重复出现，首次出现在 {first}。\n"
+    "同一用例的多次试验请用 {repeats}；不同用例请组成更长的 ID；不同的运行请用 "
+    "{old} 和 {new} 筛选。如果是出错后的重试，请只保留重试的那一行。",
+)
+
+
+def repeated_id_choices(
+    shard: Shard, keys: list[Any], naming: list[str], reading: Reading
+) -> Iterator[tuple[Choice, bool]]:
+    """Yield each possible answer, likeliest first, and whether it is safe to offer as a command."""
+    table, counts = shard.table, Counter(keys)
+    other_role = "candidate" if shard.source.role == "baseline" else "baseline"
+    other_run = shards_of_role(reading.tables, other_role)[:1] or [shard]
+    sides = ["--baseline-where"] if reading.job.init else ["--baseline-where", "--candidate-where"]
+
+    def selecting(condition: str) -> list[Flag]:
+        return [Flag(side, condition) for side in sides]
+
+    for name, value, rows in graded_row_filters(shard):
+        yield Choice({}, ONLY_THESE_ARE_GRADED(n=rows), selecting(f"{name}={value}")), True
+
+    distinguishing = distinguishing_fields(shard, keys)
+    for name in distinguishing:
+        values = A_FEW(items=list(dict.fromkeys(table.texts(name))))
+        if name in shard.variant or "run" in words_of(name):
+            choice = Choice({}, ONE_OF_THESE_RUNS(values=values), selecting(f"{name}=<VALUE>"))
+            yield choice, name in shard.variant
+        longer_id = [*naming, name] if len(counts) > 1 else [name]
+        ids = set(joined_texts(table, longer_id))
+        if 2 * len(ids.intersection(texts_across(other_run, longer_id))) > len(ids):
+            choice = Choice({"id": longer_id}, SO_MANY_CASES(n=len(ids), values=values))
+            yield choice, not PER_RUN_NAME.search(spelt_out(name))
+
+    # If only one run repeats its rows, it may be an old run with a new one appended to it.
+    repeats_here = set(Counter(joined_texts(table, naming)).values())
+    runs_repeat_alike = repeats_here == set(Counter(texts_across(other_run, naming)).values())
+    if len(set(counts.values())) == 1 and not reading.job.repeats:
+        gives = SO_MANY_TRIALS(n=len(counts), trials=counts[keys[0]])
+        yield Choice({}, gives, [REPEATS_FLAG]), runs_repeat_alike
+    elif not distinguishing:
+        yield Choice({"id": [*naming, "#"]}, EQUAL_IDS_GET_NUMBERS(n=len(keys))), runs_repeat_alike
+
+
+ONLY_THESE_ARE_GRADED = Text(en="the {n} rows that have a grade", zh="只取带评分的 {n} 行")
+ONE_OF_THESE_RUNS = Text(en="one run, of {values}", zh="从 {values} 中选一次运行")
+SO_MANY_CASES = Text(en="{n} cases, by {values}", zh="按 {values} 区分，共 {n} 个用例")
+SO_MANY_TRIALS = Text(en="{n} cases of {trials} trials", zh="{n} 个用例，每个 {trials} 次试验")
+EQUAL_IDS_GET_NUMBERS = Text(en="{n} cases, numbered in order", zh="按顺序编号，共 {n} 个用例")
+
+
+def graded_row_filters(shard: Shard) -> Iterator[tuple[str, str, int]]:
+    """Yield each field and value that selects exactly the graded rows, and the number of those.
+
+    In a log of events, `type=match` may do so. A field that reports errors is left out, because to
+    select by it would hide them.
+    """
+    table = shard.table
+    grades = list(shard.pass_flag) or [name for name in shard.score_names if not is_usage(name)]
+    is_graded = [bool(text.strip(" |")) for text in joined_texts(table, grades)]
+    if all(is_graded) or not any(is_graded):
+        return
+    for name in not_among(table.columns, grades):
+        texts = table.texts(name)
+        values = set(compress(texts, is_graded))
+        has_error_words = any(ERROR_LIKE_VALUE.search(text) for text in set(texts))
+        if has_error_words or ERROR_LIKE_NAME.search(spelt_out(name)):
+            continue
+        selects_graded_rows = len(values) == 1 and texts.count(min(values)) == sum(is_graded)
+        if selects_graded_rows and all(texts) and not field_has_type(table, name, dict, list):
+            yield name, min(values), sum(is_graded)
+
+
+def distinguishing_fields(shard: Shard, keys: list[Any]) -> list[str]:
+    """Return the fields that could tell apart the rows of one ID.
+
+    Those that say what was run come first, and then those with the fewest different values.
+    """
+    table, most_repeats = shard.table, max(Counter(keys).values())
+    order = {}
+    for name in table.columns:
+        texts = table.texts(name)
+        if len(set(zip(keys, texts, strict=True))) < len(keys):
+            continue
+        is_numeric_setting = (  # such as a temperature that every case was run with
+            len(set(texts)) <= most_repeats < len(keys)
+            and not has_role(name, [shard], "passed")
+            and holds_numbers(table, name)
+            and not names_a_grade(name)
+        )
+        if is_numeric_setting or could_name_a_case(shard, name):
+            order[name] = (name not in shard.variant, len(set(texts)))
+    return sorted(
+        {*order, *dimension_fields(shard, keys)},
+        key=lambda name: (order.get(name, (False, 0)), name),
+    )
+
+
+def dimension_fields(shard: Shard, keys: list[Any]) -> Iterator[str]:
+    """Yield the fields, such as a model or a language, which show that rows are not trials.
+
+    Such a field holds words, and every case has a row for each of them. Or it says what was run,
+    and differs between the rows of some case.
+    """
+    table, counts = shard.table, Counter(keys)
+    other_roles = ("output", "reason", "error", "passed", "trial", "ignore")
+    for name in table.columns:
+        if has_role(name, [shard], *other_roles):
+            continue
+        values = table.values(name)
+        if not 1 < len(values) <= max(counts.values()):
+            continue
+        cells = {cell for cell in zip(keys, table.texts(name), strict=True) if cell[1] in values}
+        has_every_combination = len(counts) > 1 and len(cells) == len(counts) * len(values)
+        holds_words = not (holds_numbers(table, name) or looks_like_pass_field(table, name))
+        is_a_dimension = (
+            has_every_combination and holds_words and not PER_RUN_NAME.search(spelt_out(name))
+        )
+        if is_a_dimension or (name in shard.variant and len(cells) > len(dict(cells))):
+            yield name
+
+
+# === read/rows/from_json ==========================================================================
+# Read the rows of a JSON or JSON Lines file into a table.
+
+
+GROUP = "(group)"  # the field that says which of several lists a row is from
+
+
+def json_table(document: Document, reading: Reading) -> Table:
+    """Read the rows at the path that the user named, or else at the one that `find_rows` finds."""
+    is_lines = len(document.values) > 1
+    top = document.values if is_lines else document.top
+    named = reading.fields.get("rows", [])
+    if len(named) > 1:
+        raise InputError(ROWS_ARE_IN_ONE_PLACE())
+    path = named[0] if named else find_rows(top, reading)
+    if path and "*" in path.split("."):
+        return replace(table_of_groups(top, path, document), about=values_beside_rows(top))
+    if path is None:  # a file of one line is one row
+        return table_from_objects([top], document.line, document)
+    rows = unpack_rows(value_at(top, path))
+    if rows is None:
+        raise path_has_no_rows(top, path)
+
+    prefix = "" if path == "." else path
+    where = document.line if is_lines and not prefix else document.items_at(prefix)
+    if rows and type(rows[0]) is dict and KEY in rows[0]:
+        where = at_paths(document, [f"{prefix}.{row[KEY]}" for row in rows])
+    return replace(
+        table_from_objects(rows, where, document),
+        path=prefix,
+        about=values_beside_rows(top, prefix),
+    )
+
+
+ROWS_ARE_IN_ONE_PLACE = Text(
+    en="`rows` names several places.\nName one, or put `*` for the part in which they differ.",
+    zh="`rows` 指定了多个位置。\n请只指定一个，或把路径中不同的那一段写成 `*`。",
+)
+
+
+def values_beside_rows(top: Any, rows_path: str = "*", prefix: str = "") -> dict[str, str]:
+    """Return the plain values that stand outside the rows, such as the judge's name, by path."""
+    if type(top) is not dict or not rows_path:
+        return {}
+    about: dict[str, str] = {}
+    for key, value in islice(top.items(), 200):
+        path = prefix + key
+        if type(value) is dict and path != rows_path and prefix.count(".") < 3:
+            about |= values_beside_rows(value, rows_path, f"{path}.")
+        elif type(value) not in (dict, list):
+            about[path] = cell_text(value)
+    return about
+
+
+def table_of_groups(top: Any, path: str, document: Document) -> Table:
+    """Read the rows of every list at a path in which `*` stands for each key or item.
+
+    The table gets the further field `(group)`, which names the list that each row came from.
+    """
+    head, _, tail = (part.strip(".") for part in f".{path}.".partition(".*."))
+    parent = value_at(top, head)
+    groups: Iterable[tuple[Any, Any]] = ()
+    if type(parent) is list:
+        groups = enumerate(parent)
+    elif type(parent) is dict:
+        groups = parent.items()
+    rows, names, places = [], [], []
+    for key, group in groups:
+        group_rows = value_at(group, tail)
+        if type(group_rows) is list and dict in map(type, group_rows):
+            rows += group_rows
+            names += [peek(group, "name", key)] * len(group_rows)
+            places += [f"{head}.{key}.{tail}".strip(".") + f"[{i}]" for i in range(len(group_rows))]
+    if not rows:
+        raise path_has_no_rows(top, path)
+    table = table_from_objects(rows, at_paths(document, places), document)
+    return replace(table, columns=table.columns | {GROUP: names}, path=path)
+
+
+def at_paths(document: Document, paths: list[str]) -> Locate:
+    """Return a function that gives a row's place in the file, for rows at these paths."""
+    file = document.source.path
+    return lambda index: Where(file=file, path=paths[index].removeprefix("."))
+
+
+def path_has_no_rows(top: Any, path: str) -> InputError:
+    """Return the refusal of a path that has no rows, with the paths that do."""
+    choices = [found.path for found in find_containers(top, "")]
+    return InputError(PATH_HAS_NO_ROWS(path=path, advice=CHOOSE_FROM(names=choices or ["."])))
+
+
+PATH_HAS_NO_ROWS = Text(
+    en="There are no rows at {path}.\n{advice}",
+    zh="{path} 处没有结果行。\n{advice}",
+)
+
+
+def table_from_objects(rows: list[Any], where: Locate, document: Document) -> Table:
+    """Return a table of these rows, each of which must be an object."""
+    check_objects(rows, where)
+    cells_by_field = flatten_rows(rows, "")
+    if not document.finite:  # a bare NaN is how pandas and Azure write a missing value
+        for cells in cells_by_field.values():
+            cells[:] = [
+                None if type(cell) is NonFinite and cell == "NaN" else cell for cell in cells
+            ]
+    return Table(columns=cells_by_field, size=len(rows), where=where)
+
+
 # === read/rows/roles ==============================================================================
-# Finding which field has which role, such as the ID or the verdict.
+# Find which field has which role, such as the ID, the input or the output.
+#
+# The `find_` function of each role returns its fields, or an empty list. It chooses from `free`, a
+# table of only those fields that have no role yet.
 
 
 REASON_WORDS = ("reason", "reasoning", "rationale", "explanation", "justification", "理由", "原因")
-STRICT_ROLES = ("id", "input", "expected", "passed")  # every file must have the first one's
-LOOSE_ROLES = ("output", "reason", "error", "trial", "slice", "skipped", "cached")
+FIXED_ROLES = ("id", "input", "expected", "passed")  # every file must use the same fields
+OPTIONAL_ROLES = ("output", "reason", "error", "trial", "slice", "skipped", "cached")
 
 
-def align_names(table: Table, reading: Reading, selection: Iterable[str]) -> None:
-    """Spell the table's fields as the user or the first file does, and find deeply nested ones."""
+def with_aligned_names(table: Table, reading: Reading, selection: Iterable[str]) -> Table:
+    """Return the table with its fields spelt as the user or the first file spells them.
+
+    It also gets a column for each path that the user named and that flattening did not reach, such
+    as `checks.0.f1`.
+    """
     named = [reading.fields[role] for role in reading.fields if role not in ("rows", "pass_when")]
     asked = [*chain(*named), *reading.used_scores, *selection]
     wanted = asked + (list(reading.tables[0].table.columns) if reading.tables else [])
     spellings = {plain_name(name): name for name in not_among(table.columns, set(wanted))}
-    renames = {}
+    renames, nested = {}, {}
     for name in not_among(dict.fromkeys(wanted), table.columns):
-        holder, _, rest = name.partition(".")
+        parent, _, rest = name.partition(".")
         if plain_name(name) in spellings:
             renames[spellings.pop(plain_name(name))] = name
-        elif rest and holder in table.columns and name in asked:
-            cells = [value_at(cell, rest) for cell in table.columns[holder]]
+        elif rest and parent in table.columns and name in asked:
+            cells = [value_at(cell, rest) for cell in table.columns[parent]]
             if any(cell is not None for cell in cells):
-                table.columns[name] = cells
-    table.columns = {renames.get(name, name): cells for name, cells in table.columns.items()}
+                nested[name] = cells
+    renamed = {renames.get(name, name): cells for name, cells in table.columns.items()}
+    return replace(table, columns=renamed | nested)
 
 
-def find_roles(table: Table, reading: Reading) -> Roles:
-    """The fields of each role: those that the user or the first file named, or else the usual."""
-    roles: Roles = {"rows": [table.path] if table.path else []}
-    is_first = reading.roles is None
-    settled = reading.fields if reading.roles is None else reading.roles
-    for role in (*STRICT_ROLES, *LOOSE_ROLES):
-        if role in settled and (settled[role] or role in STRICT_ROLES or role in reading.fields):
-            known = {*table.columns, "#"} if role == "id" else table.columns  # `#` numbers twins
-            names = [name for name in settled[role] if name in known]
-            # In JSON, a field that no row has a use for is simply absent.
-            is_optional = role in ("error", "reason") and not table.delimiter
-            may_lack = role in LOOSE_ROLES and (is_optional or not is_first)
-            if len(names) < len(settled[role]) and not may_lack:
-                raise field_is_missing(table, not_among(settled[role], names)[0], role)
-            if names or not settled[role]:  # or else it is looked for again
-                roles[role] = names
-    if is_first:
-        for name in not_among(reading.fields.get("scores", []), table.columns):
-            raise field_is_missing(table, name, "scores")
+def find_roles(table: Table, reading: Reading) -> tuple[Roles, str]:
+    """Return the fields of each role, and the field that numbers the rows, as `find_id` does.
 
-    finders: dict[str, Callable[[Table, Roles, Table], list[str]]] = {
-        "input": find_input,
-        "id": partial(find_id, reading),
+    A role that the user or the first file has settled is kept. The others are looked for by their
+    usual names, in an order that matters, since a field takes only the first role that fits.
+    """
+    roles, numbering = settled_roles(table, reading), ""
+
+    def free(role: str) -> Table:
+        return unassigned_fields(role, table, roles, reading)
+
+    if "input" not in roles:
+        roles["input"] = find_input(free("input"))
+    if "id" not in roles:
+        roles["id"], numbering = find_id(free("id"), roles, table)
+    finders: dict[str, Callable[[Table], list[str]]] = {
         "expected": find_expected,
         "output": find_output,
         "reason": find_reason,
         "error": find_error,
-        "trial": find_trial,
+        "trial": partial(find_trial, roles=roles, table=table),
         "slice": find_slices,
-        "skipped": partial(find_flag, "skipped"),
-        "cached": partial(find_flag, "cached"),
-        "passed": partial(find_verdict, reading),
+        "skipped": partial(find_boolean_field, role="skipped"),
+        "cached": partial(find_boolean_field, role="cached"),
+        "passed": partial(find_pass_field, roles=roles, table=table, reading=reading),
     }
     for role, find in finders.items():
         if role not in roles:
-            roles[role] = find(free_for(role, table, roles, reading), roles, table)
-    if is_first:  # a field that the user named may be only in a later file
-        reading.roles = roles | {role: settled[role] for role in LOOSE_ROLES if role in settled}
+            roles[role] = find(free(role))
+    return roles, numbering
+
+
+def settled_roles(table: Table, reading: Reading) -> Roles:
+    """Return the roles that the user or the first file settled, refusing a table that lacks one.
+
+    A later file may lack the field of an optional role. That role is then left out, so that it is
+    looked for again.
+    """
+    roles: Roles = {"rows": [table.path] if table.path else []}
+    is_first = reading.roles is None
+    settled = reading.fields if reading.roles is None else reading.roles
+    for role in (*FIXED_ROLES, *OPTIONAL_ROLES):
+        if role not in settled:
+            continue
+        if not settled[role]:
+            if role in FIXED_ROLES or role in reading.fields:  # it stays turned off
+                roles[role] = []
+            continue
+        # The ID may include `#`, which is no field: it asks for equal IDs to be numbered.
+        known = {*table.columns, "#"} if role == "id" else table.columns
+        missing = not_among(settled[role], known)
+        # JSON has no header, so a file in which no row has an error or a reason lacks that field.
+        may_be_unused = role in ("error", "reason") and not table.delimiter
+        if missing and (role in FIXED_ROLES or (is_first and not may_be_unused)):
+            raise field_is_missing(table, missing[0], role)
+        if present := not_among(settled[role], missing):
+            roles[role] = present
+    if is_first and (missing := not_among(reading.fields.get("scores", []), table.columns)):
+        raise field_is_missing(table, missing[0], "scores")
     return roles
 
 
-def free_for(role: str, table: Table, roles: Roles, reading: Reading) -> Table:
-    """The fields that could still take a role. The expected answer may be a slice too."""
+def roles_for_later_files(roles: Roles, fields: Settings) -> Roles:
+    """Return the first file's roles, and the optional fields that the user named but it lacks."""
+    return roles | {role: fields[role] for role in OPTIONAL_ROLES if role in fields}
+
+
+def unassigned_fields(role: str, table: Table, roles: Roles, reading: Reading) -> Table:
+    """Return a table of only the fields that could still take a role.
+
+    A field has one role, except that a slice may be the expected answer too. An ignored field may
+    still be the output or a reason, since those are only shown.
+    """
     shared = ("rows", "slice") if role == "expected" else ("rows",)
-    taken = {*fields_in(roles, but=shared), *reading.used_scores, *reading.fields.get("grader", [])}
+    taken = {
+        *fields_with_roles(roles, but=shared),
+        *reading.used_scores,
+        *reading.fields.get("grader", []),
+    }
     if role not in ("output", "reason"):
         taken |= {*reading.fields.get("ignore", [])}
     free = {name: table.columns[name] for name in not_among(table.columns, taken)}
     return replace(table, columns=free)
 
 
-def find_input(free: Table, roles: Roles, table: Table) -> list[str]:
-    """A `prompt` comes last, since it often holds the template that is under test."""
+def find_input(free: Table) -> list[str]:
+    """Find the input, preferring a field that varies between rows.
+
+    A `prompt` ranks low, since it often holds the template that is under test.
+    """
     names = [name for name in usual_fields(free, "input") if not holds_numbers(free, name)]
     varying = [name for name in names if varies(free, name)]
-    if varying or (names and table.size == 1):
+    if varying or (names and free.size == 1):
         return (varying or names)[:1]
-    held = [name for name in free.columns if name.startswith(("inputs.", "input."))]
-    held = [name for name in held if not is_usual(name, "output", "expected")]
-    held = [name for name in held if not holds_numbers(free, name) and varies(free, name)]
+    nested = [name for name in free.columns if name.startswith(("inputs.", "input."))]
+    nested = [name for name in nested if not has_usual_name(name, "output", "expected")]
+    nested = [name for name in nested if not holds_numbers(free, name) and varies(free, name)]
     prompts = [name for name in usual_fields(free, "prompt") if varies(free, name)]
-    return held[:1] or prompts[:1] or names[:1]
+    return nested[:1] or prompts[:1] or names[:1]
 
 
-def find_id(reading: Reading, free: Table, roles: Roles, table: Table) -> list[str]:
-    """The name that tells the most rows apart. None, if the input is to name them instead."""
-    names = usual_fields(free, "id")
-    if any(plain_name(name) == "exampleid" for name in names):  # LangSmith's `id` is the run's
-        names = [name for name in names if plain_name(name) != "id"]
-    weak = [name for name in usual_fields(free, "name") if not field_has(free, name, dict)]
-    positions = [name for name in names + weak if counts_from_the_start(free, name)]
-    indexes = usual_fields(free, "position")
-    weak += [name for name in indexes if not holds_numbers(free, name)]
+def find_id(free: Table, roles: Roles, table: Table) -> tuple[list[str], str]:
+    """Find the ID: the name that tells the most rows apart.
 
-    def distinct(name: str) -> int:
+    Row numbers shift when a case is inserted, so the input makes a better ID than they do. Then the
+    list is empty, and the second value is the field of row numbers, which can still tell equal
+    inputs apart. Otherwise the second value is "".
+    """
+    ids = usual_fields(free, "id")
+    if any(plain_name(name) == "exampleid" for name in ids):  # LangSmith's `id` is the run's
+        ids = [name for name in ids if plain_name(name) != "id"]
+    names = [name for name in usual_fields(free, "name") if not field_has_type(free, name, dict)]
+    counters = [name for name in ids + names if is_row_counter(free, name)]
+    positions = usual_fields(free, "position")
+    names += [name for name in positions if not holds_numbers(free, name)]
+
+    def count_distinct(name: str) -> int:
         return len(set(table.texts(name)))
 
     if roles["input"]:
-        # A `name` may be a model's or a group's, so it must do as well as the input.
-        weak = [name for name in weak if distinct(name) >= distinct(roles["input"][0])]
-    named = not_among(names + weak, positions)
-    if named:
-        return [max(named, key=distinct)]
-    numbers = positions + [name for name in indexes if name != UNNAMED]
+        # A `name` may be a model's or a group's, so it must tell as many rows apart as the input.
+        input_field = roles["input"][0]
+        names = [name for name in names if count_distinct(name) >= count_distinct(input_field)]
+    usable = not_among(ids + names, counters)
+    if usable:
+        return [max(usable, key=count_distinct)], ""
+    numbers = counters + [name for name in positions if name != UNNAMED]
     if not (numbers and roles["input"]):
-        return numbers[:1]
-    # An input that every case shares with another, such as the name of a task, names none.
-    cases = set(zip(joined(table, roles["input"]), table.texts(numbers[0]), strict=True))
+        return numbers[:1], ""
+    # If every input is shared by several cases, as the name of a task is, it identifies none.
+    cases = set(zip(joined_texts(table, roles["input"]), table.texts(numbers[0]), strict=True))
     has_trials = roles.get("trial") or usual_fields(free, "trial")
     if min(Counter(question for question, _ in cases).values()) > 1 and not has_trials:
-        return numbers[:1]
-    reading.numbering = numbers[0]
-    return []
+        return numbers[:1], ""
+    return [], numbers[0]
 
 
-def counts_from_the_start(table: Table, name: str) -> bool:
-    """Whether a field's values are exactly 0 or 1 to N."""
+def is_row_counter(table: Table, name: str) -> bool:
+    """Return whether a field's values are the whole numbers from 0 or 1 up, with no gap."""
     if not holds_numbers(table, name):
         return False
     values = set(map(number, table.texts(name)))
     return any(values == set(range(start, start + len(values))) for start in (0, 1))
 
 
-def find_expected(free: Table, roles: Roles, table: Table) -> list[str]:
-    """A `target` that is the same in every row is more likely the model that was run."""
+def find_expected(free: Table) -> list[str]:
+    """Find the expected answer. A `target` that never varies is more likely the model's name."""
     names = usual_fields(free, "expected")
     names = [name for name in names if plain_name(name) != "target" or varies(free, name)]
     return names[:1] or [name for name in free.columns if name.startswith("reference.")]
 
 
-def find_output(free: Table, roles: Roles, table: Table) -> list[str]:
-    held = [name for name in free.columns if name.startswith("outputs.")]
-    return usual_fields(free, "output")[:1] or (held if len(held) == 1 else [])
+def find_output(free: Table) -> list[str]:
+    """Find the model's answer: a field with a usual name, or else the only one under `outputs`."""
+    nested = [name for name in free.columns if name.startswith("outputs.")]
+    return usual_fields(free, "output")[:1] or (nested if len(nested) == 1 else [])
 
 
-def find_reason(free: Table, roles: Roles, table: Table) -> list[str]:
-    """Every field with a grader's words, but not a model's `finish_reason`."""
+def find_reason(free: Table) -> list[str]:
+    """Find every field in which a grader explains itself. A model's `finish_reason` is not one."""
     return [
         name
         for name in free.columns
@@ -6320,207 +6897,161 @@ def find_reason(free: Table, roles: Roles, table: Table) -> list[str]:
     ]
 
 
-def find_error(free: Table, roles: Roles, table: Table) -> list[str]:
-    """An `error` that holds amounts is a score, but one may be a flag or a status of HTTP."""
+def find_error(free: Table) -> list[str]:
+    """Find the error field. One of numbers is a score, unless they are 0, 1 or HTTP errors."""
 
     def holds_amounts(name: str) -> bool:
         values = set(map(number, free.values(name)))
         return None not in values and not values <= {0, 1, *range(400, 600)}
 
-    return list(filterfalse(holds_amounts, usual_fields(free, "error")))[:1]
+    return [name for name in usual_fields(free, "error") if not holds_amounts(name)][:1]
 
 
 def find_trial(free: Table, roles: Roles, table: Table) -> list[str]:
-    """Only where cases repeat, since an `attempt` may as well count a call's retries."""
+    """Find the trial number, but only if cases repeat: an `attempt` may count a call's retries."""
     names = [name for name in usual_fields(free, "trial") if holds_numbers(free, name)]
     naming = not_among(roles["id"], ["#"]) or roles["input"]
-    if names and naming and len(set(joined(table, naming))) < table.size:
+    if names and naming and len(set(joined_texts(table, naming))) < table.size:
         return names[:1]
     return []
 
 
-def find_slices(free: Table, roles: Roles, table: Table) -> list[str]:
-    return [name for name in usual_fields(free, "slice") if not field_has(free, name, dict)]
+def find_slices(free: Table) -> list[str]:
+    """Find every field with a usual name for a slice."""
+    return [name for name in usual_fields(free, "slice") if not field_has_type(free, name, dict)]
 
 
-def find_flag(role: str, free: Table, roles: Roles, table: Table) -> list[str]:
-    return [name for name in usual_fields(free, role) if None not in labels_of(free, name)][:1]
+def find_boolean_field(free: Table, role: str) -> list[str]:
+    """Find the field of a yes-or-no role, such as `skipped`. It must hold only known words."""
+    return [name for name in usual_fields(free, role) if None not in column_outcomes(free, name)][
+        :1
+    ]
 
 
-def find_verdict(reading: Reading, free: Table, roles: Roles, table: Table) -> list[str]:
-    """The field that says whether a row passed, if only one could; none, if scores must.
+# === read/rows/ids ================================================================================
+# Give each row the ID of its case.
 
-    Where that is not certain, `ask_what_passes` lists the fields that could be.
-    """
-    if reading.by_score:
+
+def id_fields(table: Table, roles: Roles) -> list[str]:
+    """Return the fields that IDs are made from: those with the role `id`, or else the input."""
+    return [name for name in roles["id"] if name in table.columns] or roles["input"]
+
+
+def ids_as_written(table: Table, roles: Roles) -> list[str]:
+    """Return each row's ID, which may be repeated. The list is empty if no field names the rows."""
+    naming = id_fields(table, roles)
+    if not naming:
         return []
-    named = [name for name in free.columns if has_a_verdicts_name(name)]
-    named = [name for name in named if not field_has(free, name, dict)]
-    doubtful = usual_fields(free, "doubtful")
-    if reading.fields.get("pass_when"):
-        rivals = named or doubtful
-        certain = len(rivals) == 1
-    elif not named:
-        alone = len(doubtful) == 1 and not grades_among(free, doubtful, roles)
-        return doubtful if alone and tells_right_from_wrong(table, doubtful[0], roles) else []
-    else:
-        rivals = [name for name in named if could_be_the_verdict(free, name)]
-        rivals = [name for name in rivals if not may_be_an_answer(table, name, roles)]
-        if not rivals:
-            return []
-        rivals = without_parts(free, rivals)
-        certain = len(rivals) == 1 and is_plainly_the_verdict(free, rivals[0], roles)
-    return rivals if certain else []
+    parts = [id_part(table, name, roles) for name in naming]
+    ids = parts[0] if len(parts) == 1 else list(map(" | ".join, zip(*parts, strict=True)))
+    if len(parts) > 1:
+        ids = [case_id if case_id.strip(" |") else "" for case_id in ids]
+    return checked_ids(ids, table.where, path=naming[0])
 
 
-def could_be_the_verdict(table: Table, name: str) -> bool:
-    """Whether a field with a verdict's name holds labels, or in a CSV file can only be meant to."""
-    if table.delimiter and is_usual(name, "passed") and "." not in name:
-        return True
-    return holds_labels(table, name)
+def resolve_repeated_ids(shard: Shard, roles: Roles, reading: Reading) -> None:
+    """Tell apart the rows that share an ID, by changing their IDs or numbering their trials.
 
-
-def without_parts(table: Table, rivals: list[str]) -> list[str]:
-    """Only `passed`, if the others are checks that it sums up: it never passes where one fails."""
-    whole = [
-        name for name in rivals if "." not in name and is_usual(name, "passed", "maybe passed")
-    ]
-    whole = [name for name in whole if is_typed_as_a_verdict(table, name)]
-    if len(whole) != 1:
-        return rivals
-    overall = labels_of(table, whole[0])
-    for name in rivals:
-        if ("pass", "fail") in zip(overall, labels_of(table, name), strict=True):
-            return rivals
-    return whole
-
-
-def is_typed_as_a_verdict(table: Table, name: str) -> bool:
-    """JSON has booleans, so there nothing else is taken for a verdict unasked."""
-    return bool(table.delimiter) or set(map(type, table.columns[name])) <= {bool, NULL}
-
-
-def is_plainly_the_verdict(table: Table, name: str, roles: Roles) -> bool:
-    """Whether the one field that has a verdict's name and labels may be taken unasked."""
-    if not is_typed_as_a_verdict(table, name):
-        return False
-    holder, _, last = name.rpartition(".")
-    if has_a_strong_name(name):
-        return True
-    if set(map(plain_value, set(table.texts(name)))) & {"yes", "no", "是", "否"}:
-        return False  # under `correct` or `result`, that may be the gold answer
-    if speaks_for_the_row(name) and is_usual(name, "maybe passed"):
-        return True
-
-    # x_result is the verdict of the check x, and speaks for the row only if there is no other.
-    if table.delimiter and holds_numbers(table, name):
-        return False  # tests_passed may be a count
-    check = words_of(last)[0] if len(words_of(last)) > 1 else words_of(holder)[-1]
-    return all(check in words_of(other) for other in grades_among(table, [name], roles))
-
-
-def tells_right_from_wrong(table: Table, name: str, roles: Roles) -> bool:
-    """Whether a field such as `ok` passes somewhere, and fails where the call had no error."""
-    results = [Result() for _ in range(table.size)]
-    add_marks(results, table, roles)
-    words = labels_of(table, name)
-    fails = any(word == "fail" and not result for word, result in zip(words, results, strict=True))
-    return is_typed_as_a_verdict(table, name) and fails and "pass" in words and None not in words
-
-
-def grades_among(table: Table, besides: list[str], roles: Roles) -> list[str]:
-    """The other fields that could grade an answer, as a latency or a count of tokens cannot."""
-    return [
-        name
-        for name in not_among(table.columns, besides)
-        if not is_usage(name) and (could_be_a_score(table, name, roles) or is_labelled(table, name))
-    ]
-
-
-# === read/rows/scores =============================================================================
-# Reading the scores of each row.
-
-
-def score_columns(
-    table: Table, roles: Roles, reading: Reading, notices: list[ReaderNotice]
-) -> dict[str, list[float | None]]:
-    """The scores by name: the fields that the user lists, or else all the others with numbers.
-
-    A cell that is no number is refused if anything depends on its score. Otherwise that score is
-    left out, with a notice.
+    The user is asked if nothing says whether they are different cases or trials of one, and also if
+    the rows have no IDs at all.
     """
-    used = {*reading.used_scores, *reading.fields.get("scores", [])}
-    taken = fields_in(roles, but=["slice"])
-    taken |= {*reading.fields.get("ignore", []), *reading.fields.get("grader", [])}
-    for name in used.intersection(reading.fields.get("ignore", [])):
-        raise InputError(IGNORED_FIELD_IS_USED(name=name))
-    names = [name for name in table.columns if name in used]
-    if "scores" not in reading.fields:
-        names = [
-            name
-            for name in table.columns
-            if name in used or (name not in taken and could_be_a_score(table, name, roles))
+    table, ids = shard.table, shard.ids
+    if not ids:
+        raise ask_for_the_id(reading.tables, ROWS_HAVE_NO_ID(flag=field_flag("id", "NAME")), {})
+
+    def keys() -> list[Any]:
+        if not roles["trial"]:
+            return shard.ids
+        return [(i, result["trial"]) for i, result in zip(shard.ids, shard.results, strict=True)]
+
+    is_rerun = shard.source.role == "rerun"
+    is_numbered = reading.numbering and reading.numbering in table.columns
+    if is_numbered and (is_rerun or len(set(keys())) < table.size):
+        separate_by_row_number(shard, reading)
+    if len(set(keys())) == table.size:
+        return
+    are_trials = reading.job.repeats or (is_rerun and not roles["trial"])
+    if "#" in roles["id"] and "#" not in table.columns:
+        numbered = dict(enumerate(ids))
+        number_twins(shard, numbered, dict(enumerate(shard.rows)), reading)
+        shard.ids = list(numbered.values())
+    elif are_trials and not any(dimension_fields(shard, keys())):
+        seen: Counter[str] = Counter()
+        for case_id, result in zip(shard.ids, shard.results, strict=True):
+            result["trial"] = seen[case_id]
+            seen[case_id] += 1
+    else:
+        raise ask_about_repeated_ids(shard, keys(), id_fields(table, roles), reading)
+
+
+ROWS_HAVE_NO_ID = Text(
+    en="No field names the cases, and none holds their input, so the runs cannot be paired.\n"
+    "Name the field that is the same for a case in both runs: {flag}.",
+    zh="没有找到用例的 ID 或输入，无法配对。\n请用 {flag} 指定同一用例在两次运行中保持不变的字段。",
+)
+
+
+def separate_by_row_number(shard: Shard, reading: Reading) -> None:
+    """Give different IDs to the cases that have the same input, in the order of their numbers.
+
+    A rerun may hold only one of them, so its rows get the IDs that the candidate's rows with the
+    same numbers got.
+    """
+    numbers = [number(text) or 0 for text in shard.table.texts(reading.numbering)]
+    positions = list(zip(numbers, shard.ids, strict=True))
+    if shard.source.role == "rerun":
+        shard.ids = [
+            reading.twins[name].get(place, f"{name} | {place:g}") if name in reading.twins else name
+            for place, name in positions
         ]
-
-    scores, unreadable, errors = {}, [], InputError()
-    for name in names:
-        values, bad = numbers_of(table, name)
-        if not bad:
-            scores[name] = values
-        elif name not in used:
-            unreadable.append(name)
-        if name in used:
-            refuse_misplaced(table, name)
-            for index in bad:
-                says = VALUE_IS_NO_NUMBER(found=table.texts(name)[index])
-                errors.add(says, table.cell_place(index, name))
-    errors.raise_if_any()
-    if unreadable:
-        notices.append(ReaderNotice("unreadable_scores", "names", unreadable, SCORES_WERE_LEFT_OUT))
-    return scores
+        return
+    ids = {position: position[1] for position in positions}
+    twins = twins_among(ids)
+    if twins:
+        number_twins(shard, ids, dict(zip(positions, shard.rows, strict=True)), reading)
+    for group in twins:
+        reading.twins[group[0][1]] = {place: ids[place, name] for place, name in group}
+    shard.ids = [ids[position] for position in positions]
 
 
-IGNORED_FIELD_IS_USED = Text(
-    en="{name} is both ignored and used as a score.\nTake it out of `ignore`.",
-    zh="{name} 既被忽略，又被用作分数。\n请把它从 `ignore` 中去掉。",
-)
-VALUE_IS_NO_NUMBER = Text(
-    en="{found} is not a plain, finite number.\n"
-    "Write it with no unit and no thousands separator, or leave it blank if it was not "
-    "measured.",
-    zh="{found} 不是有效的数值。\n请去掉单位和千位分隔符；未测得的值请留空。",
-)
-SCORES_WERE_LEFT_OUT = Text(
-    en="These fields are not taken as scores, since some of their values are not plain numbers: "
-    "{items}.",
-    zh="这些字段含有非数值的内容，未作为分数读取：{items}。",
-)
+def id_part(table: Table, name: str, roles: Roles) -> list[str]:
+    """Return the text that one field adds to each row's ID.
 
-
-def scores_by_row(columns: dict[str, list[float | None]], size: int) -> list[dict[str, float]]:
-    rows: list[dict[str, float]] = [{} for _ in range(size)]
-    for name, values in columns.items():
-        for scores, value in zip(rows, values, strict=True):
-            if value is not None:
-                scores[name] = value
-    return rows
+    A name is kept whole. A case's content, such as its question, is shortened.
+    """
+    texts = list(map(to_nfc, table.texts(name)))
+    if name in roles["input"] + roles["expected"] or has_usual_name(
+        name, "input", "prompt", "expected"
+    ):
+        cells = table.columns[name]
+        return [
+            readable_name(cell if type(cell) is dict else text)
+            for cell, text in zip(cells, texts, strict=True)
+        ]
+    # pandas writes whole numbers as 7.0 once their column has had a missing value.
+    if all(re.fullmatch(r"\d+\.0", text) for text in texts):
+        return [text.removesuffix(".0") for text in texts]
+    return texts
 
 
 # === read/rows/interpret ==========================================================================
-# Turning a table of rows into results.
+# Turn files of rows into results, in two steps: read each table, then interpret them all.
 
 
 def read_rows(document: Document, reading: Reading) -> Shard:
-    """A shard that has only its table. `interpret_tables` does the rest, once all are read."""
+    """Return a shard that holds only the file's selected rows, and add it to `reading.tables`.
+
+    It has no results until `interpret_tables` is called, once every file has been read.
+    """
     table = csv_table(document) if document.syntax == "text" else json_table(document, reading)
     if not table.size:
         raise InputError(FILE_IS_EMPTY())
     selection = reading.selection(document.source.role)
-    align_names(table, reading, selection)
+    table = with_aligned_names(table, reading, selection)
     if selection:
         check_selection(selection, table.columns)
-        columns = {key: table.texts(key) for key in selection}
-        table = table.only(selected(columns, selection))
+        texts = {key: table.texts(key) for key in selection}
+        table = table.only(selected(texts, selection))
     shard = Shard(
         source=document.source, results=[], where=table.where, selection=selection, table=table
     )
@@ -6529,12 +7060,12 @@ def read_rows(document: Document, reading: Reading) -> Shard:
 
 
 def interpret_tables(reading: Reading) -> None:
-    """Give every table its results. The first settles which field has which role."""
+    """Fill in the results of every shard in `reading.tables`. The first one settles the roles."""
     leave_out_totals(reading)
     errors = InputError()
     for shard in reading.tables:
         with errors.gathering(Where(file=shard.source.path)):
-            interpret(shard, reading)
+            interpret_table(shard, reading)
         if errors.is_final():
             break
     errors.raise_if_any()
@@ -6543,27 +7074,44 @@ def interpret_tables(reading: Reading) -> None:
         refuse_lists_of_failures(reading.tables)
 
 
-def interpret(shard: Shard, reading: Reading) -> None:
-    table, fields = shard.table, reading.fields
-    roles = find_roles(table, reading)
-    shard.ids = ids_as_written(table, roles)
-    errors = take_named_errors(table, fields.get("error_when", {}))
-    scores = score_columns(table, roles, reading, shard.notices)
-    shard.rows = table_rows(table, roles, scores, errors, reading)
+def interpret_table(shard: Shard, reading: Reading) -> None:
+    """Fill in a shard's IDs, results and settings from its table."""
+    fields = reading.fields
+    roles, numbering = find_roles(shard.table, reading)
+    if reading.roles is None:
+        reading.roles, reading.numbering = roles_for_later_files(roles, fields), numbering
+    shard.ids = ids_as_written(shard.table, roles)
+
+    error_rows = find_named_errors(shard.table, fields.get("error_when", {}))
+    named_errors = named_error_texts(shard.table, error_rows)
+    table = shard.table = without_error_values(shard.table, error_rows)
+    scores, notices = score_columns(table, roles, reading)
+    shard.notices += notices
+    shard.rows = table_rows(table, roles, scores, named_errors, reading)
     shard.results = [row.result for row in shard.rows]
     shard.pass_flag = roles["passed"]
     shard.score_names = list(scores)
     shard.percentages = [name for name in scores if holds_percentages(table, name)]
-    shard.grader = grader_of(table, roles["passed"], fields.get("grader", []), shard.source.role)
-    others = not_among(table.columns, {*fields_in(roles), *fields.get("ignore", [])})
-    shard.variant = {name: table.values(name) for name in filter(names_a_variant, others)}
-    shard.setup = setup_in(table, not_among(table.columns, fields_in(roles)))
-    said = {role: list(fields.get(role, [])) for role in ("error_when", "grader", "ignore")}
-    shown = roles | said | {"pass_when": fields.get("pass_when", []), "scores": list(scores)}
-    shard.roles = {role: names for role, names in shown.items() if names}
-    shard.verdicts = overridden_verdicts(table, reading)
+
+    shard.grader = table_grader(table, roles["passed"], fields.get("grader", []), shard.source.role)
+    unassigned = not_among(table.columns, fields_with_roles(roles))
+    shard.variant = {
+        name: table.values(name)
+        for name in not_among(unassigned, fields.get("ignore", []))
+        if names_a_variant(name)
+    }
+    shard.setup = table_setup(table, unassigned)
+    shard.roles = roles_to_report(roles, fields, list(scores))
+    shard.verdicts = overridden_pass_fields(table, reading)
     shard.numbering = reading.numbering
-    settle_ids(shard, roles, reading)
+    resolve_repeated_ids(shard, roles, reading)
+
+
+def roles_to_report(roles: Roles, fields: Settings, scores: list[str]) -> Roles:
+    """Return every role that has a field, including those that only the user can give."""
+    given = ("error_when", "grader", "ignore", "pass_when")
+    roles = roles | {role: list(fields.get(role, [])) for role in given} | {"scores": scores}
+    return {role: names for role, names in roles.items() if names}
 
 
 def table_rows(
@@ -6573,7 +7121,7 @@ def table_rows(
     named_errors: dict[int, str],
     reading: Reading,
 ) -> list[Row]:
-    """A Row for each of the table's rows, with everything but its ID."""
+    """Return a `Row` for each row of the table, with everything but its ID."""
     inputs, expected = role_values(table, roles["input"]), role_values(table, roles["expected"])
     results = [Result(output=output) for output in role_values(table, roles["output"])]
 
@@ -6584,17 +7132,17 @@ def table_rows(
     ignored = [name for name in reading.fields.get("ignore", []) if name in table.columns]
     remarks = roles["reason"] + not_among(ignored, roles["reason"] + roles["output"])
     if remarks:
-        reasons = role_values(table, remarks)
-        fill("reason", (None if is_blank(reason) else as_text(reason) for reason in reasons))
+        remark_values = role_values(table, remarks)
+        fill("reason", (None if is_blank(reason) else as_text(reason) for reason in remark_values))
     if roles["trial"]:
         fill("trial", trial_numbers(table, roles["trial"]))
     if roles["input"] or roles["expected"]:
         fill("fingerprint", fingerprints(table, roles["input"] + roles["expected"]))
     fill("scores", scores_by_row(scores, table.size))
-    add_marks(results, table, roles)
+    add_errors_and_skips(results, table, roles)
     if roles["passed"]:
-        add_verdicts(results, table, roles["passed"], reading.fields.get("pass_when", []))
-    add_outages_of_verdicts(results, table, overridden_verdicts(table, reading))
+        add_pass_outcomes(results, table, roles["passed"], reading.fields.get("pass_when", []))
+    add_ungraded_outcomes(results, table, overridden_pass_fields(table, reading))
     for index, error in named_errors.items():
         results[index].update(Result(passed=False, error=error))
 
@@ -6602,7 +7150,7 @@ def table_rows(
     for result, question, answer, tags in zip(
         results, inputs, expected, slices_by_row(table, roles["slice"]), strict=True
     ):
-        if "error" in result and is_incomplete(question, answer, roles):
+        if "error" in result and lacks_input_or_expected(question, answer, roles):
             result["fingerprint"] = None  # a script may write only the ID of a failed call
         rows.append(
             Row(result=result, input=question, expected=answer, slice=tags[0], tags=tags[1:])
@@ -6610,13 +7158,14 @@ def table_rows(
     return rows
 
 
-def is_incomplete(question: Any, answer: Any, roles: Roles) -> bool:
+def lacks_input_or_expected(question: Any, answer: Any, roles: Roles) -> bool:
+    """Return whether a row's input or expected answer is blank, though the file has that field."""
     cells = {"input": question, "expected": answer}
     return any(roles[role] and is_blank(cell) for role, cell in cells.items())
 
 
 def role_values(table: Table, names: list[str]) -> Iterable[Any]:
-    """Each row's value for a role: that of its field, or an object of its several fields."""
+    """Return each row's value for a role: its field's value, or an object if it has several."""
     if not names:
         return repeat(None, table.size)
     if len(names) == 1:
@@ -6626,81 +7175,20 @@ def role_values(table: Table, names: list[str]) -> Iterable[Any]:
 
 
 def fingerprints(table: Table, names: list[str]) -> list[str]:
-    """A hash of these fields' text, so that it is the same in every container."""
-    rows = zip(*(map(as_a_value, table.texts(name)) for name in names), strict=True)
-    texts = [composed("\0".join(cells)).encode(errors="surrogatepass") for cells in rows]
+    """Return a hash of each row's text in these fields, which is the same in CSV and in JSON."""
+    rows = zip(*(map(comparable_text, table.texts(name)) for name in names), strict=True)
+    texts = [to_nfc("\0".join(cells)).encode(errors="surrogatepass") for cells in rows]
     return [hashlib.sha256(text).hexdigest()[:16] for text in texts]
 
 
 def trial_numbers(table: Table, names: list[str]) -> list[int]:
-    """The trials as they are numbered, or else in the order in which their names appear."""
-    texts = joined(table, names)
+    """Return each row's trial number. Named trials are numbered in order of appearance."""
+    texts = joined_texts(table, names)
     numbers = {text: number(text) for text in dict.fromkeys(texts)}
     if all(value is not None and value.is_integer() for value in numbers.values()):
         return [int(numbers[text] or 0) for text in texts]
     order = {text: index for index, text in enumerate(numbers)}
     return [order[text] for text in texts]
-
-
-def slices_by_row(table: Table, names: list[str]) -> Iterable[tuple[Any, ...]]:
-    """Each row's slices, or (None,) if it has none. A cell may hold a list of them."""
-    if not names:
-        return repeat((None,), table.size)
-
-    @cache
-    def slices_in(*cells: str) -> tuple[str | None, ...]:
-        found = chain.from_iterable(starmap(split_tags, zip(names, cells, strict=True)))
-        return tuple(dict.fromkeys(found)) or (None,)
-
-    return list(map(slices_in, *map(table.texts, names)))
-
-
-def split_tags(name: str, text: str) -> list[str]:
-    """The slices in a cell: one, or a list as JSON, Python or a `tags` column writes it."""
-    parts = [text]
-    if text.startswith("[") and text.endswith("]"):
-        parts = re.findall(r"""'([^']*)'|"([^"]*)"|([^\s,'"]+)""", text[1:-1])
-        parts = ["".join(groups) for groups in parts]
-    elif plain_name(name).endswith(("tags", "标签")):
-        parts = re.split(r"[,;|，；、]", text)
-    is_a_name = ("NA", "na", "none").__contains__  # North America, sodium, no attack
-    return [
-        composed(part) for part in map(str.strip, parts) if is_a_name(part) or not is_blank(part)
-    ]
-
-
-def grader_of(table: Table, verdicts: list[str], named: list[str], role: str) -> str | None:
-    """The values of the fields or top-level keys that the user says name the grader.
-
-    Azure also writes x_threshold beside x_result. To lower it is to change the grader.
-    """
-    grader: dict[str, Any] = {}
-    for verdict in verdicts:
-        name = re.sub(r"_(result|passed)$", "_threshold", verdict)
-        if name != verdict and name in table.columns:
-            values = set(map(number, table.texts(name))) - {None}
-            if len(values) == 1:
-                grader[name] = values.pop()
-    for name in named:
-        if table.values(name):
-            grader[name] = sorted(map(as_a_value, table.values(name)))
-        elif role == "rerun":  # every call may have failed before it was judged
-            return None
-        else:
-            raise field_is_missing(table, name, "grader")
-    return as_text(grader) if grader else None
-
-
-def setup_in(table: Table, names: list[str]) -> dict[str, Any]:
-    """The settings beside the rows, and those of these fields that are the same in every row."""
-    is_setting = re.compile(r"(?i)config|param|setting|temperature|version|seed").search
-    setup = {
-        key: text for key, text in table.about.items() if number(text) is None or is_setting(key)
-    }
-    for name in names if table.size > 1 else ():
-        if not varies(table, name) and type(table.columns[name][0]) is not dict:
-            setup[name] = cell_text(table.columns[name][0])
-    return dict(without_secrets(setup))
 
 
 # === read/tools/common ============================================================================
@@ -9113,11 +9601,11 @@ def shares_first_row(shard: Shard, others: list[Shard]) -> bool:
 
 
 # === doubts/doubt =================================================================================
-# The record of a doubt.
+# Define the record of a doubt.
 
 
-class OutageMarks(NamedTuple):
-    """Values that may mark trials which were not graded, and the flags that would settle it."""
+class ErrorValues(NamedTuple):
+    """Values that may mark trials which were not graded, and the flags that say yes or no."""
 
     fields: list[str]
     values: list[str]
@@ -9128,66 +9616,75 @@ class OutageMarks(NamedTuple):
 class Doubt(NamedTuple):
     """Another meaning that the files allow, besides the one that a reader took."""
 
-    says: Phrase  # both meanings, and how to choose one
+    says: Phrase  # states both meanings, and how to choose one
     # How each result would differ under the other meaning, by the result's id(). This is empty if
     # the other meaning cannot be tried. Such a doubt is made only once it is known to matter.
     changes: Mapping[int, Result] = {}
-    outage: OutageMarks | None = None  # doubts about outages are also tried all together
+    error_values: ErrorValues | None = None  # the doubts that have these are also tried together
 
 
 # === doubts/fields ================================================================================
-# Looking at one field across the files of both runs.
+# Look at one field across the files of both runs.
 
 
-# A doubt costs the user nothing unless it matters, so these look broadly, and settle nothing.
+GradedCell = tuple[str, Result, str]  # a row's ID, its result, and its text in one field
 
-Cell = tuple[str, Result, str]  # a row's ID, its result, and its text in one field
-
+# A field with one of these roles may mean something more. An output may be the text of an error.
 OPEN_ROLES = ("rows", "output", "reason", "slice", "scores", "error_when", "pass_when")
 
 
 def fields_to_doubt(shards: list[Shard], fields: Settings) -> list[str]:
-    """Those with no role, or one that leaves room for another: an answer may be an error's text."""
+    """Return the fields that have no role, or only an open one, and are not ignored or objects."""
     names: dict[str, None] = {}
     for shard in shards:
-        taken = {*fields_in(shard.roles, but=OPEN_ROLES), *fields.get("ignore", [])}
+        taken = {*fields_with_roles(shard.roles, but=OPEN_ROLES), *fields.get("ignore", [])}
         names |= dict.fromkeys(not_among(shard.table.columns, taken))
 
     def is_an_object(name: str) -> bool:
-        return any(field_has(shard.table, name, dict) for shard in shards_with_field(name, shards))
+        return any(
+            field_has_type(shard.table, name, dict) for shard in shards_with_field(name, shards)
+        )
 
-    return list(filterfalse(is_an_object, names))
+    return [name for name in names if not is_an_object(name)]
 
 
 def shards_with_field(name: str, shards: list[Shard]) -> list[Shard]:
     return [shard for shard in shards if shard.table and name in shard.table.columns]
 
 
-def cells_of(name: str, shards: list[Shard]) -> list[Cell]:
-    """A field in each row that was graded."""
+def graded_cells(name: str, shards: list[Shard]) -> list[GradedCell]:
+    """Return a field's cell in each row that neither errored nor was skipped."""
     return [
         (case_id, result, text)
-        for own in shards_with_field(name, shards)
-        for case_id, result, text in zip(own.ids, own.results, own.table.texts(name), strict=True)
+        for shard in shards_with_field(name, shards)
+        for case_id, result, text in zip(
+            shard.ids, shard.results, shard.table.texts(name), strict=True
+        )
         if not (result.get("error") or result.get("skipped"))
     ]
 
 
-def texts_of(name: str, shards: list[Shard], passed: bool | None = None) -> set[str]:
-    """A field's values in the graded rows: all, or those that passed, or those that did not."""
-    cells = cells_of(name, shards)
+def graded_texts(name: str, shards: list[Shard], passed: bool | None = None) -> set[str]:
+    """Return a field's different values in the graded rows, or only in the passes or failures."""
+    cells = graded_cells(name, shards)
     return {text for _, result, text in cells if passed in (None, result["passed"])}
 
 
-def explains_verdict(name: str, shards: list[Shard]) -> bool:
-    """Whether the passes and the failures have different values of a field; if numbers, ranges."""
-    sides = [set(filterfalse(is_blank, texts_of(name, shards, passed))) for passed in (True, False)]
+def separates_passes(name: str, shards: list[Shard]) -> bool:
+    """Return whether passes and failures share no value of a field.
+
+    If the values are numbers, their ranges must not overlap either.
+    """
+    sides = [
+        {text for text in graded_texts(name, shards, passed) if not is_blank(text)}
+        for passed in (True, False)
+    ]
     if not all(sides):
         return False
-    numbers = [[number(plain_value(text)) for text in texts] for texts in sides]
+    numbers = [[number(normalized_cell(text)) for text in texts] for texts in sides]
     if None in chain(*numbers):
         return sides[0].isdisjoint(sides[1])
-    low, high = sorted(sorted(value or 0 for value in own) for own in numbers)
+    low, high = sorted(sorted(value or 0 for value in side) for side in numbers)
     return low[-1] < high[0]
 
 
@@ -9199,10 +9696,10 @@ def changes_in_passing_cases(name: str, comparison: Comparison) -> list[tuple[st
     old: defaultdict[str, set[str]] = defaultdict(set)
     new: defaultdict[str, set[str]] = defaultdict(set)
     passing = set()
-    for case_id, _, text in cells_of(name, comparison.baseline.shards):
-        old[case_id].add(as_a_value(text))
-    for case_id, result, text in cells_of(name, comparison.candidate.shards):
-        new[case_id].add(as_a_value(text))
+    for case_id, _, text in graded_cells(name, comparison.baseline.shards):
+        old[case_id].add(comparable_text(text))
+    for case_id, result, text in graded_cells(name, comparison.candidate.shards):
+        new[case_id].add(comparable_text(text))
         if result["passed"]:
             passing.add(case_id)
     return [
@@ -9213,32 +9710,35 @@ def changes_in_passing_cases(name: str, comparison: Comparison) -> list[tuple[st
 
 
 # === doubts/scores ================================================================================
-# Doubts about the score that decides which cases pass.
+# Doubt what was assumed about the score that decides which cases pass.
 
 
 def doubts_about_scores(verdict: Verdict) -> Iterator[Doubt]:
-    """What was assumed of the score that decides: that higher is better, and that 1 passes."""
+    """Yield a doubt for each assumption about the deciding score that may hide a regression.
+
+    Unless the user says otherwise, the gate assumes that higher is better, and that only 1 passes.
+    """
     grading = verdict.comparison.grading
     if not grading.thresholds:
         return
     name, _, better = grading.thresholds[-1]
     limits = verdict.rules.scores.get(name, {})
-    way_is_assumed = not limits and better == "higher" and may_be_better_lower(name)
-    sees_a_fall = limits.keys() & {"max_worsening", "max_case_worsening", "min"}
-    mark_is_assumed = grading.pass_at_is_default and not sees_a_fall
-    if not (way_is_assumed or mark_is_assumed):
+    direction_is_assumed = not limits and better == "higher" and may_be_better_lower(name)
+    limits_a_fall = limits.keys() & {"max_worsening", "max_case_worsening", "min"}
+    pass_at_is_assumed = grading.pass_at_is_default and not limits_a_fall
+    if not (direction_is_assumed or pass_at_is_assumed):
         return
     series = series_of(verdict.cases.paired, verdict.comparison).get(name)
     moved = movement_of(series) if series else None
     if not (series and moved):
         return
     figures = {"name": name, "old": moved.baseline, "new": moved.candidate}
-    if way_is_assumed and exceeds(moved.candidate, moved.baseline):
+    if direction_is_assumed and exceeds(moved.candidate, moved.baseline):
         yield Doubt(LOWER_MAY_BE_BETTER(**figures))
     # An F1 that falls from 0.9 to 0.1 fails every case in both runs, so no rule would see it.
     values = chain(*series.baseline.values(), *series.candidate.values())
-    is_in_between = any(value > 0 and exceeds(1, value) for value in values)
-    if mark_is_assumed and is_in_between and exceeds(moved.baseline, moved.candidate):
+    has_partial_credit = any(value > 0 and exceeds(1, value) for value in values)
+    if pass_at_is_assumed and has_partial_credit and exceeds(moved.baseline, moved.candidate):
         yield Doubt(PASS_WOULD_BE_A_GUESS(**figures, pass_at=PASS_AT_FLAG))
 
 
@@ -9258,113 +9758,51 @@ PASS_WOULD_BE_A_GUESS = Text(
 )
 
 
-# === doubts/changes ===============================================================================
-# The doubts that the expected answer or the grader has changed.
+# === doubts/pass_field ============================================================================
+# Doubt whether the right field was taken to say which cases pass.
+#
+# Throughout, `taken` is the field that the reader chose.
 
 
-def may_be_the_expected_answer(name: str, shards: list[Shard], fields: Settings) -> bool:
-    words = spelt_out(name)
-    may_be_gold = MAYBE_GOLD_NAME.search(words) and not shards[0].roles.get("expected")
-    if not (GOLD_NAME.search(words) or may_be_gold) or fields.get("expected") == []:
-        return False
-    if has_role(name, shards, "output", "reason", "slice"):
-        return False
-    if ANSWER_NAME.search(words) or names_a_variant(name) or is_usage(name):
-        return False
-    if GOLD_NAME.search(words):
-        is_a_measure = MEASURE_WORDS.search(words) or GRADE_WORDS.search(GOLD_NAME.sub("", words))
-        return not (is_a_measure and has_role(name, shards, "scores"))
-    # A `target` may be the model that was run, and a `label` the judge's.
-    is_constant = not any(varies(shard.table, name) for shard in shards_with_field(name, shards))
-    is_the_judges = len(texts_of(name, shards, passed=True)) == 1 and explains_verdict(name, shards)
-    return not (is_constant or is_the_judges or GRADE_WORDS.search(words))
+# The 0 and 1 of such a field are counts. Those of `over_threshold` may be answers.
+COUNT_NAME = re.compile(r"((n|num|tool|retry) )*(retries|attempts|calls|count)|(重试|调用)次数")
 
 
-def doubt_of_the_expected_answer(name: str, comparison: Comparison) -> Iterator[Doubt]:
-    """Yield a doubt if this field changed in a case that the candidate passes."""
-    changes = changes_in_passing_cases(name, comparison)
-    if changes:
-        case_id, old, new = changes[0]
-        yes, no = field_flag("expected", name), field_flag("ignore", name)
-        yield Doubt(FIELD_MAY_BE_EXPECTED(name=name, id=case_id, old=old, new=new, yes=yes, no=no))
+def doubts_about_pass_field(shards: list[Shard], verdict: Verdict) -> Iterator[Doubt]:
+    """Yield a doubt for each other field that may be what really says whether a case passed.
 
-
-FIELD_MAY_BE_EXPECTED = Text(
-    en="{name} may be the expected answer, and in {id} it changed from {old} to {new}.\n"
-    "If so, add {yes}, and that is an edit. If not, add {no}.",
-    zh="{name} 可能是期望答案，而它在 {id} 上从 {old} 变成了 {new}。\n"
-    "如果是，请加上 {yes}，该用例将视为已修改；如果不是，请加上 {no}。",
-)
-
-
-def may_name_the_grader(name: str, shards: list[Shard]) -> bool:
-    """A judge's name, prompt or version may. Its score, its words and its timing do not."""
-    words = spelt_out(name)
-    if not GRADER_NAME.search(words) or RUN_WORDS.search(words) or OUTAGE_NAME.search(words):
-        return False
-    if names_a_variant(name) or "threshold" in words or "及格线" in words:
-        return True
-    values = set().union(*(shard.table.values(name) for shard in shards))
-    is_a_result = any(number(text) is not None or plain_value(text) in LABELS for text in values)
-    is_said = has_role(name, shards, "reason", "output") or JUDGES_WORDS.search(words)
-    return not (is_a_result or is_said or STATUS_NAME.search(words))
-
-
-def doubt_of_the_grader(name: str, comparison: Comparison) -> Iterator[Doubt]:
-    """A doubt, if a field has other values in the candidate. Many values are no grader's name."""
-
-    def values_in(run: Run) -> set[str]:
-        tables = [shard.table for shard in run.shards if shard.table]
-        return {as_a_value(text) for table in tables for text in table.values(name)}
-
-    old, new = values_in(comparison.baseline), values_in(comparison.candidate)
-    most = 5 if "model" in words_of(name) or "模型" in name else 1
-    if old and new - old and max(len(old), len(new)) <= most:
-        flags = {"yes": field_flag("grader", name), "no": field_flag("ignore", name)}
-        yield Doubt(FIELD_MAY_NAME_THE_GRADER(name=name, old=min(old), new=min(new - old), **flags))
-
-
-FIELD_MAY_NAME_THE_GRADER = Text(
-    en="{name} may name the grader, and it changed from {old} to {new}.\n"
-    "If so, grade both runs in one way, and add {yes}. If not, add {no}.",
-    zh="{name} 可能表示评分器，而它从 {old} 变成了 {new}。\n"
-    "如果是，请用同一方式为两侧评分，并加上 {yes}；如果不是，请加上 {no}。",
-)
-
-
-# === doubts/verdict_field =========================================================================
-# The doubt that another field is the real verdict.
-
-
-def doubts_of_the_verdict(shards: list[Shard], verdict: Verdict) -> Iterator[Doubt]:
-    """The verdict that was found by a weak name, or that a pass mark on a cost has displaced."""
+    If scores decide, that is doubted only where they all measure usage, such as a latency. A field
+    with a clear name, such as `passed`, is doubted only if a later file adds another such field.
+    """
     comparison, fields = verdict.comparison, verdict.rules.fields
     names = fields_to_doubt(shards, fields) + shards[0].roles.get("expected", [])
-    labelled = [name for name in names if is_labelled_in(name, shards) and not is_usage(name)]
-    rivals = [name for name in labelled if names_a_grade(name) and not names_a_harm(name)]
+    rivals = [name for name in names if has_pass_values_in(name, shards) and not is_usage(name)]
+    rivals = [name for name in rivals if names_a_grade(name) and not names_a_harm(name)]
     if not shards[0].pass_flag:
         deciding = [threshold.score for threshold in comparison.grading.thresholds]
-        for name in rivals if all(map(is_usage, deciding)) else ():
-            says = PASS_MARK_HIDES_VERDICT(
-                name=name, scores=deciding, no=field_flag("ignore", name)
-            )
-            yield Doubt(says, verdicts_by(shards, [name], says_pass))
+        if all(map(is_usage, deciding)):
+            for name in rivals:
+                deny = field_flag("ignore", name)
+                says = PASS_MARK_HIDES_PASS_FIELD(name=name, scores=deciding, no=deny)
+                yield Doubt(says, regraded_results(shards, [name], says_pass))
         return
 
     taken = shards[0].pass_flag[0]
-    if has_a_strong_name(taken):
-        rivals = [
-            name for name in not_among(rivals, shards[0].table.columns) if is_usual(name, "passed")
-        ]
-    for name in filterfalse(partial(sums_up, taken, shards), rivals):
-        flags = {"yes": field_flag("passed", name), "no": field_flag("passed", taken)}
-        says = FIELD_MAY_BE_THE_GRADE(name=name, taken=taken, **flags)
-        yield Doubt(says, verdicts_by(shards, [name], says_pass))
-    if not has_a_strong_name(taken):
-        yield from doubts_of_a_weak_name(taken, not_among(names, rivals), shards, verdict)
+    if has_clear_pass_name(taken):
+        added_later = not_among(rivals, shards[0].table.columns)
+        rivals = [name for name in added_later if has_usual_name(name, "passed")]
+    for name in rivals:
+        if not is_subcheck(name, taken, shards):
+            flags = {"yes": field_flag("passed", name), "no": field_flag("passed", taken)}
+            says = FIELD_MAY_BE_THE_GRADE(name=name, taken=taken, **flags)
+            yield Doubt(says, regraded_results(shards, [name], says_pass))
+    if not has_clear_pass_name(taken):
+        others = not_among(names, rivals)
+        yield from doubts_about_answers(taken, others, shards)
+        yield from doubts_about_other_grades(taken, others, shards, verdict)
 
 
-PASS_MARK_HIDES_VERDICT = Text(
+PASS_MARK_HIDES_PASS_FIELD = Text(
     en="Only {scores} decides which cases pass, though {name} may be the verdict.\n"
     "If so, limit that score with `max` in place of a pass mark. If not, add {no}.",
     zh="用例是否通过只取决于 {scores}，但 {name} 可能才是判定结果。\n"
@@ -9378,31 +9816,34 @@ FIELD_MAY_BE_THE_GRADE = Text(
 )
 
 
-def doubts_of_a_weak_name(
-    taken: str, names: list[str], shards: list[Shard], verdict: Verdict
-) -> Iterator[Doubt]:
-    """A field such as `result` may be an answer, and one such as `success` no grade at all."""
-    confirm = field_flag("passed", taken)
-    answers = [name for name in names if not names_a_grade(name) and is_short_in(name, shards)]
+def doubts_about_answers(taken: str, names: list[str], shards: list[Shard]) -> Iterator[Doubt]:
+    """Yield the doubts that a case is really right only where two answers agree.
+
+    A `result` may be the model's answer, to be compared with another field. A `success` may only
+    say that the call returned, and then two other fields are to be compared. Neither is doubted if
+    the rows already pass exactly where two answers agree.
+    """
+    answers = [
+        name for name in names if not names_a_grade(name) and has_short_values_in(name, shards)
+    ]
     answers = [name for name in answers if not COUNT_NAME.fullmatch(spelt_out(name))]
-    agreeing = [both for both in combinations(answers[:30], 2) if is_their_agreement(both, shards)]
-    for name in [] if agreeing else answers:
-        if are_equal := as_its_counterpart(name, taken, shards):
-            says = VERDICT_MAY_BE_AN_ANSWER(names=[taken, name], taken=taken, no=confirm)
-            yield Doubt(says, verdicts_by(shards, [taken, name], are_equal))
-    is_about_the_answer = is_usual(taken, "maybe passed")
-    for both in combinations(filter(names_an_answer, answers), 2):
-        changes = {} if agreeing or is_about_the_answer else verdicts_by(shards, both, agree)
+    if any(passes_where_answers_agree(pair, shards) for pair in combinations(answers[:30], 2)):
+        return
+    keep_taken = field_flag("passed", taken)
+    for name in answers:
+        if are_equal := agreement_test(name, taken, shards):
+            says = PASS_FIELD_MAY_BE_AN_ANSWER(names=[taken, name], taken=taken, no=keep_taken)
+            yield Doubt(says, regraded_results(shards, [taken, name], are_equal))
+    if has_usual_name(taken, "maybe passed"):  # it is about the answer, and not about the call
+        return
+    for pair in combinations(filter(names_an_answer, answers), 2):
+        changes = regraded_results(shards, pair, answers_agree)
         if any(change["passed"] for change in changes.values()):
-            says = VERDICT_MAY_BE_AN_ANSWER(names=list(both), taken=taken, no=confirm)
+            says = PASS_FIELD_MAY_BE_AN_ANSWER(names=list(pair), taken=taken, no=keep_taken)
             yield Doubt(says, changes)
-    for name in filter(names_a_grade, not_among(names, verdict.rules.scores)):
-        is_a_grade = is_short_in(name, shards) and not has_role(name, shards, "reason", "expected")
-        if is_a_grade and not (is_about_the_answer and explains_verdict(name, shards)):
-            yield from doubt_of_a_worse_grade(name, taken, verdict.comparison)
 
 
-VERDICT_MAY_BE_AN_ANSWER = Text(
+PASS_FIELD_MAY_BE_AN_ANSWER = Text(
     en="{taken} was taken for the verdict, but a case may be right only where these agree: "
     "{names}.\n"
     "If so, write that grade in a field called `passed`. If not, add {no}.",
@@ -9411,7 +9852,21 @@ VERDICT_MAY_BE_AN_ANSWER = Text(
 )
 
 
-def doubt_of_a_worse_grade(name: str, taken: str, comparison: Comparison) -> Iterator[Doubt]:
+def doubts_about_other_grades(
+    taken: str, names: list[str], shards: list[Shard], verdict: Verdict
+) -> Iterator[Doubt]:
+    """Yield the doubts that a rating or a score which the rules do not name is the real grade."""
+    is_about_the_answer = has_usual_name(taken, "maybe passed")
+    for name in not_among(names, verdict.rules.scores):
+        if not names_a_grade(name) or has_role(name, shards, "reason", "expected"):
+            continue
+        if is_about_the_answer and separates_passes(name, shards):
+            continue  # the pass field was evidently made from this grade
+        if has_short_values_in(name, shards):
+            yield from doubts_about_worse_grade(name, taken, verdict.comparison)
+
+
+def doubts_about_worse_grade(name: str, taken: str, comparison: Comparison) -> Iterator[Doubt]:
     """Yield a doubt if this field got worse in a case that the candidate passes."""
     for case_id, old, new in changes_in_passing_cases(name, comparison):
         if not is_no_worse(name, old, new):
@@ -9441,156 +9896,217 @@ GRADE_GOT_WORSE = Text(
 )
 
 
-def is_no_worse(grade: str, before: str, after: str) -> bool:
-    old, new = number(plain_value(before)), number(plain_value(after))
+def is_no_worse(name: str, before: str, after: str) -> bool:
+    """Return whether a grade that changed got better, or had no value before.
+
+    Words have no known order, so any change between them may be for the worse.
+    """
+    old, new = number(normalized_cell(before)), number(normalized_cell(after))
     if old is None or new is None:
         return is_blank(before)
-    return new < old if names_a_harm(grade) else new > old
+    return new < old if names_a_harm(name) else new > old
 
 
-def is_labelled_in(name: str, shards: list[Shard]) -> bool:
-    return any(is_labelled(shard.table, name) for shard in shards_with_field(name, shards))
+def has_pass_values_in(name: str, shards: list[Shard]) -> bool:
+    """Return whether a field looks like a pass field in any of the files."""
+    return any(
+        looks_like_pass_field(shard.table, name) for shard in shards_with_field(name, shards)
+    )
 
 
-def is_short_in(name: str, shards: list[Shard]) -> bool:
+def has_short_values_in(name: str, shards: list[Shard]) -> bool:
+    """Return whether a field is short enough to be a grade or an exact answer, and not prose."""
     samples = (shard.table.sample(name) for shard in shards_with_field(name, shards))
     return all(len(cell_text(cell)) < 200 for cell in chain.from_iterable(samples))
 
 
 def says_pass(text: str) -> bool:
-    return LABELS.get(plain_value(text)) == "pass"
+    return OUTCOME_BY_WORD.get(normalized_cell(text)) == "pass"
 
 
-def agree(first: str, second: str) -> bool:
-    one, other = plain_value(first), plain_value(second)
-    return LABELS.get(one, one) == LABELS.get(other, other)
+def answers_agree(first: str, second: str) -> bool:
+    """Return whether two cells hold the same answer. "yes", "true" and 1 count as the same."""
+    one, other = normalized_cell(first), normalized_cell(second)
+    return OUTCOME_BY_WORD.get(one, one) == OUTCOME_BY_WORD.get(other, other)
 
 
-def verdicts_by(
+def regraded_results(
     shards: list[Shard], names: Sequence[str], passes: Callable[..., bool]
 ) -> dict[int, Result]:
-    """The graded results that have these fields, each with the verdict that they would give."""
+    """Return whether each graded row would pass if these fields decided, by its result's id().
+
+    `passes` is called with the row's text in each field. Files that lack one are left out.
+    """
     for name in names:
         shards = shards_with_field(name, shards)
     changes, passes = {}, cache(passes)
-    for cells in zip(*(cells_of(name, shards) for name in names), strict=True):
-        changes[id(cells[0][1])] = Result(passed=passes(*(text for _, _, text in cells)))
+    for cells in zip(*(graded_cells(name, shards) for name in names), strict=True):
+        _, result, _ = cells[0]
+        changes[id(result)] = Result(passed=passes(*(text for _, _, text in cells)))
     return changes
 
 
-def sums_up(taken: str, shards: list[Shard], check: str) -> bool:
-    """Whether a check is a part of the verdict, which then never passes where the check fails."""
-    is_in_every_file = len(shards_with_field(check, shards)) == len(
-        shards_with_field(taken, shards)
-    )
-    return is_in_every_file and all(map(says_pass, texts_of(check, shards, passed=True)))
-
-
-def is_their_agreement(both: Sequence[str], shards: list[Shard]) -> bool:
-    """Whether a row passes just where two answers are equal."""
-    are_labels = all(is_labelled_in(name, shards) for name in both)
-    if not (are_labels or any(map(names_an_answer, both))):
+def is_subcheck(name: str, taken: str, shards: list[Shard]) -> bool:
+    """Return whether a field is one check within the pass field: it holds wherever a row passes."""
+    if len(shards_with_field(name, shards)) != len(shards_with_field(taken, shards)):
         return False
-    changes = verdicts_by(shards, both, agree)
+    return all(map(says_pass, graded_texts(name, shards, passed=True)))
+
+
+def passes_where_answers_agree(pair: Sequence[str], shards: list[Shard]) -> bool:
+    """Return whether the rows pass exactly where a pair of fields hold the same answer."""
+    are_pass_values = all(has_pass_values_in(name, shards) for name in pair)
+    if not (are_pass_values or any(map(names_an_answer, pair))):
+        return False
+    changes = regraded_results(shards, pair, answers_agree)
     results = graded([result for shard in shards for result in shard.results])
     return all(changes.get(id(result)) == {"passed": result["passed"]} for result in results)
 
 
-def as_its_counterpart(
-    name: str, taken: str, shards: list[Shard]
-) -> Callable[[str, str], bool] | None:
-    """If one field may be the gold label and the other the prediction, the test that they agree."""
-    own, theirs = (
-        {plain_value(text) for shard in shards for text in shard.table.values(each)}
-        for each in (name, taken)
-    )
-    are_flags = not theirs.isdisjoint(("true", "false", "1", "0"))
-    if is_labelled_in(name, shards):
-        is_comparable = own & theirs or are_flags
-        return agree if is_comparable and (len(own) > 1 or names_an_answer(name)) else None
-    is_a_class = len(own) == 2 and names_an_answer(name) and not shards[0].roles.get("output")
-    if not (is_a_class and are_flags) or GRADE_WORDS.search(spelt_out(taken)):
+def agreement_test(name: str, taken: str, shards: list[Shard]) -> Callable[[str, str], bool] | None:
+    """Return a test that two fields agree, if one may be a prediction and the other its answer.
+
+    The test takes a row's text in `taken` and then in `name`. Return None if the two fields cannot
+    be such a pair.
+    """
+
+    def values_of_field(field_name: str) -> set[str]:
+        return {
+            normalized_cell(text) for shard in shards for text in shard.table.values(field_name)
+        }
+
+    values, taken_values = values_of_field(name), values_of_field(taken)
+    taken_is_boolean = not taken_values.isdisjoint(("true", "false", "1", "0"))
+    if has_pass_values_in(name, shards):
+        is_comparable = values & taken_values or taken_is_boolean
+        if is_comparable and (len(values) > 1 or names_an_answer(name)):
+            return answers_agree
         return None
-    # True would then stand for the class, such as spam, with which it first comes most often.
-    classes = Counter(text for _, result, text in cells_of(name, shards[:1]) if result["passed"])
-    true = max(classes, key=classes.__getitem__, default="")
-    return lambda said, gold: says_pass(said) == (gold == true)
+    has_two_classes = len(values) == 2 and names_an_answer(name)
+    if not (has_two_classes and taken_is_boolean) or shards[0].roles.get("output"):
+        return None
+    if GRADE_WORDS.search(spelt_out(taken)):
+        return None
+    # "True" would then stand for one class, such as spam. Take the one that it most often goes with
+    # in the first file.
+    counts = Counter(text for _, result, text in graded_cells(name, shards[:1]) if result["passed"])
+    true_class = max(counts, key=lambda text: counts[text], default="")
+    return lambda predicted, expected: says_pass(predicted) == (expected == true_class)
 
 
-# === doubts/outages ===============================================================================
-# The doubt that a field marks trials which were not graded.
+# === doubts/ungraded ==============================================================================
+# Doubt whether a field marks trials that were not graded.
+#
+# An error that is read as a failure of the baseline can hide a regression, since it looks like a case
+# that the candidate fixed. And an error that is read as a pass hides itself.
 
 
-def doubts_of_an_outage(
+STATUS_NAME = re.compile(
+    r"\b(status|state|http|outcome|completed?|finished|graded|judged|scored|evaluated)\b"
+    r"|^((judge|grade\w*|eval|api|call|request|run|parse) )?(is )?(ok|success|succeeded|valid)$"
+    r"|(^|return ?|exit ?|response )code$|\bparsed\b|状态|成功|完成|有效|已评"
+)
+FINE_STATUSES = {"ok", "success", "succeeded", "completed", "done", "200", "成功", "完成", "正常"}
+
+
+class SuspectValues(NamedTuple):
+    """Values of one field that may mean "not graded"."""
+
+    values: set[str]
+    # They all mean the same, as the messages in `judge_error` do. If one is harmless, all are.
+    share_a_meaning: bool = False
+
+
+def doubts_about_errors(
     name: str, shards: list[Shard], fields: Settings, lower_passes: bool
 ) -> Iterator[Doubt]:
-    """A mark is no doubt if it is on every failure, or on a pass of the baseline.
+    """Yield a doubt for each set of a field's values that may mark errors.
 
-    Where a low score passes, so does the 0 of a call that failed, and then a pass shows nothing.
+    Values are not doubted if they are on every failure and nothing else, since they then describe
+    wrong answers. Nor is a value that is on a pass of the baseline. But if `lower_passes`, the 0 of
+    a call that failed passes too, so a pass shows nothing.
     """
-    is_turned_off = fields.get("error") == [] and is_usual(name, "error")
+    is_turned_off = fields.get("error") == [] and has_usual_name(name, "error")
     if is_turned_off or fields.get("error_when", {}).get(name) == []:
         return
-    marks = possible_marks(name, shards, lower_passes)
-    if not any(values for values, _ in marks):
+    suspected = possible_error_values(name, shards, lower_passes)
+    if not any(suspect.values for suspect in suspected):
         return
-    cells = cells_of(name, shards)
-    baseline = of_role(shards, shards[0].source.role)  # a run that is judged alone is its own
+    cells = graded_cells(name, shards)
+    baseline = shards_of_role(shards, shards[0].source.role)  # or the only run, if there is one
     failures = sum(not result["passed"] for shard in shards for result in graded(shard.results))
-    on_passes = texts_of(name, baseline, passed=True)
-    earlier: set[str] = set()
-    for values, is_one_mark in marks:
+    on_passes = graded_texts(name, baseline, passed=True)
+    already_doubted: set[str] = set()
+    for values, share_a_meaning in suspected:
         if not lower_passes:
-            values = set() if is_one_mark and values & on_passes else values - on_passes
-        marked = [result for _, result, text in cells if text in values]
-        on_every_failure = [result["passed"] for result in marked] == [False] * failures
-        if marked and not on_every_failure and not values <= earlier:
-            earlier = values
-            yield outage_doubt(name, sorted(values), marked, shards)
+            if share_a_meaning and values & on_passes:
+                continue
+            values = values - on_passes
+        affected = [result for _, result, text in cells if text in values]
+        on_every_failure = [result["passed"] for result in affected] == [False] * failures
+        if affected and not on_every_failure and not values <= already_doubted:
+            already_doubted = values
+            yield error_doubt(name, sorted(values), affected, shards)
 
 
-def possible_marks(
+def possible_error_values(
     name: str, shards: list[Shard], lower_passes: bool
-) -> list[tuple[set[str], bool]]:
-    """Sets of a field's values that may say "not graded", each with whether it is one mark."""
-    words, is_score = spelt_out(name), has_role(name, shards, "scores")
-    is_named = OUTAGE_NAME.search(words.replace("failure reason", "").replace("失败原因", ""))
+) -> list[SuspectValues]:
+    """Return the sets of a field's values that may mean "not graded".
+
+    In a field that is named like an error or a status, any unusual value may. In other fields only
+    a score such as -1, a text that reads like an error, or a blank grade may.
+    """
+    words = spelt_out(name)
+    is_error = ERROR_LIKE_NAME.search(words.replace("failure reason", "").replace("失败原因", ""))
     is_status = STATUS_NAME.search(words)
-    if not (is_named or is_status):
-        values = odd_scores(name, shards) if is_score else outage_words(name, shards, lower_passes)
-        return [(values, False), (blank_grades(name, shards), False)]
+    if not (is_error or is_status):
+        if has_role(name, shards, "scores"):
+            values = sentinel_scores(name, shards)
+        else:
+            values = error_like_texts(name, shards, lower_passes)
+        return [SuspectValues(values), SuspectValues(blank_grades(name, shards))]
 
-    values = texts_of(name, shards)
-    broad = {text for text in values if text.lower() not in NO_ERROR}
-    if is_status:
-        on_passes = texts_of(name, shards, passed=True)
-        negative = {text for text in values if LABELS.get(plain_value(text)) == "fail"}
-        unusual = {text for text in values - on_passes if text.lower() not in FINE_STATUSES}
-        broad = negative | set(filterfalse(is_blank, unusual))
-    return [(broad, not is_status), (set(filter(OUTAGE_VALUE.search, values)), False)]
+    values = graded_texts(name, shards)
+    error_like = SuspectValues({text for text in values if ERROR_LIKE_VALUE.search(text)})
+    if not is_status:
+        filled = {text for text in values if text.lower() not in NO_ERROR}
+        return [SuspectValues(filled, share_a_meaning=True), error_like]
+    negative = {text for text in values if OUTCOME_BY_WORD.get(normalized_cell(text)) == "fail"}
+    unusual = {
+        text
+        for text in values - graded_texts(name, shards, passed=True)
+        if text.lower() not in FINE_STATUSES and not is_blank(text)
+    }
+    return [SuspectValues(negative | unusual), error_like]
 
 
-def odd_scores(name: str, shards: list[Shard]) -> set[str]:
-    """A score's one negative value, if that is a whole number such as -1."""
+def sentinel_scores(name: str, shards: list[Shard]) -> set[str]:
+    """Return the spellings of a score's only negative value, if it is a whole number such as -1."""
     values = {(result["scores"] or {}).get(name, 0) for shard in shards for result in shard.results}
     negative = [value for value in values if value < 0]
     if len(negative) != 1 or negative[0] % 1:
         return set()
-    return {text for text in texts_of(name, shards) if number(plain_value(text)) == negative[0]}
+    return {
+        text for text in graded_texts(name, shards) if number(normalized_cell(text)) == negative[0]
+    }
 
 
 def blank_grades(name: str, shards: list[Shard]) -> set[str]:
-    """The blanks that a grade has beside a failure."""
+    """Return the blank values, such as "N/A", that a grade has in rows that failed."""
     if not names_a_grade(name):
         return set()
-    return set(filter(is_blank, texts_of(name, shards, passed=False)))
+    return set(filter(is_blank, graded_texts(name, shards, passed=False)))
 
 
-def outage_words(name: str, shards: list[Shard], lower_passes: bool) -> set[str]:
-    """A field's values that read like an error. In prose, only failures are searched."""
+def error_like_texts(name: str, shards: list[Shard], lower_passes: bool) -> set[str]:
+    """Return a field's values that read like an error message near their start.
+
+    In a field with many different values, only failures are searched, unless `lower_passes`.
+    """
     values: set[str] = set()
     for shard in shards_with_field(name, shards):
-        if field_has(shard.table, name, list):
+        if field_has_type(shard.table, name, list):
             continue
         cells = shard.table.columns[name]
         if not lower_passes and len(set(shard.table.sample(name))) > 10:
@@ -9599,54 +10115,57 @@ def outage_words(name: str, shards: list[Shard], lower_passes: bool) -> set[str]
     is_an_answer = has_role(name, shards, "output")
     if is_an_answer:  # an answer may be a number, or about an error
         values = {text for text in values if number(text) is None}
-    return {text for text in values if OUTAGE_VALUE.search(text, 0, 30 if is_an_answer else 80)}
+    return {text for text in values if ERROR_LIKE_VALUE.search(text, 0, 30 if is_an_answer else 80)}
 
 
-def outage_doubt(name: str, values: list[str], marked: list[Result], shards: list[Shard]) -> Doubt:
+def error_doubt(name: str, values: list[str], affected: list[Result], shards: list[Shard]) -> Doubt:
+    """Return the doubt that these values of a field mark errors, with the flags that settle it."""
     changes = {}
-    for result in marked:
+    for result in affected:
         errored = Result(passed=False, error=name, scores=dict(result["scores"] or {}))
         (errored["scores"] or {}).pop(name, None)
         changes[id(result)] = errored | Result(scores=measured_scores(errored))
     patterns = values if len(values) <= 5 and max(map(len, values)) < 60 else ["<VALUE>"]
-    as_errors = [field_flag("error_when", f"{name}={value}") for value in patterns]
-    is_named = OUTAGE_NAME.search(spelt_out(name))
-    if is_named and all(text.lower() in NO_ERROR for text in texts_of(name, shards) - {*values}):
-        as_errors = [field_flag("error_when", f"{name}=*")]
-    is_a_score = has_role(name, shards, "scores") and not is_named
-    as_read = field_flag("error_when" if is_a_score else "ignore", name)
-    return doubt_of_marks(OutageMarks([name], values, as_errors, [as_read]), changes)
+    confirm = [field_flag("error_when", f"{name}={value}") for value in patterns]
+    is_error_field = ERROR_LIKE_NAME.search(spelt_out(name))
+    if is_error_field and all(
+        text.lower() in NO_ERROR for text in graded_texts(name, shards) - {*values}
+    ):
+        confirm = [field_flag("error_when", f"{name}=*")]
+    is_a_score = has_role(name, shards, "scores") and not is_error_field
+    deny = field_flag("error_when" if is_a_score else "ignore", name)
+    return doubt_from_error_values(ErrorValues([name], values, confirm, [deny]), changes)
 
 
-def combined_outage_doubt(doubts: list[Doubt]) -> Doubt | None:
-    """Return the doubt that all the suspected marks are errors, if there are several.
+def combined_error_doubt(doubts: list[Doubt]) -> Doubt | None:
+    """Return the doubt that all the suspected values are errors, if there are several doubts.
 
-    Two fields may each mark too few trials to turn the verdict, and together mark enough.
+    Two fields may each mark too few trials to change the verdict, and together mark enough.
     """
-    marks = [doubt.outage for doubt in doubts if doubt.outage]
-    if len(marks) < 2:
+    parts = [doubt.error_values for doubt in doubts if doubt.error_values]
+    if len(parts) < 2:
         return None
-    combined = OutageMarks(
-        fields=list(dict.fromkeys(name for mark in marks for name in mark.fields)),
-        values=list(dict.fromkeys(value for mark in marks for value in mark.values)),
-        confirm=list(dict.fromkeys(flag for mark in marks for flag in mark.confirm)),
-        deny=list(dict.fromkeys(flag for mark in marks for flag in mark.deny)),
+    combined = ErrorValues(
+        fields=list(dict.fromkeys(name for part in parts for name in part.fields)),
+        values=list(dict.fromkeys(value for part in parts for value in part.values)),
+        confirm=list(dict.fromkeys(flag for part in parts for flag in part.confirm)),
+        deny=list(dict.fromkeys(flag for part in parts for flag in part.deny)),
     )
     changes: dict[int, Result] = {}
     for doubt in doubts:
-        if doubt.outage:
+        if doubt.error_values:
             changes |= doubt.changes
-    return doubt_of_marks(combined, changes)
+    return doubt_from_error_values(combined, changes)
 
 
-def doubt_of_marks(marks: OutageMarks, changes: dict[int, Result]) -> Doubt:
-    says = FIELD_MAY_MARK_OUTAGES(
-        names=marks.fields, values=marks.values, yes=marks.confirm, no=marks.deny
+def doubt_from_error_values(suspected: ErrorValues, changes: dict[int, Result]) -> Doubt:
+    says = FIELD_MAY_MARK_ERRORS(
+        names=suspected.fields, values=suspected.values, yes=suspected.confirm, no=suspected.deny
     )
-    return Doubt(says, changes, marks)
+    return Doubt(says, changes, suspected)
 
 
-FIELD_MAY_MARK_OUTAGES = Text(
+FIELD_MAY_MARK_ERRORS = Text(
     en="{names} may mark trials that were not graded: {values:few}.\n"
     "If so, add {yes}. If not, add {no}.",
     zh="{names} 可能标记了未被评分的试验：{values:few}。\n"
@@ -9654,32 +10173,133 @@ FIELD_MAY_MARK_OUTAGES = Text(
 )
 
 
+# === doubts/changes ===============================================================================
+# Doubt whether the expected answer or the grader changed between the runs.
+#
+# Either change can make a candidate pass with no better answers.
+
+
+MEASURE_NAME = re.compile(r"rank|overlap|similar|found|cover|met\b|pass|相似")  # as in gold_rank
+GRADER_NAME = re.compile(
+    r"judg|grad(er|ing)|evaluator|scor(er|ing)|rater|critic\b|verifier|checker|reviewer|rubric"
+    r"|\beval\w* (model|llm|prompt)|^(pass )?threshold|裁判|评委|评审|评分|打分|评[估测]模型|及格线"
+)
+
+
+def may_be_the_expected_answer(name: str, shards: list[Shard], fields: Settings) -> bool:
+    """Return whether a field that was not taken for the expected answer may be it."""
+    words = spelt_out(name)
+    has_vague_name = MAYBE_EXPECTED_NAME.search(words) and not shards[0].roles.get("expected")
+    if not (EXPECTED_NAME.search(words) or has_vague_name) or fields.get("expected") == []:
+        return False
+    if has_role(name, shards, "output", "reason", "slice"):
+        return False
+    if ANSWER_NAME.search(words) or names_a_variant(name) or is_usage(name):
+        return False
+    if EXPECTED_NAME.search(words):
+        is_a_measure = MEASURE_NAME.search(words) or GRADE_WORDS.search(
+            EXPECTED_NAME.sub("", words)
+        )
+        return not (is_a_measure and has_role(name, shards, "scores"))
+    # A `target` may be the model that was run, and a `label` may be the judge's grade.
+    is_constant = not any(varies(shard.table, name) for shard in shards_with_field(name, shards))
+    is_a_grade = len(graded_texts(name, shards, passed=True)) == 1 and separates_passes(
+        name, shards
+    )
+    return not (is_constant or is_a_grade or GRADE_WORDS.search(words))
+
+
+def doubts_about_expected_answer(name: str, comparison: Comparison) -> Iterator[Doubt]:
+    """Yield a doubt if this field changed in a case that the candidate passes."""
+    changes = changes_in_passing_cases(name, comparison)
+    if changes:
+        case_id, old, new = changes[0]
+        yes, no = field_flag("expected", name), field_flag("ignore", name)
+        yield Doubt(FIELD_MAY_BE_EXPECTED(name=name, id=case_id, old=old, new=new, yes=yes, no=no))
+
+
+FIELD_MAY_BE_EXPECTED = Text(
+    en="{name} may be the expected answer, and in {id} it changed from {old} to {new}.\n"
+    "If so, add {yes}, and that is an edit. If not, add {no}.",
+    zh="{name} 可能是期望答案，而它在 {id} 上从 {old} 变成了 {new}。\n"
+    "如果是，请加上 {yes}，该用例将视为已修改；如果不是，请加上 {no}。",
+)
+
+
+def may_name_the_grader(name: str, shards: list[Shard]) -> bool:
+    """Return whether a field may identify the grader, as a judge's model, prompt or version does.
+
+    The judge's score, comments, status and timing do not.
+    """
+    words = spelt_out(name)
+    if not GRADER_NAME.search(words) or PER_RUN_NAME.search(words) or ERROR_LIKE_NAME.search(words):
+        return False
+    if names_a_variant(name) or "threshold" in words or "及格线" in words:
+        return True
+    values = set().union(*(shard.table.values(name) for shard in shards))
+    is_a_result = any(
+        number(text) is not None or normalized_cell(text) in OUTCOME_BY_WORD for text in values
+    )
+    is_a_comment = has_role(name, shards, "reason", "output") or JUDGE_COMMENT_NAME.search(words)
+    return not (is_a_result or is_a_comment or STATUS_NAME.search(words))
+
+
+def doubts_about_grader(name: str, comparison: Comparison) -> Iterator[Doubt]:
+    """Yield a doubt if this field has a value in the candidate that it lacks in the baseline.
+
+    A field with many values does not identify a grader. One is allowed, or five for a model's name.
+    """
+
+    def values_in(run: Run) -> set[str]:
+        tables = [shard.table for shard in run.shards if shard.table]
+        return {comparable_text(text) for table in tables for text in table.values(name)}
+
+    old, new = values_in(comparison.baseline), values_in(comparison.candidate)
+    max_values = 5 if "model" in words_of(name) or "模型" in name else 1
+    if old and new - old and max(len(old), len(new)) <= max_values:
+        flags = {"yes": field_flag("grader", name), "no": field_flag("ignore", name)}
+        yield Doubt(FIELD_MAY_NAME_THE_GRADER(name=name, old=min(old), new=min(new - old), **flags))
+
+
+FIELD_MAY_NAME_THE_GRADER = Text(
+    en="{name} may name the grader, and it changed from {old} to {new}.\n"
+    "If so, grade both runs in one way, and add {yes}. If not, add {no}.",
+    zh="{name} 可能表示评分器，而它从 {old} 变成了 {new}。\n"
+    "如果是，请用同一方式为两侧评分，并加上 {yes}；如果不是，请加上 {no}。",
+)
+
+
 # === doubts/refuse ================================================================================
-# Refusing a PASS that another reading of the files would not give.
+# Refuse a PASS that another reading of the files would not give.
 
 
 def refuse_doubts(doubts: list[Doubt], verdict: Verdict, retry: Callable[[Doubt], Verdict]) -> None:
-    """Refuse a PASS that some other meaning of the files would not give."""
+    """Refuse a PASS if any doubt matters, or if the doubts about errors matter together.
+
+    `retry` judges the runs again under a doubt's other meaning.
+    """
     errors = InputError()
-
-    def test(doubt: Doubt) -> None:
-        gives = [AS_READ(gives=outcome_in_short(verdict))]
-        if doubt.changes:
-            try:
-                other = retry(doubt)
-            except InputError:
-                gives.append(OTHERWISE(gives=IT_HAS_NO_VERDICT))
-            else:
-                if other.passed:
-                    return
-                gives.append(OTHERWISE(gives=outcome_in_short(other)))
-        errors.absorb(InputError(doubt.says, details=gives))
-
     for doubt in doubts:
-        test(doubt)
-    if not errors.total and (combined := combined_outage_doubt(doubts)):
-        test(combined)
+        with errors.gathering():
+            refuse_if_it_matters(doubt, verdict, retry)
     errors.raise_if_any()
+    if combined := combined_error_doubt(doubts):
+        refuse_if_it_matters(combined, verdict, retry)
+
+
+def refuse_if_it_matters(doubt: Doubt, verdict: Verdict, retry: Callable[[Doubt], Verdict]) -> None:
+    """Refuse the PASS, showing what each meaning gives, unless the other meaning passes too."""
+    details = [AS_READ(gives=verdict_with_counts(verdict))]
+    if doubt.changes:
+        try:
+            other = retry(doubt)
+        except InputError:
+            details.append(OTHERWISE(gives=IT_HAS_NO_VERDICT))
+        else:
+            if other.passed:
+                return
+            details.append(OTHERWISE(gives=verdict_with_counts(other)))
+    raise InputError(doubt.says, details=details)
 
 
 AS_READ = Text(en="As it was read: {gives}", zh="按当前的理解：{gives}")
@@ -9687,7 +10307,8 @@ OTHERWISE = Text(en="If so: {gives}", zh="如果确是如此：{gives}")
 IT_HAS_NO_VERDICT = Text(en="no verdict", zh="无法得出结论")
 
 
-def outcome_in_short(verdict: Verdict) -> Phrase:
+def verdict_with_counts(verdict: Verdict) -> Phrase:
+    """Return a verdict with the pass counts of both runs, such as "BLOCKED, 2/3 → 1/3"."""
     total, word = tally(verdict.cases.paired), Verbatim(verdict.word)
     return PASS_COUNTS(word=word, n=total.cases, before=total.baseline, after=total.candidate)
 
@@ -9699,12 +10320,14 @@ PASS_COUNTS = Text(
 
 
 def amended(inputs: Inputs, doubt: Doubt) -> Inputs:
-    """The inputs as they would be under a doubt's other meaning. No file is read again."""
+    """Return the inputs as they would be under a doubt's other meaning. No file is read again."""
 
     def amend(shard: Shard) -> Shard:
-        changes = map(doubt.changes.get, map(id, shard.results))
-        both = zip(shard.results, changes, strict=True)
-        return replace(shard, results=[old | new if new else old for old, new in both])
+        results = []
+        for result in shard.results:
+            change = doubt.changes.get(id(result))
+            results.append(result | change if change else result)
+        return replace(shard, results=results)
 
     return inputs._replace(
         baseline=list(map(amend, inputs.baseline)),
@@ -9714,28 +10337,29 @@ def amended(inputs: Inputs, doubt: Doubt) -> Inputs:
 
 
 # === doubts/rows ==================================================================================
-# Gathering the doubts about a table of rows.
+# Gather the doubts about the files of rows.
 
 
 def doubts_about_rows(verdict: Verdict) -> Iterator[Doubt]:
-    """What else the fields of a table may mean. What the user has said is not doubted."""
+    """Yield the other meanings that the tables' fields may have, unless the user settled them."""
     comparison, fields = verdict.comparison, verdict.rules.fields
     runs = comparison.baseline.shards + comparison.candidate.shards + comparison.reruns
     shards = list({id(shard): shard for shard in runs if shard.table}.values())
     names = fields_to_doubt(shards, fields)
     lower_passes = any(threshold.better == "lower" for threshold in comparison.grading.thresholds)
     for name in names:
-        yield from doubts_of_an_outage(name, shards, fields, lower_passes)
+        yield from doubts_about_errors(name, shards, fields, lower_passes)
         if may_be_the_expected_answer(name, shards, fields):
-            yield from doubt_of_the_expected_answer(name, comparison)
+            yield from doubts_about_expected_answer(name, comparison)
     if shards and not (fields.get("passed") or fields.get("pass_when")):
-        yield from doubts_of_the_verdict(shards, verdict)
-    keys = chain(
-        names, *(not_among(shard.table.about, fields.get("ignore", [])) for shard in shards)
-    )
-    for name in not_among(dict.fromkeys(keys), fields.get("grader", [])):
-        if may_name_the_grader(name, shards) and fields.get("grader") != []:
-            yield from doubt_of_the_grader(name, comparison)
+        yield from doubts_about_pass_field(shards, verdict)
+    if fields.get("grader") == []:  # the user has said that no field names the grader
+        return
+    beside_rows = [key for shard in shards for key in shard.table.about]
+    names += not_among(beside_rows, fields.get("ignore", []))
+    for name in not_among(dict.fromkeys(names), fields.get("grader", [])):
+        if may_name_the_grader(name, shards):
+            yield from doubts_about_grader(name, comparison)
 
 
 # === report/headings ==============================================================================
@@ -14044,11 +14668,11 @@ def decide(job: Job, inputs: Inputs, grading: Grading) -> Verdict:
 
 
 # === starter ======================================================================================
-# Drafting a rules file from one run, for `--init`.
+# Draft a rules file from one run, for `--init`.
 
 
 def starter_rules(job: Job) -> list[str]:
-    """A rules file that fits one run. Whatever would be a guess is left in a comment."""
+    """Return the lines of a rules file that fits one run. Any guess is left in a comment."""
     refuse_a_file_twice(job)
     rules = load_rules(job.rules)
     reading = reading_for(job, rules)
@@ -14059,13 +14683,15 @@ def starter_rules(job: Job) -> list[str]:
         for shard in shards:
             check_reader_output(shard)
             grade(shard, grading)
-    elif all(map(is_usage, score_ranges(shards))) and not (first.table and verdict_choices(shards)):
+    elif not has_possible_grades(shards):
         raise ask_what_passes(shards, job, rules.fields)
     run = join_run("baseline", shards, job.repeats)
     suite = complete_suite(load_suite(job.suite) if job.suite else None, run, run)
 
-    passes = [[trial["passed"] for trial in graded(own)] for own in run.trials.values() if grading]
-    flaky = sum(any(own) and not all(own) for own in passes)
+    passes = [
+        [trial["passed"] for trial in graded(trials)] for trials in run.trials.values() if grading
+    ]
+    flaky = sum(any(trials) and not all(trials) for trials in passes)
     parts: list[Draft] = [
         describe_run(run, job, passes, flaky),
         starter_fields(shards, reading),
@@ -14089,11 +14715,19 @@ STARTER_CASES = Text(
 Draft = list[str | Phrase]  # lines of TOML; a phrase is a comment
 
 
+def has_possible_grades(shards: list[Shard]) -> bool:
+    """Return whether any score or field could say which cases pass."""
+    if not all(map(is_usage, score_ranges(shards))):
+        return True
+    return bool(shards[0].table and pass_field_choices(with_last_items(shards)))
+
+
 def toml_line(line: str | Phrase, lang: str) -> str:
     return line if isinstance(line, str) else log_line(f"# {say(line, lang)}")
 
 
 def describe_run(run: Run, job: Job, passes: list[list[bool]], flaky: int) -> Draft:
+    """Draft the opening comment, which says what was found in the run."""
     files = [os.path.basename(shard.source.path) for shard in run.shards]
     trials = max(map(len, run.trials.values()))
     lines: Draft = [
@@ -14129,9 +14763,9 @@ STARTER_KEEP_FLAGS = Text(
 
 
 def starter_fields(shards: list[Shard], reading: Reading) -> Draft:
-    """The roles that were found or given, so that a later file cannot change them.
+    """Draft `[fields]` with the roles that were found or given, so that no later file changes them.
 
-    To write a role ends the doubts about it, so one that rests on a guess is left as a choice.
+    A role that is written down is never doubted, so one that rests on a guess is left in a comment.
     """
     first = shards[0]
     roles: Settings = {role: first.roles[role] for role in FIELD_ROLES if first.roles.get(role)}
@@ -14140,48 +14774,53 @@ def starter_fields(shards: list[Shard], reading: Reading) -> Draft:
         del roles["rows"]  # a run that is appended to the list would go unread
     choices: Draft = []
     is_found = first.pass_flag and not (reading.fields.get("passed") or "pass_when" in roles)
-    if is_found and first.table and not has_a_strong_name(first.pass_flag[0]):
-        choices = [STARTER_VERDICT(), f"# {toml_field('passed', roles.pop('passed'))}"]
+    if is_found and first.table and not has_clear_pass_name(first.pass_flag[0]):
+        choices = [STARTER_PASS_FIELD(), f"# {toml_field('passed', roles.pop('passed'))}"]
     if first.source.format in ("rows", "promptfoo"):
         roles |= reading.fields
     if not roles:
         return []
     if first.table and not (first.pass_flag or reading.by_score):
-        choices = starter_verdicts(shards)
+        shards = with_last_items(shards)
+        choices = starter_pass_fields(shards)
     if first.table:
         choices += starter_doubts(shards, reading.fields, roles)
     return [STARTER_FIELDS(), "[fields]", *starmap(toml_field, roles.items()), *choices]
 
 
-STARTER_VERDICT = Text(
+STARTER_PASS_FIELD = Text(
     en="Name the field that says whether a case passed, once you are sure of it.",
     zh="确认哪个字段表示用例是否通过后，请在此指定。",
 )
 STARTER_FIELDS = Text(en="Which field has which role.", zh="各字段的用途。")
 
 
-def starter_verdicts(shards: list[Shard]) -> Draft:
-    """What each possible verdict gives, and the lines to uncomment."""
-    choices = verdict_choices(shards)
+def starter_pass_fields(shards: list[Shard]) -> Draft:
+    """Draft comments that show what each possible pass field gives, and the lines to uncomment."""
+    choices = pass_field_choices(shards)
     if not choices:
         return []
-    chosen = verdict_that_stands_out(choices, [], shards) or {"passed": ["<FIELD>"]}
+    chosen = obvious_pass_fields(choices, [], shards) or {"passed": ["<FIELD>"]}
     lines = [f"# {toml_field(role, names)}" for role, names in chosen.items()]
-    return [STARTER_VERDICT(), *listed(list(choices.values()))[1:], *lines]
+    return [STARTER_PASS_FIELD(), *choice_lines(list(choices.values())), *lines]
 
 
 def starter_doubts(shards: list[Shard], fields: Settings, roles: Settings) -> Draft:
-    """Each field that a comparison could doubt, under the role that it may have."""
+    """Draft a comment for each field that a comparison could doubt, under the role it may have."""
     names = fields_to_doubt(shards, fields)
     graders = chain(names, not_among(shards[0].table.about, fields.get("ignore", [])))
     found: Settings = {
-        "error_when": {name: marks for name in names if (marks := marks_to_draft(name, shards))},
+        "error_when": {
+            name: values for name in names if (values := error_values_to_draft(name, shards))
+        },
         "expected": [name for name in names if may_be_the_expected_answer(name, shards, fields)],
         "grader": [name for name in dict.fromkeys(graders) if may_name_the_grader(name, shards)],
     }
     found["ignore"] = [*chain(*found.values())]
     lines: Draft = []
-    for role in filter(found.__getitem__, found):
+    for role in found:
+        if not found[role]:
+            continue
         if role in roles:  # TOML takes a key only once
             lines.append(STARTER_ADD_TO(role=Verbatim(role), names=list(found[role])))
         else:
@@ -14206,17 +14845,18 @@ STARTER_DOUBTS = {
 }
 
 
-def marks_to_draft(name: str, shards: list[Shard]) -> list[str]:
-    """The values that may mark an outage; any value, in a field such as `judge_error`."""
+def error_values_to_draft(name: str, shards: list[Shard]) -> list[str]:
+    """Return the values that may mark an error, or `*` for a field such as `judge_error`."""
     if not all("passed" in result for shard in shards for result in shard.results):
         return []
-    if OUTAGE_NAME.search(spelt_out(name)) and not has_role(name, shards, "reason"):
+    if ERROR_LIKE_NAME.search(spelt_out(name)) and not has_role(name, shards, "reason"):
         return ["*"]
-    marks = [values for values, _ in possible_marks(name, shards, lower_passes=False)]
-    return sorted(set().union(*marks))[:5]
+    suspected = possible_error_values(name, shards, lower_passes=False)
+    return sorted({value for suspect in suspected for value in suspect.values})[:5]
 
 
 def starter_critical(run: Run, suite: Suite) -> Draft:
+    """Draft `[critical]`, with one of the run's IDs and slices as examples in comments."""
     slices = slice_names(suite.cases.values())
     lines: Draft = [STARTER_CRITICAL(), "[critical]", f"# ids = {toml_value([*run.trials][:1])}"]
     if slices:
@@ -14232,15 +14872,15 @@ STARTER_SLICES = Text(en="Slices found: {names}.", zh="找到的切片：{names}
 
 
 def starter_overall(run: Run, passes: list[list[bool]], flaky: int) -> Draft:
-    """No regression at all for a run with no flaky case, and the rules for noise for one with."""
+    """Draft `[overall]`: allow no regression if no case is flaky, and otherwise allow for noise."""
     trials = max(map(len, run.trials.values()))
     if not flaky:
         lines: Draft = [STARTER_NO_REGRESSIONS(), "[overall]", "max_regressions = 0"]
         if trials == 1:
             lines.append(STARTER_ONE_TRIAL())
         return lines
-    # Far enough below the run's own rate that chance alone is unlikely to reach it.
-    rates = [sum(own) / len(own) for own in passes if own]
+    # Set the floor so far below the run's pass rate that chance alone is unlikely to reach it.
+    rates = [sum(case_passes) / len(case_passes) for case_passes in passes if case_passes]
     noise = math.sqrt(sum(rate * (1 - rate) for rate in rates)) / len(rates)
     floor = max(math.floor(100 * (mean(rates) - max(4 * noise, 0.05))), 0) / 100
     lines = [STARTER_NOISE(), "[overall]", "alpha = 0.03"]
@@ -14278,27 +14918,27 @@ STARTER_MORE_TRIALS = Text(
 
 
 def starter_scores(shards: list[Shard], grading: Grading | None, rules: Rules) -> list[Draft]:
-    """A table for each score. It is live only where the user has given the mark and its sense."""
-    marks = {}
+    """Draft a table for each score, commented out unless its pass mark and direction are known."""
+    thresholds = {}
     if grading and not grading.pass_at_is_default:
-        marks = {threshold.score: threshold for threshold in grading.thresholds}
+        thresholds = {threshold.score: threshold for threshold in grading.thresholds}
     ranges = score_ranges(shards)
     parts: list[Draft] = []
-    if ranges and not marks:
+    if ranges and not thresholds:
         parts.append([STARTER_SCORES() if grading else STARTER_NEEDS_PASS_MARK()])
     others = [
         name
-        for name in not_among(ranges, marks)
-        if "threshold" not in name and not is_usual(name, "trial")
+        for name in not_among(ranges, thresholds)
+        if "threshold" not in name and not has_usual_name(name, "trial")
     ]
-    for name in [*marks, *sorted(others, key=is_usage)[:20]]:
+    for name in [*thresholds, *sorted(others, key=is_usage)[:20]]:
         better = "lower" if may_be_better_lower(name) else "higher"
         limit = 'max_worsening = "10%"' if grading or is_usage(name) else 'pass_at = "<MARK>"'
-        if name in marks:
-            better = marks[name].better if name in rules.scores else better
-            limit = f"pass_at = {plain_number(marks[name].pass_at)}"
+        if name in thresholds:
+            better = thresholds[name].better if name in rules.scores else better
+            limit = f"pass_at = {plain_number(thresholds[name].pass_at)}"
         lines = [f"[scores.{toml_value(name)}]", f'better = "{better}"', limit]
-        if name in marks and better == marks[name].better:
+        if name in thresholds and better == thresholds[name].better:
             parts.append([*lines])
         else:
             low, high = ranges[name]

@@ -1,4 +1,4 @@
-"""Drafting a rules file from one run, for `--init`."""
+"""Draft a rules file from one run, for `--init`."""
 
 import math
 import os
@@ -16,19 +16,21 @@ from eval_report.base.text import log_line
 from eval_report.base.toml import toml_field, toml_value
 from eval_report.doubts.changes import may_be_the_expected_answer, may_name_the_grader
 from eval_report.doubts.fields import fields_to_doubt
-from eval_report.doubts.outages import possible_marks
+from eval_report.doubts.ungraded import possible_error_values
 from eval_report.read.files.reading import Reading
 from eval_report.read.grading import check_reader_output, choose_grading, grade
 from eval_report.read.inputs import by_name, read_runs, reading_for, refuse_a_file_twice
 from eval_report.read.native import load_suite
 from eval_report.read.rows.ask_verdict import (
     ask_what_passes,
+    obvious_pass_fields,
+    pass_field_choices,
     score_ranges,
-    verdict_choices,
-    verdict_that_stands_out,
+    with_last_items,
 )
-from eval_report.read.rows.field_names import OUTAGE_NAME, has_a_strong_name, has_role, is_usual
-from eval_report.read.rows.questions import listed
+from eval_report.read.rows.field_names import ERROR_LIKE_NAME, has_clear_pass_name, has_usual_name
+from eval_report.read.rows.questions import choice_lines
+from eval_report.read.rows.shards import has_role
 from eval_report.read.rules_file import FIELD_ROLES, load_rules
 from eval_report.verdict.critical import slice_names
 from eval_report.verdict.pairs import complete_suite
@@ -38,7 +40,7 @@ from eval_report.verdict.steady import STEADY_TRIALS
 
 
 def starter_rules(job: Job) -> list[str]:
-    """A rules file that fits one run. Whatever would be a guess is left in a comment."""
+    """Return the lines of a rules file that fits one run. Any guess is left in a comment."""
     refuse_a_file_twice(job)
     rules = load_rules(job.rules)
     reading = reading_for(job, rules)
@@ -49,13 +51,15 @@ def starter_rules(job: Job) -> list[str]:
         for shard in shards:
             check_reader_output(shard)
             grade(shard, grading)
-    elif all(map(is_usage, score_ranges(shards))) and not (first.table and verdict_choices(shards)):
+    elif not has_possible_grades(shards):
         raise ask_what_passes(shards, job, rules.fields)
     run = join_run("baseline", shards, job.repeats)
     suite = complete_suite(load_suite(job.suite) if job.suite else None, run, run)
 
-    passes = [[trial["passed"] for trial in graded(own)] for own in run.trials.values() if grading]
-    flaky = sum(any(own) and not all(own) for own in passes)
+    passes = [
+        [trial["passed"] for trial in graded(trials)] for trials in run.trials.values() if grading
+    ]
+    flaky = sum(any(trials) and not all(trials) for trials in passes)
     parts: list[Draft] = [
         describe_run(run, job, passes, flaky),
         starter_fields(shards, reading),
@@ -79,11 +83,19 @@ STARTER_CASES = Text(
 Draft = list[str | Phrase]  # lines of TOML; a phrase is a comment
 
 
+def has_possible_grades(shards: list[Shard]) -> bool:
+    """Return whether any score or field could say which cases pass."""
+    if not all(map(is_usage, score_ranges(shards))):
+        return True
+    return bool(shards[0].table and pass_field_choices(with_last_items(shards)))
+
+
 def toml_line(line: str | Phrase, lang: str) -> str:
     return line if isinstance(line, str) else log_line(f"# {say(line, lang)}")
 
 
 def describe_run(run: Run, job: Job, passes: list[list[bool]], flaky: int) -> Draft:
+    """Draft the opening comment, which says what was found in the run."""
     files = [os.path.basename(shard.source.path) for shard in run.shards]
     trials = max(map(len, run.trials.values()))
     lines: Draft = [
@@ -119,9 +131,9 @@ STARTER_KEEP_FLAGS = Text(
 
 
 def starter_fields(shards: list[Shard], reading: Reading) -> Draft:
-    """The roles that were found or given, so that a later file cannot change them.
+    """Draft `[fields]` with the roles that were found or given, so that no later file changes them.
 
-    To write a role ends the doubts about it, so one that rests on a guess is left as a choice.
+    A role that is written down is never doubted, so one that rests on a guess is left in a comment.
     """
     first = shards[0]
     roles: Settings = {role: first.roles[role] for role in FIELD_ROLES if first.roles.get(role)}
@@ -130,48 +142,53 @@ def starter_fields(shards: list[Shard], reading: Reading) -> Draft:
         del roles["rows"]  # a run that is appended to the list would go unread
     choices: Draft = []
     is_found = first.pass_flag and not (reading.fields.get("passed") or "pass_when" in roles)
-    if is_found and first.table and not has_a_strong_name(first.pass_flag[0]):
-        choices = [STARTER_VERDICT(), f"# {toml_field('passed', roles.pop('passed'))}"]
+    if is_found and first.table and not has_clear_pass_name(first.pass_flag[0]):
+        choices = [STARTER_PASS_FIELD(), f"# {toml_field('passed', roles.pop('passed'))}"]
     if first.source.format in ("rows", "promptfoo"):
         roles |= reading.fields
     if not roles:
         return []
     if first.table and not (first.pass_flag or reading.by_score):
-        choices = starter_verdicts(shards)
+        shards = with_last_items(shards)
+        choices = starter_pass_fields(shards)
     if first.table:
         choices += starter_doubts(shards, reading.fields, roles)
     return [STARTER_FIELDS(), "[fields]", *starmap(toml_field, roles.items()), *choices]
 
 
-STARTER_VERDICT = Text(
+STARTER_PASS_FIELD = Text(
     en="Name the field that says whether a case passed, once you are sure of it.",
     zh="确认哪个字段表示用例是否通过后，请在此指定。",
 )
 STARTER_FIELDS = Text(en="Which field has which role.", zh="各字段的用途。")
 
 
-def starter_verdicts(shards: list[Shard]) -> Draft:
-    """What each possible verdict gives, and the lines to uncomment."""
-    choices = verdict_choices(shards)
+def starter_pass_fields(shards: list[Shard]) -> Draft:
+    """Draft comments that show what each possible pass field gives, and the lines to uncomment."""
+    choices = pass_field_choices(shards)
     if not choices:
         return []
-    chosen = verdict_that_stands_out(choices, [], shards) or {"passed": ["<FIELD>"]}
+    chosen = obvious_pass_fields(choices, [], shards) or {"passed": ["<FIELD>"]}
     lines = [f"# {toml_field(role, names)}" for role, names in chosen.items()]
-    return [STARTER_VERDICT(), *listed(list(choices.values()))[1:], *lines]
+    return [STARTER_PASS_FIELD(), *choice_lines(list(choices.values())), *lines]
 
 
 def starter_doubts(shards: list[Shard], fields: Settings, roles: Settings) -> Draft:
-    """Each field that a comparison could doubt, under the role that it may have."""
+    """Draft a comment for each field that a comparison could doubt, under the role it may have."""
     names = fields_to_doubt(shards, fields)
     graders = chain(names, not_among(shards[0].table.about, fields.get("ignore", [])))
     found: Settings = {
-        "error_when": {name: marks for name in names if (marks := marks_to_draft(name, shards))},
+        "error_when": {
+            name: values for name in names if (values := error_values_to_draft(name, shards))
+        },
         "expected": [name for name in names if may_be_the_expected_answer(name, shards, fields)],
         "grader": [name for name in dict.fromkeys(graders) if may_name_the_grader(name, shards)],
     }
     found["ignore"] = [*chain(*found.values())]
     lines: Draft = []
-    for role in filter(found.__getitem__, found):
+    for role in found:
+        if not found[role]:
+            continue
         if role in roles:  # TOML takes a key only once
             lines.append(STARTER_ADD_TO(role=Verbatim(role), names=list(found[role])))
         else:
@@ -196,17 +213,18 @@ STARTER_DOUBTS = {
 }
 
 
-def marks_to_draft(name: str, shards: list[Shard]) -> list[str]:
-    """The values that may mark an outage; any value, in a field such as `judge_error`."""
+def error_values_to_draft(name: str, shards: list[Shard]) -> list[str]:
+    """Return the values that may mark an error, or `*` for a field such as `judge_error`."""
     if not all("passed" in result for shard in shards for result in shard.results):
         return []
-    if OUTAGE_NAME.search(spelt_out(name)) and not has_role(name, shards, "reason"):
+    if ERROR_LIKE_NAME.search(spelt_out(name)) and not has_role(name, shards, "reason"):
         return ["*"]
-    marks = [values for values, _ in possible_marks(name, shards, lower_passes=False)]
-    return sorted(set().union(*marks))[:5]
+    suspected = possible_error_values(name, shards, lower_passes=False)
+    return sorted({value for suspect in suspected for value in suspect.values})[:5]
 
 
 def starter_critical(run: Run, suite: Suite) -> Draft:
+    """Draft `[critical]`, with one of the run's IDs and slices as examples in comments."""
     slices = slice_names(suite.cases.values())
     lines: Draft = [STARTER_CRITICAL(), "[critical]", f"# ids = {toml_value([*run.trials][:1])}"]
     if slices:
@@ -222,15 +240,15 @@ STARTER_SLICES = Text(en="Slices found: {names}.", zh="找到的切片：{names}
 
 
 def starter_overall(run: Run, passes: list[list[bool]], flaky: int) -> Draft:
-    """No regression at all for a run with no flaky case, and the rules for noise for one with."""
+    """Draft `[overall]`: allow no regression if no case is flaky, and otherwise allow for noise."""
     trials = max(map(len, run.trials.values()))
     if not flaky:
         lines: Draft = [STARTER_NO_REGRESSIONS(), "[overall]", "max_regressions = 0"]
         if trials == 1:
             lines.append(STARTER_ONE_TRIAL())
         return lines
-    # Far enough below the run's own rate that chance alone is unlikely to reach it.
-    rates = [sum(own) / len(own) for own in passes if own]
+    # Set the floor so far below the run's pass rate that chance alone is unlikely to reach it.
+    rates = [sum(case_passes) / len(case_passes) for case_passes in passes if case_passes]
     noise = math.sqrt(sum(rate * (1 - rate) for rate in rates)) / len(rates)
     floor = max(math.floor(100 * (mean(rates) - max(4 * noise, 0.05))), 0) / 100
     lines = [STARTER_NOISE(), "[overall]", "alpha = 0.03"]
@@ -268,27 +286,27 @@ STARTER_MORE_TRIALS = Text(
 
 
 def starter_scores(shards: list[Shard], grading: Grading | None, rules: Rules) -> list[Draft]:
-    """A table for each score. It is live only where the user has given the mark and its sense."""
-    marks = {}
+    """Draft a table for each score, commented out unless its pass mark and direction are known."""
+    thresholds = {}
     if grading and not grading.pass_at_is_default:
-        marks = {threshold.score: threshold for threshold in grading.thresholds}
+        thresholds = {threshold.score: threshold for threshold in grading.thresholds}
     ranges = score_ranges(shards)
     parts: list[Draft] = []
-    if ranges and not marks:
+    if ranges and not thresholds:
         parts.append([STARTER_SCORES() if grading else STARTER_NEEDS_PASS_MARK()])
     others = [
         name
-        for name in not_among(ranges, marks)
-        if "threshold" not in name and not is_usual(name, "trial")
+        for name in not_among(ranges, thresholds)
+        if "threshold" not in name and not has_usual_name(name, "trial")
     ]
-    for name in [*marks, *sorted(others, key=is_usage)[:20]]:
+    for name in [*thresholds, *sorted(others, key=is_usage)[:20]]:
         better = "lower" if may_be_better_lower(name) else "higher"
         limit = 'max_worsening = "10%"' if grading or is_usage(name) else 'pass_at = "<MARK>"'
-        if name in marks:
-            better = marks[name].better if name in rules.scores else better
-            limit = f"pass_at = {plain_number(marks[name].pass_at)}"
+        if name in thresholds:
+            better = thresholds[name].better if name in rules.scores else better
+            limit = f"pass_at = {plain_number(thresholds[name].pass_at)}"
         lines = [f"[scores.{toml_value(name)}]", f'better = "{better}"', limit]
-        if name in marks and better == marks[name].better:
+        if name in thresholds and better == thresholds[name].better:
             parts.append([*lines])
         else:
             low, high = ranges[name]

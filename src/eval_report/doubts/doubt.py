@@ -1,4 +1,4 @@
-"""The record of a doubt."""
+"""Define the record of a doubt."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -8,8 +8,8 @@ from eval_report.base.results import Result
 from eval_report.base.sentences import Phrase
 
 
-class OutageMarks(NamedTuple):
-    """Values that may mark trials which were not graded, and the flags that would settle it."""
+class ErrorValues(NamedTuple):
+    """Values that may mark trials which were not graded, and the flags that say yes or no."""
 
     fields: list[str]
     values: list[str]
@@ -20,8 +20,8 @@ class OutageMarks(NamedTuple):
 class Doubt(NamedTuple):
     """Another meaning that the files allow, besides the one that a reader took."""
 
-    says: Phrase  # both meanings, and how to choose one
+    says: Phrase  # states both meanings, and how to choose one
     # How each result would differ under the other meaning, by the result's id(). This is empty if
     # the other meaning cannot be tried. Such a doubt is made only once it is known to matter.
     changes: Mapping[int, Result] = {}
-    outage: OutageMarks | None = None  # doubts about outages are also tried all together
+    error_values: ErrorValues | None = None  # the doubts that have these are also tried together

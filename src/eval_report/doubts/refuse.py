@@ -1,4 +1,4 @@
-"""Refusing a PASS that another reading of the files would not give."""
+"""Refuse a PASS that another reading of the files would not give."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,33 +8,38 @@ from eval_report.base.inputs import Inputs
 from eval_report.base.results import Shard
 from eval_report.base.sentences import Phrase, Text, Verbatim
 from eval_report.doubts.doubt import Doubt
-from eval_report.doubts.outages import combined_outage_doubt
+from eval_report.doubts.ungraded import combined_error_doubt
 from eval_report.verdict.pairs import tally
 from eval_report.verdict.records import Verdict
 
 
 def refuse_doubts(doubts: list[Doubt], verdict: Verdict, retry: Callable[[Doubt], Verdict]) -> None:
-    """Refuse a PASS that some other meaning of the files would not give."""
+    """Refuse a PASS if any doubt matters, or if the doubts about errors matter together.
+
+    `retry` judges the runs again under a doubt's other meaning.
+    """
     errors = InputError()
-
-    def test(doubt: Doubt) -> None:
-        gives = [AS_READ(gives=outcome_in_short(verdict))]
-        if doubt.changes:
-            try:
-                other = retry(doubt)
-            except InputError:
-                gives.append(OTHERWISE(gives=IT_HAS_NO_VERDICT))
-            else:
-                if other.passed:
-                    return
-                gives.append(OTHERWISE(gives=outcome_in_short(other)))
-        errors.absorb(InputError(doubt.says, details=gives))
-
     for doubt in doubts:
-        test(doubt)
-    if not errors.total and (combined := combined_outage_doubt(doubts)):
-        test(combined)
+        with errors.gathering():
+            refuse_if_it_matters(doubt, verdict, retry)
     errors.raise_if_any()
+    if combined := combined_error_doubt(doubts):
+        refuse_if_it_matters(combined, verdict, retry)
+
+
+def refuse_if_it_matters(doubt: Doubt, verdict: Verdict, retry: Callable[[Doubt], Verdict]) -> None:
+    """Refuse the PASS, showing what each meaning gives, unless the other meaning passes too."""
+    details = [AS_READ(gives=verdict_with_counts(verdict))]
+    if doubt.changes:
+        try:
+            other = retry(doubt)
+        except InputError:
+            details.append(OTHERWISE(gives=IT_HAS_NO_VERDICT))
+        else:
+            if other.passed:
+                return
+            details.append(OTHERWISE(gives=verdict_with_counts(other)))
+    raise InputError(doubt.says, details=details)
 
 
 AS_READ = Text(en="As it was read: {gives}", zh="按当前的理解：{gives}")
@@ -42,7 +47,8 @@ OTHERWISE = Text(en="If so: {gives}", zh="如果确是如此：{gives}")
 IT_HAS_NO_VERDICT = Text(en="no verdict", zh="无法得出结论")
 
 
-def outcome_in_short(verdict: Verdict) -> Phrase:
+def verdict_with_counts(verdict: Verdict) -> Phrase:
+    """Return a verdict with the pass counts of both runs, such as "BLOCKED, 2/3 → 1/3"."""
     total, word = tally(verdict.cases.paired), Verbatim(verdict.word)
     return PASS_COUNTS(word=word, n=total.cases, before=total.baseline, after=total.candidate)
 
@@ -54,12 +60,14 @@ PASS_COUNTS = Text(
 
 
 def amended(inputs: Inputs, doubt: Doubt) -> Inputs:
-    """The inputs as they would be under a doubt's other meaning. No file is read again."""
+    """Return the inputs as they would be under a doubt's other meaning. No file is read again."""
 
     def amend(shard: Shard) -> Shard:
-        changes = map(doubt.changes.get, map(id, shard.results))
-        both = zip(shard.results, changes, strict=True)
-        return replace(shard, results=[old | new if new else old for old, new in both])
+        results = []
+        for result in shard.results:
+            change = doubt.changes.get(id(result))
+            results.append(result | change if change else result)
+        return replace(shard, results=results)
 
     return inputs._replace(
         baseline=list(map(amend, inputs.baseline)),

@@ -1,4 +1,4 @@
-"""Doubts about the score that decides which cases pass."""
+"""Doubt what was assumed about the score that decides which cases pass."""
 
 from collections.abc import Iterator
 from itertools import chain
@@ -13,28 +13,31 @@ from eval_report.verdict.series import movement_of, series_of
 
 
 def doubts_about_scores(verdict: Verdict) -> Iterator[Doubt]:
-    """What was assumed of the score that decides: that higher is better, and that 1 passes."""
+    """Yield a doubt for each assumption about the deciding score that may hide a regression.
+
+    Unless the user says otherwise, the gate assumes that higher is better, and that only 1 passes.
+    """
     grading = verdict.comparison.grading
     if not grading.thresholds:
         return
     name, _, better = grading.thresholds[-1]
     limits = verdict.rules.scores.get(name, {})
-    way_is_assumed = not limits and better == "higher" and may_be_better_lower(name)
-    sees_a_fall = limits.keys() & {"max_worsening", "max_case_worsening", "min"}
-    mark_is_assumed = grading.pass_at_is_default and not sees_a_fall
-    if not (way_is_assumed or mark_is_assumed):
+    direction_is_assumed = not limits and better == "higher" and may_be_better_lower(name)
+    limits_a_fall = limits.keys() & {"max_worsening", "max_case_worsening", "min"}
+    pass_at_is_assumed = grading.pass_at_is_default and not limits_a_fall
+    if not (direction_is_assumed or pass_at_is_assumed):
         return
     series = series_of(verdict.cases.paired, verdict.comparison).get(name)
     moved = movement_of(series) if series else None
     if not (series and moved):
         return
     figures = {"name": name, "old": moved.baseline, "new": moved.candidate}
-    if way_is_assumed and exceeds(moved.candidate, moved.baseline):
+    if direction_is_assumed and exceeds(moved.candidate, moved.baseline):
         yield Doubt(LOWER_MAY_BE_BETTER(**figures))
     # An F1 that falls from 0.9 to 0.1 fails every case in both runs, so no rule would see it.
     values = chain(*series.baseline.values(), *series.candidate.values())
-    is_in_between = any(value > 0 and exceeds(1, value) for value in values)
-    if mark_is_assumed and is_in_between and exceeds(moved.baseline, moved.candidate):
+    has_partial_credit = any(value > 0 and exceeds(1, value) for value in values)
+    if pass_at_is_assumed and has_partial_credit and exceeds(moved.baseline, moved.candidate):
         yield Doubt(PASS_WOULD_BE_A_GUESS(**figures, pass_at=PASS_AT_FLAG))
 
 

@@ -1,4 +1,4 @@
-"""Reading a CSV file into a table."""
+"""Read a CSV file into a table."""
 
 from collections import Counter
 from contextlib import suppress
@@ -14,17 +14,22 @@ from eval_report.base.sentences import Text
 from eval_report.base.size_limits import MAX_BYTES, MAX_FIELDS, TOO_MANY_FIELDS
 from eval_report.base.table import CutOff, Split, Table
 from eval_report.read.files.load import CODE_FENCE, FILE_IS_FENCED, Document
-from eval_report.read.rows.cells import DECIMAL, LABELS, THOUSANDS
-from eval_report.read.rows.field_names import USUAL_NAMES, is_usual
+from eval_report.read.rows.cells import DECIMAL, OUTCOME_BY_WORD
+from eval_report.read.rows.field_names import USUAL_NAMES, has_usual_name
+from eval_report.read.rows.numbers import THOUSANDS
 
 
 def csv_table(document: Document) -> Table:
-    """A table split by tabs, semicolons or commas. Titles and empty rows are passed over."""
+    """Read a file whose cells are separated by tabs, semicolons or commas.
+
+    Empty rows are skipped. So are the lines above the header, though any that hold a key and a
+    value are kept in `Table.about`.
+    """
     import csv
 
     data, file = document.top, document.source.path
     csv.field_size_limit(MAX_BYTES)
-    delimiter = max("\t;,", key=partial(regularity, data))
+    delimiter = max("\t;,", key=partial(count_regular_rows, data))
     parser = csv.reader(text_stream(data), delimiter=delimiter, skipinitialspace=True, strict=True)
     records, lines, line = [], [], 1
     try:
@@ -45,9 +50,9 @@ def csv_table(document: Document) -> Table:
         kept = [index for index, record in enumerate(records) if record != header]
         records, lines = [records[index] for index in kept], [lines[index] for index in kept]
     where = at_lines(file, lines)
-    columns = csv_columns([header[0].removeprefix("# "), *header[1:]], records, where)
+    titles = [header[0].removeprefix("# "), *header[1:]]
     return Table(
-        columns=columns,
+        columns=csv_columns(titles, records, where),
         size=len(records),
         where=where,
         delimiter=delimiter,
@@ -66,15 +71,18 @@ CSV_IS_INVALID = Text(
 
 
 def decimal_mark(records: list[list[str]], delimiter: str) -> str:
-    """The mark of the numbers that can be read in one way only. Semicolons suggest the comma."""
-    plain = filterfalse(THOUSANDS.fullmatch, chain.from_iterable(records))
-    marks = {found[2] for found in map(DECIMAL.fullmatch, plain) if found}
-    has_commas = "," in marks or (delimiter == ";" and not marks)
+    """Return the file's decimal mark, judging by the numbers that can be read in only one way.
+
+    If there are none, a file that is separated by semicolons is taken to have decimal commas.
+    """
+    unambiguous = filterfalse(THOUSANDS.fullmatch, chain.from_iterable(records))
+    separators = {found[2] for found in map(DECIMAL.fullmatch, unambiguous) if found}
+    has_commas = "," in separators or (delimiter == ";" and not separators)
     return "," if has_commas and delimiter != "," else "."
 
 
-def regularity(data: bytes, delimiter: str) -> int:
-    """How many of the first rows a delimiter splits into one and the same number of cells."""
+def count_regular_rows(data: bytes, delimiter: str) -> int:
+    """Return how many of the first rows a delimiter splits into the same number of cells."""
     import csv
 
     widths: Counter[int] = Counter()
@@ -85,23 +93,25 @@ def regularity(data: bytes, delimiter: str) -> int:
 
 
 def header_index(records: list[list[str]]) -> int:
-    """Where the header is among the first rows, below any title, comment or list of settings."""
+    """Return the index of the header, which may be below a title, a comment or some settings."""
     filled = [sum(bool(cell.strip()) for cell in record) for record in records]
     usual_width = Counter(map(len, records)).most_common(1)[0][0] if records else 0
-    least = max(2, min(max(filled, default=0), usual_width) - 1)  # an index column has no name
-    full = [index for index, count in enumerate(filled) if count >= least]
-    full.sort(key=lambda index: records[index][0].startswith("# "))  # NumPy's header is a comment
+    # One title may be empty, since pandas gives its index column none.
+    min_filled = max(2, min(max(filled, default=0), usual_width) - 1)
+    wide_enough = [index for index, count in enumerate(filled) if count >= min_filled]
+    # A comment is tried last. It may still be the header, as in the files that NumPy writes.
+    wide_enough.sort(key=lambda index: records[index][0].startswith("# "))
 
-    uses = Counter(chain.from_iterable(set(map(tuple, records))))  # a header may come again
-    verdicts = {cell for cell in uses if uses[cell] > 1 and cell.lower() in LABELS}
+    uses = Counter(chain.from_iterable(set(map(tuple, records))))  # count a repeated header once
+    pass_values = {cell for cell in uses if uses[cell] > 1 and cell.lower() in OUTCOME_BY_WORD}
 
-    start = full[0] if full else len(records)
-    for index in full[1:]:
-        if is_a_likelier_header(records[index], records[start], verdicts):
+    start = wide_enough[0] if wide_enough else len(records)
+    for index in wide_enough[1:]:
+        if is_a_likelier_header(records[index], records[start], pass_values):
             start = index
     if any(CODE_FENCE.match(record[0]) for record in records[:start]):
         raise InputError(FILE_IS_FENCED())
-    if not full or "\0" in records[0][0]:
+    if not wide_enough or "\0" in records[0][0]:
         raise InputError(TEXT_IS_NO_TABLE())
     return start
 
@@ -115,17 +125,19 @@ TEXT_IS_NO_TABLE = Text(
 )
 
 
-def is_a_likelier_header(later: list[str], earlier: list[str], verdicts: set[str]) -> bool:
-    """Whether a row is the header rather than one above it. A case may hold one usual name too.
+def is_a_likelier_header(later: list[str], earlier: list[str], pass_values: set[str]) -> bool:
+    """Return whether a row is more likely to be the header than one above it.
 
-    `verdicts` are the labels that recur, such as "pass", which are values and no names.
+    A row of data may hold a usual field name by chance, so the later row must be wider, or have two
+    more such names. `pass_values` are the words such as "pass" that recur as values, and so do not
+    count as names.
     """
 
     def usual_names(record: list[str]) -> int:
         names = [
-            cell.removeprefix("# ") for cell in not_among(record, verdicts) if 0 < len(cell) < 40
+            cell.removeprefix("# ") for cell in not_among(record, pass_values) if 0 < len(cell) < 40
         ]
-        return sum(is_usual(name, *USUAL_NAMES) for name in names)
+        return sum(has_usual_name(name, *USUAL_NAMES) for name in names)
 
     def width(record: list[str]) -> int:
         return max(index for index, cell in enumerate(record) if cell.strip())
@@ -134,37 +146,54 @@ def is_a_likelier_header(later: list[str], earlier: list[str], verdicts: set[str
         return False
     if width(later) > width(earlier):
         return usual_names(later) >= max(usual_names(earlier), 1)
-    return verdicts.isdisjoint(later) and usual_names(later) >= usual_names(earlier) + 2
+    return pass_values.isdisjoint(later) and usual_names(later) >= usual_names(earlier) + 2
 
 
 def csv_columns(header: list[str], records: list[list[str]], where: Locate) -> dict[str, list[Any]]:
-    """The cells by column. A row with too many, as from an unquoted comma, is refused."""
-    width = len(header)
-    if width > MAX_FIELDS:
+    """Return the cells by column. A column with no title gets the name that pandas gives it."""
+    if len(header) > MAX_FIELDS:
         raise InputError(TOO_MANY_FIELDS(limit=MAX_FIELDS))
-    errors, is_ragged = InputError(), len(set(map(len, records))) > 1
-    for index, record in enumerate(records):
-        if len(record) == width:
-            continue
-        if "".join(record[width:]).strip():
-            errors.add(ROW_IS_TOO_LONG(n=len(record), width=width), where(index))
-        for place, (cell, following) in enumerate(pairwise(record) if record[width:] else ()):
-            if number(following) is not None and (is_ragged or cell.lstrip("-").isdecimal()):
-                record[place] = Split(cell)
-        records[index] = record[:width] + [CutOff()] * (width - len(record))
-    errors.raise_if_any()
-
-    columns: dict[str, list[Any]] = {}
+    records = records_of_width(records, len(header), where)
+    cells_by_field: dict[str, list[Any]] = {}
     for index, title in enumerate(header):
         cells = [record[index] for record in records]
         name = title.strip() or f"Unnamed: {index}"
         if not title.strip() and name in header:  # pandas read its own file, and saved it again
             continue
-        if name in columns:
+        if name in cells_by_field:
             raise InputError(COLUMN_APPEARS_TWICE(name=name))
         if title.strip() or any(cells):
-            columns[name] = cells
-    return columns
+            cells_by_field[name] = cells
+    return cells_by_field
+
+
+COLUMN_APPEARS_TWICE = Text(
+    en="The header has the column {name} twice.\nRename one of them.",
+    zh="表头中出现了两列 {name}。\n请给其中一列改名。",
+)
+
+
+def records_of_width(records: list[list[str]], width: int, where: Locate) -> list[list[str]]:
+    """Return the rows, each cut or padded to the header's width.
+
+    A row with a value beyond the header, as from an unquoted comma, is refused. Otherwise the cells
+    that cannot be trusted become `CutOff` or `Split`, which matters only if they are used.
+    """
+    errors = InputError()
+    is_ragged = len(set(map(len, records))) > 1
+    resized = list(records)
+    for index, record in enumerate(records):
+        if len(record) < width:
+            resized[index] = record + [CutOff()] * (width - len(record))
+        elif len(record) > width:
+            if "".join(record[width:]).strip():
+                errors.add(ROW_IS_TOO_LONG(n=len(record), width=width), where(index))
+            resized[index] = record[:width]
+            for place, (cell, following) in enumerate(pairwise(record[: width + 1])):
+                if number(following) is not None and (is_ragged or cell.lstrip("-").isdecimal()):
+                    resized[index][place] = Split(cell)
+    errors.raise_if_any()
+    return resized
 
 
 ROW_IS_TOO_LONG = Text(
@@ -172,7 +201,27 @@ ROW_IS_TOO_LONG = Text(
     "Put quotes around any cell that holds the separator.",
     zh="这一行有 {n} 个单元格，而表头只有 {width} 列。\n含有分隔符的单元格请加上引号。",
 )
-COLUMN_APPEARS_TWICE = Text(
-    en="The header has the column {name} twice.\nRename one of them.",
-    zh="表头中出现了两列 {name}。\n请给其中一列改名。",
+
+
+def refuse_misaligned_cells(table: Table, name: str) -> None:
+    """Refuse a CSV file if a row that is too short or too long may have damaged this field."""
+    if not table.delimiter:
+        return
+    kinds = list(map(type, table.columns[name]))
+    if CutOff in kinds:
+        raise InputError(ROW_IS_TOO_SHORT(), table.cell_place(kinds.index(CutOff), name))
+    if Split in kinds:
+        raise InputError(CELL_MAY_BE_SPLIT(), table.cell_place(kinds.index(Split), name))
+
+
+ROW_IS_TOO_SHORT = Text(
+    en="The row ends before this field.\n"
+    "Check that the file is not cut short, and that a cell with a line break is in quotes.",
+    zh="这一行在该字段之前就结束了。\n请确认文件没有被截断，且含换行的单元格加了引号。",
+)
+CELL_MAY_BE_SPLIT = Text(
+    en="The row has more cells than the header, so a separator may have split this value.\n"
+    "Put quotes around any cell that holds the separator, or remove the one that ends the row.",
+    zh="这一行的单元格比表头多，该值可能被分隔符拆开了。\n"
+    "含有分隔符的单元格请加上引号，或删除行尾多余的分隔符。",
 )

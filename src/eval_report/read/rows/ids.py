@@ -1,4 +1,4 @@
-"""Giving each row the ID of its case."""
+"""Give each row the ID of its case."""
 
 import re
 from collections import Counter
@@ -12,19 +12,20 @@ from eval_report.base.sentences import Text
 from eval_report.base.table import Table
 from eval_report.read.files.ids import checked_ids, number_twins, twins_among
 from eval_report.read.files.reading import Reading
-from eval_report.read.rows.ask_id import ask_about_repeated_ids, ask_for_the_id, parts_of_a_grid
-from eval_report.read.rows.cells import composed
-from eval_report.read.rows.field_names import is_usual
+from eval_report.read.rows.ask_id import ask_for_the_id
+from eval_report.read.rows.ask_repeated_id import ask_about_repeated_ids, dimension_fields
+from eval_report.read.rows.cells import to_nfc
+from eval_report.read.rows.field_names import has_usual_name
 
 
-def naming_fields(table: Table, roles: Roles) -> list[str]:
-    """A row's name, or else its input."""
+def id_fields(table: Table, roles: Roles) -> list[str]:
+    """Return the fields that IDs are made from: those with the role `id`, or else the input."""
     return [name for name in roles["id"] if name in table.columns] or roles["input"]
 
 
 def ids_as_written(table: Table, roles: Roles) -> list[str]:
-    """Each row's ID, which may yet be there twice. None, if no field names the rows."""
-    naming = naming_fields(table, roles)
+    """Return each row's ID, which may be repeated. The list is empty if no field names the rows."""
+    naming = id_fields(table, roles)
     if not naming:
         return []
     parts = [id_part(table, name, roles) for name in naming]
@@ -34,8 +35,12 @@ def ids_as_written(table: Table, roles: Roles) -> list[str]:
     return checked_ids(ids, table.where, path=naming[0])
 
 
-def settle_ids(shard: Shard, roles: Roles, reading: Reading) -> None:
-    """Tell apart the rows of one ID, as cases or as trials. That may need the user's word."""
+def resolve_repeated_ids(shard: Shard, roles: Roles, reading: Reading) -> None:
+    """Tell apart the rows that share an ID, by changing their IDs or numbering their trials.
+
+    The user is asked if nothing says whether they are different cases or trials of one, and also if
+    the rows have no IDs at all.
+    """
     table, ids = shard.table, shard.ids
     if not ids:
         raise ask_for_the_id(reading.tables, ROWS_HAVE_NO_ID(flag=field_flag("id", "NAME")), {})
@@ -48,7 +53,7 @@ def settle_ids(shard: Shard, roles: Roles, reading: Reading) -> None:
     is_rerun = shard.source.role == "rerun"
     is_numbered = reading.numbering and reading.numbering in table.columns
     if is_numbered and (is_rerun or len(set(keys())) < table.size):
-        tell_twins_by_number(shard, reading)
+        separate_by_row_number(shard, reading)
     if len(set(keys())) == table.size:
         return
     are_trials = reading.job.repeats or (is_rerun and not roles["trial"])
@@ -56,13 +61,13 @@ def settle_ids(shard: Shard, roles: Roles, reading: Reading) -> None:
         numbered = dict(enumerate(ids))
         number_twins(shard, numbered, dict(enumerate(shard.rows)), reading)
         shard.ids = list(numbered.values())
-    elif are_trials and not any(parts_of_a_grid(shard, keys())):
+    elif are_trials and not any(dimension_fields(shard, keys())):
         seen: Counter[str] = Counter()
         for case_id, result in zip(shard.ids, shard.results, strict=True):
             result["trial"] = seen[case_id]
             seen[case_id] += 1
     else:
-        raise ask_about_repeated_ids(shard, keys(), naming_fields(table, roles), reading)
+        raise ask_about_repeated_ids(shard, keys(), id_fields(table, roles), reading)
 
 
 ROWS_HAVE_NO_ID = Text(
@@ -72,8 +77,12 @@ ROWS_HAVE_NO_ID = Text(
 )
 
 
-def tell_twins_by_number(shard: Shard, reading: Reading) -> None:
-    """Tell cases of one input apart by their numbers. A rerun's are the candidate's with those."""
+def separate_by_row_number(shard: Shard, reading: Reading) -> None:
+    """Give different IDs to the cases that have the same input, in the order of their numbers.
+
+    A rerun may hold only one of them, so its rows get the IDs that the candidate's rows with the
+    same numbers got.
+    """
     numbers = [number(text) or 0 for text in shard.table.texts(reading.numbering)]
     positions = list(zip(numbers, shard.ids, strict=True))
     if shard.source.role == "rerun":
@@ -92,14 +101,20 @@ def tell_twins_by_number(shard: Shard, reading: Reading) -> None:
 
 
 def id_part(table: Table, name: str, roles: Roles) -> list[str]:
-    """A field's text for IDs: whole if it is a name, and cut short if it is the case's content."""
-    texts = list(map(composed, table.texts(name)))
-    if name in roles["input"] + roles["expected"] or is_usual(name, "input", "prompt", "expected"):
+    """Return the text that one field adds to each row's ID.
+
+    A name is kept whole. A case's content, such as its question, is shortened.
+    """
+    texts = list(map(to_nfc, table.texts(name)))
+    if name in roles["input"] + roles["expected"] or has_usual_name(
+        name, "input", "prompt", "expected"
+    ):
         cells = table.columns[name]
         return [
             readable_name(cell if type(cell) is dict else text)
             for cell, text in zip(cells, texts, strict=True)
         ]
-    if all(re.fullmatch(r"\d+\.0", text) for text in texts):  # pandas, once a column had a gap
+    # pandas writes whole numbers as 7.0 once their column has had a missing value.
+    if all(re.fullmatch(r"\d+\.0", text) for text in texts):
         return [text.removesuffix(".0") for text in texts]
     return texts

@@ -1,52 +1,55 @@
-"""Reading the scores of each row."""
+"""Read the scores of each row."""
 
 from eval_report.base.errors import InputError
 from eval_report.base.results import ReaderNotice, Roles
 from eval_report.base.sentences import Text
 from eval_report.base.table import Table
 from eval_report.read.files.reading import Reading
-from eval_report.read.rows.cells import could_be_a_score, numbers_of
-from eval_report.read.rows.field_names import fields_in
-from eval_report.read.rows.verdicts import refuse_misplaced
+from eval_report.read.rows.field_names import fields_with_roles
+from eval_report.read.rows.from_csv import refuse_misaligned_cells
+from eval_report.read.rows.numbers import column_numbers, could_be_a_score
 
 
 def score_columns(
-    table: Table, roles: Roles, reading: Reading, notices: list[ReaderNotice]
-) -> dict[str, list[float | None]]:
-    """The scores by name: the fields that the user lists, or else all the others with numbers.
+    table: Table, roles: Roles, reading: Reading
+) -> tuple[dict[str, list[float | None]], list[ReaderNotice]]:
+    """Return the values of each score by its name, and a notice if any score was left out.
 
-    A cell that is no number is refused if anything depends on its score. Otherwise that score is
-    left out, with a notice.
+    The scores are the fields that the user lists, or else all the numeric fields with no other
+    role. A cell that is not a number is refused if the rules or the flags name its score. Otherwise
+    that score is left out.
     """
     used = {*reading.used_scores, *reading.fields.get("scores", [])}
-    taken = fields_in(roles, but=["slice"])
-    taken |= {*reading.fields.get("ignore", []), *reading.fields.get("grader", [])}
-    for name in used.intersection(reading.fields.get("ignore", [])):
-        raise InputError(IGNORED_FIELD_IS_USED(name=name))
-    names = [name for name in table.columns if name in used]
-    if "scores" not in reading.fields:
-        names = [
-            name
-            for name in table.columns
-            if name in used or (name not in taken and could_be_a_score(table, name, roles))
-        ]
+    ignored = reading.fields.get("ignore", [])
+    if ignored_and_used := used.intersection(ignored):
+        raise InputError(IGNORED_FIELD_IS_USED(name=min(ignored_and_used)))
+    taken = {*fields_with_roles(roles, but=["slice"]), *ignored, *reading.fields.get("grader", [])}
+    may_guess = "scores" not in reading.fields
+    names = [
+        name
+        for name in table.columns
+        if name in used
+        or (may_guess and name not in taken and could_be_a_score(table, name, roles))
+    ]
 
     scores, unreadable, errors = {}, [], InputError()
     for name in names:
-        values, bad = numbers_of(table, name)
-        if not bad:
+        values, bad_rows = column_numbers(table, name)
+        if not bad_rows:
             scores[name] = values
         elif name not in used:
             unreadable.append(name)
         if name in used:
-            refuse_misplaced(table, name)
-            for index in bad:
+            refuse_misaligned_cells(table, name)
+            for index in bad_rows:
                 says = VALUE_IS_NO_NUMBER(found=table.texts(name)[index])
                 errors.add(says, table.cell_place(index, name))
     errors.raise_if_any()
     if unreadable:
-        notices.append(ReaderNotice("unreadable_scores", "names", unreadable, SCORES_WERE_LEFT_OUT))
-    return scores
+        return scores, [
+            ReaderNotice("unreadable_scores", "names", unreadable, SCORES_WERE_LEFT_OUT)
+        ]
+    return scores, []
 
 
 IGNORED_FIELD_IS_USED = Text(
@@ -66,9 +69,12 @@ SCORES_WERE_LEFT_OUT = Text(
 )
 
 
-def scores_by_row(columns: dict[str, list[float | None]], size: int) -> list[dict[str, float]]:
+def scores_by_row(
+    values_by_score: dict[str, list[float | None]], size: int
+) -> list[dict[str, float]]:
+    """Return each row's scores, leaving out those that were not measured."""
     rows: list[dict[str, float]] = [{} for _ in range(size)]
-    for name, values in columns.items():
+    for name, values in values_by_score.items():
         for scores, value in zip(rows, values, strict=True):
             if value is not None:
                 scores[name] = value
