@@ -10,7 +10,7 @@ from pathlib import Path
 
 import browsers
 import cmarkgfm
-from gate.report.test_reports import Elements
+from gate.report_support import Elements
 from support import EVERYTHING, EXAMPLE, FIXTURES, HOSTILE, GateTest, hostile_inputs, run, suite
 
 NOISY = [FIXTURES / "noisy" / name for name in ("baseline.csv", "candidate.csv")]

@@ -1,21 +1,16 @@
-"""What every output opens with: few words, in the order in which a reviewer needs them."""
+"""The opening lines of every output are short, and hide nothing."""
 
-import io
 import random
 import re
-from unittest import mock
 
-from support import Shards, lone_script, run, scored, suite
+from support import Shards, lone_script, run, suite
 
-from gate.rows_support import HALF, RowsTest, as_csv, graded, table
-from gate.verdict.test_evaluate import EvaluateTest
+from gate.report_support import above_the_fold
+from gate.rows_support import RowsTest, as_csv, graded, table
+from gate.tool_files import ToolTest, junit
+from gate.verdict_support import SKIP, LibraryCallTest, waiver
 
 NOISY = "[overall]\nalpha = 0.03\nmin_pass_rate = 0.5\n[steady]\nfailures = 2\n[cases]\nretries = 2"
-
-
-def shown(outcome):
-    """The Markdown before its fold."""
-    return outcome.text("md").partition("<details>")[0]
 
 
 def noisy_run(rng, chances, trials):
@@ -34,6 +29,70 @@ def noisy_run(rng, chances, trials):
     ]
 
 
+class TheVerdictHidesNothing(ToolTest):
+    def assertBesidePass(self, outcome, *facts):
+        """These facts, and no others, follow the totals at the top of every report."""
+        self.assertVerdict(outcome)
+        above = outcome.text("md").partition("<details>")[0].strip().splitlines()
+        self.assertEqual(above[3:], [f"- {fact}" for fact in facts])
+        header = re.sub("<.*?>", "", re.search("<header.*</header>", outcome.text("html"))[0])
+        for says in (fact.partition(": ")[2] for fact in facts):
+            self.assertIn(says, outcome.out)
+            self.assertIn(says.replace("`", ""), header)
+
+    def test_a_clean_pass_has_nothing_beside_it(self):
+        self.assertBesidePass(self.marks("10", "11"))
+
+    def test_a_pass_names_its_regressed_cases(self):
+        self.assertBesidePass(self.marks("1100", "0011"), "Regressed: `c0`, `c1`")
+
+    def test_a_waived_regression_is_still_counted(self):
+        outcome = self.marks("110", "101", waiver("c1"))
+        self.assertIn("Regressed: `c1`", outcome.text("md"))
+
+    def test_a_pass_names_the_candidates_errors_and_skips(self):
+        cases = {"suite": "v1", "cases": [{"id": name} for name in "abcd"]}
+        old, new = junit("", *["<failure/>"] * 3), junit("", "<error/>", SKIP, SKIP)
+        self.assertBesidePass(
+            self.gate(cases, old, new),
+            "Errors: 1, counted as failures: `b`",
+            "Skips: 2, counted as failures: `c`, `d`",
+        )
+
+    def test_a_pass_names_the_cases_that_were_not_compared(self):
+        self.assertBesidePass(
+            self.marks("11ee", "1100"),
+            "Not compared: 2 that the baseline did not grade: `c2`, `c3`",
+        )
+
+    def test_a_pass_names_added_and_edited_cases_that_fail(self):
+        old, new = run("11", c1={"fingerprint": "a"}), run("1010", c1={"fingerprint": "b"})
+        self.assertBesidePass(
+            self.gate(suite(4), old, new, "[cases]\nmax_new = 3"),
+            "New: 3, not in the totals; 2 failing: `c1`, `c3`",
+            "Edited: `c1`",
+        )
+
+    def test_a_pass_says_if_nothing_passed_in_the_baseline(self):
+        self.assertBesidePass(
+            self.marks("00", "00"), "Note: No baseline case passed, so none could regress."
+        )
+
+    def test_a_pass_says_if_alpha_could_not_have_blocked(self):
+        rules = "[overall]\nalpha = 0.05"  # four regressions give 1/16, and five give 1/32
+        self.assertBesidePass(
+            self.marks("11110", "11110", rules),
+            "Note: With so few cases, `alpha` = 0.05 could not have blocked.",
+        )
+        self.assertBesidePass(self.marks("11111", "11111", rules))
+        self.assertBesidePass(self.marks("111 111", "111 111", rules))  # 1/400
+
+    def test_noise_is_not_mentioned_when_no_case_changed(self):
+        outcome = self.marks("10", "10")
+        for text in (outcome.out, outcome.text("md"), outcome.text("html")):
+            self.assertNotIn("be noise", text)
+
+
 class Words(RowsTest):
     CHANCES = (*[1] * 60, *[0.5] * 20)
 
@@ -47,13 +106,15 @@ class Words(RowsTest):
         for seed in range(5):
             outcome = self.pull_request(seed, self.CHANCES)
             self.assertVerdict(outcome)
-            self.assertLess(len(shown(outcome).split()), 40)  # which leaves the action twenty
-            self.assertRegex(shown(outcome), r"Regressed: \d+ known to be flaky")
+            self.assertLess(
+                len(above_the_fold(outcome).split()), 40
+            )  # which leaves the action twenty
+            self.assertRegex(above_the_fold(outcome), r"Regressed: \d+ known to be flaky")
             self.assertNotIn("customer", outcome.text("md"))
 
-    def test_a_blocked_one_has_the_rule_the_cases_and_the_next_step_in_a_hundred(self):
+    def test_a_block_gives_its_rule_cases_and_next_step_in_a_hundred_words(self):
         rules = NOISY + '\n[critical]\nids = ["*number 1*"]\n[slices."*"]\nmax_drop = 0'
-        text = shown(self.pull_request(1, [0] * 80, rules))
+        text = above_the_fold(self.pull_request(1, [0] * 80, rules))
         opening = " ".join(text.split()[:100])
         self.assertRegex(opening, "BLOCKED Critical cases failed: `What .* Next: .* meant")
         self.assertEqual(re.findall(r"(?m)^#+ ", text), ["## ", *["#### "] * 3])
@@ -73,17 +134,11 @@ class Words(RowsTest):
         self.assertRegex(outcome.out, r"\ABlocked by +Only errors block this.*`c0`.*`timed out`")
         self.assertNotIn("waive", outcome.out)
 
-    def test_a_rule_with_nothing_to_check_gets_no_row_and_no_sentence_has_p_worse(self):
-        outcome = self.marks("11", "10", "[overall]\nalpha = 0.05")
-        for text in (outcome.text("md"), outcome.text("html")):
-            self.assertNotRegex(text, r"Critical cases<|Critical cases \||p\\?_worse")
-            self.assertIn("could be noise (p = 0.5)", text)
-
     def test_an_edit_is_shown_with_both_texts_and_a_retired_case_with_its_question(self):
         old = table(id="abcd", question=["Wy?", "How?", "Who?", "When?"], passed=[True] * 4)
         new = [old[0] | {"question": "Why?"}, *old[2:]]
         outcome = self.compare(old, new, rules='[cases]\nmay_change = true\nretired = ["b"]')
-        for text in (outcome.out, shown(outcome)):
+        for text in (outcome.out, above_the_fold(outcome)):
             self.assertIn("`a` `Wy?` → `Why?`", text)
             self.assertIn("`b` (`How?`)", text)
 
@@ -95,43 +150,7 @@ class Words(RowsTest):
             self.assertTrue(outcome.out.splitlines()[-1].startswith(f"{words.split()[0]}: "))
 
 
-class Scores(RowsTest):
-    def said(self, old, new, rules=None, **cases):
-        outcome = self.gate(suite(len(new), **cases), scored(*old), scored(*new), rules)
-        return shown(outcome).partition("Scores: ")[2].strip()
-
-    def test_one_with_no_limit_is_mentioned_only_if_its_interval_leaves_out_0(self):
-        self.assertEqual(self.said([10, 10, 10], [50, 51, 52]), "`s` ×5.1")
-        self.assertEqual(self.said([10, 10, 10], [8, 8.1, 7.9]), "`s` 10 → 8")
-        self.assertEqual(self.said([10, 10, 10], [1, 10, 30]), "")
-        self.assertEqual(self.said([10] * 3, [8] * 3, '[scores.s]\nbetter = "higher"\nmin = 1'), "")
-
-    def test_so_is_one_that_only_one_run_has(self):
-        self.assertEqual(self.said([1], [None]), "`s` only in one run (Baseline)")
-        self.assertEqual(self.said([None], [1]), "`s` only in one run (Candidate)")
-
-    def test_and_a_slice_in_which_it_fell_while_the_mean_held(self):
-        cases = {f"c{i}": {"slice": "a" if i < 3 else "b"} for i in range(9)}
-        old, new = [0.8] * 9, [0.4, 0.5, 0.3, *[1] * 6]
-        self.assertEqual(self.said(old, new, **cases), "`s` -0.4 in `a`")
-        self.assertEqual(self.said(old, [0.7, 0.7, 0.7, *[0.85] * 6], **cases), "")
-        self.assertEqual(self.said(old, [0.1, 0.8, 0.8, *[0.9] * 6], **cases), "")
-
-    def test_and_a_verdict_that_a_pass_mark_overrode(self):
-        outcome = self.read(table(id="ab", passed=[True, False], score=[1, 1]), *HALF)
-        self.assertIn("the pass mark overrode `passed`", shown(outcome))
-
-
-class Sides(EvaluateTest):
-    def test_names_are_shown_only_if_they_tell_the_runs_apart(self):
-        for old, new, is_shown in (
-            ("large", "small", True),
-            ("results", "results", False),
-            ("1", "results", False),
-        ):
-            page = self.gate(suite(), run(name=old), run(name=new)).text("html")
-            self.assertEqual(f"<code>{new}</code>" in page, is_shown)
-
+class NamesAndReasons(LibraryCallTest):
     def test_a_branch_names_the_baseline_and_only_the_next_step_advises_a_flag(self):
         old = Shards([as_csv(graded("11"))])
         arguments = self.arguments(None, old, as_csv(graded("10")), "[steady]\nfailures = 2")
@@ -147,19 +166,3 @@ class Sides(EvaluateTest):
         rules = '[critical]\nids = ["c0"]\n[overall]\nmax_drop = 0.9\n[steady]\nfailures = 2'
         self.assertEqual(self.marks("111", "011", rules).out.count("`c0`"), 1)
         self.assertRegex(self.marks("111", "001", rules).out, "Steady cases failed.*`c1`")
-
-
-class Colour(RowsTest):
-    def printed(self, is_terminal, **env):
-        stream = io.StringIO()
-        stream.isatty = lambda: is_terminal
-        with mock.patch.dict("os.environ", {"WT_SESSION": "1"} | env, clear=True):
-            table = lone_script.columns([lone_script.ConsoleRow("Passed", "`PASS: x`")])
-            lone_script.emit(stream, [*table, lone_script.verdict_line("BLOCKED", "report.html")])
-        return stream.getvalue()
-
-    def test_only_a_terminal_gets_it_unless_no_color_is_set(self):
-        plain = "Passed  `PASS: x`\nBLOCKED: report.html\n"
-        coloured = "\x1b[1mPassed\x1b[0m  `PASS: x`\n\x1b[1;31mBLOCKED\x1b[0m: report.html\n"
-        self.assertEqual(self.printed(True), coloured)
-        self.assertEqual([self.printed(False), self.printed(True, NO_COLOR="1")], [plain] * 2)

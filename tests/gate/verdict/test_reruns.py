@@ -1,4 +1,4 @@
-"""--rerun: more attempts at the steady rule's suspects, which change nothing else."""
+"""Reruns clear or confirm suspects, and replace errored trials."""
 
 import hashlib
 import json
@@ -6,16 +6,18 @@ import json
 from support import lines, run, suite
 
 from gate.steady_support import ALPHA, SteadyTest, attempts, failures
+from gate.tool_files import DROP
+from gate.verdict_support import RETRIES
 
 
-class Native(SteadyTest):
+class Suspects(SteadyTest):
     def test_one_pass_clears_a_suspect(self):
         outcome = self.steady("111 111", "0 1", ALPHA, attempts(c0="1"))
         self.assertVerdict(outcome)
         self.assertStates(outcome, cleared=["c0"])
         self.assertIsNone(self.suspects_file(outcome))
 
-    def test_failures_add_up_to_k(self):
+    def test_failures_in_reruns_add_up_until_the_case_is_broken(self):
         for count, state in ((1, "suspects"), (2, "broken"), (3, "broken")):
             with self.subTest(reruns=count):
                 outcome = self.steady("111 111", "0 1", failures(3), *[attempts(c0="0")] * count)
@@ -52,7 +54,7 @@ class Native(SteadyTest):
     def test_an_error_is_a_failure_even_if_it_is_the_whole_file(self):
         self.assertStates(self.steady("111", "0", failures(2), attempts(c0="e")), broken=["c0"])
 
-    def test_a_whole_run_will_do_and_only_its_suspects_count(self):
+    def test_a_rerun_of_the_whole_suite_counts_only_for_the_suspects(self):
         outcome = self.steady("111 111 110", "0 1 0", failures(2), run("101", "new"))
         self.assertVerdict(outcome)
         self.assertStates(outcome, cleared=["c0"])
@@ -116,11 +118,11 @@ class Native(SteadyTest):
         self.assertRefused(self.steady("111", "0", failures(3), twice), "c0", "rerun0")
 
 
-class Rows(Native):
+class SuspectsInRows(Suspects):
     rows = True
 
 
-class OnlyNative(SteadyTest):
+class MatchingNativeReruns(SteadyTest):
     def rerun(self, rerun, **candidate):
         """A rerun of c0, which is a suspect in a candidate with these top-level fields."""
         marked = {"c0": {"fingerprint": "a"}, "c1": {"fingerprint": "b"}}
@@ -175,7 +177,7 @@ class OnlyNative(SteadyTest):
         flags = self.rerun_flags(attempts(c0="1"))
         self.assertVerdict(self.gate(suite(1), run("111 ", "old"), new, ALPHA, *flags))
 
-    def test_a_fingerprint_that_only_the_candidate_has_must_match_too(self):
+    def test_a_rerun_must_match_a_fingerprint_that_only_the_candidate_has(self):
         new, rerun = (run(mark, "new", c0={"fingerprint": mark}) for mark in "01")
         outcome = self.gate(suite(1), run("111 ", "old"), new, ALPHA, *self.rerun_flags(rerun))
         self.assertRefused(outcome, "another fingerprint")
@@ -184,7 +186,7 @@ class OnlyNative(SteadyTest):
         self.assertVerdict(self.rerun(run("1", "new", c0={"id": "first", "fingerprint": "a"})))
 
 
-class OnlyRows(SteadyTest):
+class MatchingRows(SteadyTest):
     RULES = failures(2)
 
     def rerun(self, old, new, rerun, rules=RULES, *flags):
@@ -254,3 +256,93 @@ class OnlyRows(SteadyTest):
     def test_an_id_that_another_case_has_gives_way_to_the_fingerprint(self):
         outcome = self.flagged("id,question,expected,passed\nb,1+1?,2,true\n")
         self.assertStates(outcome, cleared=["a"])
+
+
+class ErroredTrials(SteadyTest):
+    def retried(self, candidate, *reruns, rules=RETRIES, baseline="1 1 1 1"):
+        files = [attempts(c0=marks) for marks in reruns]
+        return self.steady(baseline, candidate, rules, *files)
+
+    def test_an_error_is_a_suspect_until_its_tries_are_used(self):
+        for reruns, suspects in (((), "c0\n"), (("e",), "c0\n"), (("ee",), None), (("ee1",), None)):
+            outcome = self.retried("e 1 1 1", *reruns)
+            self.assertVerdict(outcome, DROP)
+            self.assertEqual(self.suspects_file(outcome), suspects, reruns)
+            self.assertIs(outcome.report["gate"]["rests_on_errors"], True)
+
+    def test_the_first_graded_rerun_replaces_an_error_in_every_rule_and_total(self):
+        rules = RETRIES + '[critical]\nids = ["c0"]'
+        outcome = self.retried("e 1 1 1", "e", "10", rules=rules)
+        self.assertVerdict(outcome)
+        report = outcome.report
+        self.assertEqual(report["overall"]["candidate_passed"], 4)
+        self.assertEqual([report["runs"]["candidate"][key] for key in ("passed", "errors")], [4, 0])
+        self.assertEqual([report["gate"][key] for key in ("retried_errors", "reruns_used")], [1, 2])
+        self.assertEqual(report["cases"][0]["candidate"]["retries"], 2)
+        self.assertRegex(outcome.out, "(?i)retried")
+        outcome = self.retried("e 1 1 1", "01", rules=rules)
+        self.assertVerdict(outcome, "critical", DROP)
+        self.assertIs(outcome.report["gate"]["rests_on_errors"], False)
+
+    def test_reruns_count_in_the_order_given(self):
+        flags = self.rerun_flags(attempts(c0="1"), attempts(c0="0"))
+        self.assertVerdict(self.steady("1 1 1 1", "e 1 1 1", RETRIES, flags=flags))
+        flags[1:] = reversed(flags[1:])
+        self.assertVerdict(self.steady("1 1 1 1", "e 1 1 1", RETRIES, flags=flags), DROP)
+
+    def test_a_wrong_answer_is_never_retried(self):
+        self.assertVerdict(self.retried("0 1 1 1", "1"), DROP)
+
+    def test_no_rerun_is_asked_for_a_case_with_both_an_error_and_a_wrong_answer(self):
+        outcome = self.steady("11 11 11", "0e 11 11", "[cases]\nretries = 2")
+        self.assertVerdict(outcome, "overall.max_drop")
+        self.assertIsNone(self.suspects_file(outcome))
+
+    def test_each_result_serves_one_trial(self):
+        outcome = self.retried("ee 11 11 11", "1")
+        self.assertEqual((outcome.code, self.suspects_file(outcome)), (1, "c0\n"))
+        self.assertVerdict(self.retried("ee 11 11 11", "e1e1"))
+
+    def test_nothing_is_retried_if_that_could_not_help_or_is_not_needed(self):
+        for candidate, baseline, code in (("e 0 1 1", "1 1 1 1", 1), ("e 1 1 1", "0 1 1 1", 0)):
+            outcome = self.retried(candidate, baseline=baseline)
+            self.assertEqual((outcome.code, self.suspects_file(outcome)), (code, None))
+            self.assertIs(outcome.report["gate"]["rests_on_errors"], False)
+
+    def test_an_error_on_a_case_that_failed_before_is_retried_but_excuses_no_regression(self):
+        outcome = self.retried("e 0 1 1", baseline="0 1 1 1")
+        self.assertEqual(self.suspects_file(outcome), "c0\n")
+        self.assertIs(outcome.report["gate"]["rests_on_errors"], False)
+
+    def test_a_rerun_replaces_an_error_before_it_counts_for_the_steady_rule(self):
+        rules = failures(2) + RETRIES
+        self.assertStates(self.retried("e 1 1 1", "0", rules=rules), suspects=["c0"])
+        self.assertStates(self.retried("e 1 1 1", "01", rules=rules), cleared=["c0"])
+        self.assertStates(self.retried("e 1 1 1", "00", rules=rules), broken=["c0"])
+        self.assertEqual(self.suspects_file(self.retried("e 0 1 1", rules=rules)), "c0\nc1\n")
+        self.assertEqual(
+            self.suspects_file(self.retried("e 1 1 1", rules=failures(1) + RETRIES)), "c0\n"
+        )
+        self.assertIsNone(self.suspects_file(self.retried("e 0 1 1", rules=failures(1) + RETRIES)))
+
+    def test_up_to_retries_errors_in_a_suspects_reruns_are_not_failures(self):
+        rules = failures(2) + RETRIES
+        outcome = self.retried("0 1 1 1", "ee", rules=rules)
+        self.assertStates(outcome, suspects=["c0"])
+        self.assertEqual(outcome.report["gate"]["reruns_used"], 2)
+        self.assertStates(self.retried("0 1 1 1", "eee", rules=rules), broken=["c0"])
+
+    def test_with_retries_at_most_a_quarter_of_the_candidate_may_error(self):
+        self.assertRefused(self.retried("e e 1 1", "1"), "candidate", "limit of 25%")
+        self.assertVerdict(self.retried("e e 1 1", rules=RETRIES + "max_error_rate = 0.5"), DROP)
+        self.assertVerdict(self.retried("1 1 1 1", baseline="e e 1 1"))
+
+    def test_without_retries_a_block_still_says_that_it_rests_on_errors(self):
+        outcome = self.retried("e 1 1 1", rules=None)
+        self.assertIs(outcome.report["gate"]["rests_on_errors"], True)
+        self.assertIsNone(self.suspects_file(outcome))
+        self.assertRefused(self.retried("e 1 1 1", "1", rules=None), "`[cases] retries`")
+
+
+class ErroredTrialsInRows(ErroredTrials):
+    rows = True

@@ -1,4 +1,4 @@
-"""The steady rule before any rerun: which cases it guards, and how many failures break one."""
+"""Which cases the steady rule guards, and how many failures break one."""
 
 import json
 
@@ -9,7 +9,7 @@ from gate.steady_support import ALPHA, SteadyTest, attempts, failures
 WAIVER = '[[waivers]]\nid = "{}"\nreason = "known"\nexpires = {}\n'
 
 
-class Native(SteadyTest):
+class SteadyRule(SteadyTest):
     # --- Which cases are steady ---
 
     def test_steady_passed_every_baseline_trial_and_flaky_passed_some(self):
@@ -63,7 +63,7 @@ class Native(SteadyTest):
 
     # --- Broken, suspect and cleared ---
 
-    def test_a_case_is_a_suspect_until_it_has_k_failures(self):
+    def test_a_case_is_a_suspect_until_it_has_enough_failures(self):
         for marks, state in (("00", "suspects"), ("000", "broken"), ("0000", "broken")):
             with self.subTest(marks):
                 outcome = self.steady("111", marks, failures(3))
@@ -85,7 +85,7 @@ class Native(SteadyTest):
 
     # --- How many failures ---
 
-    def test_k_for_each_number_of_trials_and_of_flaky_cases(self):
+    def test_the_failures_needed_follow_the_numbers_of_trials_and_flaky_cases(self):
         table = {3: (4, 8, 13, 17, 31, 53), 5: (2, 4, 5, 6, 8, 11), 10: (2, 3, 3, 4, 5, 6)}
         for trials, row in table.items():
             for flaky, k in zip((0, 5, 15, 30, 100, 300), row, strict=True):
@@ -94,7 +94,7 @@ class Native(SteadyTest):
                     outcome = self.steady(baseline, "1 " * (flaky + 1))
                     self.assertCounts(outcome, failures=k, flaky=flaky)
 
-    def test_k_at_the_edge_of_alpha(self):
+    def test_the_failures_needed_change_exactly_at_alpha(self):
         # At n = 3 the fraction is p^2 (1-p)^(k-1) / 3. For k = 3 it peaks at 1/48 = 0.020833.
         for alpha, k in ((0.02084, 3), (0.02083, 4), (0.34, 1), (0.33, 2)):
             self.assertCounts(self.steady("111", "1", f"[steady]\nalpha = {alpha}"), failures=k)
@@ -150,7 +150,7 @@ class Native(SteadyTest):
             self.assertIn("1 cleared by a later pass", text)
             self.assertNotIn("c0", text)
 
-    def test_the_states_are_told_in_chinese_too(self):
+    def test_a_suspect_is_reported_in_chinese(self):
         outcome = self.steady("111 111", "0 1", flags=["--lang", "zh"])
         self.assertIn("有待重跑确认：`c0`（✗，最多再试 3 次）", outcome.out)
 
@@ -163,12 +163,12 @@ class Native(SteadyTest):
         self.assertNotIn("steady_without_alpha", both.notices)
 
 
-class Rows(Native):
+class SteadyRuleInRows(SteadyRule):
     rows = True
 
 
-class Table(SteadyTest):
-    def test_it_takes_exactly_one_key(self):
+class SteadySection(SteadyTest):
+    def test_the_steady_section_takes_exactly_one_key(self):
         for keys in ("", "alpha = 0.02\nfailures = 3"):
             self.assertRefused(self.steady("111", "1", f"[steady]\n{keys}"), "exactly one of")
 
@@ -186,13 +186,13 @@ class Table(SteadyTest):
         self.assertNotIn("could be noise", self.steady("111 111", "0 1", failures(1)).out)
         self.assertIn("could be noise", self.steady("111 111", "0 1", failures(2)).out)
 
-    def test_without_it_the_report_has_no_steady_part(self):
+    def test_without_the_steady_section_the_report_has_no_steady_key(self):
         outcome = self.steady("111", "0", None)
         self.assertNotIn("steady", outcome.report["gate"])
         self.assertIsNone(self.suspects_file(outcome))
 
 
-class Names(SteadyTest):
+class CaseIds(SteadyTest):
     def test_an_id_with_a_line_break_is_listed_as_a_json_string(self):
         ids = {"c0": {"id": "two\nlines"}, "c1": {"id": "退款 1"}, "c2": {"id": '"quoted"'}}
         old, new = run("111 111 111", "old", **ids), run("000", "new", **ids)

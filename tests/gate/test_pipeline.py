@@ -1,29 +1,81 @@
-"""The gate as eval-gate calls it: a run judged alone, and the base's critical cases."""
+"""The whole pipeline: a run judged alone, and properties that hold for any runs."""
 
-import io
-from contextlib import redirect_stdout
+import random
 
-from support import GateTest, Outcome, lone_script, run, scored, suite
+from support import GateTest, run, scored, suite
 
-
-class EvaluateTest(GateTest):
-    def evaluate(self, cases, baseline, candidate, rules=None, **how):
-        arguments = self.arguments(cases, baseline, candidate, rules)
-        if baseline is None:  # the flags need one
-            arguments, how = ["--baseline=none", *arguments], how | {"baseline": []}
-        with redirect_stdout(io.StringIO()) as out:
-            verdict = self.compare(arguments, **how).report.verdict
-        outcome = Outcome(None, out.getvalue(), "", arguments[-1])
-        self.assertEqual((outcome.out, verdict.passed), ("", not outcome.broken))
-        return outcome
-
-    def assertRaisesCause(self, cause, call, *arguments):
-        with self.assertRaises(lone_script.InputError) as caught:
-            call(*arguments)
-        self.assertIn(cause, "\n".join(lone_script.error_lines(caught.exception, "en")))
+from gate.verdict_support import LibraryCallTest, in_shards
 
 
-class Alone(EvaluateTest):
+class Properties(GateTest):
+    RULES = """
+        [critical]
+        min_share = 0.5
+        [overall]
+        max_drop = 0.1
+        alpha = 0.3
+        max_regressions = 4
+        [slices."*"]
+        max_drop = 0.4
+        min_pass_rate = 0.2
+        [cases]
+        max_error_rate = 1
+    """
+
+    def worlds(self, marks):
+        for seed in range(40):
+            rng = random.Random(seed)
+            count = rng.randint(3, 9)
+            cases = {
+                f"c{i}": {"slice": rng.choice("ab"), "critical": rng.random() < 0.1}
+                for i in range(count)
+            }
+            sides = []
+            for trials in (rng.randint(1, 3), rng.randint(1, 3)):
+                sides.append(
+                    run(
+                        "1" * trials
+                        + " "
+                        + " ".join("".join(rng.choices(marks, k=trials)) for _ in range(count - 1))
+                    )
+                )
+                for row in sides[-1]["results"]:
+                    row["scores"] = {"s": round(rng.random(), 2)}
+            yield rng, suite(count, **cases), *sides
+
+    def test_the_order_of_rows_and_shards_changes_nothing(self):
+        for rng, cases, old, new in self.worlds("1110e"):
+            first = self.gate(cases, old, new, self.RULES).report
+            rng.shuffle(old["results"])
+            rng.shuffle(new["results"])
+            second = self.gate(cases, in_shards(old, 3), in_shards(new, 2), self.RULES).report
+            hashes = dict.fromkeys(("inputs", "input_sha256"))
+            self.assertEqual(first | hashes, second | hashes)
+
+    def test_swapping_the_runs_swaps_the_figures(self):
+        for _, cases, old, new in self.worlds("10"):
+            there, back = self.gate(cases, old, new), self.gate(cases, new, old)
+            self.assertEqual(there.changed("improved"), back.changed("regressed"))
+            self.assertEqual(there.changed("regressed"), back.changed("improved"))
+            first, second = there.report["statistics"], back.report["statistics"]
+            self.assertEqual(
+                (first["p_value"], first["interval"][0]),
+                (second["p_value"], -second["interval"][1]),
+            )
+
+    def test_a_further_failure_never_lifts_a_block(self):
+        flips = 0
+        for rng, cases, old, new in self.worlds("1110e"):
+            passing, code = [row for row in new["results"] if row["passed"]], 0
+            for row in rng.sample(passing, min(len(passing), 6)):
+                row["passed"] = False
+                before, code = code, self.gate(cases, old, new, self.RULES).code
+                self.assertIn((before, code), ((0, 0), (0, 1), (1, 1)))
+                flips += before != code
+        self.assertGreater(flips, 20)
+
+
+class JudgedAlone(LibraryCallTest):
     def alone(self, candidate, rules=None, **cases):
         count = len({result["id"] for result in candidate["results"]})
         return self.evaluate(suite(count, **cases), None, candidate, rules, alone=True)
@@ -48,7 +100,7 @@ class Alone(EvaluateTest):
         self.assertEqual(self.alone(run("10"), c1={"critical": True}).broken, ["critical"])
         self.assertEqual(self.alone(run("10"), c0={"critical": True}).broken, [])
 
-    def test_floors_and_bounds_inside_at_and_past(self):
+    def test_floors_and_bounds_block_only_past_their_limits(self):
         candidate, sliced = scored(1, 0, marks="10"), {"c0": {"slice": "a"}, "c1": {"slice": "a"}}
         for rule, keys in {
             "overall.min_pass_rate": "[overall]\nmin_pass_rate",
@@ -67,7 +119,7 @@ class Alone(EvaluateTest):
         outcome = self.alone(run("11e"), "[slices.a]\nmax_drop = 0", c2={"slice": "a"})
         self.assertEqual(outcome.broken, [])
 
-    def test_the_summary_speaks_of_one_run(self):
+    def test_the_reports_do_not_mention_a_baseline(self):
         answer = {"output": "Its own answer.", "scores": {"s": 1}}
         rules = '[scores.s]\nbetter = "higher"\nmin = 2'
         outcome = self.alone(
@@ -92,54 +144,7 @@ class Alone(EvaluateTest):
         self.assertEqual(self.evaluate(None, None, rows, rules, alone=True).broken, ["critical"])
 
 
-class BaseSuite(EvaluateTest):
-    def critical_failures(self, base, cases, rules=None, alone=False):
-        """Of a candidate that fails c1, as the baseline did."""
-        path = str(self.write(self.scratch() / "base.json", base))
-        baseline = None if alone else run("10", "old")
-        outcome = self.evaluate(cases, baseline, run("10"), rules, base_suite=path, alone=alone)
-        return outcome.report["gate"]["critical_failures"]
-
-    def test_a_case_that_the_base_marks_stays_critical(self):
-        base = suite(2, c1={"critical": True})
-        for cases in (suite(2), suite(2, c1={"critical": False})):
-            self.assertEqual(self.critical_failures(base, cases), ["c1"])
-        self.assertEqual(self.critical_failures(base, suite(2), alone=True), ["c1"])
-
-    def test_a_case_stays_critical_when_it_leaves_a_critical_slice(self):
-        rules, moved = '[critical]\nslices = ["safety"]', suite(2, c0={"slice": "safety"})
-        for place in ({"slice": "safety"}, {"tags": ["safety"]}):
-            self.assertEqual(self.critical_failures(suite(2, c1=place), moved, rules), ["c1"])
-
-    def test_the_suites_own_marks_count_too(self):
-        self.assertEqual(self.critical_failures(suite(2), suite(2, c1={"critical": True})), ["c1"])
-
-    def test_it_marks_nothing_else(self):
-        base = suite(3, c0={"critical": True}, c2={"critical": True})
-        self.assertEqual(self.critical_failures(base, suite(2)), [])
-
-    def test_one_that_cannot_be_read_is_refused(self):
-        self.assertRaisesCause("base.json", self.critical_failures, "{", suite(2))
-
-
-class RunTable(EvaluateTest):
-    RULES = '[run]\ncommand = "make eval"\noutput = "results.csv"\n'
-
-    def test_the_gate_ignores_it_and_gives_it_to_the_caller(self):
-        self.assertVerdict(self.marks("11", "11", self.RULES))
-        path = self.write(self.scratch() / "rules.toml", self.RULES + "baseline_runs = 5")
-        table = {"command": "make eval", "output": "results.csv", "baseline_runs": 5}
-        self.assertEqual(lone_script.load_rules(str(path)).run, table)
-
-    def test_its_keys_are_checked(self):
-        for rules, cause in {
-            '[run]\ncommand = "x"': "run.output",
-            self.RULES + "baseline_runs = 0": "run.baseline_runs",
-            self.RULES + 'depend = ["a"]': "`depends`",
-            self.RULES.replace("results", "out/results"): "with no folder",
-        }.items():
-            self.assertRefused(self.marks("11", "11", rules), cause)
-
+class RerunsByTheCaller(LibraryCallTest):
     def test_a_rerun_that_the_caller_made_may_have_the_baselines_bytes(self):
         old, new = "id,passed\na,true", "id,passed\na,false"
         rules = "[overall]\nmax_drop = 1\n[steady]\nfailures = 2"
@@ -147,3 +152,14 @@ class RunTable(EvaluateTest):
         argv = [*map(str, self.arguments(None, old, new, rules)), f"--rerun={rerun}"]
         self.assertRaisesCause("same bytes", self.compare, argv)
         self.assertTrue(self.compare(argv, own_reruns=True).report.verdict.passed)
+
+
+class RerunsWithoutBaseline(LibraryCallTest):
+    def test_a_run_judged_alone_has_its_errors_replaced_by_reruns(self):
+        rules = '[critical]\nids = ["c0"]\n[cases]\nretries = 1'
+        argv = list(map(str, self.arguments(suite(4), None, run("e111"), rules)))
+        rerun = self.write(self.scratch() / "rerun.json", run("1"))
+        words = self.compare(
+            [*argv, "--baseline=none", f"--rerun={rerun}"], alone=True, baseline=[]
+        )
+        self.assertTrue(words.report.verdict.passed)

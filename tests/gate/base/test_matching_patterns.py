@@ -1,4 +1,4 @@
-"""The patterns of the critical rule, against a plain reference."""
+"""Patterns with `*` match what a plain regular expression does."""
 
 import random
 import re
