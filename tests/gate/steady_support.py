@@ -11,7 +11,7 @@ def failures(count):
 
 
 def attempts(name="new", **cases):
-    """A native run of some cases only: attempts(c1="01") is a failure and a pass of c1."""
+    """Return a native run of some cases: attempts(c1="01") is a failure and a pass of c1."""
     whole = run(" ".join(cases.values()) + " ", name)
     ids = [case_id for case_id, marks in cases.items() for _ in marks]
     for result, case_id in zip(whole["results"], ids, strict=True):
@@ -20,7 +20,7 @@ def attempts(name="new", **cases):
 
 
 def as_csv(native):
-    """The same results as rows. The run's name is a column, so that two runs differ in bytes."""
+    """Write a native run as CSV. Its name is a column, so that two runs differ in bytes."""
     rows = ["id,trial,passed,error,note"]
     for result in native["results"]:
         trial, error = result.get("trial", 0), result.get("error", "")

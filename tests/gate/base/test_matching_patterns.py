@@ -9,7 +9,7 @@ from support import lone_script
 
 
 def plainly(patterns, names):
-    """Every pattern on every name, as a regular expression."""
+    """Try every pattern on every name, as a regular expression."""
     found = {}
     for pattern in patterns:
         expression = re.compile(".*".join(map(re.escape, pattern.split("*"))), re.DOTALL)

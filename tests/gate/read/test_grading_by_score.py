@@ -43,7 +43,7 @@ class Direction(ToolTest):
 
 class PassAt(GateTest):
     def passes(self, rows, rules, *flags):
-        """Which of these rows of s and t pass, with the same file on both sides."""
+        """Return which of these rows of s and t pass, with the same file on both sides."""
         text = "id,s,t\n" + "".join(f"q{index},{row}\n" for index, row in enumerate(rows))
         outcome = self.gate(None, text, text, rules, *flags)
         self.assertVerdict(outcome)

@@ -14,7 +14,7 @@ NOISY = "[overall]\nalpha = 0.03\nmin_pass_rate = 0.5\n[steady]\nfailures = 2\n[
 
 
 def noisy_run(rng, chances, trials):
-    """Cases that are named by a long question, with a latency that is only noise."""
+    """Return rows that are named by a long question, with a latency that is only noise."""
     return [
         {
             "question": f"What would you tell a customer who asks about order number {case} today?",

@@ -10,7 +10,7 @@ from gate.report_support import Elements
 
 
 def readable(page):
-    """A page for a diff: without its stylesheet, and with one tag a line."""
+    """Prepare a page for a diff: drop its stylesheet, and put one tag on each line."""
     return re.sub(r"(?<!\n)<(?!/|!)", "\n<", re.sub(r"(?s)(?<=<style>).*(?=</style>)", "", page))
 
 

@@ -233,7 +233,7 @@ class PullRequests(LibraryCallTest):
 
 class AllowAdded(GateTest):
     def edited(self, count, rules):
-        """Three old cases, of which some are edited, and two added ones."""
+        """Gate three old cases, of which `count` are edited, and two added ones."""
         before = {f"c{i}": {"fingerprint": "a"} for i in range(3)}
         after = before | {f"c{i}": {"fingerprint": "b"} for i in range(count)}
         return self.gate(suite(5), run("111", **before), run("11111", **after), rules)

@@ -124,7 +124,7 @@ class SuspectsInRows(Suspects):
 
 class MatchingNativeReruns(SteadyTest):
     def rerun(self, rerun, **candidate):
-        """A rerun of c0, which is a suspect in a candidate with these top-level fields."""
+        """Gate a rerun of c0, which is a suspect in a candidate with these top-level fields."""
         marked = {"c0": {"fingerprint": "a"}, "c1": {"fingerprint": "b"}}
         old, new = run("111 111", "old", **marked), run("01", "new", **marked) | candidate
         return self.gate(suite(2), old, new, ALPHA, *self.rerun_flags(rerun))

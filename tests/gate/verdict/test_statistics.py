@@ -12,7 +12,7 @@ from gate.verdict_support import count_outcomes, flips
 
 
 def enumerated(rows):
-    """Both tails, from every way to deal each case's trials between the runs."""
+    """Compute both tails from every way to deal each case's trials between the runs."""
     deals = [
         [sum(hand) for hand in itertools.combinations([1] * (k + k2) + [0] * (n + n2 - k - k2), n2)]
         for _, k, n, k2, n2 in rows
