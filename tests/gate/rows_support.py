@@ -74,6 +74,12 @@ class RowsTest(GateTest):
         arguments = dropwhile(lambda word: not word.startswith("--"), words)
         return self.main(*arguments, folder=refusal.folder)
 
+    def assertExit(self, outcome, code, cause):
+        """Check the exit code, and if it is 2, that the message names this cause."""
+        self.assertEqual(outcome.code, code, outcome.err)
+        if code == 2:
+            self.assertRefused(outcome, cause)
+
     def assertRegressed(self, outcome, *ids):
         """BLOCKED because the pass count fell, by exactly these cases."""
         self.assertVerdict(outcome, "overall.max_drop")

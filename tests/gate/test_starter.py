@@ -29,7 +29,7 @@ class Init(RowsTest):
         self.assertEqual(tables.pop("cases"), {"retries": 2, "may_change": True})
         return {name: keys for name, keys in tables.items() if keys}
 
-    def test_it_fixes_the_fields_and_lets_no_case_regress(self):
+    def test_a_draft_fixes_the_fields_and_lets_no_case_regress(self):
         rows = table(id="ab", question="xy", category="pq", passed=[True, False], f1=[1, 0])
         roles = {"id": "id", "input": "question", "passed": "passed", "slice": "category"}
         self.assertEqual(
@@ -37,13 +37,13 @@ class Init(RowsTest):
             {"fields": {"rows": "tests"} | roles, "overall": {"max_regressions": 0}},
         )
 
-    def test_it_writes_no_file(self):
+    def test_init_writes_no_file(self):
         folder = self.scratch()
         with chdir(folder):
             self.draft(graded("10"))
         self.assertEqual(list(folder.iterdir()), [])
 
-    def test_its_rules_block_a_break_that_a_fix_would_hide(self):
+    def test_drafted_rules_block_a_break_that_a_fix_would_hide(self):
         outcome = self.compare(graded("10"), graded("01"), rules=self.draft(graded("10")))
         self.assertVerdict(outcome, "overall.max_regressions")
 
@@ -59,12 +59,12 @@ class Init(RowsTest):
         directions = {name: keys["better"] for name, keys in scores.items()}
         self.assertEqual(directions, {"f1": "higher", "latency_ms": "lower", "toxicity": "lower"})
 
-    def test_an_uncertain_verdict_is_left_to_the_user(self):
+    def test_an_uncertain_pass_field_is_left_to_the_user(self):
         rows = table(id="abc", x_result=["pass", "pass", "fail"], y_result=["pass", "fail", "pass"])
         self.assertNotIn("passed", self.settings(rows)["fields"])
         self.assertEqual(self.passes(self.read(rows, rules=uncommented(self.draft(rows)))), "100")
 
-    def test_so_is_one_with_a_weak_name_and_a_direction_that_was_not_given(self):
+    def test_an_unclear_pass_field_and_a_guessed_direction_are_left_to_the_user(self):
         self.assertNotIn("passed", self.settings(graded("10", "result"))["fields"])
         self.assertIn('# passed = "result"', self.draft(graded("10", "result")))
         rows, flags = table(id="ab", toxicity=[0.1, 0.7]), ("--scorer=toxicity", "--pass-at=0.2")
@@ -73,7 +73,7 @@ class Init(RowsTest):
             self.passes(self.read(rows, rules=uncommented(self.draft(rows, *flags)))), "10"
         )
 
-    def test_so_is_a_place_in_a_list_of_runs(self):
+    def test_a_place_in_a_list_of_runs_is_not_written_down(self):
         self.assertNotIn("rows", self.settings({"runs": [{"results": graded("10")}]})["fields"])
 
     def test_each_field_in_doubt_is_a_choice_to_uncomment(self):
@@ -100,7 +100,7 @@ class Init(RowsTest):
         ):
             self.assertEqual(self.passes(self.read(rows, rules=self.draft(rows, *flags))), "10")
 
-    def test_so_do_the_flags_that_end_a_doubt(self):
+    def test_the_flags_that_end_a_doubt_become_rules(self):
         flags = fields("error_when=s=y", "ignore=s")
         written = self.settings(table(id="ab", passed=[True] * 2, s="xy"), *flags)["fields"]
         self.assertEqual((written["error_when"], written["ignore"]), ({"s": ["y"]}, "s"))
@@ -127,7 +127,7 @@ class Init(RowsTest):
         old = FIXTURES / "baseline.json"
         self.assertEqual(self.settings(old), {"overall": {"max_regressions": 0}})
 
-    def test_it_works_as_rules_in_every_format(self):
+    def test_a_draft_works_as_rules_in_every_format(self):
         paths = [*FORMATS.glob("*/baseline.*"), *(ROOT / "tests/rows").glob("pandas-*.old.*")]
         paths = [path for path in paths if self.read(path.read_bytes()).code == 0]
         self.assertGreater(len(paths), 20)

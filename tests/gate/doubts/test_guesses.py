@@ -18,7 +18,7 @@ class Guesses(RowsTest):
         with chdir(GUESSES / name):
             return self.main(*words, f"--out-dir={folder}", folder=folder)
 
-    def test_each_gives_its_result(self):
+    def test_each_input_gives_its_expected_verdict_or_refusal(self):
         self.assertEqual({path.name for path in GUESSES.iterdir()}, {*EXPECTED, "expect.json"})
         for name, expected in EXPECTED.items():
             with self.subTest(name):
@@ -37,4 +37,5 @@ class Guesses(RowsTest):
                     self.assertNotIn(frozenset(words), pasted)
                     pasted.add(frozenset(words))
                     outcome = self.gate_in(name, words)
-                self.assertEqual(outcome.code, expected.get("offers_end_in", expected["exit"]))
+                code = expected.get("offers_end_in", expected["exit"])
+                self.assertExit(outcome, code, expected.get("says"))

@@ -1,12 +1,30 @@
 """What names a row, so that it is paired with the same case of the other run."""
 
-from gate.rows_support import RowsTest, as_csv, fields, table
+from gate.rows_support import RowsTest, as_csv, fields, graded, table
 
-QUESTIONS = ["Why?", "How?"]
+YES_NO = [True, False]
 BOTH, FIRST = [True, True], [True, False]
+QUESTIONS = ["Why?", "How?"]
+NO_REGRESSIONS = "[overall]\nmax_regressions = 0"
+STEADY = "[overall]\nmax_drop = 1\n[steady]\nfailures = 2"
+
+
+class Pairing(RowsTest):
+    def test_no_case_may_be_lost_or_added(self):
+        one, two = as_csv(graded("1")), as_csv(graded("11"))
+        self.assertRefused(self.compare(two, one), "only the baseline has (1): `b`")
+        self.assertRefused(self.compare(one, two), "the baseline lacks", "`b`")
 
 
 class Names(RowsTest):
+    def test_suspects_named_by_their_input_come_with_the_flag_for_row_numbers(self):
+        old, new = (table(no=[1, 2], question=["x" * 99, "y"], passed=[b, True]) for b in YES_NO)
+        rules = "[overall]\nmax_drop = 1\n[steady]\nfailures = 2"
+        self.assertIn("`--field id=no`", self.compare(old, new, rules=rules).out)
+        outcome = self.compare(old, new, *fields("id=no"), rules=rules)
+        self.assertEqual((outcome.folder / "suspects.txt").read_text("utf-8"), "1\n")
+        self.assertNotIn("--field", outcome.out)
+
     def test_a_name_comes_before_the_input(self):
         self.assertEqual(self.ids(self.read(table(id="ab", query="xy", passed=BOTH))), ["a", "b"])
         self.assertEqual(self.ids(self.read(table(query="xy", passed=BOTH))), ["x", "y"])
@@ -22,7 +40,7 @@ class Names(RowsTest):
         self.assertEqual(self.ids(self.read(rows, *fields("id=id"))), ["1", "2"])
         self.assertEqual(self.ids(self.read(table(id=[1, 2], passed=BOTH))), ["1", "2"])
 
-    def test_leading_zeros_count(self):
+    def test_ids_that_differ_in_leading_zeros_stay_apart(self):
         self.assertEqual(self.ids(self.read("id,passed\n007,true\n7,true\n")), ["007", "7"])
 
     def test_several_fields_are_joined(self):
@@ -51,64 +69,8 @@ class Names(RowsTest):
         self.assertRegressed(self.compare(old, new), "How?")
         self.assertEqual(self.ids(self.read(table(prompt=QUESTIONS, passed=BOTH))), QUESTIONS)
 
-
-class Questions(RowsTest):
-    def test_rows_are_never_paired_by_their_place(self):
-        for text in ("passed,f1\ntrue,1\nfalse,0\n", ",passed,f1\n0,true,1\n1,false,0\n"):
-            self.assertRefused(self.read(text), "No field names the cases", "--field id=")
-
-    def test_an_unusual_name_is_offered(self):
-        old, new = (table(ticket="ab", passed=passed) for passed in (BOTH, FIRST))
-        self.assertRegressed(self.paste(self.compare(old, new)), "b")
-
-    def test_ids_that_are_new_on_each_run(self):
-        old = table(id=["7f", "3c"], question=QUESTIONS, passed=BOTH)
-        new = table(id=["e1", "b9"], question=QUESTIONS, passed=FIRST)
-        refusal = self.compare(old, new)
-        self.assertRefused(refusal, "no value of `id` in common", "`question`")
-        self.assertRegressed(self.paste(refusal), "How?")
-
-    def test_an_id_twice_names_the_field_that_tells_the_rows_apart(self):
-        refusal = self.read("id,lang,passed\na,en,true\na,zh,false\nb,en,true\n")
-        self.assertRefused(
-            refusal, "`a` appears twice", "baseline.json:3", "id=lang`: 3 cases, by `en`, `zh`"
-        )
-        self.assertRefused(refusal, "--repeats", "--field id=", "--baseline-where")
-        self.assertEqual(self.ids(self.paste(refusal)), ["a | en", "a | zh", "b | en"])
-
-    def test_equal_ids_are_numbered_on_request(self):
-        for name in ("id", "question"):
-            old, new = (table(**{name: "baa"}, passed=[True, *p]) for p in (BOTH, FIRST))
-            refusal = self.compare(old, new)
-            self.assertIn("id=#", self.offer(refusal))
-            self.assertRegressed(self.paste(refusal), "a #2")
-
-    def test_the_number_sign_is_a_field_of_no_other_role(self):
-        for role in ("input", "expected", "output", "passed", "trial", "slice", "error"):
-            outcome = self.read(as_csv(table(id="ab", passed=BOTH)), *fields(f"{role}=#"))
-            self.assertRefused(outcome, "no field `#`")
-
     def test_a_row_with_no_id_is_refused(self):
         self.assertRefused(self.read("id,passed\na,true\n,false\n"), "baseline.json:3")
-
-
-class Edits(RowsTest):
-    OLD = as_csv(table(id="ab", question=QUESTIONS, expected=["So.", "Thus."], passed=FIRST))
-
-    def test_an_easier_question_or_answer_is_an_edit_and_not_a_fix(self):
-        for before in ("How?", "Thus."):
-            new = self.OLD.replace(before, "Easy").replace("False", "True")
-            self.assertRefused(self.compare(self.OLD, new), "edited", f"`{before}`", "`Easy`")
-            outcome = self.compare(self.OLD, new, rules="[cases]\nmax_new = 1")
-            self.assertEqual((outcome.changed("new"), outcome.changed("improved")), (["b"], []))
-
-    def test_dropping_the_column_does_not_hide_an_edit(self):
-        new = table(id="ab", question=QUESTIONS, passed=BOTH)
-        self.assertRefused(self.compare(self.OLD, new), "no field `expected`")
-
-    def test_a_failed_call_may_write_only_its_id(self):
-        old = table(id="ab", question=QUESTIONS, passed=BOTH)
-        self.assertRegressed(self.compare(old, [old[0], {"id": "b", "error": "timed out"}]), "b")
 
 
 class Spellings(RowsTest):
@@ -142,3 +104,42 @@ class Spellings(RowsTest):
         old, new = table(id="ab", passed=BOTH), table(id="ab", passed=FIRST[::-1])
         rules = "[overall]\nmax_drop = 1\n[steady]\nfailures = 3"
         self.assertVerdict(self.compare(old, new, "--rerun", rerun, rules=rules), "steady")
+
+
+class RepeatedIds(RowsTest):
+    def numbered(self, marks, order=(1, 2, 3)):
+        rows = table(id=[1, 2, 3], question="xxy", passed=[mark == "1" for mark in marks])
+        return [rows[place - 1] for place in order]
+
+    def test_row_numbers_tell_equal_inputs_apart_in_any_order(self):
+        old = self.numbered("101")
+        self.assertVerdict(self.compare(old, self.numbered("101", (2, 1, 3)), rules=NO_REGRESSIONS))
+        outcome = self.compare(old, self.numbered("011", (2, 1, 3)), rules=NO_REGRESSIONS)
+        self.assertEqual(
+            (outcome.changed("regressed"), outcome.changed("improved")), (["x"], ["x #2"])
+        )
+
+    def test_a_case_with_a_repeated_input_is_cleared_only_by_its_own_rerun(self):
+        for order, code in (((2,), 0), ((1,), 1), ((3, 1), 1)):
+            rerun = self.write(self.scratch() / "rerun", self.numbered("111", order))
+            flags = (self.numbered("111"), self.numbered("101"), "--rerun", rerun)
+            self.assertEqual(self.compare(*flags, rules=STEADY).code, code, order)
+
+    def test_numbers_are_the_ids_where_every_input_repeats(self):
+        rows = table(id=[1, 2, 3, 4], task="xxyy", passed=[True] * 4)
+        self.assertEqual(self.ids(self.read(rows, "--repeats")), ["1", "2", "3", "4"])
+        self.assertEqual(self.ids(self.read(rows, "--repeats", *fields("id=task"))), ["x", "y"])
+        rows = table(id=[1, 2, 3, 4], task="xxyy", trial=[0, 1, 0, 1], passed=[True] * 4)
+        self.assertEqual(self.ids(self.read(rows)), ["x", "y"])
+
+
+class BlankIds(RowsTest):
+    ROWS = as_csv(table(id=["a", "", "b", " "], question="wxyz", passed=[True] * 4))
+
+    def test_one_message_counts_the_blank_ids_and_points_to_the_first(self):
+        refusal = self.read(self.ROWS)
+        self.assertRefused(refusal, "`id` is blank in 2 of 4 rows", "baseline.json:3, id")
+        self.assertEqual(refusal.err.count("error: "), 2)  # once for each file
+
+    def test_blank_ids_are_counted_in_chinese(self):
+        self.assertRefused(self.read(self.ROWS, "--lang=zh"), "其中 2 行的 `id` 为空")

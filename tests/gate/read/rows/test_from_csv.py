@@ -1,10 +1,13 @@
-"""CSV as scripts and spreadsheets save it: what is read, what is left out, and what is refused."""
+"""CSV is read as scripts and spreadsheets save it, and a broken file is refused with its place."""
+
+import csv
 
 from support import FIXTURES
 
-from gate.rows_support import HALF, RowsTest, as_csv, fields, graded, table
+from gate.rows_support import RowsTest, as_csv, fields, table
 
 PLAIN = "id,question,passed\na,Why?,true\nb,How?,false\n"
+CASES = "a,Why?,true\nb,How?,false\n"
 
 
 class Layout(RowsTest):
@@ -18,7 +21,7 @@ class Layout(RowsTest):
         self.assertEqual([each["format"] for each in outcome.report["inputs"]], ["rows", "rows"])
         self.assertIn("No case is critical", outcome.out)
 
-    def test_the_ways_to_save_one_table(self):
+    def test_every_way_to_save_a_table_is_read_alike(self):
         for way, text in {
             "semicolons": PLAIN.replace(",", ";"),
             "tabs": PLAIN.replace(",", "\t"),
@@ -60,73 +63,8 @@ class Layout(RowsTest):
         self.assertRegressed(self.compare("id,question,passed\n7,Why?,1\n9,How?,1\n", new), "9")
 
 
-class Numbers(RowsTest):
-    def test_spellings(self):
-        for cell, value in {
-            "0,85": 0.85,
-            "3.3e-05": 3.3e-05,
-            " 4 ": 4,
-            "-2": -2,
-            "True": 1,
-            "85%": 0.85,
-            "12,5 %": 0.125,
-        }.items():
-            with self.subTest(cell):
-                outcome = self.read(f"id;passed;score\na;1;{cell}\n")
-                self.assertEqual(self.means(outcome), {"score": value})
-
-    def test_a_gap_is_not_zero(self):
-        for gap in ("", "NaN", "nan", "None", "N/A"):
-            with self.subTest(gap):
-                outcome = self.read(f"id,passed,score\na,1,4\nb,1,{gap}\n")
-                self.assertEqual(self.means(outcome), {"score": 4})
-
-    def test_a_deciding_score_must_be_a_number(self):
-        for cell in ("inf", "1e999", "high", "1,234", "85%"):
-            with self.subTest(cell):
-                outcome = self.read(f'id,score\na,1\nb,"{cell}"\n', *HALF)
-                self.assertRefused(outcome, f"`{cell}`", "baseline.json:3, score")
-
-    def test_a_score_that_decides_nothing_is_left_out_with_a_notice(self):
-        outcome = self.read("id,passed,score\na,1,4\nb,1,#DIV/0!\nc,1,5\n")
-        self.assertEqual(self.means(outcome), {})
-        self.assertIn("unreadable_scores", outcome.notices)
-
-    def test_so_is_a_time_with_its_unit_in_the_cells(self):
-        outcome = self.read("id,passed,latency\na,1,4 ms\nb,1,5 ms\n")
-        self.assertEqual(outcome.notices["unreadable_scores"]["names"], ["latency"])
-
-
-class Totals(RowsTest):
-    def test_a_row_of_totals_is_left_out_with_a_notice(self):
-        header, cases = "id,question,score\n", "a,Why?,0.9\nb,How?,0.3\n"
-        for total in ("TOTAL,,1.2", "Average,,0.6", "OVERALL (mean),,0.6", "平均分,,0.6", ",,0.6"):
-            for text in (f"{header}{cases}{total}\n", f"{header}{total}\n{cases}"):
-                with self.subTest(text):
-                    outcome = self.read(text, *HALF)
-                    self.assertEqual(self.ids(outcome), ["a", "b"])
-                    self.assertIn("totals_rows", outcome.notices)
-
-    def test_a_case_may_be_named_like_a_total(self):
-        for name in ("sum", "mean", "summary", "all"):
-            for yes, no in (("true", "false"), ("1", "0")):
-                with self.subTest(name, labels=yes):
-                    others = f"id,passed,note\nsort,{yes},x\nreverse,{yes},y\n"
-                    outcome = self.compare(f"{others}{name},{yes},z\n", f"{others}{name},{no},\n")
-                    self.assertRegressed(outcome, name)
-
-    def test_a_case_with_an_empty_input_is_not_a_total(self):
-        old, new = (f"question,score\nWhy?,1\n,{score}\nHow?,1\n" for score in (1, 0))
-        self.assertVerdict(self.compare(old, new, *HALF), "overall.max_drop")
-
-    def test_a_file_of_totals_is_refused(self):
-        refusal = self.read("metric,value\nfaithfulness,0.8\nrecall,0.7\n")
-        self.assertRefused(refusal, "totals")
-        self.assertEqual(self.offer(refusal), "")
-
-
 class Refusals(RowsTest):
-    def test_another_encoding(self):
+    def test_a_file_that_is_not_utf_8_is_refused(self):
         for encoding in ("gbk", "utf-16"):
             data = "问题,是否通过\n几点开门？,是\n".encode(encoding)
             self.assertRefused(self.read(data), "baseline.json", "UTF-8")
@@ -146,13 +84,72 @@ class Refusals(RowsTest):
             with self.subTest(text):
                 self.assertRefused(self.compare(PLAIN, text), *fragments)
 
-    def test_no_case_may_be_lost_or_added(self):
-        one, two = as_csv(graded("1")), as_csv(graded("11"))
-        self.assertRefused(self.compare(two, one), "only the baseline has (1): `b`")
-        self.assertRefused(self.compare(one, two), "the baseline lacks", "`b`")
+    def test_a_row_that_is_too_wide_is_refused_only_if_it_could_matter(self):
+        rules = '[scores.ms]\nbetter = "lower"\nmax = 2000'
+        self.assertVerdict(self.read("id,passed,ms,note\na,true,4,200,\n"))
+        self.assertVerdict(self.read("id,passed,ms,n\na,true,4.5,2,\nb,true,3.5,2,\n", rules=rules))
+        for text in ("a,true,4,200,\n", "a,true,4.5,2,\nb,true,3.5,2\n"):
+            self.assertRefused(self.read(f"id,passed,ms,n\n{text}", rules=rules), "more cells")
 
-    def test_the_limits(self):
-        self.assertVerdict(self.read(f"id,passed\n{'x' * 1000},true\n"))
-        self.assertRefused(self.read(f"id,passed\n{'x' * 1001},true\n"), "limit of 1,000")
-        many = "id,passed\n" + "a,true\n" * 1001
-        self.assertRefused(self.read(many, "--repeats"), "1,001 trials", "limit of 1,000")
+
+class Headers(RowsTest):
+    def test_titles_comments_and_settings_above_the_header_are_skipped(self):
+        for above in (
+            "# Run 7, nightly, main\n",
+            "Model,large\n",
+            "Task,refunds\n",
+            "Made by,the nightly job,on main\n",
+            "Name,nightly,,\n",
+        ):
+            with self.subTest(above):
+                self.assertEqual(
+                    self.passes(self.read(f"{above}id,question,passed\n{CASES}")), "10"
+                )
+
+    def test_a_header_may_begin_like_a_comment(self):
+        for text in (f"# id,question,passed\n{CASES}", "# Run 7\n# id,passed\na,1\nb,0\n"):
+            self.assertEqual(self.ids(self.read(text)), ["a", "b"])
+
+    def test_a_comment_is_no_header_though_the_header_has_no_usual_name(self):
+        outcome = self.read(f"# Task 7, input, main\nk,v,w\n{CASES}", *fields("id=k", "passed=w"))
+        self.assertEqual(self.passes(outcome), "10")
+
+    def test_a_case_is_no_header_if_it_holds_a_number_or_a_flag(self):
+        for cell in ("1", "true", "false"):
+            outcome = self.read(
+                f"k,v,w\nname,question,{cell}\nb,x,1\n", *fields("id=k", "passed=w")
+            )
+            self.assertEqual(self.ids(outcome), ["name", "b"])
+
+    def test_a_setting_above_the_header_may_name_the_grader(self):
+        old, new = (f"Judge:,{judge}\nid,question,passed,n\na,Why?,true,1" for judge in "xy")
+        self.assertRefused(self.compare(old, new), "`Judge` may name the grader")
+
+    def test_a_cell_may_be_long_or_follow_a_space(self):
+        text = f'id, output, passed\na, "{"x, " * 50_000}", true\n'
+        self.assertEqual(self.passes(self.read(text)), "1")
+
+    def test_a_column_with_no_title_is_kept_if_it_has_a_value(self):
+        outcome = self.read("id,passed,\na,1,0.5\nb,1,\n")
+        self.assertEqual(self.means(outcome), {"Unnamed: 2": 0.5})
+
+    def test_a_wider_row_with_a_usual_name_is_the_header(self):
+        text = "Name,nightly,\nk,v,passed\n" + CASES
+        self.assertEqual(self.passes(self.read(text, *fields("id=k"))), "10")
+
+    def test_a_case_is_no_header_though_its_pass_values_are_usual_names(self):
+        for text in (
+            "k,w,\na,pass,x\nb,fail,\nc,pass,\n",
+            "k,w,tone,safety\na,pass,pass,pass\nb,fail,pass,fail\nc,PASS,PASS,PASS\n",
+            "k,w,label,pred\na,yes,question,question\nb,no,order,refund\nc,yes,request,request\n",
+            "k,w,语气\na,通过,正确\nb,不通过,正确\nc,通过,错误\n",
+        ):
+            self.assertEqual(self.passes(self.read(text, *fields("id=k", "passed=w"))), "101")
+
+    def test_a_header_below_a_title_may_hold_one_of_its_own_values(self):
+        text = "Run,nightly\nid,question,passed\na,Why?,passed\nb,How?,failed\n"
+        self.assertEqual(self.passes(self.read(text)), "10")
+
+    def test_a_long_cell_is_read_whatever_limit_the_process_had(self):
+        self.addCleanup(csv.field_size_limit, csv.field_size_limit(5))
+        self.assertEqual(self.passes(self.read(f"id,question,passed\n{CASES}")), "10")

@@ -17,7 +17,7 @@ def pair(name):
 
 
 class RealFiles(RowsTest):
-    def test_every_way_that_pandas_saves_a_frame(self):
+    def test_every_way_that_pandas_saves_a_frame_is_read(self):
         names = [path.name.replace(".old.", ".{}.") for path in FILES.glob("pandas-*.old.*")]
         self.assertEqual(len(names), 10)
         for name in names:
@@ -34,7 +34,7 @@ class RealFiles(RowsTest):
                 outcome = self.paste(refusal, **({} if self.offer(refusal) else values))
                 self.assertRegressed(outcome, *REGRESSED)
 
-    def test_ragas_perfect_score_is_full_marks(self):
+    def test_a_ragas_score_just_under_1_meets_a_pass_mark_of_1(self):
         flags = ("--scorer=non_llm_context_precision_with_reference", "--pass-at=1")
         self.assertEqual(self.passes(self.compare(*pair("ragas-evaluate.{}.csv"), *flags)), "1111")
 
@@ -52,7 +52,7 @@ class Shapes(RowsTest):
         }
         return {"rows": table(**columns), "metrics": {"f1.f1_score": 0.9}, "studio_url": None}
 
-    def test_azure(self):
+    def test_azures_checks_are_offered_together_and_nan_is_an_error(self):
         refusal = self.compare(self.azure(*["pass"] * 3), self.azure("pass", "fail", float("nan")))
         outcome = self.paste(refusal)
         self.assertRegressed(outcome, "How?", "Who?")
@@ -62,7 +62,7 @@ class Shapes(RowsTest):
         old, new = self.azure("pass", "fail", "fail"), self.azure(*["pass"] * 3, threshold=1)
         self.assertRefused(self.paste(self.compare(old, new)), "fluency_threshold")
 
-    def test_mlflow_table(self):
+    def test_an_mlflow_table_is_gated_by_the_score_that_is_filled_in(self):
         old, new = (
             {
                 "columns": ["inputs", "outputs", "token_count", "relevance/v1/score"],
@@ -73,7 +73,7 @@ class Shapes(RowsTest):
         outcome = self.paste(self.compare(old, new), score="relevance/v1/score", mark=4)
         self.assertRegressed(outcome, "How?")
 
-    def test_mlflow_scorers(self):
+    def test_mlflows_scorers_are_offered_together(self):
         old, new = (
             table(trace_id=traces, request=QUESTIONS, **{"tone/value": tone, "facts/value": facts})
             for traces, tone, facts in (
@@ -94,7 +94,7 @@ class Shapes(RowsTest):
         )
         self.assertRegressed(self.paste(self.compare(as_csv(old), as_csv(new))), "b")
 
-    def test_a_ragas_result_that_was_stored_whole(self):
+    def test_a_ragas_result_that_was_stored_whole_gives_its_value(self):
         cells = [f"MetricResult(value={value}, reason='So, so.')" for value in (0.9, 0.1, 1)]
         text = as_csv(table(question=QUESTIONS, judge=cells))
         self.assertEqual(self.passes(self.read(text, "--scorer=judge", "--pass-at=0.5")), "101")
