@@ -65,8 +65,8 @@ SHOP = Example(
 )
 ESSAY = Example(
     name="essay",
-    config="strict.toml",
-    prompt="strict.txt",
+    config="lenient.toml",
+    prompt="lenient.txt",
     good_words=", from: tense, article, agreement, preposition, word_choice",
     worse_words="",
     more_params='params.response_format.type = "json_object"',

@@ -36,6 +36,12 @@ class Examples(RunnerTest):
             card, r"(?s)`set_f1` \| 0.875.*`short-1`.*`mixed-language` \| 0/2.*`borderline` \| 4/7"
         )
 
+    def test_the_essay_examples_worse_prompt_is_the_better_one_with_a_sentence_added(self):
+        strict, lenient = (
+            (FIXTURES / "essay" / name).read_text("utf-8") for name in ("strict.txt", "lenient.txt")
+        )
+        self.assertEqual(lenient, f"{strict}Report only what you are sure of.\n")
+
     def test_only_the_wrong_tool_call_fails_in_the_shop_example(self):
         shutil.copytree(FIXTURES / "shop", self.home, dirs_exist_ok=True)
         config = (self.home / "shop.toml").read_text("utf-8")
