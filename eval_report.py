@@ -8852,8 +8852,182 @@ def renamed_suite(suite: Suite, former_ids: dict[str, list[str]]) -> Suite:
     return suite._replace(cases=cases)
 
 
+# === read/csv_suite ===============================================================================
+# Reading a suite from a CSV file, as a spreadsheet saves it.
+
+
+# The names of each field's column, the likeliest first. Users' suites rely on them and their order.
+SUITE_COLUMN_NAMES = {
+    "id": f"id {USUAL_NAMES['id']}".split(),
+    "prompt": f"prompt {USUAL_NAMES['input']} {USUAL_NAMES['prompt']}".split(),
+    "expected": f"{USUAL_NAMES['expected']} answer 答案 正确答案 应包含".split(),
+    "forbidden": ["forbidden", "不应包含"],
+    "critical": ["critical", "iscritical", "是否关键", "关键用例", "关键"],
+    "check": ["check", "检查方式"],
+    "slice": USUAL_NAMES["slice"].split(),
+}
+
+
+def read_csv_cases(document: Document) -> tuple[list[Case], Locate]:
+    """Return a case for each row, and the rows' places."""
+    table = csv_table(document)
+    if not table.size:
+        raise InputError(FILE_IS_EMPTY())
+    columns = {field: columns_for(field, table) for field in SUITE_COLUMN_NAMES}
+    used = {name for names in columns.values() for name in names}
+    others = [name for name in table.columns if name not in used]
+    refuse_misspelt_columns(others, columns)
+    if not columns["id"] and not columns["prompt"]:
+        raise InputError(SUITE_HAS_NO_QUESTIONS(names=list(table.columns)))
+
+    read_row = partial(case_in_row, table, columns | {"metadata": others})
+    cases = convert_rows(read_row, range(table.size), table.where)
+    naming = columns["id"] or columns["prompt"]
+    checked_ids([case.id for case in cases], table.where, path=naming[0])
+    return cases, table.where
+
+
+SUITE_HAS_NO_QUESTIONS = Text(
+    en="The suite has no column of questions or IDs. Its columns are {names}.\n"
+    "Name the columns in the first row, such as `question` and `answer`.",
+    zh="用例集中没有问题列或 ID 列。现有的列：{names}。\n请在第一行写上列名，如 `问题` 和 `答案`。",
+)
+
+
+def plain_column_name(name: str) -> str:
+    """Return a column's name in its plain spelling, and without a remark such as "(yes/no)"."""
+    return re.sub(r"\(.*\)$", "", plain_name(name)).strip("*:")
+
+
+def columns_for(field: str, table: Table) -> list[str]:
+    """Return the column with a field's likeliest name, if any. Slices may have several columns."""
+    usual = SUITE_COLUMN_NAMES[field]
+    found = [name for name in table.columns if plain_column_name(name) in usual]
+    found.sort(key=lambda name: usual.index(plain_column_name(name)))
+    return found if field == "slice" else found[:1]
+
+
+def refuse_misspelt_columns(others: list[str], columns: dict[str, list[str]]) -> None:
+    """Refuse a column such as `critcal`, which as metadata would turn a rule off unseen."""
+    import difflib
+
+    fields = [field for field in ("prompt", "expected", "check", "slice") if not columns[field]]
+    usual = [
+        name for field in ("critical", "forbidden", *fields) for name in SUITE_COLUMN_NAMES[field]
+    ]
+    errors = InputError()
+    for name in others:
+        plain = plain_column_name(name)
+        # Many words are a letter away from a short name, as 关键词 is from 关键.
+        known = [each for each in usual if len(each) >= 4 or each == plain]
+        cutoff = 0.8 if plain.isascii() else 0.75  # one wrong character in four
+        for nearest in difflib.get_close_matches(plain, known, n=1, cutoff=cutoff):
+            errors.add(COLUMN_IS_A_NEAR_MISS(name=name, nearest=nearest))
+    errors.raise_if_any()
+
+
+COLUMN_IS_A_NEAR_MISS = Text(
+    en="The column {name} would have no effect. Did you mean {nearest}?\n"
+    "If so, keep one column of that name. If not, give it a name that is less alike.",
+    zh="{name} 这一列不会起作用。是不是想写 {nearest}？\n"
+    "如果是，请改成这个列名，且只保留一列；如果不是，请换一个不易混淆的列名。",
+)
+
+
+def case_in_row(table: Table, columns: dict[str, list[str]], index: int) -> Case:
+    """Return the case in one row. With no column of IDs, its question is its ID."""
+
+    def cell(name: str) -> str:
+        if isinstance(table.columns[name][index], Split):
+            raise InputError(CELL_WAS_SPLIT(), Where(path=name))
+        return to_nfc(table.texts(name)[index])
+
+    def value_of(field: str, read: Callable[[str], Any] = str) -> Any:
+        """Return a field's value, or None if its cell is blank or it has no column."""
+        errors = InputError()
+        for name in filter(cell, columns[field]):
+            with errors.gathering(Where(path=name)):
+                return read(cell(name))
+        errors.raise_if_any()
+        return None
+
+    case_id = value_of("id") if columns["id"] else value_of("prompt", readable_name)
+    slices = [tag for name in columns["slice"] for tag in split_tags(name, cell(name))]
+    return Case(
+        id=case_id or "",
+        slice=slices[0] if slices else None,
+        tags=slices[1:],
+        critical=bool(value_of("critical", read_yes_or_no)),
+        prompt=value_of("prompt"),
+        expected=value_of("expected"),  # still text, since only eval-run knows the check
+        check=value_of("check", str.lower),
+        forbidden=value_of("forbidden", read_forbidden),
+        metadata={name: cell(name) for name in columns["metadata"]} or None,
+    )
+
+
+CELL_WAS_SPLIT = Text(
+    en="The row has more cells than the header, so this one may have been cut at a comma.\n"
+    "Put quotes around any cell that holds the separator.",
+    zh="这一行的单元格比表头多，这个单元格可能在逗号处被拆开了。\n含有分隔符的单元格请加上引号。",
+)
+
+
+def read_yes_or_no(cell: str) -> bool:
+    word = normalized_cell(cell)
+    if word in ("yes", "y", "true", "1", "是", "√", "✓"):
+        return True
+    if word in ("no", "n", "false", "0", "否", "不是", "-"):
+        return False
+    raise InputError(CELL_IS_NOT_YES_OR_NO(found=cell))
+
+
+CELL_IS_NOT_YES_OR_NO = Text(
+    en="{found} does not say whether the case is critical.\nWrite `yes` or `no`. A blank is no.",
+    zh="无法从 {found} 判断是否为关键用例。\n请填 `是` 或 `否`，留空视为否。",
+)
+
+# The marks with which people list things. A comma within a number is not one.
+LISTING_MARK = re.compile(r"[、，;；|｜]|,(?!\d{3})|(?<=[一-鿿]) ?/")
+
+
+def read_forbidden(cell: str) -> str | list[str]:
+    """Return a cell's forbidden texts. Refuse what may be a list: as one text, it forbids none."""
+    if not LIST_OF_TEXTS.match(cell) and LISTING_MARK.search(cell):
+        raise InputError(CELL_MAY_BE_A_LIST(found=cell))
+    return texts_in_cell(cell)
+
+
+CELL_MAY_BE_A_LIST = Text(
+    en="{found} could be one text or several.\n"
+    "Put each on a line of its own in the cell (Alt+Enter in Excel). If a text has such "
+    'punctuation, write a JSON list, such as `["Yes, you can"]`.',
+    zh="无法判断 {found} 是一段文本还是多段。\n"
+    "请在单元格内每行写一段（Excel 中按 Alt+Enter 换行）。如果文本本身带这类标点，"
+    '请写成 JSON 列表，如 `["是的，可以"]`。',
+)
+
+LIST_OF_TEXTS = re.compile(r"""[\[【［]\s*["'“‘]""")  # how it starts, even with the wrong marks
+
+
+def texts_in_cell(cell: str) -> str | list[str]:
+    """Return a cell's text, or its texts if it has several lines or is a JSON list of them."""
+    if LIST_OF_TEXTS.match(cell):
+        with suppress(ValueError):
+            return list(json.loads(cell))
+        raise InputError(CELL_IS_NOT_JSON(found=cell))
+    lines = [line.strip() for line in cell.split("\n") if line.strip()]
+    return lines if len(lines) > 1 else cell
+
+
+CELL_IS_NOT_JSON = Text(
+    en="{found} is not valid JSON.\nUse straight double quotes, and plain commas and brackets.",
+    zh="{found} 不是合法的 JSON。\nJSON 只能用半角双引号、半角逗号和半角括号。",
+)
+
+
 # === read/native ==================================================================================
-# Reading suites and runs in the gate's own format.
+# Reading suites, and runs in the gate's own format.
 
 
 SUITE_FIELDS = {"suite": STRING, "cases": LIST, "metadata": ANYTHING}
@@ -8865,6 +9039,7 @@ CASE_FIELDS = {
     "prompt": ANYTHING,
     "expected": ANYTHING,
     "check": STRING.or_null(),
+    "forbidden": ANYTHING,
     "metadata": ANYTHING,
 }
 RUN_FIELDS = {
@@ -8892,33 +9067,70 @@ def load_suite(path: str) -> Suite:
 
 
 def read_suite(source: Source, data: bytes) -> Suite:
-    """A suite is reviewed configuration, so an unknown field is refused."""
+    """Read a suite in JSON, JSON Lines or CSV."""
     document = decode(source, data)
-    if document.syntax == "text" and CODE_FENCE.search(text_stream(data).read()):
-        raise InputError(FILE_IS_FENCED())
+    if document.syntax == "json":
+        version, cases, where = read_json_cases(document)
+    elif document.syntax == "text":
+        version, source = None, source._replace(format="csv")
+        cases, where = read_csv_cases(document)
+    else:
+        raise InputError(SUITE_IS_A_WORKBOOK())
+    return Suite(version=version, cases=cases_by_id(cases, where), source=source, data=data)
+
+
+SUITE_IS_A_WORKBOOK = Text(
+    en="A suite is CSV or JSON, and this is a workbook, an archive or XML.\n"
+    'In Excel, save the sheet as "CSV UTF-8".',
+    zh="用例集应为 CSV 或 JSON，而这个文件是工作簿、压缩包或 XML。\n"
+    "请在 Excel 中把工作表另存为“CSV UTF-8”。",
+)
+
+
+def cases_by_id(cases: list[Case], where: Locate) -> dict[str, Case]:
+    """Return the cases by their IDs. Refuse an ID that appears twice, naming both places."""
+    errors = InputError()
+    first_indexes: dict[str, int] = {}
+    for index, case in enumerate(cases):
+        first = first_indexes.setdefault(case.id, index)
+        if first != index:
+            errors.add(CASE_APPEARS_TWICE(id=case.id, first=str(where(first))), where(index))
+    errors.raise_if_any()
+    return {case.id: case for case in cases}
+
+
+CASE_APPEARS_TWICE = Text(
+    en="{id} appears twice; the first is at {first}.\nRemove one, or give each its own `id`.",
+    zh="{id} 重复出现，首次出现在 {first}。\n请删除其中一个，或给它们各填一个不同的 `id`。",
+)
+
+
+def read_json_cases(document: Document) -> tuple[str | None, list[Case], Locate]:
+    """Return a JSON suite's version, its cases and their places.
+
+    An unknown field is refused, since a misspelt `critical` would turn a rule off.
+    """
     names = {name.lower() for name in document.top} if type(document.top) is dict else set()
-    of_a_run = names & {"run", "results", "passed", "failures"}
-    if of_a_run or not names & {"suite", "cases", "id", "prompt"}:
+    is_a_run = bool(names & {"run", "results", "passed", "failures"})
+    if is_a_run or not names & {"suite", "cases", "id", "prompt"}:
         raise InputError(FILE_IS_NOT_A_SUITE())
     if "cases" in names or not names & {"id", "prompt"}:
-        check_fields([document.top], SUITE_FIELDS, [], document.line, closed=True)
+        check_fields([document.top], SUITE_FIELDS, [], document.line, refuse_unknown=True)
 
     header, rows, where = split_header(document, "cases", required=["suite"])
     check_case_count(len(rows))
-    if "tags" in check_fields(rows, CASE_FIELDS, ["id"], where, closed=True):
+    if "tags" in check_fields(rows, CASE_FIELDS, ["id"], where, refuse_unknown=True):
         convert_rows(check_tags, rows, where)
     ids = checked_ids([str(row.pop("id")) for row in rows], where)
-    cases = {case_id: Case(case_id, **row) for case_id, row in zip(ids, rows, strict=True)}
-    if len(cases) < len(ids):
-        refuse_repeats((case_id, 0, where(index)) for index, case_id in enumerate(ids))
-    return Suite(version=header.get("suite"), cases=cases, source=source, data=data)
+    cases = [Case(case_id, **row) for case_id, row in zip(ids, rows, strict=True)]
+    return header.get("suite"), cases, where
 
 
 FILE_IS_NOT_A_SUITE = Text(
-    en='This is not a suite, which is a JSON object with `"cases"`, or one case a line.\n'
-    "If the files are swapped, pass this one to `--baseline` or `--candidate`.",
-    zh='这不是用例集。用例集应为带 `"cases"` 的 JSON 对象，或每行一个用例。\n'
-    "如果是参数传反了，请把它传给 `--baseline` 或 `--candidate`。",
+    en='This is not a suite, which is a CSV file, a JSON object with `"cases"`, or one case a '
+    "line.\nCheck whether the suite and a run were swapped.",
+    zh='这不是用例集。用例集应为 CSV 文件、带 `"cases"` 的 JSON 对象，或每行一个用例的 JSON。\n'
+    "请检查是否把用例集和运行结果传反了。",
 )
 
 
@@ -8930,8 +9142,8 @@ def check_tags(row: dict[str, Any]) -> None:
 
 
 def read_native(document: Document, _: Reading) -> Shard:
-    """A run is written by a program, so an unknown field is dropped and named."""
-    if any(map(belongs_in_a_suite, document.values[:2])):
+    """Read one file of a run. A program wrote it, so an unknown field is only named in a notice."""
+    if any(map(looks_like_a_suite, document.values[:2])):
         raise InputError(FILE_IS_NOT_A_RUN(flag=Flag("--suite")))
     header, rows, where = split_header(document, "results", required=["suite", "run"])
     check_fields([header], RUN_FIELDS, [], document.line)
@@ -8949,6 +9161,9 @@ def read_native(document: Document, _: Reading) -> Shard:
     ignored = sorted(unknown | (header.keys() - RUN_FIELDS.keys()))
     metadata = header.get("metadata")
     setup = metadata if type(metadata) is dict else {}
+    is_partial = setup.get("partial") is True
+    if is_partial and document.source.role == "candidate":
+        raise InputError(CANDIDATE_IS_PARTIAL())
     return Shard(
         source=document.source,
         results=rows,
@@ -8961,7 +9176,7 @@ def read_native(document: Document, _: Reading) -> Shard:
         grader_files=as_text(setup.get("grader_files") or ""),
         pass_flag=["passed"],
         variant={key: {SORTED_JSON.encode(setup[key])} for key in filter(names_a_variant, setup)},
-        is_partial=setup.get("partial") is True,
+        is_partial=is_partial,
         metadata=metadata,
         setup=setup,
         notices=[ReaderNotice("unknown_fields", "names", ignored, FIELDS_WERE_IGNORED)]
@@ -8974,13 +9189,19 @@ FILE_IS_NOT_A_RUN = Text(
     en="This looks like a suite, not a run.\nThe files may be swapped: pass this one to {flag}.",
     zh="这看起来是用例集，而不是运行结果。\n参数可能传反了，请把它传给 {flag}。",
 )
+CANDIDATE_IS_PARTIAL = Text(
+    en="eval-run made this run with `--tag`, `--limit` or `--only`, so it has only some cases.\n"
+    "Make both runs of the whole suite. The report then shows each slice on its own.",
+    zh="这次运行使用了 eval-run 的 `--tag`、`--limit` 或 `--only`，只包含部分用例。\n"
+    "请让基线和候选都运行完整的用例集，报告中会分别列出各个分类。",
+)
 FIELDS_WERE_IGNORED = Text(
     en="Unknown fields in the runs were ignored: {items}.",
     zh="已忽略运行结果中的未知字段：{items}。",
 )
 
 
-def belongs_in_a_suite(row: Any) -> bool:
+def looks_like_a_suite(row: Any) -> bool:
     names = set(row) if type(row) is dict else set()
     if names & {"run", "results", "passed", "output"}:
         return False
@@ -8988,7 +9209,7 @@ def belongs_in_a_suite(row: Any) -> bool:
 
 
 def check_scores(row: Any) -> None:
-    """Refuse a score that is no number, and leave out one that is null."""
+    """Refuse a score that is not a number, and leave out one that is null."""
     if not row.get("scores"):
         return
     measured = {}
@@ -9001,7 +9222,7 @@ def check_scores(row: Any) -> None:
 
 
 def split_header(document: Document, key: str, required: list[str]) -> tuple[Any, Any, Locate]:
-    """A file's top-level fields, its rows and their places, from one object or from JSON Lines."""
+    """Return the top-level fields, the rows and their places, from JSON or JSON Lines."""
     if not document.finite:
         refuse_flaws(document, NonFinite)
     top = document.top
@@ -9028,13 +9249,13 @@ def check_fields(
     kinds: dict[str, JsonType],
     required: list[str],
     where: Locate,
-    closed: bool = False,
+    refuse_unknown: bool = False,
 ) -> set[str]:
-    """Check the type of every known field, and give the names in use. `closed` refuses others."""
+    """Check the type of every known field, and return the names of all the fields in use."""
     check_objects(rows, where)
     names: set[str] = set().union(*rows)
     errors = InputError()
-    if closed and names - kinds.keys():
+    if refuse_unknown and names - kinds.keys():
         for index, row in enumerate(rows):
             for name in not_among(row, kinds):
                 errors.add(

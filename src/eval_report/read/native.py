@@ -1,10 +1,9 @@
-"""Reading suites and runs in the gate's own format."""
+"""Reading suites, and runs in the gate's own format."""
 
 import sys
 from collections.abc import Iterable
 from typing import Any
 
-from eval_report.base.encoding import text_stream
 from eval_report.base.errors import (
     MAX_PROBLEMS,
     NAME_IS_UNKNOWN,
@@ -18,15 +17,14 @@ from eval_report.base.errors import (
 from eval_report.base.flags import Flag
 from eval_report.base.hashing import SORTED_JSON
 from eval_report.base.lookup import not_among
-from eval_report.base.results import Case, ReaderNotice, Shard, Source, Suite, refuse_repeats
+from eval_report.base.results import Case, ReaderNotice, Shard, Source, Suite
 from eval_report.base.sentences import Phrase, Text
 from eval_report.base.size_limits import check_case_count
 from eval_report.base.text import as_text
+from eval_report.read.csv_suite import read_csv_cases
 from eval_report.read.files.ids import checked_ids
 from eval_report.read.files.load import (
-    CODE_FENCE,
     FILE_IS_EMPTY,
-    FILE_IS_FENCED,
     Document,
     NonFinite,
     decode,
@@ -61,6 +59,7 @@ CASE_FIELDS = {
     "prompt": ANYTHING,
     "expected": ANYTHING,
     "check": STRING.or_null(),
+    "forbidden": ANYTHING,
     "metadata": ANYTHING,
 }
 RUN_FIELDS = {
@@ -88,33 +87,70 @@ def load_suite(path: str) -> Suite:
 
 
 def read_suite(source: Source, data: bytes) -> Suite:
-    """A suite is reviewed configuration, so an unknown field is refused."""
+    """Read a suite in JSON, JSON Lines or CSV."""
     document = decode(source, data)
-    if document.syntax == "text" and CODE_FENCE.search(text_stream(data).read()):
-        raise InputError(FILE_IS_FENCED())
+    if document.syntax == "json":
+        version, cases, where = read_json_cases(document)
+    elif document.syntax == "text":
+        version, source = None, source._replace(format="csv")
+        cases, where = read_csv_cases(document)
+    else:
+        raise InputError(SUITE_IS_A_WORKBOOK())
+    return Suite(version=version, cases=cases_by_id(cases, where), source=source, data=data)
+
+
+SUITE_IS_A_WORKBOOK = Text(
+    en="A suite is CSV or JSON, and this is a workbook, an archive or XML.\n"
+    'In Excel, save the sheet as "CSV UTF-8".',
+    zh="用例集应为 CSV 或 JSON，而这个文件是工作簿、压缩包或 XML。\n"
+    "请在 Excel 中把工作表另存为“CSV UTF-8”。",
+)
+
+
+def cases_by_id(cases: list[Case], where: Locate) -> dict[str, Case]:
+    """Return the cases by their IDs. Refuse an ID that appears twice, naming both places."""
+    errors = InputError()
+    first_indexes: dict[str, int] = {}
+    for index, case in enumerate(cases):
+        first = first_indexes.setdefault(case.id, index)
+        if first != index:
+            errors.add(CASE_APPEARS_TWICE(id=case.id, first=str(where(first))), where(index))
+    errors.raise_if_any()
+    return {case.id: case for case in cases}
+
+
+CASE_APPEARS_TWICE = Text(
+    en="{id} appears twice; the first is at {first}.\nRemove one, or give each its own `id`.",
+    zh="{id} 重复出现，首次出现在 {first}。\n请删除其中一个，或给它们各填一个不同的 `id`。",
+)
+
+
+def read_json_cases(document: Document) -> tuple[str | None, list[Case], Locate]:
+    """Return a JSON suite's version, its cases and their places.
+
+    An unknown field is refused, since a misspelt `critical` would turn a rule off.
+    """
     names = {name.lower() for name in document.top} if type(document.top) is dict else set()
-    of_a_run = names & {"run", "results", "passed", "failures"}
-    if of_a_run or not names & {"suite", "cases", "id", "prompt"}:
+    is_a_run = bool(names & {"run", "results", "passed", "failures"})
+    if is_a_run or not names & {"suite", "cases", "id", "prompt"}:
         raise InputError(FILE_IS_NOT_A_SUITE())
     if "cases" in names or not names & {"id", "prompt"}:
-        check_fields([document.top], SUITE_FIELDS, [], document.line, closed=True)
+        check_fields([document.top], SUITE_FIELDS, [], document.line, refuse_unknown=True)
 
     header, rows, where = split_header(document, "cases", required=["suite"])
     check_case_count(len(rows))
-    if "tags" in check_fields(rows, CASE_FIELDS, ["id"], where, closed=True):
+    if "tags" in check_fields(rows, CASE_FIELDS, ["id"], where, refuse_unknown=True):
         convert_rows(check_tags, rows, where)
     ids = checked_ids([str(row.pop("id")) for row in rows], where)
-    cases = {case_id: Case(case_id, **row) for case_id, row in zip(ids, rows, strict=True)}
-    if len(cases) < len(ids):
-        refuse_repeats((case_id, 0, where(index)) for index, case_id in enumerate(ids))
-    return Suite(version=header.get("suite"), cases=cases, source=source, data=data)
+    cases = [Case(case_id, **row) for case_id, row in zip(ids, rows, strict=True)]
+    return header.get("suite"), cases, where
 
 
 FILE_IS_NOT_A_SUITE = Text(
-    en='This is not a suite, which is a JSON object with `"cases"`, or one case a line.\n'
-    "If the files are swapped, pass this one to `--baseline` or `--candidate`.",
-    zh='这不是用例集。用例集应为带 `"cases"` 的 JSON 对象，或每行一个用例。\n'
-    "如果是参数传反了，请把它传给 `--baseline` 或 `--candidate`。",
+    en='This is not a suite, which is a CSV file, a JSON object with `"cases"`, or one case a '
+    "line.\nCheck whether the suite and a run were swapped.",
+    zh='这不是用例集。用例集应为 CSV 文件、带 `"cases"` 的 JSON 对象，或每行一个用例的 JSON。\n'
+    "请检查是否把用例集和运行结果传反了。",
 )
 
 
@@ -126,8 +162,8 @@ def check_tags(row: dict[str, Any]) -> None:
 
 
 def read_native(document: Document, _: Reading) -> Shard:
-    """A run is written by a program, so an unknown field is dropped and named."""
-    if any(map(belongs_in_a_suite, document.values[:2])):
+    """Read one file of a run. A program wrote it, so an unknown field is only named in a notice."""
+    if any(map(looks_like_a_suite, document.values[:2])):
         raise InputError(FILE_IS_NOT_A_RUN(flag=Flag("--suite")))
     header, rows, where = split_header(document, "results", required=["suite", "run"])
     check_fields([header], RUN_FIELDS, [], document.line)
@@ -145,6 +181,9 @@ def read_native(document: Document, _: Reading) -> Shard:
     ignored = sorted(unknown | (header.keys() - RUN_FIELDS.keys()))
     metadata = header.get("metadata")
     setup = metadata if type(metadata) is dict else {}
+    is_partial = setup.get("partial") is True
+    if is_partial and document.source.role == "candidate":
+        raise InputError(CANDIDATE_IS_PARTIAL())
     return Shard(
         source=document.source,
         results=rows,
@@ -157,7 +196,7 @@ def read_native(document: Document, _: Reading) -> Shard:
         grader_files=as_text(setup.get("grader_files") or ""),
         pass_flag=["passed"],
         variant={key: {SORTED_JSON.encode(setup[key])} for key in filter(names_a_variant, setup)},
-        is_partial=setup.get("partial") is True,
+        is_partial=is_partial,
         metadata=metadata,
         setup=setup,
         notices=[ReaderNotice("unknown_fields", "names", ignored, FIELDS_WERE_IGNORED)]
@@ -170,13 +209,19 @@ FILE_IS_NOT_A_RUN = Text(
     en="This looks like a suite, not a run.\nThe files may be swapped: pass this one to {flag}.",
     zh="这看起来是用例集，而不是运行结果。\n参数可能传反了，请把它传给 {flag}。",
 )
+CANDIDATE_IS_PARTIAL = Text(
+    en="eval-run made this run with `--tag`, `--limit` or `--only`, so it has only some cases.\n"
+    "Make both runs of the whole suite. The report then shows each slice on its own.",
+    zh="这次运行使用了 eval-run 的 `--tag`、`--limit` 或 `--only`，只包含部分用例。\n"
+    "请让基线和候选都运行完整的用例集，报告中会分别列出各个分类。",
+)
 FIELDS_WERE_IGNORED = Text(
     en="Unknown fields in the runs were ignored: {items}.",
     zh="已忽略运行结果中的未知字段：{items}。",
 )
 
 
-def belongs_in_a_suite(row: Any) -> bool:
+def looks_like_a_suite(row: Any) -> bool:
     names = set(row) if type(row) is dict else set()
     if names & {"run", "results", "passed", "output"}:
         return False
@@ -184,7 +229,7 @@ def belongs_in_a_suite(row: Any) -> bool:
 
 
 def check_scores(row: Any) -> None:
-    """Refuse a score that is no number, and leave out one that is null."""
+    """Refuse a score that is not a number, and leave out one that is null."""
     if not row.get("scores"):
         return
     measured = {}
@@ -197,7 +242,7 @@ def check_scores(row: Any) -> None:
 
 
 def split_header(document: Document, key: str, required: list[str]) -> tuple[Any, Any, Locate]:
-    """A file's top-level fields, its rows and their places, from one object or from JSON Lines."""
+    """Return the top-level fields, the rows and their places, from JSON or JSON Lines."""
     if not document.finite:
         refuse_flaws(document, NonFinite)
     top = document.top
@@ -224,13 +269,13 @@ def check_fields(
     kinds: dict[str, JsonType],
     required: list[str],
     where: Locate,
-    closed: bool = False,
+    refuse_unknown: bool = False,
 ) -> set[str]:
-    """Check the type of every known field, and give the names in use. `closed` refuses others."""
+    """Check the type of every known field, and return the names of all the fields in use."""
     check_objects(rows, where)
     names: set[str] = set().union(*rows)
     errors = InputError()
-    if closed and names - kinds.keys():
+    if refuse_unknown and names - kinds.keys():
         for index, row in enumerate(rows):
             for name in not_among(row, kinds):
                 errors.add(
