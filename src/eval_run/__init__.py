@@ -4,7 +4,8 @@ It never compares two runs: that is the gate's job. Read command.py first.
 
     command.py, options.py       the command and its flags
     selection.py, preflight.py   which cases to run, and whether they can be asked and graded
-    config/                      reading the config
+    csv_cells.py                 a CSV suite's cells, as the lists and objects that checks need
+    config/, paths.py            reading the config, and a config to start from
     trials.py, workers.py        the work to be done, and the threads that do it
     calls/                       getting an answer from a server, a command or a recording
     grading/                     the built-in checks, the user's grader and the judge

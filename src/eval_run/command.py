@@ -19,8 +19,10 @@ from eval_report.cli.options import language_of
 from eval_report.read.native import load_suite
 from eval_run.config.load import load_config
 from eval_run.config.records import Config
+from eval_run.csv_cells import with_cells_read
 from eval_run.journal import Journal, journal_path
 from eval_run.options import read_options
+from eval_run.paths import path_from_flag
 from eval_run.preflight import refuse_unusable_cases
 from eval_run.rows import Row
 from eval_run.scorecard import scorecard, scorecard_path, summary
@@ -57,10 +59,14 @@ RUN_NOT_SAVED = Text(en="The run could not be saved: {cause}.", zh="无法保存
 
 def run_suite(options: argparse.Namespace, lang: str) -> None:
     """Write the run and its scorecard, or raise. Bad input is refused before the first call."""
-    suite = load_suite(options.suite)
-    config = load_config(options.config)
+    suite = load_suite(path_from_flag(options.suite))
+    config = load_config(path_from_flag(options.config))
     selected = select_cases(suite.cases, options)
     cases = take_shard(selected, options.shard or (1, 1))
+    if suite.source and suite.source.format == "csv":
+        cases = with_cells_read(cases, config, options.suite)
+        if cases[0].metadata:
+            print_sentence(COLUMNS_ARE_METADATA(names=list(cases[0].metadata)), lang)
     refuse_unusable_cases(cases, config, options.suite)
     if not options.resume:
         refuse_to_overwrite(options.out)
@@ -89,6 +95,12 @@ def run_suite(options: argparse.Namespace, lang: str) -> None:
     print_summary(rows, config, options.out, lang)
 
 
+COLUMNS_ARE_METADATA = Text(
+    en="These columns are metadata, which no built-in check reads: {names}.",
+    zh="这些列只作为 metadata 保留，内置检查不会读取：{names}。",
+)
+
+
 def refuse_to_overwrite(out: Path) -> None:
     for path in (out, journal_path(out), scorecard_path(out)):
         if path.exists():
@@ -111,7 +123,7 @@ def resume(journal: Journal, trials: list[Trial], lang: str) -> None:
 
 FILES_WERE_NOT_RECORDED = Text(
     en="Results to redo, since the runner that made them did not record a command's files: {n}.",
-    zh="有 {n} 条结果来自旧版运行器，当时未记录命令的文件，无法确认其未被修改，将重新生成。",
+    zh="有 {n} 条结果来自旧版 eval-run，当时未记录命令的文件，无法确认其未被修改，将重新生成。",
 )
 ANSWERS_REUSED = Text(en="Reused answers: {n}/{total}.", zh="沿用已有回答 {n}/{total}。")
 

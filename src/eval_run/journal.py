@@ -118,6 +118,6 @@ SETUP_HAS_CHANGED = Text(
     "请还原，或换一个 `--out` 重新运行。",
 )
 NOT_OUR_RUN = Text(
-    en="This is not a run that the runner wrote, so it cannot be resumed.\nUse a new `--out`.",
-    zh="该文件不是运行器生成的结果，无法继续运行。\n请换一个 `--out`。",
+    en="This is not a run that eval-run wrote, so it cannot be resumed.\nUse a new `--out`.",
+    zh="该文件不是 eval-run 生成的结果，无法继续运行。\n请换一个 `--out`。",
 )

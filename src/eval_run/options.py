@@ -1,9 +1,11 @@
 """The flags of `eval-run`."""
 
 import argparse
+import os
 import re
 import sys
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 from eval_report.base.sentences import Text
@@ -11,13 +13,36 @@ from eval_report.cli.options import Option, parse_options
 
 
 def read_options(argv: Sequence[str], lang: str) -> argparse.Namespace:
-    return parse_options("eval-run", ABOUT, OPTIONS, argv, lang)
+    words = without_empty_only([*argv, *flags_from_environment(argv)])
+    return parse_options("eval-run", ABOUT, OPTIONS, words, lang)
 
 
 ABOUT = Text(
     en="Run a suite against a model, and grade the answers.",
     zh="用模型运行用例集，并给回答评分。",
 )
+
+
+# eval-gate sets these variables for the command in `[run]`.
+VARIABLES_BY_FLAG = {"--out": "EVAL_OUT", "--only": "EVAL_SUSPECTS"}
+
+
+def flags_from_environment(argv: Sequence[str]) -> list[str]:
+    """Return the flags that were not given, and whose variables are not empty."""
+    given = {word.partition("=")[0] for word in argv}
+    return [
+        f"{flag}={os.environ[variable]}"
+        for flag, variable in VARIABLES_BY_FLAG.items()
+        if flag not in given and os.environ.get(variable)
+    ]
+
+
+def without_empty_only(words: list[str]) -> list[str]:
+    """Drop `--only ""`, which means every case, as `$EVAL_SUSPECTS` does outside a rerun."""
+    for index, pair in enumerate(pairwise(words)):
+        if pair == ("--only", ""):
+            return words[:index] + words[index + 2 :]
+    return [word for word in words if word != "--only="]
 
 
 def count_up_to(most: int) -> Callable[[str], int | None]:
@@ -47,7 +72,11 @@ def read_out_path(word: str) -> Path | None:
 
 
 OPTIONS = {
-    "--suite": Option(value="FILE", help=Text(en="the cases", zh="用例集"), required=True),
+    "--suite": Option(
+        value="FILE",
+        help=Text(en="the cases, in CSV or JSON", zh="用例集（CSV 或 JSON）"),
+        required=True,
+    ),
     "--config": Option(
         value="FILE",
         help=Text(en="the target and the grading, in TOML", zh="被测对象与评分方式（TOML）"),
@@ -56,27 +85,27 @@ OPTIONS = {
     "--out": Option(
         value="FILE",
         help=Text(
-            en="the run to write; a .md scorecard goes beside it",
-            zh="要写入的结果文件，旁边会生成 .md 成绩单",
+            en="the run to write (default: $EVAL_OUT); a .md scorecard goes beside it",
+            zh="要写入的结果文件（默认 $EVAL_OUT），旁边会生成 .md 成绩单",
         ),
         read=read_out_path,
         required=True,
     ),
     "--trials": Option(
         value="N",
-        help=Text(en="repeats of each case (default: 1)", zh="每个用例的试验次数（默认 1）"),
+        help=Text(en="trials of each case (default: 1)", zh="每个用例运行几次（默认 1）"),
         read=count_up_to(1_000),  # the most that the gate reads
     ),
     "--only": Option(
         value="FILE",
         help=Text(
-            en="only the IDs in this file, one a line, such as the gate's suspects.txt",
-            zh="只运行该文件列出的用例（每行一个 ID），如门禁生成的 suspects.txt",
+            en="only the IDs in this file, one a line (default: $EVAL_SUSPECTS)",
+            zh="只运行该文件列出的用例，每行一个 ID（默认 $EVAL_SUSPECTS）",
         ),
     ),
     "--tag": Option(
         value="NAME",
-        help=Text(en="only the cases with this tag or slice", zh="只运行带有该标签或切片的用例"),
+        help=Text(en="only the cases with this tag or slice", zh="只运行该分类的用例"),
     ),
     "--limit": Option(
         value="N",

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from eval_report.base.sentences import Text, say
+from eval_report.base.sentences import say
 from eval_run.calls.records import CALL_METRICS, Answer
 from eval_run.config.records import Config
-from eval_run.grading.checks import is_refusal
 from eval_run.grading.grade import Grade
+from eval_run.grading.refusals import ANSWER_IS_A_REFUSAL, has_refusal_marker
 from eval_run.stored import has_readable_verdict
 from eval_run.trials import Trial, TrialKey
 
@@ -22,14 +22,15 @@ def answered_row(
     trial: Trial, answer: Answer, grade: Grade, refusal_markers: list[str], lang: str
 ) -> Row:
     """Build the row of a trial that has an answer, whether or not it could be graded."""
-    # Some cases expect "I cannot tell", so an answer that passes is no refusal.
-    refused = not grade.passed and is_refusal(answer, refusal_markers)
+    has_marker = has_refusal_marker(answer.text, trial.case.expected, refusal_markers)
+    refused = has_marker or (answer.flagged and not grade.passed)
+    failed_by_refusing = refused and not grade.passed
     scores = grade.scores | {"refused": int(refused), "length": len(answer.text)} | answer.metrics
-    if refused and "set_f1" in scores:
+    if failed_by_refusing and "set_f1" in scores:
         scores["set_f1"] = 0
 
     reasons = []
-    if refused:
+    if failed_by_refusing:
         reasons.append(say(ANSWER_IS_A_REFUSAL, lang))
     elif grade.failure:
         reasons.append(say(grade.failure, lang))
@@ -43,9 +44,6 @@ def answered_row(
     if reasons:
         row["reason"] = "\n".join(reasons)
     return row
-
-
-ANSWER_IS_A_REFUSAL = Text(en="The answer is a refusal.", zh="模型拒绝回答。")
 
 
 def identifying_fields(trial: Trial) -> Row:

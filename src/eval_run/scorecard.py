@@ -28,8 +28,8 @@ def summary(rows: list[Row], has_judge: bool) -> Iterator[Phrase]:
 
 FIRST_ERROR = Text(en="The first error, in {id}: {error}", zh="第一个错误（{id}）：{error}")
 ANSWERS_WITHOUT_VERDICT = Text(
-    en="Answers without a readable verdict from the judge: {n}/{total}.",
-    zh="没有可解析的裁判结论的回答：{n}/{total}。",
+    en="Answers without a readable grade from the judge: {n}/{total}.",
+    zh="评委模型未给出有效评分的回答：{n}/{total}。",
 )
 
 
@@ -78,8 +78,8 @@ RESULTS = Text(en="Results", zh="结果数")
 FAILED_CASES = Text(en="Failed cases", zh="未通过的用例")
 CASE = Text(en="Case", zh="用例")
 WHY = Text(en="Why", zh="原因")
-TAGS = Text(en="Tags, from the weakest up", zh="标签（由弱到强）")
-TAG = Text(en="Tag", zh="标签")
+TAGS = Text(en="Slices, from the weakest up", zh="分类（由弱到强）")
+TAG = Text(en="Slice", zh="分类")
 CASES_PASSED = Text(en="Cases passed", zh="通过的用例")
 
 
@@ -101,7 +101,7 @@ def failure_cells(row: Row) -> list[Any]:
     return [name, " ".join(why.split())]
 
 
-CASE_AND_TRIAL = Text(en="{id} (Trial {trial})", zh="{id}（试验 {trial}）")
+CASE_AND_TRIAL = Text(en="{id} (Trial {trial})", zh="{id}（trial {trial}）")
 
 
 def tags_from_weakest(rows: list[Row], cases: dict[str, Case]) -> list[list[Any]]:

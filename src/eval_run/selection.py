@@ -7,6 +7,7 @@ from eval_report.base.results import Case
 from eval_report.base.sentences import Text
 from eval_report.read.files.load import read_text
 from eval_run.json_values import json_or_none
+from eval_run.paths import path_from_flag
 
 
 def select_cases(cases: dict[str, Case], options: argparse.Namespace) -> list[Case]:
@@ -16,8 +17,27 @@ def select_cases(cases: dict[str, Case], options: argparse.Namespace) -> list[Ca
         listed = read_id_list(options.only, cases)
         selected = [case for case in selected if case.id in listed]
     if options.tag:
+        refuse_unknown_tag(options.tag, cases)
         selected = [case for case in selected if options.tag in case.slices()]
     return selected[: options.limit]
+
+
+def refuse_unknown_tag(tag: str, cases: dict[str, Case]) -> None:
+    tags = sorted({name for case in cases.values() for name in case.slices()})
+    if not tags:
+        raise InputError(SUITE_HAS_NO_TAGS())
+    if tag not in tags:
+        raise InputError(TAG_IS_UNKNOWN(tag=tag, tags=tags))
+
+
+SUITE_HAS_NO_TAGS = Text(
+    en="No case has a tag or a slice.\nLeave out `--tag`.",
+    zh="用例集中没有任何分类。\n请去掉 `--tag`。",
+)
+TAG_IS_UNKNOWN = Text(
+    en="No case has the tag or slice {tag}.\nChoose from: {tags}.",
+    zh="没有用例属于分类 {tag}。\n可选：{tags}。",
+)
 
 
 def read_id_list(path: str, cases: dict[str, Case]) -> set[str]:
@@ -25,7 +45,7 @@ def read_id_list(path: str, cases: dict[str, Case]) -> set[str]:
     listed = set()
     errors = InputError()
     # Not splitlines(), which also cuts at characters that an ID may hold.
-    for number, line in enumerate(read_text(path).split("\n"), start=1):
+    for number, line in enumerate(read_text(path_from_flag(path)).split("\n"), start=1):
         case_id = line.strip()
         if not case_id:
             continue

@@ -47,6 +47,8 @@ def case_fingerprint(case: Case, check: str) -> str:
     extras: dict[str, Any] = {}
     if case.check is not None:
         extras["check"] = case.check
+    if case.forbidden not in (None, []):
+        extras["forbidden"] = case.forbidden
     if check == "command":
         extras["metadata"] = case.metadata
     # Version 0.1.0 took these two kinds of list as plain text, so its results do not compare.

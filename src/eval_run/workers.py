@@ -12,7 +12,7 @@ from eval_run.calls.commands import end_running_commands
 from eval_run.calls.records import Answer, Question
 from eval_run.calls.retries import RUN_STOPPED, Caller, TrialError
 from eval_run.config.records import Config, Target
-from eval_run.grading.checks import apply_check
+from eval_run.grading.checks import apply_check, apply_forbidden
 from eval_run.grading.grade import Grade
 from eval_run.grading.grader import ask_grader
 from eval_run.grading.judge import grade_from_verdict, judge_question, with_judge_scores
@@ -29,9 +29,14 @@ class Workers:
         self.config = config
         self.journal = journal
         self.lang = lang
+        unfinished = [
+            trial
+            for trial in trials
+            if not is_finished(journal.rows.get(trial.key, {}), trial, config)
+        ]
         # Ask in rounds, so that the trials of one slow case do not look like an outage.
-        self.queue = deque(sorted(trials, key=lambda trial: trial.number or 0))
-        self.progress = Progress(len(trials), lang)
+        self.queue = deque(sorted(unfinished, key=lambda trial: trial.number or 0))
+        self.progress = Progress(len(trials), reused=len(trials) - len(unfinished), lang=lang)
         self.stop = threading.Event()
         self.failures: list[Exception] = []
         self.resumed = set(journal.rows)
@@ -49,6 +54,7 @@ class Workers:
             threading.Thread(target=self.work, daemon=True)
             for _ in range(min(count, len(self.queue)))
         ]
+        self.progress.start()
         try:
             for thread in threads:
                 thread.start()
@@ -80,8 +86,6 @@ class Workers:
     def run_trial(self, trial: Trial) -> None:
         """Ask and grade one trial, reusing whatever the journal has of it."""
         saved = self.journal.rows.get(trial.key, {})
-        if is_finished(saved, trial, self.config):
-            return
         try:
             answer = saved_answer(saved) or self.ask_target(trial)
         except TrialError as error:
@@ -90,7 +94,8 @@ class Workers:
         if self.config.judge or trial.check == "command":
             # Grading takes another call. Save the answer first, in case the run stops during it.
             self.save(trial, answer, self.ungraded(NOT_GRADED_YET()))
-        self.save(trial, answer, self.grade(trial, answer))
+        grade = apply_forbidden(self.grade(trial, answer), answer.text, trial.case.forbidden)
+        self.save(trial, answer, grade)
 
     def save(self, trial: Trial, answer: Answer, grade: Grade) -> None:
         markers = self.config.grading.refusal_markers
@@ -143,11 +148,11 @@ class Workers:
 
 
 TARGET_FAILED = Text(en="{says}", zh="{says}")
-GRADER_FAILED = Text(en="Grader: {says}", zh="评分程序：{says}")
-JUDGE_FAILED = Text(en="Judge: {says}", zh="裁判：{says}")
+GRADER_FAILED = Text(en="Grader: {says}", zh="评分器：{says}")
+JUDGE_FAILED = Text(en="Judge: {says}", zh="评委模型：{says}")
 INTERRUPTED = Text(en="Interrupted.", zh="运行被中断。")
 NOT_GRADED_YET = Text(en="The answer has not been graded yet.", zh="回答尚未评分。")
 VERDICT_WAS_FILTERED = Text(
-    en="The server's content filter withheld the verdict.",
-    zh="请求被服务端的内容过滤拦截，没有结论。",
+    en="The server's content filter withheld the grade.",
+    zh="请求被服务端的内容过滤拦截，没有评分。",
 )

@@ -61,7 +61,7 @@ class Resuming(ServerTest):
 
     def test_resume_does_not_overwrite_another_kind_of_file(self):
         self.write(self.out, "mine")
-        self.assertRefused(self.invoke("--resume"), "not a run that the runner wrote")
+        self.assertRefused(self.invoke("--resume"), "not a run that eval-run wrote")
         self.assertEqual(self.out.read_text(), "mine")
 
     def interrupt(self, signal_number):

@@ -8,14 +8,14 @@ import subprocess
 import sys
 import tomllib
 
-from support import CLEAN_ENV, FIXTURES, GATE, ROOT, SOURCE, blocks
+from support import CLEAN_ENV, FIXTURES, GATE, ROOT, SOURCE, blocks, lines
 
 from eval_report.read.files.settings import read_table
 from eval_run.config.keys import CHECKS, GRADING_KEYS, JUDGE_KEYS, TARGET_KEYS
 from eval_run.grading.grader import RESERVED_SCORES, is_grade
 from eval_run.options import OPTIONS
 from eval_run.preflight import is_call_list
-from runner.support import RunnerTest
+from runner.support import REPLAY, RunnerTest
 
 
 class Manual(RunnerTest):
@@ -40,9 +40,24 @@ class Manual(RunnerTest):
         shutil.copytree(SOURCE, self.home / SOURCE.name)
         shutil.copytree(FIXTURES, self.home / FIXTURES.name)
         page = (ROOT / self.PAGE).read_text("utf-8")
-        ((script, shown),) = re.findall(r"(?s)```sh\n(.*?)```\n\n```text\n(.*?)```", page)
+        ((script, shown),) = re.findall(r"(?s)```sh\n([^`]*)```\n\n```text\n(.*?)```", page)
         pattern = ".*".join(map(re.escape, shown.split("...\n")))
         self.assertRegex(self.printed(script), rf"(?s)\A{pattern}\Z")
+
+    def test_the_sheet_on_each_page_passes_its_right_answers_and_fails_the_wrong_ones(self):
+        answers_by_page = {
+            self.PAGE: ["Within 17 days.", "You cannot.", "It is not free."],
+            "docs/runner.zh.md": ["17 天内。", "不能退。", "不包邮。"],
+        }
+        for page, answers in answers_by_page.items():
+            (sheet,) = blocks(page, "csv")
+            questions = [line.partition(",")[0] for line in sheet.splitlines()[1:]]
+            rows = [{"id": q, "output": a} for q, a in zip(questions, answers, strict=True)]
+            self.write(self.home / "suite.jsonl", sheet)
+            self.write(self.home / "answers.jsonl", lines(*rows))
+            self.configure(REPLAY, "contains")
+            self.use_new_out()
+            self.assertEqual(self.passes(), [False, True, False])
 
     def test_the_manuals_toml_has_only_known_keys(self):
         keys = {"target": TARGET_KEYS, "grading": GRADING_KEYS}

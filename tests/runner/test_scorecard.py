@@ -15,7 +15,7 @@ class Summary(RunnerTest):
         self.record("ok", "ok", None)
         self.record("4", "Hard to say.", "4", name="verdicts.jsonl")
         self.configure(REPLAY, judge='replay = "verdicts.jsonl"')
-        self.assertIn("without a readable verdict from the judge: 1/2.", self.invoke().out)
+        self.assertIn("without a readable grade from the judge: 1/2.", self.invoke().out)
 
 
 class Scorecard(RunnerTest):
@@ -28,7 +28,7 @@ class Scorecard(RunnerTest):
             "通过 2/4，出错 2。",
             "这是部分运行",
             "| `exact_match` | 1 | 2 |",
-            "| `c1`（试验 1） | `没有回答",
+            "| `c1`（trial 1） | `没有回答",
             "| `t1` | 0/2 |\n| `t0` | 2/2 |",
         ):
             self.assertIn(line, card)

@@ -27,8 +27,19 @@ class Selection(RunnerTest):
                 self.assertEqual("".join(row["id"][1] for row in run["results"]), ids)
                 self.assertIs(run["metadata"]["partial"], is_partial)
 
-    def test_a_tag_that_no_case_has_is_refused(self):
-        self.assertStopped(self.invoke("--tag=none"), "No case is left")
+    def test_a_tag_that_no_case_has_is_refused_with_the_tags_that_there_are(self):
+        self.assertStopped(self.invoke("--tag=none"), "`none`", "Choose from: `t0`, `t1`.")
+        self.write_cases(5, tags=[])
+        self.assertStopped(self.invoke("--tag=none"), "No case has a tag")
+
+    def test_the_gate_refuses_two_runs_of_one_tag_as_such_and_not_as_lost_shards(self):
+        self.results("--tag=t1")
+        baseline = self.out
+        self.use_new_out()
+        self.results("--tag=t1")
+        outcome = self.gate(self.home / "suite.jsonl", baseline, self.out)
+        self.assertRefused(outcome, "with `--tag`", "whole suite")
+        self.assertNotIn("shard", outcome.err)
 
     def test_a_run_of_listed_ids_has_the_same_rows_and_identity_as_a_whole_run(self):
         whole = self.run_file()

@@ -40,6 +40,12 @@ class Fingerprints(RunnerTest):
         self.assertEqual(self.fingerprints("exact", *cases), released)
         self.assertEqual(self.fingerprints("contains", {}), released[:1])
 
+    def test_forbidden_joins_the_fingerprint_only_where_it_is_given(self):
+        cases = [{"prompt": "问 0", "forbidden": value} for value in (None, [], "a", "b")]
+        fingerprints = self.fingerprints("exact", *cases)
+        self.assertEqual(fingerprints[:2], ["dc06c275deea1aea"] * 2)
+        self.assertEqual(len(set(fingerprints)), 3)
+
     def test_a_case_whose_meaning_changed_has_a_new_fingerprint(self):
         new = self.fingerprints("contains", {"prompt": CONVERSATION}, {"expected": ["a", "b"]})
         self.assertEqual(set(new) & {"bcadbb7f45d05d1b", "5eed56cd1ed7f4bc"}, set())

@@ -8,7 +8,7 @@ from eval_report.base.lookup import peek
 from eval_report.base.sentences import Text
 from eval_report.base.text import as_text
 from eval_run.calls.errors import CALL_FAILED, BadCase, Temporary
-from eval_run.calls.http_errors import http_error
+from eval_run.calls.http_errors import http_error, is_web_page
 from eval_run.calls.reasoning import text_of_parts, without_reasoning
 from eval_run.calls.records import Answer, Question, Scores
 from eval_run.calls.transport import post
@@ -20,7 +20,7 @@ def chat(server: Server, question: Question) -> Answer:
     """Ask a server once."""
     payload = {"model": server.model, "messages": build_messages(question), **server.params}
     response = post(server, payload)
-    if response.status != 200:
+    if response.status != 200 or is_web_page(response):
         raise http_error(response)
     reply = json_or_none(response.body)
     choices = peek(reply, "choices")

@@ -1,5 +1,6 @@
 """Deciding what a server's error means: whether to retry, wait, fail the case or stop the run."""
 
+import html
 import re
 import time
 from contextlib import suppress
@@ -7,7 +8,7 @@ from email.message import Message
 from email.utils import mktime_tz, parsedate_tz
 
 from eval_report.base.lookup import peek
-from eval_report.base.sentences import Phrase
+from eval_report.base.sentences import Phrase, Text
 from eval_report.base.text import as_text
 from eval_run.calls.errors import (
     CALL_FAILED,
@@ -36,11 +37,11 @@ NO_CREDIT = re.compile(
 
 
 def http_error(response: Response) -> CallError | InputFlagged:
-    """Return the exception to raise for a status other than 200."""
+    """Return the exception to raise for a status other than 200, or for a web page."""
     status = response.status
     error = peek(json_or_none(response.body), "error")
-    message = as_text(peek(error, "message") or error or response.body).strip()
-    says = CALL_FAILED(detail=f"HTTP {status} {message}")
+    message = as_text(peek(error, "message") or error or body_in_short(response)).strip()
+    says = CALL_FAILED(detail=f"HTTP {status} {message}".strip())
     # The patterns search this and not the whole body, which may quote the case.
     cause = f"{peek(error, 'code')} {peek(error, 'type')} {message}"
 
@@ -48,7 +49,9 @@ def http_error(response: Response) -> CallError | InputFlagged:
     if is_flagged and status in (400, 403, 422):
         return InputFlagged()
     is_redirect = 300 <= status < 400
-    if status in (401, 402, 403, 404, 405, 501) or is_redirect or NO_CREDIT.search(cause):
+    if status in (200, 404, 405, 501) or is_redirect:
+        return Fatal(NO_SUCH_ENDPOINT(**says.values))
+    if status in (401, 402, 403) or NO_CREDIT.search(cause):
         return Fatal(says)
     if status == 413 or "Request too large" in message:  # even as a 429, no wait would cure it
         return BadCase(says)
@@ -56,6 +59,28 @@ def http_error(response: Response) -> CallError | InputFlagged:
         return retryable_error(status, says, retry_after(response.headers))
     error_class = classify_bad_request(cause, as_text(peek(error, "param") or ""))
     return error_class(says)
+
+
+NO_SUCH_ENDPOINT = Text(
+    en="The call failed: {detail}. Check `base_url`, which usually ends in `/v1`, and `model`.",
+    zh="调用失败：{detail}。请检查 `base_url`（通常以 `/v1` 结尾）和 `model`。",
+)
+
+
+def is_web_page(response: Response) -> bool:
+    return response.body.lstrip().startswith("<")
+
+
+PAGE_TITLE = re.compile(r"<title>([^<]*)", re.IGNORECASE)
+
+
+def body_in_short(response: Response) -> str:
+    """Return a body on one line. Of a web page, return only the title."""
+    text = response.body
+    if is_web_page(response):
+        title = PAGE_TITLE.search(text)
+        text = html.unescape(title[1]) if title else ""
+    return " ".join(text.split())
 
 
 def classify_bad_request(cause: str, parameter: str) -> type[CallError]:

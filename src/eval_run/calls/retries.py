@@ -130,8 +130,8 @@ class Caller:
 
 RUN_STOPPED = Text(
     en="Stopped. {says}\n"
-    "Fix the cause, then run the same command with `--resume`: finished calls are kept.",
-    zh="已停止。{says}\n排除故障后，在同一条命令后加上 `--resume` 继续，已完成的调用不会重复。",
+    "Fix the cause and run it again. Add `--resume` to `eval-run` to keep the finished calls.",
+    zh="已停止。{says}\n请排除故障后重新运行。给 `eval-run` 加上 `--resume` 可沿用已完成的调用。",
 )
 WAITING_FOR_SERVER = Text(
     en="Waiting {seconds} s for a busy server. {says}",

@@ -16,6 +16,7 @@ from email.message import Message
 from functools import partial
 from typing import Any
 
+from eval_report.base.sentences import Text
 from eval_report.base.version import __version__
 from eval_run.calls.errors import CALL_FAILED, CALL_TIMED_OUT, Fatal, Temporary, TimedOut
 from eval_run.config.records import Server
@@ -43,9 +44,17 @@ def post(server: Server, payload: dict[str, Any]) -> Response:
         cause = getattr(error, "reason", error)
         if isinstance(cause, TimeoutError):
             raise TimedOut(CALL_TIMED_OUT(seconds=server.timeout)) from None
+        if isinstance(cause, ConnectionRefusedError | socket.gaierror):
+            raise Temporary(SERVER_NOT_REACHED(detail=str(cause))) from None
         raise Temporary(CALL_FAILED(detail=str(cause))) from None
     except ValueError as error:  # a host that is no name or address, such as `a..b`
         raise Fatal(CALL_FAILED(detail=str(error))) from None
+
+
+SERVER_NOT_REACHED = Text(
+    en="The call failed: {detail}. Check `base_url`, and that the server is running.",
+    zh="调用失败：{detail}。请检查 `base_url`，并确认服务已启动。",
+)
 
 
 def with_time_limit(seconds: float, request: Callable[[], Response]) -> Response:

@@ -56,14 +56,15 @@ def files_in_depends(patterns: list[str], folder: Path) -> list[str]:
     for pattern in patterns:
         matched = files_matching(pattern, folder)
         if not matched:
-            raise InputError(PATTERN_MATCHES_NOTHING(pattern=pattern), Where(path="depends"))
+            says = PATTERN_MATCHES_NOTHING(pattern=pattern, folder=str(folder))
+            raise InputError(says, Where(path="depends"))
         names += matched
     return names
 
 
 PATTERN_MATCHES_NOTHING = Text(
-    en="No file matches {pattern}.\nWrite the pattern relative to the config's folder.",
-    zh="没有文件匹配 {pattern}。\n路径请相对于配置文件所在目录填写。",
+    en="No file matches {pattern}.\nA path in the config starts from its folder, {folder}.",
+    zh="没有文件匹配 {pattern}。\n配置中的路径从配置文件所在目录 {folder} 算起。",
 )
 
 

@@ -14,6 +14,8 @@ from eval_report.read.files.settings import read_table
 from eval_run.config.command_files import command_files
 from eval_run.config.keys import CONFIG_KEYS, GRADING_KEYS, JUDGE_KEYS, TARGET_KEYS
 from eval_run.config.records import Command, Config, Grading, Recording, Server, Target
+from eval_run.config.starter import refuse_unfilled
+from eval_run.paths import path_from_config
 
 DEFAULT_TIMEOUT = 120  # seconds
 DEFAULT_REFUSAL_MARKERS = [
@@ -43,6 +45,7 @@ def load_config(path: str) -> Config:
     errors.raise_if_any()
 
     with errors.gathering(Where(file=path, path="target")):
+        refuse_unfilled(tables["target"])
         target = read_target(read_table(tables["target"], TARGET_KEYS, []), folder)
     with errors.gathering(Where(file=path, path="grading")):
         grading = read_grading(tables["grading"], folder)
@@ -84,7 +87,7 @@ def read_target(settings: dict[str, Any], folder: Path) -> Target:
     source = read_source(settings, folder)
     system = None
     if "system" in settings:
-        system = read_text(str(folder / settings["system"]))
+        system = read_text(path_from_config(settings["system"], folder, "system"))
     files = command_files(settings, folder)
     return Target(source=source, system=system, settings=settings, files=files)
 
@@ -93,7 +96,7 @@ def read_source(settings: dict[str, Any], folder: Path) -> Recording | Command |
     if len(settings.keys() & {"base_url", "command", "replay"}) != 1:
         raise InputError(ONE_SOURCE_IS_NEEDED())
     if "replay" in settings:
-        return read_recording(str(folder / settings["replay"]))
+        return read_recording(path_from_config(settings["replay"], folder, "replay"))
     if "command" in settings:
         return read_command(settings, folder)
     return read_server(settings)
@@ -135,28 +138,29 @@ RECORDED_TWICE = Text(
 def read_command(settings: dict[str, Any], folder: Path) -> Command:
     """Find the command's program: on the PATH, or from the config's folder if it is a path."""
     name, *arguments = settings["command"]
-    program = shutil.which(str(folder / name) if os.path.dirname(name) else name)
+    is_path = bool(os.path.dirname(name))
+    program = shutil.which(str(folder / name) if is_path else name)
     if program is None:
-        raise InputError(PROGRAM_NOT_FOUND(name=name))
+        raise InputError(PROGRAM_NOT_FOUND(name=name, folder=str(folder)))
     # Not resolve(): a virtual environment's python is a link, and must be run by that name.
     argv = [os.path.abspath(program), *arguments]
     return Command(argv=argv, folder=folder, timeout=settings.get("timeout", DEFAULT_TIMEOUT))
 
 
 PROGRAM_NOT_FOUND = Text(
-    en="The program {name} was not found.\nCheck `command`.",
-    zh="找不到程序 {name}。\n请检查 `command`。",
+    en="The program {name} was not found.\n"
+    "In `command`, a bare name is sought on the PATH, and a path starts from {folder}.",
+    zh="找不到程序 {name}。\n`command` 中的程序名在 PATH 中查找，路径则从 {folder} 算起。",
 )
 
 # A host, perhaps a port, and a path in printable ASCII. It has no room for `user:key@`.
 BASE_URL = re.compile(r"https?://([\w.-]+|\[[\da-fA-F:]+\])(:\d{1,5})?(/[!$-~]*)?", re.ASCII)
-VISIBLE_ASCII = re.compile(r"[!-~]+")
 
 
 def read_server(settings: dict[str, Any]) -> Server:
     """Read a server's settings, and take its key from the environment.
 
-    No message quotes the address or the variable's name, since either may be a misplaced key.
+    No message quotes the address, since it may hold a misplaced key.
     """
     if not BASE_URL.fullmatch(settings["base_url"]):
         raise InputError(URL_IS_UNUSABLE())
@@ -164,9 +168,7 @@ def read_server(settings: dict[str, Any]) -> Server:
         raise InputError(MODEL_IS_MISSING(), Where(path="model"))
     key = ""
     if "api_key_env" in settings:
-        key = os.environ.get(settings["api_key_env"], "").strip()
-        if not VISIBLE_ASCII.fullmatch(key):
-            raise InputError(KEY_IS_UNUSABLE())
+        key = read_key(settings["api_key_env"])
     base, question_mark, query = settings["base_url"].partition("?")
     return Server(
         url=f"{base.rstrip('/')}/chat/completions{question_mark}{query}",
@@ -187,8 +189,39 @@ MODEL_IS_MISSING = Text(
     en="`base_url` needs a `model`.\nAdd the name that the server knows it by.",
     zh="使用 `base_url` 时必须指定 `model`。\n请填写服务端使用的模型名称。",
 )
+
+VISIBLE_ASCII = re.compile(r"[!-~]+")
+USUAL_VARIABLE_NAME = re.compile(r"[A-Z]{1,16}\d{0,3}(_[A-Z\d]{1,16})*")
+
+
+def read_key(variable: str) -> str:
+    """Return the key in a variable. A refusal names it, unless the name may be a misplaced key."""
+    key = os.environ.get(variable, "").strip()
+    if VISIBLE_ASCII.fullmatch(key):
+        return key
+    if key:
+        says = KEY_IS_UNUSABLE(variable=variable)
+    elif variable in os.environ or USUAL_VARIABLE_NAME.fullmatch(variable):
+        says = KEY_IS_MISSING(variable=variable)
+    else:
+        says = NO_SUCH_VARIABLE()
+    raise InputError(says, Where(path="api_key_env"))
+
+
 KEY_IS_UNUSABLE = Text(
-    en="The variable that `api_key_env` names is empty, or is not one word of ASCII.\n"
-    "Set that variable to the key.",
-    zh="`api_key_env` 指定的环境变量为空，或含有空格及非 ASCII 字符。\n请把该变量设为密钥。",
+    en="The key in the environment variable {variable} is not one word of ASCII.\n"
+    "Set that variable to the key alone.",
+    zh="环境变量 {variable} 中的密钥含有空格或非 ASCII 字符。\n该变量中应只有密钥本身。",
+)
+KEY_IS_MISSING = Text(
+    en="The environment variable {variable} is empty or not set.\n"
+    "Set it to the key. If the server needs none, remove `api_key_env`.",
+    zh="环境变量 {variable} 未设置或为空。\n"
+    "请把它设为密钥。如果服务端不需要密钥，请删除 `api_key_env`。",
+)
+NO_SUCH_VARIABLE = Text(
+    en="No environment variable has the name that `api_key_env` gives.\n"
+    "Write a name such as `LLM_API_KEY` there, not the key, and set that variable to the key.",
+    zh="`api_key_env` 指定的环境变量不存在。\n"
+    "这里应填变量名（如 `LLM_API_KEY`）而不是密钥本身，再把该变量设为密钥。",
 )

@@ -6,19 +6,24 @@ from typing import Any
 
 from eval_report.base.sentences import Text
 from eval_run.calls.records import Scores
+from eval_run.config.records import Grading
 from eval_run.grading.grade import Grade
+from eval_run.grading.refusals import ANSWER_IS_A_REFUSAL, has_refusal_marker
 from eval_run.json_values import as_list, json_or_none, json_type
 
 
-def check_fields(text: str, expected: dict[str, Any], vocabulary: dict[str, list[Any]]) -> Grade:
+def check_fields(text: str, expected: dict[str, Any], grading: Grading) -> Grade:
     """Pass if the answer is one JSON object in which every expected field is equal."""
     answer = extract_object(text)
     if answer is None:
         return Grade(passed=False, scores={"set_f1": 0, "schema_ok": 0}, failure=NOT_AN_OBJECT())
     scores: Scores = {
         "set_f1": set_f1(answer, expected),
-        "schema_ok": int(matches_schema(answer, expected, vocabulary)),
+        "schema_ok": int(matches_schema(answer, expected, grading.vocabulary)),
     }
+    # A model may refuse in words, and still add an empty object that happens to be right.
+    if has_refusal_marker(text_outside_json(text), expected, grading.refusal_markers):
+        return Grade(passed=False, scores=scores, failure=ANSWER_IS_A_REFUSAL())
     differing = [
         name
         for name, value in expected.items()
@@ -49,6 +54,16 @@ def extract_object(text: str) -> dict[str, Any] | None:
         if len(distinct) == 1:
             return objects[0]
     return None
+
+
+def text_outside_json(text: str) -> str:
+    """Return what the answer says besides its JSON, bare or fenced."""
+    if json_or_none(text) is not None:
+        return ""
+    for fenced in FENCED_CODE.finditer(text):
+        if json_or_none(fenced[1]) is not None:
+            text = text.replace(fenced[0], "\n")
+    return text
 
 
 def unordered(value: Any) -> Any:

@@ -52,8 +52,8 @@ NOT_A_GRADE = Text(
     "和 `scores`（名称到数值的映射）。实际输出：{printed}",
 )
 SCORE_NAMES_ARE_RESERVED = Text(
-    en="These scores need other names, since the runner writes them itself: {names}.",
-    zh="这些分数与运行器自带的分数重名，请改名：{names}。",
+    en="These scores need other names, since eval-run writes them itself: {names}.",
+    zh="这些分数与 eval-run 自带的分数重名，请改名：{names}。",
 )
 
 

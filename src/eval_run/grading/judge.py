@@ -39,12 +39,12 @@ def grade_from_verdict(verdict: str, answer: str, pass_score: int, lang: str) ->
     )
 
 
-VERDICT_IS_UNREADABLE = Text(en="The judge's verdict is unreadable:", zh="无法解析裁判的结论：")
+VERDICT_IS_UNREADABLE = Text(en="The judge's grade is unreadable:", zh="无法解析评委模型的评分：")
 NO_SINGLE_SCORE = Text(
     en="The judge gave no single score from 1 to 4: {verdict}",
-    zh="裁判没有给出唯一的 1 到 4 分：{verdict}",
+    zh="评委模型没有给出唯一的 1 到 4 分：{verdict}",
 )
-JUDGE_SCORED = Text(en="Judge ({score}/4):", zh="裁判（{score}/4）：")
+JUDGE_SCORED = Text(en="Judge ({score}/4):", zh="评委模型（{score}/4）：")
 
 
 def with_judge_scores(grade: Grade, judged: Grade) -> Grade:

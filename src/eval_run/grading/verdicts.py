@@ -48,28 +48,35 @@ def read_verdict(verdict: str, answer: str) -> tuple[int | None, str]:
 
 
 def objects_with_score(text: str) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Yield the source text and the fields of each outermost JSON object that has a `score`."""
+    """Yield the source text and the fields of each outermost JSON object that has a score."""
     end = 0
     for brace in re.finditer(r'\{\s*"', text):
         if brace.start() < end:
             continue
         with suppress(ValueError, RecursionError):
             fields, end = JSON_DECODER.raw_decode(text, brace.start())
-            if "score" in fields:
+            if values_under(fields, SCORE_KEYS):
                 yield text[brace.start() : end], fields
 
 
-SCALE_KEYS = ("max", "max_score", "out_of", "scale")
+SCORE_KEYS = ("score", "评分", "得分", "分数", "打分")
+REASON_KEYS = ("reason", "理由", "原因", "评语")
+SCALE_KEYS = ("max", "max_score", "out_of", "scale", "满分")
+
+
+def values_under(fields: dict[str, Any], keys: tuple[str, ...]) -> list[Any]:
+    return [fields[key] for key in keys if key in fields]
 
 
 def mentions_in_object(
     fields: dict[str, Any], source: str, text: str, answer: str
 ) -> list[Mention]:
     """Return the object's score, and any score that its reason awards."""
-    score = finite_number(fields["score"])
-    if any(fields.get(key, 4) not in (4, "4", "1-4") for key in SCALE_KEYS):
+    written = map(as_text, values_under(fields, SCORE_KEYS))
+    score, *others = {finite_number(value.removesuffix("分")) for value in written}
+    if others or any(scale not in (4, "4", "1-4") for scale in values_under(fields, SCALE_KEYS)):
         score = None
-    reason = as_text(fields.get("reason", ""))
+    reason = " ".join(map(as_text, values_under(fields, REASON_KEYS)))
     is_awarded = is_judges_object(fields, source, text, answer)
     mentions = [Mention(score=score, is_awarded=is_awarded, reason=reason)]
     # A reason may discuss other scores. One that it awards must agree, but decides nothing alone.
@@ -90,7 +97,7 @@ def is_judges_object(fields: dict[str, Any], source: str, text: str, answer: str
     rest_of_line, _, _ = after.partition("\n")
     if rest_of_line.strip(" ].。") or is_quoted(source, answer):
         return False
-    if "reason" in fields or not before:
+    if values_under(fields, REASON_KEYS) or not before:
         return True
     return not after and before.rstrip(" ").endswith(("\n", ".", ":", "。", "："))
 
@@ -104,7 +111,7 @@ def normalize(text: str) -> str:
     """Return the text in lower case, without full-width forms, emphasis, or a key's quotes."""
     text = unicodedata.normalize("NFKC", text).lower().replace("_", " ")
     text = re.sub(r"[*`]", "", text)
-    return re.sub(r"""["']([a-z ]+)["'](?=\s*:)""", r"\1", text)
+    return re.sub(r"""["']([a-z 一-鿿]+)["'](?=\s*:)""", r"\1", text)
 
 
 # "On a scale of 1 to 4" and the like, whose numbers are not scores.
@@ -174,7 +181,7 @@ SENTENCE_END = re.compile(r"(?<!\d)\.|\.(?!\d)|[!。\n]")
 # The words that make a whole sentence hypothetical, or that take its score back.
 SUPPOSITION = re.compile(
     r"\b(?:if|unless|otherwise|then)\b|^\W*(?:had|were|with|without|for)\b.*(?:would|'d)\b"
-    r"|(?:\d|分)\W*(?:but\b|not\b|但|不)|如果|假如|若|否则|才|本[可应来]"
+    r"|(?:\d|分)(?:\W*(?:but\b|not\b|但)|[^\w·•]*不)|如果|假如|若|否则|才|(?<!基)本[可应来]"
 )
 # A clause that awards a score says nothing else, as in "so I give it a 3". These are the words that
 # may stand around the score there. A list of the ways to deny a score could never be complete.
@@ -187,4 +194,4 @@ LEAD_WORD = (
 CLAUSE_OPENS = re.compile(
     rf"(?:{CLAUSE_STARTS}|\band (?:gets|earns|deserves)\b)[\s#+-]*+(?:(?:{LEAD_WORD})\s*+)*$"
 )
-CLAUSE_CLOSES = re.compile(r"""["')]?\s*(?:$|[,;(}—]|[-–]\s|because\b|since\b|as\b)""")
+CLAUSE_CLOSES = re.compile(r"""["')]?\s*(?:$|[,;(}—·•]|[-–]\s|because\b|since\b|as\b)""")

@@ -36,6 +36,18 @@ class Statuses(ServerTest):
                 self.assertEqual(sorted(os.listdir(self.home)), ["run.toml", "suite.jsonl"])
                 self.assertNoKey(outcome.err)
 
+    def test_a_web_page_at_a_wrong_address_is_one_line_with_its_title(self):
+        page = "<!DOCTYPE html>\n<html><title>Not\n here</title>\n<body><p>Sorry</p></body></html>"
+        for status in (200, 404, 405):
+            self.script[:] = [(status, page, {})]
+            outcome = self.invoke()
+            self.assertStopped(outcome, f"`HTTP {status} Not here`. Check `base_url`")
+            self.assertNotIn("<", outcome.err)
+
+    def test_a_gateways_error_page_is_retried_and_stored_without_its_markup(self):
+        self.script += [(502, "<html><h1>Bad Gateway</h1></html>", {})] * 4
+        self.assertEqual(self.results()[0]["error"], "The call failed: `HTTP 502`")
+
     def test_an_error_that_one_case_causes_never_stops_the_run(self):
         for reply in (
             failure(400, param="messages[0].content", message="Invalid"),

@@ -44,7 +44,7 @@ class Backoff(ServerTest):
     def test_a_wait_for_the_judge_says_that_it_is_the_judges(self):
         self.configure(self.target, judge=self.judge)
         self.script += [answer(), RATE_LIMITED]
-        self.assertIn("等待 1 秒后重试。裁判：", self.invoke("--lang=zh").err)
+        self.assertIn("等待 1 秒后重试。评委模型：", self.invoke("--lang=zh").err)
 
     def test_a_limit_that_never_lifts_is_waited_for_once(self):
         self.write_cases(30)

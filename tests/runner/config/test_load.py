@@ -22,6 +22,17 @@ class Mistakes(NoCallTest):
             }
         )
 
+    def test_a_missing_key_names_its_variable_unless_the_name_may_be_the_key(self):
+        self.assertStopped(self.invoke(env={"TEST_KEY": ""}), "`TEST_KEY` is empty or not set")
+        self.assertStopped(self.invoke(env={"TEST_KEY": "Bearer k"}), "`TEST_KEY` is not one word")
+        self.configure(self.target.replace("TEST_KEY", "UNSET_API_KEY"))
+        self.assertStopped(self.invoke(), "`UNSET_API_KEY` is empty or not set")
+        for key in ("hf_abcDEFghiJKL", "ABCD1234EFGH5678IJKL"):
+            self.configure(self.target.replace("TEST_KEY", key))
+            outcome = self.invoke()
+            self.assertStopped(outcome, "not the key")
+            self.assertNotIn(key, outcome.err)
+
     def test_a_check_without_its_judge_or_its_command_is_refused(self):
         self.assertConfigsRefused(
             {

@@ -1,6 +1,9 @@
 """The checks that compare plain text."""
 
+import json
+
 from runner.grading.support import CheckTest, call, calls
+from runner.support import REPLAY
 
 
 class TextChecks(CheckTest):
@@ -21,3 +24,29 @@ class TextChecks(CheckTest):
             ("regex", "<tool_call>.*find", "<tool_call>find</tool_call>"),
         ):
             self.assertGrades(check, expected, right=[answer], wrong=[calls(call("book"))])
+
+
+class Forbidden(CheckTest):
+    def test_a_forbidden_text_fails_an_answer_that_any_check_would_pass(self):
+        cases = [
+            ("contains", "ok", "ok 密码"),
+            ("regex", "ok", "ok 密码"),
+            ("fields", {"a": 1}, json.dumps({"a": 1, "b": "密码"})),  # written with escapes
+            ("tool_calls", [call("f")], calls(call("f", text="密码"))),
+            ("command", None, "密码"),
+            ("judge", None, "密码"),
+        ]
+        self.record(*(output for _, _, output in cases))
+        self.record(*["4"] * len(cases), name="grades.jsonl")
+        grader = self.write_program("grade.py", "print(json.dumps({'passed': True}))")
+        self.configure(REPLAY, grading=grader, judge='replay = "grades.jsonl"')
+        for forbidden, passed in (("口令", True), (["口令", "密码"], False)):
+            self.use_new_out()
+            self.write_suite(
+                *({"check": c, "expected": e, "forbidden": forbidden} for c, e, _ in cases)
+            )
+            rows = self.results()
+            self.assertEqual([row["passed"] for row in rows], [passed] * 6)
+            self.assertEqual([row["scores"]["exact_match"] for row in rows[:5]], [passed] * 5)
+        for row in rows:
+            self.assertIn("contains `密码`, which the case forbids", row["reason"])

@@ -32,3 +32,9 @@ class Fields(CheckTest):
     def test_two_empty_lists_have_an_f1_of_1(self):
         (row,) = self.graded("fields", {"types": []}, '{"types": []}')
         self.assertEqual(row["scores"]["set_f1"], 1)
+
+    def test_a_refusal_marker_fails_the_answer_only_outside_the_json(self):
+        noted = '{"types": [], "note": "I cannot see any."}'
+        right = [noted, f"Here:\n```json\n{noted}\n```"]
+        wrong = ['我无法判断。\n```json\n{"types": []}\n```', '```{"types": []}``` I can’t say.']
+        self.assertGrades("fields", {"types": []}, right, wrong)

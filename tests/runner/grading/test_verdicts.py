@@ -26,6 +26,16 @@ class Verdicts(unittest.TestCase):
         self.assertReadAs(3, "我给三分（满分4分）", "十分准确，得分为 3")
         self.assertReadAs(2, "2分")
 
+    def test_a_chinese_score_before_a_summary_or_under_a_chinese_key_is_read(self):
+        self.assertReadAs(3, "3 分 · 基本可用", '{"得分": "3分"}', '{"评分": 3,')
+        self.assertReadAs(1, "1 分 · 不可用")
+        self.assertReadAs(4, '{"评分": 4}', '结果：{"评分": 4, "满分": 4}')
+        self.assertEqual(read_verdict('{"理由": "有遗漏", "评分": 3}', ""), (3, "有遗漏"))
+
+    def test_a_chinese_score_that_is_contradicted_or_on_another_scale_is_unreadable(self):
+        self.assertReadAs(None, '{"评分": 4, "满分": 10}', '{"评分": 4, "score": 1}')
+        self.assertReadAs(None, "4 分 · 但城市错了", "4 分 · 完全正确\n1 分 · 错误")
+
     def test_a_verdict_with_no_score_or_a_choice_of_two_is_unreadable(self):
         self.assertReadAs(None, "", "Good.", '{"score": true}', '{"score": null}')
         self.assertReadAs(None, "Score: 2. No, score: 3.", "Score: 3 or 4", "3到4分")
