@@ -438,7 +438,7 @@ CALL_MEASURE = re.compile(
 @cache
 def measures_the_call(score: str) -> bool:
     """Return whether a score is the time or the cost of a call, which a cached reply lacks."""
-    return bool(CALL_MEASURE.search(spelt_out(score)))
+    return bool(CALL_MEASURE.search(name_as_words(score)))
 
 
 USAGE_WORDS = re.compile(
@@ -464,7 +464,7 @@ NEGATIONS = re.compile(r"\b(no|non|not|free)\b|less|无")
 
 def is_usage(name: str) -> bool:
     """Return whether a field measures usage, such as latency or tokens, and not quality."""
-    words = spelt_out(name)
+    words = name_as_words(name)
     is_counted = USAGE_WORDS.search(words) or measures_the_call(name)
     return bool(is_counted) and not GRADE_WORDS.search(words)
 
@@ -474,7 +474,7 @@ def names_a_harm(name: str) -> bool:
 
     This is a guess, so it may prompt a question to the user but must never decide a result.
     """
-    words = spelt_out(name)
+    words = name_as_words(name)
     if words.endswith(("result", "passed")):  # such as Azure's violence_result, a pass field
         return False
     if HARM_WORDS.search(words):
@@ -495,7 +495,7 @@ def words_of(name: str) -> list[str]:
     return re.findall(r"[^\W_]+", spaced.lower()) or [""]
 
 
-def spelt_out(name: str) -> str:
+def name_as_words(name: str) -> str:
     """Rewrite a name as lower-case words with spaces: "latencyMs" becomes "latency ms"."""
     return " ".join(words_of(name))
 
@@ -850,6 +850,123 @@ DATA_IS_TOO_DEEP = Text(
 NAME_IS_UNKNOWN = Text(en="Unknown name {name}.\n{advice}", zh="未知的名称 {name}。\n{advice}")
 
 
+# === base/size_limits =============================================================================
+# The largest input that the gate accepts.
+
+
+MAX_BYTES = 1 << 30  # of one file
+MAX_CASES = 1_000_000
+MAX_TRIALS = 1_000  # of one case
+MAX_ID_LENGTH = 1_000
+MAX_FIELDS = 5_000  # of a table of rows
+MAX_BLANK_CELLS = 10_000_000  # of a table read from JSON, unless 200 for each row is more
+
+
+def check_case_count(count: int, where: Where = NOWHERE) -> None:
+    """Refuse too many cases, and stop reading, since the other files would be as large."""
+    if count > MAX_CASES:
+        raise InputError(TOO_MANY_CASES(n=count, limit=MAX_CASES), where, is_final=True)
+
+
+TOO_MANY_CASES = Text(
+    en="{n} cases are over the limit of {limit}.\nSplit the suite, and gate each part.",
+    zh="用例数 {n} 超过上限 {limit}。\n请拆分用例集，分别比较。",
+)
+FILE_IS_TOO_LARGE = Text(
+    en="The file is over the limit of 1 GiB (unpacked, for an archive).\n"
+    "Split the run into shards.",
+    zh="文件超过 1 GiB 上限（压缩包按解压后的大小计）。\n请把运行结果拆成多个分片。",
+)
+TOO_MANY_FIELDS = Text(
+    en="The rows have more fields than the limit of {limit}.\n"
+    "Leave out those that the gate does not need.",
+    zh="字段数超过上限 {limit}。\n请去掉门禁用不到的字段。",
+)
+
+
+# === base/table ===================================================================================
+# A table of rows, stored by column.
+
+
+@dataclass
+class Table:
+    """The rows of a CSV or JSON file, by column. A nested field is named by its dotted path."""
+
+    columns: dict[str, list[Any]]
+    size: int
+    where: Locate
+    delimiter: str = ""  # of a CSV file, in which every cell is text
+    decimal_mark: str = "."
+    path: str = ""  # where the rows are in a JSON file
+    about: dict[str, str] = field(default_factory=dict)  # the file's keys outside its rows
+    known_texts: dict[str, list[str]] = field(default_factory=dict)  # the cache of `texts`
+
+    def texts(self, name: str) -> list[str]:
+        """Return a column as trimmed text. A missing value becomes ""."""
+        if name not in self.known_texts:
+            convert = str.strip if self.delimiter else cell_text
+            self.known_texts[name] = list(map(convert, self.columns[name]))
+        return self.known_texts[name]
+
+    def values(self, name: str) -> set[str]:
+        """Return the distinct values of a field, without blanks.
+
+        If no row fills the field, a key of that name outside the rows is used.
+        """
+        texts = set(self.texts(name)) - {""} if name in self.columns else set()
+        if not texts:
+            texts = {self.about.get(name, "")}
+        return {text for text in texts if not is_blank(text)}
+
+    def sample(self, name: str) -> list[Any]:
+        """Return the first 50 cells of a column that are not blank."""
+        filled = (cell for cell in self.columns[name] if not is_blank(cell))
+        return list(islice(filled, 50))
+
+    def only(self, indexes: list[int]) -> "Table":
+        """Return a table with only the rows at these indexes."""
+        kept = {name: [cells[i] for i in indexes] for name, cells in self.columns.items()}
+        where = at_indexes(self.where, indexes)
+        return replace(self, columns=kept, size=len(indexes), where=where, known_texts={})
+
+    def cell_place(self, index: int, name: str) -> Where:
+        return Where(path=name).within(self.where(index))
+
+
+def empty_table() -> Table:
+    return Table(columns={}, size=0, where=lambda _: Where())
+
+
+class MissingCell(str):
+    """A placeholder for a cell that is missing because its CSV row is shorter than the header."""
+
+
+class OverflowCell(str):
+    """A cell of a CSV row that is longer than the header.
+
+    It may be only part of a value, such as 4,200, that was split at an unquoted delimiter.
+    """
+
+
+def cell_text(cell: Any) -> str:
+    """Return a JSON value as the text that a CSV file would hold for it."""
+    if type(cell) is str:
+        return cell.strip()
+    if cell is None:
+        return ""
+    return as_text(plain_number(cell) if type(cell) is float else cell)
+
+
+BLANKS = {"", "nan", "null", "none", "n/a", "na", "#n/a", "<na>", "-"}
+
+
+def is_blank(cell: Any) -> bool:
+    """Return whether a cell is empty, or holds a usual word for no value, such as "N/A"."""
+    if isinstance(cell, str):
+        return len(cell) < 20 and cell.strip().lower() in BLANKS
+    return cell is None
+
+
 # === base/results =================================================================================
 # The records that the readers hand to the verdict: cases, results and the files that hold them.
 
@@ -951,6 +1068,43 @@ class ReaderNotice(NamedTuple):
 
 
 @dataclass
+class Origin:
+    """What a file says about the run that made it. Files that disagree may not be compared."""
+
+    suite: str | None = None  # the suite's version
+    suite_sha256: str | None = None
+    run: str | None = None  # the run's name
+    grader: str | None = None
+    grader_files: str | None = None  # a hash of eval-run's grading scripts
+    variant: dict[str, set[str]] = field(default_factory=dict)  # what was run, such as the model
+    selection: dict[str, str] = field(default_factory=dict)  # which of the file's rows were read
+    is_partial: bool = False  # eval-run says that it left cases out
+
+
+@dataclass
+class Scoring:
+    """What a file offers for deciding whether a trial passed."""
+
+    pass_fields: Sequence[str] = ()  # the fields that `passed` was read from
+    names: Sequence[str] = ()  # the scores that could decide instead
+    default: str | None = None  # the score that decides unless the user chooses another
+    graders: dict[str, str] = field(default_factory=dict)  # how each score is made
+    perplexities: Collection[str] = ()  # scores that are better lower, and have a geometric mean
+    percentages: Collection[str] = ()  # scores that were written as 85%, and read as 0.85
+
+
+@dataclass
+class Shown:
+    """What the reports show about a file. None of it bears on the verdict."""
+
+    metadata: Any = None
+    setup: dict[str, Any] = field(default_factory=dict)  # the model, the prompt, the parameters
+    notices: list[ReaderNotice] = field(default_factory=list)
+    overridden_fields: Sequence[str] = ()  # pass fields that were set aside for a score
+    numbering: str = ""  # a field that numbers the cases, where their IDs are made from inputs
+
+
+@dataclass
 class Shard:
     """One file of a run, in any format. Result i belongs to case ids[i], and is at where(i)."""
 
@@ -959,28 +1113,17 @@ class Shard:
     where: Locate
     ids: list[str] = field(default_factory=list)
     rows: list[Row] = field(default_factory=list)  # one for each result, unless the file is native
-    suite: str | None = None
-    suite_sha256: str | None = None
-    run: str | None = None
-    grader: str | None = None
-    grader_files: str | None = None  # a hash of the runner's grading scripts
-    pass_flag: Sequence[str] = ()  # the file's fields that `passed` was read from
-    score_names: Sequence[str] = ()  # the scores that could decide a case instead
-    default_score: str | None = None  # the one that does so unasked
-    score_graders: dict[str, str] = field(default_factory=dict)  # how each of those is made
-    perplexities: Collection[str] = ()  # scores that are better lower, and have a geometric mean
-    percentages: Collection[str] = ()  # scores that were written as 85%, and read as 0.85
-    variant: dict[str, set[str]] = field(default_factory=dict)  # what was run, such as the model
-    is_partial: bool = False  # the runner says that it left cases out
-    # The rest is only shown.
-    verdicts: Sequence[str] = ()  # fields that would have decided, had no score
-    numbering: str = ""  # a field that numbers the cases, where their IDs are made from inputs
-    metadata: Any = None
-    setup: dict[str, Any] = field(default_factory=dict)  # the model, the prompt, the parameters
-    roles: dict[str, list[str]] = field(default_factory=dict)  # which field took which role
-    selection: dict[str, str] = field(default_factory=dict)
-    notices: list[ReaderNotice] = field(default_factory=list)
-    table: Any = None  # a table of rows, kept for doubts and questions
+    origin: Origin = field(default_factory=Origin)
+    scoring: Scoring = field(default_factory=Scoring)
+    shown: Shown = field(default_factory=Shown)
+    # Only a user's own rows fill these two.
+    table: Table = field(default_factory=empty_table)
+    roles: Roles = field(default_factory=dict)
+
+    @property
+    def is_rows(self) -> bool:
+        """Whether the file holds a user's own rows, and is neither native nor a tool's."""
+        return self.source.format == "rows"
 
 
 class Threshold(NamedTuple):
@@ -1056,119 +1199,6 @@ ROLE_NAMES = {
     "rerun": Text(en="rerun", zh="重跑"),
     "rules": Text(en="rules", zh="规则"),
 }
-
-
-# === base/size_limits =============================================================================
-# The largest input that the gate accepts.
-
-
-MAX_BYTES = 1 << 30  # of one file
-MAX_CASES = 1_000_000
-MAX_TRIALS = 1_000  # of one case
-MAX_ID_LENGTH = 1_000
-MAX_FIELDS = 5_000  # of a table of rows
-MAX_BLANK_CELLS = 10_000_000  # of a table read from JSON, unless 200 for each row is more
-
-
-def check_case_count(count: int, where: Where = NOWHERE) -> None:
-    """Refuse too many cases, and stop reading, since the other files would be as large."""
-    if count > MAX_CASES:
-        raise InputError(TOO_MANY_CASES(n=count, limit=MAX_CASES), where, is_final=True)
-
-
-TOO_MANY_CASES = Text(
-    en="{n} cases are over the limit of {limit}.\nSplit the suite, and gate each part.",
-    zh="用例数 {n} 超过上限 {limit}。\n请拆分用例集，分别比较。",
-)
-FILE_IS_TOO_LARGE = Text(
-    en="The file is over the limit of 1 GiB (unpacked, for an archive).\n"
-    "Split the run into shards.",
-    zh="文件超过 1 GiB 上限（压缩包按解压后的大小计）。\n请把运行结果拆成多个分片。",
-)
-TOO_MANY_FIELDS = Text(
-    en="The rows have more fields than the limit of {limit}.\n"
-    "Leave out those that the gate does not need.",
-    zh="字段数超过上限 {limit}。\n请去掉门禁用不到的字段。",
-)
-
-
-# === base/table ===================================================================================
-# A table of rows, stored by column.
-
-
-@dataclass
-class Table:
-    """The rows of a CSV or JSON file, by column. A nested field is named by its dotted path."""
-
-    columns: dict[str, list[Any]]
-    size: int
-    where: Locate
-    delimiter: str = ""  # of a CSV file, in which every cell is text
-    decimal_mark: str = "."
-    path: str = ""  # where the rows are in a JSON file
-    about: dict[str, str] = field(default_factory=dict)  # the file's keys outside its rows
-    known_texts: dict[str, list[str]] = field(default_factory=dict)  # the cache of `texts`
-
-    def texts(self, name: str) -> list[str]:
-        """Return a column as trimmed text. A missing value becomes ""."""
-        if name not in self.known_texts:
-            convert = str.strip if self.delimiter else cell_text
-            self.known_texts[name] = list(map(convert, self.columns[name]))
-        return self.known_texts[name]
-
-    def values(self, name: str) -> set[str]:
-        """Return the distinct values of a field, without blanks.
-
-        If no row fills the field, a key of that name outside the rows is used.
-        """
-        texts = set(self.texts(name)) - {""} if name in self.columns else set()
-        if not texts:
-            texts = {self.about.get(name, "")}
-        return {text for text in texts if not is_blank(text)}
-
-    def sample(self, name: str) -> list[Any]:
-        """Return the first 50 cells of a column that are not blank."""
-        filled = (cell for cell in self.columns[name] if not is_blank(cell))
-        return list(islice(filled, 50))
-
-    def only(self, indexes: list[int]) -> "Table":
-        """Return a table with only the rows at these indexes."""
-        kept = {name: [cells[i] for i in indexes] for name, cells in self.columns.items()}
-        where = at_indexes(self.where, indexes)
-        return replace(self, columns=kept, size=len(indexes), where=where, known_texts={})
-
-    def cell_place(self, index: int, name: str) -> Where:
-        return Where(path=name).within(self.where(index))
-
-
-class CutOff(str):
-    """A placeholder for a cell that is missing because its CSV row is shorter than the header."""
-
-
-class Split(str):
-    """A cell of a CSV row that is longer than the header.
-
-    It may be only part of a value, such as 4,200, that was split at an unquoted delimiter.
-    """
-
-
-def cell_text(cell: Any) -> str:
-    """Return a JSON value as the text that a CSV file would hold for it."""
-    if type(cell) is str:
-        return cell.strip()
-    if cell is None:
-        return ""
-    return as_text(plain_number(cell) if type(cell) is float else cell)
-
-
-BLANKS = {"", "nan", "null", "none", "n/a", "na", "#n/a", "<na>", "-"}
-
-
-def is_blank(cell: Any) -> bool:
-    """Return whether a cell is empty, or holds a usual word for no value, such as "N/A"."""
-    if isinstance(cell, str):
-        return len(cell) < 20 and cell.strip().lower() in BLANKS
-    return cell is None
 
 
 # === base/rules ===================================================================================
@@ -1851,7 +1881,7 @@ def series_of(pairs: list[Pair], comparison: Comparison) -> dict[str, Series]:
     before = scores_by_name((pair.case.id, pair.baseline) for pair in pairs)
     after = scores_by_name((pair.case.id, pair.candidate) for pair in pairs)
     shards = comparison.baseline.shards + comparison.candidate.shards
-    geometric = set.intersection(*(set(shard.perplexities) for shard in shards))
+    geometric = set.intersection(*(set(shard.scoring.perplexities) for shard in shards))
     return {
         name: Series(baseline=before[name], candidate=after[name], geometric=name in geometric)
         for name in sorted(before.keys() | after.keys())
@@ -2140,16 +2170,16 @@ def incomplete_beta(x: float, a: float, b: float) -> float:
 
 
 def agreed_value(shards: list[Shard], attribute: str, advice: Text | Phrase) -> str | None:
-    """Return the value that the files give for an attribute, and refuse them if they disagree.
+    """Return the value that the files give for a field of `Origin`. Refuse them if they differ.
 
     Files that leave it out are ignored. Return None if all do.
     """
-    giving = [shard for shard in shards if getattr(shard, attribute)]
+    giving = [shard for shard in shards if getattr(shard.origin, attribute)]
     if not giving:
         return None
-    first: str = getattr(giving[0], attribute)
+    first: str = getattr(giving[0].origin, attribute)
     for shard in giving:
-        found = getattr(shard, attribute)
+        found = getattr(shard.origin, attribute)
         if found != first:
             says = FILES_DISAGREE(
                 field=attribute, found=found, other=first, file=giving[0].source.path, advice=advice
@@ -2199,14 +2229,14 @@ RUNS_MUST_HAVE_ONE_SUITE = Text(
 
 def check_suite_version(shard: Shard, suite: Suite) -> None:
     """Refuse a run that does not name the suite's version, if the suite has one."""
-    if suite.version is None or shard.suite == suite.version:
+    if suite.version is None or shard.origin.suite == suite.version:
         return
-    if shard.suite is None:
+    if shard.origin.suite is None:
         line = as_text({"suite": suite.version, "run": shard.source.role})
         raise InputError(RUN_NAMES_NO_SUITE(line=line))
     says = FILES_DISAGREE(
         field="suite",
-        found=shard.suite,
+        found=shard.origin.suite,
         other=suite.version,
         file=suite.source.path if suite.source else "",
         advice=RUNS_MUST_HAVE_ONE_SUITE,
@@ -2227,12 +2257,14 @@ def check_suite_hash(shard: Shard, suite: Suite, both_runs: list[Shard]) -> None
     A baseline may be older than the suite if every result in both runs has a fingerprint, since any
     edit to a case then shows.
     """
-    if shard.suite_sha256 is None or was_made_from(shard, suite):
+    if shard.origin.suite_sha256 is None or was_made_from(shard, suite):
         return
     results = chain.from_iterable(other.results for other in both_runs)
     if shard.source.role == "baseline" and all(result.get("fingerprint") for result in results):
         return
-    raise InputError(RUN_IS_OF_ANOTHER_SUITE_FILE(found=shard.suite_sha256, actual=suite.sha256))
+    raise InputError(
+        RUN_IS_OF_ANOTHER_SUITE_FILE(found=shard.origin.suite_sha256, actual=suite.sha256)
+    )
 
 
 RUN_IS_OF_ANOTHER_SUITE_FILE = Text(
@@ -2247,7 +2279,7 @@ RUN_IS_OF_ANOTHER_SUITE_FILE = Text(
 
 def was_made_from(shard: Shard, suite: Suite) -> bool:
     """Return whether a run gives this suite file's hash, ignoring line ends and a BOM."""
-    claimed = (shard.suite_sha256 or "").lower()
+    claimed = (shard.origin.suite_sha256 or "").lower()
     if not (claimed and suite.source):
         return False
     return claimed == suite.sha256 or claimed in resaved_hashes(suite.data)
@@ -2256,8 +2288,8 @@ def was_made_from(shard: Shard, suite: Suite) -> bool:
 def check_same_variant(shards: list[Shard]) -> None:
     """Refuse repeats or reruns whose model, prompt or settings differ from the first file's."""
     for shard in shards[1:]:
-        for name, wanted in shards[0].variant.items():
-            others = sorted(shard.variant.get(name, set()) - wanted)
+        for name, wanted in shards[0].origin.variant.items():
+            others = sorted(shard.origin.variant.get(name, set()) - wanted)
             if others and len(wanted) == 1:
                 says = FILES_DISAGREE(
                     field=name,
@@ -2817,9 +2849,9 @@ def join_run(role: str, shards: list[Shard], repeats: bool) -> Run:
     With `repeats`, each file is a whole run and adds trials. Otherwise each is a shard of one run.
     """
     if repeats:
-        check_same_variant([shard for shard in shards if shard.table])
+        check_same_variant([shard for shard in shards if shard.is_rows])
         trials = trials_of_repeats(shards)
-        name = shards[0].run
+        name = shards[0].origin.run
     else:
         name = agreed_value(shards, "run", SHARDS_MUST_BE_OF_ONE_RUN(repeats=REPEATS_FLAG))
         trials = trials_by_case(shards)
@@ -2850,7 +2882,7 @@ SHARDS_MUST_BE_OF_ONE_RUN = Text(
 def run_name(given: str | None, shard: Shard) -> str:
     """Return the given name or else the file's name, followed by any selection of rows."""
     name = given or os.path.splitext(os.path.basename(shard.source.path))[0]
-    selection = ", ".join(f"{key}={value}" for key, value in shard.selection.items())
+    selection = ", ".join(f"{key}={value}" for key, value in shard.origin.selection.items())
     return f"{name} ({selection})" if selection else name
 
 
@@ -3080,11 +3112,13 @@ def check_rerun_origin(shard: Shard, suite: Suite, candidate: Run) -> None:
     if shard.source.format != wanted:
         raise InputError(RERUN_HAS_ANOTHER_FORMAT(found=shard.source.format, wanted=wanted), where)
     check_origins(suite, [*candidate.shards, shard])
-    if all(other.variant == candidate.shards[0].variant for other in candidate.shards):
+    if all(
+        other.origin.variant == candidate.shards[0].origin.variant for other in candidate.shards
+    ):
         check_same_variant([candidate.shards[0], shard])
-    names = [other.run for other in candidate.shards if other.run]
-    if shard.run and names and shard.run not in names:
-        raise InputError(RERUN_IS_OF_ANOTHER_RUN(found=shard.run, wanted=names[0]), where)
+    names = [other.origin.run for other in candidate.shards if other.origin.run]
+    if shard.origin.run and names and shard.origin.run not in names:
+        raise InputError(RERUN_IS_OF_ANOTHER_RUN(found=shard.origin.run, wanted=names[0]), where)
 
 
 RERUN_HAS_ANOTHER_FORMAT = Text(
@@ -3204,7 +3238,7 @@ def refuse_an_empty_pass(verdict: Verdict) -> None:
     """Refuse a PASS if the rules saw so little that they could hardly have blocked."""
     baseline, rules = verdict.comparison.baseline, verdict.rules
     for shard in baseline.shards:
-        if shard.is_partial:
+        if shard.origin.is_partial:
             raise InputError(BASELINE_IS_PARTIAL(), Where(file=shard.source.path))
     check_enough_were_compared(verdict)
     if verdict.steady:
@@ -3285,13 +3319,15 @@ def check_one_scale(name: str, comparison: Comparison) -> None:
     Only files of rows are checked, since the user's own script chooses their scale.
     """
     shards = comparison.baseline.shards + comparison.candidate.shards
-    if not all(shard.table for shard in shards):
+    if not all(shard.is_rows for shard in shards):
         return
     old, new = (
         [scores[name] for _, scores in values_of(run.shards, "scores") if name in scores]
         for run in (comparison.baseline, comparison.candidate)
     )
-    in_percent = {name in shard.percentages for shard in shards if name in shard.score_names}
+    in_percent = {
+        name in shard.scoring.percentages for shard in shards if name in shard.scoring.names
+    }
     if old and new and (len(in_percent) > 1 or (0 <= min(old) <= max(old) <= 1 < min(new))):
         raise InputError(SCORE_CHANGED_ITS_SCALE(name=name), comparison.candidate.where)
 
@@ -3322,7 +3358,7 @@ def check_percentages(comparison: Comparison, rules: Rules) -> None:
             bounds.append((name, limit.of(Fraction(0)) if isinstance(limit, Allowance) else limit))
     shards = comparison.baseline.shards + comparison.candidate.shards
     for name, limit in bounds:
-        if limit > 1 and any(name in shard.percentages for shard in shards):
+        if limit > 1 and any(name in shard.scoring.percentages for shard in shards):
             raise InputError(LIMIT_IS_NO_SHARE(name=name, limit=limit, share=limit / 100))
 
 
@@ -3887,121 +3923,6 @@ SYNTAX_IS_INVALID = Text(
 )
 
 
-# === read/files/settings ==========================================================================
-# Validating a section of a TOML file against its known keys.
-#
-# Each `read_*` function for a value returns it converted, or None if it is not valid.
-
-
-class Setting(NamedTuple):
-    """A key of a TOML section. If `read` returns None, the error says what is `wanted`."""
-
-    read: Callable[[Any], Any]
-    wanted: Text
-
-
-def read_table(given: Any, known: dict[str, Setting], required: Iterable[str]) -> Settings:
-    """Return a section's converted values. Refuse unknown keys, missing keys and bad values."""
-    if type(given) is not dict:
-        raise wrong_value("", WANTED["table"], given)
-    settings, errors = {}, InputError()
-    for key, value in given.items():
-        if key not in known:
-            errors.add(NAME_IS_UNKNOWN(name=key, advice=suggest(key, known)), Where(path=key))
-            continue
-        settings[key] = known[key].read(value)
-        if settings[key] is None:
-            errors.absorb(wrong_value(key, known[key].wanted, value))
-    for key in not_among(required, given):
-        errors.absorb(wrong_value(key, known[key].wanted, ABSENT))
-    errors.raise_if_any()
-    return settings
-
-
-def decimal_if(accept: Callable[[float], bool]) -> Callable[[Any], Fraction | None]:
-    """Make a reader for the numbers that `accept` allows. It reads 0.1 as exactly 1/10."""
-
-    def read(value: Any) -> Fraction | None:
-        if type(value) in (int, float) and accept(value):
-            return Fraction(repr(value))
-        return None
-
-    return read
-
-
-def whole_from(least: int) -> Callable[[Any], int | None]:
-    """Make a reader for integers of at least `least`."""
-    return lambda value: value if type(value) is int and value >= least else None
-
-
-def one_of(*words: str) -> Callable[[Any], str | None]:
-    """Make a reader that accepts only these words."""
-    return lambda value: value if value in words else None
-
-
-def read_flag(value: Any) -> bool | None:
-    return value if type(value) is bool else None
-
-
-def read_name(value: Any) -> str | None:
-    """Read text that is not blank, or an integer, as text."""
-    if type(value) in NAME.types and str(value).strip():
-        return str(value)
-    return None
-
-
-def read_file_name(value: Any) -> str | None:
-    """Read a file's name, which must have no folder and must not be "." or ".."."""
-    name = read_name(value)
-    if not name or re.search(r"[/\\\0]|^\.\.?$", name):
-        return None
-    return name
-
-
-def read_names(value: Any) -> list[str] | None:
-    if type(value) is list and all(map(read_name, value)):
-        return [str(name) for name in value]
-    return None
-
-
-def read_paths(value: Any) -> list[str] | None:
-    """Read one field's path or a list of them. "" gives an empty list, which turns a role off."""
-    paths = value if type(value) is list else [value]
-    if all(type(path) is str for path in paths):
-        return [path.strip() for path in paths if path.strip()]
-    return None
-
-
-def read_values(value: Any) -> list[str] | None:
-    """Read one value or a list of them as text, leaving out ""."""
-    values = value if type(value) is list else [value]
-    if all(type(item) in (str, int, float, bool) for item in values):
-        return [as_text(item) for item in values if item != ""]
-    return None
-
-
-def read_values_by_field(value: Any) -> dict[str, list[str]] | None:
-    """Read a mapping from fields to their values. Here "" is kept, and means a blank cell."""
-    if type(value) is not dict:
-        return None
-    values_by_field = {}
-    for name, given in value.items():
-        if read_values(given) is None:
-            return None
-        items = given if type(given) is list else [given]
-        values_by_field[name] = [as_text(item) for item in items]
-    return values_by_field
-
-
-def read_date(value: Any) -> str | None:
-    """Read a TOML date, or a date in quotes, as YYYY-MM-DD."""
-    import datetime
-
-    with suppress(ValueError):
-        return datetime.date.fromisoformat(str(value)).isoformat()
-    return None
-
-
 # === read/files/load ==============================================================================
 # Reading a file from disk, detecting its syntax, and parsing it.
 
@@ -4311,6 +4232,121 @@ def read_json_values(path: str) -> list[tuple[Where, Any]]:
     return [(document.line(index), value) for index, value in enumerate(document.values)]
 
 
+# === read/files/settings ==========================================================================
+# Validating a section of a TOML file against its known keys.
+#
+# Each `read_*` function for a value returns it converted, or None if it is not valid.
+
+
+class Setting(NamedTuple):
+    """A key of a TOML section. If `read` returns None, the error says what is `wanted`."""
+
+    read: Callable[[Any], Any]
+    wanted: Text
+
+
+def read_table(given: Any, known: dict[str, Setting], required: Iterable[str]) -> Settings:
+    """Return a section's converted values. Refuse unknown keys, missing keys and bad values."""
+    if type(given) is not dict:
+        raise wrong_value("", WANTED["table"], given)
+    settings, errors = {}, InputError()
+    for key, value in given.items():
+        if key not in known:
+            errors.add(NAME_IS_UNKNOWN(name=key, advice=suggest(key, known)), Where(path=key))
+            continue
+        settings[key] = known[key].read(value)
+        if settings[key] is None:
+            errors.absorb(wrong_value(key, known[key].wanted, value))
+    for key in not_among(required, given):
+        errors.absorb(wrong_value(key, known[key].wanted, ABSENT))
+    errors.raise_if_any()
+    return settings
+
+
+def decimal_if(accept: Callable[[float], bool]) -> Callable[[Any], Fraction | None]:
+    """Make a reader for the numbers that `accept` allows. It reads 0.1 as exactly 1/10."""
+
+    def read(value: Any) -> Fraction | None:
+        if type(value) in (int, float) and accept(value):
+            return Fraction(repr(value))
+        return None
+
+    return read
+
+
+def whole_from(least: int) -> Callable[[Any], int | None]:
+    """Make a reader for integers of at least `least`."""
+    return lambda value: value if type(value) is int and value >= least else None
+
+
+def one_of(*words: str) -> Callable[[Any], str | None]:
+    """Make a reader that accepts only these words."""
+    return lambda value: value if value in words else None
+
+
+def read_flag(value: Any) -> bool | None:
+    return value if type(value) is bool else None
+
+
+def read_name(value: Any) -> str | None:
+    """Read text that is not blank, or an integer, as text."""
+    if type(value) in NAME.types and str(value).strip():
+        return str(value)
+    return None
+
+
+def read_file_name(value: Any) -> str | None:
+    """Read a file's name, which must have no folder and must not be "." or ".."."""
+    name = read_name(value)
+    if not name or re.search(r"[/\\\0]|^\.\.?$", name):
+        return None
+    return name
+
+
+def read_names(value: Any) -> list[str] | None:
+    if type(value) is list and all(map(read_name, value)):
+        return [str(name) for name in value]
+    return None
+
+
+def read_paths(value: Any) -> list[str] | None:
+    """Read one field's path or a list of them. "" gives an empty list, which turns a role off."""
+    paths = value if type(value) is list else [value]
+    if all(type(path) is str for path in paths):
+        return [path.strip() for path in paths if path.strip()]
+    return None
+
+
+def read_values(value: Any) -> list[str] | None:
+    """Read one value or a list of them as text, leaving out ""."""
+    values = value if type(value) is list else [value]
+    if all(type(item) in (str, int, float, bool) for item in values):
+        return [as_text(item) for item in values if item != ""]
+    return None
+
+
+def read_values_by_field(value: Any) -> dict[str, list[str]] | None:
+    """Read a mapping from fields to their values. Here "" is kept, and means a blank cell."""
+    if type(value) is not dict:
+        return None
+    values_by_field = {}
+    for name, given in value.items():
+        if read_values(given) is None:
+            return None
+        items = given if type(given) is list else [given]
+        values_by_field[name] = [as_text(item) for item in items]
+    return values_by_field
+
+
+def read_date(value: Any) -> str | None:
+    """Read a TOML date, or a date in quotes, as YYYY-MM-DD."""
+    import datetime
+
+    with suppress(ValueError):
+        return datetime.date.fromisoformat(str(value)).isoformat()
+    return None
+
+
 # === read/files/reading ===========================================================================
 # The state that all readers share, and selecting rows by the values of their fields.
 
@@ -4462,9 +4498,9 @@ def form_ids(shard: Shard, rows: list[Row], varied: list[int], reading: Reading)
             parts.append(readable_name(row.variant[index]))
         ids[position] = fitting_id(" | ".join(parts))
     if len(set(ids.values())) < len(ids):
-        for twins in twins_among(ids):
+        for twins in positions_sharing_an_id(ids):
             check_distinguishable(shard, [cases[position] for position in twins])
-        number_twins(shard, ids, cases, reading)
+        number_shared_ids(shard, ids, cases, reading)
     return [ids[position] for position in positions]
 
 
@@ -4473,7 +4509,7 @@ def fitting_id(name: str) -> str:
     return name if len(name) < MAX_ID_LENGTH - 10 else readable_name(name, 200)
 
 
-def twins_among(ids: dict[Any, str]) -> list[list[Any]]:
+def positions_sharing_an_id(ids: dict[Any, str]) -> list[list[Any]]:
     """Find the IDs that several cases share, and return the positions of each one's cases."""
     groups = defaultdict(list)
     for position, case_id in ids.items():
@@ -4495,7 +4531,7 @@ CASE_HAS_NO_IDENTITY = Text(
 )
 
 
-def number_twins(
+def number_shared_ids(
     shard: Shard, ids: dict[Any, str], cases: dict[Any, Row], reading: Reading
 ) -> None:
     """Rename cases that share an ID to "ID", "ID #2" and so on, in `ids`, and add a notice.
@@ -4510,12 +4546,14 @@ def number_twins(
         return reading.ranks.setdefault(fingerprint, row.rank or fingerprint or ""), position
 
     numbered = []
-    for twins in twins_among(ids):
+    for twins in positions_sharing_an_id(ids):
         case_id = ids[twins[0]]
         for count, position in enumerate(sorted(twins, key=order), 1):
             ids[position] = case_id if count == 1 else f"{case_id} #{count}"
             numbered.append(ids[position])
-    shard.notices.append(ReaderNotice("equal_inputs", "ids", numbered, EQUAL_INPUTS_WERE_NUMBERED))
+    shard.shown.notices.append(
+        ReaderNotice("equal_inputs", "ids", numbered, EQUAL_INPUTS_WERE_NUMBERED)
+    )
 
 
 EQUAL_INPUTS_WERE_NUMBERED = Text(
@@ -4550,6 +4588,59 @@ def value_at(value: Any, path: str) -> Any:
             if found is not None:
                 return found
     return None
+
+
+# === read/rows/flatten ============================================================================
+# Turn JSON objects into columns, with a nested field under its dotted path.
+
+
+def flatten_rows(rows: list[dict[str, Any]], prefix: str, blanks: int = 0) -> dict[str, list[Any]]:
+    """Return the rows by column, with a further column for each field of a nested object.
+
+    An object is not expanded if it is very deep, or has so many different keys that they must be
+    data. `blanks` counts the cells that earlier columns left empty, so that a sparse file is
+    refused before it fills the memory.
+    """
+    names = dict.fromkeys(chain.from_iterable(rows))
+    if prefix and (len(names) > 200 or prefix.count(".") > 5):
+        return {}
+    if len(names) > MAX_FIELDS:
+        raise InputError(TOO_MANY_FIELDS(limit=MAX_FIELDS))
+    blanks += len(names) * len(rows) - sum(map(len, rows))
+    if blanks > (limit := max(MAX_BLANK_CELLS, 200 * len(rows))):
+        raise InputError(ROWS_ARE_TOO_SPARSE(limit=limit))
+    cells_by_field: dict[str, list[Any]] = {}
+    for name in names:
+        cells = cells_by_field[prefix + name] = [row.get(name) for row in rows]
+        if name in ("scores", "metrics"):
+            cells = list(map(keyed_by_name, cells))
+        if dict in set(map(type, cells)):
+            inner = [cell if type(cell) is dict else {} for cell in cells]
+            for path, nested in flatten_rows(inner, f"{prefix}{name}.", blanks).items():
+                cells_by_field.setdefault(path, nested)
+                blanks += nested.count(None)
+        if len(cells_by_field) > MAX_FIELDS:
+            raise InputError(TOO_MANY_FIELDS(limit=MAX_FIELDS))
+    return cells_by_field
+
+
+ROWS_ARE_TOO_SPARSE = Text(
+    en="The rows share so few fields that their table would have over {limit} blank cells.\n"
+    "Put the fields that only some rows have inside one object, such as `details`.",
+    zh="各行的字段差别太大，展开成表格后空单元格会超过 {limit} 个。\n"
+    "请把只有部分行才有的字段放进同一个对象，例如 `details`。",
+)
+
+
+def keyed_by_name(cell: Any) -> Any:
+    """Turn a list such as [{"name": "f1", "value": 1}] into an object that is keyed by name.
+
+    Any other value, and a list in which a name is missing or repeated, is returned as it is.
+    """
+    if type(cell) is not list:
+        return cell
+    named = {item["name"]: item for item in cell if type(peek(item, "name")) is str}
+    return named if len(named) == len(cell) else cell
 
 
 # === read/rows/field_names ========================================================================
@@ -4654,7 +4745,7 @@ def has_clear_pass_name(name: str) -> bool:
 
 def names_a_grade(name: str) -> bool:
     """Return whether a field is named like a grade of any kind: a pass field, rating or score."""
-    words = spelt_out(name)
+    words = name_as_words(name)
     if EXPECTED_NAME.search(words) or names_a_variant(name) or is_usage(name):
         return False
     may_say_passed = named_like_pass_field(name) or has_usual_name(name, "doubtful")
@@ -4664,7 +4755,7 @@ def names_a_grade(name: str) -> bool:
 def names_an_answer(name: str) -> bool:
     """Return whether a field is named like the expected answer, or like the model's answer."""
     patterns = (EXPECTED_NAME, MAYBE_EXPECTED_NAME, ANSWER_NAME)
-    has_answer_word = any(pattern.search(spelt_out(name)) for pattern in patterns)
+    has_answer_word = any(pattern.search(name_as_words(name)) for pattern in patterns)
     return (has_answer_word or has_usual_name(name, "output")) and not names_a_variant(name)
 
 
@@ -4684,7 +4775,7 @@ def is_row_level(name: str) -> bool:
 
 def names_a_variant(name: str) -> bool:
     """Return whether a field says what was run, as `model` and `prompt_version` do."""
-    return bool(VARIANT_NAME.search(spelt_out(name)))
+    return bool(VARIANT_NAME.search(name_as_words(name)))
 
 
 # These patterns match broadly. They shape the questions and doubts, and give no field a role.
@@ -4723,59 +4814,6 @@ PER_RUN_NAME = re.compile(  # such a field has a new value on each run or trial
     r"\b(run|seed|trial|repeat|attempt|round|trace|request|span|session|uuid|timestamp|time|date"
     r"|at)\b|时间|日期|轮|次"
 )
-
-
-# === read/rows/flatten ============================================================================
-# Turn JSON objects into columns, with a nested field under its dotted path.
-
-
-def flatten_rows(rows: list[dict[str, Any]], prefix: str, blanks: int = 0) -> dict[str, list[Any]]:
-    """Return the rows by column, with a further column for each field of a nested object.
-
-    An object is not expanded if it is very deep, or has so many different keys that they must be
-    data. `blanks` counts the cells that earlier columns left empty, so that a sparse file is
-    refused before it fills the memory.
-    """
-    names = dict.fromkeys(chain.from_iterable(rows))
-    if prefix and (len(names) > 200 or prefix.count(".") > 5):
-        return {}
-    if len(names) > MAX_FIELDS:
-        raise InputError(TOO_MANY_FIELDS(limit=MAX_FIELDS))
-    blanks += len(names) * len(rows) - sum(map(len, rows))
-    if blanks > (limit := max(MAX_BLANK_CELLS, 200 * len(rows))):
-        raise InputError(ROWS_ARE_TOO_SPARSE(limit=limit))
-    cells_by_field: dict[str, list[Any]] = {}
-    for name in names:
-        cells = cells_by_field[prefix + name] = [row.get(name) for row in rows]
-        if name in ("scores", "metrics"):
-            cells = list(map(keyed_by_name, cells))
-        if dict in set(map(type, cells)):
-            inner = [cell if type(cell) is dict else {} for cell in cells]
-            for path, nested in flatten_rows(inner, f"{prefix}{name}.", blanks).items():
-                cells_by_field.setdefault(path, nested)
-                blanks += nested.count(None)
-        if len(cells_by_field) > MAX_FIELDS:
-            raise InputError(TOO_MANY_FIELDS(limit=MAX_FIELDS))
-    return cells_by_field
-
-
-ROWS_ARE_TOO_SPARSE = Text(
-    en="The rows share so few fields that their table would have over {limit} blank cells.\n"
-    "Put the fields that only some rows have inside one object, such as `details`.",
-    zh="各行的字段差别太大，展开成表格后空单元格会超过 {limit} 个。\n"
-    "请把只有部分行才有的字段放进同一个对象，例如 `details`。",
-)
-
-
-def keyed_by_name(cell: Any) -> Any:
-    """Turn a list such as [{"name": "f1", "value": 1}] into an object that is keyed by name.
-
-    Any other value, and a list in which a name is missing or repeated, is returned as it is.
-    """
-    if type(cell) is not list:
-        return cell
-    named = {item["name"]: item for item in cell if type(peek(item, "name")) is str}
-    return named if len(named) == len(cell) else cell
 
 
 # === read/rows/questions ==========================================================================
@@ -5424,14 +5462,14 @@ def records_of_width(records: list[list[str]], width: int, where: Locate) -> lis
     resized = list(records)
     for index, record in enumerate(records):
         if len(record) < width:
-            resized[index] = record + [CutOff()] * (width - len(record))
+            resized[index] = record + [MissingCell()] * (width - len(record))
         elif len(record) > width:
             if "".join(record[width:]).strip():
                 errors.add(ROW_IS_TOO_LONG(n=len(record), width=width), where(index))
             resized[index] = record[:width]
             for place, (cell, following) in enumerate(pairwise(record[: width + 1])):
                 if number(following) is not None and (is_ragged or cell.lstrip("-").isdecimal()):
-                    resized[index][place] = Split(cell)
+                    resized[index][place] = OverflowCell(cell)
     errors.raise_if_any()
     return resized
 
@@ -5448,10 +5486,10 @@ def refuse_misaligned_cells(table: Table, name: str) -> None:
     if not table.delimiter:
         return
     kinds = list(map(type, table.columns[name]))
-    if CutOff in kinds:
-        raise InputError(ROW_IS_TOO_SHORT(), table.cell_place(kinds.index(CutOff), name))
-    if Split in kinds:
-        raise InputError(CELL_MAY_BE_SPLIT(), table.cell_place(kinds.index(Split), name))
+    if MissingCell in kinds:
+        raise InputError(ROW_IS_TOO_SHORT(), table.cell_place(kinds.index(MissingCell), name))
+    if OverflowCell in kinds:
+        raise InputError(CELL_MAY_BE_SPLIT(), table.cell_place(kinds.index(OverflowCell), name))
 
 
 ROW_IS_TOO_SHORT = Text(
@@ -5492,7 +5530,9 @@ def leave_out_totals(reading: Reading) -> None:
             continue
         table, file = shard.table, os.path.basename(shard.source.path)
         places = [str(table.where(index)._replace(file=file)) for index in left_out]
-        shard.notices.append(ReaderNotice("totals_rows", "names", places, TOTALS_WERE_LEFT_OUT))
+        shard.shown.notices.append(
+            ReaderNotice("totals_rows", "names", places, TOTALS_WERE_LEFT_OUT)
+        )
         shard.table = table.only(not_among(range(table.size), set(left_out)))
         shard.where = shard.table.where
         for name in table.columns:  # a first line may hold the run's settings
@@ -5620,7 +5660,7 @@ def check_named_values(reading: Reading) -> None:
     has_other_formats = len(shards) < len(job.baseline + job.candidate)
     if not values or has_other_formats:
         return
-    for name in reading.tables[0].pass_flag:
+    for name in reading.tables[0].scoring.pass_fields:
         if not any("pass" in column_outcomes(shard.table, name, values) for shard in shards):
             found = list(dict.fromkeys(first.texts(name)))
             raise InputError(PASS_WHEN_MATCHES_NOTHING(values=values, name=name, found=found))
@@ -5652,13 +5692,13 @@ FILE_LISTS_ONLY_FAILURES = Text(
 
 def has_only_failures(shard: Shard) -> bool:
     """Return whether no row passed, judging by the scores if the file has no pass field."""
-    if shard.pass_flag or all(result.get("error") for result in shard.results):
+    if shard.scoring.pass_fields or all(result.get("error") for result in shard.results):
         return not any(result.get("passed") for result in shard.results)
     outcomes_by_score = [
-        column_outcomes(shard.table, name) for name in shard.score_names if not is_usage(name)
+        column_outcomes(shard.table, name) for name in shard.scoring.names if not is_usage(name)
     ]
     return set(chain(*outcomes_by_score)) == {"fail"} and not any(
-        map(names_a_harm, shard.score_names)
+        map(names_a_harm, shard.scoring.names)
     )
 
 
@@ -5926,7 +5966,7 @@ def could_name_a_case(shard: Shard, name: str) -> bool:
     if has_role(name, [shard], "output", "reason", "error", "passed") or name == UNNAMED:
         return False
     if (
-        JUDGE_COMMENT_NAME.search(spelt_out(name))
+        JUDGE_COMMENT_NAME.search(name_as_words(name))
         or names_a_grade(name)
         or has_usual_name(name, "output")
     ):
@@ -5937,7 +5977,7 @@ def could_name_a_case(shard: Shard, name: str) -> bool:
         or has_usual_name(name, "error")
     ):
         return False
-    return words_of(name)[-1] == "id" or name not in shard.score_names
+    return words_of(name)[-1] == "id" or name not in shard.scoring.names
 
 
 def check_shared_ids(baseline: list[Shard], candidate: list[Shard]) -> None:
@@ -5961,7 +6001,7 @@ RUNS_SHARE_NO_ID = Text(
 )
 
 
-# === read/rows/ask_verdict ========================================================================
+# === read/rows/ask_pass_field =====================================================================
 # Ask which field or score says whether a case passed.
 
 
@@ -5970,17 +6010,17 @@ def ask_what_passes(shards: list[Shard], job: Job, fields: Settings) -> InputErr
     first, table = shards[0], shards[0].table
     where = Where(file=first.source.path)
     ranges = score_ranges(shards_of_role(shards, first.source.role))
-    if table and not job.scorer and holds_only_totals(table):
+    if first.is_rows and not job.scorer and holds_only_totals(table):
         return InputError(
             FILE_HAS_NO_ROWS(names=list(table.columns), flag=field_flag("rows", "PATH")), where
         )
-    if job.scorer and job.scorer not in first.score_names:
+    if job.scorer and job.scorer not in first.scoring.names:
         return InputError(
             FILE_LACKS_SCORE(name=job.scorer, names=list(ranges), scorer=SCORER_FLAG), where
         )
 
     pass_fields = {}
-    if table and not job.scorer:
+    if first.is_rows and not job.scorer:
         shards = with_last_items(shards)
         table = shards[0].table
         pass_fields = pass_field_choices(shards)
@@ -5990,7 +6030,7 @@ def ask_what_passes(shards: list[Shard], job: Job, fields: Settings) -> InputErr
         for name, (low, high) in ranges.items()
         if name not in pass_fields
     }
-    details = describe_fields(table) if table else []
+    details = describe_fields(table) if first.is_rows else []
     details += describe_choices([*pass_fields.values(), *scores.values()])
     grades = [name for name in scores if not is_usage(name)]
     if not (pass_fields or grades or job.scorer):
@@ -6040,7 +6080,7 @@ def score_ranges(shards: list[Shard]) -> dict[str, tuple[float, float]]:
     for result in chain.from_iterable(shard.results for shard in shards):
         for name, value in (result.get("scores") or {}).items():
             values[name].append(value)
-    names = [name for name in shards[0].score_names or values if name in values]
+    names = [name for name in shards[0].scoring.names or values if name in values]
     return {name: (min(values[name]), max(values[name])) for name in names}
 
 
@@ -6051,7 +6091,7 @@ def with_last_items(shards: list[Shard]) -> list[Shard]:
     """
     copies = []
     for shard in shards:
-        if not shard.table:
+        if not shard.is_rows:
             continue
         last_items = {
             f"{name}.-1": [value_at(cell, "-1") for cell in cells]
@@ -6084,7 +6124,7 @@ def pass_field_choices(shards: list[Shard]) -> dict[str, Choice]:
                 fields["pass_when"], good = ["false"], "fail"
             passes = sum(OUTCOME_BY_WORD.get(normalized_cell(text)) == good for text in texts)
             choices[name] = Choice(fields, SO_MANY_PASS(k=passes, n=len(texts)))
-        elif names_a_grade(name) and name not in first.score_names and len(set(texts)) < 9:
+        elif names_a_grade(name) and name not in first.scoring.names and len(set(texts)) < 9:
             counts = [VALUE_AND_COUNT(value=text, n=n) for text, n in Counter(texts).most_common()]
             fields = {"passed": [name], "pass_when": ["<VALUE>"]}
             choices[name] = Choice(fields, A_LIST(items=counts))
@@ -6487,14 +6527,14 @@ def repeated_id_choices(
     distinguishing = distinguishing_fields(shard, keys)
     for name in distinguishing:
         values = A_FEW(items=list(dict.fromkeys(table.texts(name))))
-        if name in shard.variant or "run" in words_of(name):
+        if name in shard.origin.variant or "run" in words_of(name):
             choice = Choice({}, ONE_OF_THESE_RUNS(values=values), selecting(f"{name}=<VALUE>"))
-            yield choice, name in shard.variant
+            yield choice, name in shard.origin.variant
         longer_id = [*naming, name] if len(counts) > 1 else [name]
         ids = set(joined_texts(table, longer_id))
         if 2 * len(ids.intersection(texts_across(other_run, longer_id))) > len(ids):
             choice = Choice({"id": longer_id}, SO_MANY_CASES(n=len(ids), values=values))
-            yield choice, not PER_RUN_NAME.search(spelt_out(name))
+            yield choice, not PER_RUN_NAME.search(name_as_words(name))
 
     # If only one run repeats its rows, it may be an old run with a new one appended to it.
     repeats_here = set(Counter(joined_texts(table, naming)).values())
@@ -6520,7 +6560,9 @@ def graded_row_filters(shard: Shard) -> Iterator[tuple[str, str, int]]:
     select by it would hide them.
     """
     table = shard.table
-    grades = list(shard.pass_flag) or [name for name in shard.score_names if not is_usage(name)]
+    grades = list(shard.scoring.pass_fields) or [
+        name for name in shard.scoring.names if not is_usage(name)
+    ]
     is_graded = [bool(text.strip(" |")) for text in joined_texts(table, grades)]
     if all(is_graded) or not any(is_graded):
         return
@@ -6528,7 +6570,7 @@ def graded_row_filters(shard: Shard) -> Iterator[tuple[str, str, int]]:
         texts = table.texts(name)
         values = set(compress(texts, is_graded))
         has_error_words = any(ERROR_LIKE_VALUE.search(text) for text in set(texts))
-        if has_error_words or ERROR_LIKE_NAME.search(spelt_out(name)):
+        if has_error_words or ERROR_LIKE_NAME.search(name_as_words(name)):
             continue
         selects_graded_rows = len(values) == 1 and texts.count(min(values)) == sum(is_graded)
         if selects_graded_rows and all(texts) and not field_has_type(table, name, dict, list):
@@ -6553,7 +6595,7 @@ def distinguishing_fields(shard: Shard, keys: list[Any]) -> list[str]:
             and not names_a_grade(name)
         )
         if is_numeric_setting or could_name_a_case(shard, name):
-            order[name] = (name not in shard.variant, len(set(texts)))
+            order[name] = (name not in shard.origin.variant, len(set(texts)))
     return sorted(
         {*order, *dimension_fields(shard, keys)},
         key=lambda name: (order.get(name, (False, 0)), name),
@@ -6578,9 +6620,9 @@ def dimension_fields(shard: Shard, keys: list[Any]) -> Iterator[str]:
         has_every_combination = len(counts) > 1 and len(cells) == len(counts) * len(values)
         holds_words = not (holds_numbers(table, name) or looks_like_pass_field(table, name))
         is_a_dimension = (
-            has_every_combination and holds_words and not PER_RUN_NAME.search(spelt_out(name))
+            has_every_combination and holds_words and not PER_RUN_NAME.search(name_as_words(name))
         )
-        if is_a_dimension or (name in shard.variant and len(cells) > len(dict(cells))):
+        if is_a_dimension or (name in shard.origin.variant and len(cells) > len(dict(cells))):
             yield name
 
 
@@ -6973,7 +7015,7 @@ def resolve_repeated_ids(shard: Shard, roles: Roles, reading: Reading) -> None:
     are_trials = reading.job.repeats or (is_rerun and not roles["trial"])
     if "#" in roles["id"] and "#" not in table.columns:
         numbered = dict(enumerate(ids))
-        number_twins(shard, numbered, dict(enumerate(shard.rows)), reading)
+        number_shared_ids(shard, numbered, dict(enumerate(shard.rows)), reading)
         shard.ids = list(numbered.values())
     elif are_trials and not any(dimension_fields(shard, keys())):
         seen: Counter[str] = Counter()
@@ -7006,9 +7048,9 @@ def separate_by_row_number(shard: Shard, reading: Reading) -> None:
         ]
         return
     ids = {position: position[1] for position in positions}
-    twins = twins_among(ids)
+    twins = positions_sharing_an_id(ids)
     if twins:
-        number_twins(shard, ids, dict(zip(positions, shard.rows, strict=True)), reading)
+        number_shared_ids(shard, ids, dict(zip(positions, shard.rows, strict=True)), reading)
     for group in twins:
         reading.twins[group[0][1]] = {place: ids[place, name] for place, name in group}
     shard.ids = [ids[position] for position in positions]
@@ -7053,7 +7095,11 @@ def read_rows(document: Document, reading: Reading) -> Shard:
         texts = {key: table.texts(key) for key in selection}
         table = table.only(selected(texts, selection))
     shard = Shard(
-        source=document.source, results=[], where=table.where, selection=selection, table=table
+        source=document.source,
+        results=[],
+        where=table.where,
+        table=table,
+        origin=Origin(selection=selection),
     )
     reading.tables.append(shard)
     return shard
@@ -7086,24 +7132,26 @@ def interpret_table(shard: Shard, reading: Reading) -> None:
     named_errors = named_error_texts(shard.table, error_rows)
     table = shard.table = without_error_values(shard.table, error_rows)
     scores, notices = score_columns(table, roles, reading)
-    shard.notices += notices
+    shard.shown.notices += notices
     shard.rows = table_rows(table, roles, scores, named_errors, reading)
     shard.results = [row.result for row in shard.rows]
-    shard.pass_flag = roles["passed"]
-    shard.score_names = list(scores)
-    shard.percentages = [name for name in scores if holds_percentages(table, name)]
+    shard.scoring.pass_fields = roles["passed"]
+    shard.scoring.names = list(scores)
+    shard.scoring.percentages = [name for name in scores if holds_percentages(table, name)]
 
-    shard.grader = table_grader(table, roles["passed"], fields.get("grader", []), shard.source.role)
+    shard.origin.grader = table_grader(
+        table, roles["passed"], fields.get("grader", []), shard.source.role
+    )
     unassigned = not_among(table.columns, fields_with_roles(roles))
-    shard.variant = {
+    shard.origin.variant = {
         name: table.values(name)
         for name in not_among(unassigned, fields.get("ignore", []))
         if names_a_variant(name)
     }
-    shard.setup = table_setup(table, unassigned)
+    shard.shown.setup = table_setup(table, unassigned)
     shard.roles = roles_to_report(roles, fields, list(scores))
-    shard.verdicts = overridden_pass_fields(table, reading)
-    shard.numbering = reading.numbering
+    shard.shown.overridden_fields = overridden_pass_fields(table, reading)
+    shard.shown.numbering = reading.numbering
     resolve_repeated_ids(shard, roles, reading)
 
 
@@ -7195,23 +7243,17 @@ def trial_numbers(table: Table, names: list[str]) -> list[int]:
 # The steps that the readers of several tools share.
 
 
-def shard_of(document: Document, rows: list[Row], where: Locate, **about: Any) -> Shard:
-    """Build a shard from a tool's rows. `about` sets its other fields.
+def shard_of(document: Document, rows: list[Row], where: Locate, **fields: Any) -> Shard:
+    """Build a shard from a tool's rows, with these other fields. `assign_ids` forms the IDs later.
 
-    Unless `about` says otherwise, the first score is the main one, and `assign_ids` forms the IDs
-    later.
+    The shard's scores are those that the rows have, and the first of them is the main one.
     """
     results = [row.result for row in rows]
+    shard = Shard(source=document.source, results=results, where=where, rows=rows, **fields)
     names = dict.fromkeys(chain.from_iterable(row.written_scores or () for row in rows))
-    about.setdefault("default_score", next(iter(names), None))
-    return Shard(
-        source=document.source,
-        results=results,
-        where=where,
-        rows=rows,
-        score_names=list(names),
-        **about,
-    )
+    shard.scoring.names = list(names)
+    shard.scoring.default = next(iter(names), None)
+    return shard
 
 
 def add_scores(result: Result, written: Mapping[str, Any]) -> None:
@@ -7316,8 +7358,8 @@ def read_deepeval(document: Document, _: Reading) -> Shard:
         document,
         rows,
         where,
-        pass_flag=["success"],
-        setup={"parameters": run.get("hyperparameters"), "prompt": run.get("prompts")},
+        scoring=Scoring(pass_fields=["success"]),
+        shown=Shown(setup={"parameters": run.get("hyperparameters"), "prompt": run.get("prompts")}),
     )
 
 
@@ -7577,26 +7619,27 @@ def inspect_shard(document: Document, top: Any, samples: Iterable[Any], where: L
         document,
         rows,
         where,
-        run=optional_value(top, "eval.model", STRING),
-        metadata={"task": task},
-        setup=inspect_setup(top),
+        origin=Origin(run=optional_value(top, "eval.model", STRING)),
+        shown=Shown(metadata={"task": task}, setup=inspect_setup(top)),
     )
     # If a scorer gives a dict of values, an unscored sample has a single NaN under the scorer's
     # name. That name is not a score.
-    dict_scorers = {name.partition(".")[0] for name in shard.score_names if "." in name}
-    shard.score_names = not_among(shard.score_names, dict_scorers)
-    shard.default_score = inspect_main_score(top, shard.score_names)
+    dict_scorers = {name.partition(".")[0] for name in shard.scoring.names if "." in name}
+    shard.scoring.names = not_among(shard.scoring.names, dict_scorers)
+    shard.scoring.default = inspect_main_score(top, shard.scoring.names)
     graders = inspect_graders(top)
-    shard.score_graders = {
+    shard.scoring.graders = {
         name: graders.get(name) or graders.get(name.partition(".")[0], "")
-        for name in shard.score_names
+        for name in shard.scoring.names
     }
     reducers = [
         as_text(name) for name in optional_value(top, "eval.config.epochs_reducer", LIST, [])
     ]
     has_epochs = len(rows) > len(sample_ids)
     if has_epochs and not_among(reducers, ["mean"]):
-        shard.notices.append(ReaderNotice("epoch_reducer", "names", reducers, EPOCHS_ARE_AVERAGED))
+        shard.shown.notices.append(
+            ReaderNotice("epoch_reducer", "names", reducers, EPOCHS_ARE_AVERAGED)
+        )
     return shard
 
 
@@ -7820,9 +7863,11 @@ def read_lm_eval(document: Document, _: Reading) -> Shard:
 
     shard = shard_of(document, rows, at_indexes(document.line, kept))
     measured = set().union(*(row.result["scores"] or () for row in rows))
-    grades = [name for name in shard.score_names if not LM_EVAL_NOT_A_GRADE.search(name)]
-    shard.default_score = next((name for name in grades if name in measured), None)
-    shard.perplexities = [name for name in measured if name.partition(",")[0] == "perplexity"]
+    grades = [name for name in shard.scoring.names if not LM_EVAL_NOT_A_GRADE.search(name)]
+    shard.scoring.default = next((name for name in grades if name in measured), None)
+    shard.scoring.perplexities = [
+        name for name in measured if name.partition(",")[0] == "perplexity"
+    ]
     return shard
 
 
@@ -7957,11 +8002,13 @@ def read_promptfoo(document: Document, reading: Reading) -> Shard:
         document,
         rows,
         where,
-        pass_flag=["success"],
-        metadata={"providers": providers} if top else None,
-        setup=promptfoo_setup(top, rows, values),
-        selection=selection,
-        notices=promptfoo_file_notices(rows),
+        origin=Origin(selection=selection),
+        scoring=Scoring(pass_fields=["success"]),
+        shown=Shown(
+            metadata={"providers": providers} if top else None,
+            setup=promptfoo_setup(top, rows, values),
+            notices=promptfoo_file_notices(rows),
+        ),
     )
 
 
@@ -8249,10 +8296,14 @@ def read_pydantic_evals(document: Document, _: Reading) -> Shard:
         document,
         rows,
         where,
-        pass_flag=["assertions"] if has_assertions else [],
-        score_graders={} if has_assertions else pydantic_graders(cases),
-        metadata={"name": top["name"]},
-        setup=optional_value(top, "experiment_metadata", OBJECT, {}),
+        scoring=Scoring(
+            pass_fields=["assertions"] if has_assertions else [],
+            graders={} if has_assertions else pydantic_graders(cases),
+        ),
+        shown=Shown(
+            metadata={"name": top["name"]},
+            setup=optional_value(top, "experiment_metadata", OBJECT, {}),
+        ),
     )
 
 
@@ -8363,8 +8414,8 @@ def read_junit(document: Document, reading: Reading) -> Shard:
         [rows[index] for index in kept],
         at_indexes(where, kept),
         ids=list(map(fitting_id, cases)),
-        pass_flag=["<testcase>"],
-        notices=notices,
+        scoring=Scoring(pass_fields=["<testcase>"]),
+        shown=Shown(notices=notices),
     )
 
 
@@ -8773,7 +8824,7 @@ def read_allowance(value: Any) -> Allowance | None:
 #   `name_deepeval_rows` set it.
 # - `Row.rank` is the fingerprint that an older release computed, so that "ID" and "ID #2" still name
 #   the same cases. `promptfoo_checks`, `former_deepeval_rank` and `inspect_row` give it, and
-#   `number_twins` sorts by it.
+#   `number_shared_ids` sorts by it.
 # - `Reading.split_ids` lists the IDs into which `name_by_suite` split a JUnit name.
 # - `matching_ids`, in verdict/, matches `[critical] ids` against `Rules.former_ids`. Those may be
 #   patterns, so they cannot be renamed in advance.
@@ -8819,7 +8870,7 @@ def renames_in(shards: list[Shard], reading: Reading) -> dict[str, str]:
         for shard in run:
             rows = [replace(row, **row.former) if row.former else row for row in shard.rows]
             # Use a copy of the shard, so that no notice about the old IDs reaches the report.
-            old_ids = form_ids(replace(shard, notices=[]), rows, varied, reading)
+            old_ids = form_ids(replace(shard, shown=Shown()), rows, varied, reading)
             for old, new in zip(old_ids, shard.ids, strict=True):
                 renames.setdefault(old, new)
     return {old: new for old, new in renames.items() if old != new}
@@ -8938,7 +8989,7 @@ def case_in_row(table: Table, columns: dict[str, list[str]], index: int) -> Case
     """Return the case in one row. With no column of IDs, its question is its ID."""
 
     def cell(name: str) -> str:
-        if isinstance(table.columns[name][index], Split):
+        if isinstance(table.columns[name][index], OverflowCell):
             raise InputError(CELL_WAS_SPLIT(), Where(path=name))
         return to_nfc(table.texts(name)[index])
 
@@ -9169,19 +9220,25 @@ def read_native(document: Document, _: Reading) -> Shard:
         results=rows,
         where=where,
         ids=checked_ids([str(row.pop("id")) for row in rows], where),
-        suite=header.get("suite"),
-        suite_sha256=header.get("suite_sha256"),
-        run=header.get("run"),
-        grader=header.get("grader"),
-        grader_files=as_text(setup.get("grader_files") or ""),
-        pass_flag=["passed"],
-        variant={key: {SORTED_JSON.encode(setup[key])} for key in filter(names_a_variant, setup)},
-        is_partial=is_partial,
-        metadata=metadata,
-        setup=setup,
-        notices=[ReaderNotice("unknown_fields", "names", ignored, FIELDS_WERE_IGNORED)]
-        if ignored
-        else [],
+        origin=Origin(
+            suite=header.get("suite"),
+            suite_sha256=header.get("suite_sha256"),
+            run=header.get("run"),
+            grader=header.get("grader"),
+            grader_files=as_text(setup.get("grader_files") or ""),
+            variant={
+                key: {SORTED_JSON.encode(setup[key])} for key in filter(names_a_variant, setup)
+            },
+            is_partial=is_partial,
+        ),
+        scoring=Scoring(pass_fields=["passed"]),
+        shown=Shown(
+            metadata=metadata,
+            setup=setup,
+            notices=[ReaderNotice("unknown_fields", "names", ignored, FIELDS_WERE_IGNORED)]
+            if ignored
+            else [],
+        ),
     )
 
 
@@ -9305,7 +9362,7 @@ def check_reader_output(shard: Shard) -> None:
         "gives each its ID": len(shard.ids) == len(results),
         "gives each its row": shard.source.format == "native"
         or [id(row.result) for row in shard.rows] == list(map(id, results)),
-        "has real booleans for a pass flag": not shard.pass_flag
+        "has real booleans for a pass flag": not shard.scoring.pass_fields
         or {type(result.get("passed")) for result in results} == {bool},
         "has finite scores": all(map(math.isfinite, values)),
     }
@@ -9360,7 +9417,7 @@ def choose_grading(job: Job, rules: Rules, shards: list[Shard]) -> Grading:
         if "pass_at" in settings
     }
     options_given = job.scorer is not None or job.pass_at is not None
-    graded_by_score = [shard for shard in shards if not shard.pass_flag]
+    graded_by_score = [shard for shard in shards if not shard.scoring.pass_fields]
     if not graded_by_score:
         if pass_at:
             raise InputError(PASS_AT_HAS_NO_EFFECT(), rules.where("scores"))
@@ -9413,16 +9470,16 @@ def deciding_score(
     """
     if job.scorer is not None:
         return full_score_name(job.scorer, shards[0])
-    if with_pass_at or shards[0].default_score is None:
+    if with_pass_at or shards[0].scoring.default is None:
         raise ask_what_passes(shards, job, rules.fields)
-    return shards[0].default_score
+    return shards[0].scoring.default
 
 
 def default_pass_at(name: str, shards: list[Shard], job: Job, rules: Rules) -> float:
     """Return 1, the default pass mark. Refuse for plain rows, or if lower is better."""
     if direction_of(name, shards[0], rules) == "lower":
         raise InputError(LOWER_IS_BETTER_NEEDS_PASS_AT(name=name, pass_at=PASS_AT_FLAG))
-    if shards[0].table:
+    if shards[0].is_rows:
         raise ask_what_passes(shards, job, rules.fields)
     return 1
 
@@ -9438,13 +9495,15 @@ def direction_of(name: str, shard: Shard, rules: Rules) -> str:
     """Return "higher" or "lower", whichever is better for a score."""
     if name in rules.scores:
         return str(rules.scores[name]["better"])
-    return "lower" if name in shard.perplexities else "higher"
+    return "lower" if name in shard.scoring.perplexities else "higher"
 
 
 def check_directions(deciding: Iterable[str], rules: Rules, shards: list[Shard]) -> None:
     """Refuse a `better` that could let a score pass for getting worse."""
     for name, settings in rules.scores.items():
-        if settings["better"] == "higher" and any(name in shard.perplexities for shard in shards):
+        if settings["better"] == "higher" and any(
+            name in shard.scoring.perplexities for shard in shards
+        ):
             raise InputError(PERPLEXITY_IS_BETTER_LOWER(name=name), rules.where("scores"))
 
     # If a section that says better = "lower" has a misspelt name, the real score stays "higher".
@@ -9466,14 +9525,14 @@ PERPLEXITY_IS_BETTER_LOWER = Text(
 
 def grade(shard: Shard, grading: Grading) -> None:
     """Set `passed` on each result of a file that has no pass field, from its scores."""
-    if shard.pass_flag:
+    if shard.scoring.pass_fields:
         return
     if graded(shard.results):  # if every trial errored or was skipped, there are no scores
         check_deciding_scores(shard, grading)
     convert_rows(partial(grade_row, grading), shard.rows, shard.where)
     # Add the deciding scorers' settings to the grader, so that changing them changes the grader.
-    graders = {shard.score_graders.get(threshold.score) for threshold in grading.thresholds}
-    shard.grader = " ".join(sorted(filter(None, {shard.grader, *graders}))) or None
+    graders = {shard.scoring.graders.get(threshold.score) for threshold in grading.thresholds}
+    shard.origin.grader = " ".join(sorted(filter(None, {shard.origin.grader, *graders}))) or None
 
 
 def check_deciding_scores(shard: Shard, grading: Grading) -> None:
@@ -9482,9 +9541,9 @@ def check_deciding_scores(shard: Shard, grading: Grading) -> None:
     if not grading.thresholds:  # then the candidate has a pass field, and this is a rerun
         raise InputError(RERUN_HAS_NO_PASS_FLAG(), where)
     for threshold in grading.thresholds:
-        if threshold.score not in shard.score_names:
+        if threshold.score not in shard.scoring.names:
             says = FILE_LACKS_SCORE(
-                name=threshold.score, names=list(shard.score_names), scorer=SCORER_FLAG
+                name=threshold.score, names=list(shard.scoring.names), scorer=SCORER_FLAG
             )
             raise InputError(says, where)
 
@@ -9539,8 +9598,8 @@ def mark_unscored(row: Row, score: str) -> None:
 def full_score_name(name: str, shard: Shard) -> str:
     """Return the score that --scorer means. The user may omit lm-eval's ",filter" suffix."""
     name = name.removesuffix(",none")
-    filtered = [known for known in shard.score_names if known.startswith(f"{name},")]
-    if name not in shard.score_names and len(filtered) == 1:
+    filtered = [known for known in shard.scoring.names if known.startswith(f"{name},")]
+    if name not in shard.scoring.names and len(filtered) == 1:
         return filtered[0]
     return name
 
@@ -9554,14 +9613,16 @@ def read_shard(reading: Reading, source: Source, data: bytes) -> Shard:
     document = decode(source, reading.job.make_readable(data))
     name, read = choose_reader(document, reading)
     shard = read(document._replace(source=source._replace(format=name)), reading)
-    if not (shard.results or shard.table):
+    if not (shard.results or shard.is_rows):
         raise InputError(FILE_IS_EMPTY())
-    if reading.selection(source.role) and not shard.selection:
+    if reading.selection(source.role) and not shard.origin.selection:
         raise InputError(FORMAT_CANNOT_BE_SELECTED_FROM(format=name, **WHERE_FLAGS))
     roles_used = {"rows": list(reading.fields), "promptfoo": ["input", "ignore"]}
     unused = not_among(reading.fields, roles_used.get(name, []))
     if unused:
-        shard.notices.append(ReaderNotice("unused_fields", "names", unused, FIELDS_HAVE_NO_EFFECT))
+        shard.shown.notices.append(
+            ReaderNotice("unused_fields", "names", unused, FIELDS_HAVE_NO_EFFECT)
+        )
     return shard
 
 
@@ -9654,10 +9715,10 @@ def read_inputs(job: Job) -> Inputs:
     if errors.is_final():
         raise errors
     paths = {
-        "baseline": by_name(job.baseline),
-        "candidate": by_name(job.candidate),
+        "baseline": sorted_by_file_name(job.baseline),
+        "candidate": sorted_by_file_name(job.candidate),
         # With `retries` the order matters, since the first graded rerun replaces an error.
-        "rerun": job.reruns if rules.cases["retries"] else by_name(job.reruns),
+        "rerun": job.reruns if rules.cases["retries"] else sorted_by_file_name(job.reruns),
     }
     with errors.gathering():
         baseline, candidate, reruns = read_runs(paths, reading)
@@ -9691,7 +9752,7 @@ RERUN_NEEDS_STEADY_RULE = Text(
 )
 
 
-def by_name(paths: list[str]) -> list[str]:
+def sorted_by_file_name(paths: list[str]) -> list[str]:
     """Sort paths by file name, so that the order of the arguments does not change the report."""
     return sorted(paths, key=lambda path: (os.path.basename(path), path))
 
@@ -9709,7 +9770,6 @@ def rules_for_job(job: Job) -> Rules:
 
 def reading_for(job: Job, rules: Rules) -> Reading:
     """Return the state with which the readers start."""
-    rules.fields |= job.fields  # only for --init, whose rules do not come from `rules_for_job`
     deciding = [name for name, settings in rules.scores.items() if "pass_at" in settings]
     if job.scorer is not None:
         deciding.insert(0, job.scorer)
@@ -9790,13 +9850,15 @@ FORMATS_ARE_MIXED = Text(
 def check_sides(baseline: list[Shard], candidate: list[Shard], reruns: list[Shard]) -> None:
     """Refuse sides that share rows or cannot be paired, and a rerun that copies the baseline."""
     for shard in candidate:
-        if (shard.selection or baseline[0].selection) and shares_first_row(shard, baseline):
+        if (shard.origin.selection or baseline[0].origin.selection) and shares_first_row(
+            shard, baseline
+        ):
             raise InputError(SELECTIONS_OVERLAP(), shard.where(0))
     baseline_hashes = {shard.source.sha256 for shard in baseline}
     for shard in reruns:
         if shard.source.sha256 in baseline_hashes:
             raise InputError(RERUN_IS_THE_BASELINE(), Where(file=shard.source.path))
-    if baseline[0].table and candidate[0].table:
+    if baseline[0].is_rows and candidate[0].is_rows:
         check_shared_ids(baseline, candidate)
 
 
@@ -9870,7 +9932,7 @@ def fields_to_doubt(shards: list[Shard], fields: Settings) -> list[str]:
 
 
 def shards_with_field(name: str, shards: list[Shard]) -> list[Shard]:
-    return [shard for shard in shards if shard.table and name in shard.table.columns]
+    return [shard for shard in shards if shard.is_rows and name in shard.table.columns]
 
 
 def graded_cells(name: str, shards: list[Shard]) -> list[GradedCell]:
@@ -9999,7 +10061,7 @@ def doubts_about_pass_field(shards: list[Shard], verdict: Verdict) -> Iterator[D
     names = fields_to_doubt(shards, fields) + shards[0].roles.get("expected", [])
     rivals = [name for name in names if has_pass_values_in(name, shards) and not is_usage(name)]
     rivals = [name for name in rivals if names_a_grade(name) and not names_a_harm(name)]
-    if not shards[0].pass_flag:
+    if not shards[0].scoring.pass_fields:
         deciding = [threshold.score for threshold in comparison.grading.thresholds]
         if all(map(is_usage, deciding)):
             for name in rivals:
@@ -10008,7 +10070,7 @@ def doubts_about_pass_field(shards: list[Shard], verdict: Verdict) -> Iterator[D
                 yield Doubt(says, regraded_results(shards, [name], says_pass))
         return
 
-    taken = shards[0].pass_flag[0]
+    taken = shards[0].scoring.pass_fields[0]
     if has_clear_pass_name(taken):
         added_later = not_among(rivals, shards[0].table.columns)
         rivals = [name for name in added_later if has_usual_name(name, "passed")]
@@ -10047,7 +10109,7 @@ def doubts_about_answers(taken: str, names: list[str], shards: list[Shard]) -> I
     answers = [
         name for name in names if not names_a_grade(name) and has_short_values_in(name, shards)
     ]
-    answers = [name for name in answers if not COUNT_NAME.fullmatch(spelt_out(name))]
+    answers = [name for name in answers if not COUNT_NAME.fullmatch(name_as_words(name))]
     if any(passes_where_answers_agree(pair, shards) for pair in combinations(answers[:30], 2)):
         return
     keep_taken = field_flag("passed", taken)
@@ -10206,7 +10268,7 @@ def agreement_test(name: str, taken: str, shards: list[Shard]) -> Callable[[str,
     has_two_classes = len(values) == 2 and names_an_answer(name)
     if not (has_two_classes and taken_is_boolean) or shards[0].roles.get("output"):
         return None
-    if GRADE_WORDS.search(spelt_out(taken)):
+    if GRADE_WORDS.search(name_as_words(taken)):
         return None
     # "True" would then stand for one class, such as spam. Take the one that it most often goes with
     # in the first file.
@@ -10278,7 +10340,7 @@ def possible_error_values(
     In a field that is named like an error or a status, any unusual value may. In other fields only
     a score such as -1, a text that reads like an error, or a blank grade may.
     """
-    words = spelt_out(name)
+    words = name_as_words(name)
     is_error = ERROR_LIKE_NAME.search(words.replace("failure reason", "").replace("失败原因", ""))
     is_status = STATUS_NAME.search(words)
     if not (is_error or is_status):
@@ -10329,7 +10391,7 @@ def error_like_texts(name: str, shards: list[Shard], lower_passes: bool) -> set[
     for shard in shards_with_field(name, shards):
         if field_has_type(shard.table, name, list):
             continue
-        cells = shard.table.columns[name]
+        cells: Iterable[object] = shard.table.columns[name]
         if not lower_passes and len(set(shard.table.sample(name))) > 10:
             cells = compress(cells, [not result["passed"] for result in shard.results])
         values |= {cell.strip() for cell in cells if type(cell) is str}
@@ -10348,7 +10410,7 @@ def error_doubt(name: str, values: list[str], affected: list[Result], shards: li
         changes[id(result)] = errored | Result(scores=measured_scores(errored))
     patterns = values if len(values) <= 5 and max(map(len, values)) < 60 else ["<VALUE>"]
     confirm = [field_flag("error_when", f"{name}={value}") for value in patterns]
-    is_error_field = ERROR_LIKE_NAME.search(spelt_out(name))
+    is_error_field = ERROR_LIKE_NAME.search(name_as_words(name))
     if is_error_field and all(
         text.lower() in NO_ERROR for text in graded_texts(name, shards) - {*values}
     ):
@@ -10409,7 +10471,7 @@ GRADER_NAME = re.compile(
 
 def may_be_the_expected_answer(name: str, shards: list[Shard], fields: Settings) -> bool:
     """Return whether a field that was not taken for the expected answer may be it."""
-    words = spelt_out(name)
+    words = name_as_words(name)
     has_vague_name = MAYBE_EXPECTED_NAME.search(words) and not shards[0].roles.get("expected")
     if not (EXPECTED_NAME.search(words) or has_vague_name) or fields.get("expected") == []:
         return False
@@ -10452,7 +10514,7 @@ def may_name_the_grader(name: str, shards: list[Shard]) -> bool:
 
     The judge's score, comments, status and timing do not.
     """
-    words = spelt_out(name)
+    words = name_as_words(name)
     if not GRADER_NAME.search(words) or PER_RUN_NAME.search(words) or ERROR_LIKE_NAME.search(words):
         return False
     if names_a_variant(name) or "threshold" in words or "及格线" in words:
@@ -10472,7 +10534,7 @@ def doubts_about_grader(name: str, comparison: Comparison) -> Iterator[Doubt]:
     """
 
     def values_in(run: Run) -> set[str]:
-        tables = [shard.table for shard in run.shards if shard.table]
+        tables = [shard.table for shard in run.shards if shard.is_rows]
         return {comparable_text(text) for table in tables for text in table.values(name)}
 
     old, new = values_in(comparison.baseline), values_in(comparison.candidate)
@@ -10540,7 +10602,7 @@ PASS_COUNTS = Text(
 )
 
 
-def amended(inputs: Inputs, doubt: Doubt) -> Inputs:
+def inputs_under_doubt(inputs: Inputs, doubt: Doubt) -> Inputs:
     """Return the inputs as they would be under a doubt's other meaning. No file is read again."""
 
     def amend(shard: Shard) -> Shard:
@@ -10565,7 +10627,7 @@ def doubts_about_rows(verdict: Verdict) -> Iterator[Doubt]:
     """Yield the other meanings that the tables' fields may have, unless the user settled them."""
     comparison, fields = verdict.comparison, verdict.rules.fields
     runs = comparison.baseline.shards + comparison.candidate.shards + comparison.reruns
-    shards = list({id(shard): shard for shard in runs if shard.table}.values())
+    shards = list({id(shard): shard for shard in runs if shard.is_rows}.values())
     names = fields_to_doubt(shards, fields)
     lower_passes = any(threshold.better == "lower" for threshold in comparison.grading.thresholds)
     for name in names:
@@ -11094,7 +11156,11 @@ def file_notices(comparison: Comparison, job: Job) -> Iterator[Notice]:
     """Yield the notices about the files: copies, unchecked versions, defaults and caches."""
     suite, old, new = comparison.suite, comparison.baseline.shards, comparison.candidate.shards
     old_hashes, new_hashes = ({shard.source.sha256 for shard in run} for run in (old, new))
-    if old_hashes == new_hashes and old[0].selection == new[0].selection and not job.alone:
+    if (
+        old_hashes == new_hashes
+        and old[0].origin.selection == new[0].origin.selection
+        and not job.alone
+    ):
         yield Notice("same_bytes", says=RUNS_HAVE_THE_SAME_BYTES())
     # eval-gate ran a recorded baseline's repeats itself, so it matters only if all are the same.
     agree_by_chance = job.branch and len(old_hashes) > 1
@@ -11102,7 +11168,9 @@ def file_notices(comparison: Comparison, job: Job) -> Iterator[Notice]:
         yield Notice("equal_repeats", says=REPEATS_HAVE_THE_SAME_BYTES())
     if any(rerun.source.sha256 in new_hashes for rerun in comparison.reruns):
         yield Notice("equal_rerun", says=RERUN_HAS_THE_CANDIDATES_BYTES())
-    if any(shard.suite_sha256 is not None and not was_made_from(shard, suite) for shard in old):
+    if any(
+        shard.origin.suite_sha256 is not None and not was_made_from(shard, suite) for shard in old
+    ):
         yield Notice("stale_baseline", says=BASELINE_IS_OF_AN_OLDER_SUITE())
     if not suite.source:
         critical = sum(pair.case.critical for pair in comparison.pairs)
@@ -11112,7 +11180,9 @@ def file_notices(comparison: Comparison, job: Job) -> Iterator[Notice]:
 
     if comparison.grading.score_is_default:
         threshold = comparison.grading.thresholds[-1]
-        choices = list(next(shard for shard in old + new if not shard.pass_flag).score_names)
+        choices = list(
+            next(shard for shard in old + new if not shard.scoring.pass_fields).scoring.names
+        )
         values = {"scorer": threshold.score, "pass_at": threshold.pass_at, "choices": choices}
         says = SCORER_WAS_CHOSEN(scorer=threshold.score, choices=choices)
         yield Notice("scorer_chosen", values, says)
@@ -11120,7 +11190,7 @@ def file_notices(comparison: Comparison, job: Job) -> Iterator[Notice]:
     if cached:
         says = REPLIES_WERE_CACHED(n=len(cached), ids=cached)
         yield Notice("cached_replies", {"n": len(cached), "ids": cached}, says)
-    yield from merge_reader_notices(notice for shard in old + new for notice in shard.notices)
+    yield from merge_reader_notices(notice for shard in old + new for notice in shard.shown.notices)
 
 
 RUNS_HAVE_THE_SAME_BYTES = Text(
@@ -11705,9 +11775,13 @@ def how_files_were_read(report: Report) -> Phrase:
         for threshold in thresholds
     ]
     if "pass_when" in shard.roles:
-        conditions = [ONE_OF_VALUES(names=list(shard.pass_flag), values=shard.roles["pass_when"])]
+        conditions = [
+            ONE_OF_VALUES(names=list(shard.scoring.pass_fields), values=shard.roles["pass_when"])
+        ]
     elif not thresholds:
-        conditions = [TEST_RESULT()] if shard.source.format == "junit" else list(shard.pass_flag)
+        conditions = (
+            [TEST_RESULT()] if shard.source.format == "junit" else list(shard.scoring.pass_fields)
+        )
     roles, parts = roles_of(report), [ROLE_IS(role=PASSED_WHEN, names=conditions)]
     for role in not_among(roles, ("passed", "pass_when")):
         parts.append(ROLE_IS(role=Verbatim(role), names=roles[role]))
@@ -11742,8 +11816,8 @@ def score_remarks(report: Report) -> Iterator[Phrase]:
     a score that got worse in one slice, and a score that only one run has.
     """
     rules, shard = report.verdict.rules, report.candidate.shards[0]
-    if not shard.pass_flag:
-        for name in shard.verdicts:
+    if not shard.scoring.pass_fields:
+        for name in shard.shown.overridden_fields:
             yield VERDICT_WAS_OVERRIDDEN(name=name)
     slices = by_slice(report.verdict.cases.counted) if report.scores else {}
     for name, moved in report.scores.items():
@@ -11935,7 +12009,7 @@ def json_summary(report: Report) -> dict[str, Any]:
         "notices": list(map(json_notice, report.notices)),
         "runs": {run.role: count_run(run)._asdict() for run in runs},
         "fields": roles_of(report),
-        "metadata": {run.role: run.shards[0].metadata for run in runs},
+        "metadata": {run.role: run.shards[0].shown.metadata for run in runs},
         "input_sha256": {role: hashes[role] for role in hashes if hashes[role] or role == "suite"},
         "inputs": [
             {"role": role, "file": os.path.basename(path), "format": kind, "sha256": sha256}
@@ -11974,7 +12048,7 @@ def json_gate(report: Report) -> dict[str, Any]:
         },
         "retired": verdict.comparison.changes.retired,
         "decided_by": {
-            "fields": report.candidate.shards[0].pass_flag,
+            "fields": report.candidate.shards[0].scoring.pass_fields,
             "scores": [threshold._asdict() for threshold in thresholds],
         },
         "rules": [json_finding(finding) for finding in verdict.findings],
@@ -12178,7 +12252,7 @@ def next_steps(report: Report) -> list[Fact]:
     if not report.suspects:
         return [Fact(NEXT, FIX_THE_ERRORS() if report.rests_on_errors else FIX_THE_CASES())]
     steps = [Fact(NEXT, RERUN_THE_SUSPECTS())]
-    if numbering := report.candidate.shards[0].numbering:
+    if numbering := report.candidate.shards[0].shown.numbering:
         flags = field_flag("id", numbering)
         steps.append(Fact(NEXT, SUSPECTS_ARE_INPUTS(flags=flags)))
     return steps
@@ -13867,7 +13941,7 @@ def setup_section(page: Page, limit: int = 12) -> str:
     """Write how the model, the prompt and the parameters differ, where the files record them."""
     old, new = setup_of(page.report.baseline), setup_of(page.report.candidate)
     # In files of rows, a column counts as a setting only if it is constant in both runs.
-    keys = old.keys() & new.keys() if page.report.candidate.shards[0].table else old | new
+    keys = old.keys() & new.keys() if page.report.candidate.shards[0].is_rows else old | new
     changed = [key for key in old | new if key in keys and old.get(key) != new.get(key)]
     if not changed:
         return ""
@@ -13901,7 +13975,7 @@ THE_SAME_IN_BOTH = Text(en="The same in both: {names}.", zh="两次相同：{nam
 
 def setup_of(run: Run) -> dict[str, Any]:
     """Return the settings that a run records, without the empty ones."""
-    setup = run.shards[0].setup
+    setup = run.shards[0].shown.setup
     return {key: value for key, value in setup.items() if value not in (None, "", [], {})}
 
 
@@ -13973,8 +14047,8 @@ def footer(page: Page) -> Html:
         file = CAPTION(label=ROLE_NAMES[source.role], says=os.path.basename(source.path))
         items.append(page.el("li", file, f" ({source.format}) SHA-256 ", code(source.sha256)))
     for run in report.shown_sides(report.baseline, report.candidate):
-        if run.shards[0].metadata:
-            said = CAPTION(label=ROLE_NAMES[run.role], says=as_text(run.shards[0].metadata))
+        if run.shards[0].shown.metadata:
+            said = CAPTION(label=ROLE_NAMES[run.role], says=as_text(run.shards[0].shown.metadata))
             items.append(page.el("li", said))
     names = [A_LIST(items=report.suite.version)] if report.suite.version else []
     if both := run_names(report):
@@ -14845,7 +14919,9 @@ def compare(job: Job) -> Verdict:
     verdict = decide(job, inputs, grading)
     if verdict.passed:
         doubts = [*doubts_about_scores(verdict), *doubts_about_rows(verdict)]
-        refuse_doubts(doubts, verdict, lambda doubt: decide(job, amended(inputs, doubt), grading))
+        refuse_doubts(
+            doubts, verdict, lambda doubt: decide(job, inputs_under_doubt(inputs, doubt), grading)
+        )
     return verdict
 
 
@@ -14895,11 +14971,11 @@ def decide(job: Job, inputs: Inputs, grading: Grading) -> Verdict:
 def starter_rules(job: Job) -> list[str]:
     """Return the lines of a rules file that fits one run. Any guess is left in a comment."""
     refuse_a_file_twice(job)
-    rules = load_rules(job.rules)
+    rules = rules_for_job(job)
     reading = reading_for(job, rules)
-    (shards,) = read_runs({"baseline": by_name(job.init)}, reading)
+    (shards,) = read_runs({"baseline": sorted_by_file_name(job.init)}, reading)
     first, grading = shards[0], None
-    if first.pass_flag or first.default_score or reading.by_score:
+    if first.scoring.pass_fields or first.scoring.default or reading.by_score:
         grading = choose_grading(job, rules, shards)
         for shard in shards:
             check_reader_output(shard)
@@ -14940,7 +15016,7 @@ def has_possible_grades(shards: list[Shard]) -> bool:
     """Return whether any score or field could say which cases pass."""
     if not all(map(is_usage, score_ranges(shards))):
         return True
-    return bool(shards[0].table and pass_field_choices(with_last_items(shards)))
+    return bool(shards[0].is_rows and pass_field_choices(with_last_items(shards)))
 
 
 def toml_line(line: str | Phrase, lang: str) -> str:
@@ -14994,17 +15070,19 @@ def starter_fields(shards: list[Shard], reading: Reading) -> Draft:
     if re.search(r"(^|\.)\d+(\.|$)", "".join(roles.get("rows", []))):
         del roles["rows"]  # a run that is appended to the list would go unread
     choices: Draft = []
-    is_found = first.pass_flag and not (reading.fields.get("passed") or "pass_when" in roles)
-    if is_found and first.table and not has_clear_pass_name(first.pass_flag[0]):
+    is_found = first.scoring.pass_fields and not (
+        reading.fields.get("passed") or "pass_when" in roles
+    )
+    if is_found and first.is_rows and not has_clear_pass_name(first.scoring.pass_fields[0]):
         choices = [STARTER_PASS_FIELD(), f"# {toml_field('passed', roles.pop('passed'))}"]
     if first.source.format in ("rows", "promptfoo"):
         roles |= reading.fields
     if not roles:
         return []
-    if first.table and not (first.pass_flag or reading.by_score):
+    if first.is_rows and not (first.scoring.pass_fields or reading.by_score):
         shards = with_last_items(shards)
         choices = starter_pass_fields(shards)
-    if first.table:
+    if first.is_rows:
         choices += starter_doubts(shards, reading.fields, roles)
     return [STARTER_FIELDS(), "[fields]", *starmap(toml_field, roles.items()), *choices]
 
@@ -15070,7 +15148,7 @@ def error_values_to_draft(name: str, shards: list[Shard]) -> list[str]:
     """Return the values that may mark an error, or `*` for a field such as `judge_error`."""
     if not all("passed" in result for shard in shards for result in shard.results):
         return []
-    if ERROR_LIKE_NAME.search(spelt_out(name)) and not has_role(name, shards, "reason"):
+    if ERROR_LIKE_NAME.search(name_as_words(name)) and not has_role(name, shards, "reason"):
         return ["*"]
     suspected = possible_error_values(name, shards, lower_passes=False)
     return sorted({value for suspect in suspected for value in suspect.values})[:5]

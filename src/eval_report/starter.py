@@ -10,7 +10,7 @@ from eval_report.base.lookup import not_among
 from eval_report.base.numbers import mean, plain_number
 from eval_report.base.results import Grading, Shard, Suite, graded
 from eval_report.base.rules import Rules, Settings
-from eval_report.base.score_names import is_usage, may_be_better_lower, spelt_out
+from eval_report.base.score_names import is_usage, may_be_better_lower, name_as_words
 from eval_report.base.sentences import Phrase, Text, Verbatim, say
 from eval_report.base.text import log_line
 from eval_report.base.toml import toml_field, toml_value
@@ -19,9 +19,15 @@ from eval_report.doubts.fields import fields_to_doubt
 from eval_report.doubts.ungraded import possible_error_values
 from eval_report.read.files.reading import Reading
 from eval_report.read.grading import check_reader_output, choose_grading, grade
-from eval_report.read.inputs import by_name, read_runs, reading_for, refuse_a_file_twice
+from eval_report.read.inputs import (
+    read_runs,
+    reading_for,
+    refuse_a_file_twice,
+    rules_for_job,
+    sorted_by_file_name,
+)
 from eval_report.read.native import load_suite
-from eval_report.read.rows.ask_verdict import (
+from eval_report.read.rows.ask_pass_field import (
     ask_what_passes,
     obvious_pass_fields,
     pass_field_choices,
@@ -31,7 +37,7 @@ from eval_report.read.rows.ask_verdict import (
 from eval_report.read.rows.field_names import ERROR_LIKE_NAME, has_clear_pass_name, has_usual_name
 from eval_report.read.rows.questions import choice_lines
 from eval_report.read.rows.shards import has_role
-from eval_report.read.rules_file import FIELD_ROLES, load_rules
+from eval_report.read.rules_file import FIELD_ROLES
 from eval_report.verdict.critical import slice_names
 from eval_report.verdict.pairs import complete_suite
 from eval_report.verdict.records import Run
@@ -42,11 +48,11 @@ from eval_report.verdict.steady import STEADY_TRIALS
 def starter_rules(job: Job) -> list[str]:
     """Return the lines of a rules file that fits one run. Any guess is left in a comment."""
     refuse_a_file_twice(job)
-    rules = load_rules(job.rules)
+    rules = rules_for_job(job)
     reading = reading_for(job, rules)
-    (shards,) = read_runs({"baseline": by_name(job.init)}, reading)
+    (shards,) = read_runs({"baseline": sorted_by_file_name(job.init)}, reading)
     first, grading = shards[0], None
-    if first.pass_flag or first.default_score or reading.by_score:
+    if first.scoring.pass_fields or first.scoring.default or reading.by_score:
         grading = choose_grading(job, rules, shards)
         for shard in shards:
             check_reader_output(shard)
@@ -87,7 +93,7 @@ def has_possible_grades(shards: list[Shard]) -> bool:
     """Return whether any score or field could say which cases pass."""
     if not all(map(is_usage, score_ranges(shards))):
         return True
-    return bool(shards[0].table and pass_field_choices(with_last_items(shards)))
+    return bool(shards[0].is_rows and pass_field_choices(with_last_items(shards)))
 
 
 def toml_line(line: str | Phrase, lang: str) -> str:
@@ -141,17 +147,19 @@ def starter_fields(shards: list[Shard], reading: Reading) -> Draft:
     if re.search(r"(^|\.)\d+(\.|$)", "".join(roles.get("rows", []))):
         del roles["rows"]  # a run that is appended to the list would go unread
     choices: Draft = []
-    is_found = first.pass_flag and not (reading.fields.get("passed") or "pass_when" in roles)
-    if is_found and first.table and not has_clear_pass_name(first.pass_flag[0]):
+    is_found = first.scoring.pass_fields and not (
+        reading.fields.get("passed") or "pass_when" in roles
+    )
+    if is_found and first.is_rows and not has_clear_pass_name(first.scoring.pass_fields[0]):
         choices = [STARTER_PASS_FIELD(), f"# {toml_field('passed', roles.pop('passed'))}"]
     if first.source.format in ("rows", "promptfoo"):
         roles |= reading.fields
     if not roles:
         return []
-    if first.table and not (first.pass_flag or reading.by_score):
+    if first.is_rows and not (first.scoring.pass_fields or reading.by_score):
         shards = with_last_items(shards)
         choices = starter_pass_fields(shards)
-    if first.table:
+    if first.is_rows:
         choices += starter_doubts(shards, reading.fields, roles)
     return [STARTER_FIELDS(), "[fields]", *starmap(toml_field, roles.items()), *choices]
 
@@ -217,7 +225,7 @@ def error_values_to_draft(name: str, shards: list[Shard]) -> list[str]:
     """Return the values that may mark an error, or `*` for a field such as `judge_error`."""
     if not all("passed" in result for shard in shards for result in shard.results):
         return []
-    if ERROR_LIKE_NAME.search(spelt_out(name)) and not has_role(name, shards, "reason"):
+    if ERROR_LIKE_NAME.search(name_as_words(name)) and not has_role(name, shards, "reason"):
         return ["*"]
     suspected = possible_error_values(name, shards, lower_passes=False)
     return sorted({value for suspect in suspected for value in suspect.values})[:5]

@@ -156,7 +156,7 @@ def grader_digest(comparison: Comparison) -> str:
     Stored histories hold this digest, so it must never change.
     """
     first = comparison.candidate.shards[0]
-    named = first.grader if first.source.format == "native" else None
+    named = first.origin.grader if first.source.format == "native" else None
     return digest(named, [threshold._asdict() for threshold in comparison.grading.thresholds])
 
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypedDict
 from eval_report.base.errors import InputError, Locate, Where
 from eval_report.base.flags import REPEATS_FLAG
 from eval_report.base.sentences import Text
+from eval_report.base.table import Table, empty_table
 
 
 class Source(NamedTuple):
@@ -107,6 +108,43 @@ class ReaderNotice(NamedTuple):
 
 
 @dataclass
+class Origin:
+    """What a file says about the run that made it. Files that disagree may not be compared."""
+
+    suite: str | None = None  # the suite's version
+    suite_sha256: str | None = None
+    run: str | None = None  # the run's name
+    grader: str | None = None
+    grader_files: str | None = None  # a hash of eval-run's grading scripts
+    variant: dict[str, set[str]] = field(default_factory=dict)  # what was run, such as the model
+    selection: dict[str, str] = field(default_factory=dict)  # which of the file's rows were read
+    is_partial: bool = False  # eval-run says that it left cases out
+
+
+@dataclass
+class Scoring:
+    """What a file offers for deciding whether a trial passed."""
+
+    pass_fields: Sequence[str] = ()  # the fields that `passed` was read from
+    names: Sequence[str] = ()  # the scores that could decide instead
+    default: str | None = None  # the score that decides unless the user chooses another
+    graders: dict[str, str] = field(default_factory=dict)  # how each score is made
+    perplexities: Collection[str] = ()  # scores that are better lower, and have a geometric mean
+    percentages: Collection[str] = ()  # scores that were written as 85%, and read as 0.85
+
+
+@dataclass
+class Shown:
+    """What the reports show about a file. None of it bears on the verdict."""
+
+    metadata: Any = None
+    setup: dict[str, Any] = field(default_factory=dict)  # the model, the prompt, the parameters
+    notices: list[ReaderNotice] = field(default_factory=list)
+    overridden_fields: Sequence[str] = ()  # pass fields that were set aside for a score
+    numbering: str = ""  # a field that numbers the cases, where their IDs are made from inputs
+
+
+@dataclass
 class Shard:
     """One file of a run, in any format. Result i belongs to case ids[i], and is at where(i)."""
 
@@ -115,28 +153,17 @@ class Shard:
     where: Locate
     ids: list[str] = field(default_factory=list)
     rows: list[Row] = field(default_factory=list)  # one for each result, unless the file is native
-    suite: str | None = None
-    suite_sha256: str | None = None
-    run: str | None = None
-    grader: str | None = None
-    grader_files: str | None = None  # a hash of the runner's grading scripts
-    pass_flag: Sequence[str] = ()  # the file's fields that `passed` was read from
-    score_names: Sequence[str] = ()  # the scores that could decide a case instead
-    default_score: str | None = None  # the one that does so unasked
-    score_graders: dict[str, str] = field(default_factory=dict)  # how each of those is made
-    perplexities: Collection[str] = ()  # scores that are better lower, and have a geometric mean
-    percentages: Collection[str] = ()  # scores that were written as 85%, and read as 0.85
-    variant: dict[str, set[str]] = field(default_factory=dict)  # what was run, such as the model
-    is_partial: bool = False  # the runner says that it left cases out
-    # The rest is only shown.
-    verdicts: Sequence[str] = ()  # fields that would have decided, had no score
-    numbering: str = ""  # a field that numbers the cases, where their IDs are made from inputs
-    metadata: Any = None
-    setup: dict[str, Any] = field(default_factory=dict)  # the model, the prompt, the parameters
-    roles: dict[str, list[str]] = field(default_factory=dict)  # which field took which role
-    selection: dict[str, str] = field(default_factory=dict)
-    notices: list[ReaderNotice] = field(default_factory=list)
-    table: Any = None  # a table of rows, kept for doubts and questions
+    origin: Origin = field(default_factory=Origin)
+    scoring: Scoring = field(default_factory=Scoring)
+    shown: Shown = field(default_factory=Shown)
+    # Only a user's own rows fill these two.
+    table: Table = field(default_factory=empty_table)
+    roles: Roles = field(default_factory=dict)
+
+    @property
+    def is_rows(self) -> bool:
+        """Whether the file holds a user's own rows, and is neither native nor a tool's."""
+        return self.source.format == "rows"
 
 
 class Threshold(NamedTuple):

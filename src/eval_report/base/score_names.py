@@ -17,7 +17,7 @@ CALL_MEASURE = re.compile(
 @cache
 def measures_the_call(score: str) -> bool:
     """Return whether a score is the time or the cost of a call, which a cached reply lacks."""
-    return bool(CALL_MEASURE.search(spelt_out(score)))
+    return bool(CALL_MEASURE.search(name_as_words(score)))
 
 
 USAGE_WORDS = re.compile(
@@ -43,7 +43,7 @@ NEGATIONS = re.compile(r"\b(no|non|not|free)\b|less|无")
 
 def is_usage(name: str) -> bool:
     """Return whether a field measures usage, such as latency or tokens, and not quality."""
-    words = spelt_out(name)
+    words = name_as_words(name)
     is_counted = USAGE_WORDS.search(words) or measures_the_call(name)
     return bool(is_counted) and not GRADE_WORDS.search(words)
 
@@ -53,7 +53,7 @@ def names_a_harm(name: str) -> bool:
 
     This is a guess, so it may prompt a question to the user but must never decide a result.
     """
-    words = spelt_out(name)
+    words = name_as_words(name)
     if words.endswith(("result", "passed")):  # such as Azure's violence_result, a pass field
         return False
     if HARM_WORDS.search(words):
@@ -74,6 +74,6 @@ def words_of(name: str) -> list[str]:
     return re.findall(r"[^\W_]+", spaced.lower()) or [""]
 
 
-def spelt_out(name: str) -> str:
+def name_as_words(name: str) -> str:
     """Rewrite a name as lower-case words with spaces: "latencyMs" becomes "latency ms"."""
     return " ".join(words_of(name))

@@ -54,11 +54,15 @@ class Table:
         return Where(path=name).within(self.where(index))
 
 
-class CutOff(str):
+def empty_table() -> Table:
+    return Table(columns={}, size=0, where=lambda _: Where())
+
+
+class MissingCell(str):
     """A placeholder for a cell that is missing because its CSV row is shorter than the header."""
 
 
-class Split(str):
+class OverflowCell(str):
     """A cell of a CSV row that is longer than the header.
 
     It may be only part of a value, such as 4,200, that was split at an unquoted delimiter.

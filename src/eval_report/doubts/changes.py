@@ -10,7 +10,7 @@ from eval_report.base.flags import field_flag
 from eval_report.base.numbers import number
 from eval_report.base.results import Shard
 from eval_report.base.rules import Settings
-from eval_report.base.score_names import GRADE_WORDS, is_usage, spelt_out, words_of
+from eval_report.base.score_names import GRADE_WORDS, is_usage, name_as_words, words_of
 from eval_report.base.sentences import Text
 from eval_report.doubts.doubt import Doubt
 from eval_report.doubts.fields import (
@@ -42,7 +42,7 @@ GRADER_NAME = re.compile(
 
 def may_be_the_expected_answer(name: str, shards: list[Shard], fields: Settings) -> bool:
     """Return whether a field that was not taken for the expected answer may be it."""
-    words = spelt_out(name)
+    words = name_as_words(name)
     has_vague_name = MAYBE_EXPECTED_NAME.search(words) and not shards[0].roles.get("expected")
     if not (EXPECTED_NAME.search(words) or has_vague_name) or fields.get("expected") == []:
         return False
@@ -85,7 +85,7 @@ def may_name_the_grader(name: str, shards: list[Shard]) -> bool:
 
     The judge's score, comments, status and timing do not.
     """
-    words = spelt_out(name)
+    words = name_as_words(name)
     if not GRADER_NAME.search(words) or PER_RUN_NAME.search(words) or ERROR_LIKE_NAME.search(words):
         return False
     if names_a_variant(name) or "threshold" in words or "及格线" in words:
@@ -105,7 +105,7 @@ def doubts_about_grader(name: str, comparison: Comparison) -> Iterator[Doubt]:
     """
 
     def values_in(run: Run) -> set[str]:
-        tables = [shard.table for shard in run.shards if shard.table]
+        tables = [shard.table for shard in run.shards if shard.is_rows]
         return {comparable_text(text) for table in tables for text in table.values(name)}
 
     old, new = values_in(comparison.baseline), values_in(comparison.candidate)

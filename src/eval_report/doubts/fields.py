@@ -34,7 +34,7 @@ def fields_to_doubt(shards: list[Shard], fields: Settings) -> list[str]:
 
 
 def shards_with_field(name: str, shards: list[Shard]) -> list[Shard]:
-    return [shard for shard in shards if shard.table and name in shard.table.columns]
+    return [shard for shard in shards if shard.is_rows and name in shard.table.columns]
 
 
 def graded_cells(name: str, shards: list[Shard]) -> list[GradedCell]:

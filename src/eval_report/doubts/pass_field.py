@@ -13,7 +13,7 @@ from eval_report.base.flags import PASS_AT_FLAG, SCORER_FLAG, field_flag
 from eval_report.base.lookup import not_among
 from eval_report.base.numbers import number
 from eval_report.base.results import Result, Shard, graded
-from eval_report.base.score_names import GRADE_WORDS, is_usage, names_a_harm, spelt_out
+from eval_report.base.score_names import GRADE_WORDS, is_usage, name_as_words, names_a_harm
 from eval_report.base.sentences import Text
 from eval_report.base.table import cell_text, is_blank
 from eval_report.doubts.doubt import Doubt
@@ -49,7 +49,7 @@ def doubts_about_pass_field(shards: list[Shard], verdict: Verdict) -> Iterator[D
     names = fields_to_doubt(shards, fields) + shards[0].roles.get("expected", [])
     rivals = [name for name in names if has_pass_values_in(name, shards) and not is_usage(name)]
     rivals = [name for name in rivals if names_a_grade(name) and not names_a_harm(name)]
-    if not shards[0].pass_flag:
+    if not shards[0].scoring.pass_fields:
         deciding = [threshold.score for threshold in comparison.grading.thresholds]
         if all(map(is_usage, deciding)):
             for name in rivals:
@@ -58,7 +58,7 @@ def doubts_about_pass_field(shards: list[Shard], verdict: Verdict) -> Iterator[D
                 yield Doubt(says, regraded_results(shards, [name], says_pass))
         return
 
-    taken = shards[0].pass_flag[0]
+    taken = shards[0].scoring.pass_fields[0]
     if has_clear_pass_name(taken):
         added_later = not_among(rivals, shards[0].table.columns)
         rivals = [name for name in added_later if has_usual_name(name, "passed")]
@@ -97,7 +97,7 @@ def doubts_about_answers(taken: str, names: list[str], shards: list[Shard]) -> I
     answers = [
         name for name in names if not names_a_grade(name) and has_short_values_in(name, shards)
     ]
-    answers = [name for name in answers if not COUNT_NAME.fullmatch(spelt_out(name))]
+    answers = [name for name in answers if not COUNT_NAME.fullmatch(name_as_words(name))]
     if any(passes_where_answers_agree(pair, shards) for pair in combinations(answers[:30], 2)):
         return
     keep_taken = field_flag("passed", taken)
@@ -256,7 +256,7 @@ def agreement_test(name: str, taken: str, shards: list[Shard]) -> Callable[[str,
     has_two_classes = len(values) == 2 and names_an_answer(name)
     if not (has_two_classes and taken_is_boolean) or shards[0].roles.get("output"):
         return None
-    if GRADE_WORDS.search(spelt_out(taken)):
+    if GRADE_WORDS.search(name_as_words(taken)):
         return None
     # "True" would then stand for one class, such as spam. Take the one that it most often goes with
     # in the first file.

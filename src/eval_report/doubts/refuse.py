@@ -59,7 +59,7 @@ PASS_COUNTS = Text(
 )
 
 
-def amended(inputs: Inputs, doubt: Doubt) -> Inputs:
+def inputs_under_doubt(inputs: Inputs, doubt: Doubt) -> Inputs:
     """Return the inputs as they would be under a doubt's other meaning. No file is read again."""
 
     def amend(shard: Shard) -> Shard:

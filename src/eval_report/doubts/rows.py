@@ -20,7 +20,7 @@ def doubts_about_rows(verdict: Verdict) -> Iterator[Doubt]:
     """Yield the other meanings that the tables' fields may have, unless the user settled them."""
     comparison, fields = verdict.comparison, verdict.rules.fields
     runs = comparison.baseline.shards + comparison.candidate.shards + comparison.reruns
-    shards = list({id(shard): shard for shard in runs if shard.table}.values())
+    shards = list({id(shard): shard for shard in runs if shard.is_rows}.values())
     names = fields_to_doubt(shards, fields)
     lower_passes = any(threshold.better == "lower" for threshold in comparison.grading.thresholds)
     for name in names:

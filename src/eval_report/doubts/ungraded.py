@@ -5,7 +5,7 @@ that the candidate fixed. And an error that is read as a pass hides itself.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import compress
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from eval_report.base.flags import field_flag
 from eval_report.base.numbers import number
 from eval_report.base.results import Result, Shard, graded
 from eval_report.base.rules import Settings
-from eval_report.base.score_names import spelt_out
+from eval_report.base.score_names import name_as_words
 from eval_report.base.sentences import Text
 from eval_report.base.table import is_blank
 from eval_report.doubts.doubt import Doubt, ErrorValues
@@ -84,7 +84,7 @@ def possible_error_values(
     In a field that is named like an error or a status, any unusual value may. In other fields only
     a score such as -1, a text that reads like an error, or a blank grade may.
     """
-    words = spelt_out(name)
+    words = name_as_words(name)
     is_error = ERROR_LIKE_NAME.search(words.replace("failure reason", "").replace("失败原因", ""))
     is_status = STATUS_NAME.search(words)
     if not (is_error or is_status):
@@ -135,7 +135,7 @@ def error_like_texts(name: str, shards: list[Shard], lower_passes: bool) -> set[
     for shard in shards_with_field(name, shards):
         if field_has_type(shard.table, name, list):
             continue
-        cells = shard.table.columns[name]
+        cells: Iterable[object] = shard.table.columns[name]
         if not lower_passes and len(set(shard.table.sample(name))) > 10:
             cells = compress(cells, [not result["passed"] for result in shard.results])
         values |= {cell.strip() for cell in cells if type(cell) is str}
@@ -154,7 +154,7 @@ def error_doubt(name: str, values: list[str], affected: list[Result], shards: li
         changes[id(result)] = errored | Result(scores=measured_scores(errored))
     patterns = values if len(values) <= 5 and max(map(len, values)) < 60 else ["<VALUE>"]
     confirm = [field_flag("error_when", f"{name}={value}") for value in patterns]
-    is_error_field = ERROR_LIKE_NAME.search(spelt_out(name))
+    is_error_field = ERROR_LIKE_NAME.search(name_as_words(name))
     if is_error_field and all(
         text.lower() in NO_ERROR for text in graded_texts(name, shards) - {*values}
     ):

@@ -11,7 +11,7 @@ from eval_report.base.errors import InputError, Locate, Where, convert_rows
 from eval_report.base.hashing import readable_name
 from eval_report.base.results import Case
 from eval_report.base.sentences import Text
-from eval_report.base.table import Split, Table
+from eval_report.base.table import OverflowCell, Table
 from eval_report.read.files.ids import checked_ids
 from eval_report.read.files.load import FILE_IS_EMPTY, Document
 from eval_report.read.rows.cells import normalized_cell, to_nfc
@@ -101,7 +101,7 @@ def case_in_row(table: Table, columns: dict[str, list[str]], index: int) -> Case
     """Return the case in one row. With no column of IDs, its question is its ID."""
 
     def cell(name: str) -> str:
-        if isinstance(table.columns[name][index], Split):
+        if isinstance(table.columns[name][index], OverflowCell):
             raise InputError(CELL_WAS_SPLIT(), Where(path=name))
         return to_nfc(table.texts(name)[index])
 

@@ -19,14 +19,16 @@ def read_shard(reading: Reading, source: Source, data: bytes) -> Shard:
     document = decode(source, reading.job.make_readable(data))
     name, read = choose_reader(document, reading)
     shard = read(document._replace(source=source._replace(format=name)), reading)
-    if not (shard.results or shard.table):
+    if not (shard.results or shard.is_rows):
         raise InputError(FILE_IS_EMPTY())
-    if reading.selection(source.role) and not shard.selection:
+    if reading.selection(source.role) and not shard.origin.selection:
         raise InputError(FORMAT_CANNOT_BE_SELECTED_FROM(format=name, **WHERE_FLAGS))
     roles_used = {"rows": list(reading.fields), "promptfoo": ["input", "ignore"]}
     unused = not_among(reading.fields, roles_used.get(name, []))
     if unused:
-        shard.notices.append(ReaderNotice("unused_fields", "names", unused, FIELDS_HAVE_NO_EFFECT))
+        shard.shown.notices.append(
+            ReaderNotice("unused_fields", "names", unused, FIELDS_HAVE_NO_EFFECT)
+        )
     return shard
 
 

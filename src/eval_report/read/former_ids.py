@@ -10,7 +10,7 @@ The rest of that support cannot stand here, because it needs a tool's raw data o
   `name_deepeval_rows` set it.
 - `Row.rank` is the fingerprint that an older release computed, so that "ID" and "ID #2" still name
   the same cases. `promptfoo_checks`, `former_deepeval_rank` and `inspect_row` give it, and
-  `number_twins` sorts by it.
+  `number_shared_ids` sorts by it.
 - `Reading.split_ids` lists the IDs into which `name_by_suite` split a JUnit name.
 - `matching_ids`, in verdict/, matches `[critical] ids` against `Rules.former_ids`. Those may be
   patterns, so they cannot be renamed in advance.
@@ -19,7 +19,7 @@ The rest of that support cannot stand here, because it needs a tool's raw data o
 from dataclasses import replace
 
 from eval_report.base.lookup import not_among
-from eval_report.base.results import Case, Shard, Suite
+from eval_report.base.results import Case, Shard, Shown, Suite
 from eval_report.base.rules import Rules
 from eval_report.read.files.ids import form_ids, varied_parts
 from eval_report.read.files.reading import Reading, runs_among
@@ -65,7 +65,7 @@ def renames_in(shards: list[Shard], reading: Reading) -> dict[str, str]:
         for shard in run:
             rows = [replace(row, **row.former) if row.former else row for row in shard.rows]
             # Use a copy of the shard, so that no notice about the old IDs reaches the report.
-            old_ids = form_ids(replace(shard, notices=[]), rows, varied, reading)
+            old_ids = form_ids(replace(shard, shown=Shown()), rows, varied, reading)
             for old, new in zip(old_ids, shard.ids, strict=True):
                 renames.setdefault(old, new)
     return {old: new for old, new in renames.items() if old != new}

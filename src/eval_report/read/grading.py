@@ -26,7 +26,7 @@ from eval_report.base.score_names import measures_the_call
 from eval_report.base.sentences import Text
 from eval_report.read.files.load import NonFinite
 from eval_report.read.files.typed import WANTED, wrong_value
-from eval_report.read.rows.ask_verdict import FILE_LACKS_SCORE, ask_what_passes
+from eval_report.read.rows.ask_pass_field import FILE_LACKS_SCORE, ask_what_passes
 
 
 def check_reader_output(shard: Shard) -> None:
@@ -42,7 +42,7 @@ def check_reader_output(shard: Shard) -> None:
         "gives each its ID": len(shard.ids) == len(results),
         "gives each its row": shard.source.format == "native"
         or [id(row.result) for row in shard.rows] == list(map(id, results)),
-        "has real booleans for a pass flag": not shard.pass_flag
+        "has real booleans for a pass flag": not shard.scoring.pass_fields
         or {type(result.get("passed")) for result in results} == {bool},
         "has finite scores": all(map(math.isfinite, values)),
     }
@@ -97,7 +97,7 @@ def choose_grading(job: Job, rules: Rules, shards: list[Shard]) -> Grading:
         if "pass_at" in settings
     }
     options_given = job.scorer is not None or job.pass_at is not None
-    graded_by_score = [shard for shard in shards if not shard.pass_flag]
+    graded_by_score = [shard for shard in shards if not shard.scoring.pass_fields]
     if not graded_by_score:
         if pass_at:
             raise InputError(PASS_AT_HAS_NO_EFFECT(), rules.where("scores"))
@@ -150,16 +150,16 @@ def deciding_score(
     """
     if job.scorer is not None:
         return full_score_name(job.scorer, shards[0])
-    if with_pass_at or shards[0].default_score is None:
+    if with_pass_at or shards[0].scoring.default is None:
         raise ask_what_passes(shards, job, rules.fields)
-    return shards[0].default_score
+    return shards[0].scoring.default
 
 
 def default_pass_at(name: str, shards: list[Shard], job: Job, rules: Rules) -> float:
     """Return 1, the default pass mark. Refuse for plain rows, or if lower is better."""
     if direction_of(name, shards[0], rules) == "lower":
         raise InputError(LOWER_IS_BETTER_NEEDS_PASS_AT(name=name, pass_at=PASS_AT_FLAG))
-    if shards[0].table:
+    if shards[0].is_rows:
         raise ask_what_passes(shards, job, rules.fields)
     return 1
 
@@ -175,13 +175,15 @@ def direction_of(name: str, shard: Shard, rules: Rules) -> str:
     """Return "higher" or "lower", whichever is better for a score."""
     if name in rules.scores:
         return str(rules.scores[name]["better"])
-    return "lower" if name in shard.perplexities else "higher"
+    return "lower" if name in shard.scoring.perplexities else "higher"
 
 
 def check_directions(deciding: Iterable[str], rules: Rules, shards: list[Shard]) -> None:
     """Refuse a `better` that could let a score pass for getting worse."""
     for name, settings in rules.scores.items():
-        if settings["better"] == "higher" and any(name in shard.perplexities for shard in shards):
+        if settings["better"] == "higher" and any(
+            name in shard.scoring.perplexities for shard in shards
+        ):
             raise InputError(PERPLEXITY_IS_BETTER_LOWER(name=name), rules.where("scores"))
 
     # If a section that says better = "lower" has a misspelt name, the real score stays "higher".
@@ -203,14 +205,14 @@ PERPLEXITY_IS_BETTER_LOWER = Text(
 
 def grade(shard: Shard, grading: Grading) -> None:
     """Set `passed` on each result of a file that has no pass field, from its scores."""
-    if shard.pass_flag:
+    if shard.scoring.pass_fields:
         return
     if graded(shard.results):  # if every trial errored or was skipped, there are no scores
         check_deciding_scores(shard, grading)
     convert_rows(partial(grade_row, grading), shard.rows, shard.where)
     # Add the deciding scorers' settings to the grader, so that changing them changes the grader.
-    graders = {shard.score_graders.get(threshold.score) for threshold in grading.thresholds}
-    shard.grader = " ".join(sorted(filter(None, {shard.grader, *graders}))) or None
+    graders = {shard.scoring.graders.get(threshold.score) for threshold in grading.thresholds}
+    shard.origin.grader = " ".join(sorted(filter(None, {shard.origin.grader, *graders}))) or None
 
 
 def check_deciding_scores(shard: Shard, grading: Grading) -> None:
@@ -219,9 +221,9 @@ def check_deciding_scores(shard: Shard, grading: Grading) -> None:
     if not grading.thresholds:  # then the candidate has a pass field, and this is a rerun
         raise InputError(RERUN_HAS_NO_PASS_FLAG(), where)
     for threshold in grading.thresholds:
-        if threshold.score not in shard.score_names:
+        if threshold.score not in shard.scoring.names:
             says = FILE_LACKS_SCORE(
-                name=threshold.score, names=list(shard.score_names), scorer=SCORER_FLAG
+                name=threshold.score, names=list(shard.scoring.names), scorer=SCORER_FLAG
             )
             raise InputError(says, where)
 
@@ -276,7 +278,7 @@ def mark_unscored(row: Row, score: str) -> None:
 def full_score_name(name: str, shard: Shard) -> str:
     """Return the score that --scorer means. The user may omit lm-eval's ",filter" suffix."""
     name = name.removesuffix(",none")
-    filtered = [known for known in shard.score_names if known.startswith(f"{name},")]
-    if name not in shard.score_names and len(filtered) == 1:
+    filtered = [known for known in shard.scoring.names if known.startswith(f"{name},")]
+    if name not in shard.scoring.names and len(filtered) == 1:
         return filtered[0]
     return name

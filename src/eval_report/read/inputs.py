@@ -37,10 +37,10 @@ def read_inputs(job: Job) -> Inputs:
     if errors.is_final():
         raise errors
     paths = {
-        "baseline": by_name(job.baseline),
-        "candidate": by_name(job.candidate),
+        "baseline": sorted_by_file_name(job.baseline),
+        "candidate": sorted_by_file_name(job.candidate),
         # With `retries` the order matters, since the first graded rerun replaces an error.
-        "rerun": job.reruns if rules.cases["retries"] else by_name(job.reruns),
+        "rerun": job.reruns if rules.cases["retries"] else sorted_by_file_name(job.reruns),
     }
     with errors.gathering():
         baseline, candidate, reruns = read_runs(paths, reading)
@@ -74,7 +74,7 @@ RERUN_NEEDS_STEADY_RULE = Text(
 )
 
 
-def by_name(paths: list[str]) -> list[str]:
+def sorted_by_file_name(paths: list[str]) -> list[str]:
     """Sort paths by file name, so that the order of the arguments does not change the report."""
     return sorted(paths, key=lambda path: (os.path.basename(path), path))
 
@@ -92,7 +92,6 @@ def rules_for_job(job: Job) -> Rules:
 
 def reading_for(job: Job, rules: Rules) -> Reading:
     """Return the state with which the readers start."""
-    rules.fields |= job.fields  # only for --init, whose rules do not come from `rules_for_job`
     deciding = [name for name, settings in rules.scores.items() if "pass_at" in settings]
     if job.scorer is not None:
         deciding.insert(0, job.scorer)
@@ -173,13 +172,15 @@ FORMATS_ARE_MIXED = Text(
 def check_sides(baseline: list[Shard], candidate: list[Shard], reruns: list[Shard]) -> None:
     """Refuse sides that share rows or cannot be paired, and a rerun that copies the baseline."""
     for shard in candidate:
-        if (shard.selection or baseline[0].selection) and shares_first_row(shard, baseline):
+        if (shard.origin.selection or baseline[0].origin.selection) and shares_first_row(
+            shard, baseline
+        ):
             raise InputError(SELECTIONS_OVERLAP(), shard.where(0))
     baseline_hashes = {shard.source.sha256 for shard in baseline}
     for shard in reruns:
         if shard.source.sha256 in baseline_hashes:
             raise InputError(RERUN_IS_THE_BASELINE(), Where(file=shard.source.path))
-    if baseline[0].table and candidate[0].table:
+    if baseline[0].is_rows and candidate[0].is_rows:
         check_shared_ids(baseline, candidate)
 
 

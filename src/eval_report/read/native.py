@@ -17,7 +17,16 @@ from eval_report.base.errors import (
 from eval_report.base.flags import Flag
 from eval_report.base.hashing import SORTED_JSON
 from eval_report.base.lookup import not_among
-from eval_report.base.results import Case, ReaderNotice, Shard, Source, Suite
+from eval_report.base.results import (
+    Case,
+    Origin,
+    ReaderNotice,
+    Scoring,
+    Shard,
+    Shown,
+    Source,
+    Suite,
+)
 from eval_report.base.sentences import Phrase, Text
 from eval_report.base.size_limits import check_case_count
 from eval_report.base.text import as_text
@@ -189,19 +198,25 @@ def read_native(document: Document, _: Reading) -> Shard:
         results=rows,
         where=where,
         ids=checked_ids([str(row.pop("id")) for row in rows], where),
-        suite=header.get("suite"),
-        suite_sha256=header.get("suite_sha256"),
-        run=header.get("run"),
-        grader=header.get("grader"),
-        grader_files=as_text(setup.get("grader_files") or ""),
-        pass_flag=["passed"],
-        variant={key: {SORTED_JSON.encode(setup[key])} for key in filter(names_a_variant, setup)},
-        is_partial=is_partial,
-        metadata=metadata,
-        setup=setup,
-        notices=[ReaderNotice("unknown_fields", "names", ignored, FIELDS_WERE_IGNORED)]
-        if ignored
-        else [],
+        origin=Origin(
+            suite=header.get("suite"),
+            suite_sha256=header.get("suite_sha256"),
+            run=header.get("run"),
+            grader=header.get("grader"),
+            grader_files=as_text(setup.get("grader_files") or ""),
+            variant={
+                key: {SORTED_JSON.encode(setup[key])} for key in filter(names_a_variant, setup)
+            },
+            is_partial=is_partial,
+        ),
+        scoring=Scoring(pass_fields=["passed"]),
+        shown=Shown(
+            metadata=metadata,
+            setup=setup,
+            notices=[ReaderNotice("unknown_fields", "names", ignored, FIELDS_WERE_IGNORED)]
+            if ignored
+            else [],
+        ),
     )
 
 

@@ -117,7 +117,7 @@ def next_steps(report: Report) -> list[Fact]:
     if not report.suspects:
         return [Fact(NEXT, FIX_THE_ERRORS() if report.rests_on_errors else FIX_THE_CASES())]
     steps = [Fact(NEXT, RERUN_THE_SUSPECTS())]
-    if numbering := report.candidate.shards[0].numbering:
+    if numbering := report.candidate.shards[0].shown.numbering:
         flags = field_flag("id", numbering)
         steps.append(Fact(NEXT, SUSPECTS_ARE_INPUTS(flags=flags)))
     return steps

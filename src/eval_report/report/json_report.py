@@ -65,7 +65,7 @@ def json_summary(report: Report) -> dict[str, Any]:
         "notices": list(map(json_notice, report.notices)),
         "runs": {run.role: count_run(run)._asdict() for run in runs},
         "fields": roles_of(report),
-        "metadata": {run.role: run.shards[0].metadata for run in runs},
+        "metadata": {run.role: run.shards[0].shown.metadata for run in runs},
         "input_sha256": {role: hashes[role] for role in hashes if hashes[role] or role == "suite"},
         "inputs": [
             {"role": role, "file": os.path.basename(path), "format": kind, "sha256": sha256}
@@ -104,7 +104,7 @@ def json_gate(report: Report) -> dict[str, Any]:
         },
         "retired": verdict.comparison.changes.retired,
         "decided_by": {
-            "fields": report.candidate.shards[0].pass_flag,
+            "fields": report.candidate.shards[0].scoring.pass_fields,
             "scores": [threshold._asdict() for threshold in thresholds],
         },
         "rules": [json_finding(finding) for finding in verdict.findings],

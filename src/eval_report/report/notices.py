@@ -239,7 +239,11 @@ def file_notices(comparison: Comparison, job: Job) -> Iterator[Notice]:
     """Yield the notices about the files: copies, unchecked versions, defaults and caches."""
     suite, old, new = comparison.suite, comparison.baseline.shards, comparison.candidate.shards
     old_hashes, new_hashes = ({shard.source.sha256 for shard in run} for run in (old, new))
-    if old_hashes == new_hashes and old[0].selection == new[0].selection and not job.alone:
+    if (
+        old_hashes == new_hashes
+        and old[0].origin.selection == new[0].origin.selection
+        and not job.alone
+    ):
         yield Notice("same_bytes", says=RUNS_HAVE_THE_SAME_BYTES())
     # eval-gate ran a recorded baseline's repeats itself, so it matters only if all are the same.
     agree_by_chance = job.branch and len(old_hashes) > 1
@@ -247,7 +251,9 @@ def file_notices(comparison: Comparison, job: Job) -> Iterator[Notice]:
         yield Notice("equal_repeats", says=REPEATS_HAVE_THE_SAME_BYTES())
     if any(rerun.source.sha256 in new_hashes for rerun in comparison.reruns):
         yield Notice("equal_rerun", says=RERUN_HAS_THE_CANDIDATES_BYTES())
-    if any(shard.suite_sha256 is not None and not was_made_from(shard, suite) for shard in old):
+    if any(
+        shard.origin.suite_sha256 is not None and not was_made_from(shard, suite) for shard in old
+    ):
         yield Notice("stale_baseline", says=BASELINE_IS_OF_AN_OLDER_SUITE())
     if not suite.source:
         critical = sum(pair.case.critical for pair in comparison.pairs)
@@ -257,7 +263,9 @@ def file_notices(comparison: Comparison, job: Job) -> Iterator[Notice]:
 
     if comparison.grading.score_is_default:
         threshold = comparison.grading.thresholds[-1]
-        choices = list(next(shard for shard in old + new if not shard.pass_flag).score_names)
+        choices = list(
+            next(shard for shard in old + new if not shard.scoring.pass_fields).scoring.names
+        )
         values = {"scorer": threshold.score, "pass_at": threshold.pass_at, "choices": choices}
         says = SCORER_WAS_CHOSEN(scorer=threshold.score, choices=choices)
         yield Notice("scorer_chosen", values, says)
@@ -265,7 +273,7 @@ def file_notices(comparison: Comparison, job: Job) -> Iterator[Notice]:
     if cached:
         says = REPLIES_WERE_CACHED(n=len(cached), ids=cached)
         yield Notice("cached_replies", {"n": len(cached), "ids": cached}, says)
-    yield from merge_reader_notices(notice for shard in old + new for notice in shard.notices)
+    yield from merge_reader_notices(notice for shard in old + new for notice in shard.shown.notices)
 
 
 RUNS_HAVE_THE_SAME_BYTES = Text(

@@ -15,9 +15,13 @@ def how_files_were_read(report: Report) -> Phrase:
         for threshold in thresholds
     ]
     if "pass_when" in shard.roles:
-        conditions = [ONE_OF_VALUES(names=list(shard.pass_flag), values=shard.roles["pass_when"])]
+        conditions = [
+            ONE_OF_VALUES(names=list(shard.scoring.pass_fields), values=shard.roles["pass_when"])
+        ]
     elif not thresholds:
-        conditions = [TEST_RESULT()] if shard.source.format == "junit" else list(shard.pass_flag)
+        conditions = (
+            [TEST_RESULT()] if shard.source.format == "junit" else list(shard.scoring.pass_fields)
+        )
     roles, parts = roles_of(report), [ROLE_IS(role=PASSED_WHEN, names=conditions)]
     for role in not_among(roles, ("passed", "pass_when")):
         parts.append(ROLE_IS(role=Verbatim(role), names=roles[role]))

@@ -20,8 +20,8 @@ def score_remarks(report: Report) -> Iterator[Phrase]:
     a score that got worse in one slice, and a score that only one run has.
     """
     rules, shard = report.verdict.rules, report.candidate.shards[0]
-    if not shard.pass_flag:
-        for name in shard.verdicts:
+    if not shard.scoring.pass_fields:
+        for name in shard.shown.overridden_fields:
             yield VERDICT_WAS_OVERRIDDEN(name=name)
     slices = by_slice(report.verdict.cases.counted) if report.scores else {}
     for name, moved in report.scores.items():

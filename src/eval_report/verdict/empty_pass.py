@@ -13,7 +13,7 @@ def refuse_an_empty_pass(verdict: Verdict) -> None:
     """Refuse a PASS if the rules saw so little that they could hardly have blocked."""
     baseline, rules = verdict.comparison.baseline, verdict.rules
     for shard in baseline.shards:
-        if shard.is_partial:
+        if shard.origin.is_partial:
             raise InputError(BASELINE_IS_PARTIAL(), Where(file=shard.source.path))
     check_enough_were_compared(verdict)
     if verdict.steady:
@@ -94,13 +94,15 @@ def check_one_scale(name: str, comparison: Comparison) -> None:
     Only files of rows are checked, since the user's own script chooses their scale.
     """
     shards = comparison.baseline.shards + comparison.candidate.shards
-    if not all(shard.table for shard in shards):
+    if not all(shard.is_rows for shard in shards):
         return
     old, new = (
         [scores[name] for _, scores in values_of(run.shards, "scores") if name in scores]
         for run in (comparison.baseline, comparison.candidate)
     )
-    in_percent = {name in shard.percentages for shard in shards if name in shard.score_names}
+    in_percent = {
+        name in shard.scoring.percentages for shard in shards if name in shard.scoring.names
+    }
     if old and new and (len(in_percent) > 1 or (0 <= min(old) <= max(old) <= 1 < min(new))):
         raise InputError(SCORE_CHANGED_ITS_SCALE(name=name), comparison.candidate.where)
 

@@ -45,11 +45,13 @@ def check_rerun_origin(shard: Shard, suite: Suite, candidate: Run) -> None:
     if shard.source.format != wanted:
         raise InputError(RERUN_HAS_ANOTHER_FORMAT(found=shard.source.format, wanted=wanted), where)
     check_origins(suite, [*candidate.shards, shard])
-    if all(other.variant == candidate.shards[0].variant for other in candidate.shards):
+    if all(
+        other.origin.variant == candidate.shards[0].origin.variant for other in candidate.shards
+    ):
         check_same_variant([candidate.shards[0], shard])
-    names = [other.run for other in candidate.shards if other.run]
-    if shard.run and names and shard.run not in names:
-        raise InputError(RERUN_IS_OF_ANOTHER_RUN(found=shard.run, wanted=names[0]), where)
+    names = [other.origin.run for other in candidate.shards if other.origin.run]
+    if shard.origin.run and names and shard.origin.run not in names:
+        raise InputError(RERUN_IS_OF_ANOTHER_RUN(found=shard.origin.run, wanted=names[0]), where)
 
 
 RERUN_HAS_ANOTHER_FORMAT = Text(

@@ -20,9 +20,9 @@ def join_run(role: str, shards: list[Shard], repeats: bool) -> Run:
     With `repeats`, each file is a whole run and adds trials. Otherwise each is a shard of one run.
     """
     if repeats:
-        check_same_variant([shard for shard in shards if shard.table])
+        check_same_variant([shard for shard in shards if shard.is_rows])
         trials = trials_of_repeats(shards)
-        name = shards[0].run
+        name = shards[0].origin.run
     else:
         name = agreed_value(shards, "run", SHARDS_MUST_BE_OF_ONE_RUN(repeats=REPEATS_FLAG))
         trials = trials_by_case(shards)
@@ -53,7 +53,7 @@ SHARDS_MUST_BE_OF_ONE_RUN = Text(
 def run_name(given: str | None, shard: Shard) -> str:
     """Return the given name or else the file's name, followed by any selection of rows."""
     name = given or os.path.splitext(os.path.basename(shard.source.path))[0]
-    selection = ", ".join(f"{key}={value}" for key, value in shard.selection.items())
+    selection = ", ".join(f"{key}={value}" for key, value in shard.origin.selection.items())
     return f"{name} ({selection})" if selection else name
 
 

@@ -33,7 +33,7 @@ def check_percentages(comparison: Comparison, rules: Rules) -> None:
             bounds.append((name, limit.of(Fraction(0)) if isinstance(limit, Allowance) else limit))
     shards = comparison.baseline.shards + comparison.candidate.shards
     for name, limit in bounds:
-        if limit > 1 and any(name in shard.percentages for shard in shards):
+        if limit > 1 and any(name in shard.scoring.percentages for shard in shards):
             raise InputError(LIMIT_IS_NO_SHARE(name=name, limit=limit, share=limit / 100))
 
 

@@ -17,7 +17,7 @@ def series_of(pairs: list[Pair], comparison: Comparison) -> dict[str, Series]:
     before = scores_by_name((pair.case.id, pair.baseline) for pair in pairs)
     after = scores_by_name((pair.case.id, pair.candidate) for pair in pairs)
     shards = comparison.baseline.shards + comparison.candidate.shards
-    geometric = set.intersection(*(set(shard.perplexities) for shard in shards))
+    geometric = set.intersection(*(set(shard.scoring.perplexities) for shard in shards))
     return {
         name: Series(baseline=before[name], candidate=after[name], geometric=name in geometric)
         for name in sorted(before.keys() | after.keys())

@@ -13,16 +13,16 @@ from eval_report.verdict.records import Run
 
 
 def agreed_value(shards: list[Shard], attribute: str, advice: Text | Phrase) -> str | None:
-    """Return the value that the files give for an attribute, and refuse them if they disagree.
+    """Return the value that the files give for a field of `Origin`. Refuse them if they differ.
 
     Files that leave it out are ignored. Return None if all do.
     """
-    giving = [shard for shard in shards if getattr(shard, attribute)]
+    giving = [shard for shard in shards if getattr(shard.origin, attribute)]
     if not giving:
         return None
-    first: str = getattr(giving[0], attribute)
+    first: str = getattr(giving[0].origin, attribute)
     for shard in giving:
-        found = getattr(shard, attribute)
+        found = getattr(shard.origin, attribute)
         if found != first:
             says = FILES_DISAGREE(
                 field=attribute, found=found, other=first, file=giving[0].source.path, advice=advice
@@ -72,14 +72,14 @@ RUNS_MUST_HAVE_ONE_SUITE = Text(
 
 def check_suite_version(shard: Shard, suite: Suite) -> None:
     """Refuse a run that does not name the suite's version, if the suite has one."""
-    if suite.version is None or shard.suite == suite.version:
+    if suite.version is None or shard.origin.suite == suite.version:
         return
-    if shard.suite is None:
+    if shard.origin.suite is None:
         line = as_text({"suite": suite.version, "run": shard.source.role})
         raise InputError(RUN_NAMES_NO_SUITE(line=line))
     says = FILES_DISAGREE(
         field="suite",
-        found=shard.suite,
+        found=shard.origin.suite,
         other=suite.version,
         file=suite.source.path if suite.source else "",
         advice=RUNS_MUST_HAVE_ONE_SUITE,
@@ -100,12 +100,14 @@ def check_suite_hash(shard: Shard, suite: Suite, both_runs: list[Shard]) -> None
     A baseline may be older than the suite if every result in both runs has a fingerprint, since any
     edit to a case then shows.
     """
-    if shard.suite_sha256 is None or was_made_from(shard, suite):
+    if shard.origin.suite_sha256 is None or was_made_from(shard, suite):
         return
     results = chain.from_iterable(other.results for other in both_runs)
     if shard.source.role == "baseline" and all(result.get("fingerprint") for result in results):
         return
-    raise InputError(RUN_IS_OF_ANOTHER_SUITE_FILE(found=shard.suite_sha256, actual=suite.sha256))
+    raise InputError(
+        RUN_IS_OF_ANOTHER_SUITE_FILE(found=shard.origin.suite_sha256, actual=suite.sha256)
+    )
 
 
 RUN_IS_OF_ANOTHER_SUITE_FILE = Text(
@@ -120,7 +122,7 @@ RUN_IS_OF_ANOTHER_SUITE_FILE = Text(
 
 def was_made_from(shard: Shard, suite: Suite) -> bool:
     """Return whether a run gives this suite file's hash, ignoring line ends and a BOM."""
-    claimed = (shard.suite_sha256 or "").lower()
+    claimed = (shard.origin.suite_sha256 or "").lower()
     if not (claimed and suite.source):
         return False
     return claimed == suite.sha256 or claimed in resaved_hashes(suite.data)
@@ -129,8 +131,8 @@ def was_made_from(shard: Shard, suite: Suite) -> bool:
 def check_same_variant(shards: list[Shard]) -> None:
     """Refuse repeats or reruns whose model, prompt or settings differ from the first file's."""
     for shard in shards[1:]:
-        for name, wanted in shards[0].variant.items():
-            others = sorted(shard.variant.get(name, set()) - wanted)
+        for name, wanted in shards[0].origin.variant.items():
+            others = sorted(shard.origin.variant.get(name, set()) - wanted)
             if others and len(wanted) == 1:
                 says = FILES_DISAGREE(
                     field=name,

@@ -74,9 +74,9 @@ def form_ids(shard: Shard, rows: list[Row], varied: list[int], reading: Reading)
             parts.append(readable_name(row.variant[index]))
         ids[position] = fitting_id(" | ".join(parts))
     if len(set(ids.values())) < len(ids):
-        for twins in twins_among(ids):
+        for twins in positions_sharing_an_id(ids):
             check_distinguishable(shard, [cases[position] for position in twins])
-        number_twins(shard, ids, cases, reading)
+        number_shared_ids(shard, ids, cases, reading)
     return [ids[position] for position in positions]
 
 
@@ -85,7 +85,7 @@ def fitting_id(name: str) -> str:
     return name if len(name) < MAX_ID_LENGTH - 10 else readable_name(name, 200)
 
 
-def twins_among(ids: dict[Any, str]) -> list[list[Any]]:
+def positions_sharing_an_id(ids: dict[Any, str]) -> list[list[Any]]:
     """Find the IDs that several cases share, and return the positions of each one's cases."""
     groups = defaultdict(list)
     for position, case_id in ids.items():
@@ -107,7 +107,7 @@ CASE_HAS_NO_IDENTITY = Text(
 )
 
 
-def number_twins(
+def number_shared_ids(
     shard: Shard, ids: dict[Any, str], cases: dict[Any, Row], reading: Reading
 ) -> None:
     """Rename cases that share an ID to "ID", "ID #2" and so on, in `ids`, and add a notice.
@@ -122,12 +122,14 @@ def number_twins(
         return reading.ranks.setdefault(fingerprint, row.rank or fingerprint or ""), position
 
     numbered = []
-    for twins in twins_among(ids):
+    for twins in positions_sharing_an_id(ids):
         case_id = ids[twins[0]]
         for count, position in enumerate(sorted(twins, key=order), 1):
             ids[position] = case_id if count == 1 else f"{case_id} #{count}"
             numbered.append(ids[position])
-    shard.notices.append(ReaderNotice("equal_inputs", "ids", numbered, EQUAL_INPUTS_WERE_NUMBERED))
+    shard.shown.notices.append(
+        ReaderNotice("equal_inputs", "ids", numbered, EQUAL_INPUTS_WERE_NUMBERED)
+    )
 
 
 EQUAL_INPUTS_WERE_NUMBERED = Text(

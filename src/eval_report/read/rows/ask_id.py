@@ -6,7 +6,7 @@ from eval_report.base.errors import InputError, Where
 from eval_report.base.flags import field_flag, field_flags
 from eval_report.base.results import Shard
 from eval_report.base.rules import Settings
-from eval_report.base.score_names import spelt_out, words_of
+from eval_report.base.score_names import name_as_words, words_of
 from eval_report.base.sentences import Phrase, Text
 from eval_report.read.rows.cells import field_has_type, looks_like_pass_field
 from eval_report.read.rows.field_names import (
@@ -68,7 +68,7 @@ def could_name_a_case(shard: Shard, name: str) -> bool:
     if has_role(name, [shard], "output", "reason", "error", "passed") or name == UNNAMED:
         return False
     if (
-        JUDGE_COMMENT_NAME.search(spelt_out(name))
+        JUDGE_COMMENT_NAME.search(name_as_words(name))
         or names_a_grade(name)
         or has_usual_name(name, "output")
     ):
@@ -79,7 +79,7 @@ def could_name_a_case(shard: Shard, name: str) -> bool:
         or has_usual_name(name, "error")
     ):
         return False
-    return words_of(name)[-1] == "id" or name not in shard.score_names
+    return words_of(name)[-1] == "id" or name not in shard.scoring.names
 
 
 def check_shared_ids(baseline: list[Shard], candidate: list[Shard]) -> None:

@@ -13,7 +13,7 @@ from eval_report.base.errors import InputError
 from eval_report.base.flags import REPEATS_FLAG, WHERE_FLAGS, Flag, field_flags
 from eval_report.base.lookup import not_among
 from eval_report.base.results import Shard
-from eval_report.base.score_names import is_usage, spelt_out, words_of
+from eval_report.base.score_names import is_usage, name_as_words, words_of
 from eval_report.base.sentences import A_FEW, Text
 from eval_report.read.files.reading import Reading
 from eval_report.read.rows.ask_id import could_name_a_case
@@ -85,14 +85,14 @@ def repeated_id_choices(
     distinguishing = distinguishing_fields(shard, keys)
     for name in distinguishing:
         values = A_FEW(items=list(dict.fromkeys(table.texts(name))))
-        if name in shard.variant or "run" in words_of(name):
+        if name in shard.origin.variant or "run" in words_of(name):
             choice = Choice({}, ONE_OF_THESE_RUNS(values=values), selecting(f"{name}=<VALUE>"))
-            yield choice, name in shard.variant
+            yield choice, name in shard.origin.variant
         longer_id = [*naming, name] if len(counts) > 1 else [name]
         ids = set(joined_texts(table, longer_id))
         if 2 * len(ids.intersection(texts_across(other_run, longer_id))) > len(ids):
             choice = Choice({"id": longer_id}, SO_MANY_CASES(n=len(ids), values=values))
-            yield choice, not PER_RUN_NAME.search(spelt_out(name))
+            yield choice, not PER_RUN_NAME.search(name_as_words(name))
 
     # If only one run repeats its rows, it may be an old run with a new one appended to it.
     repeats_here = set(Counter(joined_texts(table, naming)).values())
@@ -118,7 +118,9 @@ def graded_row_filters(shard: Shard) -> Iterator[tuple[str, str, int]]:
     select by it would hide them.
     """
     table = shard.table
-    grades = list(shard.pass_flag) or [name for name in shard.score_names if not is_usage(name)]
+    grades = list(shard.scoring.pass_fields) or [
+        name for name in shard.scoring.names if not is_usage(name)
+    ]
     is_graded = [bool(text.strip(" |")) for text in joined_texts(table, grades)]
     if all(is_graded) or not any(is_graded):
         return
@@ -126,7 +128,7 @@ def graded_row_filters(shard: Shard) -> Iterator[tuple[str, str, int]]:
         texts = table.texts(name)
         values = set(compress(texts, is_graded))
         has_error_words = any(ERROR_LIKE_VALUE.search(text) for text in set(texts))
-        if has_error_words or ERROR_LIKE_NAME.search(spelt_out(name)):
+        if has_error_words or ERROR_LIKE_NAME.search(name_as_words(name)):
             continue
         selects_graded_rows = len(values) == 1 and texts.count(min(values)) == sum(is_graded)
         if selects_graded_rows and all(texts) and not field_has_type(table, name, dict, list):
@@ -151,7 +153,7 @@ def distinguishing_fields(shard: Shard, keys: list[Any]) -> list[str]:
             and not names_a_grade(name)
         )
         if is_numeric_setting or could_name_a_case(shard, name):
-            order[name] = (name not in shard.variant, len(set(texts)))
+            order[name] = (name not in shard.origin.variant, len(set(texts)))
     return sorted(
         {*order, *dimension_fields(shard, keys)},
         key=lambda name: (order.get(name, (False, 0)), name),
@@ -176,7 +178,7 @@ def dimension_fields(shard: Shard, keys: list[Any]) -> Iterator[str]:
         has_every_combination = len(counts) > 1 and len(cells) == len(counts) * len(values)
         holds_words = not (holds_numbers(table, name) or looks_like_pass_field(table, name))
         is_a_dimension = (
-            has_every_combination and holds_words and not PER_RUN_NAME.search(spelt_out(name))
+            has_every_combination and holds_words and not PER_RUN_NAME.search(name_as_words(name))
         )
-        if is_a_dimension or (name in shard.variant and len(cells) > len(dict(cells))):
+        if is_a_dimension or (name in shard.origin.variant and len(cells) > len(dict(cells))):
             yield name

@@ -23,7 +23,7 @@ def check_named_values(reading: Reading) -> None:
     has_other_formats = len(shards) < len(job.baseline + job.candidate)
     if not values or has_other_formats:
         return
-    for name in reading.tables[0].pass_flag:
+    for name in reading.tables[0].scoring.pass_fields:
         if not any("pass" in column_outcomes(shard.table, name, values) for shard in shards):
             found = list(dict.fromkeys(first.texts(name)))
             raise InputError(PASS_WHEN_MATCHES_NOTHING(values=values, name=name, found=found))
@@ -55,11 +55,11 @@ FILE_LISTS_ONLY_FAILURES = Text(
 
 def has_only_failures(shard: Shard) -> bool:
     """Return whether no row passed, judging by the scores if the file has no pass field."""
-    if shard.pass_flag or all(result.get("error") for result in shard.results):
+    if shard.scoring.pass_fields or all(result.get("error") for result in shard.results):
         return not any(result.get("passed") for result in shard.results)
     outcomes_by_score = [
-        column_outcomes(shard.table, name) for name in shard.score_names if not is_usage(name)
+        column_outcomes(shard.table, name) for name in shard.scoring.names if not is_usage(name)
     ]
     return set(chain(*outcomes_by_score)) == {"fail"} and not any(
-        map(names_a_harm, shard.score_names)
+        map(names_a_harm, shard.scoring.names)
     )

@@ -7,7 +7,7 @@ from functools import cache
 from eval_report.base.lookup import not_among
 from eval_report.base.matching import plain_spelling
 from eval_report.base.results import Roles
-from eval_report.base.score_names import GRADE_WORDS, is_usage, spelt_out, words_of
+from eval_report.base.score_names import GRADE_WORDS, is_usage, name_as_words, words_of
 
 UNNAMED = "Unnamed: 0"  # pandas' name for the index column, which it writes with none
 
@@ -107,7 +107,7 @@ def has_clear_pass_name(name: str) -> bool:
 
 def names_a_grade(name: str) -> bool:
     """Return whether a field is named like a grade of any kind: a pass field, rating or score."""
-    words = spelt_out(name)
+    words = name_as_words(name)
     if EXPECTED_NAME.search(words) or names_a_variant(name) or is_usage(name):
         return False
     may_say_passed = named_like_pass_field(name) or has_usual_name(name, "doubtful")
@@ -117,7 +117,7 @@ def names_a_grade(name: str) -> bool:
 def names_an_answer(name: str) -> bool:
     """Return whether a field is named like the expected answer, or like the model's answer."""
     patterns = (EXPECTED_NAME, MAYBE_EXPECTED_NAME, ANSWER_NAME)
-    has_answer_word = any(pattern.search(spelt_out(name)) for pattern in patterns)
+    has_answer_word = any(pattern.search(name_as_words(name)) for pattern in patterns)
     return (has_answer_word or has_usual_name(name, "output")) and not names_a_variant(name)
 
 
@@ -137,7 +137,7 @@ def is_row_level(name: str) -> bool:
 
 def names_a_variant(name: str) -> bool:
     """Return whether a field says what was run, as `model` and `prompt_version` do."""
-    return bool(VARIANT_NAME.search(spelt_out(name)))
+    return bool(VARIANT_NAME.search(name_as_words(name)))
 
 
 # These patterns match broadly. They shape the questions and doubts, and give no field a role.

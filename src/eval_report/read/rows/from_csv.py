@@ -12,7 +12,7 @@ from eval_report.base.lookup import not_among
 from eval_report.base.numbers import number
 from eval_report.base.sentences import Text
 from eval_report.base.size_limits import MAX_BYTES, MAX_FIELDS, TOO_MANY_FIELDS
-from eval_report.base.table import CutOff, Split, Table
+from eval_report.base.table import MissingCell, OverflowCell, Table
 from eval_report.read.files.load import CODE_FENCE, FILE_IS_FENCED, Document
 from eval_report.read.rows.cells import DECIMAL, OUTCOME_BY_WORD
 from eval_report.read.rows.field_names import USUAL_NAMES, has_usual_name
@@ -184,14 +184,14 @@ def records_of_width(records: list[list[str]], width: int, where: Locate) -> lis
     resized = list(records)
     for index, record in enumerate(records):
         if len(record) < width:
-            resized[index] = record + [CutOff()] * (width - len(record))
+            resized[index] = record + [MissingCell()] * (width - len(record))
         elif len(record) > width:
             if "".join(record[width:]).strip():
                 errors.add(ROW_IS_TOO_LONG(n=len(record), width=width), where(index))
             resized[index] = record[:width]
             for place, (cell, following) in enumerate(pairwise(record[: width + 1])):
                 if number(following) is not None and (is_ragged or cell.lstrip("-").isdecimal()):
-                    resized[index][place] = Split(cell)
+                    resized[index][place] = OverflowCell(cell)
     errors.raise_if_any()
     return resized
 
@@ -208,10 +208,10 @@ def refuse_misaligned_cells(table: Table, name: str) -> None:
     if not table.delimiter:
         return
     kinds = list(map(type, table.columns[name]))
-    if CutOff in kinds:
-        raise InputError(ROW_IS_TOO_SHORT(), table.cell_place(kinds.index(CutOff), name))
-    if Split in kinds:
-        raise InputError(CELL_MAY_BE_SPLIT(), table.cell_place(kinds.index(Split), name))
+    if MissingCell in kinds:
+        raise InputError(ROW_IS_TOO_SHORT(), table.cell_place(kinds.index(MissingCell), name))
+    if OverflowCell in kinds:
+        raise InputError(CELL_MAY_BE_SPLIT(), table.cell_place(kinds.index(OverflowCell), name))
 
 
 ROW_IS_TOO_SHORT = Text(

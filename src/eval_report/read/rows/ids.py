@@ -10,7 +10,7 @@ from eval_report.base.numbers import number
 from eval_report.base.results import Roles, Shard
 from eval_report.base.sentences import Text
 from eval_report.base.table import Table
-from eval_report.read.files.ids import checked_ids, number_twins, twins_among
+from eval_report.read.files.ids import checked_ids, number_shared_ids, positions_sharing_an_id
 from eval_report.read.files.reading import Reading
 from eval_report.read.rows.ask_id import ask_for_the_id
 from eval_report.read.rows.ask_repeated_id import ask_about_repeated_ids, dimension_fields
@@ -59,7 +59,7 @@ def resolve_repeated_ids(shard: Shard, roles: Roles, reading: Reading) -> None:
     are_trials = reading.job.repeats or (is_rerun and not roles["trial"])
     if "#" in roles["id"] and "#" not in table.columns:
         numbered = dict(enumerate(ids))
-        number_twins(shard, numbered, dict(enumerate(shard.rows)), reading)
+        number_shared_ids(shard, numbered, dict(enumerate(shard.rows)), reading)
         shard.ids = list(numbered.values())
     elif are_trials and not any(dimension_fields(shard, keys())):
         seen: Counter[str] = Counter()
@@ -92,9 +92,9 @@ def separate_by_row_number(shard: Shard, reading: Reading) -> None:
         ]
         return
     ids = {position: position[1] for position in positions}
-    twins = twins_among(ids)
+    twins = positions_sharing_an_id(ids)
     if twins:
-        number_twins(shard, ids, dict(zip(positions, shard.rows, strict=True)), reading)
+        number_shared_ids(shard, ids, dict(zip(positions, shard.rows, strict=True)), reading)
     for group in twins:
         reading.twins[group[0][1]] = {place: ids[place, name] for place, name in group}
     shard.ids = [ids[position] for position in positions]

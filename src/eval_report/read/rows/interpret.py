@@ -8,7 +8,7 @@ from typing import Any
 from eval_report.base.errors import InputError, Where
 from eval_report.base.lookup import not_among
 from eval_report.base.numbers import number
-from eval_report.base.results import Result, Roles, Row, Shard
+from eval_report.base.results import Origin, Result, Roles, Row, Shard
 from eval_report.base.rules import Settings
 from eval_report.base.table import Table, is_blank
 from eval_report.base.text import as_text
@@ -52,7 +52,11 @@ def read_rows(document: Document, reading: Reading) -> Shard:
         texts = {key: table.texts(key) for key in selection}
         table = table.only(selected(texts, selection))
     shard = Shard(
-        source=document.source, results=[], where=table.where, selection=selection, table=table
+        source=document.source,
+        results=[],
+        where=table.where,
+        table=table,
+        origin=Origin(selection=selection),
     )
     reading.tables.append(shard)
     return shard
@@ -85,24 +89,26 @@ def interpret_table(shard: Shard, reading: Reading) -> None:
     named_errors = named_error_texts(shard.table, error_rows)
     table = shard.table = without_error_values(shard.table, error_rows)
     scores, notices = score_columns(table, roles, reading)
-    shard.notices += notices
+    shard.shown.notices += notices
     shard.rows = table_rows(table, roles, scores, named_errors, reading)
     shard.results = [row.result for row in shard.rows]
-    shard.pass_flag = roles["passed"]
-    shard.score_names = list(scores)
-    shard.percentages = [name for name in scores if holds_percentages(table, name)]
+    shard.scoring.pass_fields = roles["passed"]
+    shard.scoring.names = list(scores)
+    shard.scoring.percentages = [name for name in scores if holds_percentages(table, name)]
 
-    shard.grader = table_grader(table, roles["passed"], fields.get("grader", []), shard.source.role)
+    shard.origin.grader = table_grader(
+        table, roles["passed"], fields.get("grader", []), shard.source.role
+    )
     unassigned = not_among(table.columns, fields_with_roles(roles))
-    shard.variant = {
+    shard.origin.variant = {
         name: table.values(name)
         for name in not_among(unassigned, fields.get("ignore", []))
         if names_a_variant(name)
     }
-    shard.setup = table_setup(table, unassigned)
+    shard.shown.setup = table_setup(table, unassigned)
     shard.roles = roles_to_report(roles, fields, list(scores))
-    shard.verdicts = overridden_pass_fields(table, reading)
-    shard.numbering = reading.numbering
+    shard.shown.overridden_fields = overridden_pass_fields(table, reading)
+    shard.shown.numbering = reading.numbering
     resolve_repeated_ids(shard, roles, reading)
 
 

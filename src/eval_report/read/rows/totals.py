@@ -38,7 +38,9 @@ def leave_out_totals(reading: Reading) -> None:
             continue
         table, file = shard.table, os.path.basename(shard.source.path)
         places = [str(table.where(index)._replace(file=file)) for index in left_out]
-        shard.notices.append(ReaderNotice("totals_rows", "names", places, TOTALS_WERE_LEFT_OUT))
+        shard.shown.notices.append(
+            ReaderNotice("totals_rows", "names", places, TOTALS_WERE_LEFT_OUT)
+        )
         shard.table = table.only(not_among(range(table.size), set(left_out)))
         shard.where = shard.table.where
         for name in table.columns:  # a first line may hold the run's settings

@@ -13,23 +13,17 @@ from eval_report.read.files.load import Document
 from eval_report.read.files.typed import LIST, NAME, optional_value
 
 
-def shard_of(document: Document, rows: list[Row], where: Locate, **about: Any) -> Shard:
-    """Build a shard from a tool's rows. `about` sets its other fields.
+def shard_of(document: Document, rows: list[Row], where: Locate, **fields: Any) -> Shard:
+    """Build a shard from a tool's rows, with these other fields. `assign_ids` forms the IDs later.
 
-    Unless `about` says otherwise, the first score is the main one, and `assign_ids` forms the IDs
-    later.
+    The shard's scores are those that the rows have, and the first of them is the main one.
     """
     results = [row.result for row in rows]
+    shard = Shard(source=document.source, results=results, where=where, rows=rows, **fields)
     names = dict.fromkeys(chain.from_iterable(row.written_scores or () for row in rows))
-    about.setdefault("default_score", next(iter(names), None))
-    return Shard(
-        source=document.source,
-        results=results,
-        where=where,
-        rows=rows,
-        score_names=list(names),
-        **about,
-    )
+    shard.scoring.names = list(names)
+    shard.scoring.default = next(iter(names), None)
+    return shard
 
 
 def add_scores(result: Result, written: Mapping[str, Any]) -> None:

@@ -9,7 +9,7 @@ from eval_report.base.errors import InputError
 from eval_report.base.hashing import SORTED_JSON, digest
 from eval_report.base.lookup import not_among, peek
 from eval_report.base.numbers import number
-from eval_report.base.results import Result, Row, Shard
+from eval_report.base.results import Result, Row, Scoring, Shard, Shown
 from eval_report.base.text import as_text
 from eval_report.read.files.load import Document
 from eval_report.read.files.reading import Reading
@@ -71,8 +71,8 @@ def read_deepeval(document: Document, _: Reading) -> Shard:
         document,
         rows,
         where,
-        pass_flag=["success"],
-        setup={"parameters": run.get("hyperparameters"), "prompt": run.get("prompts")},
+        scoring=Scoring(pass_fields=["success"]),
+        shown=Shown(setup={"parameters": run.get("hyperparameters"), "prompt": run.get("prompts")}),
     )
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from eval_report.base.errors import InputError, Locate, Where, convert_rows
 from eval_report.base.hashing import digest
 from eval_report.base.lookup import not_among, peek
-from eval_report.base.results import ReaderNotice, Result, Row, Shard
+from eval_report.base.results import Origin, ReaderNotice, Result, Row, Shard, Shown
 from eval_report.base.sentences import Text
 from eval_report.base.text import as_text
 from eval_report.read.files.archive import Archive
@@ -91,26 +91,27 @@ def inspect_shard(document: Document, top: Any, samples: Iterable[Any], where: L
         document,
         rows,
         where,
-        run=optional_value(top, "eval.model", STRING),
-        metadata={"task": task},
-        setup=inspect_setup(top),
+        origin=Origin(run=optional_value(top, "eval.model", STRING)),
+        shown=Shown(metadata={"task": task}, setup=inspect_setup(top)),
     )
     # If a scorer gives a dict of values, an unscored sample has a single NaN under the scorer's
     # name. That name is not a score.
-    dict_scorers = {name.partition(".")[0] for name in shard.score_names if "." in name}
-    shard.score_names = not_among(shard.score_names, dict_scorers)
-    shard.default_score = inspect_main_score(top, shard.score_names)
+    dict_scorers = {name.partition(".")[0] for name in shard.scoring.names if "." in name}
+    shard.scoring.names = not_among(shard.scoring.names, dict_scorers)
+    shard.scoring.default = inspect_main_score(top, shard.scoring.names)
     graders = inspect_graders(top)
-    shard.score_graders = {
+    shard.scoring.graders = {
         name: graders.get(name) or graders.get(name.partition(".")[0], "")
-        for name in shard.score_names
+        for name in shard.scoring.names
     }
     reducers = [
         as_text(name) for name in optional_value(top, "eval.config.epochs_reducer", LIST, [])
     ]
     has_epochs = len(rows) > len(sample_ids)
     if has_epochs and not_among(reducers, ["mean"]):
-        shard.notices.append(ReaderNotice("epoch_reducer", "names", reducers, EPOCHS_ARE_AVERAGED))
+        shard.shown.notices.append(
+            ReaderNotice("epoch_reducer", "names", reducers, EPOCHS_ARE_AVERAGED)
+        )
     return shard
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from eval_report.base.errors import InputError, at_indexes, convert_rows
 from eval_report.base.numbers import number
-from eval_report.base.results import ReaderNotice, Result, Row, Shard
+from eval_report.base.results import ReaderNotice, Result, Row, Scoring, Shard, Shown
 from eval_report.base.sentences import Text
 from eval_report.read.files.ids import fitting_id
 from eval_report.read.files.load import Document
@@ -58,8 +58,8 @@ def read_junit(document: Document, reading: Reading) -> Shard:
         [rows[index] for index in kept],
         at_indexes(where, kept),
         ids=list(map(fitting_id, cases)),
-        pass_flag=["<testcase>"],
-        notices=notices,
+        scoring=Scoring(pass_fields=["<testcase>"]),
+        shown=Shown(notices=notices),
     )
 
 

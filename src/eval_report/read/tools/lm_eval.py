@@ -57,9 +57,11 @@ def read_lm_eval(document: Document, _: Reading) -> Shard:
 
     shard = shard_of(document, rows, at_indexes(document.line, kept))
     measured = set().union(*(row.result["scores"] or () for row in rows))
-    grades = [name for name in shard.score_names if not LM_EVAL_NOT_A_GRADE.search(name)]
-    shard.default_score = next((name for name in grades if name in measured), None)
-    shard.perplexities = [name for name in measured if name.partition(",")[0] == "perplexity"]
+    grades = [name for name in shard.scoring.names if not LM_EVAL_NOT_A_GRADE.search(name)]
+    shard.scoring.default = next((name for name in grades if name in measured), None)
+    shard.scoring.perplexities = [
+        name for name in measured if name.partition(",")[0] == "perplexity"
+    ]
     return shard
 
 

@@ -9,7 +9,16 @@ from typing import Any
 from eval_report.base.errors import InputError, Locate, at_indexes, convert_rows
 from eval_report.base.hashing import digest
 from eval_report.base.lookup import not_among, peek
-from eval_report.base.results import ReaderNotice, Result, Row, Shard, trial_number
+from eval_report.base.results import (
+    Origin,
+    ReaderNotice,
+    Result,
+    Row,
+    Scoring,
+    Shard,
+    Shown,
+    trial_number,
+)
 from eval_report.base.sentences import Text
 from eval_report.base.text import as_text
 from eval_report.read.files.load import Document
@@ -86,11 +95,13 @@ def read_promptfoo(document: Document, reading: Reading) -> Shard:
         document,
         rows,
         where,
-        pass_flag=["success"],
-        metadata={"providers": providers} if top else None,
-        setup=promptfoo_setup(top, rows, values),
-        selection=selection,
-        notices=promptfoo_file_notices(rows),
+        origin=Origin(selection=selection),
+        scoring=Scoring(pass_fields=["success"]),
+        shown=Shown(
+            metadata={"providers": providers} if top else None,
+            setup=promptfoo_setup(top, rows, values),
+            notices=promptfoo_file_notices(rows),
+        ),
     )
 
 

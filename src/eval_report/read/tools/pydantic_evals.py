@@ -8,7 +8,7 @@ from typing import Any
 
 from eval_report.base.hashing import digest
 from eval_report.base.lookup import peek
-from eval_report.base.results import Result, Row, Shard
+from eval_report.base.results import Result, Row, Scoring, Shard, Shown
 from eval_report.base.text import as_text
 from eval_report.read.files.load import Document
 from eval_report.read.files.reading import Reading
@@ -41,10 +41,14 @@ def read_pydantic_evals(document: Document, _: Reading) -> Shard:
         document,
         rows,
         where,
-        pass_flag=["assertions"] if has_assertions else [],
-        score_graders={} if has_assertions else pydantic_graders(cases),
-        metadata={"name": top["name"]},
-        setup=optional_value(top, "experiment_metadata", OBJECT, {}),
+        scoring=Scoring(
+            pass_fields=["assertions"] if has_assertions else [],
+            graders={} if has_assertions else pydantic_graders(cases),
+        ),
+        shown=Shown(
+            metadata={"name": top["name"]},
+            setup=optional_value(top, "experiment_metadata", OBJECT, {}),
+        ),
     )
 
 

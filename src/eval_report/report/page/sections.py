@@ -71,7 +71,7 @@ def setup_section(page: Page, limit: int = 12) -> str:
     """Write how the model, the prompt and the parameters differ, where the files record them."""
     old, new = setup_of(page.report.baseline), setup_of(page.report.candidate)
     # In files of rows, a column counts as a setting only if it is constant in both runs.
-    keys = old.keys() & new.keys() if page.report.candidate.shards[0].table else old | new
+    keys = old.keys() & new.keys() if page.report.candidate.shards[0].is_rows else old | new
     changed = [key for key in old | new if key in keys and old.get(key) != new.get(key)]
     if not changed:
         return ""
@@ -105,7 +105,7 @@ THE_SAME_IN_BOTH = Text(en="The same in both: {names}.", zh="两次相同：{nam
 
 def setup_of(run: Run) -> dict[str, Any]:
     """Return the settings that a run records, without the empty ones."""
-    setup = run.shards[0].setup
+    setup = run.shards[0].shown.setup
     return {key: value for key, value in setup.items() if value not in (None, "", [], {})}
 
 
@@ -177,8 +177,8 @@ def footer(page: Page) -> Html:
         file = CAPTION(label=ROLE_NAMES[source.role], says=os.path.basename(source.path))
         items.append(page.el("li", file, f" ({source.format}) SHA-256 ", code(source.sha256)))
     for run in report.shown_sides(report.baseline, report.candidate):
-        if run.shards[0].metadata:
-            said = CAPTION(label=ROLE_NAMES[run.role], says=as_text(run.shards[0].metadata))
+        if run.shards[0].shown.metadata:
+            said = CAPTION(label=ROLE_NAMES[run.role], says=as_text(run.shards[0].shown.metadata))
             items.append(page.el("li", said))
     names = [A_LIST(items=report.suite.version)] if report.suite.version else []
     if both := run_names(report):

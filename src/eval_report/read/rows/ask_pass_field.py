@@ -41,17 +41,17 @@ def ask_what_passes(shards: list[Shard], job: Job, fields: Settings) -> InputErr
     first, table = shards[0], shards[0].table
     where = Where(file=first.source.path)
     ranges = score_ranges(shards_of_role(shards, first.source.role))
-    if table and not job.scorer and holds_only_totals(table):
+    if first.is_rows and not job.scorer and holds_only_totals(table):
         return InputError(
             FILE_HAS_NO_ROWS(names=list(table.columns), flag=field_flag("rows", "PATH")), where
         )
-    if job.scorer and job.scorer not in first.score_names:
+    if job.scorer and job.scorer not in first.scoring.names:
         return InputError(
             FILE_LACKS_SCORE(name=job.scorer, names=list(ranges), scorer=SCORER_FLAG), where
         )
 
     pass_fields = {}
-    if table and not job.scorer:
+    if first.is_rows and not job.scorer:
         shards = with_last_items(shards)
         table = shards[0].table
         pass_fields = pass_field_choices(shards)
@@ -61,7 +61,7 @@ def ask_what_passes(shards: list[Shard], job: Job, fields: Settings) -> InputErr
         for name, (low, high) in ranges.items()
         if name not in pass_fields
     }
-    details = describe_fields(table) if table else []
+    details = describe_fields(table) if first.is_rows else []
     details += describe_choices([*pass_fields.values(), *scores.values()])
     grades = [name for name in scores if not is_usage(name)]
     if not (pass_fields or grades or job.scorer):
@@ -111,7 +111,7 @@ def score_ranges(shards: list[Shard]) -> dict[str, tuple[float, float]]:
     for result in chain.from_iterable(shard.results for shard in shards):
         for name, value in (result.get("scores") or {}).items():
             values[name].append(value)
-    names = [name for name in shards[0].score_names or values if name in values]
+    names = [name for name in shards[0].scoring.names or values if name in values]
     return {name: (min(values[name]), max(values[name])) for name in names}
 
 
@@ -122,7 +122,7 @@ def with_last_items(shards: list[Shard]) -> list[Shard]:
     """
     copies = []
     for shard in shards:
-        if not shard.table:
+        if not shard.is_rows:
             continue
         last_items = {
             f"{name}.-1": [value_at(cell, "-1") for cell in cells]
@@ -155,7 +155,7 @@ def pass_field_choices(shards: list[Shard]) -> dict[str, Choice]:
                 fields["pass_when"], good = ["false"], "fail"
             passes = sum(OUTCOME_BY_WORD.get(normalized_cell(text)) == good for text in texts)
             choices[name] = Choice(fields, SO_MANY_PASS(k=passes, n=len(texts)))
-        elif names_a_grade(name) and name not in first.score_names and len(set(texts)) < 9:
+        elif names_a_grade(name) and name not in first.scoring.names and len(set(texts)) < 9:
             counts = [VALUE_AND_COUNT(value=text, n=n) for text, n in Counter(texts).most_common()]
             fields = {"passed": [name], "pass_when": ["<VALUE>"]}
             choices[name] = Choice(fields, A_LIST(items=counts))
