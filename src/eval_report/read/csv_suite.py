@@ -84,9 +84,20 @@ def refuse_misspelt_columns(others: list[str], columns: dict[str, list[str]]) ->
         # Many words are a letter away from a short name, as 关键词 is from 关键.
         known = [each for each in usual if len(each) >= 4 or each == plain]
         cutoff = 0.8 if plain.isascii() else 0.75  # one wrong character in four
-        for nearest in difflib.get_close_matches(plain, known, n=1, cutoff=cutoff):
-            errors.add(COLUMN_IS_A_NEAR_MISS(name=name, nearest=nearest))
+        alike = difflib.get_close_matches(plain, known, n=1, cutoff=cutoff)
+        alike += [meant for meant, words in REWORDED_COLUMNS.items() if re.search(words, plain)]
+        if alike:
+            errors.add(COLUMN_IS_A_NEAR_MISS(name=name, nearest=alike[0]))
     errors.raise_if_any()
+
+
+# The two columns whose loss would let a wrong answer pass, as people may reword them.
+REWORDED_COLUMNS = {
+    "critical": r"critical",
+    "是否关键": r"是否.*关键|关键(问题|题|项)",
+    "forbidden": r"forbid|not(contain|include)",
+    "不应包含": r"[不禁].*(包含|出现)",
+}
 
 
 COLUMN_IS_A_NEAR_MISS = Text(
@@ -103,7 +114,7 @@ def case_in_row(table: Table, columns: dict[str, list[str]], index: int) -> Case
     def cell(name: str) -> str:
         if isinstance(table.columns[name][index], OverflowCell):
             raise InputError(CELL_WAS_SPLIT(), Where(path=name))
-        return to_nfc(table.texts(name)[index])
+        return to_nfc(table.texts(name)[index]).replace("\N{NO-BREAK SPACE}", " ")
 
     def value_of(field: str, read: Callable[[str], Any] = str) -> Any:
         """Return a field's value, or None if its cell is blank or it has no column."""

@@ -54,11 +54,19 @@ def places_inside_numbers(text: str) -> tuple[set[int], set[int]]:
 
 
 def forbidden_in(text: str, forbidden: Any) -> list[str]:
-    """Return the forbidden texts that this one holds, in any letter case or width."""
+    """Return the forbidden texts that this one holds, in any letter case or width.
+
+    Emphasis and line breaks do not hide one, so `**not** free` holds `not free`.
+    """
     if forbidden is None:
         return []
     folded = fold(text)
-    return [part for part in map(as_text, as_list(forbidden)) if contains(folded, fold(part))]
+    plain = " ".join(folded.replace("*", "").split())
+    return [
+        part
+        for part in map(as_text, as_list(forbidden))
+        if contains(folded, fold(part)) or contains(plain, fold(part))
+    ]
 
 
 def fold(text: str) -> str:

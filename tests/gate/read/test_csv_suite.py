@@ -50,6 +50,9 @@ class Columns(SuiteTest):
             ("是否关健", "是否关键"),
             ("不能包含", "不应包含"),
             ("anwser", "answer"),
+            ("是否为关键用例", "是否关键"),
+            ("Must not contain", "forbidden"),
+            ("禁止出现", "不应包含"),
             ("关键,是否关键", "关键"),
         ):
             self.assertSuiteRefused(f"id,{name}\nc0,是", f"Did you mean `{nearest}`?")
@@ -81,6 +84,10 @@ class Cells(SuiteTest):
         for cell in ("不能、不可以", "不能，不可以", "不能/不可以", "no; never", '"no, never"'):
             self.assertSuiteRefused(f"id,forbidden\nc0,{cell}", "one text or several", "Alt+Enter")
         self.assertSuiteRefused("id,forbidden\nc0,[“不能”，“不可以”]", "is not valid JSON")
+
+    def test_a_no_break_space_from_pasted_text_is_a_plain_one(self):
+        (case,) = self.cases("question,answer\nHow\xa0long?,7\xa0days")
+        self.assertEqual((case.prompt, case.expected), ("How long?", "7 days"))
 
     def test_a_number_that_an_unquoted_comma_has_split_is_refused(self):
         self.assertSuiteRefused("id,answer,forbidden\nc0,1,200,\nc1,5,", "cut at a comma")

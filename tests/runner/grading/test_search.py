@@ -55,3 +55,9 @@ class Forbidden(unittest.TestCase):
         forbidden = ["not free", "isn't", "15天", "7天", 30]
         found = forbidden_in("Not free. It isn’t. １５ 天，17天，30", forbidden)
         self.assertEqual(found, ["not free", "isn't", "15天", "30"])
+
+    def test_emphasis_or_a_line_break_does_not_hide_a_forbidden_text(self):
+        forbidden = ["not free", "不包邮", "no refund", "**"]
+        self.assertEqual(
+            forbidden_in("**Not** free. **不**包邮. No\nrefund.", forbidden), forbidden
+        )
