@@ -30,13 +30,13 @@ from support import GATE, ROOT, lone_script
 
 SOURCE = Path(GATE).read_text("utf-8")
 LINES = SOURCE.split("\n")
-# Part 1, and all the readers: from the pipeline to the end of part 2.
+# The script has the verdict, the readers and the doubts in one stretch, before the reports.
 FIRST, LAST = (
-    next(number for number, line in enumerate(LINES) if line.startswith(f"# Part {part}."))
-    for part in (1, 3)
+    next(number for number, line in enumerate(LINES) if line.startswith(f"# === {folder}/"))
+    for folder in ("verdict", "report")
 )
 # Tests whose IDs hold one of these start processes, read the source, or take seconds.
-LEFT_OUT = """test_command test_rules_docs .ACopyCutShort. .Properties. .test_coverage
+LEFT_OUT = """InAProcess test_rules_docs test_copy_cut_short .Properties. .test_coverage
     stay_within_their_sizes"""
 
 OPERATORS = {
@@ -219,8 +219,8 @@ def load_tests():
     def is_wanted(name):
         return not any(part in name for part in LEFT_OUT.split())
 
-    modules = sorted(f"gate.{path.stem}" for path in (ROOT / "tests/gate").glob("test_*.py"))
-    found = flatten(unittest.defaultTestLoader.loadTestsFromNames(filter(is_wanted, modules)))
+    tests = ROOT / "tests"
+    found = flatten(unittest.defaultTestLoader.discover(tests / "gate", top_level_dir=tests))
     TESTS.update({test.id(): test for test in found if is_wanted(test.id())})
 
 
@@ -264,7 +264,7 @@ def tests_for(mutant, killers):
     reaching.sort(key=SECONDS.get)
     turn, kinds = {}, defaultdict(list)
     for test in reaching:
-        kind = kinds[test.split(".")[1], frozenset(REACHED[test] & body)]
+        kind = kinds[test.rsplit(".", 2)[0], frozenset(REACHED[test] & body)]
         turn[test] = len(kind)
         kind.append(test)
     return sorted(reaching, key=lambda test: (-killers[test], turn[test]))
@@ -317,7 +317,7 @@ def main():
     options = parser.parse_args()
 
     deciding = [name for name, node in FUNCTIONS.items() if FIRST < node.lineno < LAST]
-    names = options.functions or deciding
+    names = options.functions or [*deciding, "compare", "decide"]
     for name in set(names) - FUNCTIONS.keys():
         parser.error(f"the gate has no function {name}")
     groups = list(map(mutants_of, names))
