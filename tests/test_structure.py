@@ -42,7 +42,7 @@ class Structure(unittest.TestCase):
             if isinstance(node, ast.FunctionDef | ast.ClassDef | ast.Assign)
         }
         self.assertGreater(len(defined), 1000)
-        self.assertEqual(defined - used - {""}, {"__all__", "run_as_program"})
+        self.assertEqual(defined - used - {""}, {"installed_command", "run_as_program"})
 
     def test_only_the_markup_module_makes_markup(self):
         makers = {file for file, _ in calls("Html") + calls("Md")}

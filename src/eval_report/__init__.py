@@ -37,7 +37,27 @@ The words that the code uses:
 To start quickly, a standard module that only some inputs need is imported where it is used.
 """
 
-import eval_report.exit_guard  # noqa: F401 - it must run before any other import can fail
-from eval_report.command import main
+from collections.abc import Sequence
+from importlib import import_module
 
-__all__ = ["main"]
+import eval_report.exit_guard  # noqa: F401 - it must run before any other import can fail
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the gate on these arguments, and return its exit code."""
+    from eval_report import command  # late, so that a program pays only for the parts it uses
+
+    return command.main(argv)
+
+
+def installed_command() -> None:
+    """Run the gate as the command `eval-report`.
+
+    A wheel holds the joined script too. Loading that one file in place of over a hundred saves a
+    seventh of the time on 1,000 cases.
+    """
+    try:
+        gate = import_module("eval_report.joined.eval_report")
+    except ModuleNotFoundError:  # an editable install has only the modules
+        gate = import_module("eval_report.command")
+    gate.command()

@@ -30,9 +30,8 @@ class Install(CommandTest):
         (wheel,) = (home / "dist").iterdir()
         with zipfile.ZipFile(wheel) as archive:
             held = {name for name in archive.namelist() if ".dist-info/" not in name}
-        self.assertEqual(
-            held, {path.relative_to(SOURCE).as_posix() for path in SOURCE.glob("*/**/*.py")}
-        )
+        modules = {path.relative_to(SOURCE).as_posix() for path in SOURCE.glob("*/**/*.py")}
+        self.assertEqual(held, modules | {"eval_report/joined/eval_report.py"})
         for name, requirement in (("wheel", wheel), ("git", f"git+{source.as_uri()}")):
             call(sys.executable, "-m", "venv", home / name)
             call(home / name / "bin/pip", "install", requirement)
