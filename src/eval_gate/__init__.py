@@ -10,6 +10,7 @@ The words that its code uses, besides the gate's:
     change     what is to be merged: a pull request, or a working tree
     base       the commit that a change would be merged into
     recording  a run as the baseline branch keeps it
+    stand-in   a result that takes the place of an error or a skip in a recording
     history    each case's passes in a branch's last recordings
     label      the mark on a pull request, or `--accept`, that accepts a loss on purpose
 """

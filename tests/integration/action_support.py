@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -19,15 +20,17 @@ from support import ROOT, GateTest, run, suite
 ACTION = ROOT / ".github/actions/eval-gate"
 TOKEN = "ghs_NotARealToken0123456789"
 GIT_LOGIN = b64encode(f"x-access-token:{TOKEN}".encode()).decode()
+GIT = shutil.which("git")
 BOT = "github-actions[bot]"
 LABEL = "eval-accepted"
 BRANCH = "eval-baselines"
 
-# Nothing of the machine's own git, proxy or CI reaches a test.
+# Nothing of the machine's own git, proxy, CI or secrets reaches a test.
 ENVIRONMENT = {
     name: value
     for name, value in os.environ.items()
-    if not re.match(r"GITHUB_|GATE_|GIT_|RUNNER_|.*_proxy$", name, re.IGNORECASE)
+    if not re.match(r"GITHUB_|GATE_|GIT_|RUNNER_|CI$|.*_proxy$", name, re.IGNORECASE)
+    and not re.search("KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL", name, re.IGNORECASE)
 }
 ENVIRONMENT |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
 
@@ -202,6 +205,7 @@ class TeamTest(GateTest):
             "GITHUB_REF": trigger.ref,
             "GITHUB_SHA": trigger.commit,
             "GITHUB_REPOSITORY": "team/app",
+            "GITHUB_RUN_ATTEMPT": "1",
             "GITHUB_OUTPUT": str(temp / "outputs"),
             "GITHUB_STEP_SUMMARY": str(temp / "summary"),
             "RUNNER_TEMP": str(temp),
@@ -241,6 +245,18 @@ class TeamTest(GateTest):
             return []
         return git(self.origin, "ls-tree", "-r", "-z", "--name-only", BRANCH).split("\0")[:-1]
 
+    def hook(self, script, name="pre-receive"):
+        path = self.origin / "hooks" / name
+        path.parent.mkdir(exist_ok=True)
+        self.write(path, f"#!/bin/sh\n{script}\n").chmod(0o755)
+
+    def spy_on_git(self, script=""):
+        """Put a script before git. Return the PATH, and the file that lists git's arguments."""
+        spy = self.folder()
+        lines = f'#!/bin/sh\necho "$@" >> {spy}/commands\n{script}\nexec {GIT} "$@"\n'
+        self.write(spy / "git", lines).chmod(0o755)
+        return f"{spy}:{ENVIRONMENT['PATH']}", spy / "commands"
+
     def serve(self):
         """Start a stand-in for GitHub, which lives until the test ends."""
         server = GitHub(self.home)
@@ -259,6 +275,10 @@ class GitHub(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.comments = []
         self.labels = []
+        self.state = "open"
+        self.merged = {}  # a commit, and the labels of the pull request that brought it
+        self.git_login = GIT_LOGIN
+        self.may_push = True
         self.head = None  # the pull request's newest commit
         self.person = None  # whose token it is, if not a workflow's or an app's
         self.author = BOT
@@ -317,7 +337,12 @@ class Handler(BaseHTTPRequestHandler):
             self.send_json(200, server.comments[(page - 1) * size : page * size], headers)
         elif path == "/pulls/7":
             labels = [{"name": label} for label in server.labels]
-            self.send_json(200, {"labels": labels, "head": {"sha": server.head}})
+            self.send_json(
+                200, {"labels": labels, "head": {"sha": server.head}, "state": server.state}
+            )
+        elif found := re.fullmatch(r"/commits/(\w+)/pulls", path):
+            labels = [{"name": label} for label in server.merged.get(found[1], [])]
+            self.send_json(200, [{"labels": labels, "merged_at": "2026-01-01T00:00:00Z"}])
         elif path == "/user" and server.person:
             self.send_json(200, {"login": server.person})
         else:
@@ -335,9 +360,12 @@ class Handler(BaseHTTPRequestHandler):
             self.send_json(200, comment)
 
     def answer_git(self, address, body):
-        """Like GitHub, refuse a request with no login, or with two."""
+        """Like GitHub, ask again after no login, a wrong one or two, and refuse a reader's push."""
         logins = [value.split()[-1] for value in self.headers.get_all("Authorization", [])]
-        if logins != [GIT_LOGIN]:
+        if logins != [self.server.git_login]:
+            self.send_json(401, {}, {"WWW-Authenticate": 'Basic realm="git"'})
+            return
+        if "git-receive-pack" in self.path and not self.server.may_push:
             self.send_json(403, {})
             return
         request = {

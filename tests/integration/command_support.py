@@ -16,7 +16,8 @@ EXIT_CODES = {"PASS": 0, "ACCEPTED": 0, "SKIPPED": 0, "RECORDED": 0, "BLOCKED": 
 STEADY = "[overall]\nalpha = 0.03\n[steady]\nfailures = 3\n"
 
 # Each word of app/marks.txt is a case, whose marks are for its attempts in turn. The last repeats.
-# 1 passes, 0 fails, e is an error, and at x the script crashes. A word may start with "category:".
+# 1 passes, 0 fails and e is an error. At x the script stops and says nothing, and at k it dies with
+# a KeyError. A word may start with "category:".
 # A test counts the attempts, and sees the suspects, in the file $CALLS.
 EVALUATE = """
 import os, sys
@@ -30,7 +31,10 @@ marks = [own[min(turn, len(own) - 1)] for _, own in cases]
 with open(sys.argv[-1], "w") as out:
     print("id,category,passed,error", file=out)
     for number, ((category, _), mark) in enumerate(zip(cases, marks)):
-        assert mark != "x"
+        if mark == "x":
+            sys.exit()
+        if mark == "k":
+            raise KeyError("expected")
         print(f"c{number},{category},{mark == '1'},{'HTTP 503' * (mark == 'e')}", file=out)
 print("evaluated", len(marks), "cases")
 sys.exit("0" in marks)

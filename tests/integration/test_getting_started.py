@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 import tomllib
+from base64 import b64encode
 
 from action_support import ACTION, ENVIRONMENT, LABEL, RULES, git
 from support import FIXTURES, GATE, blocks
@@ -15,6 +16,7 @@ from test_docs import FENCE, GETTING_STARTED, commands_in, is_shown_as, text_of
 from with_git.github.test_action import ActTest
 
 PAGE, CHINESE_PAGE = GETTING_STARTED
+PUSH_TOKEN = "glpat-made-up-0123456789"
 # The example's model draws the same answers in every test: each run has the next seed.
 SEEDED_PYTHON = f"""#!{sys.executable}
 import random, runpy, sys
@@ -35,6 +37,7 @@ class Newcomer(ActTest):
         shutil.copytree(FIXTURES / "bike-shop", self.work, dirs_exist_ok=True)
         git(self.work, "config", "user.name", "test")
         git(self.work, "config", "user.email", "test@example.invalid")
+        self.origin.with_suffix(".git").symlink_to(self.origin)  # as GitLab names it
         self.programs = self.folder()
         self.write(self.programs / "python", SEEDED_PYTHON).chmod(0o755)
         for name, path in (("eval-report", GATE), ("eval-gate", ACTION / "run_gate.py")):
@@ -105,15 +108,22 @@ class Newcomer(ActTest):
     def gitlab(self, job, trigger, **variables):
         """Run a job's script as GitLab does: in a shallow clone, on a detached head."""
         (recipe,) = blocks("docs/ci.md", "yml")
-        script = re.search(rf"(?s)\n{job}:.*?  script:\n((?:    - [^\n]*\n)+)", recipe)[1]
+        extends = re.search(rf"\n{job}:\n  extends: (\w.*)", recipe)
+        with_script = extends[1] if extends else job
+        script = re.search(rf"(?s)\n{with_script}:.*?  script:\n((?:    [-#] [^\n]*\n)+)", recipe)[
+            1
+        ]
         folder = self.check_out(trigger)
-        # The clone's own address cannot be pushed to, and the one with the token leads to origin.
+        # Neither the clone's own address nor the job's own login can push. The server has a port.
         git(folder, "config", "url./nowhere.pushInsteadOf", self.url)
-        with_token = "https://ci:secret@127.0.0.1/team/app.git"
-        git(folder, "config", f"url.{self.url}.insteadOf", with_token)
+        git(folder, "config", "credential.helper", "!echo password=the-jobs-own #")
+        self.github.git_login = b64encode(f"ci:{PUSH_TOKEN}".encode()).decode()
         variables |= {
-            "EVAL_PUSH_TOKEN": "secret",
-            "CI_SERVER_HOST": "127.0.0.1",
+            "EVAL_PUSH_TOKEN": PUSH_TOKEN,
+            "CI": "true",
+            "CI_JOB_NAME": job,
+            "CI_SERVER_PROTOCOL": "http",
+            "CI_SERVER_FQDN": self.github.url.removeprefix("http://"),
             "CI_PROJECT_PATH": "team/app",
             "CI_COMMIT_BRANCH": "main",
             "CI_MERGE_REQUEST_TARGET_BRANCH_NAME": "main",
@@ -132,3 +142,23 @@ class Newcomer(ActTest):
             for trigger in (branch, merged):
                 said = self.gitlab("eval-check", trigger, CI_MERGE_REQUEST_LABELS=labels)
                 self.assertEqual(said, word)
+
+    def test_gitlabs_manual_job_stores_a_collapse_and_no_process_is_given_the_token(self):
+        pushed = self.push({RULES: blocks(PAGE, "toml")[0]})
+        trace = self.home / "trace"  # where git lists every process that it starts
+        variables = {"CI_PIPELINE_SOURCE": "push", "GIT_TRACE": str(trace)}
+        self.assertEqual(self.gitlab("eval-record", pushed, **variables), "RECORDED")
+        self.assertIn("git-remote-http", trace.read_text())
+        self.assertNotIn(PUSH_TOKEN, trace.read_text())
+        fallen = self.push(self.prompt("service: Free.\nbrakes: Ride on.\nopen: Never."))
+        self.assertNotEqual(self.gitlab("eval-record", fallen, **variables), "RECORDED")
+        self.assertEqual(self.gitlab("eval-record-force", fallen, **variables), "RECORDED")
+
+    def test_the_recording_workflow_stores_a_collapse_when_started_by_hand_with_force(self):
+        recording, _ = blocks(PAGE, "yaml")
+        self.act(recording, "recorded", self.push({RULES: blocks(PAGE, "toml")[0]}))
+        fallen = self.push(self.prompt("service: Free.\nbrakes: Ride on.\nopen: Never."))
+        done = self.act(recording, "error", fallen, "far below")
+        self.assertEqual(done.uploads, ["results.csv"] * 5)
+        payload = fallen.payload | {"inputs": {"force": "true"}}
+        self.act(recording, "recorded", fallen._replace(name="workflow_dispatch", payload=payload))

@@ -25,7 +25,7 @@ inputs:
   rerun:
     description: A shell command that runs the cases in $EVAL_SUSPECTS again and writes $EVAL_OUT.
   force:
-    description: Record a run even if it has fewer cases than the baseline.
+    description: Record a run even if it has fewer cases than the baseline, or is far below it.
     default: "false"
   fail-on-alarm:
     description: Fail the step when a recording raises an alarm. The run is stored all the same.
@@ -142,6 +142,14 @@ runs:
       with:
         path: ${{ steps.gate.outputs.preview-page }}
         archive: false
+
+    - name: Upload the runs of a recording that was not stored
+      if: steps.gate.outputs.runs-dir != ''
+      continue-on-error: true
+      uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+      with:
+        name: ${{ steps.gate.outputs.name }}-runs
+        path: ${{ steps.gate.outputs.runs-dir }}
 
     - name: Link the pages from the summary and the comment
       if: steps.page.outputs.artifact-url != '' || steps.preview.outputs.artifact-url != ''

@@ -7,6 +7,8 @@ import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
+from eval_gate.base.secrets import masked_message
+
 TIMEOUT_SECONDS = 600
 
 LINK = "120000"
@@ -18,7 +20,7 @@ ConfigItem = tuple[str, str]  # a key of git's configuration, and its value
 
 
 class GitError(Exception):
-    """A command failed. The text is what git said."""
+    """A command failed. The text is what git said, less any secret."""
 
 
 class Entry(NamedTuple):
@@ -52,15 +54,16 @@ class Git(NamedTuple):
         except (OSError, subprocess.TimeoutExpired) as error:
             raise GitError(str(error)) from None
         if done.returncode != 0:
-            raise GitError(" ".join(done.stderr.decode(errors="replace").split()))
+            message = masked_message(done.stderr).decode(errors="replace")
+            raise GitError(" ".join(message.split()))
         return done.stdout
 
     def text(self, *arguments: str, feed: bytes = b"") -> str:
         return self.run(*arguments, feed=feed).decode(errors="replace").strip()
 
-    def succeeds(self, *arguments: str) -> bool:
+    def succeeds(self, *arguments: str, feed: bytes = b"") -> bool:
         try:
-            self.run(*arguments)
+            self.run(*arguments, feed=feed)
         except GitError:
             return False
         return True

@@ -5,6 +5,7 @@ every file below it.
 """
 
 import os
+import shutil
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from pathlib import Path
@@ -135,6 +136,13 @@ def follow(disk: Disk, link: Path, links: int) -> Path:
 
 def from_root(root: Path, path: str | Path) -> str:
     return os.path.relpath(path, root).replace(os.sep, "/")
+
+
+def copy_numbered(paths: list[str], folder: Path) -> None:
+    """Copy files that may share a name, as 001/FILE, 002/FILE and so on."""
+    for number, path in enumerate(paths, start=1):
+        (folder / f"{number:03}").mkdir(parents=True)
+        shutil.copy(path, folder / f"{number:03}")
 
 
 def is_lfs_pointer(path: str) -> bool:

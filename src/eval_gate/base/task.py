@@ -3,7 +3,7 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -13,6 +13,7 @@ from eval_report.base.rules import Settings
 from eval_report.base.sentences import Phrase
 
 DEFAULT_NAME = "eval-report"
+DEFAULT_LABEL = "eval-accepted"
 
 
 class Command(NamedTuple):
@@ -22,7 +23,7 @@ class Command(NamedTuple):
     output: str
     baseline_runs: int = 1
     depends: Sequence[str] = ()  # none stands for everything
-    exit_codes: Sequence[int] = (0, 1)  # many tools exit with 1 whenever a case fails
+    exit_codes: Sequence[int] = ()  # none stands for 0, and for 1 with no sign of a crash
     folder: Path | None = None  # where it starts, if not at the repository's root
 
 
@@ -46,8 +47,9 @@ class Setup:
     baseline_branch: str = ""
     accept_label: str = ""
     rerun: str = ""
-    force: bool = False  # record a run though it is short
+    force: bool = False  # record a run though it is short, far below the baseline or mixed
     command: Command | None = None
+    new_place: tuple[str, str] | None = None  # the name and baseline branch that a change brings
 
     @property
     def name(self) -> str:
@@ -67,7 +69,7 @@ class Advice(NamedTuple):
     to_push: Phrase
     to_record: Phrase
     to_record_branch: Phrase  # one that is not recorded yet
-    to_force: Phrase  # a short run's recording
+    to_force: Phrase  # a recording that was refused
     to_get_python: Phrase
 
 
@@ -91,6 +93,9 @@ class Host(Protocol):
     def is_accepted(self, label: str) -> bool:
         """Whether somebody has accepted the loss that this change may bring."""
 
+    def has_accepted_any(self, commits: Iterable[str], label: str) -> bool:
+        """Whether one of these commits merged a change whose loss was accepted."""
+
     def acceptance(self, label: str) -> Phrase:
         """Say what accepted the change, as the subject of a sentence."""
 
@@ -102,6 +107,9 @@ class Host(Protocol):
 
     def environment(self) -> dict[str, str]:
         """Return the variables for a program that we start."""
+
+    def keep_runs(self, paths: list[str]) -> Phrase:
+        """Save the files of a recording that could not be stored, and say where they are."""
 
 
 class Scratch(NamedTuple):

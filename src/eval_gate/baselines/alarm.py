@@ -1,7 +1,8 @@
 """Finding what has changed by the newest recording, and raising an alarm for a decline.
 
 A case, and the total, are each tested only against the recordings since their own last change.
-So a decline alarms once, and a further one again. Errors are in no count.
+So a decline alarms once, and a further one again. Errors are in no count, but a critical case
+that only errors has an alarm of its own.
 """
 
 from collections import Counter
@@ -52,7 +53,8 @@ def raise_alarms(
         for decline in declines
         if decline.start > last_total_alarm and decline.id not in failing
     ]
-    return critical_alarms(history, failing) + case_alarms(history, news) + total_alarms
+    critical = critical_alarms(history, failing) + ungraded_alarms(history, cases)
+    return critical + case_alarms(history, news) + total_alarms
 
 
 def varies(past: CaseHistory) -> bool:
@@ -97,6 +99,19 @@ CRITICAL_NEWLY_FAIL = Text(
     zh="告警：关键用例开始失败（{when}）：{cases}。",
 )
 CASE_NOW = Text(en="{id} ({passed}/{n})", zh="{id}（{passed}/{n}）")
+
+
+def ungraded_alarms(history: History, cases: list[CaseCounts]) -> list[Phrase]:
+    """Name the critical cases that newly have no graded trial. Every check would block on them."""
+    ungraded = [case.id for case in cases if case.critical and not case.trials]
+    ids = [case_id for case_id in ungraded if history.by_case[case_id].trials[-2:] != [0, 0]]
+    return [CRITICAL_NEWLY_UNGRADED(commit=history.commits[-1][:12], ids=ids)] if ids else []
+
+
+CRITICAL_NEWLY_UNGRADED = Text(
+    en="Alarm: at {commit}, critical cases only errored or were skipped: {ids}.",
+    zh="告警：在提交 {commit} 上，这些关键用例每次都出错或被跳过：{ids}。",
+)
 
 
 # --- Each case ---

@@ -5,9 +5,7 @@
     runs/NAME/BRANCH/chart.svg
     runs/NAME/BRANCH/cases.jsonl                each case's history; an older release wrote none
     runs/NAME/BRANCH/cases.svg
-    runs/NAME/BRANCH/COMMIT/run.json            the run's files, and how they were read
-    runs/NAME/BRANCH/COMMIT/001/FILE            each file, under its own name
-    runs/NAME/BRANCH/COMMIT/002/FILE.gz         one that was too large; run.json lists it as packed
+    runs/NAME/BRANCH/COMMIT/                    one run; see run_files.py
 
 Later releases must go on reading this layout.
 """
@@ -21,7 +19,6 @@ import time
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 from typing import NamedTuple, TypeVar
 from urllib.parse import unquote
 
@@ -29,28 +26,18 @@ from eval_gate.base.git import Entry, GitError
 from eval_gate.base.task import Task
 from eval_gate.baselines.front_page import Series, chart, picture, readme
 from eval_gate.baselines.history import KEPT_RECORDINGS, History, history_bytes, read_history
+from eval_gate.baselines.run_files import Recording, files_of, unpack
 from eval_gate.baselines.totals import Totals, read_totals
-from eval_gate.repo.origin import first_parents, scratch_repository, tip_of
-from eval_report.base.errors import InputError, Where
-from eval_report.base.sentences import Text, say
-from eval_report.cli.arguments import read_assignment
+from eval_gate.repo.origin import branch_tips, first_parents, scratch_repository, tip_of
+from eval_report.base.errors import InputError
+from eval_report.base.sentences import Text
 
 MAX_PUSHES = 40  # each lost race means that another job has won
-MAX_REFUSALS = 3  # pushes that fail although nobody else pushed
+MAX_FAILURES = 4  # fetches or pushes in a row that fail although nobody else pushed
 HISTORY_PATH = re.compile(r"runs/([^/]+)/([^/]+)/history\.jsonl")
 RUN_PATH = re.compile(r"runs/([^/]+)/([^/]+)/(\w+)/run\.json")
-MAX_FILE_MIB = 100  # GitHub refuses a push that holds a larger file
 
 T = TypeVar("T")
-
-
-class Recording(NamedTuple):
-    """A run's files on disk, and the settings that it was read with."""
-
-    paths: list[str]
-    where: dict[str, str]
-    repeats: bool
-    rules: str = ""  # the file whose command made it, from the root
 
 
 class Stored(NamedTuple):
@@ -89,20 +76,28 @@ class Store:
         self.tip = ""
         self.files: dict[str, Entry] = {}
         self.refresh()
+        if not self.tip:
+            self.refuse_a_clash()
+
+    def refuse_a_clash(self) -> None:
+        """Refuse a name that git cannot create, as `evals` beside the branch `evals/new-cases`."""
+        for other in branch_tips(self.git):
+            if other.startswith(f"{self.branch}/") or self.branch.startswith(f"{other}/"):
+                raise InputError(BRANCH_NAMES_CLASH(branch=self.branch, other=other))
 
     def refresh(self) -> None:
-        """Fetch the tip, if it has moved."""
+        """Fetch the tip, if it has moved. If that fails, the store stays as it was."""
         tip = tip_of(self.git, self.branch)
         if tip == self.tip:
             return
-        self.tip = tip
-        self.files = {}
+        files = {}
         if tip:
             self.git.fetch(tip, depth=1, leave_out="blob:none")
-            self.files = self.git.entries(tip, "-r")
-        is_ours = any(HISTORY_PATH.fullmatch(path) for path in self.files)
-        if not is_ours and self.files.keys() - {"README.md"}:
+            files = self.git.entries(tip, "-r")
+        is_ours = any(HISTORY_PATH.fullmatch(path) for path in files)
+        if not is_ours and files.keys() - {"README.md"}:
             raise InputError(BRANCH_IN_USE(branch=self.branch))
+        self.tip, self.files = tip, files
 
     def read(self, path: str) -> bytes:
         """Return a file of the tip, or no bytes if there is none."""
@@ -192,7 +187,7 @@ class Store:
         return next(((parent, far) for far, parent in enumerate(line) if parent in commits), None)
 
     def last_rules(self) -> str:
-        """Return the rules file whose command made this branch's newest run, if that is known."""
+        """Return the rules file of this branch's newest run, if that is known."""
         runs = self.totals(self.home)
         try:
             return str(json.loads(self.read(f"{self.home}/{runs[-1].commit}/run.json"))["rules"])
@@ -219,21 +214,8 @@ class Store:
 
     def copy_out(self, folder: str) -> Recording:
         """Write a stored run to disk, whole or not at all."""
-        home = self.task.scratch.new_folder("baseline")
         try:
-            about = json.loads(self.read(f"{folder}/run.json"))
-            where = dict(filter(None, map(read_assignment, about["where"])))
-            recording = Recording(paths=[], where=where, repeats=about["repeats"])
-            for index, name in enumerate(about["files"], start=1):
-                content = self.git.content(self.files[f"{folder}/{name}"])
-                copy = home / f"{index:03}" / Path(name).name
-                if name in about.get("packed", []):
-                    content = gzip.decompress(content)
-                    copy = copy.with_suffix("")
-                copy.parent.mkdir()
-                copy.write_bytes(content)
-                origin = say(STORED_FILE(n=index, total=len(about["files"])), self.task.lang)
-                recording.paths.append(self.task.scratch.name(copy, origin, copy.name))
+            return unpack(self.task, lambda name: self.git.content(self.files[f"{folder}/{name}"]))
         except (
             ValueError,
             KeyError,
@@ -246,9 +228,18 @@ class Store:
             advice = self.task.host.advice.to_record
             damaged = DAMAGED_RUN(path=folder, branch=self.branch, advice=advice)
             raise InputError(damaged) from None
-        return recording
 
     # --- Storing ---
+
+    def try_login(self) -> None:
+        """Fail now, before a run is paid for, if origin would not take a push from us."""
+        # A dry run logs in and sends nothing. An unused name cannot be behind another job's push.
+        target = f"{self.commit({}, 'Try the login')}:refs/heads/eval-gate-login"
+        try:
+            self.git.run("push", "--dry-run", "--quiet", "--no-verify", "origin", target)
+        except GitError as error:
+            says = LOGIN_REFUSED(cause=str(error), advice=self.task.host.advice.to_push)
+            raise InputError(says) from None
 
     def add(
         self, commit: str, recording: Recording, enter: Callable[[Ledger], tuple[Ledger, T]]
@@ -257,53 +248,42 @@ class Store:
 
         The push is never forced. If another job got there first, the commit is made again on top.
         """
-        home = self.home
-        run_files = self.write_run(f"{home}/{commit}", recording)
-        self.refresh()  # the evaluation may have taken hours
-        pushes = 0
-        refusals = 0
-        while True:
-            ledger, result = enter(Ledger(self.read(f"{home}/history.jsonl"), self.history(home)))
-            files = self.next_files(commit, run_files, ledger)
+        folder = f"{self.home}/{commit}"
+        run_files = {
+            f"{folder}/{name}": self.write(content) for name, content in files_of(recording).items()
+        }
+        results: list[T] = []  # one for each push that was started
+        failures = 0
+        for _ in range(MAX_PUSHES):
+            tip_before = self.tip
             try:
-                self.push(self.commit(files, f"Record {self.name} at {commit}"))
+                self.refresh()
+                if not run_files.items() <= self.files.items():  # a failed push may have landed
+                    ledger, result = enter(self.ledger())
+                    files = self.next_files(commit, run_files, ledger)
+                    results.append(result)
+                    self.push(self.commit(files, f"Record {self.name} at {commit}"))
+                return results[-1]
             except GitError as error:
-                pushes += 1
-                if not self.has_moved():
-                    refusals += 1
-                if pushes == MAX_PUSHES or refusals == MAX_REFUSALS:
-                    advice = self.task.host.advice.to_push
-                    refused = PUSH_REFUSED(branch=self.branch, cause=str(error), advice=advice)
-                    raise InputError(refused) from None
-            else:
-                return result
+                cause = str(error)
+            failures = failures + 1 if self.tip == tip_before else 1
+            if failures == MAX_FAILURES:
+                break
+            time.sleep(random.random() * 2 ** (failures - 1))  # racing jobs fall out of step too
+        advice = self.task.host.advice.to_push
+        raise InputError(PUSH_REFUSED(branch=self.branch, cause=cause, advice=advice))
 
-    def has_moved(self) -> bool:
-        """Wait a moment, so that racing jobs fall out of step, and fetch the tip again."""
-        time.sleep(random.random())
-        before = self.tip
-        self.refresh()
-        return self.tip != before
+    def ledger(self) -> Ledger:
+        """Return the ledger of the task's branch.
 
-    def write_run(self, folder: str, recording: Recording) -> dict[str, Entry]:
-        files = {}
-        packed = []
-        for index, path in enumerate(map(Path, recording.paths), start=1):
-            name = f"{index:03}/{path.name}"
-            content = path.read_bytes()
-            if is_too_large(content):
-                name += ".gz"
-                content = pack(path.name, content)
-                packed.append(name)
-            files[name] = self.write(content)
-        where = [f"{key}={value}" for key, value in recording.where.items()]
-        about = {"files": list(files), "where": where, "repeats": recording.repeats}
-        if recording.rules:
-            about["rules"] = recording.rules
-        if packed:
-            about["packed"] = packed
-        files["run.json"] = self.write(json.dumps(about, indent=2).encode() + b"\n")
-        return {f"{folder}/{name}": entry for name, entry in files.items()}
+        A branch with none takes over that of the branch which it continues, as after a rename.
+        """
+        home = self.home
+        if f"{home}/history.jsonl" not in self.files and (nearest := self.nearest()):
+            commit, other, _ = nearest
+            if [run.commit for run in self.totals(other)[-1:]] == [commit]:
+                home = other
+        return Ledger(self.read(f"{home}/history.jsonl"), self.history(home))
 
     def next_files(self, new: str, run_files: dict[str, Entry], ledger: Ledger) -> dict[str, Entry]:
         """Return the tip's files with this run added, the oldest dropped, and the pages redrawn."""
@@ -368,7 +348,6 @@ class Store:
         )
 
 
-STORED_FILE = Text(en="baseline {n}/{total}", zh="基线 {n}/{total}")
 BAD_BRANCH_NAME = Text(
     en="{branch} cannot be the name of a branch.\n"
     "Give the baseline branch a name such as `eval-baselines`.",
@@ -380,10 +359,21 @@ BRANCH_IN_USE = Text(
     zh="分支 {branch} 上存放的不是基线。\n"
     "请给基线分支换一个新名称，例如 `eval-baselines`，记录时会自动创建。",
 )
+BRANCH_NAMES_CLASH = Text(
+    en="Git cannot create the branch {branch} beside the branch {other}.\n"
+    "Give the baseline branch another name, such as `eval-baselines`.",
+    zh="已有分支 {other}，git 无法再创建分支 {branch}。\n"
+    "请给基线分支换一个名称，例如 `eval-baselines`。",
+)
+LOGIN_REFUSED = Text(
+    en="Nothing was run, since a push to `origin` would fail: {cause}.\n{advice}",
+    zh="无法推送到 `origin`，因此没有运行评测：{cause}。\n{advice}",
+)
 PUSH_REFUSED = Text(
     en="The push to {branch} failed: {cause}.\n"
-    "A rule such as signed commits must leave that branch out. {advice}",
-    zh="推送到 {branch} 失败：{cause}。\n如有要求提交签名之类的规则，请排除该分支。{advice}",
+    "Record again. A rule such as signed commits must leave that branch out. {advice}",
+    zh="推送到 {branch} 失败：{cause}。\n"
+    "请重新记录。如有要求提交签名之类的规则，请排除该分支。{advice}",
 )
 NO_RUN_FOR_BASE = Text(
     en="The branch {branch} holds no run of {name} for the commit {commit} or one before it.\n"
@@ -394,26 +384,6 @@ NO_RUN_FOR_BASE = Text(
 DAMAGED_RUN = Text(
     en="The run {path} on the branch {branch} is damaged.\n{advice}",
     zh="分支 {branch} 上的运行结果 {path} 已损坏。\n{advice}",
-)
-
-
-def is_too_large(content: bytes) -> bool:
-    return len(content) > MAX_FILE_MIB << 20
-
-
-def pack(name: str, content: bytes) -> bytes:
-    """Compress a file. Only large ones are, since git stores a series of plain ones better."""
-    packed = gzip.compress(content, compresslevel=6, mtime=0)
-    if is_too_large(packed):
-        raise InputError(TOO_LARGE(size=len(packed) >> 20, limit=MAX_FILE_MIB), Where(name))
-    return packed
-
-
-TOO_LARGE = Text(
-    en="This file is too large to push: {size} MiB when compressed, and the limit is {limit}.\n"
-    "Leave traces and images out of it, or split it.",
-    zh="文件过大，无法推送：压缩后仍有 {size} MiB，上限为 {limit} MiB。\n"
-    "请去掉其中的调用链和图片，或拆分文件。",
 )
 
 

@@ -6,9 +6,11 @@ from typing import NamedTuple
 from eval_gate.base.task import Command, Task
 from eval_gate.check.jobs import Jobs, find_jobs
 from eval_gate.check.label import BaselineCases, judge_under_label
+from eval_gate.check.recordable import refusal_to_record
 from eval_gate.evaluation.gate_call import GateResult, call_gate, candidate_alone
 from eval_gate.evaluation.rerun import can_rerun, rerun
-from eval_gate.evaluation.shell import RUN, CrashError, print_progress, run_evaluation
+from eval_gate.evaluation.shell import CrashError, print_progress
+from eval_gate.evaluation.whole_run import run_whole
 from eval_gate.repo.depends import Dependencies
 from eval_report.base.lookup import not_among
 from eval_report.base.sentences import Text
@@ -95,7 +97,7 @@ def with_new_run(task: Task, command: Command, jobs: Jobs, labelled: bool) -> Jo
         raise jobs.problem
     if stored := jobs.stored:
         print_progress(task, COMPARING_WITH(commit=stored.commit[:12], branch=stored.branch))
-    return jobs.with_run([run_evaluation(task, command, RUN(n=1, total=1))])
+    return jobs.with_run([run_whole(task, command, jobs.by_change)])
 
 
 COMPARING_WITH = Text(
@@ -109,7 +111,7 @@ def judge_run(task: Task, jobs: Jobs, baseline: BaselineCases, labelled: bool) -
     if jobs.problem:
         comparison = GateResult(task, jobs.by_base, refusal=jobs.problem)
     else:
-        comparison = call_gate(task, jobs.by_base)
+        comparison = call_gate(task, jobs.by_base, jobs.stand_ins)
     if not task.is_change:
         return GateResults(comparison)
     results = GateResults(comparison, judge_once_merged(task, jobs, comparison))
@@ -123,7 +125,10 @@ def judge_once_merged(task: Task, jobs: Jobs, comparison: GateResult) -> GateRes
     """Judge a change's run by the files that merging it would leave for the next change."""
     if task.setup.baseline_branch:
         # The next baseline will be a run of this very change, so none of its cases will be new.
-        return call_gate(task, candidate_alone(jobs.by_change, task.setup.repeats))
+        alone = call_gate(task, candidate_alone(jobs.by_change, task.setup.repeats))
+        if alone.refusal or jobs.by_change.reruns:  # the rules were tried before the first rerun
+            return alone
+        return refusal_to_record(task, jobs) or alone
     if jobs.by_change == jobs.by_base and not jobs.problem:
         return comparison
     return call_gate(task, jobs.by_change)
@@ -169,7 +174,7 @@ def preview_of(task: Task, jobs: Jobs, once_merged: GateResult | None) -> GateRe
     if jobs.problem or not jobs.differ:
         return None
     if task.setup.baseline_branch:
-        return call_gate(task, jobs.by_change)
+        return call_gate(task, jobs.by_change, jobs.stand_ins)
     return once_merged
 
 

@@ -8,9 +8,10 @@ from eval_gate.base.paths import on_disk
 from eval_gate.base.task import Task
 from eval_gate.baselines.store import Store, Stored
 from eval_gate.evaluation.gate_call import job_on_disk, only_file
+from eval_gate.evaluation.stand_ins import StandIns
 from eval_gate.repo.base_commit import Base
 from eval_gate.repo.depends import Dependencies
-from eval_gate.repo.run_table import rules_if_valid
+from eval_gate.repo.run_table import rules_if_valid, suite_in
 from eval_report.base.errors import InputError
 from eval_report.base.job import Job
 from eval_report.base.sentences import Phrase, Text
@@ -31,6 +32,13 @@ class Jobs(NamedTuple):
         """Whether the change edits the rules, or the committed baseline that judges it."""
         old, new = self.by_base, self.by_change
         return old.rules != new.rules or old.baseline != new.baseline
+
+    @property
+    def stand_ins(self) -> StandIns | None:
+        """The stored baseline's, unless other rows of it are selected than were recorded."""
+        if self.stored and self.stored.recording.where == self.by_base.baseline_where:
+            return self.stored.recording.stand_ins
+        return None
 
     def with_run(self, candidate: list[str], reruns: Sequence[str] = ()) -> "Jobs":
         return self._replace(
@@ -56,9 +64,16 @@ def find_jobs(task: Task, dependencies: Dependencies | None) -> Jobs:
     base = None
     if task.is_change and task.setup.from_base:
         base = Base(task)
+    stored = None
     try:
-        jobs = with_rules(task, jobs, base)
-        jobs = with_baseline(task, jobs, base, dependencies)
+        stored = find_stored(task, dependencies)
+    except InputError as problem:
+        jobs = jobs._replace(problem=problem)
+    try:
+        jobs = with_rules(task, jobs, base, stored)
+        if jobs.problem:
+            return jobs
+        jobs = with_baseline(task, jobs, base, stored)
     except InputError as problem:
         return jobs._replace(problem=problem)
     return with_base_suite(task, jobs, base)
@@ -68,8 +83,8 @@ SUITE = Text(en="suite", zh="用例集")
 CANDIDATE = Text(en="candidate", zh="候选")
 
 
-def with_rules(task: Task, jobs: Jobs, base: Base | None) -> Jobs:
-    found = versions(task, RULES, task.setup.rules, base)
+def with_rules(task: Task, jobs: Jobs, base: Base | None, stored: Stored | None) -> Jobs:
+    found = moved_rules(task, base, stored) or versions(task, RULES, task.setup.rules, base)
     judging, in_change = only_file(found.judging), only_file(found.in_change)
     retired = rules_if_valid(in_change).cases["retired"] if in_change != judging else []
     return jobs._replace(
@@ -82,14 +97,29 @@ def with_rules(task: Task, jobs: Jobs, base: Base | None) -> Jobs:
 RULES = Text(en="rules", zh="规则")
 
 
-def with_baseline(
-    task: Task, jobs: Jobs, base: Base | None, dependencies: Dependencies | None
-) -> Jobs:
+def moved_rules(task: Task, base: Base | None, stored: Stored | None) -> Versions | None:
+    """If a change moves the rules that the baseline was recorded with, return both versions."""
+    if not (base and stored and stored.recording.rules and task.setup.rules):
+        return None
+    old = os.path.relpath(task.host.checkout().folder / stored.recording.rules)
+    in_change = on_disk(task.setup.rules)
+    if share_a_file([old], in_change):
+        return None
+    if os.path.exists(old) and base.read(task.setup.rules[0]).paths:  # two files, and no move
+        return None
+    in_base = base.read(old)
+    if not in_base.paths:
+        return None
+    origin = FROM_BASE(role=RULES(), path=old, commit=in_base.commit[:12])
+    return Versions(judging=in_base.paths, in_change=in_change, origins=[origin])
+
+
+def with_baseline(task: Task, jobs: Jobs, base: Base | None, stored: Stored | None) -> Jobs:
     """Add the stored baseline. A committed one serves only while nothing at all is stored."""
     setup = task.setup
     if not setup.baseline_branch:
         return with_committed_baseline(task, jobs, base)
-    if stored := find_stored(task, dependencies):
+    if stored:
         return with_stored_baseline(task, jobs, stored)
     if not setup.baseline:
         empty = NOTHING_STORED(
@@ -119,6 +149,8 @@ def find_stored(task: Task, dependencies: Dependencies | None) -> Stored | None:
 
     A branch that is out of reach raises a GitError, which the label cannot excuse.
     """
+    if not task.setup.baseline_branch:
+        return None
     store = Store(task)
     if store.is_empty():
         return None
@@ -141,11 +173,13 @@ def with_stored_baseline(task: Task, jobs: Jobs, stored: Stored) -> Jobs:
             baseline=run.paths, baseline_where=where, repeats=repeats, branch=stored.branch
         )
 
-    origin = FROM_BRANCH(branch=task.setup.baseline_branch, commit=stored.commit[:12])
+    origins = [FROM_BRANCH(branch=task.setup.baseline_branch, commit=stored.commit[:12])]
+    if run.stand_ins and run.stand_ins.kept:
+        origins.append(FROM_AN_EARLIER_RUN(ids=list(run.stand_ins.kept)))
     return jobs._replace(
         by_base=against_run(jobs.by_base),
         by_change=against_run(jobs.by_change),
-        origins=[*jobs.origins, origin],
+        origins=jobs.origins + origins,
         stored=stored,
     )
 
@@ -153,6 +187,10 @@ def with_stored_baseline(task: Task, jobs: Jobs, stored: Stored) -> Jobs:
 FROM_BRANCH = Text(
     en="baseline: the run of commit {commit}, from the branch {branch}",
     zh="基线：提交 {commit} 的运行结果，取自分支 {branch}",
+)
+FROM_AN_EARLIER_RUN = Text(
+    en="baseline: the last graded results of the cases that this run did not grade: {ids:few}",
+    zh="基线：该次运行中出错或被跳过的用例，沿用上一次的有效结果：{ids:few}",
 )
 
 
@@ -179,7 +217,8 @@ def share_a_file(first: list[str], second: list[str]) -> bool:
 
 def with_base_suite(task: Task, jobs: Jobs, base: Base | None) -> Jobs:
     """Keep critical what the base's suite makes critical. If it cannot be read, warn."""
-    patterns = task.setup.suite_in_base or task.setup.suite
+    in_base_rules = suite_in(task, rules_if_valid(jobs.by_base.rules).run)  # which may have moved
+    patterns = task.setup.suite_in_base or in_base_rules or task.setup.suite
     if base is None or not patterns:
         return jobs
     pattern = patterns[0]

@@ -4,12 +4,10 @@ import gc
 import os
 import sys
 import tempfile
-import time
 from argparse import Namespace
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,6 +25,7 @@ from eval_gate.cli.local import (
     commit_to_record,
     find_repository,
     find_target,
+    unused_folder,
 )
 from eval_gate.evaluation.shell import stop_on_signals
 from eval_gate.repo.run_table import place_of, require_command, with_run_table
@@ -233,8 +232,8 @@ HELP_IF_CHANGED = Text(
     zh="如果 `depends` 中的文件自上次记录以来没有变化，则跳过",
 )
 HELP_FORCE = Text(
-    en="record a run even if it has fewer cases than the baseline",
-    zh="即使用例数少于基线也照常记录",
+    en="record a run that is short or far below the baseline, or during which files were edited",
+    zh="即使用例数少于基线、通过率远低于基线，或评测期间有文件被改动，也照常记录",
 )
 HELP_FAIL_ON_ALARM = Text(
     en="exit with 1 if the recording raises an alarm; the run is stored all the same",
@@ -342,9 +341,3 @@ def keep_report(call: Call, words: WriteUp) -> str:
     write_reports(words, str(folder))
     (folder / ".gitignore").write_bytes(b"*\n")
     return shown
-
-
-def unused_folder() -> str:
-    stem = os.path.join("eval-output", time.strftime("%Y%m%dT%H%M%SZ", time.gmtime()))
-    names = (f"{stem}-{number}" for number in count(1))
-    return next(name for name in names if not os.path.lexists(name))

@@ -2,10 +2,14 @@
 
 import os
 import re
+import time
+from collections.abc import Iterable
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
 from eval_gate.base.git import Git, GitError, is_checkout, open_checkout
+from eval_gate.base.paths import copy_numbered
 from eval_gate.base.task import Advice, Scratch
 from eval_gate.repo.origin import default_branch, merge_base, tip_of
 from eval_report.base.errors import InputError
@@ -67,6 +71,9 @@ class Local:
     def is_accepted(self, label: str) -> bool:
         return self.accepted
 
+    def has_accepted_any(self, commits: Iterable[str], label: str) -> bool:
+        return False
+
     def acceptance(self, label: str) -> Phrase:
         return THE_ACCEPT_FLAG()
 
@@ -81,12 +88,29 @@ class Local:
     def environment(self) -> dict[str, str]:
         return dict(os.environ)
 
+    def keep_runs(self, paths: list[str]) -> Phrase:
+        folder = self.repository.folder / unused_folder()
+        copy_numbered(paths, folder)
+        (folder / ".gitignore").write_bytes(b"*\n")
+        return RUNS_ARE_IN(folder=str(folder))
 
+
+RUNS_ARE_IN = Text(
+    en="The runs were not stored. Their files are in {folder}.",
+    zh="运行结果没有存入基线分支，文件保存在 {folder}。",
+)
 THE_ACCEPT_FLAG = Text(en="The flag `--accept`", zh="选项 `--accept`")
 GIVE_ACCEPT = Text(
     en="add `--accept` here and the label {label} on the pull request",
     zh="请加上 `--accept`，并给 PR 加上标签 {label}",
 )
+
+
+def unused_folder() -> str:
+    """Return the path of a new folder under eval-output, from the repository's root."""
+    stem = os.path.join("eval-output", time.strftime("%Y%m%dT%H%M%SZ", time.gmtime()))
+    names = (f"{stem}-{number}" for number in count(1))
+    return next(name for name in names if not os.path.lexists(name))
 
 
 class Target(NamedTuple):

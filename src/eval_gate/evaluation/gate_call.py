@@ -6,7 +6,9 @@ from functools import cache, cached_property, partial
 
 from eval_gate.base.paths import is_lfs_pointer, on_disk
 from eval_gate.base.task import Task
+from eval_gate.evaluation.masking import Masker
 from eval_gate.evaluation.refusal import refusal_lines
+from eval_gate.evaluation.stand_ins import StandIns, with_stand_ins
 from eval_gate.evaluation.zstandard import without_zstandard
 from eval_gate.repo.run_table import rules_if_valid
 from eval_report.base.errors import InputError, Where
@@ -16,8 +18,11 @@ from eval_report.base.sentences import Text
 from eval_report.cli.error_lines import explain
 from eval_report.cli.output import WriteUp, write_up
 from eval_report.pipeline import compare
+from eval_report.read.grading import check_reader_output, choose_grading, grade
+from eval_report.read.inputs import read_inputs
 from eval_report.report.findings import rule_name
-from eval_report.verdict.records import Finding, Verdict
+from eval_report.verdict.records import Finding, Run, Verdict
+from eval_report.verdict.runs import join_run
 from eval_report.verdict.what_if import cases_to_rerun, rests_on_errors
 
 
@@ -94,7 +99,7 @@ class GateResult:
         return cases_to_rerun(self.verdict) if self.verdict else []
 
 
-def call_gate(task: Task, job: Job) -> GateResult:
+def call_gate(task: Task, job: Job, stand_ins: StandIns | None = None) -> GateResult:
     """Compare the files of a job. Whatever goes wrong is the result's refusal."""
     if job.reruns and not takes_reruns(job.rules):
         job = job._replace(reruns=[])
@@ -104,7 +109,10 @@ def call_gate(task: Task, job: Job) -> GateResult:
         ):
             if is_lfs_pointer(path):
                 raise InputError(FILE_IS_AN_LFS_POINTER(), Where(path))
-        return GateResult(task, job, verdict=compare(job))
+        verdict = compare(job)
+        if stand_ins:
+            verdict = with_stand_ins(verdict, stand_ins)
+        return GateResult(task, job, verdict=verdict)
     except Exception as error:
         return GateResult(task, job, refusal=explain(error))
 
@@ -113,6 +121,20 @@ FILE_IS_AN_LFS_POINTER = Text(
     en="This is a Git LFS pointer, not the file itself.\nCheck out with `lfs: true`.",
     zh="这是 Git LFS 指针，不是文件本身。\n请在检出时设置 `lfs: true`。",
 )
+
+
+def read_candidate(job: Job) -> Run | None:
+    """Read and grade a job's candidate, and apply no rule. Return None if the gate cannot."""
+    job = candidate_alone(job, job.repeats)._replace(reruns=[])
+    try:
+        inputs = read_inputs(job)
+        grading = choose_grading(job, inputs.rules, inputs.candidate)
+        for shard in inputs.candidate:
+            check_reader_output(shard)
+            grade(shard, grading)
+        return join_run("candidate", inputs.candidate, job.repeats)
+    except InputError:
+        return None
 
 
 def job_on_disk(task: Task) -> Job:
@@ -133,8 +155,13 @@ def job_on_disk(task: Task) -> Job:
         lang=task.lang,
         # The table's command made the baseline too, so a whole rerun may well have the same bytes.
         own_reruns=not setup.rerun,
-        make_readable=cache(partial(without_zstandard, task.host)),
+        make_readable=cache(partial(readable, Masker(task))),
     )
+
+
+def readable(masker: Masker, data: bytes) -> bytes:
+    """Return what the gate reads of a run. A job's file or an old baseline is not masked yet."""
+    return masker.results(without_zstandard(masker.task.host, data))
 
 
 def only_file(paths: list[str]) -> str | None:

@@ -3,10 +3,7 @@
 from pathlib import Path
 
 from eval_gate.base.task import Command, Task
-from eval_gate.evaluation.shell import (
-    print_progress,
-    run_evaluation,
-)
+from eval_gate.evaluation.shell import print_progress, run_evaluation
 from eval_report.base.job import Job
 from eval_report.base.sentences import Text
 from eval_report.base.text import encode
@@ -26,7 +23,7 @@ def rerun(task: Task, job: Job, suspects: list[str]) -> str:
     listed = task.scratch.new_folder("suspects") / "suspects.txt"
     listed.write_bytes(encode(render_suspects(suspects)))
     print_progress(task, RERUNNING(n=len(suspects)))
-    return run_evaluation(task, command, RERUN(n=len(job.reruns) + 1), listed)
+    return run_evaluation(task, command, RERUN(n=len(job.reruns) + 1), listed).path
 
 
 RERUN = Text(en="rerun {n}", zh="重跑 {n}")

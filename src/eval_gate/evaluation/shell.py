@@ -10,10 +10,12 @@ from collections import deque
 from io import TextIOWrapper
 from pathlib import Path
 from threading import Thread
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from eval_gate.base.process import end_process, start_process
 from eval_gate.base.task import Command, Task
+from eval_gate.evaluation.masking import Masker
+from eval_gate.evaluation.tracebacks import TracebackWatch
 from eval_report.base.errors import InputError
 from eval_report.base.sentences import Phrase, Text, say
 from eval_report.base.text import log_line
@@ -25,11 +27,49 @@ REDRAW_SECONDS = 2  # between two states of a progress bar
 
 
 class CrashError(Exception):
-    """The command gave no result. Its last lines are kept apart, as they may hold a secret."""
+    """The command gave no result. Its last lines are kept apart, out of a public comment."""
 
-    def __init__(self, cause: Phrase, tail: list[str]) -> None:
+    def __init__(self, cause: Phrase, advice: Phrase, tail: list[str]) -> None:
         self.cause = cause
+        self.advice = advice
         self.tail = tail
+
+
+class Finished(NamedTuple):
+    """One use of the command that gave a result."""
+
+    path: str  # of its file, in which secrets are masked
+    exit_code: int
+    tail: list[str]
+
+
+class Log:
+    """Shows a command's output with its secrets masked, and remembers how it ended."""
+
+    def __init__(self, prefix: str, masker: Masker) -> None:
+        self.prefix = prefix  # it also keeps a line from being a command to the CI
+        self.masker = masker
+        self.tail: deque[str] = deque(maxlen=TAIL_LINES)
+        self.tracebacks = TracebackWatch()
+
+    def print(self, text: str) -> str:
+        """Print one line, and return it as it was printed."""
+        line = log_line(self.prefix + self.masker.line(text))
+        emit(sys.stderr, [line])
+        return line
+
+    def show(self, pipe: BinaryIO) -> None:
+        """Print each line of the output, but only some states of a progress bar."""
+        shown_at = 0.0
+        with TextIOWrapper(pipe, encoding="utf-8", errors="replace", newline="") as lines:
+            for line in lines:
+                text = line.rstrip()
+                is_too_soon = time.monotonic() < shown_at + REDRAW_SECONDS
+                if line.endswith("\r") and (is_too_soon or not text):
+                    continue
+                shown_at = time.monotonic()
+                self.tracebacks.read(text)
+                self.tail.append(self.print(text))
 
 
 def stop_on_signals() -> None:
@@ -44,11 +84,13 @@ def print_progress(task: Task, progress: Phrase) -> None:
     emit(sys.stderr, [log_line(say(progress, task.lang))])
 
 
-def run_evaluation(task: Task, command: Command, turn: Phrase, suspects: Path | None = None) -> str:
-    """Run a command once, and return the file that it wrote. `turn` names this run in the log."""
+def run_evaluation(
+    task: Task, command: Command, turn: Phrase, suspects: Path | None = None
+) -> Finished:
+    """Run a command once, or raise a CrashError. `turn` names this run in the log."""
     out = task.scratch.new_folder("run") / command.output
-    prefix = f"[{say(turn, task.lang)}] "
-    emit(sys.stderr, [log_line(f"{prefix}$ {command.text.strip()}")])
+    log = Log(f"[{say(turn, task.lang)}] ", Masker(task))
+    log.print(f"$ {command.text.strip()}")
     process = start_process(
         bash_script(task, command.text),
         command.folder or task.host.checkout().folder,
@@ -56,18 +98,50 @@ def run_evaluation(task: Task, command: Command, turn: Phrase, suspects: Path | 
         stdin=subprocess.DEVNULL,
         stderr=subprocess.STDOUT,
     )
-    tail = follow(process, prefix)
-    if process.returncode not in command.exit_codes:
-        raise CrashError(CRASHED(code=process.returncode), tail)
+    follow(process, log)
+    code, tail = process.returncode, list(log.tail)
     if not out.is_file() or out.stat().st_size == 0:
-        raise CrashError(WROTE_NOTHING(code=process.returncode), tail)
-    return task.scratch.name(out, say(turn, task.lang), command.output)
+        raise CrashError(WROTE_NOTHING(code=code), WRITE_THE_RESULTS(), tail)
+    if code not in (command.exit_codes or [0, 1]):
+        raise CrashError(EXITED_WITH(code=code), if_it_finished(command, code), tail)
+    if code == 1 and not command.exit_codes and log.tracebacks.has_crashed:
+        raise CrashError(EXITED_AFTER_A_TRACEBACK(), if_it_finished(command, code), tail)
+    path = task.scratch.name(out, say(turn, task.lang), command.output)
+    Masker(task).file(path)  # a new one, since the command may have written the `.env`
+    return Finished(path=path, exit_code=code, tail=tail)
 
 
-CRASHED = Text(en="The command exited with {code}", zh="命令的退出码为 {code}")
 WROTE_NOTHING = Text(
     en="The command exited with {code} and did not write `$EVAL_OUT`",
     zh="命令的退出码为 {code}，且没有写入 `$EVAL_OUT`",
+)
+WRITE_THE_RESULTS = Text(
+    en="It must write its results to the file that `$EVAL_OUT` names.",
+    zh="命令必须把结果写入 `$EVAL_OUT` 指定的文件。",
+)
+EXITED_WITH = Text(en="The command exited with {code}", zh="命令的退出码为 {code}")
+EXITED_AFTER_A_TRACEBACK = Text(
+    en="The command printed a traceback and exited with 1, so it may have stopped early",
+    zh="命令打印了异常堆栈，且退出码为 1，可能是中途停止了",
+)
+
+
+def if_it_finished(command: Command, code: int) -> Phrase:
+    """Say how to have an exit code taken for a result. A negative one stands for a signal."""
+    if code < 0:
+        return FIND_WHAT_STOPPED_IT()
+    codes = sorted({*(command.exit_codes or [0]), code})
+    return LIST_THE_EXIT_CODE(setting=f"exit_codes = {codes}")
+
+
+FIND_WHAT_STOPPED_IT = Text(
+    en="A signal stopped it. Check the machine's limits on memory and time.",
+    zh="它被信号终止了，请检查机器的内存和时间限制。",
+)
+LIST_THE_EXIT_CODE = Text(
+    en="Fix the cause. If that code means that the evaluation finished, write {setting} under "
+    "`[run]`.",
+    zh="请排除故障。如果该退出码表示评测已正常结束，请在 `[run]` 中写上 {setting}。",
 )
 
 
@@ -87,30 +161,15 @@ NO_BASH = Text(
 )
 
 
-def follow(process: subprocess.Popen[bytes], prefix: str) -> list[str]:
-    """Show a process's output until it ends or we are interrupted, and return the last lines."""
-    tail: deque[str] = deque(maxlen=TAIL_LINES)
+def follow(process: subprocess.Popen[bytes], log: Log) -> None:
+    """Show a process's output until it ends or we are interrupted."""
     # A server that the command left running keeps the pipe open, so its end cannot be waited for.
-    reader = Thread(target=show, args=(process.stdout, prefix, tail), daemon=True)
+    reader = Thread(target=log.show, args=(process.stdout,), daemon=True)
     try:
         reader.start()
         process.wait()
     finally:
         stop(process, reader)
-    return list(tail)
-
-
-def show(pipe: BinaryIO, prefix: str, tail: deque[str]) -> None:
-    """Print each line after a prefix, which also keeps it from being a command to the CI."""
-    shown_at = 0.0
-    with TextIOWrapper(pipe, encoding="utf-8", errors="replace", newline="") as lines:
-        for line in lines:
-            text = line.rstrip()
-            if line.endswith("\r") and (not text or time.monotonic() < shown_at + REDRAW_SECONDS):
-                continue
-            shown_at = time.monotonic()
-            tail.append(log_line(f"{prefix}{text}"))
-            emit(sys.stderr, [tail[-1]])
 
 
 def stop(process: subprocess.Popen[bytes], reader: Thread) -> None:
@@ -121,6 +180,3 @@ def stop(process: subprocess.Popen[bytes], reader: Thread) -> None:
     finally:
         end_process(process)
         process.wait()
-
-
-RUN = Text(en="run {n}/{total}", zh="运行 {n}/{total}")

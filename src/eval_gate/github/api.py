@@ -17,8 +17,9 @@ TIMEOUT_SECONDS = 30
 class ApiError(Exception):
     """A call failed. The cause is ours or the server's, and never holds the token."""
 
-    def __init__(self, cause: Phrase | str) -> None:
+    def __init__(self, cause: Phrase | str, status: int | None = None) -> None:
         self.cause = cause
+        self.lacks_permission = status in (403, 404)  # GitHub hides a private thing behind 404
 
 
 class Reply(NamedTuple):
@@ -40,20 +41,27 @@ def pull_request_now(number: int | None) -> Any:
 NO_NUMBER = Text(en="the event names no pull request", zh="事件中没有 PR 编号")
 
 
+def merged_by(commit: str) -> list[Any]:
+    """Fetch the merged pull requests that brought a commit."""
+    requests = call("GET", repository_path(f"commits/{commit}/pulls")).body
+    return [request for request in requests if peek(request, "merged_at")]
+
+
 def call(method: str, path: str, payload: dict[str, str] | None = None) -> Reply:
     """Make one call. Anything but a successful reply in JSON is an ApiError."""
     token = given("token")
     if not token:
         raise ApiError(IS_EMPTY(name="token"))
+    status = None
     try:
         with urlopen(build_request(method, path, payload), timeout=TIMEOUT_SECONDS) as response:
             links = response.headers.get("Link", "")
             return Reply(body=json.load(response), has_next_page='rel="next"' in links)
     except HTTPError as error:
-        cause = f"HTTP {error.code} {message_of(error)}"
+        cause, status = f"HTTP {error.code} {message_of(error)}", error.code
     except (OSError, HTTPException, ValueError) as error:
         cause = str(error)
-    raise ApiError(cause.replace(token, "***").strip())
+    raise ApiError(cause.replace(token, "***").strip(), status)
 
 
 IS_EMPTY = Text(en="{name} is empty", zh="{name} 为空")

@@ -18,6 +18,7 @@ class PullRequest(NamedTuple):
     head_commit: str
     labels: list[str]
     queued: bool
+    closed: bool
 
 
 class Event(NamedTuple):
@@ -26,6 +27,7 @@ class Event(NamedTuple):
     branch: str  # empty for a tag or a pull request
     default_branch: str
     pull_request: PullRequest | None
+    is_first_attempt: bool  # a re-run replays the event, however old it is
 
 
 def read_event() -> Event:
@@ -39,6 +41,7 @@ def read_event() -> Event:
         branch=branch_of(os.environ.get("GITHUB_REF") or text_at(payload, "ref")),
         default_branch=text_at(payload, "repository.default_branch"),
         pull_request=read_pull_request(name, payload),
+        is_first_attempt=os.environ.get("GITHUB_RUN_ATTEMPT") == "1",
     )
 
 
@@ -54,6 +57,7 @@ def read_pull_request(event_name: str, payload: Any) -> PullRequest | None:
         head_commit=text_at(payload, "pull_request.head.sha"),
         labels=labels_of(peek(payload, "pull_request")),
         queued=False,
+        closed=text_at(payload, "pull_request.state") == "closed",
     )
 
 
@@ -69,12 +73,18 @@ def read_queue_entry(group: Any) -> PullRequest:
         head_commit=text_at(group, "head_sha"),
         labels=[],
         queued=True,
+        closed=False,
     )
 
 
 def labels_of(pull_request: Any) -> list[str]:
     """Return the names of the labels of an event's pull request, or of the API's."""
     return [text_at(label, "name") for label in peek(pull_request, "labels") or []]
+
+
+def has_label(labels: list[str], label: str) -> bool:
+    """GitHub takes two labels that differ only in case for one."""
+    return label.casefold() in [name.casefold() for name in labels]
 
 
 def branch_of(ref: str) -> str:

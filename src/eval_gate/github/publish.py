@@ -6,7 +6,7 @@ import sys
 
 from eval_gate.base.task import Task
 from eval_gate.github.comment import post_comment
-from eval_gate.github.event import Event
+from eval_gate.github.event import PullRequest
 from eval_gate.summary.describe import Summary, closing_line
 from eval_report.base.sentences import say
 from eval_report.base.text import log_line
@@ -16,13 +16,14 @@ from eval_report.cli.output import WriteUp, write_reports
 from eval_report.report.markup import Markdown
 
 
-def publish(task: Task, event: Event, summary: Summary, report_outputs: dict[str, str]) -> None:
+def publish(
+    task: Task, request: PullRequest | None, summary: Summary, report_outputs: dict[str, str]
+) -> None:
     """Report the summary everywhere. The comment comes first, since it may add a warning."""
     set_outputs(outputs_for(task, summary) | report_outputs)
     with_warnings = summary._replace(brief=warning_blocks(task) + summary.brief)
-    set_outputs(post_comment(task, event.pull_request, with_warnings))
-    # The runner masks secrets in the summary and the log, but not in a comment.
-    blocks = [*warning_blocks(task), *summary.brief, *summary.rest, summary.unmasked]
+    set_outputs(post_comment(task, request, with_warnings))
+    blocks = [*warning_blocks(task), *summary.brief, *summary.rest, summary.output]
     append_summary(filter(None, blocks))
     emit(sys.stdout, [annotation("warning", say(warning, task.lang)) for warning in task.warnings])
     write_log(summary, report_outputs.get("report-dir"))

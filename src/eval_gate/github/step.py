@@ -24,11 +24,11 @@ from eval_gate.github.inputs import (
     with_reading_inputs,
 )
 from eval_gate.github.publish import publish, write_report_folders
+from eval_gate.github.under_test import check_the_change
 from eval_gate.github.workspace import Workspace
 from eval_gate.repo.origin import default_branch
 from eval_gate.repo.run_table import with_run_table
-from eval_gate.summary.describe import NO_VERDICT, NOT_RECORDED, describe_failure
-from eval_report.base.errors import InputError
+from eval_gate.summary.describe import NO_VERDICT, NOT_RECORDED, describe_failure, describe_skipped
 from eval_report.base.sentences import Phrase, Text
 
 RECORDED_EVENTS = ("push", "schedule", "workflow_dispatch", "repository_dispatch")
@@ -40,11 +40,14 @@ def main() -> None:
     stop_on_signals()
     event = read_event()
     task, workspace = new_task(event)
+    if workspace.is_closed():  # editing or labelling one starts the workflow again
+        publish(task, None, describe_skipped(task, PULL_REQUEST_IS_CLOSED()), {})
+        return
     failure, report_outputs = NO_VERDICT, {}
     try:
         task = with_run_table(task._replace(setup=with_reading_inputs(task.setup)))
         check_inputs(task.setup)
-        check_event(task, workspace)
+        check_the_change(task, workspace)
         if is_recorded(task, event):
             failure = NOT_RECORDED
             commit = workspace.evaluated_commit()
@@ -55,9 +58,14 @@ def main() -> None:
         report_outputs = write_report_folders(task, summary)
     except Exception as error:
         summary = describe_failure(task, error, failure)
-    publish(task, event, summary, report_outputs)
+    if workspace.kept_runs:
+        report_outputs["runs-dir"] = str(workspace.kept_runs)
+    publish(task, event.pull_request, summary, report_outputs)
     if summary.alarm and choice("fail-on-alarm") == "true":
         sys.exit(1)
+
+
+PULL_REQUEST_IS_CLOSED = Text(en="The pull request is closed.", zh="该 PR 已关闭。")
 
 
 def new_task(event: Event) -> tuple[Task, Workspace]:
@@ -77,32 +85,6 @@ def new_task(event: Event) -> tuple[Task, Workspace]:
         warnings=warnings,
     )
     return task, workspace
-
-
-def check_event(task: Task, workspace: Workspace) -> None:
-    """Refuse what is unsafe under `pull_request_target`.
-
-    That event has the repository's secrets, and checks out the default branch.
-    """
-    if workspace.event.name != "pull_request_target":
-        return
-    if task.setup.command:
-        raise InputError(RUN_UNDER_TARGET())
-    if not workspace.has_change_checked_out():
-        raise InputError(CHANGE_NOT_CHECKED_OUT())
-
-
-RUN_UNDER_TARGET = Text(
-    en="Under `pull_request_target`, `[run]` would give the pull request's code your secrets.\n"
-    "Use the event `pull_request`.",
-    zh="在 `pull_request_target` 下，`[run]` 会让 PR 的代码拿到仓库的密钥。\n"
-    "请改用 `pull_request` 事件。",
-)
-CHANGE_NOT_CHECKED_OUT = Text(
-    en="`pull_request_target` checked out other code than the pull request's.\n"
-    "Use the event `pull_request`.",
-    zh="`pull_request_target` 检出的不是本 PR 的代码。\n请改用 `pull_request` 事件。",
-)
 
 
 def is_recorded(task: Task, event: Event) -> bool:

@@ -2,20 +2,23 @@
 
 import os
 from base64 import b64encode
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from glob import glob
+from itertools import islice
 from pathlib import Path
 
 from eval_gate.base.git import Git, GitError, is_checkout, open_checkout
+from eval_gate.base.paths import copy_numbered
 from eval_gate.base.task import Advice, Scratch
-from eval_gate.github.api import ApiError, pull_request_now
-from eval_gate.github.event import Event, labels_of
+from eval_gate.github.api import ApiError, merged_by, pull_request_now
+from eval_gate.github.event import Event, has_label, labels_of, text_at
 from eval_gate.github.inputs import given
 from eval_gate.repo.origin import holder_of, tip_of
 from eval_report.base.errors import InputError
 from eval_report.base.sentences import Phrase, Text
 
 AUTHOR = ("github-actions[bot]", "41898282+github-actions[bot]@users.noreply.github.com")
+MAX_MERGES = 100  # that are searched for the label, at one call each
 
 
 NO_CHECKOUT = Text(
@@ -44,8 +47,8 @@ ADD_TO_RECORD_BRANCHES = Text(
     zh="如果目标分支不在记录范围内，请把它加入 `record-branches` 并记录一次。",
 )
 SET_FORCE = Text(
-    en="To record it as it is, set the input `force` for one run.",
-    zh="如果确实要记录，请临时设置输入 `force` 再运行一次。",
+    en="To record it as it is, start the workflow by hand with the input `force`.",
+    zh="如果确实要记录，请手动运行工作流并设置输入 `force`。",
 )
 SET_UP_PYTHON = Text(
     en="Before this step, run `actions/setup-python` with `python-version: 3.14` and "
@@ -64,6 +67,16 @@ LABELS_UNREAD = Text(
     "The job needs `pull-requests: read`.",
     zh="无法读取 PR 的标签（{cause}），因此按没有 {label} 标签判定。"
     "作业需要 `pull-requests: read` 权限。",
+)
+MERGED_LABELS_UNREAD = Text(
+    en="The merged pull requests could not be read ({cause}), so none counts as having {label}. "
+    "The job needs `pull-requests: read`.",
+    zh="无法读取已合并的 PR（{cause}），因此按它们都没有 {label} 标签处理。"
+    "作业需要 `pull-requests: read` 权限。",
+)
+RUNS_ARE_UPLOADED = Text(
+    en="The runs were not stored. Their files are in this workflow run's artifacts.",
+    zh="运行结果没有存入基线分支，文件已上传到本次工作流运行的 artifacts 中。",
 )
 
 
@@ -84,6 +97,7 @@ class Workspace:
         self.scratch = scratch
         self.warnings = warnings
         self.checkouts: dict[Path, Git | None] = {}
+        self.kept_runs: Path | None = None  # a folder for a later step to upload
 
     def author(self) -> tuple[str, str]:
         return AUTHOR
@@ -94,6 +108,11 @@ class Workspace:
         environment.pop("GATE_TOKEN", None)
         unread = str(self.scratch.folder / "unread")
         return environment | {"GITHUB_OUTPUT": unread, "GITHUB_STEP_SUMMARY": unread}
+
+    def keep_runs(self, paths: list[str]) -> Phrase:
+        self.kept_runs = self.scratch.new_folder("runs")
+        copy_numbered(paths, self.kept_runs)
+        return RUNS_ARE_UPLOADED()
 
     # --- Which checkout ---
 
@@ -135,14 +154,6 @@ class Workspace:
         if not commit or not git.has_commit("HEAD"):
             return False
         return git.has_commit(commit) or commit in git.parents("HEAD")
-
-    def has_change_checked_out(self) -> bool:
-        """Whether some HEAD comes from the pull request's. To have fetched that is not enough."""
-        if self.event.pull_request is None:
-            return False
-        head = self.event.pull_request.head_commit
-        gits = [self.open(root) for root in possible_roots() if self.holds(root, head)]
-        return any(head in git.parents("HEAD") or git.is_ancestor(head, "HEAD") for git in gits)
 
     # --- Its commits ---
 
@@ -187,10 +198,25 @@ class Workspace:
             return tip
         raise InputError(EVENT_HAS_NO_BASE())
 
-    # --- The label ---
+    # --- The pull request's state ---
+
+    def is_closed(self) -> bool:
+        """Whether the event is of a closed pull request, which has not been reopened since."""
+        request = self.event.pull_request
+        if request is None or not request.closed:
+            return False
+        if self.event.is_first_attempt:
+            return True
+        try:
+            return text_at(pull_request_now(request.number), "state") == "closed"
+        except ApiError:
+            return False
 
     def is_accepted(self, label: str) -> bool:
-        """Whether the pull request has the label now. If that cannot be learnt, it has not."""
+        """Whether the pull request has the label now. If that cannot be learnt, it has not.
+
+        A job that may not ask has the event's word, which is fresh only on the first attempt.
+        """
         request = self.event.pull_request
         if not label or request is None:
             return False
@@ -199,10 +225,20 @@ class Workspace:
             try:
                 labels = labels_of(pull_request_now(request.number))
             except ApiError as error:
-                self.warnings.append(LABELS_UNREAD(label=label, cause=error.cause))
-                return False
-        # GitHub takes two labels that differ only in case for one.
-        return label.casefold() in [name.casefold() for name in labels]
+                is_fresh = self.event.is_first_attempt and not request.queued
+                if not (error.lacks_permission and is_fresh):
+                    self.warnings.append(LABELS_UNREAD(label=label, cause=error.cause))
+                    return False
+        return has_label(labels, label)
+
+    def has_accepted_any(self, commits: Iterable[str], label: str) -> bool:
+        try:
+            for commit in islice(commits, MAX_MERGES):
+                if any(has_label(labels_of(request), label) for request in merged_by(commit)):
+                    return True
+        except ApiError as error:
+            self.warnings.append(MERGED_LABELS_UNREAD(label=label, cause=error.cause))
+        return False
 
     def acceptance(self, label: str) -> Phrase:
         return THE_LABEL(label=label)

@@ -40,6 +40,7 @@ class Dependencies:
                 where = Where(task.setup.rules[0], path="run.depends")
                 raise InputError(DEPENDS_ON_NOTHING(pattern=text), where)
             self.patterns |= patterns
+        self.listed = set(self.patterns)  # those of `depends` alone
         always = [*WORKFLOWS, *named_by_setup(task, root), *named_by_command(command.text)]
         self.patterns |= through_links(set(filter(None, map(pattern_of, always))), self.links)
 
@@ -70,6 +71,10 @@ class Dependencies:
         """Return the tracked files that count, and that were edited since we first looked."""
         edited = [name for name in self.status() if name not in self.states]
         return [name for name in edited if name in self.modes and self.counts(name)]
+
+    def is_listed(self, name: str) -> bool:
+        """Whether `depends` itself matches a file. One that the command names may be its cache."""
+        return any(() in tails(pattern, name) for pattern in self.listed)
 
     def changed_since(self, commit: str) -> list[str]:
         """Return the files that count and differ between a commit and the working tree."""
@@ -174,8 +179,9 @@ def named_by_command(command: str) -> Iterator[str]:
     quoted = [found[2] for found in re.finditer(r"""(["'])(.*?)\1""", command)]
     folders = ["."]
     for before, word in pairwise(["", *words, *quoted]):
-        if before == "cd":
+        if before in ("cd", "pushd"):  # what runs there may read any file there
             folders += [posixpath.join(folders[-1], word), word]
+            yield from folders[-2:]
             continue
         paths = [word, re.sub(r"(?<=\w)@\w+$", "", word)]  # as in Inspect's task.py@name
         if before == "-m":

@@ -53,7 +53,27 @@ def tip_of(git: Git, branch: str) -> str:
     return ""
 
 
+def branch_tips(git: Git) -> dict[str, str]:
+    """Return the newest commit of every branch of origin."""
+    listed = git.text("ls-remote", "--heads", "origin")
+    return {name: tip for tip, name in re.findall(r"(?m)^(\w+)\trefs/heads/(.+)$", listed)}
+
+
 # --- Commits ---
+
+
+def is_on_branch(scratch: Scratch, checkout: Git, commit: str, tip: str) -> bool:
+    """Whether a commit is a branch's tip or comes before it. An empty tip is of no branch."""
+    if not tip:
+        return False
+    if commit == tip or checkout.is_ancestor(commit, tip):
+        return True
+    for depth in (100, WHOLE_HISTORY):
+        history = scratch_repository(scratch, checkout)
+        history.fetch(tip, depth=depth, leave_out="tree:0")
+        if commit in history.text("rev-list", tip).split():
+            return True
+    return False
 
 
 def holder_of(scratch: Scratch, checkout: Git, commit: str) -> Git:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from eval_gate.base.paths import on_disk
-from eval_gate.base.task import DEFAULT_NAME, Command, Setup, Task
+from eval_gate.base.task import DEFAULT_LABEL, DEFAULT_NAME, Command, Setup, Task
 from eval_gate.repo.base_commit import Base
 from eval_report.base.errors import InputError
 from eval_report.base.rules import Rules
@@ -13,7 +13,6 @@ from eval_report.base.sentences import Text
 from eval_report.read.rules_file import load_rules
 
 DEFAULT_BRANCH = "eval-baselines"
-DEFAULT_LABEL = "eval-accepted"
 
 
 def with_run_table(task: Task) -> Task:
@@ -28,11 +27,17 @@ def with_run_table(task: Task) -> Task:
     table = in_base or in_checkout
     if not table:
         return task
-    name, branch = place_of(table)
+    name, branch = place_under(setup, table)
+    new_place = None
+    if task.is_change and in_checkout:
+        own_place = place_under(setup, in_checkout)
+        if not in_base or own_place != (name, branch):
+            new_place = own_place
     filled = replace(
         setup,
-        given_name=setup.given_name or name,
-        baseline_branch=setup.baseline_branch or branch,
+        given_name=name,
+        baseline_branch=branch,
+        new_place=new_place,
         accept_label=setup.accept_label or DEFAULT_LABEL,
         suite=setup.suite or suite_in(task, in_checkout),
         suite_in_base=setup.suite or suite_in(task, in_base),
@@ -71,6 +76,12 @@ def place_of(table: dict[str, Any]) -> tuple[str, str]:
     return table.get("name", DEFAULT_NAME), table.get("baseline_branch", DEFAULT_BRANCH)
 
 
+def place_under(setup: Setup, table: dict[str, Any]) -> tuple[str, str]:
+    """Return that name and branch, unless the inputs give their own."""
+    name, branch = place_of(table)
+    return setup.given_name or name, setup.baseline_branch or branch
+
+
 def suite_in(task: Task, table: dict[str, Any]) -> list[str]:
     """Return the table's suite. Its path starts from the root, not from the workspace."""
     if "suite" not in table:
@@ -86,6 +97,7 @@ def command_in(table: dict[str, Any]) -> Command | None:
         output=table["output"],
         baseline_runs=table.get("baseline_runs", 1),
         depends=table.get("depends", []),
+        exit_codes=table.get("exit_codes", []),
     )
 
 

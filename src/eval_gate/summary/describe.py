@@ -13,7 +13,7 @@ from eval_gate.evaluation.gate_call import GateResult
 from eval_gate.evaluation.refusal import refusal_lines
 from eval_gate.evaluation.shell import CrashError
 from eval_gate.repo.origin import unreachable
-from eval_gate.summary.next_step import next_steps
+from eval_gate.summary.next_step import WAIT_OR_BYPASS, next_steps
 from eval_gate.summary.on_the_base import already_failing, drift_line, how_far_behind, records
 from eval_gate.summary.rule_changes import rule_changes
 from eval_report.base.errors import InputError
@@ -48,7 +48,7 @@ class Summary(NamedTuple):
     gist: str = ""  # one sentence, where no report of the gate's has the same verdict
     report: WriteUp | None = None  # the gate's verdict that this one rests on
     preview: WriteUp | None = None
-    unmasked: str = ""  # Markdown that may hold a secret, for where the host masks those
+    output: str = ""  # Markdown for the job's summary alone, where GitHub masks all its secrets
     alarm: bool = False
 
 
@@ -306,18 +306,13 @@ STORED = Text(
 # --- No run, or no verdict ---
 
 
-def describe_skipped(task: Task, commit: str) -> Summary:
+def describe_skipped(task: Task, why: Phrase) -> Summary:
     markdown = Markdown(task.lang)
-    why = NOTHING_DIFFERS(commit=commit[:12])
     brief: list[str] = [markdown.heading(2, SKIPPED), markdown.line(why)]
     return Summary(verdict="skipped", brief=brief, lines=[], gist=say(why, task.lang))
 
 
 SKIPPED = Text(en="⏭️ SKIPPED", zh="⏭️ SKIPPED 已跳过")
-NOTHING_DIFFERS = Text(
-    en="Nothing that the evaluation depends on differs from {commit}.",
-    zh="与提交 {commit} 相比，评测依赖的文件没有变化。",
-)
 
 
 def describe_failure(task: Task, error: Exception, title: Text) -> Summary:
@@ -325,11 +320,15 @@ def describe_failure(task: Task, error: Exception, title: Text) -> Summary:
     markdown = Markdown(task.lang)
     lines = refusal_lines(task, as_refusal(error, task.host.advice))
     brief = error_blocks(markdown, title, lines)
-    unmasked = ""
-    if isinstance(error, CrashError) and error.tail:
-        unmasked = markdown.block("\n".join(error.tail))
+    if not isinstance(error, CrashError):
+        return Summary(verdict="error", brief=brief, lines=lines)
+    if task.is_change:  # many a script dies when its provider does not answer
+        brief.append(markdown.line(CAPTION(label=NEXT, says=WAIT_OR_BYPASS)))
+    output = ""
+    if error.tail:
+        output = markdown.block("\n".join(error.tail))
         lines = lines + [f"  {line}" for line in [say(END_OF_OUTPUT, task.lang), *error.tail]]
-    return Summary(verdict="error", brief=brief, lines=lines, unmasked=unmasked)
+    return Summary(verdict="error", brief=brief, lines=lines, output=output)
 
 
 END_OF_OUTPUT = Text(en="The end of its output:", zh="最后几行输出：")
@@ -338,16 +337,13 @@ END_OF_OUTPUT = Text(en="The end of its output:", zh="最后几行输出：")
 def as_refusal(error: BaseException, advice: Advice) -> BaseException:
     """Turn a failure of the user's command or of git into a refusal with its remedy."""
     if isinstance(error, CrashError):
-        return InputError(NO_RESULT(cause=error.cause))
+        return InputError(NO_RESULT(cause=error.cause, advice=error.advice))
     if isinstance(error, GitError):
         return unreachable(advice, error)
     return error
 
 
-NO_RESULT = Text(
-    en="{cause}.\nIt must write its results to `$EVAL_OUT`, and exit with 0 or 1.",
-    zh="{cause}。\n命令必须把结果写入 `$EVAL_OUT`，且退出码为 0 或 1。",
-)
+NO_RESULT = Text(en="{cause}.\n{advice}", zh="{cause}。\n{advice}")
 
 
 def error_blocks(markdown: Markdown, title: Text, lines: list[str]) -> list[str]:

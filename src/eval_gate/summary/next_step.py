@@ -2,9 +2,13 @@
 
 from eval_gate.base.task import Task
 from eval_gate.check.deciding import Decision
-from eval_gate.evaluation.gate_call import GateResult
+from eval_gate.evaluation.gate_call import GateResult, read_candidate
 from eval_gate.evaluation.rerun import can_rerun
+from eval_gate.repo.run_table import rules_if_valid
+from eval_report.base.errors import InputError
+from eval_report.base.job import Job
 from eval_report.base.sentences import Phrase, Text
+from eval_report.verdict.trust import check_errors_and_skips
 
 
 def next_steps(
@@ -91,6 +95,8 @@ def after_an_error(task: Task, decision: Decision) -> list[Phrase]:
     comparison, once_merged, _ = decision.results
     if once_merged is None:
         return []
+    if has_too_many_errors(decision.jobs.by_change):
+        return [WAIT_OR_BYPASS()]
     steps = []
     if once_merged.status == "error" and not once_merged.agrees_with(comparison):
         steps.append(OWN_FILES_REFUSED())
@@ -110,6 +116,24 @@ IF_NOT_COMPARABLE = Text(
     en="If the cases or the judge changed on purpose, or this mends the base's files, {how}.",
     zh="如果有意修改了用例或评分器，或是在修复目标分支的文件，{how}。",
 )
+WAIT_OR_BYPASS = Text(
+    en="If a provider is down, run the check again once it is back. The label does not help: an "
+    "urgent merge takes the ruleset's bypass.",
+    zh="如果是模型服务故障，请恢复后重新运行检查。加标签无法放行，紧急合并需要使用 ruleset 的 "
+    "bypass 权限。",
+)
+
+
+def has_too_many_errors(job: Job) -> bool:
+    """Whether the gate refuses the candidate for its errors, as it does in a provider's outage."""
+    run = read_candidate(job)
+    if run is None or not run.errored:
+        return False
+    try:
+        check_errors_and_skips(run, rules_if_valid(job.rules))
+    except InputError:
+        return True
+    return False
 
 
 def blames_base(task: Task, decision: Decision) -> bool:

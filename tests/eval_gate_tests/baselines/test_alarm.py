@@ -57,9 +57,9 @@ class Alarm(GateTest):
     def test_the_commits_reach_back_over_a_recording_that_did_not_grade_the_case(self):
         for critical in ([], [0]):
             branch = Branch(critical)
-            self.assertEqual(branch.raised("1 1", "e 1"), [False, False])
+            self.assertEqual(branch.raised("1 1", "e 1"), [False, bool(critical)])
             self.assertIn("between `k0` and `k2`: `c0`", branch.record("0 1"))
-            self.assertEqual(branch.raised("e 1", "0 1"), [False, False])
+            self.assertEqual(branch.raised("e 1", "0 1"), [bool(critical), False])
 
     def test_a_decline_is_not_told_again_as_it_leaves_the_last_30(self):
         branch = Branch()

@@ -44,9 +44,12 @@ class Patterns(GateTest):
             "pytest evals/": "evals/test_a.py",
             "inspect eval evals/task.py@bot": "evals/task.py",
             "# it's\nbash evals/*.sh": "evals/run.sh",
-            "pip install . && cd bot": None,
+            "cd bot && pytest": "bot/test_a.py",
+            "cd bot; cd 'my evals'; pytest": "bot/my evals/test_a.py",
+            'pushd "$PWD/bot" && npm test': "bot/test/a.js",
+            "pip install . && cd . && pytest": None,
         }
         for text, name in table.items():
             patterns = set(filter(None, map(depends.pattern_of, depends.named_by_command(text))))
             self.assertTrue(name is None or self.matches(patterns, name), text)
-            self.assertFalse(self.matches(patterns, "bot/README.md"), text)
+            self.assertFalse(self.matches(patterns, "docs/README.md"), text)

@@ -61,8 +61,3 @@ class StoreTest(TeamTest):
     def history(self):
         text = git(self.origin, "show", f"{BRANCH}:{HOME}/history.jsonl")
         return [json.loads(line) for line in text.splitlines()]
-
-    def hook(self, script):
-        path = self.origin / "hooks/pre-receive"
-        path.parent.mkdir(exist_ok=True)
-        self.write(path, f"#!/bin/sh\n{script}\n").chmod(0o755)

@@ -10,7 +10,7 @@ CRITICAL = '[critical]\nids = ["c0"]\n'
 
 
 class Alarms(HistoryTest):
-    def test_a_nightly_run_that_collapses_names_its_cases_once(self):
+    def test_a_collapse_that_is_forced_names_its_cases_once(self):
         pushed = self.set_up_app("1 " * 14 + "10 01 0", baseline_runs=5)
         nightly = pushed._replace(name="schedule")
         self.assertEqual(self.expect("recorded", nightly).outputs["alarm"], "false")
@@ -18,7 +18,7 @@ class Alarms(HistoryTest):
         def night():
             workspace = self.check_out(nightly)
             self.put(workspace, app("1 " * 4 + "0 " * 10 + "10 01 0"))
-            return self.expect("recorded", nightly, workspace=workspace)
+            return self.expect("recorded", nightly, workspace=workspace, force="true")
 
         step = night()
         self.assertEqual(step.outputs["alarm"], "true")
@@ -87,10 +87,11 @@ class Alarms(HistoryTest):
         self.assertTrue(raised[0] in (4, 5, 6) and raised[1] in (7, 8, 9), alarms)
         self.assertEqual(self.known()["cases"]["c0"]["state"], "failing")
 
-    def test_errors_raise_none(self):
+    def test_an_error_raises_one_only_for_a_critical_case_and_only_once(self):
         self.recorded("1 " * 20, CRITICAL)
-        self.assertEqual(self.record("e e" + " 1" * 18)[1], "")
+        self.assertRegex(self.record("e e" + " 1" * 18)[1], r"^warning: Alarm.*errored.*: `c0`\.$")
         self.assertEqual(self.known()["cases"]["c0"]["trials"], [1, 0])
+        self.assertEqual(self.record("e e " + " 1" * 18)[1], "")
         self.assertIn("`c1`", self.record("1 0" + " 1" * 18)[1])
 
 

@@ -1,20 +1,22 @@
 """Which runs are recorded, and in what order."""
 
 import json
+from pathlib import Path
 from xml.etree import ElementTree
 
 from action_support import (
     BASELINE,
     BRANCH,
     CANDIDATE,
+    GIT,
     RULES,
     digests,
     git,
 )
-from command_support import app, rules
+from command_support import APP, COMMAND, app, rules
 from support import lines, run
 
-from with_git.shared import HOME, HistoryTest, StoreTest
+from with_git.shared import FIRST_IS_CRITICAL, HOME, HistoryTest, StoreTest
 
 
 class Order(HistoryTest):
@@ -73,6 +75,103 @@ class ShortRuns(HistoryTest):
         self.expect("recorded", self.push({"junit.xml": tests("".join(cases))}), **inputs)
         stopped = self.push({"junit.xml": tests("".join(cases[:2]))})
         self.expect("error", stopped, "is short", "test_3", **inputs)
+
+
+class Renamed(HistoryTest):
+    def test_a_renamed_default_branch_keeps_its_history_and_so_its_alarm(self):
+        first = self.recorded("1 1 1").commit
+        git(self.origin, "branch", "-m", "main", "trunk")
+        broken = self.push(app("1 1 0"), "trunk").commit
+        self.assertRegex(self.cli("RECORDED", "record").err, r"Alarm: cases declined.*`c2`")
+        self.assertEqual(self.known()["commits"], [first, broken])
+
+    def test_a_branch_that_parted_earlier_starts_a_history_of_its_own(self):
+        self.recorded("1 1 0")
+        git(self.work, "branch", "release")
+        self.record("1 1 1")
+        parted = self.push({}, "release").commit
+        self.assertNotIn("Alarm", self.cli("RECORDED", "record", "--of", "release").err)
+        self.assertEqual(json.loads(self.history("--json", "--of", "release"))["commits"], [parted])
+
+
+class Edits(HistoryTest):
+    def test_an_edit_during_a_laptops_recording_stops_it_unless_forced(self):
+        self.set_up_app(command=f"{COMMAND}; echo 1 1 1 > {APP}", baseline_runs=3)
+        self.refused(f"of no one commit: `{APP}`", "record")
+        self.assertEqual((self.calls, self.stored()), (["all"], []))
+        for flags, env in ((["--force"], {}), ([], {"CI": "true"})):
+            git(self.work, "checkout", "-q", APP)
+            done = self.cli("RECORDED", "record", *flags, env=env)
+            self.assertIn(f"evaluation ran: `{APP}`.", done.err)
+
+    def test_a_tracked_cache_outside_depends_and_a_new_file_stop_nothing(self):
+        self.push({"evals/cache.txt": ""})
+        self.recorded(command=f"{COMMAND}; echo 1 >> evals/cache.txt; touch app/new.pyc")
+
+    def test_the_action_records_though_the_command_edits_a_tracked_cache(self):
+        self.push({"app/cache.txt": ""})
+        self.expect("recorded", self.set_up_app(command=f"{COMMAND}; echo 1 >> app/cache.txt"))
+
+
+class BadConnection(HistoryTest):
+    def failing_once(self, verb, before=""):
+        """Variables under which git's first such command after the evaluation fails."""
+        done = self.folder() / "done"
+        script = f"""case "$*" in *--dry-run*) ;; *" {verb} "*)
+            if test -s "$CALLS" && ! test -e {done}; then
+                touch {done}; {before} echo "HTTP 504" >&2; exit 128
+            fi
+        esac"""
+        return {"PATH": self.spy_on_git(script)[0]}, done
+
+    def test_a_login_that_may_not_push_is_found_before_any_run_is_paid_for(self):
+        pushed = self.set_up_app(baseline_runs=5)
+        github, workspace = self.serve(), self.check_out(pushed)
+        github.may_push = False
+        git(workspace, "remote", "set-url", "origin", f"{github.url}/team/app")
+        options = {"workspace": workspace, "env": github.variables}
+        self.expect("error", pushed, "Nothing was run", "403", "`contents: write`", **options)
+        self.assertEqual(self.calls, [])
+        github.may_push = True
+        self.expect("recorded", pushed, **options)
+        branches = git(self.origin, "branch", "--format=%(refname:short)").split()
+        self.assertEqual(branches, [BRANCH, "main"])
+
+    def test_one_failed_look_at_origin_after_the_evaluation_loses_no_run(self):
+        self.recorded(baseline_runs=5)
+        env, done = self.failing_once("ls-remote")
+        self.cli("RECORDED", "record", env=env)
+        self.assertEqual((done.exists(), self.rates()), (True, [100, 100]))
+
+    def test_a_failed_fetch_of_another_jobs_push_loses_neither_run(self):
+        self.recorded(name="other")
+        theirs, files = git(self.origin, "rev-parse", BRANCH), self.stored()
+        git(self.origin, "update-ref", "-d", f"refs/heads/{BRANCH}")
+        self.push(rules(command=f"{COMMAND}; git -C {self.origin} branch {BRANCH} {theirs}"))
+        env, done = self.failing_once("fetch")
+        self.cli("RECORDED", "record", env=env)
+        self.assertTrue(done.exists())
+        self.assertLess(set(files), set(self.stored()))
+
+    def test_a_push_that_landed_but_answered_504_counts_once_and_keeps_its_alarm(self):
+        self.recorded("1 1 1", FIRST_IS_CRITICAL)
+        self.push(app("0 1 1"))
+        env, done = self.failing_once("push", before=f'{GIT} "$@";')
+        self.assertIn("Alarm: critical cases", self.cli("RECORDED", "record", env=env).err)
+        self.assertEqual((done.exists(), self.rates()), (True, [100, 66]))
+
+    def test_when_the_push_fails_for_good_the_paid_runs_are_kept(self):
+        pushed = self.set_up_app(baseline_runs=2)
+        self.hook("exit 1")
+        action = self.start(pushed)
+        done = self.refused("The push to `eval-baselines` failed", "record")
+        (folder,) = (self.work / "eval-output").iterdir()
+        self.assertIn(f"Their files are in `{folder}`", done.err)
+        self.assertEqual(git(self.work, "status", "--porcelain"), "")
+        step = action()
+        self.assertIn("this workflow run's artifacts", step.summary)
+        for kept in (folder, Path(step.outputs["runs-dir"])):
+            self.assertEqual(len(list(kept.glob("00[12]/results.csv"))), 2)
 
 
 class Recording(StoreTest):

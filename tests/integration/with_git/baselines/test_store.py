@@ -95,6 +95,7 @@ class Finding(StoreTest):
     def test_of_two_runs_of_one_commit_the_target_branch_has_its_own(self):
         pushed = self.record("111")
         git(self.work, "branch", "release")
+        git(self.work, "push", "-q", "origin", "release")
         workspace = self.check_out(pushed)
         self.write(workspace / CANDIDATE, run("110"))
         on_release = pushed._replace(ref="refs/heads/release")

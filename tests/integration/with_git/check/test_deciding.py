@@ -156,6 +156,16 @@ class CommittedBaseline(TeamTest):
         github.refusals["GET"] = 500
         self.expect("blocked", replayed, "labels could not be read", env=github.variables)
 
+    def test_a_job_that_may_not_read_labels_takes_the_events_but_never_in_a_rerun(self):
+        self.adopt("111")
+        github = self.serve()
+        github.refusals["GET"] = 403
+        self.expect("blocked", self.propose({CANDIDATE: run("110")}), env=github.variables)
+        labelled = self.propose({CANDIDATE: run("110")}, [LABEL])
+        self.expect("accepted", labelled, env=github.variables)
+        again = github.variables | {"GITHUB_RUN_ATTEMPT": "2"}
+        self.expect("blocked", labelled, "`pull-requests: read`", env=again)
+
     def test_pull_request_target_must_have_checked_out_the_change(self):
         main = self.adopt("111")
         request = self.propose({CANDIDATE: run("110")})

@@ -213,10 +213,6 @@ class Record(CommandTest):
         self.set_up_app(command=f"{COMMAND}; git checkout -q HEAD~")
         self.refused("HEAD moved", "record")
 
-    def test_an_edit_during_the_run_is_named(self):
-        self.set_up_app(command=f"{COMMAND}; echo 0 > {APP}; touch app/cache")
-        self.assertIn(f"evaluation ran: `{APP}`.", self.cli("RECORDED", "record").err)
-
 
 class Messages(CommandTest):
     def test_help_needs_no_repository(self):

@@ -44,7 +44,8 @@ class Errors(CommandTest):
 
     def test_a_change_that_crashes_half_of_the_time_is_not_retried_into_a_pass(self):
         self.recorded("1 1 1 1", RETRIES)
-        step = self.expect("error", self.propose(app("e1 e1 1 1")))
+        request = self.propose(app("e1 e1 1 1"))
+        step = self.expect("error", request, "run the check again", "the ruleset's bypass")
         self.assertEqual(self.calls, ["all"])
         self.assertNotIn(LABEL, step.summary)
 

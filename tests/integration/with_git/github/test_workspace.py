@@ -109,6 +109,7 @@ class Checkouts(PathTest):
         request = self.lower_the_bar()
         shallow = self.check_out(request)
         deeper = self.check_out(request, depth=2)
+        request.payload["pull_request"]["base"]["sha"] = git(self.work, "rev-parse", "main")
         shutil.rmtree(self.origin)
         self.expect("error", request, "could not be read", workspace=shallow)
         self.expect("blocked", request, workspace=deeper)
@@ -145,16 +146,14 @@ class Credentials(StoreTest):
         return {"workspace": workspace, "env": self.github.variables}
 
     def test_the_token_logs_in_and_is_in_no_log_file_or_command_line(self):
-        spy = self.folder()
-        script = f'#!/bin/sh\necho "$@" >> {spy}/commands\nexec {shutil.which("git")} "$@"\n'
-        self.write(spy / "git", script).chmod(0o755)
+        path, commands = self.spy_on_git()
         request = self.propose({CANDIDATE: run("110")})
         for verdict, trigger in (("recorded", self.pushed), ("blocked", request)):
             options = self.private(trigger)
-            options["env"]["PATH"] = f"{spy}:/usr/bin:/bin"
+            options["env"]["PATH"] = path
             step = self.expect(verdict, trigger, **options)
-            self.write(spy / verdict, step.log)
-        self.assertIn("push", (spy / "commands").read_text())
+            self.write(self.home / verdict, step.log)
+        self.assertIn("push", commands.read_text())
         for path in digests(self.home):
             self.assertNotIn(TOKEN.encode(), path.read_bytes(), path)
             self.assertNotIn(GIT_LOGIN.encode(), path.read_bytes(), path)
@@ -173,4 +172,4 @@ class Credentials(StoreTest):
     def test_the_token_is_not_sent_to_another_server(self):
         options = self.private(self.pushed)
         options["env"]["GITHUB_SERVER_URL"] = self.serve().url
-        self.expect("error", self.pushed, "could not be read", "403", **options)
+        self.expect("error", self.pushed, "could not be read", "Username", **options)

@@ -83,6 +83,12 @@ class WhatCounts(CommandTest):
         (self.work / APP).chmod(0o755)
         self.assertWorkingTreeCounts(True)
 
+    def test_a_folder_that_the_command_enters(self):
+        self.push({"suite/test_answers.py": "", "other/a.py": ""})
+        self.set_up_app(command="cd suite && pytest")
+        self.assertCounts(True, {"suite/test_answers.py": "x"})
+        self.assertCounts(False, {"other/a.py": "x"})
+
     def test_by_default_everything_counts(self):
         for depends in (None, []):
             self.set_up_app(depends=depends)

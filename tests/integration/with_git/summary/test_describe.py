@@ -91,7 +91,7 @@ class OnANoisySuite(CommentTest):
     def test_an_error_names_a_file_by_where_it_came_from(self):
         self.assertIn("--> [run 1/1] results.csv", self.comment("error", marks(flaky=" x")))
         self.push(rules(STARTER + "max_eror_rate = 1"))
-        shown = self.comment("error", rules(STARTER))
+        shown = self.comment("error", rules(STARTER, baseline_runs=5))
         self.assertRegex(shown, r"(?s)--> \[\w{12}\] evals/rules\.toml.*add the label")
 
 
