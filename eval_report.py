@@ -706,6 +706,67 @@ NAMED = Text(en="{name} {says}", zh="{name} {says}")
 CASE_WITH = Text(en="{id} ({says})", zh="{id}（{says}）")
 
 
+# === base/schema ==================================================================================
+# The records of `[schema]`: what each field may hold, and the cells that did not fit.
+
+
+# What a field may hold, as it is written: "any", a list of values, or a `min` and a `max`.
+Allowed = str | list[Any] | dict[str, float]
+Schema = dict[str, Allowed]  # by the field's path
+ANY = "any"
+
+
+class Misfit(NamedTuple):
+    """The values of one field that `[schema]` does not allow."""
+
+    name: str
+    allowed: Allowed | None  # None if the field is not listed
+    values: list[str]
+    rows: Sequence[int] = ()  # their indexes in the file; empty for a key beside the rows
+
+
+def merged_misfits(misfits: Iterable[Misfit]) -> list[Misfit]:
+    """Join the misfits of several files into one for each field."""
+    merged: dict[str, Misfit] = {}
+    for misfit in misfits:
+        if earlier := merged.get(misfit.name):
+            values = list(dict.fromkeys(earlier.values + misfit.values))
+            misfit = misfit._replace(values=values, rows=[*earlier.rows, *misfit.rows])
+        merged[misfit.name] = misfit
+    return list(merged.values())
+
+
+def line_that_allows(misfit: Misfit) -> str:
+    """Return the line of `[schema]` under which these values would fit."""
+    allowed: Allowed = ANY
+    numbers = [plain_number(value) for value in map(number, misfit.values) if value is not None]
+    if isinstance(misfit.allowed, list) and are_few_and_short(misfit.values):
+        allowed = [*misfit.allowed, *map(as_toml_would_read, misfit.values)]
+    elif isinstance(misfit.allowed, dict) and len(numbers) == len(misfit.values):
+        widest = {"min": min, "max": max}
+        allowed = {key: widest[key](bound, *numbers) for key, bound in misfit.allowed.items()}
+    return f"{toml_key(misfit.name)} = {toml_value(allowed)}"
+
+
+def line_that_makes_errors(misfit: Misfit, error_when: dict[str, list[str]]) -> str:
+    """Return the `error_when` line of `[fields]`, extended so that these values are errors."""
+    values = misfit.values if are_few_and_short(misfit.values) else ["*"]
+    extended = error_when | {misfit.name: [*error_when.get(misfit.name, []), *values]}
+    return f"error_when = {toml_value(extended)}"
+
+
+def are_few_and_short(values: list[str]) -> bool:
+    return len(values) <= 8 and all(len(value) < 80 for value in values)
+
+
+def as_toml_would_read(text: str) -> str | float:
+    """Return a cell as a number if that does not change its spelling, and otherwise as text."""
+    value = number(text)
+    if value is not None and as_text(plain_number(value)) == text:
+        return plain_number(value)
+    return text
+
+
 # === base/errors ==================================================================================
 # The errors with which the gate refuses its input: what is wrong, where, and what to do.
 
@@ -899,6 +960,7 @@ class Table:
     decimal_mark: str = "."
     path: str = ""  # where the rows are in a JSON file
     about: dict[str, str] = field(default_factory=dict)  # the file's keys outside its rows
+    other_lists: list[str] = field(default_factory=list)  # the paths of cases outside its rows
     known_texts: dict[str, list[str]] = field(default_factory=dict)  # the cache of `texts`
 
     def texts(self, name: str) -> list[str]:
@@ -907,6 +969,13 @@ class Table:
             convert = str.strip if self.delimiter else cell_text
             self.known_texts[name] = list(map(convert, self.columns[name]))
         return self.known_texts[name]
+
+    def item_texts(self, name: str) -> list[list[str]]:
+        """Return each row's values as text: every item's if the path has a `*`, and else one."""
+        if not is_list_path(name):
+            return [[text] for text in self.texts(name)]
+        cells = self.columns[name]
+        return [list(map(cell_text, cell if type(cell) is list else [cell])) for cell in cells]
 
     def values(self, name: str) -> set[str]:
         """Return the distinct values of a field, without blanks.
@@ -931,6 +1000,11 @@ class Table:
 
     def cell_place(self, index: int, name: str) -> Where:
         return Where(path=name).within(self.where(index))
+
+
+def is_list_path(name: str) -> bool:
+    """Return whether a path stands for every item of a list, as `checks.*.pass` does."""
+    return "*" in name.split(".")[1:]
 
 
 def empty_table() -> Table:
@@ -1023,6 +1097,7 @@ class Result(TypedDict, total=False):
     skipped: bool  # a skipped trial never passes either
     expected_failure: bool  # a skip that a test runner writes for a test known to fail
     cached: bool
+    misfits: list[str]  # the fields in which it does not fit `[schema]`
     retries: int  # if this result replaced an error, the number of the rerun that gave it
     scores: dict[str, float] | None  # finite, and only those that were measured
     trial: int | None
@@ -1116,9 +1191,11 @@ class Shard:
     origin: Origin = field(default_factory=Origin)
     scoring: Scoring = field(default_factory=Scoring)
     shown: Shown = field(default_factory=Shown)
-    # Only a user's own rows fill these two.
+    # Only a user's own rows fill the rest.
     table: Table = field(default_factory=empty_table)
     roles: Roles = field(default_factory=dict)
+    schema: Schema | None = None  # what it was held to
+    misfits: list[Misfit] = field(default_factory=list)
 
     @property
     def is_rows(self) -> bool:
@@ -1237,6 +1314,7 @@ class Rules:
     scores: dict[str, Settings] = field(default_factory=dict)  # by name
     waivers: list[Waiver] = field(default_factory=list)
     fields: Settings = field(default_factory=dict)  # for the readers; --field overrides it
+    schema: Schema | None = None  # what a file of rows may hold; None if there is no such table
     run: Settings = field(default_factory=dict)  # for eval-gate; the gate only checks its keys
     former_ids: dict[str, list[str]] = field(default_factory=dict)  # an old ID to its current IDs
     source: Source | None = None
@@ -1314,6 +1392,9 @@ class Job(NamedTuple):
     base_suite: str | None = None  # the suite before the pull request changed it
     base_cases: Sequence[Case] = ()  # the baseline's cases, if `alone` and there is no suite file
     own_retired: Sequence[str] = ()  # the pull request's `retired` list, used if `may_change`
+    # `rules` judges both runs. These two give one side its own `[schema]`: see `rules_by_side`.
+    own_rules: Rules | None = None  # the pull request's, for the candidate and its reruns
+    recorded_rules: Rules | None = None  # those that the baseline was recorded with
     branch: str = ""  # the baseline's branch, which the reports use as its name
     own_reruns: bool = False  # the caller made the reruns, so none is a copy of the baseline
     make_readable: Callable[[bytes], bytes] = bytes  # unpacks a run that this Python cannot
@@ -1321,6 +1402,39 @@ class Job(NamedTuple):
     @property
     def today(self) -> str:
         return time.strftime("%Y-%m-%d", self.now)
+
+
+# === verdict/misfits ==============================================================================
+# Make sure that a trial which does not fit `[schema]` never helps the change.
+
+
+def discount_misfits(shard: Shard) -> None:
+    """Change the graded result of each trial that has a cell which does not fit.
+
+    A number that does not fit is no score, on either side.
+    """
+    names_by_row = defaultdict(list)
+    for misfit in shard.misfits:
+        for index in misfit.rows:
+            names_by_row[index].append(misfit.name)
+    for index, names in names_by_row.items():
+        result = shard.results[index]
+        result["misfits"] = names
+        scores = result.get("scores") or {}
+        result["scores"] = {name: value for name, value in scores.items() if name not in names}
+        if shard.source.role != "baseline":
+            count_as_failure(result)
+        elif not (result["passed"] or result.get("skipped")):
+            # It may be an outage, and a failure here would make the candidate look better.
+            result["error"] = f"{names[0]}: {shard.table.texts(names[0])[index]}"
+
+
+def count_as_failure(result: Result) -> None:
+    """Make a trial of the candidate a failure, and not an error, so that no rerun replaces it."""
+    if result["passed"]:  # its scores are no more to be trusted than its pass
+        result["scores"] = {}
+    result["passed"] = False
+    result.pop("error", None)
 
 
 # === verdict/records ==============================================================================
@@ -2664,13 +2778,15 @@ def steady_case(
     """Decide whether a steady case that failed is cleared, broken or still a suspect.
 
     Its reruns count only if the candidate's trials leave it a suspect. The first `retries` errors
-    among the reruns are ignored, and any later error counts as a failure.
+    among the reruns are ignored, and any later error counts as a failure. No rerun clears a case
+    whose trial did not fit `[schema]`.
     """
 
     def state_after(attempts: list[Result]) -> str:
         if any(attempt["passed"] for attempt in attempts):
             return "cleared"
-        return "broken" if len(attempts) >= failures else "suspect"
+        has_misfit = any("misfits" in trial for trial in trials)
+        return "broken" if has_misfit or len(attempts) >= failures else "suspect"
 
     if state_after(trials) != "suspect":
         reruns = []
@@ -4362,6 +4478,8 @@ class Reading:
     fields: Settings
     used_scores: list[str]  # the scores that a limit, a pass mark or --scorer names
     by_score: bool  # the user has said that scores decide which trials pass
+    finds_roles: bool = True  # by the fields' names; not if the rules have a `[schema]`
+    sides: dict[str, Rules] = field(default_factory=dict)  # see `rules_by_side`
     tables: list[Shard] = field(default_factory=list)  # the files of rows read so far
     roles: dict[str, list[str]] | None = None  # the fields' roles in the first file of rows
     numbering: str = ""  # the field that numbers the rows, if their IDs are made from inputs
@@ -4371,6 +4489,14 @@ class Reading:
     # tells the tests apart, and the IDs that they were given.
     split_by: dict[str, str] = field(default_factory=dict)
     split_ids: dict[str, list[str]] = field(default_factory=dict)
+
+    def schema_of(self, role: str) -> Schema | None:
+        """Return the schema that holds the files of the baseline, the candidate or a rerun."""
+        return self.sides[role].schema if role in self.sides else None
+
+    def fields_of(self, role: str) -> Settings:
+        """Return the `[fields]` with which one side's files are read."""
+        return self.sides[role].fields if role in self.sides else self.fields
 
     def selection(self, role: str) -> dict[str, str]:
         """Return the conditions that select a side's rows. Reruns use the candidate's."""
@@ -4562,34 +4688,6 @@ EQUAL_INPUTS_WERE_NUMBERED = Text(
 )
 
 
-# === read/rows/json_paths =========================================================================
-# Follow a dotted path, such as `runs.-1.results`, through a JSON value.
-
-
-def value_at(value: Any, path: str) -> Any:
-    """Return the value at a dotted path, or None if there is none.
-
-    A number picks an item of a list, and -1 picks the last. A key may itself contain dots, and the
-    longest key that leads to a value wins.
-    """
-    if path in ("", "."):
-        return value
-    if type(value) is list:
-        index, _, rest = path.partition(".")
-        fits_list = re.fullmatch(r"-?[0-9]{1,9}", index) and -len(value) <= int(index) < len(value)
-        return value_at(value[int(index)], rest) if fits_list else None
-    if type(value) is not dict:
-        return None
-    parts = path.split(".")
-    for count in range(len(parts), 0, -1):
-        key = ".".join(parts[:count])
-        if key in value:
-            found = value_at(value[key], ".".join(parts[count:]))
-            if found is not None:
-                return found
-    return None
-
-
 # === read/rows/flatten ============================================================================
 # Turn JSON objects into columns, with a nested field under its dotted path.
 
@@ -4641,6 +4739,76 @@ def keyed_by_name(cell: Any) -> Any:
         return cell
     named = {item["name"]: item for item in cell if type(peek(item, "name")) is str}
     return named if len(named) == len(cell) else cell
+
+
+# === read/rows/json_paths =========================================================================
+# Follow a dotted path, such as `runs.-1.results`, through a JSON value.
+
+
+def value_at(value: Any, path: str) -> Any:
+    """Return the value at a dotted path, or None if there is none.
+
+    A number picks an item of a list, and -1 picks the last. A key may itself contain dots, and the
+    longest key that leads to a value wins.
+    """
+    if path in ("", "."):
+        return value
+    if type(value) is list:
+        index, _, rest = path.partition(".")
+        fits_list = re.fullmatch(r"-?[0-9]{1,9}", index) and -len(value) <= int(index) < len(value)
+        return value_at(value[int(index)], rest) if fits_list else None
+    if type(value) is not dict:
+        return None
+    parts = path.split(".")
+    for count in range(len(parts), 0, -1):
+        key = ".".join(parts[:count])
+        if key in value:
+            found = value_at(value[key], ".".join(parts[count:]))
+            if found is not None:
+                return found
+    return None
+
+
+def items_at(value: Any, path: str) -> list[Any]:
+    """Return every value at a path in which `*` stands for each item of a list or an object.
+
+    An item that lacks the rest of the path gives None, so that it cannot go unnoticed.
+    """
+    head, star, tail = (part.strip(".") for part in f".{path}.".partition(".*."))
+    found = value_at(value, head)
+    if not star:
+        return [found]
+    if type(found) is dict:
+        found = list(found.values())
+    if type(found) is not list:
+        return []
+    return [inner for item in found for inner in items_at(item, tail) or [None]]
+
+
+def cells_at(table: Table, path: str) -> list[Any] | None:
+    """Return each row's value at a path that leads into a field, or None if no row has one.
+
+    The value is a list if the path has a `*`. A cell of a CSV file may hold its list as JSON.
+    """
+    keys = path.split(".")
+    for count in range(1, len(keys)):
+        parent, rest = ".".join(keys[:count]), ".".join(keys[count:])
+        if parent not in table.columns:
+            continue
+        if is_list_path(path):
+            return [items_at(parsed_cell(cell), rest) for cell in table.columns[parent]]
+        cells = [value_at(cell, rest) for cell in table.columns[parent]]
+        if any(cell is not None for cell in cells):
+            return cells
+    return None
+
+
+def parsed_cell(cell: Any) -> Any:
+    """Return the list or the object that a text holds as JSON. Return any other cell as it is."""
+    if isinstance(cell, str) and cell.startswith(("[", "{")):
+        with suppress(ValueError, RecursionError):
+            return json.loads(cell)
+    return cell
 
 
 # === read/rows/field_names ========================================================================
@@ -4939,7 +5107,7 @@ def column_outcomes(table: Table, name: str, pass_when: Sequence[str] = ()) -> l
     """Return each cell's outcome: "pass", "fail", "error", "skip", or None for an unknown word.
 
     If `pass_when` lists the passing values, any other value is a failure, unless it is blank or
-    says "error" or "skip".
+    says "error" or "skip". A path with `*` passes only if every item does, and there is one.
     """
     passing = set(map(normalized_cell, pass_when))
     meanings = set(map(OUTCOME_BY_WORD.get, passing)) & {"pass", "fail"}  # "false" also covers 0
@@ -4952,7 +5120,14 @@ def column_outcomes(table: Table, name: str, pass_when: Sequence[str] = ()) -> l
             return "error" if is_blank(value) else "fail"
         return OUTCOME_BY_WORD.get(value)
 
-    return list(map(cache(read_outcome), table.texts(name)))
+    outcome_of_text = cache(read_outcome)
+    if is_list_path(name):
+        found = ({*map(outcome_of_text, texts)} for texts in table.item_texts(name))
+        return [min(outcomes, key=WORST_OUTCOME_FIRST.index, default="error") for outcomes in found]
+    return list(map(outcome_of_text, table.texts(name)))
+
+
+WORST_OUTCOME_FIRST = [None, "fail", "error", "skip", "pass"]
 
 
 def holds_pass_values(table: Table, name: str) -> bool:
@@ -5651,10 +5826,16 @@ FILE_HAS_NO_ROWS = Text(
 
 def check_named_values(reading: Reading) -> None:
     """Refuse an `error_when` field or a `pass_when` value that neither run has, as a typo."""
+    import difflib
+
     shards = [shard for shard in reading.tables if shard.source.role != "rerun"]
     job, first = reading.job, reading.tables[0].table
     for name in reading.fields.get("error_when", {}):
-        if job.baseline and not any(name in shard.table.columns for shard in shards):
+        if not job.baseline or any(name in shard.table.columns for shard in shards):
+            continue
+        # JSON has no header, so on a day with no error it may lack the key. Only a near miss of
+        # a key that it does have is then taken for a mistake.
+        if first.delimiter or difflib.get_close_matches(name, list(first.columns), cutoff=0.8):
             raise field_is_missing(first, name, "error_when")
     values = reading.fields.get("pass_when")
     has_other_formats = len(shards) < len(job.baseline + job.candidate)
@@ -5708,15 +5889,24 @@ def has_only_failures(shard: Shard) -> bool:
 
 def add_errors_and_skips(results: list[Result], table: Table, roles: Roles) -> None:
     """Record in each result whether its row errored, was skipped, or came from a cache."""
-    for name in roles["error"]:
-        for result, text in zip(results, table.texts(name), strict=True):
-            if text.lower() not in NO_ERROR:
-                result["error"] = f"{name}: {text}" if text.lower() in ("true", "1") else text
+    for index, error in errors_in_fields(table, roles["error"]).items():
+        results[index]["error"] = error
     for role in ("skipped", "cached"):
         for name in roles[role]:
             for result, outcome in zip(results, column_outcomes(table, name), strict=True):
                 if outcome == "pass":
                     result[role] = True
+
+
+def errors_in_fields(table: Table, names: list[str]) -> dict[int, str]:
+    """Return the error that these error fields give each row that has one, by its index."""
+    return {
+        index: f"{name}: {text}" if text.lower() in ("true", "1") else text
+        for name in names
+        for index, texts in enumerate(table.item_texts(name))
+        for text in texts
+        if text.lower() not in NO_ERROR
+    }
 
 
 def find_named_errors(table: Table, error_when: dict[str, list[str]]) -> dict[str, list[int]]:
@@ -5728,15 +5918,19 @@ def find_named_errors(table: Table, error_when: dict[str, list[str]]) -> dict[st
     for name, listed_values in error_when.items():
         if name not in table.columns:
             continue
-        texts = table.texts(name)
+        cells = table.item_texts(name)
         normalized = {
             text: "" if is_blank(text) else normalized_cell(text)
-            for text in {*texts, *listed_values}
+            for text in {*chain(*cells), *listed_values}
         }
         patterns = [normalized[text] for text in listed_values]
         matches = matching(patterns, set(normalized.values()) - NO_ERROR)
         error_values = {*patterns, *chain(*matches.values())}
-        found[name] = [i for i, text in enumerate(texts) if normalized[text] in error_values]
+        found[name] = [
+            index
+            for index, texts in enumerate(cells)
+            if any(normalized[text] in error_values for text in texts)
+        ]
     return found
 
 
@@ -5765,7 +5959,7 @@ def without_error_values(table: Table, error_rows: dict[str, list[int]]) -> Tabl
 
 def overridden_pass_fields(table: Table, reading: Reading) -> list[str]:
     """Return the fields that look like pass fields, where the user said that scores decide."""
-    if not reading.by_score or reading.fields.get("passed"):
+    if not reading.by_score or reading.fields.get("passed") or not reading.finds_roles:
         return []
     names = usual_fields(table, "passed") + usual_fields(table, "maybe passed")
     names = not_among(names, reading.fields.get("ignore", []) + reading.used_scores)
@@ -5784,12 +5978,16 @@ def add_ungraded_outcomes(results: list[Result], table: Table, names: list[str])
 
 
 def add_pass_outcomes(
-    results: list[Result], table: Table, names: list[str], pass_when: Sequence[str]
+    results: list[Result],
+    table: Table,
+    names: list[str],
+    pass_when: Sequence[str],
+    excused: Collection[int] = (),
 ) -> None:
     """Record whether each row passed, which it does only if all of these fields say so.
 
-    An unknown word is refused, and so is a row that passed and also has an error. A skipped row is
-    neither a pass nor an error.
+    An unknown word is refused, unless its row is `excused`. So is a row that passed and also has an
+    error. A skipped row is neither a pass nor an error.
     """
     for result in results:
         result["passed"] = True
@@ -5805,7 +6003,7 @@ def add_pass_outcomes(
                 result.setdefault("error", f"{name}: {table.texts(name)[index] or 'null'}")
             elif outcome == "skip":
                 result["skipped"] = True
-            elif outcome is None:
+            elif outcome is None and index not in excused:
                 says = VALUE_IS_NOT_PASS_OR_FAIL(
                     found=table.texts(name)[index], flag=field_flag("pass_when", "VALUE")
                 )
@@ -5844,13 +6042,13 @@ ROW_PASSED_WITH_ERROR = Text(
 
 
 def score_columns(
-    table: Table, roles: Roles, reading: Reading
+    table: Table, roles: Roles, reading: Reading, excused: Collection[int] = ()
 ) -> tuple[dict[str, list[float | None]], list[ReaderNotice]]:
     """Return the values of each score by its name, and a notice if any score was left out.
 
     The scores are the fields that the user lists, or else all the numeric fields with no other
     role. A cell that is not a number is refused if the rules or the flags name its score. Otherwise
-    that score is left out.
+    that score is left out. In an `excused` row, such a cell is just not measured.
     """
     used = {*reading.used_scores, *reading.fields.get("scores", [])}
     ignored = reading.fields.get("ignore", [])
@@ -5868,6 +6066,7 @@ def score_columns(
     scores, unreadable, errors = {}, [], InputError()
     for name in names:
         values, bad_rows = column_numbers(table, name)
+        bad_rows = not_among(bad_rows, excused)
         if not bad_rows:
             scores[name] = values
         elif name not in used:
@@ -6202,6 +6401,7 @@ class RowContainer(NamedTuple):
     evidence: int  # one point if its rows name their cases, and one if they have a grade
     is_list: bool  # as opposed to an object that is keyed by ID
     has_input: bool
+    has_pass_field: bool
 
     @property
     def likelihood(self) -> tuple[int, bool]:
@@ -6315,6 +6515,36 @@ def holds_cases(container: RowContainer) -> bool:
     return container.has_input or words_of(container.path)[-1] in CASE_LISTS.split()
 
 
+def lists_of_cases_beside(top: Any, rows_path: str, table: Table) -> list[str]:
+    """Return the paths of the other places in a file that hold cases, as the table's rows do.
+
+    Their items have an input, or a name and a pass field, or else most of the rows' own fields. So
+    totals by slice, whose `passed` is a count, are not cases.
+    """
+    if not rows_path:
+        return []
+    kinds = {(name, type(cells[0])) for name, cells in table.columns.items() if cells}
+    kinds = {(name, kind) for name, kind in kinds if "." not in name}
+    paths = []
+    for place in find_containers(top, ""):
+        if place.path == "." or paths_overlap(rows_path, place.path):
+            continue
+        shared = kinds & {(name, type(cell)) for name, cell in place.rows[0].items()}
+        is_like_the_rows = len(shared) > max(1, len(kinds) / 2)
+        if place.has_input or (place.has_pass_field and place.evidence == 2) or is_like_the_rows:
+            paths.append(place.path)
+    return paths
+
+
+def paths_overlap(rows_path: str, path: str) -> bool:
+    """Return whether a path is the rows' own, or lies above or below it.
+
+    Where the rows are in a list's last item, the items before it are earlier runs, and count too.
+    """
+    keys = zip(rows_path.split("."), path.split("."), strict=False)
+    return all(wanted in (key, "*", "-1") for wanted, key in keys)
+
+
 def find_containers(value: Any, path: str) -> Iterator[RowContainer]:
     """Yield every place that could hold the rows: the value itself, and those nested in it."""
     rows = unpack_rows(value, guessing=True)
@@ -6353,6 +6583,7 @@ def assess_container(rows: list[Any], path: str) -> RowContainer:
         evidence=int(is_named) + int(has_pass_field or has_number),
         is_list=KEY not in sample,
         has_input=has_input,
+        has_pass_field=has_pass_field,
     )
 
 
@@ -6642,7 +6873,9 @@ def json_table(document: Document, reading: Reading) -> Table:
         raise InputError(ROWS_ARE_IN_ONE_PLACE())
     path = named[0] if named else find_rows(top, reading)
     if path and "*" in path.split("."):
-        return replace(table_of_groups(top, path, document), about=values_beside_rows(top))
+        table = table_of_groups(top, path, document)
+        other_lists = lists_of_cases_beside(top, path, table)
+        return replace(table, about=values_beside_rows(top), other_lists=other_lists)
     if path is None:  # a file of one line is one row
         return table_from_objects([top], document.line, document)
     rows = unpack_rows(value_at(top, path))
@@ -6653,8 +6886,10 @@ def json_table(document: Document, reading: Reading) -> Table:
     where = document.line if is_lines and not prefix else document.items_at(prefix)
     if rows and type(rows[0]) is dict and KEY in rows[0]:
         where = at_paths(document, [f"{prefix}.{row[KEY]}" for row in rows])
+    table = table_from_objects(rows, where, document)
     return replace(
-        table_from_objects(rows, where, document),
+        table,
+        other_lists=lists_of_cases_beside(top, prefix, table),
         path=prefix,
         about=values_beside_rows(top, prefix),
     )
@@ -6735,6 +6970,279 @@ def table_from_objects(rows: list[Any], where: Locate, document: Document) -> Ta
     return Table(columns=cells_by_field, size=len(rows), where=where)
 
 
+# === read/rows/ids ================================================================================
+# Give each row the ID of its case.
+
+
+def id_fields(table: Table, roles: Roles) -> list[str]:
+    """Return the fields that IDs are made from: those with the role `id`, or else the input."""
+    return [name for name in roles["id"] if name in table.columns] or roles["input"]
+
+
+def ids_as_written(table: Table, roles: Roles) -> list[str]:
+    """Return each row's ID, which may be repeated. The list is empty if no field names the rows."""
+    naming = id_fields(table, roles)
+    if not naming:
+        return []
+    parts = [id_part(table, name, roles) for name in naming]
+    ids = parts[0] if len(parts) == 1 else list(map(" | ".join, zip(*parts, strict=True)))
+    if len(parts) > 1:
+        ids = [case_id if case_id.strip(" |") else "" for case_id in ids]
+    return checked_ids(ids, table.where, path=naming[0])
+
+
+def resolve_repeated_ids(shard: Shard, roles: Roles, reading: Reading) -> None:
+    """Tell apart the rows that share an ID, by changing their IDs or numbering their trials.
+
+    The user is asked if nothing says whether they are different cases or trials of one, and also if
+    the rows have no IDs at all.
+    """
+    table, ids = shard.table, shard.ids
+    if not ids:
+        raise ask_for_the_id(reading.tables, ROWS_HAVE_NO_ID(flag=field_flag("id", "NAME")), {})
+
+    def keys() -> list[Any]:
+        if not roles["trial"]:
+            return shard.ids
+        return [(i, result["trial"]) for i, result in zip(shard.ids, shard.results, strict=True)]
+
+    is_rerun = shard.source.role == "rerun"
+    is_numbered = reading.numbering and reading.numbering in table.columns
+    if is_numbered and (is_rerun or len(set(keys())) < table.size):
+        separate_by_row_number(shard, reading)
+    if len(set(keys())) == table.size:
+        return
+    are_trials = reading.job.repeats or (is_rerun and not roles["trial"])
+    if "#" in roles["id"] and "#" not in table.columns:
+        numbered = dict(enumerate(ids))
+        number_shared_ids(shard, numbered, dict(enumerate(shard.rows)), reading)
+        shard.ids = list(numbered.values())
+    elif are_trials and not any(dimension_fields(shard, keys())):
+        seen: Counter[str] = Counter()
+        for case_id, result in zip(shard.ids, shard.results, strict=True):
+            result["trial"] = seen[case_id]
+            seen[case_id] += 1
+    else:
+        raise ask_about_repeated_ids(shard, keys(), id_fields(table, roles), reading)
+
+
+ROWS_HAVE_NO_ID = Text(
+    en="No field names the cases, and none holds their input, so the runs cannot be paired.\n"
+    "Name the field that is the same for a case in both runs: {flag}.",
+    zh="没有找到用例的 ID 或输入，无法配对。\n请用 {flag} 指定同一用例在两次运行中保持不变的字段。",
+)
+
+
+def separate_by_row_number(shard: Shard, reading: Reading) -> None:
+    """Give different IDs to the cases that have the same input, in the order of their numbers.
+
+    A rerun may hold only one of them, so its rows get the IDs that the candidate's rows with the
+    same numbers got.
+    """
+    numbers = [number(text) or 0 for text in shard.table.texts(reading.numbering)]
+    positions = list(zip(numbers, shard.ids, strict=True))
+    if shard.source.role == "rerun":
+        shard.ids = [
+            reading.twins[name].get(place, f"{name} | {place:g}") if name in reading.twins else name
+            for place, name in positions
+        ]
+        return
+    ids = {position: position[1] for position in positions}
+    twins = positions_sharing_an_id(ids)
+    if twins:
+        number_shared_ids(shard, ids, dict(zip(positions, shard.rows, strict=True)), reading)
+    for group in twins:
+        reading.twins[group[0][1]] = {place: ids[place, name] for place, name in group}
+    shard.ids = [ids[position] for position in positions]
+
+
+def id_part(table: Table, name: str, roles: Roles) -> list[str]:
+    """Return the text that one field adds to each row's ID.
+
+    A name is kept whole. A case's content, such as its question, is shortened.
+    """
+    texts = list(map(to_nfc, table.texts(name)))
+    if name in roles["input"] + roles["expected"] or has_usual_name(
+        name, "input", "prompt", "expected"
+    ):
+        cells = table.columns[name]
+        return [
+            readable_name(cell if type(cell) is dict else text)
+            for cell, text in zip(cells, texts, strict=True)
+        ]
+    # pandas writes whole numbers as 7.0 once their column has had a missing value.
+    if all(re.fullmatch(r"\d+\.0", text) for text in texts):
+        return [text.removesuffix(".0") for text in texts]
+    return texts
+
+
+# === read/rows/schema =============================================================================
+# Hold a file of rows to `[schema]`: find the cells that do not fit, and refuse too many of them.
+#
+# `verdict/misfits.py` decides what becomes of a trial that has such a cell.
+
+
+class SchemaLines:
+    """Finds the line of a schema that covers a field. Names match in any spelling, as roles do."""
+
+    def __init__(self, schema: Schema) -> None:
+        self.by_name = {plain_name(name): allowed for name, allowed in schema.items()} | schema
+
+    def allowed(self, name: str) -> Allowed | None:
+        """Return the field's own line, or else that of the nearest field above it, or None."""
+        while name:
+            for spelling in (name, plain_name(name)):
+                if spelling in self.by_name:
+                    return self.by_name[spelling]
+            name = name.rpartition(".")[0]
+        return None
+
+
+def find_misfits(table: Table, schema: Schema, errored: Collection[int]) -> list[Misfit]:
+    """Return a misfit for each field that has a value which the schema does not allow.
+
+    `errored` are the rows that `[fields]` calls errors. They never pass, so they are not checked.
+    """
+    lines, misfits = SchemaLines(schema), []
+    parents = {name.rpartition(".")[0] for name in table.columns}
+    for name in table.columns:
+        allowed = lines.allowed(name)
+        if allowed == ANY or (allowed is None and name in (KEY, GROUP)):  # the reader adds these
+            continue
+        cells = {
+            index: texts
+            for index, texts in enumerate(texts_to_check(table, name, name in parents))
+            if index not in errored
+        }
+        values = values_outside(allowed, list(dict.fromkeys(chain(*cells.values()))), table)
+        if unfit := set(values):
+            rows = [index for index, texts in cells.items() if not unfit.isdisjoint(texts)]
+            misfits.append(Misfit(name=name, allowed=allowed, values=values, rows=rows))
+    return misfits
+
+
+def texts_to_check(table: Table, name: str, has_inner_fields: bool) -> Iterator[list[str]]:
+    """Yield each cell's text, or the texts of its items. An object's fields are checked instead."""
+    for cell, text in zip(table.columns[name], table.texts(name), strict=True):
+        if has_inner_fields and type(keyed_by_name(cell)) is dict:
+            yield []
+        elif type(cell) is list:
+            yield list(map(cell_text, cell))
+        else:
+            yield [text]
+
+
+def values_outside(allowed: Allowed | None, texts: list[str], table: Table) -> list[str]:
+    """Return the texts that a line of the schema does not allow. A blank always fits."""
+    texts = [text for text in texts if not is_blank(text) and text not in ("[]", "{}")]
+    if allowed is None:
+        return texts
+    if isinstance(allowed, list):
+        listed = {spelling_to_compare(cell_text(value)) for value in allowed}
+        return [text for text in texts if spelling_to_compare(text) not in listed]
+    if isinstance(allowed, dict):
+        numbers, _ = column_numbers(replace(table, columns={"": texts}, known_texts={}), "")
+        return [
+            text
+            for text, value in zip(texts, numbers, strict=True)
+            if value is None
+            or exceeds(allowed.get("min", value), value)
+            or exceeds(value, allowed.get("max", value))
+        ]
+    return []
+
+
+def spelling_to_compare(text: str) -> str:
+    """Return a value in a form that survives a spreadsheet: `True`, `TRUE` and `1.0` are equal."""
+    return comparable_text(normalized_cell(text))
+
+
+def misfits_beside_rows(table: Table, schema: Schema, row_fields: Collection[str]) -> list[Misfit]:
+    """Return the listed keys beside the rows that have another value, and unlisted lists of cases.
+
+    A line whose name is among `row_fields` is about that field, and not about a key.
+    """
+    lines = SchemaLines(schema)
+    misfits = [Misfit(path, None, []) for path in table.other_lists if lines.allowed(path) != ANY]
+    for name, text in table.about.items():
+        allowed = lines.allowed(name)
+        if allowed is None or name in row_fields or name.partition(".")[0] in row_fields:
+            continue
+        if values := values_outside(allowed, [text], table):
+            misfits.append(Misfit(name=name, allowed=allowed, values=values))
+    return misfits
+
+
+def refuse_runs_that_do_not_fit(reading: Reading) -> None:
+    """Refuse a run whose form has changed, with every line that `[schema]` would need.
+
+    It has if a key or a list beside the rows does not fit, or if over a quarter of its trials, and
+    more than one, do not. A rerun may have very few trials, so its share does not count.
+    """
+    row_fields = {name for shard in reading.tables for name in shard.table.columns}
+    for role in ("candidate", "baseline", "rerun"):
+        schema, shards = reading.schema_of(role), shards_of_role(reading.tables, role)
+        if schema is None:
+            continue
+        for run in runs_among(shards, reading):
+            beside = [
+                misfit
+                for shard in run
+                for misfit in misfits_beside_rows(shard.table, schema, row_fields)
+            ]
+            total = sum(shard.table.size for shard in run)
+            unfit = sum(len({row for each in shard.misfits for row in each.rows}) for shard in run)
+            if role != "rerun" and unfit > max(1, total / 4):
+                says = TOO_MANY_TRIALS_DO_NOT_FIT(role=ROLE_NAMES[role], n=unfit, total=total)
+                raise run_does_not_fit(says, beside, run)
+            if beside:
+                names = list(dict.fromkeys(misfit.name for misfit in beside))
+                raise run_does_not_fit(KEYS_DO_NOT_FIT(names=names), beside, run)
+
+
+TOO_MANY_TRIALS_DO_NOT_FIT = Text(
+    en="{n} of the {total} trials in the {role} do not fit `[schema]`.\n"
+    "Check what changed in the evaluation's output. If a value means that a trial was not graded, "
+    "list it under `[fields] error_when` instead of allowing it.",
+    zh="{role}的 {total} 条结果中有 {n} 条不符合 `[schema]`。\n"
+    "请检查评测的输出有何变化。如果某个取值表示未能评分，请把它写入 `[fields] error_when`，"
+    "不要直接放行。",
+)
+KEYS_DO_NOT_FIT = Text(
+    en="What stands beside the rows does not fit `[schema]`: {names}.\n"
+    "Check what changed in the evaluation's output.",
+    zh="结果行之外的内容不符合 `[schema]`：{names}。\n请检查评测的输出有何变化。",
+)
+
+
+def run_does_not_fit(says: Phrase, beside: list[Misfit], run: list[Shard]) -> InputError:
+    """Return a refusal that shows what was found, and then the lines that would allow it."""
+    misfits = merged_misfits(chain(beside, *(shard.misfits for shard in run)))
+    details = [
+        FIELD_HOLDS(name=misfit.name, values=[shorten(value, 60) for value in misfit.values])
+        if misfit.values
+        else LIST_OF_CASES_IS_NOT_READ(name=misfit.name)
+        for misfit in misfits[:20]
+    ]
+    details.append(LINES_THAT_ALLOW_IT())
+    details += [SCHEMA_LINE(line=Verbatim(line_that_allows(misfit))) for misfit in misfits]
+    return InputError(says, Where(file=", ".join(shard.source.path for shard in run)), details)
+
+
+FIELD_HOLDS = Text(en="{name} holds {values:few}.", zh="{name} 的取值为 {values:few}。")
+LIST_OF_CASES_IS_NOT_READ = Text(
+    en="{name} is another list of cases, which is not judged. To judge it, write its cases among "
+    "the rows, or cover both lists with a `*` in `[fields] rows`.",
+    zh="{name} 是另一组用例，没有参与判定。要判定它们，请并入结果行，"
+    "或在 `[fields] rows` 中用 `*` 同时指定两处。",
+)
+LINES_THAT_ALLOW_IT = Text(
+    en="If all of that is meant, put these lines in `[schema]`:",
+    zh="如果这些变化都符合预期，请把下面几行写入 `[schema]`：",
+)
+SCHEMA_LINE = Text(en="  {line}", zh="  {line}")
+
+
 # === read/rows/roles ==============================================================================
 # Find which field has which role, such as the ID, the input or the output.
 #
@@ -6745,29 +7253,51 @@ def table_from_objects(rows: list[Any], where: Locate, document: Document) -> Ta
 REASON_WORDS = ("reason", "reasoning", "rationale", "explanation", "justification", "理由", "原因")
 FIXED_ROLES = ("id", "input", "expected", "passed")  # every file must use the same fields
 OPTIONAL_ROLES = ("output", "reason", "error", "trial", "slice", "skipped", "cached")
+MARK_ROLES = ("error", "skipped", "cached")  # JSON often has these only in the rows that they mark
 
 
-def with_aligned_names(table: Table, reading: Reading, selection: Iterable[str]) -> Table:
+def with_aligned_names(
+    table: Table, reading: Reading, selection: Iterable[str], side: str = ""
+) -> Table:
     """Return the table with its fields spelt as the user or the first file spells them.
 
     It also gets a column for each path that the user named and that flattening did not reach, such
-    as `checks.0.f1`.
+    as `checks.0.f1`. `side` is the role of the table's file, such as baseline.
     """
-    named = [reading.fields[role] for role in reading.fields if role not in ("rows", "pass_when")]
+    fields = reading.fields_of(side)
+    named = [fields[role] for role in fields if role not in ("rows", "pass_when")]
     asked = [*chain(*named), *reading.used_scores, *selection]
     wanted = asked + (list(reading.tables[0].table.columns) if reading.tables else [])
     spellings = {plain_name(name): name for name in not_among(table.columns, set(wanted))}
-    renames, nested = {}, {}
+    renames = {}
     for name in not_among(dict.fromkeys(wanted), table.columns):
-        parent, _, rest = name.partition(".")
         if plain_name(name) in spellings:
             renames[spellings.pop(plain_name(name))] = name
-        elif rest and parent in table.columns and name in asked:
-            cells = [value_at(cell, rest) for cell in table.columns[parent]]
-            if any(cell is not None for cell in cells):
-                nested[name] = cells
-    renamed = {renames.get(name, name): cells for name, cells in table.columns.items()}
-    return replace(table, columns=renamed | nested)
+    columns = {renames.get(name, name): cells for name, cells in table.columns.items()}
+    for name in not_among([*asked, *(reading.schema_of(side) or {})], columns):
+        if (cells := cells_at(table, name)) is not None:
+            columns[name] = cells
+    return replace(table, columns=columns)
+
+
+def with_absent_fields(table: Table, reading: Reading, side: str) -> Table:
+    """Return the table with a blank column for each field that has a role, and that it lacks.
+
+    The field must be in a schema, or it may be a typing mistake. A file must still have the fields
+    that identify its cases, say whether they passed, or name the grader.
+    """
+    fields = reading.fields_of(side)
+    roles = [*OPTIONAL_ROLES, "expected", "error_when", "scores"]
+    if not_among(fields.get("id", []), ["#"]):
+        roles.append("input")
+    absent = not_among(chain(*(fields.get(role, []) for role in roles)), table.columns)
+    schemas = [SchemaLines(rules.schema) for rules in reading.sides.values() if rules.schema]
+    blanks = {
+        name: ["" if table.delimiter else None] * table.size
+        for name in not_among(absent, fields.get("id", []) + fields.get("passed", []))
+        if any(lines.allowed(name) is not None for lines in schemas)
+    }
+    return replace(table, columns=table.columns | blanks)
 
 
 def find_roles(table: Table, reading: Reading) -> tuple[Roles, str]:
@@ -6775,12 +7305,18 @@ def find_roles(table: Table, reading: Reading) -> tuple[Roles, str]:
 
     A role that the user or the first file has settled is kept. The others are looked for by their
     usual names, in an order that matters, since a field takes only the first role that fits.
+    Under a `[schema]`, none is looked for.
     """
     roles, numbering = settled_roles(table, reading), ""
 
     def free(role: str) -> Table:
         return unassigned_fields(role, table, roles, reading)
 
+    if not reading.finds_roles:
+        roles = {role: [] for role in (*FIXED_ROLES, *OPTIONAL_ROLES)} | roles
+        if "id" not in reading.fields:  # row numbers may still tell equal inputs apart
+            _, numbering = find_id(free("id"), roles, table)
+        return roles, numbering
     if "input" not in roles:
         roles["input"] = find_input(free("input"))
     if "id" not in roles:
@@ -6822,7 +7358,7 @@ def settled_roles(table: Table, reading: Reading) -> Roles:
         known = {*table.columns, "#"} if role == "id" else table.columns
         missing = not_among(settled[role], known)
         # JSON has no header, so a file in which no row has an error or a reason lacks that field.
-        may_be_unused = role in ("error", "reason") and not table.delimiter
+        may_be_unused = role in (*MARK_ROLES, "reason") and not table.delimiter
         if missing and (role in FIXED_ROLES or (is_first and not may_be_unused)):
             raise field_is_missing(table, missing[0], role)
         if present := not_among(settled[role], missing):
@@ -6970,112 +7506,6 @@ def find_boolean_field(free: Table, role: str) -> list[str]:
     ]
 
 
-# === read/rows/ids ================================================================================
-# Give each row the ID of its case.
-
-
-def id_fields(table: Table, roles: Roles) -> list[str]:
-    """Return the fields that IDs are made from: those with the role `id`, or else the input."""
-    return [name for name in roles["id"] if name in table.columns] or roles["input"]
-
-
-def ids_as_written(table: Table, roles: Roles) -> list[str]:
-    """Return each row's ID, which may be repeated. The list is empty if no field names the rows."""
-    naming = id_fields(table, roles)
-    if not naming:
-        return []
-    parts = [id_part(table, name, roles) for name in naming]
-    ids = parts[0] if len(parts) == 1 else list(map(" | ".join, zip(*parts, strict=True)))
-    if len(parts) > 1:
-        ids = [case_id if case_id.strip(" |") else "" for case_id in ids]
-    return checked_ids(ids, table.where, path=naming[0])
-
-
-def resolve_repeated_ids(shard: Shard, roles: Roles, reading: Reading) -> None:
-    """Tell apart the rows that share an ID, by changing their IDs or numbering their trials.
-
-    The user is asked if nothing says whether they are different cases or trials of one, and also if
-    the rows have no IDs at all.
-    """
-    table, ids = shard.table, shard.ids
-    if not ids:
-        raise ask_for_the_id(reading.tables, ROWS_HAVE_NO_ID(flag=field_flag("id", "NAME")), {})
-
-    def keys() -> list[Any]:
-        if not roles["trial"]:
-            return shard.ids
-        return [(i, result["trial"]) for i, result in zip(shard.ids, shard.results, strict=True)]
-
-    is_rerun = shard.source.role == "rerun"
-    is_numbered = reading.numbering and reading.numbering in table.columns
-    if is_numbered and (is_rerun or len(set(keys())) < table.size):
-        separate_by_row_number(shard, reading)
-    if len(set(keys())) == table.size:
-        return
-    are_trials = reading.job.repeats or (is_rerun and not roles["trial"])
-    if "#" in roles["id"] and "#" not in table.columns:
-        numbered = dict(enumerate(ids))
-        number_shared_ids(shard, numbered, dict(enumerate(shard.rows)), reading)
-        shard.ids = list(numbered.values())
-    elif are_trials and not any(dimension_fields(shard, keys())):
-        seen: Counter[str] = Counter()
-        for case_id, result in zip(shard.ids, shard.results, strict=True):
-            result["trial"] = seen[case_id]
-            seen[case_id] += 1
-    else:
-        raise ask_about_repeated_ids(shard, keys(), id_fields(table, roles), reading)
-
-
-ROWS_HAVE_NO_ID = Text(
-    en="No field names the cases, and none holds their input, so the runs cannot be paired.\n"
-    "Name the field that is the same for a case in both runs: {flag}.",
-    zh="没有找到用例的 ID 或输入，无法配对。\n请用 {flag} 指定同一用例在两次运行中保持不变的字段。",
-)
-
-
-def separate_by_row_number(shard: Shard, reading: Reading) -> None:
-    """Give different IDs to the cases that have the same input, in the order of their numbers.
-
-    A rerun may hold only one of them, so its rows get the IDs that the candidate's rows with the
-    same numbers got.
-    """
-    numbers = [number(text) or 0 for text in shard.table.texts(reading.numbering)]
-    positions = list(zip(numbers, shard.ids, strict=True))
-    if shard.source.role == "rerun":
-        shard.ids = [
-            reading.twins[name].get(place, f"{name} | {place:g}") if name in reading.twins else name
-            for place, name in positions
-        ]
-        return
-    ids = {position: position[1] for position in positions}
-    twins = positions_sharing_an_id(ids)
-    if twins:
-        number_shared_ids(shard, ids, dict(zip(positions, shard.rows, strict=True)), reading)
-    for group in twins:
-        reading.twins[group[0][1]] = {place: ids[place, name] for place, name in group}
-    shard.ids = [ids[position] for position in positions]
-
-
-def id_part(table: Table, name: str, roles: Roles) -> list[str]:
-    """Return the text that one field adds to each row's ID.
-
-    A name is kept whole. A case's content, such as its question, is shortened.
-    """
-    texts = list(map(to_nfc, table.texts(name)))
-    if name in roles["input"] + roles["expected"] or has_usual_name(
-        name, "input", "prompt", "expected"
-    ):
-        cells = table.columns[name]
-        return [
-            readable_name(cell if type(cell) is dict else text)
-            for cell, text in zip(cells, texts, strict=True)
-        ]
-    # pandas writes whole numbers as 7.0 once their column has had a missing value.
-    if all(re.fullmatch(r"\d+\.0", text) for text in texts):
-        return [text.removesuffix(".0") for text in texts]
-    return texts
-
-
 # === read/rows/interpret ==========================================================================
 # Turn files of rows into results, in two steps: read each table, then interpret them all.
 
@@ -7089,7 +7519,7 @@ def read_rows(document: Document, reading: Reading) -> Shard:
     if not table.size:
         raise InputError(FILE_IS_EMPTY())
     selection = reading.selection(document.source.role)
-    table = with_aligned_names(table, reading, selection)
+    table = with_aligned_names(table, reading, selection, document.source.role)
     if selection:
         check_selection(selection, table.columns)
         texts = {key: table.texts(key) for key in selection}
@@ -7100,6 +7530,7 @@ def read_rows(document: Document, reading: Reading) -> Shard:
         where=table.where,
         table=table,
         origin=Origin(selection=selection),
+        schema=reading.schema_of(document.source.role),
     )
     reading.tables.append(shard)
     return shard
@@ -7116,24 +7547,34 @@ def interpret_tables(reading: Reading) -> None:
             break
     errors.raise_if_any()
     if reading.tables:
+        refuse_runs_that_do_not_fit(reading)
         check_named_values(reading)
         refuse_lists_of_failures(reading.tables)
 
 
 def interpret_table(shard: Shard, reading: Reading) -> None:
     """Fill in a shard's IDs, results and settings from its table."""
-    fields = reading.fields
+    fields = reading.fields_of(shard.source.role)
+    shard.table = with_absent_fields(shard.table, reading, shard.source.role)
     roles, numbering = find_roles(shard.table, reading)
     if reading.roles is None:
-        reading.roles, reading.numbering = roles_for_later_files(roles, fields), numbering
+        reading.roles, reading.numbering = roles_for_later_files(roles, reading.fields), numbering
+    for role in MARK_ROLES:  # one side's own rules may name more of these
+        more = [name for name in fields.get(role, []) if name in shard.table.columns]
+        roles[role] = roles[role] + not_among(more, roles[role])
     shard.ids = ids_as_written(shard.table, roles)
 
     error_rows = find_named_errors(shard.table, fields.get("error_when", {}))
     named_errors = named_error_texts(shard.table, error_rows)
+    if shard.schema is not None:
+        errored = named_errors | errors_in_fields(shard.table, roles["error"])
+        shard.misfits = find_misfits(shard.table, shard.schema, errored)
+    # These rows cannot pass by a value that is unreadable, so such a value is not refused.
+    excused = {*named_errors, *(row for misfit in shard.misfits for row in misfit.rows)}
     table = shard.table = without_error_values(shard.table, error_rows)
-    scores, notices = score_columns(table, roles, reading)
+    scores, notices = score_columns(table, roles, reading, excused)
     shard.shown.notices += notices
-    shard.rows = table_rows(table, roles, scores, named_errors, reading)
+    shard.rows = table_rows(table, roles, scores, named_errors, excused, reading)
     shard.results = [row.result for row in shard.rows]
     shard.scoring.pass_fields = roles["passed"]
     shard.scoring.names = list(scores)
@@ -7167,6 +7608,7 @@ def table_rows(
     roles: Roles,
     scores: dict[str, list[Any]],
     named_errors: dict[int, str],
+    excused: Collection[int],
     reading: Reading,
 ) -> list[Row]:
     """Return a `Row` for each row of the table, with everything but its ID."""
@@ -7189,7 +7631,8 @@ def table_rows(
     fill("scores", scores_by_row(scores, table.size))
     add_errors_and_skips(results, table, roles)
     if roles["passed"]:
-        add_pass_outcomes(results, table, roles["passed"], reading.fields.get("pass_when", []))
+        pass_when = reading.fields.get("pass_when", [])
+        add_pass_outcomes(results, table, roles["passed"], pass_when, excused)
     add_ungraded_outcomes(results, table, overridden_pass_fields(table, reading))
     for index, error in named_errors.items():
         results[index].update(Result(passed=False, error=error))
@@ -8645,7 +9088,7 @@ def detect_tool(document: Document) -> Reader | None:
 
 
 FIELD_ROLES = (
-    *("rows", "id", "input", "expected", "output", "reason", "error", "trial"),
+    *("rows", "id", "input", "expected", "output", "reason", "error", "skipped", "cached", "trial"),
     *("passed", "pass_when", "slice", "scores", "error_when", "grader", "ignore"),
 )
 
@@ -8705,6 +9148,7 @@ def rule_keys() -> dict[str, dict[str, Setting]]:
         "fields": dict.fromkeys(FIELD_ROLES, Setting(read=read_paths, wanted=WANTED["paths"]))
         | {"pass_when": Setting(read=read_values, wanted=WANTED["values"])}
         | {"error_when": Setting(read=read_values_by_field, wanted=WANTED["values by field"])},
+        "schema": {},  # its keys are the user's fields
         "run": {
             **dict.fromkeys(("command", "suite", "name", "baseline_branch"), string),
             "output": Setting(read=read_file_name, wanted=WANTED["file"]),
@@ -8767,6 +9211,9 @@ def read_rules(source: Source, data: bytes) -> Rules:
     for index, given in enumerate(group("waivers", [], "waivers")):
         with errors.gathering(Where(path=f"waivers[{index}]")):
             rules.waivers.append(Waiver(**read_table(given, keys["waivers"], keys["waivers"])))
+    if "schema" in top:
+        with errors.gathering(Where(path="schema")):
+            rules.schema = read_schema(group("schema", {}, "table"))
     errors.raise_if_any()
     return rules
 
@@ -8780,6 +9227,43 @@ MAY_CHANGE_REPLACES = Text(
     en="{keys} would have no effect beside `may_change`.\nKeep only `may_change`.",
     zh="设置了 `may_change` 后，{keys} 不起作用。\n请只保留 `may_change`。",
 )
+
+
+def read_schema(given: dict[str, Any], prefix: str = "") -> Schema:
+    """Read the lines of `[schema]`. A dotted path means the same with or without quotes."""
+    schema: Schema = {}
+    errors = InputError()
+    for key, value in given.items():
+        name = prefix + key.strip()
+        is_list = type(value) is list and all(type(item) in PLAIN_TYPES for item in value)
+        if value == ANY or is_list or are_bounds(value):
+            schema[name] = value
+        elif type(value) is dict and value and not NUMBER_TYPES & set(map(type, value.values())):
+            with errors.gathering():
+                schema |= read_schema(value, f"{name}.")
+        else:
+            errors.absorb(wrong_value(name, WANTED_IN_SCHEMA, value))
+    errors.raise_if_any()
+    return schema
+
+
+NUMBER_TYPES = {int, float}
+PLAIN_TYPES = {str, bool, *NUMBER_TYPES}
+WANTED_IN_SCHEMA = Text(
+    en='`"any"`, a list of values such as `["ok"]`, or bounds such as `{ min = 0, max = 1 }`',
+    zh=' `"any"`、取值列表（如 `["ok"]`）或上下限（如 `{ min = 0, max = 1 }`）',
+)
+
+
+def are_bounds(value: Any) -> bool:
+    """Return whether a value is a table of a `min`, a `max`, or both in the right order."""
+    if type(value) is not dict or not value or not_among(value, ("min", "max")):
+        return False
+    if not all(
+        type(bound) in NUMBER_TYPES and number(bound) is not None for bound in value.values()
+    ):
+        return False
+    return bool(value.get("min", -math.inf) <= value.get("max", math.inf))
 
 
 def check_score_keys(settings: Settings) -> None:
@@ -9789,7 +10273,43 @@ def reading_for(job: Job, rules: Rules) -> Reading:
         fields=rules.fields,
         used_scores=deciding + gated_scores(rules),
         by_score=bool(deciding),
+        finds_roles=rules.schema is None,
+        sides=rules_by_side(job, rules),
     )
+
+
+def rules_by_side(job: Job, rules: Rules) -> dict[str, Rules]:
+    """Return the `[schema]` and the `[fields]` with which each side's files are read.
+
+    The baseline is held to the schema that it was recorded with, which may be none. The candidate
+    is held to the pull request's, or if that has none, to the one of the rules that judge.
+    """
+
+    def with_schema_of(other: Rules) -> Rules:
+        if other.schema is None:
+            return Rules(fields=rules.fields)
+        return Rules(fields=with_more_errors(rules.fields, other.fields), schema=other.schema)
+
+    has_own_schema = job.own_rules and job.own_rules.schema is not None
+    own = with_schema_of(job.own_rules if job.own_rules and has_own_schema else rules)
+    return {"baseline": with_schema_of(job.recorded_rules or rules), "candidate": own, "rerun": own}
+
+
+def with_more_errors(fields: Settings, other: Settings) -> Settings:
+    """Add to `[fields]` whatever another one says marks an error, a skip or a cached reply.
+
+    A schema may allow a value only because its own `[fields]` gives it that meaning. No other role
+    is taken over, so that a pull request cannot choose what passes or how cases are paired.
+    """
+
+    def joined(first: Settings, second: Settings, key: str) -> list[str]:
+        return list(dict.fromkeys(first.get(key, []) + second.get(key, [])))
+
+    merged = fields | {role: joined(fields, other, role) for role in MARK_ROLES if other.get(role)}
+    if more := other.get("error_when"):
+        known = fields.get("error_when", {})
+        merged["error_when"] = {name: joined(known, more, name) for name in known | more}
+    return merged
 
 
 def refuse_a_file_twice(job: Job) -> None:
@@ -9843,6 +10363,9 @@ def read_runs(paths: dict[str, list[str]], reading: Reading) -> list[list[Shard]
         formats = sorted({shard.source.format for shard in shards})
         if len(formats) > 1:
             errors.add(FORMATS_ARE_MIXED(names=formats), Where(file=", ".join(paths[role])))
+        if reading.schema_of(role) is not None and (others := not_among(formats, ["rows"])):
+            where = Where(file=", ".join(paths[role]))
+            raise InputError(SCHEMA_NEEDS_ROWS(format=others[0]), where)
         sides.append(shards)
     errors.raise_if_any()
     interpret_tables(reading)
@@ -9852,6 +10375,11 @@ def read_runs(paths: dict[str, list[str]], reading: Reading) -> list[list[Shard]
     return sides
 
 
+SCHEMA_NEEDS_ROWS = Text(
+    en="`[schema]` describes your own rows, and this file has the format {format}.\n"
+    "Remove that table from the rules.",
+    zh="`[schema]` 只用于自定义的结果行，而这个文件是 {format} 格式。\n请从规则中删除该表。",
+)
 FORMATS_ARE_MIXED = Text(
     en="The files of one side are in different formats: {names}.\nPass only the shards of one run.",
     zh="同一侧的文件格式不一致：{names}。\n请只传入同一次运行的分片。",
@@ -10635,17 +11163,22 @@ def inputs_under_doubt(inputs: Inputs, doubt: Doubt) -> Inputs:
 
 
 def doubts_about_rows(verdict: Verdict) -> Iterator[Doubt]:
-    """Yield the other meanings that the tables' fields may have, unless the user settled them."""
+    """Yield the other meanings that the tables' fields may have, unless the user settled them.
+
+    A `[schema]` on both sides settles them all.
+    """
     comparison, fields = verdict.comparison, verdict.rules.fields
     runs = comparison.baseline.shards + comparison.candidate.shards + comparison.reruns
     shards = list({id(shard): shard for shard in runs if shard.is_rows}.values())
+    if all(shard.schema is not None for shard in shards):
+        return
     names = fields_to_doubt(shards, fields)
     lower_passes = any(threshold.better == "lower" for threshold in comparison.grading.thresholds)
     for name in names:
         yield from doubts_about_errors(name, shards, fields, lower_passes)
         if may_be_the_expected_answer(name, shards, fields):
             yield from doubts_about_expected_answer(name, comparison)
-    if shards and not (fields.get("passed") or fields.get("pass_when")):
+    if not (fields.get("passed") or fields.get("pass_when")):
         yield from doubts_about_pass_field(shards, verdict)
     if fields.get("grader") == []:  # the user has said that no field names the grader
         return
@@ -10957,6 +11490,7 @@ class Notice(NamedTuple):
 def caveats(verdict: Verdict, job: Job) -> Iterator[Notice]:
     """Yield what someone who reads only the verdict might wrongly take to be fine."""
     cases, retries = verdict.cases, verdict.comparison.retries
+    yield from misfit_caveats(verdict, job)
     if retries.replaced:
         yield Notice("retried_errors", {"n": retries.replaced})
     if job.alone:
@@ -10976,6 +11510,48 @@ THERE_WAS_NO_BASELINE = Text(
     zh="本次运行单独判定，只检查关键用例和各项上下限。",
 )
 NO_CASE_IS_CRITICAL = Text(en="No case is critical.", zh="没有关键用例。")
+
+
+def misfit_caveats(verdict: Verdict, job: Job) -> Iterator[Notice]:
+    """Yield a caveat for each field that does not fit `[schema]`, with the lines that settle it."""
+    comparison = verdict.comparison
+    sides = {"candidate": comparison.candidate.shards + comparison.reruns}
+    if not job.alone:
+        sides["baseline"] = comparison.baseline.shards
+    error_when = (job.own_rules or verdict.rules).fields.get("error_when", {})
+    for role, shards in sides.items():
+        for misfit in merged_misfits(each for shard in shards for each in shard.misfits)[:10]:
+            allow, errors = line_that_allows(misfit), line_that_makes_errors(misfit, error_when)
+            values = [shorten(value, 60) for value in misfit.values]
+            found = {"field": misfit.name, "values": values, "n": len(misfit.rows)}
+            says = TRIALS_DO_NOT_FIT(
+                effect=EFFECT_OF_A_MISFIT[role](**found),
+                allow=Quoted(one_line(allow)),
+                errors=Quoted(one_line(errors)),
+            )
+            lines = {"schema_line": allow, "error_line": errors}
+            yield Notice("misfits", {"run": role, **found, **lines}, says)
+
+
+EFFECT_OF_A_MISFIT = {
+    "candidate": Text(
+        en="{field} is {values:few}, which `[schema]` does not allow. Trials that count as "
+        "failures for it: {n}.",
+        zh="{field} 的取值 {values:few} 不符合 `[schema]`，{n} 条结果因此按未通过计。",
+    ),
+    "baseline": Text(
+        en="In the baseline, {field} is {values:few}, which `[schema]` does not allow. Of those "
+        "trials ({n}), only the passes are compared.",
+        zh="基线中 {field} 的取值 {values:few} 不符合 `[schema]`，"
+        "这 {n} 条结果中只有通过的参与比较。",
+    ),
+}
+TRIALS_DO_NOT_FIT = Text(
+    en="{effect} To allow it, write {allow} in `[schema]`. If it marks an error, write {errors} in "
+    "`[fields]`.",
+    zh="{effect}要允许该取值，请在 `[schema]` 中写 {allow}；如果它表示出错，请在 `[fields]` 中写 "
+    "{errors}。",
+)
 
 
 def caveats_of_a_pass(verdict: Verdict) -> Iterator[Notice]:
@@ -14926,6 +15502,7 @@ def compare(job: Job) -> Verdict:
     for shard in inputs.baseline + inputs.candidate + inputs.reruns:
         check_reader_output(shard)
         grade(shard, grading)
+        discount_misfits(shard)
 
     verdict = decide(job, inputs, grading)
     if verdict.passed:

@@ -12,6 +12,7 @@ from eval_report.verdict.changes import check_may_change_limits, find_changes
 from eval_report.verdict.critical import mark_critical
 from eval_report.verdict.empty_pass import refuse_an_empty_pass
 from eval_report.verdict.judge import judge
+from eval_report.verdict.misfits import discount_misfits
 from eval_report.verdict.pairs import complete_suite, pair_up
 from eval_report.verdict.records import Comparison, Verdict
 from eval_report.verdict.reruns import match_reruns, retry_errors
@@ -30,6 +31,7 @@ def compare(job: Job) -> Verdict:
     for shard in inputs.baseline + inputs.candidate + inputs.reruns:
         check_reader_output(shard)
         grade(shard, grading)
+        discount_misfits(shard)
 
     verdict = decide(job, inputs, grading)
     if verdict.passed:

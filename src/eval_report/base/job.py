@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from eval_report.base.results import Case
-from eval_report.base.rules import Settings
+from eval_report.base.rules import Rules, Settings
 
 # ruff: noqa: RUF012 - nothing changes a job's lists, so their defaults can be shared
 
@@ -33,6 +33,9 @@ class Job(NamedTuple):
     base_suite: str | None = None  # the suite before the pull request changed it
     base_cases: Sequence[Case] = ()  # the baseline's cases, if `alone` and there is no suite file
     own_retired: Sequence[str] = ()  # the pull request's `retired` list, used if `may_change`
+    # `rules` judges both runs. These two give one side its own `[schema]`: see `rules_by_side`.
+    own_rules: Rules | None = None  # the pull request's, for the candidate and its reruns
+    recorded_rules: Rules | None = None  # those that the baseline was recorded with
     branch: str = ""  # the baseline's branch, which the reports use as its name
     own_reruns: bool = False  # the caller made the reruns, so none is a copy of the baseline
     make_readable: Callable[[bytes], bytes] = bytes  # unpacks a run that this Python cannot

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, TypedDict
 
 from eval_report.base.errors import InputError, Locate, Where
 from eval_report.base.flags import REPEATS_FLAG
+from eval_report.base.schema import Misfit, Schema
 from eval_report.base.sentences import Text
 from eval_report.base.table import Table, empty_table
 
@@ -63,6 +64,7 @@ class Result(TypedDict, total=False):
     skipped: bool  # a skipped trial never passes either
     expected_failure: bool  # a skip that a test runner writes for a test known to fail
     cached: bool
+    misfits: list[str]  # the fields in which it does not fit `[schema]`
     retries: int  # if this result replaced an error, the number of the rerun that gave it
     scores: dict[str, float] | None  # finite, and only those that were measured
     trial: int | None
@@ -156,9 +158,11 @@ class Shard:
     origin: Origin = field(default_factory=Origin)
     scoring: Scoring = field(default_factory=Scoring)
     shown: Shown = field(default_factory=Shown)
-    # Only a user's own rows fill these two.
+    # Only a user's own rows fill the rest.
     table: Table = field(default_factory=empty_table)
     roles: Roles = field(default_factory=dict)
+    schema: Schema | None = None  # what it was held to
+    misfits: list[Misfit] = field(default_factory=list)
 
     @property
     def is_rows(self) -> bool:

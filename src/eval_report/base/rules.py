@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from eval_report.base.errors import Where
 from eval_report.base.results import Source
+from eval_report.base.schema import Schema
 
 Settings = dict[str, Any]  # one validated section of the rules file; decimals are Fractions
 
@@ -39,6 +40,7 @@ class Rules:
     scores: dict[str, Settings] = field(default_factory=dict)  # by name
     waivers: list[Waiver] = field(default_factory=list)
     fields: Settings = field(default_factory=dict)  # for the readers; --field overrides it
+    schema: Schema | None = None  # what a file of rows may hold; None if there is no such table
     run: Settings = field(default_factory=dict)  # for eval-gate; the gate only checks its keys
     former_ids: dict[str, list[str]] = field(default_factory=dict)  # an old ID to its current IDs
     source: Source | None = None

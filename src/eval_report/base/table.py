@@ -20,6 +20,7 @@ class Table:
     decimal_mark: str = "."
     path: str = ""  # where the rows are in a JSON file
     about: dict[str, str] = field(default_factory=dict)  # the file's keys outside its rows
+    other_lists: list[str] = field(default_factory=list)  # the paths of cases outside its rows
     known_texts: dict[str, list[str]] = field(default_factory=dict)  # the cache of `texts`
 
     def texts(self, name: str) -> list[str]:
@@ -28,6 +29,13 @@ class Table:
             convert = str.strip if self.delimiter else cell_text
             self.known_texts[name] = list(map(convert, self.columns[name]))
         return self.known_texts[name]
+
+    def item_texts(self, name: str) -> list[list[str]]:
+        """Return each row's values as text: every item's if the path has a `*`, and else one."""
+        if not is_list_path(name):
+            return [[text] for text in self.texts(name)]
+        cells = self.columns[name]
+        return [list(map(cell_text, cell if type(cell) is list else [cell])) for cell in cells]
 
     def values(self, name: str) -> set[str]:
         """Return the distinct values of a field, without blanks.
@@ -52,6 +60,11 @@ class Table:
 
     def cell_place(self, index: int, name: str) -> Where:
         return Where(path=name).within(self.where(index))
+
+
+def is_list_path(name: str) -> bool:
+    """Return whether a path stands for every item of a list, as `checks.*.pass` does."""
+    return "*" in name.split(".")[1:]
 
 
 def empty_table() -> Table:

@@ -17,17 +17,22 @@ from eval_report.verdict.records import Verdict
 
 
 def doubts_about_rows(verdict: Verdict) -> Iterator[Doubt]:
-    """Yield the other meanings that the tables' fields may have, unless the user settled them."""
+    """Yield the other meanings that the tables' fields may have, unless the user settled them.
+
+    A `[schema]` on both sides settles them all.
+    """
     comparison, fields = verdict.comparison, verdict.rules.fields
     runs = comparison.baseline.shards + comparison.candidate.shards + comparison.reruns
     shards = list({id(shard): shard for shard in runs if shard.is_rows}.values())
+    if all(shard.schema is not None for shard in shards):
+        return
     names = fields_to_doubt(shards, fields)
     lower_passes = any(threshold.better == "lower" for threshold in comparison.grading.thresholds)
     for name in names:
         yield from doubts_about_errors(name, shards, fields, lower_passes)
         if may_be_the_expected_answer(name, shards, fields):
             yield from doubts_about_expected_answer(name, comparison)
-    if shards and not (fields.get("passed") or fields.get("pass_when")):
+    if not (fields.get("passed") or fields.get("pass_when")):
         yield from doubts_about_pass_field(shards, verdict)
     if fields.get("grader") == []:  # the user has said that no field names the grader
         return

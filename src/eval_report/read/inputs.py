@@ -10,7 +10,7 @@ from eval_report.base.inputs import Inputs
 from eval_report.base.job import Job
 from eval_report.base.lookup import not_among
 from eval_report.base.results import Shard
-from eval_report.base.rules import Rules
+from eval_report.base.rules import Rules, Settings
 from eval_report.base.sentences import Text
 from eval_report.read.files.ids import assign_ids
 from eval_report.read.files.load import load
@@ -20,6 +20,7 @@ from eval_report.read.former_ids import find_former_ids, renamed_rules, renamed_
 from eval_report.read.native import load_suite
 from eval_report.read.rows.ask_id import check_shared_ids
 from eval_report.read.rows.interpret import interpret_tables
+from eval_report.read.rows.roles import MARK_ROLES
 from eval_report.read.rules_file import load_rules
 from eval_report.verdict.limits import gated_scores
 
@@ -100,7 +101,43 @@ def reading_for(job: Job, rules: Rules) -> Reading:
         fields=rules.fields,
         used_scores=deciding + gated_scores(rules),
         by_score=bool(deciding),
+        finds_roles=rules.schema is None,
+        sides=rules_by_side(job, rules),
     )
+
+
+def rules_by_side(job: Job, rules: Rules) -> dict[str, Rules]:
+    """Return the `[schema]` and the `[fields]` with which each side's files are read.
+
+    The baseline is held to the schema that it was recorded with, which may be none. The candidate
+    is held to the pull request's, or if that has none, to the one of the rules that judge.
+    """
+
+    def with_schema_of(other: Rules) -> Rules:
+        if other.schema is None:
+            return Rules(fields=rules.fields)
+        return Rules(fields=with_more_errors(rules.fields, other.fields), schema=other.schema)
+
+    has_own_schema = job.own_rules and job.own_rules.schema is not None
+    own = with_schema_of(job.own_rules if job.own_rules and has_own_schema else rules)
+    return {"baseline": with_schema_of(job.recorded_rules or rules), "candidate": own, "rerun": own}
+
+
+def with_more_errors(fields: Settings, other: Settings) -> Settings:
+    """Add to `[fields]` whatever another one says marks an error, a skip or a cached reply.
+
+    A schema may allow a value only because its own `[fields]` gives it that meaning. No other role
+    is taken over, so that a pull request cannot choose what passes or how cases are paired.
+    """
+
+    def joined(first: Settings, second: Settings, key: str) -> list[str]:
+        return list(dict.fromkeys(first.get(key, []) + second.get(key, [])))
+
+    merged = fields | {role: joined(fields, other, role) for role in MARK_ROLES if other.get(role)}
+    if more := other.get("error_when"):
+        known = fields.get("error_when", {})
+        merged["error_when"] = {name: joined(known, more, name) for name in known | more}
+    return merged
 
 
 def refuse_a_file_twice(job: Job) -> None:
@@ -154,6 +191,9 @@ def read_runs(paths: dict[str, list[str]], reading: Reading) -> list[list[Shard]
         formats = sorted({shard.source.format for shard in shards})
         if len(formats) > 1:
             errors.add(FORMATS_ARE_MIXED(names=formats), Where(file=", ".join(paths[role])))
+        if reading.schema_of(role) is not None and (others := not_among(formats, ["rows"])):
+            where = Where(file=", ".join(paths[role]))
+            raise InputError(SCHEMA_NEEDS_ROWS(format=others[0]), where)
         sides.append(shards)
     errors.raise_if_any()
     interpret_tables(reading)
@@ -163,6 +203,11 @@ def read_runs(paths: dict[str, list[str]], reading: Reading) -> list[list[Shard]
     return sides
 
 
+SCHEMA_NEEDS_ROWS = Text(
+    en="`[schema]` describes your own rows, and this file has the format {format}.\n"
+    "Remove that table from the rules.",
+    zh="`[schema]` 只用于自定义的结果行，而这个文件是 {format} 格式。\n请从规则中删除该表。",
+)
 FORMATS_ARE_MIXED = Text(
     en="The files of one side are in different formats: {names}.\nPass only the shards of one run.",
     zh="同一侧的文件格式不一致：{names}。\n请只传入同一次运行的分片。",

@@ -10,6 +10,7 @@ from eval_report.base.lookup import not_among
 from eval_report.base.numbers import number
 from eval_report.base.results import Source
 from eval_report.base.rules import LIMITS_ON_A_FIGURE, Allowance, Rules, Settings, Waiver
+from eval_report.base.schema import ANY, Schema
 from eval_report.base.sentences import Text
 from eval_report.read.files.load import load, parse_toml
 from eval_report.read.files.settings import (
@@ -30,7 +31,7 @@ from eval_report.read.files.settings import (
 from eval_report.read.files.typed import WANTED, wrong_value
 
 FIELD_ROLES = (
-    *("rows", "id", "input", "expected", "output", "reason", "error", "trial"),
+    *("rows", "id", "input", "expected", "output", "reason", "error", "skipped", "cached", "trial"),
     *("passed", "pass_when", "slice", "scores", "error_when", "grader", "ignore"),
 )
 
@@ -90,6 +91,7 @@ def rule_keys() -> dict[str, dict[str, Setting]]:
         "fields": dict.fromkeys(FIELD_ROLES, Setting(read=read_paths, wanted=WANTED["paths"]))
         | {"pass_when": Setting(read=read_values, wanted=WANTED["values"])}
         | {"error_when": Setting(read=read_values_by_field, wanted=WANTED["values by field"])},
+        "schema": {},  # its keys are the user's fields
         "run": {
             **dict.fromkeys(("command", "suite", "name", "baseline_branch"), string),
             "output": Setting(read=read_file_name, wanted=WANTED["file"]),
@@ -152,6 +154,9 @@ def read_rules(source: Source, data: bytes) -> Rules:
     for index, given in enumerate(group("waivers", [], "waivers")):
         with errors.gathering(Where(path=f"waivers[{index}]")):
             rules.waivers.append(Waiver(**read_table(given, keys["waivers"], keys["waivers"])))
+    if "schema" in top:
+        with errors.gathering(Where(path="schema")):
+            rules.schema = read_schema(group("schema", {}, "table"))
     errors.raise_if_any()
     return rules
 
@@ -165,6 +170,43 @@ MAY_CHANGE_REPLACES = Text(
     en="{keys} would have no effect beside `may_change`.\nKeep only `may_change`.",
     zh="设置了 `may_change` 后，{keys} 不起作用。\n请只保留 `may_change`。",
 )
+
+
+def read_schema(given: dict[str, Any], prefix: str = "") -> Schema:
+    """Read the lines of `[schema]`. A dotted path means the same with or without quotes."""
+    schema: Schema = {}
+    errors = InputError()
+    for key, value in given.items():
+        name = prefix + key.strip()
+        is_list = type(value) is list and all(type(item) in PLAIN_TYPES for item in value)
+        if value == ANY or is_list or are_bounds(value):
+            schema[name] = value
+        elif type(value) is dict and value and not NUMBER_TYPES & set(map(type, value.values())):
+            with errors.gathering():
+                schema |= read_schema(value, f"{name}.")
+        else:
+            errors.absorb(wrong_value(name, WANTED_IN_SCHEMA, value))
+    errors.raise_if_any()
+    return schema
+
+
+NUMBER_TYPES = {int, float}
+PLAIN_TYPES = {str, bool, *NUMBER_TYPES}
+WANTED_IN_SCHEMA = Text(
+    en='`"any"`, a list of values such as `["ok"]`, or bounds such as `{ min = 0, max = 1 }`',
+    zh=' `"any"`、取值列表（如 `["ok"]`）或上下限（如 `{ min = 0, max = 1 }`）',
+)
+
+
+def are_bounds(value: Any) -> bool:
+    """Return whether a value is a table of a `min`, a `max`, or both in the right order."""
+    if type(value) is not dict or not value or not_among(value, ("min", "max")):
+        return False
+    if not all(
+        type(bound) in NUMBER_TYPES and number(bound) is not None for bound in value.values()
+    ):
+        return False
+    return bool(value.get("min", -math.inf) <= value.get("max", math.inf))
 
 
 def check_score_keys(settings: Settings) -> None:

@@ -10,7 +10,9 @@ from eval_report.base.matching import plain_spelling
 from eval_report.base.numbers import exceeds
 from eval_report.base.results import ReaderNotice, graded, values_of
 from eval_report.base.rules import LIMITS_ON_A_FIGURE
-from eval_report.base.sentences import Phrase, Text
+from eval_report.base.schema import line_that_allows, line_that_makes_errors, merged_misfits
+from eval_report.base.sentences import Phrase, Quoted, Text
+from eval_report.base.text import one_line, shorten
 from eval_report.report.intervals import smallest_p_worse
 from eval_report.verdict.pairs import by_slice, count_outcomes, failing, regressed
 from eval_report.verdict.records import Comparison, Movement, Pair, Run, Verdict
@@ -29,6 +31,7 @@ class Notice(NamedTuple):
 def caveats(verdict: Verdict, job: Job) -> Iterator[Notice]:
     """Yield what someone who reads only the verdict might wrongly take to be fine."""
     cases, retries = verdict.cases, verdict.comparison.retries
+    yield from misfit_caveats(verdict, job)
     if retries.replaced:
         yield Notice("retried_errors", {"n": retries.replaced})
     if job.alone:
@@ -48,6 +51,48 @@ THERE_WAS_NO_BASELINE = Text(
     zh="本次运行单独判定，只检查关键用例和各项上下限。",
 )
 NO_CASE_IS_CRITICAL = Text(en="No case is critical.", zh="没有关键用例。")
+
+
+def misfit_caveats(verdict: Verdict, job: Job) -> Iterator[Notice]:
+    """Yield a caveat for each field that does not fit `[schema]`, with the lines that settle it."""
+    comparison = verdict.comparison
+    sides = {"candidate": comparison.candidate.shards + comparison.reruns}
+    if not job.alone:
+        sides["baseline"] = comparison.baseline.shards
+    error_when = (job.own_rules or verdict.rules).fields.get("error_when", {})
+    for role, shards in sides.items():
+        for misfit in merged_misfits(each for shard in shards for each in shard.misfits)[:10]:
+            allow, errors = line_that_allows(misfit), line_that_makes_errors(misfit, error_when)
+            values = [shorten(value, 60) for value in misfit.values]
+            found = {"field": misfit.name, "values": values, "n": len(misfit.rows)}
+            says = TRIALS_DO_NOT_FIT(
+                effect=EFFECT_OF_A_MISFIT[role](**found),
+                allow=Quoted(one_line(allow)),
+                errors=Quoted(one_line(errors)),
+            )
+            lines = {"schema_line": allow, "error_line": errors}
+            yield Notice("misfits", {"run": role, **found, **lines}, says)
+
+
+EFFECT_OF_A_MISFIT = {
+    "candidate": Text(
+        en="{field} is {values:few}, which `[schema]` does not allow. Trials that count as "
+        "failures for it: {n}.",
+        zh="{field} 的取值 {values:few} 不符合 `[schema]`，{n} 条结果因此按未通过计。",
+    ),
+    "baseline": Text(
+        en="In the baseline, {field} is {values:few}, which `[schema]` does not allow. Of those "
+        "trials ({n}), only the passes are compared.",
+        zh="基线中 {field} 的取值 {values:few} 不符合 `[schema]`，"
+        "这 {n} 条结果中只有通过的参与比较。",
+    ),
+}
+TRIALS_DO_NOT_FIT = Text(
+    en="{effect} To allow it, write {allow} in `[schema]`. If it marks an error, write {errors} in "
+    "`[fields]`.",
+    zh="{effect}要允许该取值，请在 `[schema]` 中写 {allow}；如果它表示出错，请在 `[fields]` 中写 "
+    "{errors}。",
+)
 
 
 def caveats_of_a_pass(verdict: Verdict) -> Iterator[Notice]:

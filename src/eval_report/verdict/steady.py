@@ -64,13 +64,15 @@ def steady_case(
     """Decide whether a steady case that failed is cleared, broken or still a suspect.
 
     Its reruns count only if the candidate's trials leave it a suspect. The first `retries` errors
-    among the reruns are ignored, and any later error counts as a failure.
+    among the reruns are ignored, and any later error counts as a failure. No rerun clears a case
+    whose trial did not fit `[schema]`.
     """
 
     def state_after(attempts: list[Result]) -> str:
         if any(attempt["passed"] for attempt in attempts):
             return "cleared"
-        return "broken" if len(attempts) >= failures else "suspect"
+        has_misfit = any("misfits" in trial for trial in trials)
+        return "broken" if has_misfit or len(attempts) >= failures else "suspect"
 
     if state_after(trials) != "suspect":
         reruns = []

@@ -7,7 +7,8 @@ from eval_report.base.errors import InputError, suggest
 from eval_report.base.job import Job
 from eval_report.base.numbers import number
 from eval_report.base.results import Shard
-from eval_report.base.rules import Settings
+from eval_report.base.rules import Rules, Settings
+from eval_report.base.schema import Schema
 from eval_report.base.sentences import Text
 
 
@@ -22,6 +23,8 @@ class Reading:
     fields: Settings
     used_scores: list[str]  # the scores that a limit, a pass mark or --scorer names
     by_score: bool  # the user has said that scores decide which trials pass
+    finds_roles: bool = True  # by the fields' names; not if the rules have a `[schema]`
+    sides: dict[str, Rules] = field(default_factory=dict)  # see `rules_by_side`
     tables: list[Shard] = field(default_factory=list)  # the files of rows read so far
     roles: dict[str, list[str]] | None = None  # the fields' roles in the first file of rows
     numbering: str = ""  # the field that numbers the rows, if their IDs are made from inputs
@@ -31,6 +34,14 @@ class Reading:
     # tells the tests apart, and the IDs that they were given.
     split_by: dict[str, str] = field(default_factory=dict)
     split_ids: dict[str, list[str]] = field(default_factory=dict)
+
+    def schema_of(self, role: str) -> Schema | None:
+        """Return the schema that holds the files of the baseline, the candidate or a rerun."""
+        return self.sides[role].schema if role in self.sides else None
+
+    def fields_of(self, role: str) -> Settings:
+        """Return the `[fields]` with which one side's files are read."""
+        return self.sides[role].fields if role in self.sides else self.fields
 
     def selection(self, role: str) -> dict[str, str]:
         """Return the conditions that select a side's rows. Reruns use the candidate's."""

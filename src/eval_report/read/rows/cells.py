@@ -8,7 +8,7 @@ from functools import cache
 
 from eval_report.base.numbers import number, plain_number
 from eval_report.base.results import Roles
-from eval_report.base.table import BLANKS, Table, is_blank
+from eval_report.base.table import BLANKS, Table, is_blank, is_list_path
 from eval_report.read.rows.field_names import has_usual_name, usual_name_rank
 
 # What a word in a pass field means. A "pass value" is a word that means pass or fail.
@@ -61,7 +61,7 @@ def column_outcomes(table: Table, name: str, pass_when: Sequence[str] = ()) -> l
     """Return each cell's outcome: "pass", "fail", "error", "skip", or None for an unknown word.
 
     If `pass_when` lists the passing values, any other value is a failure, unless it is blank or
-    says "error" or "skip".
+    says "error" or "skip". A path with `*` passes only if every item does, and there is one.
     """
     passing = set(map(normalized_cell, pass_when))
     meanings = set(map(OUTCOME_BY_WORD.get, passing)) & {"pass", "fail"}  # "false" also covers 0
@@ -74,7 +74,14 @@ def column_outcomes(table: Table, name: str, pass_when: Sequence[str] = ()) -> l
             return "error" if is_blank(value) else "fail"
         return OUTCOME_BY_WORD.get(value)
 
-    return list(map(cache(read_outcome), table.texts(name)))
+    outcome_of_text = cache(read_outcome)
+    if is_list_path(name):
+        found = ({*map(outcome_of_text, texts)} for texts in table.item_texts(name))
+        return [min(outcomes, key=WORST_OUTCOME_FIRST.index, default="error") for outcomes in found]
+    return list(map(outcome_of_text, table.texts(name)))
+
+
+WORST_OUTCOME_FIRST = [None, "fail", "error", "skip", "pass"]
 
 
 def holds_pass_values(table: Table, name: str) -> bool:

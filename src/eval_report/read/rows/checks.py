@@ -14,10 +14,16 @@ from eval_report.read.rows.shards import shards_of_role
 
 def check_named_values(reading: Reading) -> None:
     """Refuse an `error_when` field or a `pass_when` value that neither run has, as a typo."""
+    import difflib
+
     shards = [shard for shard in reading.tables if shard.source.role != "rerun"]
     job, first = reading.job, reading.tables[0].table
     for name in reading.fields.get("error_when", {}):
-        if job.baseline and not any(name in shard.table.columns for shard in shards):
+        if not job.baseline or any(name in shard.table.columns for shard in shards):
+            continue
+        # JSON has no header, so on a day with no error it may lack the key. Only a near miss of
+        # a key that it does have is then taken for a mistake.
+        if first.delimiter or difflib.get_close_matches(name, list(first.columns), cutoff=0.8):
             raise field_is_missing(first, name, "error_when")
     values = reading.fields.get("pass_when")
     has_other_formats = len(shards) < len(job.baseline + job.candidate)

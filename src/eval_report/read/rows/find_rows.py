@@ -10,6 +10,7 @@ from eval_report.base.flags import field_flag
 from eval_report.base.lookup import not_among
 from eval_report.base.score_names import words_of
 from eval_report.base.sentences import Text
+from eval_report.base.table import Table
 from eval_report.base.text import as_text
 from eval_report.read.files.load import FILE_IS_EMPTY
 from eval_report.read.files.reading import Reading
@@ -31,6 +32,7 @@ class RowContainer(NamedTuple):
     evidence: int  # one point if its rows name their cases, and one if they have a grade
     is_list: bool  # as opposed to an object that is keyed by ID
     has_input: bool
+    has_pass_field: bool
 
     @property
     def likelihood(self) -> tuple[int, bool]:
@@ -144,6 +146,36 @@ def holds_cases(container: RowContainer) -> bool:
     return container.has_input or words_of(container.path)[-1] in CASE_LISTS.split()
 
 
+def lists_of_cases_beside(top: Any, rows_path: str, table: Table) -> list[str]:
+    """Return the paths of the other places in a file that hold cases, as the table's rows do.
+
+    Their items have an input, or a name and a pass field, or else most of the rows' own fields. So
+    totals by slice, whose `passed` is a count, are not cases.
+    """
+    if not rows_path:
+        return []
+    kinds = {(name, type(cells[0])) for name, cells in table.columns.items() if cells}
+    kinds = {(name, kind) for name, kind in kinds if "." not in name}
+    paths = []
+    for place in find_containers(top, ""):
+        if place.path == "." or paths_overlap(rows_path, place.path):
+            continue
+        shared = kinds & {(name, type(cell)) for name, cell in place.rows[0].items()}
+        is_like_the_rows = len(shared) > max(1, len(kinds) / 2)
+        if place.has_input or (place.has_pass_field and place.evidence == 2) or is_like_the_rows:
+            paths.append(place.path)
+    return paths
+
+
+def paths_overlap(rows_path: str, path: str) -> bool:
+    """Return whether a path is the rows' own, or lies above or below it.
+
+    Where the rows are in a list's last item, the items before it are earlier runs, and count too.
+    """
+    keys = zip(rows_path.split("."), path.split("."), strict=False)
+    return all(wanted in (key, "*", "-1") for wanted, key in keys)
+
+
 def find_containers(value: Any, path: str) -> Iterator[RowContainer]:
     """Yield every place that could hold the rows: the value itself, and those nested in it."""
     rows = unpack_rows(value, guessing=True)
@@ -182,4 +214,5 @@ def assess_container(rows: list[Any], path: str) -> RowContainer:
         evidence=int(is_named) + int(has_pass_field or has_number),
         is_list=KEY not in sample,
         has_input=has_input,
+        has_pass_field=has_pass_field,
     )

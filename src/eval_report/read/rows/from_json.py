@@ -12,7 +12,7 @@ from eval_report.base.table import Table, cell_text
 from eval_report.read.files.load import Document, NonFinite
 from eval_report.read.files.reading import Reading
 from eval_report.read.files.typed import check_objects
-from eval_report.read.rows.find_rows import find_containers, find_rows
+from eval_report.read.rows.find_rows import find_containers, find_rows, lists_of_cases_beside
 from eval_report.read.rows.flatten import flatten_rows
 from eval_report.read.rows.json_paths import value_at
 from eval_report.read.rows.json_shapes import KEY, unpack_rows
@@ -29,7 +29,9 @@ def json_table(document: Document, reading: Reading) -> Table:
         raise InputError(ROWS_ARE_IN_ONE_PLACE())
     path = named[0] if named else find_rows(top, reading)
     if path and "*" in path.split("."):
-        return replace(table_of_groups(top, path, document), about=values_beside_rows(top))
+        table = table_of_groups(top, path, document)
+        other_lists = lists_of_cases_beside(top, path, table)
+        return replace(table, about=values_beside_rows(top), other_lists=other_lists)
     if path is None:  # a file of one line is one row
         return table_from_objects([top], document.line, document)
     rows = unpack_rows(value_at(top, path))
@@ -40,8 +42,10 @@ def json_table(document: Document, reading: Reading) -> Table:
     where = document.line if is_lines and not prefix else document.items_at(prefix)
     if rows and type(rows[0]) is dict and KEY in rows[0]:
         where = at_paths(document, [f"{prefix}.{row[KEY]}" for row in rows])
+    table = table_from_objects(rows, where, document)
     return replace(
-        table_from_objects(rows, where, document),
+        table,
+        other_lists=lists_of_cases_beside(top, prefix, table),
         path=prefix,
         about=values_beside_rows(top, prefix),
     )

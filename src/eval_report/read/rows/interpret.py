@@ -1,7 +1,7 @@
 """Turn files of rows into results, in two steps: read each table, then interpret them all."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from itertools import repeat
 from typing import Any
 
@@ -25,13 +25,21 @@ from eval_report.read.rows.outcomes import (
     add_errors_and_skips,
     add_pass_outcomes,
     add_ungraded_outcomes,
+    errors_in_fields,
     find_named_errors,
     named_error_texts,
     overridden_pass_fields,
     without_error_values,
 )
-from eval_report.read.rows.roles import find_roles, roles_for_later_files, with_aligned_names
+from eval_report.read.rows.roles import (
+    MARK_ROLES,
+    find_roles,
+    roles_for_later_files,
+    with_absent_fields,
+    with_aligned_names,
+)
 from eval_report.read.rows.run_settings import table_grader, table_setup
+from eval_report.read.rows.schema import find_misfits, refuse_runs_that_do_not_fit
 from eval_report.read.rows.scores import score_columns, scores_by_row
 from eval_report.read.rows.slices import slices_by_row
 from eval_report.read.rows.totals import leave_out_totals
@@ -46,7 +54,7 @@ def read_rows(document: Document, reading: Reading) -> Shard:
     if not table.size:
         raise InputError(FILE_IS_EMPTY())
     selection = reading.selection(document.source.role)
-    table = with_aligned_names(table, reading, selection)
+    table = with_aligned_names(table, reading, selection, document.source.role)
     if selection:
         check_selection(selection, table.columns)
         texts = {key: table.texts(key) for key in selection}
@@ -57,6 +65,7 @@ def read_rows(document: Document, reading: Reading) -> Shard:
         where=table.where,
         table=table,
         origin=Origin(selection=selection),
+        schema=reading.schema_of(document.source.role),
     )
     reading.tables.append(shard)
     return shard
@@ -73,24 +82,34 @@ def interpret_tables(reading: Reading) -> None:
             break
     errors.raise_if_any()
     if reading.tables:
+        refuse_runs_that_do_not_fit(reading)
         check_named_values(reading)
         refuse_lists_of_failures(reading.tables)
 
 
 def interpret_table(shard: Shard, reading: Reading) -> None:
     """Fill in a shard's IDs, results and settings from its table."""
-    fields = reading.fields
+    fields = reading.fields_of(shard.source.role)
+    shard.table = with_absent_fields(shard.table, reading, shard.source.role)
     roles, numbering = find_roles(shard.table, reading)
     if reading.roles is None:
-        reading.roles, reading.numbering = roles_for_later_files(roles, fields), numbering
+        reading.roles, reading.numbering = roles_for_later_files(roles, reading.fields), numbering
+    for role in MARK_ROLES:  # one side's own rules may name more of these
+        more = [name for name in fields.get(role, []) if name in shard.table.columns]
+        roles[role] = roles[role] + not_among(more, roles[role])
     shard.ids = ids_as_written(shard.table, roles)
 
     error_rows = find_named_errors(shard.table, fields.get("error_when", {}))
     named_errors = named_error_texts(shard.table, error_rows)
+    if shard.schema is not None:
+        errored = named_errors | errors_in_fields(shard.table, roles["error"])
+        shard.misfits = find_misfits(shard.table, shard.schema, errored)
+    # These rows cannot pass by a value that is unreadable, so such a value is not refused.
+    excused = {*named_errors, *(row for misfit in shard.misfits for row in misfit.rows)}
     table = shard.table = without_error_values(shard.table, error_rows)
-    scores, notices = score_columns(table, roles, reading)
+    scores, notices = score_columns(table, roles, reading, excused)
     shard.shown.notices += notices
-    shard.rows = table_rows(table, roles, scores, named_errors, reading)
+    shard.rows = table_rows(table, roles, scores, named_errors, excused, reading)
     shard.results = [row.result for row in shard.rows]
     shard.scoring.pass_fields = roles["passed"]
     shard.scoring.names = list(scores)
@@ -124,6 +143,7 @@ def table_rows(
     roles: Roles,
     scores: dict[str, list[Any]],
     named_errors: dict[int, str],
+    excused: Collection[int],
     reading: Reading,
 ) -> list[Row]:
     """Return a `Row` for each row of the table, with everything but its ID."""
@@ -146,7 +166,8 @@ def table_rows(
     fill("scores", scores_by_row(scores, table.size))
     add_errors_and_skips(results, table, roles)
     if roles["passed"]:
-        add_pass_outcomes(results, table, roles["passed"], reading.fields.get("pass_when", []))
+        pass_when = reading.fields.get("pass_when", [])
+        add_pass_outcomes(results, table, roles["passed"], pass_when, excused)
     add_ungraded_outcomes(results, table, overridden_pass_fields(table, reading))
     for index, error in named_errors.items():
         results[index].update(Result(passed=False, error=error))

@@ -1,6 +1,6 @@
 """Read which rows passed, failed, errored or were skipped."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import chain
 
@@ -25,15 +25,24 @@ from eval_report.read.rows.from_csv import refuse_misaligned_cells
 
 def add_errors_and_skips(results: list[Result], table: Table, roles: Roles) -> None:
     """Record in each result whether its row errored, was skipped, or came from a cache."""
-    for name in roles["error"]:
-        for result, text in zip(results, table.texts(name), strict=True):
-            if text.lower() not in NO_ERROR:
-                result["error"] = f"{name}: {text}" if text.lower() in ("true", "1") else text
+    for index, error in errors_in_fields(table, roles["error"]).items():
+        results[index]["error"] = error
     for role in ("skipped", "cached"):
         for name in roles[role]:
             for result, outcome in zip(results, column_outcomes(table, name), strict=True):
                 if outcome == "pass":
                     result[role] = True
+
+
+def errors_in_fields(table: Table, names: list[str]) -> dict[int, str]:
+    """Return the error that these error fields give each row that has one, by its index."""
+    return {
+        index: f"{name}: {text}" if text.lower() in ("true", "1") else text
+        for name in names
+        for index, texts in enumerate(table.item_texts(name))
+        for text in texts
+        if text.lower() not in NO_ERROR
+    }
 
 
 def find_named_errors(table: Table, error_when: dict[str, list[str]]) -> dict[str, list[int]]:
@@ -45,15 +54,19 @@ def find_named_errors(table: Table, error_when: dict[str, list[str]]) -> dict[st
     for name, listed_values in error_when.items():
         if name not in table.columns:
             continue
-        texts = table.texts(name)
+        cells = table.item_texts(name)
         normalized = {
             text: "" if is_blank(text) else normalized_cell(text)
-            for text in {*texts, *listed_values}
+            for text in {*chain(*cells), *listed_values}
         }
         patterns = [normalized[text] for text in listed_values]
         matches = matching(patterns, set(normalized.values()) - NO_ERROR)
         error_values = {*patterns, *chain(*matches.values())}
-        found[name] = [i for i, text in enumerate(texts) if normalized[text] in error_values]
+        found[name] = [
+            index
+            for index, texts in enumerate(cells)
+            if any(normalized[text] in error_values for text in texts)
+        ]
     return found
 
 
@@ -82,7 +95,7 @@ def without_error_values(table: Table, error_rows: dict[str, list[int]]) -> Tabl
 
 def overridden_pass_fields(table: Table, reading: Reading) -> list[str]:
     """Return the fields that look like pass fields, where the user said that scores decide."""
-    if not reading.by_score or reading.fields.get("passed"):
+    if not reading.by_score or reading.fields.get("passed") or not reading.finds_roles:
         return []
     names = usual_fields(table, "passed") + usual_fields(table, "maybe passed")
     names = not_among(names, reading.fields.get("ignore", []) + reading.used_scores)
@@ -101,12 +114,16 @@ def add_ungraded_outcomes(results: list[Result], table: Table, names: list[str])
 
 
 def add_pass_outcomes(
-    results: list[Result], table: Table, names: list[str], pass_when: Sequence[str]
+    results: list[Result],
+    table: Table,
+    names: list[str],
+    pass_when: Sequence[str],
+    excused: Collection[int] = (),
 ) -> None:
     """Record whether each row passed, which it does only if all of these fields say so.
 
-    An unknown word is refused, and so is a row that passed and also has an error. A skipped row is
-    neither a pass nor an error.
+    An unknown word is refused, unless its row is `excused`. So is a row that passed and also has an
+    error. A skipped row is neither a pass nor an error.
     """
     for result in results:
         result["passed"] = True
@@ -122,7 +139,7 @@ def add_pass_outcomes(
                 result.setdefault("error", f"{name}: {table.texts(name)[index] or 'null'}")
             elif outcome == "skip":
                 result["skipped"] = True
-            elif outcome is None:
+            elif outcome is None and index not in excused:
                 says = VALUE_IS_NOT_PASS_OR_FAIL(
                     found=table.texts(name)[index], flag=field_flag("pass_when", "VALUE")
                 )

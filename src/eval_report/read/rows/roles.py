@@ -26,36 +26,59 @@ from eval_report.read.rows.cells import (
     varies,
 )
 from eval_report.read.rows.field_names import UNNAMED, fields_with_roles, has_usual_name, plain_name
-from eval_report.read.rows.json_paths import value_at
+from eval_report.read.rows.json_paths import cells_at
 from eval_report.read.rows.pass_field import find_pass_field
 from eval_report.read.rows.questions import field_is_missing
+from eval_report.read.rows.schema import SchemaLines
 
 REASON_WORDS = ("reason", "reasoning", "rationale", "explanation", "justification", "理由", "原因")
 FIXED_ROLES = ("id", "input", "expected", "passed")  # every file must use the same fields
 OPTIONAL_ROLES = ("output", "reason", "error", "trial", "slice", "skipped", "cached")
+MARK_ROLES = ("error", "skipped", "cached")  # JSON often has these only in the rows that they mark
 
 
-def with_aligned_names(table: Table, reading: Reading, selection: Iterable[str]) -> Table:
+def with_aligned_names(
+    table: Table, reading: Reading, selection: Iterable[str], side: str = ""
+) -> Table:
     """Return the table with its fields spelt as the user or the first file spells them.
 
     It also gets a column for each path that the user named and that flattening did not reach, such
-    as `checks.0.f1`.
+    as `checks.0.f1`. `side` is the role of the table's file, such as baseline.
     """
-    named = [reading.fields[role] for role in reading.fields if role not in ("rows", "pass_when")]
+    fields = reading.fields_of(side)
+    named = [fields[role] for role in fields if role not in ("rows", "pass_when")]
     asked = [*chain(*named), *reading.used_scores, *selection]
     wanted = asked + (list(reading.tables[0].table.columns) if reading.tables else [])
     spellings = {plain_name(name): name for name in not_among(table.columns, set(wanted))}
-    renames, nested = {}, {}
+    renames = {}
     for name in not_among(dict.fromkeys(wanted), table.columns):
-        parent, _, rest = name.partition(".")
         if plain_name(name) in spellings:
             renames[spellings.pop(plain_name(name))] = name
-        elif rest and parent in table.columns and name in asked:
-            cells = [value_at(cell, rest) for cell in table.columns[parent]]
-            if any(cell is not None for cell in cells):
-                nested[name] = cells
-    renamed = {renames.get(name, name): cells for name, cells in table.columns.items()}
-    return replace(table, columns=renamed | nested)
+    columns = {renames.get(name, name): cells for name, cells in table.columns.items()}
+    for name in not_among([*asked, *(reading.schema_of(side) or {})], columns):
+        if (cells := cells_at(table, name)) is not None:
+            columns[name] = cells
+    return replace(table, columns=columns)
+
+
+def with_absent_fields(table: Table, reading: Reading, side: str) -> Table:
+    """Return the table with a blank column for each field that has a role, and that it lacks.
+
+    The field must be in a schema, or it may be a typing mistake. A file must still have the fields
+    that identify its cases, say whether they passed, or name the grader.
+    """
+    fields = reading.fields_of(side)
+    roles = [*OPTIONAL_ROLES, "expected", "error_when", "scores"]
+    if not_among(fields.get("id", []), ["#"]):
+        roles.append("input")
+    absent = not_among(chain(*(fields.get(role, []) for role in roles)), table.columns)
+    schemas = [SchemaLines(rules.schema) for rules in reading.sides.values() if rules.schema]
+    blanks = {
+        name: ["" if table.delimiter else None] * table.size
+        for name in not_among(absent, fields.get("id", []) + fields.get("passed", []))
+        if any(lines.allowed(name) is not None for lines in schemas)
+    }
+    return replace(table, columns=table.columns | blanks)
 
 
 def find_roles(table: Table, reading: Reading) -> tuple[Roles, str]:
@@ -63,12 +86,18 @@ def find_roles(table: Table, reading: Reading) -> tuple[Roles, str]:
 
     A role that the user or the first file has settled is kept. The others are looked for by their
     usual names, in an order that matters, since a field takes only the first role that fits.
+    Under a `[schema]`, none is looked for.
     """
     roles, numbering = settled_roles(table, reading), ""
 
     def free(role: str) -> Table:
         return unassigned_fields(role, table, roles, reading)
 
+    if not reading.finds_roles:
+        roles = {role: [] for role in (*FIXED_ROLES, *OPTIONAL_ROLES)} | roles
+        if "id" not in reading.fields:  # row numbers may still tell equal inputs apart
+            _, numbering = find_id(free("id"), roles, table)
+        return roles, numbering
     if "input" not in roles:
         roles["input"] = find_input(free("input"))
     if "id" not in roles:
@@ -110,7 +139,7 @@ def settled_roles(table: Table, reading: Reading) -> Roles:
         known = {*table.columns, "#"} if role == "id" else table.columns
         missing = not_among(settled[role], known)
         # JSON has no header, so a file in which no row has an error or a reason lacks that field.
-        may_be_unused = role in ("error", "reason") and not table.delimiter
+        may_be_unused = role in (*MARK_ROLES, "reason") and not table.delimiter
         if missing and (role in FIXED_ROLES or (is_first and not may_be_unused)):
             raise field_is_missing(table, missing[0], role)
         if present := not_among(settled[role], missing):

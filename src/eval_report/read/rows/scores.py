@@ -1,6 +1,9 @@
 """Read the scores of each row."""
 
+from collections.abc import Collection
+
 from eval_report.base.errors import InputError
+from eval_report.base.lookup import not_among
 from eval_report.base.results import ReaderNotice, Roles
 from eval_report.base.sentences import Text
 from eval_report.base.table import Table
@@ -11,13 +14,13 @@ from eval_report.read.rows.numbers import column_numbers, could_be_a_score
 
 
 def score_columns(
-    table: Table, roles: Roles, reading: Reading
+    table: Table, roles: Roles, reading: Reading, excused: Collection[int] = ()
 ) -> tuple[dict[str, list[float | None]], list[ReaderNotice]]:
     """Return the values of each score by its name, and a notice if any score was left out.
 
     The scores are the fields that the user lists, or else all the numeric fields with no other
     role. A cell that is not a number is refused if the rules or the flags name its score. Otherwise
-    that score is left out.
+    that score is left out. In an `excused` row, such a cell is just not measured.
     """
     used = {*reading.used_scores, *reading.fields.get("scores", [])}
     ignored = reading.fields.get("ignore", [])
@@ -35,6 +38,7 @@ def score_columns(
     scores, unreadable, errors = {}, [], InputError()
     for name in names:
         values, bad_rows = column_numbers(table, name)
+        bad_rows = not_among(bad_rows, excused)
         if not bad_rows:
             scores[name] = values
         elif name not in used:
