@@ -124,6 +124,7 @@ from itertools import (
     repeat,
     starmap,
 )
+from statistics import median
 from typing import Any, NamedTuple, TextIO, TypeVar, TypedDict
 
 
@@ -1717,104 +1718,87 @@ def matching_ids(rules: Rules, ids: Collection[str]) -> dict[str, list[str]]:
     }
 
 
-# === verdict/edits ================================================================================
-# Find and describe what differs between two versions of a case.
+# === verdict/judge_prompts ========================================================================
+# Refuse promptfoo runs whose judges were given different prompts.
 
 
-class Edit(NamedTuple):
-    """One edited part of a case, with its old and new text shortened for display."""
-
-    part: str  # input, expected or checks; or, where that is an object, the key that differs
-    old: str
-    new: str
-
-    def says(self, case_id: str) -> Phrase:
-        part = PARTS_OF_A_CASE.get(self.part, self.part)
-        return CASE_DIFFERS(id=case_id, part=part, old=self.old, new=self.new)
+# What a template's engine may add to a value or take from it: spaces, quotes and JSON's escapes.
+TEMPLATE_NOISE = re.compile(r'\\+[nrt]|[\s"\\]')
 
 
-PARTS_OF_A_CASE = {
-    "fingerprint": Text(en="the `fingerprint`", zh=" `fingerprint` "),
-    "input": Text(en="the input", zh="输入"),
-    "expected": Text(en="the expected answer", zh="期望答案"),
-    "checks": Text(
-        en="the rest (choices, assertions, thresholds or judge)",
-        zh="其他设置（选项、断言、阈值或裁判）",
-    ),
-}
-CASE_DIFFERS = Text(
-    en="In {id}, {part} was {old} and is now {new}.",
-    zh="{id} 的{part}原为 {old}，现为 {new}。",
-)
+def split_checks(row: Row) -> tuple[Any, dict[str, Any]]:
+    """Return a row's checks, and the judges' prompts that promptfoo's reader keeps beside them."""
+    if type(row.checks) is dict and row.checks.keys() == {"checks", "judge_prompts"}:
+        return row.checks["checks"], row.checks["judge_prompts"]
+    return row.checks, {}
 
 
-def edits_between(old: Row | None, new: Row | None) -> list[Edit]:
-    """Return up to three edits to a case, or none unless both runs have a row for it."""
-    if not (old and new):
-        return []
-    found = edits_in_value("input", old.input, new.input)
-    found += edits_in_value("expected", old.expected, new.expected)
-    return (found or edits_in_value("checks", old.checks, new.checks))[:3]
+def check_judge_prompts(baseline: Run, candidate: Run) -> None:
+    """Refuse the runs if an assertion that both have was judged under another `rubricPrompt`.
 
-
-def describe_edits(edited: list[str], baseline: Run, candidate: Run) -> list[Phrase]:
-    """Describe the first three edited cases, and say how to leave a field out of a case."""
-    lines, variables = [], []
-    for case_id in edited[:3]:
-        new = candidate.rows.get(case_id)
-        edits = edits_between(baseline.rows.get(case_id), new)
-        both_fingerprints = (run.fingerprints[case_id] for run in (baseline, candidate))
-        lines += [edit.says(case_id) for edit in edits or [Edit("fingerprint", *both_fingerprints)]]
-        variables += [edit.part for edit in edits if edit.part not in PARTS_OF_A_CASE]
-    source = candidate.shards[0].source
-    if variables and source.format == "promptfoo":
-        lines.append(
-            NAME_THE_VARS_THAT_COUNT(
-                names=list(dict.fromkeys(variables)), flag=field_flag("input", "NAME")
-            )
-        )
-    elif lines and source.format == "rows":
-        lines.append(
-            NAME_THE_FIELDS_THAT_COUNT(
-                input=field_flag("input", ""), expected=field_flag("expected", "")
-            )
-        )
-    return lines
-
-
-NAME_THE_VARS_THAT_COUNT = Text(
-    en="If {names} changes on every run, name only the vars that make the case: {flag}.",
-    zh="如果 {names} 每次运行都会变，请只列出决定用例内容的变量：{flag}。",
-)
-NAME_THE_FIELDS_THAT_COUNT = Text(
-    en="If that field is not part of the case, name another, or none: {input} or {expected}.",
-    zh="如果该字段不属于用例本身，请另行指定，或用 {input}、{expected} 关闭。",
-)
-
-
-def edits_in_value(name: str, old: Any, new: Any) -> list[Edit]:
-    """Return an edit for each key in which two objects differ.
-
-    Values that are not objects are compared whole, and give at most one edit, called `name`.
+    An edit to a prompt's file shows in every case that uses it. So a file counts as edited only if
+    no case shows the same text in both runs, and one odd answer cannot cause a refusal.
     """
-    parts = [(name, old, new)]
-    if type(old) is dict and type(new) is dict:
-        parts = [(key, old.get(key), new.get(key)) for key in old | new]
-    return [
-        Edit(part, *where_they_differ(as_text(before), as_text(after), 90))
-        for part, before, after in parts
-        if before != after
-    ]
+    if candidate.shards[0].source.format != "promptfoo":
+        return
+    changed = []
+    by_file: dict[str, dict[bool | None, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for case_id, new_row in candidate.rows.items():
+        if case_id not in baseline.rows:
+            continue
+        old_row = baseline.rows[case_id]
+        (_, old), (_, new) = split_checks(old_row), split_checks(new_row)
+        if not (old and new):
+            if (old or new) and old_row.expected == new_row.expected:  # the same assertions
+                changed.append(case_id)
+            continue
+        for key in old["templates"].keys() & new["templates"].keys():
+            template = new["templates"][key]
+            if old["templates"][key] != template:
+                changed.append(case_id)
+            elif "file://" in as_text(template):
+                by_file[as_text(template)][was_sent_the_same_prompt(key, old, new)].append(case_id)
+    for cases in by_file.values():
+        if not cases[True]:
+            changed += cases[False]
+    if changed:
+        raise InputError(JUDGE_PROMPT_CHANGED(ids=sorted(set(changed))), candidate.where)
 
 
-def edits_of(case_id: str, verdict: Verdict) -> list[Edit]:
-    """Return the edits to a case, from the runs' rows or else from the old and new suites."""
-    comparison = verdict.comparison
-    old, new = (run.rows.get(case_id) for run in (comparison.baseline, comparison.candidate))
-    if not (old and new) and case_id in comparison.base_cases:
-        cases = comparison.base_cases[case_id], comparison.suite.cases[case_id]
-        old, new = (Row(Result(), input=case.prompt, expected=case.expected) for case in cases)
-    return edits_between(old, new)
+JUDGE_PROMPT_CHANGED = Text(
+    en="The runs have different graders: the judge's prompt (`rubricPrompt`) changed for {ids}.\n"
+    "Run the baseline again with the new prompt, or restore the old one.",
+    zh="两次运行的评分器不同：这些用例的评委模型提示词（`rubricPrompt`）已被修改：{ids}。\n"
+    "请用新的提示词重新运行基线，或恢复原来的提示词。",
+)
+
+
+def was_sent_the_same_prompt(key: str, old: dict[str, Any], new: dict[str, Any]) -> bool | None:
+    """Return whether a judge got the same text in both runs, apart from the values filled in.
+
+    Return None if that cannot be told, as when the judge saw a transformed answer.
+    """
+    if key not in old["sent"] or key not in new["sent"]:
+        return None
+    prompts = [without_template_noise(side["sent"][key]) for side in (old, new)]
+    if prompts[0] == prompts[1]:
+        return True
+    differing = []
+    for name in old["filled_in"] | new["filled_in"]:
+        values = [without_template_noise(side["filled_in"].get(name, "")) for side in (old, new)]
+        if values[0] == values[1]:
+            continue
+        if name == "output" and not (values[0] in prompts[0] and values[1] in prompts[1]):
+            return None
+        differing += values
+    # Take both runs' values out of both prompts, since a short answer may be in the template too.
+    for value in sorted(differing, key=len, reverse=True):
+        prompts = [prompt.replace(value, "") for prompt in prompts]
+    return prompts[0] == prompts[1]
+
+
+def without_template_noise(value: Any) -> str:
+    return TEMPLATE_NOISE.sub("", as_text(value))
 
 
 # === verdict/pairs ================================================================================
@@ -2498,6 +2482,132 @@ def check_rule_names(
     errors.raise_if_any()
 
 
+# === verdict/edits ================================================================================
+# Find and describe what differs between two versions of a case.
+
+
+class Edit(NamedTuple):
+    """One edited part of a case, with its old and new text shortened for display."""
+
+    part: str  # input, expected or checks; or, where that is an object, the key that differs
+    old: str
+    new: str
+
+    def says(self, case_id: str) -> Phrase:
+        part = PARTS_OF_A_CASE.get(self.part, self.part)
+        return CASE_DIFFERS(id=case_id, part=part, old=self.old, new=self.new)
+
+
+PARTS_OF_A_CASE = {
+    "fingerprint": Text(en="the `fingerprint`", zh=" `fingerprint` "),
+    "input": Text(en="the input", zh="输入"),
+    "expected": Text(en="the expected answer", zh="期望答案"),
+    "checks": Text(
+        en="the rest (choices, assertions, thresholds or judge)",
+        zh="其他设置（选项、断言、阈值或裁判）",
+    ),
+}
+CASE_DIFFERS = Text(
+    en="In {id}, {part} was {old} and is now {new}.",
+    zh="{id} 的{part}原为 {old}，现为 {new}。",
+)
+
+
+def edits_between(old: Row | None, new: Row | None) -> list[Edit]:
+    """Return up to three edits to a case, or none unless both runs have a row for it."""
+    if not (old and new):
+        return []
+    found = edits_in_value("input", old.input, new.input)
+    found += edits_in_value("expected", old.expected, new.expected)
+    return (found or edits_in_value("checks", split_checks(old)[0], split_checks(new)[0]))[:3]
+
+
+def edited_cases(baseline: Run, candidate: Run) -> list[str]:
+    """Return the cases whose fingerprint changed.
+
+    A tool's case that differs only in no-break spaces is not edited. Its fingerprint does change,
+    because fingerprints are stored and must always be made in the same way.
+    """
+    edited = [
+        case_id
+        for case_id, fingerprint in candidate.fingerprints.items()
+        if baseline.fingerprints.get(case_id, fingerprint) != fingerprint
+    ]
+    if any(run.shards[0].source.format in ("native", "rows") for run in (baseline, candidate)):
+        return edited
+    return [
+        case_id
+        for case_id in edited
+        if with_plain_spaces(baseline.rows[case_id]) != with_plain_spaces(candidate.rows[case_id])
+    ]
+
+
+def with_plain_spaces(row: Row) -> str:
+    """Return all that a tool's fingerprint covers as JSON, with sorted keys and ordinary spaces."""
+    text = SORTED_JSON.encode([row.input, row.expected, split_checks(row)[0]])
+    return re.sub(r"\\u(00a0|202f)", " ", text)
+
+
+def describe_edits(edited: list[str], baseline: Run, candidate: Run) -> list[Phrase]:
+    """Describe the first three edited cases, and say how to leave a field out of a case."""
+    lines, variables = [], []
+    for case_id in edited[:3]:
+        new = candidate.rows.get(case_id)
+        edits = edits_between(baseline.rows.get(case_id), new)
+        both_fingerprints = (run.fingerprints[case_id] for run in (baseline, candidate))
+        lines += [edit.says(case_id) for edit in edits or [Edit("fingerprint", *both_fingerprints)]]
+        variables += [edit.part for edit in edits if edit.part not in PARTS_OF_A_CASE]
+    source = candidate.shards[0].source
+    if variables and source.format == "promptfoo":
+        lines.append(
+            NAME_THE_VARS_THAT_COUNT(
+                names=list(dict.fromkeys(variables)), flag=field_flag("input", "NAME")
+            )
+        )
+    elif lines and source.format == "rows":
+        lines.append(
+            NAME_THE_FIELDS_THAT_COUNT(
+                input=field_flag("input", ""), expected=field_flag("expected", "")
+            )
+        )
+    return lines
+
+
+NAME_THE_VARS_THAT_COUNT = Text(
+    en="If {names} changes on every run, name only the vars that make the case: {flag}.",
+    zh="如果 {names} 每次运行都会变，请只列出决定用例内容的变量：{flag}。",
+)
+NAME_THE_FIELDS_THAT_COUNT = Text(
+    en="If that field is not part of the case, name another, or none: {input} or {expected}.",
+    zh="如果该字段不属于用例本身，请另行指定，或用 {input}、{expected} 关闭。",
+)
+
+
+def edits_in_value(name: str, old: Any, new: Any) -> list[Edit]:
+    """Return an edit for each key in which two objects differ.
+
+    Values that are not objects are compared whole, and give at most one edit, called `name`.
+    """
+    parts = [(name, old, new)]
+    if type(old) is dict and type(new) is dict:
+        parts = [(key, old.get(key), new.get(key)) for key in old | new]
+    return [
+        Edit(part, *where_they_differ(as_text(before), as_text(after), 90))
+        for part, before, after in parts
+        if before != after
+    ]
+
+
+def edits_of(case_id: str, verdict: Verdict) -> list[Edit]:
+    """Return the edits to a case, from the runs' rows or else from the old and new suites."""
+    comparison = verdict.comparison
+    old, new = (run.rows.get(case_id) for run in (comparison.baseline, comparison.candidate))
+    if not (old and new) and case_id in comparison.base_cases:
+        cases = comparison.base_cases[case_id], comparison.suite.cases[case_id]
+        old, new = (Row(Result(), input=case.prompt, expected=case.expected) for case in cases)
+    return edits_between(old, new)
+
+
 # === verdict/pass_limits ==========================================================================
 # Check the limits on how many cases pass.
 
@@ -2810,6 +2920,213 @@ def steady_finding(steady: Steady) -> Finding:
     )
 
 
+# === verdict/runs =================================================================================
+# Join the baseline's or the candidate's files into one run.
+
+
+def join_run(role: str, shards: list[Shard], repeats: bool) -> Run:
+    """Join files into one run. The order of the files and of their rows does not matter.
+
+    The files are shards of one run. With `repeats`, a case may be in several of them, and each of
+    those adds to its trials.
+    """
+    if repeats and (len(shards) == 1 or share_a_case(shards)):
+        check_same_variant([shard for shard in shards if shard.is_rows])
+        trials = trials_of_repeats(shards)
+        name = shards[0].origin.run
+    else:
+        name = agreed_value(shards, "run", SHARDS_MUST_BE_OF_ONE_RUN(repeats=REPEATS_FLAG))
+        trials = trials_by_case(shards)
+    run = Run(
+        role=role,
+        name=run_name(name, shards[0]),
+        shards=shards,
+        trials=trials,
+        rows=rows_by_case(shards),
+        fingerprints=dict(values_of(shards, "fingerprint")),
+        errored=[case_id for case_id, _ in values_of(shards, "error")],
+        skipped=[case_id for case_id, _ in values_of(shards, "skipped")],
+    )
+    check_case_count(len(trials), run.where)
+    if run.result_count > len(trials):
+        check_trials(run)
+    return run
+
+
+SHARDS_MUST_BE_OF_ONE_RUN = Text(
+    en="Several files on one side must be shards of one run. If they are different runs, gate "
+    "each on its own. If they are repeats of one, add {repeats}.",
+    zh="同一侧的多个文件必须是同一次运行的分片。如果是不同的运行，请分别比较；"
+    "如果是同一配置的重复运行，请加上 {repeats}。",
+)
+
+
+def share_a_case(shards: list[Shard]) -> bool:
+    """Return whether any case is in more than one of the files."""
+    cases = [set(shard.ids) for shard in shards]
+    return len(set().union(*cases)) < sum(map(len, cases))
+
+
+def run_name(given: str | None, shard: Shard) -> str:
+    """Return the given name or else the file's name, followed by any selection of rows."""
+    name = given or os.path.splitext(os.path.basename(shard.source.path))[0]
+    selection = ", ".join(f"{key}={value}" for key, value in shard.origin.selection.items())
+    return f"{name} ({selection})" if selection else name
+
+
+def rows_by_case(shards: list[Shard]) -> dict[str, Row]:
+    """Return one row for each case, preferring that of a trial that did not error.
+
+    The row gets the slices of all the case's trials, since an errored trial may name none.
+    """
+    rows: dict[str, Row] = {}
+    for shard in shards:
+        for case_id, row in zip(shard.ids, shard.rows, strict=False):  # a native shard has none
+            earlier = rows.setdefault(case_id, row)
+            if earlier is row:
+                continue
+            rows[case_id] = earlier if row.result.get("error") else row
+            if (earlier.slice, earlier.tags) != (row.slice, row.tags):
+                first = earlier.slice or row.slice
+                names = dict.fromkeys((*earlier.tags, row.slice, *row.tags))
+                tags = [name for name in names if name and name != first]
+                rows[case_id] = replace(rows[case_id], slice=first, tags=tags)
+    return rows
+
+
+def trials_by_case(shards: list[Shard]) -> dict[str, list[Result]]:
+    """Return each case's trials in order. Refuse a trial that is missing or occurs twice."""
+    trials: dict[str, list[Result]] = {}
+    for shard in shards:
+        for case_id, result in zip(shard.ids, shard.results, strict=True):
+            trials.setdefault(case_id, []).append(result)
+    planned = {
+        case_id: row.planned_trials
+        for shard in shards
+        for case_id, row in zip(shard.ids, shard.rows, strict=False)
+        if row.planned_trials
+    }
+    has_one_trial_each = len(trials) == sum(len(shard.ids) for shard in shards)
+    if has_one_trial_each and not planned and not any(values_of(shards, "trial")):
+        return trials
+
+    numbers = {}
+    for case_id, results in trials.items():
+        results.sort(key=trial_number)
+        numbers[case_id] = list(map(trial_number, results))
+    # A case must have every trial that any other has, unless it asks for its found number of them.
+    usual = sorted(set().union(*(numbers[case_id] for case_id in not_among(numbers, planned))))
+    lost = {}
+    for case_id, found in numbers.items():
+        wanted = list(range(planned[case_id])) if case_id in planned else usual
+        if found != wanted:
+            lost[case_id] = not_among(wanted, found)
+    if lost:
+        refuse_repeated_trials(shards)
+        says = CASES_LACK_TRIALS(ids=list(lost), trials=next(iter(lost.values())))
+        raise InputError(says, Where(file=", ".join(shard.source.path for shard in shards)))
+    return trials
+
+
+CASES_LACK_TRIALS = Text(
+    en="Some cases lack trials that they should have: {ids}. The first lacks trial {trials}.\n"
+    "Run the missing trials.",
+    zh="部分用例缺少应有的试验：{ids}。其中第一个缺少试验 {trials}。\n请补跑缺失的试验。",
+)
+
+
+def trials_of_repeats(shards: list[Shard]) -> dict[str, list[Result]]:
+    """Return each case's trials from repeated runs, renumbered from 0.
+
+    A run may be one file or several shards. Either way every case must be in equally many files,
+    which shows a lost shard without knowing which files belong together.
+    """
+    runs = [trials_by_case([shard]) for shard in shards]
+    trials: dict[str, list[Result]] = {}
+    for run in runs:
+        for case_id, results in run.items():
+            trials.setdefault(case_id, []).extend(results)
+    files = Counter(case_id for run in runs for case_id in run)
+    most = max(files.values())
+    if short := [case_id for case_id, count in files.items() if count < most]:
+        # A file that stopped early has some of the cases of a file that has the missing one.
+        whole = next(run for run in runs if short[0] in run)
+        cut_short = [
+            shard.source.path
+            for shard, run in zip(shards, runs, strict=True)
+            if short[0] not in run and not whole.keys().isdisjoint(run)
+        ]
+        paths = cut_short or [shard.source.path for shard in shards]
+        says = REPEAT_LACKS_CASES(ids=short, n=files[short[0]], most=most)
+        raise InputError(says, Where(file=", ".join(paths)))
+    for results in trials.values():
+        for position, result in enumerate(results):
+            result["trial"] = position
+    return trials
+
+
+REPEAT_LACKS_CASES = Text(
+    en="A repeat lacks cases: {ids}. The first is in {n} of the files, and others are in {most}.\n"
+    "Check for a lost shard or a run that stopped early. Run that repeat again, or leave all of "
+    "its files out.",
+    zh="某次重复运行缺少用例：{ids}。其中第一个只在 {n} 个文件中出现，应为 {most} 个。\n"
+    "请检查是否漏了分片或运行中途停止，然后重新运行这一次，或去掉它的全部文件。",
+)
+
+
+def refuse_repeated_trials(shards: list[Shard]) -> None:
+    """Refuse files in which the same trial of the same case occurs twice."""
+    refuse_repeats(
+        (case_id, shard.results[index].get("trial") or 0, shard.where(index))
+        for shard in shards
+        for index, case_id in enumerate(shard.ids)
+    )
+
+
+def check_trials(run: Run) -> None:
+    """Refuse a case that has too many trials, or whose trials have different fingerprints."""
+    for case_id, results in run.trials.items():
+        if len(results) > MAX_TRIALS:
+            says = TOO_MANY_TRIALS(id=case_id, n=len(results), limit=MAX_TRIALS)
+            raise InputError(says, run.where)
+    for case_id, fingerprint in values_of(run.shards, "fingerprint"):
+        if fingerprint != run.fingerprints[case_id]:
+            raise InputError(TRIALS_DIFFER_IN_FINGERPRINT(id=case_id), run.where)
+
+
+TOO_MANY_TRIALS = Text(
+    en="{id} has {n} trials, over the limit of {limit}.\nRun fewer trials.",
+    zh="{id} 有 {n} 次试验，超过上限 {limit}。\n请减少试验次数。",
+)
+TRIALS_DIFFER_IN_FINGERPRINT = Text(
+    en="The trials of {id} have different fingerprints.\n"
+    "Run every trial on the same version of the case.",
+    zh="{id} 各次试验的指纹不一致。\n请用同一版本的用例运行所有试验。",
+)
+
+
+class RunCounts(NamedTuple):
+    """The counts of one run, over all of its cases."""
+
+    cases: int
+    trials: int  # of the case that has the most
+    results: int
+    passed: int
+    errors: int
+    skips: int
+
+
+def count_run(run: Run) -> RunCounts:
+    return RunCounts(
+        cases=len(run.trials),
+        trials=max(map(len, run.trials.values())),
+        results=run.result_count,
+        passed=sum([trial["passed"] for trials in run.trials.values() for trial in trials]),
+        errors=len(run.errored),
+        skips=len(run.skipped),
+    )
+
+
 # === verdict/changes ==============================================================================
 # Find the cases that were added, edited or retired, and check that the rules allow that.
 
@@ -2821,11 +3138,10 @@ def find_changes(suite: Suite, baseline: Run, candidate: Run, rules: Rules) -> C
     """
     added, missing = (not_among(suite.cases, run.trials) for run in (baseline, candidate))
     extra, gone = cases_outside(suite, candidate, missing), cases_outside(suite, baseline, added)
-    edited = [
-        case_id
-        for case_id, fingerprint in candidate.fingerprints.items()
-        if baseline.fingerprints.get(case_id, fingerprint) != fingerprint
-    ]
+    edited = edited_cases(baseline, candidate)
+    check_judge_prompts(baseline, candidate)
+    if added or missing or gone:
+        check_same_sample_filter(baseline, candidate)
 
     errors = InputError()
     if missing:
@@ -2850,6 +3166,25 @@ CASES_ARE_NOT_IN_SUITE = Text(
     en="Cases in the candidate but not in the suite ({n}): {ids}.\n"
     "Add them to the suite, or check their spelling.",
     zh="候选中有 {n} 个用例不在用例集里：{ids}。\n请把它们加入用例集，或检查 ID 拼写。",
+)
+
+
+def check_same_sample_filter(baseline: Run, candidate: Run) -> None:
+    """Refuse Inspect's runs if they were cut down by different options, or only one of them was."""
+    old, new = (
+        set().union(*(shard.origin.variant.get("sample filter", ()) for shard in run.shards))
+        for run in (baseline, candidate)
+    )
+    if old != new:
+        run, options = (baseline, old - new) if old - new else (candidate, new - old)
+        says = ONE_RUN_WAS_FILTERED(role=ROLE_NAMES[run.role], option=min(options))
+        raise InputError(says, run.where)
+
+
+ONE_RUN_WAS_FILTERED = Text(
+    en="Only the {role} was run with {option}, so the runs have different cases.\n"
+    "Run both in the same way.",
+    zh="只有{role}在运行时使用了 {option}，因此两次运行的用例不同。\n请用相同的参数运行两侧。",
 )
 
 
@@ -2953,192 +3288,6 @@ MOST_CASES_CHANGED = Text(
     zh="{total} 个用例中有 {n} 个被修改或下线，而 `may_change` 最多允许一半：{ids}。\n"
     "如果是有意为之，请接受此次改动，或重新录制基线。",
 )
-
-
-# === verdict/runs =================================================================================
-# Join the baseline's or the candidate's files into one run.
-
-
-def join_run(role: str, shards: list[Shard], repeats: bool) -> Run:
-    """Join files into one run. The order of the files and of their rows does not matter.
-
-    With `repeats`, each file is a whole run and adds trials. Otherwise each is a shard of one run.
-    """
-    if repeats:
-        check_same_variant([shard for shard in shards if shard.is_rows])
-        trials = trials_of_repeats(shards)
-        name = shards[0].origin.run
-    else:
-        name = agreed_value(shards, "run", SHARDS_MUST_BE_OF_ONE_RUN(repeats=REPEATS_FLAG))
-        trials = trials_by_case(shards)
-    run = Run(
-        role=role,
-        name=run_name(name, shards[0]),
-        shards=shards,
-        trials=trials,
-        rows=rows_by_case(shards),
-        fingerprints=dict(values_of(shards, "fingerprint")),
-        errored=[case_id for case_id, _ in values_of(shards, "error")],
-        skipped=[case_id for case_id, _ in values_of(shards, "skipped")],
-    )
-    check_case_count(len(trials), run.where)
-    if run.result_count > len(trials):
-        check_trials(run)
-    return run
-
-
-SHARDS_MUST_BE_OF_ONE_RUN = Text(
-    en="Several files on one side must be shards of one run. If they are different runs, gate "
-    "each on its own. If they are repeats of one, add {repeats}.",
-    zh="同一侧的多个文件必须是同一次运行的分片。如果是不同的运行，请分别比较；"
-    "如果是同一配置的重复运行，请加上 {repeats}。",
-)
-
-
-def run_name(given: str | None, shard: Shard) -> str:
-    """Return the given name or else the file's name, followed by any selection of rows."""
-    name = given or os.path.splitext(os.path.basename(shard.source.path))[0]
-    selection = ", ".join(f"{key}={value}" for key, value in shard.origin.selection.items())
-    return f"{name} ({selection})" if selection else name
-
-
-def rows_by_case(shards: list[Shard]) -> dict[str, Row]:
-    """Return one row for each case, preferring that of a trial that did not error.
-
-    The row gets the slices of all the case's trials, since an errored trial may name none.
-    """
-    rows: dict[str, Row] = {}
-    for shard in shards:
-        for case_id, row in zip(shard.ids, shard.rows, strict=False):  # a native shard has none
-            earlier = rows.setdefault(case_id, row)
-            if earlier is row:
-                continue
-            rows[case_id] = earlier if row.result.get("error") else row
-            if (earlier.slice, earlier.tags) != (row.slice, row.tags):
-                first = earlier.slice or row.slice
-                names = dict.fromkeys((*earlier.tags, row.slice, *row.tags))
-                tags = [name for name in names if name and name != first]
-                rows[case_id] = replace(rows[case_id], slice=first, tags=tags)
-    return rows
-
-
-def trials_by_case(shards: list[Shard]) -> dict[str, list[Result]]:
-    """Return each case's trials in order. Refuse a trial that is missing or occurs twice."""
-    trials: dict[str, list[Result]] = {}
-    for shard in shards:
-        for case_id, result in zip(shard.ids, shard.results, strict=True):
-            trials.setdefault(case_id, []).append(result)
-    planned = {
-        case_id: row.planned_trials
-        for shard in shards
-        for case_id, row in zip(shard.ids, shard.rows, strict=False)
-        if row.planned_trials
-    }
-    has_one_trial_each = len(trials) == sum(len(shard.ids) for shard in shards)
-    if has_one_trial_each and not planned and not any(values_of(shards, "trial")):
-        return trials
-
-    numbers = {}
-    for case_id, results in trials.items():
-        results.sort(key=trial_number)
-        numbers[case_id] = list(map(trial_number, results))
-    # A case must have every trial that any other has, unless it asks for its found number of them.
-    usual = sorted(set().union(*(numbers[case_id] for case_id in not_among(numbers, planned))))
-    lost = {}
-    for case_id, found in numbers.items():
-        wanted = list(range(planned[case_id])) if case_id in planned else usual
-        if found != wanted:
-            lost[case_id] = not_among(wanted, found)
-    if lost:
-        refuse_repeated_trials(shards)
-        says = CASES_LACK_TRIALS(ids=list(lost), trials=next(iter(lost.values())))
-        raise InputError(says, Where(file=", ".join(shard.source.path for shard in shards)))
-    return trials
-
-
-CASES_LACK_TRIALS = Text(
-    en="Some cases lack trials that they should have: {ids}. The first lacks trial {trials}.\n"
-    "Run the missing trials.",
-    zh="部分用例缺少应有的试验：{ids}。其中第一个缺少试验 {trials}。\n请补跑缺失的试验。",
-)
-
-
-def trials_of_repeats(shards: list[Shard]) -> dict[str, list[Result]]:
-    """Return each case's trials from files that are each a whole run, renumbered from 0."""
-    runs = [trials_by_case([shard]) for shard in shards]
-    trials: dict[str, list[Result]] = {}
-    for run in runs:
-        for case_id, results in run.items():
-            trials.setdefault(case_id, []).extend(results)
-    for shard, run in zip(shards, runs, strict=True):
-        if len(run) < len(trials):
-            says = REPEAT_LACKS_CASES(ids=not_among(trials, run), repeats=REPEATS_FLAG)
-            raise InputError(says, Where(file=shard.source.path))
-    for results in trials.values():
-        for position, result in enumerate(results):
-            result["trial"] = position
-    return trials
-
-
-REPEAT_LACKS_CASES = Text(
-    en="With {repeats} each file is a whole run, and this one lacks cases: {ids}.\n"
-    "Run it again to the end, or leave it out.",
-    zh="使用 {repeats} 时每个文件都应是完整的一次运行，而这个文件缺少用例：{ids}。\n"
-    "请重新完整运行，或不传入该文件。",
-)
-
-
-def refuse_repeated_trials(shards: list[Shard]) -> None:
-    """Refuse files in which the same trial of the same case occurs twice."""
-    refuse_repeats(
-        (case_id, shard.results[index].get("trial") or 0, shard.where(index))
-        for shard in shards
-        for index, case_id in enumerate(shard.ids)
-    )
-
-
-def check_trials(run: Run) -> None:
-    """Refuse a case that has too many trials, or whose trials have different fingerprints."""
-    for case_id, results in run.trials.items():
-        if len(results) > MAX_TRIALS:
-            says = TOO_MANY_TRIALS(id=case_id, n=len(results), limit=MAX_TRIALS)
-            raise InputError(says, run.where)
-    for case_id, fingerprint in values_of(run.shards, "fingerprint"):
-        if fingerprint != run.fingerprints[case_id]:
-            raise InputError(TRIALS_DIFFER_IN_FINGERPRINT(id=case_id), run.where)
-
-
-TOO_MANY_TRIALS = Text(
-    en="{id} has {n} trials, over the limit of {limit}.\nRun fewer trials.",
-    zh="{id} 有 {n} 次试验，超过上限 {limit}。\n请减少试验次数。",
-)
-TRIALS_DIFFER_IN_FINGERPRINT = Text(
-    en="The trials of {id} have different fingerprints.\n"
-    "Run every trial on the same version of the case.",
-    zh="{id} 各次试验的指纹不一致。\n请用同一版本的用例运行所有试验。",
-)
-
-
-class RunCounts(NamedTuple):
-    """The counts of one run, over all of its cases."""
-
-    cases: int
-    trials: int  # of the case that has the most
-    results: int
-    passed: int
-    errors: int
-    skips: int
-
-
-def count_run(run: Run) -> RunCounts:
-    return RunCounts(
-        cases=len(run.trials),
-        trials=max(map(len, run.trials.values())),
-        results=run.result_count,
-        passed=sum([trial["passed"] for trials in run.trials.values() for trial in trials]),
-        errors=len(run.errored),
-        skips=len(run.skipped),
-    )
 
 
 # === verdict/limits ===============================================================================
@@ -3346,116 +3495,6 @@ def count_used_reruns(verdict: Verdict) -> int:
     return used
 
 
-# === verdict/empty_pass ===========================================================================
-# Refuse a PASS that checked next to nothing.
-
-
-def refuse_an_empty_pass(verdict: Verdict) -> None:
-    """Refuse a PASS if the rules saw so little that they could hardly have blocked."""
-    baseline, rules = verdict.comparison.baseline, verdict.rules
-    for shard in baseline.shards:
-        if shard.origin.is_partial:
-            raise InputError(BASELINE_IS_PARTIAL(), Where(file=shard.source.path))
-    check_enough_were_compared(verdict)
-    if verdict.steady:
-        most_graded = max(pair.outcome.baseline_trials for pair in verdict.cases.paired)
-        check_steady_trials(most_graded, rules)
-    for finding in verdict.findings:
-        if finding.key in ("min", "max") and finding.slice is None:
-            check_bound_saw_enough(finding, verdict)
-    deciding = [threshold.score for threshold in verdict.comparison.grading.thresholds]
-    for name in deciding + gated_scores(rules):
-        check_one_scale(name, verdict.comparison)
-
-
-BASELINE_IS_PARTIAL = Text(
-    en="The runner marked the baseline as partial, so most cases may not be compared.\n"
-    "Run it again without `--tag`, `--limit` or `--only`.",
-    zh="基线被标记为部分运行，可能有很多用例没有参与比较。\n"
-    "请去掉 `--tag`、`--limit` 和 `--only` 后重新运行。",
-)
-
-
-def check_enough_were_compared(verdict: Verdict) -> None:
-    """Refuse a PASS if the baseline's errors and skips leave under half of the cases.
-
-    Errors and skips each have a limit, but can pass both limits and still add up to most of the
-    run. Rules that raise either limit above a half turn this check off.
-    """
-    cases, limits = verdict.cases, verdict.rules.cases
-    if 2 * len(cases.comparable) >= len(cases.counted):
-        return
-    if max(limits.get("max_error_rate", 0), limits["max_skip_rate"]) > 0.5:
-        return
-    usable = sum(
-        bool(graded(pair.baseline)) or any(trial.get("expected_failure") for trial in pair.baseline)
-        for pair in cases.counted
-    )
-    if 2 * usable < len(cases.counted):
-        says = TOO_FEW_CASES_WERE_COMPARED(n=len(cases.comparable), total=len(cases.counted))
-        raise InputError(says, verdict.comparison.baseline.where)
-
-
-TOO_FEW_CASES_WERE_COMPARED = Text(
-    en="The baseline's errors and skips leave only {n} of {total} cases to compare.\n"
-    "Run the baseline again. To allow this, raise `max_error_rate` or `max_skip_rate`.",
-    zh="除去基线中出错和被跳过的用例，{total} 个用例中只剩 {n} 个可以比较。\n"
-    "请重新运行基线；如果可以接受，请调高 `max_error_rate` 或 `max_skip_rate`。",
-)
-
-
-def check_bound_saw_enough(finding: Finding, verdict: Verdict) -> None:
-    """Refuse a PASS if a score's `min` or `max` saw under half of the cases.
-
-    `max_unscored` can allow that.
-    """
-    name = str(finding.name)
-    unscored = [unscored_trials(pair, name) for pair in verdict.cases.unwaived]
-    unseen = sum(
-        lost > 0 and not any(name in (trial.get("scores") or {}) for trial in pair.candidate)
-        for pair, lost in zip(verdict.cases.unwaived, unscored, strict=True)
-    )
-    allowed = verdict.rules.scores[name].get("max_unscored", 0)
-    if unseen > finding.judged and sum(unscored) > allowed:
-        says = BOUND_SAW_TOO_FEW(name=name, n=finding.judged, total=finding.judged + unseen)
-        raise InputError(says, verdict.rules.where("scores"))
-
-
-BOUND_SAW_TOO_FEW = Text(
-    en="The limit on {name} saw only {n} of {total} cases, since the others have no such score.\n"
-    "Score them, or say how many trials may lack it with `max_unscored`.",
-    zh="{total} 个用例中只有 {n} 个有分数 {name}，它的限制几乎没有起作用。\n"
-    "请补上分数，或用 `max_unscored` 指定允许多少次试验缺少该分数。",
-)
-
-
-def check_one_scale(name: str, comparison: Comparison) -> None:
-    """Refuse a PASS if a score seems to have changed its scale, as from 0.9 to 90.
-
-    Only files of rows are checked, since the user's own script chooses their scale.
-    """
-    shards = comparison.baseline.shards + comparison.candidate.shards
-    if not all(shard.is_rows for shard in shards):
-        return
-    old, new = (
-        [scores[name] for _, scores in values_of(run.shards, "scores") if name in scores]
-        for run in (comparison.baseline, comparison.candidate)
-    )
-    in_percent = {
-        name in shard.scoring.percentages for shard in shards if name in shard.scoring.names
-    }
-    if old and new and (len(in_percent) > 1 or (0 <= min(old) <= max(old) <= 1 < min(new))):
-        raise InputError(SCORE_CHANGED_ITS_SCALE(name=name), comparison.candidate.where)
-
-
-SCORE_CHANGED_ITS_SCALE = Text(
-    en="{name} seems to be on another scale than in the baseline, as with 0.9, 90 and 90%.\n"
-    "Write it in the same way in both runs, or record the baseline again.",
-    zh="{name} 的量纲似乎与基线不同（例如 0.9、90 和 90%）。\n"
-    "请在两次运行中使用同一种写法，或重新录制基线。",
-)
-
-
 # === verdict/scores ===============================================================================
 # Apply each score's limits, to all cases and within slices.
 
@@ -3496,14 +3535,18 @@ def judge_scores(cases: Populations, comparison: Comparison, rules: Rules) -> li
     findings = []
     for name in gated_scores(rules):
         limits = rules.scores[name]
+        paired, compared = cases.paired, paired_values.get(name)
+        if worse := edited_and_worse(name, cases, comparison, rules):
+            paired = paired + worse
+            compared = series_of(paired, comparison)[name]
         scope = Scope(
             section="scores",
             name=name,
             limits={"max_unscored": 0} | limits,
             cases=cases.unwaived,
-            paired=cases.paired,
+            paired=paired,
             values=unwaived_values.get(name),
-            paired_values=paired_values.get(name),
+            paired_values=compared,
         )
         found = check_limits(scope)
         unchecked = (limits.keys() & RULES.keys()) - {finding.key for finding in found}
@@ -3520,6 +3563,27 @@ def judge_scores(cases: Populations, comparison: Comparison, rules: Rules) -> li
         if "slices" in limits and not lost:
             findings += judge_score_by_slice(scope, cases, rules)
     return findings
+
+
+def edited_and_worse(
+    name: str, cases: Populations, comparison: Comparison, rules: Rules
+) -> list[Pair]:
+    """Return the edited cases in which a score got worse, if the rules have `may_change`.
+
+    They are compared as if unedited, so that an edit cannot hide a loss.
+    """
+    if not (rules.cases["may_change"] and comparison.changes.edited):
+        return []
+    for_the_worse = 1 if rules.scores[name].get("better") == "lower" else -1
+    worse = []
+    for pair in cases.unwaived:
+        if pair.outcome.change == "new" and graded(pair.baseline):
+            unedited = pair_of(pair.case, graded(pair.baseline), pair.candidate, is_new=False)
+            series = series_of([unedited], comparison).get(name)
+            moved = movement_of(series) if series else None
+            if moved and direction_of_change(moved) == for_the_worse:
+                worse.append(unedited)
+    return worse
 
 
 def judge_score_by_slice(scope: Scope, cases: Populations, rules: Rules) -> list[Finding]:
@@ -3696,6 +3760,69 @@ def strictest(sections: list[Settings]) -> Settings:
     return limits
 
 
+# === verdict/units ================================================================================
+# Refuse a PASS that rests on a score whose unit has changed since the baseline.
+
+
+def check_units(comparison: Comparison, rules: Rules) -> None:
+    """Refuse the runs if a score that decides, or that has a limit, plainly changed its unit."""
+    better = {name: rules.scores[name].get("better") for name in gated_scores(rules)}
+    better |= {threshold.score: threshold.better for threshold in comparison.grading.thresholds}
+    runs = comparison.baseline, comparison.candidate
+    tables = [shard for run in runs for shard in run.shards if shard.is_rows]
+    for name, direction in better.items():
+        old, new = (
+            [scores[name] for _, scores in values_of(run.shards, "scores") if name in scores]
+            for run in runs
+        )
+        if not (old and new):
+            continue
+        in_percent = {
+            name in shard.scoring.percentages for shard in tables if name in shard.scoring.names
+        }
+        if len(in_percent) > 1 or changed_its_unit(name, direction == "lower", old, new):
+            says = SCORE_CHANGED_ITS_SCALE(
+                name=name, old=f"{median(old):g}", new=f"{median(new):g}"
+            )
+            raise InputError(says, comparison.candidate.where)
+
+
+SCORE_CHANGED_ITS_SCALE = Text(
+    en="{name} seems to be on another scale than in the baseline: its median was {old} and is now "
+    "{new}.\n"
+    "Measure and write it in the same way in both runs (0.9, 90 and 90% are three ways). If the "
+    "change is real, record the baseline again.",
+    zh="{name} 的量纲似乎与基线不同：中位数原为 {old}，现为 {new}。\n"
+    "请在两次运行中使用相同的测量方式和写法（0.9、90 和 90% 是三种写法）；"
+    "如果变化属实，请重新记录基线。",
+)
+
+
+def changed_its_unit(name: str, lower_is_better: bool, old: list[float], new: list[float]) -> bool:
+    """Return whether a score improved in a way that only another unit explains.
+
+    A change for the worse is left to the limits, since it cannot earn a PASS.
+    """
+    if not lower_is_better:
+        return 0 <= min(old) <= max(old) <= 1 < min(new) or is_tenfold_and_past_1(old, new)
+    if measures_the_call(name):
+        return median(old) > 0 and 100 * median(new) <= median(old)
+    # A count of mistakes may well fall from 20 to 1, but it does not become a fraction.
+    is_a_share = max(new) <= 1 and any(0 < value < 1 for value in new)
+    return is_a_share and is_tenfold_and_past_1(new, old)
+
+
+def is_tenfold_and_past_1(small: list[float], large: list[float]) -> bool:
+    """Return whether the median of `large` is over 1, and at least ten times that of `small`.
+
+    Only values above 0 count, since 0 is the same in every unit.
+    """
+    small, large = ([value for value in values if value > 0] for values in (small, large))
+    if not (small and large):
+        return False
+    return median(large) > 1 and median(large) >= 10 * median(small)
+
+
 # === verdict/judge ================================================================================
 # Check every limit of the rules against a comparison.
 
@@ -3753,6 +3880,112 @@ NO_CASE_IS_LEFT = Text(
     "Run the baseline again, or remove waivers.",
     zh="没有可比较的用例：它们不是新用例、已被豁免，就是在基线中没有有效结果。\n"
     "请重新运行基线，或删除部分豁免。",
+)
+
+
+# === verdict/empty_pass ===========================================================================
+# Refuse a PASS that checked next to nothing.
+
+
+def refuse_an_empty_pass(verdict: Verdict) -> None:
+    """Refuse a PASS if the rules saw so little that they could hardly have blocked."""
+    baseline, rules = verdict.comparison.baseline, verdict.rules
+    for shard in baseline.shards:
+        if shard.origin.is_partial:
+            raise InputError(BASELINE_IS_PARTIAL(), Where(file=shard.source.path))
+    check_enough_were_compared(verdict)
+    check_baseline_was_not_cut_short(verdict)
+    if verdict.steady:
+        most_graded = max(pair.outcome.baseline_trials for pair in verdict.cases.paired)
+        check_steady_trials(most_graded, rules)
+    for finding in verdict.findings:
+        if finding.key in ("min", "max") and finding.slice is None:
+            check_bound_saw_enough(finding, verdict)
+    check_units(verdict.comparison, rules)
+
+
+BASELINE_IS_PARTIAL = Text(
+    en="The runner marked the baseline as partial, so most cases may not be compared.\n"
+    "Run it again without `--tag`, `--limit` or `--only`.",
+    zh="基线被标记为部分运行，可能有很多用例没有参与比较。\n"
+    "请去掉 `--tag`、`--limit` 和 `--only` 后重新运行。",
+)
+
+
+def check_enough_were_compared(verdict: Verdict) -> None:
+    """Refuse a PASS if the baseline's errors and skips leave under half of the cases.
+
+    Errors and skips each have a limit, but can pass both limits and still add up to most of the
+    run. Rules that raise either limit above a half turn this check off.
+    """
+    cases, limits = verdict.cases, verdict.rules.cases
+    if 2 * len(cases.comparable) >= len(cases.counted):
+        return
+    if max(limits.get("max_error_rate", 0), limits["max_skip_rate"]) > 0.5:
+        return
+    usable = sum(
+        bool(graded(pair.baseline)) or any(trial.get("expected_failure") for trial in pair.baseline)
+        for pair in cases.counted
+    )
+    if 2 * usable < len(cases.counted):
+        says = TOO_FEW_CASES_WERE_COMPARED(n=len(cases.comparable), total=len(cases.counted))
+        raise InputError(says, verdict.comparison.baseline.where)
+
+
+TOO_FEW_CASES_WERE_COMPARED = Text(
+    en="The baseline's errors and skips leave only {n} of {total} cases to compare.\n"
+    "Run the baseline again. To allow this, raise `max_error_rate` or `max_skip_rate`.",
+    zh="除去基线中出错和被跳过的用例，{total} 个用例中只剩 {n} 个可以比较。\n"
+    "请重新运行基线；如果可以接受，请调高 `max_error_rate` 或 `max_skip_rate`。",
+)
+
+
+def check_bound_saw_enough(finding: Finding, verdict: Verdict) -> None:
+    """Refuse a PASS if a score's `min` or `max` saw under half of the cases.
+
+    `max_unscored` can allow that.
+    """
+    name = str(finding.name)
+    unscored = [unscored_trials(pair, name) for pair in verdict.cases.unwaived]
+    unseen = sum(
+        lost > 0 and not any(name in (trial.get("scores") or {}) for trial in pair.candidate)
+        for pair, lost in zip(verdict.cases.unwaived, unscored, strict=True)
+    )
+    allowed = verdict.rules.scores[name].get("max_unscored", 0)
+    if unseen > finding.judged and sum(unscored) > allowed:
+        says = BOUND_SAW_TOO_FEW(name=name, n=finding.judged, total=finding.judged + unseen)
+        raise InputError(says, verdict.rules.where("scores"))
+
+
+BOUND_SAW_TOO_FEW = Text(
+    en="The limit on {name} saw only {n} of {total} cases, since the others have no such score.\n"
+    "Score them, or say how many trials may lack it with `max_unscored`.",
+    zh="{total} 个用例中只有 {n} 个有分数 {name}，它的限制几乎没有起作用。\n"
+    "请补上分数，或用 `max_unscored` 指定允许多少次试验缺少该分数。",
+)
+
+
+def check_baseline_was_not_cut_short(verdict: Verdict) -> None:
+    """Refuse a PASS under `may_change` if new cases outnumber the compared ones and mostly fail.
+
+    That is how a baseline that stopped early looks: its missing cases pass for new ones.
+    """
+    if not verdict.rules.cases["may_change"]:
+        return
+    new = [pair for pair in verdict.cases.unwaived if pair.outcome.change == "new"]
+    compared = len(verdict.cases.comparable)
+    if len(new) > compared and 2 * tally(new).candidate < len(new):
+        says = BASELINE_SEEMS_CUT_SHORT(n=len(new), compared=compared)
+        raise InputError(says, verdict.comparison.baseline.where)
+
+
+BASELINE_SEEMS_CUT_SHORT = Text(
+    en="The baseline may have been cut short: only {compared} cases can be compared, while {n} are "
+    "new and most of those fail.\n"
+    "Run the baseline again, to the end. If the cases really are new, accept the change, or record "
+    "a new baseline.",
+    zh="基线可能没有跑完：只有 {compared} 个用例可以比较，另有 {n} 个是新用例，且大多未通过。\n"
+    "请重新完整运行基线；如果这些用例确实是新增的，请接受此次改动，或重新记录基线。",
 )
 
 
@@ -7682,6 +7915,50 @@ def trial_numbers(table: Table, names: list[str]) -> list[int]:
     return [order[text] for text in texts]
 
 
+# === read/tools/promptfoo_judge ===================================================================
+# Finding the prompts that promptfoo gave to the judges of one result.
+
+
+def promptfoo_judge_prompts(row: Any, test: Any, variables: dict[str, Any]) -> dict[str, Any]:
+    """Return what verdict/judge_prompts.py compares, or nothing if no `rubricPrompt` is set.
+
+    `templates` has each assertion's `rubricPrompt`. `sent` has the text that its judge received,
+    which is the only trace of a file's content. `filled_in` has what a template may have quoted.
+    """
+    default = peek(test, "options.rubricPrompt")
+    templates = {
+        promptfoo_assertion_key(assertion, default): assertion.get("rubricPrompt") or default
+        for assertion in objects_below(test, "assert")
+    }
+    if not any(templates.values()):
+        return {}
+    sent = {}
+    for component in objects_below(row.get("gradingResult"), "componentResults"):
+        if text := peek(component, "metadata.renderedGradingPrompt"):
+            sent[promptfoo_assertion_key(component.get("assertion"), default)] = as_text(text)
+    filled_in = variables | {"output": peek(row, "response.output", "")}
+    return {"templates": templates, "sent": sent, "filled_in": filled_in}
+
+
+def promptfoo_assertion_key(assertion: Any, default_prompt: Any) -> str:
+    """Identify an assertion by its type and value, whatever prompt its judge has."""
+    value = peek(assertion, "value")
+    # While grading, promptfoo copies the prompt into an assertion that has no value.
+    if value == (peek(assertion, "rubricPrompt") or default_prompt):
+        value = None
+    return digest(peek(assertion, "type"), value)
+
+
+def objects_below(parent: Any, key: str) -> Iterator[dict[str, Any]]:
+    """Yield the objects in the list under a key, and those under the same key in each of them."""
+    children = peek(parent, key)
+    if type(children) is list:
+        for child in children:
+            if type(child) is dict:
+                yield child
+                yield from objects_below(child, key)
+
+
 # === read/tools/common ============================================================================
 # The steps that the readers of several tools share.
 
@@ -7773,14 +8050,19 @@ DEEPEVAL_REPEAT = re.compile(r"(?P<stem>.*)(?P<joint>[\[-])(?P<trial>\d{1,4})-(?
 
 
 def is_deepeval(top: dict[str, Any]) -> bool:
+    """Recognise a test run by keys that a script's own `testCases` would not have."""
     if top.keys() & {"testRunData", "testRunLink", "conversationalTestCases", "metricsScores"}:
         return True
     cases = top.get("testCases")
     if type(cases) is not list:
         return False
-    if not cases:
-        return True
-    return peek(cases[0], "success") is not None or bool(peek(cases[0], "classifications"))
+    for case in cases:
+        labels = peek(case, "classifications")
+        if type(labels) is list and any(peek(label, "name") for label in labels):
+            return True
+        if type(case) is dict and "metricsData" in case:
+            return True
+    return False
 
 
 def read_deepeval(document: Document, _: Reading) -> Shard:
@@ -8065,6 +8347,8 @@ def inspect_shard(document: Document, top: Any, samples: Iterable[Any], where: L
         origin=Origin(run=optional_value(top, "eval.model", STRING)),
         shown=Shown(metadata={"task": task}, setup=inspect_setup(top)),
     )
+    if document.source.role != "rerun" and (options := inspect_sample_filter(top)):
+        shard.origin.variant["sample filter"] = {options}
     # If a scorer gives a dict of values, an unscored sample has a single NaN under the scorer's
     # name. That name is not a score.
     dict_scorers = {name.partition(".")[0] for name in shard.scoring.names if "." in name}
@@ -8091,6 +8375,14 @@ EPOCHS_ARE_AVERAGED = Text(
     "task's reducer: {items}.",
     zh="门禁对同一样本的各轮结果取均值，因此总数会与任务所用的 reducer 不同：{items}。",
 )
+
+
+def inspect_sample_filter(top: Any) -> str | None:
+    """Return the option by which only some of the dataset's samples were run, or None."""
+    limit = peek(top, "eval.config.limit")
+    if limit:
+        return f"--limit {as_text(limit)}"
+    return "--sample-id" if peek(top, "eval.config.sample_id") else None
 
 
 def inspect_ids_are_positions(top: Any, sample_ids: set[str]) -> bool:
@@ -8482,12 +8774,13 @@ def promptfoo_row(inputs: list[str], ignored: list[str], row: Any) -> Row:
         (prompt,) = variables.values()
     else:
         prompt = variables or peek(row, "prompt.raw")
+    judge_prompts = promptfoo_judge_prompts(row, test, variables)
     return Row(
         result=result,
         name=None if is_position else name,
         input=question,
         expected="\n".join(expected) or None,
-        checks=checks,
+        checks={"checks": checks, "judge_prompts": judge_prompts} if judge_prompts else checks,
         tags=tags_in(test.get("metadata")),
         prompt=prompt,
         position=(
@@ -8721,11 +9014,26 @@ FILE_VARS_ARE_NOT_COMPARED = Text(
 # Reading the reports of pydantic-evals.
 
 
+# The keys of a case in a report. Every real one also has `task_duration` and `total_duration`.
+PYDANTIC_CASE_KEYS = {
+    "name", "inputs", "metadata", "expected_output", "output", "metrics", "attributes", "scores",
+    "labels", "assertions", "source_case_name", "evaluator_failures", "task_duration",
+}  # fmt: skip
+
+
 def is_pydantic_evals(top: dict[str, Any]) -> bool:
+    """Recognise a report by its first case, since a script's own may have `name` and `cases`."""
     if "name" not in top or type(top.get("cases")) is not list:
         return False
-    cases = top["cases"]
-    return not cases or type(peek(cases[0], "assertions")) is dict
+    if not top["cases"]:
+        return "failures" in top
+    case = top["cases"][0]
+    if type(peek(case, "assertions")) is not dict:
+        return False
+    if case.keys() >= {"task_duration", "total_duration"}:
+        return True
+    are_results = all(peek(item, "value") is not None for item in case["assertions"].values())
+    return are_results and case.keys() <= PYDANTIC_CASE_KEYS
 
 
 def read_pydantic_evals(document: Document, _: Reading) -> Shard:
@@ -8933,7 +9241,7 @@ def is_promptfoo_junit(root: Any, found: list[JunitTest]) -> bool:
 def find_testcases(parent: Any, suites: list[Any], found: list[JunitTest]) -> None:
     """Append every <testcase> below `parent` to `found`, with the suites around it.
 
-    Refuse a suite that failed outside its tests, or that counts tests but lists none.
+    Refuse a suite that failed outside its tests, or whose counts its tests do not bear out.
     """
     if parent.tag == "testsuite":
         suites = [*suites, parent]
@@ -8952,6 +9260,8 @@ def find_testcases(parent: Any, suites: list[Any], found: list[JunitTest]) -> No
         )
         if errors or failures or tests > skipped + disabled:
             raise InputError(SUITE_NEVER_RAN(name=parent.get("name") or f"<{parent.tag}>"))
+    else:
+        check_junit_counts(parent, [element for element, _ in found[before:]])
 
 
 SUITE_NEVER_RAN = Text(
@@ -8961,6 +9271,50 @@ SUITE_NEVER_RAN = Text(
     zh="这次运行没有跑完：测试套件 {name} 记录了错误或测试数，却没有任何用例。\n"
     "请排除使它无法运行的故障后重新运行。",
 )
+
+
+def check_junit_counts(suite: Any, testcases: list[Any]) -> None:
+    """Refuse a suite that counts more failures and errors, or more tests, than it lists.
+
+    Counting fewer is ordinary, since a rerun test is listed again and counted once.
+    """
+    errors, failures, tests, skipped, disabled = (
+        int(number(suite.get(count)) or 0)
+        for count in ("errors", "failures", "tests", "skipped", "disabled")
+    )
+    name = suite.get("name") or f"<{suite.tag}>"
+    if errors or failures:
+        shown = sum(map(junit_problem_count, testcases))
+        if errors + failures > shown:
+            raise InputError(SUITE_HIDES_FAILURES(name=name, n=errors + failures, shown=shown))
+    # pytest counts every subtest, and lists only the test around them. It names its host, as do
+    # most runners that write their report in one go, and so cannot lose a part of it.
+    names_its_host = any(inner.get("hostname") for inner in suite.iter("testsuite"))
+    if tests - skipped - disabled > len(testcases) and not names_its_host:
+        raise InputError(SUITE_LACKS_TESTS(name=name, n=tests, shown=len(testcases)))
+
+
+SUITE_HIDES_FAILURES = Text(
+    en="The test suite {name} counts {n} failures and errors, but its tests show {shown}.\n"
+    "Run it again, and check that each failed test gets a `<failure>` or an `<error>`.",
+    zh="测试套件 {name} 记录了 {n} 次失败或出错，但其中的用例只显示了 {shown} 次。\n"
+    "请重新运行，并确认每个未通过的用例都带有 `<failure>` 或 `<error>`。",
+)
+SUITE_LACKS_TESTS = Text(
+    en="The run did not finish: the test suite {name} counts {n} tests, and lists {shown}.\n"
+    "Run it again, to the end.",
+    zh="这次运行没有跑完：测试套件 {name} 记录了 {n} 个测试，却只列出 {shown} 个。\n"
+    "请重新完整运行一遍。",
+)
+
+
+def junit_problem_count(testcase: Any) -> int:
+    """Count a test's failures and errors, including those that Surefire keeps of its reruns."""
+    count: int = sum(child.tag.lower().endswith(("failure", "error")) for child in testcase)
+    if count:
+        return count
+    result = junit_result(testcase)  # some runners write only a `status`
+    return int(not (result["passed"] or result.get("skipped")))
 
 
 def junit_severity(result: Result) -> tuple[bool, bool, bool]:

@@ -6,7 +6,8 @@ from eval_report.base.lookup import not_among
 from eval_report.base.results import ROLE_NAMES, Suite
 from eval_report.base.rules import Rules
 from eval_report.base.sentences import Text
-from eval_report.verdict.edits import describe_edits
+from eval_report.verdict.edits import describe_edits, edited_cases
+from eval_report.verdict.judge_prompts import check_judge_prompts
 from eval_report.verdict.records import Changes, Run
 from eval_report.verdict.trust import was_made_from
 
@@ -18,11 +19,10 @@ def find_changes(suite: Suite, baseline: Run, candidate: Run, rules: Rules) -> C
     """
     added, missing = (not_among(suite.cases, run.trials) for run in (baseline, candidate))
     extra, gone = cases_outside(suite, candidate, missing), cases_outside(suite, baseline, added)
-    edited = [
-        case_id
-        for case_id, fingerprint in candidate.fingerprints.items()
-        if baseline.fingerprints.get(case_id, fingerprint) != fingerprint
-    ]
+    edited = edited_cases(baseline, candidate)
+    check_judge_prompts(baseline, candidate)
+    if added or missing or gone:
+        check_same_sample_filter(baseline, candidate)
 
     errors = InputError()
     if missing:
@@ -47,6 +47,25 @@ CASES_ARE_NOT_IN_SUITE = Text(
     en="Cases in the candidate but not in the suite ({n}): {ids}.\n"
     "Add them to the suite, or check their spelling.",
     zh="候选中有 {n} 个用例不在用例集里：{ids}。\n请把它们加入用例集，或检查 ID 拼写。",
+)
+
+
+def check_same_sample_filter(baseline: Run, candidate: Run) -> None:
+    """Refuse Inspect's runs if they were cut down by different options, or only one of them was."""
+    old, new = (
+        set().union(*(shard.origin.variant.get("sample filter", ()) for shard in run.shards))
+        for run in (baseline, candidate)
+    )
+    if old != new:
+        run, options = (baseline, old - new) if old - new else (candidate, new - old)
+        says = ONE_RUN_WAS_FILTERED(role=ROLE_NAMES[run.role], option=min(options))
+        raise InputError(says, run.where)
+
+
+ONE_RUN_WAS_FILTERED = Text(
+    en="Only the {role} was run with {option}, so the runs have different cases.\n"
+    "Run both in the same way.",
+    zh="只有{role}在运行时使用了 {option}，因此两次运行的用例不同。\n请用相同的参数运行两侧。",
 )
 
 

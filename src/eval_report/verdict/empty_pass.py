@@ -1,12 +1,13 @@
 """Refuse a PASS that checked next to nothing."""
 
 from eval_report.base.errors import InputError, Where
-from eval_report.base.results import graded, values_of
+from eval_report.base.results import graded
 from eval_report.base.sentences import Text
-from eval_report.verdict.limits import gated_scores
-from eval_report.verdict.records import Comparison, Finding, Verdict
+from eval_report.verdict.pairs import tally
+from eval_report.verdict.records import Finding, Verdict
 from eval_report.verdict.score_limits import unscored_trials
 from eval_report.verdict.steady import check_steady_trials
+from eval_report.verdict.units import check_units
 
 
 def refuse_an_empty_pass(verdict: Verdict) -> None:
@@ -16,15 +17,14 @@ def refuse_an_empty_pass(verdict: Verdict) -> None:
         if shard.origin.is_partial:
             raise InputError(BASELINE_IS_PARTIAL(), Where(file=shard.source.path))
     check_enough_were_compared(verdict)
+    check_baseline_was_not_cut_short(verdict)
     if verdict.steady:
         most_graded = max(pair.outcome.baseline_trials for pair in verdict.cases.paired)
         check_steady_trials(most_graded, rules)
     for finding in verdict.findings:
         if finding.key in ("min", "max") and finding.slice is None:
             check_bound_saw_enough(finding, verdict)
-    deciding = [threshold.score for threshold in verdict.comparison.grading.thresholds]
-    for name in deciding + gated_scores(rules):
-        check_one_scale(name, verdict.comparison)
+    check_units(verdict.comparison, rules)
 
 
 BASELINE_IS_PARTIAL = Text(
@@ -88,28 +88,25 @@ BOUND_SAW_TOO_FEW = Text(
 )
 
 
-def check_one_scale(name: str, comparison: Comparison) -> None:
-    """Refuse a PASS if a score seems to have changed its scale, as from 0.9 to 90.
+def check_baseline_was_not_cut_short(verdict: Verdict) -> None:
+    """Refuse a PASS under `may_change` if new cases outnumber the compared ones and mostly fail.
 
-    Only files of rows are checked, since the user's own script chooses their scale.
+    That is how a baseline that stopped early looks: its missing cases pass for new ones.
     """
-    shards = comparison.baseline.shards + comparison.candidate.shards
-    if not all(shard.is_rows for shard in shards):
+    if not verdict.rules.cases["may_change"]:
         return
-    old, new = (
-        [scores[name] for _, scores in values_of(run.shards, "scores") if name in scores]
-        for run in (comparison.baseline, comparison.candidate)
-    )
-    in_percent = {
-        name in shard.scoring.percentages for shard in shards if name in shard.scoring.names
-    }
-    if old and new and (len(in_percent) > 1 or (0 <= min(old) <= max(old) <= 1 < min(new))):
-        raise InputError(SCORE_CHANGED_ITS_SCALE(name=name), comparison.candidate.where)
+    new = [pair for pair in verdict.cases.unwaived if pair.outcome.change == "new"]
+    compared = len(verdict.cases.comparable)
+    if len(new) > compared and 2 * tally(new).candidate < len(new):
+        says = BASELINE_SEEMS_CUT_SHORT(n=len(new), compared=compared)
+        raise InputError(says, verdict.comparison.baseline.where)
 
 
-SCORE_CHANGED_ITS_SCALE = Text(
-    en="{name} seems to be on another scale than in the baseline, as with 0.9, 90 and 90%.\n"
-    "Write it in the same way in both runs, or record the baseline again.",
-    zh="{name} 的量纲似乎与基线不同（例如 0.9、90 和 90%）。\n"
-    "请在两次运行中使用同一种写法，或重新录制基线。",
+BASELINE_SEEMS_CUT_SHORT = Text(
+    en="The baseline may have been cut short: only {compared} cases can be compared, while {n} are "
+    "new and most of those fail.\n"
+    "Run the baseline again, to the end. If the cases really are new, accept the change, or record "
+    "a new baseline.",
+    zh="基线可能没有跑完：只有 {compared} 个用例可以比较，另有 {n} 个是新用例，且大多未通过。\n"
+    "请重新完整运行基线；如果这些用例确实是新增的，请接受此次改动，或重新记录基线。",
 )

@@ -1,6 +1,7 @@
 """Join the baseline's or the candidate's files into one run."""
 
 import os
+from collections import Counter
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -17,9 +18,10 @@ from eval_report.verdict.trust import agreed_value, check_same_variant
 def join_run(role: str, shards: list[Shard], repeats: bool) -> Run:
     """Join files into one run. The order of the files and of their rows does not matter.
 
-    With `repeats`, each file is a whole run and adds trials. Otherwise each is a shard of one run.
+    The files are shards of one run. With `repeats`, a case may be in several of them, and each of
+    those adds to its trials.
     """
-    if repeats:
+    if repeats and (len(shards) == 1 or share_a_case(shards)):
         check_same_variant([shard for shard in shards if shard.is_rows])
         trials = trials_of_repeats(shards)
         name = shards[0].origin.run
@@ -48,6 +50,12 @@ SHARDS_MUST_BE_OF_ONE_RUN = Text(
     zh="同一侧的多个文件必须是同一次运行的分片。如果是不同的运行，请分别比较；"
     "如果是同一配置的重复运行，请加上 {repeats}。",
 )
+
+
+def share_a_case(shards: list[Shard]) -> bool:
+    """Return whether any case is in more than one of the files."""
+    cases = [set(shard.ids) for shard in shards]
+    return len(set().union(*cases)) < sum(map(len, cases))
 
 
 def run_name(given: str | None, shard: Shard) -> str:
@@ -119,16 +127,29 @@ CASES_LACK_TRIALS = Text(
 
 
 def trials_of_repeats(shards: list[Shard]) -> dict[str, list[Result]]:
-    """Return each case's trials from files that are each a whole run, renumbered from 0."""
+    """Return each case's trials from repeated runs, renumbered from 0.
+
+    A run may be one file or several shards. Either way every case must be in equally many files,
+    which shows a lost shard without knowing which files belong together.
+    """
     runs = [trials_by_case([shard]) for shard in shards]
     trials: dict[str, list[Result]] = {}
     for run in runs:
         for case_id, results in run.items():
             trials.setdefault(case_id, []).extend(results)
-    for shard, run in zip(shards, runs, strict=True):
-        if len(run) < len(trials):
-            says = REPEAT_LACKS_CASES(ids=not_among(trials, run), repeats=REPEATS_FLAG)
-            raise InputError(says, Where(file=shard.source.path))
+    files = Counter(case_id for run in runs for case_id in run)
+    most = max(files.values())
+    if short := [case_id for case_id, count in files.items() if count < most]:
+        # A file that stopped early has some of the cases of a file that has the missing one.
+        whole = next(run for run in runs if short[0] in run)
+        cut_short = [
+            shard.source.path
+            for shard, run in zip(shards, runs, strict=True)
+            if short[0] not in run and not whole.keys().isdisjoint(run)
+        ]
+        paths = cut_short or [shard.source.path for shard in shards]
+        says = REPEAT_LACKS_CASES(ids=short, n=files[short[0]], most=most)
+        raise InputError(says, Where(file=", ".join(paths)))
     for results in trials.values():
         for position, result in enumerate(results):
             result["trial"] = position
@@ -136,10 +157,11 @@ def trials_of_repeats(shards: list[Shard]) -> dict[str, list[Result]]:
 
 
 REPEAT_LACKS_CASES = Text(
-    en="With {repeats} each file is a whole run, and this one lacks cases: {ids}.\n"
-    "Run it again to the end, or leave it out.",
-    zh="使用 {repeats} 时每个文件都应是完整的一次运行，而这个文件缺少用例：{ids}。\n"
-    "请重新完整运行，或不传入该文件。",
+    en="A repeat lacks cases: {ids}. The first is in {n} of the files, and others are in {most}.\n"
+    "Check for a lost shard or a run that stopped early. Run that repeat again, or leave all of "
+    "its files out.",
+    zh="某次重复运行缺少用例：{ids}。其中第一个只在 {n} 个文件中出现，应为 {most} 个。\n"
+    "请检查是否漏了分片或运行中途停止，然后重新运行这一次，或去掉它的全部文件。",
 )
 
 

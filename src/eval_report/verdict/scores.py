@@ -8,15 +8,15 @@ from typing import Any
 from eval_report.base.errors import NAME_MATCHES_NOTHING, InputError, suggest
 from eval_report.base.lookup import not_among
 from eval_report.base.matching import matching_slices
-from eval_report.base.results import score_names_in, values_of
+from eval_report.base.results import graded, score_names_in, values_of
 from eval_report.base.rules import Allowance, Rules
 from eval_report.base.score_names import measures_the_call
 from eval_report.base.sentences import Phrase, Text
 from eval_report.verdict.critical import slice_names
 from eval_report.verdict.limits import RULES, check_limits, gated_scores
-from eval_report.verdict.pairs import by_slice
-from eval_report.verdict.records import Comparison, Finding, Populations, Scope, Series
-from eval_report.verdict.series import series_of
+from eval_report.verdict.pairs import by_slice, pair_of
+from eval_report.verdict.records import Comparison, Finding, Pair, Populations, Scope, Series
+from eval_report.verdict.series import direction_of_change, movement_of, series_of
 
 
 def check_percentages(comparison: Comparison, rules: Rules) -> None:
@@ -55,14 +55,18 @@ def judge_scores(cases: Populations, comparison: Comparison, rules: Rules) -> li
     findings = []
     for name in gated_scores(rules):
         limits = rules.scores[name]
+        paired, compared = cases.paired, paired_values.get(name)
+        if worse := edited_and_worse(name, cases, comparison, rules):
+            paired = paired + worse
+            compared = series_of(paired, comparison)[name]
         scope = Scope(
             section="scores",
             name=name,
             limits={"max_unscored": 0} | limits,
             cases=cases.unwaived,
-            paired=cases.paired,
+            paired=paired,
             values=unwaived_values.get(name),
-            paired_values=paired_values.get(name),
+            paired_values=compared,
         )
         found = check_limits(scope)
         unchecked = (limits.keys() & RULES.keys()) - {finding.key for finding in found}
@@ -79,6 +83,27 @@ def judge_scores(cases: Populations, comparison: Comparison, rules: Rules) -> li
         if "slices" in limits and not lost:
             findings += judge_score_by_slice(scope, cases, rules)
     return findings
+
+
+def edited_and_worse(
+    name: str, cases: Populations, comparison: Comparison, rules: Rules
+) -> list[Pair]:
+    """Return the edited cases in which a score got worse, if the rules have `may_change`.
+
+    They are compared as if unedited, so that an edit cannot hide a loss.
+    """
+    if not (rules.cases["may_change"] and comparison.changes.edited):
+        return []
+    for_the_worse = 1 if rules.scores[name].get("better") == "lower" else -1
+    worse = []
+    for pair in cases.unwaived:
+        if pair.outcome.change == "new" and graded(pair.baseline):
+            unedited = pair_of(pair.case, graded(pair.baseline), pair.candidate, is_new=False)
+            series = series_of([unedited], comparison).get(name)
+            moved = movement_of(series) if series else None
+            if moved and direction_of_change(moved) == for_the_worse:
+                worse.append(unedited)
+    return worse
 
 
 def judge_score_by_slice(scope: Scope, cases: Populations, rules: Rules) -> list[Finding]:

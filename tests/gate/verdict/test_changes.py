@@ -145,7 +145,7 @@ class MayChange(RowsTest):
         return self.gate(suite(len(new.split())), *runs, rules)
 
     def test_added_cases_count_in_the_floors(self):
-        self.assertVerdict(self.compare(case_rows("11"), case_rows("1100000000"), rules=MAY_CHANGE))
+        self.assertVerdict(self.compare(case_rows("11"), case_rows("1100"), rules=MAY_CHANGE))
         for table_name, scope in (("overall", "overall"), ("slices.faq", "slices")):
             floor = f"[{table_name}]\nmin_pass_rate = 0.8\n"
             outcome = self.compare(case_rows("11"), case_rows("110"), rules=floor + MAY_CHANGE)
@@ -155,6 +155,26 @@ class MayChange(RowsTest):
                     case_rows("11"), case_rows("110"), rules=floor + "[cases]\nmax_new = 1"
                 )
             )
+
+    def test_a_baseline_that_seems_cut_short_gets_no_pass(self):
+        outcome = self.compare(case_rows("11"), case_rows("11001"), rules=MAY_CHANGE)
+        self.assertRefused(outcome, "cut short", "only 2 cases", "3 are new")
+        self.assertVerdict(self.compare(case_rows("11"), case_rows("110011"), rules=MAY_CHANGE))
+
+    def test_an_edit_cannot_hide_a_worse_score_and_earns_nothing_for_a_better_one(self):
+        def rows(edited, scores):
+            cases = zip(case_rows("111", edited), scores, strict=True)
+            return [case | {"s": score} for case, score in cases]
+
+        rules = MAY_CHANGE + '[scores.s]\nbetter = "higher"\nmax_worsening = 0.05'
+        old = rows(0, [0.5, 0.5, 0.5])
+        for scores, broken in (
+            ([0.1, 0.5, 0.5], ["scores.max_worsening"]),
+            ([1.0, 0.3, 0.5], ["scores.max_worsening"]),
+            ([0.45, 0.5, 0.5], []),
+        ):
+            with self.subTest(scores):
+                self.assertVerdict(self.compare(old, rows(1, scores), rules=rules), *broken)
 
     def test_an_edit_is_no_improvement_and_can_still_regress(self):
         outcome = self.compare(case_rows("0111"), case_rows("1011", edited=1), rules=MAY_CHANGE)

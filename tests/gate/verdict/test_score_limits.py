@@ -130,7 +130,7 @@ class Worsening(RuleTest):
         self.assertVerdict(outcome)
         self.assertEqual(outcome.notices["ungated_scores"]["names"], ["s"])
         self.assertIn("✗ worse", outcome.text("html"))
-        self.assertNotIn("ungated_scores", self.scores([1], [2]).notices)
+        self.assertNotIn("ungated_scores", self.scores([2], [3]).notices)
         self.assertNotIn("ungated_scores", self.gate(suite(1), scored(4), scored(4)).notices)
 
     def test_a_share_of_a_negative_baseline_is_of_its_size(self):
@@ -149,7 +149,7 @@ class Bounds(ScoreTest):
 
     def test_max_blocks_only_above_its_limit(self):
         for limit, broken in ((0.16, []), (0.15, []), (0.14, ["scores.max"])):
-            outcome = self.scores([9, 9], [0.1, 0.2], score_rules(f"max = {limit}", "lower"))
+            outcome = self.scores([0.9, 0.9], [0.1, 0.2], score_rules(f"max = {limit}", "lower"))
             self.assertVerdict(outcome, *broken)
 
     def test_a_bound_may_be_zero_or_negative(self):

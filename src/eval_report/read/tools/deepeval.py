@@ -43,14 +43,19 @@ DEEPEVAL_REPEAT = re.compile(r"(?P<stem>.*)(?P<joint>[\[-])(?P<trial>\d{1,4})-(?
 
 
 def is_deepeval(top: dict[str, Any]) -> bool:
+    """Recognise a test run by keys that a script's own `testCases` would not have."""
     if top.keys() & {"testRunData", "testRunLink", "conversationalTestCases", "metricsScores"}:
         return True
     cases = top.get("testCases")
     if type(cases) is not list:
         return False
-    if not cases:
-        return True
-    return peek(cases[0], "success") is not None or bool(peek(cases[0], "classifications"))
+    for case in cases:
+        labels = peek(case, "classifications")
+        if type(labels) is list and any(peek(label, "name") for label in labels):
+            return True
+        if type(case) is dict and "metricsData" in case:
+            return True
+    return False
 
 
 def read_deepeval(document: Document, _: Reading) -> Shard:

@@ -94,6 +94,8 @@ def inspect_shard(document: Document, top: Any, samples: Iterable[Any], where: L
         origin=Origin(run=optional_value(top, "eval.model", STRING)),
         shown=Shown(metadata={"task": task}, setup=inspect_setup(top)),
     )
+    if document.source.role != "rerun" and (options := inspect_sample_filter(top)):
+        shard.origin.variant["sample filter"] = {options}
     # If a scorer gives a dict of values, an unscored sample has a single NaN under the scorer's
     # name. That name is not a score.
     dict_scorers = {name.partition(".")[0] for name in shard.scoring.names if "." in name}
@@ -120,6 +122,14 @@ EPOCHS_ARE_AVERAGED = Text(
     "task's reducer: {items}.",
     zh="门禁对同一样本的各轮结果取均值，因此总数会与任务所用的 reducer 不同：{items}。",
 )
+
+
+def inspect_sample_filter(top: Any) -> str | None:
+    """Return the option by which only some of the dataset's samples were run, or None."""
+    limit = peek(top, "eval.config.limit")
+    if limit:
+        return f"--limit {as_text(limit)}"
+    return "--sample-id" if peek(top, "eval.config.sample_id") else None
 
 
 def inspect_ids_are_positions(top: Any, sample_ids: set[str]) -> bool:

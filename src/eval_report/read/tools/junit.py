@@ -134,7 +134,7 @@ def is_promptfoo_junit(root: Any, found: list[JunitTest]) -> bool:
 def find_testcases(parent: Any, suites: list[Any], found: list[JunitTest]) -> None:
     """Append every <testcase> below `parent` to `found`, with the suites around it.
 
-    Refuse a suite that failed outside its tests, or that counts tests but lists none.
+    Refuse a suite that failed outside its tests, or whose counts its tests do not bear out.
     """
     if parent.tag == "testsuite":
         suites = [*suites, parent]
@@ -153,6 +153,8 @@ def find_testcases(parent: Any, suites: list[Any], found: list[JunitTest]) -> No
         )
         if errors or failures or tests > skipped + disabled:
             raise InputError(SUITE_NEVER_RAN(name=parent.get("name") or f"<{parent.tag}>"))
+    else:
+        check_junit_counts(parent, [element for element, _ in found[before:]])
 
 
 SUITE_NEVER_RAN = Text(
@@ -162,6 +164,50 @@ SUITE_NEVER_RAN = Text(
     zh="这次运行没有跑完：测试套件 {name} 记录了错误或测试数，却没有任何用例。\n"
     "请排除使它无法运行的故障后重新运行。",
 )
+
+
+def check_junit_counts(suite: Any, testcases: list[Any]) -> None:
+    """Refuse a suite that counts more failures and errors, or more tests, than it lists.
+
+    Counting fewer is ordinary, since a rerun test is listed again and counted once.
+    """
+    errors, failures, tests, skipped, disabled = (
+        int(number(suite.get(count)) or 0)
+        for count in ("errors", "failures", "tests", "skipped", "disabled")
+    )
+    name = suite.get("name") or f"<{suite.tag}>"
+    if errors or failures:
+        shown = sum(map(junit_problem_count, testcases))
+        if errors + failures > shown:
+            raise InputError(SUITE_HIDES_FAILURES(name=name, n=errors + failures, shown=shown))
+    # pytest counts every subtest, and lists only the test around them. It names its host, as do
+    # most runners that write their report in one go, and so cannot lose a part of it.
+    names_its_host = any(inner.get("hostname") for inner in suite.iter("testsuite"))
+    if tests - skipped - disabled > len(testcases) and not names_its_host:
+        raise InputError(SUITE_LACKS_TESTS(name=name, n=tests, shown=len(testcases)))
+
+
+SUITE_HIDES_FAILURES = Text(
+    en="The test suite {name} counts {n} failures and errors, but its tests show {shown}.\n"
+    "Run it again, and check that each failed test gets a `<failure>` or an `<error>`.",
+    zh="测试套件 {name} 记录了 {n} 次失败或出错，但其中的用例只显示了 {shown} 次。\n"
+    "请重新运行，并确认每个未通过的用例都带有 `<failure>` 或 `<error>`。",
+)
+SUITE_LACKS_TESTS = Text(
+    en="The run did not finish: the test suite {name} counts {n} tests, and lists {shown}.\n"
+    "Run it again, to the end.",
+    zh="这次运行没有跑完：测试套件 {name} 记录了 {n} 个测试，却只列出 {shown} 个。\n"
+    "请重新完整运行一遍。",
+)
+
+
+def junit_problem_count(testcase: Any) -> int:
+    """Count a test's failures and errors, including those that Surefire keeps of its reruns."""
+    count: int = sum(child.tag.lower().endswith(("failure", "error")) for child in testcase)
+    if count:
+        return count
+    result = junit_result(testcase)  # some runners write only a `status`
+    return int(not (result["passed"] or result.get("skipped")))
 
 
 def junit_severity(result: Result) -> tuple[bool, bool, bool]:

@@ -35,6 +35,7 @@ from eval_report.read.files.typed import (
     required_value,
 )
 from eval_report.read.tools.common import RUN_IS_UNFINISHED, add_scores, shard_of, tags_in
+from eval_report.read.tools.promptfoo_judge import promptfoo_judge_prompts
 
 PROMPTFOO_POSITION = re.compile(r"Row #\d+")  # the description that it gives a test from a CSV file
 PROMPTFOO_ERROR_REASON = 2  # `failureReason` is 0 for a pass, 1 for a failed assertion
@@ -132,12 +133,13 @@ def promptfoo_row(inputs: list[str], ignored: list[str], row: Any) -> Row:
         (prompt,) = variables.values()
     else:
         prompt = variables or peek(row, "prompt.raw")
+    judge_prompts = promptfoo_judge_prompts(row, test, variables)
     return Row(
         result=result,
         name=None if is_position else name,
         input=question,
         expected="\n".join(expected) or None,
-        checks=checks,
+        checks={"checks": checks, "judge_prompts": judge_prompts} if judge_prompts else checks,
         tags=tags_in(test.get("metadata")),
         prompt=prompt,
         position=(

@@ -22,12 +22,26 @@ from eval_report.read.tools.common import (
     tags_in,
 )
 
+# The keys of a case in a report. Every real one also has `task_duration` and `total_duration`.
+PYDANTIC_CASE_KEYS = {
+    "name", "inputs", "metadata", "expected_output", "output", "metrics", "attributes", "scores",
+    "labels", "assertions", "source_case_name", "evaluator_failures", "task_duration",
+}  # fmt: skip
+
 
 def is_pydantic_evals(top: dict[str, Any]) -> bool:
+    """Recognise a report by its first case, since a script's own may have `name` and `cases`."""
     if "name" not in top or type(top.get("cases")) is not list:
         return False
-    cases = top["cases"]
-    return not cases or type(peek(cases[0], "assertions")) is dict
+    if not top["cases"]:
+        return "failures" in top
+    case = top["cases"][0]
+    if type(peek(case, "assertions")) is not dict:
+        return False
+    if case.keys() >= {"task_duration", "total_duration"}:
+        return True
+    are_results = all(peek(item, "value") is not None for item in case["assertions"].values())
+    return are_results and case.keys() <= PYDANTIC_CASE_KEYS
 
 
 def read_pydantic_evals(document: Document, _: Reading) -> Shard:
