@@ -11552,22 +11552,22 @@ VERDICT_WORDS = {
     "BLOCKED": Text(en="BLOCKED", zh="BLOCKED 已拦截"),
 }
 DETAILS = Text(en="Details", zh="详情")
-LIMIT = Text(en="Limit", zh="限制")
-OBSERVED = Text(en="Observed", zh="实际")
-ERROR_SAID = Text(en="Message", zh="错误信息")
-GRADER_SAID = Text(en="Grader", zh="评分理由")
-SLICE = Text(en="Slice", zh="切片")
+LIMIT = Text(en="Limit", zh="要求")
+OBSERVED = Text(en="Observed", zh="实际值")
+ERROR_SAID = Text(en="Error", zh="错误信息")
+GRADER_SAID = Text(en="Grader's reason", zh="评分理由")
+SLICE = Text(en="Slice", zh="分类")
 CASES = Text(en="Cases", zh="用例")
-INTERVAL_OF_CHANGE = Text(en="Change (95% interval)", zh="变化（95% 置信区间）")
+INTERVAL_OF_CHANGE = Text(en="95% interval for the change", zh="变化量的 95% 置信区间")
 RULE_HEADS = [Text(en="Result", zh="结果"), Text(en="Rule", zh="规则"), LIMIT, OBSERVED]
 PASSED = Text(en="Passed", zh="通过")
 WAIVED = Text(en="Waived", zh="已豁免")
-MORE_ARE_IN_JSON = Text(en="{n} more are in `report.json`.", zh="另有 {n} 项，见 `report.json`。")
+MORE_ARE_IN_JSON = Text(en="See `report.json` for {n} more.", zh="另有 {n} 项，见 `report.json`。")
 SECTIONS = {
     "setup": Text(en="What changed between the runs", zh="两次运行的配置差异"),
     "scores": Text(en="Scores", zh="分数"),
-    "slices": Text(en="Slices", zh="切片"),
-    "noise": Text(en="Change or noise?", zh="是真实变化还是随机波动？"),
+    "slices": Text(en="Slices", zh="分类"),
+    "noise": Text(en="Real change or noise?", zh="是真实变化还是随机波动？"),
 }
 
 
@@ -12355,7 +12355,7 @@ def unexplained_regressions(report: Report) -> list[Pair]:
 
 
 # === report/evidence ==============================================================================
-# Choose the trials and answers that best show what happened to a case.
+# Choose the trials, answers and scores that best show what the rules saw.
 
 
 def state_of(trial: Result) -> str:
@@ -12369,12 +12369,19 @@ def state_of(trial: Result) -> str:
 
 def side_state(trials: list[Result]) -> Phrase:
     """Describe how a case did in one run: its one trial's state, or how many trials passed."""
-    if len(trials) > 1:
-        return TRIALS_PASSED(k=sum(trial["passed"] for trial in trials), n=len(trials))
-    return STATES[state_of(trials[0]) if trials else "absent"]()
+    if len(trials) <= 1:
+        return STATES[state_of(trials[0]) if trials else "absent"]()
+    states = [state_of(trial) for trial in trials]
+    says = TRIALS_PASSED(k=states.count("passed"), n=len(trials))
+    for state, text in (("error", WITH_ERRORED_TRIALS), ("skipped", WITH_SKIPPED_TRIALS)):
+        if state in states:
+            says = text(says=says, n=states.count(state))
+    return says
 
 
-TRIALS_PASSED = Text(en="{k}/{n} passed", zh="通过 {k}/{n}")
+TRIALS_PASSED = Text(en="{k}/{n} passed", zh="共运行 {n} 次，通过 {k} 次")
+WITH_ERRORED_TRIALS = Text(en="{says}, {n} errored", zh="{says}，出错 {n} 次")
+WITH_SKIPPED_TRIALS = Text(en="{says}, {n} skipped", zh="{says}，跳过 {n} 次")
 STATES = {
     "passed": Text(en="✓ passed", zh="✓ 通过"),
     "failed": Text(en="✗ failed", zh="✗ 未通过"),
@@ -12388,16 +12395,58 @@ def representative_trials(pair: Pair) -> list[Result | None]:
     """Return the baseline's and the candidate's trial that best show the change.
 
     For an improvement, prefer a failure and then a pass. Otherwise prefer a pass and a failure.
+    A wrong answer always comes before an error, which would make a real fault look like an outage.
     """
+    pass_first = ("passed", "failed", "error", "skipped")
+    failure_first = ("failed", "error", "skipped", "passed")
 
-    def first(trials: list[Result], passed: bool) -> Result | None:
-        wanted = [trial for trial in trials if trial["passed"] == passed]
-        if wanted:
-            return wanted[0]
-        return trials[0] if trials else None
+    def first(trials: list[Result], order: tuple[str, ...]) -> Result | None:
+        return min(trials, key=lambda trial: order.index(state_of(trial)), default=None)
 
-    rose = pair.outcome.change == "improved"
-    return [first(pair.baseline, passed=not rose), first(pair.candidate, passed=rose)]
+    if pair.outcome.change == "improved":
+        return [first(pair.baseline, failure_first), first(pair.candidate, pass_first)]
+    return [first(pair.baseline, pass_first), first(pair.candidate, failure_first)]
+
+
+def wrong_answers(trials: list[Result]) -> list[Result]:
+    """Return the trials that were graded and failed."""
+    return [trial for trial in trials if state_of(trial) == "failed"]
+
+
+def reruns_of(report: Report, pair: Pair) -> list[Result]:
+    """Return the reruns that the steady rule counted for a case."""
+    steady = report.verdict.steady
+    if not steady or pair.case.id not in steady.failed:
+        return []
+    return steady.failed[pair.case.id].attempts[len(pair.candidate) :]
+
+
+def wrong_only_in_rerun(report: Report, pair: Pair) -> Result | None:
+    """Return a case's first wrong answer in a rerun, if the candidate itself gave none."""
+    in_reruns = wrong_answers(reruns_of(report, pair))
+    return in_reruns[0] if in_reruns and not wrong_answers(pair.candidate) else None
+
+
+def narrowed_scores(report: Report) -> set[str]:
+    """Return the scores whose limits leave out waived cases or the baseline's errors."""
+    verdict = report.verdict
+    if verdict.cases.paired is verdict.cases.counted:
+        return set()
+    return {str(finding.name) for finding in verdict.findings if finding.table == "scores"}
+
+
+def with_scores_as_judged(report: Report) -> Report:
+    """Return the report with each score that has a limit measured on the cases that it compares.
+
+    A reader then meets the same means in the verdict's reason and in the table of scores.
+    """
+    names = narrowed_scores(report) & report.scores.keys()
+    if not names:
+        return report
+    movements = score_movements(report.verdict.cases.paired, report.verdict.comparison)
+    judged = {name: moved for name, moved in movements.items() if name in names}
+    intervals = {name: change_interval(moved) for name, moved in judged.items()}
+    return report._replace(scores=report.scores | judged, intervals=report.intervals | intervals)
 
 
 def question_of(report: Report, case: Case, indent: int | None = None) -> list[tuple[Text, str]]:
@@ -12417,8 +12466,8 @@ def question_of(report: Report, case: Case, indent: int | None = None) -> list[t
     return [(title, as_text(value, indent)) for title, value in given if value is not None]
 
 
-PROMPT = Text(en="Prompt", zh="输入")
-EXPECTED = Text(en="Expected", zh="期望答案")
+PROMPT = Text(en="Input", zh="输入")
+EXPECTED = Text(en="Expected answer", zh="期望答案")
 
 
 def answer_of(trial: Result | None) -> str:
@@ -13378,7 +13427,7 @@ class MarkdownParts(NamedTuple):
 
 def markdown_parts(report: Report, brief: Brief, lang: str) -> MarkdownParts:
     """Write the blocks of the summary. eval-gate arranges them with blocks of its own."""
-    markdown = Markdown(lang)
+    markdown, report = Markdown(lang), with_scores_as_judged(report)
 
     def captioned(found: list[Fact]) -> list[Phrase]:
         return [CAPTION(label=fact.label, says=fact.says) for fact in found]
@@ -13427,8 +13476,8 @@ def markdown_details(markdown: Markdown, report: Report) -> Iterator[Md]:
 
 
 SCORE = Text(en="Score", zh="分数")
-ROSE = Text(en="Rose", zh="上升")
-FELL = Text(en="Fell", zh="下降")
+ROSE = Text(en="Cases that rose", zh="上升的用例")
+FELL = Text(en="Cases that fell", zh="下降的用例")
 
 
 def score_cells(report: Report, name: str) -> list[Any]:
@@ -13447,6 +13496,13 @@ def markdown_case(markdown: Markdown, report: Report, pair: Pair) -> Md:
         if text:
             blocks.append(markdown.block(shorten(text, 700)))
 
+    def add_side(side: Text | str, trials: list[Result], trial: Result | None, answer: str) -> None:
+        add(CAPTION(label=side, says=side_state(trials)), answer)
+        if trial and trial.get("error"):
+            add(ERROR_SAID, trial["error"])
+        elif trial and not trial["passed"] and trial.get("reason"):
+            add(GRADER_SAID, trial["reason"])
+
     for title, text in question_of(report, pair.case):
         if text != pair.case.id:
             add(title, text)
@@ -13454,13 +13510,14 @@ def markdown_case(markdown: Markdown, report: Report, pair: Pair) -> Md:
     old, new = zip(
         report.sides, (pair.baseline, pair.candidate), shown, excerpts(shown, 600), strict=True
     )
-    for side, trials, trial, answer in report.shown_sides(old, new):
-        add(CAPTION(label=side, says=side_state(trials)), answer)
-        if trial and trial.get("error"):
-            add(ERROR_SAID, trial["error"])
-        elif trial and not trial["passed"] and trial.get("reason"):
-            add(GRADER_SAID, trial["reason"])
+    for side in report.shown_sides(old, new):
+        add_side(*side)
+    if rerun := wrong_only_in_rerun(report, pair):
+        add_side(A_RERUN, [rerun], rerun, answer_of(rerun))
     return markdown.together(blocks)
+
+
+A_RERUN = Text(en="Rerun", zh="重跑")
 
 
 # === report/page/stylesheet =======================================================================
@@ -13627,6 +13684,7 @@ nav b { margin-left: .3rem; }
 .bar > span { flex: 0 0 4.8rem; }
 .bar > div { padding: 4px; }
 .narrowed { display: none; font-size: .88rem; }
+.narrowed a { display: inline-block; }
 .filters:has(:target:not(#show-all)) .narrowed { display: block; }
 .filters { margin-bottom: .4rem; }
 .filters:has(:target:not(.picks-any)) ~ .list > .case { display: none; }
@@ -13647,12 +13705,16 @@ nav b { margin-left: .3rem; }
 }
 .case > details > summary:focus-visible { border-radius: 8px; outline-offset: -2px; }
 .case > details > summary::-webkit-details-marker { display: none; }
-.case > details > summary::before { content: "▸" / ""; position: absolute; left: .75rem; }
-.case > details[open] > summary::before { content: "▾" / ""; }
+.case > details > summary::before {
+  content: var(--arrow, "▸") / "";
+  position: absolute;
+  left: .75rem;
+}
 .case > p > *, .case > details > summary > * { margin-right: .4rem; }
 .case > p > code, summary > code { font-weight: 700; }
-.case bdi { color: var(--dim); }
-.case > details[open] bdi { display: none; }
+.case bdi { display: var(--question, inline); color: var(--dim); }
+.case > p > i { color: var(--dim); font-size: .82rem; font-style: normal; }
+.case > p > i, .case small { display: inline-block; max-width: 100%; }
 .case > a { position: absolute; top: .3rem; right: .4rem; padding: .2rem .4rem; font-size: .85rem; }
 .tag {
   display: inline-block;
@@ -13663,7 +13725,10 @@ nav b { margin-left: .3rem; }
   font-size: .82rem;
 }
 .case.blame { border-left: 4px solid var(--bad); }
-.tag.broken, .tag.regressed { background: var(--bad-bg); color: var(--bad); }
+.tag.broken, .tag.regressed, .tag.always, .tag.sometimes {
+  background: var(--bad-bg);
+  color: var(--bad);
+}
 .tag.suspect, .tag.flaky, .tag.error, .tag.marked {
   background: var(--warn-bg);
   color: var(--warn);
@@ -13675,9 +13740,17 @@ nav b { margin-left: .3rem; }
 .case:target { outline: 2px solid var(--link); }
 .case:has(:target) { outline: 2px solid var(--link); }
 
-/* Current browsers open it themselves. This holds it open in WebKit, for its older versions. */
-@supports not (overflow-anchor: auto) {
-  .case > details:has(:target)::details-content { content-visibility: visible; }
+/* An open case shows its body, and so drops the question from its line. Print and links open a
+   case by setting the same three variables. */
+.case > details[open] { --body: visible; --question: none; --arrow: "▾"; }
+.case > details::details-content { content-visibility: var(--body, hidden); }
+
+/* A browser opens the case that a link leads to, but Chromium does not on a reload. A paused
+   animation holds the case open, and ends once it is really open, so that it can be closed. */
+@supports selector(::details-content) {
+  @keyframes held-open { from, to { --body: visible; --question: none; --arrow: "▾"; } }
+  .case > details:has(:target) { animation: held-open 1ms paused; }
+  .case > details[open]:has(:target) { animation-play-state: running; }
 }
 
 /* A case's body */
@@ -13688,7 +13761,7 @@ nav b { margin-left: .3rem; }
   padding: 0 .8rem .8rem;
 }
 .given, .attempts, .side:not(.side + .side):last-child { grid-column: 1 / -1; }
-.given { display: grid; grid-template-columns: 5.2rem minmax(0, 1fr); align-items: baseline; }
+.given { display: grid; grid-template-columns: 9rem minmax(0, 1fr); align-items: baseline; }
 .attempts { padding: .4rem .7rem; border-radius: 6px; background: var(--page); }
 .side h3.good { color: var(--good); }
 .side h3.bad { color: var(--bad); }
@@ -13717,7 +13790,7 @@ nav b { margin-left: .3rem; }
   .bar > span { flex-basis: auto; }
   .bar > div { max-width: 100%; }
   nav a { max-width: 100%; scroll-margin-top: 10rem; }
-  .case bdi { display: block; }
+  .case bdi { display: var(--question, block); }
 }
 
 /* Print: of the filters only those in force, and cases opened, but for a long list's unchanged. */
@@ -13731,10 +13804,12 @@ nav b { margin-left: .3rem; }
   tr, .score, .case > p { break-inside: avoid; }
   h2, h3, h4, summary, .filters { break-after: avoid; }
   #rules::details-content, .fold::details-content { content-visibility: visible; }
-  .few details::details-content { content-visibility: visible; }
-  .filters:has(.few:target) ~ .list details::details-content { content-visibility: visible; }
   @supports not selector(::details-content) { .fold:not([open]) { display: none; } }
-  .case:not(.passing, .failing) > details::details-content { content-visibility: visible; }
+  @supports selector(::details-content) {
+    .few > .case > details,
+    .filters:has(.few:target) ~ .list > .case > details,
+    .case:not(.passing, .failing) > details { --body: visible; --question: none; --arrow: "▾"; }
+  }
 }
 """
 
@@ -13901,7 +13976,8 @@ def list_cases(report: Report, max_cases: int) -> Listing:
     Each status, broken rule and score has a queue of cases. The queues take turns at first, so that
     in a large run a long queue cannot crowd out the others.
     """
-    groups, named = group_by_outcome(report.pairs), ids_by_status(report)
+    compared = pairs_as_compared(report)
+    groups, named = group_by_outcome(compared), ids_by_status(report)
     found = {status: by_id(pairs[:max_cases]) for status, pairs in groups.items()}
     ids = {status: list(islice(members, max_cases)) for status, members in (found | named).items()}
     blamed, *changed, still_failing, still_passing = (ids[status] for status in CASE_STATUSES)
@@ -13920,7 +13996,7 @@ def list_cases(report: Report, max_cases: int) -> Listing:
     in_full = first_distinct(max_in_full, round_robin(queues, 15), *rest)
 
     known = dict(chain.from_iterable(members.items() for members in found.values()))
-    known |= by_id(pairs_with(not_among(chosen, known), report.pairs))
+    known |= by_id(pairs_with(not_among(chosen, known), compared))
     pairs = {case_id: known[case_id] for case_id in chain(*in_order, chosen) if case_id in chosen}
     statuses = {case_id: outcome_statuses(pair.outcome) for case_id, pair in pairs.items()}
     same_views = {}
@@ -13939,11 +14015,11 @@ def list_cases(report: Report, max_cases: int) -> Listing:
 
 
 STEADY_STATES = {
-    "broken": Text(en="Broken", zh="确认失效"),
-    "suspect": Text(en="Suspect", zh="疑似失效"),
-    "cleared": Text(en="Cleared", zh="已排除嫌疑"),
+    "broken": Text(en="Broken", zh="重跑后仍失败"),
+    "suspect": Text(en="Suspect", zh="待重跑确认"),
+    "cleared": Text(en="Cleared", zh="偶发失败"),
 }
-TO_BLAME = Text(en="To blame", zh="导致拦截")
+TO_BLAME = Text(en="Blocking", zh="导致拦截")
 
 # The statuses that a case can have, the most important first. Each is a filter too.
 CASE_STATUSES = {
@@ -13951,17 +14027,38 @@ CASE_STATUSES = {
     "broken": STEADY_STATES["broken"],
     "suspect": STEADY_STATES["suspect"],
     "regressed": Text(en="▼ Regressed", zh="▼ 退步"),
-    "always": Text(en="Now always fails", zh="现在每次都失败"),
+    "always": Text(en="▼ Now always fails", zh="▼ 现在每次都失败"),
+    "sometimes": Text(en="▽ Now sometimes fails", zh="▽ 现在有时失败"),
     "cleared": STEADY_STATES["cleared"],
     "flaky": Text(en="≈ Flaky", zh="≈ 不稳定"),
     "improved": Text(en="▲ Improved", zh="▲ 进步"),
-    "unguarded": Text(en="Flaky in the baseline", zh="基线中不稳定"),
     "new": Text(en="+ New", zh="+ 新用例"),
+    "edited": Text(en="Edited", zh="已修改"),
+    "uncompared": Text(en="Not compared", zh="未比较"),
     "error": Text(en="! Error", zh="! 出错"),
     "skipped": Text(en="– Skipped", zh="– 已跳过"),
     "failing": Text(en="✗ Still failing", zh="✗ 仍未通过"),
     "passing": Text(en="✓ Still passing", zh="✓ 保持通过"),
 }
+
+
+def pairs_as_compared(report: Report) -> list[Pair]:
+    """Return every case with all its trials, and with the outcome that the rules saw.
+
+    The rules leave out the baseline's errors and skips, so recovering from one is no improvement.
+    A case that they compare with nothing has the outcome of a new case, with no baseline trials.
+    """
+    cases = report.verdict.cases
+    if report.alone or cases.comparable is cases.all:
+        return cases.all
+    outcomes = {pair.case.id: pair.outcome for pair in cases.comparable}
+    pairs = []
+    for pair in cases.all:
+        outcome = outcomes.get(pair.case.id)
+        if outcome is None:
+            outcome = outcome_of(0, 0, pair.outcome.after, len(pair.candidate), True)
+        pairs.append(pair if outcome is pair.outcome else replace(pair, outcome=outcome))
+    return pairs
 
 
 def by_id(pairs: list[Pair]) -> dict[str, Pair]:
@@ -13991,13 +14088,19 @@ def first_to_blame(report: Report, regressed_ids: list[str]) -> list[str]:
 @cache
 def outcome_statuses(outcome: Outcome) -> tuple[str, ...]:
     """Return the statuses that follow from a case's pass counts alone."""
+    if outcome.change == "new":  # `ids_by_status` says why it is not compared
+        return ()
     statuses = []
     if outcome.change != "unchanged":
         statuses.append(outcome.change)
-    if 0 < outcome.after < outcome.candidate_trials:
+    is_flaky = 0 < outcome.before < outcome.baseline_trials
+    if is_flaky:
         statuses.append("flaky")
-    if outcome.change == "regressed" and not outcome.after and outcome.candidate_trials > 1:
-        statuses.append("always")
+    if outcome.change == "regressed" and outcome.candidate_trials > 1:
+        if not outcome.after:
+            statuses.append("always")
+        elif not is_flaky:
+            statuses.append("sometimes")
     if not statuses:
         statuses.append("passing" if outcome.after else "failing")
     return tuple(statuses)
@@ -14022,15 +14125,18 @@ def group_by_outcome(pairs: list[Pair]) -> dict[str, list[Pair]]:
 
 def ids_by_status(report: Report) -> dict[str, dict[str, None]]:
     """Return the IDs, in order, for each status that does not follow from pass counts."""
-    cases, steady = report.suite.cases, report.verdict.steady
+    verdict, cases = report.verdict, report.suite.cases
     found = {
         "blame": [pair.case.id for pair in report.blamed],
+        "new": verdict.comparison.changes.added,
+        "edited": verdict.comparison.changes.edited,
         "error": [case_id for case_id in report.candidate.errored if case_id in cases],
         "skipped": [case_id for case_id in report.candidate.skipped if case_id in cases],
     }
-    if steady:
-        found |= {state: steady.ids(state) for state in STEADY_STATES}
-        found["unguarded"] = steady.flaky
+    if not report.alone and len(verdict.cases.comparable) < len(verdict.cases.counted):
+        compared = by_id(verdict.cases.comparable)
+        found["uncompared"] = list(not_among(by_id(verdict.cases.counted), compared))
+    found |= {state: verdict.steady_ids(state) for state in STEADY_STATES}
     return {status: dict.fromkeys(ids) for status, ids in found.items()}
 
 
@@ -14222,15 +14328,27 @@ def code(name: str, limit: int = 300) -> Html:
     return el("code", one_line(shorten(name, limit)))
 
 
-# A case has one tag for its state: the first of these among its statuses.
+def main_status(page: Page, pair: Pair) -> str:
+    """Return the one status that a case's tag shows.
+
+    An error or a skip is that status only if the case gave no wrong answer.
+    """
+    statuses = page.listing.statuses[pair.case.id]
+    for status in ("error", "skipped"):
+        if status in statuses and not wrong_answers(pair.candidate + reruns_of(page.report, pair)):
+            return status
+    return next(status for status in TAGS_FIRST if status in statuses)
+
+
 TAGS_FIRST = (
-    *("error", "skipped", "broken", "suspect", "cleared"),
-    *("regressed", "improved", "new", "flaky", "failing", "passing"),
+    *("broken", "suspect", "cleared", "always", "sometimes", "flaky", "regressed", "improved"),
+    *("new", "edited", "uncompared", "failing", "passing"),
 )
 
 
 def case_tags(
     page: Page,
+    state: str,
     statuses: tuple[str, ...],
     outcome: Outcome,
     slices: tuple[str, ...],
@@ -14242,13 +14360,12 @@ def case_tags(
 
     They depend only on these arguments, which many cases share, so `Page.tags` caches the result.
     """
-    state = next(status for status in TAGS_FIRST if status in statuses)
     tags = [page.cached_el("span", page.statuses[state], class_=f"tag {state}")]
     if critical:
         tags.append(page.cached_el("span", CRITICAL, class_="tag marked"))
     if waived:
         tags.append(page.cached_el("span", WAIVED, class_="tag marked"))
-    if max(outcome.baseline_trials, outcome.candidate_trials) > 1:
+    if max(outcome.baseline_trials, outcome.candidate_trials) > 1 or outcome.change == "new":
         passes = f"{outcome.after}/{outcome.candidate_trials}"
         if outcome.baseline_trials and not page.report.alone:
             passes = f"{outcome.before}/{outcome.baseline_trials} → {passes}"
@@ -14260,8 +14377,8 @@ def case_tags(
     return fragment(classes), fragment(*tags), fragment(say(LINK, page.lang))
 
 
-CRITICAL = Text(en="Critical", zh="关键")
-TRIALS_THAT_PASSED = Text(en="passed {counts}", zh="通过 {counts}")
+CRITICAL = Text(en="Critical", zh="关键用例")
+TRIALS_THAT_PASSED = Text(en="trials passed {counts}", zh="通过次数 {counts}")
 LINK = Text(en="Link", zh="链接")
 
 
@@ -14285,16 +14402,22 @@ def is_plainly_unchanged(page: Page, pair: Pair) -> bool:
     return page.listing.statuses[pair.case.id] in (("passing",), ("failing",))
 
 
-def case_body(page: Page, pair: Pair, limit: int) -> str:
-    """Write a case's question and answers, each shortened to `limit`, or "" if it has none."""
+def case_body(page: Page, pair: Pair, limit: int, width: int) -> str:
+    """Write a case's question and answers, each shortened to `limit`, or "" if it has none.
+
+    A question that is also the ID is left out if the case's line, cut to `width`, shows it whole.
+    """
     parts = steady_note(page, pair)
     for title, text in question_of(page.report, pair.case, 2):
+        if title is PROMPT and text == pair.case.id == one_line(shorten(text, width)):
+            continue
         parts.append(GIVEN(page.cached_el("h3", title), text_box(text_for_box(text, limit))))
     if any(map(has_evidence, pair.baseline + pair.candidate)):
         old, new = both_sides(page, pair, limit)
     elif parts:
         old = [side_title(page, page.report.sides[0], pair.baseline)]
         new = [side_title(page, page.report.sides[1], pair.candidate)]
+        new.append(page.cached_el("p", NO_STORED_ANSWER, class_="dim"))
     else:
         return ""
     new += rerun_boxes(page, pair, limit)
@@ -14302,6 +14425,7 @@ def case_body(page: Page, pair: Pair, limit: int) -> str:
     return BODY(page.anchors[pair.case.id], fragment(*parts, *sides))
 
 
+NO_STORED_ANSWER = Text(en="The run stored no answer.", zh="运行结果中没有保存回答。")
 GIVEN = template(el("div", "{0}{1}", class_="given"))
 SIDE = template(el("div", "{0}", class_="side"))
 
@@ -14336,13 +14460,18 @@ def has_evidence(trial: Result) -> bool:
 
 
 def steady_note(page: Page, pair: Pair) -> list[Html]:
-    """Write a case's state and attempts under the steady rule, if it is steady and failed."""
+    """Write a case's state and results under the steady rule, if it is steady and failed."""
     steady = page.report.verdict.steady
     case = steady.failed.get(pair.case.id) if steady else None
     if not case:
         return []
-    says = CAPTION(label=STEADY_STATES[case.state], says=attempts_of(case))
+    says = RESULTS_WITH_RERUNS(state=STEADY_STATES[case.state], marks=attempts_of(case))
     return [page.el("p", says, class_="attempts")]
+
+
+RESULTS_WITH_RERUNS = Text(
+    en="{state}. Its results, with any reruns: {marks}", zh="{state}。各次结果（含重跑）：{marks}"
+)
 
 
 def trials_to_show(page: Page, pair: Pair) -> list[Result | None]:
@@ -14357,7 +14486,7 @@ def trials_to_show(page: Page, pair: Pair) -> list[Result | None]:
     better = better_direction(page.report, name)
 
     def best_first(trials: list[Result], passed: bool) -> list[Result]:
-        scored = [trial for trial in trials if name in (trial.get("scores") or {})]
+        scored = [trial for trial in graded(trials) if name in (trial.get("scores") or {})]
         if pair.outcome.change == "regressed":
             scored = [trial for trial in scored if trial["passed"] == passed]
         return sorted(scored, key=lambda trial: -better * (trial["scores"] or {})[name])
@@ -14378,7 +14507,7 @@ def side_boxes(
 ) -> list[Html]:
     """Write a case's trials in one run.
 
-    `shown` comes first, then a trial with the opposite result if there is one. The rest are folded.
+    `shown` comes first, then one trial in each other state, such as an error. The rest are folded.
     """
     boxes = [side_title(page, side, trials)]
     if shown is None:
@@ -14387,11 +14516,13 @@ def side_boxes(
         return boxes + trial_boxes(page, shown, answer, limit)
 
     boxes += [trial_title(page, shown), *trial_boxes(page, shown, answer, limit)]
-    opposite = next((trial for trial in trials if trial["passed"] != shown["passed"]), None)
-    others = [trial for trial in trials if trial is not shown and trial is not opposite]
-    seen = {answer_of(shown): trial_number(shown)}
-    if opposite:
-        boxes += further_trial(page, opposite, seen, limit)
+    seen, states, others = {answer_of(shown): trial_number(shown)}, {state_of(shown)}, []
+    for trial in trials:
+        if state_of(trial) not in states:
+            states.add(state_of(trial))
+            boxes += further_trial(page, trial, seen, limit)
+        elif trial is not shown:
+            others.append(trial)
     if others:
         share = max(limit // len(others), 200)
         folded = [further_trial(page, trial, seen, share) for trial in others[:TABLE_ROWS]]
@@ -14400,7 +14531,7 @@ def side_boxes(
     return boxes
 
 
-OTHER_TRIALS = Text(en="Other trials: {n}", zh="其余 {n} 次试验")
+OTHER_TRIALS = Text(en="Other trials: {n}", zh="其余 {n} 次的结果")
 
 
 def side_title(page: Page, side: Text | str, trials: list[Result]) -> Html:
@@ -14430,33 +14561,36 @@ def further_trial(page: Page, trial: Result, seen: dict[str, int], limit: int) -
     return [trial_title(page, trial), *trial_boxes(page, trial, parts, limit)]
 
 
-SAME_ANSWER_AS = Text(en="The same answer as in trial {n}.", zh="回答与试验 {n} 相同。")
+SAME_ANSWER_AS = Text(en="The same answer as in trial {n}.", zh="回答与单次结果 #{n} 相同。")
 
 
 def rerun_boxes(page: Page, pair: Pair, limit: int) -> list[Html]:
-    """Write the reruns that the steady rule counted for a case, if they have anything to show."""
-    steady = page.report.verdict.steady
-    if not steady or pair.case.id not in steady.failed:
-        return []
-    reruns = steady.failed[pair.case.id].attempts[len(pair.candidate) :]
+    """Write a case's reruns, if they have anything to show.
+
+    They are folded, unless only they show that the case gives a wrong answer.
+    """
+    reruns = reruns_of(page.report, pair)
     if not any(map(has_evidence, reruns)):
         return []
     boxes, share = [], max(limit // len(reruns), 200)
     for position, trial in enumerate(reruns[:TABLE_ROWS], 1):
         boxes.append(page.el("h4", RERUN(n=position), COLON, STATES[state_of(trial)]))
         boxes += trial_boxes(page, trial, [text_for_box(answer_of(trial), share)], share)
-    return [page.fold(RERUNS(n=len(reruns)), *boxes, page.left_out(len(reruns)))]
+    boxes.append(fragment(page.left_out(len(reruns))))
+    if wrong_only_in_rerun(page.report, pair):
+        return boxes
+    return [page.fold(RERUNS(n=len(reruns)), *boxes)]
 
 
 RERUN = Text(en="Rerun {n}", zh="第 {n} 次重跑")
-RERUNS = Text(en="Reruns: {n}", zh="{n} 次重跑")
+RERUNS = Text(en="Reruns: {n}", zh="{n} 次重跑的结果")
 
 
 def trial_title(page: Page, trial: Result) -> Html:
     return page.cached_el("h4", TRIAL, str(trial_number(trial)), COLON, STATES[state_of(trial)])
 
 
-TRIAL = Text(en="Trial ", zh="试验 ")
+TRIAL = Text(en="Trial ", zh="单次结果 #")
 
 
 def trial_boxes(page: Page, trial: Result, answer: list[str], limit: int) -> list[Html]:
@@ -14469,7 +14603,7 @@ def trial_boxes(page: Page, trial: Result, answer: list[str], limit: int) -> lis
     for title, text in ((ERROR_SAID, trial.get("error")), (GRADER_SAID, trial.get("reason"))):
         if text:
             words = text_for_box(text, limit)
-            boxes.append(el("div", page.cached_el("b", title), " ", words, class_="text remark"))
+            boxes.append(el("div", page.cached_el("b", title, COLON), words, class_="text remark"))
     scores = trial.get("scores")
     if scores:
         items = [
@@ -14480,7 +14614,7 @@ def trial_boxes(page: Page, trial: Result, answer: list[str], limit: int) -> lis
     return boxes
 
 
-NO_OUTPUT = Text(en="(no output)", zh="（无输出）")
+NO_OUTPUT = Text(en="(no answer)", zh="（没有回答）")
 
 
 # === report/page/filters ==========================================================================
@@ -14523,47 +14657,71 @@ def filter_rows(page: Page) -> Html:
             for key, row in chips.items()
         ]
 
-    parts = chip_rows(SHOWING, status_chips)
+    parts = chip_rows(STATUS, status_chips)
     if page.slice_keys:
         parts += chip_rows(SLICE, slice_chips)
-    parts.append(page.el("p", SEARCH_SKIPS_HIDDEN_CASES, class_="dim narrowed"))
+    clear = page.el("a", CLEAR_THE_FILTERS, href=f"#{view_id('all', 'any')}")
+    parts.append(page.el("p", SEARCH_SKIPS_HIDDEN_CASES, " ", clear, class_="dim narrowed"))
     used = [status for status in STATUS_MEANINGS if page.views[status, "any"]]
     if used:
-        meanings = [Fact(page.statuses[status], STATUS_MEANINGS[status]()) for status in used]
+        texts = STATUS_MEANINGS | (MEANINGS_WITHOUT_BASELINE if page.report.alone else {})
+        meanings = [Fact(page.statuses[status], texts[status]()) for status in used]
         parts.append(page.fold(WHAT_STATUSES_MEAN, page.facts(meanings)))
     kind = "filters long" if len(page.listing.pairs) > 20 else "filters"
     return el("nav", *parts, class_=kind, aria_label=say(FILTER_THE_CASES, page.lang))
 
 
 ALL = Text(en="All", zh="全部")
-SHOWING = Text(en="Showing", zh="显示")
+STATUS = Text(en="Status", zh="状态")
 SEARCH_SKIPS_HIDDEN_CASES = Text(
-    en="Your browser's search skips the cases that a filter hides. To search them all, choose All.",
-    zh="浏览器的查找会跳过被筛掉的用例；要查找全部用例，请选择“全部”。",
+    en="Your browser's search skips the cases that a filter hides.",
+    zh="被筛选隐藏的用例无法用浏览器查找。",
 )
+CLEAR_THE_FILTERS = Text(en="Clear all filters", zh="清除全部筛选")
 STATUS_MEANINGS = {
-    "blame": Text(en="A broken rule names it.", zh="被某条未满足的规则点名。"),
+    "blame": Text(
+        en="It is one of the reasons why a rule is not met.", zh="有规则因为这个用例而未满足。"
+    ),
     "broken": Text(
-        en="It always passed before, and has now failed too often for chance.",
-        zh="以前每次都通过，现在连续失败，已无法用偶然解释。",
+        en="It always passed in the baseline, and has now failed too many times to be bad luck.",
+        zh="在基线中每次都通过，现在连续多次失败，不是偶然。",
     ),
     "suspect": Text(
-        en="It always passed before and has failed since. A rerun will tell.",
-        zh="以前每次都通过，现在失败了，需要重跑确认。",
+        en="It always passed in the baseline, and has now failed. Rerun it to see if it is broken.",
+        zh="在基线中每次都通过，这次失败了，需要重跑才能确认是否偶然。",
+    ),
+    "regressed": Text(
+        en="Its pass rate is lower than in the baseline.", zh="该用例的通过率低于基线。"
     ),
     "cleared": Text(
-        en="It failed an attempt, and passed another.", zh="失败过一次，但另一次通过了。"
+        en="It always passed in the baseline. Now it failed, but passed another trial or a rerun.",
+        zh="在基线中每次都通过，这次失败过，但另一次运行或重跑通过了。",
     ),
-    "flaky": Text(en="It passes only some of its trials.", zh="只有部分试验通过。"),
-    "unguarded": Text(
-        en="It passed only some trials before, so a failure now confirms nothing.",
-        zh="以前就只有部分试验通过，现在失败也说明不了问题。",
+    "flaky": Text(
+        en="It passed only some of its trials in the baseline, so a change may be chance.",
+        zh="在基线中就时而通过、时而失败，结果有变化可能只是偶然。",
     ),
     "new": Text(
-        en="It was added or edited, so it is not compared.", zh="新增或修改过，不参与比较。"
+        en="The baseline does not have it, so it is not compared.",
+        zh="基线中没有这个用例，因此不参与比较。",
+    ),
+    "edited": Text(
+        en="The case itself has changed since the baseline ran it.",
+        zh="基线运行之后，用例本身被修改过。",
+    ),
+    "uncompared": Text(
+        en="All its trials in the baseline errored or were skipped.",
+        zh="在基线中每次都出错或被跳过，没有可比较的结果。",
+    ),
+    "error": Text(
+        en="At least one of its trials could not be run or graded, which counts as a failure.",
+        zh="至少有一次未能完成运行或评分，按未通过计。",
     ),
 }
-WHAT_STATUSES_MEAN = Text(en="What the labels mean", zh="标签说明")
+MEANINGS_WITHOUT_BASELINE = {
+    "flaky": Text(en="It passed only some of its trials.", zh="时而通过，时而失败。"),
+}
+WHAT_STATUSES_MEAN = Text(en="What the statuses mean", zh="状态说明")
 FILTER_THE_CASES = Text(en="Filter the cases", zh="筛选用例")
 
 
@@ -14580,7 +14738,7 @@ def filter_styles(page: Page) -> str:
     return "".join([BACK_STYLE.replace("WORDS", say(BACK_TO_FILTERS, page.lang)), *rules])
 
 
-BACK_TO_FILTERS = Text(en="Filters", zh="筛选")
+BACK_TO_FILTERS = Text(en="Filters", zh="返回筛选")
 
 # These are repeated for each status and slice. A browser without :has() drops them, and so shows
 # every case and no filter. They search only the chips, which is quick however many cases follow.
@@ -14591,19 +14749,21 @@ CHIP_STYLE = """
   background: var(--ink);
   color: var(--card);
 }
-.filters:has(.picks-KEY:target) .to-KEY:not([id]) { order: -1; }
 """
 STATUS_STYLE = ".filters:has(.picks-KEY:target) ~ .list > .case:not(.KEY) { display: none; }\n"
 SLICE_STYLE = ".filters:has(.picks-KEY:target) ~ .list > .KEY { display: block; }\n"
 
-# The chosen filter's own link is held in a corner too, so that going back to it keeps the filter.
+# The chosen filter's own link is also held at the foot of the window, so that going back to it
+# keeps the filter. It is in the middle, clear of the rows' arrows and links.
 BACK_STYLE = """
 @media screen {
+  footer { padding-bottom: 2.5rem; }
   .long [id]:target::after, .long:not(:has(:target)) #show-all::after {
     content: "↑ WORDS";
     position: fixed;
-    right: 1rem;
-    bottom: 1rem;
+    left: 50%;
+    bottom: .5rem;
+    transform: translateX(-50%);
     z-index: 1;
     padding: .4rem .9rem;
     border-radius: 1rem;
@@ -14629,10 +14789,12 @@ def scores_section(page: Page) -> str:
 
 
 HOW_TO_READ_SCORES = Text(
-    en="Means over the cases scored in both runs. The bars count the cases that moved, by how "
-    "far. Below them is the change in the mean, with its 95% interval.",
-    zh="均值只统计两次运行都有分数的用例。柱形按变化幅度统计有变化的用例，"
-    "下方是均值的变化及其 95% 置信区间。",
+    en="Each card compares a score's mean over the cases that have it in both runs. The bars show "
+    "how many cases fell (left) or rose (right), and by how much. The dot and line below them "
+    "are the change in the mean and its 95% interval.",
+    zh="每张卡片比较一项分数的均值，只统计两次运行都有该分数的用例。"
+    "柱形表示各个变化幅度上的用例数，左侧为下降，右侧为上升。"
+    "下方的圆点和横线是均值的变化量及其 95% 置信区间。",
 )
 
 
@@ -14656,6 +14818,7 @@ def score_card(page: Page, name: str) -> Html:
         changes_chart(page.report, name, changes) if changes else "",
         page.el("p", HOW_CASES_MOVED(n=len(moved.changes), rose=len(changes) - fell, fell=fell)),
         page.el("p", CAPTION(label=INTERVAL_OF_CHANGE, says=score_interval(page.report, name))),
+        page.hint(LIMITS_LEAVE_CASES_OUT) if name in narrowed_scores(page.report) else "",
         *score_limits(page, name),
         moved_most(page, name),
     ]
@@ -14667,6 +14830,10 @@ WORSE = Text(en="✗ worse", zh="✗ 变差")
 HOW_CASES_MOVED = Text(
     en="Cases: {n}, of which {fell} fell and {rose} rose",
     zh="共 {n} 个用例：{fell} 个下降，{rose} 个上升",
+)
+LIMITS_LEAVE_CASES_OUT = Text(
+    en="Like its limits, these figures leave out waived cases and the baseline's errors and skips.",
+    zh="与规则一致，以上数字不含已豁免的用例，也不含基线中出错或被跳过的结果。",
 )
 
 
@@ -14704,7 +14871,7 @@ SCORE_DECIDES = Text(
 )
 SCORE_LIMIT = Text(
     en="Limit on {title}: {limit}. Observed: {observed}.",
-    zh="{title}：要求{limit}，实际 {observed}。",
+    zh="{title}：要求{limit}，实际为 {observed}。",
 )
 
 
@@ -14715,27 +14882,18 @@ def why_figures_differ(finding: Finding, moved: Movement) -> list[Phrase]:
         return []
     if "percentile" in details:
         return [RULE_USES_A_PERCENTILE(n=details["percentile"])]
-    if finding.key == "max_worsening":
-        if (details["baseline"], details["candidate"]) != (moved.baseline, moved.candidate):
-            return [RULE_LEAVES_CASES_OUT()]
-    elif finding.observed != moved.candidate:
+    if not finding.needs_baseline and finding.observed != moved.candidate:
         return [RULE_TAKES_THE_CANDIDATE_ALONE()]
     return []
 
 
 RULE_USES_A_PERCENTILE = Text(
-    en="The rule uses p{n} of the trials, not the mean above.",
-    zh="该规则看的是各次试验的 P{n} 分位数，而非上方的均值。",
-)
-RULE_LEAVES_CASES_OUT = Text(
-    en="The rule leaves out waived cases and the baseline's errors and skips. The means above "
-    "keep them.",
-    zh="该规则不计已豁免的用例以及基线中出错或被跳过的试验，而上方的均值包含这些数据。",
+    en="This limit is on p{n} of all the trials, not on the mean above.",
+    zh="这条规则检查的是所有单次结果的 P{n} 分位数，而不是上面的均值。",
 )
 RULE_TAKES_THE_CANDIDATE_ALONE = Text(
-    en="Unlike the means above, the rule takes every case that the candidate scored, new ones "
-    "too, and no waived case.",
-    zh="与上方的均值不同，该规则统计候选中所有有分数的用例（含新用例），但不计已豁免的用例。",
+    en="This limit also counts the cases that have no score to compare with, such as new ones.",
+    zh="这条规则还统计了在基线中没有可比分数的用例，例如新用例。",
 )
 
 
@@ -14750,7 +14908,7 @@ def moved_most(page: Page, name: str) -> str:
     return page.fold(MOVED_MOST, el("ol", *items)) if items and not is_blamed else ""
 
 
-MOVED_MOST = Text(en="Cases that moved most", zh="变化最大的用例")
+MOVED_MOST = Text(en="Cases that changed most", zh="变化最大的用例")
 
 
 def blamed_by_score(page: Page, finding: Finding, unfolded: int = 10) -> Html:
@@ -14768,9 +14926,9 @@ def blamed_by_score(page: Page, finding: Finding, unfolded: int = 10) -> Html:
     return fragment(heading, el("ol", *items[:unfolded]), rest)
 
 
-NEXT_CASES = Text(en="The next {n}", zh="再看 {n} 个")
-WORST_CHANGES = Text(en="The cases that changed most", zh="变化最大的用例")
-WORST_VALUES = Text(en="The cases' worst values", zh="取值最差的用例")
+NEXT_CASES = Text(en="Show {n} more", zh="再显示 {n} 个")
+WORST_CHANGES = Text(en="Cases that worsened most", zh="变差最多的用例")
+WORST_VALUES = Text(en="Cases with the worst scores", zh="分数最差的用例")
 
 
 def case_with_amount(page: Page, case_id: str, amount: str) -> Html:
@@ -14861,7 +15019,7 @@ def rules_section(page: Page) -> Html:
 
 
 RULES_TITLE = Text(
-    en="Rules: {broken} broken, {hold} met", zh="规则：{broken} 条未满足，{hold} 条满足"
+    en="Rules: {broken} not met, {hold} met", zh="规则：{broken} 条未满足，{hold} 条已满足"
 )
 
 
@@ -14911,7 +15069,7 @@ SETUP_NAMES = {
     "parameters": Text(en="Parameters", zh="参数"),
 }
 SETTING = Text(en="Setting", zh="配置项")
-THE_SAME_IN_BOTH = Text(en="The same in both: {names}.", zh="两次相同：{names}。")
+THE_SAME_IN_BOTH = Text(en="The same in both runs: {names}.", zh="两次运行相同的配置：{names}。")
 
 
 def setup_of(run: Run) -> dict[str, Any]:
@@ -14954,8 +15112,8 @@ def slices_section(page: Page, unfolded: int = 12) -> str:
 
 
 CHANGE = Text(en="Change", zh="变化")
-BARS = Text(en="Before (outlined) and after", zh="空心为改动前，实心为改动后")
-OTHER_SLICES = Text(en="Other slices: {n}", zh="其余 {n} 个切片")
+BARS = Text(en="Pass rate before (outlined) and after", zh="通过率（空心为改动前，实心为改动后）")
+OTHER_SLICES = Text(en="Other slices: {n}", zh="其余 {n} 个分类")
 
 
 def slice_row(page: Page, name: str) -> Html:
@@ -15006,11 +15164,12 @@ def footer(page: Page) -> Html:
 
 
 RUNS = Text(en="Runs", zh="运行")
-INPUTS_TITLE = Text(en="Inputs", zh="输入文件")
+INPUTS_TITLE = Text(en="Files that were read", zh="读取的文件")
 FOOTNOTE = Text(
-    en="Text cut at […] is whole in `report.json`. The gate trusts its labels, and speaks of "
-    "these cases only.",
-    zh="[…] 处省略的文本可在 `report.json` 中查看。本工具直接采信输入的判定，结论只针对这些用例。",
+    en="Where […] marks a cut, `report.json` has the whole text. The verdict takes the grades in "
+    "these files as they are, and covers only these cases.",
+    zh="[…] 表示有省略，完整文本见 `report.json`。"
+    "结论直接采用这些文件中的评分，且只适用于这些用例。",
 )
 
 
@@ -15018,10 +15177,11 @@ FOOTNOTE = Text(
 # Write the page's list of cases, with one line for each.
 
 
-# The slots are the case's classes, anchor, ID, tags and question, and the word for a link.
+# The slots are the case's classes, anchor, ID, tags and question, the word for a link, and last its
+# body, or else the reason why it has none.
 CASE_LINE = (el("code", "{2}"), "{3}", el("bdi", "{4}"))
 CASE_LINK = el("a", "{5}", href="#{1}")
-LINE_ALONE = template(el("div", el("p", *CASE_LINE), CASE_LINK, id="{1}", class_="{0}"))
+LINE_ALONE = template(el("div", el("p", *CASE_LINE, "{6}"), CASE_LINK, id="{1}", class_="{0}"))
 LINE_WITH_BODY = {
     is_open: template(
         el(
@@ -15046,7 +15206,9 @@ def case_list(page: Page, room: int) -> list[Html]:
     width = min(1_000, 1_500_000 // len(pairs))
     while True:
         lines = {pair.case.id: line_of(page, pair, width) for pair in pairs}
-        items = {case_id: LINE_ALONE(*line) for case_id, line in lines.items()}
+        items = {
+            pair.case.id: LINE_ALONE(*lines[pair.case.id], why_closed(page, pair)) for pair in pairs
+        }
         used = size_of(items.values())
         if used <= room // 2 or width < 60:
             break
@@ -15054,7 +15216,7 @@ def case_list(page: Page, room: int) -> list[Html]:
     if used > room:
         return []
 
-    bodies = case_bodies(page, room - used)
+    bodies = case_bodies(page, room - used, width)
     opened = [
         case_id for case_id in islice(lines, 3) if {"blame", "regressed"} & {*statuses[case_id]}
     ]
@@ -15072,18 +15234,28 @@ def case_list(page: Page, room: int) -> list[Html]:
 
 
 SOME_CASES_ARE_LISTED = Text(
-    en="This page lists {n} of the {total} cases, and the filters count only those. All are in "
-    "`report.json`.",
-    zh="本页只列出 {total} 个用例中的 {n} 个，筛选项的数量也只统计这些。全部用例见 `report.json`。",
+    en="This page lists {n} of the {total} cases, and the filters count only those. "
+    "`report.json` has them all.",
+    zh="共有 {total} 个用例，本页只列出其中 {n} 个，筛选项也只统计这些用例。"
+    "全部用例见 `report.json`。",
 )
 SOME_CASES_ARE_IN_FULL = Text(
-    en="Cases that open to show their answers: {n}. The others' answers are in `report.json`.",
-    zh="其中 {n} 个用例可展开查看回答，其余用例的回答见 `report.json`。",
+    en="The page has room for the answers of {n} of these cases. The rest are in `report.json`.",
+    zh="受页面大小限制，只有 {n} 个用例可以展开查看回答，其余用例的回答见 `report.json`。",
 )
 
 
-def case_bodies(page: Page, room: int, shortest: int = 600) -> dict[str, str]:
-    """Return the bodies that fit in `room` bytes, by case ID.
+def why_closed(page: Page, pair: Pair) -> Html:
+    """Write why a case does not open, for use if it gets no body."""
+    is_stored = any(map(has_evidence, pair.candidate + pair.baseline))
+    return page.cached_el("i", ANSWERS_ARE_IN_JSON if is_stored else NO_STORED_ANSWER)
+
+
+ANSWERS_ARE_IN_JSON = Text(en="Its answers are in `report.json`.", zh="回答见 `report.json`。")
+
+
+def case_bodies(page: Page, room: int, width: int, shortest: int = 600) -> dict[str, str]:
+    """Return the bodies that fit in `room` bytes, by case ID, for lines cut to `width`.
 
     A case that changed or is blamed shares the remaining room only with others like it. An
     unchanged case shares it with all the remaining cases, so its texts are cut shorter.
@@ -15098,7 +15270,7 @@ def case_bodies(page: Page, room: int, shortest: int = 600) -> dict[str, str]:
             sharers = notable_left
             notable_left -= 1
         for limit in (max(shortest, room // (2 * sharers)), shortest):
-            body = case_body(page, pair, limit)
+            body = case_body(page, pair, limit, width)
             size = size_of([body]) + 40  # the tags that make a line open
             if size <= room:
                 break
@@ -15113,6 +15285,7 @@ def line_of(page: Page, pair: Pair, width: int) -> tuple[str, ...]:
     """Return the values for the slots of a case's line, with the user's texts cut to `width`."""
     case = pair.case
     classes, tags, link = page.tags(
+        main_status(page, pair),
         page.listing.statuses[case.id],
         pair.outcome,
         tuple(case.slices()),
@@ -15153,7 +15326,7 @@ def score_amounts(page: Page, pair: Pair) -> str:
 
 def render_page(report: Report, brief: Brief, lang: str) -> Html:
     """Write the whole page, halving the number of listed cases until it fits in PAGE_BYTES."""
-    max_cases = LISTED_CASES
+    report, max_cases = with_scores_as_judged(report), LISTED_CASES
     while not (document := fill_page(Page(report, brief, lang, max_cases))):
         max_cases //= 2
     return document
@@ -15177,9 +15350,22 @@ def fill_page(page: Page) -> Html | None:
     if not cases:
         return None
     listing = el("div", page.el("h2", CASES), filters, *cases, id="cases")
-    title = quoted(": ".join(filter(None, (report.verdict.word, " → ".join(run_names(report))))))
     content = el("main", *before, listing, *after.values())
-    return html_document(page.lang, title, css, top, content, bottom)
+    return html_document(page.lang, tab_title(page), css, top, content, bottom)
+
+
+def tab_title(page: Page) -> str:
+    """Return the title of the browser's tab: the verdict, and the runs' names if they differ."""
+    title = TAB_TITLES[page.report.verdict.word]()
+    if names := run_names(page.report):
+        title = CAPTION(label=title, says=Verbatim(quoted(" → ".join(names))))
+    return say(title, page.lang)
+
+
+TAB_TITLES = {
+    "PASS": Text(en="PASS", zh="评测通过"),
+    "BLOCKED": Text(en="BLOCKED", zh="评测已拦截"),
+}
 
 
 # === cli/github ===================================================================================

@@ -1,4 +1,4 @@
-"""Choose the trials and answers that best show what happened to a case."""
+"""Choose the trials, answers and scores that best show what the rules saw."""
 
 import re
 
@@ -6,7 +6,8 @@ from eval_report.base.lookup import peek
 from eval_report.base.results import Case, Result
 from eval_report.base.sentences import Phrase, Text
 from eval_report.base.text import as_text, where_they_differ
-from eval_report.report.figures import Report
+from eval_report.report.figures import Report, score_movements
+from eval_report.report.intervals import change_interval
 from eval_report.verdict.records import Pair
 
 
@@ -21,12 +22,19 @@ def state_of(trial: Result) -> str:
 
 def side_state(trials: list[Result]) -> Phrase:
     """Describe how a case did in one run: its one trial's state, or how many trials passed."""
-    if len(trials) > 1:
-        return TRIALS_PASSED(k=sum(trial["passed"] for trial in trials), n=len(trials))
-    return STATES[state_of(trials[0]) if trials else "absent"]()
+    if len(trials) <= 1:
+        return STATES[state_of(trials[0]) if trials else "absent"]()
+    states = [state_of(trial) for trial in trials]
+    says = TRIALS_PASSED(k=states.count("passed"), n=len(trials))
+    for state, text in (("error", WITH_ERRORED_TRIALS), ("skipped", WITH_SKIPPED_TRIALS)):
+        if state in states:
+            says = text(says=says, n=states.count(state))
+    return says
 
 
-TRIALS_PASSED = Text(en="{k}/{n} passed", zh="通过 {k}/{n}")
+TRIALS_PASSED = Text(en="{k}/{n} passed", zh="共运行 {n} 次，通过 {k} 次")
+WITH_ERRORED_TRIALS = Text(en="{says}, {n} errored", zh="{says}，出错 {n} 次")
+WITH_SKIPPED_TRIALS = Text(en="{says}, {n} skipped", zh="{says}，跳过 {n} 次")
 STATES = {
     "passed": Text(en="✓ passed", zh="✓ 通过"),
     "failed": Text(en="✗ failed", zh="✗ 未通过"),
@@ -40,16 +48,58 @@ def representative_trials(pair: Pair) -> list[Result | None]:
     """Return the baseline's and the candidate's trial that best show the change.
 
     For an improvement, prefer a failure and then a pass. Otherwise prefer a pass and a failure.
+    A wrong answer always comes before an error, which would make a real fault look like an outage.
     """
+    pass_first = ("passed", "failed", "error", "skipped")
+    failure_first = ("failed", "error", "skipped", "passed")
 
-    def first(trials: list[Result], passed: bool) -> Result | None:
-        wanted = [trial for trial in trials if trial["passed"] == passed]
-        if wanted:
-            return wanted[0]
-        return trials[0] if trials else None
+    def first(trials: list[Result], order: tuple[str, ...]) -> Result | None:
+        return min(trials, key=lambda trial: order.index(state_of(trial)), default=None)
 
-    rose = pair.outcome.change == "improved"
-    return [first(pair.baseline, passed=not rose), first(pair.candidate, passed=rose)]
+    if pair.outcome.change == "improved":
+        return [first(pair.baseline, failure_first), first(pair.candidate, pass_first)]
+    return [first(pair.baseline, pass_first), first(pair.candidate, failure_first)]
+
+
+def wrong_answers(trials: list[Result]) -> list[Result]:
+    """Return the trials that were graded and failed."""
+    return [trial for trial in trials if state_of(trial) == "failed"]
+
+
+def reruns_of(report: Report, pair: Pair) -> list[Result]:
+    """Return the reruns that the steady rule counted for a case."""
+    steady = report.verdict.steady
+    if not steady or pair.case.id not in steady.failed:
+        return []
+    return steady.failed[pair.case.id].attempts[len(pair.candidate) :]
+
+
+def wrong_only_in_rerun(report: Report, pair: Pair) -> Result | None:
+    """Return a case's first wrong answer in a rerun, if the candidate itself gave none."""
+    in_reruns = wrong_answers(reruns_of(report, pair))
+    return in_reruns[0] if in_reruns and not wrong_answers(pair.candidate) else None
+
+
+def narrowed_scores(report: Report) -> set[str]:
+    """Return the scores whose limits leave out waived cases or the baseline's errors."""
+    verdict = report.verdict
+    if verdict.cases.paired is verdict.cases.counted:
+        return set()
+    return {str(finding.name) for finding in verdict.findings if finding.table == "scores"}
+
+
+def with_scores_as_judged(report: Report) -> Report:
+    """Return the report with each score that has a limit measured on the cases that it compares.
+
+    A reader then meets the same means in the verdict's reason and in the table of scores.
+    """
+    names = narrowed_scores(report) & report.scores.keys()
+    if not names:
+        return report
+    movements = score_movements(report.verdict.cases.paired, report.verdict.comparison)
+    judged = {name: moved for name, moved in movements.items() if name in names}
+    intervals = {name: change_interval(moved) for name, moved in judged.items()}
+    return report._replace(scores=report.scores | judged, intervals=report.intervals | intervals)
 
 
 def question_of(report: Report, case: Case, indent: int | None = None) -> list[tuple[Text, str]]:
@@ -69,8 +119,8 @@ def question_of(report: Report, case: Case, indent: int | None = None) -> list[t
     return [(title, as_text(value, indent)) for title, value in given if value is not None]
 
 
-PROMPT = Text(en="Prompt", zh="输入")
-EXPECTED = Text(en="Expected", zh="期望答案")
+PROMPT = Text(en="Input", zh="输入")
+EXPECTED = Text(en="Expected answer", zh="期望答案")
 
 
 def answer_of(trial: Result | None) -> str:

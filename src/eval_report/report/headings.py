@@ -7,20 +7,20 @@ VERDICT_WORDS = {
     "BLOCKED": Text(en="BLOCKED", zh="BLOCKED 已拦截"),
 }
 DETAILS = Text(en="Details", zh="详情")
-LIMIT = Text(en="Limit", zh="限制")
-OBSERVED = Text(en="Observed", zh="实际")
-ERROR_SAID = Text(en="Message", zh="错误信息")
-GRADER_SAID = Text(en="Grader", zh="评分理由")
-SLICE = Text(en="Slice", zh="切片")
+LIMIT = Text(en="Limit", zh="要求")
+OBSERVED = Text(en="Observed", zh="实际值")
+ERROR_SAID = Text(en="Error", zh="错误信息")
+GRADER_SAID = Text(en="Grader's reason", zh="评分理由")
+SLICE = Text(en="Slice", zh="分类")
 CASES = Text(en="Cases", zh="用例")
-INTERVAL_OF_CHANGE = Text(en="Change (95% interval)", zh="变化（95% 置信区间）")
+INTERVAL_OF_CHANGE = Text(en="95% interval for the change", zh="变化量的 95% 置信区间")
 RULE_HEADS = [Text(en="Result", zh="结果"), Text(en="Rule", zh="规则"), LIMIT, OBSERVED]
 PASSED = Text(en="Passed", zh="通过")
 WAIVED = Text(en="Waived", zh="已豁免")
-MORE_ARE_IN_JSON = Text(en="{n} more are in `report.json`.", zh="另有 {n} 项，见 `report.json`。")
+MORE_ARE_IN_JSON = Text(en="See `report.json` for {n} more.", zh="另有 {n} 项，见 `report.json`。")
 SECTIONS = {
     "setup": Text(en="What changed between the runs", zh="两次运行的配置差异"),
     "scores": Text(en="Scores", zh="分数"),
-    "slices": Text(en="Slices", zh="切片"),
-    "noise": Text(en="Change or noise?", zh="是真实变化还是随机波动？"),
+    "slices": Text(en="Slices", zh="分类"),
+    "noise": Text(en="Real change or noise?", zh="是真实变化还是随机波动？"),
 }

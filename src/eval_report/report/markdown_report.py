@@ -4,10 +4,19 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
+from eval_report.base.results import Result
 from eval_report.base.sentences import CAPTION, Phrase, Text, Verbatim
 from eval_report.base.text import shorten
 from eval_report.report.brief import Brief, Fact
-from eval_report.report.evidence import excerpts, question_of, representative_trials, side_state
+from eval_report.report.evidence import (
+    answer_of,
+    excerpts,
+    question_of,
+    representative_trials,
+    side_state,
+    with_scores_as_judged,
+    wrong_only_in_rerun,
+)
 from eval_report.report.figures import Report, pairs_with, unexplained_regressions
 from eval_report.report.findings import rule_cells, rule_rows
 from eval_report.report.headings import (
@@ -45,7 +54,7 @@ class MarkdownParts(NamedTuple):
 
 def markdown_parts(report: Report, brief: Brief, lang: str) -> MarkdownParts:
     """Write the blocks of the summary. eval-gate arranges them with blocks of its own."""
-    markdown = Markdown(lang)
+    markdown, report = Markdown(lang), with_scores_as_judged(report)
 
     def captioned(found: list[Fact]) -> list[Phrase]:
         return [CAPTION(label=fact.label, says=fact.says) for fact in found]
@@ -94,8 +103,8 @@ def markdown_details(markdown: Markdown, report: Report) -> Iterator[Md]:
 
 
 SCORE = Text(en="Score", zh="分数")
-ROSE = Text(en="Rose", zh="上升")
-FELL = Text(en="Fell", zh="下降")
+ROSE = Text(en="Cases that rose", zh="上升的用例")
+FELL = Text(en="Cases that fell", zh="下降的用例")
 
 
 def score_cells(report: Report, name: str) -> list[Any]:
@@ -114,6 +123,13 @@ def markdown_case(markdown: Markdown, report: Report, pair: Pair) -> Md:
         if text:
             blocks.append(markdown.block(shorten(text, 700)))
 
+    def add_side(side: Text | str, trials: list[Result], trial: Result | None, answer: str) -> None:
+        add(CAPTION(label=side, says=side_state(trials)), answer)
+        if trial and trial.get("error"):
+            add(ERROR_SAID, trial["error"])
+        elif trial and not trial["passed"] and trial.get("reason"):
+            add(GRADER_SAID, trial["reason"])
+
     for title, text in question_of(report, pair.case):
         if text != pair.case.id:
             add(title, text)
@@ -121,10 +137,11 @@ def markdown_case(markdown: Markdown, report: Report, pair: Pair) -> Md:
     old, new = zip(
         report.sides, (pair.baseline, pair.candidate), shown, excerpts(shown, 600), strict=True
     )
-    for side, trials, trial, answer in report.shown_sides(old, new):
-        add(CAPTION(label=side, says=side_state(trials)), answer)
-        if trial and trial.get("error"):
-            add(ERROR_SAID, trial["error"])
-        elif trial and not trial["passed"] and trial.get("reason"):
-            add(GRADER_SAID, trial["reason"])
+    for side in report.shown_sides(old, new):
+        add_side(*side)
+    if rerun := wrong_only_in_rerun(report, pair):
+        add_side(A_RERUN, [rerun], rerun, answer_of(rerun))
     return markdown.together(blocks)
+
+
+A_RERUN = Text(en="Rerun", zh="重跑")

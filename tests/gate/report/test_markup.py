@@ -21,7 +21,7 @@ class HostileText(GateTest):
                 (tag, list(attrs)) for tag, attrs in page.found if tag not in ("ins", "del")
             ], page.text
 
-        (plain, _), (hostile, shown) = shape("x" * len(HOSTILE)), shape(HOSTILE)
+        (plain, _), (hostile, shown) = shape("x\n".ljust(len(HOSTILE), "x")), shape(HOSTILE)
         self.assertEqual(hostile, plain)
         self.assertIn("</script><script>", shown)
 

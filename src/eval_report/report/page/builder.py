@@ -7,6 +7,7 @@ from itertools import islice
 from eval_report.base.sentences import More, Phrase, Quoted, Text, Verbatim, pieces, quoted, say
 from eval_report.base.text import encode, one_line, shorten
 from eval_report.report.brief import Brief, Fact
+from eval_report.report.evidence import reruns_of, wrong_answers
 from eval_report.report.figures import Report
 from eval_report.report.headings import MORE_ARE_IN_JSON, SECTIONS, WAIVED
 from eval_report.report.markup import Html, el, fragment
@@ -19,7 +20,7 @@ from eval_report.report.page.listing import (
     score_blame,
     view_id,
 )
-from eval_report.verdict.records import Outcome
+from eval_report.verdict.records import Outcome, Pair
 
 # This limit keeps the page quick to write and to open, however large the run.
 PAGE_BYTES = 4_900_000
@@ -149,15 +150,27 @@ def code(name: str, limit: int = 300) -> Html:
     return el("code", one_line(shorten(name, limit)))
 
 
-# A case has one tag for its state: the first of these among its statuses.
+def main_status(page: Page, pair: Pair) -> str:
+    """Return the one status that a case's tag shows.
+
+    An error or a skip is that status only if the case gave no wrong answer.
+    """
+    statuses = page.listing.statuses[pair.case.id]
+    for status in ("error", "skipped"):
+        if status in statuses and not wrong_answers(pair.candidate + reruns_of(page.report, pair)):
+            return status
+    return next(status for status in TAGS_FIRST if status in statuses)
+
+
 TAGS_FIRST = (
-    *("error", "skipped", "broken", "suspect", "cleared"),
-    *("regressed", "improved", "new", "flaky", "failing", "passing"),
+    *("broken", "suspect", "cleared", "always", "sometimes", "flaky", "regressed", "improved"),
+    *("new", "edited", "uncompared", "failing", "passing"),
 )
 
 
 def case_tags(
     page: Page,
+    state: str,
     statuses: tuple[str, ...],
     outcome: Outcome,
     slices: tuple[str, ...],
@@ -169,13 +182,12 @@ def case_tags(
 
     They depend only on these arguments, which many cases share, so `Page.tags` caches the result.
     """
-    state = next(status for status in TAGS_FIRST if status in statuses)
     tags = [page.cached_el("span", page.statuses[state], class_=f"tag {state}")]
     if critical:
         tags.append(page.cached_el("span", CRITICAL, class_="tag marked"))
     if waived:
         tags.append(page.cached_el("span", WAIVED, class_="tag marked"))
-    if max(outcome.baseline_trials, outcome.candidate_trials) > 1:
+    if max(outcome.baseline_trials, outcome.candidate_trials) > 1 or outcome.change == "new":
         passes = f"{outcome.after}/{outcome.candidate_trials}"
         if outcome.baseline_trials and not page.report.alone:
             passes = f"{outcome.before}/{outcome.baseline_trials} → {passes}"
@@ -187,8 +199,8 @@ def case_tags(
     return fragment(classes), fragment(*tags), fragment(say(LINK, page.lang))
 
 
-CRITICAL = Text(en="Critical", zh="关键")
-TRIALS_THAT_PASSED = Text(en="passed {counts}", zh="通过 {counts}")
+CRITICAL = Text(en="Critical", zh="关键用例")
+TRIALS_THAT_PASSED = Text(en="trials passed {counts}", zh="通过次数 {counts}")
 LINK = Text(en="Link", zh="链接")
 
 

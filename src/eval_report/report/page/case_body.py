@@ -3,17 +3,20 @@
 from itertools import chain, islice
 
 from eval_report.base.numbers import figure
-from eval_report.base.results import Result, trial_number
-from eval_report.base.sentences import CAPTION, Text
+from eval_report.base.results import Result, graded, trial_number
+from eval_report.base.sentences import Text
 from eval_report.base.text import one_line, shorten, visible
 from eval_report.report.evidence import (
+    PROMPT,
     STATES,
     answer_of,
     excerpts,
     question_of,
     representative_trials,
+    reruns_of,
     side_state,
     state_of,
+    wrong_only_in_rerun,
 )
 from eval_report.report.figures import better_direction
 from eval_report.report.findings import attempts_of
@@ -32,16 +35,22 @@ def is_plainly_unchanged(page: Page, pair: Pair) -> bool:
     return page.listing.statuses[pair.case.id] in (("passing",), ("failing",))
 
 
-def case_body(page: Page, pair: Pair, limit: int) -> str:
-    """Write a case's question and answers, each shortened to `limit`, or "" if it has none."""
+def case_body(page: Page, pair: Pair, limit: int, width: int) -> str:
+    """Write a case's question and answers, each shortened to `limit`, or "" if it has none.
+
+    A question that is also the ID is left out if the case's line, cut to `width`, shows it whole.
+    """
     parts = steady_note(page, pair)
     for title, text in question_of(page.report, pair.case, 2):
+        if title is PROMPT and text == pair.case.id == one_line(shorten(text, width)):
+            continue
         parts.append(GIVEN(page.cached_el("h3", title), text_box(text_for_box(text, limit))))
     if any(map(has_evidence, pair.baseline + pair.candidate)):
         old, new = both_sides(page, pair, limit)
     elif parts:
         old = [side_title(page, page.report.sides[0], pair.baseline)]
         new = [side_title(page, page.report.sides[1], pair.candidate)]
+        new.append(page.cached_el("p", NO_STORED_ANSWER, class_="dim"))
     else:
         return ""
     new += rerun_boxes(page, pair, limit)
@@ -49,6 +58,7 @@ def case_body(page: Page, pair: Pair, limit: int) -> str:
     return BODY(page.anchors[pair.case.id], fragment(*parts, *sides))
 
 
+NO_STORED_ANSWER = Text(en="The run stored no answer.", zh="运行结果中没有保存回答。")
 GIVEN = template(el("div", "{0}{1}", class_="given"))
 SIDE = template(el("div", "{0}", class_="side"))
 
@@ -83,13 +93,18 @@ def has_evidence(trial: Result) -> bool:
 
 
 def steady_note(page: Page, pair: Pair) -> list[Html]:
-    """Write a case's state and attempts under the steady rule, if it is steady and failed."""
+    """Write a case's state and results under the steady rule, if it is steady and failed."""
     steady = page.report.verdict.steady
     case = steady.failed.get(pair.case.id) if steady else None
     if not case:
         return []
-    says = CAPTION(label=STEADY_STATES[case.state], says=attempts_of(case))
+    says = RESULTS_WITH_RERUNS(state=STEADY_STATES[case.state], marks=attempts_of(case))
     return [page.el("p", says, class_="attempts")]
+
+
+RESULTS_WITH_RERUNS = Text(
+    en="{state}. Its results, with any reruns: {marks}", zh="{state}。各次结果（含重跑）：{marks}"
+)
 
 
 def trials_to_show(page: Page, pair: Pair) -> list[Result | None]:
@@ -104,7 +119,7 @@ def trials_to_show(page: Page, pair: Pair) -> list[Result | None]:
     better = better_direction(page.report, name)
 
     def best_first(trials: list[Result], passed: bool) -> list[Result]:
-        scored = [trial for trial in trials if name in (trial.get("scores") or {})]
+        scored = [trial for trial in graded(trials) if name in (trial.get("scores") or {})]
         if pair.outcome.change == "regressed":
             scored = [trial for trial in scored if trial["passed"] == passed]
         return sorted(scored, key=lambda trial: -better * (trial["scores"] or {})[name])
@@ -125,7 +140,7 @@ def side_boxes(
 ) -> list[Html]:
     """Write a case's trials in one run.
 
-    `shown` comes first, then a trial with the opposite result if there is one. The rest are folded.
+    `shown` comes first, then one trial in each other state, such as an error. The rest are folded.
     """
     boxes = [side_title(page, side, trials)]
     if shown is None:
@@ -134,11 +149,13 @@ def side_boxes(
         return boxes + trial_boxes(page, shown, answer, limit)
 
     boxes += [trial_title(page, shown), *trial_boxes(page, shown, answer, limit)]
-    opposite = next((trial for trial in trials if trial["passed"] != shown["passed"]), None)
-    others = [trial for trial in trials if trial is not shown and trial is not opposite]
-    seen = {answer_of(shown): trial_number(shown)}
-    if opposite:
-        boxes += further_trial(page, opposite, seen, limit)
+    seen, states, others = {answer_of(shown): trial_number(shown)}, {state_of(shown)}, []
+    for trial in trials:
+        if state_of(trial) not in states:
+            states.add(state_of(trial))
+            boxes += further_trial(page, trial, seen, limit)
+        elif trial is not shown:
+            others.append(trial)
     if others:
         share = max(limit // len(others), 200)
         folded = [further_trial(page, trial, seen, share) for trial in others[:TABLE_ROWS]]
@@ -147,7 +164,7 @@ def side_boxes(
     return boxes
 
 
-OTHER_TRIALS = Text(en="Other trials: {n}", zh="其余 {n} 次试验")
+OTHER_TRIALS = Text(en="Other trials: {n}", zh="其余 {n} 次的结果")
 
 
 def side_title(page: Page, side: Text | str, trials: list[Result]) -> Html:
@@ -177,33 +194,36 @@ def further_trial(page: Page, trial: Result, seen: dict[str, int], limit: int) -
     return [trial_title(page, trial), *trial_boxes(page, trial, parts, limit)]
 
 
-SAME_ANSWER_AS = Text(en="The same answer as in trial {n}.", zh="回答与试验 {n} 相同。")
+SAME_ANSWER_AS = Text(en="The same answer as in trial {n}.", zh="回答与单次结果 #{n} 相同。")
 
 
 def rerun_boxes(page: Page, pair: Pair, limit: int) -> list[Html]:
-    """Write the reruns that the steady rule counted for a case, if they have anything to show."""
-    steady = page.report.verdict.steady
-    if not steady or pair.case.id not in steady.failed:
-        return []
-    reruns = steady.failed[pair.case.id].attempts[len(pair.candidate) :]
+    """Write a case's reruns, if they have anything to show.
+
+    They are folded, unless only they show that the case gives a wrong answer.
+    """
+    reruns = reruns_of(page.report, pair)
     if not any(map(has_evidence, reruns)):
         return []
     boxes, share = [], max(limit // len(reruns), 200)
     for position, trial in enumerate(reruns[:TABLE_ROWS], 1):
         boxes.append(page.el("h4", RERUN(n=position), COLON, STATES[state_of(trial)]))
         boxes += trial_boxes(page, trial, [text_for_box(answer_of(trial), share)], share)
-    return [page.fold(RERUNS(n=len(reruns)), *boxes, page.left_out(len(reruns)))]
+    boxes.append(fragment(page.left_out(len(reruns))))
+    if wrong_only_in_rerun(page.report, pair):
+        return boxes
+    return [page.fold(RERUNS(n=len(reruns)), *boxes)]
 
 
 RERUN = Text(en="Rerun {n}", zh="第 {n} 次重跑")
-RERUNS = Text(en="Reruns: {n}", zh="{n} 次重跑")
+RERUNS = Text(en="Reruns: {n}", zh="{n} 次重跑的结果")
 
 
 def trial_title(page: Page, trial: Result) -> Html:
     return page.cached_el("h4", TRIAL, str(trial_number(trial)), COLON, STATES[state_of(trial)])
 
 
-TRIAL = Text(en="Trial ", zh="试验 ")
+TRIAL = Text(en="Trial ", zh="单次结果 #")
 
 
 def trial_boxes(page: Page, trial: Result, answer: list[str], limit: int) -> list[Html]:
@@ -216,7 +236,7 @@ def trial_boxes(page: Page, trial: Result, answer: list[str], limit: int) -> lis
     for title, text in ((ERROR_SAID, trial.get("error")), (GRADER_SAID, trial.get("reason"))):
         if text:
             words = text_for_box(text, limit)
-            boxes.append(el("div", page.cached_el("b", title), " ", words, class_="text remark"))
+            boxes.append(el("div", page.cached_el("b", title, COLON), words, class_="text remark"))
     scores = trial.get("scores")
     if scores:
         items = [
@@ -227,4 +247,4 @@ def trial_boxes(page: Page, trial: Result, answer: list[str], limit: int) -> lis
     return boxes
 
 
-NO_OUTPUT = Text(en="(no output)", zh="（无输出）")
+NO_OUTPUT = Text(en="(no answer)", zh="（没有回答）")

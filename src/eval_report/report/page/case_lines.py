@@ -6,16 +6,22 @@ from eval_report.base.numbers import figure, mean
 from eval_report.base.sentences import Text
 from eval_report.base.text import as_text, one_line, shorten, visible
 from eval_report.report.markup import Html, el, fragment, template
-from eval_report.report.page.builder import Page, size_of
-from eval_report.report.page.case_body import case_body, is_plainly_unchanged
+from eval_report.report.page.builder import Page, main_status, size_of
+from eval_report.report.page.case_body import (
+    NO_STORED_ANSWER,
+    case_body,
+    has_evidence,
+    is_plainly_unchanged,
+)
 from eval_report.report.page.listing import TABLE_ROWS
 from eval_report.verdict.records import Pair
 from eval_report.verdict.series import scores_by_name
 
-# The slots are the case's classes, anchor, ID, tags and question, and the word for a link.
+# The slots are the case's classes, anchor, ID, tags and question, the word for a link, and last its
+# body, or else the reason why it has none.
 CASE_LINE = (el("code", "{2}"), "{3}", el("bdi", "{4}"))
 CASE_LINK = el("a", "{5}", href="#{1}")
-LINE_ALONE = template(el("div", el("p", *CASE_LINE), CASE_LINK, id="{1}", class_="{0}"))
+LINE_ALONE = template(el("div", el("p", *CASE_LINE, "{6}"), CASE_LINK, id="{1}", class_="{0}"))
 LINE_WITH_BODY = {
     is_open: template(
         el(
@@ -40,7 +46,9 @@ def case_list(page: Page, room: int) -> list[Html]:
     width = min(1_000, 1_500_000 // len(pairs))
     while True:
         lines = {pair.case.id: line_of(page, pair, width) for pair in pairs}
-        items = {case_id: LINE_ALONE(*line) for case_id, line in lines.items()}
+        items = {
+            pair.case.id: LINE_ALONE(*lines[pair.case.id], why_closed(page, pair)) for pair in pairs
+        }
         used = size_of(items.values())
         if used <= room // 2 or width < 60:
             break
@@ -48,7 +56,7 @@ def case_list(page: Page, room: int) -> list[Html]:
     if used > room:
         return []
 
-    bodies = case_bodies(page, room - used)
+    bodies = case_bodies(page, room - used, width)
     opened = [
         case_id for case_id in islice(lines, 3) if {"blame", "regressed"} & {*statuses[case_id]}
     ]
@@ -66,18 +74,28 @@ def case_list(page: Page, room: int) -> list[Html]:
 
 
 SOME_CASES_ARE_LISTED = Text(
-    en="This page lists {n} of the {total} cases, and the filters count only those. All are in "
-    "`report.json`.",
-    zh="本页只列出 {total} 个用例中的 {n} 个，筛选项的数量也只统计这些。全部用例见 `report.json`。",
+    en="This page lists {n} of the {total} cases, and the filters count only those. "
+    "`report.json` has them all.",
+    zh="共有 {total} 个用例，本页只列出其中 {n} 个，筛选项也只统计这些用例。"
+    "全部用例见 `report.json`。",
 )
 SOME_CASES_ARE_IN_FULL = Text(
-    en="Cases that open to show their answers: {n}. The others' answers are in `report.json`.",
-    zh="其中 {n} 个用例可展开查看回答，其余用例的回答见 `report.json`。",
+    en="The page has room for the answers of {n} of these cases. The rest are in `report.json`.",
+    zh="受页面大小限制，只有 {n} 个用例可以展开查看回答，其余用例的回答见 `report.json`。",
 )
 
 
-def case_bodies(page: Page, room: int, shortest: int = 600) -> dict[str, str]:
-    """Return the bodies that fit in `room` bytes, by case ID.
+def why_closed(page: Page, pair: Pair) -> Html:
+    """Write why a case does not open, for use if it gets no body."""
+    is_stored = any(map(has_evidence, pair.candidate + pair.baseline))
+    return page.cached_el("i", ANSWERS_ARE_IN_JSON if is_stored else NO_STORED_ANSWER)
+
+
+ANSWERS_ARE_IN_JSON = Text(en="Its answers are in `report.json`.", zh="回答见 `report.json`。")
+
+
+def case_bodies(page: Page, room: int, width: int, shortest: int = 600) -> dict[str, str]:
+    """Return the bodies that fit in `room` bytes, by case ID, for lines cut to `width`.
 
     A case that changed or is blamed shares the remaining room only with others like it. An
     unchanged case shares it with all the remaining cases, so its texts are cut shorter.
@@ -92,7 +110,7 @@ def case_bodies(page: Page, room: int, shortest: int = 600) -> dict[str, str]:
             sharers = notable_left
             notable_left -= 1
         for limit in (max(shortest, room // (2 * sharers)), shortest):
-            body = case_body(page, pair, limit)
+            body = case_body(page, pair, limit, width)
             size = size_of([body]) + 40  # the tags that make a line open
             if size <= room:
                 break
@@ -107,6 +125,7 @@ def line_of(page: Page, pair: Pair, width: int) -> tuple[str, ...]:
     """Return the values for the slots of a case's line, with the user's texts cut to `width`."""
     case = pair.case
     classes, tags, link = page.tags(
+        main_status(page, pair),
         page.listing.statuses[case.id],
         pair.outcome,
         tuple(case.slices()),

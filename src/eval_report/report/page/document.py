@@ -1,7 +1,8 @@
 """Put the page together."""
 
-from eval_report.base.sentences import quoted, say
+from eval_report.base.sentences import CAPTION, Text, Verbatim, quoted, say
 from eval_report.report.brief import Brief
+from eval_report.report.evidence import with_scores_as_judged
 from eval_report.report.figures import Report
 from eval_report.report.headings import CASES, DETAILS, SECTIONS
 from eval_report.report.markup import Html, el, html_document
@@ -24,7 +25,7 @@ from eval_report.report.page.stylesheet import STYLESHEET
 
 def render_page(report: Report, brief: Brief, lang: str) -> Html:
     """Write the whole page, halving the number of listed cases until it fits in PAGE_BYTES."""
-    max_cases = LISTED_CASES
+    report, max_cases = with_scores_as_judged(report), LISTED_CASES
     while not (document := fill_page(Page(report, brief, lang, max_cases))):
         max_cases //= 2
     return document
@@ -48,6 +49,19 @@ def fill_page(page: Page) -> Html | None:
     if not cases:
         return None
     listing = el("div", page.el("h2", CASES), filters, *cases, id="cases")
-    title = quoted(": ".join(filter(None, (report.verdict.word, " → ".join(run_names(report))))))
     content = el("main", *before, listing, *after.values())
-    return html_document(page.lang, title, css, top, content, bottom)
+    return html_document(page.lang, tab_title(page), css, top, content, bottom)
+
+
+def tab_title(page: Page) -> str:
+    """Return the title of the browser's tab: the verdict, and the runs' names if they differ."""
+    title = TAB_TITLES[page.report.verdict.word]()
+    if names := run_names(page.report):
+        title = CAPTION(label=title, says=Verbatim(quoted(" → ".join(names))))
+    return say(title, page.lang)
+
+
+TAB_TITLES = {
+    "PASS": Text(en="PASS", zh="评测通过"),
+    "BLOCKED": Text(en="BLOCKED", zh="评测已拦截"),
+}

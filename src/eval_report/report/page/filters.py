@@ -47,47 +47,71 @@ def filter_rows(page: Page) -> Html:
             for key, row in chips.items()
         ]
 
-    parts = chip_rows(SHOWING, status_chips)
+    parts = chip_rows(STATUS, status_chips)
     if page.slice_keys:
         parts += chip_rows(SLICE, slice_chips)
-    parts.append(page.el("p", SEARCH_SKIPS_HIDDEN_CASES, class_="dim narrowed"))
+    clear = page.el("a", CLEAR_THE_FILTERS, href=f"#{view_id('all', 'any')}")
+    parts.append(page.el("p", SEARCH_SKIPS_HIDDEN_CASES, " ", clear, class_="dim narrowed"))
     used = [status for status in STATUS_MEANINGS if page.views[status, "any"]]
     if used:
-        meanings = [Fact(page.statuses[status], STATUS_MEANINGS[status]()) for status in used]
+        texts = STATUS_MEANINGS | (MEANINGS_WITHOUT_BASELINE if page.report.alone else {})
+        meanings = [Fact(page.statuses[status], texts[status]()) for status in used]
         parts.append(page.fold(WHAT_STATUSES_MEAN, page.facts(meanings)))
     kind = "filters long" if len(page.listing.pairs) > 20 else "filters"
     return el("nav", *parts, class_=kind, aria_label=say(FILTER_THE_CASES, page.lang))
 
 
 ALL = Text(en="All", zh="全部")
-SHOWING = Text(en="Showing", zh="显示")
+STATUS = Text(en="Status", zh="状态")
 SEARCH_SKIPS_HIDDEN_CASES = Text(
-    en="Your browser's search skips the cases that a filter hides. To search them all, choose All.",
-    zh="浏览器的查找会跳过被筛掉的用例；要查找全部用例，请选择“全部”。",
+    en="Your browser's search skips the cases that a filter hides.",
+    zh="被筛选隐藏的用例无法用浏览器查找。",
 )
+CLEAR_THE_FILTERS = Text(en="Clear all filters", zh="清除全部筛选")
 STATUS_MEANINGS = {
-    "blame": Text(en="A broken rule names it.", zh="被某条未满足的规则点名。"),
+    "blame": Text(
+        en="It is one of the reasons why a rule is not met.", zh="有规则因为这个用例而未满足。"
+    ),
     "broken": Text(
-        en="It always passed before, and has now failed too often for chance.",
-        zh="以前每次都通过，现在连续失败，已无法用偶然解释。",
+        en="It always passed in the baseline, and has now failed too many times to be bad luck.",
+        zh="在基线中每次都通过，现在连续多次失败，不是偶然。",
     ),
     "suspect": Text(
-        en="It always passed before and has failed since. A rerun will tell.",
-        zh="以前每次都通过，现在失败了，需要重跑确认。",
+        en="It always passed in the baseline, and has now failed. Rerun it to see if it is broken.",
+        zh="在基线中每次都通过，这次失败了，需要重跑才能确认是否偶然。",
+    ),
+    "regressed": Text(
+        en="Its pass rate is lower than in the baseline.", zh="该用例的通过率低于基线。"
     ),
     "cleared": Text(
-        en="It failed an attempt, and passed another.", zh="失败过一次，但另一次通过了。"
+        en="It always passed in the baseline. Now it failed, but passed another trial or a rerun.",
+        zh="在基线中每次都通过，这次失败过，但另一次运行或重跑通过了。",
     ),
-    "flaky": Text(en="It passes only some of its trials.", zh="只有部分试验通过。"),
-    "unguarded": Text(
-        en="It passed only some trials before, so a failure now confirms nothing.",
-        zh="以前就只有部分试验通过，现在失败也说明不了问题。",
+    "flaky": Text(
+        en="It passed only some of its trials in the baseline, so a change may be chance.",
+        zh="在基线中就时而通过、时而失败，结果有变化可能只是偶然。",
     ),
     "new": Text(
-        en="It was added or edited, so it is not compared.", zh="新增或修改过，不参与比较。"
+        en="The baseline does not have it, so it is not compared.",
+        zh="基线中没有这个用例，因此不参与比较。",
+    ),
+    "edited": Text(
+        en="The case itself has changed since the baseline ran it.",
+        zh="基线运行之后，用例本身被修改过。",
+    ),
+    "uncompared": Text(
+        en="All its trials in the baseline errored or were skipped.",
+        zh="在基线中每次都出错或被跳过，没有可比较的结果。",
+    ),
+    "error": Text(
+        en="At least one of its trials could not be run or graded, which counts as a failure.",
+        zh="至少有一次未能完成运行或评分，按未通过计。",
     ),
 }
-WHAT_STATUSES_MEAN = Text(en="What the labels mean", zh="标签说明")
+MEANINGS_WITHOUT_BASELINE = {
+    "flaky": Text(en="It passed only some of its trials.", zh="时而通过，时而失败。"),
+}
+WHAT_STATUSES_MEAN = Text(en="What the statuses mean", zh="状态说明")
 FILTER_THE_CASES = Text(en="Filter the cases", zh="筛选用例")
 
 
@@ -104,7 +128,7 @@ def filter_styles(page: Page) -> str:
     return "".join([BACK_STYLE.replace("WORDS", say(BACK_TO_FILTERS, page.lang)), *rules])
 
 
-BACK_TO_FILTERS = Text(en="Filters", zh="筛选")
+BACK_TO_FILTERS = Text(en="Filters", zh="返回筛选")
 
 # These are repeated for each status and slice. A browser without :has() drops them, and so shows
 # every case and no filter. They search only the chips, which is quick however many cases follow.
@@ -115,19 +139,21 @@ CHIP_STYLE = """
   background: var(--ink);
   color: var(--card);
 }
-.filters:has(.picks-KEY:target) .to-KEY:not([id]) { order: -1; }
 """
 STATUS_STYLE = ".filters:has(.picks-KEY:target) ~ .list > .case:not(.KEY) { display: none; }\n"
 SLICE_STYLE = ".filters:has(.picks-KEY:target) ~ .list > .KEY { display: block; }\n"
 
-# The chosen filter's own link is held in a corner too, so that going back to it keeps the filter.
+# The chosen filter's own link is also held at the foot of the window, so that going back to it
+# keeps the filter. It is in the middle, clear of the rows' arrows and links.
 BACK_STYLE = """
 @media screen {
+  footer { padding-bottom: 2.5rem; }
   .long [id]:target::after, .long:not(:has(:target)) #show-all::after {
     content: "↑ WORDS";
     position: fixed;
-    right: 1rem;
-    bottom: 1rem;
+    left: 50%;
+    bottom: .5rem;
+    transform: translateX(-50%);
     z-index: 1;
     padding: .4rem .9rem;
     border-radius: 1rem;

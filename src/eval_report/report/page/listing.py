@@ -3,6 +3,7 @@
 import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
 from fractions import Fraction
 from functools import cache, partial
 from heapq import nlargest
@@ -12,6 +13,7 @@ from typing import NamedTuple
 from eval_report.base.lookup import not_among
 from eval_report.base.sentences import Text
 from eval_report.report.figures import Report, better_direction, pairs_with
+from eval_report.verdict.pairs import outcome_of
 from eval_report.verdict.records import Finding, Outcome, Pair
 
 LISTED_CASES = 3_000  # the most cases that get a line; up to this many, all show their answers
@@ -53,7 +55,8 @@ def list_cases(report: Report, max_cases: int) -> Listing:
     Each status, broken rule and score has a queue of cases. The queues take turns at first, so that
     in a large run a long queue cannot crowd out the others.
     """
-    groups, named = group_by_outcome(report.pairs), ids_by_status(report)
+    compared = pairs_as_compared(report)
+    groups, named = group_by_outcome(compared), ids_by_status(report)
     found = {status: by_id(pairs[:max_cases]) for status, pairs in groups.items()}
     ids = {status: list(islice(members, max_cases)) for status, members in (found | named).items()}
     blamed, *changed, still_failing, still_passing = (ids[status] for status in CASE_STATUSES)
@@ -72,7 +75,7 @@ def list_cases(report: Report, max_cases: int) -> Listing:
     in_full = first_distinct(max_in_full, round_robin(queues, 15), *rest)
 
     known = dict(chain.from_iterable(members.items() for members in found.values()))
-    known |= by_id(pairs_with(not_among(chosen, known), report.pairs))
+    known |= by_id(pairs_with(not_among(chosen, known), compared))
     pairs = {case_id: known[case_id] for case_id in chain(*in_order, chosen) if case_id in chosen}
     statuses = {case_id: outcome_statuses(pair.outcome) for case_id, pair in pairs.items()}
     same_views = {}
@@ -91,11 +94,11 @@ def list_cases(report: Report, max_cases: int) -> Listing:
 
 
 STEADY_STATES = {
-    "broken": Text(en="Broken", zh="确认失效"),
-    "suspect": Text(en="Suspect", zh="疑似失效"),
-    "cleared": Text(en="Cleared", zh="已排除嫌疑"),
+    "broken": Text(en="Broken", zh="重跑后仍失败"),
+    "suspect": Text(en="Suspect", zh="待重跑确认"),
+    "cleared": Text(en="Cleared", zh="偶发失败"),
 }
-TO_BLAME = Text(en="To blame", zh="导致拦截")
+TO_BLAME = Text(en="Blocking", zh="导致拦截")
 
 # The statuses that a case can have, the most important first. Each is a filter too.
 CASE_STATUSES = {
@@ -103,17 +106,38 @@ CASE_STATUSES = {
     "broken": STEADY_STATES["broken"],
     "suspect": STEADY_STATES["suspect"],
     "regressed": Text(en="▼ Regressed", zh="▼ 退步"),
-    "always": Text(en="Now always fails", zh="现在每次都失败"),
+    "always": Text(en="▼ Now always fails", zh="▼ 现在每次都失败"),
+    "sometimes": Text(en="▽ Now sometimes fails", zh="▽ 现在有时失败"),
     "cleared": STEADY_STATES["cleared"],
     "flaky": Text(en="≈ Flaky", zh="≈ 不稳定"),
     "improved": Text(en="▲ Improved", zh="▲ 进步"),
-    "unguarded": Text(en="Flaky in the baseline", zh="基线中不稳定"),
     "new": Text(en="+ New", zh="+ 新用例"),
+    "edited": Text(en="Edited", zh="已修改"),
+    "uncompared": Text(en="Not compared", zh="未比较"),
     "error": Text(en="! Error", zh="! 出错"),
     "skipped": Text(en="– Skipped", zh="– 已跳过"),
     "failing": Text(en="✗ Still failing", zh="✗ 仍未通过"),
     "passing": Text(en="✓ Still passing", zh="✓ 保持通过"),
 }
+
+
+def pairs_as_compared(report: Report) -> list[Pair]:
+    """Return every case with all its trials, and with the outcome that the rules saw.
+
+    The rules leave out the baseline's errors and skips, so recovering from one is no improvement.
+    A case that they compare with nothing has the outcome of a new case, with no baseline trials.
+    """
+    cases = report.verdict.cases
+    if report.alone or cases.comparable is cases.all:
+        return cases.all
+    outcomes = {pair.case.id: pair.outcome for pair in cases.comparable}
+    pairs = []
+    for pair in cases.all:
+        outcome = outcomes.get(pair.case.id)
+        if outcome is None:
+            outcome = outcome_of(0, 0, pair.outcome.after, len(pair.candidate), True)
+        pairs.append(pair if outcome is pair.outcome else replace(pair, outcome=outcome))
+    return pairs
 
 
 def by_id(pairs: list[Pair]) -> dict[str, Pair]:
@@ -143,13 +167,19 @@ def first_to_blame(report: Report, regressed_ids: list[str]) -> list[str]:
 @cache
 def outcome_statuses(outcome: Outcome) -> tuple[str, ...]:
     """Return the statuses that follow from a case's pass counts alone."""
+    if outcome.change == "new":  # `ids_by_status` says why it is not compared
+        return ()
     statuses = []
     if outcome.change != "unchanged":
         statuses.append(outcome.change)
-    if 0 < outcome.after < outcome.candidate_trials:
+    is_flaky = 0 < outcome.before < outcome.baseline_trials
+    if is_flaky:
         statuses.append("flaky")
-    if outcome.change == "regressed" and not outcome.after and outcome.candidate_trials > 1:
-        statuses.append("always")
+    if outcome.change == "regressed" and outcome.candidate_trials > 1:
+        if not outcome.after:
+            statuses.append("always")
+        elif not is_flaky:
+            statuses.append("sometimes")
     if not statuses:
         statuses.append("passing" if outcome.after else "failing")
     return tuple(statuses)
@@ -174,15 +204,18 @@ def group_by_outcome(pairs: list[Pair]) -> dict[str, list[Pair]]:
 
 def ids_by_status(report: Report) -> dict[str, dict[str, None]]:
     """Return the IDs, in order, for each status that does not follow from pass counts."""
-    cases, steady = report.suite.cases, report.verdict.steady
+    verdict, cases = report.verdict, report.suite.cases
     found = {
         "blame": [pair.case.id for pair in report.blamed],
+        "new": verdict.comparison.changes.added,
+        "edited": verdict.comparison.changes.edited,
         "error": [case_id for case_id in report.candidate.errored if case_id in cases],
         "skipped": [case_id for case_id in report.candidate.skipped if case_id in cases],
     }
-    if steady:
-        found |= {state: steady.ids(state) for state in STEADY_STATES}
-        found["unguarded"] = steady.flaky
+    if not report.alone and len(verdict.cases.comparable) < len(verdict.cases.counted):
+        compared = by_id(verdict.cases.comparable)
+        found["uncompared"] = list(not_among(by_id(verdict.cases.counted), compared))
+    found |= {state: verdict.steady_ids(state) for state in STEADY_STATES}
     return {status: dict.fromkeys(ids) for status, ids in found.items()}
 
 

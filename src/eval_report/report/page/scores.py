@@ -7,6 +7,7 @@ from itertools import pairwise
 from eval_report.base.numbers import figure, plain_number
 from eval_report.base.rules import LIMITS_ON_A_FIGURE
 from eval_report.base.sentences import CAPTION, CASE_WITH, Phrase, Text
+from eval_report.report.evidence import narrowed_scores
 from eval_report.report.figures import Report, better_direction
 from eval_report.report.findings import (
     RULE_WORDING,
@@ -38,10 +39,12 @@ def scores_section(page: Page) -> str:
 
 
 HOW_TO_READ_SCORES = Text(
-    en="Means over the cases scored in both runs. The bars count the cases that moved, by how "
-    "far. Below them is the change in the mean, with its 95% interval.",
-    zh="均值只统计两次运行都有分数的用例。柱形按变化幅度统计有变化的用例，"
-    "下方是均值的变化及其 95% 置信区间。",
+    en="Each card compares a score's mean over the cases that have it in both runs. The bars show "
+    "how many cases fell (left) or rose (right), and by how much. The dot and line below them "
+    "are the change in the mean and its 95% interval.",
+    zh="每张卡片比较一项分数的均值，只统计两次运行都有该分数的用例。"
+    "柱形表示各个变化幅度上的用例数，左侧为下降，右侧为上升。"
+    "下方的圆点和横线是均值的变化量及其 95% 置信区间。",
 )
 
 
@@ -65,6 +68,7 @@ def score_card(page: Page, name: str) -> Html:
         changes_chart(page.report, name, changes) if changes else "",
         page.el("p", HOW_CASES_MOVED(n=len(moved.changes), rose=len(changes) - fell, fell=fell)),
         page.el("p", CAPTION(label=INTERVAL_OF_CHANGE, says=score_interval(page.report, name))),
+        page.hint(LIMITS_LEAVE_CASES_OUT) if name in narrowed_scores(page.report) else "",
         *score_limits(page, name),
         moved_most(page, name),
     ]
@@ -76,6 +80,10 @@ WORSE = Text(en="✗ worse", zh="✗ 变差")
 HOW_CASES_MOVED = Text(
     en="Cases: {n}, of which {fell} fell and {rose} rose",
     zh="共 {n} 个用例：{fell} 个下降，{rose} 个上升",
+)
+LIMITS_LEAVE_CASES_OUT = Text(
+    en="Like its limits, these figures leave out waived cases and the baseline's errors and skips.",
+    zh="与规则一致，以上数字不含已豁免的用例，也不含基线中出错或被跳过的结果。",
 )
 
 
@@ -113,7 +121,7 @@ SCORE_DECIDES = Text(
 )
 SCORE_LIMIT = Text(
     en="Limit on {title}: {limit}. Observed: {observed}.",
-    zh="{title}：要求{limit}，实际 {observed}。",
+    zh="{title}：要求{limit}，实际为 {observed}。",
 )
 
 
@@ -124,27 +132,18 @@ def why_figures_differ(finding: Finding, moved: Movement) -> list[Phrase]:
         return []
     if "percentile" in details:
         return [RULE_USES_A_PERCENTILE(n=details["percentile"])]
-    if finding.key == "max_worsening":
-        if (details["baseline"], details["candidate"]) != (moved.baseline, moved.candidate):
-            return [RULE_LEAVES_CASES_OUT()]
-    elif finding.observed != moved.candidate:
+    if not finding.needs_baseline and finding.observed != moved.candidate:
         return [RULE_TAKES_THE_CANDIDATE_ALONE()]
     return []
 
 
 RULE_USES_A_PERCENTILE = Text(
-    en="The rule uses p{n} of the trials, not the mean above.",
-    zh="该规则看的是各次试验的 P{n} 分位数，而非上方的均值。",
-)
-RULE_LEAVES_CASES_OUT = Text(
-    en="The rule leaves out waived cases and the baseline's errors and skips. The means above "
-    "keep them.",
-    zh="该规则不计已豁免的用例以及基线中出错或被跳过的试验，而上方的均值包含这些数据。",
+    en="This limit is on p{n} of all the trials, not on the mean above.",
+    zh="这条规则检查的是所有单次结果的 P{n} 分位数，而不是上面的均值。",
 )
 RULE_TAKES_THE_CANDIDATE_ALONE = Text(
-    en="Unlike the means above, the rule takes every case that the candidate scored, new ones "
-    "too, and no waived case.",
-    zh="与上方的均值不同，该规则统计候选中所有有分数的用例（含新用例），但不计已豁免的用例。",
+    en="This limit also counts the cases that have no score to compare with, such as new ones.",
+    zh="这条规则还统计了在基线中没有可比分数的用例，例如新用例。",
 )
 
 
@@ -159,7 +158,7 @@ def moved_most(page: Page, name: str) -> str:
     return page.fold(MOVED_MOST, el("ol", *items)) if items and not is_blamed else ""
 
 
-MOVED_MOST = Text(en="Cases that moved most", zh="变化最大的用例")
+MOVED_MOST = Text(en="Cases that changed most", zh="变化最大的用例")
 
 
 def blamed_by_score(page: Page, finding: Finding, unfolded: int = 10) -> Html:
@@ -177,9 +176,9 @@ def blamed_by_score(page: Page, finding: Finding, unfolded: int = 10) -> Html:
     return fragment(heading, el("ol", *items[:unfolded]), rest)
 
 
-NEXT_CASES = Text(en="The next {n}", zh="再看 {n} 个")
-WORST_CHANGES = Text(en="The cases that changed most", zh="变化最大的用例")
-WORST_VALUES = Text(en="The cases' worst values", zh="取值最差的用例")
+NEXT_CASES = Text(en="Show {n} more", zh="再显示 {n} 个")
+WORST_CHANGES = Text(en="Cases that worsened most", zh="变差最多的用例")
+WORST_VALUES = Text(en="Cases with the worst scores", zh="分数最差的用例")
 
 
 def case_with_amount(page: Page, case_id: str, amount: str) -> Html:

@@ -50,7 +50,7 @@ def rules_section(page: Page) -> Html:
 
 
 RULES_TITLE = Text(
-    en="Rules: {broken} broken, {hold} met", zh="规则：{broken} 条未满足，{hold} 条满足"
+    en="Rules: {broken} not met, {hold} met", zh="规则：{broken} 条未满足，{hold} 条已满足"
 )
 
 
@@ -100,7 +100,7 @@ SETUP_NAMES = {
     "parameters": Text(en="Parameters", zh="参数"),
 }
 SETTING = Text(en="Setting", zh="配置项")
-THE_SAME_IN_BOTH = Text(en="The same in both: {names}.", zh="两次相同：{names}。")
+THE_SAME_IN_BOTH = Text(en="The same in both runs: {names}.", zh="两次运行相同的配置：{names}。")
 
 
 def setup_of(run: Run) -> dict[str, Any]:
@@ -143,8 +143,8 @@ def slices_section(page: Page, unfolded: int = 12) -> str:
 
 
 CHANGE = Text(en="Change", zh="变化")
-BARS = Text(en="Before (outlined) and after", zh="空心为改动前，实心为改动后")
-OTHER_SLICES = Text(en="Other slices: {n}", zh="其余 {n} 个切片")
+BARS = Text(en="Pass rate before (outlined) and after", zh="通过率（空心为改动前，实心为改动后）")
+OTHER_SLICES = Text(en="Other slices: {n}", zh="其余 {n} 个分类")
 
 
 def slice_row(page: Page, name: str) -> Html:
@@ -195,9 +195,10 @@ def footer(page: Page) -> Html:
 
 
 RUNS = Text(en="Runs", zh="运行")
-INPUTS_TITLE = Text(en="Inputs", zh="输入文件")
+INPUTS_TITLE = Text(en="Files that were read", zh="读取的文件")
 FOOTNOTE = Text(
-    en="Text cut at […] is whole in `report.json`. The gate trusts its labels, and speaks of "
-    "these cases only.",
-    zh="[…] 处省略的文本可在 `report.json` 中查看。本工具直接采信输入的判定，结论只针对这些用例。",
+    en="Where […] marks a cut, `report.json` has the whole text. The verdict takes the grades in "
+    "these files as they are, and covers only these cases.",
+    zh="[…] 表示有省略，完整文本见 `report.json`。"
+    "结论直接采用这些文件中的评分，且只适用于这些用例。",
 )

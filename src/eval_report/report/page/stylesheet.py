@@ -160,6 +160,7 @@ nav b { margin-left: .3rem; }
 .bar > span { flex: 0 0 4.8rem; }
 .bar > div { padding: 4px; }
 .narrowed { display: none; font-size: .88rem; }
+.narrowed a { display: inline-block; }
 .filters:has(:target:not(#show-all)) .narrowed { display: block; }
 .filters { margin-bottom: .4rem; }
 .filters:has(:target:not(.picks-any)) ~ .list > .case { display: none; }
@@ -180,12 +181,16 @@ nav b { margin-left: .3rem; }
 }
 .case > details > summary:focus-visible { border-radius: 8px; outline-offset: -2px; }
 .case > details > summary::-webkit-details-marker { display: none; }
-.case > details > summary::before { content: "▸" / ""; position: absolute; left: .75rem; }
-.case > details[open] > summary::before { content: "▾" / ""; }
+.case > details > summary::before {
+  content: var(--arrow, "▸") / "";
+  position: absolute;
+  left: .75rem;
+}
 .case > p > *, .case > details > summary > * { margin-right: .4rem; }
 .case > p > code, summary > code { font-weight: 700; }
-.case bdi { color: var(--dim); }
-.case > details[open] bdi { display: none; }
+.case bdi { display: var(--question, inline); color: var(--dim); }
+.case > p > i { color: var(--dim); font-size: .82rem; font-style: normal; }
+.case > p > i, .case small { display: inline-block; max-width: 100%; }
 .case > a { position: absolute; top: .3rem; right: .4rem; padding: .2rem .4rem; font-size: .85rem; }
 .tag {
   display: inline-block;
@@ -196,7 +201,10 @@ nav b { margin-left: .3rem; }
   font-size: .82rem;
 }
 .case.blame { border-left: 4px solid var(--bad); }
-.tag.broken, .tag.regressed { background: var(--bad-bg); color: var(--bad); }
+.tag.broken, .tag.regressed, .tag.always, .tag.sometimes {
+  background: var(--bad-bg);
+  color: var(--bad);
+}
 .tag.suspect, .tag.flaky, .tag.error, .tag.marked {
   background: var(--warn-bg);
   color: var(--warn);
@@ -208,9 +216,17 @@ nav b { margin-left: .3rem; }
 .case:target { outline: 2px solid var(--link); }
 .case:has(:target) { outline: 2px solid var(--link); }
 
-/* Current browsers open it themselves. This holds it open in WebKit, for its older versions. */
-@supports not (overflow-anchor: auto) {
-  .case > details:has(:target)::details-content { content-visibility: visible; }
+/* An open case shows its body, and so drops the question from its line. Print and links open a
+   case by setting the same three variables. */
+.case > details[open] { --body: visible; --question: none; --arrow: "▾"; }
+.case > details::details-content { content-visibility: var(--body, hidden); }
+
+/* A browser opens the case that a link leads to, but Chromium does not on a reload. A paused
+   animation holds the case open, and ends once it is really open, so that it can be closed. */
+@supports selector(::details-content) {
+  @keyframes held-open { from, to { --body: visible; --question: none; --arrow: "▾"; } }
+  .case > details:has(:target) { animation: held-open 1ms paused; }
+  .case > details[open]:has(:target) { animation-play-state: running; }
 }
 
 /* A case's body */
@@ -221,7 +237,7 @@ nav b { margin-left: .3rem; }
   padding: 0 .8rem .8rem;
 }
 .given, .attempts, .side:not(.side + .side):last-child { grid-column: 1 / -1; }
-.given { display: grid; grid-template-columns: 5.2rem minmax(0, 1fr); align-items: baseline; }
+.given { display: grid; grid-template-columns: 9rem minmax(0, 1fr); align-items: baseline; }
 .attempts { padding: .4rem .7rem; border-radius: 6px; background: var(--page); }
 .side h3.good { color: var(--good); }
 .side h3.bad { color: var(--bad); }
@@ -250,7 +266,7 @@ nav b { margin-left: .3rem; }
   .bar > span { flex-basis: auto; }
   .bar > div { max-width: 100%; }
   nav a { max-width: 100%; scroll-margin-top: 10rem; }
-  .case bdi { display: block; }
+  .case bdi { display: var(--question, block); }
 }
 
 /* Print: of the filters only those in force, and cases opened, but for a long list's unchanged. */
@@ -264,9 +280,11 @@ nav b { margin-left: .3rem; }
   tr, .score, .case > p { break-inside: avoid; }
   h2, h3, h4, summary, .filters { break-after: avoid; }
   #rules::details-content, .fold::details-content { content-visibility: visible; }
-  .few details::details-content { content-visibility: visible; }
-  .filters:has(.few:target) ~ .list details::details-content { content-visibility: visible; }
   @supports not selector(::details-content) { .fold:not([open]) { display: none; } }
-  .case:not(.passing, .failing) > details::details-content { content-visibility: visible; }
+  @supports selector(::details-content) {
+    .few > .case > details,
+    .filters:has(.few:target) ~ .list > .case > details,
+    .case:not(.passing, .failing) > details { --body: visible; --question: none; --arrow: "▾"; }
+  }
 }
 """

@@ -23,17 +23,17 @@ class Trials(PageTest):
 
     def test_steady_cases_show_their_state_and_attempts(self):
         for reruns, state, wanted in (
-            ((), "suspect", "Suspect: ✗, up to 3 more"),
-            ((1,), "suspect", "Suspect: ✗✗, up to 2 more"),
-            ((1, 2), "broken", "Broken: ✗✗✗✗"),
+            ((), "suspect", "Suspect. Its results, with any reruns: ✗, up to 3 more"),
+            ((1,), "suspect", "Suspect. Its results, with any reruns: ✗✗, up to 2 more"),
+            ((1, 2), "broken", "Broken. Its results, with any reruns: ✗✗✗✗"),
         ):
             page = self.noisy(*reruns)
             self.assertIn("cancel-order", page.view(f"show-{state}"))
             self.assertEqual(page.cases["cancel-order"].one(".attempts").text, wanted)
             self.assertEqual("suspects.txt" in page.root.text, state == "suspect")
         self.assertEqual(page.view("show-cleared"), ["order-status"])
-        self.assertIn("Cleared: ✗✓", page.cases["order-status"].text)
-        self.assertEqual(len(page.view("show-unguarded")), 3)
+        self.assertIn("Cleared. Its results, with any reruns: ✗✓", page.cases["order-status"].text)
+        self.assertEqual(len(page.view("show-flaky")), 3)
 
     def test_a_reruns_answer_is_shown(self):
         again = self.write(self.scratch() / "again.json", run("11", c0={"output": "second try"}))

@@ -37,7 +37,7 @@ class LargeRuns(PageTest):
         more = page.root.one(".reason").all("a")[-1]
         self.assertEqual((more.text, more.attrs["href"]), ("3,695 more", "#show-blame"))
         self.assertIn("This page lists 3,000 of the 4,000 cases", page.root.text)
-        self.assertIn("Cases that open to show their answers: 300.", page.root.text)
+        self.assertIn("room for the answers of 300 of these cases.", page.root.text)
 
     def test_long_texts_that_grow_when_escaped_stay_within_the_size(self):
         long = for_each_case(700, output='<"&' * 2000, reason="界" * 3000)

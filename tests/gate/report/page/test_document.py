@@ -10,7 +10,9 @@ from gate.report_support import PageTest
 class Order(PageTest):
     def test_the_first_regression_comes_before_scores_slices_and_noise(self):
         titles = self.page_of(*EVERYTHING).root.texts("h2")
-        self.assertEqual(titles, ["Cases", "Scores", "Slices", "Change or noise?", "Inputs"])
+        self.assertEqual(
+            titles, ["Cases", "Scores", "Slices", "Real change or noise?", "Files that were read"]
+        )
 
 
 class Safety(PageTest):

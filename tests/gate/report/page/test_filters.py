@@ -36,10 +36,11 @@ class Filters(PageTest):
 
 
 class Trials(PageTest):
-    def test_cases_that_now_always_fail_have_a_filter(self):
+    def test_cases_that_always_fail_sometimes_fail_or_were_flaky_each_have_a_filter(self):
         page = self.read(self.marks("111 111 100 000", "000 100 000 000"))
         self.assertEqual(page.view("show-always"), ids(0, 2))
-        self.assertEqual(page.view("show-flaky"), ids(1))
+        self.assertEqual(page.view("show-sometimes"), ids(1))
+        self.assertEqual(page.view("show-flaky"), ids(2))
 
 
 class OldBrowsers(PageTest):

@@ -26,10 +26,10 @@ class Clutter(PageTest):
         self.assertNotIn("show-blame", page.targets)
         self.assertEqual(page.root.one(".reason").all("a")[-1].attrs["href"], "#show-regressed")
 
-    def test_a_case_has_one_tag_for_its_state_and_the_labels_are_explained(self):
+    def test_a_case_has_one_tag_for_its_state_and_the_statuses_are_explained(self):
         page = self.read(self.marks("111 110", "000 100", "[steady]\nfailures = 1"))
         self.assertEqual(page.cases["c0"].texts(".tag"), ["Broken"])
-        self.assertIn("too often for chance", page.root.one(".filters").text)
+        self.assertIn("too many times to be bad luck", page.root.one(".filters").text)
 
 
 class LargeRuns(PageTest):

@@ -25,7 +25,7 @@ class Scores(PageTest):
         card = self.card(suite(), scored(20, 1), scored(10, 1), rules)
         parts = [node.text for node in card.children if node.tag in ("h4", "ol")]
         self.assertEqual(parts[1::2], ["c0 -10", "c1 1"])
-        self.assertEqual(parts[::2], ["The cases that changed most", "The cases' worst values"])
+        self.assertEqual(parts[::2], ["Cases that worsened most", "Cases with the worst scores"])
         self.assertNotRegex(card.text, "[▲▼]")
 
     def test_a_case_shows_the_trial_that_moved_and_every_trials_scores(self):
@@ -41,16 +41,19 @@ class Scores(PageTest):
         card = self.card(suite(), scored(4, 2), scored(3, 1), SCORE + 'max_worsening = "10%"')
         for words in ("3 → 2 -1", "at most 0.3 (10% of the baseline)", "1 (3 → 2;"):
             self.assertIn(words, card.text)
-        self.assertNotIn("The rule", card.text)
+        self.assertEqual(card.all(".dim")[1:], [])
 
     def test_the_card_says_why_the_rules_figures_differ(self):
         waiver = '\n[[waivers]]\nid = "c0"\nreason = "known"\nexpires = 2099-01-01'
         for rules, why in (
-            ("max_worsening = 0" + waiver, "leaves out waived cases"),
-            ("max_worsening = 0\npercentile = 95", "uses p95 of the trials"),
-            ("min = 0" + waiver, "every case that the candidate scored"),
+            ("max_worsening = 0" + waiver, "leave out waived cases"),
+            ("max_worsening = 0\npercentile = 95", "is on p95 of all the trials"),
         ):
             self.assertIn(why, self.card(suite(), scored(4, 2), scored(3, 1), SCORE + rules).text)
+
+    def test_the_card_says_that_a_floor_counts_new_cases_too(self):
+        card = self.card(suite(), scored(4), scored(3, 1), SCORE + "min = 0\n[cases]\nmax_new = 1")
+        self.assertIn("also counts the cases that have no score to compare with", card.text)
 
     def test_the_chart_counts_each_moved_case_and_draws_the_interval(self):
         outcome = self.gate(suite(6), scored(*[5] * 6), scored(1, 1, 4, 5, 5, 7), SCORE)

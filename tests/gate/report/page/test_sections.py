@@ -30,7 +30,7 @@ class Settings(PageTest):
             ["Prompt", "Answer briefly: {{question}}", "Answer politely: {{question}}"],
         )
         self.assertEqual((setup.texts("del"), setup.texts("ins")), (["briefly"], ["politely"]))
-        self.assertIn("The same in both: Model", page.root.text)
+        self.assertIn("The same in both runs: Model", page.root.text)
         titles = page.root.texts("h2")
         self.assertEqual(titles[:2], ["What changed between the runs", "Cases"])
         expected = page.cases["capital-au"].all(".given")[1].text
