@@ -14995,9 +14995,26 @@ def banner(page: Page) -> Html:
     """Write the verdict, with its reasons, the next steps and the key facts."""
     report, brief = page.report, page.brief
     why = [el("p", *page.fact(fact), class_="reason") for fact in brief.reasons]
-    found = brief.next_steps + brief.facts + brief.notes[:TABLE_ROWS]
+    facts = [with_counted_names(report, fact) for fact in brief.facts]
+    found = brief.next_steps + facts + brief.notes[:TABLE_ROWS]
     heading = page.el("h1", VERDICT_WORDS[report.verdict.word])
     return el("header", heading, *why, page.facts(found), class_=report.verdict.word.lower())
+
+
+def with_counted_names(report: Report, fact: Fact) -> Fact:
+    """Add the flaky and cleared cases' IDs to the line on regressions, which only counts them.
+
+    A comment leaves them out to stay short. The page has room, and links each to its case.
+    """
+    if fact.view != "regressed":
+        return fact
+    named = {pair.case.id for pair in report.blamed + unexplained_regressions(report)}
+    ids = not_among(regressed(report.verdict.cases.comparable), named)
+    if not ids:
+        return fact
+    cleared = set(report.verdict.steady_ids("cleared"))
+    ids.sort(key=lambda case_id: case_id in cleared)  # the order in which the line counts them
+    return fact._replace(says=CASE_WITH(id=fact.says, says=A_FEW(items=ids)))
 
 
 def run_names(report: Report) -> list[str]:

@@ -44,8 +44,9 @@ class InEveryBrowser:
         self.assertIn("Answer 2500.", self.tab.ask("document.querySelector(':target').textContent"))
 
     def test_reloading_a_link_leaves_its_case_open_and_in_view(self):
-        self.show(self.large(600))
-        for link in [self.link_of(case_id) for case_id in ("c150", "c420", "c599")]:
+        # Chromium is likeliest to leave the case closed if the page is quick to load.
+        self.show(self.large(100, regressed=50))
+        for link in [self.link_of(case_id) for case_id in ("c10", "c20", "c50", "c70", "c99")]:
             self.tab.go("about:blank")
             self.tab.go(link)
             self.assertSoon(TARGET_IS_IN_VIEW)

@@ -2,7 +2,7 @@
 
 from unittest import mock
 
-from browser_support import NOISY, SHOWN_CASES, EmulatedTest
+from browser_support import NOISY, SHOWN_CASES, TARGET_IS_IN_VIEW, EmulatedTest
 from gate.report_support import one_case_run
 from support import EVERYTHING, lone_script, run, suite
 
@@ -77,6 +77,12 @@ class Cases(EmulatedTest):
 
 
 class WholePage(EmulatedTest):
+    def test_the_flaky_cases_that_the_summary_counts_are_named_and_linked(self):
+        page = self.show(NOISY)
+        page.locator("header").get_by_role("link", name="two-questions").click()
+        self.assertTrue(page.evaluate(TARGET_IS_IN_VIEW))
+        self.assertIn("two-questions", page.locator(":target").inner_text())
+
     def test_a_scores_card_has_the_same_means_as_the_reason_for_the_block(self):
         page = self.show(EVERYTHING)
         self.assertRegex(page.locator(".reason").last.inner_text(), r"3\.375.*3\.062")

@@ -3,14 +3,24 @@
 import os
 from typing import Any
 
+from eval_report.base.lookup import not_among
 from eval_report.base.numbers import figure
 from eval_report.base.results import ROLE_NAMES
-from eval_report.base.sentences import A_FEW, A_LIST, AND_NEXT, CAPTION, FROM_AND_TO, Text, together
+from eval_report.base.sentences import (
+    A_FEW,
+    A_LIST,
+    AND_NEXT,
+    CAPTION,
+    CASE_WITH,
+    FROM_AND_TO,
+    Text,
+    together,
+)
 from eval_report.base.text import as_text, visible
 from eval_report.base.version import __version__
 from eval_report.report.brief import Fact
 from eval_report.report.evidence import excerpts
-from eval_report.report.figures import Report
+from eval_report.report.figures import Report, unexplained_regressions
 from eval_report.report.findings import placeholder_values, rule_cells, rule_rows
 from eval_report.report.headings import LIMIT, OBSERVED, PASSED, RULE_HEADS, SLICE, VERDICT_WORDS
 from eval_report.report.markup import Html, el, fragment
@@ -19,6 +29,7 @@ from eval_report.report.page.charts import axis_position, chart_text, interval_s
 from eval_report.report.page.diff import mark_differences
 from eval_report.report.page.listing import TABLE_ROWS, TO_BLAME
 from eval_report.report.totals import passes_in, statistics_lines
+from eval_report.verdict.pairs import regressed
 from eval_report.verdict.records import Finding, Run
 
 
@@ -26,9 +37,26 @@ def banner(page: Page) -> Html:
     """Write the verdict, with its reasons, the next steps and the key facts."""
     report, brief = page.report, page.brief
     why = [el("p", *page.fact(fact), class_="reason") for fact in brief.reasons]
-    found = brief.next_steps + brief.facts + brief.notes[:TABLE_ROWS]
+    facts = [with_counted_names(report, fact) for fact in brief.facts]
+    found = brief.next_steps + facts + brief.notes[:TABLE_ROWS]
     heading = page.el("h1", VERDICT_WORDS[report.verdict.word])
     return el("header", heading, *why, page.facts(found), class_=report.verdict.word.lower())
+
+
+def with_counted_names(report: Report, fact: Fact) -> Fact:
+    """Add the flaky and cleared cases' IDs to the line on regressions, which only counts them.
+
+    A comment leaves them out to stay short. The page has room, and links each to its case.
+    """
+    if fact.view != "regressed":
+        return fact
+    named = {pair.case.id for pair in report.blamed + unexplained_regressions(report)}
+    ids = not_among(regressed(report.verdict.cases.comparable), named)
+    if not ids:
+        return fact
+    cleared = set(report.verdict.steady_ids("cleared"))
+    ids.sort(key=lambda case_id: case_id in cleared)  # the order in which the line counts them
+    return fact._replace(says=CASE_WITH(id=fact.says, says=A_FEW(items=ids)))
 
 
 def run_names(report: Report) -> list[str]:
