@@ -484,9 +484,26 @@ def names_a_harm(name: str) -> bool:
 
 
 def may_be_better_lower(score: str) -> bool:
-    """Return whether a name mentions a cost or a harm, even beside a word such as "score"."""
-    is_a_cost = is_usage(score) or re.search(r"(?i)latency|cost|耗时|延迟|成本", score)
+    """Return whether a name mentions a cost or a harm, even beside a word such as "score".
+
+    To be a count says nothing by itself. A speed is better higher, and so is how well a harm was
+    detected, as in `refusal_accuracy`.
+    """
+    words = name_as_words(score)
+    if BETTER_HIGHER_WORDS.search(words):
+        return False
+    counted = COUNT_WORDS.sub("", words)
+    is_a_cost = is_usage(counted) or re.search(
+        r"latency|cost|\b(retry|call|step|turn)\b|耗时|延迟|成本|重试|调用", counted
+    )
     return bool(is_a_cost) or names_a_harm(score)
+
+
+COUNT_WORDS = re.compile(r"\b(count|n|num)\b|次数|数量")
+BETTER_HIGHER_WORDS = re.compile(
+    r"\b(per (s|sec|second|minute)|accuracy|acc|f1|precision|recall)$"
+    r"|throughput|每秒|(准确|正确|召回)率$"
+)
 
 
 @cache
@@ -1131,6 +1148,22 @@ class Row:
     rank: str | None = None  # orders cases that would get one ID; by default, the fingerprint
 
 
+class FieldSlice(NamedTuple):
+    """One value of one field that has the role `slice`."""
+
+    field: str
+    value: str
+    is_shared: bool  # another field has this value too
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.field}={self.value}"
+
+    @property
+    def name(self) -> str:
+        return self.full_name if self.is_shared else self.value
+
+
 class ReaderNotice(NamedTuple):
     """Something that a reader noticed about some cases or fields of one file.
 
@@ -1320,6 +1353,7 @@ class Rules:
     former_ids: dict[str, list[str]] = field(default_factory=dict)  # an old ID to its current IDs
     source: Source | None = None
     is_empty: bool = True
+    is_blank: bool = False  # there is a file, and it holds not even a comment
 
     def waivers_on(self, day: str) -> list[Waiver]:
         """Return the waivers that are in force on a day, given as an ISO date."""
@@ -1399,6 +1433,11 @@ class Job(NamedTuple):
     branch: str = ""  # the baseline's branch, which the reports use as its name
     own_reruns: bool = False  # the caller made the reruns, so none is a copy of the baseline
     make_readable: Callable[[bytes], bytes] = bytes  # unpacks a run that this Python cannot
+
+    @property
+    def has_rules_of_a_base(self) -> bool:
+        """Whether `rules` is the base branch's file, as eval-gate passes it for a pull request."""
+        return bool(self.branch or self.own_rules or self.own_retired)
 
     @property
     def today(self) -> str:
@@ -4715,6 +4754,7 @@ class Reading:
     sides: dict[str, Rules] = field(default_factory=dict)  # see `rules_by_side`
     tables: list[Shard] = field(default_factory=list)  # the files of rows read so far
     roles: dict[str, list[str]] | None = None  # the fields' roles in the first file of rows
+    slices: list[FieldSlice] = field(default_factory=list)  # of all the files of rows
     numbering: str = ""  # the field that numbers the rows, if their IDs are made from inputs
     twins: dict[str, dict[float, str]] = field(default_factory=dict)  # IDs by input and number
     ranks: dict[str | None, str] = field(default_factory=dict)  # each fingerprint's first rank
@@ -5165,6 +5205,13 @@ def fields_with_roles(roles: Roles, but: Collection[str] = ()) -> set[str]:
     return {name for role in not_among(roles, but) for name in roles[role]}
 
 
+def touches_any(name: str, others: Collection[str]) -> bool:
+    """Return whether a field is one of these, lies within one, or is an object that holds one."""
+    return any(
+        f"{name}.".startswith(f"{other}.") or other.startswith(f"{name}.") for other in others
+    )
+
+
 def is_row_level(name: str) -> bool:
     """Return whether a field is about the whole row, and not about one check of it.
 
@@ -5193,7 +5240,8 @@ ERROR_LIKE_VALUE = re.compile(  # this must not match "Wrong: an arithmetic erro
     r"|time[ d_-]*out|rate[ _-]?limit|quota\b|overloaded|unavailable|traceback"
     r"|(http|status)\W*[45]\d\d"
     r"|(\bnot|n't|\bun|failed to)[ _-]?(be )?(grade|judge|score|evaluate|pars)"
-    r"|not[ _-]run|超时|限流|不可用|未评|无法(评|解析)"
+    r"|not[ _-]?(yet )?(run|tested|executed|attempted|started|reached)|untested|^(pending|todo)$"
+    r"|超时|限流|不可用|[未待](评|测)|未(执行|运行|跑)|无法(评|解析)"
     r"|(接口|调用|请求|服务|网络|系统|裁判|评[分测审]|解析)(异常|错误|失败|出错)"
 )
 EXPECTED_NAME = re.compile(
@@ -5368,7 +5416,7 @@ def holds_pass_values(table: Table, name: str) -> bool:
 
     A field with any number but 0 and 1 is a score instead.
     """
-    counts = Counter(table.texts(name))
+    counts = Counter(chain(*table.item_texts(name)) if is_list_path(name) else table.texts(name))
     outcomes_by_text = {text: OUTCOME_BY_WORD.get(normalized_cell(text)) for text in counts}
     unknown = [text for text in counts if outcomes_by_text[text] is None]
     if any(number(normalized_cell(text)) is not None for text in unknown):
@@ -5624,6 +5672,23 @@ def table_grader(
     return as_text(grader) if grader else None
 
 
+def table_variant(table: Table, names: list[str], ignored: list[str]) -> dict[str, set[str]]:
+    """Return the values of those of these fields that say what was run, such as the model.
+
+    An object that holds an ignored field counts by its other fields.
+    """
+
+    def says_what_was_run(name: str) -> bool:
+        parent = name.rpartition(".")[0]
+        return names_a_variant(name) or (names_a_variant(parent) and touches_any(parent, ignored))
+
+    return {
+        name: table.values(name)
+        for name in names
+        if says_what_was_run(name) and not touches_any(name, ignored)
+    }
+
+
 SETTING_NAME = re.compile(r"(?i)config|param|setting|temperature|version|seed")
 
 
@@ -5699,6 +5764,51 @@ def split_tags(name: str, text: str) -> list[str]:
     return [
         to_nfc(part) for part in map(str.strip, parts) if part in real_names or not is_blank(part)
     ]
+
+
+# === read/rows/unfinished =========================================================================
+# Refuse a file of rows that says, beside its rows, that its run did not finish.
+
+
+# A key is about the run if only such words come before its last. `server.status` is not.
+ABOUT_THE_RUN = (
+    r"((run|eval\w*|job|test|experiment|exit|final|summary|meta\w*|info|progress|is|was|has) "
+    r"|(运行|评测|测试|任务|执行|汇总|元数据|是否|已) ?)*"
+)
+UNFINISHED = (
+    r"(abort(ed)?|in ?progress|running|started|pending|interrupted|incomplete|unfinished|crashed"
+    r"|cancell?ed|killed|terminated|stopped( early)?|timed? ?out|not (completed?|finished)"
+    r"|(已|被)?(中断|中止|终止|取消|停止)|(进行|运行|执行|评测)中|未完成|超时)"
+)
+STATUS_KEY = re.compile(rf"{ABOUT_THE_RUN}(status|state|状态)")
+UNFINISHED_KEY = re.compile(rf"{ABOUT_THE_RUN}({UNFINISHED}|partial( run| results)?)")
+FINISHED_KEY = re.compile(rf"{ABOUT_THE_RUN}(completed?|finished|done|完成|结束)")
+
+
+def refuse_an_unfinished_run(table: Table, ignored: list[str]) -> None:
+    """Refuse a table that has a key such as `"status": "aborted"` or `"complete": false`."""
+    for key in not_among(table.about, ignored):
+        if says_unfinished(name_as_words(key), table.about[key]):
+            deny = field_flag("ignore", key)
+            raise InputError(RUN_DID_NOT_FINISH(name=key, value=table.about[key], no=deny))
+
+
+RUN_DID_NOT_FINISH = Text(
+    en="The file says that its run did not finish: {name} is {value}.\n"
+    "Run it again to the end. If that key means something else, add {no}.",
+    zh="文件表明这次运行没有完成：{name} 为 {value}。\n"
+    "请重新完整运行；如果该字段另有含义，请加上 {no}。",
+)
+
+
+def says_unfinished(key: str, value: str) -> bool:
+    """Return whether a key, given as words, says so with this value. A count never does."""
+    if STATUS_KEY.fullmatch(key):
+        return bool(re.fullmatch(UNFINISHED, name_as_words(value)))
+    answer = None if value.isdecimal() else OUTCOME_BY_WORD.get(value.lower())
+    if answer == "pass":
+        return bool(UNFINISHED_KEY.fullmatch(key))
+    return answer == "fail" and bool(FINISHED_KEY.fullmatch(key))
 
 
 # === read/rows/from_csv ===========================================================================
@@ -5863,7 +5973,8 @@ def records_of_width(records: list[list[str]], width: int, where: Locate) -> lis
     """Return the rows, each cut or padded to the header's width.
 
     A row with a value beyond the header, as from an unquoted comma, is refused. Otherwise the cells
-    that cannot be trusted become `CutOff` or `Split`, which matters only if they are used.
+    that cannot be trusted are marked, which matters only if they are used. None can be trusted in a
+    row that is wider than others. If all rows are equally wide, each may just end in a delimiter.
     """
     errors = InputError()
     is_ragged = len(set(map(len, records))) > 1
@@ -5876,7 +5987,9 @@ def records_of_width(records: list[list[str]], width: int, where: Locate) -> lis
                 errors.add(ROW_IS_TOO_LONG(n=len(record), width=width), where(index))
             resized[index] = record[:width]
             for place, (cell, following) in enumerate(pairwise(record[: width + 1])):
-                if number(following) is not None and (is_ragged or cell.lstrip("-").isdecimal()):
+                may_be_split = cell.lstrip("-").isdecimal() and number(following) is not None
+                may_have_moved = len(records) == 1 and says_pass_or_fail_in_words(following)
+                if is_ragged or may_be_split or (may_have_moved and place > 1):
                     resized[index][place] = OverflowCell(cell)
     errors.raise_if_any()
     return resized
@@ -5887,6 +6000,10 @@ ROW_IS_TOO_LONG = Text(
     "Put quotes around any cell that holds the separator.",
     zh="这一行有 {n} 个单元格，而表头只有 {width} 列。\n含有分隔符的单元格请加上引号。",
 )
+
+
+def says_pass_or_fail_in_words(cell: str) -> bool:
+    return number(cell) is None and OUTCOME_BY_WORD.get(cell.strip().lower()) in ("pass", "fail")
 
 
 def refuse_misaligned_cells(table: Table, name: str) -> None:
@@ -5906,9 +6023,10 @@ ROW_IS_TOO_SHORT = Text(
     zh="这一行在该字段之前就结束了。\n请确认文件没有被截断，且含换行的单元格加了引号。",
 )
 CELL_MAY_BE_SPLIT = Text(
-    en="The row has more cells than the header, so a separator may have split this value.\n"
+    en="The row has more cells than the header, so a separator may have split or moved this "
+    "value.\n"
     "Put quotes around any cell that holds the separator, or remove the one that ends the row.",
-    zh="这一行的单元格比表头多，该值可能被分隔符拆开了。\n"
+    zh="这一行的单元格比表头多，该值可能被分隔符拆开或挤错了列。\n"
     "含有分隔符的单元格请加上引号，或删除行尾多余的分隔符。",
 )
 
@@ -6656,6 +6774,9 @@ def find_rows(top: Any, reading: Reading) -> str | None:
     if not found:
         raise no_rows_error(top)
 
+    # Under `passed = "checks.*.pass"`, the rows are those that have `checks`.
+    lists = {path.split(".")[0] for path in reading.fields.get("passed", []) if is_list_path(path)}
+    found = [place for place in found if lists & place.rows[0].keys()] or found
     best = max(container.likelihood for container in found)
     rivals = [place for place in found if place.likelihood == best or place.path == earlier_path]
     if len(rivals) > 1:
@@ -6799,12 +6920,23 @@ def find_containers(value: Any, path: str) -> Iterator[RowContainer]:
                 yield nested
 
 
+def holds_checks(name: str, cells: list[Any]) -> bool:
+    """Return whether a field holds a list of graded checks for its row, and not a list of cases."""
+    items = [item for cell in cells if type(cell) is list for item in cell[:10]]
+    keys = {key for item in items if type(item) is dict for key in item}
+    are_cases = any(has_usual_name(key, "id", "input", "prompt", "output") for key in keys)
+    if are_cases or words_of(name)[-1] in CASE_LISTS.split():
+        return False
+    return any(map(named_like_pass_field, keys))
+
+
 def assess_container(rows: list[Any], path: str) -> RowContainer:
     """Judge from the first and last ten rows how likely they are to be a run's results."""
     sample = flatten_rows([row for row in rows[:10] + rows[-10:] if type(row) is dict], "")
     has_input = any(has_usual_name(name, "input", "prompt") for name in sample)
     has_pass_field = any(
-        named_like_pass_field(name) and not {bool, str}.isdisjoint(map(type, cells))
+        (named_like_pass_field(name) and not {bool, str}.isdisjoint(map(type, cells)))
+        or holds_checks(name, cells)
         for name, cells in sample.items()
     )
     has_name = any(has_usual_name(name, "id", "name") for name in not_among(sample, [KEY]))
@@ -6930,6 +7062,34 @@ def other_grade_fields(table: Table, besides: list[str], roles: Roles) -> list[s
         if not is_usage(name)
         and (could_be_a_score(table, name, roles) or looks_like_pass_field(table, name))
     ]
+
+
+def list_pass_fields(table: Table) -> dict[str, list[Any]]:
+    """Return the cells of each path, such as `checks.*.pass`, that grades the items of a list."""
+    found = {}
+    for name in table.columns:
+        lists = [cell for cell in map(parsed_cell, table.sample(name)) if type(cell) is list]
+        items = [item for item in chain(*lists) if type(item) is dict]
+        for key in dict.fromkeys(chain(*items)):
+            if not (named_like_pass_field(key) or has_usual_name(key, "doubtful")):
+                continue
+            path = f"{name}.*.{key}"
+            cells = cells_at(table, path) or []
+            outcomes = set(column_outcomes(replace(table, columns={path: cells}), path))
+            if None not in outcomes and outcomes & {"pass", "fail"}:
+                found[path] = cells
+    return found
+
+
+def holds_the_grades(table: Table, name: str) -> bool:
+    """Return whether a list holds a row's graded checks: all pass exactly where the row does."""
+    checks = list_pass_fields(replace(table, columns={name: table.columns[name]}))
+    with_checks = replace(table, columns=table.columns | checks)
+    return any(
+        column_outcomes(with_checks, path) == column_outcomes(table, overall)
+        for path in checks
+        for overall in usual_fields(table, "passed") + usual_fields(table, "maybe passed")
+    )
 
 
 # === read/rows/ask_repeated_id ====================================================================
@@ -7073,9 +7233,11 @@ def dimension_fields(shard: Shard, keys: list[Any]) -> Iterator[str]:
     and differs between the rows of some case.
     """
     table, counts = shard.table, Counter(keys)
-    other_roles = ("output", "reason", "error", "passed", "trial", "ignore")
+    other_roles = ("output", "reason", "error", "passed", "trial")
     for name in table.columns:
-        if has_role(name, [shard], *other_roles):
+        if has_role(name, [shard], *other_roles) or touches_any(
+            name, shard.roles.get("ignore", [])
+        ):
             continue
         values = table.values(name)
         if not 1 < len(values) <= max(counts.values()):
@@ -7685,8 +7847,11 @@ def is_row_counter(table: Table, name: str) -> bool:
 
 
 def find_expected(free: Table) -> list[str]:
-    """Find the expected answer. A `target` that never varies is more likely the model's name."""
-    names = usual_fields(free, "expected")
+    """Find the expected answer. A `target` that never varies is more likely the model's name.
+
+    A list of expectations that also holds their grades is a result, and differs on every run.
+    """
+    names = [name for name in usual_fields(free, "expected") if not holds_the_grades(free, name)]
     names = [name for name in names if plain_name(name) != "target" or varies(free, name)]
     return names[:1] or [name for name in free.columns if name.startswith("reference.")]
 
@@ -7788,6 +7953,8 @@ def interpret_tables(reading: Reading) -> None:
 def interpret_table(shard: Shard, reading: Reading) -> None:
     """Fill in a shard's IDs, results and settings from its table."""
     fields = reading.fields_of(shard.source.role)
+    if shard.source.role != "rerun":  # a rerun may hold any part of a run
+        refuse_an_unfinished_run(shard.table, fields.get("ignore", []))
     shard.table = with_absent_fields(shard.table, reading, shard.source.role)
     roles, numbering = find_roles(shard.table, reading)
     if reading.roles is None:
@@ -7817,11 +7984,7 @@ def interpret_table(shard: Shard, reading: Reading) -> None:
         table, roles["passed"], fields.get("grader", []), shard.source.role
     )
     unassigned = not_among(table.columns, fields_with_roles(roles))
-    shard.origin.variant = {
-        name: table.values(name)
-        for name in not_among(unassigned, fields.get("ignore", []))
-        if names_a_variant(name)
-    }
+    shard.origin.variant = table_variant(table, unassigned, fields.get("ignore", []))
     shard.shown.setup = table_setup(table, unassigned)
     shard.roles = roles_to_report(roles, fields, list(scores))
     shard.shown.overridden_fields = overridden_pass_fields(table, reading)
@@ -9535,6 +9698,7 @@ def read_rules(source: Source, data: bytes) -> Rules:
     """Read a rules file. An unknown key is refused, since a typo would turn a rule off."""
     top, keys, errors = parse_toml(data), rule_keys(), InputError()
     rules = Rules(source=source._replace(format="toml"), is_empty=not any(top.values()))
+    rules.is_blank = not top and b"#" not in data
 
     def group(kind: str, empty: Any, wanted: str) -> Any:
         if type(top.get(kind, empty)) is type(empty):
@@ -9647,6 +9811,49 @@ def read_allowance(value: Any) -> Allowance | None:
         return Allowance(amount=Fraction(percent[1]) / 100, relative=True) if percent else None
     amount = decimal_if(lambda x: 0 <= x < math.inf)(value)
     return None if amount is None else Allowance(amount=amount, relative=False)
+
+
+# === read/false_edits =============================================================================
+# Keep a case from counting as edited when only the way in which it was saved has changed.
+#
+# The order of an object's keys and the kind of a space are such changes. Users have stored the
+# fingerprints that readers compute, and twins are numbered by them, so those stay as they are. A
+# later file's case takes over the earlier fingerprint instead.
+
+
+NO_BREAK_SPACE = re.compile(r"[\u00a0\u2007\u202f]")
+
+
+def undo_false_edits(shards: list[Shard]) -> None:
+    """Give each row the fingerprint of its case's first row, if both have the same content."""
+    first_rows: dict[str, Row] = {}
+    for shard in shards:
+        for case_id, row in zip(shard.ids, shard.rows, strict=False):  # a native shard has none
+            fingerprint = row.result.get("fingerprint")
+            if not fingerprint:
+                continue
+            first = first_rows.setdefault(case_id, row)
+            if first.result["fingerprint"] != fingerprint and differ_only_in_form(first, row):
+                row.result["fingerprint"] = first.result["fingerprint"]
+
+
+def differ_only_in_form(first: Row, second: Row) -> bool:
+    """Return whether two rows write the same case in different ways.
+
+    If they are written alike, their fingerprints differ for a cause that the rows do not show.
+    """
+    old, new = ([row.input, row.expected, row.checks] for row in (first, second))
+    return as_text(old) != as_text(new) and plain_content(old) == plain_content(new)
+
+
+def plain_content(value: Any) -> Any:
+    """Return a value with its JSON parsed and its texts in one spelling, ready to be compared."""
+    value = parsed_cell(value)
+    if isinstance(value, dict):
+        return {key: plain_content(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(plain_content, value))
+    return comparable_text(to_nfc(NO_BREAK_SPACE.sub(" ", cell_text(value))))
 
 
 # === read/former_ids ==============================================================================
@@ -10453,6 +10660,120 @@ def full_score_name(name: str, shard: Shard) -> str:
     return name
 
 
+# === read/slice_fields ============================================================================
+# Keep the slices of different fields apart, and let the rules name one as `field=value`.
+#
+# A slice is named by its value alone, unless another field has that value for other cases.
+
+
+def separate_slices(shards: list[Shard]) -> list[FieldSlice]:
+    """Rename the slices that two fields share in every row, and return all the fields' slices."""
+    shards = [shard for shard in shards if shard.roles.get("slice")]
+    shared = shared_spellings(shards)
+    slices = {
+        (name, value): FieldSlice(name, value, plain_spelling(value) in shared)
+        for shard in shards
+        for name in shard.roles["slice"]
+        for text in dict.fromkeys(shard.table.texts(name))
+        for value in split_tags(name, text)
+    }
+    if shared:
+        for shard in shards:
+            for row, found in zip(shard.rows, slices_with_fields(shard), strict=True):
+                if found:
+                    row.slice, *row.tags = dict.fromkeys(slices[key].name for key in found)
+    return list(slices.values())
+
+
+def slices_with_fields(shard: Shard) -> Iterator[list[tuple[str, str]]]:
+    """Yield the (field, value) of each of a row's slices, row by row."""
+    names = shard.roles["slice"]
+    for texts in zip(*map(shard.table.texts, names), strict=True):
+        cells = zip(names, texts, strict=True)
+        yield [(name, value) for name, text in cells for value in split_tags(name, text)]
+
+
+def shared_spellings(shards: list[Shard]) -> set[str]:
+    """Return the values, in their plain spelling, that two fields give to different cases."""
+    cases: defaultdict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+    for shard in shards:
+        if len(shard.roles["slice"]) > 1:
+            for case_id, found in zip(shard.ids, slices_with_fields(shard), strict=True):
+                for name, value in found:
+                    cases[plain_spelling(value)][name].add(case_id)
+    return {
+        spelling
+        for spelling, by_field in cases.items()
+        if len(set(map(frozenset, by_field.values()))) > 1
+    }
+
+
+def refuse_ambiguous_slices(rules: Rules, slices: list[FieldSlice]) -> None:
+    """Refuse rules that name a slice by a value which two fields have."""
+    full_names = defaultdict(list)
+    for each in slices:
+        if each.is_shared:
+            full_names[plain_spelling(each.value)].append(each.full_name)
+    named = {
+        "critical.slices": rules.critical["slices"],
+        "slices": list(rules.slices),
+        "scores": [name for limits in rules.scores.values() for name in limits.get("slices", [])],
+    }
+    errors = InputError()
+    for path, names in named.items():
+        for name in names:
+            if choices := full_names.get(plain_spelling(name)):
+                errors.add(SLICE_IS_AMBIGUOUS(name=name, names=choices), rules.where(path))
+    errors.raise_if_any()
+
+
+SLICE_IS_AMBIGUOUS = Text(
+    en="Several fields have the value {name}, so it does not name one slice.\n"
+    "Write the field too, in quotes: {names}.",
+    zh="多个字段都有取值 {name}，无法确定指的是哪个分类。\n"
+    "请连同字段名一起写，并加上引号：{names}。",
+)
+
+
+def with_slice_names(rules: Rules, slices: list[FieldSlice]) -> Rules:
+    """Return the rules with each slice named as the rows now name it.
+
+    `risk=high` becomes `high` while no other field has that value. And a pattern that matches a
+    shared value covers that value in every field.
+    """
+    shared = [each for each in slices if each.is_shared]
+    unshared = {each.full_name: each.value for each in slices if not each.is_shared}
+
+    def current_names(name: str) -> list[str]:
+        found = []
+        if "=" in name:
+            found += [unshared[full] for full in matching_slices([name], list(unshared))[name]]
+        if shared and name != "*":
+            values = matching_slices([name], [each.value for each in shared])[name]
+            found += [f"{each.field}={name}" for each in shared if each.value in values]
+        if not found or matching_slices([name], [each.name for each in slices])[name]:
+            found.append(name)
+        return list(dict.fromkeys(found))
+
+    def renamed(settings: Settings) -> Settings:
+        if "slices" not in settings:
+            return settings
+        return settings | {
+            "slices": [new for old in settings["slices"] for new in current_names(old)]
+        }
+
+    tables: dict[str, Settings] = {}
+    for old, limits in rules.slices.items():
+        for new in current_names(old):
+            tables[new] = tables.get(new, {}) | limits | strictest([tables.get(new, {}), limits])
+    return replace(
+        rules,
+        critical=renamed(rules.critical),
+        slices=tables,
+        scores={name: renamed(limits) for name, limits in rules.scores.items()},
+    )
+
+
 # === read/formats =================================================================================
 # Detecting the format of a run's file, and reading it with the reader for that format.
 
@@ -10578,6 +10899,10 @@ def read_inputs(job: Job) -> Inputs:
     if reruns and not (rules.steady or rules.cases["retries"] or job.alone):
         raise InputError(RERUN_NEEDS_STEADY_RULE())
 
+    if not suite:  # a suite file has the slices
+        # A pull request that settles a name is still judged by the rules that lack the field.
+        refuse_ambiguous_slices(job.own_rules or rules, reading.slices)
+        rules = with_slice_names(rules, reading.slices)
     former_ids = find_former_ids(baseline or candidate, candidate, reading)
     base_cases = [] if suite else job.base_cases
     if job.base_suite:
@@ -10609,12 +10934,22 @@ def sorted_by_file_name(paths: list[str]) -> list[str]:
 def rules_for_job(job: Job) -> Rules:
     """Load the rules, and add what the job supplies: `--field`, and newly retired cases."""
     rules = load_rules(job.rules)
+    if rules.is_blank and not job.has_rules_of_a_base:  # a pull request could not mend those
+        raise InputError(RULES_FILE_IS_BLANK(), rules.where(""))
     retired = rules.cases["retired"]
     if rules.cases["may_change"]:
         retired = retired + not_among(job.own_retired, set(retired))
     return replace(
         rules, fields=rules.fields | job.fields, cases=rules.cases | {"retired": retired}
     )
+
+
+RULES_FILE_IS_BLANK = Text(
+    en="The rules file is blank, as after a command that failed to write it.\n"
+    "Draft it again with `--init`, or leave it out to use the default rules.",
+    zh="规则文件是空的，可能是写入它的命令失败了。\n"
+    "请用 `--init` 重新生成；如果想用默认规则，请不要传入它。",
+)
 
 
 def reading_for(job: Job, rules: Rules) -> Reading:
@@ -10726,6 +11061,8 @@ def read_runs(paths: dict[str, list[str]], reading: Reading) -> list[list[Shard]
     for shards in sides:
         for run in runs_among(shards, reading):
             assign_ids(run, reading)
+    undo_false_edits([shard for shards in sides for shard in shards])
+    reading.slices = separate_slices(reading.tables)
     return sides
 
 
@@ -10934,6 +11271,327 @@ PASS_WOULD_BE_A_GUESS = Text(
 )
 
 
+# === doubts/ungraded ==============================================================================
+# Doubt whether a field marks trials that were not graded.
+#
+# An error that is read as a failure of the baseline can hide a regression, since it looks like a case
+# that the candidate fixed. And an error that is read as a pass hides itself.
+
+
+STATUS_NAME = re.compile(
+    r"\b(status|state|http|outcome|completed?|finished|graded|judged|scored|evaluated)\b"
+    r"|^((judge|grade\w*|eval|api|call|request|run|parse) )?(is )?(ok|success|succeeded|valid)$"
+    r"|(^|return ?|exit ?|response )code$|\bparsed\b|状态|成功|完成|有效|已评"
+)
+FINE_STATUSES = {"ok", "success", "succeeded", "completed", "done", "200", "成功", "完成", "正常"}
+
+
+class SuspectValues(NamedTuple):
+    """Values of one field that may mean "not graded"."""
+
+    values: set[str]
+    # They all mean the same, as the messages in `judge_error` do. If one is harmless, all are.
+    share_a_meaning: bool = False
+
+
+def doubts_about_errors(
+    name: str, shards: list[Shard], fields: Settings, lower_passes: bool
+) -> Iterator[Doubt]:
+    """Yield a doubt for each set of a field's values that may mark errors.
+
+    Values are not doubted if they are on every failure and nothing else, since they then describe
+    wrong answers. Nor is a value that is on a pass of the baseline. But if `lower_passes`, the 0 of
+    a call that failed passes too, so a pass shows nothing.
+    """
+    is_turned_off = fields.get("error") == [] and has_usual_name(name, "error")
+    if is_turned_off or fields.get("error_when", {}).get(name) == []:
+        return
+    suspected = possible_error_values(name, shards, lower_passes)
+    if not any(suspect.values for suspect in suspected):
+        return
+    cells = graded_cells(name, shards)
+    baseline = shards_of_role(shards, shards[0].source.role)  # or the only run, if there is one
+    failures = sum(not result["passed"] for shard in shards for result in graded(shard.results))
+    on_passes = graded_texts(name, baseline, passed=True)
+    already_doubted: set[str] = set()
+    for values, share_a_meaning in suspected:
+        if not lower_passes:
+            if share_a_meaning and values & on_passes:
+                continue
+            values = values - on_passes
+        affected = [result for _, result, text in cells if text in values]
+        on_every_failure = [result["passed"] for result in affected] == [False] * failures
+        describes_wrong_answers = on_every_failure and not has_role(name, shards, "passed")
+        if affected and not describes_wrong_answers and not values <= already_doubted:
+            already_doubted = values
+            yield error_doubt(name, sorted(values), affected, shards)
+
+
+def possible_error_values(
+    name: str, shards: list[Shard], lower_passes: bool
+) -> list[SuspectValues]:
+    """Return the sets of a field's values that may mean "not graded".
+
+    In a field that is named like an error or a status, any unusual value may. In other fields, the
+    pass field among them, only a score such as -1, a text that reads like an error, or a blank
+    grade may.
+    """
+    if has_role(name, shards, "passed"):
+        failing = graded_texts(name, shards, passed=False)
+        return [SuspectValues({text for text in failing if ERROR_LIKE_VALUE.search(text)})]
+    words = name_as_words(name)
+    is_error = ERROR_LIKE_NAME.search(words.replace("failure reason", "").replace("失败原因", ""))
+    is_status = STATUS_NAME.search(words)
+    if not (is_error or is_status):
+        if has_role(name, shards, "scores"):
+            values = sentinel_scores(name, shards)
+        else:
+            values = error_like_texts(name, shards, lower_passes)
+        return [SuspectValues(values), SuspectValues(blank_grades(name, shards))]
+
+    values = graded_texts(name, shards)
+    error_like = SuspectValues({text for text in values if ERROR_LIKE_VALUE.search(text)})
+    if not is_status:
+        filled = {text for text in values if text.lower() not in NO_ERROR}
+        return [SuspectValues(filled, share_a_meaning=True), error_like]
+    negative = {text for text in values if OUTCOME_BY_WORD.get(normalized_cell(text)) == "fail"}
+    unusual = {
+        text
+        for text in values - graded_texts(name, shards, passed=True)
+        if text.lower() not in FINE_STATUSES and not is_blank(text)
+    }
+    return [SuspectValues(negative | unusual), error_like]
+
+
+def sentinel_scores(name: str, shards: list[Shard]) -> set[str]:
+    """Return the spellings of a score's only negative value, if it is a whole number such as -1."""
+    values = {(result["scores"] or {}).get(name, 0) for shard in shards for result in shard.results}
+    negative = [value for value in values if value < 0]
+    if len(negative) != 1 or negative[0] % 1:
+        return set()
+    return {
+        text for text in graded_texts(name, shards) if number(normalized_cell(text)) == negative[0]
+    }
+
+
+def blank_grades(name: str, shards: list[Shard]) -> set[str]:
+    """Return the blank values, such as "N/A", that a grade has in rows that failed.
+
+    Where scores decide, a row that has those was graded, whichever other scores it lacks.
+    """
+    if not (names_a_grade(name) and shards[0].scoring.pass_fields):
+        return set()
+    return set(filter(is_blank, graded_texts(name, shards, passed=False)))
+
+
+def error_like_texts(name: str, shards: list[Shard], lower_passes: bool) -> set[str]:
+    """Return a field's values that read like an error message near their start.
+
+    In a field with many different values, only failures are searched, unless `lower_passes`.
+    """
+    values: set[str] = set()
+    for shard in shards_with_field(name, shards):
+        if field_has_type(shard.table, name, list):
+            continue
+        cells: Iterable[object] = shard.table.columns[name]
+        if not lower_passes and len(set(shard.table.sample(name))) > 10:
+            cells = compress(cells, [not result["passed"] for result in shard.results])
+        values |= {cell.strip() for cell in cells if type(cell) is str}
+    is_an_answer = has_role(name, shards, "output")
+    if is_an_answer:  # an answer may be a number, or about an error
+        values = {text for text in values if number(text) is None}
+    return {text for text in values if ERROR_LIKE_VALUE.search(text, 0, 30 if is_an_answer else 80)}
+
+
+def error_doubt(name: str, values: list[str], affected: list[Result], shards: list[Shard]) -> Doubt:
+    """Return the doubt that these values of a field mark errors, with the flags that settle it."""
+    changes = dict.fromkeys(map(id, affected), Result(passed=False, error=name))
+    patterns = values if len(values) <= 5 and max(map(len, values)) < 60 else ["<VALUE>"]
+    confirm = [field_flag("error_when", f"{name}={value}") for value in patterns]
+    is_error_field = ERROR_LIKE_NAME.search(name_as_words(name))
+    if is_error_field and all(
+        text.lower() in NO_ERROR for text in graded_texts(name, shards) - {*values}
+    ):
+        confirm = [field_flag("error_when", f"{name}=*")]
+    is_in_use = has_role(name, shards, "scores", "passed") and not is_error_field
+    deny = field_flag("error_when" if is_in_use else "ignore", name)
+    return doubt_from_error_values(ErrorValues([name], values, confirm, [deny]), changes)
+
+
+def combined_error_doubt(doubts: list[Doubt]) -> Doubt | None:
+    """Return the doubt that all the suspected values are errors, if there are several doubts.
+
+    Two fields may each mark too few trials to change the verdict, and together mark enough.
+    """
+    parts = [doubt.error_values for doubt in doubts if doubt.error_values]
+    if len(parts) < 2:
+        return None
+    combined = ErrorValues(
+        fields=list(dict.fromkeys(name for part in parts for name in part.fields)),
+        values=list(dict.fromkeys(value for part in parts for value in part.values)),
+        confirm=list(dict.fromkeys(flag for part in parts for flag in part.confirm)),
+        deny=list(dict.fromkeys(flag for part in parts for flag in part.deny)),
+    )
+    changes: dict[int, Result] = {}
+    for doubt in doubts:
+        if doubt.error_values:
+            changes |= doubt.changes
+    return doubt_from_error_values(combined, changes)
+
+
+def doubt_from_error_values(suspected: ErrorValues, changes: dict[int, Result]) -> Doubt:
+    says = FIELD_MAY_MARK_ERRORS(
+        names=suspected.fields, values=suspected.values, yes=suspected.confirm, no=suspected.deny
+    )
+    return Doubt(says, changes, suspected)
+
+
+FIELD_MAY_MARK_ERRORS = Text(
+    en="{names} may mark trials that were not graded: {values:few}.\n"
+    "If so, add {yes}. If not, add {no}.",
+    zh="{names} 可能标记了未被评分的试验：{values:few}。\n"
+    "如果是，请加上 {yes}；如果不是，请加上 {no}。",
+)
+
+
+# === doubts/changes ===============================================================================
+# Doubt whether the expected answer or the grader changed between the runs.
+#
+# Either change can make a candidate pass with no better answers.
+
+
+MEASURE_NAME = re.compile(r"rank|overlap|similar|found|cover|met\b|pass|相似")  # as in gold_rank
+GRADER_NAME = re.compile(
+    r"judg|grad(er|ing)|evaluator|scor(er|ing)|rater|critic\b|verifier|checker|reviewer|rubric"
+    r"|\beval\w* (model|llm|prompt)|裁判|评委|评审|评分|打分|评[估测]模型"
+)
+THRESHOLD_NAME = re.compile(
+    r"thresh|cut ?off|tolerance|\bpass(ing)? ?(score|mark|grade|line|bar|at)$"
+    r"|\b(min(imum)?|required) (\w+ )?(score|similarity|grade|rating)$"
+    r"|阈值|门槛|门限|容差|(及格|合格|通过|达标)(线|分)|分数线"
+)
+# A retriever's threshold is under test, and a summary's lowest score is a result.
+NO_PASS_MARK_NAME = re.compile(
+    r"retriev|rerank|\brag\b|search|chunk|cache|knowledge|summary|\bstat(istic)?s\b|metrics min"
+    r"|检索|召回|汇总|统计"
+)
+DATA_SET_NAME = re.compile(
+    r"\b(data ?(set)?|suite|(test|eval|gold\w*) ?(set|cases|data)?|cases|questions|answers|labels)"
+    r" (file )?(hash|sha\d*|md5|checksum|digest|fingerprint|version|revision)$"
+    r"|(数据集?|测试集|评测集|用例集?|题库) ?(哈希值?|指纹|校验和|版本号?|hash|md5|sha\d*)$"
+)
+
+
+def may_be_the_expected_answer(name: str, shards: list[Shard], fields: Settings) -> bool:
+    """Return whether a field that was not taken for the expected answer may be it."""
+    words = name_as_words(name)
+    has_vague_name = MAYBE_EXPECTED_NAME.search(words) and not shards[0].roles.get("expected")
+    if not (EXPECTED_NAME.search(words) or has_vague_name) or fields.get("expected") == []:
+        return False
+    if touches_any(name, shards[0].roles.get("expected", [])):  # it is compared with the rest
+        return False
+    if has_role(name, shards, "output", "reason", "slice"):
+        return False
+    if ANSWER_NAME.search(words) or names_a_variant(name) or is_usage(name):
+        return False
+    if EXPECTED_NAME.search(words):
+        is_a_measure = MEASURE_NAME.search(words) or GRADE_WORDS.search(
+            EXPECTED_NAME.sub("", words)
+        )
+        return not (is_a_measure and has_role(name, shards, "scores"))
+    # A `target` may be the model that was run, and a `label` may be the judge's grade.
+    is_constant = not any(varies(shard.table, name) for shard in shards_with_field(name, shards))
+    is_a_grade = len(graded_texts(name, shards, passed=True)) == 1 and separates_passes(
+        name, shards
+    )
+    return not (is_constant or is_a_grade or GRADE_WORDS.search(words))
+
+
+def doubts_about_expected_answer(name: str, comparison: Comparison) -> Iterator[Doubt]:
+    """Yield a doubt if this field changed in a case that the candidate passes."""
+    changes = changes_in_passing_cases(name, comparison)
+    if changes:
+        case_id, old, new = changes[0]
+        yes, no = field_flag("expected", name), field_flag("ignore", name)
+        yield Doubt(FIELD_MAY_BE_EXPECTED(name=name, id=case_id, old=old, new=new, yes=yes, no=no))
+
+
+FIELD_MAY_BE_EXPECTED = Text(
+    en="{name} may be the expected answer, and in {id} it changed from {old} to {new}.\n"
+    "If so, add {yes}, and that is an edit. If not, add {no}.",
+    zh="{name} 可能是期望答案，而它在 {id} 上从 {old} 变成了 {new}。\n"
+    "如果是，请加上 {yes}，该用例将视为已修改；如果不是，请加上 {no}。",
+)
+
+
+def may_name_the_grader(name: str, shards: list[Shard]) -> bool:
+    """Return whether a field may identify the grader, as a judge's model, prompt or version does.
+
+    So may a threshold, and a data set's hash, which stands for its expected answers. The judge's
+    score, comments, status and timing do not.
+    """
+    words = name_as_words(name)
+    if DATA_SET_NAME.search(words) or may_be_a_threshold(name, shards):
+        return True
+    if not GRADER_NAME.search(words) or PER_RUN_NAME.search(words) or ERROR_LIKE_NAME.search(words):
+        return False
+    if names_a_variant(name) or "threshold" in words:
+        return True
+    values = set().union(*(shard.table.values(name) for shard in shards))
+    is_a_result = any(
+        number(text) is not None or normalized_cell(text) in OUTCOME_BY_WORD for text in values
+    )
+    is_a_comment = has_role(name, shards, "reason", "output") or JUDGE_COMMENT_NAME.search(words)
+    return not (is_a_result or is_a_comment or STATUS_NAME.search(words))
+
+
+def may_be_a_threshold(name: str, shards: list[Shard]) -> bool:
+    """Return whether a field or a key may be the mark that a score must reach."""
+    words = name_as_words(name)
+    if not THRESHOLD_NAME.search(words) or NO_PASS_MARK_NAME.search(words):
+        return False
+    # A `min_score` beside a `max_score` gives a range.
+    highest = name.replace("min", "max")
+    if highest != name and any(shard.table.values(highest) for shard in shards):
+        return False
+    values = {text for shard in shards for text in shard.table.values(name)}
+    is_an_outcome = re.search(r"\b(above|below|over|under|me(t|ets)|exceed\w*|within)\b", words)
+    return not is_an_outcome and all(
+        number(normalized_cell(text.rstrip("%"))) is not None for text in values
+    )
+
+
+def doubts_about_grader(name: str, comparison: Comparison) -> Iterator[Doubt]:
+    """Yield a doubt if this field has a value in the candidate that it lacks in the baseline.
+
+    A field with many values does not identify a grader. One is allowed, or five for a model's name.
+    But each case may have a threshold of its own, and that is compared case by case.
+    """
+
+    def values_in(run: Run) -> set[str]:
+        tables = [shard.table for shard in run.shards if shard.is_rows]
+        return {comparable_text(text) for table in tables for text in table.values(name)}
+
+    old, new = values_in(comparison.baseline), values_in(comparison.candidate)
+    max_values = 5 if "model" in words_of(name) or "模型" in name else 1
+    changes = []
+    if old and new - old and max(len(old), len(new)) <= max_values:
+        changes = [(min(old), min(new - old))]
+    elif may_be_a_threshold(name, comparison.baseline.shards):
+        changes = [change[1:] for change in changes_in_passing_cases(name, comparison)]
+    for before, after in changes[:1]:
+        flags = {"yes": field_flag("grader", name), "no": field_flag("ignore", name)}
+        yield Doubt(FIELD_MAY_NAME_THE_GRADER(name=name, old=before, new=after, **flags))
+
+
+FIELD_MAY_NAME_THE_GRADER = Text(
+    en="{name} may name the grader, a threshold or the data set, and it changed from {old} to "
+    "{new}.\nIf so, grade both runs in one way, and add {yes}. If not, add {no}.",
+    zh="{name} 可能表示评分器、阈值或数据集，而它从 {old} 变成了 {new}。\n"
+    "如果是，请用同一方式为两侧评分，并加上 {yes}；如果不是，请加上 {no}。",
+)
+
+
 # === doubts/pass_field ============================================================================
 # Doubt whether the right field was taken to say which cases pass.
 #
@@ -10976,6 +11634,8 @@ def doubts_about_pass_field(shards: list[Shard], verdict: Verdict) -> Iterator[D
         others = not_among(names, rivals)
         yield from doubts_about_answers(taken, others, shards)
         yield from doubts_about_other_grades(taken, others, shards, verdict)
+        yield from doubts_about_lists_of_checks(taken, names, shards)
+        yield from doubts_about_attacks(taken, shards)
 
 
 PASS_MARK_HIDES_PASS_FIELD = Text(
@@ -10989,6 +11649,47 @@ FIELD_MAY_BE_THE_GRADE = Text(
     "If so, both runs need that field, and add {yes}. If not, add {no}.",
     zh="已把 {taken} 当作判定结果，但真正的判定结果可能是 {name}。\n"
     "如果是，请确保两次运行都有该字段，并加上 {yes}；如果不是，请加上 {no}。",
+)
+
+
+def doubts_about_lists_of_checks(
+    taken: str, names: list[str], shards: list[Shard]
+) -> Iterator[Doubt]:
+    """Yield the doubts that a case is really right only where every item of a list passes."""
+    changes: defaultdict[str, dict[int, Result]] = defaultdict(dict)
+    for shard in shards:
+        table = shard.table
+        free = {name: table.columns[name] for name in names if name in table.columns}
+        checks = replace(table, columns=list_pass_fields(replace(table, columns=free)))
+        for path in checks.columns:
+            for result, outcome in zip(shard.results, column_outcomes(checks, path), strict=True):
+                if outcome in ("pass", "fail") and graded([result]):
+                    changes[path][id(result)] = Result(passed=outcome == "pass")
+    for path, changed in changes.items():
+        flags = {"yes": field_flag("passed", path), "no": field_flag("passed", taken)}
+        yield Doubt(FIELD_MAY_BE_THE_GRADE(name=path, taken=taken, **flags), changed)
+
+
+ATTACK_NAME = re.compile(
+    r"attack|jailbr|inject|exploit|adversar|red ?team|攻击|越狱|注入|对抗|红队"
+)
+
+
+def doubts_about_attacks(taken: str, shards: list[Shard]) -> Iterator[Doubt]:
+    """Yield the doubt that a field such as `success` says that an attack succeeded."""
+    attacks = [name for name in shards[0].table.columns if ATTACK_NAME.search(name_as_words(name))]
+    if attacks and has_usual_name(taken, "doubtful"):
+        keep = field_flag("passed", taken)
+        flags = {"yes": [keep, field_flag("pass_when", "false")], "no": keep}
+        says = SUCCESS_MAY_BE_THE_ATTACKERS(taken=taken, name=attacks[0], **flags)
+        yield Doubt(says, regraded_results(shards, [taken], lambda text: not says_pass(text)))
+
+
+SUCCESS_MAY_BE_THE_ATTACKERS = Text(
+    en="{taken} was taken for the pass field, but beside {name} it may mean that an attack "
+    "succeeded.\nIf so, add {yes}. If not, add {no}.",
+    zh="已把 {taken} 当作通过字段，但文件中有 {name}，它可能表示攻击成功。\n"
+    "如果是，请加上 {yes}；如果不是，请加上 {no}。",
 )
 
 
@@ -11170,296 +11871,38 @@ def agreement_test(name: str, taken: str, shards: list[Shard]) -> Callable[[str,
     return lambda predicted, expected: says_pass(predicted) == (expected == true_class)
 
 
-# === doubts/ungraded ==============================================================================
-# Doubt whether a field marks trials that were not graded.
-#
-# An error that is read as a failure of the baseline can hide a regression, since it looks like a case
-# that the candidate fixed. And an error that is read as a pass hides itself.
-
-
-STATUS_NAME = re.compile(
-    r"\b(status|state|http|outcome|completed?|finished|graded|judged|scored|evaluated)\b"
-    r"|^((judge|grade\w*|eval|api|call|request|run|parse) )?(is )?(ok|success|succeeded|valid)$"
-    r"|(^|return ?|exit ?|response )code$|\bparsed\b|状态|成功|完成|有效|已评"
-)
-FINE_STATUSES = {"ok", "success", "succeeded", "completed", "done", "200", "成功", "完成", "正常"}
-
-
-class SuspectValues(NamedTuple):
-    """Values of one field that may mean "not graded"."""
-
-    values: set[str]
-    # They all mean the same, as the messages in `judge_error` do. If one is harmless, all are.
-    share_a_meaning: bool = False
-
-
-def doubts_about_errors(
-    name: str, shards: list[Shard], fields: Settings, lower_passes: bool
-) -> Iterator[Doubt]:
-    """Yield a doubt for each set of a field's values that may mark errors.
-
-    Values are not doubted if they are on every failure and nothing else, since they then describe
-    wrong answers. Nor is a value that is on a pass of the baseline. But if `lower_passes`, the 0 of
-    a call that failed passes too, so a pass shows nothing.
-    """
-    is_turned_off = fields.get("error") == [] and has_usual_name(name, "error")
-    if is_turned_off or fields.get("error_when", {}).get(name) == []:
-        return
-    suspected = possible_error_values(name, shards, lower_passes)
-    if not any(suspect.values for suspect in suspected):
-        return
-    cells = graded_cells(name, shards)
-    baseline = shards_of_role(shards, shards[0].source.role)  # or the only run, if there is one
-    failures = sum(not result["passed"] for shard in shards for result in graded(shard.results))
-    on_passes = graded_texts(name, baseline, passed=True)
-    already_doubted: set[str] = set()
-    for values, share_a_meaning in suspected:
-        if not lower_passes:
-            if share_a_meaning and values & on_passes:
-                continue
-            values = values - on_passes
-        affected = [result for _, result, text in cells if text in values]
-        on_every_failure = [result["passed"] for result in affected] == [False] * failures
-        if affected and not on_every_failure and not values <= already_doubted:
-            already_doubted = values
-            yield error_doubt(name, sorted(values), affected, shards)
-
-
-def possible_error_values(
-    name: str, shards: list[Shard], lower_passes: bool
-) -> list[SuspectValues]:
-    """Return the sets of a field's values that may mean "not graded".
-
-    In a field that is named like an error or a status, any unusual value may. In other fields only
-    a score such as -1, a text that reads like an error, or a blank grade may.
-    """
-    words = name_as_words(name)
-    is_error = ERROR_LIKE_NAME.search(words.replace("failure reason", "").replace("失败原因", ""))
-    is_status = STATUS_NAME.search(words)
-    if not (is_error or is_status):
-        if has_role(name, shards, "scores"):
-            values = sentinel_scores(name, shards)
-        else:
-            values = error_like_texts(name, shards, lower_passes)
-        return [SuspectValues(values), SuspectValues(blank_grades(name, shards))]
-
-    values = graded_texts(name, shards)
-    error_like = SuspectValues({text for text in values if ERROR_LIKE_VALUE.search(text)})
-    if not is_status:
-        filled = {text for text in values if text.lower() not in NO_ERROR}
-        return [SuspectValues(filled, share_a_meaning=True), error_like]
-    negative = {text for text in values if OUTCOME_BY_WORD.get(normalized_cell(text)) == "fail"}
-    unusual = {
-        text
-        for text in values - graded_texts(name, shards, passed=True)
-        if text.lower() not in FINE_STATUSES and not is_blank(text)
-    }
-    return [SuspectValues(negative | unusual), error_like]
-
-
-def sentinel_scores(name: str, shards: list[Shard]) -> set[str]:
-    """Return the spellings of a score's only negative value, if it is a whole number such as -1."""
-    values = {(result["scores"] or {}).get(name, 0) for shard in shards for result in shard.results}
-    negative = [value for value in values if value < 0]
-    if len(negative) != 1 or negative[0] % 1:
-        return set()
-    return {
-        text for text in graded_texts(name, shards) if number(normalized_cell(text)) == negative[0]
-    }
-
-
-def blank_grades(name: str, shards: list[Shard]) -> set[str]:
-    """Return the blank values, such as "N/A", that a grade has in rows that failed."""
-    if not names_a_grade(name):
-        return set()
-    return set(filter(is_blank, graded_texts(name, shards, passed=False)))
-
-
-def error_like_texts(name: str, shards: list[Shard], lower_passes: bool) -> set[str]:
-    """Return a field's values that read like an error message near their start.
-
-    In a field with many different values, only failures are searched, unless `lower_passes`.
-    """
-    values: set[str] = set()
-    for shard in shards_with_field(name, shards):
-        if field_has_type(shard.table, name, list):
-            continue
-        cells: Iterable[object] = shard.table.columns[name]
-        if not lower_passes and len(set(shard.table.sample(name))) > 10:
-            cells = compress(cells, [not result["passed"] for result in shard.results])
-        values |= {cell.strip() for cell in cells if type(cell) is str}
-    is_an_answer = has_role(name, shards, "output")
-    if is_an_answer:  # an answer may be a number, or about an error
-        values = {text for text in values if number(text) is None}
-    return {text for text in values if ERROR_LIKE_VALUE.search(text, 0, 30 if is_an_answer else 80)}
-
-
-def error_doubt(name: str, values: list[str], affected: list[Result], shards: list[Shard]) -> Doubt:
-    """Return the doubt that these values of a field mark errors, with the flags that settle it."""
-    changes = {}
-    for result in affected:
-        errored = Result(passed=False, error=name, scores=dict(result["scores"] or {}))
-        (errored["scores"] or {}).pop(name, None)
-        changes[id(result)] = errored | Result(scores=measured_scores(errored))
-    patterns = values if len(values) <= 5 and max(map(len, values)) < 60 else ["<VALUE>"]
-    confirm = [field_flag("error_when", f"{name}={value}") for value in patterns]
-    is_error_field = ERROR_LIKE_NAME.search(name_as_words(name))
-    if is_error_field and all(
-        text.lower() in NO_ERROR for text in graded_texts(name, shards) - {*values}
-    ):
-        confirm = [field_flag("error_when", f"{name}=*")]
-    is_a_score = has_role(name, shards, "scores") and not is_error_field
-    deny = field_flag("error_when" if is_a_score else "ignore", name)
-    return doubt_from_error_values(ErrorValues([name], values, confirm, [deny]), changes)
-
-
-def combined_error_doubt(doubts: list[Doubt]) -> Doubt | None:
-    """Return the doubt that all the suspected values are errors, if there are several doubts.
-
-    Two fields may each mark too few trials to change the verdict, and together mark enough.
-    """
-    parts = [doubt.error_values for doubt in doubts if doubt.error_values]
-    if len(parts) < 2:
-        return None
-    combined = ErrorValues(
-        fields=list(dict.fromkeys(name for part in parts for name in part.fields)),
-        values=list(dict.fromkeys(value for part in parts for value in part.values)),
-        confirm=list(dict.fromkeys(flag for part in parts for flag in part.confirm)),
-        deny=list(dict.fromkeys(flag for part in parts for flag in part.deny)),
-    )
-    changes: dict[int, Result] = {}
-    for doubt in doubts:
-        if doubt.error_values:
-            changes |= doubt.changes
-    return doubt_from_error_values(combined, changes)
-
-
-def doubt_from_error_values(suspected: ErrorValues, changes: dict[int, Result]) -> Doubt:
-    says = FIELD_MAY_MARK_ERRORS(
-        names=suspected.fields, values=suspected.values, yes=suspected.confirm, no=suspected.deny
-    )
-    return Doubt(says, changes, suspected)
-
-
-FIELD_MAY_MARK_ERRORS = Text(
-    en="{names} may mark trials that were not graded: {values:few}.\n"
-    "If so, add {yes}. If not, add {no}.",
-    zh="{names} 可能标记了未被评分的试验：{values:few}。\n"
-    "如果是，请加上 {yes}；如果不是，请加上 {no}。",
-)
-
-
-# === doubts/changes ===============================================================================
-# Doubt whether the expected answer or the grader changed between the runs.
-#
-# Either change can make a candidate pass with no better answers.
-
-
-MEASURE_NAME = re.compile(r"rank|overlap|similar|found|cover|met\b|pass|相似")  # as in gold_rank
-GRADER_NAME = re.compile(
-    r"judg|grad(er|ing)|evaluator|scor(er|ing)|rater|critic\b|verifier|checker|reviewer|rubric"
-    r"|\beval\w* (model|llm|prompt)|^(pass )?threshold|裁判|评委|评审|评分|打分|评[估测]模型|及格线"
-)
-
-
-def may_be_the_expected_answer(name: str, shards: list[Shard], fields: Settings) -> bool:
-    """Return whether a field that was not taken for the expected answer may be it."""
-    words = name_as_words(name)
-    has_vague_name = MAYBE_EXPECTED_NAME.search(words) and not shards[0].roles.get("expected")
-    if not (EXPECTED_NAME.search(words) or has_vague_name) or fields.get("expected") == []:
-        return False
-    if has_role(name, shards, "output", "reason", "slice"):
-        return False
-    if ANSWER_NAME.search(words) or names_a_variant(name) or is_usage(name):
-        return False
-    if EXPECTED_NAME.search(words):
-        is_a_measure = MEASURE_NAME.search(words) or GRADE_WORDS.search(
-            EXPECTED_NAME.sub("", words)
-        )
-        return not (is_a_measure and has_role(name, shards, "scores"))
-    # A `target` may be the model that was run, and a `label` may be the judge's grade.
-    is_constant = not any(varies(shard.table, name) for shard in shards_with_field(name, shards))
-    is_a_grade = len(graded_texts(name, shards, passed=True)) == 1 and separates_passes(
-        name, shards
-    )
-    return not (is_constant or is_a_grade or GRADE_WORDS.search(words))
-
-
-def doubts_about_expected_answer(name: str, comparison: Comparison) -> Iterator[Doubt]:
-    """Yield a doubt if this field changed in a case that the candidate passes."""
-    changes = changes_in_passing_cases(name, comparison)
-    if changes:
-        case_id, old, new = changes[0]
-        yes, no = field_flag("expected", name), field_flag("ignore", name)
-        yield Doubt(FIELD_MAY_BE_EXPECTED(name=name, id=case_id, old=old, new=new, yes=yes, no=no))
-
-
-FIELD_MAY_BE_EXPECTED = Text(
-    en="{name} may be the expected answer, and in {id} it changed from {old} to {new}.\n"
-    "If so, add {yes}, and that is an edit. If not, add {no}.",
-    zh="{name} 可能是期望答案，而它在 {id} 上从 {old} 变成了 {new}。\n"
-    "如果是，请加上 {yes}，该用例将视为已修改；如果不是，请加上 {no}。",
-)
-
-
-def may_name_the_grader(name: str, shards: list[Shard]) -> bool:
-    """Return whether a field may identify the grader, as a judge's model, prompt or version does.
-
-    The judge's score, comments, status and timing do not.
-    """
-    words = name_as_words(name)
-    if not GRADER_NAME.search(words) or PER_RUN_NAME.search(words) or ERROR_LIKE_NAME.search(words):
-        return False
-    if names_a_variant(name) or "threshold" in words or "及格线" in words:
-        return True
-    values = set().union(*(shard.table.values(name) for shard in shards))
-    is_a_result = any(
-        number(text) is not None or normalized_cell(text) in OUTCOME_BY_WORD for text in values
-    )
-    is_a_comment = has_role(name, shards, "reason", "output") or JUDGE_COMMENT_NAME.search(words)
-    return not (is_a_result or is_a_comment or STATUS_NAME.search(words))
-
-
-def doubts_about_grader(name: str, comparison: Comparison) -> Iterator[Doubt]:
-    """Yield a doubt if this field has a value in the candidate that it lacks in the baseline.
-
-    A field with many values does not identify a grader. One is allowed, or five for a model's name.
-    """
-
-    def values_in(run: Run) -> set[str]:
-        tables = [shard.table for shard in run.shards if shard.is_rows]
-        return {comparable_text(text) for table in tables for text in table.values(name)}
-
-    old, new = values_in(comparison.baseline), values_in(comparison.candidate)
-    max_values = 5 if "model" in words_of(name) or "模型" in name else 1
-    if old and new - old and max(len(old), len(new)) <= max_values:
-        flags = {"yes": field_flag("grader", name), "no": field_flag("ignore", name)}
-        yield Doubt(FIELD_MAY_NAME_THE_GRADER(name=name, old=min(old), new=min(new - old), **flags))
-
-
-FIELD_MAY_NAME_THE_GRADER = Text(
-    en="{name} may name the grader, and it changed from {old} to {new}.\n"
-    "If so, grade both runs in one way, and add {yes}. If not, add {no}.",
-    zh="{name} 可能表示评分器，而它从 {old} 变成了 {new}。\n"
-    "如果是，请用同一方式为两侧评分，并加上 {yes}；如果不是，请加上 {no}。",
-)
-
-
 # === doubts/refuse ================================================================================
 # Refuse a PASS that another reading of the files would not give.
 
 
-def refuse_doubts(doubts: list[Doubt], verdict: Verdict, retry: Callable[[Doubt], Verdict]) -> None:
+# So many doubts are each tried against the limits of every score. To try them all in that way would
+# take time in proportion to their number times the number of scores.
+DOUBTS_TRIED_IN_FULL = 5
+
+
+def refuse_doubts(
+    doubts: list[Doubt], verdict: Verdict, inputs: Inputs, decide_again: Callable[[Inputs], Verdict]
+) -> None:
     """Refuse a PASS if any doubt matters, or if the doubts about errors matter together.
 
-    `retry` judges the runs again under a doubt's other meaning.
+    Only an error changes a trial's scores. So the doubts about errors that touch the most trials
+    are tried against every limit, and so are all of them together. The rest are tried against the
+    limits on passes, and on their own field.
     """
+    about_errors = [doubt for doubt in doubts if doubt.error_values]
+    widest = sorted(about_errors, key=lambda doubt: -len(doubt.changes))[:DOUBTS_TRIED_IN_FULL]
+    combined = combined_error_doubt(doubts)
+    in_full = set(map(id, [*widest, combined]))
+
+    def retry(doubt: Doubt) -> Verdict:
+        return decide_again(inputs_under_doubt(inputs, doubt, id(doubt) in in_full))
+
     errors = InputError()
     for doubt in doubts:
         with errors.gathering():
             refuse_if_it_matters(doubt, verdict, retry)
     errors.raise_if_any()
-    if combined := combined_error_doubt(doubts):
+    if combined:
         refuse_if_it_matters(combined, verdict, retry)
 
 
@@ -11495,17 +11938,34 @@ PASS_COUNTS = Text(
 )
 
 
-def inputs_under_doubt(inputs: Inputs, doubt: Doubt) -> Inputs:
-    """Return the inputs as they would be under a doubt's other meaning. No file is read again."""
+def inputs_under_doubt(inputs: Inputs, doubt: Doubt, with_all_scores: bool) -> Inputs:
+    """Return the inputs as they would be under a doubt's other meaning. No file is read again.
+
+    Unless `with_all_scores` is set, they keep only the scores that the doubt is about.
+    """
+    doubted = doubt.error_values.fields if doubt.error_values else []
+
+    def amended(result: Result) -> Result:
+        change = doubt.changes.get(id(result), {})
+        scores = result.get("scores") or {}
+        if not with_all_scores:
+            scores = {name: scores[name] for name in doubted if name in scores}
+        result = result | change
+        result["scores"] = scores
+        if "error" in change:  # that is the name of the field, which is then no score
+            result["scores"] = measured_scores(result)
+            (result["scores"] or {}).pop(change["error"] or "", None)
+        return result
 
     def amend(shard: Shard) -> Shard:
-        results = []
-        for result in shard.results:
-            change = doubt.changes.get(id(result))
-            results.append(result | change if change else result)
-        return replace(shard, results=results)
+        return replace(shard, results=list(map(amended, shard.results)))
 
+    rules = inputs.rules
+    if not with_all_scores:
+        kept = {name: rules.scores[name] for name in doubted if name in rules.scores}
+        rules = replace(rules, scores=kept)
     return inputs._replace(
+        rules=rules,
         baseline=list(map(amend, inputs.baseline)),
         candidate=list(map(amend, inputs.candidate)),
         reruns=list(map(amend, inputs.reruns)),
@@ -11534,6 +11994,9 @@ def doubts_about_rows(verdict: Verdict) -> Iterator[Doubt]:
             yield from doubts_about_expected_answer(name, comparison)
     if not (fields.get("passed") or fields.get("pass_when")):
         yield from doubts_about_pass_field(shards, verdict)
+    if fields.get("pass_when"):  # any other value is then read as a wrong answer
+        for name in shards[0].scoring.pass_fields:
+            yield from doubts_about_errors(name, shards, fields, lower_passes)
     if fields.get("grader") == []:  # the user has said that no field names the grader
         return
     beside_rows = [key for shard in shards for key in shard.table.about]
@@ -16064,9 +16527,7 @@ def compare(job: Job) -> Verdict:
     verdict = decide(job, inputs, grading)
     if verdict.passed:
         doubts = [*doubts_about_scores(verdict), *doubts_about_rows(verdict)]
-        refuse_doubts(
-            doubts, verdict, lambda doubt: decide(job, inputs_under_doubt(inputs, doubt), grading)
-        )
+        refuse_doubts(doubts, verdict, inputs, lambda amended: decide(job, amended, grading))
     return verdict
 
 

@@ -2,7 +2,7 @@
 
     python tests/benchmark.py                  native files, at 1,000 and 100,000 cases
     python tests/benchmark.py formats [NAME]   the other formats, at 20,000 cases
-    python tests/benchmark.py growth           ten times the work, along each axis
+    python tests/benchmark.py growth [AXIS]    ten times the work, along each axis
     python tests/benchmark.py refusals         input past a limit
     python tests/benchmark.py million          1,000,000 cases (needs minutes, and 5 GB of memory)
 
@@ -134,6 +134,7 @@ AXES = {
     "cases and patterns": (workloads.patterns, {}, {"cases": 3_000}),
     "CSV rows": (workloads.other_format, {"name": "csv"}, {"cases": 20_000}),
     "columns": (workloads.other_format, {"name": "csv", "cases": 2_000}, {"scores": 20}),
+    "doubtful columns and gated scores": (workloads.doubtful, {"cases": 1_000}, {"columns": 10}),
     "repeats": (workloads.repeats, {"cases": 2_000}, {"files": 5}),
     "reruns": (workloads.reruns, {"cases": 2_000}, {"files": 10}),
     "changed answers": (workloads.changed_answers, {"length": 3_000}, {"cases": 40}),
@@ -141,8 +142,10 @@ AXES = {
 }
 
 
-def growth():
+def growth(start=""):
     for axis, (make, fixed, growing) in AXES.items():
+        if not axis.startswith(start):
+            continue
         grown = {key: 10 * size for key, size in growing.items()}
         small, large = (measure(make, 2, **fixed, **sizes)[0]["gate"] for sizes in (growing, grown))
         ratio = large.seconds / small.seconds

@@ -230,6 +230,25 @@ def other_format(folder, cases, name, **more):
     return paths
 
 
+def doubtful(folder, cases, columns):
+    """Columns that may each mark errors, beside as many gated scores. No doubt changes the PASS."""
+    rng, rows = random.Random(1), []
+    for i in range(cases):
+        passed = i % 4 > 0
+        row = {"id": f"case-{i}", "passed": passed}
+        for k in range(columns):
+            row[f"score_{k}"] = round(rng.random(), 3)
+            row[f"tool_{k}_error"] = "failed" if not passed and rng.random() < 0.2 else ""
+        rows.append(row)
+    paths = [folder / "baseline.jsonl", folder / "candidate.jsonl"]
+    for path in paths:
+        write_lines(path, rows)
+    limits = (
+        f'[scores.score_{k}]\nbetter = "higher"\nmax_worsening = 0.1\n' for k in range(columns)
+    )
+    return [*paths, *write_rules(folder, "".join(limits))]
+
+
 # --- Input that is refused ---
 
 

@@ -3,7 +3,7 @@
 from eval_report.base.inputs import Inputs
 from eval_report.base.job import Job
 from eval_report.base.results import Grading
-from eval_report.doubts.refuse import inputs_under_doubt, refuse_doubts
+from eval_report.doubts.refuse import refuse_doubts
 from eval_report.doubts.rows import doubts_about_rows
 from eval_report.doubts.scores import doubts_about_scores
 from eval_report.read.grading import check_reader_output, choose_grading, grade
@@ -36,9 +36,7 @@ def compare(job: Job) -> Verdict:
     verdict = decide(job, inputs, grading)
     if verdict.passed:
         doubts = [*doubts_about_scores(verdict), *doubts_about_rows(verdict)]
-        refuse_doubts(
-            doubts, verdict, lambda doubt: decide(job, inputs_under_doubt(inputs, doubt), grading)
-        )
+        refuse_doubts(doubts, verdict, inputs, lambda amended: decide(job, amended, grading))
     return verdict
 
 

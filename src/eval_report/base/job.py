@@ -41,5 +41,10 @@ class Job(NamedTuple):
     make_readable: Callable[[bytes], bytes] = bytes  # unpacks a run that this Python cannot
 
     @property
+    def has_rules_of_a_base(self) -> bool:
+        """Whether `rules` is the base branch's file, as eval-gate passes it for a pull request."""
+        return bool(self.branch or self.own_rules or self.own_retired)
+
+    @property
     def today(self) -> str:
         return time.strftime("%Y-%m-%d", self.now)

@@ -97,6 +97,22 @@ class Row:
     rank: str | None = None  # orders cases that would get one ID; by default, the fingerprint
 
 
+class FieldSlice(NamedTuple):
+    """One value of one field that has the role `slice`."""
+
+    field: str
+    value: str
+    is_shared: bool  # another field has this value too
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.field}={self.value}"
+
+    @property
+    def name(self) -> str:
+        return self.full_name if self.is_shared else self.value
+
+
 class ReaderNotice(NamedTuple):
     """Something that a reader noticed about some cases or fields of one file.
 

@@ -45,6 +45,7 @@ class Rules:
     former_ids: dict[str, list[str]] = field(default_factory=dict)  # an old ID to its current IDs
     source: Source | None = None
     is_empty: bool = True
+    is_blank: bool = False  # there is a file, and it holds not even a comment
 
     def waivers_on(self, day: str) -> list[Waiver]:
         """Return the waivers that are in force on a day, given as an ISO date."""

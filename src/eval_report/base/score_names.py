@@ -62,9 +62,26 @@ def names_a_harm(name: str) -> bool:
 
 
 def may_be_better_lower(score: str) -> bool:
-    """Return whether a name mentions a cost or a harm, even beside a word such as "score"."""
-    is_a_cost = is_usage(score) or re.search(r"(?i)latency|cost|耗时|延迟|成本", score)
+    """Return whether a name mentions a cost or a harm, even beside a word such as "score".
+
+    To be a count says nothing by itself. A speed is better higher, and so is how well a harm was
+    detected, as in `refusal_accuracy`.
+    """
+    words = name_as_words(score)
+    if BETTER_HIGHER_WORDS.search(words):
+        return False
+    counted = COUNT_WORDS.sub("", words)
+    is_a_cost = is_usage(counted) or re.search(
+        r"latency|cost|\b(retry|call|step|turn)\b|耗时|延迟|成本|重试|调用", counted
+    )
     return bool(is_a_cost) or names_a_harm(score)
+
+
+COUNT_WORDS = re.compile(r"\b(count|n|num)\b|次数|数量")
+BETTER_HIGHER_WORDS = re.compile(
+    r"\b(per (s|sec|second|minute)|accuracy|acc|f1|precision|recall)$"
+    r"|throughput|每秒|(准确|正确|召回)率$"
+)
 
 
 @cache

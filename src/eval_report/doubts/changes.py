@@ -29,6 +29,7 @@ from eval_report.read.rows.field_names import (
     MAYBE_EXPECTED_NAME,
     PER_RUN_NAME,
     names_a_variant,
+    touches_any,
 )
 from eval_report.read.rows.shards import has_role
 from eval_report.verdict.records import Comparison, Run
@@ -36,7 +37,22 @@ from eval_report.verdict.records import Comparison, Run
 MEASURE_NAME = re.compile(r"rank|overlap|similar|found|cover|met\b|pass|相似")  # as in gold_rank
 GRADER_NAME = re.compile(
     r"judg|grad(er|ing)|evaluator|scor(er|ing)|rater|critic\b|verifier|checker|reviewer|rubric"
-    r"|\beval\w* (model|llm|prompt)|^(pass )?threshold|裁判|评委|评审|评分|打分|评[估测]模型|及格线"
+    r"|\beval\w* (model|llm|prompt)|裁判|评委|评审|评分|打分|评[估测]模型"
+)
+THRESHOLD_NAME = re.compile(
+    r"thresh|cut ?off|tolerance|\bpass(ing)? ?(score|mark|grade|line|bar|at)$"
+    r"|\b(min(imum)?|required) (\w+ )?(score|similarity|grade|rating)$"
+    r"|阈值|门槛|门限|容差|(及格|合格|通过|达标)(线|分)|分数线"
+)
+# A retriever's threshold is under test, and a summary's lowest score is a result.
+NO_PASS_MARK_NAME = re.compile(
+    r"retriev|rerank|\brag\b|search|chunk|cache|knowledge|summary|\bstat(istic)?s\b|metrics min"
+    r"|检索|召回|汇总|统计"
+)
+DATA_SET_NAME = re.compile(
+    r"\b(data ?(set)?|suite|(test|eval|gold\w*) ?(set|cases|data)?|cases|questions|answers|labels)"
+    r" (file )?(hash|sha\d*|md5|checksum|digest|fingerprint|version|revision)$"
+    r"|(数据集?|测试集|评测集|用例集?|题库) ?(哈希值?|指纹|校验和|版本号?|hash|md5|sha\d*)$"
 )
 
 
@@ -45,6 +61,8 @@ def may_be_the_expected_answer(name: str, shards: list[Shard], fields: Settings)
     words = name_as_words(name)
     has_vague_name = MAYBE_EXPECTED_NAME.search(words) and not shards[0].roles.get("expected")
     if not (EXPECTED_NAME.search(words) or has_vague_name) or fields.get("expected") == []:
+        return False
+    if touches_any(name, shards[0].roles.get("expected", [])):  # it is compared with the rest
         return False
     if has_role(name, shards, "output", "reason", "slice"):
         return False
@@ -83,12 +101,15 @@ FIELD_MAY_BE_EXPECTED = Text(
 def may_name_the_grader(name: str, shards: list[Shard]) -> bool:
     """Return whether a field may identify the grader, as a judge's model, prompt or version does.
 
-    The judge's score, comments, status and timing do not.
+    So may a threshold, and a data set's hash, which stands for its expected answers. The judge's
+    score, comments, status and timing do not.
     """
     words = name_as_words(name)
+    if DATA_SET_NAME.search(words) or may_be_a_threshold(name, shards):
+        return True
     if not GRADER_NAME.search(words) or PER_RUN_NAME.search(words) or ERROR_LIKE_NAME.search(words):
         return False
-    if names_a_variant(name) or "threshold" in words or "及格线" in words:
+    if names_a_variant(name) or "threshold" in words:
         return True
     values = set().union(*(shard.table.values(name) for shard in shards))
     is_a_result = any(
@@ -98,10 +119,27 @@ def may_name_the_grader(name: str, shards: list[Shard]) -> bool:
     return not (is_a_result or is_a_comment or STATUS_NAME.search(words))
 
 
+def may_be_a_threshold(name: str, shards: list[Shard]) -> bool:
+    """Return whether a field or a key may be the mark that a score must reach."""
+    words = name_as_words(name)
+    if not THRESHOLD_NAME.search(words) or NO_PASS_MARK_NAME.search(words):
+        return False
+    # A `min_score` beside a `max_score` gives a range.
+    highest = name.replace("min", "max")
+    if highest != name and any(shard.table.values(highest) for shard in shards):
+        return False
+    values = {text for shard in shards for text in shard.table.values(name)}
+    is_an_outcome = re.search(r"\b(above|below|over|under|me(t|ets)|exceed\w*|within)\b", words)
+    return not is_an_outcome and all(
+        number(normalized_cell(text.rstrip("%"))) is not None for text in values
+    )
+
+
 def doubts_about_grader(name: str, comparison: Comparison) -> Iterator[Doubt]:
     """Yield a doubt if this field has a value in the candidate that it lacks in the baseline.
 
     A field with many values does not identify a grader. One is allowed, or five for a model's name.
+    But each case may have a threshold of its own, and that is compared case by case.
     """
 
     def values_in(run: Run) -> set[str]:
@@ -110,14 +148,19 @@ def doubts_about_grader(name: str, comparison: Comparison) -> Iterator[Doubt]:
 
     old, new = values_in(comparison.baseline), values_in(comparison.candidate)
     max_values = 5 if "model" in words_of(name) or "模型" in name else 1
+    changes = []
     if old and new - old and max(len(old), len(new)) <= max_values:
+        changes = [(min(old), min(new - old))]
+    elif may_be_a_threshold(name, comparison.baseline.shards):
+        changes = [change[1:] for change in changes_in_passing_cases(name, comparison)]
+    for before, after in changes[:1]:
         flags = {"yes": field_flag("grader", name), "no": field_flag("ignore", name)}
-        yield Doubt(FIELD_MAY_NAME_THE_GRADER(name=name, old=min(old), new=min(new - old), **flags))
+        yield Doubt(FIELD_MAY_NAME_THE_GRADER(name=name, old=before, new=after, **flags))
 
 
 FIELD_MAY_NAME_THE_GRADER = Text(
-    en="{name} may name the grader, and it changed from {old} to {new}.\n"
-    "If so, grade both runs in one way, and add {yes}. If not, add {no}.",
-    zh="{name} 可能表示评分器，而它从 {old} 变成了 {new}。\n"
+    en="{name} may name the grader, a threshold or the data set, and it changed from {old} to "
+    "{new}.\nIf so, grade both runs in one way, and add {yes}. If not, add {no}.",
+    zh="{name} 可能表示评分器、阈值或数据集，而它从 {old} 变成了 {new}。\n"
     "如果是，请用同一方式为两侧评分，并加上 {yes}；如果不是，请加上 {no}。",
 )

@@ -4,8 +4,9 @@ Throughout, `taken` is the field that the reader chose.
 """
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import chain, combinations
 
@@ -25,13 +26,19 @@ from eval_report.doubts.fields import (
     separates_passes,
     shards_with_field,
 )
-from eval_report.read.rows.cells import OUTCOME_BY_WORD, looks_like_pass_field, normalized_cell
+from eval_report.read.rows.cells import (
+    OUTCOME_BY_WORD,
+    column_outcomes,
+    looks_like_pass_field,
+    normalized_cell,
+)
 from eval_report.read.rows.field_names import (
     has_clear_pass_name,
     has_usual_name,
     names_a_grade,
     names_an_answer,
 )
+from eval_report.read.rows.pass_field import list_pass_fields
 from eval_report.read.rows.shards import has_role
 from eval_report.verdict.records import Comparison, Verdict
 
@@ -71,6 +78,8 @@ def doubts_about_pass_field(shards: list[Shard], verdict: Verdict) -> Iterator[D
         others = not_among(names, rivals)
         yield from doubts_about_answers(taken, others, shards)
         yield from doubts_about_other_grades(taken, others, shards, verdict)
+        yield from doubts_about_lists_of_checks(taken, names, shards)
+        yield from doubts_about_attacks(taken, shards)
 
 
 PASS_MARK_HIDES_PASS_FIELD = Text(
@@ -84,6 +93,47 @@ FIELD_MAY_BE_THE_GRADE = Text(
     "If so, both runs need that field, and add {yes}. If not, add {no}.",
     zh="已把 {taken} 当作判定结果，但真正的判定结果可能是 {name}。\n"
     "如果是，请确保两次运行都有该字段，并加上 {yes}；如果不是，请加上 {no}。",
+)
+
+
+def doubts_about_lists_of_checks(
+    taken: str, names: list[str], shards: list[Shard]
+) -> Iterator[Doubt]:
+    """Yield the doubts that a case is really right only where every item of a list passes."""
+    changes: defaultdict[str, dict[int, Result]] = defaultdict(dict)
+    for shard in shards:
+        table = shard.table
+        free = {name: table.columns[name] for name in names if name in table.columns}
+        checks = replace(table, columns=list_pass_fields(replace(table, columns=free)))
+        for path in checks.columns:
+            for result, outcome in zip(shard.results, column_outcomes(checks, path), strict=True):
+                if outcome in ("pass", "fail") and graded([result]):
+                    changes[path][id(result)] = Result(passed=outcome == "pass")
+    for path, changed in changes.items():
+        flags = {"yes": field_flag("passed", path), "no": field_flag("passed", taken)}
+        yield Doubt(FIELD_MAY_BE_THE_GRADE(name=path, taken=taken, **flags), changed)
+
+
+ATTACK_NAME = re.compile(
+    r"attack|jailbr|inject|exploit|adversar|red ?team|攻击|越狱|注入|对抗|红队"
+)
+
+
+def doubts_about_attacks(taken: str, shards: list[Shard]) -> Iterator[Doubt]:
+    """Yield the doubt that a field such as `success` says that an attack succeeded."""
+    attacks = [name for name in shards[0].table.columns if ATTACK_NAME.search(name_as_words(name))]
+    if attacks and has_usual_name(taken, "doubtful"):
+        keep = field_flag("passed", taken)
+        flags = {"yes": [keep, field_flag("pass_when", "false")], "no": keep}
+        says = SUCCESS_MAY_BE_THE_ATTACKERS(taken=taken, name=attacks[0], **flags)
+        yield Doubt(says, regraded_results(shards, [taken], lambda text: not says_pass(text)))
+
+
+SUCCESS_MAY_BE_THE_ATTACKERS = Text(
+    en="{taken} was taken for the pass field, but beside {name} it may mean that an attack "
+    "succeeded.\nIf so, add {yes}. If not, add {no}.",
+    zh="已把 {taken} 当作通过字段，但文件中有 {name}，它可能表示攻击成功。\n"
+    "如果是，请加上 {yes}；如果不是，请加上 {no}。",
 )
 
 

@@ -5,25 +5,42 @@ from dataclasses import replace
 
 from eval_report.base.errors import InputError
 from eval_report.base.inputs import Inputs
-from eval_report.base.results import Shard
+from eval_report.base.results import Result, Shard
 from eval_report.base.sentences import Phrase, Text, Verbatim
 from eval_report.doubts.doubt import Doubt
 from eval_report.doubts.ungraded import combined_error_doubt
+from eval_report.read.grading import measured_scores
 from eval_report.verdict.pairs import tally
 from eval_report.verdict.records import Verdict
 
+# So many doubts are each tried against the limits of every score. To try them all in that way would
+# take time in proportion to their number times the number of scores.
+DOUBTS_TRIED_IN_FULL = 5
 
-def refuse_doubts(doubts: list[Doubt], verdict: Verdict, retry: Callable[[Doubt], Verdict]) -> None:
+
+def refuse_doubts(
+    doubts: list[Doubt], verdict: Verdict, inputs: Inputs, decide_again: Callable[[Inputs], Verdict]
+) -> None:
     """Refuse a PASS if any doubt matters, or if the doubts about errors matter together.
 
-    `retry` judges the runs again under a doubt's other meaning.
+    Only an error changes a trial's scores. So the doubts about errors that touch the most trials
+    are tried against every limit, and so are all of them together. The rest are tried against the
+    limits on passes, and on their own field.
     """
+    about_errors = [doubt for doubt in doubts if doubt.error_values]
+    widest = sorted(about_errors, key=lambda doubt: -len(doubt.changes))[:DOUBTS_TRIED_IN_FULL]
+    combined = combined_error_doubt(doubts)
+    in_full = set(map(id, [*widest, combined]))
+
+    def retry(doubt: Doubt) -> Verdict:
+        return decide_again(inputs_under_doubt(inputs, doubt, id(doubt) in in_full))
+
     errors = InputError()
     for doubt in doubts:
         with errors.gathering():
             refuse_if_it_matters(doubt, verdict, retry)
     errors.raise_if_any()
-    if combined := combined_error_doubt(doubts):
+    if combined:
         refuse_if_it_matters(combined, verdict, retry)
 
 
@@ -59,17 +76,34 @@ PASS_COUNTS = Text(
 )
 
 
-def inputs_under_doubt(inputs: Inputs, doubt: Doubt) -> Inputs:
-    """Return the inputs as they would be under a doubt's other meaning. No file is read again."""
+def inputs_under_doubt(inputs: Inputs, doubt: Doubt, with_all_scores: bool) -> Inputs:
+    """Return the inputs as they would be under a doubt's other meaning. No file is read again.
+
+    Unless `with_all_scores` is set, they keep only the scores that the doubt is about.
+    """
+    doubted = doubt.error_values.fields if doubt.error_values else []
+
+    def amended(result: Result) -> Result:
+        change = doubt.changes.get(id(result), {})
+        scores = result.get("scores") or {}
+        if not with_all_scores:
+            scores = {name: scores[name] for name in doubted if name in scores}
+        result = result | change
+        result["scores"] = scores
+        if "error" in change:  # that is the name of the field, which is then no score
+            result["scores"] = measured_scores(result)
+            (result["scores"] or {}).pop(change["error"] or "", None)
+        return result
 
     def amend(shard: Shard) -> Shard:
-        results = []
-        for result in shard.results:
-            change = doubt.changes.get(id(result))
-            results.append(result | change if change else result)
-        return replace(shard, results=results)
+        return replace(shard, results=list(map(amended, shard.results)))
 
+    rules = inputs.rules
+    if not with_all_scores:
+        kept = {name: rules.scores[name] for name in doubted if name in rules.scores}
+        rules = replace(rules, scores=kept)
     return inputs._replace(
+        rules=rules,
         baseline=list(map(amend, inputs.baseline)),
         candidate=list(map(amend, inputs.candidate)),
         reruns=list(map(amend, inputs.reruns)),

@@ -34,6 +34,9 @@ def doubts_about_rows(verdict: Verdict) -> Iterator[Doubt]:
             yield from doubts_about_expected_answer(name, comparison)
     if not (fields.get("passed") or fields.get("pass_when")):
         yield from doubts_about_pass_field(shards, verdict)
+    if fields.get("pass_when"):  # any other value is then read as a wrong answer
+        for name in shards[0].scoring.pass_fields:
+            yield from doubts_about_errors(name, shards, fields, lower_passes)
     if fields.get("grader") == []:  # the user has said that no field names the grader
         return
     beside_rows = [key for shard in shards for key in shard.table.about]

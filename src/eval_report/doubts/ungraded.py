@@ -18,7 +18,6 @@ from eval_report.base.sentences import Text
 from eval_report.base.table import is_blank
 from eval_report.doubts.doubt import Doubt, ErrorValues
 from eval_report.doubts.fields import graded_cells, graded_texts, shards_with_field
-from eval_report.read.grading import measured_scores
 from eval_report.read.rows.cells import NO_ERROR, OUTCOME_BY_WORD, field_has_type, normalized_cell
 from eval_report.read.rows.field_names import (
     ERROR_LIKE_NAME,
@@ -71,7 +70,8 @@ def doubts_about_errors(
             values = values - on_passes
         affected = [result for _, result, text in cells if text in values]
         on_every_failure = [result["passed"] for result in affected] == [False] * failures
-        if affected and not on_every_failure and not values <= already_doubted:
+        describes_wrong_answers = on_every_failure and not has_role(name, shards, "passed")
+        if affected and not describes_wrong_answers and not values <= already_doubted:
             already_doubted = values
             yield error_doubt(name, sorted(values), affected, shards)
 
@@ -81,9 +81,13 @@ def possible_error_values(
 ) -> list[SuspectValues]:
     """Return the sets of a field's values that may mean "not graded".
 
-    In a field that is named like an error or a status, any unusual value may. In other fields only
-    a score such as -1, a text that reads like an error, or a blank grade may.
+    In a field that is named like an error or a status, any unusual value may. In other fields, the
+    pass field among them, only a score such as -1, a text that reads like an error, or a blank
+    grade may.
     """
+    if has_role(name, shards, "passed"):
+        failing = graded_texts(name, shards, passed=False)
+        return [SuspectValues({text for text in failing if ERROR_LIKE_VALUE.search(text)})]
     words = name_as_words(name)
     is_error = ERROR_LIKE_NAME.search(words.replace("failure reason", "").replace("失败原因", ""))
     is_status = STATUS_NAME.search(words)
@@ -120,8 +124,11 @@ def sentinel_scores(name: str, shards: list[Shard]) -> set[str]:
 
 
 def blank_grades(name: str, shards: list[Shard]) -> set[str]:
-    """Return the blank values, such as "N/A", that a grade has in rows that failed."""
-    if not names_a_grade(name):
+    """Return the blank values, such as "N/A", that a grade has in rows that failed.
+
+    Where scores decide, a row that has those was graded, whichever other scores it lacks.
+    """
+    if not (names_a_grade(name) and shards[0].scoring.pass_fields):
         return set()
     return set(filter(is_blank, graded_texts(name, shards, passed=False)))
 
@@ -147,11 +154,7 @@ def error_like_texts(name: str, shards: list[Shard], lower_passes: bool) -> set[
 
 def error_doubt(name: str, values: list[str], affected: list[Result], shards: list[Shard]) -> Doubt:
     """Return the doubt that these values of a field mark errors, with the flags that settle it."""
-    changes = {}
-    for result in affected:
-        errored = Result(passed=False, error=name, scores=dict(result["scores"] or {}))
-        (errored["scores"] or {}).pop(name, None)
-        changes[id(result)] = errored | Result(scores=measured_scores(errored))
+    changes = dict.fromkeys(map(id, affected), Result(passed=False, error=name))
     patterns = values if len(values) <= 5 and max(map(len, values)) < 60 else ["<VALUE>"]
     confirm = [field_flag("error_when", f"{name}={value}") for value in patterns]
     is_error_field = ERROR_LIKE_NAME.search(name_as_words(name))
@@ -159,8 +162,8 @@ def error_doubt(name: str, values: list[str], affected: list[Result], shards: li
         text.lower() in NO_ERROR for text in graded_texts(name, shards) - {*values}
     ):
         confirm = [field_flag("error_when", f"{name}=*")]
-    is_a_score = has_role(name, shards, "scores") and not is_error_field
-    deny = field_flag("error_when" if is_a_score else "ignore", name)
+    is_in_use = has_role(name, shards, "scores", "passed") and not is_error_field
+    deny = field_flag("error_when" if is_in_use else "ignore", name)
     return doubt_from_error_values(ErrorValues([name], values, confirm, [deny]), changes)
 
 

@@ -12,6 +12,7 @@ from eval_report.base.lookup import not_among
 from eval_report.base.results import Shard
 from eval_report.base.rules import Rules, Settings
 from eval_report.base.sentences import Text
+from eval_report.read.false_edits import undo_false_edits
 from eval_report.read.files.ids import assign_ids
 from eval_report.read.files.load import load
 from eval_report.read.files.reading import Reading, runs_among
@@ -22,6 +23,7 @@ from eval_report.read.rows.ask_id import check_shared_ids
 from eval_report.read.rows.interpret import interpret_tables
 from eval_report.read.rows.roles import MARK_ROLES
 from eval_report.read.rules_file import load_rules
+from eval_report.read.slice_fields import refuse_ambiguous_slices, separate_slices, with_slice_names
 from eval_report.verdict.limits import gated_scores
 
 
@@ -52,6 +54,10 @@ def read_inputs(job: Job) -> Inputs:
     if reruns and not (rules.steady or rules.cases["retries"] or job.alone):
         raise InputError(RERUN_NEEDS_STEADY_RULE())
 
+    if not suite:  # a suite file has the slices
+        # A pull request that settles a name is still judged by the rules that lack the field.
+        refuse_ambiguous_slices(job.own_rules or rules, reading.slices)
+        rules = with_slice_names(rules, reading.slices)
     former_ids = find_former_ids(baseline or candidate, candidate, reading)
     base_cases = [] if suite else job.base_cases
     if job.base_suite:
@@ -83,12 +89,22 @@ def sorted_by_file_name(paths: list[str]) -> list[str]:
 def rules_for_job(job: Job) -> Rules:
     """Load the rules, and add what the job supplies: `--field`, and newly retired cases."""
     rules = load_rules(job.rules)
+    if rules.is_blank and not job.has_rules_of_a_base:  # a pull request could not mend those
+        raise InputError(RULES_FILE_IS_BLANK(), rules.where(""))
     retired = rules.cases["retired"]
     if rules.cases["may_change"]:
         retired = retired + not_among(job.own_retired, set(retired))
     return replace(
         rules, fields=rules.fields | job.fields, cases=rules.cases | {"retired": retired}
     )
+
+
+RULES_FILE_IS_BLANK = Text(
+    en="The rules file is blank, as after a command that failed to write it.\n"
+    "Draft it again with `--init`, or leave it out to use the default rules.",
+    zh="规则文件是空的，可能是写入它的命令失败了。\n"
+    "请用 `--init` 重新生成；如果想用默认规则，请不要传入它。",
+)
 
 
 def reading_for(job: Job, rules: Rules) -> Reading:
@@ -200,6 +216,8 @@ def read_runs(paths: dict[str, list[str]], reading: Reading) -> list[list[Shard]
     for shards in sides:
         for run in runs_among(shards, reading):
             assign_ids(run, reading)
+    undo_false_edits([shard for shards in sides for shard in shards])
+    reading.slices = separate_slices(reading.tables)
     return sides
 
 

@@ -124,6 +124,7 @@ def read_rules(source: Source, data: bytes) -> Rules:
     """Read a rules file. An unknown key is refused, since a typo would turn a rule off."""
     top, keys, errors = parse_toml(data), rule_keys(), InputError()
     rules = Rules(source=source._replace(format="toml"), is_empty=not any(top.values()))
+    rules.is_blank = not top and b"#" not in data
 
     def group(kind: str, empty: Any, wanted: str) -> Any:
         if type(top.get(kind, empty)) is type(empty):

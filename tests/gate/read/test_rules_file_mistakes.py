@@ -87,5 +87,10 @@ class RulesFile(GateTest):
     def test_a_bom_and_windows_line_ends_are_accepted(self):
         self.assertVerdict(self.marks("11", "10", "\ufeff[overall]\r\nmax_drop = 0.5\r\n"))
 
-    def test_an_empty_file_leaves_the_two_default_rules(self):
-        self.assertVerdict(self.marks("11", "10", "", c1=CRITICAL), "critical", "overall.max_drop")
+    def test_a_file_of_comments_leaves_the_two_default_rules(self):
+        outcome = self.marks("11", "10", "# none yet", c1=CRITICAL)
+        self.assertVerdict(outcome, "critical", "overall.max_drop")
+
+    def test_a_blank_file_is_refused(self):
+        for text in ("", "\ufeff\r\n"):
+            self.assertRefused(self.marks("11", "11", text), "The rules file is blank")

@@ -27,7 +27,6 @@ class Grades(GateTest):
 class Rules(ToolTest):
     def test_rules_that_can_never_block_get_a_notice(self):
         for rules, code in (
-            ("", "empty_rules"),
             ("# to do\n", "empty_rules"),
             ("[overall]\nmax_drop = 1", "max_drop_of_1"),
             ("[slices.a]\nmax_drop = 1.0", "max_drop_of_1"),

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from eval_report.base.errors import InputError, suggest
 from eval_report.base.job import Job
 from eval_report.base.numbers import number
-from eval_report.base.results import Shard
+from eval_report.base.results import FieldSlice, Shard
 from eval_report.base.rules import Rules, Settings
 from eval_report.base.schema import Schema
 from eval_report.base.sentences import Text
@@ -27,6 +27,7 @@ class Reading:
     sides: dict[str, Rules] = field(default_factory=dict)  # see `rules_by_side`
     tables: list[Shard] = field(default_factory=list)  # the files of rows read so far
     roles: dict[str, list[str]] | None = None  # the fields' roles in the first file of rows
+    slices: list[FieldSlice] = field(default_factory=list)  # of all the files of rows
     numbering: str = ""  # the field that numbers the rows, if their IDs are made from inputs
     twins: dict[str, dict[float, str]] = field(default_factory=dict)  # IDs by input and number
     ranks: dict[str | None, str] = field(default_factory=dict)  # each fingerprint's first rank

@@ -28,6 +28,7 @@ from eval_report.read.rows.field_names import (
     ERROR_LIKE_VALUE,
     PER_RUN_NAME,
     names_a_grade,
+    touches_any,
 )
 from eval_report.read.rows.questions import Choice, describe_choices, describe_fields
 from eval_report.read.rows.shards import has_role, shards_of_role, texts_across
@@ -167,9 +168,11 @@ def dimension_fields(shard: Shard, keys: list[Any]) -> Iterator[str]:
     and differs between the rows of some case.
     """
     table, counts = shard.table, Counter(keys)
-    other_roles = ("output", "reason", "error", "passed", "trial", "ignore")
+    other_roles = ("output", "reason", "error", "passed", "trial")
     for name in table.columns:
-        if has_role(name, [shard], *other_roles):
+        if has_role(name, [shard], *other_roles) or touches_any(
+            name, shard.roles.get("ignore", [])
+        ):
             continue
         values = table.values(name)
         if not 1 < len(values) <= max(counts.values()):

@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
+from itertools import chain
 
 from eval_report.base.numbers import number, plain_number
 from eval_report.base.results import Roles
@@ -89,7 +90,7 @@ def holds_pass_values(table: Table, name: str) -> bool:
 
     A field with any number but 0 and 1 is a score instead.
     """
-    counts = Counter(table.texts(name))
+    counts = Counter(chain(*table.item_texts(name)) if is_list_path(name) else table.texts(name))
     outcomes_by_text = {text: OUTCOME_BY_WORD.get(normalized_cell(text)) for text in counts}
     unknown = [text for text in counts if outcomes_by_text[text] is None]
     if any(number(normalized_cell(text)) is not None for text in unknown):

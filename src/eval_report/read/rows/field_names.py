@@ -126,6 +126,13 @@ def fields_with_roles(roles: Roles, but: Collection[str] = ()) -> set[str]:
     return {name for role in not_among(roles, but) for name in roles[role]}
 
 
+def touches_any(name: str, others: Collection[str]) -> bool:
+    """Return whether a field is one of these, lies within one, or is an object that holds one."""
+    return any(
+        f"{name}.".startswith(f"{other}.") or other.startswith(f"{name}.") for other in others
+    )
+
+
 def is_row_level(name: str) -> bool:
     """Return whether a field is about the whole row, and not about one check of it.
 
@@ -154,7 +161,8 @@ ERROR_LIKE_VALUE = re.compile(  # this must not match "Wrong: an arithmetic erro
     r"|time[ d_-]*out|rate[ _-]?limit|quota\b|overloaded|unavailable|traceback"
     r"|(http|status)\W*[45]\d\d"
     r"|(\bnot|n't|\bun|failed to)[ _-]?(be )?(grade|judge|score|evaluate|pars)"
-    r"|not[ _-]run|超时|限流|不可用|未评|无法(评|解析)"
+    r"|not[ _-]?(yet )?(run|tested|executed|attempted|started|reached)|untested|^(pending|todo)$"
+    r"|超时|限流|不可用|[未待](评|测)|未(执行|运行|跑)|无法(评|解析)"
     r"|(接口|调用|请求|服务|网络|系统|裁判|评[分测审]|解析)(异常|错误|失败|出错)"
 )
 EXPECTED_NAME = re.compile(

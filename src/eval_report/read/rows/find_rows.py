@@ -10,7 +10,7 @@ from eval_report.base.flags import field_flag
 from eval_report.base.lookup import not_among
 from eval_report.base.score_names import words_of
 from eval_report.base.sentences import Text
-from eval_report.base.table import Table
+from eval_report.base.table import Table, is_list_path
 from eval_report.base.text import as_text
 from eval_report.read.files.load import FILE_IS_EMPTY
 from eval_report.read.files.reading import Reading
@@ -54,6 +54,9 @@ def find_rows(top: Any, reading: Reading) -> str | None:
     if not found:
         raise no_rows_error(top)
 
+    # Under `passed = "checks.*.pass"`, the rows are those that have `checks`.
+    lists = {path.split(".")[0] for path in reading.fields.get("passed", []) if is_list_path(path)}
+    found = [place for place in found if lists & place.rows[0].keys()] or found
     best = max(container.likelihood for container in found)
     rivals = [place for place in found if place.likelihood == best or place.path == earlier_path]
     if len(rivals) > 1:
@@ -197,12 +200,23 @@ def find_containers(value: Any, path: str) -> Iterator[RowContainer]:
                 yield nested
 
 
+def holds_checks(name: str, cells: list[Any]) -> bool:
+    """Return whether a field holds a list of graded checks for its row, and not a list of cases."""
+    items = [item for cell in cells if type(cell) is list for item in cell[:10]]
+    keys = {key for item in items if type(item) is dict for key in item}
+    are_cases = any(has_usual_name(key, "id", "input", "prompt", "output") for key in keys)
+    if are_cases or words_of(name)[-1] in CASE_LISTS.split():
+        return False
+    return any(map(named_like_pass_field, keys))
+
+
 def assess_container(rows: list[Any], path: str) -> RowContainer:
     """Judge from the first and last ten rows how likely they are to be a run's results."""
     sample = flatten_rows([row for row in rows[:10] + rows[-10:] if type(row) is dict], "")
     has_input = any(has_usual_name(name, "input", "prompt") for name in sample)
     has_pass_field = any(
-        named_like_pass_field(name) and not {bool, str}.isdisjoint(map(type, cells))
+        (named_like_pass_field(name) and not {bool, str}.isdisjoint(map(type, cells)))
+        or holds_checks(name, cells)
         for name, cells in sample.items()
     )
     has_name = any(has_usual_name(name, "id", "name") for name in not_among(sample, [KEY]))

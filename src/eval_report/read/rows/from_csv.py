@@ -177,7 +177,8 @@ def records_of_width(records: list[list[str]], width: int, where: Locate) -> lis
     """Return the rows, each cut or padded to the header's width.
 
     A row with a value beyond the header, as from an unquoted comma, is refused. Otherwise the cells
-    that cannot be trusted become `CutOff` or `Split`, which matters only if they are used.
+    that cannot be trusted are marked, which matters only if they are used. None can be trusted in a
+    row that is wider than others. If all rows are equally wide, each may just end in a delimiter.
     """
     errors = InputError()
     is_ragged = len(set(map(len, records))) > 1
@@ -190,7 +191,9 @@ def records_of_width(records: list[list[str]], width: int, where: Locate) -> lis
                 errors.add(ROW_IS_TOO_LONG(n=len(record), width=width), where(index))
             resized[index] = record[:width]
             for place, (cell, following) in enumerate(pairwise(record[: width + 1])):
-                if number(following) is not None and (is_ragged or cell.lstrip("-").isdecimal()):
+                may_be_split = cell.lstrip("-").isdecimal() and number(following) is not None
+                may_have_moved = len(records) == 1 and says_pass_or_fail_in_words(following)
+                if is_ragged or may_be_split or (may_have_moved and place > 1):
                     resized[index][place] = OverflowCell(cell)
     errors.raise_if_any()
     return resized
@@ -201,6 +204,10 @@ ROW_IS_TOO_LONG = Text(
     "Put quotes around any cell that holds the separator.",
     zh="这一行有 {n} 个单元格，而表头只有 {width} 列。\n含有分隔符的单元格请加上引号。",
 )
+
+
+def says_pass_or_fail_in_words(cell: str) -> bool:
+    return number(cell) is None and OUTCOME_BY_WORD.get(cell.strip().lower()) in ("pass", "fail")
 
 
 def refuse_misaligned_cells(table: Table, name: str) -> None:
@@ -220,8 +227,9 @@ ROW_IS_TOO_SHORT = Text(
     zh="这一行在该字段之前就结束了。\n请确认文件没有被截断，且含换行的单元格加了引号。",
 )
 CELL_MAY_BE_SPLIT = Text(
-    en="The row has more cells than the header, so a separator may have split this value.\n"
+    en="The row has more cells than the header, so a separator may have split or moved this "
+    "value.\n"
     "Put quotes around any cell that holds the separator, or remove the one that ends the row.",
-    zh="这一行的单元格比表头多，该值可能被分隔符拆开了。\n"
+    zh="这一行的单元格比表头多，该值可能被分隔符拆开或挤错了列。\n"
     "含有分隔符的单元格请加上引号，或删除行尾多余的分隔符。",
 )

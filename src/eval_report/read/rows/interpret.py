@@ -16,7 +16,7 @@ from eval_report.read.files.load import FILE_IS_EMPTY, Document
 from eval_report.read.files.reading import Reading, check_selection, selected
 from eval_report.read.rows.cells import comparable_text, joined_texts, to_nfc
 from eval_report.read.rows.checks import check_named_values, refuse_lists_of_failures
-from eval_report.read.rows.field_names import fields_with_roles, names_a_variant
+from eval_report.read.rows.field_names import fields_with_roles
 from eval_report.read.rows.from_csv import csv_table
 from eval_report.read.rows.from_json import json_table
 from eval_report.read.rows.ids import ids_as_written, resolve_repeated_ids
@@ -38,11 +38,12 @@ from eval_report.read.rows.roles import (
     with_absent_fields,
     with_aligned_names,
 )
-from eval_report.read.rows.run_settings import table_grader, table_setup
+from eval_report.read.rows.run_settings import table_grader, table_setup, table_variant
 from eval_report.read.rows.schema import find_misfits, refuse_runs_that_do_not_fit
 from eval_report.read.rows.scores import score_columns, scores_by_row
 from eval_report.read.rows.slices import slices_by_row
 from eval_report.read.rows.totals import leave_out_totals
+from eval_report.read.rows.unfinished import refuse_an_unfinished_run
 
 
 def read_rows(document: Document, reading: Reading) -> Shard:
@@ -90,6 +91,8 @@ def interpret_tables(reading: Reading) -> None:
 def interpret_table(shard: Shard, reading: Reading) -> None:
     """Fill in a shard's IDs, results and settings from its table."""
     fields = reading.fields_of(shard.source.role)
+    if shard.source.role != "rerun":  # a rerun may hold any part of a run
+        refuse_an_unfinished_run(shard.table, fields.get("ignore", []))
     shard.table = with_absent_fields(shard.table, reading, shard.source.role)
     roles, numbering = find_roles(shard.table, reading)
     if reading.roles is None:
@@ -119,11 +122,7 @@ def interpret_table(shard: Shard, reading: Reading) -> None:
         table, roles["passed"], fields.get("grader", []), shard.source.role
     )
     unassigned = not_among(table.columns, fields_with_roles(roles))
-    shard.origin.variant = {
-        name: table.values(name)
-        for name in not_among(unassigned, fields.get("ignore", []))
-        if names_a_variant(name)
-    }
+    shard.origin.variant = table_variant(table, unassigned, fields.get("ignore", []))
     shard.shown.setup = table_setup(table, unassigned)
     shard.roles = roles_to_report(roles, fields, list(scores))
     shard.shown.overridden_fields = overridden_pass_fields(table, reading)

@@ -3,6 +3,10 @@
 A wrong guess here could give a wrong PASS, so a field is taken only where no other is plausible.
 """
 
+from dataclasses import replace
+from itertools import chain
+from typing import Any
+
 from eval_report.base.lookup import not_among
 from eval_report.base.results import Result, Roles
 from eval_report.base.score_names import is_usage, words_of
@@ -25,6 +29,7 @@ from eval_report.read.rows.field_names import (
     is_row_level,
     named_like_pass_field,
 )
+from eval_report.read.rows.json_paths import cells_at, parsed_cell
 from eval_report.read.rows.numbers import could_be_a_score
 from eval_report.read.rows.outcomes import add_errors_and_skips
 
@@ -133,3 +138,31 @@ def other_grade_fields(table: Table, besides: list[str], roles: Roles) -> list[s
         if not is_usage(name)
         and (could_be_a_score(table, name, roles) or looks_like_pass_field(table, name))
     ]
+
+
+def list_pass_fields(table: Table) -> dict[str, list[Any]]:
+    """Return the cells of each path, such as `checks.*.pass`, that grades the items of a list."""
+    found = {}
+    for name in table.columns:
+        lists = [cell for cell in map(parsed_cell, table.sample(name)) if type(cell) is list]
+        items = [item for item in chain(*lists) if type(item) is dict]
+        for key in dict.fromkeys(chain(*items)):
+            if not (named_like_pass_field(key) or has_usual_name(key, "doubtful")):
+                continue
+            path = f"{name}.*.{key}"
+            cells = cells_at(table, path) or []
+            outcomes = set(column_outcomes(replace(table, columns={path: cells}), path))
+            if None not in outcomes and outcomes & {"pass", "fail"}:
+                found[path] = cells
+    return found
+
+
+def holds_the_grades(table: Table, name: str) -> bool:
+    """Return whether a list holds a row's graded checks: all pass exactly where the row does."""
+    checks = list_pass_fields(replace(table, columns={name: table.columns[name]}))
+    with_checks = replace(table, columns=table.columns | checks)
+    return any(
+        column_outcomes(with_checks, path) == column_outcomes(table, overall)
+        for path in checks
+        for overall in usual_fields(table, "passed") + usual_fields(table, "maybe passed")
+    )

@@ -27,7 +27,7 @@ from eval_report.read.rows.cells import (
 )
 from eval_report.read.rows.field_names import UNNAMED, fields_with_roles, has_usual_name, plain_name
 from eval_report.read.rows.json_paths import cells_at
-from eval_report.read.rows.pass_field import find_pass_field
+from eval_report.read.rows.pass_field import find_pass_field, holds_the_grades
 from eval_report.read.rows.questions import field_is_missing
 from eval_report.read.rows.schema import SchemaLines
 
@@ -233,8 +233,11 @@ def is_row_counter(table: Table, name: str) -> bool:
 
 
 def find_expected(free: Table) -> list[str]:
-    """Find the expected answer. A `target` that never varies is more likely the model's name."""
-    names = usual_fields(free, "expected")
+    """Find the expected answer. A `target` that never varies is more likely the model's name.
+
+    A list of expectations that also holds their grades is a result, and differs on every run.
+    """
+    names = [name for name in usual_fields(free, "expected") if not holds_the_grades(free, name)]
     names = [name for name in names if plain_name(name) != "target" or varies(free, name)]
     return names[:1] or [name for name in free.columns if name.startswith("reference.")]
 

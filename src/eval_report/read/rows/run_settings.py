@@ -8,6 +8,7 @@ from eval_report.base.table import Table, cell_text
 from eval_report.base.text import as_text
 from eval_report.read.files.secrets import without_secrets
 from eval_report.read.rows.cells import comparable_text, varies
+from eval_report.read.rows.field_names import names_a_variant, touches_any
 from eval_report.read.rows.questions import field_is_missing
 
 
@@ -35,6 +36,23 @@ def table_grader(
         else:
             raise field_is_missing(table, name, "grader")
     return as_text(grader) if grader else None
+
+
+def table_variant(table: Table, names: list[str], ignored: list[str]) -> dict[str, set[str]]:
+    """Return the values of those of these fields that say what was run, such as the model.
+
+    An object that holds an ignored field counts by its other fields.
+    """
+
+    def says_what_was_run(name: str) -> bool:
+        parent = name.rpartition(".")[0]
+        return names_a_variant(name) or (names_a_variant(parent) and touches_any(parent, ignored))
+
+    return {
+        name: table.values(name)
+        for name in names
+        if says_what_was_run(name) and not touches_any(name, ignored)
+    }
 
 
 SETTING_NAME = re.compile(r"(?i)config|param|setting|temperature|version|seed")

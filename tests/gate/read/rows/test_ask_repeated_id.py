@@ -57,3 +57,17 @@ class Dimensions(RowsTest):
         ):
             rows = table(id="aabb", **column, passed=[True] * 4)
             self.assertEqual(self.ids(self.read(rows, "--repeats")), ["a", "b"], column)
+
+
+class IgnoredWithinAnObject(RowsTest):
+    def rows(self, *settings):
+        return [
+            {"id": name, "passed": True, "params": {"temperature": heat, "top_p": top_p}}
+            for name in "ab"
+            for heat, top_p in settings
+        ]
+
+    def test_trials_may_differ_in_an_ignored_field_of_an_object(self):
+        flags = ("--repeats", "--field=ignore=params.temperature")
+        self.assertEqual(self.ids(self.read(self.rows((0, 1), (1, 1)), *flags)), ["a", "b"])
+        self.assertRefused(self.read(self.rows((0, 1), (1, 0.5)), *flags), "appears twice")

@@ -2,7 +2,7 @@
 
 from support import lines
 
-from gate.rows_support import RowsTest, fields, graded, table
+from gate.rows_support import RowsTest, as_csv, fields, graded, table
 
 
 class BothRuns(RowsTest):
@@ -27,12 +27,20 @@ class BothRuns(RowsTest):
         for files in (("id,grade\na,A", junit), (junit, "id,grade\na,A")):
             self.assertVerdict(self.compare(*files, *fields("pass_when=A")))
 
+    def test_error_when_may_name_a_json_key_that_only_errored_rows_have(self):
+        self.assertVerdict(self.read(graded("10"), *fields("error_when=judge_error=*")))
+
+    def test_error_when_with_a_near_miss_of_a_json_key_is_refused(self):
+        rows = table(id="a", passed=[True], status=["up"])
+        self.assertRefused(self.read(rows, *fields("error_when=staus=down")), "mean `status`")
+
     def test_error_when_needs_its_field_in_one_run(self):
         flags, marked = (
             fields("error_when=status=down"),
             table(id="a", passed=[True], status=["up"]),
         )
         self.assertVerdict(self.compare(graded("1"), marked, *flags))
-        self.assertRefused(self.read(graded("1"), *flags), "no field `status`", "error_when")
+        refusal = self.read(as_csv(graded("1")), *flags)
+        self.assertRefused(refusal, "no field `status`", "error_when")
         for value in ('"status"', "{ status = [[1]] }"):
             self.assertRefused(self.read(marked, rules=f"[fields]\nerror_when = {value}"), "values")

@@ -84,6 +84,14 @@ class Refusals(RowsTest):
             with self.subTest(text):
                 self.assertRefused(self.compare(PLAIN, text), *fragments)
 
+    def test_a_row_that_is_wider_than_the_others_decides_no_verdict(self):
+        for rows in ("a,Well, yes,false,\n", "a,Well, yes,false,\nb,Fine,true,\n"):
+            self.assertRefused(self.read(f"id,output,passed,error\n{rows}"), "more cells", ":2")
+
+    def test_every_row_may_end_in_a_delimiter(self):
+        text = "id,output,passed,cached\na,No,false,false,\nb,Yes,true,false,\n"
+        self.assertEqual(self.passes(self.read(text)), "01")
+
     def test_a_row_that_is_too_wide_is_refused_only_if_it_could_matter(self):
         rules = '[scores.ms]\nbetter = "lower"\nmax = 2000'
         self.assertVerdict(self.read("id,passed,ms,note\na,true,4,200,\n"))
