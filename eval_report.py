@@ -4184,7 +4184,10 @@ def required_value(row: Any, path: str, kind: JsonType) -> Any:
 WANTED = {
     "string": Text(en="text in double quotes", zh="带双引号的字符串"),
     "name": Text(en="non-empty text or an integer", zh="非空字符串或整数"),
-    "file": Text(en="a file's name in quotes, with no folder", zh="带引号的文件名，不含目录"),
+    "file": Text(
+        en='a name with no folder before it, such as `"results.csv"`, or `"logs/"` for a folder',
+        zh='不带上级目录的名称，如 `"results.csv"`；输出是目录时写成 `"logs/"`',
+    ),
     "flag": Text(en="`true` or `false`, without quotes", zh="不带引号的 `true` 或 `false`"),
     "integer": Text(en="an integer, without quotes", zh="不带引号的整数"),
     "number": Text(en="a finite number without quotes, or `null`", zh="不带引号的有限数或 `null`"),
@@ -4684,9 +4687,9 @@ def read_name(value: Any) -> str | None:
 
 
 def read_file_name(value: Any) -> str | None:
-    """Read a file's name, which must have no folder and must not be "." or ".."."""
+    """Read a file's name, or a folder's with "/" at its end. It must be no path, "." or ".."."""
     name = read_name(value)
-    if not name or re.search(r"[/\\\0]|^\.\.?$", name):
+    if not name or re.search(r"[/\\\0]|^\.{0,2}$", name.removesuffix("/")):
         return None
     return name
 

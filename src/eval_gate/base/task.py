@@ -26,6 +26,11 @@ class Command(NamedTuple):
     exit_codes: Sequence[int] = ()  # none stands for 0, and for 1 with no sign of a crash
     folder: Path | None = None  # where it starts, if not at the repository's root
 
+    @property
+    def writes_a_folder(self) -> bool:
+        """Whether `output` is a folder, whose result files are the run's shards."""
+        return self.output.endswith("/")
+
 
 @dataclass(frozen=True)
 class Setup:

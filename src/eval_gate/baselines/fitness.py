@@ -1,5 +1,6 @@
 """Refusing a run that is unfit to be a baseline, since a bad change could pass against it."""
 
+from collections import Counter
 from fractions import Fraction
 from itertools import islice
 
@@ -38,8 +39,8 @@ def refuse_a_short_run(task: Task, previous: Stored | None, run: GateResult) -> 
 def refuse_cached_repeats(shards: list[Shard]) -> None:
     """Refuse repeats that came from a cache. They would make every case look steady."""
     cached = list(filter(has_cached_replies, shards))
-    if len(shards) > 1 and cached:
-        says = REPEATS_WERE_CACHED(n=len(cached), total=len(shards))
+    if cached and (total := count_repeats(shards)) > 1:
+        says = REPEATS_WERE_CACHED(n=count_repeats(cached), total=total)
         raise InputError(says, Where(cached[0].source.path))
 
 
@@ -49,6 +50,11 @@ REPEATS_WERE_CACHED = Text(
     zh="共运行 {total} 次，其中 {n} 次含有来自缓存的回答，不能算作独立的结果。\n"
     "请关闭缓存，例如给 promptfoo 加上 `--no-cache`。",
 )
+
+
+def count_repeats(shards: list[Shard]) -> int:
+    """Count the runs among these files. A run may have several, but a case is in one of them."""
+    return max(Counter(case_id for shard in shards for case_id in set(shard.ids)).values())
 
 
 def has_cached_replies(shard: Shard) -> bool:

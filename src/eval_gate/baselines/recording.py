@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from itertools import count
 from typing import NamedTuple
 
 from eval_gate.base.paths import from_root, on_disk
@@ -101,11 +102,11 @@ def with_masked_copies(task: Task, job: Job) -> Job:
 def with_new_runs(
     task: Task, previous: Stored | None, command: Command, job: Job, check_files: Callable[[], None]
 ) -> Job:
-    """Run the command as often as a baseline takes, but only once if its file is of no use."""
+    """Run the command as often as a baseline takes, but only once if its result is of no use."""
     total = command.baseline_runs
     paths = []
     for number in range(1, total + 1):
-        paths.append(run_whole(task, command, job, number, total))
+        paths += run_whole(task, command, job, number, total)
         check_files()
         if number == 1:  # the gate sees to it that the others have the same cases
             refuse_a_short_run(task, previous, judge_alone(task, job._replace(candidate=paths)))
@@ -168,9 +169,10 @@ def judge_as_baseline(task: Task, job: Job) -> GateResult:
 
 def with_errors_rerun(task: Task, job: Job, verdict: Verdict) -> Verdict:
     """Rerun each error as often as `retries` allows. A rerun that is of no use ends that."""
+    rounds = count(1)
     while can_rerun(task) and (waiting := list(verdict.comparison.retries.waiting)):
         try:
-            job = job._replace(reruns=[*job.reruns, rerun(task, job, waiting)])
+            job = job._replace(reruns=[*job.reruns, *rerun(task, job, waiting, next(rounds))])
         except CrashError as crash:
             task.warnings.append(ERRORS_STAY(cause=crash.cause))
             break

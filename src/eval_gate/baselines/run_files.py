@@ -5,6 +5,7 @@
     002/FILE.gz      one that was too large; run.json lists it as packed
     stand-ins.json   results for the cases that the files did not grade, if there are any
 
+If run.json says `repeats`, the files are of several runs, in order, and each run may have several.
 Later releases must go on reading this layout.
 """
 

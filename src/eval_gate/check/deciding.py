@@ -1,6 +1,6 @@
 """The verdict on a run that is checked. `GateResults.obstacles` holds all that can stop it."""
 
-from itertools import chain
+from itertools import chain, count
 from typing import NamedTuple
 
 from eval_gate.base.task import Command, Task
@@ -97,7 +97,7 @@ def with_new_run(task: Task, command: Command, jobs: Jobs, labelled: bool) -> Jo
         raise jobs.problem
     if stored := jobs.stored:
         print_progress(task, COMPARING_WITH(commit=stored.commit[:12], branch=stored.branch))
-    return jobs.with_run([run_whole(task, command, jobs.by_change)])
+    return jobs.with_run(run_whole(task, command, jobs.by_change))
 
 
 COMPARING_WITH = Text(
@@ -143,14 +143,15 @@ def with_reruns(
     """
     # Many tools write to one fixed path, so the command may well overwrite the candidate.
     candidate = list(map(task.scratch.copy, jobs.by_base.candidate))
+    rounds = count(1)
     while suspects := results.suspects(labelled):
         try:
-            out = rerun(task, jobs.by_base, suspects)
+            paths = rerun(task, jobs.by_base, suspects, next(rounds))
         except CrashError as crash:
             task.warnings.append(STILL_SUSPECT(cause=crash.cause))
             break
         used_before = results.reruns_used
-        jobs = jobs.with_run(candidate, [*jobs.by_base.reruns, out])
+        jobs = jobs.with_run(candidate, [*jobs.by_base.reruns, *paths])
         results = judge_run(task, jobs, baseline, labelled)
         if results.verdict(labelled) == "blocked" and results.reruns_used <= used_before:
             task.warnings.append(RERUN_ADDED_NOTHING())

@@ -164,8 +164,7 @@ def find_stored(task: Task, dependencies: Dependencies | None) -> Stored | None:
 def with_stored_baseline(task: Task, jobs: Jobs, stored: Stored) -> Jobs:
     """Add a stored run. It is read as it was when recorded, unless the setup says otherwise."""
     run = stored.recording
-    # Several files of the candidate are shards unless the setup says that they are repeats.
-    repeats = task.setup.repeats or (run.repeats and len(jobs.by_change.candidate) <= 1)
+    repeats = task.setup.repeats or run.repeats
     where = task.setup.baseline_where or run.where
 
     def against_run(job: Job) -> Job:

@@ -33,7 +33,7 @@ def refusal_to_record(task: Task, jobs: Jobs) -> GateResult | None:
         return None
     job, runs = jobs.by_change, command.baseline_runs
     job = job._replace(
-        candidate=[task.scratch.copy(job.candidate[0]) for _ in range(runs)],
+        candidate=[task.scratch.copy(path) for path in job.candidate * runs],
         repeats=runs > 1,
         reruns=[],
         baseline_where={},

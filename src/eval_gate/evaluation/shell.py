@@ -12,13 +12,17 @@ from pathlib import Path
 from threading import Thread
 from typing import BinaryIO, NamedTuple
 
+from eval_gate.base.paths import from_root
 from eval_gate.base.process import end_process, start_process
 from eval_gate.base.task import Command, Task
 from eval_gate.evaluation.masking import Masker
+from eval_gate.evaluation.result_files import RESULT_EXTENSIONS, files_below, results_among
 from eval_gate.evaluation.tracebacks import TracebackWatch
 from eval_report.base.errors import InputError
+from eval_report.base.lookup import not_among
 from eval_report.base.sentences import Phrase, Text, say
 from eval_report.base.text import log_line
+from eval_report.base.toml import toml_value
 from eval_report.cli.console import emit
 
 TAIL_LINES = 20
@@ -38,9 +42,20 @@ class CrashError(Exception):
 class Finished(NamedTuple):
     """One use of the command that gave a result."""
 
-    path: str  # of its file, in which secrets are masked
+    paths: list[str]  # of its files, in which secrets are masked
     exit_code: int
     tail: list[str]
+
+
+class RerunVariables(NamedTuple):
+    """What a rerun's command finds in its environment. In a whole run, each of them is empty."""
+
+    EVAL_SUSPECTS: str = ""  # a file that lists the cases to run
+    EVAL_CANDIDATE: str = ""  # a copy of what the first run wrote
+    EVAL_FILTER: str = ""  # the argument that makes a known tool run only those cases
+
+
+WHOLE_RUN = RerunVariables()
 
 
 class Log:
@@ -85,44 +100,79 @@ def print_progress(task: Task, progress: Phrase) -> None:
 
 
 def run_evaluation(
-    task: Task, command: Command, turn: Phrase, suspects: Path | None = None
+    task: Task, command: Command, turn: Phrase, rerun: RerunVariables = WHOLE_RUN
 ) -> Finished:
     """Run a command once, or raise a CrashError. `turn` names this run in the log."""
-    out = task.scratch.new_folder("run") / command.output
+    home = task.scratch.new_folder("run")
+    out = home / command.output
+    if command.writes_a_folder:
+        out.mkdir()
     log = Log(f"[{say(turn, task.lang)}] ", Masker(task))
     log.print(f"$ {command.text.strip()}")
     process = start_process(
         bash_script(task, command.text),
         command.folder or task.host.checkout().folder,
-        task.host.environment() | {"EVAL_OUT": str(out), "EVAL_SUSPECTS": str(suspects or "")},
+        task.host.environment() | rerun._asdict() | {"EVAL_OUT": str(out)},
         stdin=subprocess.DEVNULL,
         stderr=subprocess.STDOUT,
     )
     follow(process, log)
     code, tail = process.returncode, list(log.tail)
-    if not out.is_file() or out.stat().st_size == 0:
-        raise CrashError(WROTE_NOTHING(code=code), WRITE_THE_RESULTS(), tail)
+    files = [out] if out.is_file() else []
+    if command.writes_a_folder and out.is_dir():
+        written = files_below(out)
+        files = results_among(written, is_rerun=rerun != WHOLE_RUN)
+        if others := [from_root(home, path) for path in not_among(written, files)]:
+            log.print(say(NOT_READ(names=others), task.lang))
+    if not any(path.stat().st_size for path in files):
+        raise CrashError(WROTE_NOTHING(code=code), where_to_write(command, out), tail)
     if code not in (command.exit_codes or [0, 1]):
         raise CrashError(EXITED_WITH(code=code), if_it_finished(command, code), tail)
     if code == 1 and not command.exit_codes and log.tracebacks.has_crashed:
         raise CrashError(EXITED_AFTER_A_TRACEBACK(), if_it_finished(command, code), tail)
-    path = task.scratch.name(out, say(turn, task.lang), command.output)
-    Masker(task).file(path)  # a new one, since the command may have written the `.env`
-    return Finished(path=path, exit_code=code, tail=tail)
+    masker = Masker(task)  # a new one, since the command may have written the `.env`
+    for path in files:
+        name = masker.line(from_root(home, path))
+        masker.file(task.scratch.name(path, say(turn, task.lang), name))
+    return Finished(paths=list(map(str, files)), exit_code=code, tail=tail)
 
 
+NOT_READ = Text(
+    en="Not read, since they hold no results: {names:few}.",
+    zh="这些文件不含用例结果，未读取：{names:few}。",
+)
 WROTE_NOTHING = Text(
     en="The command exited with {code} and did not write `$EVAL_OUT`",
     zh="命令的退出码为 {code}，且没有写入 `$EVAL_OUT`",
-)
-WRITE_THE_RESULTS = Text(
-    en="It must write its results to the file that `$EVAL_OUT` names.",
-    zh="命令必须把结果写入 `$EVAL_OUT` 指定的文件。",
 )
 EXITED_WITH = Text(en="The command exited with {code}", zh="命令的退出码为 {code}")
 EXITED_AFTER_A_TRACEBACK = Text(
     en="The command printed a traceback and exited with 1, so it may have stopped early",
     zh="命令打印了异常堆栈，且退出码为 1，可能是中途停止了",
+)
+
+
+def where_to_write(command: Command, out: Path) -> Phrase:
+    """Advise a command that left no result."""
+    if command.writes_a_folder:
+        return WRITE_INTO_THE_FOLDER(extensions=list(filter(None, RESULT_EXTENSIONS)))
+    if out.is_dir():
+        return END_THE_OUTPUT_WITH_A_SLASH(setting=f"output = {toml_value(command.output + '/')}")
+    return WRITE_THE_RESULTS()
+
+
+WRITE_INTO_THE_FOLDER = Text(
+    en="It must write its results into the folder that `$EVAL_OUT` names, in files that end in one "
+    "of these: {extensions}.",
+    zh="命令必须把结果写入 `$EVAL_OUT` 指定的目录，文件扩展名须为以下之一：{extensions}。",
+)
+END_THE_OUTPUT_WITH_A_SLASH = Text(
+    en="It made a folder there. To have the files in it read, write {setting} under `[run]`.",
+    zh="命令在该位置创建了目录。要读取其中的文件，请在 `[run]` 中写上 {setting}。",
+)
+WRITE_THE_RESULTS = Text(
+    en="It must write its results to the file that `$EVAL_OUT` names.",
+    zh="命令必须把结果写入 `$EVAL_OUT` 指定的文件。",
 )
 
 

@@ -7,16 +7,16 @@ from eval_report.base.job import Job
 from eval_report.base.sentences import Text
 
 
-def run_whole(task: Task, command: Command, job: Job, number: int = 1, total: int = 1) -> str:
-    """Run every case, and return the file of their results, which `job` says how to read.
+def run_whole(task: Task, command: Command, job: Job, number: int = 1, total: int = 1) -> list[str]:
+    """Run every case, and return the files of their results, which `job` says how to read.
 
     Unless the rules list the exit codes, 1 must be explained by a case that did not pass.
     """
     finished = run_evaluation(task, command, RUN(n=number, total=total))
     needs_a_failure = finished.exit_code == 1 and not command.exit_codes
-    if needs_a_failure and has_no_failure(job._replace(candidate=[finished.path])):
+    if needs_a_failure and has_no_failure(job._replace(candidate=finished.paths)):
         raise CrashError(NOTHING_FAILED(), if_it_finished(command, 1), finished.tail)
-    return finished.path
+    return finished.paths
 
 
 RUN = Text(en="run {n}/{total}", zh="运行 {n}/{total}")

@@ -75,9 +75,9 @@ def read_name(value: Any) -> str | None:
 
 
 def read_file_name(value: Any) -> str | None:
-    """Read a file's name, which must have no folder and must not be "." or ".."."""
+    """Read a file's name, or a folder's with "/" at its end. It must be no path, "." or ".."."""
     name = read_name(value)
-    if not name or re.search(r"[/\\\0]|^\.\.?$", name):
+    if not name or re.search(r"[/\\\0]|^\.{0,2}$", name.removesuffix("/")):
         return None
     return name
 
