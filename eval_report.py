@@ -6809,7 +6809,7 @@ FILE_LISTS_ONLY_IDS = Text(
 
 
 def ask_for_the_rows(rivals: list[RowContainer]) -> InputError:
-    """Return the question of where the rows are, with each possible path.
+    """Return the question of where the rows are, with each possible path, the shallowest first.
 
     Sibling lists that share no case may be parts of one run, so they are also listed together,
     under a path with `*`. That path is offered if it covers every place.
@@ -6829,7 +6829,7 @@ def ask_for_the_rows(rivals: list[RowContainer]) -> InputError:
             flags=field_flag("rows", path),
             gives=SO_MANY_ROWS(n=sum(len(rival.rows) for rival in group)),
         )
-        for path, group in islice(places.items(), 40)
+        for path, group in sorted(places.items(), key=lambda place: place[0].count("."))[:40]
     ]
     flags = [field_flag("rows", offered)]
     return InputError(SEVERAL_COULD_BE_THE_ROWS(), details=[CHOICES(), *choices], flags=flags)
@@ -6847,6 +6847,9 @@ def share_no_case(lists: list[RowContainer]) -> bool:
     """Return whether no case appears twice in these lists, judging by IDs, names and inputs."""
     rows = [row for container in lists for row in container.rows if type(row) is dict]
     naming = [name for name in rows[0] if has_usual_name(name, "id", "name", "input")]
+    if not naming:
+        ids = [name for name in rows[0] if words_of(name)[-1] == "id"]
+        naming = [name for name in ids if not PER_RUN_NAME.search(name_as_words(name))]
     cases = {as_text([row.get(name) for name in naming]) for row in rows}
     return KEY not in naming and len(cases) == len(rows)
 
@@ -9817,7 +9820,7 @@ def read_allowance(value: Any) -> Allowance | None:
 
 
 # === read/false_edits =============================================================================
-# Keep a case from counting as edited when only the way in which it was saved has changed.
+# Keep a row's case from counting as edited when only the way in which it was saved has changed.
 #
 # The order of an object's keys and the kind of a space are such changes. Users have stored the
 # fingerprints that readers compute, and twins are numbered by them, so those stay as they are. A
@@ -9831,7 +9834,7 @@ def undo_false_edits(shards: list[Shard]) -> None:
     """Give each row the fingerprint of its case's first row, if both have the same content."""
     first_rows: dict[str, Row] = {}
     for shard in shards:
-        for case_id, row in zip(shard.ids, shard.rows, strict=False):  # a native shard has none
+        for case_id, row in zip(shard.ids, shard.rows, strict=True):
             fingerprint = row.result.get("fingerprint")
             if not fingerprint:
                 continue
@@ -9841,12 +9844,9 @@ def undo_false_edits(shards: list[Shard]) -> None:
 
 
 def differ_only_in_form(first: Row, second: Row) -> bool:
-    """Return whether two rows write the same case in different ways.
-
-    If they are written alike, their fingerprints differ for a cause that the rows do not show.
-    """
-    old, new = ([row.input, row.expected, row.checks] for row in (first, second))
-    return as_text(old) != as_text(new) and plain_content(old) == plain_content(new)
+    """Return whether two rows write the same case in different ways."""
+    old, new = ([row.input, row.expected] for row in (first, second))
+    return plain_content(old) == plain_content(new)
 
 
 def plain_content(value: Any) -> Any:
@@ -9854,7 +9854,7 @@ def plain_content(value: Any) -> Any:
     value = parsed_cell(value)
     if isinstance(value, dict):
         return {key: plain_content(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
+    if isinstance(value, list):
         return list(map(plain_content, value))
     return comparable_text(to_nfc(NO_BREAK_SPACE.sub(" ", cell_text(value))))
 
@@ -11064,7 +11064,7 @@ def read_runs(paths: dict[str, list[str]], reading: Reading) -> list[list[Shard]
     for shards in sides:
         for run in runs_among(shards, reading):
             assign_ids(run, reading)
-    undo_false_edits([shard for shards in sides for shard in shards])
+    undo_false_edits(reading.tables)
     reading.slices = separate_slices(reading.tables)
     return sides
 

@@ -1,4 +1,4 @@
-"""Keep a case from counting as edited when only the way in which it was saved has changed.
+"""Keep a row's case from counting as edited when only the way in which it was saved has changed.
 
 The order of an object's keys and the kind of a space are such changes. Users have stored the
 fingerprints that readers compute, and twins are numbered by them, so those stay as they are. A
@@ -10,7 +10,6 @@ from typing import Any
 
 from eval_report.base.results import Row, Shard
 from eval_report.base.table import cell_text
-from eval_report.base.text import as_text
 from eval_report.read.rows.cells import comparable_text, to_nfc
 from eval_report.read.rows.json_paths import parsed_cell
 
@@ -21,7 +20,7 @@ def undo_false_edits(shards: list[Shard]) -> None:
     """Give each row the fingerprint of its case's first row, if both have the same content."""
     first_rows: dict[str, Row] = {}
     for shard in shards:
-        for case_id, row in zip(shard.ids, shard.rows, strict=False):  # a native shard has none
+        for case_id, row in zip(shard.ids, shard.rows, strict=True):
             fingerprint = row.result.get("fingerprint")
             if not fingerprint:
                 continue
@@ -31,12 +30,9 @@ def undo_false_edits(shards: list[Shard]) -> None:
 
 
 def differ_only_in_form(first: Row, second: Row) -> bool:
-    """Return whether two rows write the same case in different ways.
-
-    If they are written alike, their fingerprints differ for a cause that the rows do not show.
-    """
-    old, new = ([row.input, row.expected, row.checks] for row in (first, second))
-    return as_text(old) != as_text(new) and plain_content(old) == plain_content(new)
+    """Return whether two rows write the same case in different ways."""
+    old, new = ([row.input, row.expected] for row in (first, second))
+    return plain_content(old) == plain_content(new)
 
 
 def plain_content(value: Any) -> Any:
@@ -44,6 +40,6 @@ def plain_content(value: Any) -> Any:
     value = parsed_cell(value)
     if isinstance(value, dict):
         return {key: plain_content(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
+    if isinstance(value, list):
         return list(map(plain_content, value))
     return comparable_text(to_nfc(NO_BREAK_SPACE.sub(" ", cell_text(value))))

@@ -216,7 +216,7 @@ def read_runs(paths: dict[str, list[str]], reading: Reading) -> list[list[Shard]
     for shards in sides:
         for run in runs_among(shards, reading):
             assign_ids(run, reading)
-    undo_false_edits([shard for shards in sides for shard in shards])
+    undo_false_edits(reading.tables)
     reading.slices = separate_slices(reading.tables)
     return sides
 

@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 from eval_report.base.errors import InputError
 from eval_report.base.flags import field_flag
 from eval_report.base.lookup import not_among
-from eval_report.base.score_names import words_of
+from eval_report.base.score_names import name_as_words, words_of
 from eval_report.base.sentences import Text
 from eval_report.base.table import Table, is_list_path
 from eval_report.base.text import as_text
 from eval_report.read.files.load import FILE_IS_EMPTY
 from eval_report.read.files.reading import Reading
-from eval_report.read.rows.field_names import has_usual_name, named_like_pass_field
+from eval_report.read.rows.field_names import PER_RUN_NAME, has_usual_name, named_like_pass_field
 from eval_report.read.rows.flatten import flatten_rows
 from eval_report.read.rows.json_paths import value_at
 from eval_report.read.rows.json_shapes import KEY, unpack_rows
@@ -86,7 +86,7 @@ FILE_LISTS_ONLY_IDS = Text(
 
 
 def ask_for_the_rows(rivals: list[RowContainer]) -> InputError:
-    """Return the question of where the rows are, with each possible path.
+    """Return the question of where the rows are, with each possible path, the shallowest first.
 
     Sibling lists that share no case may be parts of one run, so they are also listed together,
     under a path with `*`. That path is offered if it covers every place.
@@ -106,7 +106,7 @@ def ask_for_the_rows(rivals: list[RowContainer]) -> InputError:
             flags=field_flag("rows", path),
             gives=SO_MANY_ROWS(n=sum(len(rival.rows) for rival in group)),
         )
-        for path, group in islice(places.items(), 40)
+        for path, group in sorted(places.items(), key=lambda place: place[0].count("."))[:40]
     ]
     flags = [field_flag("rows", offered)]
     return InputError(SEVERAL_COULD_BE_THE_ROWS(), details=[CHOICES(), *choices], flags=flags)
@@ -124,6 +124,9 @@ def share_no_case(lists: list[RowContainer]) -> bool:
     """Return whether no case appears twice in these lists, judging by IDs, names and inputs."""
     rows = [row for container in lists for row in container.rows if type(row) is dict]
     naming = [name for name in rows[0] if has_usual_name(name, "id", "name", "input")]
+    if not naming:
+        ids = [name for name in rows[0] if words_of(name)[-1] == "id"]
+        naming = [name for name in ids if not PER_RUN_NAME.search(name_as_words(name))]
     cases = {as_text([row.get(name) for name in naming]) for row in rows}
     return KEY not in naming and len(cases) == len(rows)
 

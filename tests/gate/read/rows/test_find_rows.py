@@ -135,3 +135,16 @@ class Likelihood(RowsTest):
         for role in ("id", "input"):
             outcome = self.read(lines({"k": "a", "passed": True}), *fields(f"{role}=k"))
             self.assertEqual(self.ids(outcome), ["a"])
+
+
+class ListsWithinRows(RowsTest):
+    def test_a_list_for_each_case_is_offered_as_one_before_the_lists_within_it(self):
+        def case(name):
+            return [{"eval_id": name, "run_id": 1, "metrics": [{"metric": "f1", "score": 1}]}]
+
+        refusal = self.read({"by_case": {name: case(name) for name in "ab"}})
+        self.assertRefused(refusal, "gives:\n    `--field 'rows=by_case.*'`: rows: 2")
+
+    def test_a_rows_own_checks_are_not_taken_for_the_rows(self):
+        rows = [{"id": name, "checks": [{"name": "tone", "pass": True}]} for name in "ab"]
+        self.assertRefused(self.read(rows), "which field says", "checks.*.pass")
