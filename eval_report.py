@@ -14,7 +14,7 @@ Start with the pipeline. To learn whether the gate can give a wrong PASS, go on 
 the reader of your own format.
 
     pipeline      Go from files to a verdict, step by step. Read this first.
-    starter       Draft a rules file from one run, for `--init`.
+    starter       Draft a rules file from one run, and try it on that run before anyone sees it.
     command       Run the gate as a command: compare, write the reports, and exit with 0, 1 or 2.
     exit_guard    Exit with 2 if the gate cannot start, since 0 and 1 are verdicts.
     base/         What every other part uses: the records, sentences in two languages, and input
@@ -26,6 +26,8 @@ the reader of your own format.
     read/         From files to graded results.
     doubts/       Check before a PASS that no other plausible reading of the files would give
                   another verdict.
+    draft/        Draft a rules file for `--init`: ask what is uncertain, and write down everything
+                  else.
     report/       Turn a verdict into what people and programs read. Nothing here affects the
                   verdict.
     report/page/  Write report.html.
@@ -6554,192 +6556,6 @@ RUNS_SHARE_NO_ID = Text(
 )
 
 
-# === read/rows/ask_pass_field =====================================================================
-# Ask which field or score says whether a case passed.
-
-
-def ask_what_passes(shards: list[Shard], job: Job, fields: Settings) -> InputError:
-    """Return the refusal of files with no certain pass field, which lists what could decide."""
-    first, table = shards[0], shards[0].table
-    where = Where(file=first.source.path)
-    ranges = score_ranges(shards_of_role(shards, first.source.role))
-    if first.is_rows and not job.scorer and holds_only_totals(table):
-        return InputError(
-            FILE_HAS_NO_ROWS(names=list(table.columns), flag=field_flag("rows", "PATH")), where
-        )
-    if job.scorer and job.scorer not in first.scoring.names:
-        return InputError(
-            FILE_LACKS_SCORE(name=job.scorer, names=list(ranges), scorer=SCORER_FLAG), where
-        )
-
-    pass_fields = {}
-    if first.is_rows and not job.scorer:
-        shards = with_last_items(shards)
-        table = shards[0].table
-        pass_fields = pass_field_choices(shards)
-    pass_at = [] if job.pass_at is not None else [Flag("--pass-at", "<MARK>")]
-    scores = {
-        name: Choice({}, SCORE_HAS_RANGE(low=low, high=high), [Flag("--scorer", name), *pass_at])
-        for name, (low, high) in ranges.items()
-        if name not in pass_fields
-    }
-    details = describe_fields(table) if first.is_rows else []
-    details += describe_choices([*pass_fields.values(), *scores.values()])
-    grades = [name for name in scores if not is_usage(name)]
-    if not (pass_fields or grades or job.scorer):
-        return InputError(
-            RUN_HAS_NO_GRADES(flag=field_flag("passed", "NAME"), scorer=SCORER_FLAG), where, details
-        )
-    if not pass_fields:
-        flags = pass_at if job.scorer else [Flag("--scorer", "<SCORE>"), *pass_at]
-        return InputError(SCORES_NEED_A_PASS_MARK(), where, details, flags)
-    chosen = None if fields.get("pass_when") else obvious_pass_fields(pass_fields, grades, shards)
-    flags = field_flags(chosen or {"passed": ["<FIELD>"]})
-    return InputError(PASS_FIELD_IS_UNCERTAIN(), where, details, flags)
-
-
-FILE_LACKS_SCORE = Text(
-    en="The file has no score {name} to decide by.\n"
-    "Both runs need each score that {scorer} or `pass_at` names. Found: {names}.",
-    zh="文件里没有可用于判定的分数 {name}。\n"
-    "两侧都必须有 {scorer} 或 `pass_at` 指定的分数。现有：{names}。",
-)
-SCORE_HAS_RANGE = Text(en="from {low} to {high}", zh="{low} 至 {high}")
-RUN_HAS_NO_GRADES = Text(
-    en="The run has neither pass flags nor scores that grade its cases.\n"
-    "Grade it before comparing. If a field does hold the grade, name it with "
-    "{flag} or {scorer}.",
-    zh="运行结果里既没有通过标记，也没有评分。\n"
-    "请先评分再比较；如果某个字段就是评分，请用 {flag} 或 {scorer} 指定。",
-)
-SCORES_NEED_A_PASS_MARK = Text(
-    en="The file has scores, and nothing says which cases pass.\n"
-    "Name a score and its lowest passing value. For several scores, or one where lower is better, "
-    "set `pass_at` in the rules: `--init` drafts them.",
-    zh="文件里只有分数，没有说明哪些用例算通过。\n"
-    "请指定分数及其及格线。如果要看多项分数，或分数越低越好，请在规则中设置 `pass_at`"
-    "（可用 `--init` 生成草稿）。",
-)
-PASS_FIELD_IS_UNCERTAIN = Text(
-    en="It is not certain which field says whether a case passed.\n"
-    "Name it. If you name several, all must pass.",
-    zh="无法确定哪个字段表示用例是否通过。\n请指定该字段；指定多个时须全部通过。",
-)
-
-
-def score_ranges(shards: list[Shard]) -> dict[str, tuple[float, float]]:
-    """Return the lowest and the highest value of each score."""
-    values = defaultdict(list)
-    for result in chain.from_iterable(shard.results for shard in shards):
-        for name, value in (result.get("scores") or {}).items():
-            values[name].append(value)
-    names = [name for name in shards[0].scoring.names or values if name in values]
-    return {name: (min(values[name]), max(values[name])) for name in names}
-
-
-def with_last_items(shards: list[Shard]) -> list[Shard]:
-    """Return copies of the files of rows, in which each field of lists also has its last item.
-
-    A list may hold the outcomes of several tries, so `outcomes.-1` could be the pass field.
-    """
-    copies = []
-    for shard in shards:
-        if not shard.is_rows:
-            continue
-        last_items = {
-            f"{name}.-1": [value_at(cell, "-1") for cell in cells]
-            for name, cells in shard.table.columns.items()
-            if field_has_type(shard.table, name, list)
-        }
-        table = replace(shard.table, columns=shard.table.columns | last_items)
-        copies.append(replace(shard, table=table))
-    return copies
-
-
-def pass_field_choices(shards: list[Shard]) -> dict[str, Choice]:
-    """Return a choice for each field that could be the pass field, by its name.
-
-    Such a field holds pass values, or else is named like a grade and holds a few different words.
-    """
-    first, choices = shards[0], {}
-    taken = fields_with_roles(first.roles, but=("scores", "slice"))
-    for name in not_among(first.table.columns, taken):
-        is_nested = field_has_type(first.table, name, dict, list)
-        if is_usage(name) or is_nested or not first.table.sample(name):
-            continue
-        texts = texts_across(shards_of_role(shards, first.source.role), [name])
-        all_runs = Table({name: texts_across(shards, [name])}, 0, first.where, delimiter=",")
-        if not (varies(all_runs, name) or named_like_pass_field(name)):
-            continue
-        if holds_pass_values(all_runs, name) and not has_usual_name(name, "position"):
-            fields, good = {"passed": [name]}, "pass"
-            if names_a_harm(name):  # a row passes where `is_toxic` is false
-                fields["pass_when"], good = ["false"], "fail"
-            passes = sum(OUTCOME_BY_WORD.get(normalized_cell(text)) == good for text in texts)
-            choices[name] = Choice(fields, SO_MANY_PASS(k=passes, n=len(texts)))
-        elif names_a_grade(name) and name not in first.scoring.names and len(set(texts)) < 9:
-            counts = [VALUE_AND_COUNT(value=text, n=n) for text, n in Counter(texts).most_common()]
-            fields = {"passed": [name], "pass_when": ["<VALUE>"]}
-            choices[name] = Choice(fields, A_LIST(items=counts))
-    return choices
-
-
-SO_MANY_PASS = Text(en="{k} of {n} pass", zh="{n} 条中 {k} 条通过")
-VALUE_AND_COUNT = Text(en="{value} ({n})", zh="{value}（{n} 条）")
-
-
-def obvious_pass_fields(
-    choices: dict[str, Choice], scores: list[str], shards: list[Shard]
-) -> Settings | None:
-    """Return the settings that are safe to offer as a whole command, or None if there are none.
-
-    They name the only field of pass values, or all of several checks of one kind, such as Azure's.
-    `scores` are the other fields that could be the grade.
-    """
-    names = list(choices)
-    first, are_several = names[0], len(names) > 1
-    needs_a_value = choices[first].fields.get("pass_when") == ["<VALUE>"]
-    if needs_a_value or names_an_answer(first) or first.endswith(".-1"):
-        return None
-    if are_several and not are_checks_of_one_kind(choices):
-        return None
-
-    has_rival_score = any(len(set(texts_across(shards, [name]))) > 1 for name in scores)
-    is_overall = is_row_level(first) and has_usual_name(first, "passed", "maybe passed")
-    if has_rival_score and not (is_overall or (are_several and named_like_pass_field(first))):
-        return None
-    # To refuse may be the right answer or the wrong one.
-    if may_be_an_answer(shards[0].table, first, shards[0].roles) or "refus" in first.lower():
-        return None
-
-    # A field with an unknown name that is the same in both runs may say what kind of case it is.
-    old, new = shards_of_role(shards, "baseline"), shards_of_role(shards, "candidate")
-    is_named = names_a_grade(first) or names_a_harm(first)
-    if not is_named and sorted(texts_across(old, names)) == sorted(texts_across(new or old, names)):
-        return None
-    # If no row of the baseline passed, no candidate could ever be blocked.
-    fields = choices[first].fields | {"passed": names}
-    if any(has_a_passing_row(shard.table, fields) for shard in old or shards):
-        return fields
-    return None
-
-
-def are_checks_of_one_kind(choices: dict[str, Choice]) -> bool:
-    """Return whether the fields pass in the same way, and share their last word or their parent."""
-    endings = {(*choice.fields, words_of(name)[-1]) for name, choice in choices.items()}
-    parents = {(*choice.fields, name.rpartition(".")[0]) for name, choice in choices.items()}
-    return len(endings) == 1 or (len(parents) == 1 and "." in next(iter(choices)))
-
-
-def has_a_passing_row(table: Table, fields: Settings) -> bool:
-    """Return whether any row would pass under these settings of `passed` and `pass_when`."""
-    names, pass_when = fields["passed"], fields.get("pass_when", [])
-    if not_among(names, table.columns):
-        return False
-    rows = zip(*(column_outcomes(table, name, pass_when) for name in names), strict=True)
-    return any(set(row) == {"pass"} for row in rows)
-
-
 # === read/rows/find_rows ==========================================================================
 # Find where a JSON file keeps its rows, and ask if several places could hold them.
 
@@ -7369,6 +7185,275 @@ def table_from_objects(rows: list[Any], where: Locate, document: Document) -> Ta
                 None if type(cell) is NonFinite and cell == "NaN" else cell for cell in cells
             ]
     return Table(columns=cells_by_field, size=len(rows), where=where)
+
+
+# === read/rows/ask_pass_field =====================================================================
+# Ask which field or score says whether a case passed.
+
+
+def ask_what_passes(shards: list[Shard], job: Job, fields: Settings) -> InputError:
+    """Return the refusal of files with no certain pass field, which lists what could decide."""
+    first, table = shards[0], shards[0].table
+    where = Where(file=first.source.path)
+    ranges = score_ranges(shards_of_role(shards, first.source.role))
+    if first.is_rows and not job.scorer and holds_only_totals(table):
+        return InputError(
+            FILE_HAS_NO_ROWS(names=list(table.columns), flag=field_flag("rows", "PATH")), where
+        )
+    if job.scorer and job.scorer not in first.scoring.names:
+        return InputError(
+            FILE_LACKS_SCORE(name=job.scorer, names=list(ranges), scorer=SCORER_FLAG), where
+        )
+
+    pass_fields = {}
+    if first.is_rows and not job.scorer:
+        pass_fields = pass_field_choices(shards)
+        shards = with_paths_into_lists(shards)
+        table = shards[0].table
+    pass_at = [] if job.pass_at is not None else [Flag("--pass-at", "<MARK>")]
+    scores = {
+        name: Choice({}, SCORE_HAS_RANGE(low=low, high=high), [Flag("--scorer", name), *pass_at])
+        for name, (low, high) in ranges.items()
+        if name not in pass_fields
+    }
+    details = describe_fields(table) if first.is_rows else []
+    details += describe_choices([*pass_fields.values(), *scores.values()])
+    grades = [name for name in scores if not is_usage(name)]
+    if not (pass_fields or grades or job.scorer):
+        return InputError(
+            RUN_HAS_NO_GRADES(flag=field_flag("passed", "NAME"), scorer=SCORER_FLAG), where, details
+        )
+    if not pass_fields:
+        flags = pass_at if job.scorer else [Flag("--scorer", "<SCORE>"), *pass_at]
+        return InputError(SCORES_NEED_A_PASS_MARK(), where, details, flags)
+    chosen = None if fields.get("pass_when") else obvious_pass_fields(pass_fields, grades, shards)
+    flags = field_flags(chosen or {"passed": ["<FIELD>"]})
+    return InputError(PASS_FIELD_IS_UNCERTAIN(), where, details, flags)
+
+
+FILE_LACKS_SCORE = Text(
+    en="The file has no score {name} to decide by.\n"
+    "Both runs need each score that {scorer} or `pass_at` names. Found: {names}.",
+    zh="文件里没有可用于判定的分数 {name}。\n"
+    "两侧都必须有 {scorer} 或 `pass_at` 指定的分数。现有：{names}。",
+)
+SCORE_HAS_RANGE = Text(en="from {low} to {high}", zh="{low} 至 {high}")
+RUN_HAS_NO_GRADES = Text(
+    en="The run has neither pass flags nor scores that grade its cases.\n"
+    "Grade it before comparing. If a field does hold the grade, name it with "
+    "{flag} or {scorer}.",
+    zh="运行结果里既没有通过标记，也没有评分。\n"
+    "请先评分再比较；如果某个字段就是评分，请用 {flag} 或 {scorer} 指定。",
+)
+SCORES_NEED_A_PASS_MARK = Text(
+    en="The file has scores, and nothing says which cases pass.\n"
+    "Name a score and its lowest passing value. For several scores, or one where lower is better, "
+    "set `better` and `pass_at` for each in the rules.",
+    zh="文件里只有分数，没有说明哪些用例算通过。\n"
+    "请指定分数及其及格线。如果要看多项分数，或分数越低越好，请在规则中分别设置 `better` 和 "
+    "`pass_at`。",
+)
+PASS_FIELD_IS_UNCERTAIN = Text(
+    en="It is not certain which field says whether a case passed.\n"
+    "Name it. If you name several, all must pass.",
+    zh="无法确定哪个字段表示用例是否通过。\n请指定该字段；指定多个时须全部通过。",
+)
+
+
+def score_ranges(shards: list[Shard]) -> dict[str, tuple[float, float]]:
+    """Return the lowest and the highest value of each score."""
+    values = defaultdict(list)
+    for result in chain.from_iterable(shard.results for shard in shards):
+        for name, value in (result.get("scores") or {}).items():
+            values[name].append(value)
+    names = [name for name in shards[0].scoring.names or values if name in values]
+    return {name: (min(values[name]), max(values[name])) for name in names}
+
+
+def ask_which_values_pass(shard: Shard, names: list[str]) -> InputError:
+    """Return the refusal of pass fields that also hold a third value, such as `partial`."""
+    choices = [choice_of_pass_values(name, [shard]) for name in names]
+    values = chain.from_iterable(choice.fields.get("pass_when", []) for choice in choices)
+    flags = field_flags({"passed": names, "pass_when": dict.fromkeys(values)})
+    where = Where(file=shard.source.path)
+    return InputError(
+        PASS_FIELD_HAS_OTHER_VALUES(names=names), where, describe_choices(choices), flags
+    )
+
+
+PASS_FIELD_HAS_OTHER_VALUES = Text(
+    en="{names} has values that are neither a pass nor a failure.\nList each value that passes.",
+    zh="{names} 中有些取值无法判断是否通过。\n请列出所有算作通过的取值。",
+)
+
+
+def with_paths_into_lists(shards: list[Shard]) -> list[Shard]:
+    """Return copies of the files of rows, with a column for each path into a list that may pass.
+
+    A list may hold the outcomes of several tries, so `outcomes.-1` could be the pass field. Or it
+    may hold checks that must all pass, as `checks.*.passed` says.
+    """
+    copies = []
+    for shard in shards:
+        if not shard.is_rows:
+            continue
+        last_items = {
+            f"{name}.-1": [value_at(cell, "-1") for cell in cells]
+            for name, cells in shard.table.columns.items()
+            if field_has_type(shard.table, name, list) and not is_list_path(name)
+        }
+        columns = shard.table.columns | last_items | list_pass_fields(shard.table)
+        copies.append(replace(shard, table=replace(shard.table, columns=columns)))
+    return copies
+
+
+def pass_field_choices(shards: list[Shard]) -> dict[str, Choice]:
+    """Return a choice for each field that could be the pass field, by its name.
+
+    Such a field holds pass values, or else is named like a grade and holds a few different words.
+    """
+    shards = with_paths_into_lists(shards)
+    first, choices = shards[0], {}
+    one_run = shards_of_role(shards, first.source.role)
+    taken = fields_with_roles(first.roles, but=("scores", "slice", "passed"))
+    for name in not_among(first.table.columns, taken):
+        is_nested = field_has_type(first.table, name, dict, list) and not is_list_path(name)
+        if is_usage(name) or is_nested or not first.table.sample(name):
+            continue
+        texts = item_texts_across(shards, name)
+        all_runs = Table({"": texts}, len(texts), first.where, delimiter=",")
+        says_pass = names_a_grade(name) and WORDS_FOR_PASS & distinct_cells(all_runs, "")
+        if not (varies(all_runs, "") or named_like_pass_field(name) or says_pass):
+            continue
+        if holds_pass_values(all_runs, "") and not has_usual_name(name, "position"):
+            choices[name] = choice_of_pass_values(name, shards)
+        elif may_hold_graded_words(name, first) and len(set(item_texts_across(one_run, name))) < 9:
+            counts = Counter(item_texts_across(one_run, name)).most_common()
+            gives = A_LIST(items=[VALUE_AND_COUNT(value=text, n=n) for text, n in counts])
+            choices[name] = Choice({"passed": [name], "pass_when": ["<VALUE>"]}, gives)
+    return choices
+
+
+def item_texts_across(shards: list[Shard], name: str) -> list[str]:
+    """Return a field's texts in every file that has it. A path with `*` gives every item's."""
+    tables = [shard.table for shard in shards if name in shard.table.columns]
+    return [text for table in tables for texts in table.item_texts(name) for text in texts]
+
+
+def may_hold_graded_words(name: str, shard: Shard) -> bool:
+    """Return whether a field is named like a grade in words, or like a final label or status."""
+    words = words_of(name)
+    if words[-1] in ("label", "status", "decision") and GRADING_WORDS.intersection(words):
+        return True
+    return names_a_grade(name) and name not in shard.scoring.names
+
+
+GRADING_WORDS = {"final", "overall", "eval", "evaluation", "judge", "review", "test"}
+
+
+def choice_of_pass_values(name: str, shards: list[Shard]) -> Choice:
+    """Return the choice of a field that holds pass values, with the first run's count of passes.
+
+    If it has a third value, the choice lists the passing ones, so that the gate will accept it.
+    """
+    texts = list(dict.fromkeys(item_texts_across(shards, name)))
+    meanings = {text: OUTCOME_BY_WORD.get(normalized_cell(text)) for text in texts}
+    others = [text for text in texts if meanings[text] is None]
+    fields = {"passed": [name]}
+    if names_a_harm(name):  # a row passes where `is_toxic` is false
+        fields["pass_when"] = ["false"]
+    elif others:
+        fields["pass_when"] = [text for text in texts if meanings[text] == "pass"][:1] or [
+            "<VALUE>"
+        ]
+    outcomes = [
+        outcome
+        for shard in shards_of_role(shards, shards[0].source.role)
+        if name in shard.table.columns
+        for outcome in column_outcomes(shard.table, name, fields.get("pass_when", []))
+    ]
+    gives = SO_MANY_PASS(k=outcomes.count("pass"), n=len(outcomes))
+    return Choice(fields, OTHERS_DO_NOT_PASS(count=gives, values=others) if others else gives)
+
+
+OTHERS_DO_NOT_PASS = Text(
+    en="{count}; not counted as a pass: {values:few}", zh="{count}；{values:few} 不算通过"
+)
+SO_MANY_PASS = Text(en="{k} of {n} pass", zh="{n} 条中 {k} 条通过")
+VALUE_AND_COUNT = Text(en="{value} ({n})", zh="{value}（{n} 条）")
+
+
+def obvious_pass_fields(
+    choices: dict[str, Choice], scores: list[str], shards: list[Shard]
+) -> Settings | None:
+    """Return the settings that are safe to offer as a whole command, or None if there are none.
+
+    They name the only field of pass values, or all of several checks of one kind, such as Azure's.
+    `scores` are the other fields that could be the grade.
+    """
+    if name := field_that_spells_out_pass(choices, shards):
+        return choices[name].fields
+    names = list(choices)
+    first, are_several = names[0], len(names) > 1
+    needs_a_value = choices[first].fields.get("pass_when") == ["<VALUE>"]
+    if needs_a_value or names_an_answer(first) or first.endswith(".-1"):
+        return None
+    if are_several and not are_checks_of_one_kind(choices):
+        return None
+
+    has_rival_score = any(len(set(texts_across(shards, [name]))) > 1 for name in scores)
+    is_overall = is_row_level(first) and has_usual_name(first, "passed", "maybe passed")
+    if has_rival_score and not (is_overall or (are_several and named_like_pass_field(first))):
+        return None
+    # To refuse may be the right answer or the wrong one.
+    if may_be_an_answer(shards[0].table, first, shards[0].roles) or "refus" in first.lower():
+        return None
+
+    # A field with an unknown name that is the same in both runs may say what kind of case it is.
+    old, new = shards_of_role(shards, "baseline"), shards_of_role(shards, "candidate")
+    is_named = names_a_grade(first) or names_a_harm(first)
+    if not is_named and sorted(texts_across(old, names)) == sorted(texts_across(new or old, names)):
+        return None
+    # If no row of the baseline passed, no candidate could ever be blocked.
+    fields = choices[first].fields | {"passed": names}
+    if any(has_a_passing_row(shard.table, fields) for shard in old or shards):
+        return fields
+    return None
+
+
+def field_that_spells_out_pass(choices: dict[str, Choice], shards: list[Shard]) -> str | None:
+    """Return the only choice that is about the whole row, if it holds the very word "pass".
+
+    A `status` that never fails may only say that the call returned, so it must have no rival.
+    """
+    plain = [name for name in choices if not is_list_path(name)]
+    roles = ("passed", "maybe passed", "doubtful")
+    overall = [name for name in plain if has_usual_name(name, *roles)]
+    if len(overall) != 1 or not is_row_level(overall[0]):
+        return None
+    baseline = shards_of_role(shards, shards[0].source.role)
+    values = set(map(normalized_cell, item_texts_across(baseline, overall[0])))
+    can_fail = len(values) > 1 or len(plain) == 1
+    return overall[0] if can_fail and values & WORDS_FOR_PASS else None
+
+
+WORDS_FOR_PASS = {"pass", "passed", "通过"}
+
+
+def are_checks_of_one_kind(choices: dict[str, Choice]) -> bool:
+    """Return whether the fields pass in the same way, and share their last word or their parent."""
+    endings = {(*choice.fields, words_of(name)[-1]) for name, choice in choices.items()}
+    parents = {(*choice.fields, name.rpartition(".")[0]) for name, choice in choices.items()}
+    return len(endings) == 1 or (len(parents) == 1 and "." in next(iter(choices)))
+
+
+def has_a_passing_row(table: Table, fields: Settings) -> bool:
+    """Return whether any row would pass under these settings of `passed` and `pass_when`."""
+    names, pass_when = fields["passed"], fields.get("pass_when", [])
+    if not_among(names, table.columns):
+        return False
+    rows = zip(*(column_outcomes(table, name, pass_when) for name in names), strict=True)
+    return any(set(row) == {"pass"} for row in rows)
 
 
 # === read/rows/ids ================================================================================
@@ -10404,6 +10489,120 @@ USE_METADATA = Text(
 )
 
 
+# === read/slice_fields ============================================================================
+# Keep the slices of different fields apart, and let the rules name one as `field=value`.
+#
+# A slice is named by its value alone, unless another field has that value for other cases.
+
+
+def separate_slices(shards: list[Shard]) -> list[FieldSlice]:
+    """Rename the slices that two fields share in every row, and return all the fields' slices."""
+    shards = [shard for shard in shards if shard.roles.get("slice")]
+    shared = shared_spellings(shards)
+    slices = {
+        (name, value): FieldSlice(name, value, plain_spelling(value) in shared)
+        for shard in shards
+        for name in shard.roles["slice"]
+        for text in dict.fromkeys(shard.table.texts(name))
+        for value in split_tags(name, text)
+    }
+    if shared:
+        for shard in shards:
+            for row, found in zip(shard.rows, slices_with_fields(shard), strict=True):
+                if found:
+                    row.slice, *row.tags = dict.fromkeys(slices[key].name for key in found)
+    return list(slices.values())
+
+
+def slices_with_fields(shard: Shard) -> Iterator[list[tuple[str, str]]]:
+    """Yield the (field, value) of each of a row's slices, row by row."""
+    names = shard.roles["slice"]
+    for texts in zip(*map(shard.table.texts, names), strict=True):
+        cells = zip(names, texts, strict=True)
+        yield [(name, value) for name, text in cells for value in split_tags(name, text)]
+
+
+def shared_spellings(shards: list[Shard]) -> set[str]:
+    """Return the values, in their plain spelling, that two fields give to different cases."""
+    cases: defaultdict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+    for shard in shards:
+        if len(shard.roles["slice"]) > 1:
+            for case_id, found in zip(shard.ids, slices_with_fields(shard), strict=True):
+                for name, value in found:
+                    cases[plain_spelling(value)][name].add(case_id)
+    return {
+        spelling
+        for spelling, by_field in cases.items()
+        if len(set(map(frozenset, by_field.values()))) > 1
+    }
+
+
+def refuse_ambiguous_slices(rules: Rules, slices: list[FieldSlice]) -> None:
+    """Refuse rules that name a slice by a value which two fields have."""
+    full_names = defaultdict(list)
+    for each in slices:
+        if each.is_shared:
+            full_names[plain_spelling(each.value)].append(each.full_name)
+    named = {
+        "critical.slices": rules.critical["slices"],
+        "slices": list(rules.slices),
+        "scores": [name for limits in rules.scores.values() for name in limits.get("slices", [])],
+    }
+    errors = InputError()
+    for path, names in named.items():
+        for name in names:
+            if choices := full_names.get(plain_spelling(name)):
+                errors.add(SLICE_IS_AMBIGUOUS(name=name, names=choices), rules.where(path))
+    errors.raise_if_any()
+
+
+SLICE_IS_AMBIGUOUS = Text(
+    en="Several fields have the value {name}, so it does not name one slice.\n"
+    "Write the field too, in quotes: {names}.",
+    zh="多个字段都有取值 {name}，无法确定指的是哪个分类。\n"
+    "请连同字段名一起写，并加上引号：{names}。",
+)
+
+
+def with_slice_names(rules: Rules, slices: list[FieldSlice]) -> Rules:
+    """Return the rules with each slice named as the rows now name it.
+
+    `risk=high` becomes `high` while no other field has that value. And a pattern that matches a
+    shared value covers that value in every field.
+    """
+    shared = [each for each in slices if each.is_shared]
+    unshared = {each.full_name: each.value for each in slices if not each.is_shared}
+
+    def current_names(name: str) -> list[str]:
+        found = []
+        if "=" in name:
+            found += [unshared[full] for full in matching_slices([name], list(unshared))[name]]
+        if shared and name != "*":
+            values = matching_slices([name], [each.value for each in shared])[name]
+            found += [f"{each.field}={name}" for each in shared if each.value in values]
+        if not found or matching_slices([name], [each.name for each in slices])[name]:
+            found.append(name)
+        return list(dict.fromkeys(found))
+
+    def renamed(settings: Settings) -> Settings:
+        if "slices" not in settings:
+            return settings
+        return settings | {
+            "slices": [new for old in settings["slices"] for new in current_names(old)]
+        }
+
+    tables: dict[str, Settings] = {}
+    for old, limits in rules.slices.items():
+        for new in current_names(old):
+            tables[new] = tables.get(new, {}) | limits | strictest([tables.get(new, {}), limits])
+    return replace(
+        rules,
+        critical=renamed(rules.critical),
+        slices=tables,
+        scores={name: renamed(limits) for name, limits in rules.scores.items()},
+    )
+
+
 # === read/grading =================================================================================
 # Deciding which trials pass, by the file's pass field or by its scores.
 
@@ -10661,120 +10860,6 @@ def full_score_name(name: str, shard: Shard) -> str:
     if name not in shard.scoring.names and len(filtered) == 1:
         return filtered[0]
     return name
-
-
-# === read/slice_fields ============================================================================
-# Keep the slices of different fields apart, and let the rules name one as `field=value`.
-#
-# A slice is named by its value alone, unless another field has that value for other cases.
-
-
-def separate_slices(shards: list[Shard]) -> list[FieldSlice]:
-    """Rename the slices that two fields share in every row, and return all the fields' slices."""
-    shards = [shard for shard in shards if shard.roles.get("slice")]
-    shared = shared_spellings(shards)
-    slices = {
-        (name, value): FieldSlice(name, value, plain_spelling(value) in shared)
-        for shard in shards
-        for name in shard.roles["slice"]
-        for text in dict.fromkeys(shard.table.texts(name))
-        for value in split_tags(name, text)
-    }
-    if shared:
-        for shard in shards:
-            for row, found in zip(shard.rows, slices_with_fields(shard), strict=True):
-                if found:
-                    row.slice, *row.tags = dict.fromkeys(slices[key].name for key in found)
-    return list(slices.values())
-
-
-def slices_with_fields(shard: Shard) -> Iterator[list[tuple[str, str]]]:
-    """Yield the (field, value) of each of a row's slices, row by row."""
-    names = shard.roles["slice"]
-    for texts in zip(*map(shard.table.texts, names), strict=True):
-        cells = zip(names, texts, strict=True)
-        yield [(name, value) for name, text in cells for value in split_tags(name, text)]
-
-
-def shared_spellings(shards: list[Shard]) -> set[str]:
-    """Return the values, in their plain spelling, that two fields give to different cases."""
-    cases: defaultdict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
-    for shard in shards:
-        if len(shard.roles["slice"]) > 1:
-            for case_id, found in zip(shard.ids, slices_with_fields(shard), strict=True):
-                for name, value in found:
-                    cases[plain_spelling(value)][name].add(case_id)
-    return {
-        spelling
-        for spelling, by_field in cases.items()
-        if len(set(map(frozenset, by_field.values()))) > 1
-    }
-
-
-def refuse_ambiguous_slices(rules: Rules, slices: list[FieldSlice]) -> None:
-    """Refuse rules that name a slice by a value which two fields have."""
-    full_names = defaultdict(list)
-    for each in slices:
-        if each.is_shared:
-            full_names[plain_spelling(each.value)].append(each.full_name)
-    named = {
-        "critical.slices": rules.critical["slices"],
-        "slices": list(rules.slices),
-        "scores": [name for limits in rules.scores.values() for name in limits.get("slices", [])],
-    }
-    errors = InputError()
-    for path, names in named.items():
-        for name in names:
-            if choices := full_names.get(plain_spelling(name)):
-                errors.add(SLICE_IS_AMBIGUOUS(name=name, names=choices), rules.where(path))
-    errors.raise_if_any()
-
-
-SLICE_IS_AMBIGUOUS = Text(
-    en="Several fields have the value {name}, so it does not name one slice.\n"
-    "Write the field too, in quotes: {names}.",
-    zh="多个字段都有取值 {name}，无法确定指的是哪个分类。\n"
-    "请连同字段名一起写，并加上引号：{names}。",
-)
-
-
-def with_slice_names(rules: Rules, slices: list[FieldSlice]) -> Rules:
-    """Return the rules with each slice named as the rows now name it.
-
-    `risk=high` becomes `high` while no other field has that value. And a pattern that matches a
-    shared value covers that value in every field.
-    """
-    shared = [each for each in slices if each.is_shared]
-    unshared = {each.full_name: each.value for each in slices if not each.is_shared}
-
-    def current_names(name: str) -> list[str]:
-        found = []
-        if "=" in name:
-            found += [unshared[full] for full in matching_slices([name], list(unshared))[name]]
-        if shared and name != "*":
-            values = matching_slices([name], [each.value for each in shared])[name]
-            found += [f"{each.field}={name}" for each in shared if each.value in values]
-        if not found or matching_slices([name], [each.name for each in slices])[name]:
-            found.append(name)
-        return list(dict.fromkeys(found))
-
-    def renamed(settings: Settings) -> Settings:
-        if "slices" not in settings:
-            return settings
-        return settings | {
-            "slices": [new for old in settings["slices"] for new in current_names(old)]
-        }
-
-    tables: dict[str, Settings] = {}
-    for old, limits in rules.slices.items():
-        for new in current_names(old):
-            tables[new] = tables.get(new, {}) | limits | strictest([tables.get(new, {}), limits])
-    return replace(
-        rules,
-        critical=renamed(rules.critical),
-        slices=tables,
-        scores={name: renamed(limits) for name, limits in rules.scores.items()},
-    )
 
 
 # === read/formats =================================================================================
@@ -11874,6 +11959,40 @@ def agreement_test(name: str, taken: str, shards: list[Shard]) -> Callable[[str,
     return lambda predicted, expected: says_pass(predicted) == (expected == true_class)
 
 
+# === doubts/rows ==================================================================================
+# Gather the doubts about the files of rows.
+
+
+def doubts_about_rows(verdict: Verdict) -> Iterator[Doubt]:
+    """Yield the other meanings that the tables' fields may have, unless the user settled them.
+
+    A `[schema]` on both sides settles them all.
+    """
+    comparison, fields = verdict.comparison, verdict.rules.fields
+    runs = comparison.baseline.shards + comparison.candidate.shards + comparison.reruns
+    shards = list({id(shard): shard for shard in runs if shard.is_rows}.values())
+    if all(shard.schema is not None for shard in shards):
+        return
+    names = fields_to_doubt(shards, fields)
+    lower_passes = any(threshold.better == "lower" for threshold in comparison.grading.thresholds)
+    for name in names:
+        yield from doubts_about_errors(name, shards, fields, lower_passes)
+        if may_be_the_expected_answer(name, shards, fields):
+            yield from doubts_about_expected_answer(name, comparison)
+    if not (fields.get("passed") or fields.get("pass_when")):
+        yield from doubts_about_pass_field(shards, verdict)
+    if fields.get("pass_when"):  # any other value is then read as a wrong answer
+        for name in shards[0].scoring.pass_fields:
+            yield from doubts_about_errors(name, shards, fields, lower_passes)
+    if fields.get("grader") == []:  # the user has said that no field names the grader
+        return
+    beside_rows = [key for shard in shards for key in shard.table.about]
+    names += not_among(beside_rows, fields.get("ignore", []))
+    for name in not_among(dict.fromkeys(names), fields.get("grader", [])):
+        if may_name_the_grader(name, shards):
+            yield from doubts_about_grader(name, comparison)
+
+
 # === doubts/refuse ================================================================================
 # Refuse a PASS that another reading of the files would not give.
 
@@ -11975,38 +12094,871 @@ def inputs_under_doubt(inputs: Inputs, doubt: Doubt, with_all_scores: bool) -> I
     )
 
 
-# === doubts/rows ==================================================================================
-# Gather the doubts about the files of rows.
+# === draft/lines ==================================================================================
+# The lines of a draft, which are TOML or comments in the user's language.
 
 
-def doubts_about_rows(verdict: Verdict) -> Iterator[Doubt]:
-    """Yield the other meanings that the tables' fields may have, unless the user settled them.
+Section = list[str | Phrase]  # a string is a line of TOML, and a phrase is a comment
 
-    A `[schema]` on both sides settles them all.
+
+def sections_as_text(sections: Iterable[Section], lang: str) -> str:
+    """Write the sections that are not empty, with a blank line between them."""
+
+    def written(line: str | Phrase) -> str:
+        return line if isinstance(line, str) else log_line(f"# {say(line, lang)}")
+
+    paragraphs = ["\n".join(map(written, section)) for section in sections if section]
+    return "\n\n".join(paragraphs) + "\n"
+
+
+# === draft/guesses ================================================================================
+# Guess what a field is from its name and its values.
+#
+# These guesses only shape a draft, which its owner reads. No comparison depends on them.
+
+
+UNDER_TEST_NAME = re.compile(
+    r"\b(models?|llm|provider|vendor|prompts?|templates?|params?|parameters?|temp|temperature"
+    r"|top [pk]|k|penalty|effort|agent|bot|app|engine|backend|deployment|endpoint|retriever"
+    r"|embedd\w+|reranker|chunk|pipeline|target|sut|runner)\b"
+    r"|模型|提示词|参数|温度|被测|厂商|供应商|引擎"
+)
+STAMP_NAME = re.compile(
+    r"\b(id|commit|sha\d*|hash|git|branch|revision|rev|version|release|build|job|pr|ci|batch"
+    r"|experiment|exp|host|hostname|machine|worker|env|environment|user|author|tester|operator"
+    r"|fingerprint|created|started|ts|datetime|day|path|file|dir)\b"
+    r"|提交|分支|版本|构建|批次|实验|机器|环境|编号|(执行|测试|评测|操作)人"
+)
+STAMP_VALUE = re.compile(  # a date, a time of day, a hash, a long number or an address
+    r"\d{4}[-/.年]\d\d?[-/.月]\d|\d:\d\d|(?=[a-f]*\d)[0-9a-f]{7}|://"
+)
+DATA_SET_TITLE = re.compile(
+    r"(\b(data ?set|test ?set|eval ?set|suite|benchmark)|数据集|测试集|评测集|用例集|题库)"
+    r"( name| id| hashes .*|名称?)?$"
+)
+
+
+def names_the_data_set(name: str) -> bool:
+    """Return whether a field is named like the data set's title, version or hash."""
+    words = name_as_words(name)
+    return bool(DATA_SET_TITLE.search(words) or DATA_SET_NAME.search(words))
+
+
+def names_a_status(name: str) -> bool:
+    """Return whether a field is named like the state in which a call or a run ended."""
+    words = name_as_words(name.rpartition(".")[2])
+    return bool(STATUS_NAME.search(words)) and not (
+        describes_the_case(name) or measures_the_call(name)
+    )
+
+
+def describes_the_case(name: str) -> bool:
+    """Return whether a field says what ought to happen, as `expected_status` does."""
+    words = name_as_words(name)
+    return words.startswith(CASE_PREFIXES) or bool(EXPECTED_NAME.search(words))
+
+
+def may_be_a_secret(name: str) -> bool:
+    """Return whether a field may hold a credential, whose value no draft may show."""
+    return not without_secrets({name: None})
+
+
+def changes_between_runs(name: str) -> bool:
+    """Return whether a field is named like what is under test, a run's stamp, a count or a cost."""
+    words = name_as_words(name)
+    patterns = (UNDER_TEST_NAME, STAMP_NAME, PER_RUN_NAME)
+    has_such_a_word = any(pattern.search(words) for pattern in patterns)
+    return has_such_a_word or names_a_variant(name) or is_usage(name)
+
+
+def looks_like_a_stamp(text: str) -> bool:
+    """Return whether a value is of a kind that the next run will not repeat, such as a date."""
+    value = number(text)
+    return bool(STAMP_VALUE.search(text)) if value is None else abs(value) >= 1000
+
+
+def plain_direction(score: str) -> str | None:
+    """Return "higher" or "lower" if a score's name plainly says which is better, and else None.
+
+    The last word decides: `refusal_accuracy` is an accuracy, and `toxicity_score` a toxicity.
     """
-    comparison, fields = verdict.comparison, verdict.rules.fields
-    runs = comparison.baseline.shards + comparison.candidate.shards + comparison.reruns
-    shards = list({id(shard): shard for shard in runs if shard.is_rows}.values())
-    if all(shard.schema is not None for shard in shards):
+    words = name_as_words(score)
+    if re.search(r"\bper (s|sec|second|min|minute)\b", words):
+        return None
+    if measures_the_call(score) or re.search(r"\btokens( in| out| used)?$", words):
+        return "lower"
+    last_word = re.sub(r" (score|rate|ratio|count|level)$", "", words).rpartition(" ")[2]
+    if names_a_harm(score) and HARM_WORDS.search(last_word):
+        # To refuse may be right, and a Chinese name is not split into words.
+        return None if re.search(r"refus|拒答|准确|正确|拦截|防", last_word) else "lower"
+    return "higher" if GRADE_WORDS.search(last_word) else None
+
+
+def texts_of_field(name: str, shards: Iterable[Shard]) -> list[str]:
+    """Return a field's text in every row. It is blank in a file that lacks the field."""
+    texts = []
+    for shard in shards:
+        has_field = name in shard.table.columns
+        texts += shard.table.texts(name) if has_field else [""] * shard.table.size
+    return texts
+
+
+def filled_values(texts: Iterable[str]) -> list[str]:
+    """Return the different texts in their order, without blanks and empty lists."""
+    return [text for text in dict.fromkeys(texts) if not (is_blank(text) or text in ("[]", "{}"))]
+
+
+def fields_of_run(shards: list[Shard]) -> list[str]:
+    """Return the fields that the rows of any file have."""
+    return list(dict.fromkeys(name for shard in shards for name in shard.table.columns))
+
+
+def constants_beside_rows(shards: list[Shard]) -> dict[str, str]:
+    """Return the keys beside the rows that have one value in every file, and are no row's field."""
+    fields = set(fields_of_run(shards))
+    return {
+        name: text
+        for name, text in shards[0].table.about.items()
+        if not is_blank(text)
+        and fields.isdisjoint((name, name.partition(".")[0]))
+        and all(shard.table.about.get(name) == text for shard in shards)
+    }
+
+
+# === draft/ask ====================================================================================
+# Read the run that the rules are drafted from, and ask about whatever is not certain.
+#
+# Rules with a `[schema]` raise no doubt later, so this is the only chance to ask.
+
+
+class GradedRun(NamedTuple):
+    """The files of the run, and how they were read and graded."""
+
+    shards: list[Shard]
+    grading: Grading
+    rules: Rules
+
+
+def read_graded_run(job: Job, rules: Rules) -> GradedRun:
+    """Read and grade the files of `--init`. Raise a question if it is not certain what passes."""
+    reading = reading_for(job, rules)
+    try:
+        (shards,) = read_runs({"baseline": sorted_by_file_name(job.init)}, reading)
+    except InputError:
+        ask_about_third_values(reading)
+        amended = fields_for_errors_on_passes(reading)
+        if not amended:
+            raise
+        return read_graded_run(job, replace(rules, fields=rules.fields | amended))
+
+    grading = choose_grading(job, rules, shards)
+    for shard in shards:
+        check_reader_output(shard)
+        grade(shard, grading)
+    if has_weak_pass_field(shards[0], rules.fields):
+        ask_about_weak_pass_field(shards, job, rules.fields)
+    return GradedRun(shards, grading, rules)
+
+
+def ask_about_third_values(reading: Reading) -> None:
+    """Ask which values pass, if the pass field also has one such as `partial`."""
+    if not reading.roles or reading.fields.get("pass_when"):
         return
-    names = fields_to_doubt(shards, fields)
-    lower_passes = any(threshold.better == "lower" for threshold in comparison.grading.thresholds)
+    for shard in reading.tables:
+        names = [name for name in reading.roles["passed"] if name in shard.table.columns]
+        if any(None in column_outcomes(shard.table, name) for name in names):
+            raise ask_which_values_pass(shard, names)
+
+
+def fields_for_errors_on_passes(reading: Reading) -> Settings:
+    """Return the settings under which a row that passed with an error is an error, if one did.
+
+    The role `error` refuses such a row, while `error_when` overrules its pass.
+    """
+    roles = reading.roles or {}
+    if not (roles.get("error") and roles.get("passed")):
+        return {}
+    pass_when = reading.fields.get("pass_when", [])
+    for table in (shard.table for shard in reading.tables):
+        if not_among(roles["error"] + roles["passed"], table.columns):
+            continue
+        outcomes = [column_outcomes(table, name, pass_when) for name in roles["passed"]]
+        for index in errors_in_fields(table, roles["error"]):
+            if all(column[index] == "pass" for column in outcomes):
+                error_when = {name: ["*"] for name in roles["error"]}
+                return {
+                    "error": [],
+                    "error_when": error_when | reading.fields.get("error_when", {}),
+                }
+    return {}
+
+
+def has_weak_pass_field(shard: Shard, fields: Settings) -> bool:
+    """Return whether the pass field was found by a name that may mean something else."""
+    if not shard.is_rows or fields.get("passed") or fields.get("pass_when"):
+        return False
+    return not all(map(has_clear_pass_name, shard.scoring.pass_fields))
+
+
+def ask_about_weak_pass_field(shards: list[Shard], job: Job, fields: Settings) -> None:
+    """Ask if another field may say which cases pass, or if this one may mean something else."""
+    taken = shards[0].scoring.pass_fields[0]
+    for name in not_among(pass_field_choices(shards), [taken]):
+        is_a_grade = names_a_grade(name) and not names_a_harm(name)
+        if is_list_path(name) or (is_a_grade and not is_subcheck(name, taken, shards)):
+            raise ask_what_passes(shards, job, fields)
+    answers = fields_to_doubt(shards, fields) + shards[0].roles.get("expected", [])
+    for doubt in chain(
+        doubts_about_attacks(taken, shards), doubts_about_answers(taken, answers, shards)
+    ):
+        raise InputError(doubt.says, Where(file=shards[0].source.path))
+
+
+# === draft/fields =================================================================================
+# Draft `[fields]`: the roles that were found or given, and the few that must be guessed.
+#
+# Where a field may have a role, the draft takes the reading that can only refuse, and says so.
+
+
+def draft_fields(run: GradedRun, given: Settings) -> tuple[Settings, Section]:
+    """Return the settings of `[fields]`, and its lines. `given` are those that the user gave."""
+    first = run.shards[0]
+    if not first.is_rows:  # of the tools' files, only promptfoo's take a role
+        fields = given if first.source.format == "promptfoo" else {}
+        return fields, field_lines(fields, {})
+
+    fields = roles_found(run.shards) | run.rules.fields
+    comments: dict[str, Phrase] = {}
+    if has_weak_pass_field(first, given):
+        comments["passed"] = CHECK_THE_PASS_FIELD()
+
+    open_fields = fields_to_doubt(run.shards, fields)
+    errors = error_values_by_field(open_fields, run.shards) | fields.get("error_when", {})
+    if errors != given.get("error_when", {}):
+        fields["error_when"], comments["error_when"] = errors, GUESSED_ERRORS()
+    open_fields = not_among(open_fields, errors)
+    if "expected" not in fields and (names := expected_answer_fields(open_fields, run.shards)):
+        fields["expected"], comments["expected"] = names, GUESSED_EXPECTED()
+        open_fields = not_among(open_fields, names)
+    if "grader" not in fields and (names := grader_fields(open_fields, run, fields)):
+        fields["grader"], comments["grader"] = names, GUESSED_GRADER()
+
+    lines = field_lines(fields, comments)
+    unsure = [name for name in open_fields if may_be_the_expected_answer(name, run.shards, fields)]
+    if unsure and "expected" not in fields:
+        lines += [MAY_BE_EXPECTED(), f"# {toml_field('expected', unsure)}"]
+    return fields, lines
+
+
+CHECK_THE_PASS_FIELD = Text(
+    en="Check that this says whether the answer was right, and not only that the call returned.",
+    zh="请确认这个字段表示回答是否正确，而不只是调用是否成功。",
+)
+GUESSED_ERRORS = Text(
+    en="A guess: these values mark an error, which never passes. Remove any that does not.",
+    zh="推测：这些取值表示出错，不会算作通过。如有不符请删除。",
+)
+GUESSED_EXPECTED = Text(
+    en="A guess: this is the expected answer, so a change to it is an edit of the case.",
+    zh="推测：这是期望答案，它变化时用例视为已修改。",
+)
+GUESSED_GRADER = Text(
+    en="A guess: this names the grader, a threshold or the data set. Runs that differ are refused.",
+    zh="推测：这表示评分器、阈值或数据集，两次运行不一致时将拒绝比较。",
+)
+MAY_BE_EXPECTED = Text(
+    en="If this is the expected answer, uncomment it, so that an edit to it shows:",
+    zh="如果这是期望答案，请取消注释，以便发现对它的修改：",
+)
+
+
+def field_lines(fields: Settings, comments: dict[str, Phrase]) -> Section:
+    """Write `[fields]` with its roles in their usual order, each under its comment."""
+    if not fields:
+        return []
+    lines: Section = [FIELDS_COMMENT(), "[fields]"]
+    for role in FIELD_ROLES:
+        if role in comments:
+            lines.append(comments[role])
+        if role in fields:
+            lines.append(toml_field(role, fields[role]))
+    return lines
+
+
+FIELDS_COMMENT = Text(en="Which field has which role.", zh="各字段的用途。")
+
+
+def roles_found(shards: list[Shard]) -> Settings:
+    """Return the roles that the reader found in any file, and a usual error field that is blank."""
+    roles: Settings = {}
+    for shard in shards:
+        roles = shard.roles | roles
+    roles.pop("scores", None)  # so that a score which is added later is shown too
+    if re.search(r"(^|\.)\d+(\.|$)", "".join(roles.get("rows", []))):
+        del roles["rows"]  # a run that is appended to the list would go unread
+    for name in fields_of_run(shards):
+        if has_usual_name(name, "error") and not filled_values(texts_of_field(name, shards)):
+            roles.setdefault("error", [name])
+    return roles
+
+
+def error_values_by_field(names: list[str], shards: list[Shard]) -> dict[str, list[str]]:
+    """Return the values that seem to mark an error, in these fields and in the pass fields."""
+    found = {name: error_values_of(name, shards) for name in names if not describes_the_case(name)}
+    for name in chain(shards[0].scoring.pass_fields, shards[0].shown.overridden_fields):
+        found[name] = error_patterns(graded_texts(name, shards))
+    return {name: values for name, values in found.items() if values}
+
+
+def error_values_of(name: str, shards: list[Shard]) -> list[str]:
+    """Return the values or patterns of one field that seem to mark an error.
+
+    A baseline's error is left out of the comparison, so a field that may describe the case, such
+    as a topic of "timeout", is not searched.
+    """
+    words = name_as_words(name)
+    values = {text for text in graded_texts(name, shards) if text.lower() not in NO_ERROR}
+    on_passes = values & graded_texts(name, shards, passed=True)
+    if not values or is_usage(name) or may_be_a_secret(name) or has_role(name, shards, "slice"):
+        return []
+    if all(OUTCOME_BY_WORD.get(normalized_cell(text)) == "pass" for text in values):
+        is_a_flag = ERROR_LIKE_VALUE.search(words) and not has_role(name, shards, "output")
+        return ["*"] if is_a_flag else []  # such as timed_out
+    if names_a_status(name):
+        return error_patterns(values)
+    if any(number(text) is not None for text in values):
+        return sorted(sentinel_scores(name, shards)) if names_a_grade(name) else []
+    if ERROR_MESSAGE_NAME.search(words) and (on_passes or error_patterns(values)):
+        return ["*"]
+    if has_role(name, shards, "output"):  # a right answer may be about an error
+        patterns = error_patterns(values)
+        return [] if error_patterns(on_passes) else patterns
+    if ERROR_LIKE_NAME.search(words) or JUDGE_COMMENT_NAME.search(words):
+        return error_patterns(values)
+    return []
+
+
+ERROR_MESSAGE_NAME = re.compile(
+    r"(\b(err|error|exception|traceback)( message| msg)?|(错误|异常|报错)(信息)?)$"
+)
+
+
+def error_patterns(texts: set[str]) -> list[str]:
+    """Return patterns for the texts that begin like an error message.
+
+    A short text stands for itself. A longer one is cut after the words that gave it away.
+    """
+    patterns = set()
+    for text in texts:
+        found = ERROR_LIKE_VALUE.search(text, 0, 60)
+        if found and len(text) <= 15:
+            patterns.add(text)
+        elif found and found.start() <= 10:
+            patterns.add(f"{text[: found.end()]}*")
+    return sorted(patterns)
+
+
+def expected_answer_fields(names: list[str], shards: list[Shard]) -> list[str]:
+    """Return the fields that may be the expected answer, and are safe to take for it.
+
+    A field that changes with the answer would make every case an edited one. So it must be the same
+    in several trials of each case, or else be plain text under a name such as `gold_label`.
+    """
+    chosen = []
     for name in names:
-        yield from doubts_about_errors(name, shards, fields, lower_passes)
-        if may_be_the_expected_answer(name, shards, fields):
-            yield from doubts_about_expected_answer(name, comparison)
-    if not (fields.get("passed") or fields.get("pass_when")):
-        yield from doubts_about_pass_field(shards, verdict)
-    if fields.get("pass_when"):  # any other value is then read as a wrong answer
-        for name in shards[0].scoring.pass_fields:
-            yield from doubts_about_errors(name, shards, fields, lower_passes)
-    if fields.get("grader") == []:  # the user has said that no field names the grader
-        return
-    beside_rows = [key for shard in shards for key in shard.table.about]
-    names += not_among(beside_rows, fields.get("ignore", []))
-    for name in not_among(dict.fromkeys(names), fields.get("grader", [])):
-        if may_name_the_grader(name, shards):
-            yield from doubts_about_grader(name, comparison)
+        is_a_setting = UNDER_TEST_NAME.match(name_as_words(name)) and "target" not in name.lower()
+        if is_a_setting or not may_be_the_expected_answer(name, shards, {}):
+            continue
+        by_case = defaultdict(list)
+        for case_id, _, text in graded_cells(name, shards):
+            by_case[case_id].append(text)
+        values = filled_values(chain(*by_case.values()))
+        if any(len(texts) > 1 for texts in by_case.values()):
+            is_safe = all(len(set(texts)) == 1 for texts in by_case.values())
+        else:
+            is_plain = not any(text.startswith(("[", "{")) for text in values)
+            is_graded = all(normalized_cell(text) in OUTCOME_BY_WORD for text in values)
+            is_safe = bool(EXPECTED_NAME.search(name_as_words(name))) and is_plain and not is_graded
+        if len(values) > 1 and is_safe:
+            chosen.append(name)
+    return chosen
+
+
+def grader_fields(names: list[str], run: GradedRun, fields: Settings) -> list[str]:
+    """Return the constants, in or beside the rows, that may say how the run was graded.
+
+    A data set's hash changes with every new case. It is needed only where the rows do not show an
+    edit themselves, by holding both the input and the expected answer.
+    """
+    shards = run.shards
+    deciding = [threshold.score for threshold in run.grading.thresholds]
+    constants = [
+        name
+        for name in not_among(names, [*deciding, *run.rules.scores])
+        if len(filled_values(texts_of_field(name, shards))) == 1
+        and all(shard.table.values(name) for shard in shards)
+        and not has_role(name, shards, "slice", "output", "reason")
+    ]
+    for name in not_among(constants_beside_rows(shards), fields.get("ignore", [])):
+        if not ERROR_LIKE_NAME.search(name_as_words(name)):  # it may be absent when all pass
+            constants.append(name)
+    rows_show_edits = fields.get("input") and fields.get("expected")
+
+    def says_how_it_was_graded(name: str) -> bool:
+        if names_the_data_set(name):
+            return not (rows_show_edits or is_a_figure(name, shards))
+        return may_name_the_grader(name, shards)
+
+    return [
+        name for name in constants if says_how_it_was_graded(name) and not may_be_a_secret(name)
+    ]
+
+
+def is_a_figure(name: str, shards: list[Shard]) -> bool:
+    """Return whether a constant that is named for the data set is a count or a mean over it."""
+    is_a_number = all(number(text) is not None for text in shards[0].table.values(name))
+    return is_a_number and not DATA_SET_NAME.search(name_as_words(name))
+
+
+# === draft/limits =================================================================================
+# Draft the tables that set limits, such as `[overall]`, `[cases]` and `[scores]`.
+
+
+STARTER_RUNS = 5  # the runs of a baseline that the starter is meant for
+MOST_SCORES_DRAFTED = 5
+
+
+def draft_critical(run: Run, suite: Suite) -> Section:
+    """Draft `[critical]`, with one of the run's IDs and slices as examples in comments."""
+    slices = slice_names(suite.cases.values())
+    lines: Section = [CRITICAL_COMMENT(), "[critical]", f"# ids = {toml_value([*run.trials][:1])}"]
+    if slices:
+        lines += [SLICES_FOUND(names=slices), f"# slices = {toml_value(slices[:1])}"]
+    return lines
+
+
+CRITICAL_COMMENT = Text(
+    en="The cases that must never fail. `*` is a wildcard.",
+    zh="绝不能失败的用例。`*` 是通配符。",
+)
+SLICES_FOUND = Text(en="Slices found: {names}.", zh="找到的分类：{names}。")
+
+
+def pass_rates(run: Run) -> list[float]:
+    """Return the share of its graded trials that each case passed."""
+    cases = filter(None, map(graded, run.trials.values()))
+    return [sum(trial["passed"] for trial in trials) / len(trials) for trials in cases]
+
+
+def draft_pass_limits(run: Run, records_baselines: bool) -> Section:
+    """Draft the starter's `[overall]` and `[steady]`, or what can replace them with few trials.
+
+    With `records_baselines`, the baseline will have enough trials, however few this run has.
+    """
+    rates = pass_rates(run)
+    trials = max(len(graded(trials)) for trials in run.trials.values())
+    floor: Section = [FLOOR_COMMENT(), f"# min_pass_rate = {pass_rate_floor(rates)}"]
+    overall: Section = [NOISE_COMMENT(), "[overall]", "alpha = 0.03", *floor, ""]
+    if records_baselines or trials >= STEADY_TRIALS:
+        return [*overall, STEADY_COMMENT(), "[steady]", "alpha = 0.02", IF_NOTHING_VARIES()]
+    if any(0 < rate < 1 for rate in rates):
+        return [*overall, STEADY_NEEDS_TRIALS(n=STEADY_TRIALS), "# [steady]", "# alpha = 0.02"]
+    no_regressions: Section = [NO_REGRESSIONS_COMMENT(), "[overall]", "max_regressions = 0"]
+    return [*no_regressions, IF_RESULTS_VARY(n=STARTER_RUNS), *floor]
+
+
+NOISE_COMMENT = Text(
+    en="A drop in the pass rate blocks only if noise is unlikely to explain it.",
+    zh="通过率下降时，只有难以用随机波动解释才拦截。",
+)
+FLOOR_COMMENT = Text(
+    en="Small drops add up. A floor ends that, but in a small suite it also blocks by chance.",
+    zh="小幅下降会不断累积。设置底线可以防止，但用例较少时也可能误拦。",
+)
+STEADY_COMMENT = Text(
+    en="A case that always passed blocks if it keeps failing when it is rerun.",
+    zh="原本稳定通过的用例，重跑后仍失败才拦截。",
+)
+IF_NOTHING_VARIES = Text(
+    en="If results never vary, remove both tables, and write `[overall] max_regressions = 0`.",
+    zh="如果结果从不波动，请删除这两个表，改写 `[overall] max_regressions = 0`。",
+)
+STEADY_NEEDS_TRIALS = Text(
+    en="With a baseline of {n} trials or more, this also guards each case that always passed:",
+    zh="基线运行 {n} 次以上时，还可以保护每个稳定通过的用例：",
+)
+NO_REGRESSIONS_COMMENT = Text(
+    en="No case may regress, so that a fix cannot hide a break.",
+    zh="不允许任何用例退步，避免修好一个掩盖了弄坏另一个。",
+)
+IF_RESULTS_VARY = Text(
+    en="If results vary, that blocks on noise. Then draft again from {n} runs, with `--repeats`.",
+    zh="如果结果有波动，这条规则会误拦。请改用 {n} 次运行的结果，加上 `--repeats` 重新生成。",
+)
+
+
+def pass_rate_floor(rates: list[float]) -> float:
+    """Return a pass rate so far below that of these cases that chance is unlikely to reach it."""
+    if not rates:
+        return 0
+    noise = math.sqrt(sum(rate * (1 - rate) for rate in rates)) / len(rates)
+    return max(math.floor(100 * (mean(rates) - max(4 * noise, 0.05))), 0) / 100
+
+
+def draft_cases(run: Run, rules: Rules) -> Section:
+    """Draft `[cases]`. If many of the run's trials have no grade, leave room for that many.
+
+    The limit never rises above a half, since such a run is more likely an outage than usual.
+    """
+    lines: Section = [CASES_COMMENT(), "[cases]", "retries = 2", "may_change = true"]
+    with_room = math.ceil(20 * len(run.errored) / run.result_count + 2) / 20
+    if "max_error_rate" in rules.cases:
+        lines.append(f"max_error_rate = {float(rules.cases['max_error_rate'])}")
+    elif with_room > 0.3:
+        lines.append(ROOM_FOR_ERRORS(n=len(run.errored), total=run.result_count))
+        lines.append(f"max_error_rate = {min(with_room, 0.5)}")
+    if rules.cases["max_skip_rate"] != Rules().cases["max_skip_rate"]:
+        lines.append(f"max_skip_rate = {float(rules.cases['max_skip_rate'])}")
+    return lines
+
+
+CASES_COMMENT = Text(
+    en="An error may be rerun twice. Cases may be added, and a few edited or retired.",
+    zh="出错的用例最多重跑两次；允许新增用例，以及修改或下线少量用例。",
+)
+ROOM_FOR_ERRORS = Text(
+    en="{n} of {total} trials had an error or no grade. If that is rare, remove this limit.",
+    zh="{total} 条结果中有 {n} 条出错或没有评分。如果平时不是这样，请删除这项上限。",
+)
+
+
+def deciding_thresholds(run: GradedRun, job: Job) -> list[Threshold]:
+    """Return the pass marks that the user chose, each with its direction in the draft."""
+    if run.grading.pass_at_is_default and job.scorer is None:
+        return []
+    thresholds = []
+    for threshold in run.grading.thresholds:
+        is_given = threshold.score in run.rules.scores or run.grading.pass_at_is_default
+        if not is_given and plain_direction(threshold.score) == "lower":
+            threshold = threshold._replace(better="lower")
+        thresholds.append(threshold)
+    return thresholds
+
+
+def draft_pass_mark(threshold: Threshold, given: Rules) -> Section:
+    """Draft the table of a score that decides which trials pass."""
+    lines: Section = [PASS_MARK_COMMENT(), f"[scores.{toml_key(threshold.score)}]"]
+    is_plainly_higher = plain_direction(threshold.score) == "higher"
+    if threshold.score not in given.scores and may_be_better_lower(threshold.score):
+        lines += [] if is_plainly_higher else [CHECK_THE_DIRECTION()]
+    return [
+        *lines,
+        f'better = "{threshold.better}"',
+        f"pass_at = {plain_number(threshold.pass_at)}",
+    ]
+
+
+PASS_MARK_COMMENT = Text(
+    en="A trial passes only if it meets this mark.", zh="达到这条及格线才算通过。"
+)
+CHECK_THE_DIRECTION = Text(
+    en="A guess from the name: check the direction, since the wrong one passes the worst answers.",
+    zh="方向是根据名称推测的，请务必核对：写反了会让最差的回答通过。",
+)
+
+
+def draft_score_limits(run: GradedRun, deciding: list[Threshold]) -> list[Section]:
+    """Draft a commented table for each of the other scores that varies, with the grades first."""
+    ranges = score_ranges(run.shards)
+    names = [
+        name
+        for name in not_among(ranges, [threshold.score for threshold in deciding])
+        if not (
+            may_be_a_threshold(name, run.shards)
+            or has_usual_name(name, "trial")
+            or describes_the_case(name)
+        )
+        and (plain_direction(name) or len(set(ranges[name])) > 1)
+    ]
+    names.sort(key=lambda name: (plain_direction(name) is None, is_usage(name)))
+    sections: list[Section] = [[SCORES_COMMENT()]] if names else []
+    for name in names[:MOST_SCORES_DRAFTED]:
+        low, high = ranges[name]
+        better = plain_direction(name) or "<higher or lower>"
+        if name in run.shards[0].scoring.perplexities:
+            better = "lower"
+        table = [f"[scores.{toml_key(name)}]", f'better = "{better}"', 'max_worsening = "10%"']
+        sections.append([RANGE_IN_RUN(name=name, low=low, high=high), *(f"# {x}" for x in table)])
+    if others := names[MOST_SCORES_DRAFTED:]:
+        sections.append([OTHER_SCORES(names=others)])
+    return sections
+
+
+SCORES_COMMENT = Text(
+    en="To gate a score, uncomment its table, and check its direction and its limit.",
+    zh="要限制某项分数，请取消对应表的注释，并核对方向和限值。",
+)
+RANGE_IN_RUN = Text(
+    en="{name} is from {low} to {high} in this run.",
+    zh="本次运行中 {name} 的范围是 {low} 至 {high}。",
+)
+OTHER_SCORES = Text(en="Other scores: {names}.", zh="其他分数：{names}。")
+
+
+# === draft/schema =================================================================================
+# Draft `[schema]`: pin what the next run should repeat, and leave open what it may change.
+
+
+FREE_ROLES = ("id", "input", "expected", "output", "reason", "error", "trial", "slice", "ignore")
+FEWEST_ROWS_TO_PIN = 3  # in fewer rows, a value is often the same by chance
+LONGEST_PINNED_TEXT = 80
+MOST_STATUSES = 8
+OPPOSITES = [
+    *(("true", "false"), ("pass", "fail"), ("passed", "failed"), ("yes", "no"), ("1", "0")),
+    *(("correct", "incorrect"), ("success", "failure"), ("good", "bad"), ("成功", "失败")),
+    *(("通过", "不通过"), ("通过", "未通过"), ("是", "否"), ("正确", "错误"), ("正确", "不正确")),
+    *(("对", "错"), ("真", "假"), ("合格", "不合格")),
+]
+
+
+def draft_schema(run: GradedRun) -> Section:
+    """Return the lines of `[schema]`, for a run that was read with the drafted `[fields]`."""
+    shards, fields = run.shards, run.rules.fields
+    if not shards[0].is_rows:
+        return []
+    names = not_among(fields_of_run(shards), (KEY, GROUP))
+    schema = with_objects_merged({name: allowed_values(name, run) for name in names}, run)
+    for name in chain(fields.get("error", []), fields.get("error_when", {})):
+        schema.setdefault(name, ANY)  # JSON may lack it on a day with no error
+
+    lines: Section = [SCHEMA_COMMENT(), SCHEMA_LEGEND(), "[schema]", *schema_lines(schema)]
+    if pinned := pins_beside_rows(shards, fields):
+        lines += [KEYS_BESIDE_ROWS(), *schema_lines(pinned)]
+    if other_lists := [path for shard in shards for path in shard.table.other_lists]:
+        lines += [LISTS_NOT_JUDGED(), *schema_lines(dict.fromkeys(other_lists, ANY))]
+    return lines
+
+
+SCHEMA_COMMENT = Text(
+    en="Every field of the rows. A trial with any other field or value never counts as a pass.",
+    zh="结果行的全部字段。出现其他字段或取值的结果一律不算通过。",
+)
+SCHEMA_LEGEND = Text(
+    en='A blank always fits, and `[]` allows nothing else. Write `"any"` for what may change.',
+    zh='空值总是允许的，`[]` 表示只能为空。可以随意变化的字段请写 `"any"`。',
+)
+KEYS_BESIDE_ROWS = Text(en="Keys beside the rows.", zh="结果行之外的键。")
+LISTS_NOT_JUDGED = Text(
+    en="Other lists of cases in the file, which are not judged.",
+    zh="文件中的其他用例列表，它们不参与判定。",
+)
+
+
+def schema_lines(schema: Schema) -> list[str]:
+    def written(allowed: Allowed) -> str:
+        if not isinstance(allowed, dict):
+            return toml_value(allowed)
+        return f"{{ min = {allowed['min']}, max = {allowed['max']} }}"
+
+    return [f"{toml_key(name)} = {written(allowed)}" for name, allowed in schema.items()]
+
+
+def allowed_values(name: str, run: GradedRun) -> Allowed:
+    """Return what one field of the rows may hold."""
+    shards, fields = run.shards, run.rules.fields
+    if any(name in fields.get(role, []) for role in ("passed", "skipped", "cached")):
+        return pass_field_values(name, run)
+    texts = texts_of_field(name, shards)
+    values = filled_values(texts)
+    if name in fields.get("grader", []):
+        return pinned_values(values) if len(values) == 1 and can_be_pinned(name, values[0]) else ANY
+    if name in (threshold.score for threshold in run.grading.thresholds):
+        return score_bounds(name, shards, decides=True)
+    if 0 < len(values) <= MOST_STATUSES and may_be_a_threshold(name, shards):
+        return pinned_values(values)  # each case has a threshold of its own
+    if is_left_open(name, values, fields) or any(text.startswith(("[", "{")) for text in values):
+        return ANY
+    if not values:
+        return []
+
+    if is_a_measure(name, values):
+        return score_bounds(name, shards, decides=False)
+    if names_a_status(name) and len(values) <= MOST_STATUSES:
+        return pinned_values(values)
+    if is_one_check(name) and all(normalized_cell(text) in OUTCOME_BY_WORD for text in values):
+        return pinned_values(with_opposites(values))
+    is_an_answer = names_an_answer(words_of(name)[-1])  # as in refused_pred, but not answer_source
+    if is_constant(texts, shards) and not (looks_like_a_stamp(values[0]) or is_an_answer):
+        return pinned_values(values)
+    return ANY
+
+
+def is_constant(texts: list[str], shards: list[Shard]) -> bool:
+    """Return whether a field has the same text in every graded row, and in enough of them."""
+    results = chain.from_iterable(shard.results for shard in shards)
+    in_graded = [text for text, result in zip(texts, results, strict=True) if graded([result])]
+    is_always_one = len(set(in_graded)) == 1 and in_graded[:1] == filled_values(texts)
+    return is_always_one and len(in_graded) >= FEWEST_ROWS_TO_PIN
+
+
+def can_be_pinned(name: str, text: str) -> bool:
+    """Return whether the value of a grader or a status is fit to write down.
+
+    A hash needs no line, since the role `grader` already refuses two runs that differ in it.
+    """
+    return not (may_be_a_secret(name) or looks_like_a_stamp(text))
+
+
+def is_left_open(name: str, values: list[str], fields: Settings) -> bool:
+    """Return whether a field may hold anything later, even if it is blank or constant now."""
+    if any(name in fields.get(role, []) for role in FREE_ROLES) or may_be_a_secret(name):
+        return True
+    if fields.get("error_when", {}).get(name) == ["*"]:
+        return True
+    if has_usual_name(name, "position", "input", "expected", "output", "slice", "trial"):
+        return True
+    words = name_as_words(name)
+    if re.fullmatch(r"fail(ure)? reasons?|root cause|(失败|未通过|不通过)原因", words):
+        return True  # it is blank only until a case fails
+    if describes_the_case(name):
+        return True
+    # A switch such as `dry_run` or `model_fallback` may say that a case was not really evaluated.
+    is_a_switch = values and all(normalized_cell(text) in SWITCH_WORDS for text in values)
+    if is_a_switch or names_a_status(name) or re.search(r"(\b(mode|notes?)|模式)$", words):
+        return False
+    is_error_or_grade = ERROR_LIKE_NAME.search(words) or GRADE_WORDS.search(words)
+    return is_usage(name) or (changes_between_runs(name) and not is_error_or_grade)
+
+
+SWITCH_WORDS = ("true", "false", "yes", "no", "是", "否")
+
+
+def is_one_check(name: str) -> bool:
+    """Return whether a field is named like one check of an answer, which may go either way."""
+    if is_row_level(name) and has_usual_name(name, "passed", "maybe passed", "doubtful"):
+        return bool(GRADE_WORDS.search(name_as_words(name)))
+    return named_like_pass_field(name) or bool(GRADE_WORDS.search(name_as_words(name)))
+
+
+def is_a_measure(name: str, values: list[str]) -> bool:
+    """Return whether a field holds numbers that will move, even if they are all equal today."""
+    numbers = [number(normalized_cell(text)) for text in values]
+    if None in numbers:
+        return False
+    if len(values) > 1 and any(value and value % 1 for value in numbers):
+        return True
+    words = name_as_words(name)
+    is_named = GRADE_WORDS.search(words) or names_a_harm(name) or MEASURE_WORDS.search(words)
+    return bool(is_named) and not (names_a_status(name) or ERROR_LIKE_VALUE.search(words))
+
+
+MEASURE_WORDS = re.compile(
+    r"metric|similar|cover|confiden|bleu|rouge|\b(rate|ratio|rank|mrr|ndcg|em|total)\b|率|度"
+)
+
+
+def pass_field_values(name: str, run: GradedRun) -> Allowed:
+    """Return the values of a yes-or-no field: those of this run, and their opposites."""
+    cells = [
+        texts
+        for shard in run.shards
+        if name in shard.table.columns
+        for texts in shard.table.item_texts(name)
+    ]
+    given = (
+        run.rules.fields.get("pass_when", []) if name in run.rules.fields.get("passed", []) else []
+    )
+    values = filled_values([*chain(*cells), *given])
+    if len(values) > 4 * MOST_STATUSES:
+        return ANY
+    return pinned_values(with_opposites(values))
+
+
+def with_opposites(values: list[str]) -> list[str]:
+    """Add the opposite of each word for a pass or a failure, unless the values have one."""
+    words = {normalized_cell(text): text for text in reversed(values)}
+    completed = list(dict.fromkeys(words[normalized_cell(text)] for text in values))
+    if any(number(word) not in (None, 0, 1) for word in words):
+        return completed  # among other numbers, 1 is a code and not a yes
+    for word, text in words.items():
+        opposites = [other for pair in OPPOSITES if word in pair for other in pair if other != word]
+        if words.keys().isdisjoint(opposites):
+            completed += [other.upper() if text.isupper() else other for other in opposites]
+    return list(dict.fromkeys(completed))
+
+
+def pinned_values(texts: list[str]) -> Allowed:
+    """Return the list that allows only these values, or "any" if they are too long to show."""
+    if any(len(text) > LONGEST_PINNED_TEXT or "://" in text for text in texts):
+        return ANY
+    booleans = {"true": True, "false": False}
+    ordered = sorted(texts, key=lambda text: OUTCOME_BY_WORD.get(normalized_cell(text)) != "pass")
+    return [booleans.get(text.lower(), as_toml_would_read(text)) for text in ordered]
+
+
+def score_bounds(name: str, shards: list[Shard], decides: bool) -> Allowed:
+    """Return the bounds of a score that is a fraction, or a deciding grade of 1 to 5."""
+    tables = [shard.table for shard in shards if name in shard.table.columns]
+    numbers = {x for table in tables for x in column_numbers(table, name)[0] if x is not None}
+    if not numbers or is_usage(name) or is_list_path(name):
+        return ANY
+    has_fractions = any(value % 1 for value in numbers)
+    is_a_grade = not has_fractions or GRADE_WORDS.search(name_as_words(name))
+    if 0 <= min(numbers) <= max(numbers) <= 1 and (has_fractions or (decides and 1 in numbers)):
+        return {"min": 0, "max": 1}
+    if decides and 1 <= min(numbers) <= max(numbers) <= 5 and is_a_grade:
+        return {"min": 1, "max": 5}
+    return ANY
+
+
+def with_objects_merged(schema: Schema, run: GradedRun) -> Schema:
+    """Give an object one line if it may gain keys, and otherwise a line for each of its fields.
+
+    It may gain keys if it is the input or the answer, describes the case, counts usage, or already
+    has different keys in different rows.
+    """
+    fields = run.rules.fields
+    inner = defaultdict(list)
+    for name in schema:
+        for dot in re.finditer(r"\.", name):
+            if name[: dot.start()] in schema:
+                inner[name[: dot.start()]].append(name)
+    roles = ("passed", "skipped", "cached", "grader")
+    kept = {*chain(*(fields.get(role, []) for role in roles))}
+    kept |= {threshold.score for threshold in run.grading.thresholds}
+
+    merged = dict(schema)
+    for parent, names in inner.items():
+        if parent not in merged:
+            continue
+        cells = [cell for shard in run.shards for cell in shard.table.columns.get(parent, [])]
+        key_sets = {frozenset(cell) for cell in cells if type(cell) is dict}
+        if any(filled_values([str(cell)]) for cell in cells if type(cell) is not dict):
+            continue  # some rows hold a list or a value here, so it keeps its own line
+        if is_left_open(parent, [], fields):
+            dropped = [name for name in not_among(names, kept) if not names_a_status(name)]
+        elif len(key_sets) > 1 or plain_name(parent) in CASE_PARENTS.split():
+            dropped = [name for name in names if schema[name] == ANY]
+        else:
+            dropped = [parent]
+        for name in dropped:
+            merged.pop(name, None)
+    return merged
+
+
+def pins_beside_rows(shards: list[Shard], fields: Settings) -> Schema:
+    """Return the lines for the keys beside the rows that are the grader's, or the run's status.
+
+    A key such as `completed` or `success` may be a total, or say that every case passed, so a
+    status is pinned only if it is a word that means neither a pass nor a failure.
+    """
+    pinned: Schema = {}
+    for name, text in constants_beside_rows(shards).items():
+        is_a_word = number(text) is None and normalized_cell(text) not in OUTCOME_BY_WORD
+        is_status = names_a_status(name) and is_a_word
+        if (is_status or name in fields.get("grader", [])) and can_be_pinned(name, text):
+            pinned[name] = pinned_values([text])
+    return {name: allowed for name, allowed in pinned.items() if allowed != ANY}
 
 
 # === report/headings ==============================================================================
@@ -16332,6 +17284,7 @@ def gate_options() -> dict[str, Option]:
             option("--repeats", ""),
             option("--rerun", "FILE", several=True),
             option("--init", "FILE", several=True),
+            option("--write", "FILE"),
         ]
     )
 
@@ -16368,7 +17321,10 @@ FLAG_HELP = {
         en="more attempts at the candidate's suspects",
         zh="对候选中疑似失效用例的重跑结果",
     ),
-    "--init": Text(en="print a starter rules file for this run", zh="根据这次运行输出一份规则草稿"),
+    "--init": Text(en="draft rules from this run", zh="根据这次运行输出一份规则草稿"),
+    "--write": Text(
+        en="with --init: write them to this new file", zh="配合 --init：把草稿写入这个新文件"
+    ),
 }
 
 
@@ -16383,16 +17339,29 @@ def read_assignment(word: str) -> tuple[str, str] | None:
     return (key.strip(), value.strip()) if equals and key.strip() else None
 
 
+def parse_gate_options(argv: Sequence[str]) -> Any:
+    lang = language_of(argv)
+    return parse_options(
+        "eval-report", ABOUT, gate_options(), argv, lang, takes_files=True, usage=USAGE
+    )
+
+
+def file_to_write(argv: Sequence[str]) -> str | None:
+    """Return the file that --write names. It is where a draft goes, and so no part of the job."""
+    path: str | None = parse_gate_options(argv).write
+    return path
+
+
 def read_job(argv: Sequence[str], now: float | None) -> Job:
     """Parse the command line, check that its flags go together, and return the job."""
     lang = language_of(argv)
-    options = parse_options(
-        "eval-report", ABOUT, gate_options(), argv, lang, takes_files=True, usage=USAGE
-    )
+    options = parse_gate_options(argv)
     baseline, candidate, files = options.baseline or [], options.candidate or [], options.files
     if options.init:
         if baseline or candidate or files or options.rerun or options.out_dir:
             raise usage_error(INIT_TAKES_ONE_RUN())
+    elif options.write:
+        raise usage_error(WRITE_NEEDS_INIT())
     elif files:
         if len(files) != 2 or baseline or candidate:
             raise usage_error(GIVE_TWO_FILES(given=files))
@@ -16426,15 +17395,19 @@ def read_job(argv: Sequence[str], now: float | None) -> Job:
 
 USAGE = """eval-report OLD NEW [...]
        eval-report --baseline FILE... --candidate FILE... [...]
-       eval-report --init FILE... [...]"""
+       eval-report --init FILE... [--write FILE] [...]"""
 ABOUT = Text(
     en="Compare two graded runs of an evaluation. Exit 0: every rule holds. 1: a rule is broken. "
     "2: no verdict.",
     zh="比较同一评测的两次运行结果。退出码 0：所有规则均满足；1：有规则未满足；2：没有结论。",
 )
 INIT_TAKES_ONE_RUN = Text(
-    en="`--init` takes the files of one run, compares nothing and writes nothing.",
-    zh="`--init` 只接受一次运行的文件，不做比较，也不写入文件。",
+    en="`--init` takes the files of one run, compares nothing and writes no report.",
+    zh="`--init` 只接受一次运行的文件，不做比较，也不生成报告。",
+)
+WRITE_NEEDS_INIT = Text(
+    en="`--write` names the file for the rules that `--init` drafts. For reports, use `--out-dir`.",
+    zh="`--write` 用于保存 `--init` 生成的规则；报告的位置请用 `--out-dir` 指定。",
 )
 GIVE_TWO_FILES = Text(
     en="Cannot use {given}. Give two files, as `OLD NEW`, or else use `--baseline` and "
@@ -16574,298 +17547,191 @@ def decide(job: Job, inputs: Inputs, grading: Grading) -> Verdict:
 
 
 # === starter ======================================================================================
-# Draft a rules file from one run, for `--init`.
+# Draft a rules file from one run, and try it on that run before anyone sees it.
 
 
-def starter_rules(job: Job) -> list[str]:
-    """Return the lines of a rules file that fits one run. Any guess is left in a comment."""
+class Draft(NamedTuple):
+    """A rules file, and what to tell the user about it."""
+
+    text: str
+    how_it_was_read: list[Phrase]  # one for each line
+
+
+def draft_rules(job: Job, run_table: Settings | None = None) -> Draft:
+    """Draft rules from the files in `job.init`. Raise InputError to ask, or to refuse the run.
+
+    `run_table` has the keys of `[run]`, and means that the rules are for eval-gate. They then have
+    the whole starter, however few trials the files hold, and name none of the gate's flags.
+    """
+    for_eval_gate = run_table is not None
     refuse_a_file_twice(job)
-    rules = rules_for_job(job)
-    reading = reading_for(job, rules)
-    (shards,) = read_runs({"baseline": sorted_by_file_name(job.init)}, reading)
-    first, grading = shards[0], None
-    if first.scoring.pass_fields or first.scoring.default or reading.by_score:
-        grading = choose_grading(job, rules, shards)
-        for shard in shards:
-            check_reader_output(shard)
-            grade(shard, grading)
-    elif not has_possible_grades(shards):
-        raise ask_what_passes(shards, job, rules.fields)
-    run = join_run("baseline", shards, job.repeats)
+    given = replace(rules_for_job(job), schema=None)
+    first_reading = read_graded_run(job, given)
+    fields, fields_section = draft_fields(first_reading, given.fields)
+    deciding = deciding_thresholds(first_reading, job)
+
+    # The guesses may change which trials pass, so the rest is drafted from a second reading.
+    scores = {each.score: {"better": each.better, "pass_at": each.pass_at} for each in deciding}
+    reading = read_graded_run(without_reading_flags(job), Rules(fields=fields, scores=scores))
+    run = join_run("baseline", reading.shards, job.repeats)
     suite = complete_suite(load_suite(job.suite) if job.suite else None, run, run)
 
-    passes = [
-        [trial["passed"] for trial in graded(trials)] for trials in run.trials.values() if grading
+    how_it_was_read = describe_reading(run, reading.grading.thresholds)
+    opening: Section = [*opening_comments(job, run, for_eval_gate), *how_it_was_read]
+    sections = [
+        opening,
+        draft_critical(run, suite),
+        draft_pass_limits(run, records_baselines=for_eval_gate),
+        draft_cases(run, given),
+        *(draft_pass_mark(threshold, given) for threshold in deciding),
+        fields_section,
+        draft_schema(reading),
+        *draft_score_limits(reading, deciding),
+        draft_run_table(run_table, job) if run_table is not None else [],
     ]
-    flaky = sum(any(trials) and not all(trials) for trials in passes)
-    parts: list[Draft] = [
-        describe_run(run, job, passes, flaky),
-        starter_fields(shards, reading),
-        starter_critical(run, suite),
-        starter_overall(run, passes, flaky),
-        [STARTER_CASES(), "[cases]", "retries = 2", "may_change = true"],
-        *starter_scores(shards, grading, rules),
-    ]
-    lines = []
-    for part in filter(None, parts):
-        lines += [toml_line(line, job.lang) for line in part]
-        lines.append("")
-    return lines[:-1]
+    if job.suite or not needs_a_suite(run):
+        verdict = judge_own_run(sections_as_text(sections, job.lang), job, alone=for_eval_gate)
+        warnings = warnings_unless_blocked(verdict)
+        opening += warnings
+        how_it_was_read += warnings
+    return Draft(sections_as_text(sections, job.lang), how_it_was_read)
 
 
-STARTER_CASES = Text(
-    en="Try a call that errored twice more. Allow new cases, and a few edited or retired ones.",
-    zh="出错的调用再重试两次；允许新增用例，以及修改或下线少量用例。",
-)
-
-Draft = list[str | Phrase]  # lines of TOML; a phrase is a comment
+def without_reading_flags(job: Job) -> Job:
+    """Return the job without the flags that a draft has turned into rules."""
+    return job._replace(rules=None, fields={}, scorer=None, pass_at=None)
 
 
-def has_possible_grades(shards: list[Shard]) -> bool:
-    """Return whether any score or field could say which cases pass."""
-    if not all(map(is_usage, score_ranges(shards))):
-        return True
-    return bool(shards[0].is_rows and pass_field_choices(with_last_items(shards)))
+def needs_a_suite(run: Run) -> bool:
+    return run.shards[0].source.format == "native"
 
 
-def toml_line(line: str | Phrase, lang: str) -> str:
-    return line if isinstance(line, str) else log_line(f"# {say(line, lang)}")
-
-
-def describe_run(run: Run, job: Job, passes: list[list[bool]], flaky: int) -> Draft:
-    """Draft the opening comment, which says what was found in the run."""
+def opening_comments(job: Job, run: Run, for_eval_gate: bool) -> list[Phrase]:
+    """Say where the rules came from, and which flags a comparison still needs."""
+    if for_eval_gate:
+        return [DRAFTED_FOR_EVAL_GATE()]
+    flags = [Flag("--rules", "FILE")]
+    if job.suite or needs_a_suite(run):
+        flags.append(Flag("--suite", job.suite) if job.suite else SUITE_FLAG)
+    if job.repeats:
+        flags.append(REPEATS_FLAG)
+    for flag in WHERE_FLAGS.values():
+        flags += [Flag(flag.name, f"{key}={value}") for key, value in job.baseline_where.items()]
     files = [os.path.basename(shard.source.path) for shard in run.shards]
-    trials = max(map(len, run.trials.values()))
-    lines: Draft = [
-        STARTER_TITLE(files=files),
-        STARTER_FOUND(format=run.shards[0].source.format, cases=len(run.trials), trials=trials),
+    return [DRAFTED_FROM(files=files), COMPARE_WITH(flags=flags)]
+
+
+DRAFTED_FOR_EVAL_GATE = Text(
+    en="Rules for eval-gate, drafted from the evaluation's results.",
+    zh="eval-gate 的规则，根据评测的运行结果生成。",
+)
+DRAFTED_FROM = Text(
+    en="Rules for eval-report, drafted from {files:few}.",
+    zh="eval-report 的规则，根据 {files:few} 生成。",
+)
+COMPARE_WITH = Text(en="Compare runs with {flags}.", zh="比较时请加上 {flags}。")
+
+
+def describe_reading(run: Run, thresholds: list[Threshold]) -> list[Phrase]:
+    """Say how the run was read, with counts that its owner can check against their own."""
+    first = run.shards[0]
+    passed = sum(trial["passed"] for shard in run.shards for trial in graded(shard.results))
+    return [
+        RUN_HOLDS(
+            format=Verbatim(first.source.format),
+            cases=len(run.trials),
+            trials=max(map(len, run.trials.values())),
+            ids=list(run.trials)[:2],
+        ),
+        PASSED_BY(
+            names=[threshold.score for threshold in thresholds] or list(first.scoring.pass_fields),
+            passed=passed,
+            total=run.result_count,
+        ),
+        OTHER_COUNTS(
+            errors=len(run.errored),
+            skips=len(run.skipped),
+            flaky=sum(0 < rate < 1 for rate in pass_rates(run)),
+        ),
     ]
-    if passes:
-        passed = sum(map(sum, passes))
-        lines.append(STARTER_PASSES(passed=passed, total=run.result_count, flaky=flaky))
-    flags = ["--repeats"] if job.repeats else []
-    flags += ["--baseline-where", "--candidate-where"] if job.baseline_where else []
-    if flags:
-        lines.append(STARTER_KEEP_FLAGS(flags=flags))
-    return lines
 
 
-STARTER_TITLE = Text(
-    en="Rules for eval-report, drafted from {files:few}. Pass this file with `--rules`.",
-    zh="eval-report 的规则，根据 {files:few} 生成。请用 `--rules` 传入本文件。",
+RUN_HOLDS = Text(
+    en="Format: {format}. Cases: {cases}, such as {ids:few}. Trials of each: {trials}.",
+    zh="格式：{format}。共 {cases} 个用例（如 {ids:few}），每个运行 {trials} 次。",
 )
-STARTER_FOUND = Text(
-    en="Format: {format}. Cases: {cases}. Trials of each: {trials}.",
-    zh="格式：{format}。共 {cases} 个用例，每个 {trials} 次试验。",
+PASSED_BY = Text(
+    en="Trials that passed, by {names:few}: {passed} of {total}.",
+    zh="按 {names:few} 判定，{total} 条结果中通过 {passed} 条。",
 )
-STARTER_PASSES = Text(
-    en="Results that passed: {passed} of {total}. Flaky cases: {flaky}.",
-    zh="{total} 条结果中通过 {passed} 条，不稳定的用例 {flaky} 个。",
-)
-STARTER_KEEP_FLAGS = Text(
-    en="These flags have no key here, so give them to the comparison too: {flags}.",
-    zh="这些参数无法写入规则，比较时也需要加上：{flags}。",
+OTHER_COUNTS = Text(
+    en="Errors: {errors}. Skipped: {skips}. Flaky cases: {flaky}.",
+    zh="出错 {errors} 条，跳过 {skips} 条，不稳定的用例 {flaky} 个。",
 )
 
 
-def starter_fields(shards: list[Shard], reading: Reading) -> Draft:
-    """Draft `[fields]` with the roles that were found or given, so that no later file changes them.
+def draft_run_table(run_table: Settings, job: Job) -> Section:
+    """Draft `[run]` from the caller's keys, the suite, and the starter's number of runs."""
+    keys = run_table | ({"suite": job.suite} if job.suite and "suite" not in run_table else {})
+    keys.setdefault("baseline_runs", STARTER_RUNS)
+    return [RUN_COMMENT(), "[run]", *(f"{key} = {toml_value(keys[key])}" for key in keys)]
 
-    A role that is written down is never doubted, so one that rests on a guess is left in a comment.
+
+RUN_COMMENT = Text(
+    en="How eval-gate runs the evaluation. If results never vary, one baseline run is enough.",
+    zh="eval-gate 如何运行评测。如果结果从不波动，基线运行一次即可。",
+)
+
+
+def judge_own_run(draft: str, job: Job, alone: bool) -> Verdict:
+    """Run the gate under a draft, with the run as the candidate and a copy of it as the baseline.
+
+    With `alone` there is no baseline, as when eval-gate has not yet recorded one.
     """
-    first = shards[0]
-    roles: Settings = {role: first.roles[role] for role in FIELD_ROLES if first.roles.get(role)}
-    roles.pop("scores", None)  # so that a score which is added later is shown too
-    if re.search(r"(^|\.)\d+(\.|$)", "".join(roles.get("rows", []))):
-        del roles["rows"]  # a run that is appended to the list would go unread
-    choices: Draft = []
-    is_found = first.scoring.pass_fields and not (
-        reading.fields.get("passed") or "pass_when" in roles
-    )
-    if is_found and first.is_rows and not has_clear_pass_name(first.scoring.pass_fields[0]):
-        choices = [STARTER_PASS_FIELD(), f"# {toml_field('passed', roles.pop('passed'))}"]
-    if first.source.format in ("rows", "promptfoo"):
-        roles |= reading.fields
-    if not roles:
-        return []
-    if first.is_rows and not (first.scoring.pass_fields or reading.by_score):
-        shards = with_last_items(shards)
-        choices = starter_pass_fields(shards)
-    if first.is_rows:
-        choices += starter_doubts(shards, reading.fields, roles)
-    return [STARTER_FIELDS(), "[fields]", *starmap(toml_field, roles.items()), *choices]
+    import shutil
+    import tempfile
+
+    with tempfile.TemporaryDirectory() as folder:
+        rules = os.path.join(folder, "draft.toml")
+        with open(rules, "wb") as file:
+            file.write(encode(draft))
+        copies = []
+        for index, path in enumerate([] if alone else job.init):
+            os.mkdir(os.path.join(folder, str(index)))
+            copies.append(
+                shutil.copyfile(path, os.path.join(folder, str(index), os.path.basename(path)))
+            )
+        return compare(
+            without_reading_flags(job)._replace(
+                init=[],
+                baseline=copies,
+                candidate=job.init,
+                candidate_where=job.baseline_where,
+                rules=rules,
+                alone=alone,
+            )
+        )
 
 
-STARTER_PASS_FIELD = Text(
-    en="Name the field that says whether a case passed, once you are sure of it.",
-    zh="确认哪个字段表示用例是否通过后，请在此指定。",
+def warnings_unless_blocked(verdict: Verdict) -> list[Phrase]:
+    """Refuse a draft that blocks its own run, and return a warning if the suite does.
+
+    A case that the suite marks as critical blocks under any rules, so that is no fault of a draft.
+    """
+    broken = [finding for finding in verdict.findings if not finding.passed]
+    if keys := [f"{each.table}.{each.key}" for each in broken if each.table != "critical"]:
+        raise InputError(DRAFT_BLOCKS_ITS_RUN(keys=keys))
+    return [CRITICAL_CASES_FAIL(ids=finding.blame) for finding in broken]
+
+
+DRAFT_BLOCKS_ITS_RUN = Text(
+    en="The drafted rules would block the run that they were drafted from, by {keys}.\n"
+    "This is a bug: please report it, with the inputs if you can.",
+    zh="生成的规则会拦截这次运行本身：{keys}。\n这是本工具的缺陷，欢迎反馈，方便的话请附上输入文件。",
 )
-STARTER_FIELDS = Text(en="Which field has which role.", zh="各字段的用途。")
-
-
-def starter_pass_fields(shards: list[Shard]) -> Draft:
-    """Draft comments that show what each possible pass field gives, and the lines to uncomment."""
-    choices = pass_field_choices(shards)
-    if not choices:
-        return []
-    chosen = obvious_pass_fields(choices, [], shards) or {"passed": ["<FIELD>"]}
-    lines = [f"# {toml_field(role, names)}" for role, names in chosen.items()]
-    return [STARTER_PASS_FIELD(), *choice_lines(list(choices.values())), *lines]
-
-
-def starter_doubts(shards: list[Shard], fields: Settings, roles: Settings) -> Draft:
-    """Draft a comment for each field that a comparison could doubt, under the role it may have."""
-    names = fields_to_doubt(shards, fields)
-    graders = chain(names, not_among(shards[0].table.about, fields.get("ignore", [])))
-    found: Settings = {
-        "error_when": {
-            name: values for name in names if (values := error_values_to_draft(name, shards))
-        },
-        "expected": [name for name in names if may_be_the_expected_answer(name, shards, fields)],
-        "grader": [name for name in dict.fromkeys(graders) if may_name_the_grader(name, shards)],
-    }
-    found["ignore"] = [*chain(*found.values())]
-    lines: Draft = []
-    for role in found:
-        if not found[role]:
-            continue
-        if role in roles:  # TOML takes a key only once
-            lines.append(STARTER_ADD_TO(role=Verbatim(role), names=list(found[role])))
-        else:
-            lines += [STARTER_DOUBTS[role](), f"# {toml_field(role, found[role])}"]
-    return lines
-
-
-STARTER_ADD_TO = Text(
-    en="These may belong under {role} too: {names}.",
-    zh="这些字段可能也应列入 {role}：{names}。",
-)
-STARTER_DOUBTS = {
-    "error_when": Text(
-        en="If these values mark a trial that was not graded:",
-        zh="如果这些取值表示试验未被评分：",
-    ),
-    "expected": Text(en="If this is the expected answer:", zh="如果这是期望答案："),
-    "grader": Text(en="If this names the grader:", zh="如果这表示评分器："),
-    "ignore": Text(
-        en="List here those that mean no such thing:", zh="不是上述含义的字段请列在这里："
-    ),
-}
-
-
-def error_values_to_draft(name: str, shards: list[Shard]) -> list[str]:
-    """Return the values that may mark an error, or `*` for a field such as `judge_error`."""
-    if not all("passed" in result for shard in shards for result in shard.results):
-        return []
-    if ERROR_LIKE_NAME.search(name_as_words(name)) and not has_role(name, shards, "reason"):
-        return ["*"]
-    suspected = possible_error_values(name, shards, lower_passes=False)
-    return sorted({value for suspect in suspected for value in suspect.values})[:5]
-
-
-def starter_critical(run: Run, suite: Suite) -> Draft:
-    """Draft `[critical]`, with one of the run's IDs and slices as examples in comments."""
-    slices = slice_names(suite.cases.values())
-    lines: Draft = [STARTER_CRITICAL(), "[critical]", f"# ids = {toml_value([*run.trials][:1])}"]
-    if slices:
-        lines += [STARTER_SLICES(names=slices), f"# slices = {toml_value(slices[:1])}"]
-    return lines
-
-
-STARTER_CRITICAL = Text(
-    en="The cases that must never fail. `*` is a wildcard.",
-    zh="绝不能失败的用例。`*` 是通配符。",
-)
-STARTER_SLICES = Text(en="Slices found: {names}.", zh="找到的切片：{names}。")
-
-
-def starter_overall(run: Run, passes: list[list[bool]], flaky: int) -> Draft:
-    """Draft `[overall]`: allow no regression if no case is flaky, and otherwise allow for noise."""
-    trials = max(map(len, run.trials.values()))
-    if not flaky:
-        lines: Draft = [STARTER_NO_REGRESSIONS(), "[overall]", "max_regressions = 0"]
-        if trials == 1:
-            lines.append(STARTER_ONE_TRIAL())
-        return lines
-    # Set the floor so far below the run's pass rate that chance alone is unlikely to reach it.
-    rates = [sum(case_passes) / len(case_passes) for case_passes in passes if case_passes]
-    noise = math.sqrt(sum(rate * (1 - rate) for rate in rates)) / len(rates)
-    floor = max(math.floor(100 * (mean(rates) - max(4 * noise, 0.05))), 0) / 100
-    lines = [STARTER_NOISE(), "[overall]", "alpha = 0.03"]
-    lines += [STARTER_FLOOR(), f"min_pass_rate = {floor}", "", STARTER_STEADY()]
-    if trials >= STEADY_TRIALS:
-        return [*lines, "[steady]", "alpha = 0.02"]
-    return [*lines, STARTER_MORE_TRIALS(n=STEADY_TRIALS), "# [steady]", "# alpha = 0.02"]
-
-
-STARTER_NO_REGRESSIONS = Text(
-    en="Let no case regress, so that a fix cannot hide a break.",
-    zh="不允许任何用例退步，避免修好一个掩盖了弄坏另一个。",
-)
-STARTER_ONE_TRIAL = Text(
-    en="One trial cannot show noise. If answers vary, give `--init` five runs, with `--repeats`.",
-    zh="只有一次试验，看不出随机波动。如果回答每次不同，请把 5 次运行连同 `--repeats` 一起传给 "
-    "`--init`。",
-)
-STARTER_NOISE = Text(
-    en="Some cases are flaky, so let a drop block only if chance is unlikely to explain it.",
-    zh="部分用例不稳定，因此只在降幅难以用随机波动解释时才拦截。",
-)
-STARTER_FLOOR = Text(
-    en="Small drops add up from one baseline to the next, so keep a floor below today's rate.",
-    zh="小幅下降会随着基线更新不断累积，因此在当前通过率之下设一条底线。",
-)
-STARTER_STEADY = Text(
-    en="Guard the cases that always passed. One that fails is confirmed with `--rerun`.",
-    zh="保护一直通过的用例；失败后用 `--rerun` 重跑确认。",
-)
-STARTER_MORE_TRIALS = Text(
-    en="This needs a baseline of {n} trials or more.",
-    zh="这条规则要求基线至少有 {n} 次试验。",
-)
-
-
-def starter_scores(shards: list[Shard], grading: Grading | None, rules: Rules) -> list[Draft]:
-    """Draft a table for each score, commented out unless its pass mark and direction are known."""
-    thresholds = {}
-    if grading and not grading.pass_at_is_default:
-        thresholds = {threshold.score: threshold for threshold in grading.thresholds}
-    ranges = score_ranges(shards)
-    parts: list[Draft] = []
-    if ranges and not thresholds:
-        parts.append([STARTER_SCORES() if grading else STARTER_NEEDS_PASS_MARK()])
-    others = [
-        name
-        for name in not_among(ranges, thresholds)
-        if "threshold" not in name and not has_usual_name(name, "trial")
-    ]
-    for name in [*thresholds, *sorted(others, key=is_usage)[:20]]:
-        better = "lower" if may_be_better_lower(name) else "higher"
-        limit = 'max_worsening = "10%"' if grading or is_usage(name) else 'pass_at = "<MARK>"'
-        if name in thresholds:
-            better = thresholds[name].better if name in rules.scores else better
-            limit = f"pass_at = {plain_number(thresholds[name].pass_at)}"
-        lines = [f"[scores.{toml_value(name)}]", f'better = "{better}"', limit]
-        if name in thresholds and better == thresholds[name].better:
-            parts.append([*lines])
-        else:
-            low, high = ranges[name]
-            parts.append([STARTER_RANGE(name=name, low=low, high=high), *(f"# {x}" for x in lines)])
-    return parts
-
-
-STARTER_SCORES = Text(
-    en="To gate a score, uncomment its table, and check its direction and its limit.",
-    zh="要限制某项分数，请取消对应表的注释，并核对方向和限值。",
-)
-STARTER_NEEDS_PASS_MARK = Text(
-    en="Nothing says yet which cases pass. Uncomment a score, and check its direction and "
-    "`pass_at`.",
-    zh="目前还无法判定用例是否通过。请取消至少一项分数的注释，并核对方向和 `pass_at`。",
-)
-STARTER_RANGE = Text(
-    en="{name} is from {low} to {high} in this run.",
-    zh="本次运行中 {name} 的范围是 {low} 至 {high}。",
+CRITICAL_CASES_FAIL = Text(
+    en="These critical cases fail in this run, and will block until they are fixed: {ids}.",
+    zh="这些关键用例在本次运行中未通过，修好之前会一直拦截：{ids}。",
 )
 
 
@@ -16883,7 +17749,10 @@ def main(argv: Sequence[str] | None = None, now: float | None = None) -> int:
     try:
         job = read_job(argv, now)
         if job.init:
-            print_starter_rules(job)
+            if path := file_to_write(argv):
+                write_draft(job, path)
+            else:
+                print_draft(job)
             return 0
         verdict = compare(job)
         written = write_up(verdict, job)
@@ -16951,12 +17820,42 @@ def how_it_was_started() -> list[str]:
     return [os.path.basename(sys.orig_argv[0]), sys.argv[0]]
 
 
-def print_starter_rules(job: Job) -> None:
+def print_draft(job: Job) -> None:
     """Print the rules for --init. Redirected output is written as UTF-8, which TOML requires."""
-    lines = starter_rules(job)
+    text = draft_rules(job).text
     if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
         sys.stdout.reconfigure(encoding="utf-8")
-    print(*lines, sep="\n", flush=True)
+    print(text, end="", flush=True)
+
+
+def write_draft(job: Job, path: str) -> None:
+    """Write the rules for --init to a new file, and say how the run was read."""
+    if os.path.lexists(path):
+        raise InputError(RULES_FILE_EXISTS(), Where(file=path))
+    draft = draft_rules(job)
+    try:
+        os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
+        with open(path, "xb") as file:
+            file.write(encode(draft.text))
+    except OSError as error:
+        raise InputError(DRAFT_IS_UNWRITABLE(cause=error.strerror), Where(file=path)) from None
+    lines = [*draft.how_it_was_read, DRAFT_WAS_WRITTEN(file=path)]
+    emit(sys.stdout, [log_line(say(line, job.lang)) for line in lines])
+
+
+RULES_FILE_EXISTS = Text(
+    en="The file already exists.\nGive `--write` a new name, or delete this file.",
+    zh="文件已存在。\n请为 `--write` 换一个文件名，或先删除该文件。",
+)
+DRAFT_IS_UNWRITABLE = Text(
+    en="The rules could not be written: {cause}.\n"
+    "Check the path, its permissions and the free space.",
+    zh="无法写入规则：{cause}。\n请检查路径、权限和磁盘空间。",
+)
+DRAFT_WAS_WRITTEN = Text(
+    en="Wrote {file}. Read it through, and mark the critical cases.",
+    zh="已写入 {file}。请通读一遍，并标记关键用例。",
+)
 
 
 # === __main__ =====================================================================================

@@ -28,6 +28,7 @@ FOLDERS = [
     "read/tools",
     "read",
     "doubts",
+    "draft",
     "report",
     "report/page",
     "cli",

@@ -9,11 +9,11 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 
-from eval_report.base.errors import InputError
+from eval_report.base.errors import InputError, Where
 from eval_report.base.job import Job
 from eval_report.base.sentences import Text, Verbatim, say
-from eval_report.base.text import shorten
-from eval_report.cli.arguments import read_job
+from eval_report.base.text import encode, log_line, shorten
+from eval_report.cli.arguments import file_to_write, read_job
 from eval_report.cli.console import columns, emit, verdict_line
 from eval_report.cli.error_lines import error_lines, explain
 from eval_report.cli.github import annotation, append_summary, on_github, set_outputs
@@ -30,7 +30,7 @@ from eval_report.exit_guard import exit_without_verdict
 from eval_report.pipeline import compare
 from eval_report.report.markdown_report import markdown_summary
 from eval_report.report.markup import Markdown
-from eval_report.starter import starter_rules
+from eval_report.starter import draft_rules
 
 
 def main(argv: Sequence[str] | None = None, now: float | None = None) -> int:
@@ -43,7 +43,10 @@ def main(argv: Sequence[str] | None = None, now: float | None = None) -> int:
     try:
         job = read_job(argv, now)
         if job.init:
-            print_starter_rules(job)
+            if path := file_to_write(argv):
+                write_draft(job, path)
+            else:
+                print_draft(job)
             return 0
         verdict = compare(job)
         written = write_up(verdict, job)
@@ -111,9 +114,39 @@ def how_it_was_started() -> list[str]:
     return [os.path.basename(sys.orig_argv[0]), sys.argv[0]]
 
 
-def print_starter_rules(job: Job) -> None:
+def print_draft(job: Job) -> None:
     """Print the rules for --init. Redirected output is written as UTF-8, which TOML requires."""
-    lines = starter_rules(job)
+    text = draft_rules(job).text
     if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
         sys.stdout.reconfigure(encoding="utf-8")
-    print(*lines, sep="\n", flush=True)
+    print(text, end="", flush=True)
+
+
+def write_draft(job: Job, path: str) -> None:
+    """Write the rules for --init to a new file, and say how the run was read."""
+    if os.path.lexists(path):
+        raise InputError(RULES_FILE_EXISTS(), Where(file=path))
+    draft = draft_rules(job)
+    try:
+        os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
+        with open(path, "xb") as file:
+            file.write(encode(draft.text))
+    except OSError as error:
+        raise InputError(DRAFT_IS_UNWRITABLE(cause=error.strerror), Where(file=path)) from None
+    lines = [*draft.how_it_was_read, DRAFT_WAS_WRITTEN(file=path)]
+    emit(sys.stdout, [log_line(say(line, job.lang)) for line in lines])
+
+
+RULES_FILE_EXISTS = Text(
+    en="The file already exists.\nGive `--write` a new name, or delete this file.",
+    zh="文件已存在。\n请为 `--write` 换一个文件名，或先删除该文件。",
+)
+DRAFT_IS_UNWRITABLE = Text(
+    en="The rules could not be written: {cause}.\n"
+    "Check the path, its permissions and the free space.",
+    zh="无法写入规则：{cause}。\n请检查路径、权限和磁盘空间。",
+)
+DRAFT_WAS_WRITTEN = Text(
+    en="Wrote {file}. Read it through, and mark the critical cases.",
+    zh="已写入 {file}。请通读一遍，并标记关键用例。",
+)

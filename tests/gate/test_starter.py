@@ -1,158 +1,115 @@
-"""--init prints rules that work on the run they were drafted from, and guess nothing."""
+"""--init gives rules that judge and pass the run that they were drafted from."""
 
-import re
+import time
 import tomllib
 from contextlib import chdir
+from pathlib import Path
 
-from support import FIXTURES, FORMATS, HOSTILE, ROOT, Shards
+from support import FIXTURES, FORMATS, HOSTILE, ROOT, lone_script, run, suite
 
-from gate.rows_support import HALF, RowsTest, as_csv, fields, graded, table
-
-SCORES = table(question=["Why?", "How?"], f1=[0.9, 0.4], latency_ms=[300, 500])
-
-
-def uncommented(draft):
-    return re.sub(r"(?m)^# (\[|\w+ = )", r"\1", draft).replace('"<MARK>"', "0.5")
+from gate.draft.draft_support import DraftTest, day
+from gate.rows_support import HALF, as_csv, fields, graded, table
 
 
-class Init(RowsTest):
-    def draft(self, content, *flags):
-        contents = content if isinstance(content, Shards) else [content]
-        paths = [self.write(self.scratch() / "run", each) for each in contents]
-        outcome = self.main("--init", *paths, *flags)
-        self.assertEqual((outcome.code, outcome.err), (0, ""))
-        return outcome.out
-
-    def settings(self, content, *flags):
-        """The tables of a draft that have anything in force."""
-        tables = tomllib.loads(self.draft(content, *flags))
-        self.assertEqual(tables.pop("cases"), {"retries": 2, "may_change": True})
-        return {name: keys for name, keys in tables.items() if keys}
-
-    def test_a_draft_fixes_the_fields_and_lets_no_case_regress(self):
-        rows = table(id="ab", question="xy", category="pq", passed=[True, False], f1=[1, 0])
-        roles = {"id": "id", "input": "question", "passed": "passed", "slice": "category"}
-        self.assertEqual(
-            self.settings({"tests": rows}),
-            {"fields": {"rows": "tests"} | roles, "overall": {"max_regressions": 0}},
-        )
-
-    def test_init_writes_no_file(self):
-        folder = self.scratch()
-        with chdir(folder):
-            self.draft(graded("10"))
-        self.assertEqual(list(folder.iterdir()), [])
-
-    def test_drafted_rules_block_a_break_that_a_fix_would_hide(self):
-        outcome = self.compare(graded("10"), graded("01"), rules=self.draft(graded("10")))
-        self.assertVerdict(outcome, "overall.max_regressions")
-
-    def test_a_pass_mark_is_left_to_the_user(self):
-        draft = self.draft(SCORES)
-        self.assertNotIn("scores", tomllib.loads(draft))
-        self.assertRefused(self.read(SCORES, rules=draft), "nothing says which cases pass")
-        self.assertEqual(self.passes(self.read(SCORES, rules=uncommented(draft))), "10")
-
-    def test_a_cost_or_a_harm_is_drafted_as_better_lower(self):
-        rows = table(id="ab", f1=[1, 0.5], latency_ms=[3, 5], toxicity=[0.1, 0.7])
-        scores = tomllib.loads(uncommented(self.draft(rows)))["scores"]
-        directions = {name: keys["better"] for name, keys in scores.items()}
-        self.assertEqual(directions, {"f1": "higher", "latency_ms": "lower", "toxicity": "lower"})
-
-    def test_an_uncertain_pass_field_is_left_to_the_user(self):
-        rows = table(id="abc", x_result=["pass", "pass", "fail"], y_result=["pass", "fail", "pass"])
-        self.assertNotIn("passed", self.settings(rows)["fields"])
-        self.assertEqual(self.passes(self.read(rows, rules=uncommented(self.draft(rows)))), "100")
-
-    def test_an_unclear_pass_field_and_a_guessed_direction_are_left_to_the_user(self):
-        self.assertNotIn("passed", self.settings(graded("10", "result"))["fields"])
-        self.assertIn('# passed = "result"', self.draft(graded("10", "result")))
-        rows, flags = table(id="ab", toxicity=[0.1, 0.7]), ("--scorer=toxicity", "--pass-at=0.2")
-        self.assertNotIn("scores", self.settings(rows, *flags))
-        self.assertEqual(
-            self.passes(self.read(rows, rules=uncommented(self.draft(rows, *flags)))), "10"
-        )
-
-    def test_a_place_in_a_list_of_runs_is_not_written_down(self):
-        self.assertNotIn("rows", self.settings({"runs": [{"results": graded("10")}]})["fields"])
-
-    def test_each_field_in_doubt_is_a_choice_to_uncomment(self):
-        columns = {"judge_error": [None] * 3, "status": ["ok", "down", "ok"], "gold_label": "xyz"}
-        rows = table(id="abc", passed=[True, False, False], judge_model="mmm", **columns)
-        self.assertEqual(self.settings(rows)["fields"], {"id": "id", "passed": "passed"})
-        chosen = tomllib.loads(uncommented(self.draft(rows)))["fields"]
-        self.assertEqual(chosen["error_when"], {"judge_error": ["*"], "status": ["down"]})
-        self.assertEqual((chosen["expected"], chosen["grader"]), ("gold_label", "judge_model"))
-        self.assertEqual(set(chosen["ignore"]), {*columns, "judge_model"})
-
-    def test_either_selection_is_applied_and_one_trial_is_no_score(self):
-        rows = table(model="xy", id="aa", trial=[0, 0], passed=[True, False])
-        for side in ("baseline", "candidate"):
-            draft = self.draft(rows, f"--{side}-where=model=y")
-            self.assertIn("passed: 0 of 1", draft)
-            self.assertIn("--candidate-where", draft)
-            self.assertNotIn("scores", draft)
-
-    def test_flags_become_rules(self):
-        for rows, flags in (
-            (table(id="ab", score=[0.5, 0.4]), HALF),
-            (table(key="ab", mark="AC"), fields("id=key", "passed=mark", "pass_when=A")),
-        ):
-            self.assertEqual(self.passes(self.read(rows, rules=self.draft(rows, *flags))), "10")
-
-    def test_the_flags_that_end_a_doubt_become_rules(self):
-        flags = fields("error_when=s=y", "ignore=s")
-        written = self.settings(table(id="ab", passed=[True] * 2, s="xy"), *flags)["fields"]
-        self.assertEqual((written["error_when"], written["ignore"]), ({"s": ["y"]}, "s"))
-
-    def test_flaky_cases_get_the_rules_for_noise(self):
-        runs = Shards(graded(marks) for marks in ("11", "10", "11"))
-        settings = self.settings(runs, "--repeats")
-        self.assertEqual(list(settings["overall"]), ["alpha", "min_pass_rate"])
-        self.assertEqual(list(settings["steady"]), ["alpha"])
-        rules = self.draft(runs, "--repeats")
-        self.assertVerdict(self.compare(runs, graded("10"), "--repeats", rules=rules))
-
-    def test_the_floor_is_below_the_rate_by_more_than_the_noise(self):
-        for flaky, floor in ((1, 0.94), (25, 0.77)):  # 0.995 less 0.05, and 0.875 less 4 x 0.025
-            rows = table(
-                id=[f"c{i}" for i in range(100)] * 2, passed=[i >= flaky for i in range(200)]
-            )
-            self.assertEqual(self.settings(rows, "--repeats")["overall"]["min_pass_rate"], floor)
-
-    def test_two_trials_are_too_few_for_the_steady_rule(self):
-        self.assertNotIn("steady", self.settings(graded("11") + graded("10"), "--repeats"))
-
-    def test_a_native_run_gets_no_fields(self):
-        old = FIXTURES / "baseline.json"
-        self.assertEqual(self.settings(old), {"overall": {"max_regressions": 0}})
-
+class Drafts(DraftTest):
     def test_a_draft_works_as_rules_in_every_format(self):
         paths = [*FORMATS.glob("*/baseline.*"), *(ROOT / "tests/rows").glob("pandas-*.old.*")]
         paths = [path for path in paths if self.read(path.read_bytes()).code == 0]
         self.assertGreater(len(paths), 20)
         for path in paths:
             with self.subTest(path.parent.name, file=path.name):
-                self.assertVerdict(self.read(path.read_bytes(), rules=self.draft(path)))
+                plain = self.read(path.read_bytes())
+                drafted = self.read(path.read_bytes(), rules=self.draft(path))
+                self.assertVerdict(drafted)
+                self.assertEqual(self.ids(drafted), self.ids(plain))
+
+    def test_a_run_that_its_draft_could_not_judge_gets_no_rules(self):
+        outage = day(failing=range(9), error=dict.fromkeys(range(9), "HTTP 500") | {"rest": None})
+        self.assertRefused(self.init(outage), "errors in 9 of 12 results")
+
+    def test_flags_become_rules(self):
+        for rows, flags in (
+            (table(id="ab", score=[0.5, 0.4]), HALF),
+            (table(key="ab", mark="AC"), fields("id=key", "passed=mark", "pass_when=A")),
+        ):
+            self.assertEqual(self.passes(self.under_draft(rows, rows, *flags)), "10")
+
+    def test_either_selection_is_applied_and_named_for_both_sides(self):
+        rows = table(model="xy", id="aa", passed=[True, False])
+        for side in ("baseline", "candidate"):
+            draft = self.draft(rows, f"--{side}-where=model=y")
+            self.assertIn("`passed`: 0 of 1", draft)
+            self.assertIn("--baseline-where model=y --candidate-where model=y", draft)
+
+    def test_a_native_run_gets_no_fields_and_is_told_to_bring_its_suite(self):
+        self.assertEqual(list(self.tables(FIXTURES / "baseline.json")), ["overall", "cases"])
+        self.assertIn("--suite FILE", self.draft(FIXTURES / "baseline.json"))
+
+    def test_the_suite_is_named_and_so_is_a_critical_case_of_it_that_fails(self):
+        cases = suite(2)
+        cases["cases"][1]["critical"] = True
+        with chdir(self.scratch()):
+            self.write(Path("cases.json"), cases)
+            draft = self.draft(run("10", "old"), "--suite=cases.json")
+        self.assertIn("--suite cases.json", draft)
+        self.assertIn(f"will block until they are fixed: `{cases['cases'][1]['id']}`", draft)
 
     def test_the_language_changes_only_the_comments(self):
-        self.assertRegex(self.draft(SCORES, "--lang=zh"), "# .*规则")
-        self.assertEqual(self.settings(SCORES, "--lang=zh"), self.settings(SCORES))
+        rows = day(f1=0.5, judge="x")
+        self.assertRegex(self.draft(rows, "--lang=zh"), "# .*规则")
+        self.assertEqual(self.tables(rows, "--lang=zh"), self.tables(rows))
 
-    def test_hostile_names_stay_names(self):
-        # A field called n is a count, and one called error is better lower.
-        hostile = HOSTILE.replace("{n}", "{x}").replace("error", "group")
-        for text in (hostile, 'a"b\\c\'\'\'"""', "\x01\x7f\x85😀", "x\n[overall]\nmax_drop = 1"):
-            columns = {"id": [f"{text}1", f"{text}2"], "category": [text, "x"], text: [0.9, 0.1]}
-            for content in ({f"{text}s": table(**columns)}, as_csv(table(**columns))):
+    def test_hostile_names_and_values_stay_text(self):
+        for text in (HOSTILE, 'a"b\\c\'\'\'"""', "\x01\x7f\x85😀", "x\n[overall]\nmax_drop = 1"):
+            columns = {text: [0.9, 0.1, 0.2], "category": [text, "x", "x"], "mode": [text] * 3}
+            rows = table(id=[text, "b", "c"], passed=[True, False, True], **columns)
+            for content in ({f"{text}s": rows}, as_csv(rows)):
                 with self.subTest(text, container=type(content)):
                     draft = self.draft(content)
                     self.assertNotRegex(draft, r"(?m)^\s*::|##\[|[\x1b\r\u202e]")
                     self.assertEqual(tomllib.loads(draft)["overall"], {"max_regressions": 0})
-                    self.assertEqual(
-                        self.passes(self.read(content, rules=uncommented(draft))), "10"
-                    )
 
-    def test_a_file_that_cannot_be_gated_gets_no_rules(self):
-        path = self.write(self.scratch() / "run", table(question="xy", answer="pq"))
-        self.assertRefused(self.main("--init", path), "neither pass flags nor scores")
+
+class Writing(DraftTest):
+    def test_init_alone_writes_no_file(self):
+        folder = self.scratch()
+        with chdir(folder):
+            self.draft(graded("10"))
+        self.assertEqual(list(folder.iterdir()), [])
+
+    def test_write_stores_the_draft_and_says_how_the_run_was_read(self):
+        path = self.scratch() / "evals/规则.toml"
+        said = self.draft(day(), "--write", path, "--lang=zh")
+        self.assertEqual(path.read_bytes().decode(), self.draft(day(), "--lang=zh"))
+        self.assertIn("12 条结果中通过 10 条", said)
+
+    def test_write_leaves_an_existing_file_alone(self):
+        path = self.write(self.scratch() / "rules.toml", "mine")
+        self.assertRefused(self.init(day(), "--write", path), "already exists")
+        self.assertEqual(path.read_text(), "mine")
+
+    def test_a_question_leaves_no_file(self):
+        path = self.scratch() / "rules.toml"
+        self.assertRefused(self.init(table(id="ab", f1=[1, 0.5]), "--write", path), "has scores")
+        self.assertFalse(path.exists())
+
+    def test_a_path_that_cannot_be_written_is_refused(self):
+        path = self.write(self.scratch() / "file", "") / "rules.toml"
+        self.assertRefused(self.init(day(), "--write", path), "could not be written")
+
+    def test_write_needs_init(self):
+        self.assertRefused(self.read(day(), "--write=rules.toml"), "`--init`")
+
+
+class ForEvalGate(DraftTest):
+    def test_two_runs_get_the_whole_starter_and_no_flag_of_the_gate(self):
+        paths = [str(self.write(self.scratch() / "run", day())) for _ in range(2)]
+        job = lone_script.Job(now=time.gmtime(0), init=paths, repeats=True)
+        run_table = {"command": "python evaluate.py", "output": "results.json"}
+        draft = lone_script.draft_rules(job, run_table)
+        tables = tomllib.loads(draft.text)
+        self.assertEqual(tables["run"], run_table | {"baseline_runs": 5})
+        self.assertEqual((tables["overall"], tables["steady"]), ({"alpha": 0.03}, {"alpha": 0.02}))
+        self.assertNotIn("--", draft.text)
+        said = [lone_script.say(line, "en") for line in draft.how_it_was_read]
+        self.assertIn("Trials that passed, by `passed`: 20 of 24.", said)

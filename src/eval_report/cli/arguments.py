@@ -46,6 +46,7 @@ def gate_options() -> dict[str, Option]:
             option("--repeats", ""),
             option("--rerun", "FILE", several=True),
             option("--init", "FILE", several=True),
+            option("--write", "FILE"),
         ]
     )
 
@@ -82,7 +83,10 @@ FLAG_HELP = {
         en="more attempts at the candidate's suspects",
         zh="对候选中疑似失效用例的重跑结果",
     ),
-    "--init": Text(en="print a starter rules file for this run", zh="根据这次运行输出一份规则草稿"),
+    "--init": Text(en="draft rules from this run", zh="根据这次运行输出一份规则草稿"),
+    "--write": Text(
+        en="with --init: write them to this new file", zh="配合 --init：把草稿写入这个新文件"
+    ),
 }
 
 
@@ -97,16 +101,29 @@ def read_assignment(word: str) -> tuple[str, str] | None:
     return (key.strip(), value.strip()) if equals and key.strip() else None
 
 
+def parse_gate_options(argv: Sequence[str]) -> Any:
+    lang = language_of(argv)
+    return parse_options(
+        "eval-report", ABOUT, gate_options(), argv, lang, takes_files=True, usage=USAGE
+    )
+
+
+def file_to_write(argv: Sequence[str]) -> str | None:
+    """Return the file that --write names. It is where a draft goes, and so no part of the job."""
+    path: str | None = parse_gate_options(argv).write
+    return path
+
+
 def read_job(argv: Sequence[str], now: float | None) -> Job:
     """Parse the command line, check that its flags go together, and return the job."""
     lang = language_of(argv)
-    options = parse_options(
-        "eval-report", ABOUT, gate_options(), argv, lang, takes_files=True, usage=USAGE
-    )
+    options = parse_gate_options(argv)
     baseline, candidate, files = options.baseline or [], options.candidate or [], options.files
     if options.init:
         if baseline or candidate or files or options.rerun or options.out_dir:
             raise usage_error(INIT_TAKES_ONE_RUN())
+    elif options.write:
+        raise usage_error(WRITE_NEEDS_INIT())
     elif files:
         if len(files) != 2 or baseline or candidate:
             raise usage_error(GIVE_TWO_FILES(given=files))
@@ -140,15 +157,19 @@ def read_job(argv: Sequence[str], now: float | None) -> Job:
 
 USAGE = """eval-report OLD NEW [...]
        eval-report --baseline FILE... --candidate FILE... [...]
-       eval-report --init FILE... [...]"""
+       eval-report --init FILE... [--write FILE] [...]"""
 ABOUT = Text(
     en="Compare two graded runs of an evaluation. Exit 0: every rule holds. 1: a rule is broken. "
     "2: no verdict.",
     zh="比较同一评测的两次运行结果。退出码 0：所有规则均满足；1：有规则未满足；2：没有结论。",
 )
 INIT_TAKES_ONE_RUN = Text(
-    en="`--init` takes the files of one run, compares nothing and writes nothing.",
-    zh="`--init` 只接受一次运行的文件，不做比较，也不写入文件。",
+    en="`--init` takes the files of one run, compares nothing and writes no report.",
+    zh="`--init` 只接受一次运行的文件，不做比较，也不生成报告。",
+)
+WRITE_NEEDS_INIT = Text(
+    en="`--write` names the file for the rules that `--init` drafts. For reports, use `--out-dir`.",
+    zh="`--write` 用于保存 `--init` 生成的规则；报告的位置请用 `--out-dir` 指定。",
 )
 GIVE_TWO_FILES = Text(
     en="Cannot use {given}. Give two files, as `OLD NEW`, or else use `--baseline` and "
