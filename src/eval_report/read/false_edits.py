@@ -32,7 +32,7 @@ def undo_false_edits(shards: list[Shard]) -> None:
 def differ_only_in_form(first: Row, second: Row) -> bool:
     """Return whether two rows write the same case in different ways."""
     old, new = ([row.input, row.expected] for row in (first, second))
-    return plain_content(old) == plain_content(new)
+    return bool(plain_content(old) == plain_content(new))
 
 
 def plain_content(value: Any) -> Any:

@@ -147,4 +147,4 @@ class ListsWithinRows(RowsTest):
 
     def test_a_rows_own_checks_are_not_taken_for_the_rows(self):
         rows = [{"id": name, "checks": [{"name": "tone", "pass": True}]} for name in "ab"]
-        self.assertRefused(self.read(rows), "which field says", "checks.*.pass")
+        self.assertRefused(self.read(rows), "Fields found:\n    `id`: `a`")
