@@ -102,8 +102,9 @@ class Writing(DraftTest):
 
 
 class ForEvalGate(DraftTest):
-    def test_two_runs_get_the_whole_starter_and_no_flag_of_the_gate(self):
-        paths = [str(self.write(self.scratch() / "run", day())) for _ in range(2)]
+    def test_two_runs_in_shards_get_the_whole_starter_and_no_flag_of_the_gate(self):
+        shards = [day()[:5], day()[5:]] * 2
+        paths = [str(self.write(self.scratch() / "run", rows)) for rows in shards]
         job = lone_script.Job(now=time.gmtime(0), init=paths, repeats=True)
         run_table = {"command": "python evaluate.py", "output": "results.json"}
         draft = lone_script.draft_rules(job, run_table)

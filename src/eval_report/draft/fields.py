@@ -71,7 +71,7 @@ def draft_fields(run: GradedRun, given: Settings) -> tuple[Settings, Section]:
         fields["grader"], comments["grader"] = names, GUESSED_GRADER()
 
     lines = field_lines(fields, comments)
-    unsure = [name for name in open_fields if may_be_the_expected_answer(name, run.shards, fields)]
+    unsure = [name for name in open_fields if may_hold_expected_answers(name, run.shards)]
     if unsure and "expected" not in fields:
         lines += [MAY_BE_EXPECTED(), f"# {toml_field('expected', unsure)}"]
     return fields, lines
@@ -185,6 +185,12 @@ def error_patterns(texts: set[str]) -> list[str]:
     return sorted(patterns)
 
 
+def may_hold_expected_answers(name: str, shards: list[Shard]) -> bool:
+    """Return whether a field may be the expected answer. A setting such as `prompt_ref` is not."""
+    is_a_setting = UNDER_TEST_NAME.match(name_as_words(name)) and "target" not in name.lower()
+    return not is_a_setting and may_be_the_expected_answer(name, shards, {})
+
+
 def expected_answer_fields(names: list[str], shards: list[Shard]) -> list[str]:
     """Return the fields that may be the expected answer, and are safe to take for it.
 
@@ -193,8 +199,7 @@ def expected_answer_fields(names: list[str], shards: list[Shard]) -> list[str]:
     """
     chosen = []
     for name in names:
-        is_a_setting = UNDER_TEST_NAME.match(name_as_words(name)) and "target" not in name.lower()
-        if is_a_setting or not may_be_the_expected_answer(name, shards, {}):
+        if not may_hold_expected_answers(name, shards):
             continue
         by_case = defaultdict(list)
         for case_id, _, text in graded_cells(name, shards):

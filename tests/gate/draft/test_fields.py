@@ -100,4 +100,4 @@ class ExpectedAnswers(DraftTest):
 
     def test_a_reference_to_the_prompt_is_not_the_expected_answer(self):
         rows = day(prompt_ref={0: "a.md", "rest": "b.md"})
-        self.assertNotIn("expected", self.tables(rows)["fields"])
+        self.assertNotIn("expected =", self.draft(rows))
