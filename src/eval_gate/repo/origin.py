@@ -33,11 +33,29 @@ UNREACHABLE = Text(
 
 
 def default_branch(git: Git) -> str:
-    """Return the name of origin's default branch, or an empty one if it has none."""
+    """Return the name of origin's default branch, or an empty one if it has none.
+
+    Refuse an origin whose HEAD names a missing branch while others exist, as when a repository that
+    was created with `master` is given `main`. Git does not tell which branch that HEAD names.
+    """
     listed = git.text("ls-remote", "--symref", "origin", "HEAD")
     if found := re.match(r"ref: refs/heads/(\S+)", listed):
         return found[1]
+    if not listed and (names := list(branch_tips(git))):
+        raise InputError(DEFAULT_BRANCH_IS_MISSING(names=names))
     return ""
+
+
+DEFAULT_BRANCH_IS_MISSING = Text(
+    en="The HEAD of `origin` names a branch that does not exist. Its branches are {names:few}.\n"
+    "Make one of them the default, in the host's settings or by running "
+    "`git symbolic-ref HEAD refs/heads/NAME` in origin. Or name it with `--base` for a check, and "
+    "otherwise with `--of`.",
+    zh="`origin` 的 HEAD 指向一个不存在的分支。现有的分支：{names:few}。\n"
+    "请在托管平台的设置中把其中之一设为默认分支，或在远程仓库里运行 "
+    "`git symbolic-ref HEAD refs/heads/NAME`。也可以直接指定分支：检查时用 `--base`，"
+    "其他情况用 `--of`。",
+)
 
 
 def tip_of(git: Git, branch: str) -> str:
