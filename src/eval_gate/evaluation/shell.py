@@ -1,7 +1,6 @@
 """Running the user's own command, as a workflow runs `shell: bash`."""
 
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -15,10 +14,10 @@ from typing import BinaryIO, NamedTuple
 from eval_gate.base.paths import from_root
 from eval_gate.base.process import end_process, start_process
 from eval_gate.base.task import Command, Task
+from eval_gate.evaluation.bash import find_bash
 from eval_gate.evaluation.masking import Masker
 from eval_gate.evaluation.result_files import RESULT_EXTENSIONS, files_below, results_among
 from eval_gate.evaluation.tracebacks import TracebackWatch
-from eval_report.base.errors import InputError
 from eval_report.base.lookup import not_among
 from eval_report.base.sentences import Phrase, Text, say
 from eval_report.base.text import log_line
@@ -197,18 +196,9 @@ LIST_THE_EXIT_CODE = Text(
 
 def bash_script(task: Task, text: str) -> list[str]:
     """Return how to start a command. It goes in a file, since Git Bash halves `\\\\` in a word."""
-    bash = shutil.which("bash")  # left to itself, Windows would start WSL's
-    if bash is None:
-        raise InputError(NO_BASH())
     script = task.scratch.new_folder("script") / "command.sh"
     script.write_bytes(os.fsencode(text))
-    return [bash, "--noprofile", "--norc", "-e", "-o", "pipefail", script.as_posix()]
-
-
-NO_BASH = Text(
-    en="The command is run by bash, which is not on the PATH.\nInstall it.",
-    zh="评测命令需要用 bash 运行，但 PATH 中没有 bash。\n请先安装。",
-)
+    return [find_bash(), "--noprofile", "--norc", "-e", "-o", "pipefail", script.as_posix()]
 
 
 def follow(process: subprocess.Popen[bytes], log: Log) -> None:
