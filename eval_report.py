@@ -125,6 +125,7 @@ from itertools import (
     product,
     repeat,
     starmap,
+    takewhile,
 )
 from statistics import median
 from typing import Any, NamedTuple, TextIO, TypeVar, TypedDict
@@ -16903,13 +16904,22 @@ def emit(stream: TextIO | None, lines: Iterable[str]) -> None:
         return
     try:
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace", encoding="utf-8" if on_github() else None)
+            stream.reconfigure(errors="backslashreplace", encoding=encoding_for(stream))
         shown = map(in_colour, lines) if takes_colour(stream) else lines
         stream.write("".join(f"{line}\n" for line in shown))
         stream.flush()
     except OSError:
         with suppress(OSError):
             stream.close()  # or Python would try again on its way out, and exit 120
+
+
+def encoding_for(stream: TextIO) -> str | None:
+    """Return UTF-8 for a pipe or a file, where Windows would use its code page.
+
+    None keeps the stream's own encoding: a terminal's, or the one that the user has asked for.
+    """
+    is_chosen = stream.isatty() or os.environ.get("PYTHONIOENCODING")
+    return None if is_chosen and not on_github() else "utf-8"
 
 
 def takes_colour(stream: TextIO) -> bool:
@@ -17054,7 +17064,7 @@ def without_flags(typed_command: Sequence[str], replacing: Sequence[Flag]) -> li
 class Option(NamedTuple):
     """A flag of the command line."""
 
-    value: str  # what --help calls its value; empty if it takes none
+    value: str  # what --help calls its value, or its choices as `a|b`; empty if it takes none
     help: Text
     read: Callable[[str], Any] = str  # converts the value, or returns None if it is invalid
     required: bool = False
@@ -17085,9 +17095,14 @@ ARGUMENT_IS_UNUSABLE = Text(en="Cannot use {given}.", zh="无法使用参数 {gi
 
 
 def language_of(argv: Sequence[str]) -> str:
-    """Find --lang before the other flags are parsed, so that their errors can be translated."""
-    is_chinese = "--lang=zh" in argv or ("--lang", "zh") in pairwise(argv)
-    return "zh" if is_chinese else "en"
+    """Find --lang before the other flags are parsed, so that their errors can be translated.
+
+    Without it EVAL_LANG decides, which may also be written as a locale, such as zh_CN.
+    """
+    for lang in ("zh", "en"):
+        if f"--lang={lang}" in argv or ("--lang", lang) in pairwise(argv):
+            return lang
+    return "zh" if os.environ.get("EVAL_LANG", "").strip().lower().startswith("zh") else "en"
 
 
 def parse_options(
@@ -17127,6 +17142,7 @@ def parse_options(
             }
         flags.add_argument(flag, help=say(option.help, lang), required=option.required, **settings)
 
+    refuse_a_mistyped_flag(argv, [*known, "--help", "--version"])
     options, other_words = parser.parse_known_args(argv)
     unknown = [word for word in other_words if word.startswith("-") or not takes_files]
     if unknown:
@@ -17144,17 +17160,41 @@ SHOW_THE_HELP = Text(en="show this help", zh="显示帮助")
 SHOW_THE_VERSION = Text(en="show the version", zh="显示版本号")
 
 
+def refuse_a_mistyped_flag(argv: Sequence[str], flags: list[str]) -> None:
+    """Refuse a word that is nearly a flag. It may be the very one that argparse would miss."""
+    for word in takewhile(lambda word: word != "--", argv):
+        given = word.partition("=")[0]
+        if given not in flags and re.fullmatch(r"--?[A-Za-z][\w-]+", given):
+            import difflib
+
+            names = [flag.removeprefix("--") for flag in flags]
+            if nearest := difflib.get_close_matches(given.lstrip("-").lower(), names, n=1):
+                raise usage_error(FLAG_IS_MISTYPED(given=given, nearest=f"--{nearest[0]}"))
+
+
+FLAG_IS_MISTYPED = Text(
+    en="There is no flag {given}. Did you mean {nearest}?",
+    zh="未知参数 {given}，是否想写 {nearest}？",
+)
+
+
 def option_value(flag: str, option: Option, words: list[str]) -> Any:
     """Convert the words that were given for a flag. Refuse an invalid one, or a repeat."""
     if len(words) > 1 and not option.repeatable:  # letting the last win could drop a rules file
         raise usage_error(FLAG_WAS_GIVEN_TWICE(flag=flag))
     values = [option.read(word) if word else None for word in words]
     if None in values:
-        raise usage_error(ARGUMENT_IS_UNUSABLE(given=f"{flag} {words[values.index(None)]}"))
+        word = words[values.index(None)]
+        problem = ARGUMENT_IS_UNUSABLE(given=f"{flag} {word}")
+        if "|" in option.value:
+            advice = suggest(word, option.value.split("|"))
+            raise InputError(VALUE_IS_NO_CHOICE(problem=problem, advice=advice))
+        raise usage_error(problem)
     return values if option.repeatable else values[0]
 
 
 FLAG_WAS_GIVEN_TWICE = Text(en="{flag} was given twice.", zh="{flag} 重复指定。")
+VALUE_IS_NO_CHOICE = Text(en="{problem}\n{advice}", zh="{problem}\n{advice}")
 
 
 # === cli/output ===================================================================================

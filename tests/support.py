@@ -20,6 +20,7 @@ FIXTURES = ROOT / "eval-fixtures"
 FORMATS = ROOT / "tests" / "formats"
 SOURCE = ROOT / "src"
 sys.path.insert(0, str(SOURCE))  # or `import eval_report` would find the script, not the package
+os.environ.pop("EVAL_LANG", None)  # the tests expect English, here and in every process they start
 
 
 def load_script(path):

@@ -134,7 +134,10 @@ OPTIONS = {
     ),
     "--lang": Option(
         value="en|zh",
-        help=Text(en="the language (default: en)", zh="语言（默认 en）"),
+        help=Text(
+            en="the language (default: $EVAL_LANG, or en)",
+            zh="语言（默认取 $EVAL_LANG，否则为 en）",
+        ),
         read={"en": "en", "zh": "zh"}.get,
     ),
 }

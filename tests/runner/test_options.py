@@ -11,6 +11,12 @@ class Options(RunnerTest):
         for flag in ("--shard 0/2", "--shard 3/2", "--trials 1001", "--jobs 0"):
             self.assertStopped(self.invoke(*flag.split()), flag)
 
+    def test_a_mistyped_flag_is_named_though_a_required_one_is_missing(self):
+        self.assertStopped(self.main("--sute=a.csv", program=eval_run), "Did you mean `--suite`?")
+
+    def test_eval_lang_is_the_default_language(self):
+        self.assertStopped(self.invoke("--jobs=0", env={"EVAL_LANG": "zh"}), "无法使用参数")
+
 
 class Environment(RunnerTest):
     def setUp(self):

@@ -66,13 +66,22 @@ def emit(stream: TextIO | None, lines: Iterable[str]) -> None:
         return
     try:
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace", encoding="utf-8" if on_github() else None)
+            stream.reconfigure(errors="backslashreplace", encoding=encoding_for(stream))
         shown = map(in_colour, lines) if takes_colour(stream) else lines
         stream.write("".join(f"{line}\n" for line in shown))
         stream.flush()
     except OSError:
         with suppress(OSError):
             stream.close()  # or Python would try again on its way out, and exit 120
+
+
+def encoding_for(stream: TextIO) -> str | None:
+    """Return UTF-8 for a pipe or a file, where Windows would use its code page.
+
+    None keeps the stream's own encoding: a terminal's, or the one that the user has asked for.
+    """
+    is_chosen = stream.isatty() or os.environ.get("PYTHONIOENCODING")
+    return None if is_chosen and not on_github() else "utf-8"
 
 
 def takes_colour(stream: TextIO) -> bool:

@@ -1,14 +1,15 @@
 """Parse flags, with help and errors in either language. All three commands use this."""
 
 import argparse
+import os
 import re
 import sys
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import Any, NamedTuple
 
-from eval_report.base.errors import InputError
+from eval_report.base.errors import InputError, suggest
 from eval_report.base.sentences import Phrase, Text, say
 from eval_report.base.version import __version__
 from eval_report.cli.console import emit
@@ -17,7 +18,7 @@ from eval_report.cli.console import emit
 class Option(NamedTuple):
     """A flag of the command line."""
 
-    value: str  # what --help calls its value; empty if it takes none
+    value: str  # what --help calls its value, or its choices as `a|b`; empty if it takes none
     help: Text
     read: Callable[[str], Any] = str  # converts the value, or returns None if it is invalid
     required: bool = False
@@ -48,9 +49,14 @@ ARGUMENT_IS_UNUSABLE = Text(en="Cannot use {given}.", zh="无法使用参数 {gi
 
 
 def language_of(argv: Sequence[str]) -> str:
-    """Find --lang before the other flags are parsed, so that their errors can be translated."""
-    is_chinese = "--lang=zh" in argv or ("--lang", "zh") in pairwise(argv)
-    return "zh" if is_chinese else "en"
+    """Find --lang before the other flags are parsed, so that their errors can be translated.
+
+    Without it EVAL_LANG decides, which may also be written as a locale, such as zh_CN.
+    """
+    for lang in ("zh", "en"):
+        if f"--lang={lang}" in argv or ("--lang", lang) in pairwise(argv):
+            return lang
+    return "zh" if os.environ.get("EVAL_LANG", "").strip().lower().startswith("zh") else "en"
 
 
 def parse_options(
@@ -90,6 +96,7 @@ def parse_options(
             }
         flags.add_argument(flag, help=say(option.help, lang), required=option.required, **settings)
 
+    refuse_a_mistyped_flag(argv, [*known, "--help", "--version"])
     options, other_words = parser.parse_known_args(argv)
     unknown = [word for word in other_words if word.startswith("-") or not takes_files]
     if unknown:
@@ -107,14 +114,38 @@ SHOW_THE_HELP = Text(en="show this help", zh="显示帮助")
 SHOW_THE_VERSION = Text(en="show the version", zh="显示版本号")
 
 
+def refuse_a_mistyped_flag(argv: Sequence[str], flags: list[str]) -> None:
+    """Refuse a word that is nearly a flag. It may be the very one that argparse would miss."""
+    for word in takewhile(lambda word: word != "--", argv):
+        given = word.partition("=")[0]
+        if given not in flags and re.fullmatch(r"--?[A-Za-z][\w-]+", given):
+            import difflib
+
+            names = [flag.removeprefix("--") for flag in flags]
+            if nearest := difflib.get_close_matches(given.lstrip("-").lower(), names, n=1):
+                raise usage_error(FLAG_IS_MISTYPED(given=given, nearest=f"--{nearest[0]}"))
+
+
+FLAG_IS_MISTYPED = Text(
+    en="There is no flag {given}. Did you mean {nearest}?",
+    zh="未知参数 {given}，是否想写 {nearest}？",
+)
+
+
 def option_value(flag: str, option: Option, words: list[str]) -> Any:
     """Convert the words that were given for a flag. Refuse an invalid one, or a repeat."""
     if len(words) > 1 and not option.repeatable:  # letting the last win could drop a rules file
         raise usage_error(FLAG_WAS_GIVEN_TWICE(flag=flag))
     values = [option.read(word) if word else None for word in words]
     if None in values:
-        raise usage_error(ARGUMENT_IS_UNUSABLE(given=f"{flag} {words[values.index(None)]}"))
+        word = words[values.index(None)]
+        problem = ARGUMENT_IS_UNUSABLE(given=f"{flag} {word}")
+        if "|" in option.value:
+            advice = suggest(word, option.value.split("|"))
+            raise InputError(VALUE_IS_NO_CHOICE(problem=problem, advice=advice))
+        raise usage_error(problem)
     return values if option.repeatable else values[0]
 
 
 FLAG_WAS_GIVEN_TWICE = Text(en="{flag} was given twice.", zh="{flag} 重复指定。")
+VALUE_IS_NO_CHOICE = Text(en="{problem}\n{advice}", zh="{problem}\n{advice}")

@@ -38,6 +38,12 @@ class ConsoleInAProcess(ProcessTest):
                 self.finish(self.start("--lang=zh", "--help", env=env), codec=codec).code, 0
             )
 
+    def test_a_pipe_gets_utf_8_whatever_the_code_page(self):
+        prelude = "import sys; sys.stdout.reconfigure(encoding='cp1252')"  # as on Windows
+        for flags, word in ((EXAMPLE, "关键用例"), (["--help"], "显示帮助")):
+            process = self.start(*flags, "--lang=zh", prelude=prelude, env={"PYTHONIOENCODING": ""})
+            self.assertIn(word, self.finish(process).out)
+
     @linux_only
     def test_a_closed_or_full_stdout_keeps_the_verdict(self):
         reader, writer = os.pipe()
