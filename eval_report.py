@@ -6704,13 +6704,25 @@ def lists_of_cases_beside(top: Any, rows_path: str, table: Table) -> list[str]:
     kinds = {(name, kind) for name, kind in kinds if "." not in name}
     paths = []
     for place in find_containers(top, ""):
-        if place.path == "." or paths_overlap(rows_path, place.path):
+        if place.path == "." or paths_overlap(rows_path, place.path) or repeats_rows(place, table):
             continue
         shared = kinds & {(name, type(cell)) for name, cell in place.rows[0].items()}
         is_like_the_rows = len(shared) > max(1, len(kinds) / 2)
         if place.has_input or (place.has_pass_field and place.evidence == 2) or is_like_the_rows:
             paths.append(place.path)
     return paths
+
+
+def repeats_rows(place: RowContainer, table: Table) -> bool:
+    """Return whether a place only repeats some of the table's rows, as a list of failures may."""
+    names = list(place.rows[0])
+    if not_among(names, table.columns):
+        return False
+    rows = set(zip(*map(table.texts, names), strict=True))
+    return all(
+        type(item) is dict and tuple(cell_text(item.get(name)) for name in names) in rows
+        for item in place.rows
+    )
 
 
 def paths_overlap(rows_path: str, path: str) -> bool:
@@ -17536,7 +17548,8 @@ def selection_from(flag: str, assignments: list[tuple[str, str]]) -> dict[str, s
 def compare(job: Job) -> Verdict:
     """Read the files, grade each trial, and return the verdict. Any step may raise InputError.
 
-    A PASS is also refused if another plausible reading of the files would have blocked.
+    A trial that does not fit `[schema]` never helps the change. Without a schema, a PASS is also
+    refused if another plausible reading of the files would have blocked.
     """
     inputs = read_inputs(job)
     grading = choose_grading(job, inputs.rules, inputs.baseline + inputs.candidate)

@@ -24,7 +24,8 @@ from eval_report.verdict.trust import check_errors_and_skips, check_origins
 def compare(job: Job) -> Verdict:
     """Read the files, grade each trial, and return the verdict. Any step may raise InputError.
 
-    A PASS is also refused if another plausible reading of the files would have blocked.
+    A trial that does not fit `[schema]` never helps the change. Without a schema, a PASS is also
+    refused if another plausible reading of the files would have blocked.
     """
     inputs = read_inputs(job)
     grading = choose_grading(job, inputs.rules, inputs.baseline + inputs.candidate)

@@ -10,7 +10,7 @@ from eval_report.base.flags import field_flag
 from eval_report.base.lookup import not_among
 from eval_report.base.score_names import name_as_words, words_of
 from eval_report.base.sentences import Text
-from eval_report.base.table import Table, is_list_path
+from eval_report.base.table import Table, cell_text, is_list_path
 from eval_report.base.text import as_text
 from eval_report.read.files.load import FILE_IS_EMPTY
 from eval_report.read.files.reading import Reading
@@ -164,13 +164,25 @@ def lists_of_cases_beside(top: Any, rows_path: str, table: Table) -> list[str]:
     kinds = {(name, kind) for name, kind in kinds if "." not in name}
     paths = []
     for place in find_containers(top, ""):
-        if place.path == "." or paths_overlap(rows_path, place.path):
+        if place.path == "." or paths_overlap(rows_path, place.path) or repeats_rows(place, table):
             continue
         shared = kinds & {(name, type(cell)) for name, cell in place.rows[0].items()}
         is_like_the_rows = len(shared) > max(1, len(kinds) / 2)
         if place.has_input or (place.has_pass_field and place.evidence == 2) or is_like_the_rows:
             paths.append(place.path)
     return paths
+
+
+def repeats_rows(place: RowContainer, table: Table) -> bool:
+    """Return whether a place only repeats some of the table's rows, as a list of failures may."""
+    names = list(place.rows[0])
+    if not_among(names, table.columns):
+        return False
+    rows = set(zip(*map(table.texts, names), strict=True))
+    return all(
+        type(item) is dict and tuple(cell_text(item.get(name)) for name in names) in rows
+        for item in place.rows
+    )
 
 
 def paths_overlap(rows_path: str, path: str) -> bool:

@@ -214,7 +214,14 @@ class RunsThatDoNotFit(SchemaTest):
         rows = table(序列="ab", 达标=[True, True])
         given = '[fields]\nrows = "甲"\nid = "序列"\npassed = "达标"\n'
         given += '[schema]\n"序列" = "any"\n"达标" = "any"'
-        self.assertRefused(self.read({"甲": rows, "乙": rows[:1]}, rules=given), "`乙` is another")
+        self.assertRefused(
+            self.read({"甲": rows, "乙": table(序列="x", 达标=[False])}, rules=given),
+            "`乙` is another",
+        )
+
+    def test_a_list_that_repeats_the_failed_rows_needs_no_line(self):
+        file = {"results": graded("10"), "failures": graded("10")[1:]}
+        self.assertVerdict(self.read(file, rules=rules(roles='rows = "results"')))
 
     def test_totals_and_earlier_runs_are_no_other_list_of_cases(self):
         totals = table(name=["billing", "safety"], passed=[3, 4], total=[4, 4])
