@@ -4782,9 +4782,12 @@ class Reading:
         return self.job.baseline_where if role == "baseline" else self.job.candidate_where
 
 
-def runs_among(shards: list[Shard], reading: Reading) -> list[list[Shard]]:
-    """Group one side's shards into runs. Each repeat and each rerun is a run of its own."""
-    if reading.job.repeats or (shards and shards[0].source.role == "rerun"):
+def runs_among(shards: list[Shard]) -> list[list[Shard]]:
+    """Group one side's shards into runs. Each rerun is a run of its own.
+
+    Repeats stay together, so that a case has the ID that it would have in one of them alone.
+    """
+    if shards and shards[0].source.role == "rerun":
         return [[shard] for shard in shards]
     return [shards]
 
@@ -10011,7 +10014,7 @@ def renames_in(shards: list[Shard], reading: Reading) -> dict[str, str]:
     renames: dict[str, str] = {}
     if not any(row.former for shard in shards for row in shard.rows):
         return renames
-    for run in runs_among(shards, reading):
+    for run in runs_among(shards):
         varied = varied_parts(run)
         for shard in run:
             rows = [replace(row, **row.former) if row.former else row for row in shard.rows]
@@ -11160,7 +11163,7 @@ def read_runs(paths: dict[str, list[str]], reading: Reading) -> list[list[Shard]
     errors.raise_if_any()
     interpret_tables(reading)
     for shards in sides:
-        for run in runs_among(shards, reading):
+        for run in runs_among(shards):
             assign_ids(run, reading)
     undo_false_edits(reading.tables)
     reading.slices = separate_slices(reading.tables)

@@ -60,7 +60,7 @@ def renames_in(shards: list[Shard], reading: Reading) -> dict[str, str]:
     renames: dict[str, str] = {}
     if not any(row.former for shard in shards for row in shard.rows):
         return renames
-    for run in runs_among(shards, reading):
+    for run in runs_among(shards):
         varied = varied_parts(run)
         for shard in run:
             rows = [replace(row, **row.former) if row.former else row for row in shard.rows]

@@ -214,7 +214,7 @@ def read_runs(paths: dict[str, list[str]], reading: Reading) -> list[list[Shard]
     errors.raise_if_any()
     interpret_tables(reading)
     for shards in sides:
-        for run in runs_among(shards, reading):
+        for run in runs_among(shards):
             assign_ids(run, reading)
     undo_false_edits(reading.tables)
     reading.slices = separate_slices(reading.tables)

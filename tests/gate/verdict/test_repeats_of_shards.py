@@ -23,6 +23,19 @@ class RepeatsOfShards(ToolTest):
         trials = [len(case["baseline"]["trials"]) for case in outcome.report["cases"]]
         self.assertEqual(trials, [3, 3, 3, 3])
 
+    def test_cases_have_the_ids_that_they_have_without_repeats(self):
+        outcome = self.repeats(folder("CCCC") * 2, folder("CICC"))
+        self.assertEqual(outcome.changed("regressed"), ["b | t"])
+
+    def test_reruns_may_be_one_file_for_each_task(self):
+        old, new = Shards(folder("CCCC") * 5), Shards(folder("CICI"))
+        logs = [log | {"version": 2} for log in folder("CCCI") * 2]  # not the baseline's bytes
+        files = [self.write(self.scratch() / "rerun.json", log) for log in logs]
+        rules = "[overall]\nmax_drop = 1\n[steady]\nfailures = 3"
+        outcome = self.pair(old, new, rules, "--repeats", "--rerun", *files)
+        self.assertVerdict(outcome, "steady")
+        self.assertEqual(outcome.report["gate"]["steady"]["broken"], ["d | u"])
+
     def test_a_repeat_that_lost_a_shard_is_refused_on_either_side(self):
         short = folder("CCCC") + folder("CCII")[:1]
         for old, new in ((short, folder("CCCC")), (folder("CCCC"), short)):

@@ -49,9 +49,12 @@ class Reading:
         return self.job.baseline_where if role == "baseline" else self.job.candidate_where
 
 
-def runs_among(shards: list[Shard], reading: Reading) -> list[list[Shard]]:
-    """Group one side's shards into runs. Each repeat and each rerun is a run of its own."""
-    if reading.job.repeats or (shards and shards[0].source.role == "rerun"):
+def runs_among(shards: list[Shard]) -> list[list[Shard]]:
+    """Group one side's shards into runs. Each rerun is a run of its own.
+
+    Repeats stay together, so that a case has the ID that it would have in one of them alone.
+    """
+    if shards and shards[0].source.role == "rerun":
         return [[shard] for shard in shards]
     return [shards]
 
