@@ -114,7 +114,7 @@ def case_in_row(table: Table, columns: dict[str, list[str]], index: int) -> Case
     def cell(name: str) -> str:
         if isinstance(table.columns[name][index], OverflowCell):
             raise InputError(CELL_WAS_SPLIT(), Where(path=name))
-        return to_nfc(table.texts(name)[index]).replace("\N{NO-BREAK SPACE}", " ")
+        return to_nfc(table.texts(name)[index]).replace("\u00a0", " ")  # a no-break space
 
     def value_of(field: str, read: Callable[[str], Any] = str) -> Any:
         """Return a field's value, or None if its cell is blank or it has no column."""
