@@ -14326,7 +14326,7 @@ NO_INTERVAL = Text(en="–", zh="–")
 
 def describe_totals(report: Report) -> Phrase:
     """Describe both runs' passes, how many cases changed, and whether that could be noise."""
-    total, changes = report.overall, report.changes
+    total, changes = report.overall, compared_changes(report)
     says = passes_in(report, total)
     if changes["improved"] or changes["regressed"]:
         says = WITH_CHANGES(says=says, improved=changes["improved"], regressed=changes["regressed"])
@@ -14339,6 +14339,11 @@ WITH_CHANGES = Text(
     en="{says}, {improved} improved, {regressed} regressed",
     zh="{says}，进步 {improved} 个，退步 {regressed} 个",
 )
+
+
+def compared_changes(report: Report) -> Counter[str]:
+    """Count the cases by their change, leaving out the baseline's errors as the rules do."""
+    return Counter(pair.outcome.change for pair in report.verdict.cases.comparable)
 
 
 def passes_in(report: Report, total: Tally) -> Phrase:
@@ -14747,7 +14752,7 @@ def regression_facts(report: Report) -> Iterator[Fact]:
     if cleared:
         parts.append(SO_MANY_WERE_CLEARED(n=cleared))
     if parts:
-        some_are_blamed = report.changes["regressed"] > len(ids) + len(others)
+        some_are_blamed = compared_changes(report)["regressed"] > len(ids) + len(others)
         label = ALSO_REGRESSED if some_are_blamed else REGRESSED
         yield Fact(label, together(AND_ALSO, parts), "regressed")
     name = report.worst_slice
@@ -14779,7 +14784,7 @@ def outage_facts(report: Report) -> Iterator[Fact]:
     if len(cases.comparable) < len(cases.counted):
         compared = {pair.case.id for pair in cases.comparable}
         ids = [pair.case.id for pair in cases.counted if pair.case.id not in compared]
-        yield Fact(NOT_COMPARED, BASELINE_DID_NOT_GRADE(n=len(ids), ids=ids))
+        yield Fact(NOT_COMPARED, BASELINE_DID_NOT_GRADE(n=len(ids), ids=ids), "uncompared")
 
 
 ERRORS = Text(en="Errors", zh="出错")
@@ -14797,19 +14802,24 @@ BASELINE_DID_NOT_GRADE = Text(
 
 
 def changed_case_facts(report: Report, limit: int = 30) -> Iterator[Fact]:
-    """Yield a line for the new cases, and one for each edited or retired case, up to `limit`."""
-    new, retired = report.verdict.cases.new, report.verdict.comparison.changes.retired
-    if new:
-        says = NEW_CASES_ARE_APART(n=len(new))
-        if ids := failing(new):
+    """Yield lines for the new, edited and retired cases, with details of up to `limit`."""
+    apart, retired = report.verdict.cases.new, report.verdict.comparison.changes.retired
+    added = [pair for pair in apart if pair.case.id not in report.edits]
+    edited = [pair for pair in apart if pair.case.id in report.edits]
+    for label, pairs, view in ((NEW, added, "new"), (EDITED, edited, "edited")):
+        says = NEW_CASES_ARE_APART(n=len(pairs))
+        if ids := failing(pairs):
             says = AND_ALSO(first=says, second=NEW_CASES_FAIL(n=len(ids), ids=ids))
-        elif added := report.verdict.comparison.changes.added:
-            says = CAPTION(label=says, says=A_FEW(items=added))
-        yield Fact(NEW, says, "new")
+        else:
+            says = CAPTION(label=says, says=A_FEW(items=[pair.case.id for pair in pairs]))
+        if pairs:
+            yield Fact(label, says, view)
+    counted_above = {pair.case.id for pair in edited}
     for case_id, edits in islice(report.edits.items(), limit):
-        texts = [FROM_AND_TO(old=edit.old, new=edit.new) for edit in edits]
-        says = NAMED(name=case_id, says=A_LIST(items=texts)) if texts else A_LIST(items=case_id)
-        yield Fact(EDITED, says)
+        if texts := [FROM_AND_TO(old=edit.old, new=edit.new) for edit in edits]:
+            yield Fact(EDITED, NAMED(name=case_id, says=A_LIST(items=texts)))
+        elif case_id not in counted_above:
+            yield Fact(EDITED, A_LIST(items=case_id))
     for case_id in retired[:limit]:
         row = report.baseline.rows.get(case_id)
         question = shorten(as_text(row.input), 90) if row and row.input else case_id

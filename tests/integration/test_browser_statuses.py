@@ -1,5 +1,6 @@
 """What a reader sees of each case and score, in Chromium."""
 
+import re
 from unittest import mock
 
 from browser_support import NOISY, SHOWN_CASES, TARGET_IS_IN_VIEW, EmulatedTest
@@ -89,6 +90,18 @@ class WholePage(EmulatedTest):
         card = page.locator(".score").first
         self.assertEqual(card.locator("b").first.inner_text(), "3.375 → 3.062")
         self.assertNotIn("2.75", card.inner_text())
+
+    def test_the_summary_counts_the_same_cases_as_the_filters(self):
+        page = self.show(EVERYTHING)
+        summary = page.locator("header").inner_text()
+        for status, pattern in (
+            ("improved", r"(\d+) improved"),
+            ("regressed", r"(\d+) regressed"),
+            ("new", r"New\s+(\d+)"),
+            ("edited", r"Edited\s+(\d+)"),
+        ):
+            count = page.locator(f".for-any .to-{status} b").inner_text()
+            self.assertEqual(re.findall(pattern, summary), [count], status)
 
     def test_the_tabs_title_is_in_the_pages_language(self):
         titles = [self.show([*EVERYTHING, f"--lang={lang}"]).title() for lang in ("en", "zh")]

@@ -1,5 +1,6 @@
 """Put the pass counts into words, with the test and the interval for their change."""
 
+from collections import Counter
 from fractions import Fraction
 
 from eval_report.base.numbers import figure
@@ -11,7 +12,7 @@ from eval_report.verdict.records import Tally
 
 def describe_totals(report: Report) -> Phrase:
     """Describe both runs' passes, how many cases changed, and whether that could be noise."""
-    total, changes = report.overall, report.changes
+    total, changes = report.overall, compared_changes(report)
     says = passes_in(report, total)
     if changes["improved"] or changes["regressed"]:
         says = WITH_CHANGES(says=says, improved=changes["improved"], regressed=changes["regressed"])
@@ -24,6 +25,11 @@ WITH_CHANGES = Text(
     en="{says}, {improved} improved, {regressed} regressed",
     zh="{says}，进步 {improved} 个，退步 {regressed} 个",
 )
+
+
+def compared_changes(report: Report) -> Counter[str]:
+    """Count the cases by their change, leaving out the baseline's errors as the rules do."""
+    return Counter(pair.outcome.change for pair in report.verdict.cases.comparable)
 
 
 def passes_in(report: Report, total: Tally) -> Phrase:

@@ -69,8 +69,8 @@ class TheVerdictHidesNothing(ToolTest):
         old, new = run("11", c1={"fingerprint": "a"}), run("1010", c1={"fingerprint": "b"})
         self.assertBesidePass(
             self.gate(suite(4), old, new, "[cases]\nmax_new = 3"),
-            "New: 3, not in the totals; 2 failing: `c1`, `c3`",
-            "Edited: `c1`",
+            "New: 2, not in the totals; 1 failing: `c3`",
+            "Edited: 1, not in the totals; 1 failing: `c1`",
         )
 
     def test_a_pass_says_if_nothing_passed_in_the_baseline(self):
