@@ -7686,7 +7686,7 @@ def refuse_runs_that_do_not_fit(reading: Reading) -> None:
         schema, shards = reading.schema_of(role), shards_of_role(reading.tables, role)
         if schema is None:
             continue
-        for run in runs_among(shards, reading):
+        for run in runs_among(shards):
             beside = [
                 misfit
                 for shard in run
