@@ -6994,7 +6994,8 @@ def repeated_id_choices(
             yield choice, name in shard.origin.variant
         longer_id = [*naming, name] if len(counts) > 1 else [name]
         ids = set(joined_texts(table, longer_id))
-        if 2 * len(ids.intersection(texts_across(other_run, longer_id))) > len(ids):
+        shared = ids.intersection(texts_across(other_run, longer_id))
+        if 2 * len(shared) > len(ids) and max(map(len, ids)) <= MAX_ID_LENGTH:
             choice = Choice({"id": longer_id}, SO_MANY_CASES(n=len(ids), values=values))
             yield choice, not PER_RUN_NAME.search(name_as_words(name))
 

@@ -15,6 +15,7 @@ from eval_report.base.lookup import not_among
 from eval_report.base.results import Shard
 from eval_report.base.score_names import is_usage, name_as_words, words_of
 from eval_report.base.sentences import A_FEW, Text
+from eval_report.base.size_limits import MAX_ID_LENGTH
 from eval_report.read.files.reading import Reading
 from eval_report.read.rows.ask_id import could_name_a_case
 from eval_report.read.rows.cells import (
@@ -91,7 +92,8 @@ def repeated_id_choices(
             yield choice, name in shard.origin.variant
         longer_id = [*naming, name] if len(counts) > 1 else [name]
         ids = set(joined_texts(table, longer_id))
-        if 2 * len(ids.intersection(texts_across(other_run, longer_id))) > len(ids):
+        shared = ids.intersection(texts_across(other_run, longer_id))
+        if 2 * len(shared) > len(ids) and max(map(len, ids)) <= MAX_ID_LENGTH:
             choice = Choice({"id": longer_id}, SO_MANY_CASES(n=len(ids), values=values))
             yield choice, not PER_RUN_NAME.search(name_as_words(name))
 

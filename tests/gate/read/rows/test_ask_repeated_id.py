@@ -30,6 +30,12 @@ class Choices(RowsTest):
         self.assertRefused(refusal, "--repeats", "--field id=", "--baseline-where")
         self.assertEqual(self.ids(self.paste(refusal)), ["a | en", "a | zh", "b | en"])
 
+    def test_a_field_that_would_make_too_long_an_id_is_not_offered(self):
+        rows = table(id="aab", context=["x" * 2000, "y" * 2000, "z"], passed=[True] * 3)
+        refusal = self.read(rows)
+        self.assertRefused(refusal, "`a` appears twice")
+        self.assertNotIn("id=context", refusal.err)
+
     def test_equal_ids_are_numbered_on_request(self):
         for name in ("id", "question"):
             old, new = (table(**{name: "baa"}, passed=[True, *p]) for p in (BOTH, FIRST))
