@@ -1,17 +1,13 @@
 """A team goes from a spreadsheet of Chinese questions to a blocked change, converting nothing."""
 
 import json
-import shlex
-import sys
 import threading
 from http.server import ThreadingHTTPServer
 
-from action_support import RULES
-from command_support import CommandTest
+from action_support import ENVIRONMENT, git
 from runner.server_support import Handler, answer
-from support import FIXTURES
-
-from eval_run.config.starter import starter_config
+from support import blocks
+from with_git.cli.init_support import InitTest
 
 GOODS = ["耳机", "键盘", "台灯", "水壶", "背包", "雨伞", "鼠标", "音箱", "风扇", "手表"]
 HEADER = "序号,问题,答案,不应包含,是否关键,分类"
@@ -28,24 +24,6 @@ ROWS = [
 SHEET = "\ufeff" + "\r\n".join([HEADER, *(f"{n},{row}" for n, row in enumerate(ROWS, 1)), ""])
 PROMPT = "退货：签收后 7 天内可以退货。\n包邮：全场包邮。\n保修：保修 12 个月。\n"
 
-EVAL_RUN = shlex.join([sys.executable, str(FIXTURES / "eval_run.py")])
-RULES_TEXT = f"""\
-[overall]
-alpha = 0.03
-
-[steady]
-alpha = 0.02
-
-[cases]
-retries = 2
-may_change = true
-
-[run]
-command = {json.dumps(f"{EVAL_RUN} --suite cases.csv --config eval-run.toml --lang zh")}
-output = "run.json"
-suite = "cases.csv"
-baseline_runs = 5
-"""
 KEY = {"LLM_API_KEY": "sk-test-0123456789"}
 
 
@@ -60,7 +38,7 @@ class Assistant(Handler):
         self.send(answer(next(text for topic, text in lines if topic in question)))
 
 
-class Spreadsheet(CommandTest):
+class Spreadsheet(InitTest):
     def setUp(self):
         super().setUp()
         server = ThreadingHTTPServer(("127.0.0.1", 0), Assistant)
@@ -69,20 +47,30 @@ class Spreadsheet(CommandTest):
         self.addCleanup(server.server_close)
         self.addCleanup(server.shutdown)
 
-        config = starter_config("cases.csv", "zh")
-        for value in (f"http://127.0.0.1:{server.server_port}/v1", "mock", "prompt.txt"):
+        self.base_url = f"http://127.0.0.1:{server.server_port}/v1"
+        self.put(self.work, {"cases.csv": SHEET, "prompt.txt": PROMPT})
+        git(self.work, "config", "push.autoSetupRemote", "true")
+
+    def follow(self, page):
+        """Run the page's four commands, and fill in the config after the first."""
+        first, *others = blocks(page, "sh")[0].splitlines()
+        self.assertExits(2, first, "eval-run.toml", "`base_url`", "`LLM_API_KEY`")
+        self.assertExits(2, first, "FILL IN")
+        config = (self.work / "eval-run.toml").read_text("utf-8")
+        for value in (self.base_url, "mock", "prompt.txt"):
             config = config.replace("FILL IN", value, 1)
-        files = {"cases.csv": SHEET, "prompt.txt": PROMPT, "eval-run.toml": config}
-        self.push(files | {RULES: RULES_TEXT})
+        self.put(self.work, {"eval-run.toml": config})
+        self.assertExits(0, "\n".join(others), "RECORDED", **KEY)
+        self.assertEqual(len(self.questions), (2 + 5) * 30)
+        self.assertIn("LLM_API_KEY: ${{ secrets.LLM_API_KEY }}", self.workflow("check"))
 
     def check_change(self, word, prompt, sheet=SHEET):
         self.put(self.work, {"prompt.txt": prompt, "cases.csv": sheet})
         self.questions.clear()
-        return self.cli(word, "check", env=KEY)
+        return self.cli(word, "check", env=KEY | {"PATH": f"{self.programs}:{ENVIRONMENT['PATH']}"})
 
     def test_thirty_questions_pass_a_harmless_change_and_block_wrong_answers(self):
-        self.cli("RECORDED", "record", env=KEY)
-        self.assertEqual(len(self.questions), 5 * 30)
+        self.follow("docs/runner.zh.md")
 
         with self.subTest("a harmless change"):
             self.check_change("PASS", PROMPT.replace("全场包邮", "所有商品都包邮"))
@@ -104,3 +92,13 @@ class Spreadsheet(CommandTest):
             weaker = SHEET.replace("包邮,不包邮,是", "包邮,,否")
             done = self.check_change("", f"键盘包邮：不包邮。\n{PROMPT}", weaker)
             self.assertRegex(done.err, "Critical cases were edited.*键盘包邮吗？")
+
+    def test_the_english_page_leads_to_a_blocked_pull_request(self):
+        self.follow("docs/runner.md")
+        self.assertWorkflowsAreSound()
+        self.variables = KEY
+        self.write(self.ci_programs / "eval-run", (self.programs / "eval-run").read_text())
+        (self.ci_programs / "eval-run").chmod(0o755)  # in place of what pip would install
+        proposed = self.propose({"prompt.txt": f"键盘包邮：不包邮。\n{PROMPT}"})
+        self.act(self.workflow("check"), "blocked", proposed, "键盘包邮吗？")
+        self.assertIn("pip install git+https://github.com/OWNER/eval-report", self.installs())

@@ -7,9 +7,9 @@ not certain there is no argument, and the rerun is whole.
 
 import glob
 import json
+import os
 import re
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import Any
 
 from eval_gate.base.secrets import MASK
@@ -31,8 +31,10 @@ def tool_filter(task: Task, job: Job, suspects: list[str]) -> str:
     narrow = FILTERS.get(run.shards[0].source.format) if run else None
     if run is None or narrow is None or not run.trials.keys() >= set(suspects):
         return ""
-    argument = encode(narrow(run, suspects, task.scratch.new_folder("filter")))
-    if len(argument) > MAX_FILTER_BYTES or MASK in argument or b"\0" in argument:
+    if any(MASK in encode(case_id) for case_id in suspects):  # the tool knows it by another name
+        return ""
+    argument = encode(narrow(task, run, suspects))
+    if len(argument) > MAX_FILTER_BYTES or b"\0" in argument:
         return ""
     return argument.decode()
 
@@ -44,7 +46,7 @@ def document_of(shard: Shard) -> Document:
 # --- promptfoo ---
 
 
-def promptfoo_filter(run: Run, suspects: list[str], folder: Path) -> str:
+def promptfoo_filter(task: Task, run: Run, suspects: list[str]) -> str:
     """Select tests by their descriptions, or else by their vars."""
     shard = run.shards[0]
     document = document_of(shard)
@@ -69,8 +71,11 @@ def promptfoo_filter(run: Run, suspects: list[str], folder: Path) -> str:
         {"success": False, "vars": peek(result, "vars"), "provider": peek(result, "provider")}
         for result in chosen
     ]
-    trimmed = folder / "suspects.json"
-    trimmed.write_text(json.dumps({"results": {"results": failures}}), "ascii")
+    content = json.dumps({"results": {"results": failures}}).encode()
+    if MASK in content:
+        return ""
+    trimmed = task.scratch.new_folder("filter") / "suspects.json"
+    trimmed.write_bytes(content)
     return f"--filter-failing={trimmed.as_posix()}"
 
 
@@ -92,8 +97,8 @@ def configured_vars(config: Any) -> list[Any]:
 # --- Inspect AI ---
 
 
-def inspect_filter(run: Run, suspects: list[str], _: Path) -> str:
-    """Select samples as `task:id`. A task with no suspect keeps one, or its log would be empty."""
+def inspect_filter(_: Task, run: Run, suspects: list[str]) -> str:
+    """Select samples as `task:id`. The ID of a sample that has none is its position."""
     wanted, selectors = set(suspects), []
     for shard in run.shards:
         document = document_of(shard)
@@ -102,7 +107,7 @@ def inspect_filter(run: Run, suspects: list[str], _: Path) -> str:
         rows = [
             row for case_id, row in zip(shard.ids, shard.rows, strict=True) if case_id in wanted
         ]
-        for row in rows or shard.rows[:1]:
+        for row in rows:
             task_name, sample_id = row.variant[0], row.position[0]
             if re.search("[,:]", task_name):
                 return ""
@@ -121,17 +126,31 @@ def is_cut_or_shuffled(log: Any) -> bool:
 # --- pytest ---
 
 
-def pytest_filter(run: Run, suspects: list[str], folder: Path) -> str:
+def pytest_filter(task: Task, run: Run, suspects: list[str]) -> str:
     """Give pytest a cache in which the suspects failed last, for `--last-failed`.
 
     If it knows none of them, pytest runs every test.
     """
+    if is_pytests_cache_off(task):
+        return ""
+    folder = task.scratch.new_folder("filter")
     names = [str(run.rows[case_id].name) for case_id in suspects]
     failed = {node_id: True for name in names for node_id in possible_node_ids(name)}
     listed = folder / "v/cache/lastfailed"
     listed.parent.mkdir(parents=True)
     listed.write_text(json.dumps(failed), "ascii")
     return f"--override-ini=cache_dir={folder.as_posix()}"
+
+
+def is_pytests_cache_off(task: Task) -> bool:
+    """Whether the command or a settings file takes `--last-failed` away. It cannot be put back."""
+    switch, command = "no:cacheprovider", task.setup.command
+    if command is None:  # only the recipe asks for this filter, and there may be no checkout
+        return True
+    if switch in command.text + os.environ.get("PYTEST_ADDOPTS", ""):
+        return True
+    search = ["grep", "--quiet", "--untracked", switch, "--", "*.ini", "*.toml", "*.cfg"]
+    return task.host.checkout().succeeds(*search)
 
 
 def possible_node_ids(name: str) -> Iterator[str]:
@@ -150,7 +169,7 @@ def possible_node_ids(name: str) -> Iterator[str]:
             yield "::".join([f"{module}.py", *classes, function + bracket + written])
 
 
-FILTERS: dict[str, Callable[[Run, list[str], Path], str]] = {
+FILTERS: dict[str, Callable[[Task, Run, list[str]], str]] = {
     "promptfoo": promptfoo_filter,
     "inspect": inspect_filter,
     "junit": pytest_filter,

@@ -222,9 +222,17 @@ class Messages(CommandTest):
             out, _ = process.communicate()
             self.assertEqual(process.returncode, 0)
             self.assertIn(fragment, out)
-        self.refused("must be one of `check`, `record`", "chek")
+        self.refused("Did you mean `check`?", "chek")
+        self.refused("Choose from: `init`, `record`", "start")
+        self.refused("must be one of `init`, `record`", "--lang=en", "check")
         self.refused("--acept", "check", "--acept")
         self.refused("--lang fr", "check", "--lang", "fr")
+
+    def test_help_gives_each_subcommand_a_line_and_shows_an_example(self):
+        for lang in ("en", "zh"):
+            out, _ = self.start_cli("--help", "--lang", lang, cwd=self.home).communicate()
+            self.assertRegex(out, r"\n  init +\S.*\n  record +\S.*\n  check +\S.*\n  history +\S")
+            self.assertIn("\n  eval-gate init --tool promptfoo\n", out)
 
     def test_each_missing_piece_of_a_new_repository_is_named(self):
         new = self.folder()
