@@ -5,6 +5,7 @@ They are records and not text so that eval-gate can recommend its own settings i
 
 import re
 import shlex
+import sys
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
@@ -33,13 +34,28 @@ def field_flags(fields: Mapping[str, Iterable[str]]) -> list[Flag]:
 
 
 def command_line(words: Iterable[str]) -> str:
-    """Quote words for a shell, on one line.
+    """Quote words for this system's shells, on one line.
 
     Tabs and line breaks become spaces, which is safe because field names match in any spacing.
     """
-    line = shlex.join(re.sub(r"[\t\n\r]+", " ", word) for word in words)
+    quote = quoted_for_windows if sys.platform == "win32" else shlex.quote
+    line = " ".join(quote(re.sub(r"[\t\n\r]+", " ", word)) for word in words)
     # Attach a value that starts with "-" to its flag with "=", or it would be taken for a flag.
-    return re.sub(r"(?<!\S)(--scorer|--\w+-where) (?='?-)", r"\1=", line)
+    return re.sub(r"(?<!\S)(--scorer|--\w+-where) (?=['\"]?-)", r"\1=", line)
+
+
+def quoted_for_windows(word: str) -> str:
+    """Quote a word for cmd, PowerShell and Git Bash alike. Of their quotes, cmd has only `"`.
+
+    A word that PowerShell would expand or end within those gets single quotes, and so fails in cmd.
+    """
+    if re.fullmatch(r"[\w./:=+-]+", word):
+        return word
+    if re.search(r"[`“”„]|\$[\w({$?^]", word):
+        return "'" + re.sub("['‘’]", r"\g<0>\g<0>", word) + "'"
+    # A backslash would escape a quote that follows it, the closing one too.
+    escaped = re.sub(r'\\+(?="|$)', r"\g<0>\g<0>", word).replace('"', '""')
+    return f'"{escaped}"'
 
 
 def flags_as_typed(flags: Iterable[Flag]) -> str:

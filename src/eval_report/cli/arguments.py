@@ -3,9 +3,10 @@
 import os
 import time
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
-from eval_report.base.errors import InputError, Where
+from eval_report.base.errors import InputError, Where, suggest
 from eval_report.base.flags import Flag
 from eval_report.base.job import Job
 from eval_report.base.numbers import number
@@ -60,7 +61,9 @@ FLAG_HELP = {
         en="a new folder for the reports (default: under eval-output)",
         zh="新的报告目录（默认建在 eval-output 下）",
     ),
-    "--lang": Text(en="the language (default: en)", zh="语言（默认 en）"),
+    "--lang": Text(
+        en="the language (default: $EVAL_LANG, or en)", zh="语言（默认取 $EVAL_LANG，否则为 en）"
+    ),
     "--scorer": Text(
         en="the score that decides, if there is no pass flag",
         zh="没有通过标记时，用哪个分数判定",
@@ -76,8 +79,8 @@ FLAG_HELP = {
         zh="候选只取符合条件的行",
     ),
     "--repeats": Text(
-        en="each file of a side is a whole run, and they are its trials",
-        zh="同一侧的每个文件都是完整的一次运行，作为多次试验",
+        en="the files of a side are several runs, which give each case its trials",
+        zh="同一侧的文件来自多次运行，合起来作为每个用例的多次结果",
     ),
     "--rerun": Text(
         en="more attempts at the candidate's suspects",
@@ -159,9 +162,14 @@ USAGE = """eval-report OLD NEW [...]
        eval-report --baseline FILE... --candidate FILE... [...]
        eval-report --init FILE... [--write FILE] [...]"""
 ABOUT = Text(
-    en="Compare two graded runs of an evaluation. Exit 0: every rule holds. 1: a rule is broken. "
-    "2: no verdict.",
-    zh="比较同一评测的两次运行结果。退出码 0：所有规则均满足；1：有规则未满足；2：没有结论。",
+    en="Compare two graded runs of an evaluation. It reads CSV, TSV, JSON or JSON Lines with a row "
+    "for each case, JUnit XML, and the results of promptfoo, Inspect, DeepEval, "
+    "lm-evaluation-harness, Pydantic Evals and eval-run. A folder stands for the result files in "
+    "it. Exit 0: every rule holds. 1: a rule is broken. 2: no verdict.",
+    zh="比较同一评测的两次运行结果。可读取每个用例一行的 CSV、TSV、JSON、JSON Lines，"
+    "JUnit XML，以及 promptfoo、Inspect、DeepEval、lm-evaluation-harness、Pydantic Evals 和 "
+    "eval-run 的结果文件；传入目录时读取其中的结果文件。 "
+    "退出码 0：所有规则均满足；1：有规则未满足；2：没有结论。",
 )
 INIT_TAKES_ONE_RUN = Text(
     en="`--init` takes the files of one run, compares nothing and writes no report.",
@@ -193,7 +201,7 @@ def result_files(paths: list[str]) -> list[str]:
     import glob
 
     files = []
-    for path in paths:
+    for path in chain.from_iterable(map(expand_wildcards, paths)):
         found = [path]
         if os.path.isdir(path):
             below = glob.glob(os.path.join(glob.escape(path), "**"), recursive=True)
@@ -212,14 +220,32 @@ FOLDER_HAS_NO_RESULTS = Text(
 )
 
 
+def expand_wildcards(path: str) -> list[str]:
+    """Return what a path with `*` or `?` matches, since cmd and PowerShell leave that to us."""
+    import glob
+
+    if os.path.lexists(path) or not {"*", "?"} & set(path):
+        return [path]
+    matches = glob.glob(path.replace("[", "[[]"))  # a bracket is only part of a name
+    if not matches:
+        raise InputError(NO_FILE_MATCHES(), Where(file=path))
+    return sorted(matches)
+
+
+NO_FILE_MATCHES = Text(
+    en="There is no such file: nothing matches this pattern.\n"
+    "Check the path, and that the step that writes the files ran.",
+    zh="文件不存在：没有与该通配符匹配的文件。\n请检查路径，并确认生成文件的步骤已执行。",
+)
+
+
 def fields_from(assignments: list[tuple[str, str]]) -> Settings:
     """Turn the --field flags into a [fields] section. A role given twice gets both paths."""
     fields: Settings = {}
     for role, path in assignments:
         if role not in FIELD_ROLES:
-            raise InputError(
-                ROLE_IS_UNKNOWN(name=role, names=", ".join(FIELD_ROLES), flag=Flag("--field"))
-            )
+            advice = suggest(role, FIELD_ROLES)
+            raise InputError(ROLE_IS_UNKNOWN(name=role, advice=advice, flag=Flag("--field")))
         if role == "error_when":  # NAME=VALUE, or a bare NAME for no value at all
             name, equals, value = path.partition("=")
             values = fields.setdefault(role, {}).setdefault(name.strip(), [])
@@ -233,8 +259,8 @@ def fields_from(assignments: list[tuple[str, str]]) -> Settings:
 
 
 ROLE_IS_UNKNOWN = Text(
-    en="{flag} has no role {name}.\nChoose from: {names}.",
-    zh="{flag} 不支持 {name}。\n可选：{names}。",
+    en="{flag} has no role {name}.\n{advice}",
+    zh="{flag} 不支持 {name}。\n{advice}",
 )
 
 

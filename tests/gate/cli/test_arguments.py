@@ -27,3 +27,30 @@ class Options(GateTest):
         self.assertVerdict(
             self.gate(suite(), run(), run("1"), None, "--candidate", extra), "overall.max_drop"
         )
+
+    def test_a_mistyped_role_gets_the_nearest_one(self):
+        self.assertRefused(self.main(*EXAMPLE, "--field", "pased=ok"), "Did you mean `passed`?")
+
+
+class Wildcards(GateTest):
+    def setUp(self):
+        self.runs = self.scratch() / "runs [1]"
+        self.runs.mkdir()
+        self.write(self.runs / "old-1.csv", "id,passed\na,true\n")
+        self.write(self.runs / "old-2.csv", "id,passed\nb,true\n")
+        self.write(self.runs / "new-1.csv", "id,passed\na,true\n")
+        self.write(self.runs / "new-2.csv", "id,passed\nb,false\n")
+
+    def compare(self, old, new):
+        return self.main(self.runs / old, self.runs / new, "--out-dir", self.scratch() / "out")
+
+    def test_a_pattern_that_the_shell_left_alone_stands_for_every_match(self):
+        outcome = self.compare("old-*.csv", "new-?.csv")
+        self.assertEqual(outcome.code, 1, outcome.err)
+        self.assertIn("`b`", outcome.out)
+
+    def test_a_pattern_with_no_match_is_refused(self):
+        self.assertRefused(self.compare("old-*.csv", "next-*.csv"), "nothing matches", "next-*")
+
+    def test_patterns_that_share_a_file_are_refused(self):
+        self.assertRefused(self.compare("*.csv", "new-*.csv"), "named twice")

@@ -11,6 +11,12 @@ class HelpInAProcess(ProcessTest):
         self.assertIn("显示帮助", shown)
         self.assertNotRegex(shown, "options|show")
 
+    def test_help_names_every_tool_whose_files_are_read(self):
+        for lang in ("en", "zh"):
+            shown = self.finish(self.start("--lang", lang, "--help")).out
+            for name in ("CSV", "JUnit", "promptfoo", "Inspect", "DeepEval", "lm-eval", "Pydantic"):
+                self.assertIn(name, shown)
+
 
 class Language(GateTest):
     def test_eval_lang_is_the_default_and_the_flag_overrides_it(self):
