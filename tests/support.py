@@ -94,6 +94,11 @@ def lines(*rows):
     return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
 
 
+def with_unix_quotes(text):
+    """Make the two kinds of quote alike on Windows, where an offered command has double ones."""
+    return text.replace('"', "'") if sys.platform == "win32" else text
+
+
 def blocks(page, language):
     """A page's fenced code in one language."""
     return re.findall(rf"(?ms)^```{language}\n(.*?)^```$", (ROOT / page).read_text("utf-8"))
@@ -238,4 +243,4 @@ class GateTest(unittest.TestCase):
         self.assertFalse(outcome.folder and outcome.folder.exists())
         self.assertNotIn("eval-report itself failed", outcome.err)
         for fragment in fragments:
-            self.assertIn(fragment, outcome.err)
+            self.assertIn(with_unix_quotes(fragment), with_unix_quotes(outcome.err))
