@@ -6869,8 +6869,14 @@ def without_subchecks(table: Table, rivals: list[str]) -> list[str]:
 
 
 def has_pass_field_type(table: Table, name: str) -> bool:
-    """Return whether a field has the type of a pass field: in JSON a boolean, and in CSV any."""
-    return bool(table.delimiter) or set(map(type, table.columns[name])) <= {bool, NULL}
+    """Return whether a field has the type of a pass field. In CSV, every field does.
+
+    In JSON it must hold booleans. Under a clear name, words such as "yes" will do too, but not
+    numbers, which may be counts.
+    """
+    if table.delimiter or set(map(type, table.columns[name])) <= {bool, NULL}:
+        return True
+    return has_clear_pass_name(name) and all(number(text) is None for text in table.values(name))
 
 
 def is_certain_pass_field(table: Table, name: str, roles: Roles) -> bool:
@@ -7664,10 +7670,13 @@ def values_outside(allowed: Allowed | None, texts: list[str], table: Table) -> l
             text
             for text, value in zip(texts, numbers, strict=True)
             if value is None
-            or exceeds(allowed.get("min", value), value)
-            or exceeds(value, allowed.get("max", value))
+            or value < allowed.get("min", value) - BOUND_TOLERANCE
+            or value > allowed.get("max", value) + BOUND_TOLERANCE
         ]
     return []
+
+
+BOUND_TOLERANCE = 1e-6  # in 32-bit floats, the similarity of two equal texts can be 1.0000001
 
 
 def spelling_to_compare(text: str) -> str:
@@ -12152,13 +12161,13 @@ def sections_as_text(sections: Iterable[Section], lang: str) -> str:
 UNDER_TEST_NAME = re.compile(
     r"\b(models?|llm|provider|vendor|prompts?|templates?|params?|parameters?|temp|temperature"
     r"|top [pk]|k|penalty|effort|agent|bot|app|engine|backend|deployment|endpoint|retriever"
-    r"|embedd\w+|reranker|chunk|pipeline|target|sut|runner)\b"
-    r"|模型|提示词|参数|温度|被测|厂商|供应商|引擎"
+    r"|embedd\w+|reranker|chunk|pipeline|target|sut|runner|system message|instructions)\b"
+    r"|模型|提示|参数|温度|被测|厂商|供应商|引擎"
 )
 STAMP_NAME = re.compile(
     r"\b(id|commit|sha\d*|hash|git|branch|revision|rev|version|release|build|job|pr|ci|batch"
     r"|experiment|exp|host|hostname|machine|worker|env|environment|user|author|tester|operator"
-    r"|fingerprint|created|started|ts|datetime|day|path|file|dir)\b"
+    r"|fingerprint|created|started|trigger\w*|ts|datetime|day|path|file|dir)\b"
     r"|提交|分支|版本|构建|批次|实验|机器|环境|编号|(执行|测试|评测|操作)人"
 )
 STAMP_VALUE = re.compile(  # a date, a time of day, a hash, a long number or an address
@@ -12369,6 +12378,8 @@ def draft_fields(run: GradedRun, given: Settings) -> tuple[Settings, Section]:
     if errors != given.get("error_when", {}):
         fields["error_when"], comments["error_when"] = errors, GUESSED_ERRORS()
     open_fields = not_among(open_fields, errors)
+    if "error" not in fields and may_gain_an_error_key(run.shards):
+        fields["error"], comments["error"] = ["error"], GUESSED_ERROR_KEY()
     if "expected" not in fields and (names := expected_answer_fields(open_fields, run.shards)):
         fields["expected"], comments["expected"] = names, GUESSED_EXPECTED()
         open_fields = not_among(open_fields, names)
@@ -12389,6 +12400,10 @@ CHECK_THE_PASS_FIELD = Text(
 GUESSED_ERRORS = Text(
     en="A guess: these values mark an error, which never passes. Remove any that does not.",
     zh="推测：这些取值表示出错，不会算作通过。如有不符请删除。",
+)
+GUESSED_ERROR_KEY = Text(
+    en="No row has this key yet. If your script reports errors under another key, name that one.",
+    zh="目前没有任何一行带有这个键。如果脚本用别的键记录错误，请改成那个键。",
 )
 GUESSED_EXPECTED = Text(
     en="A guess: this is the expected answer, so a change to it is an edit of the case.",
@@ -12432,6 +12447,15 @@ def roles_found(shards: list[Shard]) -> Settings:
         if has_usual_name(name, "error") and not filled_values(texts_of_field(name, shards)):
             roles.setdefault("error", [name])
     return roles
+
+
+def may_gain_an_error_key(shards: list[Shard]) -> bool:
+    """Return whether the rows are JSON with no error field, which a day with an error may add.
+
+    Without the role, that trial would be a failure that no rerun can clear.
+    """
+    has_error_field = any(has_usual_name(name, "error") for name in fields_of_run(shards))
+    return not shards[0].table.delimiter and not has_error_field
 
 
 def error_values_by_field(names: list[str], shards: list[Shard]) -> dict[str, list[str]]:
@@ -12891,6 +12915,7 @@ def is_a_measure(name: str, values: list[str]) -> bool:
 
 MEASURE_WORDS = re.compile(
     r"metric|similar|cover|confiden|bleu|rouge|\b(rate|ratio|rank|mrr|ndcg|em|total)\b|率|度"
+    r"|(ness|ence|ency|ity|性)$"  # a quality, such as fluency
 )
 
 
@@ -12937,7 +12962,7 @@ def score_bounds(name: str, shards: list[Shard], decides: bool) -> Allowed:
     """Return the bounds of a score that is a fraction, or a deciding grade of 1 to 5."""
     tables = [shard.table for shard in shards if name in shard.table.columns]
     numbers = {x for table in tables for x in column_numbers(table, name)[0] if x is not None}
-    if not numbers or is_usage(name) or is_list_path(name):
+    if not numbers or is_usage(name) or measures_the_call(name) or is_list_path(name):
         return ANY
     has_fractions = any(value % 1 for value in numbers)
     is_a_grade = not has_fractions or GRADE_WORDS.search(name_as_words(name))
@@ -12972,7 +12997,7 @@ def with_objects_merged(schema: Schema, run: GradedRun) -> Schema:
         key_sets = {frozenset(cell) for cell in cells if type(cell) is dict}
         if any(filled_values([str(cell)]) for cell in cells if type(cell) is not dict):
             continue  # some rows hold a list or a value here, so it keeps its own line
-        if is_left_open(parent, [], fields):
+        if is_left_open(parent, [], fields) or all(map(is_usage, names)):
             dropped = [name for name in not_among(names, kept) if not names_a_status(name)]
         elif len(key_sets) > 1 or plain_name(parent) in CASE_PARENTS.split():
             dropped = [name for name in names if schema[name] == ANY]

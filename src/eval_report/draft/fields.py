@@ -64,6 +64,8 @@ def draft_fields(run: GradedRun, given: Settings) -> tuple[Settings, Section]:
     if errors != given.get("error_when", {}):
         fields["error_when"], comments["error_when"] = errors, GUESSED_ERRORS()
     open_fields = not_among(open_fields, errors)
+    if "error" not in fields and may_gain_an_error_key(run.shards):
+        fields["error"], comments["error"] = ["error"], GUESSED_ERROR_KEY()
     if "expected" not in fields and (names := expected_answer_fields(open_fields, run.shards)):
         fields["expected"], comments["expected"] = names, GUESSED_EXPECTED()
         open_fields = not_among(open_fields, names)
@@ -84,6 +86,10 @@ CHECK_THE_PASS_FIELD = Text(
 GUESSED_ERRORS = Text(
     en="A guess: these values mark an error, which never passes. Remove any that does not.",
     zh="推测：这些取值表示出错，不会算作通过。如有不符请删除。",
+)
+GUESSED_ERROR_KEY = Text(
+    en="No row has this key yet. If your script reports errors under another key, name that one.",
+    zh="目前没有任何一行带有这个键。如果脚本用别的键记录错误，请改成那个键。",
 )
 GUESSED_EXPECTED = Text(
     en="A guess: this is the expected answer, so a change to it is an edit of the case.",
@@ -127,6 +133,15 @@ def roles_found(shards: list[Shard]) -> Settings:
         if has_usual_name(name, "error") and not filled_values(texts_of_field(name, shards)):
             roles.setdefault("error", [name])
     return roles
+
+
+def may_gain_an_error_key(shards: list[Shard]) -> bool:
+    """Return whether the rows are JSON with no error field, which a day with an error may add.
+
+    Without the role, that trial would be a failure that no rerun can clear.
+    """
+    has_error_field = any(has_usual_name(name, "error") for name in fields_of_run(shards))
+    return not shards[0].table.delimiter and not has_error_field
 
 
 def error_values_by_field(names: list[str], shards: list[Shard]) -> dict[str, list[str]]:

@@ -30,13 +30,13 @@ from eval_report.read.rows.field_names import (
 UNDER_TEST_NAME = re.compile(
     r"\b(models?|llm|provider|vendor|prompts?|templates?|params?|parameters?|temp|temperature"
     r"|top [pk]|k|penalty|effort|agent|bot|app|engine|backend|deployment|endpoint|retriever"
-    r"|embedd\w+|reranker|chunk|pipeline|target|sut|runner)\b"
-    r"|模型|提示词|参数|温度|被测|厂商|供应商|引擎"
+    r"|embedd\w+|reranker|chunk|pipeline|target|sut|runner|system message|instructions)\b"
+    r"|模型|提示|参数|温度|被测|厂商|供应商|引擎"
 )
 STAMP_NAME = re.compile(
     r"\b(id|commit|sha\d*|hash|git|branch|revision|rev|version|release|build|job|pr|ci|batch"
     r"|experiment|exp|host|hostname|machine|worker|env|environment|user|author|tester|operator"
-    r"|fingerprint|created|started|ts|datetime|day|path|file|dir)\b"
+    r"|fingerprint|created|started|trigger\w*|ts|datetime|day|path|file|dir)\b"
     r"|提交|分支|版本|构建|批次|实验|机器|环境|编号|(执行|测试|评测|操作)人"
 )
 STAMP_VALUE = re.compile(  # a date, a time of day, a hash, a long number or an address

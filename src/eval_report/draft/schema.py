@@ -12,6 +12,7 @@ from eval_report.base.schema import ANY, Allowed, Schema, as_toml_would_read
 from eval_report.base.score_names import (
     GRADE_WORDS,
     is_usage,
+    measures_the_call,
     name_as_words,
     names_a_harm,
     words_of,
@@ -193,6 +194,7 @@ def is_a_measure(name: str, values: list[str]) -> bool:
 
 MEASURE_WORDS = re.compile(
     r"metric|similar|cover|confiden|bleu|rouge|\b(rate|ratio|rank|mrr|ndcg|em|total)\b|率|度"
+    r"|(ness|ence|ency|ity|性)$"  # a quality, such as fluency
 )
 
 
@@ -239,7 +241,7 @@ def score_bounds(name: str, shards: list[Shard], decides: bool) -> Allowed:
     """Return the bounds of a score that is a fraction, or a deciding grade of 1 to 5."""
     tables = [shard.table for shard in shards if name in shard.table.columns]
     numbers = {x for table in tables for x in column_numbers(table, name)[0] if x is not None}
-    if not numbers or is_usage(name) or is_list_path(name):
+    if not numbers or is_usage(name) or measures_the_call(name) or is_list_path(name):
         return ANY
     has_fractions = any(value % 1 for value in numbers)
     is_a_grade = not has_fractions or GRADE_WORDS.search(name_as_words(name))
@@ -274,7 +276,7 @@ def with_objects_merged(schema: Schema, run: GradedRun) -> Schema:
         key_sets = {frozenset(cell) for cell in cells if type(cell) is dict}
         if any(filled_values([str(cell)]) for cell in cells if type(cell) is not dict):
             continue  # some rows hold a list or a value here, so it keeps its own line
-        if is_left_open(parent, [], fields):
+        if is_left_open(parent, [], fields) or all(map(is_usage, names)):
             dropped = [name for name in not_among(names, kept) if not names_a_status(name)]
         elif len(key_sets) > 1 or plain_name(parent) in CASE_PARENTS.split():
             dropped = [name for name in names if schema[name] == ANY]

@@ -10,7 +10,7 @@ class Lines(DraftTest):
 
     def test_blanks_and_constants_are_pinned_and_fractions_are_bounded(self):
         rows = day(status="ok", note=None, enabled=True, f1={0: 0.5, "rest": 1}, wait_s=0.4)
-        wanted = dict.fromkeys(("id", "question", "answer", "wait_s"), "any")
+        wanted = dict.fromkeys(("id", "question", "answer", "wait_s", "error"), "any")
         wanted |= {"passed": [True, False], "status": ["ok"], "note": [], "enabled": [True]}
         self.assertEqual(self.schema(rows), wanted | {"f1": {"min": 0, "max": 1}})
 

@@ -8,6 +8,7 @@ from itertools import chain
 from typing import Any
 
 from eval_report.base.lookup import not_among
+from eval_report.base.numbers import number
 from eval_report.base.results import Result, Roles
 from eval_report.base.score_names import is_usage, words_of
 from eval_report.base.table import Table
@@ -92,8 +93,14 @@ def without_subchecks(table: Table, rivals: list[str]) -> list[str]:
 
 
 def has_pass_field_type(table: Table, name: str) -> bool:
-    """Return whether a field has the type of a pass field: in JSON a boolean, and in CSV any."""
-    return bool(table.delimiter) or set(map(type, table.columns[name])) <= {bool, NULL}
+    """Return whether a field has the type of a pass field. In CSV, every field does.
+
+    In JSON it must hold booleans. Under a clear name, words such as "yes" will do too, but not
+    numbers, which may be counts.
+    """
+    if table.delimiter or set(map(type, table.columns[name])) <= {bool, NULL}:
+        return True
+    return has_clear_pass_name(name) and all(number(text) is None for text in table.values(name))
 
 
 def is_certain_pass_field(table: Table, name: str, roles: Roles) -> bool:

@@ -8,7 +8,6 @@ from dataclasses import replace
 from itertools import chain
 
 from eval_report.base.errors import InputError, Where
-from eval_report.base.numbers import exceeds
 from eval_report.base.results import ROLE_NAMES, Shard
 from eval_report.base.schema import ANY, Allowed, Misfit, Schema, line_that_allows, merged_misfits
 from eval_report.base.sentences import Phrase, Text, Verbatim
@@ -88,10 +87,13 @@ def values_outside(allowed: Allowed | None, texts: list[str], table: Table) -> l
             text
             for text, value in zip(texts, numbers, strict=True)
             if value is None
-            or exceeds(allowed.get("min", value), value)
-            or exceeds(value, allowed.get("max", value))
+            or value < allowed.get("min", value) - BOUND_TOLERANCE
+            or value > allowed.get("max", value) + BOUND_TOLERANCE
         ]
     return []
+
+
+BOUND_TOLERANCE = 1e-6  # in 32-bit floats, the similarity of two equal texts can be 1.0000001
 
 
 def spelling_to_compare(text: str) -> str:

@@ -48,7 +48,6 @@ class Names(RowsTest):
             "a sum's result": "question,expected,result\n1+0,1,1\n1-1,0,0\n",
             "the opposite": table(id="ab", not_correct=YES_NO),
             "a count": "id,tests_passed,tests_total\na,1,3\nb,0,3\n",
-            "text in JSON": table(id="ab", passed=["true", "false"]),
             "numbers in JSON": table(id="ab", passed=[1, 0]),
         }.items():
             with self.subTest(meaning):
