@@ -17514,8 +17514,8 @@ ABOUT = Text(
     "for each case, JUnit XML, and the results of promptfoo, Inspect, DeepEval, "
     "lm-evaluation-harness, Pydantic Evals and eval-run. A folder stands for the result files in "
     "it. Exit 0: every rule holds. 1: a rule is broken. 2: no verdict.",
-    zh="比较同一评测的两次运行结果。可读取每个用例一行的 CSV、TSV、JSON、JSON Lines，以及 "
-    "JUnit XML 和 promptfoo、 Inspect、DeepEval、lm-eval、Pydantic Evals、eval-run 的结果文件；"
+    zh="比较同一评测的两次运行结果。可读取 promptfoo、Inspect、DeepEval、lm-eval、Pydantic Evals "
+    "和 eval-run 的结果文件、JUnit XML，以及每个用例一行的 CSV、TSV、JSON、JSON Lines。"
     "传入目录时读取其中的结果文件。 退出码 0：所有规则均满足；1：有规则未满足；2：没有结论。",
 )
 INIT_TAKES_ONE_RUN = Text(
