@@ -45,6 +45,10 @@ def document_of(shard: Shard) -> Document:
 
 # --- promptfoo ---
 
+# A turn of a conversation, run alone, is another question. The tests of a scenario have such an ID
+# too, and promptfoo filters them before it combines them, so no result describes them.
+TESTS_DEPEND_ON_OTHERS = re.compile(r'"conversationId"|"storeOutputAs"|\b_conversation\b')
+
 
 def promptfoo_filter(task: Task, run: Run, suspects: list[str]) -> str:
     """Select tests by their descriptions, or else by their vars."""
@@ -54,8 +58,7 @@ def promptfoo_filter(task: Task, run: Run, suspects: list[str]) -> str:
     by_position = {(result["testIdx"], result.get("promptIdx", 0)): result for result in results}
     positions = {case_id: row.position for case_id, row in zip(shard.ids, shard.rows, strict=True)}
     chosen = [by_position.get(positions.get(case_id, ())) for case_id in suspects]
-    # A scenario's tests are filtered before they are combined, so no result describes them.
-    if None in chosen or any(map(is_from_a_scenario, results)):
+    if None in chosen or TESTS_DEPEND_ON_OTHERS.search(json.dumps(document.values)):
         return ""
 
     descriptions = [peek(result, "testCase.description") for result in chosen]
@@ -77,10 +80,6 @@ def promptfoo_filter(task: Task, run: Run, suspects: list[str]) -> str:
     trimmed = task.scratch.new_folder("filter") / "suspects.json"
     trimmed.write_bytes(content)
     return f"--filter-failing={trimmed.as_posix()}"
-
-
-def is_from_a_scenario(result: Any) -> bool:
-    return str(peek(result, "testCase.metadata.conversationId")).startswith("__scenario_")
 
 
 def configured_vars(config: Any) -> list[Any]:

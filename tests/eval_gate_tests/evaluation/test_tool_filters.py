@@ -48,6 +48,8 @@ class Promptfoo(FilterTest):
             "a list of values": promptfoo_run(one, configured=[{"vars": {"q": ["1"]}}]),
             "tests in a file": promptfoo_run(one, configured=["file://tests.yaml"]),
             "a scenario": promptfoo_run(one | scenario),
+            "a stored output": promptfoo_run(one | {"options": {"storeOutputAs": "x"}}),
+            "earlier turns": promptfoo_run({"vars": {"q": "{{ _conversation }}"}}),
             "a masked description": promptfoo_run(one | {"description": "key ***"}),
             "too long an argument": promptfoo_run(one | {"description": "长" * 3000}),
         }.items():
