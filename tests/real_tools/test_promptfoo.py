@@ -4,6 +4,8 @@ import json
 
 from real_tool_support import FACTS, HARD_TOPICS, RealToolTest
 
+PROMPT_JS = 'module.exports = ({vars}) => require("fs").readFileSync("prompt.txt") + vars.topic'
+
 
 class Promptfoo(RealToolTest):
     def config(self):
@@ -16,14 +18,13 @@ class Promptfoo(RealToolTest):
             test["description"] = f"About {test['vars']['topic']}"
         provider = {"apiBaseUrl": self.base_url, "apiKeyEnvar": "MOCK_API_KEY"}
         return {
-            "prompts": ["{{facts}}\n{{topic}}"],
+            "prompts": ["file://prompt.js"],
             "providers": [{"id": "openai:chat:mock", "config": provider}],
-            "defaultTest": {"vars": {"facts": "file://prompt.txt"}},
             "tests": tests,
         }
 
     def test_from_a_config_to_a_blocked_pull_request(self):
-        self.push({"promptfooconfig.yaml": json.dumps(self.config())})
+        self.push({"promptfooconfig.yaml": json.dumps(self.config()), "prompt.js": PROMPT_JS})
         self.adopt("--tool promptfoo")
         self.assertEqual(self.check_a_harmless_change(HARD_TOPICS), HARD_TOPICS)
         self.assertEqual(self.check_a_break("topic 05"), {"topic 05"})

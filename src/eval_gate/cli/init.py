@@ -13,7 +13,12 @@ from eval_gate.cli.local import NO_REPOSITORY, Local
 from eval_gate.evaluation.shell import CrashError
 from eval_gate.init.first_runs import KEPT
 from eval_gate.init.recipes import RECIPES, Evaluation, evaluation_by, starting_in
-from eval_gate.init.runner_config import require_config, value_of, with_runner_defaults
+from eval_gate.init.runner_config import (
+    key_variables_in,
+    require_config,
+    value_of,
+    with_runner_defaults,
+)
 from eval_gate.init.set_up import DEFAULT_RULES, Plan, set_up
 from eval_gate.init.steps import closing_lines
 from eval_gate.summary.describe import NO_RESULT
@@ -123,23 +128,30 @@ WORDS_FOLLOW_NO_FLAG = Text(
 
 
 def tool_evaluation(call: Call) -> Evaluation:
-    flags, words, suite = call.flags, call.tool_words, call.flags.suite
+    flags = call.flags
     if flags.output or flags.exit_codes:
         raise usage_error(THE_RECIPE_SAYS_THAT())
     if flags.tool == "eval-run":
-        words = with_runner_defaults(words, suite, call.lang)
-        suite = value_of("--suite", words)
-        config = call.started_in / str(value_of("--config", words))
-        require_config(config, path_in_repository(call, str(suite)), call.lang)
+        return runner_evaluation(call)
     folders = (call.started_in, call.checkout.folder)
     is_node_package = any((each / "node_modules/.bin" / flags.tool).exists() for each in folders)
-    return evaluation_by(flags.tool, words, "npx" if is_node_package else "")._replace(suite=suite)
+    evaluation = evaluation_by(flags.tool, call.tool_words, "npx" if is_node_package else "")
+    return evaluation._replace(suite=flags.suite)
 
 
 THE_RECIPE_SAYS_THAT = Text(
     en="`--output` and `--exit-codes` go with `--command`. A tool's own arguments go after `--`.",
     zh="`--output` 和 `--exit-codes` 只能与 `--command` 一起使用。工具自己的参数请写在 `--` 之后。",
 )
+
+
+def runner_evaluation(call: Call) -> Evaluation:
+    words = with_runner_defaults(call.tool_words, call.flags.suite, call.lang)
+    suite, config = (str(value_of(flag, words)) for flag in ("--suite", "--config"))
+    config_path = Path(path_in_repository(call, config))
+    require_config(config_path, path_in_repository(call, suite), call.lang)
+    evaluation = evaluation_by("eval-run", words)
+    return evaluation._replace(suite=suite, key_variables=key_variables_in(config_path))
 
 
 def own_evaluation(call: Call) -> Evaluation:

@@ -103,7 +103,7 @@ def needs_of(evaluation: Evaluation, folder: Path, first_file: str, product: Pro
         python=f"{sys.version_info.major}.{sys.version_info.minor}" if uses_python else "",
         node=NODE_VERSION if uses_node else "",
         installs=(*for_python, *for_node),
-        secrets=secret_names(),
+        secrets=evaluation.key_variables or secret_names(),
     )
 
 

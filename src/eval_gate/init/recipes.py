@@ -100,6 +100,7 @@ class Evaluation(NamedTuple):
     exit_codes: list[int]  # none leaves the key out
     suite: str | None = None  # from the repository's root
     tool: str = ""
+    key_variables: tuple[str, ...] = ()  # those that it is known to read
 
 
 def evaluation_by(tool: str, words: list[str], launcher: str = "") -> Evaluation:

@@ -1,11 +1,14 @@
 """Setting up eval-run, which needs a config that its owner has filled in."""
 
 import os
+import re
 from itertools import pairwise
 from pathlib import Path
 
+from eval_gate.init.needs import settings_in
 from eval_gate.init.new_files import write_new_files
 from eval_report.base.errors import InputError, Where
+from eval_report.base.lookup import peek
 from eval_report.base.sentences import Text
 from eval_report.read.native import load_suite
 from eval_run.config.starter import starter_config
@@ -59,3 +62,10 @@ FILL_IN_THE_CONFIG = Text(
     "请填好 `base_url`、`model` 和 `system`，把密钥放进环境变量 `LLM_API_KEY`，"
     "然后再次运行本命令。",
 )
+
+
+def key_variables_in(config: Path) -> tuple[str, ...]:
+    """Return the variables from which the target and the judge take their keys."""
+    settings = settings_in(config)
+    names = {str(peek(settings, f"{table}.api_key_env", "")) for table in ("target", "judge")}
+    return tuple(sorted(name for name in names if re.fullmatch(r"[A-Z_][A-Z\d_]*", name)))

@@ -10,6 +10,7 @@ from eval_gate.base.task import Command, Task
 from eval_gate.baselines.fitness import check_health, refuse_cached_repeats
 from eval_gate.baselines.recording import judge_alone
 from eval_gate.evaluation.gate_call import job_on_disk
+from eval_gate.evaluation.masking import Masker
 from eval_gate.init.ci_files import Pipeline, check_workflow, gitlab_jobs, record_workflow
 from eval_gate.init.first_runs import first_runs, forget_runs
 from eval_gate.init.needs import installed_product, needs_of
@@ -20,6 +21,7 @@ from eval_report.base.errors import InputError, Where
 from eval_report.base.job import Job
 from eval_report.base.rules import Settings
 from eval_report.base.sentences import Phrase, Text
+from eval_report.base.text import encode
 from eval_report.starter import draft_rules
 
 DEFAULT_RULES = "evals/rules.toml"
@@ -56,6 +58,9 @@ def set_up(task: Task, plan: Plan) -> Outcome:
     ci_paths = ci_paths_for(plan.ci)
     refuse_existing_files(plan.rules, ci_paths)
     checkout, evaluation = task.host.checkout(), plan.evaluation
+    _, variables = Masker(task).replace(encode(evaluation.command))
+    if variables:
+        raise InputError(COMMAND_HOLDS_A_SECRET(name=variables[0]))
     untracked = untracked_files(checkout)
 
     job = job_on_disk(task)
@@ -79,6 +84,13 @@ def set_up(task: Task, plan: Plan) -> Outcome:
     write_new_files({Path(path): text for path, text in texts.items()})
     forget_runs()
     return Outcome(draft.how_it_was_read, list(texts), pipeline, left_behind)
+
+
+COMMAND_HOLDS_A_SECRET = Text(
+    en="The command holds the value of {name}, and would be committed with the rules.\n"
+    "Leave it out, and let the evaluation read that variable.",
+    zh="命令中含有 {name} 的值，它会随规则文件一起提交。\n请去掉它，改为让评测读取该环境变量。",
+)
 
 
 def ci_paths_for(ci: str) -> list[str]:

@@ -1,9 +1,9 @@
 """The command that a recipe makes of the user's words."""
 
-import unittest
+from support import GateTest
 
 from eval_gate.init.recipes import RECIPES, evaluation_by
-from eval_gate.init.runner_config import with_runner_defaults
+from eval_gate.init.runner_config import key_variables_in, with_runner_defaults
 
 
 def start_of(tool, words):
@@ -13,7 +13,7 @@ def start_of(tool, words):
     return command.removeprefix(recipe.variables).removesuffix(recipe.flags).strip()
 
 
-class Commands(unittest.TestCase):
+class Commands(GateTest):
     def test_a_whole_command_is_not_doubled(self):
         for tool, words, expected in [
             ("promptfoo", "", "promptfoo eval"),
@@ -38,3 +38,8 @@ class Commands(unittest.TestCase):
         self.assertEqual(" ".join(added), "--suite a.csv --config eval-run.toml --lang zh")
         own = ["--suite=b.csv", "--config", "mine.toml", "--lang=en"]
         self.assertEqual(with_runner_defaults(own, "a.csv", "zh"), own)
+
+    def test_the_runners_own_key_variables_are_found_and_a_pasted_key_is_not(self):
+        config = '[target]\napi_key_env = "MODEL_KEY"\n[judge]\napi_key_env = "sk-made-up-01"\n'
+        path = self.write(self.scratch() / "eval-run.toml", config)
+        self.assertEqual(key_variables_in(path), ("MODEL_KEY",))

@@ -109,6 +109,12 @@ class Files(NewTeam):
         self.assertIn("OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}", self.workflow("check"))
         self.assertNotIn("sk-made-up", output + self.workflow("check") + str(self.rules()))
 
+    def test_a_key_in_the_command_is_refused_since_the_rules_are_committed(self):
+        init = 'eval-gate init --tool lm-eval -- --model_args "api_key=$MY_KEY"'
+        output = self.assertExits(2, init, "the value of `MY_KEY`", MY_KEY="sk-made-up-0123456789")
+        self.assertNotIn("sk-made-up", output)
+        self.assertEqual(self.new_files(), [])
+
     def test_what_the_evaluation_leaves_behind_is_a_step(self):
         litter = "mkdir -p app/__pycache__; touch app/__pycache__/a.pyc out.log; sh "
         self.assertExits(0, INIT.replace("sh ", litter), "`.gitignore`: `__pycache__/`, `out.log`")
