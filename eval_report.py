@@ -1448,6 +1448,8 @@ class Job(NamedTuple):
     # `rules` judges both runs. These two give one side its own `[schema]`: see `rules_by_side`.
     own_rules: Rules | None = None  # the pull request's, for the candidate and its reruns
     recorded_rules: Rules | None = None  # those that the baseline was recorded with
+    can_rerun: bool = False  # the caller reruns whichever cases the verdict asks for
+    history: Mapping[str, tuple[int, int]] = {}  # by ID, the passes and trials on the base branch
     branch: str = ""  # the baseline's branch, which the reports use as its name
     own_reruns: bool = False  # the caller made the reruns, so none is a copy of the baseline
     make_readable: Callable[[bytes], bytes] = bytes  # unpacks a run that this Python cannot
@@ -1573,6 +1575,22 @@ class Comparison(NamedTuple):
     base_cases: dict[str, Case]  # the suite before the change, used only to show edits
     reruns: list[Shard]
     retries: Retries
+    can_rerun: bool  # this and the next are the job's
+    history: Mapping[str, tuple[int, int]]
+
+    def history_of(self, pair: Pair) -> tuple[int, int]:
+        """Return a case's passes and trials on the base branch, or else those in the baseline."""
+        return self.history.get(pair.case.id, (pair.outcome.before, pair.outcome.baseline_trials))
+
+
+class ChangedSuiteError(InputError):
+    """Refuses two runs of which some cases differ. eval-gate still compares the other cases."""
+
+    def __init__(self, cause: InputError, comparison: Comparison, rules: Rules) -> None:
+        super().__init__()
+        self.absorb(cause)
+        self.comparison = comparison
+        self.rules = rules
 
 
 class Populations(NamedTuple):
@@ -1625,7 +1643,7 @@ class Movement(NamedTuple):
 
 
 class SteadyCase(NamedTuple):
-    """A case that passed every baseline trial, and failed at least once in the candidate."""
+    """A case that the steady rule guards, and that failed at least once in the candidate."""
 
     state: str  # cleared if it passed once, broken if it failed often enough, or else suspect
     attempts: list[Result]  # the candidate's trials, then the reruns that count
@@ -1639,11 +1657,20 @@ class Steady(NamedTuple):
     failures: int  # how many failures break a case that has the full number of baseline trials
     guarded: int  # the number of steady cases
     flaky: list[str]
-    failed: dict[str, SteadyCase]  # by ID, the steady cases that failed in the candidate
+    guarded_flaky: list[str]  # the cases that are not steady, and that their history guards
+    failed: dict[str, SteadyCase]  # by ID, the cases of both kinds that failed in the candidate
 
     def ids(self, state: str) -> list[str]:
         """Return the IDs of the cases in this state: broken, suspect or cleared."""
         return [case_id for case_id, case in self.failed.items() if case.state == state]
+
+
+class RerunCritical(NamedTuple):
+    """A critical case that failed, and that is rerun before its share of passes is judged."""
+
+    trials: list[Result]  # the candidate's, then the reruns that count
+    reruns_used: int  # with the errors that were ignored
+    needs_more: bool
 
 
 @dataclass
@@ -1673,6 +1700,7 @@ class Verdict(NamedTuple):
     waivers: list[Waiver]  # only those that are in force
     cases: Populations
     steady: Steady | None
+    rerun_critical: dict[str, RerunCritical]  # by ID
     findings: list[Finding]
     unchecked_slices: list[str]
     alone: bool  # there was no baseline, so no rule that compares was checked
@@ -1684,6 +1712,11 @@ class Verdict(NamedTuple):
     @property
     def word(self) -> str:
         return "PASS" if self.passed else "BLOCKED"
+
+    @property
+    def short_of_trials(self) -> list[str]:
+        """The critical cases that need more reruns before their share is judged."""
+        return [case_id for case_id, case in self.rerun_critical.items() if case.needs_more]
 
     def steady_ids(self, state: str) -> list[str]:
         return self.steady.ids(state) if self.steady else []
@@ -1712,7 +1745,7 @@ def mark_critical(
 
     A case is critical if the suite or the rules say so, or if it is or was in a critical slice. So
     a change cannot escape the rule by moving a case. The IDs include critical cases that have left
-    the suite. With no suite file, those are refused unless they are retired or waived.
+    the suite.
     """
     ids = {case.id for case in chain(suite.cases.values(), base_cases) if case.critical}
     gone = not_among(baseline.trials, suite.cases) if rules.cases["retired"] else []
@@ -1727,11 +1760,15 @@ def mark_critical(
         ids |= {case.id for case in cases if not names.isdisjoint(case.slices())}
     for case_id in ids & suite.cases.keys():
         suite.cases[case_id].critical = True
+    return ids
+
+
+def check_critical_cases_ran(ids: set[str], suite: Suite, candidate: Run, rules: Rules) -> None:
+    """With no suite file, refuse a critical case that is gone, unless it is retired or waived."""
     excused = {*rules.cases["retired"], *(waiver.id for waiver in rules.waivers)}
     lost = sorted(ids - suite.cases.keys() - excused)
     if lost and not suite.source:
         raise InputError(CRITICAL_CASES_DID_NOT_RUN(ids=lost), candidate.where)
-    return ids
 
 
 CRITICAL_CASES_DID_NOT_RUN = Text(
@@ -1866,7 +1903,7 @@ def complete_suite(given: Suite | None, baseline: Run, candidate: Run) -> Suite:
     """Return the suite, with missing prompts and expected answers taken from the candidate.
 
     With no suite file, the candidate's cases are the suite. A case that only the baseline has is
-    then outside the suite, and `find_changes` refuses it unless it is retired.
+    then outside the suite, and `check_changes` refuses it unless it is retired.
     """
     if given:
         for case_id, row in candidate.rows.items():
@@ -2274,6 +2311,16 @@ def false_alarms(trials: int, failures: int) -> Fraction | float:
     return math.exp(log_ratio(low))
 
 
+def chance_of_only_failures(passes: int, trials: int, failures: int) -> Fraction:
+    """Return the chance that an unchanged case with this history now fails so often in a row.
+
+    It is the p-value of Fisher's exact test, for the history against those failures. It assumes
+    that all trials are independent.
+    """
+    failed = trials - passes
+    return Fraction(math.comb(failed + failures, failures), math.comb(trials + failures, failures))
+
+
 def paired_t_test(changes: list[float]) -> float | None:
     """Return the one-sided p-value for a mean change above 0, by Student's paired t-test.
 
@@ -2661,7 +2708,15 @@ def edits_of(case_id: str, verdict: Verdict) -> list[Edit]:
     old, new = (run.rows.get(case_id) for run in (comparison.baseline, comparison.candidate))
     if not (old and new) and case_id in comparison.base_cases:
         cases = comparison.base_cases[case_id], comparison.suite.cases[case_id]
-        old, new = (Row(Result(), input=case.prompt, expected=case.expected) for case in cases)
+        old, new = (
+            Row(
+                Result(),
+                input=case.prompt,
+                expected=case.expected,
+                checks=[case.check, case.forbidden],
+            )
+            for case in cases
+        )
     return edits_between(old, new)
 
 
@@ -2884,99 +2939,6 @@ def unscored_trials(pair: Pair, score: str) -> int:
     return sum(not (trial.get("cached") and measures_the_call(score)) for trial in unscored)
 
 
-# === verdict/steady ===============================================================================
-# Apply the steady rule: a case that always passed must not now always fail.
-
-
-STEADY_TRIALS = 3  # with `alpha`, a case needs this many baseline trials to count as steady
-
-
-def find_steady_cases(paired: list[Pair], comparison: Comparison, rules: Rules) -> Steady:
-    """Find the cases that passed every baseline trial, and the state of each that then failed."""
-    most_trials = max(map(len, comparison.baseline.trials.values()))
-    fewest_trials = STEADY_TRIALS if "alpha" in rules.steady else 1
-    check_steady_trials(most_trials, rules)
-
-    flaky, steady = [], []
-    for pair in paired:
-        passes, trials = pair.outcome.before, pair.outcome.baseline_trials
-        if 0 < passes < trials:
-            flaky.append(pair.case.id)
-        elif passes == trials >= fewest_trials:
-            steady.append(pair)
-
-    def failures_for(trials: int) -> int:
-        if "failures" in rules.steady:
-            return int(rules.steady["failures"])
-        return failures_needed(trials, len(flaky), rules.steady["alpha"])
-
-    failed = {}
-    for pair in steady:
-        if pair.outcome.after < pair.outcome.candidate_trials:
-            reruns = comparison.retries.attempts.get(pair.case.id, [])
-            failures = failures_for(pair.outcome.baseline_trials)
-            failed[pair.case.id] = steady_case(
-                pair.candidate, reruns, failures, rules.cases["retries"]
-            )
-    return Steady(
-        failures=failures_for(most_trials), guarded=len(steady), flaky=flaky, failed=failed
-    )
-
-
-def check_steady_trials(trials: int, rules: Rules) -> None:
-    """Refuse `[steady] alpha` if the baseline has too few trials to show that a case is steady."""
-    if "alpha" in rules.steady and trials < STEADY_TRIALS:
-        says = STEADY_RULE_NEEDS_TRIALS(n=trials, needed=STEADY_TRIALS)
-        raise InputError(says, rules.where("steady.alpha"))
-
-
-STEADY_RULE_NEEDS_TRIALS = Text(
-    en="`[steady] alpha` needs a baseline of {needed} graded trials or more, and this one has "
-    "{n}.\n"
-    "Run the baseline with more trials (five is a good number), or set `failures` instead.",
-    zh="`[steady] alpha` 要求基线至少有 {needed} 次有效试验，当前只有 {n} 次。\n"
-    "请增加基线的试验次数（建议 5 次），或改用 `failures`。",
-)
-
-
-def steady_case(
-    trials: list[Result], reruns: list[Result], failures: int, retries: int
-) -> SteadyCase:
-    """Decide whether a steady case that failed is cleared, broken or still a suspect.
-
-    Its reruns count only if the candidate's trials leave it a suspect. The first `retries` errors
-    among the reruns are ignored, and any later error counts as a failure. No rerun clears a case
-    whose trial did not fit `[schema]`.
-    """
-
-    def state_after(attempts: list[Result]) -> str:
-        if any(attempt["passed"] for attempt in attempts):
-            return "cleared"
-        has_misfit = any("misfits" in trial for trial in trials)
-        return "broken" if has_misfit or len(attempts) >= failures else "suspect"
-
-    if state_after(trials) != "suspect":
-        reruns = []
-    ignored = [index for index, rerun in enumerate(reruns) if rerun.get("error")][:retries]
-    attempts = trials + [rerun for index, rerun in enumerate(reruns) if index not in ignored]
-    return SteadyCase(state_after(attempts), attempts, failures, ignored_errors=len(ignored))
-
-
-def steady_finding(steady: Steady) -> Finding:
-    """Return the steady rule's finding, which blocks while any case is broken or a suspect."""
-    broken, suspects = steady.ids("broken"), steady.ids("suspect")
-    return Finding(
-        passed=not broken and not suspects,
-        judged=steady.guarded,
-        limit=0,
-        observed=len(broken) + len(suspects),
-        blame=broken + suspects,
-        details={"failures": steady.failures, "broken": len(broken), "suspects": len(suspects)},
-        table="steady",
-        key="steady",
-    )
-
-
 # === verdict/runs =================================================================================
 # Join the baseline's or the candidate's files into one run.
 
@@ -3184,169 +3146,6 @@ def count_run(run: Run) -> RunCounts:
     )
 
 
-# === verdict/changes ==============================================================================
-# Find the cases that were added, edited or retired, and check that the rules allow that.
-
-
-def find_changes(suite: Suite, baseline: Run, candidate: Run, rules: Rules) -> Changes:
-    """Return the cases that were added, edited or retired since the baseline.
-
-    Refuse the runs if either has lost a case, or if there are more new cases than the rules allow.
-    """
-    added, missing = (not_among(suite.cases, run.trials) for run in (baseline, candidate))
-    extra, gone = cases_outside(suite, candidate, missing), cases_outside(suite, baseline, added)
-    edited = edited_cases(baseline, candidate)
-    check_judge_prompts(baseline, candidate)
-    if added or missing or gone:
-        check_same_sample_filter(baseline, candidate)
-
-    errors = InputError()
-    if missing:
-        says = RUN_LACKS_CASES(role=ROLE_NAMES["candidate"], n=len(missing), ids=missing)
-        errors.add(says, candidate.where)
-    if extra:
-        errors.add(CASES_ARE_NOT_IN_SUITE(n=len(extra), ids=extra), candidate.where)
-    with errors.gathering(baseline.where if suite.source else candidate.where):
-        check_retired(gone, baseline, rules)
-    with errors.gathering(baseline.where):
-        check_new_cases(not_among(added, set(missing)), edited, suite, baseline, candidate, rules)
-    errors.raise_if_any()
-    return Changes(added=added, edited=edited, retired=gone)
-
-
-RUN_LACKS_CASES = Text(
-    en="Cases missing from the {role} ({n}): {ids}.\n"
-    "Check for a lost shard or a run that stopped early, and run them.",
-    zh="{role}缺少 {n} 个用例：{ids}。\n请检查是否漏了分片或运行中途停止，并补跑这些用例。",
-)
-CASES_ARE_NOT_IN_SUITE = Text(
-    en="Cases in the candidate but not in the suite ({n}): {ids}.\n"
-    "Add them to the suite, or check their spelling.",
-    zh="候选中有 {n} 个用例不在用例集里：{ids}。\n请把它们加入用例集，或检查 ID 拼写。",
-)
-
-
-def check_same_sample_filter(baseline: Run, candidate: Run) -> None:
-    """Refuse Inspect's runs if they were cut down by different options, or only one of them was."""
-    old, new = (
-        set().union(*(shard.origin.variant.get("sample filter", ()) for shard in run.shards))
-        for run in (baseline, candidate)
-    )
-    if old != new:
-        run, options = (baseline, old - new) if old - new else (candidate, new - old)
-        says = ONE_RUN_WAS_FILTERED(role=ROLE_NAMES[run.role], option=min(options))
-        raise InputError(says, run.where)
-
-
-ONE_RUN_WAS_FILTERED = Text(
-    en="Only the {role} was run with {option}, so the runs have different cases.\n"
-    "Run both in the same way.",
-    zh="只有{role}在运行时使用了 {option}，因此两次运行的用例不同。\n请用相同的参数运行两侧。",
-)
-
-
-def cases_outside(suite: Suite, run: Run, missing: list[str]) -> list[str]:
-    """Return the run's cases that are not in the suite.
-
-    `missing` lists the suite's cases that the run does not have.
-    """
-    in_both = len(suite.cases) - len(missing)
-    if len(run.trials) == in_both:  # the counts show that there are none, which saves a search
-        return []
-    return not_among(run.trials, suite.cases)
-
-
-def check_retired(only_in_baseline: list[str], baseline: Run, rules: Rules) -> None:
-    """Refuse a case that has left the suite without being listed under `retired`."""
-    gone = not_among(only_in_baseline, set(rules.cases["retired"]))
-    if gone:
-        row = baseline.rows.get(gone[0])
-        id_is_the_input = row and row.input is not None and readable_name(row.input) in gone[0]
-        details = [A_REWORDED_CASE_IS_GONE()] if id_is_the_input else []
-        raise InputError(CASES_ARE_ONLY_IN_BASELINE(n=len(gone), ids=gone), details=details)
-
-
-A_REWORDED_CASE_IS_GONE = Text(
-    en="A case's question is its ID here, so to reword it removes one case and adds another.",
-    zh="这里的用例以问题作为 ID，因此改写问题相当于删除一个用例再新增一个。",
-)
-CASES_ARE_ONLY_IN_BASELINE = Text(
-    en="Cases that only the baseline has ({n}): {ids}.\n"
-    "Check for a run that stopped early. If they were removed on purpose, list them in the "
-    "rules: `[cases] retired`.",
-    zh="有 {n} 个用例只存在于基线：{ids}。\n"
-    "请检查运行是否中途停止；如果是有意删除，请列入规则的 `[cases] retired`。",
-)
-
-
-def check_new_cases(
-    added: list[str], edited: list[str], suite: Suite, baseline: Run, candidate: Run, rules: Rules
-) -> None:
-    """Refuse more added or edited cases than the rules allow, since they cannot be compared."""
-    if added and any(was_made_from(shard, suite) for shard in baseline.shards):
-        # The baseline ran this very suite, so it has lost them.
-        raise InputError(RUN_LACKS_CASES(role=ROLE_NAMES["baseline"], n=len(added), ids=added))
-    limited = edited if rules.cases["allow_added"] else added + edited
-    if len(limited) > rules.cases["max_new"] and not rules.cases["may_change"]:
-        says = TOO_MANY_NEW_CASES(n=len(limited), ids=limited, limit=rules.cases["max_new"])
-        raise InputError(says, details=describe_edits(edited, baseline, candidate))
-
-
-TOO_MANY_NEW_CASES = Text(
-    en="Cases that the baseline lacks, or that were edited since ({n}; limit {limit}): {ids}.\n"
-    "Run the baseline again, or allow them in the rules: `[cases] may_change = true`, or "
-    "`max_new`.",
-    zh="{n} 个用例在基线中缺失或已被修改（上限 {limit}）：{ids}。\n"
-    "请重跑基线，或在规则的 `[cases]` 中设置 `may_change = true` 或调高 `max_new`。",
-)
-
-MAX_CHANGED_PASSES = 5  # how many passing cases `may_change` lets a change edit or retire
-
-
-def check_may_change_limits(
-    changes: Changes, critical: set[str], baseline: Run, candidate: Run, rules: Rules
-) -> None:
-    """Refuse edits and retirements that go beyond what `may_change` allows.
-
-    It allows no critical case to change, only a few that passed, and at most half of all cases.
-    """
-    changed = changes.edited + changes.retired
-    if not (changed and rules.cases["may_change"]):
-        return
-    passed = [
-        case_id for case_id in changed if any(trial["passed"] for trial in baseline.trials[case_id])
-    ]
-    if changed_critical := [case_id for case_id in changed if case_id in critical]:
-        says = CRITICAL_CASES_CHANGED(ids=changed_critical)
-    elif len(passed) > MAX_CHANGED_PASSES:
-        says = TOO_MANY_PASSING_CASES_CHANGED(n=len(passed), limit=MAX_CHANGED_PASSES, ids=passed)
-    elif 2 * len(changed) > len(baseline.trials):
-        says = MOST_CASES_CHANGED(n=len(changed), total=len(baseline.trials), ids=changed)
-    else:
-        return
-    raise InputError(says, candidate.where, describe_edits(changes.edited, baseline, candidate))
-
-
-CRITICAL_CASES_CHANGED = Text(
-    en="Critical cases were edited or retired, which `may_change` does not allow: {ids}.\n"
-    "If that is meant, accept the change, or record a new baseline.",
-    zh="关键用例被修改或下线了，`may_change` 不允许这样做：{ids}。\n"
-    "如果是有意为之，请接受此次改动，或重新录制基线。",
-)
-TOO_MANY_PASSING_CASES_CHANGED = Text(
-    en="{n} cases that passed were edited or retired, and `may_change` allows {limit}: {ids}.\n"
-    "If that is meant, accept the change, or record a new baseline.",
-    zh="有 {n} 个原本通过的用例被修改或下线，而 `may_change` 最多允许 {limit} 个：{ids}。\n"
-    "如果是有意为之，请接受此次改动，或重新录制基线。",
-)
-MOST_CASES_CHANGED = Text(
-    en="{n} of the {total} cases were edited or retired, and `may_change` allows half: {ids}.\n"
-    "If that is meant, accept the change, or record a new baseline.",
-    zh="{total} 个用例中有 {n} 个被修改或下线，而 `may_change` 最多允许一半：{ids}。\n"
-    "如果是有意为之，请接受此次改动，或重新录制基线。",
-)
-
-
 # === verdict/limits ===============================================================================
 # List every limit that a rules file can set, with the function that checks it.
 
@@ -3542,14 +3341,21 @@ def retry_errors(
     return candidate._replace(trials=trials, errored=errored), retries
 
 
+def without_first_errors(reruns: list[Result], retries: int) -> list[Result]:
+    """Leave out the first `retries` errors among a case's reruns. Any later one is a failure."""
+    ignored = [index for index, rerun in enumerate(reruns) if rerun.get("error")][:retries]
+    return [rerun for index, rerun in enumerate(reruns) if index not in ignored]
+
+
 def count_used_reruns(verdict: Verdict) -> int:
-    """Count the reruns' results that were used, for an errored trial or by the steady rule."""
-    used = verdict.comparison.retries.used
+    """Count the reruns' results that were used, for an errored trial or by a rule."""
+    by_case = {case_id: case.reruns_used for case_id, case in verdict.rerun_critical.items()}
     if verdict.steady:
         for case_id, case in verdict.steady.failed.items():
             candidate_trials = len(verdict.comparison.candidate.trials[case_id])
-            used += len(case.attempts) - candidate_trials + case.ignored_errors
-    return used
+            used = len(case.attempts) - candidate_trials + case.ignored_errors
+            by_case[case_id] = max(used, by_case.get(case_id, 0))
+    return verdict.comparison.retries.used + sum(by_case.values())
 
 
 # === verdict/scores ===============================================================================
@@ -3880,64 +3686,166 @@ def is_tenfold_and_past_1(small: list[float], large: list[float]) -> bool:
     return median(large) > 1 and median(large) >= 10 * median(small)
 
 
-# === verdict/judge ================================================================================
-# Check every limit of the rules against a comparison.
+# === verdict/critical_share =======================================================================
+# Give a critical case that failed enough trials for a `min_share` below 1 to mean something.
 
 
-def judge(comparison: Comparison, rules: Rules, waivers: list[Waiver], alone: bool) -> Verdict:
-    """Check every limit, and return the verdict.
+CRITICAL_TRIALS = 5
 
-    A limit that cannot be checked is refused, except that a slice is listed as unchecked instead.
-    With `alone` there is no baseline, so the findings that compare two runs are dropped.
+
+def find_rerun_critical(
+    critical: list[Pair], comparison: Comparison, rules: Rules
+) -> dict[str, RerunCritical]:
+    """Return the critical cases that miss their share in too few trials, each with its reruns.
+
+    There are none unless the caller makes the reruns by itself. No rerun clears a case whose trial
+    did not fit `[schema]`.
     """
-    waivers = [waiver for waiver in waivers if waiver.id in comparison.suite.cases]
-    cases = populations_of(comparison, waived={waiver.id for waiver in waivers})
-    floor_cases = cases.unwaived if rules.cases["may_change"] else cases.judged
-    if not cases.paired:
-        raise InputError(NO_CASE_IS_LEFT())
-
-    critical = [pair for pair in cases.unwaived if pair.case.critical]
-    findings = check_limits(
-        Scope(section="critical", name=None, limits=rules.critical, cases=critical, paired=[])
-    )
-    findings += check_limits(
-        Scope(
-            section="overall",
-            name=None,
-            limits=rules.overall,
-            cases=floor_cases,
-            paired=cases.paired,
+    share = rules.critical["min_share"]
+    if share == 1 or not comparison.can_rerun:
+        return {}
+    found = {}
+    for pair in critical:
+        wanted = CRITICAL_TRIALS - len(pair.candidate)
+        has_its_share = pair.outcome.after >= share * len(pair.candidate)
+        if wanted <= 0 or has_its_share or any("misfits" in trial for trial in pair.candidate):
+            continue
+        reruns = comparison.retries.attempts.get(pair.case.id, [])
+        counted = without_first_errors(reruns, rules.cases["retries"])
+        found[pair.case.id] = RerunCritical(
+            trials=pair.candidate + counted[:wanted],
+            reruns_used=len(reruns) - len(counted[wanted:]),
+            needs_more=len(counted) < wanted,
         )
+    return found
+
+
+def with_rerun_trials(pair: Pair, rerun_critical: dict[str, RerunCritical]) -> Pair:
+    """Return a critical case with its reruns as trials. Until it has them all, it still fails."""
+    case = rerun_critical.get(pair.case.id)
+    if case is None or case.needs_more:
+        return pair
+    return pair_of(pair.case, pair.baseline, case.trials, pair.outcome.change == "new")
+
+
+# === verdict/steady ===============================================================================
+# Apply the steady rule: a case that always or usually passed must not now always fail.
+
+
+STEADY_TRIALS = 3  # with `alpha`, a case needs this many baseline trials to count as steady
+FLAKY_FAILURES = 20  # this many failures with no pass break a flaky case that is guarded
+
+
+def find_steady_cases(paired: list[Pair], comparison: Comparison, rules: Rules) -> Steady:
+    """Find the cases that the rule guards, and the state of each that then failed."""
+    most_trials = max(map(len, comparison.baseline.trials.values()))
+    fewest_trials = STEADY_TRIALS if "alpha" in rules.steady else 1
+    check_steady_trials(most_trials, rules)
+
+    flaky, steady, others = [], [], []
+    for pair in paired:
+        passes, trials = pair.outcome.before, pair.outcome.baseline_trials
+        if 0 < passes < trials:
+            flaky.append(pair.case.id)
+        if passes == trials >= fewest_trials:
+            steady.append(pair)
+        elif passes:
+            others.append(pair)
+    guarded_flaky = guarded_by_history(others, len(flaky), comparison, rules)
+
+    def failures_for(trials: int) -> int:
+        if "failures" in rules.steady:
+            return int(rules.steady["failures"])
+        return failures_needed(trials, len(flaky), rules.steady["alpha"])
+
+    failed = {}
+    for pair in steady + guarded_flaky:
+        if pair.outcome.after < pair.outcome.candidate_trials:
+            reruns = comparison.retries.attempts.get(pair.case.id, [])
+            trials = pair.outcome.baseline_trials
+            is_steady = pair.outcome.before == trials >= fewest_trials
+            failures = failures_for(trials) if is_steady else FLAKY_FAILURES
+            failed[pair.case.id] = steady_case(
+                pair.candidate, reruns, failures, rules.cases["retries"]
+            )
+    return Steady(
+        failures=failures_for(most_trials),
+        guarded=len(steady),
+        flaky=flaky,
+        guarded_flaky=[pair.case.id for pair in guarded_flaky],
+        failed=failed,
     )
-    slice_findings, unchecked_slices = judge_slices(cases, floor_cases, rules)
-    findings += slice_findings
-    findings += judge_scores(cases, comparison, rules)
-
-    steady = None
-    if alone:
-        findings = [finding for finding in findings if not finding.needs_baseline]
-    elif rules.steady:
-        steady = find_steady_cases(cases.paired, comparison, rules)
-        findings.append(steady_finding(steady))
-    return Verdict(
-        comparison=comparison,
-        rules=rules,
-        waivers=waivers,
-        cases=cases,
-        steady=steady,
-        findings=findings,
-        unchecked_slices=unchecked_slices,
-        alone=alone,
-    )
 
 
-NO_CASE_IS_LEFT = Text(
-    en="No case is left to compare: each is new, waived, or without a graded result in the "
-    "baseline.\n"
-    "Run the baseline again, or remove waivers.",
-    zh="没有可比较的用例：它们不是新用例、已被豁免，就是在基线中没有有效结果。\n"
-    "请重新运行基线，或删除部分豁免。",
+def guarded_by_history(
+    pairs: list[Pair], flaky: int, comparison: Comparison, rules: Rules
+) -> list[Pair]:
+    """Return the cases that have passed too often for FLAKY_FAILURES in a row to be chance.
+
+    The flaky cases share `alpha`. None is guarded unless the caller makes the reruns by itself.
+    """
+    if not (comparison.can_rerun and "alpha" in rules.steady):
+        return []
+    share = rules.steady["alpha"] / (flaky + 1)
+    return [
+        pair
+        for pair in pairs
+        if chance_of_only_failures(*comparison.history_of(pair), FLAKY_FAILURES) <= share
+    ]
+
+
+def check_steady_trials(trials: int, rules: Rules) -> None:
+    """Refuse `[steady] alpha` if the baseline has too few trials to show that a case is steady."""
+    if "alpha" in rules.steady and trials < STEADY_TRIALS:
+        says = STEADY_RULE_NEEDS_TRIALS(n=trials, needed=STEADY_TRIALS)
+        raise InputError(says, rules.where("steady.alpha"))
+
+
+STEADY_RULE_NEEDS_TRIALS = Text(
+    en="`[steady] alpha` needs a baseline of {needed} graded trials or more, and this one has "
+    "{n}.\n"
+    "Run the baseline with more trials (five is a good number), or set `failures` instead.",
+    zh="`[steady] alpha` 要求基线至少有 {needed} 次有效试验，当前只有 {n} 次。\n"
+    "请增加基线的试验次数（建议 5 次），或改用 `failures`。",
 )
+
+
+def steady_case(
+    trials: list[Result], reruns: list[Result], failures: int, retries: int
+) -> SteadyCase:
+    """Decide whether a guarded case that failed is cleared, broken or still a suspect.
+
+    Its reruns count only if the candidate's trials leave it a suspect. The first `retries` errors
+    among the reruns are ignored, and any later error counts as a failure. No rerun clears a case
+    whose trial did not fit `[schema]`.
+    """
+
+    def state_after(attempts: list[Result]) -> str:
+        if any(attempt["passed"] for attempt in attempts):
+            return "cleared"
+        has_misfit = any("misfits" in trial for trial in trials)
+        return "broken" if has_misfit or len(attempts) >= failures else "suspect"
+
+    if state_after(trials) != "suspect":
+        reruns = []
+    counted = without_first_errors(reruns, retries)
+    attempts, ignored = trials + counted, len(reruns) - len(counted)
+    return SteadyCase(state_after(attempts), attempts, failures, ignored_errors=ignored)
+
+
+def steady_finding(steady: Steady) -> Finding:
+    """Return the steady rule's finding, which blocks while any case is broken or a suspect."""
+    broken, suspects = steady.ids("broken"), steady.ids("suspect")
+    return Finding(
+        passed=not broken and not suspects,
+        judged=steady.guarded + len(steady.guarded_flaky),
+        limit=0,
+        observed=len(broken) + len(suspects),
+        blame=broken + suspects,
+        details={"failures": steady.failures, "broken": len(broken), "suspects": len(suspects)},
+        table="steady",
+        key="steady",
+    )
 
 
 # === verdict/empty_pass ===========================================================================
@@ -3946,10 +3854,8 @@ NO_CASE_IS_LEFT = Text(
 
 def refuse_an_empty_pass(verdict: Verdict) -> None:
     """Refuse a PASS if the rules saw so little that they could hardly have blocked."""
-    baseline, rules = verdict.comparison.baseline, verdict.rules
-    for shard in baseline.shards:
-        if shard.origin.is_partial:
-            raise InputError(BASELINE_IS_PARTIAL(), Where(file=shard.source.path))
+    rules = verdict.rules
+    refuse_a_partial_baseline(verdict.comparison.baseline)
     check_enough_were_compared(verdict)
     check_baseline_was_not_cut_short(verdict)
     if verdict.steady:
@@ -3959,6 +3865,12 @@ def refuse_an_empty_pass(verdict: Verdict) -> None:
         if finding.key in ("min", "max") and finding.slice is None:
             check_bound_saw_enough(finding, verdict)
     check_units(verdict.comparison, rules)
+
+
+def refuse_a_partial_baseline(baseline: Run) -> None:
+    for shard in baseline.shards:
+        if shard.origin.is_partial:
+            raise InputError(BASELINE_IS_PARTIAL(), Where(file=shard.source.path))
 
 
 BASELINE_IS_PARTIAL = Text(
@@ -4046,29 +3958,274 @@ BASELINE_SEEMS_CUT_SHORT = Text(
 )
 
 
+# === verdict/judge ================================================================================
+# Check every limit of the rules against a comparison.
+
+
+def judge(comparison: Comparison, rules: Rules, waivers: list[Waiver], alone: bool) -> Verdict:
+    """Check every limit, and return the verdict.
+
+    A limit that cannot be checked is refused, except that a slice is listed as unchecked instead.
+    With `alone` there is no baseline, so the findings that compare two runs are dropped.
+    """
+    waivers = [waiver for waiver in waivers if waiver.id in comparison.suite.cases]
+    cases = populations_of(comparison, waived={waiver.id for waiver in waivers})
+    floor_cases = cases.unwaived if rules.cases["may_change"] else cases.judged
+    if not cases.paired:
+        raise InputError(NO_CASE_IS_LEFT())
+
+    critical = [pair for pair in cases.unwaived if pair.case.critical]
+    rerun_critical = find_rerun_critical(critical, comparison, rules)
+    critical = [with_rerun_trials(pair, rerun_critical) for pair in critical]
+    findings = check_limits(
+        Scope(section="critical", name=None, limits=rules.critical, cases=critical, paired=[])
+    )
+    findings += check_limits(
+        Scope(
+            section="overall",
+            name=None,
+            limits=rules.overall,
+            cases=floor_cases,
+            paired=cases.paired,
+        )
+    )
+    slice_findings, unchecked_slices = judge_slices(cases, floor_cases, rules)
+    findings += slice_findings
+    findings += judge_scores(cases, comparison, rules)
+
+    steady = None
+    if alone:
+        findings = [finding for finding in findings if not finding.needs_baseline]
+    elif rules.steady:
+        steady = find_steady_cases(cases.paired, comparison, rules)
+        findings.append(steady_finding(steady))
+    return Verdict(
+        comparison=comparison,
+        rules=rules,
+        waivers=waivers,
+        cases=cases,
+        steady=steady,
+        rerun_critical=rerun_critical,
+        findings=findings,
+        unchecked_slices=unchecked_slices,
+        alone=alone,
+    )
+
+
+NO_CASE_IS_LEFT = Text(
+    en="No case is left to compare: each is new, waived, or without a graded result in the "
+    "baseline.\n"
+    "Run the baseline again, or remove waivers.",
+    zh="没有可比较的用例：它们不是新用例、已被豁免，就是在基线中没有有效结果。\n"
+    "请重新运行基线，或删除部分豁免。",
+)
+
+
+# === verdict/changes ==============================================================================
+# Find the cases that were added, edited or retired, and check that the rules allow that.
+
+
+def find_changes(suite: Suite, baseline: Run, candidate: Run) -> Changes:
+    """Return the cases that were added, edited or retired since the baseline.
+
+    Refuse the runs if the candidate's cases are not the suite's, since they cannot be paired then.
+    """
+    added, missing = (not_among(suite.cases, run.trials) for run in (baseline, candidate))
+    extra, gone = cases_outside(suite, candidate, missing), cases_outside(suite, baseline, added)
+    check_judge_prompts(baseline, candidate)
+    if added or missing or gone:
+        check_same_sample_filter(baseline, candidate)
+
+    errors = InputError()
+    if missing:
+        says = RUN_LACKS_CASES(role=ROLE_NAMES["candidate"], n=len(missing), ids=missing)
+        errors.add(says, candidate.where)
+    if extra:
+        errors.add(CASES_ARE_NOT_IN_SUITE(n=len(extra), ids=extra), candidate.where)
+    errors.raise_if_any()
+    return Changes(added=added, edited=edited_cases(baseline, candidate), retired=gone)
+
+
+RUN_LACKS_CASES = Text(
+    en="Cases missing from the {role} ({n}): {ids}.\n"
+    "Check for a lost shard or a run that stopped early, and run them.",
+    zh="{role}缺少 {n} 个用例：{ids}。\n请检查是否漏了分片或运行中途停止，并补跑这些用例。",
+)
+CASES_ARE_NOT_IN_SUITE = Text(
+    en="Cases in the candidate but not in the suite ({n}): {ids}.\n"
+    "Add them to the suite, or check their spelling.",
+    zh="候选中有 {n} 个用例不在用例集里：{ids}。\n请把它们加入用例集，或检查 ID 拼写。",
+)
+
+
+def check_same_sample_filter(baseline: Run, candidate: Run) -> None:
+    """Refuse Inspect's runs if they were cut down by different options, or only one of them was."""
+    old, new = (
+        set().union(*(shard.origin.variant.get("sample filter", ()) for shard in run.shards))
+        for run in (baseline, candidate)
+    )
+    if old != new:
+        run, options = (baseline, old - new) if old - new else (candidate, new - old)
+        says = ONE_RUN_WAS_FILTERED(role=ROLE_NAMES[run.role], option=min(options))
+        raise InputError(says, run.where)
+
+
+ONE_RUN_WAS_FILTERED = Text(
+    en="Only the {role} was run with {option}, so the runs have different cases.\n"
+    "Run both in the same way.",
+    zh="只有{role}在运行时使用了 {option}，因此两次运行的用例不同。\n请用相同的参数运行两侧。",
+)
+
+
+def cases_outside(suite: Suite, run: Run, missing: list[str]) -> list[str]:
+    """Return the run's cases that are not in the suite.
+
+    `missing` lists the suite's cases that the run does not have.
+    """
+    in_both = len(suite.cases) - len(missing)
+    if len(run.trials) == in_both:  # the counts show that there are none, which saves a search
+        return []
+    return not_among(run.trials, suite.cases)
+
+
+def check_changes(comparison: Comparison, critical: set[str], rules: Rules) -> None:
+    """Refuse the runs if cases were added, edited or retired beyond what the rules allow."""
+    suite, baseline, candidate = comparison.suite, comparison.baseline, comparison.candidate
+    added, edited, gone = comparison.changes
+    errors = InputError()
+    with errors.gathering(baseline.where if suite.source else candidate.where):
+        check_retired(gone, baseline, rules)
+    with errors.gathering(baseline.where):
+        check_new_cases(added, edited, suite, baseline, candidate, rules)
+    errors.raise_if_any()
+    check_critical_cases_ran(critical, suite, candidate, rules)
+    check_may_change_limits(comparison.changes, critical, baseline, candidate, rules)
+
+
+def check_retired(only_in_baseline: list[str], baseline: Run, rules: Rules) -> None:
+    """Refuse a case that has left the suite without being listed under `retired`."""
+    gone = not_among(only_in_baseline, set(rules.cases["retired"]))
+    if gone:
+        row = baseline.rows.get(gone[0])
+        id_is_the_input = row and row.input is not None and readable_name(row.input) in gone[0]
+        details = [A_REWORDED_CASE_IS_GONE()] if id_is_the_input else []
+        raise InputError(CASES_ARE_ONLY_IN_BASELINE(n=len(gone), ids=gone), details=details)
+
+
+A_REWORDED_CASE_IS_GONE = Text(
+    en="A case's question is its ID here, so to reword it removes one case and adds another.",
+    zh="这里的用例以问题作为 ID，因此改写问题相当于删除一个用例再新增一个。",
+)
+CASES_ARE_ONLY_IN_BASELINE = Text(
+    en="Cases that only the baseline has ({n}): {ids}.\n"
+    "Check for a run that stopped early. If they were removed on purpose, list them in the "
+    "rules: `[cases] retired`.",
+    zh="有 {n} 个用例只存在于基线：{ids}。\n"
+    "请检查运行是否中途停止；如果是有意删除，请列入规则的 `[cases] retired`。",
+)
+
+
+def check_new_cases(
+    added: list[str], edited: list[str], suite: Suite, baseline: Run, candidate: Run, rules: Rules
+) -> None:
+    """Refuse more added or edited cases than the rules allow, since they cannot be compared."""
+    if added and any(was_made_from(shard, suite) for shard in baseline.shards):
+        # The baseline ran this very suite, so it has left them out or lost them.
+        refuse_a_partial_baseline(baseline)
+        raise InputError(RUN_LACKS_CASES(role=ROLE_NAMES["baseline"], n=len(added), ids=added))
+    limited = edited if rules.cases["allow_added"] else added + edited
+    if len(limited) > rules.cases["max_new"] and not rules.cases["may_change"]:
+        says = TOO_MANY_NEW_CASES(n=len(limited), ids=limited, limit=rules.cases["max_new"])
+        raise InputError(says, details=describe_edits(edited, baseline, candidate))
+
+
+TOO_MANY_NEW_CASES = Text(
+    en="Cases that the baseline lacks, or that were edited since ({n}; limit {limit}): {ids}.\n"
+    "Run the baseline again, or allow them in the rules: `[cases] may_change = true`, or "
+    "`max_new`.",
+    zh="{n} 个用例在基线中缺失或已被修改（上限 {limit}）：{ids}。\n"
+    "请重跑基线，或在规则的 `[cases]` 中设置 `may_change = true` 或调高 `max_new`。",
+)
+
+MAX_CHANGED_PASSES = 5  # how many passing cases `may_change` lets a change edit or retire
+
+
+def check_may_change_limits(
+    changes: Changes, critical: set[str], baseline: Run, candidate: Run, rules: Rules
+) -> None:
+    """Refuse edits and retirements that go beyond what `may_change` allows.
+
+    It allows no critical case to change, only a few that passed, and at most half of all cases.
+    """
+    changed = changes.edited + changes.retired
+    if not (changed and rules.cases["may_change"]):
+        return
+    passed = [
+        case_id for case_id in changed if any(trial["passed"] for trial in baseline.trials[case_id])
+    ]
+    if changed_critical := [case_id for case_id in changed if case_id in critical]:
+        says = CRITICAL_CASES_CHANGED(ids=changed_critical)
+    elif len(passed) > MAX_CHANGED_PASSES:
+        says = TOO_MANY_PASSING_CASES_CHANGED(n=len(passed), limit=MAX_CHANGED_PASSES, ids=passed)
+    elif 2 * len(changed) > len(baseline.trials):
+        says = MOST_CASES_CHANGED(n=len(changed), total=len(baseline.trials), ids=changed)
+    else:
+        return
+    raise InputError(says, candidate.where, describe_edits(changes.edited, baseline, candidate))
+
+
+CRITICAL_CASES_CHANGED = Text(
+    en="Critical cases were edited or retired, which `may_change` does not allow: {ids}.\n"
+    "If that is meant, accept the change, or record a new baseline.",
+    zh="关键用例被修改或下线了，`may_change` 不允许这样做：{ids}。\n"
+    "如果是有意为之，请接受此次改动，或重新录制基线。",
+)
+TOO_MANY_PASSING_CASES_CHANGED = Text(
+    en="{n} cases that passed were edited or retired, and `may_change` allows {limit}: {ids}.\n"
+    "If that is meant, accept the change, or record a new baseline.",
+    zh="有 {n} 个原本通过的用例被修改或下线，而 `may_change` 最多允许 {limit} 个：{ids}。\n"
+    "如果是有意为之，请接受此次改动，或重新录制基线。",
+)
+MOST_CASES_CHANGED = Text(
+    en="{n} of the {total} cases were edited or retired, and `may_change` allows half: {ids}.\n"
+    "If that is meant, accept the change, or record a new baseline.",
+    zh="{total} 个用例中有 {n} 个被修改或下线，而 `may_change` 最多允许一半：{ids}。\n"
+    "如果是有意为之，请接受此次改动，或重新录制基线。",
+)
+
+
 # === verdict/what_if ==============================================================================
 # Judge again with something changed, to learn what the verdict rests on.
 
 
 def cases_to_rerun(verdict: Verdict) -> list[str]:
-    """Return the cases whose reruns could turn BLOCKED into PASS, or none if no rerun could.
-
-    They are the errored cases that may still be rerun, and the steady rule's suspects.
-    """
+    """Return the cases whose reruns could turn BLOCKED into PASS, or none if no rerun could."""
     if verdict.passed:
         return []
-    waived = {waiver.id for waiver in verdict.waivers}
-    waiting = {
-        case_id: trials
-        for case_id, trials in verdict.comparison.retries.waiting.items()
-        if case_id not in waived
+    best_case = judge_with_errors_replaced(verdict, errors_to_rerun(verdict), at_best=True)
+    if not best_case:
+        return []
+    may_yet_pass = {
+        "steady": best_case.steady_ids("suspect"),
+        "critical": best_case.short_of_trials,
     }
-    best_case = judge_with_errors_replaced(verdict, waiting, at_best=True)
-    if not best_case or best_case.steady_ids("broken"):
-        return []
-    if any(finding.table != "steady" for finding in best_case.findings if not finding.passed):
-        return []
-    return list(dict.fromkeys([*waiting, *verdict.steady_ids("suspect")]))
+    for finding in best_case.findings:
+        open_cases = set(may_yet_pass.get(finding.table, []))
+        if not (finding.passed or (open_cases and open_cases.issuperset(finding.blame))):
+            return []
+    return unconfirmed_cases(verdict)
+
+
+def unconfirmed_cases(verdict: Verdict) -> list[str]:
+    """Return every case that failed or errored, and of which a rerun would still count."""
+    ids = [*errors_to_rerun(verdict), *verdict.steady_ids("suspect"), *verdict.short_of_trials]
+    return list(dict.fromkeys(ids))
+
+
+def errors_to_rerun(verdict: Verdict) -> dict[str, list[Result]]:
+    waived = {waiver.id for waiver in verdict.waivers}
+    waiting = verdict.comparison.retries.waiting
+    return {case_id: trials for case_id, trials in waiting.items() if case_id not in waived}
 
 
 def rests_on_errors(verdict: Verdict) -> bool:
@@ -11013,11 +11170,12 @@ def read_inputs(job: Job) -> Inputs:
             suite = load_suite(job.suite)
     if errors.is_final():
         raise errors
+    # The first graded rerun replaces an error, and the first few are a critical case's trials.
+    first_reruns_count = rules.cases["retries"] or job.can_rerun
     paths = {
         "baseline": sorted_by_file_name(job.baseline),
         "candidate": sorted_by_file_name(job.candidate),
-        # With `retries` the order matters, since the first graded rerun replaces an error.
-        "rerun": job.reruns if rules.cases["retries"] else sorted_by_file_name(job.reruns),
+        "rerun": job.reruns if first_reruns_count else sorted_by_file_name(job.reruns),
     }
     with errors.gathering():
         baseline, candidate, reruns = read_runs(paths, reading)
@@ -11025,7 +11183,7 @@ def read_inputs(job: Job) -> Inputs:
 
     if not job.alone:
         check_sides(baseline, candidate, [] if job.own_reruns else reruns)
-    if reruns and not (rules.steady or rules.cases["retries"] or job.alone):
+    if reruns and not (rules.steady or rules.cases["retries"] or job.alone or job.can_rerun):
         raise InputError(RERUN_NEEDS_STEADY_RULE())
 
     if not suite:  # a suite file has the slices
@@ -11100,7 +11258,8 @@ def rules_by_side(job: Job, rules: Rules) -> dict[str, Rules]:
     """Return the `[schema]` and the `[fields]` with which each side's files are read.
 
     The baseline is held to the schema that it was recorded with, which may be none. The candidate
-    is held to the pull request's, or if that has none, to the one of the rules that judge.
+    is held to the pull request's, or if that has none, to the one of the rules that judge. A
+    stored run that is read alone is the candidate, and its own schema may be none too.
     """
 
     def with_schema_of(other: Rules) -> Rules:
@@ -11108,8 +11267,9 @@ def rules_by_side(job: Job, rules: Rules) -> dict[str, Rules]:
             return Rules(fields=rules.fields)
         return Rules(fields=with_more_errors(rules.fields, other.fields), schema=other.schema)
 
-    has_own_schema = job.own_rules and job.own_rules.schema is not None
-    own = with_schema_of(job.own_rules if job.own_rules and has_own_schema else rules)
+    own = with_schema_of(rules)
+    if job.own_rules and (job.own_rules.schema is not None or job.alone):
+        own = with_schema_of(job.own_rules)
     return {"baseline": with_schema_of(job.recorded_rules or rules), "candidate": own, "rerun": own}
 
 
@@ -13340,8 +13500,8 @@ def caveats(verdict: Verdict, job: Job) -> Iterator[Notice]:
 
 
 THERE_WAS_NO_BASELINE = Text(
-    en="This run was judged alone, by critical cases, floors and bounds.",
-    zh="本次运行单独判定，只检查关键用例和各项上下限。",
+    en="Nothing was compared. Only critical cases and fixed limits were checked.",
+    zh="本次不做前后比较，只检查关键用例和上下限。",
 )
 NO_CASE_IS_CRITICAL = Text(en="No case is critical.", zh="没有关键用例。")
 
@@ -13407,7 +13567,7 @@ def caveats_of_a_pass(verdict: Verdict) -> Iterator[Notice]:
     elif alpha and exceeds(smallest_p_worse(outcomes), alpha):
         says = ALPHA_COULD_NOT_HAVE_BLOCKED(alpha=alpha)
         yield Notice("alpha_cannot_block", {"alpha": alpha}, says)
-    if verdict.steady and not verdict.steady.guarded:
+    if verdict.steady and not (verdict.steady.guarded or verdict.steady.guarded_flaky):
         yield Notice("no_steady_cases", says=NO_CASE_IS_STEADY())
 
 
@@ -14023,12 +14183,23 @@ def why_broken(report: Report, finding: Finding) -> Phrase:
     text = RULE_WORDING[finding.key].broken
     if finding.table == "steady" and not finding.details["broken"]:
         text = SUSPECTS_ARE_UNCONFIRMED
+    steady = report.verdict.steady
+    if finding.table == "steady" and steady and set(finding.blame) & set(steady.guarded_flaky):
+        text = USUAL_PASSES_BROKE if finding.details["broken"] else USUAL_PASSES_ARE_UNCONFIRMED
     return with_scope(finding, text(**placeholder_values(report, finding)))
 
 
 SUSPECTS_ARE_UNCONFIRMED = Text(
     en="Steady cases failed, which a rerun has yet to confirm: {blame:few}.",
     zh="稳定用例未通过，有待重跑确认：{blame:few}。",
+)
+USUAL_PASSES_BROKE = Text(
+    en="Cases that usually pass broke: {blame:few}.",
+    zh="平时大多通过的用例，重跑后仍失败：{blame:few}。",
+)
+USUAL_PASSES_ARE_UNCONFIRMED = Text(
+    en="Cases that usually pass failed, which a rerun has yet to confirm: {blame:few}.",
+    zh="平时大多通过的用例未通过，有待重跑确认：{blame:few}。",
 )
 
 
@@ -14049,6 +14220,8 @@ def rule_cells(report: Report, finding: Finding) -> list[Phrase]:
     limit, observed = wording.limit(**values), wording.observed(**values)
     if "relative_limit" in values:
         limit = SHARE_OF_BASELINE(says=limit, **values)
+    if finding.table == "steady" and report.verdict.steady and report.verdict.steady.guarded_flaky:
+        limit = OR_MORE_IF_FLAKY(says=limit, n=FLAKY_FAILURES)
     if "alpha" in values:
         meaning = LIKELY_REAL if values["p_worse"] <= values["alpha"] else COULD_BE_NOISE
         limit = UNLESS_NOISE(says=limit, **values)
@@ -14063,6 +14236,7 @@ SHARE_OF_BASELINE = Text(
     en="{says} ({relative_limit:percent}% of the baseline)",
     zh="{says}（基线的 {relative_limit:percent}%）",
 )
+OR_MORE_IF_FLAKY = Text(en="{says}, or of {n} if it is flaky", zh="{says}（不稳定用例为 {n} 次）")
 LIKELY_REAL = Text(en="likely real", zh="很可能是真实变化")
 COULD_BE_NOISE = Text(en="could be noise", zh="可能只是随机波动")
 UNLESS_NOISE = Text(
@@ -14105,14 +14279,17 @@ WITH_NEW = Text(en="with {n} new", zh="含 {n} 个新用例")
 
 def attempts_of(case: SteadyCase) -> Phrase:
     """Show a steady case's attempts as ticks and crosses, and how many more a suspect needs."""
-    ticks = "".join("✓" if trial["passed"] else "✗" for trial in case.attempts)
-    marks = Verbatim(shorten(ticks, 30))
+    marks = ticks_and_crosses(case.attempts)
     if case.state == "suspect":
         return ATTEMPTS_STILL_NEEDED(marks=marks, n=case.failures - len(case.attempts))
     return A_LIST(items=marks)
 
 
 ATTEMPTS_STILL_NEEDED = Text(en="{marks}, up to {n} more", zh="{marks}，最多再试 {n} 次")
+
+
+def ticks_and_crosses(trials: list[Result]) -> Verbatim:
+    return Verbatim(shorten("".join("✓" if trial["passed"] else "✗" for trial in trials), 30))
 
 
 class Wording(NamedTuple):
@@ -14570,6 +14747,7 @@ def json_steady(steady: Steady, candidate: Run) -> dict[str, Any]:
         "failures": steady.failures,
         "steady": steady.guarded,
         "flaky": len(steady.flaky),
+        **({"guarded_flaky": steady.guarded_flaky} if steady.guarded_flaky else {}),
         "broken": steady.ids("broken"),
         "suspects": steady.ids("suspect"),
         "cleared": steady.ids("cleared"),
@@ -14760,12 +14938,16 @@ def key_facts(report: Report) -> list[Fact]:
             CASE_WITH(id=waiver.id, says=waiver.reason) for waiver in report.decisive_waivers
         ]
         found.append(Fact(WAIVED, PASS_RESTS_ON_WAIVERS(excuses=excuses)))
+    if rerun := report.verdict.rerun_critical:
+        cases = [CASE_WITH(id=i, says=ticks_and_crosses(case.trials)) for i, case in rerun.items()]
+        found.append(Fact(CRITICAL_CASES_RERUN, A_FEW(items=cases)))
     found += [*regression_facts(report), *outage_facts(report), *changed_case_facts(report)]
     if remarks := list(islice(score_remarks(report), 12)):
         found.append(Fact(SECTIONS["scores"], A_LIST(items=remarks)))
     return found + notes_from(report.caveats)
 
 
+CRITICAL_CASES_RERUN = Text(en="Critical, rerun", zh="重跑的关键用例")
 PASS_RESTS_ON_WAIVERS = Text(
     en="it passes only because of {excuses:few}",
     zh="有了这些豁免才得以通过：{excuses:few}",
@@ -14882,8 +15064,13 @@ def background_facts(report: Report) -> list[Fact]:
     """Return how the files were read, and how many cases the steady rule guards."""
     found = [Fact(READ_AS, how_files_were_read(report))]
     if steady := report.verdict.steady:
-        says = STEADY_CASES_ARE_GUARDED(
-            n=steady.guarded, flaky=len(steady.flaky), k=steady.failures
+        text = FLAKY_CASES_ARE_GUARDED_TOO if steady.guarded_flaky else STEADY_CASES_ARE_GUARDED
+        says = text(
+            n=steady.guarded,
+            k=steady.failures,
+            guarded_flaky=len(steady.guarded_flaky),
+            flaky_failures=FLAKY_FAILURES,
+            flaky=len(set(steady.flaky) - set(steady.guarded_flaky)),
         )
         found.append(Fact(STEADY, says))
     return found
@@ -14891,6 +15078,12 @@ def background_facts(report: Report) -> list[Fact]:
 
 READ_AS = Text(en="Read as", zh="读取方式")
 STEADY = Text(en="Steady", zh="稳定用例")
+FLAKY_CASES_ARE_GUARDED_TOO = Text(
+    en="{n} guarded, each broken after {k} failures; {guarded_flaky} flaky, broken after "
+    "{flaky_failures}; {flaky} too flaky to guard",
+    zh="{n} 个受保护，连续失败 {k} 次即拦截；{guarded_flaky} 个不稳定但受保护，连续失败 "
+    "{flaky_failures} 次即拦截；{flaky} 个过于不稳定，不受保护",
+)
 STEADY_CASES_ARE_GUARDED = Text(
     en="{n} guarded, each broken after {k} failures; {flaky} flaky, not guarded",
     zh="{n} 个受保护，连续失败 {k} 次即确认失效；{flaky} 个不稳定，不受保护",
@@ -17660,11 +17853,8 @@ def decide(job: Job, inputs: Inputs, grading: Grading) -> Verdict:
         # case is left out of the comparison.
         baseline = candidate._replace(role="baseline", errored=[], skipped=[])
 
-    changes = find_changes(suite, baseline, candidate, rules)
+    changes = find_changes(suite, baseline, candidate)
     critical = mark_critical(suite, inputs.base_cases, baseline, candidate, rules)
-    check_may_change_limits(changes, critical, baseline, candidate, rules)
-    check_rule_names(rules, suite, candidate, [] if suite.source else inputs.base_cases)
-
     comparison = Comparison(
         suite=suite,
         baseline=baseline,
@@ -17675,10 +17865,19 @@ def decide(job: Job, inputs: Inputs, grading: Grading) -> Verdict:
         base_cases={case.id: case for case in inputs.base_cases},
         reruns=inputs.reruns,
         retries=retries,
+        can_rerun=job.can_rerun,
+        history=job.history,
     )
-    verdict = judge(comparison, rules, rules.waivers_on(job.today), job.alone)
-    if verdict.passed:
-        refuse_an_empty_pass(verdict)
+    try:
+        check_changes(comparison, critical, rules)
+        check_rule_names(rules, suite, candidate, [] if suite.source else inputs.base_cases)
+        verdict = judge(comparison, rules, rules.waivers_on(job.today), job.alone)
+        if verdict.passed:
+            refuse_an_empty_pass(verdict)
+    except InputError as refusal:
+        if any(changes):
+            raise ChangedSuiteError(refusal, comparison, rules) from None
+        raise
     return verdict
 
 

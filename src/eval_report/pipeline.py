@@ -1,5 +1,6 @@
 """Go from files to a verdict, step by step. Read this first."""
 
+from eval_report.base.errors import InputError
 from eval_report.base.inputs import Inputs
 from eval_report.base.job import Job
 from eval_report.base.results import Grading
@@ -8,13 +9,13 @@ from eval_report.doubts.rows import doubts_about_rows
 from eval_report.doubts.scores import doubts_about_scores
 from eval_report.read.grading import check_reader_output, choose_grading, grade
 from eval_report.read.inputs import read_inputs
-from eval_report.verdict.changes import check_may_change_limits, find_changes
+from eval_report.verdict.changes import check_changes, find_changes
 from eval_report.verdict.critical import mark_critical
 from eval_report.verdict.empty_pass import refuse_an_empty_pass
 from eval_report.verdict.judge import judge
 from eval_report.verdict.misfits import discount_misfits
 from eval_report.verdict.pairs import complete_suite, pair_up
-from eval_report.verdict.records import Comparison, Verdict
+from eval_report.verdict.records import ChangedSuiteError, Comparison, Verdict
 from eval_report.verdict.reruns import match_reruns, retry_errors
 from eval_report.verdict.rule_names import check_rule_names
 from eval_report.verdict.runs import join_run
@@ -58,11 +59,8 @@ def decide(job: Job, inputs: Inputs, grading: Grading) -> Verdict:
         # case is left out of the comparison.
         baseline = candidate._replace(role="baseline", errored=[], skipped=[])
 
-    changes = find_changes(suite, baseline, candidate, rules)
+    changes = find_changes(suite, baseline, candidate)
     critical = mark_critical(suite, inputs.base_cases, baseline, candidate, rules)
-    check_may_change_limits(changes, critical, baseline, candidate, rules)
-    check_rule_names(rules, suite, candidate, [] if suite.source else inputs.base_cases)
-
     comparison = Comparison(
         suite=suite,
         baseline=baseline,
@@ -73,8 +71,17 @@ def decide(job: Job, inputs: Inputs, grading: Grading) -> Verdict:
         base_cases={case.id: case for case in inputs.base_cases},
         reruns=inputs.reruns,
         retries=retries,
+        can_rerun=job.can_rerun,
+        history=job.history,
     )
-    verdict = judge(comparison, rules, rules.waivers_on(job.today), job.alone)
-    if verdict.passed:
-        refuse_an_empty_pass(verdict)
+    try:
+        check_changes(comparison, critical, rules)
+        check_rule_names(rules, suite, candidate, [] if suite.source else inputs.base_cases)
+        verdict = judge(comparison, rules, rules.waivers_on(job.today), job.alone)
+        if verdict.passed:
+            refuse_an_empty_pass(verdict)
+    except InputError as refusal:
+        if any(changes):
+            raise ChangedSuiteError(refusal, comparison, rules) from None
+        raise
     return verdict

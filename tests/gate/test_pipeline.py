@@ -92,7 +92,7 @@ class JudgedAlone(LibraryCallTest):
         floors = ["overall.min_pass_rate", "slices.min_pass_rate"]
         self.assertEqual(checked, ["critical", *floors, "scores.min", "scores.max"])
         self.assertEqual(outcome.broken, [])
-        self.assertIn("judged alone", outcome.text("md"))
+        self.assertIn("Nothing was compared", outcome.text("md"))
         roles = [item["role"] for item in outcome.report["inputs"]]
         self.assertEqual(roles, ["suite", "candidate", "rules"])
 

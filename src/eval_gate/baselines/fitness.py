@@ -31,7 +31,12 @@ def refuse_a_short_run(task: Task, previous: Stored | None, run: GateResult) -> 
     if previous is None or run.job.suite or task.setup.force or len(run.cases) >= previous.cases:
         return
     last = previous.recording
-    job = run.job._replace(baseline=last.paths, baseline_where=last.where, repeats=last.repeats)
+    job = run.job._replace(
+        baseline=last.paths,
+        baseline_where=last.where,
+        repeats=last.repeats,
+        recorded_rules=last.read_with,
+    )
     cases = call_gate(task, baseline_alone(job)).cases
     check_length(run, len(cases) or previous.cases, cases, task.host.advice.to_force)
 

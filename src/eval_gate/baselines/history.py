@@ -147,6 +147,15 @@ class History:
         ends = [end for end, recorded in enumerate(self.commits, start=1) if recorded == commit]
         return max(ends, default=0)
 
+    def counts_at(self, commit: str) -> dict[str, tuple[int, int]]:
+        """Return each case's passes and trials since its last change, up to this commit.
+
+        A case that has changed since the commit is left out, as its change before that is unknown.
+        """
+        end = self.end_at(commit)
+        counts = {case_id: past.counts(past.since, end) for case_id, past in self.by_case.items()}
+        return {case_id: (passed, trials) for case_id, (passed, trials) in counts.items() if trials}
+
 
 def is_same_case(past: CaseHistory, case: CaseCounts) -> bool:
     """Whether a case is unedited. One whose every trial errored may have no fingerprint."""

@@ -15,7 +15,12 @@ def earlier_results(previous: Stored, job: Job, new: Comparison) -> dict[str, li
     """
     last = previous.recording
     old = read_candidate(
-        job._replace(candidate=last.paths, candidate_where=last.where, repeats=last.repeats)
+        job._replace(
+            candidate=last.paths,
+            candidate_where=last.where,
+            repeats=last.repeats,
+            own_rules=last.read_with,
+        )
     )
     if old is None or graders_of(old) != graders_of(new.candidate):
         return {}

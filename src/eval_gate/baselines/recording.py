@@ -19,12 +19,12 @@ from eval_gate.baselines.fitness import (
 )
 from eval_gate.baselines.history import Observation, count_case
 from eval_gate.baselines.previous import earlier_results, stand_ins_for
-from eval_gate.baselines.run_files import Recording
+from eval_gate.baselines.run_files import Recording, schema_of
 from eval_gate.baselines.store import Ledger, Store, Stored
 from eval_gate.baselines.totals import Totals, read_totals, with_totals
 from eval_gate.evaluation.gate_call import GateResult, call_gate, candidate_alone, job_on_disk
 from eval_gate.evaluation.masking import Masker
-from eval_gate.evaluation.rerun import can_rerun, rerun
+from eval_gate.evaluation.rerun import RERUN_WAS_OF_NO_USE, can_rerun, rerun
 from eval_gate.evaluation.shell import CrashError
 from eval_gate.evaluation.stand_ins import thresholds_of
 from eval_gate.evaluation.whole_run import run_whole
@@ -138,6 +138,7 @@ def store_if_fit(
         where=job.candidate_where,
         repeats=job.repeats,
         rules=rules_from_root(task),
+        schema=schema_of(job.rules),
         stand_ins=stand_ins_for(comparison, earlier),
     )
     cases = [count_case(pair.case, pair.candidate) for pair in comparison.pairs]
@@ -158,6 +159,7 @@ def judge_as_baseline(task: Task, job: Job) -> GateResult:
     against_itself = job._replace(
         baseline=list(map(task.scratch.copy, job.candidate)),
         baseline_where=job.baseline_where or job.candidate_where,
+        recorded_rules=None,
     )
     result = call_gate(task, against_itself)
     if result.refusal:  # against itself, a fault of the run would be said twice
@@ -185,9 +187,6 @@ def with_errors_rerun(task: Task, job: Job, verdict: Verdict) -> Verdict:
 
 
 ERRORS_STAY = Text(en="{cause}. The run keeps its errors.", zh="{cause}。出错的结果保持原样。")
-RERUN_WAS_OF_NO_USE = Text(
-    en="The rerun gave no new result that the gate could use", zh="重跑没有带来可用的新结果"
-)
 
 
 def enter(

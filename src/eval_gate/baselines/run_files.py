@@ -3,6 +3,7 @@
     run.json         the run's files, and how they were read
     001/FILE         each file, under its own name
     002/FILE.gz      one that was too large; run.json lists it as packed
+    schema.toml      the `[schema]` and `[fields]` that it was held to, if the rules had a schema
     stand-ins.json   results for the cases that the files did not grade, if there are any
 
 If run.json says `repeats`, the files are of several runs, in order, and each run may have several.
@@ -11,6 +12,7 @@ Later releases must go on reading this layout.
 
 import gzip
 import json
+import tomllib
 import uuid
 from collections.abc import Callable
 from pathlib import Path
@@ -19,8 +21,13 @@ from typing import NamedTuple
 from eval_gate.base.task import Task
 from eval_gate.evaluation.stand_ins import StandIns
 from eval_report.base.errors import InputError, Where
+from eval_report.base.results import Source
+from eval_report.base.rules import Rules
 from eval_report.base.sentences import Text, say
+from eval_report.base.toml import toml_value
 from eval_report.cli.arguments import read_assignment
+from eval_report.read.files.load import read_text
+from eval_report.read.rules_file import read_rules
 
 MAX_FILE_MIB = 100  # GitHub refuses a push that holds a larger file
 
@@ -32,7 +39,23 @@ class Recording(NamedTuple):
     where: dict[str, str]
     repeats: bool
     rules: str  # the rules file's path from the root; empty if there was none, or it is not known
+    schema: str  # the text of schema.toml; empty if there is none
     stand_ins: StandIns | None
+
+    @property
+    def read_with(self) -> Rules:
+        """The rules by which its rows are read for good, whatever schema later rules have."""
+        return read_rules(Source("rules", "schema.toml", sha256=""), self.schema.encode())
+
+
+def schema_of(rules: str | None) -> str:
+    """Return the tables of a rules file that say how to read rows, if it has a `[schema]`."""
+    tables = tomllib.loads(read_text(rules)) if rules else {}
+    if "schema" not in tables:
+        return ""
+    return "".join(
+        f"{name} = {toml_value(tables.get(name, {}))}\n" for name in ("schema", "fields")
+    )
 
 
 def files_of(recording: Recording) -> dict[str, bytes]:
@@ -57,6 +80,9 @@ def files_of(recording: Recording) -> dict[str, bytes]:
         about["rules"] = recording.rules
     if packed:
         about["packed"] = packed
+    if recording.schema:
+        about["schema"] = "schema.toml"
+        files["schema.toml"] = recording.schema.encode()
     if recording.stand_ins:
         about["stand_ins"] = "stand-ins.json"
         files["stand-ins.json"] = json.dumps(recording.stand_ins._asdict()).encode() + b"\n"
@@ -107,6 +133,7 @@ def unpack(task: Task, read: Callable[[str], bytes]) -> Recording:
         where=dict(filter(None, map(read_assignment, about["where"]))),
         repeats=about["repeats"],
         rules=about.get("rules", ""),
+        schema=read(about["schema"]).decode() if "schema" in about else "",
         stand_ins=stand_ins,
     )
 

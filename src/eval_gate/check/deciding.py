@@ -1,6 +1,6 @@
 """The verdict on a run that is checked. `GateResults.obstacles` holds all that can stop it."""
 
-from itertools import chain, count
+from itertools import chain
 from typing import NamedTuple
 
 from eval_gate.base.task import Command, Task
@@ -8,7 +8,7 @@ from eval_gate.check.jobs import Jobs, find_jobs
 from eval_gate.check.label import BaselineCases, judge_under_label
 from eval_gate.check.recordable import refusal_to_record
 from eval_gate.evaluation.gate_call import GateResult, call_gate, candidate_alone
-from eval_gate.evaluation.rerun import can_rerun, rerun
+from eval_gate.evaluation.rerun import RERUN_WAS_OF_NO_USE, can_rerun, cost_of_whole_reruns, rerun
 from eval_gate.evaluation.shell import CrashError, print_progress
 from eval_gate.evaluation.whole_run import run_whole
 from eval_gate.repo.depends import Dependencies
@@ -45,18 +45,30 @@ class GateResults(NamedTuple):
         return "accepted" if labelled else "pass"
 
     def suspects(self, labelled: bool) -> list[str]:
-        """Return the cases to rerun. That costs money, so there are none unless it could pass."""
-        if self.verdict(labelled) != "blocked":
+        """Return the cases to rerun.
+
+        That costs money, so a blocked run has none unless it could pass. But where the label is
+        there or is called for, its user must learn which failures are real.
+        """
+        verdict, comparison = self.verdict(labelled), self.comparison
+        if verdict == "accepted" or (verdict == "error" and comparison.rest):
+            return comparison.compared.unconfirmed
+        if verdict != "blocked":
             return []
         results = [self.unexcused] if labelled else self.obstacles(labelled)
         lists: list[list[str]] = [result.suspects if result else [] for result in results]
         return list(dict.fromkeys(chain.from_iterable(lists))) if all(lists) else []
 
+    def is_as_usable_as(self, before: "GateResults", labelled: bool) -> bool:
+        """Whether a rerun that was only to confirm failures has left a verdict and a comparison."""
+        is_still_accepted = self.verdict(labelled) == "accepted"
+        has_comparison = self.comparison.compared.verdict is not None
+        return has_comparison and (is_still_accepted or before.verdict(labelled) != "accepted")
+
     @property
     def reruns_used(self) -> int:
-        return sum(
-            count_used_reruns(result.verdict) for result in self if result and result.verdict
-        )
+        verdicts = [result.compared.verdict for result in self if result]
+        return sum(count_used_reruns(verdict) for verdict in verdicts if verdict)
 
 
 class Decision(NamedTuple):
@@ -139,23 +151,29 @@ def with_reruns(
 ) -> tuple[Jobs, GateResults]:
     """Rerun and judge again while there are suspects.
 
-    This ends: each round must use a result, and an error or a steady case can use only so many.
+    This ends: each round must use a result, and a case can use only so many.
     """
     # Many tools write to one fixed path, so the command may well overwrite the candidate.
     candidate = list(map(task.scratch.copy, jobs.by_base.candidate))
-    rounds = count(1)
+    asked: list[list[str]] = []
     while suspects := results.suspects(labelled):
         try:
-            paths = rerun(task, jobs.by_base, suspects, next(rounds))
+            paths = rerun(task, jobs.by_base, suspects, len(asked) + 1)
         except CrashError as crash:
             task.warnings.append(STILL_SUSPECT(cause=crash.cause))
             break
-        used_before = results.reruns_used
-        jobs = jobs.with_run(candidate, [*jobs.by_base.reruns, *paths])
-        results = judge_run(task, jobs, baseline, labelled)
-        if results.verdict(labelled) == "blocked" and results.reruns_used <= used_before:
+        before, with_rerun = results, jobs.with_run(candidate, [*jobs.by_base.reruns, *paths])
+        after = judge_run(task, with_rerun, baseline, labelled)
+        if before.verdict(labelled) != "blocked" and not after.is_as_usable_as(before, labelled):
+            task.warnings.append(STILL_SUSPECT(cause=RERUN_WAS_OF_NO_USE()))
+            break
+        jobs, results = with_rerun, after
+        asked.append(suspects)
+        if after.suspects(labelled) and after.reruns_used <= before.reruns_used:
             task.warnings.append(RERUN_ADDED_NOTHING())
             break
+    if verdict := results.comparison.compared.verdict:
+        task.warnings.extend(cost_of_whole_reruns(verdict.comparison, asked))
     return jobs, results
 
 

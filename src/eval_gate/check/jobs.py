@@ -8,6 +8,7 @@ from eval_gate.base.paths import on_disk
 from eval_gate.base.task import Task
 from eval_gate.baselines.store import Store, Stored
 from eval_gate.evaluation.gate_call import job_on_disk, only_file
+from eval_gate.evaluation.rerun import can_rerun
 from eval_gate.evaluation.stand_ins import StandIns
 from eval_gate.repo.base_commit import Base
 from eval_gate.repo.depends import Dependencies
@@ -57,7 +58,7 @@ class Versions(NamedTuple):
 
 def find_jobs(task: Task, dependencies: Dependencies | None) -> Jobs:
     """Gather the files. If some cannot be had, `problem` says why, and `by_change` still serves."""
-    job = job_on_disk(task)
+    job = job_on_disk(task)._replace(can_rerun=can_rerun(task))
     origins = from_checkout(SUITE, task.setup.suite)
     origins += from_checkout(CANDIDATE, task.setup.candidate)
     jobs = Jobs(by_base=job, by_change=job, origins=origins, stored=None, problem=None)
@@ -86,9 +87,12 @@ CANDIDATE = Text(en="candidate", zh="候选")
 def with_rules(task: Task, jobs: Jobs, base: Base | None, stored: Stored | None) -> Jobs:
     found = moved_rules(task, base, stored) or versions(task, RULES, task.setup.rules, base)
     judging, in_change = only_file(found.judging), only_file(found.in_change)
-    retired = rules_if_valid(in_change).cases["retired"] if in_change != judging else []
+    by_base = jobs.by_base._replace(rules=judging)
+    if in_change != judging:
+        own = rules_if_valid(in_change)
+        by_base = by_base._replace(own_rules=own, own_retired=own.cases["retired"])
     return jobs._replace(
-        by_base=jobs.by_base._replace(rules=judging, own_retired=retired),
+        by_base=by_base,
         by_change=jobs.by_change._replace(rules=in_change),
         origins=jobs.origins + found.origins,
     )
@@ -166,10 +170,16 @@ def with_stored_baseline(task: Task, jobs: Jobs, stored: Stored) -> Jobs:
     run = stored.recording
     repeats = task.setup.repeats or run.repeats
     where = task.setup.baseline_where or run.where
+    history = stored.history.counts_at(stored.commit) if where == run.where else {}
 
     def against_run(job: Job) -> Job:
         return job._replace(
-            baseline=run.paths, baseline_where=where, repeats=repeats, branch=stored.branch
+            baseline=run.paths,
+            baseline_where=where,
+            repeats=repeats,
+            branch=stored.branch,
+            history=history,
+            recorded_rules=run.read_with,
         )
 
     origins = [FROM_BRANCH(branch=task.setup.baseline_branch, commit=stored.commit[:12])]

@@ -21,9 +21,10 @@ from eval_report.pipeline import compare
 from eval_report.read.grading import check_reader_output, choose_grading, grade
 from eval_report.read.inputs import read_inputs
 from eval_report.report.findings import rule_name
-from eval_report.verdict.records import Finding, Run, Verdict
+from eval_report.verdict.judge import judge
+from eval_report.verdict.records import ChangedSuiteError, Changes, Finding, Run, Verdict
 from eval_report.verdict.runs import join_run
-from eval_report.verdict.what_if import cases_to_rerun, rests_on_errors
+from eval_report.verdict.what_if import cases_to_rerun, rests_on_errors, unconfirmed_cases
 
 
 @dataclass(eq=False)
@@ -34,11 +35,24 @@ class GateResult:
     job: Job
     verdict: Verdict | None = None
     refusal: InputError | None = None
+    rest: "GateResult | None" = None  # if changed cases were refused, the verdict on the others
 
     @property
     def status(self) -> str:
         """One of pass, blocked and error."""
         return self.verdict.word.lower() if self.verdict else "error"
+
+    @property
+    def changes(self) -> Changes | None:
+        """The cases that were added, edited or retired, if the gate refuses runs that have any."""
+        if isinstance(self.refusal, ChangedSuiteError):
+            return self.refusal.comparison.changes
+        return None
+
+    @property
+    def compared(self) -> "GateResult":
+        """The result that has a verdict on as many cases as could be compared, if any could."""
+        return self.rest or self
 
     def verdict_or_raise(self) -> Verdict:
         if self.verdict is None:
@@ -98,6 +112,11 @@ class GateResult:
         """The cases to run again. There are none unless that could lead to a pass."""
         return cases_to_rerun(self.verdict) if self.verdict else []
 
+    @property
+    def unconfirmed(self) -> list[str]:
+        """The cases to run again in order to tell every loss from chance, whatever the verdict."""
+        return unconfirmed_cases(self.verdict) if self.verdict and self.broken else []
+
 
 def call_gate(task: Task, job: Job, stand_ins: StandIns | None = None) -> GateResult:
     """Compare the files of a job. Whatever goes wrong is the result's refusal."""
@@ -113,8 +132,25 @@ def call_gate(task: Task, job: Job, stand_ins: StandIns | None = None) -> GateRe
         if stand_ins:
             verdict = with_stand_ins(verdict, stand_ins)
         return GateResult(task, job, verdict=verdict)
+    except ChangedSuiteError as refusal:
+        rest = judge_the_rest(task, job, refusal, stand_ins)
+        return GateResult(task, job, refusal=explain(refusal), rest=rest)
     except Exception as error:
         return GateResult(task, job, refusal=explain(error))
+
+
+def judge_the_rest(
+    task: Task, job: Job, refusal: ChangedSuiteError, stand_ins: StandIns | None
+) -> GateResult | None:
+    """Judge the cases that a change has left as they were. Return None if there are too few."""
+    rules = refusal.rules
+    try:
+        verdict = judge(refusal.comparison, rules, rules.waivers_on(job.today), alone=False)
+        if stand_ins:
+            verdict = with_stand_ins(verdict, stand_ins)
+    except InputError:
+        return None
+    return GateResult(task, job, verdict=verdict)
 
 
 FILE_IS_AN_LFS_POINTER = Text(
@@ -187,6 +223,7 @@ def baseline_alone(job: Job) -> Job:
         suite=job.base_suite or job.suite,
         candidate=job.baseline,
         candidate_where=job.baseline_where,
+        own_rules=job.recorded_rules,
         reruns=[],
     )
     return candidate_alone(swapped, job.repeats)
@@ -195,4 +232,4 @@ def baseline_alone(job: Job) -> Job:
 def takes_reruns(path: str | None) -> bool:
     """Whether these rules have a use for reruns. A change's rules and its base's may differ."""
     rules = rules_if_valid(path)
-    return bool(rules.steady or rules.cases["retries"])
+    return bool(rules.steady or rules.cases["retries"] or rules.critical["min_share"] < 1)

@@ -3,8 +3,10 @@
 import re
 import shutil
 import sys
+from pathlib import Path
 
 from eval_gate.base.task import Task
+from eval_gate.evaluation.copies import copy_run
 from eval_gate.github.comment import post_comment
 from eval_gate.github.event import PullRequest
 from eval_gate.summary.describe import Summary, closing_line
@@ -45,6 +47,7 @@ def write_report_folders(task: Task, summary: Summary) -> dict[str, str]:
     outputs = {}
     if summary.report:
         outputs["report-dir"], outputs["page"] = write_for_upload(task, summary.report, name)
+        copy_run(summary.run_files, Path(outputs["report-dir"], "run"))
     if summary.preview:
         paths = write_for_upload(task, summary.preview, f"{name}-preview")
         outputs["preview-dir"], outputs["preview-page"] = paths

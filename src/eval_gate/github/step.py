@@ -28,7 +28,8 @@ from eval_gate.github.under_test import check_the_change
 from eval_gate.github.workspace import Workspace
 from eval_gate.repo.origin import default_branch
 from eval_gate.repo.run_table import with_run_table
-from eval_gate.summary.describe import NO_VERDICT, NOT_RECORDED, describe_failure, describe_skipped
+from eval_gate.summary.describe import NOT_RECORDED, describe_failure, describe_skipped
+from eval_gate.summary.opening import NO_VERDICT
 from eval_report.base.sentences import Phrase, Text
 
 RECORDED_EVENTS = ("push", "schedule", "workflow_dispatch", "repository_dispatch")

@@ -13,17 +13,24 @@ from eval_gate.evaluation.gate_call import GateResult
 from eval_gate.evaluation.refusal import refusal_lines
 from eval_gate.evaluation.shell import CrashError
 from eval_gate.repo.origin import unreachable
+from eval_gate.repo.run_table import rules_if_valid
 from eval_gate.summary.next_step import WAIT_OR_BYPASS, next_steps
-from eval_gate.summary.on_the_base import already_failing, drift_line, how_far_behind, records
+from eval_gate.summary.on_the_base import (
+    drift_line,
+    fixed_cases,
+    histories_of_blamed,
+    how_far_behind,
+    unguarded_failures,
+)
+from eval_gate.summary.opening import NO_VERDICT as NO_VERDICT
+from eval_gate.summary.opening import Opening, error_blocks, markdown_of, opening_of
 from eval_gate.summary.rule_changes import rule_changes
 from eval_report.base.errors import InputError
-from eval_report.base.sentences import AND_THEN, CAPTION, Phrase, Text, say
-from eval_report.base.text import log_line
+from eval_report.base.sentences import AND_THEN, CAPTION, Phrase, Text, say, together
 from eval_report.cli.console import columns, verdict_line
 from eval_report.cli.output import WriteUp, annotations_of, console_rows
 from eval_report.report.brief import NEXT, NOTE, Brief, Fact
 from eval_report.report.headings import DETAILS
-from eval_report.report.markdown_report import MarkdownParts
 from eval_report.report.markup import Markdown
 
 WOULD_PASS = Text(en="It would then pass.", zh="届时本次运行可以通过。")
@@ -50,6 +57,7 @@ class Summary(NamedTuple):
     preview: WriteUp | None = None
     output: str = ""  # Markdown for the job's summary alone, where GitHub masks all its secrets
     alarm: bool = False
+    run_files: Sequence[str] = ()  # kept with the report; never a job's own, which are not masked
 
 
 def closing_line(summary: Summary, folder: str | None) -> str:
@@ -64,15 +72,17 @@ def closing_line(summary: Summary, folder: str | None) -> str:
 def describe(task: Task, decision: Decision) -> Summary:
     """Say whether a change may merge, why, and what to do. Then give the facts and evidence."""
     markdown, lead = Markdown(task.lang), leading_result(decision)
-    already = already_failing(task, decision, lead) if decision.verdict == "blocked" else None
-    steps = next_steps(task, decision, lead, is_inherited=already is not None)
-    remarks = remarks_on(task, decision, lead)
+    opening = opening_of(task, decision, lead)
+    steps = next_steps(task, decision, lead, is_inherited=opening.is_inherited)
+    fixed, remarks = fixed_cases(lead), remarks_on(task, decision, lead)
 
-    opening, gist = opening_of(task, decision, lead, already)
-    parts = markdown_of(lead)
-    facts = [*parts.facts, markdown.bullets(fact.says for fact in remarks)]
+    facts = [
+        *markdown_of(lead).facts,
+        markdown.bullets(CAPTION(label=fact.label, says=fact.says) for fact in fixed),
+        markdown.bullets(fact.says for fact in remarks),
+    ]
     brief = [
-        *opening,
+        *opening.blocks,
         *(markdown.line(CAPTION(label=NEXT, says=step)) for step in steps),
         "\n".join(filter(None, facts)),
         rule_table(markdown, decision.jobs),
@@ -81,17 +91,13 @@ def describe(task: Task, decision: Decision) -> Summary:
     return Summary(
         verdict=decision.verdict,
         brief=list(filter(None, brief)),
-        lines=console_lines(task, decision, lead, steps, remarks, already or gist),
-        rest=[*parts.evidence, *folds(task, decision, lead)],
-        gist=say(gist, task.lang) if gist else "",
+        lines=console_lines(lead, opening, steps, fixed + remarks + unguarded_failures(lead)),
+        rest=[*opening.evidence, *folds(task, decision, lead)],
+        gist=say(opening.gist, task.lang) if opening.gist else "",
         report=lead.words if lead.verdict else None,
         preview=preview.words if preview and preview.verdict and preview is not lead else None,
+        run_files=decision.jobs.by_change.candidate if task.setup.command_to_run else [],
     )
-
-
-def markdown_of(result: GateResult) -> MarkdownParts:
-    """Return the gate's blocks of Markdown. A refusal has none."""
-    return result.words.markdown if result.verdict else MarkdownParts([], [], [], [], [], [])
 
 
 def leading_result(decision: Decision) -> GateResult:
@@ -101,7 +107,11 @@ def leading_result(decision: Decision) -> GateResult:
     if once_merged is None:
         return comparison
     if decision.verdict == "accepted":
-        with_reports = [comparison, decision.preview or once_merged, once_merged]
+        with_reports = [
+            comparison.compared,
+            (decision.preview or once_merged).compared,
+            once_merged,
+        ]
         return next(result for result in with_reports if result.verdict)
     if once_merged.status == "error" and decision.jobs.problem is None:
         return once_merged
@@ -110,45 +120,12 @@ def leading_result(decision: Decision) -> GateResult:
     return min(deciding, key=lambda result: result.rests_on_errors, default=comparison)
 
 
-def opening_of(
-    task: Task, decision: Decision, lead: GateResult, already: Phrase | None
-) -> tuple[list[str], Phrase | None]:
-    """Return the heading and the reasons, and for an accepted change, one sentence on it."""
-    markdown, parts = Markdown(task.lang), markdown_of(lead)
-    if decision.verdict == "error":
-        return error_blocks(markdown, NO_VERDICT, lead.error_lines), None
-    if already:
-        return [markdown.heading(2, BLOCKED_AND(words=already)), *parts.reasons], None
-    if decision.verdict != "accepted":
-        return parts.heading + parts.reasons, None
-    sentence = {
-        "pass": NOTHING_TO_ACCEPT,
-        "blocked": ACCEPTS_A_LOSS,
-        "error": ACCEPTS_UNCOMPARED,
-    }[decision.results.comparison.status]
-    gist = sentence(acceptance=task.host.acceptance(task.setup.accept_label))
-    return [markdown.heading(2, ACCEPTED), markdown.line(gist), *parts.reasons], gist
-
-
-BLOCKED_AND = Text(en="❌ BLOCKED: {words}", zh="❌ BLOCKED 已拦截：{words}")
-NO_VERDICT = Text(en="No verdict", zh="没有结论")
-ACCEPTED = Text(en="☑️ ACCEPTED", zh="☑️ ACCEPTED 已接受")
-ACCEPTS_A_LOSS = Text(en="{acceptance} accepts a loss.", zh="已按{acceptance} 接受以下退步。")
-ACCEPTS_UNCOMPARED = Text(
-    en="{acceptance} accepts this change, which could not be compared with the base.",
-    zh="本次改动无法与目标分支比较，已按{acceptance} 接受。",
-)
-NOTHING_TO_ACCEPT = Text(
-    en="{acceptance} was not needed: every rule holds.", zh="所有规则均满足，无需{acceptance}。"
-)
-
-
 def remarks_on(task: Task, decision: Decision, lead: GateResult) -> list[Fact]:
     """Say what only eval-gate knows: the base's history, and what merging would change."""
     jobs, has_failed = decision.jobs, decision.verdict in ("blocked", "error")
     history = drift_line(jobs.stored)
     if decision.verdict == "blocked":
-        history = records(jobs.stored, lead) + history
+        history = histories_of_blamed(jobs.stored, lead) + history
     notes = how_far_behind(task, jobs.stored, has_failed=has_failed)
     if task.is_change and not task.setup.from_base:
         notes.append(FROM_BASE_OFF_BUT_STORED() if jobs.stored else FROM_BASE_OFF())
@@ -179,9 +156,19 @@ def change_of_files(jobs: Jobs, preview: GateResult | None) -> Phrase:
         changed = BASELINE_CHANGED
     elif jobs.by_change.baseline == jobs.by_base.baseline:
         changed = RULES_CHANGED
-    return AND_THEN(first=changed, second=PREVIEWS[preview.status]) if preview else changed()
+    says = [changed()]
+    if preview and not preview.changes:  # once it is merged and recorded, no case is a changed one
+        says.append(PREVIEWS[preview.status]())
+    own = jobs.by_base.own_rules
+    if own and own.schema not in (None, rules_if_valid(jobs.by_base.rules).schema):
+        says.append(SCHEMA_APPLIES_NOW())
+    return together(AND_THEN, says)
 
 
+SCHEMA_APPLIES_NOW = Text(
+    en="Its own `[schema]` applies to this run already.",
+    zh="其中的 `[schema]` 对本次运行已经生效。",
+)
 RULES_CHANGED = Text(
     en="This change edits the rules, which apply once it is merged.",
     zh="本次改动修改了规则，合并后生效。",
@@ -222,15 +209,18 @@ RULES_NOT_LISTED = Text(
 def folds(task: Task, decision: Decision, lead: GateResult) -> list[str]:
     """Return the folded blocks: the details, and each other result that says something else."""
     markdown, jobs = Markdown(task.lang), decision.jobs
-    details = [markdown.bullets(jobs.origins), *markdown_of(lead).details]
+    unguarded = [CAPTION(label=fact.label, says=fact.says) for fact in unguarded_failures(lead)]
+    details = [markdown.bullets([*unguarded, *jobs.origins]), *markdown_of(lead).details]
     found: list[str] = [markdown.fold(DETAILS, details)]
 
     comparison, once_merged, _ = decision.results
     others = {AGAINST_THE_BASE: comparison, UNDER_OWN_RULES: decision.preview}
     if once_merged and not decision.preview and adds_to(once_merged, lead):
         others[UNDER_OWN_RULES] = once_merged
+    shown = [lead, comparison] if comparison.changes and lead.refusal else [lead]
     for title, result in others.items():
-        if result and not result.agrees_with(lead):
+        if result and not any(map(result.agrees_with, shown)):
+            shown.append(result)
             found.append(markdown.fold(title, in_short(markdown, result), FOLD_BYTES))
     return found
 
@@ -253,30 +243,20 @@ def in_short(markdown: Markdown, result: GateResult) -> list[str]:
 
 
 def console_lines(
-    task: Task,
-    decision: Decision,
-    lead: GateResult,
-    steps: list[Phrase],
-    remarks: list[Fact],
-    headline: Phrase | None,
+    lead: GateResult, opening: Opening, steps: list[Phrase], remarks: list[Fact]
 ) -> list[str]:
-    """Return the gate's rows or its error, with our next step in the place of the gate's."""
-
+    """Return the gate's rows or its error, with our reasons and next step in place of its own."""
     brief, annotations = Brief([], [], [], [], [], []), []
     if lead.verdict:
-        brief, annotations = lead.words.brief, annotations_of(lead.words)
-    if decision.verdict == "accepted":
-        brief = brief._replace(reasons=[fact._replace(label=GIVEN_UP) for fact in brief.reasons])
-        annotations = []  # they would mark a check that has passed as failed
+        brief = lead.words.brief
+        if not opening.gist:  # they would mark an accepted change, which has passed, as failed
+            annotations = annotations_of(lead.words)
     brief = brief._replace(
-        next_steps=[Fact(NEXT, step) for step in steps], asides=brief.asides + remarks
+        reasons=opening.reasons,
+        next_steps=[Fact(NEXT, step) for step in steps],
+        asides=brief.asides + remarks,
     )
-    table = console_rows(brief, lead.job)
-    opening = [log_line(say(headline, task.lang))] if headline else []
-    return [*opening, *lead.error_lines, *columns(table), *annotations]
-
-
-GIVEN_UP = Text(en="Given up", zh="接受的退步")
+    return [*opening.lines, *columns(console_rows(brief, lead.job)), *annotations]
 
 
 # --- A run that was to be recorded ---
@@ -344,13 +324,6 @@ def as_refusal(error: BaseException, advice: Advice) -> BaseException:
 
 
 NO_RESULT = Text(en="{cause}.\n{advice}", zh="{cause}。\n{advice}")
-
-
-def error_blocks(markdown: Markdown, title: Text, lines: list[str]) -> list[str]:
-    return [markdown.heading(2, WARNING_SIGN(words=title)), markdown.block("\n".join(lines))]
-
-
-WARNING_SIGN = Text(en="⚠️ {words}", zh="⚠️ {words}")
 
 
 NOT_RECORDED = Text(en="Not recorded", zh="未记录基线")

@@ -2,12 +2,13 @@
 
 from eval_gate.base.task import Task
 from eval_gate.check.deciding import Decision
-from eval_gate.evaluation.gate_call import GateResult, read_candidate
+from eval_gate.evaluation.gate_call import GateResult, call_gate, read_candidate
 from eval_gate.evaluation.rerun import can_rerun
 from eval_gate.repo.run_table import rules_if_valid
 from eval_report.base.errors import InputError
 from eval_report.base.job import Job
 from eval_report.base.sentences import Phrase, Text
+from eval_report.base.toml import toml_value
 from eval_report.verdict.trust import check_errors_and_skips
 
 
@@ -100,6 +101,8 @@ def after_an_error(task: Task, decision: Decision) -> list[Phrase]:
     steps = []
     if once_merged.status == "error" and not once_merged.agrees_with(comparison):
         steps.append(OWN_FILES_REFUSED())
+    if comparison.changes and not once_merged.agrees_with(comparison):
+        return steps + after_changed_cases(task, decision)
     # After a rerun, the error can only be in the file that the rerun wrote.
     if comparison.status != "error" or decision.jobs.problem or decision.jobs.by_base.reruns:
         return steps
@@ -122,6 +125,48 @@ WAIT_OR_BYPASS = Text(
     zh="如果是模型服务故障，请恢复后重新运行检查。加标签无法放行，紧急合并需要使用 ruleset 的 "
     "bypass 权限。",
 )
+
+
+def after_changed_cases(task: Task, decision: Decision) -> list[Phrase]:
+    """Say what a change to the cases needs beside its `retired` line, so that one run will do."""
+    jobs, comparison = decision.jobs, decision.results.comparison
+    how = task.host.how_to_accept(task.setup.accept_label)
+    steps = []
+    if not decision.labelled:
+        retired = call_gate(task, jobs.by_base._replace(own_retired=all_retired(decision)))
+        if retired.changes:
+            steps.append(CHANGED_CASES_NEED_THE_LABEL(how=how))
+    unexcused, rest = decision.results.unexcused, comparison.compared
+    if (unexcused if unexcused and unexcused.verdict else rest).fails_a_critical_case:
+        steps.append(LABEL_DOES_NOT_EXCUSE())
+    elif rest.broken and not decision.labelled:
+        steps.append(LABEL_ACCEPTS_THE_LOSS_TOO() if steps else FIX_OR_ACCEPT(how=how))
+    return steps
+
+
+CHANGED_CASES_NEED_THE_LABEL = Text(
+    en="The base's rules cannot pass this change. If the cases changed on purpose, {how}.",
+    zh="按目标分支的规则，本次改动无法通过。如果是有意改动用例，{how}。",
+)
+LABEL_ACCEPTS_THE_LOSS_TOO = Text(
+    en="Fix the other cases first, or that accepts their loss too.",
+    zh="请先修复其余用例，否则它们的退步也会被一并接受。",
+)
+
+
+def all_retired(decision: Decision) -> list[str]:
+    """Return the cases that the change lists as retired, and then the others that are gone."""
+    listed = rules_if_valid(decision.jobs.by_change.rules).cases["retired"]
+    changes = decision.results.comparison.changes
+    return list(dict.fromkeys([*listed, *(changes.retired if changes else [])]))
+
+
+def retired_line(decision: Decision) -> str:
+    """Return the line of the rules that retires the cases which are gone, unless they have it."""
+    ids = all_retired(decision)
+    if set(ids) == set(rules_if_valid(decision.jobs.by_change.rules).cases["retired"]):
+        return ""
+    return f"retired = {toml_value(ids)}"
 
 
 def has_too_many_errors(job: Job) -> bool:

@@ -8,7 +8,9 @@ from eval_gate.baselines.store import Stored
 from eval_gate.check.deciding import Decision
 from eval_gate.check.jobs import BASELINE
 from eval_gate.evaluation.gate_call import GateResult
-from eval_report.base.sentences import Phrase, Text
+from eval_gate.summary.long_list import long_list
+from eval_report.base.sentences import A_FEW, Phrase, Text
+from eval_report.report.brief import Fact
 
 
 def how_far_behind(task: Task, stored: Stored | None, *, has_failed: bool) -> list[Phrase]:
@@ -39,23 +41,64 @@ TARGET_NOT_RECORDED = Text(
 )
 
 
-def records(stored: Stored | None, result: GateResult) -> list[Phrase]:
-    """Say how each blamed case did in the recordings up to the baseline's."""
-    if stored is None:
+def histories_of_blamed(stored: Stored | None, result: GateResult) -> list[Phrase]:
+    """Say how each blamed case has done since its last change, up to the baseline's recording."""
+    history = result.job.history
+    cases = [history_of(i, *history[i]) for i in result.blamed if i in history]
+    return [ON_THE_BRANCH(branch=stored.branch, cases=cases)] if stored and cases else []
+
+
+ON_THE_BRANCH = Text(en="On {branch}, {cases}.", zh="在 {branch} 上，{cases}。")
+
+
+def history_of(case_id: str, passed: int, trials: int) -> Phrase:
+    return CASE_PASSED(id=case_id, passed=passed, trials=trials)
+
+
+CASE_PASSED = Text(en="{id} passed {passed} of {trials}", zh="{id} 通过 {passed}/{trials}")
+
+
+def fixed_cases(result: GateResult) -> list[Fact]:
+    """Name the cases that pass every trial now, and whose history has no pass."""
+    verdict = result.verdict
+    if verdict is None or verdict.alone:
         return []
-    end, by_case = stored.history.end_at(stored.commit), stored.history.by_case
-    cases = []
-    for case_id in result.blamed:
-        if case_id not in by_case:
-            continue
-        passed, trials = by_case[case_id].counts(end=end)
-        if trials:
-            cases.append(CASE_RECORD(id=case_id, passed=passed, trials=trials))
-    return [RECORDS(branch=stored.branch, cases=cases)] if cases else []
+    ids = [
+        pair.case.id
+        for pair in verdict.cases.comparable
+        if pair.outcome.before == 0
+        and pair.outcome.after == pair.outcome.candidate_trials
+        and verdict.comparison.history_of(pair)[0] == 0
+    ]
+    return [Fact(FIXED, ALWAYS_FAILED_BEFORE(ids=long_list(ids)))] if ids else []
 
 
-RECORDS = Text(en="On {branch}, {cases}.", zh="在 {branch} 上，{cases}。")
-CASE_RECORD = Text(en="{id} passed {passed} of {trials}", zh="{id} 通过 {passed}/{trials}")
+FIXED = Text(en="Fixed", zh="已修复")
+ALWAYS_FAILED_BEFORE = Text(en="{ids} (always failed before)", zh="{ids}（此前一直失败）")
+
+
+def unguarded_failures(result: GateResult) -> list[Fact]:
+    """Name the failing cases that the steady rule does not guard, the best history first."""
+    verdict = result.verdict
+    if verdict is None or verdict.steady is None:
+        return []
+    histories = {
+        pair.case.id: verdict.comparison.history_of(pair)
+        for pair in verdict.cases.paired
+        if pair.outcome.after == 0 and pair.case.id not in verdict.steady.failed
+    }
+    ids = sorted(histories, key=lambda case_id: -Fraction(*histories[case_id]))
+    cases = [history_of(case_id, *histories[case_id]) for case_id in ids]
+    # All that ever passed are named. A suite may have hundreds that never did.
+    sometimes = sum(passed > 0 for passed, _ in histories.values())
+    parts = [long_list(cases[:sometimes])] if sometimes else []
+    if cases[sometimes:]:
+        parts.append(A_FEW(items=cases[sometimes:]))
+    return [Fact(NOT_GUARDED, FAILED_NOW(cases=parts))] if parts else []
+
+
+NOT_GUARDED = Text(en="Not guarded", zh="不受保护")
+FAILED_NOW = Text(en="these failed; before, {cases}", zh="这些用例本次未通过，此前 {cases}")
 
 
 def already_failing(task: Task, decision: Decision, result: GateResult) -> Phrase | None:

@@ -1,7 +1,7 @@
 """What the gate is asked to do."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from eval_report.base.results import Case
@@ -36,6 +36,8 @@ class Job(NamedTuple):
     # `rules` judges both runs. These two give one side its own `[schema]`: see `rules_by_side`.
     own_rules: Rules | None = None  # the pull request's, for the candidate and its reruns
     recorded_rules: Rules | None = None  # those that the baseline was recorded with
+    can_rerun: bool = False  # the caller reruns whichever cases the verdict asks for
+    history: Mapping[str, tuple[int, int]] = {}  # by ID, the passes and trials on the base branch
     branch: str = ""  # the baseline's branch, which the reports use as its name
     own_reruns: bool = False  # the caller made the reruns, so none is a copy of the baseline
     make_readable: Callable[[bytes], bytes] = bytes  # unpacks a run that this Python cannot

@@ -39,11 +39,12 @@ def read_inputs(job: Job) -> Inputs:
             suite = load_suite(job.suite)
     if errors.is_final():
         raise errors
+    # The first graded rerun replaces an error, and the first few are a critical case's trials.
+    first_reruns_count = rules.cases["retries"] or job.can_rerun
     paths = {
         "baseline": sorted_by_file_name(job.baseline),
         "candidate": sorted_by_file_name(job.candidate),
-        # With `retries` the order matters, since the first graded rerun replaces an error.
-        "rerun": job.reruns if rules.cases["retries"] else sorted_by_file_name(job.reruns),
+        "rerun": job.reruns if first_reruns_count else sorted_by_file_name(job.reruns),
     }
     with errors.gathering():
         baseline, candidate, reruns = read_runs(paths, reading)
@@ -51,7 +52,7 @@ def read_inputs(job: Job) -> Inputs:
 
     if not job.alone:
         check_sides(baseline, candidate, [] if job.own_reruns else reruns)
-    if reruns and not (rules.steady or rules.cases["retries"] or job.alone):
+    if reruns and not (rules.steady or rules.cases["retries"] or job.alone or job.can_rerun):
         raise InputError(RERUN_NEEDS_STEADY_RULE())
 
     if not suite:  # a suite file has the slices
@@ -126,7 +127,8 @@ def rules_by_side(job: Job, rules: Rules) -> dict[str, Rules]:
     """Return the `[schema]` and the `[fields]` with which each side's files are read.
 
     The baseline is held to the schema that it was recorded with, which may be none. The candidate
-    is held to the pull request's, or if that has none, to the one of the rules that judge.
+    is held to the pull request's, or if that has none, to the one of the rules that judge. A
+    stored run that is read alone is the candidate, and its own schema may be none too.
     """
 
     def with_schema_of(other: Rules) -> Rules:
@@ -134,8 +136,9 @@ def rules_by_side(job: Job, rules: Rules) -> dict[str, Rules]:
             return Rules(fields=rules.fields)
         return Rules(fields=with_more_errors(rules.fields, other.fields), schema=other.schema)
 
-    has_own_schema = job.own_rules and job.own_rules.schema is not None
-    own = with_schema_of(job.own_rules if job.own_rules and has_own_schema else rules)
+    own = with_schema_of(rules)
+    if job.own_rules and (job.own_rules.schema is not None or job.alone):
+        own = with_schema_of(job.own_rules)
     return {"baseline": with_schema_of(job.recorded_rules or rules), "candidate": own, "rerun": own}
 
 

@@ -19,13 +19,14 @@ from eval_report.base.sentences import (
 )
 from eval_report.base.text import as_text, shorten
 from eval_report.report.figures import Report, unexplained_regressions
-from eval_report.report.findings import rule_cells, why_broken
+from eval_report.report.findings import rule_cells, ticks_and_crosses, why_broken
 from eval_report.report.headings import MORE_ARE_IN_JSON, PASSED, SECTIONS, WAIVED
 from eval_report.report.notices import Notice
 from eval_report.report.read_as import how_files_were_read
 from eval_report.report.score_remarks import score_remarks
 from eval_report.report.totals import compared_changes, describe_totals, passes_in
 from eval_report.verdict.pairs import failing, regressed
+from eval_report.verdict.steady import FLAKY_FAILURES
 
 
 class Fact(NamedTuple):
@@ -150,12 +151,16 @@ def key_facts(report: Report) -> list[Fact]:
             CASE_WITH(id=waiver.id, says=waiver.reason) for waiver in report.decisive_waivers
         ]
         found.append(Fact(WAIVED, PASS_RESTS_ON_WAIVERS(excuses=excuses)))
+    if rerun := report.verdict.rerun_critical:
+        cases = [CASE_WITH(id=i, says=ticks_and_crosses(case.trials)) for i, case in rerun.items()]
+        found.append(Fact(CRITICAL_CASES_RERUN, A_FEW(items=cases)))
     found += [*regression_facts(report), *outage_facts(report), *changed_case_facts(report)]
     if remarks := list(islice(score_remarks(report), 12)):
         found.append(Fact(SECTIONS["scores"], A_LIST(items=remarks)))
     return found + notes_from(report.caveats)
 
 
+CRITICAL_CASES_RERUN = Text(en="Critical, rerun", zh="重跑的关键用例")
 PASS_RESTS_ON_WAIVERS = Text(
     en="it passes only because of {excuses:few}",
     zh="有了这些豁免才得以通过：{excuses:few}",
@@ -272,8 +277,13 @@ def background_facts(report: Report) -> list[Fact]:
     """Return how the files were read, and how many cases the steady rule guards."""
     found = [Fact(READ_AS, how_files_were_read(report))]
     if steady := report.verdict.steady:
-        says = STEADY_CASES_ARE_GUARDED(
-            n=steady.guarded, flaky=len(steady.flaky), k=steady.failures
+        text = FLAKY_CASES_ARE_GUARDED_TOO if steady.guarded_flaky else STEADY_CASES_ARE_GUARDED
+        says = text(
+            n=steady.guarded,
+            k=steady.failures,
+            guarded_flaky=len(steady.guarded_flaky),
+            flaky_failures=FLAKY_FAILURES,
+            flaky=len(set(steady.flaky) - set(steady.guarded_flaky)),
         )
         found.append(Fact(STEADY, says))
     return found
@@ -281,6 +291,12 @@ def background_facts(report: Report) -> list[Fact]:
 
 READ_AS = Text(en="Read as", zh="读取方式")
 STEADY = Text(en="Steady", zh="稳定用例")
+FLAKY_CASES_ARE_GUARDED_TOO = Text(
+    en="{n} guarded, each broken after {k} failures; {guarded_flaky} flaky, broken after "
+    "{flaky_failures}; {flaky} too flaky to guard",
+    zh="{n} 个受保护，连续失败 {k} 次即拦截；{guarded_flaky} 个不稳定但受保护，连续失败 "
+    "{flaky_failures} 次即拦截；{flaky} 个过于不稳定，不受保护",
+)
 STEADY_CASES_ARE_GUARDED = Text(
     en="{n} guarded, each broken after {k} failures; {flaky} flaky, not guarded",
     zh="{n} 个受保护，连续失败 {k} 次即确认失效；{flaky} 个不稳定，不受保护",

@@ -3,10 +3,12 @@
 from typing import Any, NamedTuple
 
 from eval_report.base.numbers import figure
+from eval_report.base.results import Result
 from eval_report.base.sentences import A_LIST, AND_ALSO, CASE_WITH, Phrase, Text, Verbatim
 from eval_report.base.text import shorten
 from eval_report.report.figures import Report
 from eval_report.verdict.records import Finding, Pair, SteadyCase
+from eval_report.verdict.steady import FLAKY_FAILURES
 
 
 def rule_name(finding: Finding) -> str:
@@ -66,12 +68,23 @@ def why_broken(report: Report, finding: Finding) -> Phrase:
     text = RULE_WORDING[finding.key].broken
     if finding.table == "steady" and not finding.details["broken"]:
         text = SUSPECTS_ARE_UNCONFIRMED
+    steady = report.verdict.steady
+    if finding.table == "steady" and steady and set(finding.blame) & set(steady.guarded_flaky):
+        text = USUAL_PASSES_BROKE if finding.details["broken"] else USUAL_PASSES_ARE_UNCONFIRMED
     return with_scope(finding, text(**placeholder_values(report, finding)))
 
 
 SUSPECTS_ARE_UNCONFIRMED = Text(
     en="Steady cases failed, which a rerun has yet to confirm: {blame:few}.",
     zh="稳定用例未通过，有待重跑确认：{blame:few}。",
+)
+USUAL_PASSES_BROKE = Text(
+    en="Cases that usually pass broke: {blame:few}.",
+    zh="平时大多通过的用例，重跑后仍失败：{blame:few}。",
+)
+USUAL_PASSES_ARE_UNCONFIRMED = Text(
+    en="Cases that usually pass failed, which a rerun has yet to confirm: {blame:few}.",
+    zh="平时大多通过的用例未通过，有待重跑确认：{blame:few}。",
 )
 
 
@@ -92,6 +105,8 @@ def rule_cells(report: Report, finding: Finding) -> list[Phrase]:
     limit, observed = wording.limit(**values), wording.observed(**values)
     if "relative_limit" in values:
         limit = SHARE_OF_BASELINE(says=limit, **values)
+    if finding.table == "steady" and report.verdict.steady and report.verdict.steady.guarded_flaky:
+        limit = OR_MORE_IF_FLAKY(says=limit, n=FLAKY_FAILURES)
     if "alpha" in values:
         meaning = LIKELY_REAL if values["p_worse"] <= values["alpha"] else COULD_BE_NOISE
         limit = UNLESS_NOISE(says=limit, **values)
@@ -106,6 +121,7 @@ SHARE_OF_BASELINE = Text(
     en="{says} ({relative_limit:percent}% of the baseline)",
     zh="{says}（基线的 {relative_limit:percent}%）",
 )
+OR_MORE_IF_FLAKY = Text(en="{says}, or of {n} if it is flaky", zh="{says}（不稳定用例为 {n} 次）")
 LIKELY_REAL = Text(en="likely real", zh="很可能是真实变化")
 COULD_BE_NOISE = Text(en="could be noise", zh="可能只是随机波动")
 UNLESS_NOISE = Text(
@@ -148,14 +164,17 @@ WITH_NEW = Text(en="with {n} new", zh="含 {n} 个新用例")
 
 def attempts_of(case: SteadyCase) -> Phrase:
     """Show a steady case's attempts as ticks and crosses, and how many more a suspect needs."""
-    ticks = "".join("✓" if trial["passed"] else "✗" for trial in case.attempts)
-    marks = Verbatim(shorten(ticks, 30))
+    marks = ticks_and_crosses(case.attempts)
     if case.state == "suspect":
         return ATTEMPTS_STILL_NEEDED(marks=marks, n=case.failures - len(case.attempts))
     return A_LIST(items=marks)
 
 
 ATTEMPTS_STILL_NEEDED = Text(en="{marks}, up to {n} more", zh="{marks}，最多再试 {n} 次")
+
+
+def ticks_and_crosses(trials: list[Result]) -> Verbatim:
+    return Verbatim(shorten("".join("✓" if trial["passed"] else "✗" for trial in trials), 30))
 
 
 class Wording(NamedTuple):

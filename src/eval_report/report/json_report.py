@@ -151,6 +151,7 @@ def json_steady(steady: Steady, candidate: Run) -> dict[str, Any]:
         "failures": steady.failures,
         "steady": steady.guarded,
         "flaky": len(steady.flaky),
+        **({"guarded_flaky": steady.guarded_flaky} if steady.guarded_flaky else {}),
         "broken": steady.ids("broken"),
         "suspects": steady.ids("suspect"),
         "cleared": steady.ids("cleared"),

@@ -47,8 +47,8 @@ def caveats(verdict: Verdict, job: Job) -> Iterator[Notice]:
 
 
 THERE_WAS_NO_BASELINE = Text(
-    en="This run was judged alone, by critical cases, floors and bounds.",
-    zh="本次运行单独判定，只检查关键用例和各项上下限。",
+    en="Nothing was compared. Only critical cases and fixed limits were checked.",
+    zh="本次不做前后比较，只检查关键用例和上下限。",
 )
 NO_CASE_IS_CRITICAL = Text(en="No case is critical.", zh="没有关键用例。")
 
@@ -114,7 +114,7 @@ def caveats_of_a_pass(verdict: Verdict) -> Iterator[Notice]:
     elif alpha and exceeds(smallest_p_worse(outcomes), alpha):
         says = ALPHA_COULD_NOT_HAVE_BLOCKED(alpha=alpha)
         yield Notice("alpha_cannot_block", {"alpha": alpha}, says)
-    if verdict.steady and not verdict.steady.guarded:
+    if verdict.steady and not (verdict.steady.guarded or verdict.steady.guarded_flaky):
         yield Notice("no_steady_cases", says=NO_CASE_IS_STEADY())
 
 

@@ -6,20 +6,21 @@ from eval_report.base.lookup import not_among
 from eval_report.base.results import ROLE_NAMES, Suite
 from eval_report.base.rules import Rules
 from eval_report.base.sentences import Text
+from eval_report.verdict.critical import check_critical_cases_ran
 from eval_report.verdict.edits import describe_edits, edited_cases
+from eval_report.verdict.empty_pass import refuse_a_partial_baseline
 from eval_report.verdict.judge_prompts import check_judge_prompts
-from eval_report.verdict.records import Changes, Run
+from eval_report.verdict.records import Changes, Comparison, Run
 from eval_report.verdict.trust import was_made_from
 
 
-def find_changes(suite: Suite, baseline: Run, candidate: Run, rules: Rules) -> Changes:
+def find_changes(suite: Suite, baseline: Run, candidate: Run) -> Changes:
     """Return the cases that were added, edited or retired since the baseline.
 
-    Refuse the runs if either has lost a case, or if there are more new cases than the rules allow.
+    Refuse the runs if the candidate's cases are not the suite's, since they cannot be paired then.
     """
     added, missing = (not_among(suite.cases, run.trials) for run in (baseline, candidate))
     extra, gone = cases_outside(suite, candidate, missing), cases_outside(suite, baseline, added)
-    edited = edited_cases(baseline, candidate)
     check_judge_prompts(baseline, candidate)
     if added or missing or gone:
         check_same_sample_filter(baseline, candidate)
@@ -30,12 +31,8 @@ def find_changes(suite: Suite, baseline: Run, candidate: Run, rules: Rules) -> C
         errors.add(says, candidate.where)
     if extra:
         errors.add(CASES_ARE_NOT_IN_SUITE(n=len(extra), ids=extra), candidate.where)
-    with errors.gathering(baseline.where if suite.source else candidate.where):
-        check_retired(gone, baseline, rules)
-    with errors.gathering(baseline.where):
-        check_new_cases(not_among(added, set(missing)), edited, suite, baseline, candidate, rules)
     errors.raise_if_any()
-    return Changes(added=added, edited=edited, retired=gone)
+    return Changes(added=added, edited=edited_cases(baseline, candidate), retired=gone)
 
 
 RUN_LACKS_CASES = Text(
@@ -80,6 +77,20 @@ def cases_outside(suite: Suite, run: Run, missing: list[str]) -> list[str]:
     return not_among(run.trials, suite.cases)
 
 
+def check_changes(comparison: Comparison, critical: set[str], rules: Rules) -> None:
+    """Refuse the runs if cases were added, edited or retired beyond what the rules allow."""
+    suite, baseline, candidate = comparison.suite, comparison.baseline, comparison.candidate
+    added, edited, gone = comparison.changes
+    errors = InputError()
+    with errors.gathering(baseline.where if suite.source else candidate.where):
+        check_retired(gone, baseline, rules)
+    with errors.gathering(baseline.where):
+        check_new_cases(added, edited, suite, baseline, candidate, rules)
+    errors.raise_if_any()
+    check_critical_cases_ran(critical, suite, candidate, rules)
+    check_may_change_limits(comparison.changes, critical, baseline, candidate, rules)
+
+
 def check_retired(only_in_baseline: list[str], baseline: Run, rules: Rules) -> None:
     """Refuse a case that has left the suite without being listed under `retired`."""
     gone = not_among(only_in_baseline, set(rules.cases["retired"]))
@@ -108,7 +119,8 @@ def check_new_cases(
 ) -> None:
     """Refuse more added or edited cases than the rules allow, since they cannot be compared."""
     if added and any(was_made_from(shard, suite) for shard in baseline.shards):
-        # The baseline ran this very suite, so it has lost them.
+        # The baseline ran this very suite, so it has left them out or lost them.
+        refuse_a_partial_baseline(baseline)
         raise InputError(RUN_LACKS_CASES(role=ROLE_NAMES["baseline"], n=len(added), ids=added))
     limited = edited if rules.cases["allow_added"] else added + edited
     if len(limited) > rules.cases["max_new"] and not rules.cases["may_change"]:

@@ -19,7 +19,7 @@ def mark_critical(
 
     A case is critical if the suite or the rules say so, or if it is or was in a critical slice. So
     a change cannot escape the rule by moving a case. The IDs include critical cases that have left
-    the suite. With no suite file, those are refused unless they are retired or waived.
+    the suite.
     """
     ids = {case.id for case in chain(suite.cases.values(), base_cases) if case.critical}
     gone = not_among(baseline.trials, suite.cases) if rules.cases["retired"] else []
@@ -34,11 +34,15 @@ def mark_critical(
         ids |= {case.id for case in cases if not names.isdisjoint(case.slices())}
     for case_id in ids & suite.cases.keys():
         suite.cases[case_id].critical = True
+    return ids
+
+
+def check_critical_cases_ran(ids: set[str], suite: Suite, candidate: Run, rules: Rules) -> None:
+    """With no suite file, refuse a critical case that is gone, unless it is retired or waived."""
     excused = {*rules.cases["retired"], *(waiver.id for waiver in rules.waivers)}
     lost = sorted(ids - suite.cases.keys() - excused)
     if lost and not suite.source:
         raise InputError(CRITICAL_CASES_DID_NOT_RUN(ids=lost), candidate.where)
-    return ids
 
 
 CRITICAL_CASES_DID_NOT_RUN = Text(

@@ -130,5 +130,13 @@ def edits_of(case_id: str, verdict: Verdict) -> list[Edit]:
     old, new = (run.rows.get(case_id) for run in (comparison.baseline, comparison.candidate))
     if not (old and new) and case_id in comparison.base_cases:
         cases = comparison.base_cases[case_id], comparison.suite.cases[case_id]
-        old, new = (Row(Result(), input=case.prompt, expected=case.expected) for case in cases)
+        old, new = (
+            Row(
+                Result(),
+                input=case.prompt,
+                expected=case.expected,
+                checks=[case.check, case.forbidden],
+            )
+            for case in cases
+        )
     return edits_between(old, new)

@@ -4,7 +4,7 @@ from eval_report.base.errors import InputError, Where
 from eval_report.base.results import graded
 from eval_report.base.sentences import Text
 from eval_report.verdict.pairs import tally
-from eval_report.verdict.records import Finding, Verdict
+from eval_report.verdict.records import Finding, Run, Verdict
 from eval_report.verdict.score_limits import unscored_trials
 from eval_report.verdict.steady import check_steady_trials
 from eval_report.verdict.units import check_units
@@ -12,10 +12,8 @@ from eval_report.verdict.units import check_units
 
 def refuse_an_empty_pass(verdict: Verdict) -> None:
     """Refuse a PASS if the rules saw so little that they could hardly have blocked."""
-    baseline, rules = verdict.comparison.baseline, verdict.rules
-    for shard in baseline.shards:
-        if shard.origin.is_partial:
-            raise InputError(BASELINE_IS_PARTIAL(), Where(file=shard.source.path))
+    rules = verdict.rules
+    refuse_a_partial_baseline(verdict.comparison.baseline)
     check_enough_were_compared(verdict)
     check_baseline_was_not_cut_short(verdict)
     if verdict.steady:
@@ -25,6 +23,12 @@ def refuse_an_empty_pass(verdict: Verdict) -> None:
         if finding.key in ("min", "max") and finding.slice is None:
             check_bound_saw_enough(finding, verdict)
     check_units(verdict.comparison, rules)
+
+
+def refuse_a_partial_baseline(baseline: Run) -> None:
+    for shard in baseline.shards:
+        if shard.origin.is_partial:
+            raise InputError(BASELINE_IS_PARTIAL(), Where(file=shard.source.path))
 
 
 BASELINE_IS_PARTIAL = Text(

@@ -3,6 +3,7 @@
 from eval_report.base.errors import InputError
 from eval_report.base.rules import Rules, Waiver
 from eval_report.base.sentences import Text
+from eval_report.verdict.critical_share import find_rerun_critical, with_rerun_trials
 from eval_report.verdict.limits import check_limits
 from eval_report.verdict.pairs import populations_of
 from eval_report.verdict.records import Comparison, Scope, Verdict
@@ -24,6 +25,8 @@ def judge(comparison: Comparison, rules: Rules, waivers: list[Waiver], alone: bo
         raise InputError(NO_CASE_IS_LEFT())
 
     critical = [pair for pair in cases.unwaived if pair.case.critical]
+    rerun_critical = find_rerun_critical(critical, comparison, rules)
+    critical = [with_rerun_trials(pair, rerun_critical) for pair in critical]
     findings = check_limits(
         Scope(section="critical", name=None, limits=rules.critical, cases=critical, paired=[])
     )
@@ -52,6 +55,7 @@ def judge(comparison: Comparison, rules: Rules, waivers: list[Waiver], alone: bo
         waivers=waivers,
         cases=cases,
         steady=steady,
+        rerun_critical=rerun_critical,
         findings=findings,
         unchecked_slices=unchecked_slices,
         alone=alone,

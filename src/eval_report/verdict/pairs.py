@@ -13,7 +13,7 @@ def complete_suite(given: Suite | None, baseline: Run, candidate: Run) -> Suite:
     """Return the suite, with missing prompts and expected answers taken from the candidate.
 
     With no suite file, the candidate's cases are the suite. A case that only the baseline has is
-    then outside the suite, and `find_changes` refuses it unless it is retired.
+    then outside the suite, and `check_changes` refuses it unless it is retired.
     """
     if given:
         for case_id, row in candidate.rows.items():

@@ -1,10 +1,11 @@
 """Define the records of a comparison, from runs and pairs to findings and the verdict."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from eval_report.base.errors import Where
+from eval_report.base.errors import InputError, Where
 from eval_report.base.results import Case, Grading, Result, Row, Shard, Suite
 from eval_report.base.rules import Rules, Settings, Waiver
 
@@ -83,6 +84,22 @@ class Comparison(NamedTuple):
     base_cases: dict[str, Case]  # the suite before the change, used only to show edits
     reruns: list[Shard]
     retries: Retries
+    can_rerun: bool  # this and the next are the job's
+    history: Mapping[str, tuple[int, int]]
+
+    def history_of(self, pair: Pair) -> tuple[int, int]:
+        """Return a case's passes and trials on the base branch, or else those in the baseline."""
+        return self.history.get(pair.case.id, (pair.outcome.before, pair.outcome.baseline_trials))
+
+
+class ChangedSuiteError(InputError):
+    """Refuses two runs of which some cases differ. eval-gate still compares the other cases."""
+
+    def __init__(self, cause: InputError, comparison: Comparison, rules: Rules) -> None:
+        super().__init__()
+        self.absorb(cause)
+        self.comparison = comparison
+        self.rules = rules
 
 
 class Populations(NamedTuple):
@@ -135,7 +152,7 @@ class Movement(NamedTuple):
 
 
 class SteadyCase(NamedTuple):
-    """A case that passed every baseline trial, and failed at least once in the candidate."""
+    """A case that the steady rule guards, and that failed at least once in the candidate."""
 
     state: str  # cleared if it passed once, broken if it failed often enough, or else suspect
     attempts: list[Result]  # the candidate's trials, then the reruns that count
@@ -149,11 +166,20 @@ class Steady(NamedTuple):
     failures: int  # how many failures break a case that has the full number of baseline trials
     guarded: int  # the number of steady cases
     flaky: list[str]
-    failed: dict[str, SteadyCase]  # by ID, the steady cases that failed in the candidate
+    guarded_flaky: list[str]  # the cases that are not steady, and that their history guards
+    failed: dict[str, SteadyCase]  # by ID, the cases of both kinds that failed in the candidate
 
     def ids(self, state: str) -> list[str]:
         """Return the IDs of the cases in this state: broken, suspect or cleared."""
         return [case_id for case_id, case in self.failed.items() if case.state == state]
+
+
+class RerunCritical(NamedTuple):
+    """A critical case that failed, and that is rerun before its share of passes is judged."""
+
+    trials: list[Result]  # the candidate's, then the reruns that count
+    reruns_used: int  # with the errors that were ignored
+    needs_more: bool
 
 
 @dataclass
@@ -183,6 +209,7 @@ class Verdict(NamedTuple):
     waivers: list[Waiver]  # only those that are in force
     cases: Populations
     steady: Steady | None
+    rerun_critical: dict[str, RerunCritical]  # by ID
     findings: list[Finding]
     unchecked_slices: list[str]
     alone: bool  # there was no baseline, so no rule that compares was checked
@@ -194,6 +221,11 @@ class Verdict(NamedTuple):
     @property
     def word(self) -> str:
         return "PASS" if self.passed else "BLOCKED"
+
+    @property
+    def short_of_trials(self) -> list[str]:
+        """The critical cases that need more reruns before their share is judged."""
+        return [case_id for case_id, case in self.rerun_critical.items() if case.needs_more]
 
     def steady_ids(self, state: str) -> list[str]:
         return self.steady.ids(state) if self.steady else []

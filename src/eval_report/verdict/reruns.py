@@ -153,11 +153,18 @@ def retry_errors(
     return candidate._replace(trials=trials, errored=errored), retries
 
 
+def without_first_errors(reruns: list[Result], retries: int) -> list[Result]:
+    """Leave out the first `retries` errors among a case's reruns. Any later one is a failure."""
+    ignored = [index for index, rerun in enumerate(reruns) if rerun.get("error")][:retries]
+    return [rerun for index, rerun in enumerate(reruns) if index not in ignored]
+
+
 def count_used_reruns(verdict: Verdict) -> int:
-    """Count the reruns' results that were used, for an errored trial or by the steady rule."""
-    used = verdict.comparison.retries.used
+    """Count the reruns' results that were used, for an errored trial or by a rule."""
+    by_case = {case_id: case.reruns_used for case_id, case in verdict.rerun_critical.items()}
     if verdict.steady:
         for case_id, case in verdict.steady.failed.items():
             candidate_trials = len(verdict.comparison.candidate.trials[case_id])
-            used += len(case.attempts) - candidate_trials + case.ignored_errors
-    return used
+            used = len(case.attempts) - candidate_trials + case.ignored_errors
+            by_case[case_id] = max(used, by_case.get(case_id, 0))
+    return verdict.comparison.retries.used + sum(by_case.values())

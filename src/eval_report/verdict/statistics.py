@@ -160,6 +160,16 @@ def false_alarms(trials: int, failures: int) -> Fraction | float:
     return math.exp(log_ratio(low))
 
 
+def chance_of_only_failures(passes: int, trials: int, failures: int) -> Fraction:
+    """Return the chance that an unchanged case with this history now fails so often in a row.
+
+    It is the p-value of Fisher's exact test, for the history against those failures. It assumes
+    that all trials are independent.
+    """
+    failed = trials - passes
+    return Fraction(math.comb(failed + failures, failures), math.comb(trials + failures, failures))
+
+
 def paired_t_test(changes: list[float]) -> float | None:
     """Return the one-sided p-value for a mean change above 0, by Student's paired t-test.
 

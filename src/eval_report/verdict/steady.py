@@ -1,28 +1,33 @@
-"""Apply the steady rule: a case that always passed must not now always fail."""
+"""Apply the steady rule: a case that always or usually passed must not now always fail."""
 
 from eval_report.base.errors import InputError
 from eval_report.base.results import Result
 from eval_report.base.rules import Rules
 from eval_report.base.sentences import Text
 from eval_report.verdict.records import Comparison, Finding, Pair, Steady, SteadyCase
-from eval_report.verdict.statistics import failures_needed
+from eval_report.verdict.reruns import without_first_errors
+from eval_report.verdict.statistics import chance_of_only_failures, failures_needed
 
 STEADY_TRIALS = 3  # with `alpha`, a case needs this many baseline trials to count as steady
+FLAKY_FAILURES = 20  # this many failures with no pass break a flaky case that is guarded
 
 
 def find_steady_cases(paired: list[Pair], comparison: Comparison, rules: Rules) -> Steady:
-    """Find the cases that passed every baseline trial, and the state of each that then failed."""
+    """Find the cases that the rule guards, and the state of each that then failed."""
     most_trials = max(map(len, comparison.baseline.trials.values()))
     fewest_trials = STEADY_TRIALS if "alpha" in rules.steady else 1
     check_steady_trials(most_trials, rules)
 
-    flaky, steady = [], []
+    flaky, steady, others = [], [], []
     for pair in paired:
         passes, trials = pair.outcome.before, pair.outcome.baseline_trials
         if 0 < passes < trials:
             flaky.append(pair.case.id)
-        elif passes == trials >= fewest_trials:
+        if passes == trials >= fewest_trials:
             steady.append(pair)
+        elif passes:
+            others.append(pair)
+    guarded_flaky = guarded_by_history(others, len(flaky), comparison, rules)
 
     def failures_for(trials: int) -> int:
         if "failures" in rules.steady:
@@ -30,16 +35,39 @@ def find_steady_cases(paired: list[Pair], comparison: Comparison, rules: Rules) 
         return failures_needed(trials, len(flaky), rules.steady["alpha"])
 
     failed = {}
-    for pair in steady:
+    for pair in steady + guarded_flaky:
         if pair.outcome.after < pair.outcome.candidate_trials:
             reruns = comparison.retries.attempts.get(pair.case.id, [])
-            failures = failures_for(pair.outcome.baseline_trials)
+            trials = pair.outcome.baseline_trials
+            is_steady = pair.outcome.before == trials >= fewest_trials
+            failures = failures_for(trials) if is_steady else FLAKY_FAILURES
             failed[pair.case.id] = steady_case(
                 pair.candidate, reruns, failures, rules.cases["retries"]
             )
     return Steady(
-        failures=failures_for(most_trials), guarded=len(steady), flaky=flaky, failed=failed
+        failures=failures_for(most_trials),
+        guarded=len(steady),
+        flaky=flaky,
+        guarded_flaky=[pair.case.id for pair in guarded_flaky],
+        failed=failed,
     )
+
+
+def guarded_by_history(
+    pairs: list[Pair], flaky: int, comparison: Comparison, rules: Rules
+) -> list[Pair]:
+    """Return the cases that have passed too often for FLAKY_FAILURES in a row to be chance.
+
+    The flaky cases share `alpha`. None is guarded unless the caller makes the reruns by itself.
+    """
+    if not (comparison.can_rerun and "alpha" in rules.steady):
+        return []
+    share = rules.steady["alpha"] / (flaky + 1)
+    return [
+        pair
+        for pair in pairs
+        if chance_of_only_failures(*comparison.history_of(pair), FLAKY_FAILURES) <= share
+    ]
 
 
 def check_steady_trials(trials: int, rules: Rules) -> None:
@@ -61,7 +89,7 @@ STEADY_RULE_NEEDS_TRIALS = Text(
 def steady_case(
     trials: list[Result], reruns: list[Result], failures: int, retries: int
 ) -> SteadyCase:
-    """Decide whether a steady case that failed is cleared, broken or still a suspect.
+    """Decide whether a guarded case that failed is cleared, broken or still a suspect.
 
     Its reruns count only if the candidate's trials leave it a suspect. The first `retries` errors
     among the reruns are ignored, and any later error counts as a failure. No rerun clears a case
@@ -76,9 +104,9 @@ def steady_case(
 
     if state_after(trials) != "suspect":
         reruns = []
-    ignored = [index for index, rerun in enumerate(reruns) if rerun.get("error")][:retries]
-    attempts = trials + [rerun for index, rerun in enumerate(reruns) if index not in ignored]
-    return SteadyCase(state_after(attempts), attempts, failures, ignored_errors=len(ignored))
+    counted = without_first_errors(reruns, retries)
+    attempts, ignored = trials + counted, len(reruns) - len(counted)
+    return SteadyCase(state_after(attempts), attempts, failures, ignored_errors=ignored)
 
 
 def steady_finding(steady: Steady) -> Finding:
@@ -86,7 +114,7 @@ def steady_finding(steady: Steady) -> Finding:
     broken, suspects = steady.ids("broken"), steady.ids("suspect")
     return Finding(
         passed=not broken and not suspects,
-        judged=steady.guarded,
+        judged=steady.guarded + len(steady.guarded_flaky),
         limit=0,
         observed=len(broken) + len(suspects),
         blame=broken + suspects,

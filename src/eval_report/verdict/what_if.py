@@ -13,24 +13,33 @@ from eval_report.verdict.series import series_of
 
 
 def cases_to_rerun(verdict: Verdict) -> list[str]:
-    """Return the cases whose reruns could turn BLOCKED into PASS, or none if no rerun could.
-
-    They are the errored cases that may still be rerun, and the steady rule's suspects.
-    """
+    """Return the cases whose reruns could turn BLOCKED into PASS, or none if no rerun could."""
     if verdict.passed:
         return []
-    waived = {waiver.id for waiver in verdict.waivers}
-    waiting = {
-        case_id: trials
-        for case_id, trials in verdict.comparison.retries.waiting.items()
-        if case_id not in waived
+    best_case = judge_with_errors_replaced(verdict, errors_to_rerun(verdict), at_best=True)
+    if not best_case:
+        return []
+    may_yet_pass = {
+        "steady": best_case.steady_ids("suspect"),
+        "critical": best_case.short_of_trials,
     }
-    best_case = judge_with_errors_replaced(verdict, waiting, at_best=True)
-    if not best_case or best_case.steady_ids("broken"):
-        return []
-    if any(finding.table != "steady" for finding in best_case.findings if not finding.passed):
-        return []
-    return list(dict.fromkeys([*waiting, *verdict.steady_ids("suspect")]))
+    for finding in best_case.findings:
+        open_cases = set(may_yet_pass.get(finding.table, []))
+        if not (finding.passed or (open_cases and open_cases.issuperset(finding.blame))):
+            return []
+    return unconfirmed_cases(verdict)
+
+
+def unconfirmed_cases(verdict: Verdict) -> list[str]:
+    """Return every case that failed or errored, and of which a rerun would still count."""
+    ids = [*errors_to_rerun(verdict), *verdict.steady_ids("suspect"), *verdict.short_of_trials]
+    return list(dict.fromkeys(ids))
+
+
+def errors_to_rerun(verdict: Verdict) -> dict[str, list[Result]]:
+    waived = {waiver.id for waiver in verdict.waivers}
+    waiting = verdict.comparison.retries.waiting
+    return {case_id: trials for case_id, trials in waiting.items() if case_id not in waived}
 
 
 def rests_on_errors(verdict: Verdict) -> bool:

@@ -18,6 +18,15 @@ class Texts(RowsTest):
 
 
 class BaseSuite(LibraryCallTest):
+    def test_an_edit_to_what_a_case_forbids_is_shown(self):
+        old, new = (run("111", c0={"fingerprint": text}) for text in "xy")
+        base = self.write(self.scratch() / "suite.json", suite(3, c0={"forbidden": "sorry"}))
+        now = suite(3, c0={"forbidden": "cannot"})
+        outcome = self.evaluate(now, old, new, MAY_CHANGE, base_suite=str(base))
+        (edit,) = outcome.report["gate"]["edited"]["c0"]
+        self.assertIn("sorry", edit["old"])
+        self.assertIn("cannot", edit["new"])
+
     def test_the_bases_suite_gives_the_old_text_and_what_was_critical(self):
         old, new = (run("111", c0={"fingerprint": text}) for text in "xy")
         now = suite(3, c0={"prompt": "Why?"})

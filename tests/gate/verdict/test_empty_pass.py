@@ -1,5 +1,8 @@
 """A PASS that checked next to nothing is refused."""
 
+import hashlib
+import json
+
 from support import run, scored, suite
 
 from gate.rows_support import RowsTest, table
@@ -52,6 +55,12 @@ class Outages(EmptyPassTest):
             old = run("1") | {"metadata": {"partial": partial}}
             outcome = self.gate(suite(), old, run(), "[cases]\nmax_new = 1")
             self.assertExit(outcome, code, "marked the baseline as partial")
+
+    def test_a_partial_baseline_of_this_very_suite_is_not_said_to_have_lost_a_shard(self):
+        cases = suite(2)
+        made_from = {"suite_sha256": hashlib.sha256(json.dumps(cases).encode()).hexdigest()}
+        old = run("1") | made_from | {"metadata": {"partial": True}}
+        self.assertRefused(self.gate(cases, old, run("11")), "marked the baseline as partial")
 
     def test_a_block_against_a_partial_baseline_is_not_refused(self):
         old = run() | {"metadata": {"partial": True}}

@@ -117,7 +117,7 @@ class CommittedBaseline(TeamTest):
         }
         step = self.expect("error", self.propose(files), '`["c2"]`', "It would then pass.")
         self.assertEqual(Path(step.outputs["preview-page"]).name, "eval-report-preview.html")
-        step = self.expect("accepted", self.propose(files, [LABEL]), "could not be compared")
+        step = self.expect("accepted", self.propose(files, [LABEL]), "other cases break no rule")
         self.assertEqual(step.report["overall"]["count"], 2)
 
     def test_the_label_excuses_a_regression_but_no_critical_case(self):

@@ -51,7 +51,7 @@ class Label(CommandTest):
 
     def test_a_script_that_crashes_halfway_is_not_accepted(self):
         self.recorded("1 1 1 1")
-        self.assertNotIn(LABEL, self.expect("error", self.propose(app("1 1 x 1"))).summary)
+        self.expect("error", self.propose(app("1 1 x 1")), "a run that stopped early")
         self.labelled("error", app("1 1 x 1"), "2 of the baseline's 4", "`c2`, `c3`")
         self.refused("The run is short", "check", "--accept")
 

@@ -129,10 +129,14 @@ class Reruns(TeamTest):
         self.request = self.propose({CANDIDATE: run("10"), RULES: rules})
         self.rerun("pass", 'cp passes.json "$EVAL_OUT"', "It would then pass.")
 
-    def test_nothing_is_rerun_where_it_could_not_change_the_verdict(self):
+    def test_only_a_confirmed_loss_under_the_label_calls_for_a_new_baseline(self):
         self.request = self.propose({CANDIDATE: run("10")}, [LABEL])
         step = self.rerun("accepted", "true", accept_label=LABEL)
         self.assertNotIn("Commit a new baseline", step.summary)
+        fails = 'cp fails.json "$EVAL_OUT"'
+        self.rerun("accepted", fails, "Commit a new baseline", accept_label=LABEL)
+
+    def test_nothing_is_rerun_where_it_could_not_change_the_verdict(self):
         self.request = self.propose({CANDIDATE: run("10"), RULES: CONFLICT})
         self.rerun("error", "true", "TOML")
         self.request = self.propose({CANDIDATE: run("00")})
