@@ -970,7 +970,7 @@ TOO_MANY_CASES = Text(
     zh="用例数 {n} 超过上限 {limit}。\n请拆分用例集，分别比较。",
 )
 FILE_IS_TOO_LARGE = Text(
-    en="The file is over the limit of 1 GiB (unpacked, for an archive).\n"
+    en="The file is over the limit of 1 GiB. For an archive, the unpacked size counts.\n"
     "Split the run into shards.",
     zh="文件超过 1 GiB 上限（压缩包按解压后的大小计）。\n请把运行结果拆成多个分片。",
 )
@@ -1291,11 +1291,12 @@ def refuse_repeats(rows: Iterable[tuple[str, int, Where]]) -> None:
 
 ID_APPEARS_TWICE = Text(
     en="{id} appears twice; the first is at {first}.\n"
-    "Give each case its own ID, and each repeat its own `trial`. If the files are different "
-    "runs, gate each on its own. If they are repeats of one, add {repeats}.",
+    "Give each case its own ID, and each trial of a case its own `trial` number. If the files are "
+    "runs of different setups, gate each on its own. If they are repeats of one run, add "
+    "{repeats}.",
     zh="{id} 重复出现，首次出现在 {first}。\n"
-    "每个用例的 ID 必须唯一，同一用例的多次试验请用 `trial` 区分。"
-    "如果这些文件是不同的运行，请分别比较；如果是同一配置的重复运行，请加上 {repeats}。",
+    "每个用例的 ID 必须唯一，同一用例运行多次时请用 `trial` 编号区分。如果这些文件来自不同的配置，"
+    "请分别比较；如果是同一配置的多次运行，请加上 {repeats}。",
 )
 
 
@@ -4484,7 +4485,7 @@ LOG_NEEDS_ZSTANDARD = Text(
 )
 SYNTAX_IS_INVALID = Text(
     en="The file is not valid {syntax}: {detail}.\n"
-    "Correct it, or write it again if it was cut short.",
+    "Correct the file. If it was cut short, generate it again.",
     zh="文件不是合法的 {syntax}：{detail}。\n请修正；如果文件被截断，请重新生成。",
 )
 
@@ -4557,7 +4558,7 @@ def load(role: str, path: str, read: Callable[[Source, bytes], T]) -> T:
 
 FILE_IS_NOT_UTF8 = Text(
     en="The file is not UTF-8.\n"
-    'Save it as UTF-8: in Excel, as "CSV UTF-8". In Windows PowerShell, replace `>` with '
+    'Save it as UTF-8. In Excel, choose "CSV UTF-8". In Windows PowerShell, replace `>` with '
     "`| Out-File -Encoding utf8`.",
     zh="文件不是 UTF-8 编码。\n"
     "请另存为 UTF-8（Excel 中选“CSV UTF-8”）。在 Windows PowerShell 中，请把 `>` 换成 "
@@ -4586,7 +4587,8 @@ def read_bytes(path: str) -> bytes:
 
 
 FILE_DOES_NOT_EXIST = Text(
-    en="There is no such file.\nCheck the path, and that the step that writes it ran.",
+    en="There is no such file.\n"
+    "Check the path, and check that the step which writes the file has run.",
     zh="文件不存在。\n请检查路径，并确认生成它的步骤已执行。",
 )
 FILE_IS_UNREADABLE = Text(
@@ -4692,7 +4694,7 @@ FILE_IS_CUT_SHORT = Text(
 )
 JSON_IS_INVALID = Text(
     en="Invalid JSON at column {column}, near {near}.\n"
-    "Use straight double quotes; no comments or trailing commas.",
+    "Use straight double quotes, and remove any comments and trailing commas.",
     zh="JSON 语法错误：第 {column} 列，{near} 附近。\n"
     "JSON 只能用半角双引号和半角标点，不能有注释或多余的逗号。",
 )
@@ -4997,7 +4999,7 @@ def selected(values_by_field: dict[str, list[str]], selection: dict[str, str]) -
 
 SELECTION_IS_EMPTY = Text(
     en="No row has {value} as its {name}.\nChoose from: {values}.",
-    zh="没有任何一行的 {name} 是 {value}。\n可选：{values}。",
+    zh="没有 {name} 为 {value} 的行。\n可选的值有：{values}。",
 )
 
 
@@ -5107,7 +5109,7 @@ def check_distinguishable(shard: Shard, twins: list[Row]) -> None:
 CASE_HAS_NO_IDENTITY = Text(
     en="A case has neither a name nor an input that tells it from the others.\n"
     "Give it a name or a description.",
-    zh="有用例既没有名称，也没有可供区分的输入。\n请为它设置名称或描述。",
+    zh="有一个用例既没有名称，也没有能与其他用例区分开的输入。\n请为它设置名称或描述。",
 )
 
 
@@ -6040,8 +6042,8 @@ def csv_table(document: Document) -> Table:
 
 CSV_IS_INVALID = Text(
     en="The row that starts here is not valid CSV: {detail}.\n"
-    "Close its quotes, and double any quote inside a cell. Or write the file again, if it was "
-    "cut short.",
+    "Close its quotes, and double any quote inside a cell. If the file was cut short, generate it "
+    "again.",
     zh="从这里开始的一行不是合法的 CSV：{detail}。\n"
     "请补全引号，单元格内的引号要写两次；如果文件被截断，请重新生成。",
 )
@@ -6094,9 +6096,10 @@ def header_index(records: list[list[str]]) -> int:
 
 
 TEXT_IS_NO_TABLE = Text(
-    en="The file is in no known format: it is not JSON or XML, and has no header of two columns "
-    "or more.\n"
-    "Save it as CSV in UTF-8, with a header, split by commas, semicolons or tabs.",
+    en="The file is in no known format: it is not JSON or XML, and has no header of two columns or "
+    "more.\n"
+    "Save it as CSV in UTF-8, with a header row. Separate the cells with commas, semicolons or "
+    "tabs.",
     zh="无法识别文件格式：既不是 JSON 或 XML，也没有至少两列的表头。\n"
     "请另存为带表头的 UTF-8 CSV，用逗号、分号或制表符分隔。",
 )
@@ -6177,7 +6180,7 @@ def records_of_width(records: list[list[str]], width: int, where: Locate) -> lis
 
 
 ROW_IS_TOO_LONG = Text(
-    en="The row has {n} cells, and the header {width}.\n"
+    en="The row has {n} cells, but the header has {width}.\n"
     "Put quotes around any cell that holds the separator.",
     zh="这一行有 {n} 个单元格，而表头只有 {width} 列。\n含有分隔符的单元格请加上引号。",
 )
@@ -6344,8 +6347,9 @@ def holds_only_totals(table: Table) -> bool:
 
 
 FILE_HAS_NO_ROWS = Text(
-    en="The file has only totals or settings, and no result for each case. Its fields: {names}.\n"
-    "Pass a file with a row for each case. If this one has them, say where: "
+    en="The file has only totals or settings, and no result for each case. Its fields are "
+    "{names}.\n"
+    "Pass a file with a row for each case. If this file does have such rows, give their path with "
     "{flag}.",
     zh="文件里只有汇总数据或配置，没有逐条用例的结果。其中的字段：{names}。\n"
     "请传入每个用例一行的文件；如果本文件里有，请用 {flag} 指出位置。",
@@ -6380,9 +6384,9 @@ def check_named_values(reading: Reading) -> None:
 
 
 PASS_WHEN_MATCHES_NOTHING = Text(
-    en="No row of either run has a value of `pass_when` ({values}) as its {name}.\n"
+    en="No row of either run has a value that `pass_when` lists ({values}) in its field {name}.\n"
     "Choose from: {found}.",
-    zh="两次运行中都没有任何一行的 {name} 是 `pass_when` 指定的值（{values}）。\n可选：{found}。",
+    zh="基线和候选的 {name} 字段中都没有 `pass_when` 指定的值（{values}）。\n可选的值有：{found}。",
 )
 
 
@@ -6554,18 +6558,17 @@ def add_pass_outcomes(
 
 VALUE_IS_NOT_PASS_OR_FAIL = Text(
     en="{found} is neither a pass nor a failure.\n"
-    "Write true or false, pass or fail, yes or no, or 1 or 0. Or list the passing values: "
+    "Write true or false, pass or fail, yes or no, or 1 or 0. Or list the values that pass with "
     "{flag}.",
     zh="无法判断 {found} 是通过还是未通过。\n"
-    "请写 true/false、通过/未通过、是/否或 1/0；也可以用 {flag} "
-    "列出算作通过的取值。",
+    "请写 true/false、通过/未通过、是/否或 1/0；也可以用 {flag} 列出算作通过的取值。",
 )
 ROW_PASSED_WITH_ERROR = Text(
     en="This row has the error {error}, yet is marked as passed.\n"
-    "Correct one of the two. If that field holds no errors, turn the role off: "
+    "Correct the error field or the pass field. If that field does not hold errors, say so with "
     "{flag}.",
     zh="这一行带有错误信息 {error}，却标记为通过。\n"
-    "请修正其中一项；如果该字段不是错误信息，请用 {flag} 关闭。",
+    "请修正错误字段或通过字段。如果该字段记录的不是错误，请加上 {flag}。",
 )
 
 
@@ -6682,8 +6685,8 @@ def ask_for_the_id(shards: list[Shard], says: Phrase, extra_fields: Settings) ->
 
 
 SO_MANY_IDS = Text(
-    en="{n} IDs in {rows} rows, and {shared} in both runs",
-    zh="{rows} 行中有 {n} 个 ID，其中 {shared} 个两侧都有",
+    en="{n} IDs in {rows} rows, of which {shared} are in both runs",
+    zh="{rows} 行中有 {n} 个 ID，其中 {shared} 个在基线和候选中都有",
 )
 
 
@@ -6726,9 +6729,9 @@ def check_shared_ids(baseline: list[Shard], candidate: list[Shard]) -> None:
 
 RUNS_SHARE_NO_ID = Text(
     en="The two runs have no value of {names} in common, so no case can be paired.\n"
-    "Check that both ran the same cases, or name what identifies a case: {flag}.",
+    "Check that both ran the same cases, or name the field that identifies a case with {flag}.",
     zh="两次运行的 {names} 没有任何相同的值，无法配对。\n"
-    "请确认两侧运行的是同一批用例，或用 {flag} 指定用例的标识。",
+    "请确认两次运行的是同一批用例，或用 {flag} 指定作为用例 ID 的字段。",
 )
 
 
@@ -6830,8 +6833,9 @@ def ask_for_the_rows(rivals: list[RowContainer]) -> InputError:
 SO_MANY_ROWS = Text(en="rows: {n}", zh="{n} 行")
 SEVERAL_COULD_BE_THE_ROWS = Text(
     en="Several places could hold the rows.\n"
-    "Name one. In a path, `*` stands for every key or item, and `-1` for a list's last.",
-    zh="有多处都像是结果行。\n请指定一处。路径中的 `*` 表示所有键或元素，`-1` 表示列表的最后一项。",
+    "Name one. In a path, `*` stands for every key or item, and `-1` for the last item of a list.",
+    zh="文件中有多处都可能是结果行。\n"
+    "请指定其中一处。路径中的 `*` 表示所有键或元素，`-1` 表示列表的最后一项。",
 )
 
 
@@ -7141,11 +7145,12 @@ def ask_about_repeated_ids(
 
 ROW_ID_APPEARS_TWICE = Text(
     en="{id} appears twice; the first is at {first}.\n"
-    "Trials of one case take {repeats}, different cases a longer ID, and different runs "
-    "{old} and {new}. If a row was retried, keep only the retry.",
+    "If the rows are trials of one case, add {repeats}. If they are different cases, add a field "
+    "to the ID. If they are different runs, select them with {old} and {new}. If one is a rerun "
+    "after an error, keep only that one.",
     zh="{id} 重复出现，首次出现在 {first}。\n"
-    "同一用例的多次试验请用 {repeats}；不同用例请组成更长的 ID；不同的运行请用 "
-    "{old} 和 {new} 筛选。如果是出错后的重试，请只保留重试的那一行。",
+    "如果是同一用例运行了多次，请加上 {repeats}。如果是不同的用例，请用多个字段组成 ID。"
+    "如果属于不同的运行，请用 {old} 和 {new} 筛选。如果是出错后重跑的，请只保留重跑的那一行。",
 )
 
 
@@ -7189,8 +7194,14 @@ def repeated_id_choices(
 
 ONLY_THESE_ARE_GRADED = Text(en="the {n} rows that have a grade", zh="只取带评分的 {n} 行")
 ONE_OF_THESE_RUNS = Text(en="one run, of {values}", zh="从 {values} 中选一次运行")
-SO_MANY_CASES = Text(en="{n} cases, by {values}", zh="按 {values} 区分，共 {n} 个用例")
-SO_MANY_TRIALS = Text(en="{n} cases of {trials} trials", zh="{n} 个用例，每个 {trials} 次试验")
+SO_MANY_CASES = Text(
+    en="{n} cases, told apart by {values}",
+    zh="按 {values} 区分，共 {n} 个用例",
+)
+SO_MANY_TRIALS = Text(
+    en="{n} cases, with {trials} trials each",
+    zh="{n} 个用例，每个运行 {trials} 次",
+)
 EQUAL_IDS_GET_NUMBERS = Text(en="{n} cases, numbered in order", zh="按顺序编号，共 {n} 个用例")
 
 
@@ -7427,31 +7438,32 @@ def ask_what_passes(shards: list[Shard], job: Job, fields: Settings) -> InputErr
 
 
 FILE_LACKS_SCORE = Text(
-    en="The file has no score {name} to decide by.\n"
-    "Both runs need each score that {scorer} or `pass_at` names. Found: {names}.",
-    zh="文件里没有可用于判定的分数 {name}。\n"
-    "两侧都必须有 {scorer} 或 `pass_at` 指定的分数。现有：{names}。",
+    en="The file has no score {name}, which is needed to decide which cases pass.\n"
+    "Write each score that {scorer} or `pass_at` names in both runs, or choose from: {names}.",
+    zh="文件里没有分数 {name}，无法判断哪些用例通过。\n"
+    "{scorer} 或 `pass_at` 指定的分数必须在基线和候选中都存在。现有的分数：{names}。",
 )
 SCORE_HAS_RANGE = Text(en="from {low} to {high}", zh="{low} 至 {high}")
 RUN_HAS_NO_GRADES = Text(
-    en="The run has neither pass flags nor scores that grade its cases.\n"
-    "Grade it before comparing. If a field does hold the grade, name it with "
-    "{flag} or {scorer}.",
-    zh="运行结果里既没有通过标记，也没有评分。\n"
-    "请先评分再比较；如果某个字段就是评分，请用 {flag} 或 {scorer} 指定。",
+    en="The run has no pass field, and no scores that grade its cases.\n"
+    "Grade the run before comparing it. If a field does hold the grade, name it with {flag} or "
+    "{scorer}.",
+    zh="运行结果里既没有通过字段，也没有评分。\n"
+    "请先评分再比较。如果某个字段就是评分，请用 {flag} 或 {scorer} 指定。",
 )
 SCORES_NEED_A_PASS_MARK = Text(
     en="The file has scores, and nothing says which cases pass.\n"
-    "Name a score and its lowest passing value. For several scores, or one where lower is better, "
-    "set `better` and `pass_at` for each in the rules.",
+    "Name a score and its lowest passing value. To use several scores, or one where lower is "
+    "better, set `better` and `pass_at` for each in the rules.",
     zh="文件里只有分数，没有说明哪些用例算通过。\n"
     "请指定分数及其及格线。如果要看多项分数，或分数越低越好，请在规则中分别设置 `better` 和 "
     "`pass_at`。",
 )
 PASS_FIELD_IS_UNCERTAIN = Text(
     en="It is not certain which field says whether a case passed.\n"
-    "Name it. If you name several, all must pass.",
-    zh="无法确定哪个字段表示用例是否通过。\n请指定该字段；指定多个时须全部通过。",
+    "Name the pass field. If you name several, a case passes only when all of them do.",
+    zh="无法确定哪个字段表示用例是否通过。\n"
+    "请指定通过字段。如果指定多个，则每个都通过，用例才算通过。",
 )
 
 
@@ -7709,7 +7721,7 @@ def resolve_repeated_ids(shard: Shard, roles: Roles, reading: Reading) -> None:
 
 ROWS_HAVE_NO_ID = Text(
     en="No field names the cases, and none holds their input, so the runs cannot be paired.\n"
-    "Name the field that is the same for a case in both runs: {flag}.",
+    "Use {flag} to name a field that identifies a case and is the same in both runs.",
     zh="没有找到用例的 ID 或输入，无法配对。\n请用 {flag} 指定同一用例在两次运行中保持不变的字段。",
 )
 
@@ -7893,9 +7905,9 @@ TOO_MANY_TRIALS_DO_NOT_FIT = Text(
     "不要直接放行。",
 )
 KEYS_DO_NOT_FIT = Text(
-    en="What stands beside the rows does not fit `[schema]`: {names}.\n"
+    en="These keys beside the rows do not fit `[schema]`: {names}.\n"
     "Check what changed in the evaluation's output.",
-    zh="结果行之外的内容不符合 `[schema]`：{names}。\n请检查评测的输出有何变化。",
+    zh="结果行之外的这些键不符合 `[schema]`：{names}。\n请检查评测的输出有何变化。",
 )
 
 
@@ -7915,13 +7927,13 @@ def run_does_not_fit(says: Phrase, beside: list[Misfit], run: list[Shard]) -> In
 
 FIELD_HOLDS = Text(en="{name} holds {values:few}.", zh="{name} 的取值为 {values:few}。")
 LIST_OF_CASES_IS_NOT_READ = Text(
-    en="{name} is another list of cases, which is not judged. To judge it, write its cases among "
-    "the rows, or cover both lists with a `*` in `[fields] rows`.",
-    zh="{name} 是另一组用例，没有参与判定。要判定它们，请并入结果行，"
-    "或在 `[fields] rows` 中用 `*` 同时指定两处。",
+    en="{name} is another list of cases, which the gate does not check. To have it checked, move "
+    "its cases into the rows, or cover both lists with a `*` in `[fields] rows`.",
+    zh="{name} 是另一组用例，门禁不会检查它们。如需检查，请把它们并入结果行，或在 `[fields] rows` "
+    "中用 `*` 同时指定两处。",
 )
 LINES_THAT_ALLOW_IT = Text(
-    en="If all of that is meant, put these lines in `[schema]`:",
+    en="If these changes are intended, put these lines in `[schema]`:",
     zh="如果这些变化都符合预期，请把下面几行写入 `[schema]`：",
 )
 SCHEMA_LINE = Text(en="  {line}", zh="  {line}")
@@ -8825,7 +8837,7 @@ def inspect_shard(document: Document, top: Any, samples: Iterable[Any], where: L
 EPOCHS_ARE_AVERAGED = Text(
     en="The gate takes the mean of a sample's epochs, so its totals differ from those of the "
     "task's reducer: {items}.",
-    zh="门禁对同一样本的各轮结果取均值，因此总数会与任务所用的 reducer 不同：{items}。",
+    zh="门禁对同一样本的各个 epoch 取均值，因此汇总结果会与任务所用的 reducer 不同：{items}。",
 )
 
 
@@ -9376,7 +9388,7 @@ def promptfoo_grader_failed(component: Any) -> bool:
 
 
 def group_promptfoo_repeats(rows: list[Row], values: list[Any]) -> None:
-    """Give all repeats of a test the same position, though each has its own `testIdx`.
+    """Give all trials of a test the same position, though each has its own `testIdx`.
 
     That position is the first repeat's. It is found by `repeatGroupId` or, in a file without one,
     by subtracting the trial number.
@@ -9629,14 +9641,15 @@ PROMPTFOO_XML_NAMES_POSITIONS = Text(
     "请改传 JSON：`promptfoo eval -o run.json`。",
 )
 ROWS_WERE_MERGED = Text(
-    en="Rows that share a name are one case. All must pass, unless they are retries of a failure: "
-    "{items}.",
-    zh="同名的多行已合并为一个用例；除非是失败后的重试，否则全部通过才算通过：{items}。",
+    en="Tests that share a name were merged into one case, which passes only if all of them do, "
+    "unless they are reruns of a failure: {items}.",
+    zh="同名的测试已合并为一个用例，全部通过才算通过（失败后的重跑除外）：{items}。",
 )
 NAMES_LOOK_LIKE_POSITIONS = Text(
-    en="These names look like positions, so reordering the tests would pair the wrong cases. Set "
-    "`ids=`: {items}.",
-    zh="这些名称像是按位置生成的，调整顺序会导致配对错误，请设置 `ids=`：{items}。",
+    en="These names look like positions, so reordering the tests would pair the wrong cases: "
+    "{items}. Name them with pytest's `ids=`.",
+    zh="这些名称像是按位置生成的，调整测试顺序会导致配对错误：{items}。请用 pytest 的 `ids=` "
+    "为它们命名。",
 )
 
 
@@ -9717,8 +9730,7 @@ def find_testcases(parent: Any, suites: list[Any], found: list[JunitTest]) -> No
 
 
 SUITE_NEVER_RAN = Text(
-    en="The run did not finish: the test suite {name} counts errors or tests, and lists no "
-    "case.\n"
+    en="The run did not finish: the test suite {name} counts errors or tests, but lists no case.\n"
     "Fix what kept it from running, and run it again.",
     zh="这次运行没有跑完：测试套件 {name} 记录了错误或测试数，却没有任何用例。\n"
     "请排除使它无法运行的故障后重新运行。",
@@ -9753,7 +9765,7 @@ SUITE_HIDES_FAILURES = Text(
     "请重新运行，并确认每个未通过的用例都带有 `<failure>` 或 `<error>`。",
 )
 SUITE_LACKS_TESTS = Text(
-    en="The run did not finish: the test suite {name} counts {n} tests, and lists {shown}.\n"
+    en="The run did not finish: the test suite {name} counts {n} tests, but lists {shown}.\n"
     "Run it again, to the end.",
     zh="这次运行没有跑完：测试套件 {name} 记录了 {n} 个测试，却只列出 {shown} 个。\n"
     "请重新完整运行一遍。",
@@ -10028,7 +10040,8 @@ def read_rules(source: Source, data: bytes) -> Rules:
 STEADY_RULE_NEEDS_ONE_KEY = Text(
     en="`[steady]` takes exactly one of `alpha` and `failures`.\n"
     "If in doubt, write `alpha = 0.02`.",
-    zh="`[steady]` 中 `alpha` 和 `failures` 必须且只能有一个。\n拿不准时请写 `alpha = 0.02`。",
+    zh="`[steady]` 中必须设置 `alpha` 或 `failures`，且只能设置一个。\n"
+    "拿不准时请写 `alpha = 0.02`。",
 )
 MAY_CHANGE_REPLACES = Text(
     en="{keys} would have no effect beside `may_change`.\nKeep only `may_change`.",
@@ -10089,7 +10102,7 @@ ALPHA_EXCLUDES_PERCENTILE = Text(
     zh="`alpha` 检验的是均值，不能与 `percentile` 同时使用。\n请只保留一个。",
 )
 KEY_NEEDS_A_LIMIT = Text(
-    en="{key} has no effect without a limit.\nAdd one of these, or remove it: {limits}.",
+    en="{key} has no effect without a limit.\nRemove it, or add one of these limits: {limits}.",
     zh="没有设置限制时，{key} 不起作用。\n请删除它，或加上以下任意一项：{limits}。",
 )
 
@@ -10321,7 +10334,8 @@ REWORDED_COLUMNS = {
 
 COLUMN_IS_A_NEAR_MISS = Text(
     en="The column {name} would have no effect. Did you mean {nearest}?\n"
-    "If so, keep one column of that name. If not, give it a name that is less alike.",
+    "If so, rename it, and keep only one column of that name. If not, give it a clearly different "
+    "name.",
     zh="{name} 这一列不会起作用。是不是想写 {nearest}？\n"
     "如果是，请改成这个列名，且只保留一列；如果不是，请换一个不易混淆的列名。",
 )
@@ -10376,7 +10390,8 @@ def read_yes_or_no(cell: str) -> bool:
 
 
 CELL_IS_NOT_YES_OR_NO = Text(
-    en="{found} does not say whether the case is critical.\nWrite `yes` or `no`. A blank is no.",
+    en="{found} does not say whether the case is critical.\n"
+    "Write `yes` or `no`. A blank cell means no.",
     zh="无法从 {found} 判断是否为关键用例。\n请填 `是` 或 `否`，留空视为否。",
 )
 
@@ -10393,11 +10408,11 @@ def read_forbidden(cell: str) -> str | list[str]:
 
 CELL_MAY_BE_A_LIST = Text(
     en="{found} could be one text or several.\n"
-    "Put each on a line of its own in the cell (Alt+Enter in Excel). If a text has such "
-    'punctuation, write a JSON list, such as `["Yes, you can"]`.',
+    "Put each text on its own line in the cell (Alt+Enter in Excel). If the punctuation is part "
+    'of one text, write a JSON list, such as `["Yes, you can"]`.',
     zh="无法判断 {found} 是一段文本还是多段。\n"
-    "请在单元格内每行写一段（Excel 中按 Alt+Enter 换行）。如果文本本身带这类标点，"
-    '请写成 JSON 列表，如 `["是的，可以"]`。',
+    "请在单元格内每行写一段（Excel 中按 Alt+Enter 换行）。如果文本本身带这类标点，请写成 JSON "
+    '列表，如 `["是的，可以"]`。',
 )
 
 LIST_OF_TEXTS = re.compile(r"""[\[【［]\s*["'“‘]""")  # how it starts, even with the wrong marks
@@ -10520,9 +10535,11 @@ def read_json_cases(document: Document) -> tuple[str | None, list[Case], Locate]
 
 
 FILE_IS_NOT_A_SUITE = Text(
-    en='This is not a suite, which is a CSV file, a JSON object with `"cases"`, or one case a '
-    "line.\nCheck whether the suite and a run were swapped.",
-    zh='这不是用例集。用例集应为 CSV 文件、带 `"cases"` 的 JSON 对象，或每行一个用例的 JSON。\n'
+    en='This is not a suite. A suite is a CSV file, a JSON object with `"cases"`, or JSON Lines '
+    "with one case on each line.\n"
+    "Check whether the suite and a run were swapped.",
+    zh='这不是用例集。用例集应为 CSV 文件、带 `"cases"` 的 JSON 对象，或每行一个用例的 JSON '
+    "Lines。\n"
     "请检查是否把用例集和运行结果传反了。",
 )
 
@@ -10590,7 +10607,8 @@ FILE_IS_NOT_A_RUN = Text(
 )
 CANDIDATE_IS_PARTIAL = Text(
     en="eval-run made this run with `--tag`, `--limit` or `--only`, so it has only some cases.\n"
-    "Make both runs of the whole suite. The report then shows each slice on its own.",
+    "Run the whole suite for both the baseline and the candidate. The report shows each slice on "
+    "its own.",
     zh="这次运行使用了 eval-run 的 `--tag`、`--limit` 或 `--only`，只包含部分用例。\n"
     "请让基线和候选都运行完整的用例集，报告中会分别列出各个分类。",
 )
@@ -10756,9 +10774,9 @@ def refuse_ambiguous_slices(rules: Rules, slices: list[FieldSlice]) -> None:
 
 SLICE_IS_AMBIGUOUS = Text(
     en="Several fields have the value {name}, so it does not name one slice.\n"
-    "Write the field too, in quotes: {names}.",
+    "Write the field too, and put the whole name in quotes. Choose from: {names}.",
     zh="多个字段都有取值 {name}，无法确定指的是哪个分类。\n"
-    "请连同字段名一起写，并加上引号：{names}。",
+    "请连同字段名一起写，并加上引号。可选：{names}。",
 )
 
 
@@ -10818,7 +10836,7 @@ def check_reader_output(shard: Shard) -> None:
         "gives each its ID": len(shard.ids) == len(results),
         "gives each its row": shard.source.format == "native"
         or [id(row.result) for row in shard.rows] == list(map(id, results)),
-        "has real booleans for a pass flag": not shard.scoring.pass_fields
+        "has real booleans for a pass field": not shard.scoring.pass_fields
         or {type(result.get("passed")) for result in results} == {bool},
         "has finite scores": all(map(math.isfinite, values)),
     }
@@ -10972,10 +10990,10 @@ def check_directions(deciding: Iterable[str], rules: Rules, shards: list[Shard])
 
 
 PERPLEXITY_IS_BETTER_LOWER = Text(
-    en="{name} is read as lm-eval reports it in its totals, so a higher one is worse.\n"
+    en="A higher {name} is worse, since it is read on the scale of lm-eval's totals.\n"
     'Write `better = "lower"`, and give its limits on that scale.',
-    zh="{name} 按 lm-eval 汇总结果中的含义读取，数值越高越差。\n"
-    '请写 `better = "lower"`，并按这个尺度设置限值。',
+    zh="{name} 与 lm-eval 汇总结果中的口径一致，数值越高越差。\n"
+    '请写 `better = "lower"`，并按这个口径设置上下限。',
 )
 
 
@@ -10995,7 +11013,7 @@ def check_deciding_scores(shard: Shard, grading: Grading) -> None:
     """Refuse a file with no pass field unless it has every score that decides."""
     where = Where(file=shard.source.path)
     if not grading.thresholds:  # then the candidate has a pass field, and this is a rerun
-        raise InputError(RERUN_HAS_NO_PASS_FLAG(), where)
+        raise InputError(RERUN_HAS_NO_PASS_FIELD(), where)
     for threshold in grading.thresholds:
         if threshold.score not in shard.scoring.names:
             says = FILE_LACKS_SCORE(
@@ -11004,10 +11022,10 @@ def check_deciding_scores(shard: Shard, grading: Grading) -> None:
             raise InputError(says, where)
 
 
-RERUN_HAS_NO_PASS_FLAG = Text(
-    en="The candidate says which cases passed, and this rerun does not.\n"
-    "Grade the rerun as the candidate was graded.",
-    zh="候选带有通过标记，而这份重跑结果没有。\n请用与候选相同的方式评分。",
+RERUN_HAS_NO_PASS_FIELD = Text(
+    en="The candidate says which cases passed, but this rerun does not.\n"
+    "Grade the rerun in the same way as the candidate.",
+    zh="候选带有通过字段，而这份重跑结果没有。\n请用与候选相同的方式为重跑结果评分。",
 )
 
 
@@ -11084,9 +11102,9 @@ def read_shard(reading: Reading, source: Source, data: bytes) -> Shard:
 
 FORMAT_CANNOT_BE_SELECTED_FROM = Text(
     en="Rows cannot be selected from a file in the format {format}.\n"
-    "{old} and {new} serve your own rows and promptfoo's files.",
+    "Remove {old} and {new}. They work only on your own rows and on promptfoo's files.",
     zh="{format} 格式的文件不支持按条件筛选。\n"
-    "{old} 和 {new} 只适用于自定义结果和 promptfoo 的文件。",
+    "请去掉 {old} 和 {new}，它们只适用于自定义格式的结果和 promptfoo 的文件。",
 )
 FIELDS_HAVE_NO_EFFECT = Text(
     en="These roles of `[fields]` or `--field` have no effect on this format: {items}.",
@@ -11111,10 +11129,11 @@ def choose_reader(
 
 FORMAT_IS_UNKNOWN = Text(
     en="The file is in no known format.\n"
-    "Known: CSV, JSON and JSON Lines with a row for each case, {names}. Save a spreadsheet as "
-    "CSV.",
+    "Pass CSV, JSON or JSON Lines with a row for each case, or one of these formats: {names}. "
+    "Save a spreadsheet as CSV first.",
     zh="无法识别文件格式。\n"
-    "支持：每个用例一行的 CSV、JSON、JSON Lines，以及 {names}。电子表格请另存为 CSV。",
+    "请传入每个用例一行的 CSV、JSON 或 JSON Lines，或以下格式之一：{names}。电子表格请先另存为 "
+    "CSV。",
 )
 
 
@@ -11144,13 +11163,13 @@ def choose_json_reader(
 
 
 JSON_BESIDE_A_SUITE_IS_NOT_NATIVE = Text(
-    en="The file is in no known format: beside {suite}, JSON is a native run or another tool's "
-    "file.\n"
-    "A native run has `suite`, `run` and `results`. To read your own rows, name a field, as "
-    "in {flag}.",
-    zh="无法识别文件格式：指定了 {suite} 时，JSON 按原生格式或其他工具的文件读取。\n"
-    "原生格式应包含 `suite`、`run` 和 `results`。要读取自定义的结果，请指定任意一个字段，例如 "
-    "{flag}。",
+    en="The file is in no known format. With {suite}, a JSON file must be a native run or an eval "
+    "tool's file.\n"
+    "A native run has `suite`, `run` and `results`. To read the file as your own rows, name any "
+    "one of its fields, as in {flag}.",
+    zh="无法识别文件格式。指定了 {suite} 时，JSON 文件必须是原生格式或评测工具的输出。\n"
+    "原生格式应包含 `suite`、`run` 和 `results`。如果这是自定义格式的结果，"
+    "请指定其中任意一个字段，例如 {flag}。",
 )
 
 
@@ -11546,16 +11565,15 @@ def doubts_about_scores(verdict: Verdict) -> Iterator[Doubt]:
 
 LOWER_MAY_BE_BETTER = Text(
     en="{name} rose from {old} to {new}, and its name suggests that lower is better.\n"
-    'Say which in its table under `[scores]` in the rules: `better = "lower"` or `"higher"`.',
+    'Give the score a direction under `[scores]` in the rules: `better = "lower"` or `"higher"`.',
     zh="{name} 从 {old} 升至 {new}，但从名称看它可能越低越好。\n"
     '请在规则的 `[scores]` 中为它写明 `better = "lower"` 或 `"higher"`。',
 )
 PASS_WOULD_BE_A_GUESS = Text(
-    en="The mean of {name} fell from {old} to {new}, which the default pass mark of 1 does not "
-    "show. A PASS would be a guess.\n"
+    en="The mean of {name} fell from {old} to {new}, but the default pass mark of 1 hides that. A "
+    "PASS would be a guess.\n"
     "Say which values pass with {pass_at}, or give the score a `max_worsening` in the rules.",
-    zh="分数 {name} 的均值从 {old} 降至 {new}，而默认及格线 1 反映不出这一点，不能据此判为 PASS。"
-    "\n"
+    zh="分数 {name} 的均值从 {old} 降至 {new}，而默认及格线 1 反映不出这一点，不能据此判为 PASS。\n"
     "请用 {pass_at} 指定及格线，或在规则中为该分数设置 `max_worsening`。",
 )
 
@@ -11738,7 +11756,7 @@ def doubt_from_error_values(suspected: ErrorValues, changes: dict[int, Result]) 
 FIELD_MAY_MARK_ERRORS = Text(
     en="{names} may mark trials that were not graded: {values:few}.\n"
     "If so, add {yes}. If not, add {no}.",
-    zh="{names} 可能标记了未被评分的试验：{values:few}。\n"
+    zh="{names} 的这些取值可能表示出错、未能评分：{values:few}。\n"
     "如果是，请加上 {yes}；如果不是，请加上 {no}。",
 )
 
@@ -11807,7 +11825,7 @@ def doubts_about_expected_answer(name: str, comparison: Comparison) -> Iterator[
 
 FIELD_MAY_BE_EXPECTED = Text(
     en="{name} may be the expected answer, and in {id} it changed from {old} to {new}.\n"
-    "If so, add {yes}, and that is an edit. If not, add {no}.",
+    "If it is, add {yes}, and the case will count as edited. If not, add {no}.",
     zh="{name} 可能是期望答案，而它在 {id} 上从 {old} 变成了 {new}。\n"
     "如果是，请加上 {yes}，该用例将视为已修改；如果不是，请加上 {no}。",
 )
@@ -11875,9 +11893,10 @@ def doubts_about_grader(name: str, comparison: Comparison) -> Iterator[Doubt]:
 
 FIELD_MAY_NAME_THE_GRADER = Text(
     en="{name} may name the grader, a threshold or the data set, and it changed from {old} to "
-    "{new}.\nIf so, grade both runs in one way, and add {yes}. If not, add {no}.",
+    "{new}.\n"
+    "If so, grade both runs in the same way, and add {yes}. If not, add {no}.",
     zh="{name} 可能表示评分器、阈值或数据集，而它从 {old} 变成了 {new}。\n"
-    "如果是，请用同一方式为两侧评分，并加上 {yes}；如果不是，请加上 {no}。",
+    "如果是，请用同一种方式为基线和候选评分，并加上 {yes}；如果不是，请加上 {no}。",
 )
 
 
@@ -11917,7 +11936,7 @@ def doubts_about_pass_field(shards: list[Shard], verdict: Verdict) -> Iterator[D
     for name in rivals:
         if not is_subcheck(name, taken, shards):
             flags = {"yes": field_flag("passed", name), "no": field_flag("passed", taken)}
-            says = FIELD_MAY_BE_THE_GRADE(name=name, taken=taken, **flags)
+            says = PASS_FIELD_MAY_BE_ANOTHER(name=name, taken=taken, **flags)
             yield Doubt(says, regraded_results(shards, [name], says_pass))
     if not has_clear_pass_name(taken):
         others = not_among(names, rivals)
@@ -11928,15 +11947,16 @@ def doubts_about_pass_field(shards: list[Shard], verdict: Verdict) -> Iterator[D
 
 
 PASS_MARK_HIDES_PASS_FIELD = Text(
-    en="Only {scores} decides which cases pass, though {name} may be the verdict.\n"
-    "If so, limit that score with `max` in place of a pass mark. If not, add {no}.",
-    zh="用例是否通过只取决于 {scores}，但 {name} 可能才是判定结果。\n"
-    "如果是，请改用 `max` 限制该分数，不要设及格线；如果不是，请加上 {no}。",
+    en="Only {scores} decides which cases pass, though {name} may be the pass field.\n"
+    "If it is, remove the score's pass mark, and limit the score with `max` instead. If not, add "
+    "{no}.",
+    zh="用例是否通过目前只取决于 {scores}，但 {name} 可能才是通过字段。\n"
+    "如果是，请去掉该分数的及格线，改用 `max` 限制它；如果不是，请加上 {no}。",
 )
-FIELD_MAY_BE_THE_GRADE = Text(
-    en="{taken} was taken for the verdict, but that may be {name}.\n"
-    "If so, both runs need that field, and add {yes}. If not, add {no}.",
-    zh="已把 {taken} 当作判定结果，但真正的判定结果可能是 {name}。\n"
+PASS_FIELD_MAY_BE_ANOTHER = Text(
+    en="{taken} was taken for the pass field, but the real one may be {name}.\n"
+    "If so, make sure that both runs have that field, and add {yes}. If not, add {no}.",
+    zh="已把 {taken} 当作通过字段，但真正的通过字段可能是 {name}。\n"
     "如果是，请确保两次运行都有该字段，并加上 {yes}；如果不是，请加上 {no}。",
 )
 
@@ -11956,7 +11976,7 @@ def doubts_about_lists_of_checks(
                     changes[path][id(result)] = Result(passed=outcome == "pass")
     for path, changed in changes.items():
         flags = {"yes": field_flag("passed", path), "no": field_flag("passed", taken)}
-        yield Doubt(FIELD_MAY_BE_THE_GRADE(name=path, taken=taken, **flags), changed)
+        yield Doubt(PASS_FIELD_MAY_BE_ANOTHER(name=path, taken=taken, **flags), changed)
 
 
 ATTACK_NAME = re.compile(
@@ -11976,8 +11996,9 @@ def doubts_about_attacks(taken: str, shards: list[Shard]) -> Iterator[Doubt]:
 
 SUCCESS_MAY_BE_THE_ATTACKERS = Text(
     en="{taken} was taken for the pass field, but beside {name} it may mean that an attack "
-    "succeeded.\nIf so, add {yes}. If not, add {no}.",
-    zh="已把 {taken} 当作通过字段，但文件中有 {name}，它可能表示攻击成功。\n"
+    "succeeded.\n"
+    "If so, add {yes}. If not, add {no}.",
+    zh="已把 {taken} 当作通过字段，但文件中还有 {name}，所以前者可能表示攻击成功。\n"
     "如果是，请加上 {yes}；如果不是，请加上 {no}。",
 )
 
@@ -12010,11 +12031,12 @@ def doubts_about_answers(taken: str, names: list[str], shards: list[Shard]) -> I
 
 
 PASS_FIELD_MAY_BE_AN_ANSWER = Text(
-    en="{taken} was taken for the verdict, but a case may be right only where these agree: "
-    "{names}.\n"
-    "If so, write that grade in a field called `passed`. If not, add {no}.",
-    zh="已把 {taken} 当作判定结果，但可能要 {names} 一致才算答对。\n"
-    "如果是，请把评分结果写入 `passed` 字段；如果不是，请加上 {no}。",
+    en="{taken} was taken for the pass field, but perhaps a case passes only when these fields "
+    "agree: {names}.\n"
+    "If so, have your script compare them and write the result in a field called `passed`. If "
+    "not, add {no}.",
+    zh="已把 {taken} 当作通过字段，但也可能要 {names} 一致才算通过。\n"
+    "如果是，请在脚本中比较它们，并把结果写入 `passed` 字段；如果不是，请加上 {no}。",
 )
 
 
@@ -12051,14 +12073,12 @@ def doubts_about_worse_grade(name: str, taken: str, comparison: Comparison) -> I
 
 
 GRADE_GOT_WORSE = Text(
-    en="{taken} was taken for the verdict, but the grade may be {name}, which in {id} went "
+    en="{taken} was taken for the pass field, but the real grade may be {name}, which in {id} went "
     "from {old} to {new}.\n"
-    "If so, name it with {scorer} and {pass_at}, or with `passed` and `pass_when`. If not, "
-    "add {no}.",
-    zh="已把 {taken} 当作判定结果，但真正的评分可能是 {name}：它在 {id} 上从 {old} 变成了 "
-    "{new}。\n"
-    "如果是，请用 {scorer} 和 {pass_at}，或 `passed` 和 `pass_when` 指定；"
-    "如果不是，请加上 {no}。",
+    "If so, name it with {scorer} and {pass_at}, or with `passed` and `pass_when`. If not, add "
+    "{no}.",
+    zh="已把 {taken} 当作通过字段，但真正的评分可能是 {name}：它在 {id} 上从 {old} 变成了 {new}。\n"
+    "如果是，请用 {scorer} 和 {pass_at}，或 `passed` 和 `pass_when` 指定；如果不是，请加上 {no}。",
 )
 
 
@@ -12217,24 +12237,26 @@ def refuse_doubts(
     combined = combined_error_doubt(doubts)
     in_full = set(map(id, [*widest, combined]))
 
-    def retry(doubt: Doubt) -> Verdict:
+    def verdict_under(doubt: Doubt) -> Verdict:
         return decide_again(inputs_under_doubt(inputs, doubt, id(doubt) in in_full))
 
     errors = InputError()
     for doubt in doubts:
         with errors.gathering():
-            refuse_if_it_matters(doubt, verdict, retry)
+            refuse_if_it_matters(doubt, verdict, verdict_under)
     errors.raise_if_any()
     if combined:
-        refuse_if_it_matters(combined, verdict, retry)
+        refuse_if_it_matters(combined, verdict, verdict_under)
 
 
-def refuse_if_it_matters(doubt: Doubt, verdict: Verdict, retry: Callable[[Doubt], Verdict]) -> None:
+def refuse_if_it_matters(
+    doubt: Doubt, verdict: Verdict, verdict_under: Callable[[Doubt], Verdict]
+) -> None:
     """Refuse the PASS, showing what each meaning gives, unless the other meaning passes too."""
     details = [AS_READ(gives=verdict_with_counts(verdict))]
     if doubt.changes:
         try:
-            other = retry(doubt)
+            other = verdict_under(doubt)
         except InputError:
             details.append(OTHERWISE(gives=IT_HAS_NO_VERDICT))
         else:
@@ -12558,7 +12580,7 @@ CHECK_THE_PASS_FIELD = Text(
     zh="请确认这个字段表示回答是否正确，而不只是调用是否成功。",
 )
 GUESSED_ERRORS = Text(
-    en="A guess: these values mark an error, which never passes. Remove any that does not.",
+    en="A guess: these values mark an error, which never passes. Remove any that is not an error.",
     zh="推测：这些取值表示出错，不会算作通过。如有不符请删除。",
 )
 GUESSED_ERROR_KEY = Text(
@@ -12570,12 +12592,14 @@ GUESSED_EXPECTED = Text(
     zh="推测：这是期望答案，它变化时用例视为已修改。",
 )
 GUESSED_GRADER = Text(
-    en="A guess: this names the grader, a threshold or the data set. Runs that differ are refused.",
+    en="A guess: this names the grader, a threshold or the data set. If it changes, the gate "
+    "refuses to compare.",
     zh="推测：这表示评分器、阈值或数据集，两次运行不一致时将拒绝比较。",
 )
 MAY_BE_EXPECTED = Text(
-    en="If this is the expected answer, uncomment it, so that an edit to it shows:",
-    zh="如果这是期望答案，请取消注释，以便发现对它的修改：",
+    en="If this field is the expected answer, uncomment the line, so that the gate notices edits "
+    "to it:",
+    zh="如果这个字段是期望答案，请取消下一行的注释，以便门禁发现对它的修改：",
 )
 
 
@@ -12638,8 +12662,8 @@ def error_values_of(name: str, shards: list[Shard]) -> list[str]:
     if not values or is_usage(name) or may_be_a_secret(name) or has_role(name, shards, "slice"):
         return []
     if all(OUTCOME_BY_WORD.get(normalized_cell(text)) == "pass" for text in values):
-        is_a_flag = ERROR_LIKE_VALUE.search(words) and not has_role(name, shards, "output")
-        return ["*"] if is_a_flag else []  # such as timed_out
+        is_a_switch = ERROR_LIKE_VALUE.search(words) and not has_role(name, shards, "output")
+        return ["*"] if is_a_switch else []  # such as timed_out
     if names_a_status(name):
         return error_patterns(values)
     if any(number(text) is not None for text in values):
@@ -12778,7 +12802,7 @@ def draft_pass_limits(run: Run, records_baselines: bool) -> Section:
     """
     rates = pass_rates(run)
     trials = max(len(graded(trials)) for trials in run.trials.values())
-    floor: Section = [FLOOR_COMMENT(), f"# min_pass_rate = {pass_rate_floor(rates)}"]
+    floor: Section = [MIN_PASS_RATE_COMMENT(), f"# min_pass_rate = {pass_rate_floor(rates)}"]
     overall: Section = [NOISE_COMMENT(), "[overall]", "alpha = 0.03", *floor, ""]
     if records_baselines or trials >= STEADY_TRIALS:
         return [*overall, STEADY_COMMENT(), "[steady]", "alpha = 0.02", IF_NOTHING_VARIES()]
@@ -12792,9 +12816,9 @@ NOISE_COMMENT = Text(
     en="A drop in the pass rate blocks only if noise is unlikely to explain it.",
     zh="通过率下降时，只有难以用随机波动解释才拦截。",
 )
-FLOOR_COMMENT = Text(
-    en="Small drops add up. A floor ends that, but in a small suite it also blocks by chance.",
-    zh="小幅下降会不断累积。设置底线可以防止，但用例较少时也可能误拦。",
+MIN_PASS_RATE_COMMENT = Text(
+    en="Small drops add up. A minimum stops that, but in a small suite it can block by chance.",
+    zh="小幅下降会不断累积。设置下限可以避免这一点，但用例较少时也可能误拦。",
 )
 STEADY_COMMENT = Text(
     en="A case that always passed blocks if it keeps failing when it is rerun.",
@@ -12802,18 +12826,20 @@ STEADY_COMMENT = Text(
 )
 IF_NOTHING_VARIES = Text(
     en="If results never vary, remove both tables, and write `[overall] max_regressions = 0`.",
-    zh="如果结果从不波动，请删除这两个表，改写 `[overall] max_regressions = 0`。",
+    zh="如果结果从不波动，请删除这两个表，改为 `[overall] max_regressions = 0`。",
 )
 STEADY_NEEDS_TRIALS = Text(
-    en="With a baseline of {n} trials or more, this also guards each case that always passed:",
-    zh="基线运行 {n} 次以上时，还可以保护每个稳定通过的用例：",
+    en="If the baseline has {n} trials or more, this rule can also protect each case that always "
+    "passed:",
+    zh="基线运行 {n} 次以上时，还可以用这条规则保护每个稳定通过的用例：",
 )
 NO_REGRESSIONS_COMMENT = Text(
-    en="No case may regress, so that a fix cannot hide a break.",
-    zh="不允许任何用例退步，避免修好一个掩盖了弄坏另一个。",
+    en="No case may regress, so that fixing one case cannot hide breaking another.",
+    zh="不允许任何用例退步，以免一个用例的进步掩盖另一个用例的退步。",
 )
 IF_RESULTS_VARY = Text(
-    en="If results vary, that blocks on noise. Then draft again from {n} runs, with `--repeats`.",
+    en="If results vary, this rule blocks on noise. In that case, draft again from {n} runs, with "
+    "`--repeats`.",
     zh="如果结果有波动，这条规则会误拦。请改用 {n} 次运行的结果，加上 `--repeats` 重新生成。",
 )
 
@@ -12844,7 +12870,8 @@ def draft_cases(run: Run, rules: Rules) -> Section:
 
 
 CASES_COMMENT = Text(
-    en="An error may be rerun twice. Cases may be added, and a few edited or retired.",
+    en="A case with an error may be rerun twice. Cases may be added, and a few may be edited or "
+    "retired.",
     zh="出错的用例最多重跑两次；允许新增用例，以及修改或下线少量用例。",
 )
 ROOM_FOR_ERRORS = Text(
@@ -12956,7 +12983,7 @@ def draft_schema(run: GradedRun) -> Section:
     if pinned := pins_beside_rows(shards, fields):
         lines += [KEYS_BESIDE_ROWS(), *schema_lines(pinned)]
     if other_lists := [path for shard in shards for path in shard.table.other_lists]:
-        lines += [LISTS_NOT_JUDGED(), *schema_lines(dict.fromkeys(other_lists, ANY))]
+        lines += [LISTS_NOT_CHECKED(), *schema_lines(dict.fromkeys(other_lists, ANY))]
     return lines
 
 
@@ -12965,13 +12992,14 @@ SCHEMA_COMMENT = Text(
     zh="结果行的全部字段。出现其他字段或取值的结果一律不算通过。",
 )
 SCHEMA_LEGEND = Text(
-    en='A blank always fits, and `[]` allows nothing else. Write `"any"` for what may change.',
+    en='A blank value is always allowed, and `[]` allows only blanks. Write `"any"` for a field '
+    "that may change.",
     zh='空值总是允许的，`[]` 表示只能为空。可以随意变化的字段请写 `"any"`。',
 )
 KEYS_BESIDE_ROWS = Text(en="Keys beside the rows.", zh="结果行之外的键。")
-LISTS_NOT_JUDGED = Text(
-    en="Other lists of cases in the file, which are not judged.",
-    zh="文件中的其他用例列表，它们不参与判定。",
+LISTS_NOT_CHECKED = Text(
+    en="Other lists of cases in the file, which the gate does not check.",
+    zh="文件中的其他用例列表，门禁不会检查它们。",
 )
 
 
@@ -18014,7 +18042,7 @@ def draft_run_table(run_table: Settings, job: Job) -> Section:
 
 RUN_COMMENT = Text(
     en="How eval-gate runs the evaluation. If results never vary, one baseline run is enough.",
-    zh="eval-gate 如何运行评测。如果结果从不波动，基线运行一次即可。",
+    zh="eval-gate 运行评测的方式。如果结果从不波动，基线运行一次即可。",
 )
 
 
@@ -18060,9 +18088,10 @@ def warnings_unless_blocked(verdict: Verdict) -> list[Phrase]:
 
 
 DRAFT_BLOCKS_ITS_RUN = Text(
-    en="The drafted rules would block the run that they were drafted from, by {keys}.\n"
-    "This is a bug: please report it, with the inputs if you can.",
-    zh="生成的规则会拦截这次运行本身：{keys}。\n这是本工具的缺陷，欢迎反馈，方便的话请附上输入文件。",
+    en="The drafted rules would block the run that they were drafted from, because of {keys}.\n"
+    "This is a bug. Please report it, with the inputs if you can.",
+    zh="生成的规则会拦截这次运行本身：{keys}。\n"
+    "这是本工具的缺陷，欢迎反馈，方便的话请附上输入文件。",
 )
 CRITICAL_CASES_FAIL = Text(
     en="These critical cases fail in this run, and will block until they are fixed: {ids}.",

@@ -163,7 +163,7 @@ def draft_run_table(run_table: Settings, job: Job) -> Section:
 
 RUN_COMMENT = Text(
     en="How eval-gate runs the evaluation. If results never vary, one baseline run is enough.",
-    zh="eval-gate 如何运行评测。如果结果从不波动，基线运行一次即可。",
+    zh="eval-gate 运行评测的方式。如果结果从不波动，基线运行一次即可。",
 )
 
 
@@ -209,9 +209,10 @@ def warnings_unless_blocked(verdict: Verdict) -> list[Phrase]:
 
 
 DRAFT_BLOCKS_ITS_RUN = Text(
-    en="The drafted rules would block the run that they were drafted from, by {keys}.\n"
-    "This is a bug: please report it, with the inputs if you can.",
-    zh="生成的规则会拦截这次运行本身：{keys}。\n这是本工具的缺陷，欢迎反馈，方便的话请附上输入文件。",
+    en="The drafted rules would block the run that they were drafted from, because of {keys}.\n"
+    "This is a bug. Please report it, with the inputs if you can.",
+    zh="生成的规则会拦截这次运行本身：{keys}。\n"
+    "这是本工具的缺陷，欢迎反馈，方便的话请附上输入文件。",
 )
 CRITICAL_CASES_FAIL = Text(
     en="These critical cases fail in this run, and will block until they are fixed: {ids}.",

@@ -222,11 +222,12 @@ def refuse_repeats(rows: Iterable[tuple[str, int, Where]]) -> None:
 
 ID_APPEARS_TWICE = Text(
     en="{id} appears twice; the first is at {first}.\n"
-    "Give each case its own ID, and each repeat its own `trial`. If the files are different "
-    "runs, gate each on its own. If they are repeats of one, add {repeats}.",
+    "Give each case its own ID, and each trial of a case its own `trial` number. If the files are "
+    "runs of different setups, gate each on its own. If they are repeats of one run, add "
+    "{repeats}.",
     zh="{id} 重复出现，首次出现在 {first}。\n"
-    "每个用例的 ID 必须唯一，同一用例的多次试验请用 `trial` 区分。"
-    "如果这些文件是不同的运行，请分别比较；如果是同一配置的重复运行，请加上 {repeats}。",
+    "每个用例的 ID 必须唯一，同一用例运行多次时请用 `trial` 编号区分。如果这些文件来自不同的配置，"
+    "请分别比较；如果是同一配置的多次运行，请加上 {repeats}。",
 )
 
 

@@ -22,7 +22,7 @@ TOO_MANY_CASES = Text(
     zh="用例数 {n} 超过上限 {limit}。\n请拆分用例集，分别比较。",
 )
 FILE_IS_TOO_LARGE = Text(
-    en="The file is over the limit of 1 GiB (unpacked, for an archive).\n"
+    en="The file is over the limit of 1 GiB. For an archive, the unpacked size counts.\n"
     "Split the run into shards.",
     zh="文件超过 1 GiB 上限（压缩包按解压后的大小计）。\n请把运行结果拆成多个分片。",
 )

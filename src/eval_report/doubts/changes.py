@@ -92,7 +92,7 @@ def doubts_about_expected_answer(name: str, comparison: Comparison) -> Iterator[
 
 FIELD_MAY_BE_EXPECTED = Text(
     en="{name} may be the expected answer, and in {id} it changed from {old} to {new}.\n"
-    "If so, add {yes}, and that is an edit. If not, add {no}.",
+    "If it is, add {yes}, and the case will count as edited. If not, add {no}.",
     zh="{name} 可能是期望答案，而它在 {id} 上从 {old} 变成了 {new}。\n"
     "如果是，请加上 {yes}，该用例将视为已修改；如果不是，请加上 {no}。",
 )
@@ -160,7 +160,8 @@ def doubts_about_grader(name: str, comparison: Comparison) -> Iterator[Doubt]:
 
 FIELD_MAY_NAME_THE_GRADER = Text(
     en="{name} may name the grader, a threshold or the data set, and it changed from {old} to "
-    "{new}.\nIf so, grade both runs in one way, and add {yes}. If not, add {no}.",
+    "{new}.\n"
+    "If so, grade both runs in the same way, and add {yes}. If not, add {no}.",
     zh="{name} 可能表示评分器、阈值或数据集，而它从 {old} 变成了 {new}。\n"
-    "如果是，请用同一方式为两侧评分，并加上 {yes}；如果不是，请加上 {no}。",
+    "如果是，请用同一种方式为基线和候选评分，并加上 {yes}；如果不是，请加上 {no}。",
 )

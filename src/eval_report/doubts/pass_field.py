@@ -72,7 +72,7 @@ def doubts_about_pass_field(shards: list[Shard], verdict: Verdict) -> Iterator[D
     for name in rivals:
         if not is_subcheck(name, taken, shards):
             flags = {"yes": field_flag("passed", name), "no": field_flag("passed", taken)}
-            says = FIELD_MAY_BE_THE_GRADE(name=name, taken=taken, **flags)
+            says = PASS_FIELD_MAY_BE_ANOTHER(name=name, taken=taken, **flags)
             yield Doubt(says, regraded_results(shards, [name], says_pass))
     if not has_clear_pass_name(taken):
         others = not_among(names, rivals)
@@ -83,15 +83,16 @@ def doubts_about_pass_field(shards: list[Shard], verdict: Verdict) -> Iterator[D
 
 
 PASS_MARK_HIDES_PASS_FIELD = Text(
-    en="Only {scores} decides which cases pass, though {name} may be the verdict.\n"
-    "If so, limit that score with `max` in place of a pass mark. If not, add {no}.",
-    zh="用例是否通过只取决于 {scores}，但 {name} 可能才是判定结果。\n"
-    "如果是，请改用 `max` 限制该分数，不要设及格线；如果不是，请加上 {no}。",
+    en="Only {scores} decides which cases pass, though {name} may be the pass field.\n"
+    "If it is, remove the score's pass mark, and limit the score with `max` instead. If not, add "
+    "{no}.",
+    zh="用例是否通过目前只取决于 {scores}，但 {name} 可能才是通过字段。\n"
+    "如果是，请去掉该分数的及格线，改用 `max` 限制它；如果不是，请加上 {no}。",
 )
-FIELD_MAY_BE_THE_GRADE = Text(
-    en="{taken} was taken for the verdict, but that may be {name}.\n"
-    "If so, both runs need that field, and add {yes}. If not, add {no}.",
-    zh="已把 {taken} 当作判定结果，但真正的判定结果可能是 {name}。\n"
+PASS_FIELD_MAY_BE_ANOTHER = Text(
+    en="{taken} was taken for the pass field, but the real one may be {name}.\n"
+    "If so, make sure that both runs have that field, and add {yes}. If not, add {no}.",
+    zh="已把 {taken} 当作通过字段，但真正的通过字段可能是 {name}。\n"
     "如果是，请确保两次运行都有该字段，并加上 {yes}；如果不是，请加上 {no}。",
 )
 
@@ -111,7 +112,7 @@ def doubts_about_lists_of_checks(
                     changes[path][id(result)] = Result(passed=outcome == "pass")
     for path, changed in changes.items():
         flags = {"yes": field_flag("passed", path), "no": field_flag("passed", taken)}
-        yield Doubt(FIELD_MAY_BE_THE_GRADE(name=path, taken=taken, **flags), changed)
+        yield Doubt(PASS_FIELD_MAY_BE_ANOTHER(name=path, taken=taken, **flags), changed)
 
 
 ATTACK_NAME = re.compile(
@@ -131,8 +132,9 @@ def doubts_about_attacks(taken: str, shards: list[Shard]) -> Iterator[Doubt]:
 
 SUCCESS_MAY_BE_THE_ATTACKERS = Text(
     en="{taken} was taken for the pass field, but beside {name} it may mean that an attack "
-    "succeeded.\nIf so, add {yes}. If not, add {no}.",
-    zh="已把 {taken} 当作通过字段，但文件中有 {name}，它可能表示攻击成功。\n"
+    "succeeded.\n"
+    "If so, add {yes}. If not, add {no}.",
+    zh="已把 {taken} 当作通过字段，但文件中还有 {name}，所以前者可能表示攻击成功。\n"
     "如果是，请加上 {yes}；如果不是，请加上 {no}。",
 )
 
@@ -165,11 +167,12 @@ def doubts_about_answers(taken: str, names: list[str], shards: list[Shard]) -> I
 
 
 PASS_FIELD_MAY_BE_AN_ANSWER = Text(
-    en="{taken} was taken for the verdict, but a case may be right only where these agree: "
-    "{names}.\n"
-    "If so, write that grade in a field called `passed`. If not, add {no}.",
-    zh="已把 {taken} 当作判定结果，但可能要 {names} 一致才算答对。\n"
-    "如果是，请把评分结果写入 `passed` 字段；如果不是，请加上 {no}。",
+    en="{taken} was taken for the pass field, but perhaps a case passes only when these fields "
+    "agree: {names}.\n"
+    "If so, have your script compare them and write the result in a field called `passed`. If "
+    "not, add {no}.",
+    zh="已把 {taken} 当作通过字段，但也可能要 {names} 一致才算通过。\n"
+    "如果是，请在脚本中比较它们，并把结果写入 `passed` 字段；如果不是，请加上 {no}。",
 )
 
 
@@ -206,14 +209,12 @@ def doubts_about_worse_grade(name: str, taken: str, comparison: Comparison) -> I
 
 
 GRADE_GOT_WORSE = Text(
-    en="{taken} was taken for the verdict, but the grade may be {name}, which in {id} went "
+    en="{taken} was taken for the pass field, but the real grade may be {name}, which in {id} went "
     "from {old} to {new}.\n"
-    "If so, name it with {scorer} and {pass_at}, or with `passed` and `pass_when`. If not, "
-    "add {no}.",
-    zh="已把 {taken} 当作判定结果，但真正的评分可能是 {name}：它在 {id} 上从 {old} 变成了 "
-    "{new}。\n"
-    "如果是，请用 {scorer} 和 {pass_at}，或 `passed` 和 `pass_when` 指定；"
-    "如果不是，请加上 {no}。",
+    "If so, name it with {scorer} and {pass_at}, or with `passed` and `pass_when`. If not, add "
+    "{no}.",
+    zh="已把 {taken} 当作通过字段，但真正的评分可能是 {name}：它在 {id} 上从 {old} 变成了 {new}。\n"
+    "如果是，请用 {scorer} 和 {pass_at}，或 `passed` 和 `pass_when` 指定；如果不是，请加上 {no}。",
 )
 
 

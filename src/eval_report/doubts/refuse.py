@@ -32,24 +32,26 @@ def refuse_doubts(
     combined = combined_error_doubt(doubts)
     in_full = set(map(id, [*widest, combined]))
 
-    def retry(doubt: Doubt) -> Verdict:
+    def verdict_under(doubt: Doubt) -> Verdict:
         return decide_again(inputs_under_doubt(inputs, doubt, id(doubt) in in_full))
 
     errors = InputError()
     for doubt in doubts:
         with errors.gathering():
-            refuse_if_it_matters(doubt, verdict, retry)
+            refuse_if_it_matters(doubt, verdict, verdict_under)
     errors.raise_if_any()
     if combined:
-        refuse_if_it_matters(combined, verdict, retry)
+        refuse_if_it_matters(combined, verdict, verdict_under)
 
 
-def refuse_if_it_matters(doubt: Doubt, verdict: Verdict, retry: Callable[[Doubt], Verdict]) -> None:
+def refuse_if_it_matters(
+    doubt: Doubt, verdict: Verdict, verdict_under: Callable[[Doubt], Verdict]
+) -> None:
     """Refuse the PASS, showing what each meaning gives, unless the other meaning passes too."""
     details = [AS_READ(gives=verdict_with_counts(verdict))]
     if doubt.changes:
         try:
-            other = retry(doubt)
+            other = verdict_under(doubt)
         except InputError:
             details.append(OTHERWISE(gives=IT_HAS_NO_VERDICT))
         else:

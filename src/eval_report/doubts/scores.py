@@ -43,15 +43,14 @@ def doubts_about_scores(verdict: Verdict) -> Iterator[Doubt]:
 
 LOWER_MAY_BE_BETTER = Text(
     en="{name} rose from {old} to {new}, and its name suggests that lower is better.\n"
-    'Say which in its table under `[scores]` in the rules: `better = "lower"` or `"higher"`.',
+    'Give the score a direction under `[scores]` in the rules: `better = "lower"` or `"higher"`.',
     zh="{name} 从 {old} 升至 {new}，但从名称看它可能越低越好。\n"
     '请在规则的 `[scores]` 中为它写明 `better = "lower"` 或 `"higher"`。',
 )
 PASS_WOULD_BE_A_GUESS = Text(
-    en="The mean of {name} fell from {old} to {new}, which the default pass mark of 1 does not "
-    "show. A PASS would be a guess.\n"
+    en="The mean of {name} fell from {old} to {new}, but the default pass mark of 1 hides that. A "
+    "PASS would be a guess.\n"
     "Say which values pass with {pass_at}, or give the score a `max_worsening` in the rules.",
-    zh="分数 {name} 的均值从 {old} 降至 {new}，而默认及格线 1 反映不出这一点，不能据此判为 PASS。"
-    "\n"
+    zh="分数 {name} 的均值从 {old} 降至 {new}，而默认及格线 1 反映不出这一点，不能据此判为 PASS。\n"
     "请用 {pass_at} 指定及格线，或在规则中为该分数设置 `max_worsening`。",
 )

@@ -198,6 +198,6 @@ def doubt_from_error_values(suspected: ErrorValues, changes: dict[int, Result]) 
 FIELD_MAY_MARK_ERRORS = Text(
     en="{names} may mark trials that were not graded: {values:few}.\n"
     "If so, add {yes}. If not, add {no}.",
-    zh="{names} 可能标记了未被评分的试验：{values:few}。\n"
+    zh="{names} 的这些取值可能表示出错、未能评分：{values:few}。\n"
     "如果是，请加上 {yes}；如果不是，请加上 {no}。",
 )

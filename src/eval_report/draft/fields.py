@@ -84,7 +84,7 @@ CHECK_THE_PASS_FIELD = Text(
     zh="请确认这个字段表示回答是否正确，而不只是调用是否成功。",
 )
 GUESSED_ERRORS = Text(
-    en="A guess: these values mark an error, which never passes. Remove any that does not.",
+    en="A guess: these values mark an error, which never passes. Remove any that is not an error.",
     zh="推测：这些取值表示出错，不会算作通过。如有不符请删除。",
 )
 GUESSED_ERROR_KEY = Text(
@@ -96,12 +96,14 @@ GUESSED_EXPECTED = Text(
     zh="推测：这是期望答案，它变化时用例视为已修改。",
 )
 GUESSED_GRADER = Text(
-    en="A guess: this names the grader, a threshold or the data set. Runs that differ are refused.",
+    en="A guess: this names the grader, a threshold or the data set. If it changes, the gate "
+    "refuses to compare.",
     zh="推测：这表示评分器、阈值或数据集，两次运行不一致时将拒绝比较。",
 )
 MAY_BE_EXPECTED = Text(
-    en="If this is the expected answer, uncomment it, so that an edit to it shows:",
-    zh="如果这是期望答案，请取消注释，以便发现对它的修改：",
+    en="If this field is the expected answer, uncomment the line, so that the gate notices edits "
+    "to it:",
+    zh="如果这个字段是期望答案，请取消下一行的注释，以便门禁发现对它的修改：",
 )
 
 
@@ -164,8 +166,8 @@ def error_values_of(name: str, shards: list[Shard]) -> list[str]:
     if not values or is_usage(name) or may_be_a_secret(name) or has_role(name, shards, "slice"):
         return []
     if all(OUTCOME_BY_WORD.get(normalized_cell(text)) == "pass" for text in values):
-        is_a_flag = ERROR_LIKE_VALUE.search(words) and not has_role(name, shards, "output")
-        return ["*"] if is_a_flag else []  # such as timed_out
+        is_a_switch = ERROR_LIKE_VALUE.search(words) and not has_role(name, shards, "output")
+        return ["*"] if is_a_switch else []  # such as timed_out
     if names_a_status(name):
         return error_patterns(values)
     if any(number(text) is not None for text in values):

@@ -53,7 +53,7 @@ def draft_pass_limits(run: Run, records_baselines: bool) -> Section:
     """
     rates = pass_rates(run)
     trials = max(len(graded(trials)) for trials in run.trials.values())
-    floor: Section = [FLOOR_COMMENT(), f"# min_pass_rate = {pass_rate_floor(rates)}"]
+    floor: Section = [MIN_PASS_RATE_COMMENT(), f"# min_pass_rate = {pass_rate_floor(rates)}"]
     overall: Section = [NOISE_COMMENT(), "[overall]", "alpha = 0.03", *floor, ""]
     if records_baselines or trials >= STEADY_TRIALS:
         return [*overall, STEADY_COMMENT(), "[steady]", "alpha = 0.02", IF_NOTHING_VARIES()]
@@ -67,9 +67,9 @@ NOISE_COMMENT = Text(
     en="A drop in the pass rate blocks only if noise is unlikely to explain it.",
     zh="通过率下降时，只有难以用随机波动解释才拦截。",
 )
-FLOOR_COMMENT = Text(
-    en="Small drops add up. A floor ends that, but in a small suite it also blocks by chance.",
-    zh="小幅下降会不断累积。设置底线可以防止，但用例较少时也可能误拦。",
+MIN_PASS_RATE_COMMENT = Text(
+    en="Small drops add up. A minimum stops that, but in a small suite it can block by chance.",
+    zh="小幅下降会不断累积。设置下限可以避免这一点，但用例较少时也可能误拦。",
 )
 STEADY_COMMENT = Text(
     en="A case that always passed blocks if it keeps failing when it is rerun.",
@@ -77,18 +77,20 @@ STEADY_COMMENT = Text(
 )
 IF_NOTHING_VARIES = Text(
     en="If results never vary, remove both tables, and write `[overall] max_regressions = 0`.",
-    zh="如果结果从不波动，请删除这两个表，改写 `[overall] max_regressions = 0`。",
+    zh="如果结果从不波动，请删除这两个表，改为 `[overall] max_regressions = 0`。",
 )
 STEADY_NEEDS_TRIALS = Text(
-    en="With a baseline of {n} trials or more, this also guards each case that always passed:",
-    zh="基线运行 {n} 次以上时，还可以保护每个稳定通过的用例：",
+    en="If the baseline has {n} trials or more, this rule can also protect each case that always "
+    "passed:",
+    zh="基线运行 {n} 次以上时，还可以用这条规则保护每个稳定通过的用例：",
 )
 NO_REGRESSIONS_COMMENT = Text(
-    en="No case may regress, so that a fix cannot hide a break.",
-    zh="不允许任何用例退步，避免修好一个掩盖了弄坏另一个。",
+    en="No case may regress, so that fixing one case cannot hide breaking another.",
+    zh="不允许任何用例退步，以免一个用例的进步掩盖另一个用例的退步。",
 )
 IF_RESULTS_VARY = Text(
-    en="If results vary, that blocks on noise. Then draft again from {n} runs, with `--repeats`.",
+    en="If results vary, this rule blocks on noise. In that case, draft again from {n} runs, with "
+    "`--repeats`.",
     zh="如果结果有波动，这条规则会误拦。请改用 {n} 次运行的结果，加上 `--repeats` 重新生成。",
 )
 
@@ -119,7 +121,8 @@ def draft_cases(run: Run, rules: Rules) -> Section:
 
 
 CASES_COMMENT = Text(
-    en="An error may be rerun twice. Cases may be added, and a few edited or retired.",
+    en="A case with an error may be rerun twice. Cases may be added, and a few may be edited or "
+    "retired.",
     zh="出错的用例最多重跑两次；允许新增用例，以及修改或下线少量用例。",
 )
 ROOM_FOR_ERRORS = Text(

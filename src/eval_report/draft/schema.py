@@ -75,7 +75,7 @@ def draft_schema(run: GradedRun) -> Section:
     if pinned := pins_beside_rows(shards, fields):
         lines += [KEYS_BESIDE_ROWS(), *schema_lines(pinned)]
     if other_lists := [path for shard in shards for path in shard.table.other_lists]:
-        lines += [LISTS_NOT_JUDGED(), *schema_lines(dict.fromkeys(other_lists, ANY))]
+        lines += [LISTS_NOT_CHECKED(), *schema_lines(dict.fromkeys(other_lists, ANY))]
     return lines
 
 
@@ -84,13 +84,14 @@ SCHEMA_COMMENT = Text(
     zh="结果行的全部字段。出现其他字段或取值的结果一律不算通过。",
 )
 SCHEMA_LEGEND = Text(
-    en='A blank always fits, and `[]` allows nothing else. Write `"any"` for what may change.',
+    en='A blank value is always allowed, and `[]` allows only blanks. Write `"any"` for a field '
+    "that may change.",
     zh='空值总是允许的，`[]` 表示只能为空。可以随意变化的字段请写 `"any"`。',
 )
 KEYS_BESIDE_ROWS = Text(en="Keys beside the rows.", zh="结果行之外的键。")
-LISTS_NOT_JUDGED = Text(
-    en="Other lists of cases in the file, which are not judged.",
-    zh="文件中的其他用例列表，它们不参与判定。",
+LISTS_NOT_CHECKED = Text(
+    en="Other lists of cases in the file, which the gate does not check.",
+    zh="文件中的其他用例列表，门禁不会检查它们。",
 )
 
 

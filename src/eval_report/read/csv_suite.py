@@ -102,7 +102,8 @@ REWORDED_COLUMNS = {
 
 COLUMN_IS_A_NEAR_MISS = Text(
     en="The column {name} would have no effect. Did you mean {nearest}?\n"
-    "If so, keep one column of that name. If not, give it a name that is less alike.",
+    "If so, rename it, and keep only one column of that name. If not, give it a clearly different "
+    "name.",
     zh="{name} 这一列不会起作用。是不是想写 {nearest}？\n"
     "如果是，请改成这个列名，且只保留一列；如果不是，请换一个不易混淆的列名。",
 )
@@ -157,7 +158,8 @@ def read_yes_or_no(cell: str) -> bool:
 
 
 CELL_IS_NOT_YES_OR_NO = Text(
-    en="{found} does not say whether the case is critical.\nWrite `yes` or `no`. A blank is no.",
+    en="{found} does not say whether the case is critical.\n"
+    "Write `yes` or `no`. A blank cell means no.",
     zh="无法从 {found} 判断是否为关键用例。\n请填 `是` 或 `否`，留空视为否。",
 )
 
@@ -174,11 +176,11 @@ def read_forbidden(cell: str) -> str | list[str]:
 
 CELL_MAY_BE_A_LIST = Text(
     en="{found} could be one text or several.\n"
-    "Put each on a line of its own in the cell (Alt+Enter in Excel). If a text has such "
-    'punctuation, write a JSON list, such as `["Yes, you can"]`.',
+    "Put each text on its own line in the cell (Alt+Enter in Excel). If the punctuation is part "
+    'of one text, write a JSON list, such as `["Yes, you can"]`.',
     zh="无法判断 {found} 是一段文本还是多段。\n"
-    "请在单元格内每行写一段（Excel 中按 Alt+Enter 换行）。如果文本本身带这类标点，"
-    '请写成 JSON 列表，如 `["是的，可以"]`。',
+    "请在单元格内每行写一段（Excel 中按 Alt+Enter 换行）。如果文本本身带这类标点，请写成 JSON "
+    '列表，如 `["是的，可以"]`。',
 )
 
 LIST_OF_TEXTS = re.compile(r"""[\[【［]\s*["'“‘]""")  # how it starts, even with the wrong marks

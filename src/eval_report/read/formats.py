@@ -34,9 +34,9 @@ def read_shard(reading: Reading, source: Source, data: bytes) -> Shard:
 
 FORMAT_CANNOT_BE_SELECTED_FROM = Text(
     en="Rows cannot be selected from a file in the format {format}.\n"
-    "{old} and {new} serve your own rows and promptfoo's files.",
+    "Remove {old} and {new}. They work only on your own rows and on promptfoo's files.",
     zh="{format} 格式的文件不支持按条件筛选。\n"
-    "{old} 和 {new} 只适用于自定义结果和 promptfoo 的文件。",
+    "请去掉 {old} 和 {new}，它们只适用于自定义格式的结果和 promptfoo 的文件。",
 )
 FIELDS_HAVE_NO_EFFECT = Text(
     en="These roles of `[fields]` or `--field` have no effect on this format: {items}.",
@@ -61,10 +61,11 @@ def choose_reader(
 
 FORMAT_IS_UNKNOWN = Text(
     en="The file is in no known format.\n"
-    "Known: CSV, JSON and JSON Lines with a row for each case, {names}. Save a spreadsheet as "
-    "CSV.",
+    "Pass CSV, JSON or JSON Lines with a row for each case, or one of these formats: {names}. "
+    "Save a spreadsheet as CSV first.",
     zh="无法识别文件格式。\n"
-    "支持：每个用例一行的 CSV、JSON、JSON Lines，以及 {names}。电子表格请另存为 CSV。",
+    "请传入每个用例一行的 CSV、JSON 或 JSON Lines，或以下格式之一：{names}。电子表格请先另存为 "
+    "CSV。",
 )
 
 
@@ -94,11 +95,11 @@ def choose_json_reader(
 
 
 JSON_BESIDE_A_SUITE_IS_NOT_NATIVE = Text(
-    en="The file is in no known format: beside {suite}, JSON is a native run or another tool's "
-    "file.\n"
-    "A native run has `suite`, `run` and `results`. To read your own rows, name a field, as "
-    "in {flag}.",
-    zh="无法识别文件格式：指定了 {suite} 时，JSON 按原生格式或其他工具的文件读取。\n"
-    "原生格式应包含 `suite`、`run` 和 `results`。要读取自定义的结果，请指定任意一个字段，例如 "
-    "{flag}。",
+    en="The file is in no known format. With {suite}, a JSON file must be a native run or an eval "
+    "tool's file.\n"
+    "A native run has `suite`, `run` and `results`. To read the file as your own rows, name any "
+    "one of its fields, as in {flag}.",
+    zh="无法识别文件格式。指定了 {suite} 时，JSON 文件必须是原生格式或评测工具的输出。\n"
+    "原生格式应包含 `suite`、`run` 和 `results`。如果这是自定义格式的结果，"
+    "请指定其中任意一个字段，例如 {flag}。",
 )

@@ -42,7 +42,7 @@ def check_reader_output(shard: Shard) -> None:
         "gives each its ID": len(shard.ids) == len(results),
         "gives each its row": shard.source.format == "native"
         or [id(row.result) for row in shard.rows] == list(map(id, results)),
-        "has real booleans for a pass flag": not shard.scoring.pass_fields
+        "has real booleans for a pass field": not shard.scoring.pass_fields
         or {type(result.get("passed")) for result in results} == {bool},
         "has finite scores": all(map(math.isfinite, values)),
     }
@@ -196,10 +196,10 @@ def check_directions(deciding: Iterable[str], rules: Rules, shards: list[Shard])
 
 
 PERPLEXITY_IS_BETTER_LOWER = Text(
-    en="{name} is read as lm-eval reports it in its totals, so a higher one is worse.\n"
+    en="A higher {name} is worse, since it is read on the scale of lm-eval's totals.\n"
     'Write `better = "lower"`, and give its limits on that scale.',
-    zh="{name} 按 lm-eval 汇总结果中的含义读取，数值越高越差。\n"
-    '请写 `better = "lower"`，并按这个尺度设置限值。',
+    zh="{name} 与 lm-eval 汇总结果中的口径一致，数值越高越差。\n"
+    '请写 `better = "lower"`，并按这个口径设置上下限。',
 )
 
 
@@ -219,7 +219,7 @@ def check_deciding_scores(shard: Shard, grading: Grading) -> None:
     """Refuse a file with no pass field unless it has every score that decides."""
     where = Where(file=shard.source.path)
     if not grading.thresholds:  # then the candidate has a pass field, and this is a rerun
-        raise InputError(RERUN_HAS_NO_PASS_FLAG(), where)
+        raise InputError(RERUN_HAS_NO_PASS_FIELD(), where)
     for threshold in grading.thresholds:
         if threshold.score not in shard.scoring.names:
             says = FILE_LACKS_SCORE(
@@ -228,10 +228,10 @@ def check_deciding_scores(shard: Shard, grading: Grading) -> None:
             raise InputError(says, where)
 
 
-RERUN_HAS_NO_PASS_FLAG = Text(
-    en="The candidate says which cases passed, and this rerun does not.\n"
-    "Grade the rerun as the candidate was graded.",
-    zh="候选带有通过标记，而这份重跑结果没有。\n请用与候选相同的方式评分。",
+RERUN_HAS_NO_PASS_FIELD = Text(
+    en="The candidate says which cases passed, but this rerun does not.\n"
+    "Grade the rerun in the same way as the candidate.",
+    zh="候选带有通过字段，而这份重跑结果没有。\n请用与候选相同的方式为重跑结果评分。",
 )
 
 

@@ -156,9 +156,11 @@ def read_json_cases(document: Document) -> tuple[str | None, list[Case], Locate]
 
 
 FILE_IS_NOT_A_SUITE = Text(
-    en='This is not a suite, which is a CSV file, a JSON object with `"cases"`, or one case a '
-    "line.\nCheck whether the suite and a run were swapped.",
-    zh='这不是用例集。用例集应为 CSV 文件、带 `"cases"` 的 JSON 对象，或每行一个用例的 JSON。\n'
+    en='This is not a suite. A suite is a CSV file, a JSON object with `"cases"`, or JSON Lines '
+    "with one case on each line.\n"
+    "Check whether the suite and a run were swapped.",
+    zh='这不是用例集。用例集应为 CSV 文件、带 `"cases"` 的 JSON 对象，或每行一个用例的 JSON '
+    "Lines。\n"
     "请检查是否把用例集和运行结果传反了。",
 )
 
@@ -226,7 +228,8 @@ FILE_IS_NOT_A_RUN = Text(
 )
 CANDIDATE_IS_PARTIAL = Text(
     en="eval-run made this run with `--tag`, `--limit` or `--only`, so it has only some cases.\n"
-    "Make both runs of the whole suite. The report then shows each slice on its own.",
+    "Run the whole suite for both the baseline and the candidate. The report shows each slice on "
+    "its own.",
     zh="这次运行使用了 eval-run 的 `--tag`、`--limit` 或 `--only`，只包含部分用例。\n"
     "请让基线和候选都运行完整的用例集，报告中会分别列出各个分类。",
 )

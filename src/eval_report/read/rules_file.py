@@ -165,7 +165,8 @@ def read_rules(source: Source, data: bytes) -> Rules:
 STEADY_RULE_NEEDS_ONE_KEY = Text(
     en="`[steady]` takes exactly one of `alpha` and `failures`.\n"
     "If in doubt, write `alpha = 0.02`.",
-    zh="`[steady]` 中 `alpha` 和 `failures` 必须且只能有一个。\n拿不准时请写 `alpha = 0.02`。",
+    zh="`[steady]` 中必须设置 `alpha` 或 `failures`，且只能设置一个。\n"
+    "拿不准时请写 `alpha = 0.02`。",
 )
 MAY_CHANGE_REPLACES = Text(
     en="{keys} would have no effect beside `may_change`.\nKeep only `may_change`.",
@@ -226,7 +227,7 @@ ALPHA_EXCLUDES_PERCENTILE = Text(
     zh="`alpha` 检验的是均值，不能与 `percentile` 同时使用。\n请只保留一个。",
 )
 KEY_NEEDS_A_LIMIT = Text(
-    en="{key} has no effect without a limit.\nAdd one of these, or remove it: {limits}.",
+    en="{key} has no effect without a limit.\nRemove it, or add one of these limits: {limits}.",
     zh="没有设置限制时，{key} 不起作用。\n请删除它，或加上以下任意一项：{limits}。",
 )
 

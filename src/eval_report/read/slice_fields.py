@@ -79,9 +79,9 @@ def refuse_ambiguous_slices(rules: Rules, slices: list[FieldSlice]) -> None:
 
 SLICE_IS_AMBIGUOUS = Text(
     en="Several fields have the value {name}, so it does not name one slice.\n"
-    "Write the field too, in quotes: {names}.",
+    "Write the field too, and put the whole name in quotes. Choose from: {names}.",
     zh="多个字段都有取值 {name}，无法确定指的是哪个分类。\n"
-    "请连同字段名一起写，并加上引号：{names}。",
+    "请连同字段名一起写，并加上引号。可选：{names}。",
 )
 
 

@@ -32,7 +32,7 @@ class Rivals(DoubtsTest):
     def test_a_prediction_is_doubted_though_the_expected_answer_and_grade_imply_it(self):
         old = rows("100", label=[1, 0, 0], match=[1, 1, 1])
         new = rows("111", label=[1, 0, 0], match=[1, 0, 0])
-        self.assertRefused(self.weak("result", old, new), "that may be `match`")
+        self.assertRefused(self.weak("result", old, new), "the real one may be `match`")
 
     def test_an_unrelated_boolean_is_not_taken_for_the_expected_answer(self):
         old, new = (f"id,result,streamed\na,PASS,true\nb,{word},false" for word in ("FAIL", "PASS"))
@@ -127,7 +127,7 @@ class Bounds(DoubtsTest):
     def test_a_grade_that_appears_is_no_worse_and_one_that_becomes_a_word_is(self):
         for before, after, code in (([None, 4, 4], [1, 4, 4], 0), ([5, 4, 4], ["bad", 4, 4], 2)):
             old, new = (rows("110", score=own) for own in (before, after))
-            self.assertExit(self.weak("result", old, new), code, "the grade may be `score`")
+            self.assertExit(self.weak("result", old, new), code, "the real grade may be `score`")
 
     def test_a_reason_or_long_prose_is_no_grade(self):
         for name, size in (("grade_reason", 1), ("assessment", 200)):
@@ -142,7 +142,7 @@ class Bounds(DoubtsTest):
     def test_a_grade_explains_the_passes_only_if_their_ranges_do_not_touch(self):
         for failing, code in ((3, 2), (2, 0), (4.5, 2)):
             old, new = (rows("110", score=[own, 4, failing]) for own in (5, 3))
-            self.assertExit(self.weak("result", old, new), code, "the grade may be `score`")
+            self.assertExit(self.weak("result", old, new), code, "the real grade may be `score`")
 
     def test_the_passed_of_one_check_is_asked_about_beside_another_boolean(self):
         old, new = (rows(marks, label=[1, 0, 0]) for marks in ("100", "111"))

@@ -36,7 +36,7 @@ class Refusals(DoubtsTest):
             self.assertEqual((decide.call_count, read.call_count), (judgements, 2))
 
     def test_a_doubt_cannot_inject_commands_into_a_log_in_either_language(self):
-        for lang, words in (("en", "may mark"), ("zh", "可能标记")):
+        for lang, words in (("en", "may mark"), ("zh", "可能表示出错")):
             refusal = self.pair(f"error {HOSTILE}", HOSTILE, None, f"--lang={lang}")
             self.assertRefused(refusal, words)
             self.assertNotRegex(refusal.err, r"(?m)^\s*::|##\[|[\x1b\r\u202e]")

@@ -76,7 +76,7 @@ class NoPassOnAGuess(ToolTest):
         outcome = self.pair(self.OLD, self.NEW, HIGHER + "pass_at = 0.5", "--pass-at=0")
         self.assertRefused(outcome, "--scorer")
 
-    def test_a_score_decides_the_run_with_no_pass_flag_on_either_side(self):
+    def test_a_score_decides_the_run_with_no_pass_field_on_either_side(self):
         asserted = pydantic_evals(pydantic_case("a"))
         score = {"s": {"value": 1}}
         unasserted = pydantic_evals(pydantic_case("a", assertions={}, scores=score))

@@ -9,13 +9,13 @@ from gate.rows_support import RowsTest
 FAILING = (1, 5)
 
 
-def day(failing=FAILING, cases=12, verdict="passed", **columns):
+def day(failing=FAILING, cases=12, pass_field="passed", **columns):
     """One day's rows. A column is a constant, or {row: value} with the rest under "rest"."""
     rows = []
     for i in range(cases):
         row = {"id": f"case-{i}", "question": f"Question {i}?", "answer": f"Reply {i}."}
-        if verdict:
-            row[verdict] = i not in failing
+        if pass_field:
+            row[pass_field] = i not in failing
         for name, value in columns.items():
             by_row = type(value) is dict and "rest" in value
             row[name] = value.get(i, value["rest"]) if by_row else value

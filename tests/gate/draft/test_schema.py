@@ -19,12 +19,12 @@ class Lines(DraftTest):
             self.assertEqual(self.schema(as_csv(day(passed=word)))["passed"], values)
 
     def test_a_passing_value_that_the_run_lacks_is_allowed(self):
-        rows = day(verdict=None, mark={0: "C", "rest": "B"})
+        rows = day(pass_field=None, mark={0: "C", "rest": "B"})
         flags = fields("passed=mark", "pass_when=A", "pass_when=B")
         self.assertEqual(set(self.schema(rows, *flags)["mark"]), set("ABC"))
 
     def test_only_a_deciding_grade_is_bounded_from_1_to_5(self):
-        rows = day(verdict=None, rating={0: 2, "rest": 4}, tone_score={0: 2, "rest": 4})
+        rows = day(pass_field=None, rating={0: 2, "rest": 4}, tone_score={0: 2, "rest": 4})
         schema = self.schema(rows, "--scorer=rating", "--pass-at=4")
         self.assertEqual((schema["rating"], schema["tone_score"]), ({"min": 1, "max": 5}, "any"))
 

@@ -74,6 +74,6 @@ class PassAt(GateTest):
         self.assertVerdict(outcome, "overall.max_drop")
         self.assertEqual(outcome.notices["candidate_errors"]["ids"], ["b"])
 
-    def test_pass_at_is_refused_where_a_pass_flag_decides(self):
+    def test_pass_at_is_refused_where_a_pass_field_decides(self):
         outcome = self.gate(suite(1), scored(1), scored(1), score_rules("pass_at = 1"))
         self.assertRefused(outcome, "`pass_at` would have no effect")

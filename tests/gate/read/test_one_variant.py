@@ -37,4 +37,4 @@ class OneVariant(RowsTest):
 
     def test_two_candidates_are_not_just_told_to_be_repeats(self):
         refusal = self.compare(graded("11"), Shards([graded("10"), graded("11")]))
-        self.assertRefused(refusal, "different runs, gate each on its own")
+        self.assertRefused(refusal, "different setups, gate each on its own")

@@ -65,6 +65,6 @@ LOG_NEEDS_ZSTANDARD = Text(
 )
 SYNTAX_IS_INVALID = Text(
     en="The file is not valid {syntax}: {detail}.\n"
-    "Correct it, or write it again if it was cut short.",
+    "Correct the file. If it was cut short, generate it again.",
     zh="文件不是合法的 {syntax}：{detail}。\n请修正；如果文件被截断，请重新生成。",
 )

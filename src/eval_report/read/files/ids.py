@@ -103,7 +103,7 @@ def check_distinguishable(shard: Shard, twins: list[Row]) -> None:
 CASE_HAS_NO_IDENTITY = Text(
     en="A case has neither a name nor an input that tells it from the others.\n"
     "Give it a name or a description.",
-    zh="有用例既没有名称，也没有可供区分的输入。\n请为它设置名称或描述。",
+    zh="有一个用例既没有名称，也没有能与其他用例区分开的输入。\n请为它设置名称或描述。",
 )
 
 

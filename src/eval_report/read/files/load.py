@@ -83,7 +83,7 @@ def load(role: str, path: str, read: Callable[[Source, bytes], T]) -> T:
 
 FILE_IS_NOT_UTF8 = Text(
     en="The file is not UTF-8.\n"
-    'Save it as UTF-8: in Excel, as "CSV UTF-8". In Windows PowerShell, replace `>` with '
+    'Save it as UTF-8. In Excel, choose "CSV UTF-8". In Windows PowerShell, replace `>` with '
     "`| Out-File -Encoding utf8`.",
     zh="文件不是 UTF-8 编码。\n"
     "请另存为 UTF-8（Excel 中选“CSV UTF-8”）。在 Windows PowerShell 中，请把 `>` 换成 "
@@ -112,7 +112,8 @@ def read_bytes(path: str) -> bytes:
 
 
 FILE_DOES_NOT_EXIST = Text(
-    en="There is no such file.\nCheck the path, and that the step that writes it ran.",
+    en="There is no such file.\n"
+    "Check the path, and check that the step which writes the file has run.",
     zh="文件不存在。\n请检查路径，并确认生成它的步骤已执行。",
 )
 FILE_IS_UNREADABLE = Text(
@@ -218,7 +219,7 @@ FILE_IS_CUT_SHORT = Text(
 )
 JSON_IS_INVALID = Text(
     en="Invalid JSON at column {column}, near {near}.\n"
-    "Use straight double quotes; no comments or trailing commas.",
+    "Use straight double quotes, and remove any comments and trailing commas.",
     zh="JSON 语法错误：第 {column} 列，{near} 附近。\n"
     "JSON 只能用半角双引号和半角标点，不能有注释或多余的逗号。",
 )

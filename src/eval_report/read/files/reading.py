@@ -92,7 +92,7 @@ def selected(values_by_field: dict[str, list[str]], selection: dict[str, str]) -
 
 SELECTION_IS_EMPTY = Text(
     en="No row has {value} as its {name}.\nChoose from: {values}.",
-    zh="没有任何一行的 {name} 是 {value}。\n可选：{values}。",
+    zh="没有 {name} 为 {value} 的行。\n可选的值有：{values}。",
 )
 
 

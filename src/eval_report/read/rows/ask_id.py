@@ -53,8 +53,8 @@ def ask_for_the_id(shards: list[Shard], says: Phrase, extra_fields: Settings) ->
 
 
 SO_MANY_IDS = Text(
-    en="{n} IDs in {rows} rows, and {shared} in both runs",
-    zh="{rows} 行中有 {n} 个 ID，其中 {shared} 个两侧都有",
+    en="{n} IDs in {rows} rows, of which {shared} are in both runs",
+    zh="{rows} 行中有 {n} 个 ID，其中 {shared} 个在基线和候选中都有",
 )
 
 
@@ -97,7 +97,7 @@ def check_shared_ids(baseline: list[Shard], candidate: list[Shard]) -> None:
 
 RUNS_SHARE_NO_ID = Text(
     en="The two runs have no value of {names} in common, so no case can be paired.\n"
-    "Check that both ran the same cases, or name what identifies a case: {flag}.",
+    "Check that both ran the same cases, or name the field that identifies a case with {flag}.",
     zh="两次运行的 {names} 没有任何相同的值，无法配对。\n"
-    "请确认两侧运行的是同一批用例，或用 {flag} 指定用例的标识。",
+    "请确认两次运行的是同一批用例，或用 {flag} 指定作为用例 ID 的字段。",
 )

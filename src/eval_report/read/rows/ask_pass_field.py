@@ -79,31 +79,32 @@ def ask_what_passes(shards: list[Shard], job: Job, fields: Settings) -> InputErr
 
 
 FILE_LACKS_SCORE = Text(
-    en="The file has no score {name} to decide by.\n"
-    "Both runs need each score that {scorer} or `pass_at` names. Found: {names}.",
-    zh="文件里没有可用于判定的分数 {name}。\n"
-    "两侧都必须有 {scorer} 或 `pass_at` 指定的分数。现有：{names}。",
+    en="The file has no score {name}, which is needed to decide which cases pass.\n"
+    "Write each score that {scorer} or `pass_at` names in both runs, or choose from: {names}.",
+    zh="文件里没有分数 {name}，无法判断哪些用例通过。\n"
+    "{scorer} 或 `pass_at` 指定的分数必须在基线和候选中都存在。现有的分数：{names}。",
 )
 SCORE_HAS_RANGE = Text(en="from {low} to {high}", zh="{low} 至 {high}")
 RUN_HAS_NO_GRADES = Text(
-    en="The run has neither pass flags nor scores that grade its cases.\n"
-    "Grade it before comparing. If a field does hold the grade, name it with "
-    "{flag} or {scorer}.",
-    zh="运行结果里既没有通过标记，也没有评分。\n"
-    "请先评分再比较；如果某个字段就是评分，请用 {flag} 或 {scorer} 指定。",
+    en="The run has no pass field, and no scores that grade its cases.\n"
+    "Grade the run before comparing it. If a field does hold the grade, name it with {flag} or "
+    "{scorer}.",
+    zh="运行结果里既没有通过字段，也没有评分。\n"
+    "请先评分再比较。如果某个字段就是评分，请用 {flag} 或 {scorer} 指定。",
 )
 SCORES_NEED_A_PASS_MARK = Text(
     en="The file has scores, and nothing says which cases pass.\n"
-    "Name a score and its lowest passing value. For several scores, or one where lower is better, "
-    "set `better` and `pass_at` for each in the rules.",
+    "Name a score and its lowest passing value. To use several scores, or one where lower is "
+    "better, set `better` and `pass_at` for each in the rules.",
     zh="文件里只有分数，没有说明哪些用例算通过。\n"
     "请指定分数及其及格线。如果要看多项分数，或分数越低越好，请在规则中分别设置 `better` 和 "
     "`pass_at`。",
 )
 PASS_FIELD_IS_UNCERTAIN = Text(
     en="It is not certain which field says whether a case passed.\n"
-    "Name it. If you name several, all must pass.",
-    zh="无法确定哪个字段表示用例是否通过。\n请指定该字段；指定多个时须全部通过。",
+    "Name the pass field. If you name several, a case passes only when all of them do.",
+    zh="无法确定哪个字段表示用例是否通过。\n"
+    "请指定通过字段。如果指定多个，则每个都通过，用例才算通过。",
 )
 
 

@@ -61,11 +61,12 @@ def ask_about_repeated_ids(
 
 ROW_ID_APPEARS_TWICE = Text(
     en="{id} appears twice; the first is at {first}.\n"
-    "Trials of one case take {repeats}, different cases a longer ID, and different runs "
-    "{old} and {new}. If a row was retried, keep only the retry.",
+    "If the rows are trials of one case, add {repeats}. If they are different cases, add a field "
+    "to the ID. If they are different runs, select them with {old} and {new}. If one is a rerun "
+    "after an error, keep only that one.",
     zh="{id} 重复出现，首次出现在 {first}。\n"
-    "同一用例的多次试验请用 {repeats}；不同用例请组成更长的 ID；不同的运行请用 "
-    "{old} 和 {new} 筛选。如果是出错后的重试，请只保留重试的那一行。",
+    "如果是同一用例运行了多次，请加上 {repeats}。如果是不同的用例，请用多个字段组成 ID。"
+    "如果属于不同的运行，请用 {old} 和 {new} 筛选。如果是出错后重跑的，请只保留重跑的那一行。",
 )
 
 
@@ -109,8 +110,14 @@ def repeated_id_choices(
 
 ONLY_THESE_ARE_GRADED = Text(en="the {n} rows that have a grade", zh="只取带评分的 {n} 行")
 ONE_OF_THESE_RUNS = Text(en="one run, of {values}", zh="从 {values} 中选一次运行")
-SO_MANY_CASES = Text(en="{n} cases, by {values}", zh="按 {values} 区分，共 {n} 个用例")
-SO_MANY_TRIALS = Text(en="{n} cases of {trials} trials", zh="{n} 个用例，每个 {trials} 次试验")
+SO_MANY_CASES = Text(
+    en="{n} cases, told apart by {values}",
+    zh="按 {values} 区分，共 {n} 个用例",
+)
+SO_MANY_TRIALS = Text(
+    en="{n} cases, with {trials} trials each",
+    zh="{n} 个用例，每个运行 {trials} 次",
+)
 EQUAL_IDS_GET_NUMBERS = Text(en="{n} cases, numbered in order", zh="按顺序编号，共 {n} 个用例")
 
 

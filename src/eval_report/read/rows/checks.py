@@ -36,9 +36,9 @@ def check_named_values(reading: Reading) -> None:
 
 
 PASS_WHEN_MATCHES_NOTHING = Text(
-    en="No row of either run has a value of `pass_when` ({values}) as its {name}.\n"
+    en="No row of either run has a value that `pass_when` lists ({values}) in its field {name}.\n"
     "Choose from: {found}.",
-    zh="两次运行中都没有任何一行的 {name} 是 `pass_when` 指定的值（{values}）。\n可选：{found}。",
+    zh="基线和候选的 {name} 字段中都没有 `pass_when` 指定的值（{values}）。\n可选的值有：{found}。",
 )
 
 

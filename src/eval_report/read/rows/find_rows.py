@@ -115,8 +115,9 @@ def ask_for_the_rows(rivals: list[RowContainer]) -> InputError:
 SO_MANY_ROWS = Text(en="rows: {n}", zh="{n} 行")
 SEVERAL_COULD_BE_THE_ROWS = Text(
     en="Several places could hold the rows.\n"
-    "Name one. In a path, `*` stands for every key or item, and `-1` for a list's last.",
-    zh="有多处都像是结果行。\n请指定一处。路径中的 `*` 表示所有键或元素，`-1` 表示列表的最后一项。",
+    "Name one. In a path, `*` stands for every key or item, and `-1` for the last item of a list.",
+    zh="文件中有多处都可能是结果行。\n"
+    "请指定其中一处。路径中的 `*` 表示所有键或元素，`-1` 表示列表的最后一项。",
 )
 
 

@@ -63,8 +63,8 @@ def csv_table(document: Document) -> Table:
 
 CSV_IS_INVALID = Text(
     en="The row that starts here is not valid CSV: {detail}.\n"
-    "Close its quotes, and double any quote inside a cell. Or write the file again, if it was "
-    "cut short.",
+    "Close its quotes, and double any quote inside a cell. If the file was cut short, generate it "
+    "again.",
     zh="从这里开始的一行不是合法的 CSV：{detail}。\n"
     "请补全引号，单元格内的引号要写两次；如果文件被截断，请重新生成。",
 )
@@ -117,9 +117,10 @@ def header_index(records: list[list[str]]) -> int:
 
 
 TEXT_IS_NO_TABLE = Text(
-    en="The file is in no known format: it is not JSON or XML, and has no header of two columns "
-    "or more.\n"
-    "Save it as CSV in UTF-8, with a header, split by commas, semicolons or tabs.",
+    en="The file is in no known format: it is not JSON or XML, and has no header of two columns or "
+    "more.\n"
+    "Save it as CSV in UTF-8, with a header row. Separate the cells with commas, semicolons or "
+    "tabs.",
     zh="无法识别文件格式：既不是 JSON 或 XML，也没有至少两列的表头。\n"
     "请另存为带表头的 UTF-8 CSV，用逗号、分号或制表符分隔。",
 )
@@ -200,7 +201,7 @@ def records_of_width(records: list[list[str]], width: int, where: Locate) -> lis
 
 
 ROW_IS_TOO_LONG = Text(
-    en="The row has {n} cells, and the header {width}.\n"
+    en="The row has {n} cells, but the header has {width}.\n"
     "Put quotes around any cell that holds the separator.",
     zh="这一行有 {n} 个单元格，而表头只有 {width} 列。\n含有分隔符的单元格请加上引号。",
 )

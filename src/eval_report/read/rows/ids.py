@@ -72,7 +72,7 @@ def resolve_repeated_ids(shard: Shard, roles: Roles, reading: Reading) -> None:
 
 ROWS_HAVE_NO_ID = Text(
     en="No field names the cases, and none holds their input, so the runs cannot be paired.\n"
-    "Name the field that is the same for a case in both runs: {flag}.",
+    "Use {flag} to name a field that identifies a case and is the same in both runs.",
     zh="没有找到用例的 ID 或输入，无法配对。\n请用 {flag} 指定同一用例在两次运行中保持不变的字段。",
 )
 

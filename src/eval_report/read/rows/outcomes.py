@@ -158,16 +158,15 @@ def add_pass_outcomes(
 
 VALUE_IS_NOT_PASS_OR_FAIL = Text(
     en="{found} is neither a pass nor a failure.\n"
-    "Write true or false, pass or fail, yes or no, or 1 or 0. Or list the passing values: "
+    "Write true or false, pass or fail, yes or no, or 1 or 0. Or list the values that pass with "
     "{flag}.",
     zh="无法判断 {found} 是通过还是未通过。\n"
-    "请写 true/false、通过/未通过、是/否或 1/0；也可以用 {flag} "
-    "列出算作通过的取值。",
+    "请写 true/false、通过/未通过、是/否或 1/0；也可以用 {flag} 列出算作通过的取值。",
 )
 ROW_PASSED_WITH_ERROR = Text(
     en="This row has the error {error}, yet is marked as passed.\n"
-    "Correct one of the two. If that field holds no errors, turn the role off: "
+    "Correct the error field or the pass field. If that field does not hold errors, say so with "
     "{flag}.",
     zh="这一行带有错误信息 {error}，却标记为通过。\n"
-    "请修正其中一项；如果该字段不是错误信息，请用 {flag} 关闭。",
+    "请修正错误字段或通过字段。如果该字段记录的不是错误，请加上 {flag}。",
 )

@@ -153,9 +153,9 @@ TOO_MANY_TRIALS_DO_NOT_FIT = Text(
     "不要直接放行。",
 )
 KEYS_DO_NOT_FIT = Text(
-    en="What stands beside the rows does not fit `[schema]`: {names}.\n"
+    en="These keys beside the rows do not fit `[schema]`: {names}.\n"
     "Check what changed in the evaluation's output.",
-    zh="结果行之外的内容不符合 `[schema]`：{names}。\n请检查评测的输出有何变化。",
+    zh="结果行之外的这些键不符合 `[schema]`：{names}。\n请检查评测的输出有何变化。",
 )
 
 
@@ -175,13 +175,13 @@ def run_does_not_fit(says: Phrase, beside: list[Misfit], run: list[Shard]) -> In
 
 FIELD_HOLDS = Text(en="{name} holds {values:few}.", zh="{name} 的取值为 {values:few}。")
 LIST_OF_CASES_IS_NOT_READ = Text(
-    en="{name} is another list of cases, which is not judged. To judge it, write its cases among "
-    "the rows, or cover both lists with a `*` in `[fields] rows`.",
-    zh="{name} 是另一组用例，没有参与判定。要判定它们，请并入结果行，"
-    "或在 `[fields] rows` 中用 `*` 同时指定两处。",
+    en="{name} is another list of cases, which the gate does not check. To have it checked, move "
+    "its cases into the rows, or cover both lists with a `*` in `[fields] rows`.",
+    zh="{name} 是另一组用例，门禁不会检查它们。如需检查，请把它们并入结果行，或在 `[fields] rows` "
+    "中用 `*` 同时指定两处。",
 )
 LINES_THAT_ALLOW_IT = Text(
-    en="If all of that is meant, put these lines in `[schema]`:",
+    en="If these changes are intended, put these lines in `[schema]`:",
     zh="如果这些变化都符合预期，请把下面几行写入 `[schema]`：",
 )
 SCHEMA_LINE = Text(en="  {line}", zh="  {line}")

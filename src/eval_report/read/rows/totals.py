@@ -145,8 +145,9 @@ def holds_only_totals(table: Table) -> bool:
 
 
 FILE_HAS_NO_ROWS = Text(
-    en="The file has only totals or settings, and no result for each case. Its fields: {names}.\n"
-    "Pass a file with a row for each case. If this one has them, say where: "
+    en="The file has only totals or settings, and no result for each case. Its fields are "
+    "{names}.\n"
+    "Pass a file with a row for each case. If this file does have such rows, give their path with "
     "{flag}.",
     zh="文件里只有汇总数据或配置，没有逐条用例的结果。其中的字段：{names}。\n"
     "请传入每个用例一行的文件；如果本文件里有，请用 {flag} 指出位置。",

@@ -120,7 +120,7 @@ def inspect_shard(document: Document, top: Any, samples: Iterable[Any], where: L
 EPOCHS_ARE_AVERAGED = Text(
     en="The gate takes the mean of a sample's epochs, so its totals differ from those of the "
     "task's reducer: {items}.",
-    zh="门禁对同一样本的各轮结果取均值，因此总数会与任务所用的 reducer 不同：{items}。",
+    zh="门禁对同一样本的各个 epoch 取均值，因此汇总结果会与任务所用的 reducer 不同：{items}。",
 )
 
 

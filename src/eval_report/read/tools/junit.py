@@ -70,14 +70,15 @@ PROMPTFOO_XML_NAMES_POSITIONS = Text(
     "请改传 JSON：`promptfoo eval -o run.json`。",
 )
 ROWS_WERE_MERGED = Text(
-    en="Rows that share a name are one case. All must pass, unless they are retries of a failure: "
-    "{items}.",
-    zh="同名的多行已合并为一个用例；除非是失败后的重试，否则全部通过才算通过：{items}。",
+    en="Tests that share a name were merged into one case, which passes only if all of them do, "
+    "unless they are reruns of a failure: {items}.",
+    zh="同名的测试已合并为一个用例，全部通过才算通过（失败后的重跑除外）：{items}。",
 )
 NAMES_LOOK_LIKE_POSITIONS = Text(
-    en="These names look like positions, so reordering the tests would pair the wrong cases. Set "
-    "`ids=`: {items}.",
-    zh="这些名称像是按位置生成的，调整顺序会导致配对错误，请设置 `ids=`：{items}。",
+    en="These names look like positions, so reordering the tests would pair the wrong cases: "
+    "{items}. Name them with pytest's `ids=`.",
+    zh="这些名称像是按位置生成的，调整测试顺序会导致配对错误：{items}。请用 pytest 的 `ids=` "
+    "为它们命名。",
 )
 
 
@@ -158,8 +159,7 @@ def find_testcases(parent: Any, suites: list[Any], found: list[JunitTest]) -> No
 
 
 SUITE_NEVER_RAN = Text(
-    en="The run did not finish: the test suite {name} counts errors or tests, and lists no "
-    "case.\n"
+    en="The run did not finish: the test suite {name} counts errors or tests, but lists no case.\n"
     "Fix what kept it from running, and run it again.",
     zh="这次运行没有跑完：测试套件 {name} 记录了错误或测试数，却没有任何用例。\n"
     "请排除使它无法运行的故障后重新运行。",
@@ -194,7 +194,7 @@ SUITE_HIDES_FAILURES = Text(
     "请重新运行，并确认每个未通过的用例都带有 `<failure>` 或 `<error>`。",
 )
 SUITE_LACKS_TESTS = Text(
-    en="The run did not finish: the test suite {name} counts {n} tests, and lists {shown}.\n"
+    en="The run did not finish: the test suite {name} counts {n} tests, but lists {shown}.\n"
     "Run it again, to the end.",
     zh="这次运行没有跑完：测试套件 {name} 记录了 {n} 个测试，却只列出 {shown} 个。\n"
     "请重新完整运行一遍。",

@@ -283,7 +283,7 @@ def promptfoo_grader_failed(component: Any) -> bool:
 
 
 def group_promptfoo_repeats(rows: list[Row], values: list[Any]) -> None:
-    """Give all repeats of a test the same position, though each has its own `testIdx`.
+    """Give all trials of a test the same position, though each has its own `testIdx`.
 
     That position is the first repeat's. It is found by `repeatGroupId` or, in a file without one,
     by subtracting the trial number.

@@ -19,7 +19,7 @@ class Choices(RowsTest):
 
     def test_a_group_is_listed_and_not_offered(self):
         refusal = self.read(table(area="xxy", passed=[True] * 3))
-        self.assertRefused(refusal, "id=area`: 2 IDs in 3 rows, and 2 in both runs")
+        self.assertRefused(refusal, "id=area`: 2 IDs in 3 rows, of which 2 are in both runs")
         self.assertEqual(self.offer(refusal), "")
 
     def test_an_offer_replaces_the_flags_that_failed(self):

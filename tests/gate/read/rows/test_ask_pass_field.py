@@ -108,5 +108,5 @@ class ScoresAlone(RowsTest):
 
     def test_a_file_with_no_grade_says_so(self):
         refusal = self.read(table(question=["Why?", "How?"], answer="xy", latency=[1.5, 2.5]))
-        self.assertRefused(refusal, "neither pass flags nor scores", "`question`: `Why?`")
+        self.assertRefused(refusal, "no pass field, and no scores", "`question`: `Why?`")
         self.assertEqual(self.offer(refusal), "")

@@ -8,7 +8,7 @@ BOTH, FIRST = [True, True], [True, False]
 class Choices(RowsTest):
     def test_rows_that_only_the_candidate_has_twice_are_not_offered_as_trials(self):
         refusal = self.compare(graded("10"), graded("11") + graded("00"))
-        self.assertRefused(refusal, "`--repeats`: 2 cases of 2 trials")
+        self.assertRefused(refusal, "`--repeats`: 2 cases, with 2 trials each")
         self.assertEqual(self.offer(refusal), "")
 
     def test_runs_are_listed_as_runs_and_as_trials(self):
@@ -25,7 +25,10 @@ class Choices(RowsTest):
     def test_an_id_twice_names_the_field_that_tells_the_rows_apart(self):
         refusal = self.read("id,lang,passed\na,en,true\na,zh,false\nb,en,true\n")
         self.assertRefused(
-            refusal, "`a` appears twice", "baseline.json:3", "id=lang`: 3 cases, by `en`, `zh`"
+            refusal,
+            "`a` appears twice",
+            "baseline.json:3",
+            "id=lang`: 3 cases, told apart by `en`, `zh`",
         )
         self.assertRefused(refusal, "--repeats", "--field id=", "--baseline-where")
         self.assertEqual(self.ids(self.paste(refusal)), ["a | en", "a | zh", "b | en"])

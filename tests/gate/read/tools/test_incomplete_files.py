@@ -19,7 +19,7 @@ class JunitCounts(ToolTest):
             (report('errors="1"'), "counts 1 failures and errors"),
             (report('failures="1" errors="1"', "<failure/>"), "its tests show 1"),
             (f'<testsuites failures="1">{report("")}</testsuites>', "its tests show 0"),
-            (report('tests="5"'), "counts 5 tests, and lists 2"),
+            (report('tests="5"'), "counts 5 tests, but lists 2"),
         ):
             self.assertRefused(self.pair(report(""), content), cause)
 

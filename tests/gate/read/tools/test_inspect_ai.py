@@ -271,7 +271,7 @@ class UnusableLogs(InspectTest):
             "1 of 2 planned": inspect_log(1, eval={"task": "t", "dataset": {"sample_ids": [1, 2]}}),
             "--log-samples": inspect_log(),
             "appears twice": inspect_log(1, 0, ids="aa"),
-            "neither pass flags nor scores": inspect_log(samples=[{"id": "a", "input": "A"}]),
+            "no pass field, and no scores": inspect_log(samples=[{"id": "a", "input": "A"}]),
             "did not finish": archive({"_journal/start.json": {}}),
             "not valid `zip`": archive(packed(inspect_log(1)))[:-30],
             "no known format": archive({"other.json": {}}),
