@@ -742,67 +742,6 @@ NAMED = Text(en="{name} {says}", zh="{name} {says}")
 CASE_WITH = Text(en="{id} ({says})", zh="{id}（{says}）")
 
 
-# === base/schema ==================================================================================
-# The records of `[schema]`: what each field may hold, and the cells that did not fit.
-
-
-# What a field may hold, as it is written: "any", a list of values, or a `min` and a `max`.
-Allowed = str | list[Any] | dict[str, float]
-Schema = dict[str, Allowed]  # by the field's path
-ANY = "any"
-
-
-class Misfit(NamedTuple):
-    """The values of one field that `[schema]` does not allow."""
-
-    name: str
-    allowed: Allowed | None  # None if the field is not listed
-    values: list[str]
-    rows: Sequence[int] = ()  # their indexes in the file; empty for a key beside the rows
-
-
-def merged_misfits(misfits: Iterable[Misfit]) -> list[Misfit]:
-    """Join the misfits of several files into one for each field."""
-    merged: dict[str, Misfit] = {}
-    for misfit in misfits:
-        if earlier := merged.get(misfit.name):
-            values = list(dict.fromkeys(earlier.values + misfit.values))
-            misfit = misfit._replace(values=values, rows=[*earlier.rows, *misfit.rows])
-        merged[misfit.name] = misfit
-    return list(merged.values())
-
-
-def line_that_allows(misfit: Misfit) -> str:
-    """Return the line of `[schema]` under which these values would fit."""
-    allowed: Allowed = ANY
-    numbers = [plain_number(value) for value in map(number, misfit.values) if value is not None]
-    if isinstance(misfit.allowed, list) and are_few_and_short(misfit.values):
-        allowed = [*misfit.allowed, *map(as_toml_would_read, misfit.values)]
-    elif isinstance(misfit.allowed, dict) and len(numbers) == len(misfit.values):
-        widest = {"min": min, "max": max}
-        allowed = {key: widest[key](bound, *numbers) for key, bound in misfit.allowed.items()}
-    return f"{toml_key(misfit.name)} = {toml_value(allowed)}"
-
-
-def line_that_makes_errors(misfit: Misfit, error_when: dict[str, list[str]]) -> str:
-    """Return the `error_when` line of `[fields]`, extended so that these values are errors."""
-    values = misfit.values if are_few_and_short(misfit.values) else ["*"]
-    extended = error_when | {misfit.name: [*error_when.get(misfit.name, []), *values]}
-    return f"error_when = {toml_value(extended)}"
-
-
-def are_few_and_short(values: list[str]) -> bool:
-    return len(values) <= 8 and all(len(value) < 80 for value in values)
-
-
-def as_toml_would_read(text: str) -> str | float:
-    """Return a cell as a number if that does not change its spelling, and otherwise as text."""
-    value = number(text)
-    if value is not None and as_text(plain_number(value)) == text:
-        return plain_number(value)
-    return text
-
-
 # === base/errors ==================================================================================
 # The errors with which the gate refuses its input: what is wrong, where, and what to do.
 
@@ -1075,6 +1014,80 @@ def is_blank(cell: Any) -> bool:
     if isinstance(cell, str):
         return len(cell) < 20 and cell.strip().lower() in BLANKS
     return cell is None
+
+
+# === base/schema ==================================================================================
+# The records of `[schema]`: what each field may hold, and the cells that did not fit.
+
+
+# What a field may hold, as it is written: "any", a list of values, or a `min` and a `max`.
+Allowed = str | list[Any] | dict[str, float]
+Schema = dict[str, Allowed]  # by the field's path
+ANY = "any"
+
+
+class Misfit(NamedTuple):
+    """The values of one field that `[schema]` does not allow."""
+
+    name: str
+    allowed: Allowed | None  # None if the field is not listed
+    values: list[str]
+    rows: Sequence[int] = ()  # their indexes in the file; empty for a key beside the rows
+
+
+def merged_misfits(misfits: Iterable[Misfit]) -> list[Misfit]:
+    """Join the misfits of several files into one for each field."""
+    merged: dict[str, Misfit] = {}
+    for misfit in misfits:
+        if earlier := merged.get(misfit.name):
+            values = list(dict.fromkeys(earlier.values + misfit.values))
+            misfit = misfit._replace(values=values, rows=[*earlier.rows, *misfit.rows])
+        merged[misfit.name] = misfit
+    return list(merged.values())
+
+
+def line_that_allows(misfit: Misfit) -> str:
+    """Return the line of `[schema]` under which these values would fit."""
+    allowed: Allowed = ANY
+    numbers = [plain_number(value) for value in map(number, misfit.values) if value is not None]
+    if isinstance(misfit.allowed, list) and are_few_and_short(misfit.values):
+        allowed = [*misfit.allowed, *map(as_toml_would_read, misfit.values)]
+    elif isinstance(misfit.allowed, dict) and len(numbers) == len(misfit.values):
+        widest = {"min": min, "max": max}
+        allowed = {key: widest[key](bound, *numbers) for key, bound in misfit.allowed.items()}
+    return schema_line(misfit.name, allowed)
+
+
+def schema_line(name: str, allowed: Allowed) -> str:
+    """Write one line of `[schema]`."""
+    if not isinstance(allowed, dict):
+        return f"{toml_key(name)} = {toml_value(allowed)}"
+    bounds = ", ".join(f"{key} = {toml_value(bound)}" for key, bound in allowed.items())
+    return f"{toml_key(name)} = {{ {bounds} }}"
+
+
+def filled_values(texts: Iterable[str]) -> list[str]:
+    """Return the different texts in their order, without blanks and empty lists or objects."""
+    return [text for text in dict.fromkeys(texts) if not (is_blank(text) or text in ("[]", "{}"))]
+
+
+def line_that_makes_errors(misfit: Misfit, error_when: dict[str, list[str]]) -> str:
+    """Return the `error_when` line of `[fields]`, extended so that these values are errors."""
+    values = misfit.values if are_few_and_short(misfit.values) else ["*"]
+    extended = error_when | {misfit.name: [*error_when.get(misfit.name, []), *values]}
+    return f"error_when = {toml_value(extended)}"
+
+
+def are_few_and_short(values: list[str]) -> bool:
+    return len(values) <= 8 and all(len(value) < 80 for value in values)
+
+
+def as_toml_would_read(text: str) -> str | float:
+    """Return a cell as a number if that does not change its spelling, and otherwise as text."""
+    value = number(text)
+    if value is not None and as_text(plain_number(value)) == text:
+        return plain_number(value)
+    return text
 
 
 # === base/results =================================================================================
@@ -7807,7 +7820,7 @@ def find_misfits(table: Table, schema: Schema, errored: Collection[int]) -> list
             for index, texts in enumerate(texts_to_check(table, name, name in parents))
             if index not in errored
         }
-        values = values_outside(allowed, list(dict.fromkeys(chain(*cells.values()))), table)
+        values = values_outside(allowed, list(chain(*cells.values())), table)
         if unfit := set(values):
             rows = [index for index, texts in cells.items() if not unfit.isdisjoint(texts)]
             misfits.append(Misfit(name=name, allowed=allowed, values=values, rows=rows))
@@ -7827,7 +7840,7 @@ def texts_to_check(table: Table, name: str, has_inner_fields: bool) -> Iterator[
 
 def values_outside(allowed: Allowed | None, texts: list[str], table: Table) -> list[str]:
     """Return the texts that a line of the schema does not allow. A blank always fits."""
-    texts = [text for text in texts if not is_blank(text) and text not in ("[]", "{}")]
+    texts = filled_values(texts)
     if allowed is None:
         return texts
     if isinstance(allowed, list):
@@ -12426,11 +12439,6 @@ def texts_of_field(name: str, shards: Iterable[Shard]) -> list[str]:
     return texts
 
 
-def filled_values(texts: Iterable[str]) -> list[str]:
-    """Return the different texts in their order, without blanks and empty lists."""
-    return [text for text in dict.fromkeys(texts) if not (is_blank(text) or text in ("[]", "{}"))]
-
-
 def fields_of_run(shards: list[Shard]) -> list[str]:
     """Return the fields that the rows of any file have."""
     return list(dict.fromkeys(name for shard in shards for name in shard.table.columns))
@@ -13004,12 +13012,7 @@ LISTS_NOT_CHECKED = Text(
 
 
 def schema_lines(schema: Schema) -> list[str]:
-    def written(allowed: Allowed) -> str:
-        if not isinstance(allowed, dict):
-            return toml_value(allowed)
-        return f"{{ min = {allowed['min']}, max = {allowed['max']} }}"
-
-    return [f"{toml_key(name)} = {written(allowed)}" for name, allowed in schema.items()]
+    return [schema_line(name, allowed) for name, allowed in schema.items()]
 
 
 def allowed_values(name: str, run: GradedRun) -> Allowed:

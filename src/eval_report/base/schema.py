@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from eval_report.base.numbers import number, plain_number
+from eval_report.base.table import is_blank
 from eval_report.base.text import as_text
 from eval_report.base.toml import toml_key, toml_value
 
@@ -42,7 +43,20 @@ def line_that_allows(misfit: Misfit) -> str:
     elif isinstance(misfit.allowed, dict) and len(numbers) == len(misfit.values):
         widest = {"min": min, "max": max}
         allowed = {key: widest[key](bound, *numbers) for key, bound in misfit.allowed.items()}
-    return f"{toml_key(misfit.name)} = {toml_value(allowed)}"
+    return schema_line(misfit.name, allowed)
+
+
+def schema_line(name: str, allowed: Allowed) -> str:
+    """Write one line of `[schema]`."""
+    if not isinstance(allowed, dict):
+        return f"{toml_key(name)} = {toml_value(allowed)}"
+    bounds = ", ".join(f"{key} = {toml_value(bound)}" for key, bound in allowed.items())
+    return f"{toml_key(name)} = {{ {bounds} }}"
+
+
+def filled_values(texts: Iterable[str]) -> list[str]:
+    """Return the different texts in their order, without blanks and empty lists or objects."""
+    return [text for text in dict.fromkeys(texts) if not (is_blank(text) or text in ("[]", "{}"))]
 
 
 def line_that_makes_errors(misfit: Misfit, error_when: dict[str, list[str]]) -> str:

@@ -11,6 +11,7 @@ from eval_report.base.lookup import not_among
 from eval_report.base.numbers import number
 from eval_report.base.results import Shard
 from eval_report.base.rules import Settings
+from eval_report.base.schema import filled_values
 from eval_report.base.score_names import is_usage, name_as_words
 from eval_report.base.sentences import Phrase, Text
 from eval_report.base.toml import toml_field
@@ -27,7 +28,6 @@ from eval_report.draft.guesses import (
     constants_beside_rows,
     describes_the_case,
     fields_of_run,
-    filled_values,
     may_be_a_secret,
     names_a_status,
     names_the_data_set,

@@ -113,11 +113,6 @@ def texts_of_field(name: str, shards: Iterable[Shard]) -> list[str]:
     return texts
 
 
-def filled_values(texts: Iterable[str]) -> list[str]:
-    """Return the different texts in their order, without blanks and empty lists."""
-    return [text for text in dict.fromkeys(texts) if not (is_blank(text) or text in ("[]", "{}"))]
-
-
 def fields_of_run(shards: list[Shard]) -> list[str]:
     """Return the fields that the rows of any file have."""
     return list(dict.fromkeys(name for shard in shards for name in shard.table.columns))

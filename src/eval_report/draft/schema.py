@@ -8,7 +8,14 @@ from eval_report.base.lookup import not_among
 from eval_report.base.numbers import number
 from eval_report.base.results import Shard, graded
 from eval_report.base.rules import Settings
-from eval_report.base.schema import ANY, Allowed, Schema, as_toml_would_read
+from eval_report.base.schema import (
+    ANY,
+    Allowed,
+    Schema,
+    as_toml_would_read,
+    filled_values,
+    schema_line,
+)
 from eval_report.base.score_names import (
     GRADE_WORDS,
     is_usage,
@@ -19,7 +26,6 @@ from eval_report.base.score_names import (
 )
 from eval_report.base.sentences import Text
 from eval_report.base.table import is_list_path
-from eval_report.base.toml import toml_key, toml_value
 from eval_report.doubts.changes import may_be_a_threshold
 from eval_report.draft.ask import GradedRun
 from eval_report.draft.guesses import (
@@ -27,7 +33,6 @@ from eval_report.draft.guesses import (
     constants_beside_rows,
     describes_the_case,
     fields_of_run,
-    filled_values,
     looks_like_a_stamp,
     may_be_a_secret,
     names_a_status,
@@ -96,12 +101,7 @@ LISTS_NOT_CHECKED = Text(
 
 
 def schema_lines(schema: Schema) -> list[str]:
-    def written(allowed: Allowed) -> str:
-        if not isinstance(allowed, dict):
-            return toml_value(allowed)
-        return f"{{ min = {allowed['min']}, max = {allowed['max']} }}"
-
-    return [f"{toml_key(name)} = {written(allowed)}" for name, allowed in schema.items()]
+    return [schema_line(name, allowed) for name, allowed in schema.items()]
 
 
 def allowed_values(name: str, run: GradedRun) -> Allowed:

@@ -59,7 +59,7 @@ class Rivals(DoubtsTest):
             ("result", "latency_ms", [5, 4, 4], [1, 4, 4], 0),
         ):
             old, new = (rows("110", **{grade: own}) for own in (before, after))
-            self.assertExit(self.weak(name, old, new), code, f"the grade may be `{grade}`")
+            self.assertExit(self.weak(name, old, new), code, f"the real grade may be `{grade}`")
 
     def test_a_grade_with_a_table_in_the_rules_is_not_doubted(self):
         old, new = (rows("110", score=own) for own in ([5, 4, 4], [1, 4, 4]))

@@ -9,9 +9,17 @@ from itertools import chain
 
 from eval_report.base.errors import InputError, Where
 from eval_report.base.results import ROLE_NAMES, Shard
-from eval_report.base.schema import ANY, Allowed, Misfit, Schema, line_that_allows, merged_misfits
+from eval_report.base.schema import (
+    ANY,
+    Allowed,
+    Misfit,
+    Schema,
+    filled_values,
+    line_that_allows,
+    merged_misfits,
+)
 from eval_report.base.sentences import Phrase, Text, Verbatim
-from eval_report.base.table import Table, cell_text, is_blank
+from eval_report.base.table import Table, cell_text
 from eval_report.base.text import shorten
 from eval_report.read.files.reading import Reading, runs_among
 from eval_report.read.rows.cells import comparable_text, normalized_cell
@@ -55,7 +63,7 @@ def find_misfits(table: Table, schema: Schema, errored: Collection[int]) -> list
             for index, texts in enumerate(texts_to_check(table, name, name in parents))
             if index not in errored
         }
-        values = values_outside(allowed, list(dict.fromkeys(chain(*cells.values()))), table)
+        values = values_outside(allowed, list(chain(*cells.values())), table)
         if unfit := set(values):
             rows = [index for index, texts in cells.items() if not unfit.isdisjoint(texts)]
             misfits.append(Misfit(name=name, allowed=allowed, values=values, rows=rows))
@@ -75,7 +83,7 @@ def texts_to_check(table: Table, name: str, has_inner_fields: bool) -> Iterator[
 
 def values_outside(allowed: Allowed | None, texts: list[str], table: Table) -> list[str]:
     """Return the texts that a line of the schema does not allow. A blank always fits."""
-    texts = [text for text in texts if not is_blank(text) and text not in ("[]", "{}")]
+    texts = filled_values(texts)
     if allowed is None:
         return texts
     if isinstance(allowed, list):

@@ -181,7 +181,7 @@ class RunsThatDoNotFit(SchemaTest):
         two = changed(ALL_PASS, a={"f1": 35}, b={"mode": "fallback"})
         self.assertRegressed(self.compare(ALL_PASS, two, rules=given), "a", "b")
         three = changed(two, c={"passed": "partial"})
-        lines = ('f1 = { "min" = 0, "max" = 35 }', 'mode = "any"', '[true, false, "partial"]')
+        lines = ("f1 = { min = 0, max = 35 }", 'mode = "any"', '[true, false, "partial"]')
         self.assertRefused(self.compare(ALL_PASS, three, rules=given), "3 of the 8", *lines)
         self.assertRefused(self.compare(three, ALL_PASS, rules=given), "in the baseline")
 
