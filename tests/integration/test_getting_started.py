@@ -68,7 +68,9 @@ class Newcomer(InitTest):
 
         git(self.work, "checkout", "-q", "main")
         self.act(checking, "accepted", self.propose(self.prompt("service: Free."), [LABEL]))
-        self.act(recording, "recorded", self.merge())
+        merged = self.merge()
+        self.github.merged[merged.commit] = [LABEL]
+        self.act(recording, "recorded", merged)
 
     def test_the_chinese_page_leads_to_a_blocked_pull_request(self):
         proposed = self.follow(CHINESE_PAGE)
