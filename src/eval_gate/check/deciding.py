@@ -8,7 +8,7 @@ from eval_gate.check.jobs import Jobs, find_jobs
 from eval_gate.check.label import BaselineCases, judge_under_label
 from eval_gate.check.recordable import refusal_to_record
 from eval_gate.evaluation.gate_call import GateResult, call_gate, candidate_alone
-from eval_gate.evaluation.rerun import RERUN_WAS_OF_NO_USE, can_rerun, cost_of_whole_reruns, rerun
+from eval_gate.evaluation.rerun import RERUN_WAS_OF_NO_USE, can_rerun, rerun
 from eval_gate.evaluation.shell import CrashError, print_progress
 from eval_gate.evaluation.whole_run import run_whole
 from eval_gate.repo.depends import Dependencies
@@ -77,6 +77,7 @@ class Decision(NamedTuple):
     results: GateResults
     preview: GateResult | None  # the comparison by the change's own files, if they differ
     no_longer_critical: list[str]
+    asked_for: list[list[str]]  # the suspects of each rerun
 
     @property
     def verdict(self) -> str:
@@ -92,14 +93,16 @@ def decide(task: Task, dependencies: Dependencies | None) -> Decision:
         jobs = with_new_run(task, command, jobs, labelled)
     baseline = BaselineCases(task, jobs)
     results = judge_run(task, jobs, baseline, labelled)
+    asked_for: list[list[str]] = []
     if can_rerun(task) and results.suspects(labelled):
-        jobs, results = with_reruns(task, jobs, baseline, labelled, results)
+        jobs, results, asked_for = with_reruns(task, jobs, baseline, labelled, results)
     return Decision(
         jobs=jobs,
         labelled=labelled,
         results=results,
         preview=preview_of(task, jobs, results.once_merged),
         no_longer_critical=no_longer_critical(results, baseline),
+        asked_for=asked_for,
     )
 
 
@@ -148,8 +151,8 @@ def judge_once_merged(task: Task, jobs: Jobs, comparison: GateResult) -> GateRes
 
 def with_reruns(
     task: Task, jobs: Jobs, baseline: BaselineCases, labelled: bool, results: GateResults
-) -> tuple[Jobs, GateResults]:
-    """Rerun and judge again while there are suspects.
+) -> tuple[Jobs, GateResults, list[list[str]]]:
+    """Rerun and judge again while there are suspects. Also return each round's suspects.
 
     This ends: each round must use a result, and a case can use only so many.
     """
@@ -172,9 +175,7 @@ def with_reruns(
         if after.suspects(labelled) and after.reruns_used <= before.reruns_used:
             task.warnings.append(RERUN_ADDED_NOTHING())
             break
-    if verdict := results.comparison.compared.verdict:
-        task.warnings.extend(cost_of_whole_reruns(verdict.comparison, asked))
-    return jobs, results
+    return jobs, results, asked
 
 
 STILL_SUSPECT = Text(

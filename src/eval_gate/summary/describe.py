@@ -11,6 +11,7 @@ from eval_gate.check.deciding import Decision
 from eval_gate.check.jobs import Jobs
 from eval_gate.evaluation.gate_call import GateResult
 from eval_gate.evaluation.refusal import refusal_lines
+from eval_gate.evaluation.rerun import cost_of_whole_reruns
 from eval_gate.evaluation.shell import CrashError
 from eval_gate.repo.origin import unreachable
 from eval_gate.repo.run_table import rules_if_valid
@@ -91,7 +92,7 @@ def describe(task: Task, decision: Decision) -> Summary:
     return Summary(
         verdict=decision.verdict,
         brief=list(filter(None, brief)),
-        lines=console_lines(lead, opening, steps, fixed + remarks + unguarded_failures(lead)),
+        lines=console_lines(lead, opening, steps, fixed + remarks + details_of(decision, lead)),
         rest=[*opening.evidence, *folds(task, decision, lead)],
         gist=say(opening.gist, task.lang) if opening.gist else "",
         report=lead.words if lead.verdict else None,
@@ -206,11 +207,18 @@ RULES_NOT_LISTED = Text(
 )
 
 
+def details_of(decision: Decision, lead: GateResult) -> list[Fact]:
+    """Return what the log shows and the comment folds, since most ordinary checks have it."""
+    verdict = decision.results.comparison.compared.verdict
+    costs = cost_of_whole_reruns(verdict.comparison, decision.asked_for) if verdict else []
+    return unguarded_failures(lead) + [Fact(NOTE, cost) for cost in costs]
+
+
 def folds(task: Task, decision: Decision, lead: GateResult) -> list[str]:
     """Return the folded blocks: the details, and each other result that says something else."""
     markdown, jobs = Markdown(task.lang), decision.jobs
-    unguarded = [CAPTION(label=fact.label, says=fact.says) for fact in unguarded_failures(lead)]
-    details = [markdown.bullets([*unguarded, *jobs.origins]), *markdown_of(lead).details]
+    ours = [CAPTION(label=fact.label, says=fact.says) for fact in details_of(decision, lead)]
+    details = [markdown.bullets([*ours, *jobs.origins]), *markdown_of(lead).details]
     found: list[str] = [markdown.fold(DETAILS, details)]
 
     comparison, once_merged, _ = decision.results

@@ -58,9 +58,9 @@ class FlakyCases(GuardTest):
     def test_the_calls_that_whole_reruns_waste_are_counted_once(self):
         self.recorded_in_turn("11110 1 1 1")
         self.put(self.work, app("0001 1 1 1"))
-        err = self.cli("PASS", "check").err
-        self.assertEqual(err.count("Calls that were not needed: 9."), 1)
-        self.assertIn("docs/tools.md", err)
+        out, err, _ = self.cli("PASS", "check")
+        self.assertEqual((out + err).count("Calls that were not needed: 9."), 1)
+        self.assertIn("docs/tools.md", out)
 
 
 class WithoutReruns(TeamTest):
