@@ -1,5 +1,6 @@
 """Reading promptfoo's JSON and JSON Lines."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 from functools import partial
@@ -78,7 +79,8 @@ def read_promptfoo(document: Document, reading: Reading) -> Shard:
         where = document.items_at("results.results")
     inputs = [name.removeprefix("vars.") for name in reading.fields.get("input", [])]
     ignored = reading.fields.get("ignore", [])
-    rows = convert_rows(partial(promptfoo_row, inputs, ignored), values, where)
+    folder = optional_value(top, "config.basePath", STRING, "")
+    rows = convert_rows(partial(portable_promptfoo_row, folder, inputs, ignored), values, where)
     group_promptfoo_repeats(rows, values)
     if document.source.role != "rerun":
         check_promptfoo_is_whole(top, rows, inputs)
@@ -104,6 +106,31 @@ def read_promptfoo(document: Document, reading: Reading) -> Shard:
             notices=promptfoo_file_notices(rows),
         ),
     )
+
+
+def portable_promptfoo_row(folder: str, inputs: list[str], ignored: list[str], row: Any) -> Row:
+    """Convert one result, with each `file://` var as a path from the config's folder.
+
+    promptfoo writes the whole path, which would make each checkout's tests other cases.
+    """
+    as_written = promptfoo_row(inputs, ignored, row)
+    variables = peek(row, "testCase.vars") or {}
+    relative = {name: relative_file_var(value, folder) for name, value in variables.items()}
+    if relative == variables:
+        return as_written
+    test = row["testCase"] | {"vars": relative}
+    portable = promptfoo_row(inputs, ignored, row | {"testCase": test})
+    portable.former = {"input": as_written.input} | (as_written.former or {})
+    portable.rank = as_written.rank or as_written.result["fingerprint"]
+    return portable
+
+
+def relative_file_var(value: Any, folder: str) -> Any:
+    """Make a var's `file://` path relative, whichever system wrote it. Keep any other value."""
+    if not (folder and type(value) is str and re.match(r"file://(/|[A-Za-z]:)", value)):
+        return value
+    path, start = ("/" + text.replace("\\", "/") for text in (value[len("file://") :], folder))
+    return f"file://{posixpath.relpath(path, start)}"
 
 
 def promptfoo_row(inputs: list[str], ignored: list[str], row: Any) -> Row:
