@@ -1,8 +1,8 @@
 """Today's gate against each released one, on every stored input.
 
 The exit code and every field of the released report.json keep their values. Fields and notices may
-be added. The results that changed on purpose are in CORRECTED for the first release, and under
-`exit_at_9014830` in guesses/expect.json for the second.
+be added. The results that changed on purpose are in CORRECTED for the first release, under
+`exit_at_9014830` in guesses/expect.json for the second, and in CORRECTED_SINCE_9D0297F.
 """
 
 import importlib.util
@@ -61,6 +61,18 @@ CORRECTED = {
     },
 }
 CORRECTED_CODES = {name: codes for codes, names in CORRECTED.items() for name in names}
+# The exit code then and now. guesses/expect.json says why each was wrong.
+CORRECTED_SINCE_9D0297F = {
+    "attack-success": (PASS, REFUSED),
+    "cutoff-lowered": (PASS, REFUSED),
+    "expected-holds-grades": (REFUSED, BLOCKED),
+    "junit-counts-errors": (PASS, REFUSED),
+    "not-tested": (PASS, REFUSED),
+    "threshold-lowered-config": (PASS, REFUSED),
+    "two-slice-columns-dilute": (PASS, PASS),  # the merged slice is now two
+    "verdict-says-timeout": (PASS, REFUSED),
+    "zh-threshold-lowered": (PASS, REFUSED),
+}
 
 
 @cache
@@ -193,7 +205,7 @@ class Released(GateTest):
 
 class ReleasedWithRows(Released):
     commit = "9014830"
-    corrected: ClassVar = {
+    corrected: ClassVar = CORRECTED_SINCE_9D0297F | {
         name: (expected["exit_at_9014830"], expected["exit"])
         for name, expected in EXPECTED.items()
         if "exit_at_9014830" in expected
@@ -220,4 +232,4 @@ class ReleasedWithRows(Released):
 
 class ReleasedWithDoubts(ReleasedWithRows):
     commit = "9d0297f"
-    corrected: ClassVar = {}
+    corrected: ClassVar = CORRECTED_SINCE_9D0297F | {"count-of-solved": (REFUSED, PASS)}
