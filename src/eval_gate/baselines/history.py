@@ -66,6 +66,22 @@ class CaseHistory:
         both = enumerate(zip(self.passed, self.trials, strict=True))
         return [(index, passed or 0, trials) for index, (passed, trials) in both if trials]
 
+    def change_before(self, end: int) -> int:
+        """Return the recording of its last change before `end`.
+
+        Only the newest change is kept. If that came later, go back from `end` for as long as the
+        case only passed, or only failed.
+        """
+        if self.since < end:
+            return self.since
+        start = max(end - 1, 0)
+        while start > 0:
+            passed, trials = self.counts(start - 1, end)
+            if 0 < passed < trials:
+                break
+            start -= 1
+        return start
+
     @property
     def state(self) -> str:
         passed, trials = self.counts(self.since)
@@ -148,12 +164,9 @@ class History:
         return max(ends, default=0)
 
     def counts_at(self, commit: str) -> dict[str, tuple[int, int]]:
-        """Return each case's passes and trials since its last change, up to this commit.
-
-        A case that has changed since the commit is left out, as its change before that is unknown.
-        """
+        """Return each case's passes and trials since its last change, up to this commit."""
         end = self.end_at(commit)
-        counts = {case_id: past.counts(past.since, end) for case_id, past in self.by_case.items()}
+        counts = {i: past.counts(past.change_before(end), end) for i, past in self.by_case.items()}
         return {case_id: (passed, trials) for case_id, (passed, trials) in counts.items() if trials}
 
 

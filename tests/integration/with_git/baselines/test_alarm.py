@@ -47,7 +47,7 @@ class Alarms(HistoryTest):
         headline = f"## ❌ BLOCKED: `main` already fails this, since `{hotfix[:12]}`\n"
         for labels in ([], [LABEL]):
             request = self.propose({"README.md": "Docs"}, labels)
-            step = self.expect("blocked", request, headline, "`c0` passed 1 of 3")
+            step = self.expect("blocked", request, headline, "`c0` passed 0 of 2")
             self.assertNotIn("add the label", step.summary)
         self.assertIn("already fails", self.cli("BLOCKED", "check").out)
         self.assertNotIn("already", self.expect("blocked", self.propose(app("0 0 1"))).summary)
