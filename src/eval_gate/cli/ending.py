@@ -2,19 +2,16 @@
 
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from eval_gate.base.task import Task
 from eval_gate.cli.call import EXIT_CODES, Call
 from eval_gate.cli.local import (
     unused_folder,
 )
-from eval_gate.summary.describe import (
-    NO_VERDICT,
-    Summary,
-    closing_line,
-    describe_failure,
-)
+from eval_gate.evaluation.copies import copy_run
+from eval_gate.summary.describe import Summary, closing_line, describe_failure
+from eval_gate.summary.opening import NO_VERDICT
 from eval_report.base.sentences import Text, say
 from eval_report.base.text import log_line
 from eval_report.cli.console import emit
@@ -34,7 +31,7 @@ def conclude(call: Call, task: Task, summary: Summary) -> int:
     if summary.verdict == "error":
         emit(sys.stderr, summary.lines)
         return EXIT_CODES["error"]
-    folder = keep_report(call, summary.report) if summary.report else None
+    folder = keep_report(call, summary.report, summary.run_files) if summary.report else None
     emit(sys.stdout, [*summary.lines, closing_line(summary, folder)])
     return EXIT_CODES[summary.verdict]
 
@@ -47,10 +44,11 @@ def print_warnings(task: Task) -> None:
 WARNING = Text(en="warning: {words}", zh="警告：{words}")
 
 
-def keep_report(call: Call, words: WriteUp) -> str:
-    """Write the reports to a folder that git ignores, and return the user's way to it."""
+def keep_report(call: Call, words: WriteUp, run_files: Sequence[str]) -> str:
+    """Write the reports and the run to a folder that git ignores, and return the way to it."""
     shown: str = call.flags.out_dir or os.path.relpath(unused_folder(), call.started_in)
     folder = call.started_in / shown
     write_reports(words, str(folder))
     (folder / ".gitignore").write_bytes(b"*\n")
+    copy_run(run_files, folder / "run")
     return shown

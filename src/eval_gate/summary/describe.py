@@ -23,7 +23,6 @@ from eval_gate.summary.on_the_base import (
     how_far_behind,
     unguarded_failures,
 )
-from eval_gate.summary.opening import NO_VERDICT as NO_VERDICT
 from eval_gate.summary.opening import Opening, error_blocks, markdown_of, opening_of
 from eval_gate.summary.rule_changes import rule_changes
 from eval_report.base.errors import InputError

@@ -93,6 +93,8 @@ class Quotes(GuardTest):
         step = self.expect("blocked", self.propose(app("0 1")))
         kept = self.home / step.outputs["report-dir"] / "run" / "results.csv"
         self.assertEqual(kept.read_text().splitlines()[1:], ["c0,,False,", "c1,,True,"])
+        folder = self.cli("BLOCKED", "check").folder
+        self.assertEqual((folder / "run" / "results.csv").read_text(), kept.read_text())
 
 
 class CriticalShare(GuardTest):
