@@ -2965,7 +2965,7 @@ def join_run(role: str, shards: list[Shard], repeats: bool) -> Run:
     those adds to its trials.
     """
     if repeats and (len(shards) == 1 or share_a_case(shards)):
-        check_same_variant([shard for shard in shards if shard.is_rows])
+        check_repeats_agree([shard for shard in shards if shard.is_rows])
         trials = trials_of_repeats(shards)
         name = shards[0].origin.run
     else:
@@ -2999,6 +2999,14 @@ def share_a_case(shards: list[Shard]) -> bool:
     """Return whether any case is in more than one of the files."""
     cases = [set(shard.ids) for shard in shards]
     return len(set().union(*cases)) < sum(map(len, cases))
+
+
+def check_repeats_agree(shards: list[Shard]) -> None:
+    """Refuse files that ran a case with different settings. Shards may each have their own."""
+    first_file: dict[str, int] = {}
+    for index, shard in enumerate(shards):
+        for earlier in sorted({first_file.setdefault(case_id, index) for case_id in shard.ids}):
+            check_same_variant([shards[earlier], shard])
 
 
 def run_name(given: str | None, shard: Shard) -> str:
@@ -4572,11 +4580,11 @@ def load(role: str, path: str, read: Callable[[Source, bytes], T]) -> T:
 
 FILE_IS_NOT_UTF8 = Text(
     en="The file is not UTF-8.\n"
-    'Save it as UTF-8. In Excel, choose "CSV UTF-8". In Windows PowerShell, replace `>` with '
-    "`| Out-File -Encoding utf8`.",
+    'Save it as UTF-8. In Excel, choose "CSV UTF-8". Windows PowerShell garbles text with `>`, '
+    "so have the program write the file itself, as `--init` does with `--write FILE`.",
     zh="文件不是 UTF-8 编码。\n"
-    "请另存为 UTF-8（Excel 中选“CSV UTF-8”）。在 Windows PowerShell 中，请把 `>` 换成 "
-    "`| Out-File -Encoding utf8`。",
+    "请另存为 UTF-8（Excel 中选“CSV UTF-8”）。Windows PowerShell 的 `>` 会造成乱码，"
+    "请让程序直接写文件，例如给 `--init` 加上 `--write FILE`。",
 )
 
 

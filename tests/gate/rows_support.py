@@ -3,6 +3,7 @@
 import csv
 import io
 import shlex
+import sys
 from itertools import dropwhile
 
 from support import GateTest
@@ -68,6 +69,8 @@ class RowsTest(GateTest):
         command = refusal.err.partition("fill in: ")[2].partition("\n")[0]
         command = command if values else self.offer(refusal)
         self.assertTrue(command, refusal.err)
+        if sys.platform == "win32":  # PowerShell doubles a single quote within single quotes
+            command = command.replace("''", "'\\''")
         words = shlex.split(command)
         for name, value in values.items():
             words = [word.replace(f"<{name.upper()}>", str(value)) for word in words]

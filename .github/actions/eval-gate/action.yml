@@ -44,8 +44,7 @@ inputs:
     description: On a pull request, read the rules and the committed baseline from the base commit.
     default: "true"
   lang:
-    description: en or zh.
-    default: en
+    description: en or zh. The default is the variable EVAL_LANG, or else en.
   scorer:
     description: The score that decides, where the files have no pass flag.
   pass-at:

@@ -9,6 +9,7 @@ from eval_report.base.errors import InputError
 from eval_report.base.numbers import number
 from eval_report.base.sentences import Text
 from eval_report.cli.arguments import fields_from, read_assignment, selection_from
+from eval_report.cli.options import language_of
 
 SWITCH = ["true", "false"]
 CHOICES = {
@@ -37,10 +38,8 @@ def choice(name: str) -> str:
 
 
 def language() -> str:
-    """Return the language to speak. An unknown one is refused in English."""
-    if choice("lang") == "zh":
-        return "zh"
-    return "en"
+    """Return the language to speak. Without the input, or with a wrong one, EVAL_LANG decides."""
+    return language_of(["--lang", choice("lang")])
 
 
 def read_setup() -> Setup:

@@ -22,7 +22,7 @@ def join_run(role: str, shards: list[Shard], repeats: bool) -> Run:
     those adds to its trials.
     """
     if repeats and (len(shards) == 1 or share_a_case(shards)):
-        check_same_variant([shard for shard in shards if shard.is_rows])
+        check_repeats_agree([shard for shard in shards if shard.is_rows])
         trials = trials_of_repeats(shards)
         name = shards[0].origin.run
     else:
@@ -56,6 +56,14 @@ def share_a_case(shards: list[Shard]) -> bool:
     """Return whether any case is in more than one of the files."""
     cases = [set(shard.ids) for shard in shards]
     return len(set().union(*cases)) < sum(map(len, cases))
+
+
+def check_repeats_agree(shards: list[Shard]) -> None:
+    """Refuse files that ran a case with different settings. Shards may each have their own."""
+    first_file: dict[str, int] = {}
+    for index, shard in enumerate(shards):
+        for earlier in sorted({first_file.setdefault(case_id, index) for case_id in shard.ids}):
+            check_same_variant([shards[earlier], shard])
 
 
 def run_name(given: str | None, shard: Shard) -> str:

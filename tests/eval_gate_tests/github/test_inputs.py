@@ -1,10 +1,13 @@
 """Every input, output and flag is read and documented."""
 
+import os
 import re
+from unittest import mock
 
 from support import ROOT, GateTest, lone_script
 
 from eval_gate.cli import command
+from eval_gate.github.inputs import language
 
 ACTION = ROOT / ".github/actions/eval-gate"
 GITHUB = [path.read_text("utf-8") for path in (ROOT / "src/eval_gate/github").glob("*.py")]
@@ -32,10 +35,17 @@ class Structure(GateTest):
     def test_no_input_that_the_run_table_can_give_has_a_default(self):
         defaults = re.findall(r"(?m)^  ([\w-]+):\n(?:    .*\n)*?    default:", DEFINITION)
         switches = ["force", "fail-on-alarm"]
-        self.assertEqual(defaults, [*switches, "comment", "token", "from-base", "lang", "repeats"])
+        self.assertEqual(defaults, [*switches, "comment", "token", "from-base", "repeats"])
 
     def test_every_flag_and_every_key_of_the_run_table_is_documented(self):
         names = {flag for verb in command.VERBS.values() for flag in verb.flags}
         self.assertIn("--accept", names)
         for name in [*names, *lone_script.rule_keys()["run"]]:
             self.assertRegex(REFERENCE, rf"(?m)^\| [^|]*`{name}\b")
+
+
+class Language(GateTest):
+    def test_eval_lang_serves_unless_the_input_is_given(self):
+        for given, expected in (("", "zh"), ("en", "en"), ("ZH", "zh")):
+            with mock.patch.dict(os.environ, EVAL_LANG="zh", GATE_LANG=given):
+                self.assertEqual(language(), expected)

@@ -49,3 +49,15 @@ class RepeatsOfShards(ToolTest):
         new = folder("CCCC")
         new[0]["eval"]["model"], new[1]["eval"]["model"] = "small", "large"
         self.assertRefused(self.repeats(folder("CCCC") * 2, new), "`run` is `large`")
+
+
+class SettingsOfShards(ToolTest):
+    def shards(self, second_prompt):
+        header = "id,passed,prompt_version\n"
+        return [f"{header}a,true,faq-1\n", f"{header}b,true,{second_prompt}\n"]
+
+    def test_each_shard_may_have_its_own_prompt_but_its_repeats_may_not(self):
+        run = self.shards("tools-3")
+        self.assertVerdict(self.pair(Shards(run * 2), Shards(run), None, "--repeats"))
+        mixed = Shards(run + self.shards("tools-4"))
+        self.assertRefused(self.pair(mixed, Shards(run), None, "--repeats"), "`tools-4`")

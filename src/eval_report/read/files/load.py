@@ -83,11 +83,11 @@ def load(role: str, path: str, read: Callable[[Source, bytes], T]) -> T:
 
 FILE_IS_NOT_UTF8 = Text(
     en="The file is not UTF-8.\n"
-    'Save it as UTF-8. In Excel, choose "CSV UTF-8". In Windows PowerShell, replace `>` with '
-    "`| Out-File -Encoding utf8`.",
+    'Save it as UTF-8. In Excel, choose "CSV UTF-8". Windows PowerShell garbles text with `>`, '
+    "so have the program write the file itself, as `--init` does with `--write FILE`.",
     zh="文件不是 UTF-8 编码。\n"
-    "请另存为 UTF-8（Excel 中选“CSV UTF-8”）。在 Windows PowerShell 中，请把 `>` 换成 "
-    "`| Out-File -Encoding utf8`。",
+    "请另存为 UTF-8（Excel 中选“CSV UTF-8”）。Windows PowerShell 的 `>` 会造成乱码，"
+    "请让程序直接写文件，例如给 `--init` 加上 `--write FILE`。",
 )
 
 
