@@ -66,7 +66,7 @@ class Policy(NamedTuple):
 ALPHA = "[overall]\nalpha = 0.05"
 STEADY = Policy("[overall]\nalpha = 0.03\n[steady]\nalpha = 0.02", baseline_trials=5)
 OTHER_POLICIES = {
-    "default": Policy(""),
+    "default": Policy("# the defaults"),
     "max_regressions = 0": Policy("[overall]\nmax_regressions = 0"),
     "max_drop = 0.02": Policy("[overall]\nmax_drop = 0.02"),
     "alpha = 0.05": Policy(ALPHA),
