@@ -166,8 +166,22 @@ class History:
     def counts_at(self, commit: str) -> dict[str, tuple[int, int]]:
         """Return each case's passes and trials since its last change, up to this commit."""
         end = self.end_at(commit)
-        counts = {i: past.counts(past.change_before(end), end) for i, past in self.by_case.items()}
+        counts = {i: past.counts(self.start_of(past, end), end) for i, past in self.by_case.items()}
         return {case_id: (passed, trials) for case_id, (passed, trials) in counts.items() if trials}
+
+    def start_of(self, past: CaseHistory, end: int) -> int:
+        """Return the recording from which a case's trials describe it, among those before `end`.
+
+        That is its last change. A few trials seldom prove that one case has changed, so a later
+        decline of the total counts as a change of each case that has done worse since.
+        """
+        start = past.change_before(end)
+        if not (self.declined and start < self.since < end):
+            return start
+        old_passed, old_trials = past.counts(start, self.since)
+        new_passed, new_trials = past.counts(self.since, end)
+        has_done_worse = new_passed * old_trials < old_passed * new_trials
+        return self.since if has_done_worse else start
 
 
 def is_same_case(past: CaseHistory, case: CaseCounts) -> bool:

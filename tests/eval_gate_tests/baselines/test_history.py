@@ -16,5 +16,12 @@ class CountsAtACommit(unittest.TestCase):
     def test_a_later_change_does_not_bring_back_the_failures_before_a_fix(self):
         self.assertEqual(self.branch.history.counts_at("k5")["c0"], (15, 15))
 
+    def test_a_broad_decline_restarts_only_the_cases_that_did_worse(self):
+        branch = Branch()
+        branch.raised(*[" ".join(["11110"] * 30)] * 3, " ".join(["11110"] * 10 + ["10000"] * 20))
+        counts = branch.history.counts_at("k3")
+        self.assertEqual((counts["c0"], counts["c29"]), ((16, 20), (1, 5)))
+        self.assertEqual(branch.history.counts_at("k2")["c29"], (12, 15))
+
     def test_a_commit_that_is_not_in_the_history_has_none(self):
         self.assertEqual(self.branch.history.counts_at("other"), {})
