@@ -4,7 +4,7 @@
     python eval_report.py old.csv new.csv
 
 It pairs two graded runs case by case, applies rules agreed beforehand, and writes report.html,
-report.json and report.md. It exits with 0 if every rule holds, with 1 if a rule is broken, and
+report.json and report.md. It exits with 0 if every rule is met, with 1 if one is not, and
 with 2 if there is no verdict. It trusts the grades that it is given, opens no socket and starts no
 process. Of its Python names, only `main(argv)` is public.
 
@@ -847,7 +847,7 @@ def suggest(name: str, known: Iterable[str]) -> Phrase:
 
 
 REMOVE_THE_RULE = Text(en="Remove it from the rules.", zh="请从规则中删除。")
-DID_YOU_MEAN = Text(en="Did you mean {nearest}?", zh="是不是想写 {nearest}？")
+DID_YOU_MEAN = Text(en="Did you mean {nearest}?", zh="是否想写 {nearest}？")
 CHOOSE_FROM = Text(en="Choose from: {names}.", zh="可选：{names}。")
 
 
@@ -2431,7 +2431,7 @@ def check_origins(suite: Suite | None, shards: list[Shard]) -> None:
 
 
 RUNS_MUST_HAVE_ONE_GRADER = Text(
-    en="Grade both runs the same way, or the labels cannot be compared.",
+    en="Grade both runs the same way, or the results cannot be compared.",
     zh="两侧须用同一评分方式，结果才可比。",
 )
 NATIVE_RUN_NEEDS_SUITE = Text(
@@ -2623,7 +2623,7 @@ PARTS_OF_A_CASE = {
     "expected": Text(en="the expected answer", zh="期望答案"),
     "checks": Text(
         en="the rest (choices, assertions, thresholds or judge)",
-        zh="其他设置（选项、断言、阈值或裁判）",
+        zh="其他设置（选项、断言、阈值或评委模型）",
     ),
 }
 CASE_DIFFERS = Text(
@@ -3073,7 +3073,7 @@ def trials_by_case(shards: list[Shard]) -> dict[str, list[Result]]:
 CASES_LACK_TRIALS = Text(
     en="Some cases lack trials that they should have: {ids}. The first lacks trial {trials}.\n"
     "Run the missing trials.",
-    zh="部分用例缺少应有的试验：{ids}。其中第一个缺少试验 {trials}。\n请补跑缺失的试验。",
+    zh="部分用例的运行次数不全：{ids}。其中第一个缺少编号为 {trials} 的结果。\n请补跑缺失的部分。",
 )
 
 
@@ -3138,12 +3138,12 @@ def check_trials(run: Run) -> None:
 
 TOO_MANY_TRIALS = Text(
     en="{id} has {n} trials, over the limit of {limit}.\nRun fewer trials.",
-    zh="{id} 有 {n} 次试验，超过上限 {limit}。\n请减少试验次数。",
+    zh="{id} 运行了 {n} 次，超过上限 {limit}。\n请减少运行次数。",
 )
 TRIALS_DIFFER_IN_FINGERPRINT = Text(
     en="The trials of {id} have different fingerprints.\n"
     "Run every trial on the same version of the case.",
-    zh="{id} 各次试验的指纹不一致。\n请用同一版本的用例运行所有试验。",
+    zh="{id} 各次结果的指纹不一致。\n每次运行请使用同一版本的用例。",
 )
 
 
@@ -3314,8 +3314,8 @@ RERUN_CASE_WAS_EDITED = Text(
 )
 RERUN_CASE_MATCHES_NONE = Text(
     en="{id} in this rerun matches no case of the candidate.\n"
-    "Rerun only the candidate's cases, with its own provider and prompt. If a part of a run gets "
-    "other IDs, rerun the whole.",
+    "Rerun only the candidate's cases, with its own provider and prompt. If that changes their "
+    "IDs, rerun all the cases.",
     zh="重跑结果中的 {id} 对应不到候选的任何用例。\n"
     "请只重跑候选中的用例，并使用候选的模型和提示词；如果部分重跑会改变 ID，请整体重跑。",
 )
@@ -3497,7 +3497,7 @@ def judge_score_by_slice(scope: Scope, cases: Populations, rules: Rules) -> list
 SLICE_LACKS_SCORE = Text(
     en="No case of the slice {slice} has the score {name} to judge.\n"
     "Measure it there in both runs, or take the slice out of the score's `slices`.",
-    zh="切片 {slice} 中没有任何用例有可供判定的分数 {name}。\n"
+    zh="分类 {slice} 中没有任何用例有可供判定的分数 {name}。\n"
     "请在两次运行中都为它测量该分数，或把它从该分数的 `slices` 中去掉。",
 )
 
@@ -3616,8 +3616,8 @@ SLICE_HAS_NO_GRADED_BASELINE = Text(
     en="The rules name the slice {name}, and the baseline errored on or skipped all of its "
     "cases.\n"
     "Run the baseline again, so that the slice can be compared.",
-    zh="规则指定了切片 {name}，但它的用例在基线中全部出错或被跳过。\n"
-    "请重新运行基线，否则该切片无法比较。",
+    zh="规则指定了分类 {name}，但它的用例在基线中全部出错或被跳过。\n"
+    "请重新运行基线，否则该分类无法比较。",
 )
 
 
@@ -3828,8 +3828,8 @@ STEADY_RULE_NEEDS_TRIALS = Text(
     en="`[steady] alpha` needs a baseline of {needed} graded trials or more, and this one has "
     "{n}.\n"
     "Run the baseline with more trials (five is a good number), or set `failures` instead.",
-    zh="`[steady] alpha` 要求基线至少有 {needed} 次有效试验，当前只有 {n} 次。\n"
-    "请增加基线的试验次数（建议 5 次），或改用 `failures`。",
+    zh="`[steady] alpha` 要求基线中每个用例至少有 {needed} 次有效结果，当前只有 {n} 次。\n"
+    "请增加基线的运行次数（建议 5 次），或改用 `failures`。",
 )
 
 
@@ -3897,7 +3897,7 @@ def refuse_a_partial_baseline(baseline: Run) -> None:
 
 
 BASELINE_IS_PARTIAL = Text(
-    en="The runner marked the baseline as partial, so most cases may not be compared.\n"
+    en="eval-run marked the baseline as partial, so most cases may not be compared.\n"
     "Run it again without `--tag`, `--limit` or `--only`.",
     zh="基线被标记为部分运行，可能有很多用例没有参与比较。\n"
     "请去掉 `--tag`、`--limit` 和 `--only` 后重新运行。",
@@ -3953,7 +3953,7 @@ BOUND_SAW_TOO_FEW = Text(
     en="The limit on {name} saw only {n} of {total} cases, since the others have no such score.\n"
     "Score them, or say how many trials may lack it with `max_unscored`.",
     zh="{total} 个用例中只有 {n} 个有分数 {name}，它的限制几乎没有起作用。\n"
-    "请补上分数，或用 `max_unscored` 指定允许多少次试验缺少该分数。",
+    "请补上分数，或用 `max_unscored` 指定允许多少条结果缺少该分数。",
 )
 
 
@@ -4199,21 +4199,21 @@ def check_may_change_limits(
 
 CRITICAL_CASES_CHANGED = Text(
     en="Critical cases were edited or retired, which `may_change` does not allow: {ids}.\n"
-    "If that is meant, accept the change, or record a new baseline.",
+    "If you intended this, accept the change, or record a new baseline.",
     zh="关键用例被修改或下线了，`may_change` 不允许这样做：{ids}。\n"
-    "如果是有意为之，请接受此次改动，或重新录制基线。",
+    "如果是有意为之，请接受此次改动，或重新记录基线。",
 )
 TOO_MANY_PASSING_CASES_CHANGED = Text(
     en="{n} cases that passed were edited or retired, and `may_change` allows {limit}: {ids}.\n"
-    "If that is meant, accept the change, or record a new baseline.",
+    "If you intended this, accept the change, or record a new baseline.",
     zh="有 {n} 个原本通过的用例被修改或下线，而 `may_change` 最多允许 {limit} 个：{ids}。\n"
-    "如果是有意为之，请接受此次改动，或重新录制基线。",
+    "如果是有意为之，请接受此次改动，或重新记录基线。",
 )
 MOST_CASES_CHANGED = Text(
     en="{n} of the {total} cases were edited or retired, and `may_change` allows half: {ids}.\n"
-    "If that is meant, accept the change, or record a new baseline.",
+    "If you intended this, accept the change, or record a new baseline.",
     zh="{total} 个用例中有 {n} 个被修改或下线，而 `may_change` 最多允许一半：{ids}。\n"
-    "如果是有意为之，请接受此次改动，或重新录制基线。",
+    "如果是有意为之，请接受此次改动，或重新记录基线。",
 )
 
 
@@ -13567,7 +13567,7 @@ def caveats(verdict: Verdict, job: Job) -> Iterator[Notice]:
 
 THERE_WAS_NO_BASELINE = Text(
     en="Nothing was compared. Only critical cases and fixed limits were checked.",
-    zh="本次不做前后比较，只检查关键用例和上下限。",
+    zh="本次不与基线比较，只检查关键用例和上下限。",
 )
 NO_CASE_IS_CRITICAL = Text(en="No case is critical.", zh="没有关键用例。")
 
@@ -13645,7 +13645,9 @@ ALPHA_COULD_NOT_HAVE_BLOCKED = Text(
     en="With so few cases, `alpha` = {alpha} could not have blocked.",
     zh="用例太少，即使全部失败，`alpha` = {alpha} 也不会拦截。",
 )
-NO_CASE_IS_STEADY = Text(en="No case is steady, so none is guarded.", zh="没有稳定用例可供保护。")
+NO_CASE_IS_STEADY = Text(
+    en="No case is steady, so `[steady]` cannot block.", zh="没有稳定用例，`[steady]` 不会拦截。"
+)
 
 
 def case_notices(verdict: Verdict, slices: Iterable[str]) -> Iterator[Notice]:
@@ -13672,8 +13674,8 @@ def case_notices(verdict: Verdict, slices: Iterable[str]) -> Iterator[Notice]:
 
 
 GRADER_CHANGED_ITS_MIND = Text(
-    en="The same output got another label, so the grader changed its mind: {ids:few}.",
-    zh="输出相同但判定不同，变的是评分器而不是模型：{ids:few}。",
+    en="The same output got another grade, so the grader changed its mind: {ids:few}.",
+    zh="输出相同但评分不同，变的是评分器而不是模型：{ids:few}。",
 )
 RETIRED_IS_UNUSED = Text(
     en="These `retired` entries have no effect: {ids:few}.",
@@ -13684,7 +13686,7 @@ RETIRED_IS_UNUSED = Text(
 SLICES_LOOK_ALIKE = Text(
     en="These slices are counted apart, though their names differ only in spaces, letter case or "
     "width. A rule that names one covers the others too: {names}.",
-    zh="这些切片的名称只有空格、大小写或全半角的差别，仍分开统计；"
+    zh="这些分类的名称只有空格、大小写或全半角的差别，仍分开统计；"
     "指定其中一个的规则对其余的同样生效：{names}。",
 )
 
@@ -13780,8 +13782,8 @@ def rule_notices(verdict: Verdict, scores: dict[str, Movement]) -> Iterator[Noti
 
 
 SLICES_ARE_NOT_GATED = Text(
-    en="Slices shown but not gated, for having too few cases to judge: {names}.",
-    zh="这些切片可判定的用例太少，只展示、不拦截：{names}。",
+    en="These slices have too few cases, so they cannot block: {names}.",
+    zh="这些分类的用例太少，只展示、不拦截：{names}。",
 )
 RULES_FILE_IS_EMPTY = Text(
     en="The rules file has nothing in it, so only the two default rules apply.",
@@ -14210,7 +14212,11 @@ def placeholder_values(report: Report, finding: Finding) -> dict[str, Any]:
         elif finding.table == "steady" and steady:
             blame[index] = CASE_WITH(id=case_id, says=attempts_of(steady.failed[case_id]))
     percentile = finding.details.get("percentile")
-    return finding.details | {
+    values = dict(finding.details)
+    if finding.key in ("max_drop", "min_pass_rate"):
+        counts = [values[side] for side in ("baseline", "candidate") if side in values]
+        values["passes"] = passes_among(values["count"], counts)
+    return values | {
         "limit": finding.limit,
         "observed": finding.observed,
         "judged": finding.judged,
@@ -14221,6 +14227,35 @@ def placeholder_values(report: Report, finding: Finding) -> dict[str, Any]:
 
 THE_PERCENTILE = Text(en="p{n}", zh="P{n} 分位数")
 THE_MEAN = Text(en="mean", zh="均值")
+
+
+def passes_among(cases: int, counts: Sequence[Fraction]) -> Phrase:
+    """Describe one run's passes or two, as in "4/6 → 5/6".
+
+    A case that passed only some of its trials makes a count fractional. Rates are given then.
+    """
+    are_whole = all(count == int(count) for count in counts)
+    texts = [
+        Verbatim(
+            f"{figure(count)}/{figure(cases)}"
+            if are_whole
+            else f"{figure(count / cases, 'percent')}%"
+        )
+        for count in counts
+    ]
+    says = FROM_AND_TO(old=texts[0], new=texts[1]) if len(texts) == 2 else A_LIST(items=texts)
+    if are_whole:
+        return says
+    return RATE_ON_ONE_CASE(says=says) if cases == 1 else RATE_ON_CASES(says=says, n=cases)
+
+
+RATE_ON_ONE_CASE = Text(en="{says} on 1 case", zh="{says}，共 1 个用例")
+RATE_ON_CASES = Text(en="{says} on {n} cases", zh="{says}，共 {n} 个用例")
+
+
+def allows_only_noise(finding: Finding) -> bool:
+    """Return whether a limit of 0 is eased by `alpha`, so that noise is the real limit."""
+    return "alpha" in finding.details and finding.limit == 0
 
 
 def amount_of(finding: Finding, amount: float) -> str:
@@ -14237,9 +14272,9 @@ def with_scope(finding: Finding, says: Phrase) -> Phrase:
     return SCOPES[finding.table](name=finding.name, says=says)
 
 
-SCORE_IN_SLICE = Text(en="Score {name} in {slice}: {says}", zh="切片 {slice} 的分数 {name}：{says}")
+SCORE_IN_SLICE = Text(en="Score {name} in {slice}: {says}", zh="分类 {slice} 的分数 {name}：{says}")
 SCOPES = {
-    "slices": Text(en="Slice {name}: {says}", zh="切片 {name}：{says}"),
+    "slices": Text(en="Slice {name}: {says}", zh="分类 {name}：{says}"),
     "scores": Text(en="Score {name}: {says}", zh="分数 {name}：{says}"),
 }
 
@@ -14247,6 +14282,8 @@ SCOPES = {
 def why_broken(report: Report, finding: Finding) -> Phrase:
     """Say why a finding blocks, and name its first cases."""
     text = RULE_WORDING[finding.key].broken
+    if allows_only_noise(finding):
+        text = WORSE_THAN_NOISE[finding.key]
     if finding.table == "steady" and not finding.details["broken"]:
         text = SUSPECTS_ARE_UNCONFIRMED
     steady = report.verdict.steady
@@ -14255,9 +14292,21 @@ def why_broken(report: Report, finding: Finding) -> Phrase:
     return with_scope(finding, text(**placeholder_values(report, finding)))
 
 
+WORSE_THAN_NOISE = {
+    "max_drop": Text(
+        en="The pass rate fell {observed:percent} points, more than noise would explain: "
+        "{blame:few}.",
+        zh="通过率下降 {observed:percent} 个百分点，超出了随机波动的范围：{blame:few}。",
+    ),
+    "max_worsening": Text(
+        en="the {figure} went from {baseline} to {candidate}, more than noise would explain: "
+        "{blame:few}.",
+        zh="{figure}从 {baseline} 变为 {candidate}，超出了随机波动的范围：{blame:few}。",
+    ),
+}
 SUSPECTS_ARE_UNCONFIRMED = Text(
     en="Steady cases failed, which a rerun has yet to confirm: {blame:few}.",
-    zh="稳定用例未通过，有待重跑确认：{blame:few}。",
+    zh="原本稳定通过的用例未通过，有待重跑确认：{blame:few}。",
 )
 USUAL_PASSES_BROKE = Text(
     en="Cases that usually pass broke: {blame:few}.",
@@ -14270,7 +14319,7 @@ USUAL_PASSES_ARE_UNCONFIRMED = Text(
 
 
 def rule_rows(report: Report) -> list[Finding]:
-    """Return the findings to show in the table of rules, the broken ones first.
+    """Return the findings to show in the table of rules, those that are not met first.
 
     A rule that had no case to check is left out, as is `max_unscored` if every trial was scored.
     """
@@ -14284,17 +14333,19 @@ def rule_cells(report: Report, finding: Finding) -> list[Phrase]:
     """Return a finding's cells in the table of rules, in the order of RULE_HEADS."""
     wording, values = RULE_WORDING[finding.key], placeholder_values(report, finding)
     limit, observed = wording.limit(**values), wording.observed(**values)
+    if finding.key == "min_pass_rate" and values["candidate"] % 1:
+        observed = values["passes"]  # which is a rate already
     if "relative_limit" in values:
         limit = SHARE_OF_BASELINE(says=limit, **values)
     if finding.table == "steady" and report.verdict.steady and report.verdict.steady.guarded_flaky:
         limit = OR_MORE_IF_FLAKY(says=limit, n=FLAKY_FAILURES)
     if "alpha" in values:
         meaning = LIKELY_REAL if values["p_worse"] <= values["alpha"] else COULD_BE_NOISE
-        limit = UNLESS_NOISE(says=limit, **values)
+        limit = (ONLY_NOISE if allows_only_noise(finding) else UNLESS_NOISE)(says=limit, **values)
         observed = WITH_P(says=observed, meaning=meaning, p=values["p_worse"])
     if others := differences_from_totals(report, finding):
         observed = AND_ALSO(first=observed, second=A_LIST(items=others))
-    result = RULE_HOLDS() if finding.passed else RULE_IS_BROKEN()
+    result = RULE_IS_MET() if finding.passed else RULE_IS_NOT_MET()
     return [result, with_scope(finding, wording.title(**values)), limit, observed]
 
 
@@ -14305,13 +14356,17 @@ SHARE_OF_BASELINE = Text(
 OR_MORE_IF_FLAKY = Text(en="{says}, or of {n} if it is flaky", zh="{says}（不稳定用例为 {n} 次）")
 LIKELY_REAL = Text(en="likely real", zh="很可能是真实变化")
 COULD_BE_NOISE = Text(en="could be noise", zh="可能只是随机波动")
+ONLY_NOISE = Text(
+    en="no more than noise would explain (`alpha` {alpha})",
+    zh="不超出随机波动的范围（`alpha` {alpha}）",
+)
 UNLESS_NOISE = Text(
     en="{says}, or what could be noise (`alpha` {alpha})",
-    zh="{says}，或属于随机波动（`alpha` {alpha}）",
+    zh="{says}，或在随机波动的范围内（`alpha` {alpha}）",
 )
 WITH_P = Text(en="{says}; {meaning} (p {p:p})", zh="{says}；{meaning}（p {p:p}）")
-RULE_HOLDS = Text(en="✓ holds", zh="✓ 满足")
-RULE_IS_BROKEN = Text(en="✗ broken", zh="✗ 未满足")
+RULE_IS_MET = Text(en="✓ met", zh="✓ 满足")
+RULE_IS_NOT_MET = Text(en="✗ not met", zh="✗ 未满足")
 
 
 def differences_from_totals(report: Report, finding: Finding) -> list[Phrase]:
@@ -14351,7 +14406,7 @@ def attempts_of(case: SteadyCase) -> Phrase:
     return A_LIST(items=marks)
 
 
-ATTEMPTS_STILL_NEEDED = Text(en="{marks}, up to {n} more", zh="{marks}，最多再试 {n} 次")
+ATTEMPTS_STILL_NEEDED = Text(en="{marks}, reruns left: {n}", zh="{marks}，最多再重跑 {n} 次")
 
 
 def ticks_and_crosses(trials: list[Result]) -> Verbatim:
@@ -14374,7 +14429,7 @@ RULE_WORDING = {
         title=Text(en="Critical cases", zh="关键用例"),
         limit=Text(
             en="each passes {min_share:percent}% of its trials",
-            zh="每个用例的试验须 {min_share:percent}% 通过",
+            zh="每个用例的通过率须达到 {min_share:percent}%",
         ),
         observed=Text(en="{observed} of {count} failed", zh="{count} 个中有 {observed} 个未通过"),
         broken=Text(en="Critical cases failed: {blame:few}.", zh="关键用例未通过：{blame:few}。"),
@@ -14383,8 +14438,8 @@ RULE_WORDING = {
         title=Text(en="Drop in pass rate", zh="通过率降幅"),
         limit=Text(en="at most {limit:percent} points", zh="最多 {limit:percent} 个百分点"),
         observed=Text(
-            en="{observed:percent} points ({baseline}/{count} → {candidate}/{count})",
-            zh="{observed:percent} 个百分点（{baseline}/{count} → {candidate}/{count}）",
+            en="{observed:percent} points ({passes})",
+            zh="{observed:percent} 个百分点（{passes}）",
         ),
         broken=Text(
             en="The pass rate fell {observed:percent} points (limit {limit:percent}): {blame:few}.",
@@ -14394,10 +14449,7 @@ RULE_WORDING = {
     "min_pass_rate": Wording(
         title=Text(en="Pass rate", zh="通过率"),
         limit=Text(en="at least {limit:percent}%", zh="至少 {limit:percent}%"),
-        observed=Text(
-            en="{candidate}/{count} ({observed:percent}%)",
-            zh="{candidate}/{count}（{observed:percent}%）",
-        ),
+        observed=Text(en="{passes} ({observed:percent}%)", zh="{passes}（{observed:percent}%）"),
         broken=Text(
             en="The pass rate is {observed:percent}% (floor {limit:percent}%): {blame:few}.",
             zh="通过率为 {observed:percent}%（下限 {limit:percent}%）：{blame:few}。",
@@ -14420,7 +14472,7 @@ RULE_WORDING = {
             zh="{observed}（{baseline} → {candidate}，{judged} 个用例）",
         ),
         broken=Text(
-            en="the {figure} went from {baseline} to {candidate} (limit {limit} worse): "
+            en="the {figure} went from {baseline} to {candidate} (it may worsen by {limit}): "
             "{blame:few}.",
             zh="{figure}从 {baseline} 变为 {candidate}（最多允许变差 {limit}）：{blame:few}。",
         ),
@@ -14453,25 +14505,28 @@ RULE_WORDING = {
         ),
     ),
     "max_unscored": Wording(
-        title=Text(en="unscored trials", zh="缺少分数的试验"),
+        title=Text(en="unscored trials", zh="缺少分数的结果数"),
         limit=AT_MOST,
         observed=JUST_OBSERVED,
         broken=Text(
-            en="trials lost this score ({observed}; limit {limit}): {blame:few}.",
-            zh="{observed} 次试验缺少该分数（上限 {limit}）：{blame:few}。",
+            en="it is missing from {observed} of the trials (limit {limit}): {blame:few}.",
+            zh="{observed} 条结果缺少该分数（上限 {limit}）：{blame:few}。",
         ),
     ),
     "steady": Wording(
         title=Text(en="Steady cases", zh="稳定用例"),
         limit=Text(
-            en="each passes one of {failures} attempts",
-            zh="{failures} 次尝试内至少通过一次",
+            en="each passes one of {failures} trials",
+            zh="每个用例 {failures} 次内至少通过一次",
         ),
         observed=Text(
             en="{broken} broken and {suspects} suspect, of {judged}",
-            zh="{judged} 个中确认失效 {broken} 个，疑似失效 {suspects} 个",
+            zh="{judged} 个中，{broken} 个重跑后仍失败，{suspects} 个待重跑",
         ),
-        broken=Text(en="Steady cases broke: {blame:few}.", zh="稳定用例确认失效：{blame:few}。"),
+        broken=Text(
+            en="Steady cases broke: {blame:few}.",
+            zh="原本稳定通过的用例，重跑后仍失败：{blame:few}。",
+        ),
     ),
 }
 
@@ -14495,7 +14550,7 @@ def how_files_were_read(report: Report) -> Phrase:
         conditions = (
             [TEST_RESULT()] if shard.source.format == "junit" else list(shard.scoring.pass_fields)
         )
-    roles, parts = roles_of(report), [ROLE_IS(role=PASSED_WHEN, names=conditions)]
+    roles, parts = roles_of(report), [ROLE_IS(role=PASS_CONDITION, names=conditions)]
     for role in not_among(roles, ("passed", "pass_when")):
         parts.append(ROLE_IS(role=Verbatim(role), names=roles[role]))
     return together(AND_NEXT, parts)
@@ -14508,7 +14563,7 @@ THRESHOLDS = {
 ONE_OF_VALUES = Text(en="{names} is one of {values}", zh="{names} 为 {values} 之一")
 TEST_RESULT = Text(en="no failure, error or skip", zh="没有失败、出错或跳过")
 ROLE_IS = Text(en="{role}: {names}", zh="{role}：{names}")
-PASSED_WHEN = Text(en="verdict", zh="通过条件")
+PASS_CONDITION = Text(en="pass condition", zh="通过条件")
 
 
 def roles_of(report: Report) -> dict[str, list[str]]:
@@ -14525,18 +14580,17 @@ def roles_of(report: Report) -> dict[str, list[str]]:
 def score_remarks(report: Report) -> Iterator[Phrase]:
     """Yield what the user should know about scores, and that no limit has reported.
 
-    That is a pass flag that a score overrode, a score with no limit whose 95% interval excludes 0,
-    a score that got worse in one slice, and a score that only one run has.
+    That is a pass field that a score overrode, a score with no limit that clearly moved, a score
+    that got worse in one slice, and a score that only one run has.
     """
     rules, shard = report.verdict.rules, report.candidate.shards[0]
     if not shard.scoring.pass_fields:
         for name in shard.shown.overridden_fields:
-            yield VERDICT_WAS_OVERRIDDEN(name=name)
+            yield PASS_FIELD_WAS_OVERRIDDEN(name=name)
     slices = by_slice(report.verdict.cases.counted) if report.scores else {}
     for name, moved in report.scores.items():
-        low, high = report.intervals[name] or (0, 0)
         limits = rules.scores.get(name, {})
-        if low * high > 0 and not limits.keys() & RULES.keys():
+        if has_clearly_moved(report, name) and not limits.keys() & RULES.keys():
             yield NAMED(name=name, says=amount_of_change(moved.baseline, moved.candidate))
         elif "slices" not in limits and any(moved.changes.values()):
             yield from worsening_in_a_slice(report, name, slices)
@@ -14546,10 +14600,24 @@ def score_remarks(report: Report) -> Iterator[Phrase]:
             yield ONLY_ONE_RUN_HAS(names=sorted(names - other_names), side=side)
 
 
-VERDICT_WAS_OVERRIDDEN = Text(en="the pass mark overrode {name}", zh="以及格线为准，未采用 {name}")
+PASS_FIELD_WAS_OVERRIDDEN = Text(
+    en="`pass_at` decides, not {name}", zh="以及格线为准，未采用 {name}"
+)
 ONLY_ONE_RUN_HAS = Text(
     en="{names:few} only in one run ({side})", zh="{names:few} 只在一侧出现（{side}）"
 )
+
+
+def has_clearly_moved(report: Report, name: str) -> bool:
+    """Return whether the 95% interval for the change in a score excludes 0.
+
+    A time or a cost must also move by over a fifth. A provider's load shifts all the cases of a
+    run together, which the interval does not allow for.
+    """
+    moved = report.scores[name]
+    low, high = report.intervals[name] or (0, 0)
+    is_small = abs(moved.candidate - moved.baseline) <= abs(moved.baseline) / 5
+    return low * high > 0 and not (measures_the_call(name) and is_small)
 
 
 def amount_of_change(old: Fraction | float, new: Fraction | float) -> Phrase:
@@ -14612,7 +14680,7 @@ def describe_totals(report: Report) -> Phrase:
     """Describe both runs' passes, how many cases changed, and whether that could be noise."""
     total, changes = report.overall, compared_changes(report)
     says = passes_in(report, total)
-    if changes["improved"] or changes["regressed"]:
+    if (changes["improved"] or changes["regressed"]) and not changes_are_mostly_noise(report):
         says = WITH_CHANGES(says=says, improved=changes["improved"], regressed=changes["regressed"])
     if report.statistics.changed and not report.verdict.steady_ids("broken"):
         says = CASE_WITH(id=says, says=meaning_of_change(report))
@@ -14625,6 +14693,17 @@ WITH_CHANGES = Text(
 )
 
 
+def changes_are_mostly_noise(report: Report) -> bool:
+    """Return whether the total could be noise, and most cases that changed were flaky already.
+
+    A flaky case improves or regresses in nearly every run, so a count of them would mislead.
+    """
+    outcomes = (pair.outcome for pair in report.verdict.cases.comparable)
+    changed = [outcome for outcome in outcomes if outcome.change != "unchanged"]
+    flaky = sum(0 < outcome.before < outcome.baseline_trials for outcome in changed)
+    return 2 * flaky > len(changed) and meaning_of_change(report) is COULD_BE_NOISE
+
+
 def compared_changes(report: Report) -> Counter[str]:
     """Count the cases by their change, leaving out the baseline's errors as the rules do."""
     return Counter(pair.outcome.change for pair in report.verdict.cases.comparable)
@@ -14632,14 +14711,7 @@ def compared_changes(report: Report) -> Counter[str]:
 
 def passes_in(report: Report, total: Tally) -> Phrase:
     """Describe passes as in "4/6 → 5/6", or as in "5/6" if there is no baseline."""
-    before, after = pass_counts_as_text(total)
-    return A_LIST(items=[after]) if report.alone else FROM_AND_TO(old=before, new=after)
-
-
-def pass_counts_as_text(total: Tally) -> list[Verbatim]:
-    """Return the baseline's and the candidate's passes, each as in "4/6"."""
-    cases = figure(total.cases)
-    return [Verbatim(f"{figure(passed)}/{cases}") for passed in (total.baseline, total.candidate)]
+    return passes_among(total.cases, report.shown_sides(total.baseline, total.candidate))
 
 
 def meaning_of_change(report: Report) -> Text:
@@ -14667,13 +14739,13 @@ def statistics_lines(report: Report) -> list[Phrase]:
 
 EXPECT_THIS_CHANGE = Text(
     en="On other cases like these, expect {low:points} to {high:points} points (95% interval). "
-    "The {n} with a graded baseline moved by {change:points}.",
+    "On those compared here ({n}), the pass rate moved by {change:points} points.",
     zh="在同类的其他用例上，预计变化 {low:points} 到 {high:points} 个百分点（95% 置信区间）。"
-    "基线中有有效结果的 {n} 个用例变化了 {change:points}。",
+    "本次比较的 {n} 个用例，通过率变化为 {change:points} 个百分点。",
 )
 IF_RUN_AGAIN = Text(
-    en="If these cases were run again: {meaning} ({n} changed, p {p:p}).",
-    zh="就这些用例而言：{meaning}（{n} 个有变化，p {p:p}）。",
+    en="The change on these cases: {meaning} ({n} changed, p {p:p}).",
+    zh="这些用例上的差异{meaning}（{n} 个用例有变化，p {p:p}）。",
 )
 
 
@@ -14926,7 +14998,7 @@ NOTE = Text(en="Note", zh="提示")
 
 
 def block_reasons(report: Report, limit: int = 3) -> list[Fact]:
-    """Return why the run is blocked: the first `limit` broken rules, each with its cases.
+    """Return why the run is blocked: the first `limit` rules that are not met, each with its cases.
 
     If errors alone block it, return one line that says so instead.
     """
@@ -14959,9 +15031,9 @@ BLOCKED_BY = Text(en="Blocked by", zh="拦截原因")
 ONLY_ERRORS_BLOCK = Text(
     en="Only errors block this, not wrong answers: {ids:few}. The first is {first}. Rules: "
     "{rules:few}.",
-    zh="拦截完全由调用出错导致，并非答错：{ids:few}。首条错误：{first}。涉及的规则：{rules:few}。",
+    zh="拦截是因为运行出错，而不是答错：{ids:few}。首条错误：{first}。涉及的规则：{rules:few}。",
 )
-OTHER_RULES_ARE_BROKEN = Text(en="Other broken rules: {n}.", zh="另有 {n} 条规则未满足。")
+OTHER_RULES_ARE_BROKEN = Text(en="Other rules that are not met: {n}.", zh="另有 {n} 条规则未满足。")
 
 
 def next_steps(report: Report) -> list[Fact]:
@@ -14983,7 +15055,7 @@ FIX_THE_ERRORS = Text(
     zh="请重新运行；如果仍然出错，请排查原因。",
 )
 FIX_THE_CASES = Text(
-    en="Fix these cases, or waive one in the rules if its failure is meant.",
+    en="Fix these cases, or waive one in the rules if it is expected to fail.",
     zh="请修复这些用例；如果某个失败是预期的，可在规则中豁免。",
 )
 RERUN_THE_SUSPECTS = Text(
@@ -15050,11 +15122,11 @@ def regression_facts(report: Report) -> Iterator[Fact]:
         yield Fact(WORST_SLICE, says, code="worst_slice")
 
 
-SO_MANY_ARE_FLAKY = Text(en="{n} known to be flaky", zh="{n} 个本就不稳定")
-SO_MANY_WERE_CLEARED = Text(en="{n} cleared by a later pass", zh="{n} 个随后通过，已排除")
+SO_MANY_ARE_FLAKY = Text(en="{n} known to be flaky", zh="{n} 个原本就不稳定的用例")
+SO_MANY_WERE_CLEARED = Text(en="{n} that passed in a later trial", zh="{n} 个用例随后又通过了")
 ALSO_REGRESSED = Text(en="Also regressed", zh="其他退步")
 REGRESSED = Text(en="Regressed", zh="退步")
-WORST_SLICE = Text(en="Worst slice", zh="最差切片")
+WORST_SLICE = Text(en="Worst slice", zh="退步最多的分类")
 
 
 def outage_facts(report: Report) -> Iterator[Fact]:
@@ -15069,7 +15141,7 @@ def outage_facts(report: Report) -> Iterator[Fact]:
     if run.skipped:
         yield Fact(SKIPS, counted_as_failures(run.skipped), "skipped")
     if retried := report.verdict.comparison.retries.replaced:
-        yield Fact(RETRIED, ERRORS_WERE_RETRIED(n=retried))
+        yield Fact(RERUN_AFTER_ERROR, ERRORS_WERE_RERUN(n=retried))
     if len(cases.comparable) < len(cases.counted):
         compared = {pair.case.id for pair in cases.comparable}
         ids = [pair.case.id for pair in cases.counted if pair.case.id not in compared]
@@ -15081,8 +15153,8 @@ SKIPS = Text(en="Skips", zh="跳过")
 COUNTED_AS_FAILURES = Text(
     en="{n}, counted as failures: {ids:few}", zh="{n} 条，按未通过计：{ids:few}"
 )
-RETRIED = Text(en="Retried", zh="重试")
-ERRORS_WERE_RETRIED = Text(en="{n} that errored at first", zh="{n} 条起初出错的结果")
+RERUN_AFTER_ERROR = Text(en="Rerun", zh="已重跑")
+ERRORS_WERE_RERUN = Text(en="{n} that errored at first", zh="{n} 条起初出错的结果")
 NOT_COMPARED = Text(en="Not compared", zh="未比较")
 BASELINE_DID_NOT_GRADE = Text(
     en="{n} that the baseline did not grade: {ids:few}",
@@ -15145,14 +15217,14 @@ def background_facts(report: Report) -> list[Fact]:
 READ_AS = Text(en="Read as", zh="读取方式")
 STEADY = Text(en="Steady", zh="稳定用例")
 FLAKY_CASES_ARE_GUARDED_TOO = Text(
-    en="{n} guarded, each broken after {k} failures; {guarded_flaky} flaky, broken after "
-    "{flaky_failures}; {flaky} too flaky to guard",
-    zh="{n} 个受保护，连续失败 {k} 次即拦截；{guarded_flaky} 个不稳定但受保护，连续失败 "
-    "{flaky_failures} 次即拦截；{flaky} 个过于不稳定，不受保护",
+    en="{n} steady, where {k} failures in a row block; {guarded_flaky} flaky, where "
+    "{flaky_failures} do; {flaky} too flaky to block alone",
+    zh="{n} 个稳定用例，连续失败 {k} 次即拦截；{guarded_flaky} 个不稳定用例，连续失败 "
+    "{flaky_failures} 次即拦截；另有 {flaky} 个波动太大，不单独拦截",
 )
 STEADY_CASES_ARE_GUARDED = Text(
-    en="{n} guarded, each broken after {k} failures; {flaky} flaky, not guarded",
-    zh="{n} 个受保护，连续失败 {k} 次即确认失效；{flaky} 个不稳定，不受保护",
+    en="{n} steady, where {k} failures in a row block; {flaky} too flaky to block alone",
+    zh="{n} 个稳定用例，连续失败 {k} 次即拦截；{flaky} 个不稳定用例，不单独拦截",
 )
 
 
@@ -17554,7 +17626,9 @@ def console_rows(brief: Brief, job: Job) -> list[ConsoleRow]:
     return [row(fact, RED) for fact in brief.reasons] + list(map(row, others))
 
 
-TO_MARK_SOME = Text(en="To mark some: `--init`", zh="可用 `--init` 生成规则来标记。")
+TO_MARK_SOME = Text(
+    en="To mark some, draft rules with `--init`.", zh="可用 `--init` 生成规则来标记。"
+)
 
 
 def write_reports(written: WriteUp, folder: str) -> None:
@@ -17672,8 +17746,8 @@ FLAG_HELP = {
         en="the language (default: $EVAL_LANG, or en)", zh="语言（默认取 $EVAL_LANG，否则为 en）"
     ),
     "--scorer": Text(
-        en="the score that decides, if there is no pass flag",
-        zh="没有通过标记时，用哪个分数判定",
+        en="the score that decides, if there is no pass field",
+        zh="没有通过字段时，用哪个分数判定",
     ),
     "--pass-at": Text(en="the value at which that score passes", zh="该分数的及格线"),
     "--field": Text(
@@ -17690,8 +17764,8 @@ FLAG_HELP = {
         zh="同一侧的文件来自多次运行，合起来作为每个用例的多次结果",
     ),
     "--rerun": Text(
-        en="more attempts at the candidate's suspects",
-        zh="对候选中疑似失效用例的重跑结果",
+        en="reruns of cases that failed or errored",
+        zh="失败或出错用例的重跑结果",
     ),
     "--init": Text(en="draft rules from this run", zh="根据这次运行输出一份规则草稿"),
     "--write": Text(
@@ -17772,7 +17846,7 @@ ABOUT = Text(
     en="Compare two graded runs of an evaluation. It reads CSV, TSV, JSON or JSON Lines with a row "
     "for each case, JUnit XML, and the results of promptfoo, Inspect, DeepEval, "
     "lm-evaluation-harness, Pydantic Evals and eval-run. A folder stands for the result files in "
-    "it. Exit 0: every rule holds. 1: a rule is broken. 2: no verdict.",
+    "it. Exit 0: every rule is met. 1: a rule is not met. 2: no verdict.",
     zh="比较同一评测的两次运行结果。可读取 promptfoo、Inspect、DeepEval、lm-eval、Pydantic Evals "
     "和 eval-run 的结果文件、JUnit XML，以及每个用例一行的 CSV、TSV、JSON、JSON Lines。"
     "传入目录时读取其中的结果文件。 退出码 0：所有规则均满足；1：有规则未满足；2：没有结论。",

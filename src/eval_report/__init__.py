@@ -3,7 +3,7 @@
     python eval_report.py old.csv new.csv
 
 It pairs two graded runs case by case, applies rules agreed beforehand, and writes report.html,
-report.json and report.md. It exits with 0 if every rule holds, with 1 if a rule is broken, and
+report.json and report.md. It exits with 0 if every rule is met, with 1 if one is not, and
 with 2 if there is no verdict. It trusts the grades that it is given, opens no socket and starts no
 process. Of its Python names, only `main(argv)` is public.
 

@@ -125,7 +125,7 @@ class JudgedAlone(LibraryCallTest):
         outcome = self.alone(
             run("10 00", "new", c1=answer), rules, c1={"critical": True, "slice": "a"}
         )
-        self.assertIn("Passed: 0.5/2\n", outcome.text("md"))
+        self.assertIn("Passed: 25% on 2 cases\n", outcome.text("md"))
         for text in (outcome.text("md"), outcome.text("html").partition("</style>")[2]):
             self.assertIn("Its own answer.", text)
             self.assertNotRegex(text, "(?i)baseline|still |→")

@@ -108,7 +108,7 @@ def suggest(name: str, known: Iterable[str]) -> Phrase:
 
 
 REMOVE_THE_RULE = Text(en="Remove it from the rules.", zh="请从规则中删除。")
-DID_YOU_MEAN = Text(en="Did you mean {nearest}?", zh="是不是想写 {nearest}？")
+DID_YOU_MEAN = Text(en="Did you mean {nearest}?", zh="是否想写 {nearest}？")
 CHOOSE_FROM = Text(en="Choose from: {names}.", zh="可选：{names}。")
 
 

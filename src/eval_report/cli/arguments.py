@@ -65,8 +65,8 @@ FLAG_HELP = {
         en="the language (default: $EVAL_LANG, or en)", zh="语言（默认取 $EVAL_LANG，否则为 en）"
     ),
     "--scorer": Text(
-        en="the score that decides, if there is no pass flag",
-        zh="没有通过标记时，用哪个分数判定",
+        en="the score that decides, if there is no pass field",
+        zh="没有通过字段时，用哪个分数判定",
     ),
     "--pass-at": Text(en="the value at which that score passes", zh="该分数的及格线"),
     "--field": Text(
@@ -83,8 +83,8 @@ FLAG_HELP = {
         zh="同一侧的文件来自多次运行，合起来作为每个用例的多次结果",
     ),
     "--rerun": Text(
-        en="more attempts at the candidate's suspects",
-        zh="对候选中疑似失效用例的重跑结果",
+        en="reruns of cases that failed or errored",
+        zh="失败或出错用例的重跑结果",
     ),
     "--init": Text(en="draft rules from this run", zh="根据这次运行输出一份规则草稿"),
     "--write": Text(
@@ -165,7 +165,7 @@ ABOUT = Text(
     en="Compare two graded runs of an evaluation. It reads CSV, TSV, JSON or JSON Lines with a row "
     "for each case, JUnit XML, and the results of promptfoo, Inspect, DeepEval, "
     "lm-evaluation-harness, Pydantic Evals and eval-run. A folder stands for the result files in "
-    "it. Exit 0: every rule holds. 1: a rule is broken. 2: no verdict.",
+    "it. Exit 0: every rule is met. 1: a rule is not met. 2: no verdict.",
     zh="比较同一评测的两次运行结果。可读取 promptfoo、Inspect、DeepEval、lm-eval、Pydantic Evals "
     "和 eval-run 的结果文件、JUnit XML，以及每个用例一行的 CSV、TSV、JSON、JSON Lines。"
     "传入目录时读取其中的结果文件。 退出码 0：所有规则均满足；1：有规则未满足；2：没有结论。",

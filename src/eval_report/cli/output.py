@@ -55,7 +55,9 @@ def console_rows(brief: Brief, job: Job) -> list[ConsoleRow]:
     return [row(fact, RED) for fact in brief.reasons] + list(map(row, others))
 
 
-TO_MARK_SOME = Text(en="To mark some: `--init`", zh="可用 `--init` 生成规则来标记。")
+TO_MARK_SOME = Text(
+    en="To mark some, draft rules with `--init`.", zh="可用 `--init` 生成规则来标记。"
+)
 
 
 def write_reports(written: WriteUp, folder: str) -> None:

@@ -73,7 +73,7 @@ NOTE = Text(en="Note", zh="提示")
 
 
 def block_reasons(report: Report, limit: int = 3) -> list[Fact]:
-    """Return why the run is blocked: the first `limit` broken rules, each with its cases.
+    """Return why the run is blocked: the first `limit` rules that are not met, each with its cases.
 
     If errors alone block it, return one line that says so instead.
     """
@@ -106,9 +106,9 @@ BLOCKED_BY = Text(en="Blocked by", zh="拦截原因")
 ONLY_ERRORS_BLOCK = Text(
     en="Only errors block this, not wrong answers: {ids:few}. The first is {first}. Rules: "
     "{rules:few}.",
-    zh="拦截完全由调用出错导致，并非答错：{ids:few}。首条错误：{first}。涉及的规则：{rules:few}。",
+    zh="拦截是因为运行出错，而不是答错：{ids:few}。首条错误：{first}。涉及的规则：{rules:few}。",
 )
-OTHER_RULES_ARE_BROKEN = Text(en="Other broken rules: {n}.", zh="另有 {n} 条规则未满足。")
+OTHER_RULES_ARE_BROKEN = Text(en="Other rules that are not met: {n}.", zh="另有 {n} 条规则未满足。")
 
 
 def next_steps(report: Report) -> list[Fact]:
@@ -130,7 +130,7 @@ FIX_THE_ERRORS = Text(
     zh="请重新运行；如果仍然出错，请排查原因。",
 )
 FIX_THE_CASES = Text(
-    en="Fix these cases, or waive one in the rules if its failure is meant.",
+    en="Fix these cases, or waive one in the rules if it is expected to fail.",
     zh="请修复这些用例；如果某个失败是预期的，可在规则中豁免。",
 )
 RERUN_THE_SUSPECTS = Text(
@@ -197,11 +197,11 @@ def regression_facts(report: Report) -> Iterator[Fact]:
         yield Fact(WORST_SLICE, says, code="worst_slice")
 
 
-SO_MANY_ARE_FLAKY = Text(en="{n} known to be flaky", zh="{n} 个本就不稳定")
-SO_MANY_WERE_CLEARED = Text(en="{n} cleared by a later pass", zh="{n} 个随后通过，已排除")
+SO_MANY_ARE_FLAKY = Text(en="{n} known to be flaky", zh="{n} 个原本就不稳定的用例")
+SO_MANY_WERE_CLEARED = Text(en="{n} that passed in a later trial", zh="{n} 个用例随后又通过了")
 ALSO_REGRESSED = Text(en="Also regressed", zh="其他退步")
 REGRESSED = Text(en="Regressed", zh="退步")
-WORST_SLICE = Text(en="Worst slice", zh="最差切片")
+WORST_SLICE = Text(en="Worst slice", zh="退步最多的分类")
 
 
 def outage_facts(report: Report) -> Iterator[Fact]:
@@ -216,7 +216,7 @@ def outage_facts(report: Report) -> Iterator[Fact]:
     if run.skipped:
         yield Fact(SKIPS, counted_as_failures(run.skipped), "skipped")
     if retried := report.verdict.comparison.retries.replaced:
-        yield Fact(RETRIED, ERRORS_WERE_RETRIED(n=retried))
+        yield Fact(RERUN_AFTER_ERROR, ERRORS_WERE_RERUN(n=retried))
     if len(cases.comparable) < len(cases.counted):
         compared = {pair.case.id for pair in cases.comparable}
         ids = [pair.case.id for pair in cases.counted if pair.case.id not in compared]
@@ -228,8 +228,8 @@ SKIPS = Text(en="Skips", zh="跳过")
 COUNTED_AS_FAILURES = Text(
     en="{n}, counted as failures: {ids:few}", zh="{n} 条，按未通过计：{ids:few}"
 )
-RETRIED = Text(en="Retried", zh="重试")
-ERRORS_WERE_RETRIED = Text(en="{n} that errored at first", zh="{n} 条起初出错的结果")
+RERUN_AFTER_ERROR = Text(en="Rerun", zh="已重跑")
+ERRORS_WERE_RERUN = Text(en="{n} that errored at first", zh="{n} 条起初出错的结果")
 NOT_COMPARED = Text(en="Not compared", zh="未比较")
 BASELINE_DID_NOT_GRADE = Text(
     en="{n} that the baseline did not grade: {ids:few}",
@@ -292,12 +292,12 @@ def background_facts(report: Report) -> list[Fact]:
 READ_AS = Text(en="Read as", zh="读取方式")
 STEADY = Text(en="Steady", zh="稳定用例")
 FLAKY_CASES_ARE_GUARDED_TOO = Text(
-    en="{n} guarded, each broken after {k} failures; {guarded_flaky} flaky, broken after "
-    "{flaky_failures}; {flaky} too flaky to guard",
-    zh="{n} 个受保护，连续失败 {k} 次即拦截；{guarded_flaky} 个不稳定但受保护，连续失败 "
-    "{flaky_failures} 次即拦截；{flaky} 个过于不稳定，不受保护",
+    en="{n} steady, where {k} failures in a row block; {guarded_flaky} flaky, where "
+    "{flaky_failures} do; {flaky} too flaky to block alone",
+    zh="{n} 个稳定用例，连续失败 {k} 次即拦截；{guarded_flaky} 个不稳定用例，连续失败 "
+    "{flaky_failures} 次即拦截；另有 {flaky} 个波动太大，不单独拦截",
 )
 STEADY_CASES_ARE_GUARDED = Text(
-    en="{n} guarded, each broken after {k} failures; {flaky} flaky, not guarded",
-    zh="{n} 个受保护，连续失败 {k} 次即确认失效；{flaky} 个不稳定，不受保护",
+    en="{n} steady, where {k} failures in a row block; {flaky} too flaky to block alone",
+    zh="{n} 个稳定用例，连续失败 {k} 次即拦截；{flaky} 个不稳定用例，不单独拦截",
 )

@@ -48,7 +48,7 @@ def caveats(verdict: Verdict, job: Job) -> Iterator[Notice]:
 
 THERE_WAS_NO_BASELINE = Text(
     en="Nothing was compared. Only critical cases and fixed limits were checked.",
-    zh="本次不做前后比较，只检查关键用例和上下限。",
+    zh="本次不与基线比较，只检查关键用例和上下限。",
 )
 NO_CASE_IS_CRITICAL = Text(en="No case is critical.", zh="没有关键用例。")
 
@@ -126,7 +126,9 @@ ALPHA_COULD_NOT_HAVE_BLOCKED = Text(
     en="With so few cases, `alpha` = {alpha} could not have blocked.",
     zh="用例太少，即使全部失败，`alpha` = {alpha} 也不会拦截。",
 )
-NO_CASE_IS_STEADY = Text(en="No case is steady, so none is guarded.", zh="没有稳定用例可供保护。")
+NO_CASE_IS_STEADY = Text(
+    en="No case is steady, so `[steady]` cannot block.", zh="没有稳定用例，`[steady]` 不会拦截。"
+)
 
 
 def case_notices(verdict: Verdict, slices: Iterable[str]) -> Iterator[Notice]:
@@ -153,8 +155,8 @@ def case_notices(verdict: Verdict, slices: Iterable[str]) -> Iterator[Notice]:
 
 
 GRADER_CHANGED_ITS_MIND = Text(
-    en="The same output got another label, so the grader changed its mind: {ids:few}.",
-    zh="输出相同但判定不同，变的是评分器而不是模型：{ids:few}。",
+    en="The same output got another grade, so the grader changed its mind: {ids:few}.",
+    zh="输出相同但评分不同，变的是评分器而不是模型：{ids:few}。",
 )
 RETIRED_IS_UNUSED = Text(
     en="These `retired` entries have no effect: {ids:few}.",
@@ -165,7 +167,7 @@ RETIRED_IS_UNUSED = Text(
 SLICES_LOOK_ALIKE = Text(
     en="These slices are counted apart, though their names differ only in spaces, letter case or "
     "width. A rule that names one covers the others too: {names}.",
-    zh="这些切片的名称只有空格、大小写或全半角的差别，仍分开统计；"
+    zh="这些分类的名称只有空格、大小写或全半角的差别，仍分开统计；"
     "指定其中一个的规则对其余的同样生效：{names}。",
 )
 
@@ -261,8 +263,8 @@ def rule_notices(verdict: Verdict, scores: dict[str, Movement]) -> Iterator[Noti
 
 
 SLICES_ARE_NOT_GATED = Text(
-    en="Slices shown but not gated, for having too few cases to judge: {names}.",
-    zh="这些切片可判定的用例太少，只展示、不拦截：{names}。",
+    en="These slices have too few cases, so they cannot block: {names}.",
+    zh="这些分类的用例太少，只展示、不拦截：{names}。",
 )
 RULES_FILE_IS_EMPTY = Text(
     en="The rules file has nothing in it, so only the two default rules apply.",

@@ -22,7 +22,7 @@ def how_files_were_read(report: Report) -> Phrase:
         conditions = (
             [TEST_RESULT()] if shard.source.format == "junit" else list(shard.scoring.pass_fields)
         )
-    roles, parts = roles_of(report), [ROLE_IS(role=PASSED_WHEN, names=conditions)]
+    roles, parts = roles_of(report), [ROLE_IS(role=PASS_CONDITION, names=conditions)]
     for role in not_among(roles, ("passed", "pass_when")):
         parts.append(ROLE_IS(role=Verbatim(role), names=roles[role]))
     return together(AND_NEXT, parts)
@@ -35,7 +35,7 @@ THRESHOLDS = {
 ONE_OF_VALUES = Text(en="{names} is one of {values}", zh="{names} 为 {values} 之一")
 TEST_RESULT = Text(en="no failure, error or skip", zh="没有失败、出错或跳过")
 ROLE_IS = Text(en="{role}: {names}", zh="{role}：{names}")
-PASSED_WHEN = Text(en="verdict", zh="通过条件")
+PASS_CONDITION = Text(en="pass condition", zh="通过条件")
 
 
 def roles_of(report: Report) -> dict[str, list[str]]:

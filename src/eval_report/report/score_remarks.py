@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from fractions import Fraction
 
 from eval_report.base.numbers import mean, plain_number
-from eval_report.base.score_names import may_be_better_lower
+from eval_report.base.score_names import may_be_better_lower, measures_the_call
 from eval_report.base.sentences import FROM_AND_TO, NAMED, Phrase, Text
 from eval_report.report.figures import Report, better_direction
 from eval_report.verdict.limits import RULES
@@ -16,18 +16,17 @@ from eval_report.verdict.statistics import paired_t_test
 def score_remarks(report: Report) -> Iterator[Phrase]:
     """Yield what the user should know about scores, and that no limit has reported.
 
-    That is a pass flag that a score overrode, a score with no limit whose 95% interval excludes 0,
-    a score that got worse in one slice, and a score that only one run has.
+    That is a pass field that a score overrode, a score with no limit that clearly moved, a score
+    that got worse in one slice, and a score that only one run has.
     """
     rules, shard = report.verdict.rules, report.candidate.shards[0]
     if not shard.scoring.pass_fields:
         for name in shard.shown.overridden_fields:
-            yield VERDICT_WAS_OVERRIDDEN(name=name)
+            yield PASS_FIELD_WAS_OVERRIDDEN(name=name)
     slices = by_slice(report.verdict.cases.counted) if report.scores else {}
     for name, moved in report.scores.items():
-        low, high = report.intervals[name] or (0, 0)
         limits = rules.scores.get(name, {})
-        if low * high > 0 and not limits.keys() & RULES.keys():
+        if has_clearly_moved(report, name) and not limits.keys() & RULES.keys():
             yield NAMED(name=name, says=amount_of_change(moved.baseline, moved.candidate))
         elif "slices" not in limits and any(moved.changes.values()):
             yield from worsening_in_a_slice(report, name, slices)
@@ -37,10 +36,24 @@ def score_remarks(report: Report) -> Iterator[Phrase]:
             yield ONLY_ONE_RUN_HAS(names=sorted(names - other_names), side=side)
 
 
-VERDICT_WAS_OVERRIDDEN = Text(en="the pass mark overrode {name}", zh="以及格线为准，未采用 {name}")
+PASS_FIELD_WAS_OVERRIDDEN = Text(
+    en="`pass_at` decides, not {name}", zh="以及格线为准，未采用 {name}"
+)
 ONLY_ONE_RUN_HAS = Text(
     en="{names:few} only in one run ({side})", zh="{names:few} 只在一侧出现（{side}）"
 )
+
+
+def has_clearly_moved(report: Report, name: str) -> bool:
+    """Return whether the 95% interval for the change in a score excludes 0.
+
+    A time or a cost must also move by over a fifth. A provider's load shifts all the cases of a
+    run together, which the interval does not allow for.
+    """
+    moved = report.scores[name]
+    low, high = report.intervals[name] or (0, 0)
+    is_small = abs(moved.candidate - moved.baseline) <= abs(moved.baseline) / 5
+    return low * high > 0 and not (measures_the_call(name) and is_small)
 
 
 def amount_of_change(old: Fraction | float, new: Fraction | float) -> Phrase:

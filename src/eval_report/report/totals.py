@@ -3,10 +3,9 @@
 from collections import Counter
 from fractions import Fraction
 
-from eval_report.base.numbers import figure
-from eval_report.base.sentences import A_LIST, CASE_WITH, FROM_AND_TO, Phrase, Text, Verbatim
+from eval_report.base.sentences import CASE_WITH, Phrase, Text
 from eval_report.report.figures import Report
-from eval_report.report.findings import COULD_BE_NOISE, LIKELY_REAL
+from eval_report.report.findings import COULD_BE_NOISE, LIKELY_REAL, passes_among
 from eval_report.verdict.records import Tally
 
 
@@ -14,7 +13,7 @@ def describe_totals(report: Report) -> Phrase:
     """Describe both runs' passes, how many cases changed, and whether that could be noise."""
     total, changes = report.overall, compared_changes(report)
     says = passes_in(report, total)
-    if changes["improved"] or changes["regressed"]:
+    if (changes["improved"] or changes["regressed"]) and not changes_are_mostly_noise(report):
         says = WITH_CHANGES(says=says, improved=changes["improved"], regressed=changes["regressed"])
     if report.statistics.changed and not report.verdict.steady_ids("broken"):
         says = CASE_WITH(id=says, says=meaning_of_change(report))
@@ -27,6 +26,17 @@ WITH_CHANGES = Text(
 )
 
 
+def changes_are_mostly_noise(report: Report) -> bool:
+    """Return whether the total could be noise, and most cases that changed were flaky already.
+
+    A flaky case improves or regresses in nearly every run, so a count of them would mislead.
+    """
+    outcomes = (pair.outcome for pair in report.verdict.cases.comparable)
+    changed = [outcome for outcome in outcomes if outcome.change != "unchanged"]
+    flaky = sum(0 < outcome.before < outcome.baseline_trials for outcome in changed)
+    return 2 * flaky > len(changed) and meaning_of_change(report) is COULD_BE_NOISE
+
+
 def compared_changes(report: Report) -> Counter[str]:
     """Count the cases by their change, leaving out the baseline's errors as the rules do."""
     return Counter(pair.outcome.change for pair in report.verdict.cases.comparable)
@@ -34,14 +44,7 @@ def compared_changes(report: Report) -> Counter[str]:
 
 def passes_in(report: Report, total: Tally) -> Phrase:
     """Describe passes as in "4/6 → 5/6", or as in "5/6" if there is no baseline."""
-    before, after = pass_counts_as_text(total)
-    return A_LIST(items=[after]) if report.alone else FROM_AND_TO(old=before, new=after)
-
-
-def pass_counts_as_text(total: Tally) -> list[Verbatim]:
-    """Return the baseline's and the candidate's passes, each as in "4/6"."""
-    cases = figure(total.cases)
-    return [Verbatim(f"{figure(passed)}/{cases}") for passed in (total.baseline, total.candidate)]
+    return passes_among(total.cases, report.shown_sides(total.baseline, total.candidate))
 
 
 def meaning_of_change(report: Report) -> Text:
@@ -69,11 +72,11 @@ def statistics_lines(report: Report) -> list[Phrase]:
 
 EXPECT_THIS_CHANGE = Text(
     en="On other cases like these, expect {low:points} to {high:points} points (95% interval). "
-    "The {n} with a graded baseline moved by {change:points}.",
+    "On those compared here ({n}), the pass rate moved by {change:points} points.",
     zh="在同类的其他用例上，预计变化 {low:points} 到 {high:points} 个百分点（95% 置信区间）。"
-    "基线中有有效结果的 {n} 个用例变化了 {change:points}。",
+    "本次比较的 {n} 个用例，通过率变化为 {change:points} 个百分点。",
 )
 IF_RUN_AGAIN = Text(
-    en="If these cases were run again: {meaning} ({n} changed, p {p:p}).",
-    zh="就这些用例而言：{meaning}（{n} 个有变化，p {p:p}）。",
+    en="The change on these cases: {meaning} ({n} changed, p {p:p}).",
+    zh="这些用例上的差异{meaning}（{n} 个用例有变化，p {p:p}）。",
 )

@@ -165,19 +165,19 @@ def check_may_change_limits(
 
 CRITICAL_CASES_CHANGED = Text(
     en="Critical cases were edited or retired, which `may_change` does not allow: {ids}.\n"
-    "If that is meant, accept the change, or record a new baseline.",
+    "If you intended this, accept the change, or record a new baseline.",
     zh="关键用例被修改或下线了，`may_change` 不允许这样做：{ids}。\n"
-    "如果是有意为之，请接受此次改动，或重新录制基线。",
+    "如果是有意为之，请接受此次改动，或重新记录基线。",
 )
 TOO_MANY_PASSING_CASES_CHANGED = Text(
     en="{n} cases that passed were edited or retired, and `may_change` allows {limit}: {ids}.\n"
-    "If that is meant, accept the change, or record a new baseline.",
+    "If you intended this, accept the change, or record a new baseline.",
     zh="有 {n} 个原本通过的用例被修改或下线，而 `may_change` 最多允许 {limit} 个：{ids}。\n"
-    "如果是有意为之，请接受此次改动，或重新录制基线。",
+    "如果是有意为之，请接受此次改动，或重新记录基线。",
 )
 MOST_CASES_CHANGED = Text(
     en="{n} of the {total} cases were edited or retired, and `may_change` allows half: {ids}.\n"
-    "If that is meant, accept the change, or record a new baseline.",
+    "If you intended this, accept the change, or record a new baseline.",
     zh="{total} 个用例中有 {n} 个被修改或下线，而 `may_change` 最多允许一半：{ids}。\n"
-    "如果是有意为之，请接受此次改动，或重新录制基线。",
+    "如果是有意为之，请接受此次改动，或重新记录基线。",
 )

@@ -30,7 +30,7 @@ PARTS_OF_A_CASE = {
     "expected": Text(en="the expected answer", zh="期望答案"),
     "checks": Text(
         en="the rest (choices, assertions, thresholds or judge)",
-        zh="其他设置（选项、断言、阈值或裁判）",
+        zh="其他设置（选项、断言、阈值或评委模型）",
     ),
 }
 CASE_DIFFERS = Text(

@@ -32,7 +32,7 @@ def refuse_a_partial_baseline(baseline: Run) -> None:
 
 
 BASELINE_IS_PARTIAL = Text(
-    en="The runner marked the baseline as partial, so most cases may not be compared.\n"
+    en="eval-run marked the baseline as partial, so most cases may not be compared.\n"
     "Run it again without `--tag`, `--limit` or `--only`.",
     zh="基线被标记为部分运行，可能有很多用例没有参与比较。\n"
     "请去掉 `--tag`、`--limit` 和 `--only` 后重新运行。",
@@ -88,7 +88,7 @@ BOUND_SAW_TOO_FEW = Text(
     en="The limit on {name} saw only {n} of {total} cases, since the others have no such score.\n"
     "Score them, or say how many trials may lack it with `max_unscored`.",
     zh="{total} 个用例中只有 {n} 个有分数 {name}，它的限制几乎没有起作用。\n"
-    "请补上分数，或用 `max_unscored` 指定允许多少次试验缺少该分数。",
+    "请补上分数，或用 `max_unscored` 指定允许多少条结果缺少该分数。",
 )
 
 

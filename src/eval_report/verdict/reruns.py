@@ -103,8 +103,8 @@ RERUN_CASE_WAS_EDITED = Text(
 )
 RERUN_CASE_MATCHES_NONE = Text(
     en="{id} in this rerun matches no case of the candidate.\n"
-    "Rerun only the candidate's cases, with its own provider and prompt. If a part of a run gets "
-    "other IDs, rerun the whole.",
+    "Rerun only the candidate's cases, with its own provider and prompt. If that changes their "
+    "IDs, rerun all the cases.",
     zh="重跑结果中的 {id} 对应不到候选的任何用例。\n"
     "请只重跑候选中的用例，并使用候选的模型和提示词；如果部分重跑会改变 ID，请整体重跑。",
 )

@@ -130,7 +130,7 @@ def trials_by_case(shards: list[Shard]) -> dict[str, list[Result]]:
 CASES_LACK_TRIALS = Text(
     en="Some cases lack trials that they should have: {ids}. The first lacks trial {trials}.\n"
     "Run the missing trials.",
-    zh="部分用例缺少应有的试验：{ids}。其中第一个缺少试验 {trials}。\n请补跑缺失的试验。",
+    zh="部分用例的运行次数不全：{ids}。其中第一个缺少编号为 {trials} 的结果。\n请补跑缺失的部分。",
 )
 
 
@@ -195,12 +195,12 @@ def check_trials(run: Run) -> None:
 
 TOO_MANY_TRIALS = Text(
     en="{id} has {n} trials, over the limit of {limit}.\nRun fewer trials.",
-    zh="{id} 有 {n} 次试验，超过上限 {limit}。\n请减少试验次数。",
+    zh="{id} 运行了 {n} 次，超过上限 {limit}。\n请减少运行次数。",
 )
 TRIALS_DIFFER_IN_FINGERPRINT = Text(
     en="The trials of {id} have different fingerprints.\n"
     "Run every trial on the same version of the case.",
-    zh="{id} 各次试验的指纹不一致。\n请用同一版本的用例运行所有试验。",
+    zh="{id} 各次结果的指纹不一致。\n每次运行请使用同一版本的用例。",
 )
 
 

@@ -131,7 +131,7 @@ def judge_score_by_slice(scope: Scope, cases: Populations, rules: Rules) -> list
 SLICE_LACKS_SCORE = Text(
     en="No case of the slice {slice} has the score {name} to judge.\n"
     "Measure it there in both runs, or take the slice out of the score's `slices`.",
-    zh="切片 {slice} 中没有任何用例有可供判定的分数 {name}。\n"
+    zh="分类 {slice} 中没有任何用例有可供判定的分数 {name}。\n"
     "请在两次运行中都为它测量该分数，或把它从该分数的 `slices` 中去掉。",
 )
 

@@ -56,8 +56,8 @@ SLICE_HAS_NO_GRADED_BASELINE = Text(
     en="The rules name the slice {name}, and the baseline errored on or skipped all of its "
     "cases.\n"
     "Run the baseline again, so that the slice can be compared.",
-    zh="规则指定了切片 {name}，但它的用例在基线中全部出错或被跳过。\n"
-    "请重新运行基线，否则该切片无法比较。",
+    zh="规则指定了分类 {name}，但它的用例在基线中全部出错或被跳过。\n"
+    "请重新运行基线，否则该分类无法比较。",
 )
 
 

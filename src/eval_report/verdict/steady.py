@@ -81,8 +81,8 @@ STEADY_RULE_NEEDS_TRIALS = Text(
     en="`[steady] alpha` needs a baseline of {needed} graded trials or more, and this one has "
     "{n}.\n"
     "Run the baseline with more trials (five is a good number), or set `failures` instead.",
-    zh="`[steady] alpha` 要求基线至少有 {needed} 次有效试验，当前只有 {n} 次。\n"
-    "请增加基线的试验次数（建议 5 次），或改用 `failures`。",
+    zh="`[steady] alpha` 要求基线中每个用例至少有 {needed} 次有效结果，当前只有 {n} 次。\n"
+    "请增加基线的运行次数（建议 5 次），或改用 `failures`。",
 )
 
 

@@ -57,7 +57,7 @@ def check_origins(suite: Suite | None, shards: list[Shard]) -> None:
 
 
 RUNS_MUST_HAVE_ONE_GRADER = Text(
-    en="Grade both runs the same way, or the labels cannot be compared.",
+    en="Grade both runs the same way, or the results cannot be compared.",
     zh="两侧须用同一评分方式，结果才可比。",
 )
 NATIVE_RUN_NEEDS_SUITE = Text(

@@ -116,7 +116,7 @@ class Words(RowsTest):
         rules = NOISY + '\n[critical]\nids = ["*number 1*"]\n[slices."*"]\nmax_drop = 0'
         text = above_the_fold(self.pull_request(1, [0] * 80, rules))
         opening = " ".join(text.split()[:100])
-        self.assertRegex(opening, "BLOCKED Critical cases failed: `What .* Next: .* meant")
+        self.assertRegex(opening, "BLOCKED Critical cases failed: `What .* Next: .* to fail")
         self.assertEqual(re.findall(r"(?m)^#+ ", text), ["## ", *["#### "] * 3])
 
     def test_the_console_names_up_to_five_regressions_and_each_fact_once(self):

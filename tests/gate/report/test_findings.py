@@ -27,5 +27,5 @@ class RuleRows(RowsTest):
 class CasesLeftOut(PageTest):
     def test_a_rule_says_which_cases_of_the_totals_it_leaves_out(self):
         rules = self.page_of(*EVERYTHING).targets["rules"].text
-        self.assertIn("3.5/5 (70%); without 1 waived", rules)
+        self.assertIn("70% on 5 cases; without 1 waived", rules)
         self.assertIn("without 1 waived, without 1 that the baseline did not grade", rules)

@@ -15,4 +15,4 @@ class PassCondition(ToolTest):
             (self.pair(junit(""), junit("")), "no failure, error or skip"),
         ):
             for text in (outcome.out, outcome.text("md"), outcome.text("html")):
-                self.assertRegex(text, f"verdict: .*{words}")
+                self.assertRegex(text, f"pass condition: .*{words}")

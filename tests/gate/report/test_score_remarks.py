@@ -28,6 +28,6 @@ class Scores(RowsTest):
         self.assertEqual(self.said(old, [0.7, 0.7, 0.7, *[0.85] * 6], **cases), "")
         self.assertEqual(self.said(old, [0.1, 0.8, 0.8, *[0.9] * 6], **cases), "")
 
-    def test_a_pass_flag_that_a_score_overrode_is_mentioned(self):
+    def test_a_pass_field_that_a_score_overrode_is_mentioned(self):
         outcome = self.read(table(id="ab", passed=[True, False], score=[1, 1]), *HALF)
-        self.assertIn("the pass mark overrode `passed`", above_the_fold(outcome))
+        self.assertIn("`pass_at` decides, not `passed`", above_the_fold(outcome))

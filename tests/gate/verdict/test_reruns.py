@@ -279,7 +279,7 @@ class ErroredTrials(SteadyTest):
         self.assertEqual([report["runs"]["candidate"][key] for key in ("passed", "errors")], [4, 0])
         self.assertEqual([report["gate"][key] for key in ("retried_errors", "reruns_used")], [1, 2])
         self.assertEqual(report["cases"][0]["candidate"]["retries"], 2)
-        self.assertRegex(outcome.out, "(?i)retried")
+        self.assertRegex(outcome.out, "that errored at first")
         outcome = self.retried("e 1 1 1", "01", rules=rules)
         self.assertVerdict(outcome, "critical", DROP)
         self.assertIs(outcome.report["gate"]["rests_on_errors"], False)

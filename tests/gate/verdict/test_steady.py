@@ -105,7 +105,7 @@ class SteadyRule(SteadyTest):
         outcome = self.steady("11111 111ee", "00 00")  # k is 2 at five trials, and 4 at three
         self.assertCounts(outcome, failures=2)
         self.assertStates(outcome, broken=["c0"], suspects=["c1"])
-        self.assertIn("`c1` (✗✗, up to 2 more)", outcome.out)
+        self.assertIn("`c1` (✗✗, reruns left: 2)", outcome.out)
 
     # --- suspects.txt ---
 
@@ -133,9 +133,9 @@ class SteadyRule(SteadyTest):
         reruns = attempts(c0="0"), attempts(c0="0", c2="1")
         outcome = self.steady("111 111 111 111 101", "0 0 0 1 0", failures(3), *reruns)
         for text in (outcome.out, outcome.text("md")):
-            self.assertIn("4 guarded, each broken after 3 failures; 1 flaky", text)
-            self.assertIn("broke: `c0` (✗✗✗), `c1` (✗, up to 2 more).", text)
-            self.assertIn("1 known to be flaky; 1 cleared", text)
+            self.assertIn("4 steady, where 3 failures in a row block; 1 too flaky", text)
+            self.assertIn("broke: `c0` (✗✗✗), `c1` (✗, reruns left: 2).", text)
+            self.assertIn("1 known to be flaky; 1 that passed in a later trial", text)
             self.assertNotIn("suspects.txt", text)
 
     def test_a_suspect_comes_with_what_to_run_next(self):
@@ -147,12 +147,12 @@ class SteadyRule(SteadyTest):
     def test_a_pass_counts_the_cases_that_were_cleared(self):
         outcome = self.steady("111 111", "0 1", ALPHA, attempts(c0="1"))
         for text in (outcome.out, outcome.text("md")):
-            self.assertIn("1 cleared by a later pass", text)
+            self.assertIn("1 that passed in a later trial", text)
             self.assertNotIn("c0", text)
 
     def test_a_suspect_is_reported_in_chinese(self):
         outcome = self.steady("111 111", "0 1", flags=["--lang", "zh"])
-        self.assertIn("有待重跑确认：`c0`（✗，最多再试 3 次）", outcome.out)
+        self.assertIn("有待重跑确认：`c0`（✗，最多再重跑 3 次）", outcome.out)
 
     def test_a_notice_says_that_the_drop_rule_still_blocks_on_noise(self):
         alone = self.steady("111 110", "1 0", "[steady]\nalpha = 0.02")
@@ -179,8 +179,8 @@ class SteadySection(SteadyTest):
                 self.assertRefused(outcome, f"steady.{key}")
 
     def test_a_pass_says_when_the_rule_guards_no_case(self):
-        self.assertIn("none is guarded", self.steady("110", "1").out)
-        self.assertNotIn("none is guarded", self.steady("111", "1").out)
+        self.assertIn("`[steady]` cannot block", self.steady("110", "1").out)
+        self.assertNotIn("`[steady]` cannot block", self.steady("111", "1").out)
 
     def test_a_broken_case_is_not_also_called_noise(self):
         self.assertNotIn("could be noise", self.steady("111 111", "0 1", failures(1)).out)

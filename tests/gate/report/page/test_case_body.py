@@ -23,8 +23,8 @@ class Trials(PageTest):
 
     def test_steady_cases_show_their_state_and_attempts(self):
         for reruns, state, wanted in (
-            ((), "suspect", "Suspect. Its results, with any reruns: ✗, up to 3 more"),
-            ((1,), "suspect", "Suspect. Its results, with any reruns: ✗✗, up to 2 more"),
+            ((), "suspect", "Suspect. Its results, with any reruns: ✗, reruns left: 3"),
+            ((1,), "suspect", "Suspect. Its results, with any reruns: ✗✗, reruns left: 2"),
             ((1, 2), "broken", "Broken. Its results, with any reruns: ✗✗✗✗"),
         ):
             page = self.noisy(*reruns)
