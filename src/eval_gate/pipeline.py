@@ -83,13 +83,15 @@ def check_files(task: Task, head: str, watched: Dependencies | None) -> None:
 
 
 HEAD_MOVED = Text(
-    en="HEAD moved while the evaluation ran, so the run is of no one commit.\nRecord again.",
+    en="HEAD moved while the evaluation ran, so the run does not belong to a single commit.\n"
+    "Record again.",
     zh="评测期间 HEAD 发生了变化，结果无法对应到某个提交。\n请重新记录。",
 )
 RUNS_ARE_MIXED = Text(
-    en="Files were edited while the evaluation ran, so the run is of no one commit: {names:few}.\n"
-    "Undo that, and record again. If the command writes them, have git ignore them or leave them "
-    "out of `depends`. {advice}",
+    en="Files were edited while the evaluation ran, so the run does not belong to a single "
+    "commit: {names:few}.\n"
+    "Undo that, and record again. If the command writes them, have git ignore them or leave "
+    "them out of `depends`. {advice}",
     zh="评测期间有文件被改动，结果无法对应到某个提交：{names:few}。\n"
     "请还原后重新记录。如果是评测命令自己写入的，请让 git 忽略它们，或从 `depends` 中去掉。"
     "{advice}",

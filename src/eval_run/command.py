@@ -122,7 +122,8 @@ def resume(journal: Journal, trials: list[Trial], lang: str) -> None:
 
 
 FILES_WERE_NOT_RECORDED = Text(
-    en="Results to redo, since the runner that made them did not record a command's files: {n}.",
+    en="Trials to run again, since an older eval-run made them and did not record the command's "
+    "files: {n}.",
     zh="有 {n} 条结果来自旧版 eval-run，当时未记录命令的文件，无法确认其未被修改，将重新生成。",
 )
 ANSWERS_REUSED = Text(en="Reused answers: {n}/{total}.", zh="沿用已有回答 {n}/{total}。")

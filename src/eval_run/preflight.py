@@ -36,8 +36,8 @@ def refuse_unusable_cases(cases: list[Case], config: Config, suite_path: str) ->
 
 
 CASES_NOT_RECORDED = Text(
-    en="There is no recording for {ids}.\nAdd a line for each.",
-    zh="缺少这些用例的记录：{ids}。\n请逐个补上。",
+    en="The `replay` file has no answer for {ids}.\nAdd a line for each.",
+    zh="`replay` 文件中缺少这些用例的回答：{ids}。\n请逐个补上。",
 )
 
 

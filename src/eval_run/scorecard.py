@@ -69,8 +69,8 @@ def scorecard(run: dict[str, Any], cases: dict[str, Case], lang: str) -> Iterato
 
 
 RUN_IS_PARTIAL = Text(
-    en="A partial run: the gate takes it only as a `--rerun`.",
-    zh="这是部分运行，门禁只接受它作为 `--rerun` 的输入。",
+    en="This run has only some of the cases, so the gate takes it only as a `--rerun`.",
+    zh="本次只运行了部分用例，门禁只接受它作为 `--rerun` 的输入。",
 )
 MEASURE = Text(en="Measure", zh="指标")
 MEAN = Text(en="Mean", zh="均值")
@@ -101,7 +101,7 @@ def failure_cells(row: Row) -> list[Any]:
     return [name, " ".join(why.split())]
 
 
-CASE_AND_TRIAL = Text(en="{id} (Trial {trial})", zh="{id}（trial {trial}）")
+CASE_AND_TRIAL = Text(en="{id} (trial {trial})", zh="{id}（trial {trial}）")
 
 
 def tags_from_weakest(rows: list[Row], cases: dict[str, Case]) -> list[list[Any]]:

@@ -53,4 +53,4 @@ class Preflight(NoCallTest):
     def test_a_recording_that_lacks_a_case_is_refused(self):
         self.record("ok")
         tables = {"target": self.target, "judge": REPLAY}
-        self.assertConfigsRefused({"no recording for `c1`, `c2`": tables})
+        self.assertConfigsRefused({"no answer for `c1`, `c2`": tables})

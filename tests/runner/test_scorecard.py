@@ -26,7 +26,7 @@ class Scorecard(RunnerTest):
         card = (self.home / "run.md").read_text("utf-8")
         for line in (
             "通过 2/4，出错 2。",
-            "这是部分运行",
+            "本次只运行了部分用例",
             "| `exact_match` | 1 | 2 |",
             "| `c1`（trial 1） | `没有回答",
             "| `t1` | 0/2 |\n| `t0` | 2/2 |",

@@ -6,21 +6,22 @@ inputs:
     description: A rules file in TOML. If it has a [run] table, no other input is needed.
   candidate:
     description: >-
-      A run that the job has made, in place of the table's command. For shards, one path, folder
+      A run that the job has made, if the rules have no [run] command. For shards, one path, folder
       or glob a line.
   baseline-branch:
     description: Keep baselines on this branch of origin, and judge by the base commit's run.
   baseline:
     description: >-
       A run to compare with, one path, folder or glob a line. With baseline-branch it is optional,
-      and serves only until the first run is stored.
+      and is used only until the first run is stored.
   suite:
     description: The suite. Optional for other tools' result files.
   record-branches:
-    description: Whose runs are stored, one name or glob a line. By default, the default branch's.
+    description: The branches to record, one name or glob a line. By default, the default branch.
   accept-label:
     description: >-
-      A pull request with this label is held only to its own rules that need no baseline.
+      The pull request label that accepts a loss. It cannot override a critical case, or another
+      rule that needs no baseline.
       With a [run] table the default is eval-accepted.
   rerun:
     description: A shell command that runs the cases in $EVAL_SUSPECTS again and writes $EVAL_OUT.
@@ -31,10 +32,10 @@ inputs:
     description: Fail the step when a recording raises an alarm. The run is stored all the same.
     default: "false"
   comment:
-    description: true keeps one comment up to date. blocked starts one only if the check fails.
+    description: With true, keep one comment up to date. With blocked, start one only if the check fails.
     default: "false"
   token:
-    description: For the comment, the labels, and git if the checkout kept no credentials.
+    description: The token for the comment and the labels, and for git if the checkout kept no credentials.
     default: ${{ github.token }}
   artifact-name:
     description: >-
@@ -46,7 +47,7 @@ inputs:
   lang:
     description: en or zh. The default is the variable EVAL_LANG, or else en.
   scorer:
-    description: The score that decides, where the files have no pass flag.
+    description: The score that decides, where the files have no pass field.
   pass-at:
     description: The value of that score at which a case passes.
   fields:
@@ -56,7 +57,7 @@ inputs:
   candidate-where:
     description: Keep the candidate's rows whose field has this value, as KEY=VALUE.
   repeats:
-    description: Each file of a side is a whole run, and they become its trials.
+    description: With true, each file is a whole run of the suite, and gives each case one more trial.
     default: "false"
 
 outputs:
@@ -112,7 +113,7 @@ runs:
             exec "$python" -I -B "$GITHUB_ACTION_PATH/run_gate.py"
           fi
         done
-        echo "::error title=eval-report::This runner has no Python 3.11 or newer. Run actions/setup-python first. 这台运行器上没有 Python 3.11 或更高版本，请先运行 actions/setup-python。"
+        echo "::error title=eval-report::This CI machine has no Python 3.11 or newer. Run actions/setup-python first. 这台 CI 机器上没有 Python 3.11 或更高版本，请先运行 actions/setup-python。"
         exit 1
 
     # A failed upload or link must not change the verdict.

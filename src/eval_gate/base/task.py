@@ -76,6 +76,7 @@ class Advice(NamedTuple):
     to_record_branch: Phrase  # one that is not recorded yet
     to_force: Phrase  # a recording that was refused
     to_get_python: Phrase
+    to_wait: Phrase  # for a provider that is down
 
 
 class Host(Protocol):

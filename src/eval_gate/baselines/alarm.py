@@ -227,7 +227,7 @@ def case_alarms(history: History, declines: list[Decline]) -> list[Phrase]:
 
 
 CASES_DECLINED = Text(
-    en="Alarm: cases declined {when}: {cases}.", zh="告警：用例变差（{when}）：{cases}。"
+    en="Alarm: cases declined {when}: {cases}.", zh="告警：用例退步（{when}）：{cases}。"
 )
 CASE_THEN_AND_NOW = Text(
     en="{id} ({before}/{baseline_trials} → {after}/{candidate_trials})",
@@ -245,7 +245,7 @@ def when(history: History, last_good: int, first_bad: int) -> Phrase:
     return BETWEEN_COMMITS(before=before, commit=commit)
 
 
-AT_COMMIT = Text(en="by {commit}", zh="提交 {commit} 或更早")
+AT_COMMIT = Text(en="at or before {commit}", zh="提交 {commit} 或更早")
 BETWEEN_COMMITS = Text(en="between {before} and {commit}", zh="{before} 到 {commit} 之间")
 WITH_NO_NEW_COMMIT = Text(
     en="with no commit since {commit} (did the model change?)",

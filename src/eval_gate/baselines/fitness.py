@@ -86,12 +86,13 @@ def check_health(verdict: Verdict) -> None:
 
 
 NOTHING_PASSED = Text(
-    en="No case passed, so against this run nothing could regress.\n"
+    en="No case passed, so as a baseline this run could never show a regression.\n"
     "Fix the cause, such as a missing key, and run it again.",
     zh="没有任何用例通过，以它为基线将无法发现退步。\n请排除故障（例如缺少密钥）后重新运行。",
 )
 TOO_MANY_ERRORS = Text(
-    en="The run has errors in {errors} of {results} results, and a baseline may have {limit}%.\n"
+    en="The run has errors in {errors} of {results} trials, and a baseline may have at most "
+    "{limit}%.\n"
     "Run it again, or set a limit of your own in the rules: `[cases] max_error_rate`.",
     zh="{results} 条结果中有 {errors} 条出错，而基线最多允许 {limit}%。\n"
     "请重新运行，或在规则中用 `[cases] max_error_rate` 自行设定上限。",
@@ -134,11 +135,11 @@ def refuse_a_collapse(
 
 RUN_IS_FAR_BELOW = Text(
     en="The pass rate is {after:percent}%, far below the {before:percent}% of the baseline at "
-    "{commit}, which stays.\n"
-    "If a provider was down, record again once it is back. If a change broke these cases, fix or "
-    "revert it. {advice}",
+    "{commit}. That baseline stays.\n"
+    "If a provider was down, record again once it is back. If a change broke these cases, fix "
+    "or revert it. {advice}",
     zh="通过率为 {after:percent}%，远低于基线（提交 {commit}）的 {before:percent}%，"
     "原基线保持不变。\n"
     "如果是模型服务故障，请恢复后重新记录；如果是某个改动造成的，请修复或回滚。{advice}",
 )
-THESE_FELL = Text(en="These fell: {ids:few}.", zh="退步的用例：{ids:few}。")
+THESE_FELL = Text(en="These cases regressed: {ids:few}.", zh="退步的用例：{ids:few}。")

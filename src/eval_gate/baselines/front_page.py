@@ -53,16 +53,17 @@ def readme(all_series: list[Series], lang: str) -> str:
 
 README_TITLE = Text(en="Evaluation baselines", zh="评测基线")
 README_ABOUT = Text(
-    en="eval-gate writes this branch, and judges pull requests by the runs in it. "
-    "The pictures show the pass rate, and each case that has not always passed, oldest run first.",
-    zh="本分支由 eval-gate 自动写入，PR 依据其中的运行结果判定。"
-    "下图按从旧到新的顺序，给出通过率和每个并非一直通过的用例。",
+    en="eval-gate writes this branch, and judges pull requests by the runs in it. The pictures "
+    "show the pass rate, and each case that has ever failed, from the oldest recording to the "
+    "newest.",
+    zh="本分支由 eval-gate 自动写入，PR 依据其中的运行结果判定。下图按时间顺序展示通过率，"
+    "以及曾经失败过的用例。",
 )
 SERIES = Text(en="{name} on {branch}", zh="{name}（分支 {branch}）")
 COMMIT = Text(en="Commit", zh="提交")
 TIME = Text(en="Recorded", zh="记录时间")
 CASES = Text(en="Cases", zh="用例数")
-TRIALS_PASSED = Text(en="Trials passed", zh="通过的试验")
+TRIALS_PASSED = Text(en="Trials passed", zh="通过次数")
 PASS_RATE = Text(en="Pass rate", zh="通过率")
 CASES_OVER_TIME = Text(en="Each case in each recording", zh="各用例在历次记录中的结果")
 
@@ -148,7 +149,7 @@ ALL_PASSED = Text(en="all passed", zh="全部通过")
 HALF_OR_MORE = Text(en="half or more", zh="半数及以上")
 UNDER_HALF = Text(en="under half", zh="不足半数")
 NONE_PASSED = Text(en="none passed", zh="全部失败")
-DECLINED_HERE = Text(en="declined here", zh="从此处变差")
+DECLINED_HERE = Text(en="declined here", zh="从此处退步")
 
 
 def cells(past: CaseHistory) -> str:

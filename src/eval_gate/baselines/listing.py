@@ -9,12 +9,12 @@ from eval_report.base.text import log_line
 
 LISTED_CASES = 50  # of each group
 
-NEWLY_FAILING = Text(en="Newly failing", zh="新近失败")
-UNRELIABLE = Text(en="Unreliable", zh="不稳定")
+NEWLY_FAILING = Text(en="Newly failing", zh="最近开始失败")
+FLAKY = Text(en="Flaky", zh="不稳定")
 ALWAYS_FAILING = Text(en="Always failing", zh="一直失败")
 PASSING_AGAIN = Text(en="Passing now", zh="现已通过")
 
-GROUPS = (NEWLY_FAILING, UNRELIABLE, ALWAYS_FAILING, PASSING_AGAIN)
+GROUPS = (NEWLY_FAILING, FLAKY, ALWAYS_FAILING, PASSING_AGAIN)
 
 
 def group_of(past: CaseHistory) -> Text:
@@ -22,7 +22,7 @@ def group_of(past: CaseHistory) -> Text:
         return NO_LONGER_RUN
     state = past.state
     if state == "flaky":
-        return UNRELIABLE
+        return FLAKY
     if state == "failing":
         return NEWLY_FAILING if past.declined_at else ALWAYS_FAILING
     passed, trials = past.counts()
@@ -91,12 +91,12 @@ def case_line(history: History, case_id: str, lang: str) -> str:
 
 
 SINCE_COMMIT = Text(
-    en="{id}: passed {passed} of {trials} since {commit}",
-    zh="{id}：自 {commit} 起通过 {passed}/{trials}",
+    en="{id}: passed {passed} of {trials} trials since {commit}",
+    zh="{id}：自 {commit} 起运行 {trials} 次，通过 {passed} 次",
 )
 SINCE_ITS_DECLINE = Text(
-    en="{id}: passed {passed} of {trials} since it declined at {commit}",
-    zh="{id}：自 {commit} 变差以来通过 {passed}/{trials}",
+    en="{id}: passed {passed} of {trials} trials since it declined at {commit}",
+    zh="{id}：自 {commit} 退步以来运行 {trials} 次，通过 {passed} 次",
 )
 
 

@@ -354,7 +354,7 @@ BAD_BRANCH_NAME = Text(
     zh="{branch} 不是合法的分支名。\n请把基线分支命名为 `eval-baselines` 之类的名称。",
 )
 BRANCH_IN_USE = Text(
-    en="The branch {branch} holds other files than baselines.\n"
+    en="The branch {branch} holds files that are not baselines.\n"
     "Give the baseline branch a new name, such as `eval-baselines`. Recording creates it.",
     zh="分支 {branch} 上存放的不是基线。\n"
     "请给基线分支换一个新名称，例如 `eval-baselines`，记录时会自动创建。",
@@ -371,7 +371,8 @@ LOGIN_REFUSED = Text(
 )
 PUSH_REFUSED = Text(
     en="The push to {branch} failed: {cause}.\n"
-    "Record again. A rule such as signed commits must leave that branch out. {advice}",
+    "Record again. If the repository has a rule such as signed commits, exempt that branch "
+    "from it. {advice}",
     zh="推送到 {branch} 失败：{cause}。\n"
     "请重新记录。如有要求提交签名之类的规则，请排除该分支。{advice}",
 )

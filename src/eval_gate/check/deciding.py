@@ -179,13 +179,14 @@ def with_reruns(
 
 
 STILL_SUSPECT = Text(
-    en="{cause}, so the suspects stay unconfirmed.", zh="{cause}，疑似失效的用例仍未得到确认。"
+    en="{cause}, so the failures stay unconfirmed.",
+    zh="{cause}，因此无法确认这些失败是否出于偶然。",
 )
 RERUN_ADDED_NOTHING = Text(
-    en="The last rerun added no attempt, so the suspects stay unconfirmed. "
-    "Check that the command runs the cases in `$EVAL_SUSPECTS`, with its cache off.",
-    zh="最后一轮重跑没有带来新的尝试，疑似失效的用例仍未得到确认。"
-    "请确认该命令运行了 `$EVAL_SUSPECTS` 中的用例，并且已关闭缓存。",
+    en="The last rerun added no new trial, so the failures stay unconfirmed. Check that the "
+    "command runs the cases in `$EVAL_SUSPECTS`, with its cache off.",
+    zh="最后一轮重跑没有产生新的结果，因此无法确认这些失败是否出于偶然。请确认该命令运行了 "
+    "`$EVAL_SUSPECTS` 中的用例，并且已关闭缓存。",
 )
 
 

@@ -138,7 +138,7 @@ def with_baseline(task: Task, jobs: Jobs, base: Base | None, stored: Stored | No
 
 
 COMMITTED_FOR_NOW = Text(
-    en="The branch {branch} holds nothing for {name} yet, so the input `baseline` serves.",
+    en="The branch {branch} holds nothing for {name} yet, so the input `baseline` is used.",
     zh="分支 {branch} 上还没有 {name} 的记录，暂时使用输入 `baseline`。",
 )
 NOTHING_STORED = Text(

@@ -31,8 +31,8 @@ HELP_BASE = Text(
     zh="改动要合入的分支或提交（默认为 origin 的默认分支）",
 )
 HELP_ACCEPT = Text(
-    en="accept a change on purpose, as the label does",
-    zh="接受有意为之的改动，相当于给 PR 加上标签",
+    en="accept an intended loss, as a pull request's label does in CI",
+    zh="接受预期内的退步，相当于在 CI 中给 PR 加上标签",
 )
 HELP_OUT_DIR = Text(
     en="a new folder for the reports (default: one in eval-output)",
@@ -52,6 +52,6 @@ ABOUT_CHECK = Text(
     zh="按 PR 的标准检查工作区（含未提交的改动）。"
     "退出码 0：PASS、ACCEPTED 或 SKIPPED；1：BLOCKED；2：没有结论。",
 )
-PURPOSE = Text(en="compare your working tree with the baseline", zh="拿工作区与基线比较")
+PURPOSE = Text(en="compare your working tree with the baseline", zh="比较工作区与基线")
 
 CHECK = Subcommand(purpose=PURPOSE, about=ABOUT_CHECK, flags=RULES | CHECK_FLAGS | LANG, act=check)

@@ -63,7 +63,8 @@ HISTORY_FLAGS = {
 ABOUT_HISTORY = Text(
     en="List the cases that are newly failing, flaky or always failing in the last 30 "
     "recordings. To see certain cases, add their IDs.",
-    zh="列出最近 30 次记录中新近失败、不稳定和一直失败的用例。在命令后加上 ID 可查看指定用例。",
+    zh="根据最近 30 次记录，列出刚开始失败、不稳定和一直失败的用例。在命令后加上 ID "
+    "可查看指定用例。",
 )
 
 PURPOSE = Text(

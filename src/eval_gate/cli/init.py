@@ -204,8 +204,8 @@ def read_code_list(word: str) -> list[int] | None:
 
 
 HELP_TOOL = Text(
-    en="your eval tool; with none, eval-run takes a spreadsheet of questions",
-    zh="所用的评测工具；如果没有，可用 eval-run 运行一张问题表",
+    en="your eval tool; if you have none, choose eval-run, which runs a spreadsheet of cases",
+    zh="所用的评测工具；如果没有，可选 eval-run，直接运行表格中的用例",
 )
 HELP_COMMAND = Text(
     en="or a bash command of your own, which writes its results to $EVAL_OUT",
@@ -216,10 +216,12 @@ HELP_OUTPUT = Text(
     zh="该文件的名称，如 results.csv；如果是目录，请以 / 结尾",
 )
 HELP_EXIT_CODES = Text(
-    en="the codes with which that command finishes, such as 0,2",
+    en="the exit codes that mean that the command finished, such as 0,2",
     zh="该命令正常结束时的退出码，如 0,2",
 )
-HELP_CI = Text(en="whose files to write (default: github)", zh="生成哪种 CI 的配置（默认 github）")
+HELP_CI = Text(
+    en="the CI to write files for (default: github)", zh="生成哪种 CI 的配置（默认 github）"
+)
 
 INIT_FLAGS = {
     "--tool": Option(value="|".join(RECIPES), help=HELP_TOOL, read=one_of(*RECIPES)),

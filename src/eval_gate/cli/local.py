@@ -33,6 +33,10 @@ GIVE_FORCE = Text(
     en="To record it as it is, add `--force`.", zh="如果确实要记录，请加上 `--force`。"
 )
 INSTALL_PYTHON = Text(en="Put `python3.14` on the PATH.", zh="请把 `python3.14` 加入 PATH。")
+WAIT_FOR_THE_PROVIDER = Text(
+    en="If a provider is down, run the check again once it is back. `--accept` does not help.",
+    zh="如果是模型服务故障，请恢复后重新运行检查。加 `--accept` 无法放行。",
+)
 
 ADVICE = Advice(
     to_reach=CHECK_THE_NETWORK(),
@@ -41,6 +45,7 @@ ADVICE = Advice(
     to_record_branch=RUN_RECORD_OF(),
     to_force=GIVE_FORCE(),
     to_get_python=INSTALL_PYTHON(),
+    to_wait=WAIT_FOR_THE_PROVIDER(),
 )
 
 
@@ -142,7 +147,7 @@ NO_REPOSITORY = Text(
     zh="当前目录不在 git 仓库中。\n请在项目的仓库里运行 `eval-gate`。",
 )
 GIT_FAILED = Text(
-    en="git cannot open this repository: {cause}.\nIt takes git 2.31 or newer.",
+    en="git cannot open this repository: {cause}.\neval-gate needs git 2.31 or newer.",
     zh="git 无法打开此仓库：{cause}。\n需要 git 2.31 或更高版本。",
 )
 NO_ORIGIN = Text(

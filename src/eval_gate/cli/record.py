@@ -44,7 +44,8 @@ HELP_IF_CHANGED = Text(
     zh="如果 `depends` 中的文件自上次记录以来没有变化，则跳过",
 )
 HELP_FORCE = Text(
-    en="record a run that is short or far below the baseline, or during which files were edited",
+    en="record even if the run lacks cases or is far below the baseline, or files were edited "
+    "during it",
     zh="即使用例数少于基线、通过率远低于基线，或评测期间有文件被改动，也照常记录",
 )
 HELP_FAIL_ON_ALARM = Text(

@@ -61,10 +61,10 @@ def cost_of_whole_reruns(comparison: Comparison, asked: list[list[str]]) -> list
 
 RERUNS_WERE_WHOLE = Text(
     en="The command ignores `$EVAL_SUSPECTS`, so the reruns ran every case. Calls that were not "
-    'needed: {n}. To rerun only the suspects, see "Partial reruns" in eval-report\'s '
-    "`docs/tools.md`.",
+    'needed: {n}. To rerun only the cases that failed, see "Reruns" in eval-report\'s '
+    "`docs/action.md`.",
     zh="评测命令没有使用 `$EVAL_SUSPECTS`，每轮重跑都运行了全部用例，多花了 {n} 次调用。"
-    "只重跑失败用例的写法见 eval-report 的 `docs/tools.md`（Partial reruns 一节）。",
+    "只重跑失败用例的写法见 eval-report 的 `docs/action.md`（Reruns 一节）。",
 )
 
 

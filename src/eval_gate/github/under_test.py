@@ -41,7 +41,7 @@ RUN_UNDER_TARGET = Text(
     "请改用 `pull_request` 事件。",
 )
 TARGET_CHECKED_OUT_OTHER_CODE = Text(
-    en="`pull_request_target` checked out other code than the pull request's.\n"
+    en="`pull_request_target` checked out code that is not the pull request's.\n"
     "Use the event `pull_request`.",
     zh="`pull_request_target` 检出的不是本 PR 的代码。\n请改用 `pull_request` 事件。",
 )

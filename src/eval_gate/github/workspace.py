@@ -50,12 +50,19 @@ SET_FORCE = Text(
     en="To record it as it is, start the workflow by hand with the input `force`.",
     zh="如果确实要记录，请手动运行工作流并设置输入 `force`。",
 )
+WAIT_OR_BYPASS = Text(
+    en="If a provider is down, run the check again once it is back. The label does not help. To "
+    "merge urgently, use the ruleset's bypass.",
+    zh="如果是模型服务故障，请恢复后重新运行检查。加标签无法放行，紧急合并需要使用 ruleset 的 "
+    "bypass 权限。",
+)
 SET_UP_PYTHON = Text(
     en="Before this step, run `actions/setup-python` with `python-version: 3.14` and "
     "`update-environment: false`.",
     zh="请在本步骤之前运行 `actions/setup-python`，设置 `python-version: 3.14` 和 "
     "`update-environment: false`。",
 )
+A_LABEL = Text(en="A label", zh="PR 标签")
 THE_LABEL = Text(en="The label {label}", zh="标签 {label}")
 ADD_THE_LABEL = Text(en="add the label {label}", zh="请加上标签 {label}")
 SET_UP_A_LABEL = Text(
@@ -90,6 +97,7 @@ class Workspace:
         to_record_branch=ADD_TO_RECORD_BRANCHES(),
         to_force=SET_FORCE(),
         to_get_python=SET_UP_PYTHON(),
+        to_wait=WAIT_OR_BYPASS(),
     )
 
     def __init__(self, event: Event, scratch: Scratch, warnings: list[Phrase]) -> None:
@@ -241,7 +249,7 @@ class Workspace:
         return False
 
     def acceptance(self, label: str) -> Phrase:
-        return THE_LABEL(label=label)
+        return THE_LABEL(label=label) if label else A_LABEL()
 
     def how_to_accept(self, label: str) -> Phrase:
         if label:

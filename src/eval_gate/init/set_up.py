@@ -147,8 +147,9 @@ def recipe_comment(evaluation: Evaluation, lang: str) -> str:
 
 
 FILTER_NARROWS_A_RERUN = Text(
-    en="In a rerun, eval-gate sets $EVAL_FILTER so that the tool runs only the cases in doubt.",
-    zh="重跑时，eval-gate 会设置 $EVAL_FILTER，让工具只运行有疑问的用例。",
+    en="In a rerun, eval-gate sets $EVAL_FILTER so that the tool runs only the cases that need "
+    "one.",
+    zh="重跑时，eval-gate 会设置 $EVAL_FILTER，让工具只运行待重跑的用例。",
 )
 
 

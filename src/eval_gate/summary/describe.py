@@ -15,7 +15,7 @@ from eval_gate.evaluation.rerun import cost_of_whole_reruns
 from eval_gate.evaluation.shell import CrashError
 from eval_gate.repo.origin import unreachable
 from eval_gate.repo.run_table import rules_if_valid
-from eval_gate.summary.next_step import WAIT_OR_BYPASS, next_steps
+from eval_gate.summary.next_step import next_steps
 from eval_gate.summary.on_the_base import (
     drift_line,
     fixed_cases,
@@ -24,6 +24,7 @@ from eval_gate.summary.on_the_base import (
     unguarded_failures,
 )
 from eval_gate.summary.opening import Opening, error_blocks, markdown_of, opening_of
+from eval_gate.summary.outline import Outline, shortened
 from eval_gate.summary.rule_changes import rule_changes
 from eval_report.base.errors import InputError
 from eval_report.base.sentences import AND_THEN, CAPTION, Phrase, Text, say, together
@@ -81,18 +82,22 @@ def describe(task: Task, decision: Decision) -> Summary:
         markdown.bullets(CAPTION(label=fact.label, says=fact.says) for fact in fixed),
         markdown.bullets(fact.says for fact in remarks),
     ]
-    brief = [
-        *opening.blocks,
-        *(markdown.line(CAPTION(label=NEXT, says=step)) for step in steps),
-        "\n".join(filter(None, facts)),
-        rule_table(markdown, decision.jobs),
-    ]
+    outline = Outline(
+        opening=opening.blocks,
+        steps=[markdown.line(CAPTION(label=NEXT, says=step)) for step in steps],
+        facts="\n".join(facts).split("\n"),
+        rule_table=rule_table(markdown, decision.jobs),
+        evidence=list(opening.evidence),
+    )
+    overflow: list[str] = []
+    if decision.verdict == "blocked":  # any other verdict is short, or must name all that it covers
+        outline, overflow = shortened(markdown, outline)
     preview = decision.preview
     return Summary(
         verdict=decision.verdict,
-        brief=list(filter(None, brief)),
+        brief=outline.brief(),
         lines=console_lines(lead, opening, steps, fixed + remarks + details_of(decision, lead)),
-        rest=[*opening.evidence, *folds(task, decision, lead)],
+        rest=[*outline.evidence, *overflow, *folds(task, decision, lead)],
         gist=say(opening.gist, task.lang) if opening.gist else "",
         report=lead.words if lead.verdict else None,
         preview=preview.words if preview and preview.verdict and preview is not lead else None,
@@ -286,7 +291,7 @@ def describe_recorded(task: Task, recorded: Recorded) -> Summary:
 RECORDED = Text(en="📌 RECORDED", zh="📌 RECORDED 已记录")
 STORED = Text(
     en="{commit} is a baseline on {branch}. Trials passed: {passed}/{results}.",
-    zh="提交 {commit} 的基线已存入分支 {branch}，试验通过 {passed}/{results}。",
+    zh="提交 {commit} 的基线已存入分支 {branch}，共运行 {results} 次，通过 {passed} 次。",
 )
 
 
@@ -310,7 +315,7 @@ def describe_failure(task: Task, error: Exception, title: Text) -> Summary:
     if not isinstance(error, CrashError):
         return Summary(verdict="error", brief=brief, lines=lines)
     if task.is_change:  # many a script dies when its provider does not answer
-        brief.append(markdown.line(CAPTION(label=NEXT, says=WAIT_OR_BYPASS)))
+        brief.append(markdown.line(CAPTION(label=NEXT, says=task.host.advice.to_wait)))
     output = ""
     if error.tail:
         output = markdown.block("\n".join(error.tail))

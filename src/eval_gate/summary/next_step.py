@@ -64,18 +64,23 @@ def after_a_block(
     if not (task.setup.accept_label or decision.jobs.differ):
         return FIX_THE_CASES()
     if decision.results.obstacles(labelled=True):
-        return LABEL_DOES_NOT_EXCUSE()
+        return accepting_is_not_enough(task)
     return FIX_OR_ACCEPT(how=task.host.how_to_accept(task.setup.accept_label))
+
+
+def accepting_is_not_enough(task: Task) -> Phrase:
+    return ACCEPTING_IS_NOT_ENOUGH(acceptance=task.host.acceptance(task.setup.accept_label))
 
 
 FIX_THE_CASES = Text(en="Fix these cases.", zh="请修复这些用例。")
 FIX_OR_ACCEPT = Text(
-    en="Fix these cases. If the loss is meant, {how}.",
+    en="Fix these cases. If the loss is intended, {how}.",
     zh="请修复这些用例。如果退步是有意的，{how}。",
 )
-LABEL_DOES_NOT_EXCUSE = Text(
-    en="Fix these cases. The label excuses them only with a waiver or a changed rule.",
-    zh="请修复这些用例。只加标签不能放行，还需添加豁免或修改规则。",
+ACCEPTING_IS_NOT_ENOUGH = Text(
+    en="Fix these cases. {acceptance} is not enough here: you would also need a waiver, or a "
+    "change to the rule.",
+    zh="请修复这些用例。仅靠{acceptance} 无法放行，还需添加豁免或修改规则。",
 )
 FIX_THE_BASE = Text(
     en="This change is not the cause. Fix these cases here, or in another change first.",
@@ -97,7 +102,7 @@ def after_an_error(task: Task, decision: Decision) -> list[Phrase]:
     if once_merged is None:
         return []
     if has_too_many_errors(decision.jobs.by_change):
-        return [WAIT_OR_BYPASS()]
+        return [task.host.advice.to_wait]
     steps = []
     if once_merged.status == "error" and not once_merged.agrees_with(comparison):
         steps.append(OWN_FILES_REFUSED())
@@ -116,14 +121,8 @@ OWN_FILES_REFUSED = Text(
     zh="请修复本次改动自己的文件，否则合并后会卡住所有后续改动。",
 )
 IF_NOT_COMPARABLE = Text(
-    en="If the cases or the judge changed on purpose, or this mends the base's files, {how}.",
+    en="If the cases or the grader changed on purpose, or this fixes the base's files, {how}.",
     zh="如果有意修改了用例或评分器，或是在修复目标分支的文件，{how}。",
-)
-WAIT_OR_BYPASS = Text(
-    en="If a provider is down, run the check again once it is back. The label does not help: an "
-    "urgent merge takes the ruleset's bypass.",
-    zh="如果是模型服务故障，请恢复后重新运行检查。加标签无法放行，紧急合并需要使用 ruleset 的 "
-    "bypass 权限。",
 )
 
 
@@ -138,7 +137,7 @@ def after_changed_cases(task: Task, decision: Decision) -> list[Phrase]:
             steps.append(CHANGED_CASES_NEED_THE_LABEL(how=how))
     unexcused, rest = decision.results.unexcused, comparison.compared
     if (unexcused if unexcused and unexcused.verdict else rest).fails_a_critical_case:
-        steps.append(LABEL_DOES_NOT_EXCUSE())
+        steps.append(accepting_is_not_enough(task))
     elif rest.broken and not decision.labelled:
         steps.append(LABEL_ACCEPTS_THE_LOSS_TOO() if steps else FIX_OR_ACCEPT(how=how))
     return steps
@@ -149,7 +148,7 @@ CHANGED_CASES_NEED_THE_LABEL = Text(
     zh="按目标分支的规则，本次改动无法通过。如果是有意改动用例，{how}。",
 )
 LABEL_ACCEPTS_THE_LOSS_TOO = Text(
-    en="Fix the other cases first, or that accepts their loss too.",
+    en="Fix the other cases first, or you will accept their loss too.",
     zh="请先修复其余用例，否则它们的退步也会被一并接受。",
 )
 

@@ -42,20 +42,33 @@ TARGET_NOT_RECORDED = Text(
 
 
 def histories_of_blamed(stored: Stored | None, result: GateResult) -> list[Phrase]:
-    """Say how each blamed case has done since its last change, up to the baseline's recording."""
+    """Say how the blamed cases have done in all, each since its last change, up to the baseline."""
     history = result.job.history
-    cases = [history_of(i, *history[i]) for i in result.blamed if i in history]
-    return [ON_THE_BRANCH(branch=stored.branch, cases=cases)] if stored and cases else []
+    ids = [case_id for case_id in result.blamed if case_id in history]
+    if not (stored and ids):
+        return []
+    passed = sum(history[case_id][0] for case_id in ids)
+    trials = sum(history[case_id][1] for case_id in ids)
+    cases = CASES_PASSED(n=len(ids), passed=passed, trials=trials)
+    if len(ids) == 1:
+        cases = history_of(ids[0], passed, trials)
+    return [ON_THE_BRANCH(branch=stored.branch, cases=cases)]
 
 
-ON_THE_BRANCH = Text(en="On {branch}, {cases}.", zh="在 {branch} 上，{cases}。")
+CASES_PASSED = Text(
+    en="these {n} cases passed {passed} of {trials} trials",
+    zh="这 {n} 个用例共运行 {trials} 次，通过 {passed} 次",
+)
+ON_THE_BRANCH = Text(en="On {branch}, {cases}.", zh="{branch} 上的历史：{cases}。")
 
 
 def history_of(case_id: str, passed: int, trials: int) -> Phrase:
     return CASE_PASSED(id=case_id, passed=passed, trials=trials)
 
 
-CASE_PASSED = Text(en="{id} passed {passed} of {trials}", zh="{id} 通过 {passed}/{trials}")
+CASE_PASSED = Text(
+    en="{id} passed {passed} of {trials} trials", zh="{id} 在 {trials} 次中通过 {passed} 次"
+)
 
 
 def fixed_cases(result: GateResult) -> list[Fact]:
@@ -98,7 +111,9 @@ def unguarded_failures(result: GateResult) -> list[Fact]:
 
 
 NOT_GUARDED = Text(en="Not guarded", zh="不受保护")
-FAILED_NOW = Text(en="these failed; before, {cases}", zh="这些用例本次未通过，此前 {cases}")
+FAILED_NOW = Text(
+    en="these cases failed. Before this change, {cases}", zh="这些用例本次未通过。此前 {cases}"
+)
 
 
 def already_failing(task: Task, decision: Decision, result: GateResult) -> Phrase | None:
@@ -153,6 +168,6 @@ def drift_line(stored: Stored | None) -> list[Phrase]:
 
 
 HAS_FALLEN = Text(
-    en="{branch} fell from {before:percent}% to {after:percent}% since {commit}.",
+    en="The pass rate of {branch} fell from {before:percent}% to {after:percent}% since {commit}.",
     zh="{branch} 的通过率自 {commit} 以来从 {before:percent}% 降至 {after:percent}%。",
 )

@@ -40,6 +40,6 @@ class InputFlagged(Exception):
 
 CALL_FAILED = Text(en="The call failed: {detail}", zh="调用失败：{detail}")
 CALL_TIMED_OUT = Text(
-    en="No whole answer within {seconds} seconds.",
+    en="No complete answer came within {seconds} seconds.",
     zh="{seconds} 秒内没有得到完整回答。",
 )

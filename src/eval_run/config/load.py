@@ -149,7 +149,7 @@ def read_command(settings: dict[str, Any], folder: Path) -> Command:
 
 PROGRAM_NOT_FOUND = Text(
     en="The program {name} was not found.\n"
-    "In `command`, a bare name is sought on the PATH, and a path starts from {folder}.",
+    "In `command`, a bare name is looked up on the PATH, and a path starts from {folder}.",
     zh="找不到程序 {name}。\n`command` 中的程序名在 PATH 中查找，路径则从 {folder} 算起。",
 )
 

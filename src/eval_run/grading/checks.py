@@ -48,7 +48,7 @@ def check_by_search(check: str, text: str, expected: Any, tools: list[str]) -> G
 
 
 ANSWER_IS_A_CALL = Text(
-    en="The answer is a tool call, not words. To expect a call, use the `tool_calls` check.",
+    en="The answer is a tool call, not text. To expect a call, use the `tool_calls` check.",
     zh="回答是工具调用而不是文字。如果期望的就是工具调用，请改用 `tool_calls` 检查。",
 )
 

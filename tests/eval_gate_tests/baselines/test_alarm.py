@@ -52,7 +52,7 @@ class Alarm(GateTest):
         )
         self.assertEqual(strict.raised(*recordings), [False, True, False, False, True])
         self.assertEqual(lenient.raised(*recordings), [False, False, False, False, True])
-        self.assertIn("by `k0`: `c0` (0/1)", Branch(critical=[0]).record("0 1"))
+        self.assertIn("at or before `k0`: `c0` (0/1)", Branch(critical=[0]).record("0 1"))
 
     def test_the_commits_reach_back_over_a_recording_that_did_not_grade_the_case(self):
         for critical in ([], [0]):

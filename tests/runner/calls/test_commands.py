@@ -18,4 +18,4 @@ class Commands(RunnerTest):
     def test_a_command_that_takes_too_long_is_the_cases_error(self):
         self.write_cases(1)
         self.configure(self.write_program("app.py", "time.sleep(600)") + "timeout = 0.1")
-        self.assertEqual(self.results()[0]["error"], "No whole answer within 0.1 seconds.")
+        self.assertEqual(self.results()[0]["error"], "No complete answer came within 0.1 seconds.")

@@ -17,7 +17,7 @@ class OfAServer(ServerTest):
         self.configure(self.target + "timeout = 0.05")
         self.write_cases(30)
         self.script += [hang] * 30
-        self.assertStopped(self.invoke(), "Stopped. No whole answer")
+        self.assertStopped(self.invoke(), "Stopped. No complete answer")
         self.assertLessEqual(len(self.calls), 5)
 
     def test_a_judge_that_is_down_stops_the_run_whatever_the_check(self):

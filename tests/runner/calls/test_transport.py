@@ -20,7 +20,7 @@ class Transport(ServerTest):
             hang,
         )
         errors = [row["error"] for row in rows]
-        self.assertEqual(errors, ["No whole answer within 0.2 seconds."] * 3)
+        self.assertEqual(errors, ["No complete answer came within 0.2 seconds."] * 3)
 
     def test_a_proxy_gets_only_what_is_not_for_this_machine(self):
         proxy = self.serve()

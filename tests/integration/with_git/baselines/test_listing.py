@@ -35,18 +35,18 @@ class Listing(HistoryTest):
         first, last = commits[0][:12], commits[2][:12]
         listed = [
             "Newly failing (1)",
-            f"  ✓✓✗  `c1`: passed 0 of 5 since it declined at `{last}`",
-            "Unreliable (1)",
-            f"  ~~~  `c3`: passed 11 of 15 since `{first}`",
+            f"  ✓✓✗  `c1`: passed 0 of 5 trials since it declined at `{last}`",
+            "Flaky (1)",
+            f"  ~~~  `c3`: passed 11 of 15 trials since `{first}`",
             "Always failing (1)",
-            f"  ✗✗✗  `c2`: passed 0 of 15 since `{first}`",
+            f"  ✗✗✗  `c2`: passed 0 of 15 trials since `{first}`",
             "Always passing (2)",
         ]
         self.assertEqual(self.history().splitlines()[3:], listed)
-        one = ["Always passing (1)", f"  ··✓  `c4`: passed 5 of 5 since `{last}`"]
+        one = ["Always passing (1)", f"  ··✓  `c4`: passed 5 of 5 trials since `{last}`"]
         self.assertEqual(self.history("c4").splitlines()[3:], one)
         self.assertEqual(list(json.loads(self.history("c3", "--json"))["cases"]), ["c3"])
-        self.assertIn("新近失败", self.history("--lang", "zh"))
+        self.assertIn("最近开始失败", self.history("--lang", "zh"))
         self.refused("has no case `c9`", "history", "c9")
 
         self.assertIn(f"({HOME}/cases.svg)", git(self.origin, "show", f"{BRANCH}:README.md"))

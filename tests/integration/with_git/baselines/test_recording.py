@@ -97,7 +97,7 @@ class Renamed(HistoryTest):
 class Edits(HistoryTest):
     def test_an_edit_during_a_laptops_recording_stops_it_unless_forced(self):
         self.set_up_app(command=f"{COMMAND}; echo 1 1 1 > {APP}", baseline_runs=3)
-        self.refused(f"of no one commit: `{APP}`", "record")
+        self.refused(f"a single commit: `{APP}`", "record")
         self.assertEqual((self.calls, self.stored()), (["all"], []))
         for flags, env in ((["--force"], {}), ([], {"CI": "true"})):
             git(self.work, "checkout", "-q", APP)

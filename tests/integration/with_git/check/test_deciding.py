@@ -173,9 +173,9 @@ class CommittedBaseline(TeamTest):
         request.payload["pull_request"]["base"]["sha"] = main.commit
         target = request._replace(name="pull_request_target", ref=main.ref, commit=main.commit)
         workspace = self.check_out(target)
-        self.expect("error", target, "checked out other code", workspace=workspace)
+        self.expect("error", target, "checked out code that is not", workspace=workspace)
         git(workspace, "fetch", "-q", "origin", head)  # as `fetch-depth: 0` would
-        self.expect("error", target, "checked out other code", workspace=workspace)
+        self.expect("error", target, "checked out code that is not", workspace=workspace)
         for commit in (head, request.commit):
             self.expect("blocked", target, workspace=self.check_out(target._replace(commit=commit)))
 

@@ -41,13 +41,13 @@ class FlakyCases(GuardTest):
         self.put(branch, {f"{HOME}/cases.jsonl": "{"})
         git(branch, "commit", "-qam", "Damage it")
         git(branch, "push", "-q")
-        self.expect("pass", request, "Not guarded: these failed; before, `c0` passed 3 of 5")
+        self.expect("pass", request, "Not guarded: these cases failed", "`c0` passed 3 of 5")
         self.assertEqual(self.calls, ["all"])
 
     def test_a_case_that_the_newest_recording_saw_only_fail_blocks_nobody(self):
         self.recorded_in_turn("11110" + COIN_TOSSES, "0" + COIN_TOSSES)
         self.put(self.work, app("0  1 1 1 1"))
-        self.assertRegex(self.cli("PASS", "check").out, "Not guarded +these failed; before, `c0`")
+        self.assertRegex(self.cli("PASS", "check").out, "Not guarded +these cases failed.*`c0`")
         self.assertEqual(self.calls, ["all"])
 
     def test_a_set_number_of_failures_guards_no_flaky_case(self):
@@ -60,7 +60,7 @@ class FlakyCases(GuardTest):
         self.put(self.work, app("0001 1 1 1"))
         out, err, _ = self.cli("PASS", "check")
         self.assertEqual((out + err).count("Calls that were not needed: 9."), 1)
-        self.assertIn("docs/tools.md", out)
+        self.assertIn("docs/action.md", out)
 
 
 class WithoutReruns(TeamTest):
@@ -74,7 +74,7 @@ class WithoutReruns(TeamTest):
 class Quotes(GuardTest):
     def test_a_case_is_quoted_since_its_fix_as_the_history_lists_it(self):
         self.recorded_in_turn("0 1", "0  1", "0   1", "1 1", "1  1", "1   1")
-        self.assertIn("`c0`: passed 15 of 15 since", self.history("c0"))
+        self.assertIn("`c0`: passed 15 of 15 trials since", self.history("c0"))
         self.expect("blocked", self.propose(app("0 1")), "`c0` passed 15 of 15")
 
     def test_a_recording_after_the_base_commit_is_not_counted(self):

@@ -38,7 +38,7 @@ class Check(CommandTest):
         self.recorded("1 1", STEADY, command=crashes)
         self.put(self.work, app("1 01"))
         done = self.cli("BLOCKED", "check")
-        self.assertIn("exited with 3, so the suspects stay unconfirmed", done.err)
+        self.assertIn("exited with 3, so the failures stay unconfirmed", done.err)
         self.assertEqual(done.report["gate"]["steady"]["suspects"], ["c1"])
 
     def test_the_rules_are_those_of_the_merge_base_and_accept_is_the_label(self):

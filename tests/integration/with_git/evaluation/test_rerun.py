@@ -93,7 +93,7 @@ class Reruns(TeamTest):
 
     def test_a_round_that_adds_no_attempt_is_the_last(self):
         other = self.write(self.home / "other.json", run("1"))
-        step = self.rerun("blocked", f'cp {other} "$EVAL_OUT"', "added no attempt")
+        step = self.rerun("blocked", f'cp {other} "$EVAL_OUT"', "added no new trial")
         self.assertEqual(step.report["gate"]["steady"]["suspects"], ["c1"])
         self.assertEqual(self.suspects(), ["c1"])
 

@@ -48,6 +48,9 @@ class CommentTest(CommandTest):
         self.assertLessEqual(len(re.findall("PASS|BLOCKED|ACCEPTED", body)), 1, body)
         self.assertNotRegex(body, r"(?<![-\w])--[a-z]|suspects\.txt|\w+-\w{8}/|/00\d/")
         self.assertNotIn(str(self.home), body)
+        if verdict == "blocked":
+            visible = re.sub(r"(?s)</summary>.*?</details>", "", body)
+            self.assertLess(len(words(visible)) + len(["Full", "report", "Preview"]), 150, visible)
         return body.partition("<details>")[0]
 
 
@@ -65,12 +68,23 @@ class OnANoisySuite(CommentTest):
         self.assertRegex(shown, "(?s)3 known to be flaky; 1 cleared.*1 commit behind `main`")
         self.assertNotRegex(shown, r"`c\d+`")
 
-    def test_a_blocked_one_has_rule_cases_and_next_step_in_120_words_and_then_three_cases(self):
+    def test_a_broad_block_has_its_rule_next_step_and_one_history_in_under_150_words(self):
         shown = self.comment("blocked", marks(steady="0", changed=40))
-        opening = " ".join(words(shown)[:120])
-        self.assertRegex(opening, rf"Steady cases \w+.*`c1`.*Next:.*add the label `{LABEL}`")
-        self.assertEqual(re.findall(r"(?m)^#### `(\w+)`", shown), ["c1", "c2", "c3"])
-        self.assertIn("`main`: 5/5 passed\n\nThis change: ✗ failed", shown)
+        self.assertRegex(shown, rf"(?s)`c1`.*Next:.*add the label `{LABEL}`")
+        self.assertRegex(shown, r"- On `main`, these 4\d cases passed \d+ of \d+ trials\.\n")
+        body = self.github.comments[-1]["body"]
+        self.assertEqual(re.findall(r"(?m)^#### `(\w+)`", body), ["c1", "c2", "c3"])
+        self.assertIn("`main`: 5/5 passed\n\nThis change: ✗ failed", body)
+
+    def test_a_check_on_a_laptop_speaks_of_the_flag_and_not_of_the_label(self):
+        results = self.work / "app/marks.txt"
+        results.write_text(marks(safety="0")["app/marks.txt"])
+        blocked = self.cli("BLOCKED", "check").out
+        self.assertIn("`--accept` is not enough", blocked)
+        results.write_text(marks(steady="e", changed=74)["app/marks.txt"])
+        outage = self.cli("", "check").err
+        self.assertIn("`--accept` does not help", outage)
+        self.assertNotIn("label", blocked + outage)
 
     def test_an_accepted_one_lists_what_was_given_up(self):
         for lang, heading in (("en", "ACCEPTED\n"), ("zh", "ACCEPTED 已接受\n")):
@@ -93,6 +107,21 @@ class OnANoisySuite(CommentTest):
         self.push(rules(STARTER + "max_eror_rate = 1"))
         shown = self.comment("error", rules(STARTER, baseline_runs=5))
         self.assertRegex(shown, r"(?s)--> \[\w{12}\] evals/rules\.toml.*add the label")
+
+
+class WithLongIds(CommentTest):
+    def test_a_block_by_many_rules_stays_under_150_words_and_folds_the_rest(self):
+        def rows(passed):
+            question = "can I return a bike that I have had for a day or two " * 5
+            lines = [f"{n} {question},{passed or n > 30},{question * 3}" for n in range(60)]
+            return {"app/rows.csv": "\n".join(["id,passed,output", *lines])}
+
+        limits = "[overall]\nmax_drop = 0\nmax_regressions = 0\nmin_pass_rate = 0.9"
+        self.push(rules(limits, command='cp app/rows.csv "$EVAL_OUT"') | rows(True))
+        self.cli("RECORDED", "record")
+        self.assertIn("Next:", self.comment("blocked", rows(False)))
+        body = self.github.comments[-1]["body"]
+        self.assertRegex(body, "(?s)More about what failed.*#### .*#### .*#### ")
 
 
 class AQuestion(CommentTest):
