@@ -34,27 +34,21 @@ the reader of your own format.
     cli/          Deal with the outside: flags, the console, GitHub Actions and the folder of
                   reports.
 
-The words that the code uses:
+The main words, of those in docs/glossary.md:
 
-    suite      the cases that a run must cover. Without a suite file they are the candidate's,
-               which must include every case of the baseline that the rules do not retire
-    case       one question, known by its ID
-    run        a result for every case: the baseline is the old run, the candidate the new one
-    shard      one file of a run
-    trial      one result of one case. A run may have several for each case
+    case       one question, known by its ID. The suite is the list of them
+    trial      one result of one case
+    run        the trials of the whole suite: the baseline is the old run, the candidate the new one
     slice      a named group of cases
+
+The words that only the code uses:
+
     pair       one case with its trials in both runs
-    pass flag  the field in which a file says whether a trial passed
-    threshold  a score and its `pass_at`, which decide a trial where there is no pass flag
+    threshold  a score and its `pass_at`, which decide a trial where there is no pass field
     new        a case that the baseline lacks (added), or that it ran in another form (edited)
-    outage     a trial that errored or was skipped, and so says nothing about the model
     section    a part of the rules file, such as [overall]
     limit      a key of the rules file, such as max_drop
-    finding    whether one limit holds for one scope: all cases, a slice or a score
-    steady     a case that passed every baseline trial; one that passed only some is flaky
-    rerun      a later run of some cases, after they failed or errored in the candidate
-    attempt    a trial that the steady rule counts, from the candidate or from a rerun
-    suspect    a steady case that failed, but not yet often enough to be called broken
+    finding    whether one limit is met for one scope: all cases, a slice or a score
     doubt      another plausible way to read the files, which might change the verdict
     notice     something that the user should know, which never changes the verdict
     brief      the opening lines of every output: why it is blocked, what to do, and key facts
@@ -1168,6 +1162,7 @@ class Row:
     input: Any = None  # the ID is made from this if the name is missing or not unique
     expected: Any = None
     checks: Any = None  # whatever else is in the fingerprint
+    judge_prompts: dict[str, Any] | None = None  # promptfoo's; they are not in the fingerprint
     slice: str | None = None
     tags: Sequence[str] = ()
     prompt: Any = None  # shown instead of the input
@@ -1219,6 +1214,7 @@ class Origin:
     grader_files: str | None = None  # a hash of eval-run's grading scripts
     variant: dict[str, set[str]] = field(default_factory=dict)  # what was run, such as the model
     selection: dict[str, str] = field(default_factory=dict)  # which of the file's rows were read
+    sample_filter: str | None = None  # the option by which Inspect ran only some of its samples
     is_partial: bool = False  # eval-run says that it left cases out
 
 
@@ -1500,7 +1496,7 @@ def discount_misfits(shard: Shard) -> None:
         if shard.source.role != "baseline":
             count_as_failure(result)
         elif not (result["passed"] or result.get("skipped")):
-            # It may be an outage, and a failure here would make the candidate look better.
+            # It may be an error, and a failure here would make the candidate look better.
             result["error"] = f"{names[0]}: {shard.table.texts(names[0])[index]}"
 
 
@@ -1575,7 +1571,7 @@ class Retries(NamedTuple):
     used: int  # how many results were spent on errored trials
     replaced: int  # how many errored trials a graded result replaced
     waiting: dict[str, list[Result]]  # by ID, the errored trials that may still be rerun
-    attempts: dict[str, list[Result]]  # by ID, the results that are left for the steady rule
+    unspent: dict[str, list[Result]]  # by ID, the results that are left for the steady rule
 
 
 class Comparison(NamedTuple):
@@ -1611,7 +1607,7 @@ class ChangedSuiteError(InputError):
 class Populations(NamedTuple):
     """The sets of cases that the rules and the figures use. An x marks what a set leaves out.
 
-    set          waived  new  baseline outages   used by
+    set          waived  new  baseline errors    used by
     unwaived       x                             the critical rule; a score's min and max
     judged         x      x                      min_pass_rate, unless `may_change` adds the new
     paired         x      x          x           every rule that compares the two runs
@@ -1661,7 +1657,7 @@ class SteadyCase(NamedTuple):
     """A case that the steady rule guards, and that failed at least once in the candidate."""
 
     state: str  # cleared if it passed once, broken if it failed often enough, or else suspect
-    attempts: list[Result]  # the candidate's trials, then the reruns that count
+    trials: list[Result]  # the candidate's trials, then the reruns that count
     failures: int  # how many failures make it broken
     ignored_errors: int  # how many errored reruns were not counted as failures
 
@@ -1690,7 +1686,7 @@ class RerunCritical(NamedTuple):
 
 @dataclass
 class Finding:
-    """Whether one limit holds for one scope."""
+    """Whether one limit is met for one scope."""
 
     passed: bool
     judged: int  # the number of cases that were checked
@@ -1827,19 +1823,146 @@ def matching_ids(rules: Rules, ids: Collection[str]) -> dict[str, list[str]]:
     }
 
 
+# === verdict/edits ================================================================================
+# Find and describe what differs between two versions of a case.
+
+
+class Edit(NamedTuple):
+    """One edited part of a case, with its old and new text shortened for display."""
+
+    part: str  # input, expected or checks; or, where that is an object, the key that differs
+    old: str
+    new: str
+
+    def says(self, case_id: str) -> Phrase:
+        part = PARTS_OF_A_CASE.get(self.part, self.part)
+        return CASE_DIFFERS(id=case_id, part=part, old=self.old, new=self.new)
+
+
+PARTS_OF_A_CASE = {
+    "fingerprint": Text(en="the `fingerprint`", zh=" `fingerprint` "),
+    "input": Text(en="the input", zh="输入"),
+    "expected": Text(en="the expected answer", zh="期望答案"),
+    "checks": Text(
+        en="the rest (choices, assertions, thresholds or judge)",
+        zh="其他设置（选项、断言、阈值或评委模型）",
+    ),
+}
+CASE_DIFFERS = Text(
+    en="In {id}, {part} was {old} and is now {new}.",
+    zh="{id} 的{part}原为 {old}，现为 {new}。",
+)
+
+
+def edits_between(old: Row | None, new: Row | None) -> list[Edit]:
+    """Return up to three edits to a case, or none unless both runs have a row for it."""
+    if not (old and new):
+        return []
+    found = edits_in_value("input", old.input, new.input)
+    found += edits_in_value("expected", old.expected, new.expected)
+    return (found or edits_in_value("checks", old.checks, new.checks))[:3]
+
+
+def edited_cases(baseline: Run, candidate: Run) -> list[str]:
+    """Return the cases whose fingerprint changed.
+
+    A tool's case that differs only in no-break spaces is not edited. Its fingerprint does change,
+    and is left so, because a case's history stores it. For rows, see read/false_edits.py.
+    """
+    edited = [
+        case_id
+        for case_id, fingerprint in candidate.fingerprints.items()
+        if baseline.fingerprints.get(case_id, fingerprint) != fingerprint
+    ]
+    if any(run.shards[0].source.format in ("native", "rows") for run in (baseline, candidate)):
+        return edited
+    return [
+        case_id
+        for case_id in edited
+        if with_plain_spaces(baseline.rows[case_id]) != with_plain_spaces(candidate.rows[case_id])
+    ]
+
+
+def with_plain_spaces(row: Row) -> str:
+    """Return all that a tool's fingerprint covers as JSON, with sorted keys and ordinary spaces."""
+    text = SORTED_JSON.encode([row.input, row.expected, row.checks])
+    return re.sub(r"\\u(00a0|202f)", " ", text)
+
+
+def describe_edits(edited: list[str], baseline: Run, candidate: Run) -> list[Phrase]:
+    """Describe the first three edited cases, and say how to leave a field out of a case."""
+    lines, variables = [], []
+    for case_id in edited[:3]:
+        new = candidate.rows.get(case_id)
+        edits = edits_between(baseline.rows.get(case_id), new)
+        both_fingerprints = (run.fingerprints[case_id] for run in (baseline, candidate))
+        lines += [edit.says(case_id) for edit in edits or [Edit("fingerprint", *both_fingerprints)]]
+        variables += [edit.part for edit in edits if edit.part not in PARTS_OF_A_CASE]
+    source = candidate.shards[0].source
+    if variables and source.format == "promptfoo":
+        lines.append(
+            NAME_THE_VARS_THAT_COUNT(
+                names=list(dict.fromkeys(variables)), flag=field_flag("input", "NAME")
+            )
+        )
+    elif lines and source.format == "rows":
+        lines.append(
+            NAME_THE_FIELDS_THAT_COUNT(
+                input=field_flag("input", ""), expected=field_flag("expected", "")
+            )
+        )
+    return lines
+
+
+NAME_THE_VARS_THAT_COUNT = Text(
+    en="If {names} changes on every run, name only the vars that make the case: {flag}.",
+    zh="如果 {names} 每次运行都会变，请只列出决定用例内容的变量：{flag}。",
+)
+NAME_THE_FIELDS_THAT_COUNT = Text(
+    en="If that field is not part of the case, name another, or none: {input} or {expected}.",
+    zh="如果该字段不属于用例本身，请另行指定，或用 {input}、{expected} 关闭。",
+)
+
+
+def edits_in_value(name: str, old: Any, new: Any) -> list[Edit]:
+    """Return an edit for each key in which two objects differ.
+
+    Values that are not objects are compared whole, and give at most one edit, called `name`.
+    """
+    parts = [(name, old, new)]
+    if type(old) is dict and type(new) is dict:
+        parts = [(key, old.get(key), new.get(key)) for key in old | new]
+    return [
+        Edit(part, *where_they_differ(as_text(before), as_text(after), 90))
+        for part, before, after in parts
+        if before != after
+    ]
+
+
+def edits_of(case_id: str, verdict: Verdict) -> list[Edit]:
+    """Return the edits to a case, from the runs' rows or else from the old and new suites."""
+    comparison = verdict.comparison
+    old, new = (run.rows.get(case_id) for run in (comparison.baseline, comparison.candidate))
+    if not (old and new) and case_id in comparison.base_cases:
+        cases = comparison.base_cases[case_id], comparison.suite.cases[case_id]
+        old, new = (
+            Row(
+                Result(),
+                input=case.prompt,
+                expected=case.expected,
+                checks=[case.check, case.forbidden],
+            )
+            for case in cases
+        )
+    return edits_between(old, new)
+
+
 # === verdict/judge_prompts ========================================================================
 # Refuse promptfoo runs whose judges were given different prompts.
 
 
 # What a template's engine may add to a value or take from it: spaces, quotes and JSON's escapes.
 TEMPLATE_NOISE = re.compile(r'\\+[nrt]|[\s"\\]')
-
-
-def split_checks(row: Row) -> tuple[Any, dict[str, Any]]:
-    """Return a row's checks, and the judges' prompts that promptfoo's reader keeps beside them."""
-    if type(row.checks) is dict and row.checks.keys() == {"checks", "judge_prompts"}:
-        return row.checks["checks"], row.checks["judge_prompts"]
-    return row.checks, {}
 
 
 def check_judge_prompts(baseline: Run, candidate: Run) -> None:
@@ -1856,7 +1979,7 @@ def check_judge_prompts(baseline: Run, candidate: Run) -> None:
         if case_id not in baseline.rows:
             continue
         old_row = baseline.rows[case_id]
-        (_, old), (_, new) = split_checks(old_row), split_checks(new_row)
+        old, new = old_row.judge_prompts, new_row.judge_prompts
         if not (old and new):
             if (old or new) and old_row.expected == new_row.expected:  # the same assertions
                 changed.append(case_id)
@@ -2017,7 +2140,7 @@ def populations_of(comparison: Comparison, waived: set[str]) -> Populations:
     counted = comparison.pairs
     if new:
         counted = [pair for pair in counted if pair.outcome.change != "new"]
-    comparable = without_outages(counted, comparison.baseline)
+    comparable = without_ungraded_baseline(counted, comparison.baseline)
     return Populations(
         all=comparison.pairs,
         new=new,
@@ -2029,7 +2152,7 @@ def populations_of(comparison: Comparison, waived: set[str]) -> Populations:
     )
 
 
-def without_outages(pairs: list[Pair], baseline: Run) -> list[Pair]:
+def without_ungraded_baseline(pairs: list[Pair], baseline: Run) -> list[Pair]:
     """Drop the baseline's errored and skipped trials, which make any candidate look better.
 
     A case with no baseline trial left is dropped too. The candidate's errors and skips stay, and
@@ -2502,11 +2625,19 @@ def was_made_from(shard: Shard, suite: Suite) -> bool:
     return claimed == suite.sha256 or claimed in resaved_hashes(suite.data)
 
 
+def what_was_run(shard: Shard) -> dict[str, set[str]]:
+    """Return what the files of repeats must agree on, by the name that a refusal gives it."""
+    origin = shard.origin
+    if origin.sample_filter:
+        return origin.variant | {"sample filter": {origin.sample_filter}}
+    return origin.variant
+
+
 def check_same_variant(shards: list[Shard]) -> None:
     """Refuse repeats or reruns whose model, prompt or settings differ from the first file's."""
     for shard in shards[1:]:
-        for name, wanted in shards[0].origin.variant.items():
-            others = sorted(shard.origin.variant.get(name, set()) - wanted)
+        for name, wanted in what_was_run(shards[0]).items():
+            others = sorted(what_was_run(shard).get(name, set()) - wanted)
             if others and len(wanted) == 1:
                 says = FILES_DISAGREE(
                     field=name,
@@ -2599,140 +2730,6 @@ def check_rule_names(
             if plain_spelling(name) not in spellings and not (name == "*" and slices):
                 refuse("slices", name, slices)
     errors.raise_if_any()
-
-
-# === verdict/edits ================================================================================
-# Find and describe what differs between two versions of a case.
-
-
-class Edit(NamedTuple):
-    """One edited part of a case, with its old and new text shortened for display."""
-
-    part: str  # input, expected or checks; or, where that is an object, the key that differs
-    old: str
-    new: str
-
-    def says(self, case_id: str) -> Phrase:
-        part = PARTS_OF_A_CASE.get(self.part, self.part)
-        return CASE_DIFFERS(id=case_id, part=part, old=self.old, new=self.new)
-
-
-PARTS_OF_A_CASE = {
-    "fingerprint": Text(en="the `fingerprint`", zh=" `fingerprint` "),
-    "input": Text(en="the input", zh="输入"),
-    "expected": Text(en="the expected answer", zh="期望答案"),
-    "checks": Text(
-        en="the rest (choices, assertions, thresholds or judge)",
-        zh="其他设置（选项、断言、阈值或评委模型）",
-    ),
-}
-CASE_DIFFERS = Text(
-    en="In {id}, {part} was {old} and is now {new}.",
-    zh="{id} 的{part}原为 {old}，现为 {new}。",
-)
-
-
-def edits_between(old: Row | None, new: Row | None) -> list[Edit]:
-    """Return up to three edits to a case, or none unless both runs have a row for it."""
-    if not (old and new):
-        return []
-    found = edits_in_value("input", old.input, new.input)
-    found += edits_in_value("expected", old.expected, new.expected)
-    return (found or edits_in_value("checks", split_checks(old)[0], split_checks(new)[0]))[:3]
-
-
-def edited_cases(baseline: Run, candidate: Run) -> list[str]:
-    """Return the cases whose fingerprint changed.
-
-    A tool's case that differs only in no-break spaces is not edited. Its fingerprint does change,
-    because fingerprints are stored and must always be made in the same way.
-    """
-    edited = [
-        case_id
-        for case_id, fingerprint in candidate.fingerprints.items()
-        if baseline.fingerprints.get(case_id, fingerprint) != fingerprint
-    ]
-    if any(run.shards[0].source.format in ("native", "rows") for run in (baseline, candidate)):
-        return edited
-    return [
-        case_id
-        for case_id in edited
-        if with_plain_spaces(baseline.rows[case_id]) != with_plain_spaces(candidate.rows[case_id])
-    ]
-
-
-def with_plain_spaces(row: Row) -> str:
-    """Return all that a tool's fingerprint covers as JSON, with sorted keys and ordinary spaces."""
-    text = SORTED_JSON.encode([row.input, row.expected, split_checks(row)[0]])
-    return re.sub(r"\\u(00a0|202f)", " ", text)
-
-
-def describe_edits(edited: list[str], baseline: Run, candidate: Run) -> list[Phrase]:
-    """Describe the first three edited cases, and say how to leave a field out of a case."""
-    lines, variables = [], []
-    for case_id in edited[:3]:
-        new = candidate.rows.get(case_id)
-        edits = edits_between(baseline.rows.get(case_id), new)
-        both_fingerprints = (run.fingerprints[case_id] for run in (baseline, candidate))
-        lines += [edit.says(case_id) for edit in edits or [Edit("fingerprint", *both_fingerprints)]]
-        variables += [edit.part for edit in edits if edit.part not in PARTS_OF_A_CASE]
-    source = candidate.shards[0].source
-    if variables and source.format == "promptfoo":
-        lines.append(
-            NAME_THE_VARS_THAT_COUNT(
-                names=list(dict.fromkeys(variables)), flag=field_flag("input", "NAME")
-            )
-        )
-    elif lines and source.format == "rows":
-        lines.append(
-            NAME_THE_FIELDS_THAT_COUNT(
-                input=field_flag("input", ""), expected=field_flag("expected", "")
-            )
-        )
-    return lines
-
-
-NAME_THE_VARS_THAT_COUNT = Text(
-    en="If {names} changes on every run, name only the vars that make the case: {flag}.",
-    zh="如果 {names} 每次运行都会变，请只列出决定用例内容的变量：{flag}。",
-)
-NAME_THE_FIELDS_THAT_COUNT = Text(
-    en="If that field is not part of the case, name another, or none: {input} or {expected}.",
-    zh="如果该字段不属于用例本身，请另行指定，或用 {input}、{expected} 关闭。",
-)
-
-
-def edits_in_value(name: str, old: Any, new: Any) -> list[Edit]:
-    """Return an edit for each key in which two objects differ.
-
-    Values that are not objects are compared whole, and give at most one edit, called `name`.
-    """
-    parts = [(name, old, new)]
-    if type(old) is dict and type(new) is dict:
-        parts = [(key, old.get(key), new.get(key)) for key in old | new]
-    return [
-        Edit(part, *where_they_differ(as_text(before), as_text(after), 90))
-        for part, before, after in parts
-        if before != after
-    ]
-
-
-def edits_of(case_id: str, verdict: Verdict) -> list[Edit]:
-    """Return the edits to a case, from the runs' rows or else from the old and new suites."""
-    comparison = verdict.comparison
-    old, new = (run.rows.get(case_id) for run in (comparison.baseline, comparison.candidate))
-    if not (old and new) and case_id in comparison.base_cases:
-        cases = comparison.base_cases[case_id], comparison.suite.cases[case_id]
-        old, new = (
-            Row(
-                Result(),
-                input=case.prompt,
-                expected=case.expected,
-                checks=[case.check, case.forbidden],
-            )
-            for case in cases
-        )
-    return edits_between(old, new)
 
 
 # === verdict/pass_limits ==========================================================================
@@ -3236,7 +3233,7 @@ def match_reruns(
     for case_id in candidate.trials.keys() & fingerprint_by_id.keys():
         ids_by_fingerprint[fingerprint_by_id[case_id]].append(case_id)
 
-    attempts = defaultdict(list)
+    by_case = defaultdict(list)
     for shard in shards:
         check_rerun_origin(shard, suite, candidate)
         refuse_repeated_trials([shard])
@@ -3245,8 +3242,8 @@ def match_reruns(
                 shard, index, candidate, fingerprint_by_id, ids_by_fingerprint
             )
             if not result.get("cached"):
-                attempts[case_id].append(result)
-    return dict(attempts)
+                by_case[case_id].append(result)
+    return dict(by_case)
 
 
 def check_rerun_origin(shard: Shard, suite: Suite, candidate: Run) -> None:
@@ -3335,9 +3332,9 @@ def retry_errors(
     Return the updated candidate, and a record of how the reruns were used.
     """
     if not limit:
-        return candidate, Retries(used=0, replaced=0, waiting={}, attempts=reruns)
+        return candidate, Retries(used=0, replaced=0, waiting={}, unspent=reruns)
 
-    trials, attempts = dict(candidate.trials), dict(reruns)
+    trials, unspent = dict(candidate.trials), dict(reruns)
     errored_ids = dict.fromkeys(candidate.errored)
     waiting = defaultdict(list)
     used = replaced = 0
@@ -3356,11 +3353,11 @@ def retry_errors(
             used += tries
             if trial.get("error") and tries < limit:
                 waiting[case_id].append(trial)
-        attempts[case_id] = list(queue)
+        unspent[case_id] = list(queue)
     errored = [
         case_id for case_id in errored_ids for trial in trials[case_id] if trial.get("error")
     ]
-    retries = Retries(used=used, replaced=replaced, waiting=dict(waiting), attempts=attempts)
+    retries = Retries(used=used, replaced=replaced, waiting=dict(waiting), unspent=unspent)
     return candidate._replace(trials=trials, errored=errored), retries
 
 
@@ -3376,7 +3373,7 @@ def count_used_reruns(verdict: Verdict) -> int:
     if verdict.steady:
         for case_id, case in verdict.steady.failed.items():
             candidate_trials = len(verdict.comparison.candidate.trials[case_id])
-            used = len(case.attempts) - candidate_trials + case.ignored_errors
+            used = len(case.trials) - candidate_trials + case.ignored_errors
             by_case[case_id] = max(used, by_case.get(case_id, 0))
     return verdict.comparison.retries.used + sum(by_case.values())
 
@@ -3733,7 +3730,7 @@ def find_rerun_critical(
         has_its_share = pair.outcome.after >= share * len(pair.candidate)
         if wanted <= 0 or has_its_share or any("misfits" in trial for trial in pair.candidate):
             continue
-        reruns = comparison.retries.attempts.get(pair.case.id, [])
+        reruns = comparison.retries.unspent.get(pair.case.id, [])
         counted = without_first_errors(reruns, rules.cases["retries"])
         found[pair.case.id] = RerunCritical(
             trials=pair.candidate + counted[:wanted],
@@ -3784,7 +3781,7 @@ def find_steady_cases(paired: list[Pair], comparison: Comparison, rules: Rules) 
     failed = {}
     for pair in steady + guarded_flaky:
         if pair.outcome.after < pair.outcome.candidate_trials:
-            reruns = comparison.retries.attempts.get(pair.case.id, [])
+            reruns = comparison.retries.unspent.get(pair.case.id, [])
             trials = pair.outcome.baseline_trials
             is_steady = pair.outcome.before == trials >= fewest_trials
             failures = failures_for(trials) if is_steady else FLAKY_FAILURES
@@ -3843,17 +3840,17 @@ def steady_case(
     whose trial did not fit `[schema]`.
     """
 
-    def state_after(attempts: list[Result]) -> str:
-        if any(attempt["passed"] for attempt in attempts):
+    def state_after(results: list[Result]) -> str:
+        if any(result["passed"] for result in results):
             return "cleared"
         has_misfit = any("misfits" in trial for trial in trials)
-        return "broken" if has_misfit or len(attempts) >= failures else "suspect"
+        return "broken" if has_misfit or len(results) >= failures else "suspect"
 
     if state_after(trials) != "suspect":
         reruns = []
     counted = without_first_errors(reruns, retries)
-    attempts, ignored = trials + counted, len(reruns) - len(counted)
-    return SteadyCase(state_after(attempts), attempts, failures, ignored_errors=ignored)
+    results, ignored = trials + counted, len(reruns) - len(counted)
+    return SteadyCase(state_after(results), results, failures, ignored_errors=ignored)
 
 
 def steady_finding(steady: Steady) -> Finding:
@@ -4084,7 +4081,7 @@ CASES_ARE_NOT_IN_SUITE = Text(
 def check_same_sample_filter(baseline: Run, candidate: Run) -> None:
     """Refuse Inspect's runs if they were cut down by different options, or only one of them was."""
     old, new = (
-        set().union(*(shard.origin.variant.get("sample filter", ()) for shard in run.shards))
+        {shard.origin.sample_filter for shard in run.shards if shard.origin.sample_filter}
         for run in (baseline, candidate)
     )
     if old != new:
@@ -8833,8 +8830,8 @@ def inspect_shard(document: Document, top: Any, samples: Iterable[Any], where: L
         origin=Origin(run=optional_value(top, "eval.model", STRING)),
         shown=Shown(metadata={"task": task}, setup=inspect_setup(top)),
     )
-    if document.source.role != "rerun" and (options := inspect_sample_filter(top)):
-        shard.origin.variant["sample filter"] = {options}
+    if document.source.role != "rerun":
+        shard.origin.sample_filter = inspect_sample_filter(top)
     # If a scorer gives a dict of values, an unscored sample has a single NaN under the scorer's
     # name. That name is not a score.
     dict_scorers = {name.partition(".")[0] for name in shard.scoring.names if "." in name}
@@ -9286,13 +9283,13 @@ def promptfoo_row(inputs: list[str], ignored: list[str], row: Any) -> Row:
         (prompt,) = variables.values()
     else:
         prompt = variables or peek(row, "prompt.raw")
-    judge_prompts = promptfoo_judge_prompts(row, test, variables)
     return Row(
         result=result,
         name=None if is_position else name,
         input=question,
         expected="\n".join(expected) or None,
-        checks={"checks": checks, "judge_prompts": judge_prompts} if judge_prompts else checks,
+        checks=checks,
+        judge_prompts=promptfoo_judge_prompts(row, test, variables),
         tags=tags_in(test.get("metadata")),
         prompt=prompt,
         position=(
@@ -13663,8 +13660,10 @@ def case_notices(verdict: Verdict, slices: Iterable[str]) -> Iterator[Notice]:
     yield from notice_of_cases("new_cases", added)
     yield from notice_of_cases("edited_cases", edited)
     yield from notice_of_cases("retired_cases", retired)
-    yield from notice_of_cases("baseline_errors", with_outages(comparison.baseline, suite))
-    yield from notice_of_cases("candidate_errors", with_outages(comparison.candidate, suite))
+    yield from notice_of_cases("baseline_errors", with_errors_or_skips(comparison.baseline, suite))
+    yield from notice_of_cases(
+        "candidate_errors", with_errors_or_skips(comparison.candidate, suite)
+    )
     yield from notice_of_cases("same_output_new_label", regraded, GRADER_CHANGED_ITS_MIND)
     yield from notice_of_cases(
         "unused_retired", not_among(in_rules, set(retired)), RETIRED_IS_UNUSED
@@ -13697,7 +13696,7 @@ def notice_of_cases(notice_code: str, ids: list[str], text: Text | None = None) 
         yield Notice(notice_code, {"n": len(ids), "ids": ids}, text(ids=ids) if text else None)
 
 
-def with_outages(run: Run, suite: Iterable[str]) -> list[str]:
+def with_errors_or_skips(run: Run, suite: Iterable[str]) -> list[str]:
     """Return the suite's cases of which a trial errored or was skipped in this run."""
     return in_suite_order(run.errored + run.skipped, suite)
 
@@ -14103,7 +14102,7 @@ def representative_trials(pair: Pair) -> list[Result | None]:
     """Return the baseline's and the candidate's trial that best show the change.
 
     For an improvement, prefer a failure and then a pass. Otherwise prefer a pass and a failure.
-    A wrong answer always comes before an error, which would make a real fault look like an outage.
+    A wrong answer always comes before an error, so that an error cannot hide a real fault.
     """
     pass_first = ("passed", "failed", "error", "skipped")
     failure_first = ("failed", "error", "skipped", "passed")
@@ -14126,7 +14125,7 @@ def reruns_of(report: Report, pair: Pair) -> list[Result]:
     steady = report.verdict.steady
     if not steady or pair.case.id not in steady.failed:
         return []
-    return steady.failed[pair.case.id].attempts[len(pair.candidate) :]
+    return steady.failed[pair.case.id].trials[len(pair.candidate) :]
 
 
 def wrong_only_in_rerun(report: Report, pair: Pair) -> Result | None:
@@ -14210,7 +14209,7 @@ def placeholder_values(report: Report, finding: Finding) -> dict[str, Any]:
             amount = Verbatim(amount_of(finding, finding.amounts[index]))
             blame[index] = CASE_WITH(id=case_id, says=amount)
         elif finding.table == "steady" and steady:
-            blame[index] = CASE_WITH(id=case_id, says=attempts_of(steady.failed[case_id]))
+            blame[index] = CASE_WITH(id=case_id, says=steady_trials_of(steady.failed[case_id]))
     percentile = finding.details.get("percentile")
     values = dict(finding.details)
     if finding.key in ("max_drop", "min_pass_rate"):
@@ -14398,15 +14397,15 @@ WITHOUT_UNGRADED = Text(
 WITH_NEW = Text(en="with {n} new", zh="含 {n} 个新用例")
 
 
-def attempts_of(case: SteadyCase) -> Phrase:
-    """Show a steady case's attempts as ticks and crosses, and how many more a suspect needs."""
-    marks = ticks_and_crosses(case.attempts)
+def steady_trials_of(case: SteadyCase) -> Phrase:
+    """Show a steady case's trials as ticks and crosses, and how many more a suspect needs."""
+    marks = ticks_and_crosses(case.trials)
     if case.state == "suspect":
-        return ATTEMPTS_STILL_NEEDED(marks=marks, n=case.failures - len(case.attempts))
+        return RERUNS_LEFT(marks=marks, n=case.failures - len(case.trials))
     return A_LIST(items=marks)
 
 
-ATTEMPTS_STILL_NEEDED = Text(en="{marks}, reruns left: {n}", zh="{marks}，最多再重跑 {n} 次")
+RERUNS_LEFT = Text(en="{marks}, reruns left: {n}", zh="{marks}，最多再重跑 {n} 次")
 
 
 def ticks_and_crosses(trials: list[Result]) -> Verbatim:
@@ -14875,9 +14874,9 @@ def json_steady(steady: Steady, candidate: Run) -> dict[str, Any]:
     cases: dict[str, Any] = {
         case_id: {
             "state": case.state,
-            "attempts": len(case.attempts),
-            "needed": case.failures - len(case.attempts) if case.state == "suspect" else 0,
-            "reruns": case.attempts[len(candidate.trials[case_id]) :],
+            "attempts": len(case.trials),
+            "needed": case.failures - len(case.trials) if case.state == "suspect" else 0,
+            "reruns": case.trials[len(candidate.trials[case_id]) :],
         }
         for case_id, case in steady.failed.items()
     }
@@ -15079,7 +15078,7 @@ def key_facts(report: Report) -> list[Fact]:
     if rerun := report.verdict.rerun_critical:
         cases = [CASE_WITH(id=i, says=ticks_and_crosses(case.trials)) for i, case in rerun.items()]
         found.append(Fact(CRITICAL_CASES_RERUN, A_FEW(items=cases)))
-    found += [*regression_facts(report), *outage_facts(report), *changed_case_facts(report)]
+    found += [*regression_facts(report), *error_and_skip_facts(report), *changed_case_facts(report)]
     if remarks := list(islice(score_remarks(report), 12)):
         found.append(Fact(SECTIONS["scores"], A_LIST(items=remarks)))
     return found + notes_from(report.caveats)
@@ -15129,7 +15128,7 @@ REGRESSED = Text(en="Regressed", zh="退步")
 WORST_SLICE = Text(en="Worst slice", zh="退步最多的分类")
 
 
-def outage_facts(report: Report) -> Iterator[Fact]:
+def error_and_skip_facts(report: Report) -> Iterator[Fact]:
     """Yield lines for the candidate's errors and skips, and for cases that were not compared."""
     cases, run = report.verdict.cases, report.candidate
 
@@ -15794,7 +15793,7 @@ def furthest_moved(report: Report, limit: int = 10) -> dict[str, list[str]]:
 def list_cases(report: Report, max_cases: int) -> Listing:
     """Choose up to `max_cases` cases for the page, and give each its statuses.
 
-    Each status, broken rule and score has a queue of cases. The queues take turns at first, so that
+    Each status, unmet rule and score has a queue of cases. The queues take turns at first, so that
     in a large run a long queue cannot crowd out the others.
     """
     compared = pairs_as_compared(report)
@@ -16286,7 +16285,7 @@ def steady_note(page: Page, pair: Pair) -> list[Html]:
     case = steady.failed.get(pair.case.id) if steady else None
     if not case:
         return []
-    says = RESULTS_WITH_RERUNS(state=STEADY_STATES[case.state], marks=attempts_of(case))
+    says = RESULTS_WITH_RERUNS(state=STEADY_STATES[case.state], marks=steady_trials_of(case))
     return [page.el("p", says, class_="attempts")]
 
 
@@ -17986,8 +17985,8 @@ def decide(job: Job, inputs: Inputs, grading: Grading) -> Verdict:
     check_errors_and_skips(baseline, rules)
     suite = complete_suite(inputs.suite, baseline, candidate)
 
-    attempts = match_reruns(inputs.reruns, suite, baseline, candidate)
-    candidate, retries = retry_errors(candidate, attempts, rules.cases["retries"])
+    reruns = match_reruns(inputs.reruns, suite, baseline, candidate)
+    candidate, retries = retry_errors(candidate, reruns, rules.cases["retries"])
     if job.alone:
         # The candidate is its own baseline. Its errors and skips are cleared there, so that no
         # case is left out of the comparison.

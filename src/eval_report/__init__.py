@@ -8,27 +8,21 @@ with 2 if there is no verdict. It trusts the grades that it is given, opens no s
 process. Of its Python names, only `main(argv)` is public.
 
 
-The words that the code uses:
+The main words, of those in docs/glossary.md:
 
-    suite      the cases that a run must cover. Without a suite file they are the candidate's,
-               which must include every case of the baseline that the rules do not retire
-    case       one question, known by its ID
-    run        a result for every case: the baseline is the old run, the candidate the new one
-    shard      one file of a run
-    trial      one result of one case. A run may have several for each case
+    case       one question, known by its ID. The suite is the list of them
+    trial      one result of one case
+    run        the trials of the whole suite: the baseline is the old run, the candidate the new one
     slice      a named group of cases
+
+The words that only the code uses:
+
     pair       one case with its trials in both runs
-    pass flag  the field in which a file says whether a trial passed
-    threshold  a score and its `pass_at`, which decide a trial where there is no pass flag
+    threshold  a score and its `pass_at`, which decide a trial where there is no pass field
     new        a case that the baseline lacks (added), or that it ran in another form (edited)
-    outage     a trial that errored or was skipped, and so says nothing about the model
     section    a part of the rules file, such as [overall]
     limit      a key of the rules file, such as max_drop
-    finding    whether one limit holds for one scope: all cases, a slice or a score
-    steady     a case that passed every baseline trial; one that passed only some is flaky
-    rerun      a later run of some cases, after they failed or errored in the candidate
-    attempt    a trial that the steady rule counts, from the candidate or from a rerun
-    suspect    a steady case that failed, but not yet often enough to be called broken
+    finding    whether one limit is met for one scope: all cases, a slice or a score
     doubt      another plausible way to read the files, which might change the verdict
     notice     something that the user should know, which never changes the verdict
     brief      the opening lines of every output: why it is blocked, what to do, and key facts

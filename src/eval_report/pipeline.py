@@ -52,8 +52,8 @@ def decide(job: Job, inputs: Inputs, grading: Grading) -> Verdict:
     check_errors_and_skips(baseline, rules)
     suite = complete_suite(inputs.suite, baseline, candidate)
 
-    attempts = match_reruns(inputs.reruns, suite, baseline, candidate)
-    candidate, retries = retry_errors(candidate, attempts, rules.cases["retries"])
+    reruns = match_reruns(inputs.reruns, suite, baseline, candidate)
+    candidate, retries = retry_errors(candidate, reruns, rules.cases["retries"])
     if job.alone:
         # The candidate is its own baseline. Its errors and skips are cleared there, so that no
         # case is left out of the comparison.

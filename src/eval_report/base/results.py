@@ -85,6 +85,7 @@ class Row:
     input: Any = None  # the ID is made from this if the name is missing or not unique
     expected: Any = None
     checks: Any = None  # whatever else is in the fingerprint
+    judge_prompts: dict[str, Any] | None = None  # promptfoo's; they are not in the fingerprint
     slice: str | None = None
     tags: Sequence[str] = ()
     prompt: Any = None  # shown instead of the input
@@ -136,6 +137,7 @@ class Origin:
     grader_files: str | None = None  # a hash of eval-run's grading scripts
     variant: dict[str, set[str]] = field(default_factory=dict)  # what was run, such as the model
     selection: dict[str, str] = field(default_factory=dict)  # which of the file's rows were read
+    sample_filter: str | None = None  # the option by which Inspect ran only some of its samples
     is_partial: bool = False  # eval-run says that it left cases out
 
 

@@ -154,7 +154,7 @@ def key_facts(report: Report) -> list[Fact]:
     if rerun := report.verdict.rerun_critical:
         cases = [CASE_WITH(id=i, says=ticks_and_crosses(case.trials)) for i, case in rerun.items()]
         found.append(Fact(CRITICAL_CASES_RERUN, A_FEW(items=cases)))
-    found += [*regression_facts(report), *outage_facts(report), *changed_case_facts(report)]
+    found += [*regression_facts(report), *error_and_skip_facts(report), *changed_case_facts(report)]
     if remarks := list(islice(score_remarks(report), 12)):
         found.append(Fact(SECTIONS["scores"], A_LIST(items=remarks)))
     return found + notes_from(report.caveats)
@@ -204,7 +204,7 @@ REGRESSED = Text(en="Regressed", zh="退步")
 WORST_SLICE = Text(en="Worst slice", zh="退步最多的分类")
 
 
-def outage_facts(report: Report) -> Iterator[Fact]:
+def error_and_skip_facts(report: Report) -> Iterator[Fact]:
     """Yield lines for the candidate's errors and skips, and for cases that were not compared."""
     cases, run = report.verdict.cases, report.candidate
 

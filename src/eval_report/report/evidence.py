@@ -48,7 +48,7 @@ def representative_trials(pair: Pair) -> list[Result | None]:
     """Return the baseline's and the candidate's trial that best show the change.
 
     For an improvement, prefer a failure and then a pass. Otherwise prefer a pass and a failure.
-    A wrong answer always comes before an error, which would make a real fault look like an outage.
+    A wrong answer always comes before an error, so that an error cannot hide a real fault.
     """
     pass_first = ("passed", "failed", "error", "skipped")
     failure_first = ("failed", "error", "skipped", "passed")
@@ -71,7 +71,7 @@ def reruns_of(report: Report, pair: Pair) -> list[Result]:
     steady = report.verdict.steady
     if not steady or pair.case.id not in steady.failed:
         return []
-    return steady.failed[pair.case.id].attempts[len(pair.candidate) :]
+    return steady.failed[pair.case.id].trials[len(pair.candidate) :]
 
 
 def wrong_only_in_rerun(report: Report, pair: Pair) -> Result | None:

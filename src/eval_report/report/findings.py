@@ -37,7 +37,7 @@ def placeholder_values(report: Report, finding: Finding) -> dict[str, Any]:
             amount = Verbatim(amount_of(finding, finding.amounts[index]))
             blame[index] = CASE_WITH(id=case_id, says=amount)
         elif finding.table == "steady" and steady:
-            blame[index] = CASE_WITH(id=case_id, says=attempts_of(steady.failed[case_id]))
+            blame[index] = CASE_WITH(id=case_id, says=steady_trials_of(steady.failed[case_id]))
     percentile = finding.details.get("percentile")
     values = dict(finding.details)
     if finding.key in ("max_drop", "min_pass_rate"):
@@ -225,15 +225,15 @@ WITHOUT_UNGRADED = Text(
 WITH_NEW = Text(en="with {n} new", zh="含 {n} 个新用例")
 
 
-def attempts_of(case: SteadyCase) -> Phrase:
-    """Show a steady case's attempts as ticks and crosses, and how many more a suspect needs."""
-    marks = ticks_and_crosses(case.attempts)
+def steady_trials_of(case: SteadyCase) -> Phrase:
+    """Show a steady case's trials as ticks and crosses, and how many more a suspect needs."""
+    marks = ticks_and_crosses(case.trials)
     if case.state == "suspect":
-        return ATTEMPTS_STILL_NEEDED(marks=marks, n=case.failures - len(case.attempts))
+        return RERUNS_LEFT(marks=marks, n=case.failures - len(case.trials))
     return A_LIST(items=marks)
 
 
-ATTEMPTS_STILL_NEEDED = Text(en="{marks}, reruns left: {n}", zh="{marks}，最多再重跑 {n} 次")
+RERUNS_LEFT = Text(en="{marks}, reruns left: {n}", zh="{marks}，最多再重跑 {n} 次")
 
 
 def ticks_and_crosses(trials: list[Result]) -> Verbatim:

@@ -141,9 +141,9 @@ def json_steady(steady: Steady, candidate: Run) -> dict[str, Any]:
     cases: dict[str, Any] = {
         case_id: {
             "state": case.state,
-            "attempts": len(case.attempts),
-            "needed": case.failures - len(case.attempts) if case.state == "suspect" else 0,
-            "reruns": case.attempts[len(candidate.trials[case_id]) :],
+            "attempts": len(case.trials),
+            "needed": case.failures - len(case.trials) if case.state == "suspect" else 0,
+            "reruns": case.trials[len(candidate.trials[case_id]) :],
         }
         for case_id, case in steady.failed.items()
     }

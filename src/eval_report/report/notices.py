@@ -144,8 +144,10 @@ def case_notices(verdict: Verdict, slices: Iterable[str]) -> Iterator[Notice]:
     yield from notice_of_cases("new_cases", added)
     yield from notice_of_cases("edited_cases", edited)
     yield from notice_of_cases("retired_cases", retired)
-    yield from notice_of_cases("baseline_errors", with_outages(comparison.baseline, suite))
-    yield from notice_of_cases("candidate_errors", with_outages(comparison.candidate, suite))
+    yield from notice_of_cases("baseline_errors", with_errors_or_skips(comparison.baseline, suite))
+    yield from notice_of_cases(
+        "candidate_errors", with_errors_or_skips(comparison.candidate, suite)
+    )
     yield from notice_of_cases("same_output_new_label", regraded, GRADER_CHANGED_ITS_MIND)
     yield from notice_of_cases(
         "unused_retired", not_among(in_rules, set(retired)), RETIRED_IS_UNUSED
@@ -178,7 +180,7 @@ def notice_of_cases(notice_code: str, ids: list[str], text: Text | None = None) 
         yield Notice(notice_code, {"n": len(ids), "ids": ids}, text(ids=ids) if text else None)
 
 
-def with_outages(run: Run, suite: Iterable[str]) -> list[str]:
+def with_errors_or_skips(run: Run, suite: Iterable[str]) -> list[str]:
     """Return the suite's cases of which a trial errored or was skipped in this run."""
     return in_suite_order(run.errored + run.skipped, suite)
 

@@ -50,7 +50,7 @@ CASES_ARE_NOT_IN_SUITE = Text(
 def check_same_sample_filter(baseline: Run, candidate: Run) -> None:
     """Refuse Inspect's runs if they were cut down by different options, or only one of them was."""
     old, new = (
-        set().union(*(shard.origin.variant.get("sample filter", ()) for shard in run.shards))
+        {shard.origin.sample_filter for shard in run.shards if shard.origin.sample_filter}
         for run in (baseline, candidate)
     )
     if old != new:

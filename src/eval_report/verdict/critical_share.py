@@ -25,7 +25,7 @@ def find_rerun_critical(
         has_its_share = pair.outcome.after >= share * len(pair.candidate)
         if wanted <= 0 or has_its_share or any("misfits" in trial for trial in pair.candidate):
             continue
-        reruns = comparison.retries.attempts.get(pair.case.id, [])
+        reruns = comparison.retries.unspent.get(pair.case.id, [])
         counted = without_first_errors(reruns, rules.cases["retries"])
         found[pair.case.id] = RerunCritical(
             trials=pair.candidate + counted[:wanted],

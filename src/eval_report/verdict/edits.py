@@ -8,7 +8,6 @@ from eval_report.base.hashing import SORTED_JSON
 from eval_report.base.results import Result, Row
 from eval_report.base.sentences import Phrase, Text
 from eval_report.base.text import as_text, where_they_differ
-from eval_report.verdict.judge_prompts import split_checks
 from eval_report.verdict.records import Run, Verdict
 
 
@@ -45,14 +44,14 @@ def edits_between(old: Row | None, new: Row | None) -> list[Edit]:
         return []
     found = edits_in_value("input", old.input, new.input)
     found += edits_in_value("expected", old.expected, new.expected)
-    return (found or edits_in_value("checks", split_checks(old)[0], split_checks(new)[0]))[:3]
+    return (found or edits_in_value("checks", old.checks, new.checks))[:3]
 
 
 def edited_cases(baseline: Run, candidate: Run) -> list[str]:
     """Return the cases whose fingerprint changed.
 
     A tool's case that differs only in no-break spaces is not edited. Its fingerprint does change,
-    because fingerprints are stored and must always be made in the same way.
+    and is left so, because a case's history stores it. For rows, see read/false_edits.py.
     """
     edited = [
         case_id
@@ -70,7 +69,7 @@ def edited_cases(baseline: Run, candidate: Run) -> list[str]:
 
 def with_plain_spaces(row: Row) -> str:
     """Return all that a tool's fingerprint covers as JSON, with sorted keys and ordinary spaces."""
-    text = SORTED_JSON.encode([row.input, row.expected, split_checks(row)[0]])
+    text = SORTED_JSON.encode([row.input, row.expected, row.checks])
     return re.sub(r"\\u(00a0|202f)", " ", text)
 
 

@@ -5,20 +5,12 @@ from collections import defaultdict
 from typing import Any
 
 from eval_report.base.errors import InputError
-from eval_report.base.results import Row
 from eval_report.base.sentences import Text
 from eval_report.base.text import as_text
 from eval_report.verdict.records import Run
 
 # What a template's engine may add to a value or take from it: spaces, quotes and JSON's escapes.
 TEMPLATE_NOISE = re.compile(r'\\+[nrt]|[\s"\\]')
-
-
-def split_checks(row: Row) -> tuple[Any, dict[str, Any]]:
-    """Return a row's checks, and the judges' prompts that promptfoo's reader keeps beside them."""
-    if type(row.checks) is dict and row.checks.keys() == {"checks", "judge_prompts"}:
-        return row.checks["checks"], row.checks["judge_prompts"]
-    return row.checks, {}
 
 
 def check_judge_prompts(baseline: Run, candidate: Run) -> None:
@@ -35,7 +27,7 @@ def check_judge_prompts(baseline: Run, candidate: Run) -> None:
         if case_id not in baseline.rows:
             continue
         old_row = baseline.rows[case_id]
-        (_, old), (_, new) = split_checks(old_row), split_checks(new_row)
+        old, new = old_row.judge_prompts, new_row.judge_prompts
         if not (old and new):
             if (old or new) and old_row.expected == new_row.expected:  # the same assertions
                 changed.append(case_id)

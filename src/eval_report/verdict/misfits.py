@@ -22,7 +22,7 @@ def discount_misfits(shard: Shard) -> None:
         if shard.source.role != "baseline":
             count_as_failure(result)
         elif not (result["passed"] or result.get("skipped")):
-            # It may be an outage, and a failure here would make the candidate look better.
+            # It may be an error, and a failure here would make the candidate look better.
             result["error"] = f"{names[0]}: {shard.table.texts(names[0])[index]}"
 
 

@@ -112,7 +112,7 @@ def populations_of(comparison: Comparison, waived: set[str]) -> Populations:
     counted = comparison.pairs
     if new:
         counted = [pair for pair in counted if pair.outcome.change != "new"]
-    comparable = without_outages(counted, comparison.baseline)
+    comparable = without_ungraded_baseline(counted, comparison.baseline)
     return Populations(
         all=comparison.pairs,
         new=new,
@@ -124,7 +124,7 @@ def populations_of(comparison: Comparison, waived: set[str]) -> Populations:
     )
 
 
-def without_outages(pairs: list[Pair], baseline: Run) -> list[Pair]:
+def without_ungraded_baseline(pairs: list[Pair], baseline: Run) -> list[Pair]:
     """Drop the baseline's errored and skipped trials, which make any candidate look better.
 
     A case with no baseline trial left is dropped too. The candidate's errors and skips stay, and

@@ -69,7 +69,7 @@ class Retries(NamedTuple):
     used: int  # how many results were spent on errored trials
     replaced: int  # how many errored trials a graded result replaced
     waiting: dict[str, list[Result]]  # by ID, the errored trials that may still be rerun
-    attempts: dict[str, list[Result]]  # by ID, the results that are left for the steady rule
+    unspent: dict[str, list[Result]]  # by ID, the results that are left for the steady rule
 
 
 class Comparison(NamedTuple):
@@ -105,7 +105,7 @@ class ChangedSuiteError(InputError):
 class Populations(NamedTuple):
     """The sets of cases that the rules and the figures use. An x marks what a set leaves out.
 
-    set          waived  new  baseline outages   used by
+    set          waived  new  baseline errors    used by
     unwaived       x                             the critical rule; a score's min and max
     judged         x      x                      min_pass_rate, unless `may_change` adds the new
     paired         x      x          x           every rule that compares the two runs
@@ -155,7 +155,7 @@ class SteadyCase(NamedTuple):
     """A case that the steady rule guards, and that failed at least once in the candidate."""
 
     state: str  # cleared if it passed once, broken if it failed often enough, or else suspect
-    attempts: list[Result]  # the candidate's trials, then the reruns that count
+    trials: list[Result]  # the candidate's trials, then the reruns that count
     failures: int  # how many failures make it broken
     ignored_errors: int  # how many errored reruns were not counted as failures
 
@@ -184,7 +184,7 @@ class RerunCritical(NamedTuple):
 
 @dataclass
 class Finding:
-    """Whether one limit holds for one scope."""
+    """Whether one limit is met for one scope."""
 
     passed: bool
     judged: int  # the number of cases that were checked

@@ -25,7 +25,7 @@ def match_reruns(
     for case_id in candidate.trials.keys() & fingerprint_by_id.keys():
         ids_by_fingerprint[fingerprint_by_id[case_id]].append(case_id)
 
-    attempts = defaultdict(list)
+    by_case = defaultdict(list)
     for shard in shards:
         check_rerun_origin(shard, suite, candidate)
         refuse_repeated_trials([shard])
@@ -34,8 +34,8 @@ def match_reruns(
                 shard, index, candidate, fingerprint_by_id, ids_by_fingerprint
             )
             if not result.get("cached"):
-                attempts[case_id].append(result)
-    return dict(attempts)
+                by_case[case_id].append(result)
+    return dict(by_case)
 
 
 def check_rerun_origin(shard: Shard, suite: Suite, candidate: Run) -> None:
@@ -124,9 +124,9 @@ def retry_errors(
     Return the updated candidate, and a record of how the reruns were used.
     """
     if not limit:
-        return candidate, Retries(used=0, replaced=0, waiting={}, attempts=reruns)
+        return candidate, Retries(used=0, replaced=0, waiting={}, unspent=reruns)
 
-    trials, attempts = dict(candidate.trials), dict(reruns)
+    trials, unspent = dict(candidate.trials), dict(reruns)
     errored_ids = dict.fromkeys(candidate.errored)
     waiting = defaultdict(list)
     used = replaced = 0
@@ -145,11 +145,11 @@ def retry_errors(
             used += tries
             if trial.get("error") and tries < limit:
                 waiting[case_id].append(trial)
-        attempts[case_id] = list(queue)
+        unspent[case_id] = list(queue)
     errored = [
         case_id for case_id in errored_ids for trial in trials[case_id] if trial.get("error")
     ]
-    retries = Retries(used=used, replaced=replaced, waiting=dict(waiting), attempts=attempts)
+    retries = Retries(used=used, replaced=replaced, waiting=dict(waiting), unspent=unspent)
     return candidate._replace(trials=trials, errored=errored), retries
 
 
@@ -165,6 +165,6 @@ def count_used_reruns(verdict: Verdict) -> int:
     if verdict.steady:
         for case_id, case in verdict.steady.failed.items():
             candidate_trials = len(verdict.comparison.candidate.trials[case_id])
-            used = len(case.attempts) - candidate_trials + case.ignored_errors
+            used = len(case.trials) - candidate_trials + case.ignored_errors
             by_case[case_id] = max(used, by_case.get(case_id, 0))
     return verdict.comparison.retries.used + sum(by_case.values())

@@ -37,7 +37,7 @@ def find_steady_cases(paired: list[Pair], comparison: Comparison, rules: Rules) 
     failed = {}
     for pair in steady + guarded_flaky:
         if pair.outcome.after < pair.outcome.candidate_trials:
-            reruns = comparison.retries.attempts.get(pair.case.id, [])
+            reruns = comparison.retries.unspent.get(pair.case.id, [])
             trials = pair.outcome.baseline_trials
             is_steady = pair.outcome.before == trials >= fewest_trials
             failures = failures_for(trials) if is_steady else FLAKY_FAILURES
@@ -96,17 +96,17 @@ def steady_case(
     whose trial did not fit `[schema]`.
     """
 
-    def state_after(attempts: list[Result]) -> str:
-        if any(attempt["passed"] for attempt in attempts):
+    def state_after(results: list[Result]) -> str:
+        if any(result["passed"] for result in results):
             return "cleared"
         has_misfit = any("misfits" in trial for trial in trials)
-        return "broken" if has_misfit or len(attempts) >= failures else "suspect"
+        return "broken" if has_misfit or len(results) >= failures else "suspect"
 
     if state_after(trials) != "suspect":
         reruns = []
     counted = without_first_errors(reruns, retries)
-    attempts, ignored = trials + counted, len(reruns) - len(counted)
-    return SteadyCase(state_after(attempts), attempts, failures, ignored_errors=ignored)
+    results, ignored = trials + counted, len(reruns) - len(counted)
+    return SteadyCase(state_after(results), results, failures, ignored_errors=ignored)
 
 
 def steady_finding(steady: Steady) -> Finding:

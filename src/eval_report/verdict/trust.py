@@ -128,11 +128,19 @@ def was_made_from(shard: Shard, suite: Suite) -> bool:
     return claimed == suite.sha256 or claimed in resaved_hashes(suite.data)
 
 
+def what_was_run(shard: Shard) -> dict[str, set[str]]:
+    """Return what the files of repeats must agree on, by the name that a refusal gives it."""
+    origin = shard.origin
+    if origin.sample_filter:
+        return origin.variant | {"sample filter": {origin.sample_filter}}
+    return origin.variant
+
+
 def check_same_variant(shards: list[Shard]) -> None:
     """Refuse repeats or reruns whose model, prompt or settings differ from the first file's."""
     for shard in shards[1:]:
-        for name, wanted in shards[0].origin.variant.items():
-            others = sorted(shard.origin.variant.get(name, set()) - wanted)
+        for name, wanted in what_was_run(shards[0]).items():
+            others = sorted(what_was_run(shard).get(name, set()) - wanted)
             if others and len(wanted) == 1:
                 says = FILES_DISAGREE(
                     field=name,

@@ -94,8 +94,8 @@ def inspect_shard(document: Document, top: Any, samples: Iterable[Any], where: L
         origin=Origin(run=optional_value(top, "eval.model", STRING)),
         shown=Shown(metadata={"task": task}, setup=inspect_setup(top)),
     )
-    if document.source.role != "rerun" and (options := inspect_sample_filter(top)):
-        shard.origin.variant["sample filter"] = {options}
+    if document.source.role != "rerun":
+        shard.origin.sample_filter = inspect_sample_filter(top)
     # If a scorer gives a dict of values, an unscored sample has a single NaN under the scorer's
     # name. That name is not a score.
     dict_scorers = {name.partition(".")[0] for name in shard.scoring.names if "." in name}

@@ -160,13 +160,13 @@ def promptfoo_row(inputs: list[str], ignored: list[str], row: Any) -> Row:
         (prompt,) = variables.values()
     else:
         prompt = variables or peek(row, "prompt.raw")
-    judge_prompts = promptfoo_judge_prompts(row, test, variables)
     return Row(
         result=result,
         name=None if is_position else name,
         input=question,
         expected="\n".join(expected) or None,
-        checks={"checks": checks, "judge_prompts": judge_prompts} if judge_prompts else checks,
+        checks=checks,
+        judge_prompts=promptfoo_judge_prompts(row, test, variables),
         tags=tags_in(test.get("metadata")),
         prompt=prompt,
         position=(

@@ -19,7 +19,7 @@ from eval_report.report.evidence import (
     wrong_only_in_rerun,
 )
 from eval_report.report.figures import better_direction
-from eval_report.report.findings import attempts_of
+from eval_report.report.findings import steady_trials_of
 from eval_report.report.headings import ERROR_SAID, GRADER_SAID
 from eval_report.report.markup import Html, el, fragment, template
 from eval_report.report.page.builder import Page, text_box
@@ -98,7 +98,7 @@ def steady_note(page: Page, pair: Pair) -> list[Html]:
     case = steady.failed.get(pair.case.id) if steady else None
     if not case:
         return []
-    says = RESULTS_WITH_RERUNS(state=STEADY_STATES[case.state], marks=attempts_of(case))
+    says = RESULTS_WITH_RERUNS(state=STEADY_STATES[case.state], marks=steady_trials_of(case))
     return [page.el("p", says, class_="attempts")]
 
 

@@ -52,7 +52,7 @@ def furthest_moved(report: Report, limit: int = 10) -> dict[str, list[str]]:
 def list_cases(report: Report, max_cases: int) -> Listing:
     """Choose up to `max_cases` cases for the page, and give each its statuses.
 
-    Each status, broken rule and score has a queue of cases. The queues take turns at first, so that
+    Each status, unmet rule and score has a queue of cases. The queues take turns at first, so that
     in a large run a long queue cannot crowd out the others.
     """
     compared = pairs_as_compared(report)
