@@ -18,8 +18,7 @@ The words that the code uses:
     target   what answers: a server, a command or a recording. The judge is a target too
     check    how an answer is compared with the case's `expected`
     grader   the user's program behind `check = "command"`
-    verdict  the judge's reply
-    trial    one of a case's repeats. Without `--trials`, a case has one
+    trial    one result of one case. Without `--trials`, a case has one
     row      a trial's result, as the run file holds it
     error    a trial that could not be asked or graded, which is not the same as a wrong answer
 """

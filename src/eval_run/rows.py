@@ -7,7 +7,7 @@ from eval_run.calls.records import CALL_METRICS, Answer
 from eval_run.config.records import Config
 from eval_run.grading.grade import Grade
 from eval_run.grading.refusals import ANSWER_IS_A_REFUSAL, has_refusal_marker
-from eval_run.stored import has_readable_verdict
+from eval_run.stored import has_readable_grade
 from eval_run.trials import Trial, TrialKey
 
 Row = dict[str, Any]
@@ -72,5 +72,5 @@ def is_finished(row: Row, trial: Trial, config: Config) -> bool:
     if saved_answer(row) is None or "error" in row:
         return False
     if trial.check == "judge":
-        return has_readable_verdict(row["scores"])
+        return has_readable_grade(row["scores"])
     return config.judge is None or "judge_score" in row["scores"]

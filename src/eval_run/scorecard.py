@@ -8,9 +8,10 @@ from typing import Any
 
 from eval_report.base.results import Case
 from eval_report.base.sentences import Phrase, Text
+from eval_report.report.headings import SLICE
 from eval_report.report.markup import Markdown
 from eval_run.rows import Row
-from eval_run.stored import has_readable_verdict
+from eval_run.stored import has_readable_grade
 
 
 def summary(rows: list[Row], has_judge: bool) -> Iterator[Phrase]:
@@ -21,13 +22,13 @@ def summary(rows: list[Row], has_judge: bool) -> Iterator[Phrase]:
         # The error is shown in backticks, so it can have none of its own.
         yield FIRST_ERROR(id=errors[0]["id"], error=errors[0]["error"].replace("`", ""))
     answered = [row for row in rows if row["output"] is not None]
-    unscored = [row for row in answered if not has_readable_verdict(row["scores"])]
+    unscored = [row for row in answered if not has_readable_grade(row["scores"])]
     if has_judge and unscored:
-        yield ANSWERS_WITHOUT_VERDICT(n=len(unscored), total=len(answered))
+        yield ANSWERS_WITHOUT_GRADE(n=len(unscored), total=len(answered))
 
 
 FIRST_ERROR = Text(en="The first error, in {id}: {error}", zh="第一个错误（{id}）：{error}")
-ANSWERS_WITHOUT_VERDICT = Text(
+ANSWERS_WITHOUT_GRADE = Text(
     en="Answers without a readable grade from the judge: {n}/{total}.",
     zh="评委模型未给出有效评分的回答：{n}/{total}。",
 )
@@ -65,7 +66,7 @@ def scorecard(run: dict[str, Any], cases: dict[str, Case], lang: str) -> Iterato
     tags = tags_from_weakest(rows, cases)
     if tags:
         yield markdown.heading(2, TAGS)
-        yield markdown.table([TAG, CASES_PASSED], tags)
+        yield markdown.table([SLICE, CASES_PASSED], tags)
 
 
 RUN_IS_PARTIAL = Text(
@@ -79,7 +80,6 @@ FAILED_CASES = Text(en="Failed cases", zh="未通过的用例")
 CASE = Text(en="Case", zh="用例")
 WHY = Text(en="Why", zh="原因")
 TAGS = Text(en="Slices, from the weakest up", zh="分类（由弱到强）")
-TAG = Text(en="Slice", zh="分类")
 CASES_PASSED = Text(en="Cases passed", zh="通过的用例")
 
 

@@ -153,10 +153,10 @@ def describe_target(target: Target, files: FileHashes) -> list[Any]:
     return [settings, target.system, recorded]
 
 
-def has_readable_verdict(scores: Scores) -> bool:
+def has_readable_grade(scores: Scores) -> bool:
     """Return whether the judge scored an answer.
 
-    The score is the only sign to go by: for an unreadable verdict, version 0.1.0 stored a score of
+    The score is the only sign to go by: for an unreadable reply, version 0.1.0 stored a score of
     0 and no error.
     """
     return bool(scores.get("judge_score"))

@@ -15,7 +15,7 @@ from eval_run.config.records import Config, Target
 from eval_run.grading.checks import apply_check, apply_forbidden
 from eval_run.grading.grade import Grade
 from eval_run.grading.grader import ask_grader
-from eval_run.grading.judge import grade_from_verdict, judge_question, with_judge_scores
+from eval_run.grading.judge import grade_from_reply, judge_question, with_judge_scores
 from eval_run.journal import Journal
 from eval_run.progress import Progress
 from eval_run.rows import answered_row, error_row, is_finished, saved_answer
@@ -139,9 +139,9 @@ class Workers:
         except TrialError as error:
             return self.ungraded(error.says)
         if reply.flagged and not reply.text:
-            return self.ungraded(JUDGE_FAILED(says=VERDICT_WAS_FILTERED))
-        verdict = self.config.redact_keys(reply.text)
-        return grade_from_verdict(verdict, answer.text, judge.settings["pass_score"], self.lang)
+            return self.ungraded(JUDGE_FAILED(says=GRADE_WAS_FILTERED))
+        text = self.config.redact_keys(reply.text)
+        return grade_from_reply(text, answer.text, judge.settings["pass_score"], self.lang)
 
     def ungraded(self, why: Phrase) -> Grade:
         return Grade(passed=False, error=say(why, self.lang))
@@ -152,7 +152,7 @@ GRADER_FAILED = Text(en="Grader: {says}", zh="评分器：{says}")
 JUDGE_FAILED = Text(en="Judge: {says}", zh="评委模型：{says}")
 INTERRUPTED = Text(en="Interrupted.", zh="运行被中断。")
 NOT_GRADED_YET = Text(en="The answer has not been graded yet.", zh="回答尚未评分。")
-VERDICT_WAS_FILTERED = Text(
+GRADE_WAS_FILTERED = Text(
     en="The server's content filter withheld the grade.",
     zh="请求被服务端的内容过滤拦截，没有评分。",
 )

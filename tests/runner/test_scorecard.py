@@ -13,8 +13,8 @@ class Summary(RunnerTest):
 
     def test_the_summary_counts_the_answers_that_the_judge_left_without_a_score(self):
         self.record("ok", "ok", None)
-        self.record("4", "Hard to say.", "4", name="verdicts.jsonl")
-        self.configure(REPLAY, judge='replay = "verdicts.jsonl"')
+        self.record("4", "Hard to say.", "4", name="grades.jsonl")
+        self.configure(REPLAY, judge='replay = "grades.jsonl"')
         self.assertIn("without a readable grade from the judge: 1/2.", self.invoke().out)
 
 

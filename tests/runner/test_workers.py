@@ -19,7 +19,7 @@ class WithAGrader(RunnerTest):
 
 
 class WithAServer(ServerTest):
-    def test_a_filtered_verdict_is_an_error_with_no_score(self):
+    def test_a_filtered_reply_is_an_error_with_no_score(self):
         self.configure(self.target, "judge", self.judge)
         self.write_cases(1)
         self.script += [answer(), failure(400, code="content_filter")]

@@ -15,6 +15,7 @@ from eval_gate.repo.depends import Dependencies
 from eval_gate.repo.run_table import rules_if_valid, suite_in
 from eval_report.base.errors import InputError
 from eval_report.base.job import Job
+from eval_report.base.results import ROLE_NAMES
 from eval_report.base.sentences import Phrase, Text
 from eval_report.read.native import load_suite
 
@@ -59,8 +60,8 @@ class Versions(NamedTuple):
 def find_jobs(task: Task, dependencies: Dependencies | None) -> Jobs:
     """Gather the files. If some cannot be had, `problem` says why, and `by_change` still serves."""
     job = job_on_disk(task)._replace(can_rerun=can_rerun(task))
-    origins = from_checkout(SUITE, task.setup.suite)
-    origins += from_checkout(CANDIDATE, task.setup.candidate)
+    origins = from_checkout(ROLE_NAMES["suite"], task.setup.suite)
+    origins += from_checkout(ROLE_NAMES["candidate"], task.setup.candidate)
     jobs = Jobs(by_base=job, by_change=job, origins=origins, stored=None, problem=None)
     base = None
     if task.is_change and task.setup.from_base:
@@ -80,12 +81,10 @@ def find_jobs(task: Task, dependencies: Dependencies | None) -> Jobs:
     return with_base_suite(task, jobs, base)
 
 
-SUITE = Text(en="suite", zh="用例集")
-CANDIDATE = Text(en="candidate", zh="候选")
-
-
 def with_rules(task: Task, jobs: Jobs, base: Base | None, stored: Stored | None) -> Jobs:
-    found = moved_rules(task, base, stored) or versions(task, RULES, task.setup.rules, base)
+    found = moved_rules(task, base, stored) or versions(
+        task, ROLE_NAMES["rules"], task.setup.rules, base
+    )
     judging, in_change = only_file(found.judging), only_file(found.in_change)
     by_base = jobs.by_base._replace(rules=judging)
     if in_change != judging:
@@ -96,9 +95,6 @@ def with_rules(task: Task, jobs: Jobs, base: Base | None, stored: Stored | None)
         by_change=jobs.by_change._replace(rules=in_change),
         origins=jobs.origins + found.origins,
     )
-
-
-RULES = Text(en="rules", zh="规则")
 
 
 def moved_rules(task: Task, base: Base | None, stored: Stored | None) -> Versions | None:
@@ -114,7 +110,7 @@ def moved_rules(task: Task, base: Base | None, stored: Stored | None) -> Version
     in_base = base.read(old)
     if not in_base.paths:
         return None
-    origin = FROM_BASE(role=RULES(), path=old, commit=in_base.commit[:12])
+    origin = FROM_BASE(role=ROLE_NAMES["rules"](), path=old, commit=in_base.commit[:12])
     return Versions(judging=in_base.paths, in_change=in_change, origins=[origin])
 
 
@@ -204,7 +200,7 @@ FROM_AN_EARLIER_RUN = Text(
 
 
 def with_committed_baseline(task: Task, jobs: Jobs, base: Base | None) -> Jobs:
-    baseline = versions(task, BASELINE, task.setup.baseline, base)
+    baseline = versions(task, ROLE_NAMES["baseline"], task.setup.baseline, base)
     in_change = baseline.in_change
     if in_change != baseline.judging and share_a_file(in_change, jobs.by_change.candidate):
         # One committed file is both sides: the base's version, and the change's. The gate
@@ -215,9 +211,6 @@ def with_committed_baseline(task: Task, jobs: Jobs, base: Base | None) -> Jobs:
         by_change=jobs.by_change._replace(baseline=in_change),
         origins=jobs.origins + baseline.origins,
     )
-
-
-BASELINE = Text(en="baseline", zh="基线")
 
 
 def share_a_file(first: list[str], second: list[str]) -> bool:

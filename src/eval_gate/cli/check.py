@@ -5,11 +5,7 @@ import os
 from eval_gate import pipeline
 from eval_gate.cli.call import LANG, RULES, Call, Subcommand, new_task, with_command
 from eval_gate.cli.ending import carry_out, conclude
-from eval_gate.cli.local import (
-    Local,
-    base_for_check,
-    find_target,
-)
+from eval_gate.cli.local import Local, base_for_check, find_target
 from eval_report.base.errors import InputError, Where
 from eval_report.base.sentences import Text
 from eval_report.cli.options import Option

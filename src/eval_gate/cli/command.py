@@ -13,14 +13,10 @@ from eval_gate.cli.call import EXIT_CODES, Call, Subcommand
 from eval_gate.cli.check import CHECK
 from eval_gate.cli.history import HISTORY
 from eval_gate.cli.init import INIT
-from eval_gate.cli.local import (
-    ADVICE,
-)
+from eval_gate.cli.local import ADVICE
 from eval_gate.cli.record import RECORD
 from eval_gate.evaluation.shell import stop_on_signals
-from eval_gate.summary.describe import (
-    as_refusal,
-)
+from eval_gate.summary.describe import as_refusal
 from eval_report.base.errors import InputError, suggest
 from eval_report.base.sentences import Text, say
 from eval_report.base.version import __version__
@@ -28,8 +24,7 @@ from eval_report.cli.console import emit
 from eval_report.cli.error_lines import error_lines
 from eval_report.cli.options import language_of, parse_options
 
-VERBS = {"record": RECORD, "check": CHECK, "history": HISTORY}  # these need rules
-SUBCOMMANDS = {"init": INIT} | VERBS
+SUBCOMMANDS = {"init": INIT, "record": RECORD, "check": CHECK, "history": HISTORY}
 
 
 def main() -> None:

@@ -6,9 +6,7 @@ from collections.abc import Callable, Sequence
 
 from eval_gate.base.task import Task
 from eval_gate.cli.call import EXIT_CODES, Call
-from eval_gate.cli.local import (
-    unused_folder,
-)
+from eval_gate.cli.local import unused_folder
 from eval_gate.evaluation.copies import copy_run
 from eval_gate.summary.describe import Summary, closing_line, describe_failure
 from eval_gate.summary.opening import NO_VERDICT

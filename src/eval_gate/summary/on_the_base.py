@@ -6,9 +6,9 @@ from eval_gate.base.task import Task
 from eval_gate.baselines.history import CaseCounts, CaseHistory, count_case
 from eval_gate.baselines.store import Stored
 from eval_gate.check.deciding import Decision
-from eval_gate.check.jobs import BASELINE
 from eval_gate.evaluation.gate_call import GateResult
 from eval_gate.summary.long_list import long_list
+from eval_report.base.results import ROLE_NAMES
 from eval_report.base.sentences import A_FEW, Phrase, Text
 from eval_report.report.brief import Fact
 
@@ -130,7 +130,7 @@ def already_failing(task: Task, decision: Decision, result: GateResult) -> Phras
     if not blamed or not blamed <= failed_before.intersection(decision.results.comparison.blamed):
         return None
     if stored is None:
-        return ALREADY_FAILS(branch=task.branch or BASELINE)
+        return ALREADY_FAILS(branch=task.branch or ROLE_NAMES["baseline"])
     history = stored.history
     end, since = history.end_at(stored.commit), stored.commit
     if end and blamed <= history.by_case.keys():

@@ -1,4 +1,4 @@
-"""What the judge is asked, and how its verdict becomes a grade. Its rubric is in stored.py."""
+"""What the judge is asked, and how its reply becomes a grade. Its rubric is in stored.py."""
 
 import json
 from dataclasses import replace
@@ -8,7 +8,7 @@ from eval_report.base.sentences import Text, say
 from eval_run.calls.records import Question
 from eval_run.config.records import Command, Target
 from eval_run.grading.grade import Grade
-from eval_run.grading.verdicts import read_verdict
+from eval_run.grading.judge_replies import read_reply
 from eval_run.stored import full_rubric
 
 
@@ -22,15 +22,15 @@ def judge_question(judge: Target, case: Case, output: str) -> Question:
     return Question(id=case.id, system=rubric, prompt=prompt)
 
 
-def grade_from_verdict(verdict: str, answer: str, pass_score: int, lang: str) -> Grade:
+def grade_from_reply(reply: str, answer: str, pass_score: int, lang: str) -> Grade:
     """Turn the judge's reply into a grade. An unreadable reply is an error, and is kept whole."""
-    score, reason = read_verdict(verdict, answer)
+    score, reason = read_reply(reply, answer)
     if score is None:
         return Grade(
             passed=False,
             scores={"judge_score": 0, "judge_parse_failed": 1},
-            comment=f"{say(VERDICT_IS_UNREADABLE, lang)} {verdict}",
-            error=say(NO_SINGLE_SCORE(verdict=verdict), lang),
+            comment=f"{say(GRADE_IS_UNREADABLE, lang)} {reply}",
+            error=say(NO_SINGLE_SCORE(reply=reply), lang),
         )
     return Grade(
         passed=score >= pass_score,
@@ -39,10 +39,10 @@ def grade_from_verdict(verdict: str, answer: str, pass_score: int, lang: str) ->
     )
 
 
-VERDICT_IS_UNREADABLE = Text(en="The judge's grade is unreadable:", zh="无法解析评委模型的评分：")
+GRADE_IS_UNREADABLE = Text(en="The judge's grade is unreadable:", zh="无法解析评委模型的评分：")
 NO_SINGLE_SCORE = Text(
-    en="The judge gave no single score from 1 to 4: {verdict}",
-    zh="评委模型没有给出唯一的 1 到 4 分：{verdict}",
+    en="The judge gave no single score from 1 to 4: {reply}",
+    zh="评委模型没有给出唯一的 1 到 4 分：{reply}",
 )
 JUDGE_SCORED = Text(en="Judge ({score}/4):", zh="评委模型（{score}/4）：")
 

@@ -38,7 +38,8 @@ class Structure(GateTest):
         self.assertEqual(defaults, [*switches, "comment", "token", "from-base", "repeats"])
 
     def test_every_flag_and_every_key_of_the_run_table_is_documented(self):
-        names = {flag for verb in command.VERBS.values() for flag in verb.flags}
+        others = [each for name, each in command.SUBCOMMANDS.items() if name != "init"]
+        names = {flag for subcommand in others for flag in subcommand.flags}
         self.assertIn("--accept", names)
         for name in [*names, *lone_script.rule_keys()["run"]]:
             self.assertRegex(REFERENCE, rf"(?m)^\| [^|]*`{name}\b")

@@ -1,4 +1,4 @@
-"""What the judge is asked, and how its verdict becomes a grade."""
+"""What the judge is asked, and how its reply becomes a grade."""
 
 import json
 
@@ -33,8 +33,8 @@ class Questions(ServerTest):
 class Grades(RunnerTest):
     def judged(self, check):
         self.record("ok", "ok", "ok")
-        self.record("4", "2", "Very good!", name="verdicts.jsonl")
-        self.configure(REPLAY, check, judge='replay = "verdicts.jsonl"')
+        self.record("4", "2", "Very good!", name="grades.jsonl")
+        self.configure(REPLAY, check, judge='replay = "grades.jsonl"')
         rows = self.results()
         scores = [
             (row["scores"]["judge_score"], row["scores"]["judge_parse_failed"]) for row in rows
@@ -43,7 +43,7 @@ class Grades(RunnerTest):
         self.assertIn("Very good!", rows[2]["reason"])
         return rows
 
-    def test_an_unreadable_verdict_is_an_error_where_the_judge_decides(self):
+    def test_an_unreadable_reply_is_an_error_where_the_judge_decides(self):
         rows = self.judged("judge")
         self.assertEqual([row["passed"] for row in rows], [True, False, False])
         self.assertEqual(["error" in row for row in rows], [False, False, True])

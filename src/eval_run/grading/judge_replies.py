@@ -28,9 +28,9 @@ class Mention:
 CODE_FENCE = re.compile(r"^ *```[A-Za-z]*|```$", re.MULTILINE)
 
 
-def read_verdict(verdict: str, answer: str) -> tuple[int | None, str]:
+def read_reply(reply: str, answer: str) -> tuple[int | None, str]:
     """Return the score from 1 to 4, or None if it is unreadable, and the judge's reason."""
-    text = CODE_FENCE.sub("\n", verdict).strip()
+    text = CODE_FENCE.sub("\n", reply).strip()
     mentions = []
     prose = text
     for source, fields in objects_with_score(text):
@@ -40,11 +40,11 @@ def read_verdict(verdict: str, answer: str) -> tuple[int | None, str]:
 
     awarded = [mention for mention in mentions if mention.is_awarded]
     if not awarded:
-        return None, verdict
+        return None, reply
     score, reason = awarded[0].score, awarded[0].reason
     if score not in (1, 2, 3, 4) or any(mention.score != score for mention in mentions):
-        return None, verdict
-    return int(score), verdict if reason is None else reason
+        return None, reply
+    return int(score), reply if reason is None else reason
 
 
 def objects_with_score(text: str) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -87,7 +87,7 @@ def mentions_in_object(
 
 
 def is_judges_object(fields: dict[str, Any], source: str, text: str, answer: str) -> bool:
-    """Return whether an object is the judge's verdict, and not an example or a quotation.
+    """Return whether an object is the judge's own grade, and not an example or a quotation.
 
     Among prose it must end its line, and either have a reason, or open or close the reply.
     """
