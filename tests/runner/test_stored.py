@@ -157,7 +157,7 @@ class EarlierReleases(RunnerTest):
         self.run_without_recording_files()
         self.write_program("app.py", "print('no')")
         said = self.invoke("--resume").out
-        self.assertIn("did not record a command's files: 3.\nReused answers: 0/3.", said)
+        self.assertIn("did not record the command's files: 3.\nReused answers: 0/3.", said)
         self.assertIn("Passed: 0/3.", said)
         self.assertIn("沿用已有回答 3/3", self.invoke("--resume", "--lang=zh").out)
 

@@ -303,7 +303,7 @@ class Recording(StoreTest):
 
     def test_a_branch_with_other_files_is_never_written(self):
         pushed = self.adopt()
-        self.expect("error", pushed, "holds other files", baseline_branch="main")
+        self.expect("error", pushed, "not baselines", baseline_branch="main")
         self.expect("error", pushed, "cannot be the name", baseline_branch="a b")
         self.assertEqual(git(self.origin, "rev-parse", "main"), pushed.commit)
 

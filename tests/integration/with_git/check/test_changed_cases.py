@@ -73,7 +73,7 @@ class RemovedCases(ChangedCasesTest):
         self.push({SUITE: suite(4, c0={"critical": True})})
         self.recorded("1 1 1 1", suite=SUITE)
         files = app("0 1 1") | {SUITE: suite(3, c0={"critical": True})}
-        self.expect("error", self.propose(files), "Critical cases failed: `c0`", "with a waiver")
+        self.expect("error", self.propose(files), "Critical cases failed: `c0`", "need a waiver")
         self.expect("blocked", self.propose(files, [LABEL]))
 
     def test_new_cases_that_the_rules_do_not_allow_hide_no_loss(self):

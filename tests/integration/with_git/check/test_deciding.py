@@ -90,9 +90,7 @@ class CommittedBaseline(TeamTest):
         step = self.expect("blocked", self.propose(stricter), "loosen `overall.min_pass_rate`")
         self.assertTrue(step.summary.startswith("## ❌ BLOCKED"), step.summary)
         self.assertFalse(step.report["gate"]["passed"])
-        self.expect(
-            "blocked", self.propose(stricter, [LABEL]), "only with a waiver or a changed rule"
-        )
+        self.expect("blocked", self.propose(stricter, [LABEL]), "is not enough here")
 
     def test_a_stricter_rule_that_needs_a_baseline_applies_from_the_next_one(self):
         self.adopt("110")
@@ -101,7 +99,7 @@ class CommittedBaseline(TeamTest):
 
     def test_the_way_out_of_broken_rules_in_the_base(self):
         self.adopt(rules="[overall]\nmax_dorp = 0")
-        step = self.expect("error", self.propose({}), "mends the base's files")
+        step = self.expect("error", self.propose({}), "fixes the base's files")
         self.assertRegex(step.summary, rf"--> \[\w{{12}}\] {RULES}")
         fix = {RULES: CRITICAL}
         self.expect("error", self.propose(fix), f"add the label `{LABEL}`", "It would then pass.")

@@ -7,7 +7,7 @@ from support import run
 from with_git.shared import HOME, RETRIES, HistoryTest
 
 STARTER = "[overall]\nalpha = 0.03\n[steady]\nalpha = 0.02\n"
-COIN_TOSSES = " 10101" * 4  # with these, three passes in five runs are too few to guard a case
+FLAKY_CASES = " 10101" * 4  # with these, three passes in five runs are too few to guard a case
 ONLY_SUSPECTS = (
     f'{COMMAND} || true\ntest -z "$EVAL_SUSPECTS" || '
     '{ rows=$(grep -w -e id -f "$EVAL_SUSPECTS" "$EVAL_OUT"); echo "$rows" > "$EVAL_OUT"; }'
@@ -30,13 +30,13 @@ class FlakyCases(GuardTest):
         self.assertEqual(self.calls, ["all"] + ["c0"] * 19)
         self.assertEqual(step.report["gate"]["steady"]["guarded_flaky"], ["c0"])
         self.assertNotIn("EVAL_SUSPECTS", step.summary)
-        self.expect("pass", self.propose(app("00001 1 1")), "1 cleared by a later pass")
+        self.expect("pass", self.propose(app("00001 1 1")), "1 that passed in a later trial")
         self.assertEqual(self.calls, ["all"] + ["c0"] * 4)
 
     def test_a_damaged_history_leaves_a_case_only_the_baselines_trials(self):
-        self.recorded_in_turn("1" + COIN_TOSSES, "1 " + COIN_TOSSES, "11100" + COIN_TOSSES)
-        request = self.propose(app("001" + COIN_TOSSES))
-        self.expect("pass", request, "1 cleared by a later pass")
+        self.recorded_in_turn("1" + FLAKY_CASES, "1 " + FLAKY_CASES, "11100" + FLAKY_CASES)
+        request = self.propose(app("001" + FLAKY_CASES))
+        self.expect("pass", request, "1 that passed in a later trial")
         branch = self.clone("-b", BRANCH)
         self.put(branch, {f"{HOME}/cases.jsonl": "{"})
         git(branch, "commit", "-qam", "Damage it")
@@ -45,7 +45,7 @@ class FlakyCases(GuardTest):
         self.assertEqual(self.calls, ["all"])
 
     def test_a_case_that_the_newest_recording_saw_only_fail_blocks_nobody(self):
-        self.recorded_in_turn("11110" + COIN_TOSSES, "0" + COIN_TOSSES)
+        self.recorded_in_turn("11110" + FLAKY_CASES, "0" + FLAKY_CASES)
         self.put(self.work, app("0  1 1 1 1"))
         self.assertRegex(self.cli("PASS", "check").out, "Not guarded +these cases failed.*`c0`")
         self.assertEqual(self.calls, ["all"])

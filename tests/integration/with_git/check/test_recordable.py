@@ -34,7 +34,7 @@ class OnceMerged(CommandTest):
     def test_a_baseline_branch_that_cannot_be_used_fails_before_any_run(self):
         self.recorded()
         self.push({}, "evals/new-cases")
-        causes = {"main": "holds other files", "a b": "cannot be the name", "evals": "beside"}
+        causes = {"main": "not baselines", "a b": "cannot be the name", "evals": "beside"}
         for branch, cause in causes.items():
             self.expect("error", self.propose(rules(baseline_branch=branch), [LABEL]), cause)
             self.assertEqual(self.calls, [])

@@ -65,7 +65,7 @@ class OnANoisySuite(CommentTest):
             "pass", marks("e1", "01", changed=1, flaky=" chat:0 chat:1" * 2 + " chat:0")
         )
         self.assertLessEqual(len(words(shown)) + len(["Full", "report"]), 60, shown)
-        self.assertRegex(shown, "(?s)3 known to be flaky; 1 cleared.*1 commit behind `main`")
+        self.assertRegex(shown, "(?s)3 known to be flaky; 1 that passed.*1 commit behind `main`")
         self.assertNotRegex(shown, r"`c\d+`")
 
     def test_a_broad_block_has_its_rule_next_step_and_one_history_in_under_150_words(self):
