@@ -59,7 +59,7 @@ CASES_PASSED = Text(
     en="these {n} cases passed {passed} of {trials} trials",
     zh="这 {n} 个用例共运行 {trials} 次，通过 {passed} 次",
 )
-ON_THE_BRANCH = Text(en="On {branch}, {cases}.", zh="{branch} 上的历史：{cases}。")
+ON_THE_BRANCH = Text(en="On {branch}, {cases}.", zh="在 {branch} 上，{cases}。")
 
 
 def history_of(case_id: str, passed: int, trials: int) -> Phrase:
