@@ -1,4 +1,4 @@
-"""The seeded simulations behind docs/statistics.md. Run this file to print their figures.
+"""The seeded simulations behind docs/measurements.md. Run this file to print their figures.
 
 Made-up models write real run files, and the gate reads and judges them. While it asks for reruns,
 the model answers its suspects again and the gate is run again, as in a CI job.

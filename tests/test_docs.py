@@ -152,7 +152,7 @@ class Commands(GateTest):
         home = self.clone()
         for side, grade in (("old", "PASS"), ("new", "FAIL")):
             shutil.copy(ROOT / f"tests/rows/ragas-evaluate.{side}.csv", home / f"{side}.csv")
-            rows = [{"case": "a", "grade": {"verdict": grade}}]
+            rows = [{"case": "a", "grade": {"result": grade}}]
             self.write(home / f"{side}.json", {"results": rows})
         scores = (home / "old.csv").read_text("utf-8").splitlines()[0].split(",")
         for page in READMES:
@@ -201,6 +201,17 @@ def field_names(value):
     return names
 
 
+class Length(GateTest):
+    """A newcomer should be able to finish the manual. To add to it, leave something else out."""
+
+    def test_the_english_pages_have_at_most_16000_words(self):
+        english = ["README.md", *(page for page in DOCS if ".zh." not in page)]
+        self.assertLessEqual(sum(len(text_of(page).split()) for page in english), 16_000)
+
+    def test_getting_started_has_at_most_900_words(self):
+        self.assertLessEqual(len(text_of(GETTING_STARTED[0]).split()), 900)
+
+
 class NothingIsLeftOut(GateTest):
     def assertDocumented(self, names, known, *pages):
         """`known` are a few of the names, to show that they were found."""
@@ -219,6 +230,7 @@ class NothingIsLeftOut(GateTest):
     def test_rules_keys(self):
         tables = lone_script.rule_keys()
         self.assertDocumented(tables.pop("fields"), "id pass_when", "docs/rows.md")
+        self.assertDocumented(tables.pop("run"), "command depends", "docs/action.md")
         keys = [key for name, table in tables.items() for key in (name, *table)]
         self.assertDocumented(keys, "max_drop failures", "docs/rules.md")
 

@@ -1,4 +1,4 @@
-# The second workflow of docs/getting-started.md, on our own example.
+# The checking workflow that `eval-gate init` writes, on our own example.
 name: eval-check
 
 on:

@@ -1,4 +1,4 @@
-# The first workflow of docs/getting-started.md, on our own example.
+# The recording workflow that `eval-gate init` writes, on our own example.
 name: eval-record
 
 on:

@@ -2,8 +2,8 @@
 
     PYTHONPATH=tests python tests/integration/simulate_quarter.py
 
-It is seeded, and gives a table of docs/statistics.md. Each quarter draws a noisy model of 80 cases,
-and uses the starter rules. The runs stay in memory, since files and git would take hours.
+It is seeded, and gives a table of docs/measurements.md. Each quarter draws a noisy model of 80
+cases, and uses the starter rules. The runs stay in memory, since files and git would take hours.
 """
 
 import gc

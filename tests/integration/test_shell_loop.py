@@ -1,4 +1,4 @@
-"""The shell loop of docs/rules.md, run by `sh` as the page gives it, on the noisy example."""
+"""The shell loop that docs/rules.md links to, run by `sh` on the noisy example."""
 
 import json
 import shlex
@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import sys
 
-from support import CLEAN_ENV, FIXTURES, GATE, GateTest, blocks
+from support import CLEAN_ENV, FIXTURES, GATE, GateTest
 
 # Stands in for ./run-evals.sh. Like pytest and promptfoo, it exits 1 when a case fails.
 EVALUATION = """#!/bin/sh
@@ -30,8 +30,6 @@ class ShellLoop(GateTest):
         self.home = self.scratch() / "a job"
         shutil.copytree(FIXTURES / "noisy", self.home)
         shutil.copy(GATE, self.home)
-        (loop,) = blocks("docs/rules.md", "sh")
-        self.script("gate.sh", loop)
         self.script("run-evals.sh", EVALUATION)
         self.script("python", f'#!/bin/sh\nexec {shlex.quote(sys.executable)} "$@"\n')
 
@@ -48,7 +46,7 @@ class ShellLoop(GateTest):
         env = CLEAN_ENV | {"FAILS": "cancel-order", "TIMES": str(failures)}
         env["PATH"] = f"{self.home}:{env['PATH']}"
         return subprocess.run(
-            ["sh", "gate.sh"], cwd=self.home, env=env, capture_output=True, encoding="utf-8"
+            ["sh", "rerun-loop.sh"], cwd=self.home, env=env, capture_output=True, encoding="utf-8"
         )
 
     def assertEnds(self, done, code, rounds, **states):

@@ -48,10 +48,11 @@ class Recipes(GateTest):
                 outcome = self.gate(CASES, baseline, made(SIX_FAIL), rules)
                 self.assertIn("overall.max_drop", outcome.broken)
 
-    def test_each_that_allows_a_drop_has_a_floor(self):
-        tables = [tomllib.loads(rules).get("overall", {}) for rules in self.recipes]
-        lenient = [table for table in tables if table.keys() & {"alpha", "max_drop"}]
-        self.assertEqual(["min_pass_rate" in table for table in lenient], [True, True])
+    def test_the_starter_rules_are_those_that_init_drafts_for_five_trials(self):
+        baseline = self.write(self.scratch() / "run.json", made(ALL_PASS, trials=5))
+        drafted = tomllib.loads(self.main("--init", baseline).out)
+        in_force = {name: table for name, table in drafted.items() if table}
+        self.assertEqual(tomllib.loads(self.noisy), in_force)
 
     def test_a_fix_hides_a_break_only_in_the_growing_suite(self):
         runs = made(LAST_FAILS, trials=5), made(SWAPPED)
@@ -83,7 +84,8 @@ class Reference(GateTest):
     def test_each_table_has_a_section_that_names_all_its_keys(self):
         sections = dict(re.findall(r"(?ms)^### `\[+(\w+)(.*?)(?=^##)", page("rules.md")))
         keys = lone_script.rule_keys()
-        self.assertEqual(sections.keys(), keys.keys() - {"fields"})  # rows.md has [fields]
+        on_other_pages = {"fields", "schema", "run"}
+        self.assertEqual(sections.keys(), keys.keys() - on_other_pages)
         for table, text in sections.items():
             with self.subTest(table):
                 self.assertEqual([key for key in keys[table] if f"`{key}`" not in text], [])
