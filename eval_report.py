@@ -397,7 +397,7 @@ def mean(values: list[float]) -> float:
     return sum([value / count for value in values])
 
 
-def figure(value: Fraction | float, style: str = "") -> str:
+def format_number(value: Fraction | float, style: str = "") -> str:
     """Format a number for display, with three or four significant digits or its whole part.
 
     The style "p" writes a p-value with its "=" or "<". "percent" multiplies by 100, "signed" adds
@@ -423,7 +423,7 @@ def plain_number(value: Fraction | float) -> float:
     return nearest
 
 
-def number(value: Any) -> float | None:
+def parse_number(value: Any) -> float | None:
     """Parse a number or a numeric string. Return None for anything else, or if it is not finite."""
     if value is None:
         return None
@@ -654,7 +654,7 @@ def pieces(value: Any, lang: str, style: str = "") -> Iterator[str]:
     """Yield the pieces of a rendered phrase, or of one of its values.
 
     Each output format escapes a piece according to its type, such as Quoted. `style` is what
-    follows the colon in a placeholder: "few" for a list, or one of the styles of `figure`.
+    follows the colon in a placeholder: "few" for a list, or a style of `format_number`.
     """
     if isinstance(value, Text):
         value = value()
@@ -679,7 +679,7 @@ def pieces(value: Any, lang: str, style: str = "") -> Iterator[str]:
     elif isinstance(value, str):
         yield quoted(value)
     else:
-        yield figure(value, style)
+        yield format_number(value, style)
 
 
 def flags_in(value: Any) -> list[Flag]:
@@ -719,7 +719,7 @@ def quoted(text: str) -> Quoted:
     return Quoted(one_line(shorten(text, 300)))
 
 
-def together(joint: Text, phrases: Sequence[Phrase]) -> Phrase:
+def join_phrases(joint: Text, phrases: Sequence[Phrase]) -> Phrase:
     """Join phrases into one. `joint` is a Text with the placeholders {first} and {second}."""
     whole = phrases[0]
     for phrase in phrases[1:]:
@@ -1044,7 +1044,9 @@ def merged_misfits(misfits: Iterable[Misfit]) -> list[Misfit]:
 def line_that_allows(misfit: Misfit) -> str:
     """Return the line of `[schema]` under which these values would fit."""
     allowed: Allowed = ANY
-    numbers = [plain_number(value) for value in map(number, misfit.values) if value is not None]
+    numbers = [
+        plain_number(value) for value in map(parse_number, misfit.values) if value is not None
+    ]
     if isinstance(misfit.allowed, list) and are_few_and_short(misfit.values):
         allowed = [*misfit.allowed, *map(as_toml_would_read, misfit.values)]
     elif isinstance(misfit.allowed, dict) and len(numbers) == len(misfit.values):
@@ -1079,7 +1081,7 @@ def are_few_and_short(values: list[str]) -> bool:
 
 def as_toml_would_read(text: str) -> str | float:
     """Return a cell as a number if that does not change its spelling, and otherwise as text."""
-    value = number(text)
+    value = parse_number(text)
     if value is not None and as_text(plain_number(value)) == text:
         return plain_number(value)
     return text
@@ -1282,7 +1284,7 @@ class Grading(NamedTuple):
     pass_at_is_default: bool = False
 
 
-def refuse_repeats(rows: Iterable[tuple[str, int, Where]]) -> None:
+def refuse_duplicate_trials(rows: Iterable[tuple[str, int, Where]]) -> None:
     """Refuse any (ID, trial number) that occurs twice, and name both of its places."""
     errors = InputError()
     first: dict[tuple[str, int], Where] = {}
@@ -3115,7 +3117,7 @@ REPEAT_LACKS_CASES = Text(
 
 def refuse_repeated_trials(shards: list[Shard]) -> None:
     """Refuse files in which the same trial of the same case occurs twice."""
-    refuse_repeats(
+    refuse_duplicate_trials(
         (case_id, shard.results[index].get("trial") or 0, shard.where(index))
         for shard in shards
         for index, case_id in enumerate(shard.ids)
@@ -4832,7 +4834,7 @@ class Setting(NamedTuple):
     wanted: Text
 
 
-def read_table(given: Any, known: dict[str, Setting], required: Iterable[str]) -> Settings:
+def read_section(given: Any, known: dict[str, Setting], required: Iterable[str]) -> Settings:
     """Return a section's converted values. Refuse unknown keys, missing keys and bad values."""
     if type(given) is not dict:
         raise wrong_value("", WANTED["table"], given)
@@ -4850,7 +4852,7 @@ def read_table(given: Any, known: dict[str, Setting], required: Iterable[str]) -
     return settings
 
 
-def decimal_if(accept: Callable[[float], bool]) -> Callable[[Any], Fraction | None]:
+def decimal_reader(accept: Callable[[float], bool]) -> Callable[[Any], Fraction | None]:
     """Make a reader for the numbers that `accept` allows. It reads 0.1 as exactly 1/10."""
 
     def read(value: Any) -> Fraction | None:
@@ -4861,12 +4863,12 @@ def decimal_if(accept: Callable[[float], bool]) -> Callable[[Any], Fraction | No
     return read
 
 
-def whole_from(least: int) -> Callable[[Any], int | None]:
+def integer_reader(least: int) -> Callable[[Any], int | None]:
     """Make a reader for integers of at least `least`."""
     return lambda value: value if type(value) is int and value >= least else None
 
 
-def one_of(*words: str) -> Callable[[Any], str | None]:
+def choice_reader(*words: str) -> Callable[[Any], str | None]:
     """Make a reader that accepts only these words."""
     return lambda value: value if value in words else None
 
@@ -5029,7 +5031,7 @@ def is_same_value(first: str, second: str) -> bool:
     """
     if first.lower() in ("true", "false"):
         return first.lower() == second.lower()
-    return number(first) is not None and first.removesuffix(".0") == second.removesuffix(".0")
+    return parse_number(first) is not None and first.removesuffix(".0") == second.removesuffix(".0")
 
 
 # === read/files/ids ===============================================================================
@@ -5569,7 +5571,7 @@ def normalized_cell(text: str) -> str:
     """
     ragas = RAGAS_RESULT.match(text)
     text = unicodedata.normalize("NFKC", ragas[1] if ragas else text).strip().casefold()
-    value = number(text.replace(",", "."))
+    value = parse_number(text.replace(",", "."))
     return text if value is None else str(plain_number(value))
 
 
@@ -5621,7 +5623,7 @@ def holds_pass_values(table: Table, name: str) -> bool:
     counts = Counter(chain(*table.item_texts(name)) if is_list_path(name) else table.texts(name))
     outcomes_by_text = {text: OUTCOME_BY_WORD.get(normalized_cell(text)) for text in counts}
     unknown = [text for text in counts if outcomes_by_text[text] is None]
-    if any(number(normalized_cell(text)) is not None for text in unknown):
+    if any(parse_number(normalized_cell(text)) is not None for text in unknown):
         return False
     pass_value_count = sum(
         counts[text] for text in counts if outcomes_by_text[text] in ("pass", "fail")
@@ -5658,7 +5660,7 @@ def distinct_cells(table: Table, name: str) -> set[str]:
 
 def holds_numbers(table: Table, name: str) -> bool:
     """Return whether a sample of a field's values has only numbers. A blank field counts too."""
-    return all(number(cell) is not None for cell in table.sample(name))
+    return all(parse_number(cell) is not None for cell in table.sample(name))
 
 
 def field_has_type(table: Table, name: str, *types: type) -> bool:
@@ -5805,7 +5807,7 @@ def holds_percentages(table: Table, name: str) -> bool:
 def ambiguous_numbers(table: Table, texts: set[str]) -> set[str]:
     """Return the texts whose comma or point may separate thousands, as in 1,234 or 4.200."""
     with_comma = {text for text in texts if "," in text and not RAGAS_RESULT.match(text)}
-    with_point = {text for text in texts if "." in text and number(text) is not None}
+    with_point = {text for text in texts if "." in text and parse_number(text) is not None}
     if with_point and with_comma:
         return with_comma
     if table.decimal_mark == ",":
@@ -5836,9 +5838,9 @@ def column_numbers(table: Table, name: str) -> tuple[list[float | None], list[in
             numbers[text] = None
         elif value in OUTCOME_BY_WORD:
             numbers[text] = float(OUTCOME_BY_WORD[value] == "pass")
-        elif number(value) is not None:
-            numbers[text] = number(value)
-        elif are_percentages and number(normalized_cell(value[:-1])) is not None:
+        elif parse_number(value) is not None:
+            numbers[text] = parse_number(value)
+        elif are_percentages and parse_number(normalized_cell(value[:-1])) is not None:
             numbers[text] = float(Decimal(normalized_cell(value[:-1])) / 100)
     bad = [index for index, text in enumerate(texts) if text not in numbers]
     return list(map(numbers.get, texts)), bad
@@ -5861,7 +5863,7 @@ def table_grader(
     for pass_field in pass_fields:
         name = re.sub(r"_(result|passed)$", "_threshold", pass_field)
         if name != pass_field and name in table.columns:
-            values = set(map(number, table.texts(name))) - {None}
+            values = set(map(parse_number, table.texts(name))) - {None}
             if len(values) == 1:
                 grader[name] = values.pop()
     for name in grader_fields:
@@ -5903,7 +5905,7 @@ def table_setup(table: Table, names: list[str]) -> dict[str, Any]:
     setup = {
         key: text
         for key, text in table.about.items()
-        if number(text) is None or SETTING_NAME.search(key)
+        if parse_number(text) is None or SETTING_NAME.search(key)
     }
     if table.size > 1:
         for name in names:
@@ -6141,7 +6143,7 @@ def is_a_likelier_header(later: list[str], earlier: list[str], pass_values: set[
     def width(record: list[str]) -> int:
         return max(index for index, cell in enumerate(record) if cell.strip())
 
-    if any(number(cell) is not None or cell.lower() in ("true", "false") for cell in later):
+    if any(parse_number(cell) is not None or cell.lower() in ("true", "false") for cell in later):
         return False
     if width(later) > width(earlier):
         return usual_names(later) >= max(usual_names(earlier), 1)
@@ -6190,7 +6192,7 @@ def records_of_width(records: list[list[str]], width: int, where: Locate) -> lis
                 errors.add(ROW_IS_TOO_LONG(n=len(record), width=width), where(index))
             resized[index] = record[:width]
             for place, (cell, following) in enumerate(pairwise(record[: width + 1])):
-                may_be_split = cell.lstrip("-").isdecimal() and number(following) is not None
+                may_be_split = cell.lstrip("-").isdecimal() and parse_number(following) is not None
                 may_have_moved = len(records) == 1 and says_pass_or_fail_in_words(following)
                 if is_ragged or may_be_split or (may_have_moved and place > 1):
                     resized[index][place] = OverflowCell(cell)
@@ -6206,7 +6208,10 @@ ROW_IS_TOO_LONG = Text(
 
 
 def says_pass_or_fail_in_words(cell: str) -> bool:
-    return number(cell) is None and OUTCOME_BY_WORD.get(cell.strip().lower()) in ("pass", "fail")
+    return parse_number(cell) is None and OUTCOME_BY_WORD.get(cell.strip().lower()) in (
+        "pass",
+        "fail",
+    )
 
 
 def refuse_misaligned_cells(table: Table, name: str) -> None:
@@ -6316,7 +6321,7 @@ def is_a_total(table: Table, index: int, naming: list[str], cases: CaseColumns) 
     says_total = any(map(TOTALS_NAME.fullmatch, cells.values()))
     names = [cells[name] for name in naming if cells[name]]
     if says_total:  # a spreadsheet's sum may take in a column of numbered IDs
-        names = [text for text in names if number(text) is None]
+        names = [text for text in names if parse_number(text) is None]
     if not all(map(TOTALS_NAME.fullmatch, names)):
         return False
 
@@ -6325,7 +6330,7 @@ def is_a_total(table: Table, index: int, naming: list[str], cases: CaseColumns) 
         return True
     if any(starmap(says_pass_or_fail, cells.items())):
         return False
-    values = {name: number(normalized_cell(text)) for name, text in cells.items()}
+    values = {name: parse_number(normalized_cell(text)) for name, text in cells.items()}
     shared = {
         name: value for name, value in values.items() if value is not None and cases.have_any(name)
     }
@@ -6345,7 +6350,7 @@ def is_a_total(table: Table, index: int, naming: list[str], cases: CaseColumns) 
 def says_pass_or_fail(name: str, text: str) -> bool:
     """Return whether a cell says pass or fail. 1 and 0 do so only under a pass field's name."""
     is_pass_value = OUTCOME_BY_WORD.get(normalized_cell(text)) in ("pass", "fail")
-    return is_pass_value and (number(text) is None or named_like_pass_field(name))
+    return is_pass_value and (parse_number(text) is None or named_like_pass_field(name))
 
 
 def sum_and_mean(table: Table, name: str) -> tuple[float, float]:
@@ -7056,7 +7061,9 @@ def has_pass_field_type(table: Table, name: str) -> bool:
     """
     if table.delimiter or set(map(type, table.columns[name])) <= {bool, NULL}:
         return True
-    return has_clear_pass_name(name) and all(number(text) is None for text in table.values(name))
+    return has_clear_pass_name(name) and all(
+        parse_number(text) is None for text in table.values(name)
+    )
 
 
 def is_certain_pass_field(table: Table, name: str, roles: Roles) -> bool:
@@ -7751,7 +7758,7 @@ def separate_by_row_number(shard: Shard, reading: Reading) -> None:
     A rerun may hold only one of them, so its rows get the IDs that the candidate's rows with the
     same numbers got.
     """
-    numbers = [number(text) or 0 for text in shard.table.texts(reading.numbering)]
+    numbers = [parse_number(text) or 0 for text in shard.table.texts(reading.numbering)]
     positions = list(zip(numbers, shard.ids, strict=True))
     if shard.source.role == "rerun":
         shard.ids = [
@@ -8162,7 +8169,7 @@ def is_row_counter(table: Table, name: str) -> bool:
     """Return whether a field's values are the whole numbers from 0 or 1 up, with no gap."""
     if not holds_numbers(table, name):
         return False
-    values = set(map(number, table.texts(name)))
+    values = set(map(parse_number, table.texts(name)))
     return any(values == set(range(start, start + len(values))) for start in (0, 1))
 
 
@@ -8197,7 +8204,7 @@ def find_error(free: Table) -> list[str]:
     """Find the error field. One of numbers is a score, unless they are 0, 1 or HTTP errors."""
 
     def holds_amounts(name: str) -> bool:
-        values = set(map(number, free.values(name)))
+        values = set(map(parse_number, free.values(name)))
         return None not in values and not values <= {0, 1, *range(400, 600)}
 
     return [name for name in usual_fields(free, "error") if not holds_amounts(name)][:1]
@@ -8391,7 +8398,7 @@ def fingerprints(table: Table, names: list[str]) -> list[str]:
 def trial_numbers(table: Table, names: list[str]) -> list[int]:
     """Return each row's trial number. Named trials are numbered in order of appearance."""
     texts = joined_texts(table, names)
-    numbers = {text: number(text) for text in dict.fromkeys(texts)}
+    numbers = {text: parse_number(text) for text in dict.fromkeys(texts)}
     if all(value is not None and value.is_integer() for value in numbers.values()):
         return [int(numbers[text] or 0) for text in texts]
     order = {text: index for index, text in enumerate(numbers)}
@@ -8463,7 +8470,7 @@ def add_scores(result: Result, written: Mapping[str, Any]) -> None:
     """Set a result's scores to those of the written values that are finite numbers."""
     scores = {}
     for name, value in written.items():
-        parsed = number(value)
+        parsed = parse_number(value)
         if parsed is not None:
             scores[name] = parsed
     result["scores"] = scores
@@ -8485,7 +8492,7 @@ TAG_KEYS = ("category", "tags", "tag")
 
 def latency(seconds: Any) -> dict[str, float]:
     """Convert a duration in seconds to the score `latency_ms`, or to no score if it is missing."""
-    value = number(seconds)
+    value = parse_number(seconds)
     return {} if value is None else {"latency_ms": round(value * 1000, 6)}
 
 
@@ -8719,7 +8726,7 @@ def deepeval_grader_error(case: Any, metrics: list[Any], classifications: list[A
         only_measures = metric.get("success") is None and metric.get("threshold") is None
         if metric.get("flaky") or only_measures:
             continue
-        if metric.get("error") or number(metric.get("score")) is None:
+        if metric.get("error") or parse_number(metric.get("score")) is None:
             errors.append((metric.get("name"), metric.get("error") or "score: null"))
     errors.append(("expectations", peek(case, "expectationsData.error")))
     for expectation in optional_value(case, "expectationsData.verdicts", LIST, []):
@@ -9151,7 +9158,7 @@ def lm_eval_value(metric: Any, value: Any) -> Any:
     In a samples file `perplexity` is really a log-likelihood, so it is converted. The exponent is
     capped to prevent an overflow.
     """
-    logarithm = number(value) if metric == "perplexity" else None
+    logarithm = parse_number(value) if metric == "perplexity" else None
     if logarithm is None or logarithm > 0:
         return value
     return math.exp(min(-logarithm, 700))
@@ -9297,7 +9304,7 @@ def promptfoo_row(inputs: list[str], ignored: list[str], row: Any) -> Row:
             optional_value(row, "promptIdx", INTEGER, 0),
         ),
         variant=(as_text(provider), as_text(peek(row, "prompt.label") or "")),
-        planned_trials=whole_from(1)(options.get("repeat")),
+        planned_trials=integer_reader(1)(options.get("repeat")),
         former={"name": name} if is_position else None,
         rank=rank,
     )
@@ -9765,7 +9772,7 @@ def find_testcases(parent: Any, suites: list[Any], found: list[JunitTest]) -> No
             find_testcases(child, suites, found)
     if len(found) == before:
         errors, failures, tests, skipped, disabled = (
-            number(parent.get(count)) or 0
+            parse_number(parent.get(count)) or 0
             for count in ("errors", "failures", "tests", "skipped", "disabled")
         )
         if errors or failures or tests > skipped + disabled:
@@ -9788,7 +9795,7 @@ def check_junit_counts(suite: Any, testcases: list[Any]) -> None:
     Counting fewer is ordinary, since a rerun test is listed again and counted once.
     """
     errors, failures, tests, skipped, disabled = (
-        int(number(suite.get(count)) or 0)
+        int(parse_number(suite.get(count)) or 0)
         for count in ("errors", "failures", "tests", "skipped", "disabled")
     )
     name = suite.get("name") or f"<{suite.tag}>"
@@ -9958,11 +9965,13 @@ FIELD_ROLES = (
 
 def rule_keys() -> dict[str, dict[str, Setting]]:
     """Every key of every table of the rules file."""
-    rate = Setting(read=decimal_if(lambda x: 0 <= x <= 1), wanted=WANTED["rate"])
-    alpha = Setting(read=decimal_if(lambda x: 0 < x < 1), wanted=WANTED["alpha"])
-    decimal = Setting(read=decimal_if(lambda x: number(x) is not None), wanted=WANTED["decimal"])
-    count = Setting(read=whole_from(0), wanted=WANTED["count"])
-    positive = Setting(read=whole_from(1), wanted=WANTED["positive"])
+    rate = Setting(read=decimal_reader(lambda x: 0 <= x <= 1), wanted=WANTED["rate"])
+    alpha = Setting(read=decimal_reader(lambda x: 0 < x < 1), wanted=WANTED["alpha"])
+    decimal = Setting(
+        read=decimal_reader(lambda x: parse_number(x) is not None), wanted=WANTED["decimal"]
+    )
+    count = Setting(read=integer_reader(0), wanted=WANTED["count"])
+    positive = Setting(read=integer_reader(1), wanted=WANTED["positive"])
     string = Setting(read=read_name, wanted=WANTED["string"])
     allowance = Setting(read=read_allowance, wanted=WANTED["allowance"])
     names = Setting(read=read_names, wanted=WANTED["names"])
@@ -9975,20 +9984,20 @@ def rule_keys() -> dict[str, dict[str, Setting]]:
         "critical": {
             "ids": names,
             "slices": names,
-            "min_share": Setting(read=decimal_if(lambda x: 0 < x <= 1), wanted=WANTED["share"]),
+            "min_share": Setting(read=decimal_reader(lambda x: 0 < x <= 1), wanted=WANTED["share"]),
         },
         "overall": {"alpha": alpha, **pass_limits},
         "steady": {"alpha": alpha, "failures": positive},
         "slices": {"min_cases": count, **pass_limits},
         "scores": {
-            "better": Setting(read=one_of("higher", "lower"), wanted=WANTED["direction"]),
+            "better": Setting(read=choice_reader("higher", "lower"), wanted=WANTED["direction"]),
             "pass_at": decimal,
             "max_worsening": allowance,
             "alpha": alpha,
             "min": decimal,
             "max": decimal,
             "percentile": Setting(
-                read=decimal_if(lambda x: 0 < x <= 100), wanted=WANTED["percentile"]
+                read=decimal_reader(lambda x: 0 < x <= 100), wanted=WANTED["percentile"]
             ),
             "max_unscored": count,
             "slices": names,
@@ -10059,7 +10068,7 @@ def read_rules(source: Source, data: bytes) -> Rules:
     for kind in filter(top.__contains__, SINGLE_TABLES):
         with errors.gathering(Where(path=kind)):
             required = ["command", "output"] if kind == "run" else []
-            getattr(rules, kind).update(read_table(top[kind], keys[kind], required))
+            getattr(rules, kind).update(read_section(top[kind], keys[kind], required))
             if kind == "steady" and len(rules.steady) != 1:
                 raise InputError(STEADY_RULE_NEEDS_ONE_KEY())
             replaced = [key for key in ("allow_added", "max_new") if key in top[kind]]
@@ -10067,14 +10076,14 @@ def read_rules(source: Source, data: bytes) -> Rules:
                 raise InputError(MAY_CHANGE_REPLACES(keys=replaced))
     for name, given in group("slices", {}, "table").items():
         with errors.gathering(Where(path=f'slices."{name}"')):
-            rules.slices[name] = read_table(given, keys["slices"], [])
+            rules.slices[name] = read_section(given, keys["slices"], [])
     for name, given in group("scores", {}, "table").items():
         with errors.gathering(Where(path=f'scores."{name}"')):
-            rules.scores[name] = read_table(given, keys["scores"], ["better"])
+            rules.scores[name] = read_section(given, keys["scores"], ["better"])
             check_score_keys(rules.scores[name])
     for index, given in enumerate(group("waivers", [], "waivers")):
         with errors.gathering(Where(path=f"waivers[{index}]")):
-            rules.waivers.append(Waiver(**read_table(given, keys["waivers"], keys["waivers"])))
+            rules.waivers.append(Waiver(**read_section(given, keys["waivers"], keys["waivers"])))
     if "schema" in top:
         with errors.gathering(Where(path="schema")):
             rules.schema = read_schema(group("schema", {}, "table"))
@@ -10125,7 +10134,7 @@ def are_bounds(value: Any) -> bool:
     if type(value) is not dict or not value or not_among(value, ("min", "max")):
         return False
     if not all(
-        type(bound) in NUMBER_TYPES and number(bound) is not None for bound in value.values()
+        type(bound) in NUMBER_TYPES and parse_number(bound) is not None for bound in value.values()
     ):
         return False
     return bool(value.get("min", -math.inf) <= value.get("max", math.inf))
@@ -10156,7 +10165,7 @@ def read_allowance(value: Any) -> Allowance | None:
     if type(value) is str:
         percent = re.fullmatch(r"\s*([0-9]{1,9}(?:\.[0-9]{1,30})?)\s*[%％]\s*", value)
         return Allowance(amount=Fraction(percent[1]) / 100, relative=True) if percent else None
-    amount = decimal_if(lambda x: 0 <= x < math.inf)(value)
+    amount = decimal_reader(lambda x: 0 <= x < math.inf)(value)
     return None if amount is None else Allowance(amount=amount, relative=False)
 
 
@@ -11547,7 +11556,7 @@ def separates_passes(name: str, shards: list[Shard]) -> bool:
     ]
     if not all(sides):
         return False
-    numbers = [[number(normalized_cell(text)) for text in texts] for texts in sides]
+    numbers = [[parse_number(normalized_cell(text)) for text in texts] for texts in sides]
     if None in chain(*numbers):
         return sides[0].isdisjoint(sides[1])
     low, high = sorted(sorted(value or 0 for value in side) for side in numbers)
@@ -11722,7 +11731,9 @@ def sentinel_scores(name: str, shards: list[Shard]) -> set[str]:
     if len(negative) != 1 or negative[0] % 1:
         return set()
     return {
-        text for text in graded_texts(name, shards) if number(normalized_cell(text)) == negative[0]
+        text
+        for text in graded_texts(name, shards)
+        if parse_number(normalized_cell(text)) == negative[0]
     }
 
 
@@ -11751,7 +11762,7 @@ def error_like_texts(name: str, shards: list[Shard], lower_passes: bool) -> set[
         values |= {cell.strip() for cell in cells if type(cell) is str}
     is_an_answer = has_role(name, shards, "output")
     if is_an_answer:  # an answer may be a number, or about an error
-        values = {text for text in values if number(text) is None}
+        values = {text for text in values if parse_number(text) is None}
     return {text for text in values if ERROR_LIKE_VALUE.search(text, 0, 30 if is_an_answer else 80)}
 
 
@@ -11891,7 +11902,8 @@ def may_name_the_grader(name: str, shards: list[Shard]) -> bool:
         return True
     values = set().union(*(shard.table.values(name) for shard in shards))
     is_a_result = any(
-        number(text) is not None or normalized_cell(text) in OUTCOME_BY_WORD for text in values
+        parse_number(text) is not None or normalized_cell(text) in OUTCOME_BY_WORD
+        for text in values
     )
     is_a_comment = has_role(name, shards, "reason", "output") or JUDGE_COMMENT_NAME.search(words)
     return not (is_a_result or is_a_comment or STATUS_NAME.search(words))
@@ -11909,7 +11921,7 @@ def may_be_a_threshold(name: str, shards: list[Shard]) -> bool:
     values = {text for shard in shards for text in shard.table.values(name)}
     is_an_outcome = re.search(r"\b(above|below|over|under|me(t|ets)|exceed\w*|within)\b", words)
     return not is_an_outcome and all(
-        number(normalized_cell(text.rstrip("%"))) is not None for text in values
+        parse_number(normalized_cell(text.rstrip("%"))) is not None for text in values
     )
 
 
@@ -12132,7 +12144,7 @@ def is_no_worse(name: str, before: str, after: str) -> bool:
 
     Words have no known order, so any change between them may be for the worse.
     """
-    old, new = number(normalized_cell(before)), number(normalized_cell(after))
+    old, new = parse_number(normalized_cell(before)), parse_number(normalized_cell(after))
     if old is None or new is None:
         return is_blank(before)
     return new < old if names_a_harm(name) else new > old
@@ -12441,7 +12453,7 @@ def changes_between_runs(name: str) -> bool:
 
 def looks_like_a_stamp(text: str) -> bool:
     """Return whether a value is of a kind that the next run will not repeat, such as a date."""
-    value = number(text)
+    value = parse_number(text)
     return bool(STAMP_VALUE.search(text)) if value is None else abs(value) >= 1000
 
 
@@ -12706,7 +12718,7 @@ def error_values_of(name: str, shards: list[Shard]) -> list[str]:
         return ["*"] if is_a_switch else []  # such as timed_out
     if names_a_status(name):
         return error_patterns(values)
-    if any(number(text) is not None for text in values):
+    if any(parse_number(text) is not None for text in values):
         return sorted(sentinel_scores(name, shards)) if names_a_grade(name) else []
     if ERROR_MESSAGE_NAME.search(words) and (on_passes or error_patterns(values)):
         return ["*"]
@@ -12801,7 +12813,7 @@ def grader_fields(names: list[str], run: GradedRun, fields: Settings) -> list[st
 
 def is_a_figure(name: str, shards: list[Shard]) -> bool:
     """Return whether a constant that is named for the data set is a count or a mean over it."""
-    is_a_number = all(number(text) is not None for text in shards[0].table.values(name))
+    is_a_number = all(parse_number(text) is not None for text in shards[0].table.values(name))
     return is_a_number and not DATA_SET_NAME.search(name_as_words(name))
 
 
@@ -13126,7 +13138,7 @@ def is_one_check(name: str) -> bool:
 
 def is_a_measure(name: str, values: list[str]) -> bool:
     """Return whether a field holds numbers that will move, even if they are all equal today."""
-    numbers = [number(normalized_cell(text)) for text in values]
+    numbers = [parse_number(normalized_cell(text)) for text in values]
     if None in numbers:
         return False
     if len(values) > 1 and any(value and value % 1 for value in numbers):
@@ -13163,7 +13175,7 @@ def with_opposites(values: list[str]) -> list[str]:
     """Add the opposite of each word for a pass or a failure, unless the values have one."""
     words = {normalized_cell(text): text for text in reversed(values)}
     completed = list(dict.fromkeys(words[normalized_cell(text)] for text in values))
-    if any(number(word) not in (None, 0, 1) for word in words):
+    if any(parse_number(word) not in (None, 0, 1) for word in words):
         return completed  # among other numbers, 1 is a code and not a yes
     for word, text in words.items():
         opposites = [other for pair in OPPOSITES if word in pair for other in pair if other != word]
@@ -13239,7 +13251,7 @@ def pins_beside_rows(shards: list[Shard], fields: Settings) -> Schema:
     """
     pinned: Schema = {}
     for name, text in constants_beside_rows(shards).items():
-        is_a_word = number(text) is None and normalized_cell(text) not in OUTCOME_BY_WORD
+        is_a_word = parse_number(text) is None and normalized_cell(text) not in OUTCOME_BY_WORD
         is_status = names_a_status(name) and is_a_word
         if (is_status or name in fields.get("grader", [])) and can_be_pinned(name, text):
             pinned[name] = pinned_values([text])
@@ -14236,9 +14248,9 @@ def passes_among(cases: int, counts: Sequence[Fraction]) -> Phrase:
     are_whole = all(count == int(count) for count in counts)
     texts = [
         Verbatim(
-            f"{figure(count)}/{figure(cases)}"
+            f"{format_number(count)}/{format_number(cases)}"
             if are_whole
-            else f"{figure(count / cases, 'percent')}%"
+            else f"{format_number(count / cases, 'percent')}%"
         )
         for count in counts
     ]
@@ -14259,7 +14271,7 @@ def allows_only_noise(finding: Finding) -> bool:
 
 def amount_of(finding: Finding, amount: float) -> str:
     """Format a blamed case's amount: a change with its sign, or for `min` and `max`, a value."""
-    return figure(amount, "signed" if finding.needs_baseline else "")
+    return format_number(amount, "signed" if finding.needs_baseline else "")
 
 
 def with_scope(finding: Finding, says: Phrase) -> Phrase:
@@ -14552,7 +14564,7 @@ def how_files_were_read(report: Report) -> Phrase:
     roles, parts = roles_of(report), [ROLE_IS(role=PASS_CONDITION, names=conditions)]
     for role in not_among(roles, ("passed", "pass_when")):
         parts.append(ROLE_IS(role=Verbatim(role), names=roles[role]))
-    return together(AND_NEXT, parts)
+    return join_phrases(AND_NEXT, parts)
 
 
 THRESHOLDS = {
@@ -15022,7 +15034,7 @@ def block_reasons(report: Report, limit: int = 3) -> list[Fact]:
         says = ONLY_ERRORS_BLOCK(ids=ids, first=shorten(first, 60), rules=titles)
         return [Fact(BLOCKED_BY, says, "error")]
     if len(broken) > limit:
-        found.append(Fact(BLOCKED_BY, OTHER_RULES_ARE_BROKEN(n=len(broken) - limit)))
+        found.append(Fact(BLOCKED_BY, OTHER_RULES_ARE_NOT_MET(n=len(broken) - limit)))
     return found
 
 
@@ -15032,7 +15044,9 @@ ONLY_ERRORS_BLOCK = Text(
     "{rules:few}.",
     zh="拦截是因为运行出错，而不是答错：{ids:few}。首条错误：{first}。涉及的规则：{rules:few}。",
 )
-OTHER_RULES_ARE_BROKEN = Text(en="Other rules that are not met: {n}.", zh="另有 {n} 条规则未满足。")
+OTHER_RULES_ARE_NOT_MET = Text(
+    en="Other rules that are not met: {n}.", zh="另有 {n} 条规则未满足。"
+)
 
 
 def next_steps(report: Report) -> list[Fact]:
@@ -15114,7 +15128,7 @@ def regression_facts(report: Report) -> Iterator[Fact]:
     if parts:
         some_are_blamed = compared_changes(report)["regressed"] > len(ids) + len(others)
         label = ALSO_REGRESSED if some_are_blamed else REGRESSED
-        yield Fact(label, together(AND_ALSO, parts), "regressed")
+        yield Fact(label, join_phrases(AND_ALSO, parts), "regressed")
     name = report.worst_slice
     if name and any(name in pair.case.slices() for pair in unexplained):
         says = NAMED(name=name, says=passes_in(report, report.slices[name]))
@@ -16427,7 +16441,11 @@ def trial_boxes(page: Page, trial: Result, answer: list[str], limit: int) -> lis
     scores = trial.get("scores")
     if scores:
         items = [
-            el("li", page.cached_el("code", one_line(shorten(name, 60))), f" {figure(value)}")
+            el(
+                "li",
+                page.cached_el("code", one_line(shorten(name, 60))),
+                f" {format_number(value)}",
+            )
             for name, value in islice(scores.items(), TABLE_ROWS)
         ]
         boxes.append(el("ul", *items, class_="values"))
@@ -16627,8 +16645,8 @@ def score_card(page: Page, name: str) -> Html:
         judgement = page.el("span", BETTER, class_="good")
     elif direction * better < 0:
         judgement = page.el("span", WORSE, class_="bad")
-    change = figure(moved.candidate - moved.baseline, "signed") if direction else NO_CHANGE
-    means = el("b", f"{figure(moved.baseline)} → {figure(moved.candidate)}")
+    change = format_number(moved.candidate - moved.baseline, "signed") if direction else NO_CHANGE
+    means = el("b", f"{format_number(moved.baseline)} → {format_number(moved.candidate)}")
 
     changes = sorted(filter(None, moved.changes.values()))
     fell = bisect_left(changes, 0)
@@ -16721,7 +16739,7 @@ def moved_most(page: Page, name: str) -> str:
     """Write the cases in which a score moved most, unless a broken limit already lists cases."""
     changes = page.report.scores[name].changes
     items = [
-        case_with_amount(page, case_id, figure(changes[case_id], "signed"))
+        case_with_amount(page, case_id, format_number(changes[case_id], "signed"))
         for case_id in page.listing.movers[name]
     ]
     is_blamed = any(finding.name == name and finding.amounts for finding in page.report.broken)
@@ -16778,7 +16796,9 @@ def changes_chart(report: Report, name: str, changes: list[float], bins: int = 1
     counts = falls[::-1] + rises
     tallest = max(counts)
 
-    shapes = [chart_text(figure(tallest), f"{(counts.index(tallest) + 0.5) / len(counts):.1%}", -1)]
+    shapes = [
+        chart_text(format_number(tallest), f"{(counts.index(tallest) + 0.5) / len(counts):.1%}", -1)
+    ]
     for index, count in enumerate(counts):
         if not count:
             continue
@@ -16786,7 +16806,7 @@ def changes_chart(report: Report, name: str, changes: list[float], bins: int = 1
         direction = better if index >= bins else -better
         bar = el(
             "rect",
-            el("title", figure(count)),
+            el("title", format_number(count)),
             x=f"{(index + 0.08) / len(counts):.1%}",
             width=f"{0.84 / len(counts):.1%}",
             y=46 - height,
@@ -16799,9 +16819,9 @@ def changes_chart(report: Report, name: str, changes: list[float], bins: int = 1
         *shapes,
         el("line", x1="50%", x2="50%", y1=0, y2=64),
         *interval_shapes(low, change, high, reach, y=55),
-        chart_text(figure(-reach, "signed"), "0%", y=77, anchor="start"),
+        chart_text(format_number(-reach, "signed"), "0%", y=77, anchor="start"),
         chart_text("0", "50%", y=77),
-        chart_text(figure(reach, "signed"), "100%", y=77, anchor="end"),
+        chart_text(format_number(reach, "signed"), "100%", y=77, anchor="end"),
         height=80,
         aria_hidden="true",
     )
@@ -16921,7 +16941,7 @@ def noise_section(page: Page) -> Html:
     lines = [page.el("p", says) for says in statistics_lines(page.report)]
     (low, high), change = statistics.interval, float(statistics.change)
     reach = 1.1 * max(-low, high)
-    label = "{} [{}, {}]".format(*(figure(value, "points") for value in (change, low, high)))
+    label = "{} [{}, {}]".format(*(format_number(value, "points") for value in (change, low, high)))
     chart = el(
         "svg",
         chart_text("0", "50%", y=11),
@@ -16989,7 +17009,7 @@ def footer(page: Page) -> Html:
     names = [A_LIST(items=report.suite.version)] if report.suite.version else []
     if both := run_names(report):
         names.append(FROM_AND_TO(old=both[0], new=both[1]))
-    about = [Fact(RUNS, together(AND_NEXT, names))] if names else []
+    about = [Fact(RUNS, join_phrases(AND_NEXT, names))] if names else []
     return el(
         "footer",
         page.el("h2", INPUTS_TITLE),
@@ -17152,7 +17172,7 @@ def score_amounts(page: Page, pair: Pair) -> str:
     for name in dict.fromkeys(names):
         sides = report.shown_sides(pair.baseline, pair.candidate)
         values = [scores_by_name([(case_id, trials)])[name].get(case_id) for trials in sides]
-        means = " → ".join(figure(mean(scores)) for scores in values if scores)
+        means = " → ".join(format_number(mean(scores)) for scores in values if scores)
         amounts.append(f"{shorten(name, 40)} {means}")
     return " · ".join(amounts)
 
@@ -17718,9 +17738,9 @@ def gate_options() -> dict[str, Option]:
             option("--suite", "FILE"),
             option("--rules", "FILE"),
             option("--out-dir", "DIR", read=read_folder),
-            option("--lang", "en|zh", read=one_of("en", "zh")),
+            option("--lang", "en|zh", read=choice_reader("en", "zh")),
             option("--scorer", "NAME"),
-            option("--pass-at", "X", read=number),
+            option("--pass-at", "X", read=parse_number),
             option("--field", "ROLE=PATH", read=read_assignment, repeatable=True),
             option("--baseline-where", "KEY=VALUE", read=read_assignment, repeatable=True),
             option("--candidate-where", "KEY=VALUE", read=read_assignment, repeatable=True),
@@ -17961,11 +17981,8 @@ def compare(job: Job) -> Verdict:
     A trial that does not fit `[schema]` never helps the change. Without a schema, a PASS is also
     refused if another plausible reading of the files would have blocked.
     """
-    inputs = read_inputs(job)
-    grading = choose_grading(job, inputs.rules, inputs.baseline + inputs.candidate)
+    inputs, grading = read_and_grade(job)
     for shard in inputs.baseline + inputs.candidate + inputs.reruns:
-        check_reader_output(shard)
-        grade(shard, grading)
         discount_misfits(shard)
 
     verdict = decide(job, inputs, grading)
@@ -17973,6 +17990,16 @@ def compare(job: Job) -> Verdict:
         doubts = [*doubts_about_scores(verdict), *doubts_about_rows(verdict)]
         refuse_doubts(doubts, verdict, inputs, lambda amended: decide(job, amended, grading))
     return verdict
+
+
+def read_and_grade(job: Job) -> tuple[Inputs, Grading]:
+    """Read the files, and decide for each trial whether it passed."""
+    inputs = read_inputs(job)
+    grading = choose_grading(job, inputs.rules, inputs.baseline + inputs.candidate)
+    for shard in inputs.baseline + inputs.candidate + inputs.reruns:
+        check_reader_output(shard)
+        grade(shard, grading)
+    return inputs, grading
 
 
 def decide(job: Job, inputs: Inputs, grading: Grading) -> Verdict:

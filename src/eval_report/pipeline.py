@@ -28,11 +28,8 @@ def compare(job: Job) -> Verdict:
     A trial that does not fit `[schema]` never helps the change. Without a schema, a PASS is also
     refused if another plausible reading of the files would have blocked.
     """
-    inputs = read_inputs(job)
-    grading = choose_grading(job, inputs.rules, inputs.baseline + inputs.candidate)
+    inputs, grading = read_and_grade(job)
     for shard in inputs.baseline + inputs.candidate + inputs.reruns:
-        check_reader_output(shard)
-        grade(shard, grading)
         discount_misfits(shard)
 
     verdict = decide(job, inputs, grading)
@@ -40,6 +37,16 @@ def compare(job: Job) -> Verdict:
         doubts = [*doubts_about_scores(verdict), *doubts_about_rows(verdict)]
         refuse_doubts(doubts, verdict, inputs, lambda amended: decide(job, amended, grading))
     return verdict
+
+
+def read_and_grade(job: Job) -> tuple[Inputs, Grading]:
+    """Read the files, and decide for each trial whether it passed."""
+    inputs = read_inputs(job)
+    grading = choose_grading(job, inputs.rules, inputs.baseline + inputs.candidate)
+    for shard in inputs.baseline + inputs.candidate + inputs.reruns:
+        check_reader_output(shard)
+        grade(shard, grading)
+    return inputs, grading
 
 
 def decide(job: Job, inputs: Inputs, grading: Grading) -> Verdict:

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from eval_report.base.numbers import number
+from eval_report.base.numbers import parse_number
 
 
 def unambiguous_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -31,7 +31,7 @@ def finite_number(value: Any) -> float | None:
     """Read a finite number, written as one or as text. `true` and `false` are not numbers."""
     if isinstance(value, bool):
         return None
-    return number(value)
+    return parse_number(value)
 
 
 def json_type(value: Any) -> type:

@@ -10,7 +10,7 @@ import tomllib
 
 from support import CLEAN_ENV, FIXTURES, GATE, ROOT, SOURCE, blocks, lines
 
-from eval_report.read.files.settings import read_table
+from eval_report.read.files.settings import read_section
 from eval_run.config.keys import CHECKS, GRADING_KEYS, JUDGE_KEYS, TARGET_KEYS
 from eval_run.grading.grader import RESERVED_SCORES, is_grade
 from eval_run.options import OPTIONS
@@ -65,7 +65,7 @@ class Manual(RunnerTest):
         tables = [(name, sample[name]) for sample in samples for name in keys if name in sample]
         self.assertEqual(len(tables), 3)
         for name, table in tables:
-            self.assertEqual(read_table(table, keys[name], []), table)
+            self.assertEqual(read_section(table, keys[name], []), table)
 
     def test_the_manuals_json_is_a_valid_case_and_a_valid_grade(self):
         case, grade = map(json.loads, blocks(self.PAGE, "json"))

@@ -20,7 +20,7 @@ from eval_gate.repo.run_table import require_command, with_run_table
 from eval_report.base.errors import InputError, Where
 from eval_report.base.sentences import Text
 from eval_report.cli.options import Option
-from eval_report.read.files.settings import one_of
+from eval_report.read.files.settings import choice_reader
 
 EXIT_CODES = {"pass": 0, "accepted": 0, "skipped": 0, "recorded": 0, "blocked": 1, "error": 2}
 
@@ -59,7 +59,7 @@ HELP_LANG = Text(
     en="the language (default: $EVAL_LANG, or en)", zh="语言（默认取 $EVAL_LANG，否则为 en）"
 )
 
-LANG = {"--lang": Option(value="en|zh", help=HELP_LANG, read=one_of("en", "zh"))}
+LANG = {"--lang": Option(value="en|zh", help=HELP_LANG, read=choice_reader("en", "zh"))}
 
 
 def recorded_branch(call: Call) -> Target:

@@ -29,7 +29,7 @@ from eval_report.cli.arguments import fields_from, gate_options
 from eval_report.cli.console import emit
 from eval_report.cli.error_lines import error_lines
 from eval_report.cli.options import Option, usage_error
-from eval_report.read.files.settings import one_of
+from eval_report.read.files.settings import choice_reader
 from eval_report.read.rules_file import rule_keys
 
 
@@ -224,12 +224,12 @@ HELP_CI = Text(
 )
 
 INIT_FLAGS = {
-    "--tool": Option(value="|".join(RECIPES), help=HELP_TOOL, read=one_of(*RECIPES)),
+    "--tool": Option(value="|".join(RECIPES), help=HELP_TOOL, read=choice_reader(*RECIPES)),
     "--command": Option(value="TEXT", help=HELP_COMMAND),
     "--output": Option(value="NAME", help=HELP_OUTPUT),
     "--exit-codes": Option(value="LIST", help=HELP_EXIT_CODES, read=read_code_list),
     "--ci": Option(
-        value="github|gitlab|none", help=HELP_CI, read=one_of("github", "gitlab", "none")
+        value="github|gitlab|none", help=HELP_CI, read=choice_reader("github", "gitlab", "none")
     ),
 }
 READING_FLAGS = {

@@ -17,9 +17,7 @@ from eval_report.base.results import Case
 from eval_report.base.sentences import Text
 from eval_report.cli.error_lines import explain
 from eval_report.cli.output import WriteUp, write_up
-from eval_report.pipeline import compare
-from eval_report.read.grading import check_reader_output, choose_grading, grade
-from eval_report.read.inputs import read_inputs
+from eval_report.pipeline import compare, read_and_grade
 from eval_report.report.findings import rule_name
 from eval_report.verdict.judge import judge
 from eval_report.verdict.records import ChangedSuiteError, Changes, Finding, Run, Verdict
@@ -163,11 +161,7 @@ def read_candidate(job: Job) -> Run | None:
     """Read and grade a job's candidate, and apply no rule. Return None if the gate cannot."""
     job = candidate_alone(job, job.repeats)._replace(reruns=[])
     try:
-        inputs = read_inputs(job)
-        grading = choose_grading(job, inputs.rules, inputs.candidate)
-        for shard in inputs.candidate:
-            check_reader_output(shard)
-            grade(shard, grading)
+        inputs, _ = read_and_grade(job)
         return join_run("candidate", inputs.candidate, job.repeats)
     except InputError:
         return None

@@ -6,7 +6,7 @@ from dataclasses import replace
 from eval_gate.base.task import Setup
 from eval_gate.repo.run_table import require_command
 from eval_report.base.errors import InputError
-from eval_report.base.numbers import number
+from eval_report.base.numbers import parse_number
 from eval_report.base.sentences import Text
 from eval_report.cli.arguments import fields_from, read_assignment, selection_from
 from eval_report.cli.options import language_of
@@ -62,7 +62,7 @@ def read_setup() -> Setup:
 
 def with_reading_inputs(setup: Setup) -> Setup:
     """Add the inputs that say how to read the runs. One that is malformed is refused."""
-    pass_at = number(given("pass-at"))
+    pass_at = parse_number(given("pass-at"))
     if given("pass-at") and pass_at is None:
         raise InputError(NOT_A_NUMBER(name="pass-at", found=given("pass-at")))
     return replace(

@@ -27,7 +27,7 @@ from eval_gate.summary.opening import Opening, error_blocks, markdown_of, openin
 from eval_gate.summary.outline import Outline, shortened
 from eval_gate.summary.rule_changes import rule_changes
 from eval_report.base.errors import InputError
-from eval_report.base.sentences import AND_THEN, CAPTION, Phrase, Text, say, together
+from eval_report.base.sentences import AND_THEN, CAPTION, Phrase, Text, join_phrases, say
 from eval_report.cli.console import columns, verdict_line
 from eval_report.cli.output import WriteUp, annotations_of, console_rows
 from eval_report.report.brief import NEXT, NOTE, Brief, Fact
@@ -167,7 +167,7 @@ def change_of_files(jobs: Jobs, preview: GateResult | None) -> Phrase:
     own = jobs.by_base.own_rules
     if own and own.schema not in (None, rules_if_valid(jobs.by_base.rules).schema):
         says.append(SCHEMA_APPLIES_NOW())
-    return together(AND_THEN, says)
+    return join_phrases(AND_THEN, says)
 
 
 SCHEMA_APPLIES_NOW = Text(

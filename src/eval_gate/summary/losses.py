@@ -7,7 +7,7 @@ failed by chance.
 from eval_gate.evaluation.gate_call import GateResult
 from eval_gate.summary.long_list import long_list
 from eval_report.base.sentences import Phrase, Text
-from eval_report.report.brief import OTHER_RULES_ARE_BROKEN
+from eval_report.report.brief import OTHER_RULES_ARE_NOT_MET
 from eval_report.report.findings import rule_cells, why_broken
 from eval_report.verdict.pairs import regressed
 from eval_report.verdict.records import Verdict
@@ -38,7 +38,7 @@ def losses(result: GateResult) -> list[Phrase]:
         elif finding.table != "steady":
             found.append(why_broken(report, finding))
     if len(report.broken) > MAX_RULES:
-        found.append(OTHER_RULES_ARE_BROKEN(n=len(report.broken) - MAX_RULES))
+        found.append(OTHER_RULES_ARE_NOT_MET(n=len(report.broken) - MAX_RULES))
     return found
 
 

@@ -19,7 +19,7 @@ def mean(values: list[float]) -> float:
     return sum([value / count for value in values])
 
 
-def figure(value: Fraction | float, style: str = "") -> str:
+def format_number(value: Fraction | float, style: str = "") -> str:
     """Format a number for display, with three or four significant digits or its whole part.
 
     The style "p" writes a p-value with its "=" or "<". "percent" multiplies by 100, "signed" adds
@@ -45,7 +45,7 @@ def plain_number(value: Fraction | float) -> float:
     return nearest
 
 
-def number(value: Any) -> float | None:
+def parse_number(value: Any) -> float | None:
     """Parse a number or a numeric string. Return None for anything else, or if it is not finite."""
     if value is None:
         return None

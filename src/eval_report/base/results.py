@@ -205,7 +205,7 @@ class Grading(NamedTuple):
     pass_at_is_default: bool = False
 
 
-def refuse_repeats(rows: Iterable[tuple[str, int, Where]]) -> None:
+def refuse_duplicate_trials(rows: Iterable[tuple[str, int, Where]]) -> None:
     """Refuse any (ID, trial number) that occurs twice, and name both of its places."""
     errors = InputError()
     first: dict[tuple[str, int], Where] = {}

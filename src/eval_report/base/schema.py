@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from eval_report.base.numbers import number, plain_number
+from eval_report.base.numbers import parse_number, plain_number
 from eval_report.base.table import is_blank
 from eval_report.base.text import as_text
 from eval_report.base.toml import toml_key, toml_value
@@ -37,7 +37,9 @@ def merged_misfits(misfits: Iterable[Misfit]) -> list[Misfit]:
 def line_that_allows(misfit: Misfit) -> str:
     """Return the line of `[schema]` under which these values would fit."""
     allowed: Allowed = ANY
-    numbers = [plain_number(value) for value in map(number, misfit.values) if value is not None]
+    numbers = [
+        plain_number(value) for value in map(parse_number, misfit.values) if value is not None
+    ]
     if isinstance(misfit.allowed, list) and are_few_and_short(misfit.values):
         allowed = [*misfit.allowed, *map(as_toml_would_read, misfit.values)]
     elif isinstance(misfit.allowed, dict) and len(numbers) == len(misfit.values):
@@ -72,7 +74,7 @@ def are_few_and_short(values: list[str]) -> bool:
 
 def as_toml_would_read(text: str) -> str | float:
     """Return a cell as a number if that does not change its spelling, and otherwise as text."""
-    value = number(text)
+    value = parse_number(text)
     if value is not None and as_text(plain_number(value)) == text:
         return plain_number(value)
     return text

@@ -7,7 +7,7 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from eval_report.base.flags import Flag, flags_as_typed
-from eval_report.base.numbers import figure
+from eval_report.base.numbers import format_number
 from eval_report.base.text import one_line, shorten
 
 
@@ -65,7 +65,7 @@ def pieces(value: Any, lang: str, style: str = "") -> Iterator[str]:
     """Yield the pieces of a rendered phrase, or of one of its values.
 
     Each output format escapes a piece according to its type, such as Quoted. `style` is what
-    follows the colon in a placeholder: "few" for a list, or one of the styles of `figure`.
+    follows the colon in a placeholder: "few" for a list, or a style of `format_number`.
     """
     if isinstance(value, Text):
         value = value()
@@ -90,7 +90,7 @@ def pieces(value: Any, lang: str, style: str = "") -> Iterator[str]:
     elif isinstance(value, str):
         yield quoted(value)
     else:
-        yield figure(value, style)
+        yield format_number(value, style)
 
 
 def flags_in(value: Any) -> list[Flag]:
@@ -130,7 +130,7 @@ def quoted(text: str) -> Quoted:
     return Quoted(one_line(shorten(text, 300)))
 
 
-def together(joint: Text, phrases: Sequence[Phrase]) -> Phrase:
+def join_phrases(joint: Text, phrases: Sequence[Phrase]) -> Phrase:
     """Join phrases into one. `joint` is a Text with the placeholders {first} and {second}."""
     whole = phrases[0]
     for phrase in phrases[1:]:

@@ -9,7 +9,7 @@ from typing import Any
 from eval_report.base.errors import InputError, Where, suggest
 from eval_report.base.flags import Flag
 from eval_report.base.job import Job
-from eval_report.base.numbers import number
+from eval_report.base.numbers import parse_number
 from eval_report.base.rules import Settings
 from eval_report.base.sentences import Text
 from eval_report.cli.options import (
@@ -21,7 +21,7 @@ from eval_report.cli.options import (
     usage_error,
 )
 from eval_report.cli.output import FOLDER_EXISTS
-from eval_report.read.files.settings import one_of
+from eval_report.read.files.settings import choice_reader
 from eval_report.read.rules_file import FIELD_ROLES
 
 
@@ -38,9 +38,9 @@ def gate_options() -> dict[str, Option]:
             option("--suite", "FILE"),
             option("--rules", "FILE"),
             option("--out-dir", "DIR", read=read_folder),
-            option("--lang", "en|zh", read=one_of("en", "zh")),
+            option("--lang", "en|zh", read=choice_reader("en", "zh")),
             option("--scorer", "NAME"),
-            option("--pass-at", "X", read=number),
+            option("--pass-at", "X", read=parse_number),
             option("--field", "ROLE=PATH", read=read_assignment, repeatable=True),
             option("--baseline-where", "KEY=VALUE", read=read_assignment, repeatable=True),
             option("--candidate-where", "KEY=VALUE", read=read_assignment, repeatable=True),

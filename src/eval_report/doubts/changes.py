@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 
 from eval_report.base.flags import field_flag
-from eval_report.base.numbers import number
+from eval_report.base.numbers import parse_number
 from eval_report.base.results import Shard
 from eval_report.base.rules import Settings
 from eval_report.base.score_names import GRADE_WORDS, is_usage, name_as_words, words_of
@@ -113,7 +113,8 @@ def may_name_the_grader(name: str, shards: list[Shard]) -> bool:
         return True
     values = set().union(*(shard.table.values(name) for shard in shards))
     is_a_result = any(
-        number(text) is not None or normalized_cell(text) in OUTCOME_BY_WORD for text in values
+        parse_number(text) is not None or normalized_cell(text) in OUTCOME_BY_WORD
+        for text in values
     )
     is_a_comment = has_role(name, shards, "reason", "output") or JUDGE_COMMENT_NAME.search(words)
     return not (is_a_result or is_a_comment or STATUS_NAME.search(words))
@@ -131,7 +132,7 @@ def may_be_a_threshold(name: str, shards: list[Shard]) -> bool:
     values = {text for shard in shards for text in shard.table.values(name)}
     is_an_outcome = re.search(r"\b(above|below|over|under|me(t|ets)|exceed\w*|within)\b", words)
     return not is_an_outcome and all(
-        number(normalized_cell(text.rstrip("%"))) is not None for text in values
+        parse_number(normalized_cell(text.rstrip("%"))) is not None for text in values
     )
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from itertools import chain
 
 from eval_report.base.lookup import not_among
-from eval_report.base.numbers import number
+from eval_report.base.numbers import parse_number
 from eval_report.base.results import Result, Shard
 from eval_report.base.rules import Settings
 from eval_report.base.table import is_blank
@@ -66,7 +66,7 @@ def separates_passes(name: str, shards: list[Shard]) -> bool:
     ]
     if not all(sides):
         return False
-    numbers = [[number(normalized_cell(text)) for text in texts] for texts in sides]
+    numbers = [[parse_number(normalized_cell(text)) for text in texts] for texts in sides]
     if None in chain(*numbers):
         return sides[0].isdisjoint(sides[1])
     low, high = sorted(sorted(value or 0 for value in side) for side in numbers)

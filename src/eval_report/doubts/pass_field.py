@@ -12,7 +12,7 @@ from itertools import chain, combinations
 
 from eval_report.base.flags import PASS_AT_FLAG, SCORER_FLAG, field_flag
 from eval_report.base.lookup import not_among
-from eval_report.base.numbers import number
+from eval_report.base.numbers import parse_number
 from eval_report.base.results import Result, Shard, graded
 from eval_report.base.score_names import GRADE_WORDS, is_usage, name_as_words, names_a_harm
 from eval_report.base.sentences import Text
@@ -223,7 +223,7 @@ def is_no_worse(name: str, before: str, after: str) -> bool:
 
     Words have no known order, so any change between them may be for the worse.
     """
-    old, new = number(normalized_cell(before)), number(normalized_cell(after))
+    old, new = parse_number(normalized_cell(before)), parse_number(normalized_cell(after))
     if old is None or new is None:
         return is_blank(before)
     return new < old if names_a_harm(name) else new > old

@@ -10,7 +10,7 @@ from itertools import compress
 from typing import NamedTuple
 
 from eval_report.base.flags import field_flag
-from eval_report.base.numbers import number
+from eval_report.base.numbers import parse_number
 from eval_report.base.results import Result, Shard, graded
 from eval_report.base.rules import Settings
 from eval_report.base.score_names import name_as_words
@@ -119,7 +119,9 @@ def sentinel_scores(name: str, shards: list[Shard]) -> set[str]:
     if len(negative) != 1 or negative[0] % 1:
         return set()
     return {
-        text for text in graded_texts(name, shards) if number(normalized_cell(text)) == negative[0]
+        text
+        for text in graded_texts(name, shards)
+        if parse_number(normalized_cell(text)) == negative[0]
     }
 
 
@@ -148,7 +150,7 @@ def error_like_texts(name: str, shards: list[Shard], lower_passes: bool) -> set[
         values |= {cell.strip() for cell in cells if type(cell) is str}
     is_an_answer = has_role(name, shards, "output")
     if is_an_answer:  # an answer may be a number, or about an error
-        values = {text for text in values if number(text) is None}
+        values = {text for text in values if parse_number(text) is None}
     return {text for text in values if ERROR_LIKE_VALUE.search(text, 0, 30 if is_an_answer else 80)}
 
 

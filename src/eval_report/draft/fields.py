@@ -8,7 +8,7 @@ from collections import defaultdict
 from itertools import chain
 
 from eval_report.base.lookup import not_among
-from eval_report.base.numbers import number
+from eval_report.base.numbers import parse_number
 from eval_report.base.results import Shard
 from eval_report.base.rules import Settings
 from eval_report.base.schema import filled_values
@@ -170,7 +170,7 @@ def error_values_of(name: str, shards: list[Shard]) -> list[str]:
         return ["*"] if is_a_switch else []  # such as timed_out
     if names_a_status(name):
         return error_patterns(values)
-    if any(number(text) is not None for text in values):
+    if any(parse_number(text) is not None for text in values):
         return sorted(sentinel_scores(name, shards)) if names_a_grade(name) else []
     if ERROR_MESSAGE_NAME.search(words) and (on_passes or error_patterns(values)):
         return ["*"]
@@ -265,5 +265,5 @@ def grader_fields(names: list[str], run: GradedRun, fields: Settings) -> list[st
 
 def is_a_figure(name: str, shards: list[Shard]) -> bool:
     """Return whether a constant that is named for the data set is a count or a mean over it."""
-    is_a_number = all(number(text) is not None for text in shards[0].table.values(name))
+    is_a_number = all(parse_number(text) is not None for text in shards[0].table.values(name))
     return is_a_number and not DATA_SET_NAME.search(name_as_words(name))

@@ -6,7 +6,7 @@ These guesses only shape a draft, which its owner reads. No comparison depends o
 import re
 from collections.abc import Iterable
 
-from eval_report.base.numbers import number
+from eval_report.base.numbers import parse_number
 from eval_report.base.results import Shard
 from eval_report.base.score_names import (
     GRADE_WORDS,
@@ -83,7 +83,7 @@ def changes_between_runs(name: str) -> bool:
 
 def looks_like_a_stamp(text: str) -> bool:
     """Return whether a value is of a kind that the next run will not repeat, such as a date."""
-    value = number(text)
+    value = parse_number(text)
     return bool(STAMP_VALUE.search(text)) if value is None else abs(value) >= 1000
 
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from itertools import chain
 
 from eval_report.base.lookup import not_among
-from eval_report.base.numbers import number
+from eval_report.base.numbers import parse_number
 from eval_report.base.results import Shard, graded
 from eval_report.base.rules import Settings
 from eval_report.base.schema import (
@@ -183,7 +183,7 @@ def is_one_check(name: str) -> bool:
 
 def is_a_measure(name: str, values: list[str]) -> bool:
     """Return whether a field holds numbers that will move, even if they are all equal today."""
-    numbers = [number(normalized_cell(text)) for text in values]
+    numbers = [parse_number(normalized_cell(text)) for text in values]
     if None in numbers:
         return False
     if len(values) > 1 and any(value and value % 1 for value in numbers):
@@ -220,7 +220,7 @@ def with_opposites(values: list[str]) -> list[str]:
     """Add the opposite of each word for a pass or a failure, unless the values have one."""
     words = {normalized_cell(text): text for text in reversed(values)}
     completed = list(dict.fromkeys(words[normalized_cell(text)] for text in values))
-    if any(number(word) not in (None, 0, 1) for word in words):
+    if any(parse_number(word) not in (None, 0, 1) for word in words):
         return completed  # among other numbers, 1 is a code and not a yes
     for word, text in words.items():
         opposites = [other for pair in OPPOSITES if word in pair for other in pair if other != word]
@@ -296,7 +296,7 @@ def pins_beside_rows(shards: list[Shard], fields: Settings) -> Schema:
     """
     pinned: Schema = {}
     for name, text in constants_beside_rows(shards).items():
-        is_a_word = number(text) is None and normalized_cell(text) not in OUTCOME_BY_WORD
+        is_a_word = parse_number(text) is None and normalized_cell(text) not in OUTCOME_BY_WORD
         is_status = names_a_status(name) and is_a_word
         if (is_status or name in fields.get("grader", [])) and can_be_pinned(name, text):
             pinned[name] = pinned_values([text])

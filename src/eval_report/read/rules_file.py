@@ -7,7 +7,7 @@ from typing import Any
 
 from eval_report.base.errors import DID_YOU_MEAN, NAME_IS_UNKNOWN, InputError, Where, suggest
 from eval_report.base.lookup import not_among
-from eval_report.base.numbers import number
+from eval_report.base.numbers import parse_number
 from eval_report.base.results import Source
 from eval_report.base.rules import LIMITS_ON_A_FIGURE, Allowance, Rules, Settings, Waiver
 from eval_report.base.schema import ANY, Schema
@@ -15,18 +15,18 @@ from eval_report.base.sentences import Text
 from eval_report.read.files.load import load, parse_toml
 from eval_report.read.files.settings import (
     Setting,
-    decimal_if,
-    one_of,
+    choice_reader,
+    decimal_reader,
+    integer_reader,
     read_date,
     read_file_name,
     read_flag,
     read_name,
     read_names,
     read_paths,
-    read_table,
+    read_section,
     read_values,
     read_values_by_field,
-    whole_from,
 )
 from eval_report.read.files.typed import WANTED, wrong_value
 
@@ -38,11 +38,13 @@ FIELD_ROLES = (
 
 def rule_keys() -> dict[str, dict[str, Setting]]:
     """Every key of every table of the rules file."""
-    rate = Setting(read=decimal_if(lambda x: 0 <= x <= 1), wanted=WANTED["rate"])
-    alpha = Setting(read=decimal_if(lambda x: 0 < x < 1), wanted=WANTED["alpha"])
-    decimal = Setting(read=decimal_if(lambda x: number(x) is not None), wanted=WANTED["decimal"])
-    count = Setting(read=whole_from(0), wanted=WANTED["count"])
-    positive = Setting(read=whole_from(1), wanted=WANTED["positive"])
+    rate = Setting(read=decimal_reader(lambda x: 0 <= x <= 1), wanted=WANTED["rate"])
+    alpha = Setting(read=decimal_reader(lambda x: 0 < x < 1), wanted=WANTED["alpha"])
+    decimal = Setting(
+        read=decimal_reader(lambda x: parse_number(x) is not None), wanted=WANTED["decimal"]
+    )
+    count = Setting(read=integer_reader(0), wanted=WANTED["count"])
+    positive = Setting(read=integer_reader(1), wanted=WANTED["positive"])
     string = Setting(read=read_name, wanted=WANTED["string"])
     allowance = Setting(read=read_allowance, wanted=WANTED["allowance"])
     names = Setting(read=read_names, wanted=WANTED["names"])
@@ -55,20 +57,20 @@ def rule_keys() -> dict[str, dict[str, Setting]]:
         "critical": {
             "ids": names,
             "slices": names,
-            "min_share": Setting(read=decimal_if(lambda x: 0 < x <= 1), wanted=WANTED["share"]),
+            "min_share": Setting(read=decimal_reader(lambda x: 0 < x <= 1), wanted=WANTED["share"]),
         },
         "overall": {"alpha": alpha, **pass_limits},
         "steady": {"alpha": alpha, "failures": positive},
         "slices": {"min_cases": count, **pass_limits},
         "scores": {
-            "better": Setting(read=one_of("higher", "lower"), wanted=WANTED["direction"]),
+            "better": Setting(read=choice_reader("higher", "lower"), wanted=WANTED["direction"]),
             "pass_at": decimal,
             "max_worsening": allowance,
             "alpha": alpha,
             "min": decimal,
             "max": decimal,
             "percentile": Setting(
-                read=decimal_if(lambda x: 0 < x <= 100), wanted=WANTED["percentile"]
+                read=decimal_reader(lambda x: 0 < x <= 100), wanted=WANTED["percentile"]
             ),
             "max_unscored": count,
             "slices": names,
@@ -139,7 +141,7 @@ def read_rules(source: Source, data: bytes) -> Rules:
     for kind in filter(top.__contains__, SINGLE_TABLES):
         with errors.gathering(Where(path=kind)):
             required = ["command", "output"] if kind == "run" else []
-            getattr(rules, kind).update(read_table(top[kind], keys[kind], required))
+            getattr(rules, kind).update(read_section(top[kind], keys[kind], required))
             if kind == "steady" and len(rules.steady) != 1:
                 raise InputError(STEADY_RULE_NEEDS_ONE_KEY())
             replaced = [key for key in ("allow_added", "max_new") if key in top[kind]]
@@ -147,14 +149,14 @@ def read_rules(source: Source, data: bytes) -> Rules:
                 raise InputError(MAY_CHANGE_REPLACES(keys=replaced))
     for name, given in group("slices", {}, "table").items():
         with errors.gathering(Where(path=f'slices."{name}"')):
-            rules.slices[name] = read_table(given, keys["slices"], [])
+            rules.slices[name] = read_section(given, keys["slices"], [])
     for name, given in group("scores", {}, "table").items():
         with errors.gathering(Where(path=f'scores."{name}"')):
-            rules.scores[name] = read_table(given, keys["scores"], ["better"])
+            rules.scores[name] = read_section(given, keys["scores"], ["better"])
             check_score_keys(rules.scores[name])
     for index, given in enumerate(group("waivers", [], "waivers")):
         with errors.gathering(Where(path=f"waivers[{index}]")):
-            rules.waivers.append(Waiver(**read_table(given, keys["waivers"], keys["waivers"])))
+            rules.waivers.append(Waiver(**read_section(given, keys["waivers"], keys["waivers"])))
     if "schema" in top:
         with errors.gathering(Where(path="schema")):
             rules.schema = read_schema(group("schema", {}, "table"))
@@ -205,7 +207,7 @@ def are_bounds(value: Any) -> bool:
     if type(value) is not dict or not value or not_among(value, ("min", "max")):
         return False
     if not all(
-        type(bound) in NUMBER_TYPES and number(bound) is not None for bound in value.values()
+        type(bound) in NUMBER_TYPES and parse_number(bound) is not None for bound in value.values()
     ):
         return False
     return bool(value.get("min", -math.inf) <= value.get("max", math.inf))
@@ -236,5 +238,5 @@ def read_allowance(value: Any) -> Allowance | None:
     if type(value) is str:
         percent = re.fullmatch(r"\s*([0-9]{1,9}(?:\.[0-9]{1,30})?)\s*[%％]\s*", value)
         return Allowance(amount=Fraction(percent[1]) / 100, relative=True) if percent else None
-    amount = decimal_if(lambda x: 0 <= x < math.inf)(value)
+    amount = decimal_reader(lambda x: 0 <= x < math.inf)(value)
     return None if amount is None else Allowance(amount=amount, relative=False)

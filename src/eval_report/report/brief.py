@@ -15,7 +15,7 @@ from eval_report.base.sentences import (
     NAMED,
     Phrase,
     Text,
-    together,
+    join_phrases,
 )
 from eval_report.base.text import as_text, shorten
 from eval_report.report.figures import Report, unexplained_regressions
@@ -98,7 +98,7 @@ def block_reasons(report: Report, limit: int = 3) -> list[Fact]:
         says = ONLY_ERRORS_BLOCK(ids=ids, first=shorten(first, 60), rules=titles)
         return [Fact(BLOCKED_BY, says, "error")]
     if len(broken) > limit:
-        found.append(Fact(BLOCKED_BY, OTHER_RULES_ARE_BROKEN(n=len(broken) - limit)))
+        found.append(Fact(BLOCKED_BY, OTHER_RULES_ARE_NOT_MET(n=len(broken) - limit)))
     return found
 
 
@@ -108,7 +108,9 @@ ONLY_ERRORS_BLOCK = Text(
     "{rules:few}.",
     zh="拦截是因为运行出错，而不是答错：{ids:few}。首条错误：{first}。涉及的规则：{rules:few}。",
 )
-OTHER_RULES_ARE_BROKEN = Text(en="Other rules that are not met: {n}.", zh="另有 {n} 条规则未满足。")
+OTHER_RULES_ARE_NOT_MET = Text(
+    en="Other rules that are not met: {n}.", zh="另有 {n} 条规则未满足。"
+)
 
 
 def next_steps(report: Report) -> list[Fact]:
@@ -190,7 +192,7 @@ def regression_facts(report: Report) -> Iterator[Fact]:
     if parts:
         some_are_blamed = compared_changes(report)["regressed"] > len(ids) + len(others)
         label = ALSO_REGRESSED if some_are_blamed else REGRESSED
-        yield Fact(label, together(AND_ALSO, parts), "regressed")
+        yield Fact(label, join_phrases(AND_ALSO, parts), "regressed")
     name = report.worst_slice
     if name and any(name in pair.case.slices() for pair in unexplained):
         says = NAMED(name=name, says=passes_in(report, report.slices[name]))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from eval_report.base.numbers import figure
+from eval_report.base.numbers import format_number
 from eval_report.base.results import Result
 from eval_report.base.sentences import (
     A_LIST,
@@ -64,9 +64,9 @@ def passes_among(cases: int, counts: Sequence[Fraction]) -> Phrase:
     are_whole = all(count == int(count) for count in counts)
     texts = [
         Verbatim(
-            f"{figure(count)}/{figure(cases)}"
+            f"{format_number(count)}/{format_number(cases)}"
             if are_whole
-            else f"{figure(count / cases, 'percent')}%"
+            else f"{format_number(count / cases, 'percent')}%"
         )
         for count in counts
     ]
@@ -87,7 +87,7 @@ def allows_only_noise(finding: Finding) -> bool:
 
 def amount_of(finding: Finding, amount: float) -> str:
     """Format a blamed case's amount: a change with its sign, or for `min` and `max`, a value."""
-    return figure(amount, "signed" if finding.needs_baseline else "")
+    return format_number(amount, "signed" if finding.needs_baseline else "")
 
 
 def with_scope(finding: Finding, says: Phrase) -> Phrase:

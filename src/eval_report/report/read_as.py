@@ -3,7 +3,7 @@
 from typing import Any
 
 from eval_report.base.lookup import not_among
-from eval_report.base.sentences import AND_NEXT, Phrase, Text, Verbatim, together
+from eval_report.base.sentences import AND_NEXT, Phrase, Text, Verbatim, join_phrases
 from eval_report.report.figures import Report
 
 
@@ -25,7 +25,7 @@ def how_files_were_read(report: Report) -> Phrase:
     roles, parts = roles_of(report), [ROLE_IS(role=PASS_CONDITION, names=conditions)]
     for role in not_among(roles, ("passed", "pass_when")):
         parts.append(ROLE_IS(role=Verbatim(role), names=roles[role]))
-    return together(AND_NEXT, parts)
+    return join_phrases(AND_NEXT, parts)
 
 
 THRESHOLDS = {

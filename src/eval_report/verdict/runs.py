@@ -8,7 +8,14 @@ from typing import NamedTuple
 from eval_report.base.errors import InputError, Where
 from eval_report.base.flags import REPEATS_FLAG
 from eval_report.base.lookup import not_among
-from eval_report.base.results import Result, Row, Shard, refuse_repeats, trial_number, values_of
+from eval_report.base.results import (
+    Result,
+    Row,
+    Shard,
+    refuse_duplicate_trials,
+    trial_number,
+    values_of,
+)
 from eval_report.base.sentences import Text
 from eval_report.base.size_limits import MAX_TRIALS, check_case_count
 from eval_report.verdict.records import Run
@@ -175,7 +182,7 @@ REPEAT_LACKS_CASES = Text(
 
 def refuse_repeated_trials(shards: list[Shard]) -> None:
     """Refuse files in which the same trial of the same case occurs twice."""
-    refuse_repeats(
+    refuse_duplicate_trials(
         (case_id, shard.results[index].get("trial") or 0, shard.where(index))
         for shard in shards
         for index, case_id in enumerate(shard.ids)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from eval_report.base.sentences import Text
-from eval_report.read.files.settings import Setting, one_of
+from eval_report.read.files.settings import Setting, choice_reader
 from eval_report.read.files.typed import WANTED
 from eval_run.json_values import is_nonempty_list
 
@@ -96,7 +96,7 @@ JUDGE_KEYS = TARGET_KEYS | {
 }
 GRADING_KEYS = COMMAND_KEYS | {
     "check": Setting(
-        read=one_of(*CHECKS),
+        read=choice_reader(*CHECKS),
         wanted=Text(en=f"one of {', '.join(CHECKS)}", zh=f"以下之一：{'、'.join(CHECKS)}"),
     ),
     "vocabulary": setting(is_vocabulary, Text(en="a table of lists", zh="值为列表的表")),

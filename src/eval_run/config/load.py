@@ -10,7 +10,7 @@ from eval_report.base.errors import InputError, Where
 from eval_report.base.lookup import peek
 from eval_report.base.sentences import Text
 from eval_report.read.files.load import read_json_values, read_text, read_toml
-from eval_report.read.files.settings import read_table
+from eval_report.read.files.settings import read_section
 from eval_run.config.command_files import command_files
 from eval_run.config.keys import CONFIG_KEYS, GRADING_KEYS, JUDGE_KEYS, TARGET_KEYS
 from eval_run.config.records import Command, Config, Grading, Recording, Server, Target
@@ -41,12 +41,12 @@ def load_config(path: str) -> Config:
     folder = Path(path).resolve().parent
     errors = InputError()
     with errors.gathering(Where(file=path)):
-        tables = read_table(read_toml(path), CONFIG_KEYS, ["run", "target", "grading"])
+        tables = read_section(read_toml(path), CONFIG_KEYS, ["run", "target", "grading"])
     errors.raise_if_any()
 
     with errors.gathering(Where(file=path, path="target")):
         refuse_unfilled(tables["target"])
-        target = read_target(read_table(tables["target"], TARGET_KEYS, []), folder)
+        target = read_target(read_section(tables["target"], TARGET_KEYS, []), folder)
     with errors.gathering(Where(file=path, path="grading")):
         grading = read_grading(tables["grading"], folder)
     judge = None
@@ -61,7 +61,7 @@ def read_grading(table: dict[str, Any], folder: Path) -> Grading:
     required = ["check"]
     if table.get("check") == "command" or "depends" in table or "timeout" in table:
         required.append("command")
-    settings = read_table(table, GRADING_KEYS, required)
+    settings = read_section(table, GRADING_KEYS, required)
     grader = None
     if "command" in settings:
         grader = read_command(settings, folder)
@@ -76,7 +76,7 @@ def read_grading(table: dict[str, Any], folder: Path) -> Grading:
 
 
 def read_judge(table: dict[str, Any], folder: Path) -> Target:
-    settings = read_table(table, JUDGE_KEYS, [])
+    settings = read_section(table, JUDGE_KEYS, [])
     # These defaults are in the `grader` text of stored runs, so they must never change.
     settings.setdefault("pass_score", 3)
     settings["params"] = {"temperature": 0} | settings.get("params", {})

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from eval_report.base.errors import InputError, suggest
 from eval_report.base.job import Job
-from eval_report.base.numbers import number
+from eval_report.base.numbers import parse_number
 from eval_report.base.results import FieldSlice, Shard
 from eval_report.base.rules import Rules, Settings
 from eval_report.base.schema import Schema
@@ -103,4 +103,4 @@ def is_same_value(first: str, second: str) -> bool:
     """
     if first.lower() in ("true", "false"):
         return first.lower() == second.lower()
-    return number(first) is not None and first.removesuffix(".0") == second.removesuffix(".0")
+    return parse_number(first) is not None and first.removesuffix(".0") == second.removesuffix(".0")

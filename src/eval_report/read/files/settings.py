@@ -24,7 +24,7 @@ class Setting(NamedTuple):
     wanted: Text
 
 
-def read_table(given: Any, known: dict[str, Setting], required: Iterable[str]) -> Settings:
+def read_section(given: Any, known: dict[str, Setting], required: Iterable[str]) -> Settings:
     """Return a section's converted values. Refuse unknown keys, missing keys and bad values."""
     if type(given) is not dict:
         raise wrong_value("", WANTED["table"], given)
@@ -42,7 +42,7 @@ def read_table(given: Any, known: dict[str, Setting], required: Iterable[str]) -
     return settings
 
 
-def decimal_if(accept: Callable[[float], bool]) -> Callable[[Any], Fraction | None]:
+def decimal_reader(accept: Callable[[float], bool]) -> Callable[[Any], Fraction | None]:
     """Make a reader for the numbers that `accept` allows. It reads 0.1 as exactly 1/10."""
 
     def read(value: Any) -> Fraction | None:
@@ -53,12 +53,12 @@ def decimal_if(accept: Callable[[float], bool]) -> Callable[[Any], Fraction | No
     return read
 
 
-def whole_from(least: int) -> Callable[[Any], int | None]:
+def integer_reader(least: int) -> Callable[[Any], int | None]:
     """Make a reader for integers of at least `least`."""
     return lambda value: value if type(value) is int and value >= least else None
 
 
-def one_of(*words: str) -> Callable[[Any], str | None]:
+def choice_reader(*words: str) -> Callable[[Any], str | None]:
     """Make a reader that accepts only these words."""
     return lambda value: value if value in words else None
 

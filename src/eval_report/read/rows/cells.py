@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import cache
 from itertools import chain
 
-from eval_report.base.numbers import number, plain_number
+from eval_report.base.numbers import parse_number, plain_number
 from eval_report.base.results import Roles
 from eval_report.base.table import BLANKS, Table, is_blank, is_list_path
 from eval_report.read.rows.field_names import has_usual_name, usual_name_rank
@@ -41,7 +41,7 @@ def normalized_cell(text: str) -> str:
     """
     ragas = RAGAS_RESULT.match(text)
     text = unicodedata.normalize("NFKC", ragas[1] if ragas else text).strip().casefold()
-    value = number(text.replace(",", "."))
+    value = parse_number(text.replace(",", "."))
     return text if value is None else str(plain_number(value))
 
 
@@ -93,7 +93,7 @@ def holds_pass_values(table: Table, name: str) -> bool:
     counts = Counter(chain(*table.item_texts(name)) if is_list_path(name) else table.texts(name))
     outcomes_by_text = {text: OUTCOME_BY_WORD.get(normalized_cell(text)) for text in counts}
     unknown = [text for text in counts if outcomes_by_text[text] is None]
-    if any(number(normalized_cell(text)) is not None for text in unknown):
+    if any(parse_number(normalized_cell(text)) is not None for text in unknown):
         return False
     pass_value_count = sum(
         counts[text] for text in counts if outcomes_by_text[text] in ("pass", "fail")
@@ -130,7 +130,7 @@ def distinct_cells(table: Table, name: str) -> set[str]:
 
 def holds_numbers(table: Table, name: str) -> bool:
     """Return whether a sample of a field's values has only numbers. A blank field counts too."""
-    return all(number(cell) is not None for cell in table.sample(name))
+    return all(parse_number(cell) is not None for cell in table.sample(name))
 
 
 def field_has_type(table: Table, name: str, *types: type) -> bool:

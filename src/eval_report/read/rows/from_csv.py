@@ -9,7 +9,7 @@ from typing import Any
 from eval_report.base.encoding import text_stream
 from eval_report.base.errors import InputError, Locate, Where, at_lines
 from eval_report.base.lookup import not_among
-from eval_report.base.numbers import number
+from eval_report.base.numbers import parse_number
 from eval_report.base.sentences import Text
 from eval_report.base.size_limits import MAX_BYTES, MAX_FIELDS, TOO_MANY_FIELDS
 from eval_report.base.table import MissingCell, OverflowCell, Table
@@ -143,7 +143,7 @@ def is_a_likelier_header(later: list[str], earlier: list[str], pass_values: set[
     def width(record: list[str]) -> int:
         return max(index for index, cell in enumerate(record) if cell.strip())
 
-    if any(number(cell) is not None or cell.lower() in ("true", "false") for cell in later):
+    if any(parse_number(cell) is not None or cell.lower() in ("true", "false") for cell in later):
         return False
     if width(later) > width(earlier):
         return usual_names(later) >= max(usual_names(earlier), 1)
@@ -192,7 +192,7 @@ def records_of_width(records: list[list[str]], width: int, where: Locate) -> lis
                 errors.add(ROW_IS_TOO_LONG(n=len(record), width=width), where(index))
             resized[index] = record[:width]
             for place, (cell, following) in enumerate(pairwise(record[: width + 1])):
-                may_be_split = cell.lstrip("-").isdecimal() and number(following) is not None
+                may_be_split = cell.lstrip("-").isdecimal() and parse_number(following) is not None
                 may_have_moved = len(records) == 1 and says_pass_or_fail_in_words(following)
                 if is_ragged or may_be_split or (may_have_moved and place > 1):
                     resized[index][place] = OverflowCell(cell)
@@ -208,7 +208,10 @@ ROW_IS_TOO_LONG = Text(
 
 
 def says_pass_or_fail_in_words(cell: str) -> bool:
-    return number(cell) is None and OUTCOME_BY_WORD.get(cell.strip().lower()) in ("pass", "fail")
+    return parse_number(cell) is None and OUTCOME_BY_WORD.get(cell.strip().lower()) in (
+        "pass",
+        "fail",
+    )
 
 
 def refuse_misaligned_cells(table: Table, name: str) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from eval_report.base.flags import field_flag
 from eval_report.base.hashing import readable_name
-from eval_report.base.numbers import number
+from eval_report.base.numbers import parse_number
 from eval_report.base.results import Roles, Shard
 from eval_report.base.sentences import Text
 from eval_report.base.table import Table
@@ -83,7 +83,7 @@ def separate_by_row_number(shard: Shard, reading: Reading) -> None:
     A rerun may hold only one of them, so its rows get the IDs that the candidate's rows with the
     same numbers got.
     """
-    numbers = [number(text) or 0 for text in shard.table.texts(reading.numbering)]
+    numbers = [parse_number(text) or 0 for text in shard.table.texts(reading.numbering)]
     positions = list(zip(numbers, shard.ids, strict=True))
     if shard.source.role == "rerun":
         shard.ids = [

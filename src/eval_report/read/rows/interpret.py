@@ -7,7 +7,7 @@ from typing import Any
 
 from eval_report.base.errors import InputError, Where
 from eval_report.base.lookup import not_among
-from eval_report.base.numbers import number
+from eval_report.base.numbers import parse_number
 from eval_report.base.results import Origin, Result, Roles, Row, Shard
 from eval_report.base.rules import Settings
 from eval_report.base.table import Table, is_blank
@@ -209,7 +209,7 @@ def fingerprints(table: Table, names: list[str]) -> list[str]:
 def trial_numbers(table: Table, names: list[str]) -> list[int]:
     """Return each row's trial number. Named trials are numbered in order of appearance."""
     texts = joined_texts(table, names)
-    numbers = {text: number(text) for text in dict.fromkeys(texts)}
+    numbers = {text: parse_number(text) for text in dict.fromkeys(texts)}
     if all(value is not None and value.is_integer() for value in numbers.values()):
         return [int(numbers[text] or 0) for text in texts]
     order = {text: index for index, text in enumerate(numbers)}

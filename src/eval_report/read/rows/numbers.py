@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from decimal import Decimal
 
-from eval_report.base.numbers import number
+from eval_report.base.numbers import parse_number
 from eval_report.base.results import Roles
 from eval_report.base.score_names import GRADE_WORDS, measures_the_call, words_of
 from eval_report.base.table import Table, cell_text, is_blank
@@ -59,7 +59,7 @@ def holds_percentages(table: Table, name: str) -> bool:
 def ambiguous_numbers(table: Table, texts: set[str]) -> set[str]:
     """Return the texts whose comma or point may separate thousands, as in 1,234 or 4.200."""
     with_comma = {text for text in texts if "," in text and not RAGAS_RESULT.match(text)}
-    with_point = {text for text in texts if "." in text and number(text) is not None}
+    with_point = {text for text in texts if "." in text and parse_number(text) is not None}
     if with_point and with_comma:
         return with_comma
     if table.decimal_mark == ",":
@@ -90,9 +90,9 @@ def column_numbers(table: Table, name: str) -> tuple[list[float | None], list[in
             numbers[text] = None
         elif value in OUTCOME_BY_WORD:
             numbers[text] = float(OUTCOME_BY_WORD[value] == "pass")
-        elif number(value) is not None:
-            numbers[text] = number(value)
-        elif are_percentages and number(normalized_cell(value[:-1])) is not None:
+        elif parse_number(value) is not None:
+            numbers[text] = parse_number(value)
+        elif are_percentages and parse_number(normalized_cell(value[:-1])) is not None:
             numbers[text] = float(Decimal(normalized_cell(value[:-1])) / 100)
     bad = [index for index, text in enumerate(texts) if text not in numbers]
     return list(map(numbers.get, texts)), bad

@@ -8,7 +8,7 @@ from itertools import chain
 from typing import Any
 
 from eval_report.base.lookup import not_among
-from eval_report.base.numbers import number
+from eval_report.base.numbers import parse_number
 from eval_report.base.results import Result, Roles
 from eval_report.base.score_names import is_usage, words_of
 from eval_report.base.table import Table
@@ -100,7 +100,9 @@ def has_pass_field_type(table: Table, name: str) -> bool:
     """
     if table.delimiter or set(map(type, table.columns[name])) <= {bool, NULL}:
         return True
-    return has_clear_pass_name(name) and all(number(text) is None for text in table.values(name))
+    return has_clear_pass_name(name) and all(
+        parse_number(text) is None for text in table.values(name)
+    )
 
 
 def is_certain_pass_field(table: Table, name: str, roles: Roles) -> bool:

@@ -11,7 +11,7 @@ from functools import partial
 from itertools import chain
 
 from eval_report.base.lookup import not_among
-from eval_report.base.numbers import number
+from eval_report.base.numbers import parse_number
 from eval_report.base.results import Roles
 from eval_report.base.rules import Settings
 from eval_report.base.score_names import words_of
@@ -228,7 +228,7 @@ def is_row_counter(table: Table, name: str) -> bool:
     """Return whether a field's values are the whole numbers from 0 or 1 up, with no gap."""
     if not holds_numbers(table, name):
         return False
-    values = set(map(number, table.texts(name)))
+    values = set(map(parse_number, table.texts(name)))
     return any(values == set(range(start, start + len(values))) for start in (0, 1))
 
 
@@ -263,7 +263,7 @@ def find_error(free: Table) -> list[str]:
     """Find the error field. One of numbers is a score, unless they are 0, 1 or HTTP errors."""
 
     def holds_amounts(name: str) -> bool:
-        values = set(map(number, free.values(name)))
+        values = set(map(parse_number, free.values(name)))
         return None not in values and not values <= {0, 1, *range(400, 600)}
 
     return [name for name in usual_fields(free, "error") if not holds_amounts(name)][:1]

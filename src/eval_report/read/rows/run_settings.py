@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from eval_report.base.numbers import number
+from eval_report.base.numbers import parse_number
 from eval_report.base.table import Table, cell_text
 from eval_report.base.text import as_text
 from eval_report.read.files.secrets import without_secrets
@@ -25,7 +25,7 @@ def table_grader(
     for pass_field in pass_fields:
         name = re.sub(r"_(result|passed)$", "_threshold", pass_field)
         if name != pass_field and name in table.columns:
-            values = set(map(number, table.texts(name))) - {None}
+            values = set(map(parse_number, table.texts(name))) - {None}
             if len(values) == 1:
                 grader[name] = values.pop()
     for name in grader_fields:
@@ -67,7 +67,7 @@ def table_setup(table: Table, names: list[str]) -> dict[str, Any]:
     setup = {
         key: text
         for key, text in table.about.items()
-        if number(text) is None or SETTING_NAME.search(key)
+        if parse_number(text) is None or SETTING_NAME.search(key)
     }
     if table.size > 1:
         for name in names:

@@ -7,7 +7,7 @@ from functools import cache, partial
 from itertools import starmap
 
 from eval_report.base.lookup import not_among
-from eval_report.base.numbers import mean, number
+from eval_report.base.numbers import mean, parse_number
 from eval_report.base.results import ReaderNotice
 from eval_report.base.rules import Settings
 from eval_report.base.sentences import Text
@@ -95,7 +95,7 @@ def is_a_total(table: Table, index: int, naming: list[str], cases: CaseColumns) 
     says_total = any(map(TOTALS_NAME.fullmatch, cells.values()))
     names = [cells[name] for name in naming if cells[name]]
     if says_total:  # a spreadsheet's sum may take in a column of numbered IDs
-        names = [text for text in names if number(text) is None]
+        names = [text for text in names if parse_number(text) is None]
     if not all(map(TOTALS_NAME.fullmatch, names)):
         return False
 
@@ -104,7 +104,7 @@ def is_a_total(table: Table, index: int, naming: list[str], cases: CaseColumns) 
         return True
     if any(starmap(says_pass_or_fail, cells.items())):
         return False
-    values = {name: number(normalized_cell(text)) for name, text in cells.items()}
+    values = {name: parse_number(normalized_cell(text)) for name, text in cells.items()}
     shared = {
         name: value for name, value in values.items() if value is not None and cases.have_any(name)
     }
@@ -124,7 +124,7 @@ def is_a_total(table: Table, index: int, naming: list[str], cases: CaseColumns) 
 def says_pass_or_fail(name: str, text: str) -> bool:
     """Return whether a cell says pass or fail. 1 and 0 do so only under a pass field's name."""
     is_pass_value = OUTCOME_BY_WORD.get(normalized_cell(text)) in ("pass", "fail")
-    return is_pass_value and (number(text) is None or named_like_pass_field(name))
+    return is_pass_value and (parse_number(text) is None or named_like_pass_field(name))
 
 
 def sum_and_mean(table: Table, name: str) -> tuple[float, float]:

@@ -5,7 +5,7 @@ from itertools import chain
 from typing import Any
 
 from eval_report.base.errors import Locate, Where, convert_rows
-from eval_report.base.numbers import number
+from eval_report.base.numbers import parse_number
 from eval_report.base.results import Result, Row, Shard
 from eval_report.base.sentences import Text
 from eval_report.base.text import as_text
@@ -30,7 +30,7 @@ def add_scores(result: Result, written: Mapping[str, Any]) -> None:
     """Set a result's scores to those of the written values that are finite numbers."""
     scores = {}
     for name, value in written.items():
-        parsed = number(value)
+        parsed = parse_number(value)
         if parsed is not None:
             scores[name] = parsed
     result["scores"] = scores
@@ -52,7 +52,7 @@ TAG_KEYS = ("category", "tags", "tag")
 
 def latency(seconds: Any) -> dict[str, float]:
     """Convert a duration in seconds to the score `latency_ms`, or to no score if it is missing."""
-    value = number(seconds)
+    value = parse_number(seconds)
     return {} if value is None else {"latency_ms": round(value * 1000, 6)}
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from eval_report.base.errors import InputError
 from eval_report.base.hashing import SORTED_JSON, digest
 from eval_report.base.lookup import not_among, peek
-from eval_report.base.numbers import number
+from eval_report.base.numbers import parse_number
 from eval_report.base.results import Result, Row, Scoring, Shard, Shown
 from eval_report.base.text import as_text
 from eval_report.read.files.load import Document
@@ -229,7 +229,7 @@ def deepeval_grader_error(case: Any, metrics: list[Any], classifications: list[A
         only_measures = metric.get("success") is None and metric.get("threshold") is None
         if metric.get("flaky") or only_measures:
             continue
-        if metric.get("error") or number(metric.get("score")) is None:
+        if metric.get("error") or parse_number(metric.get("score")) is None:
             errors.append((metric.get("name"), metric.get("error") or "score: null"))
     errors.append(("expectations", peek(case, "expectationsData.error")))
     for expectation in optional_value(case, "expectationsData.verdicts", LIST, []):

@@ -5,7 +5,7 @@ from collections import defaultdict
 from typing import Any
 
 from eval_report.base.errors import InputError, at_indexes, convert_rows
-from eval_report.base.numbers import number
+from eval_report.base.numbers import parse_number
 from eval_report.base.results import ReaderNotice, Result, Row, Scoring, Shard, Shown
 from eval_report.base.sentences import Text
 from eval_report.read.files.ids import fitting_id
@@ -149,7 +149,7 @@ def find_testcases(parent: Any, suites: list[Any], found: list[JunitTest]) -> No
             find_testcases(child, suites, found)
     if len(found) == before:
         errors, failures, tests, skipped, disabled = (
-            number(parent.get(count)) or 0
+            parse_number(parent.get(count)) or 0
             for count in ("errors", "failures", "tests", "skipped", "disabled")
         )
         if errors or failures or tests > skipped + disabled:
@@ -172,7 +172,7 @@ def check_junit_counts(suite: Any, testcases: list[Any]) -> None:
     Counting fewer is ordinary, since a rerun test is listed again and counted once.
     """
     errors, failures, tests, skipped, disabled = (
-        int(number(suite.get(count)) or 0)
+        int(parse_number(suite.get(count)) or 0)
         for count in ("errors", "failures", "tests", "skipped", "disabled")
     )
     name = suite.get("name") or f"<{suite.tag}>"

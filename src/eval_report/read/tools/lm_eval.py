@@ -9,7 +9,7 @@ from typing import Any
 from eval_report.base.errors import InputError, at_indexes, convert_rows
 from eval_report.base.hashing import digest
 from eval_report.base.lookup import peek
-from eval_report.base.numbers import number
+from eval_report.base.numbers import parse_number
 from eval_report.base.results import Result, Row, Shard
 from eval_report.base.text import as_text
 from eval_report.read.files.load import Document
@@ -127,7 +127,7 @@ def lm_eval_value(metric: Any, value: Any) -> Any:
     In a samples file `perplexity` is really a log-likelihood, so it is converted. The exponent is
     capped to prevent an overflow.
     """
-    logarithm = number(value) if metric == "perplexity" else None
+    logarithm = parse_number(value) if metric == "perplexity" else None
     if logarithm is None or logarithm > 0:
         return value
     return math.exp(min(-logarithm, 700))

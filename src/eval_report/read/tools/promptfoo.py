@@ -25,7 +25,7 @@ from eval_report.base.text import as_text
 from eval_report.read.files.load import Document
 from eval_report.read.files.reading import Reading, check_selection, selected
 from eval_report.read.files.secrets import without_secrets
-from eval_report.read.files.settings import whole_from
+from eval_report.read.files.settings import integer_reader
 from eval_report.read.files.typed import (
     FLAG,
     INTEGER,
@@ -174,7 +174,7 @@ def promptfoo_row(inputs: list[str], ignored: list[str], row: Any) -> Row:
             optional_value(row, "promptIdx", INTEGER, 0),
         ),
         variant=(as_text(provider), as_text(peek(row, "prompt.label") or "")),
-        planned_trials=whole_from(1)(options.get("repeat")),
+        planned_trials=integer_reader(1)(options.get("repeat")),
         former={"name": name} if is_position else None,
         rank=rank,
     )

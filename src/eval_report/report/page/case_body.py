@@ -2,7 +2,7 @@
 
 from itertools import chain, islice
 
-from eval_report.base.numbers import figure
+from eval_report.base.numbers import format_number
 from eval_report.base.results import Result, graded, trial_number
 from eval_report.base.sentences import Text
 from eval_report.base.text import one_line, shorten, visible
@@ -240,7 +240,11 @@ def trial_boxes(page: Page, trial: Result, answer: list[str], limit: int) -> lis
     scores = trial.get("scores")
     if scores:
         items = [
-            el("li", page.cached_el("code", one_line(shorten(name, 60))), f" {figure(value)}")
+            el(
+                "li",
+                page.cached_el("code", one_line(shorten(name, 60))),
+                f" {format_number(value)}",
+            )
             for name, value in islice(scores.items(), TABLE_ROWS)
         ]
         boxes.append(el("ul", *items, class_="values"))

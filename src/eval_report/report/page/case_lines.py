@@ -2,7 +2,7 @@
 
 from itertools import islice
 
-from eval_report.base.numbers import figure, mean
+from eval_report.base.numbers import format_number, mean
 from eval_report.base.sentences import Text
 from eval_report.base.text import as_text, one_line, shorten, visible
 from eval_report.report.markup import Html, el, fragment, template
@@ -155,6 +155,6 @@ def score_amounts(page: Page, pair: Pair) -> str:
     for name in dict.fromkeys(names):
         sides = report.shown_sides(pair.baseline, pair.candidate)
         values = [scores_by_name([(case_id, trials)])[name].get(case_id) for trials in sides]
-        means = " → ".join(figure(mean(scores)) for scores in values if scores)
+        means = " → ".join(format_number(mean(scores)) for scores in values if scores)
         amounts.append(f"{shorten(name, 40)} {means}")
     return " · ".join(amounts)

@@ -4,7 +4,7 @@ import math
 from bisect import bisect_left, bisect_right
 from itertools import pairwise
 
-from eval_report.base.numbers import figure, plain_number
+from eval_report.base.numbers import format_number, plain_number
 from eval_report.base.rules import LIMITS_ON_A_FIGURE
 from eval_report.base.sentences import CAPTION, CASE_WITH, Phrase, Text
 from eval_report.report.evidence import narrowed_scores
@@ -57,8 +57,8 @@ def score_card(page: Page, name: str) -> Html:
         judgement = page.el("span", BETTER, class_="good")
     elif direction * better < 0:
         judgement = page.el("span", WORSE, class_="bad")
-    change = figure(moved.candidate - moved.baseline, "signed") if direction else NO_CHANGE
-    means = el("b", f"{figure(moved.baseline)} → {figure(moved.candidate)}")
+    change = format_number(moved.candidate - moved.baseline, "signed") if direction else NO_CHANGE
+    means = el("b", f"{format_number(moved.baseline)} → {format_number(moved.candidate)}")
 
     changes = sorted(filter(None, moved.changes.values()))
     fell = bisect_left(changes, 0)
@@ -151,7 +151,7 @@ def moved_most(page: Page, name: str) -> str:
     """Write the cases in which a score moved most, unless a broken limit already lists cases."""
     changes = page.report.scores[name].changes
     items = [
-        case_with_amount(page, case_id, figure(changes[case_id], "signed"))
+        case_with_amount(page, case_id, format_number(changes[case_id], "signed"))
         for case_id in page.listing.movers[name]
     ]
     is_blamed = any(finding.name == name and finding.amounts for finding in page.report.broken)
@@ -208,7 +208,9 @@ def changes_chart(report: Report, name: str, changes: list[float], bins: int = 1
     counts = falls[::-1] + rises
     tallest = max(counts)
 
-    shapes = [chart_text(figure(tallest), f"{(counts.index(tallest) + 0.5) / len(counts):.1%}", -1)]
+    shapes = [
+        chart_text(format_number(tallest), f"{(counts.index(tallest) + 0.5) / len(counts):.1%}", -1)
+    ]
     for index, count in enumerate(counts):
         if not count:
             continue
@@ -216,7 +218,7 @@ def changes_chart(report: Report, name: str, changes: list[float], bins: int = 1
         direction = better if index >= bins else -better
         bar = el(
             "rect",
-            el("title", figure(count)),
+            el("title", format_number(count)),
             x=f"{(index + 0.08) / len(counts):.1%}",
             width=f"{0.84 / len(counts):.1%}",
             y=46 - height,
@@ -229,9 +231,9 @@ def changes_chart(report: Report, name: str, changes: list[float], bins: int = 1
         *shapes,
         el("line", x1="50%", x2="50%", y1=0, y2=64),
         *interval_shapes(low, change, high, reach, y=55),
-        chart_text(figure(-reach, "signed"), "0%", y=77, anchor="start"),
+        chart_text(format_number(-reach, "signed"), "0%", y=77, anchor="start"),
         chart_text("0", "50%", y=77),
-        chart_text(figure(reach, "signed"), "100%", y=77, anchor="end"),
+        chart_text(format_number(reach, "signed"), "100%", y=77, anchor="end"),
         height=80,
         aria_hidden="true",
     )

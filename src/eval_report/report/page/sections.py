@@ -4,7 +4,7 @@ import os
 from typing import Any
 
 from eval_report.base.lookup import not_among
-from eval_report.base.numbers import figure
+from eval_report.base.numbers import format_number
 from eval_report.base.results import ROLE_NAMES
 from eval_report.base.sentences import (
     A_FEW,
@@ -14,7 +14,7 @@ from eval_report.base.sentences import (
     CASE_WITH,
     FROM_AND_TO,
     Text,
-    together,
+    join_phrases,
 )
 from eval_report.base.text import as_text, visible
 from eval_report.base.version import __version__
@@ -143,7 +143,7 @@ def noise_section(page: Page) -> Html:
     lines = [page.el("p", says) for says in statistics_lines(page.report)]
     (low, high), change = statistics.interval, float(statistics.change)
     reach = 1.1 * max(-low, high)
-    label = "{} [{}, {}]".format(*(figure(value, "points") for value in (change, low, high)))
+    label = "{} [{}, {}]".format(*(format_number(value, "points") for value in (change, low, high)))
     chart = el(
         "svg",
         chart_text("0", "50%", y=11),
@@ -211,7 +211,7 @@ def footer(page: Page) -> Html:
     names = [A_LIST(items=report.suite.version)] if report.suite.version else []
     if both := run_names(report):
         names.append(FROM_AND_TO(old=both[0], new=both[1]))
-    about = [Fact(RUNS, together(AND_NEXT, names))] if names else []
+    about = [Fact(RUNS, join_phrases(AND_NEXT, names))] if names else []
     return el(
         "footer",
         page.el("h2", INPUTS_TITLE),
