@@ -82,10 +82,12 @@ MORE_WITH_JSON = Text(
 def case_line(history: History, case_id: str, lang: str) -> str:
     """Write one case. Its signs come first, so that they line up and no line starts with an ID."""
     past = history.by_case[case_id]
-    passed, trials = past.counts(past.since)
+    start = history.start_of(past, len(history.commits))
+    passed, trials = past.counts(start)
     first = next(index for index, count in enumerate(past.trials) if count is not None)
-    commit = past.declined_at or history.commits[max(past.since, first)]
-    sentence = SINCE_ITS_DECLINE if past.declined_at else SINCE_COMMIT
+    declined_at = past.declined_at if start == past.since else None
+    commit = declined_at or history.commits[max(start, first)]
+    sentence = SINCE_ITS_DECLINE if declined_at else SINCE_COMMIT
     record = sentence(id=case_id, passed=passed, trials=trials, commit=commit[:12])
     return f"  {''.join(map(sign_of, past.passed, past.trials))}  {say(record, lang)}"
 

@@ -2,6 +2,7 @@
 
 import unittest
 
+from eval_gate.baselines.listing import case_line
 from eval_gate_tests.shared import Branch
 
 
@@ -22,6 +23,7 @@ class CountsAtACommit(unittest.TestCase):
         counts = branch.history.counts_at("k3")
         self.assertEqual((counts["c0"], counts["c29"]), ((16, 20), (1, 5)))
         self.assertEqual(branch.history.counts_at("k2")["c29"], (12, 15))
+        self.assertIn("passed 1 of 5 trials since `k3`", case_line(branch.history, "c29", "en"))
 
     def test_a_commit_that_is_not_in_the_history_has_none(self):
         self.assertEqual(self.branch.history.counts_at("other"), {})
