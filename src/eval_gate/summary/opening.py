@@ -118,7 +118,7 @@ ACCEPTS_UNCOMPARED = Text(
     zh="已按{acceptance} 接受本次改动，但它无法与目标分支比较：{cause}",
 )
 NOTHING_TO_ACCEPT = Text(
-    en="{acceptance} was not needed: every rule holds.", zh="所有规则均满足，无需{acceptance}。"
+    en="{acceptance} was not needed: every rule is met.", zh="所有规则均满足，无需{acceptance}。"
 )
 GIVEN_UP = Text(en="Given up", zh="接受的退步")
 

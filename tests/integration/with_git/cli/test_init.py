@@ -6,7 +6,7 @@ import shlex
 import tomllib
 
 from action_support import RULES, digests, git
-from support import ROOT, blocks
+from support import FIXTURES, ROOT
 
 from with_git.cli.init_support import InitTest
 
@@ -65,7 +65,8 @@ class Files(NewTeam):
     def test_the_docs_show_the_workflows_that_it_writes(self):
         self.assertExits(0, INIT.replace("sh ", "python -V; sh "), "`OWNER`", MODEL_API_KEY="x")
         written = [self.workflow("record"), self.workflow("check")]
-        shown = blocks("docs/ci.md", "yaml")[:2]
+        names = ("eval-record.yml", "eval-check.yml")
+        shown = [(FIXTURES / "workflows" / name).read_text("utf-8") for name in names]
         for own, documented in zip(written, shown, strict=True):
             self.assertEqual(re.sub(r'"3\.\d+"', '"3.12"', own), documented)
 

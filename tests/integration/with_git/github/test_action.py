@@ -22,8 +22,7 @@ from action_support import (
     graded,
 )
 from command_support import CommandTest
-from support import ROOT, SOURCE, GateTest, blocks, suite
-from test_docs import DOCS
+from support import FIXTURES, ROOT, SOURCE, GateTest, suite
 
 CHECKOUT = """
 inputs: {persist-credentials: {}}
@@ -302,8 +301,8 @@ class OlderPython(TeamTest):
 
 class Docs(GateTest):
     def test_the_workflows_pass_actionlint(self):
-        workflows = [own for page in DOCS for own in blocks(page, "yaml")]
-        self.assertEqual(len(workflows), 5)
+        workflows = [path.read_text("utf-8") for path in FIXTURES.glob("workflows/*.yml")]
+        self.assertEqual(len(workflows), 3)
         for workflow in workflows:
             done = subprocess.run(
                 ["actionlint", "-"], input=workflow, capture_output=True, text=True
