@@ -535,7 +535,7 @@ def name_as_words(name: str) -> str:
 # The version of all three commands.
 
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 
 # === base/hashing =================================================================================

@@ -1,3 +1,3 @@
 """The version of all three commands."""
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
