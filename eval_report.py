@@ -1734,6 +1734,15 @@ class Verdict(NamedTuple):
     def steady_ids(self, state: str) -> list[str]:
         return self.steady.ids(state) if self.steady else []
 
+    def cases_to_name(self, finding: Finding) -> list[str]:
+        """Return the cases that people are told broke a rule.
+
+        Reruns stop once a case is broken, so the suspects that are left may have failed by chance.
+        """
+        if finding.table == "steady":
+            return self.steady_ids("broken") or finding.blame
+        return finding.blame
+
 
 class Scope(NamedTuple):
     """One section of the rules file, with the cases that it applies to."""
@@ -13967,7 +13976,9 @@ def build_report(verdict: Verdict, job: Job) -> Report:
         changes[outcome.change] += count
     outcomes = {} if verdict.passed else {pair.case.id: pair.outcome for pair in cases.all}
     broken = [
-        finding if finding.amounts else replace(finding, blame=worst_first(finding.blame, outcomes))
+        finding
+        if finding.amounts
+        else replace(finding, blame=worst_first(verdict.cases_to_name(finding), outcomes))
         for finding in verdict.findings
         if not finding.passed
     ]
@@ -15215,29 +15226,27 @@ def background_facts(report: Report) -> list[Fact]:
     """Return how the files were read, and how many cases the steady rule guards."""
     found = [Fact(READ_AS, how_files_were_read(report))]
     if steady := report.verdict.steady:
-        text = FLAKY_CASES_ARE_GUARDED_TOO if steady.guarded_flaky else STEADY_CASES_ARE_GUARDED
-        says = text(
-            n=steady.guarded,
-            k=steady.failures,
-            guarded_flaky=len(steady.guarded_flaky),
-            flaky_failures=FLAKY_FAILURES,
-            flaky=len(set(steady.flaky) - set(steady.guarded_flaky)),
-        )
-        found.append(Fact(STEADY, says))
+        parts = [STEADY_CASES_ARE_GUARDED(n=steady.guarded, failures=steady.failures)]
+        if guarded := len(steady.guarded_flaky):
+            parts.append(FLAKY_CASES_ARE_GUARDED(n=guarded, failures=FLAKY_FAILURES))
+        if unguarded := len(set(steady.flaky) - set(steady.guarded_flaky)):
+            parts.append(FLAKY_CASES_ARE_NOT_GUARDED(n=unguarded))
+        found.append(Fact(STEADY, join_phrases(AND_ALSO, parts)))
     return found
 
 
 READ_AS = Text(en="Read as", zh="读取方式")
 STEADY = Text(en="Steady", zh="稳定用例")
-FLAKY_CASES_ARE_GUARDED_TOO = Text(
-    en="{n} steady, where {k} failures in a row block; {guarded_flaky} flaky, where "
-    "{flaky_failures} do; {flaky} too flaky to block alone",
-    zh="{n} 个稳定用例，连续失败 {k} 次即拦截；{guarded_flaky} 个不稳定用例，连续失败 "
-    "{flaky_failures} 次即拦截；另有 {flaky} 个波动太大，不单独拦截",
-)
 STEADY_CASES_ARE_GUARDED = Text(
-    en="{n} steady, where {k} failures in a row block; {flaky} too flaky to block alone",
-    zh="{n} 个稳定用例，连续失败 {k} 次即拦截；{flaky} 个不稳定用例，不单独拦截",
+    en="{n} steady, where {failures} failures in a row block",
+    zh="{n} 个稳定用例，连续失败 {failures} 次即拦截",
+)
+FLAKY_CASES_ARE_GUARDED = Text(
+    en="{n} flaky, where {failures} failures in a row block",
+    zh="{n} 个不稳定用例，连续失败 {failures} 次即拦截",
+)
+FLAKY_CASES_ARE_NOT_GUARDED = Text(
+    en="{n} too flaky to block alone", zh="{n} 个波动较大的用例不单独拦截"
 )
 
 

@@ -85,7 +85,10 @@ class GateResult:
 
     @property
     def blamed(self) -> list[str]:
-        return list(dict.fromkeys(case_id for finding in self.broken for case_id in finding.blame))
+        if self.verdict is None:
+            return []
+        named = map(self.verdict.cases_to_name, self.broken)
+        return list(dict.fromkeys(case_id for ids in named for case_id in ids))
 
     @property
     def fails_a_critical_case(self) -> bool:

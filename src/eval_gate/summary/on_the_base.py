@@ -112,7 +112,8 @@ def unguarded_failures(result: GateResult) -> list[Fact]:
 
 NOT_GUARDED = Text(en="Not guarded", zh="不受保护")
 FAILED_NOW = Text(
-    en="these cases failed. Before this change, {cases}", zh="这些用例本次未通过。此前 {cases}"
+    en="some failures cannot block, since before this change {cases}",
+    zh="有些用例未通过但不会拦截，因为在这次改动之前，{cases}",
 )
 
 

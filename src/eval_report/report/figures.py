@@ -101,7 +101,9 @@ def build_report(verdict: Verdict, job: Job) -> Report:
         changes[outcome.change] += count
     outcomes = {} if verdict.passed else {pair.case.id: pair.outcome for pair in cases.all}
     broken = [
-        finding if finding.amounts else replace(finding, blame=worst_first(finding.blame, outcomes))
+        finding
+        if finding.amounts
+        else replace(finding, blame=worst_first(verdict.cases_to_name(finding), outcomes))
         for finding in verdict.findings
         if not finding.passed
     ]

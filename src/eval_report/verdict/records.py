@@ -230,6 +230,15 @@ class Verdict(NamedTuple):
     def steady_ids(self, state: str) -> list[str]:
         return self.steady.ids(state) if self.steady else []
 
+    def cases_to_name(self, finding: Finding) -> list[str]:
+        """Return the cases that people are told broke a rule.
+
+        Reruns stop once a case is broken, so the suspects that are left may have failed by chance.
+        """
+        if finding.table == "steady":
+            return self.steady_ids("broken") or finding.blame
+        return finding.blame
+
 
 class Scope(NamedTuple):
     """One section of the rules file, with the cases that it applies to."""

@@ -105,7 +105,7 @@ class SteadyRule(SteadyTest):
         outcome = self.steady("11111 111ee", "00 00")  # k is 2 at five trials, and 4 at three
         self.assertCounts(outcome, failures=2)
         self.assertStates(outcome, broken=["c0"], suspects=["c1"])
-        self.assertIn("`c1` (✗✗, reruns left: 2)", outcome.out)
+        self.assertEqual(outcome.report["gate"]["steady"]["cases"]["c1"]["needed"], 2)
 
     # --- suspects.txt ---
 
@@ -134,9 +134,10 @@ class SteadyRule(SteadyTest):
         outcome = self.steady("111 111 111 111 101", "0 0 0 1 0", failures(3), *reruns)
         for text in (outcome.out, outcome.text("md")):
             self.assertIn("4 steady, where 3 failures in a row block; 1 too flaky", text)
-            self.assertIn("broke: `c0` (✗✗✗), `c1` (✗, reruns left: 2).", text)
+            self.assertIn("broke: `c0` (✗✗✗).", text)  # c1 is only a suspect
             self.assertIn("1 known to be flaky; 1 that passed in a later trial", text)
             self.assertNotIn("suspects.txt", text)
+        self.assertEqual(outcome.rule("steady")["cases"], ["c0", "c1"])
 
     def test_a_suspect_comes_with_what_to_run_next(self):
         outcome = self.steady("111 111", "0 1")

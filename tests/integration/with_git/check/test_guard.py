@@ -41,13 +41,17 @@ class FlakyCases(GuardTest):
         self.put(branch, {f"{HOME}/cases.jsonl": "{"})
         git(branch, "commit", "-qam", "Damage it")
         git(branch, "push", "-q")
-        self.expect("pass", request, "Not guarded: these cases failed", "`c0` passed 3 of 5")
+        self.expect(
+            "pass", request, "Not guarded: some failures cannot block", "`c0` passed 3 of 5"
+        )
         self.assertEqual(self.calls, ["all"])
 
     def test_a_case_that_the_newest_recording_saw_only_fail_blocks_nobody(self):
         self.recorded_in_turn("11110" + FLAKY_CASES, "0" + FLAKY_CASES)
         self.put(self.work, app("0  1 1 1 1"))
-        self.assertRegex(self.cli("PASS", "check").out, "Not guarded +these cases failed.*`c0`")
+        self.assertRegex(
+            self.cli("PASS", "check").out, "Not guarded +some failures cannot block.*`c0`"
+        )
         self.assertEqual(self.calls, ["all"])
 
     def test_a_set_number_of_failures_guards_no_flaky_case(self):
