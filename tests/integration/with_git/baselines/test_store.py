@@ -4,6 +4,7 @@ import io
 import json
 import shutil
 import subprocess
+import sys
 import tarfile
 from unittest import mock
 
@@ -15,22 +16,37 @@ from action_support import (
     SUITE,
     git,
 )
-from command_support import CommandTest, rules
+from command_support import CommandTest, app, rules
 from support import ROOT, run, suite
 
 from with_git.shared import HOME, StoreTest
 
 
 class ReleasedBranch(CommandTest):
-    def test_a_branch_that_the_released_action_wrote_opens_and_grows(self):
+    def action_at(self, commit):
         release = self.folder()
         files = ["eval_report.py", ".github/actions"]
-        archive = subprocess.check_output(["git", "archive", "9014830", *files], cwd=ROOT)
+        archive = subprocess.check_output(["git", "archive", commit, *files], cwd=ROOT)
         with tarfile.open(fileobj=io.BytesIO(archive)) as stream:
             stream.extractall(release, filter="data")
+        return release / ".github/actions/eval-gate"
+
+    def test_a_history_that_the_released_command_wrote_opens_and_grows(self):
+        todays = self.program
+        self.program = (sys.executable, "-I", self.action_at("9d0297f") / "run_gate.py")
+        self.recorded("1 1 0", baseline_runs=3)
+        self.program = todays
+        self.cli("RECORDED", "record")
+        history = json.loads(self.start_cli("history", "--json").communicate()[0])
+        passed = [case["passed"] for case in history["cases"].values()]
+        self.assertEqual(passed, [[3, 3], [3, 3], [0, 0]])
+        self.put(self.work, app("1 0 0"))
+        self.assertIn("`c1` passed 6 of 6 trials", self.cli("BLOCKED", "check").out)
+
+    def test_a_branch_that_the_released_action_wrote_opens_and_grows(self):
         pushed = self.push({SUITE: suite(3), CANDIDATE: run("111")})
         inputs = {"rules": "", "suite": SUITE, "candidate": CANDIDATE, "baseline_branch": BRANCH}
-        with mock.patch.object(action_support, "ACTION", release / ".github/actions/eval-gate"):
+        with mock.patch.object(action_support, "ACTION", self.action_at("9014830")):
             self.expect("recorded", pushed, **inputs)
         before = self.stored()
 
