@@ -47,7 +47,7 @@ class AgainstSciPy(GateTest):
                 with self.subTest(cases=cases, t=t):
                     changes = scale * rng.normal(t / math.sqrt(cases), 1, cases)
                     for sign, side in ((1, "greater"), (-1, "less")):
-                        p = gate.chance_of_rise((sign * changes).tolist())
+                        p = gate.paired_t_test((sign * changes).tolist())
                         self.assertClose(p, stats.ttest_1samp(changes, 0, alternative=side).pvalue)
                     interval = stats.ttest_1samp(changes, 0).confidence_interval()
                     moved = gate.Movement(0, 0, dict(enumerate(changes.tolist())), [])

@@ -15,7 +15,7 @@ class Label(CommandTest):
     def test_a_critical_case_that_moves_to_another_category_must_still_pass(self):
         self.recorded("safety:1 safety:1 chat:1", SAFETY)
         moved = app("chat:0 safety:1 chat:1")
-        self.assertNotIn(LABEL, self.expect("blocked", self.propose(moved)).summary)
+        self.expect("blocked", self.propose(moved), f"`{LABEL}` is not enough here")
         step = self.labelled("blocked", moved)
         self.assertEqual(step.report["gate"]["critical_failures"], ["c0"])
         self.expect("pass", self.propose(app("chat:1 safety:1 chat:1")), "No longer critical")
