@@ -5632,12 +5632,12 @@ def holds_pass_values(table: Table, name: str) -> bool:
     counts = Counter(chain(*table.item_texts(name)) if is_list_path(name) else table.texts(name))
     outcomes_by_text = {text: OUTCOME_BY_WORD.get(normalized_cell(text)) for text in counts}
     unknown = [text for text in counts if outcomes_by_text[text] is None]
-    if any(parse_number(normalized_cell(text)) is not None for text in unknown):
-        return False
     pass_value_count = sum(
         counts[text] for text in counts if outcomes_by_text[text] in ("pass", "fail")
     )
-    return pass_value_count > 0 and pass_value_count >= sum(counts[text] for text in unknown)
+    if pass_value_count == 0 or pass_value_count < sum(counts[text] for text in unknown):
+        return False
+    return all(parse_number(normalized_cell(text)) is None for text in unknown)
 
 
 def looks_like_pass_field(table: Table, name: str) -> bool:

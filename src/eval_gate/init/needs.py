@@ -7,7 +7,6 @@ import shlex
 import sys
 import tomllib
 from contextlib import suppress
-from importlib import metadata
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -39,6 +38,8 @@ class Product(NamedTuple):
 
 def installed_product() -> Product:
     """Return the address and the commit that pip installed from, if it recorded them (PEP 610)."""
+    from importlib import metadata  # slow to import, and only `init` needs it
+
     try:
         return product_in(metadata.distribution("eval-report").read_text("direct_url.json") or "{}")
     except metadata.PackageNotFoundError:
