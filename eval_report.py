@@ -654,7 +654,7 @@ def pieces(value: Any, lang: str, style: str = "") -> Iterator[str]:
     """Yield the pieces of a rendered phrase, or of one of its values.
 
     Each output format escapes a piece according to its type, such as Quoted. `style` is what
-    follows the colon in a placeholder: "few" for a list, or a style of `format_number`.
+    follows the colon in a placeholder: "few" or "many" for a list, or a style of `format_number`.
     """
     if isinstance(value, Text):
         value = value()
@@ -672,8 +672,7 @@ def pieces(value: Any, lang: str, style: str = "") -> Iterator[str]:
     elif isinstance(value, Quoted):
         yield value
     elif isinstance(value, list):
-        most = count_for_one_line(value) if style == "few" else 10
-        yield from list_pieces(value, lang, most)
+        yield from list_pieces(value, lang, count_to_name(value, style))
     elif isinstance(value, Verbatim):
         yield one_line(value)
     elif isinstance(value, str):
@@ -704,6 +703,13 @@ AND = Text(en=" and ", zh="，")
 SO_MANY_MORE = Text(en="{n} more", zh="另有 {n} 个")
 
 
+def count_to_name(items: list[Any], style: str) -> int:
+    """Return how many items of a list a sentence names before it only counts the rest."""
+    if style == "few":
+        return count_for_one_line(items)
+    return 100 if style == "many" else 10
+
+
 def count_for_one_line(items: list[Any]) -> int:
     """Return how many of the first items fit in 100 characters: at least one, at most five."""
     lengths = accumulate(len(say(A_LIST(items=[item]), "en")) for item in items[:5])
@@ -712,6 +718,7 @@ def count_for_one_line(items: list[Any]) -> int:
 
 
 A_LIST = Text(en="{items}", zh="{items}")
+A_LONG_LIST = Text(en="{items:many}", zh="{items:many}")
 
 
 def quoted(text: str) -> Quoted:
@@ -7907,8 +7914,9 @@ def misfits_beside_rows(table: Table, schema: Schema, row_fields: Collection[str
 def refuse_runs_that_do_not_fit(reading: Reading) -> None:
     """Refuse a run whose form has changed, with every line that `[schema]` would need.
 
-    It has if a key or a list beside the rows does not fit, or if over a quarter of its trials, and
-    more than one, do not. A rerun may have very few trials, so its share does not count.
+    A run is refused if a key or a list beside the rows does not fit. It is also refused if over a
+    quarter of its trials, and more than one, do not fit. That share does not apply to a rerun,
+    which may have very few trials.
     """
     row_fields = {name for shard in reading.tables for name in shard.table.columns}
     for role in ("candidate", "baseline", "rerun"):

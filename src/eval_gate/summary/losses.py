@@ -5,8 +5,7 @@ failed by chance.
 """
 
 from eval_gate.evaluation.gate_call import GateResult
-from eval_gate.summary.long_list import long_list
-from eval_report.base.sentences import Phrase, Text
+from eval_report.base.sentences import A_LONG_LIST, Phrase, Text
 from eval_report.report.brief import OTHER_RULES_ARE_NOT_MET
 from eval_report.report.findings import rule_cells, why_broken
 from eval_report.verdict.pairs import regressed
@@ -28,9 +27,9 @@ def losses(result: GateResult) -> list[Phrase]:
     found = []
     if ids := lost_cases(verdict):
         sentence = RERUNS_CONFIRMED if verdict.steady else CASES_REGRESSED
-        found.append(sentence(n=len(ids), ids=long_list(ids)))
+        found.append(sentence(n=len(ids), ids=A_LONG_LIST(items=ids)))
     if ids := verdict.steady_ids("suspect"):
-        found.append(NO_RERUN_CONFIRMED(n=len(ids), ids=long_list(ids)))
+        found.append(NO_RERUN_CONFIRMED(n=len(ids), ids=A_LONG_LIST(items=ids)))
     for finding in report.broken[:MAX_RULES]:
         if finding.table in ("overall", "slices"):  # these blame every case that fell
             _, rule, limit, observed = rule_cells(report, finding)

@@ -7,9 +7,8 @@ from eval_gate.baselines.history import CaseCounts, CaseHistory, count_case
 from eval_gate.baselines.store import Stored
 from eval_gate.check.deciding import Decision
 from eval_gate.evaluation.gate_call import GateResult
-from eval_gate.summary.long_list import long_list
 from eval_report.base.results import ROLE_NAMES
-from eval_report.base.sentences import A_FEW, Phrase, Text
+from eval_report.base.sentences import A_FEW, A_LONG_LIST, Phrase, Text
 from eval_report.report.brief import Fact
 
 
@@ -83,7 +82,7 @@ def fixed_cases(result: GateResult) -> list[Fact]:
         and pair.outcome.after == pair.outcome.candidate_trials
         and verdict.comparison.history_of(pair)[0] == 0
     ]
-    return [Fact(FIXED, ALWAYS_FAILED_BEFORE(ids=long_list(ids)))] if ids else []
+    return [Fact(FIXED, ALWAYS_FAILED_BEFORE(ids=A_LONG_LIST(items=ids)))] if ids else []
 
 
 FIXED = Text(en="Fixed", zh="已修复")
@@ -104,7 +103,7 @@ def unguarded_failures(result: GateResult) -> list[Fact]:
     cases = [history_of(case_id, *histories[case_id]) for case_id in ids]
     # All that ever passed are named. A suite may have hundreds that never did.
     sometimes = sum(passed > 0 for passed, _ in histories.values())
-    parts = [long_list(cases[:sometimes])] if sometimes else []
+    parts = [A_LONG_LIST(items=cases[:sometimes])] if sometimes else []
     if cases[sometimes:]:
         parts.append(A_FEW(items=cases[sometimes:]))
     return [Fact(NOT_GUARDED, FAILED_NOW(cases=parts))] if parts else []

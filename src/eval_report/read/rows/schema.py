@@ -128,8 +128,9 @@ def misfits_beside_rows(table: Table, schema: Schema, row_fields: Collection[str
 def refuse_runs_that_do_not_fit(reading: Reading) -> None:
     """Refuse a run whose form has changed, with every line that `[schema]` would need.
 
-    It has if a key or a list beside the rows does not fit, or if over a quarter of its trials, and
-    more than one, do not. A rerun may have very few trials, so its share does not count.
+    A run is refused if a key or a list beside the rows does not fit. It is also refused if over a
+    quarter of its trials, and more than one, do not fit. That share does not apply to a rerun,
+    which may have very few trials.
     """
     row_fields = {name for shard in reading.tables for name in shard.table.columns}
     for role in ("candidate", "baseline", "rerun"):

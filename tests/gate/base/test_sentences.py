@@ -1,9 +1,8 @@
-"""A list of more than ten items."""
+"""How a sentence spells out its values."""
 
 import unittest
 
-from eval_gate.summary.long_list import long_list
-from eval_report.base.sentences import say
+from support import lone_script
 
 
 class LongList(unittest.TestCase):
@@ -11,4 +10,4 @@ class LongList(unittest.TestCase):
         for count, end in ((1, ""), (11, ""), (100, ""), (103, " and 3 more")):
             ids = [f"c{number}" for number in range(count)]
             named = ", ".join(f"`{case_id}`" for case_id in ids[:100])
-            self.assertEqual(say(long_list(ids), "en"), named + end)
+            self.assertEqual(lone_script.say(lone_script.A_LONG_LIST(items=ids), "en"), named + end)
