@@ -182,3 +182,8 @@ def open_checkout(root: Path, environment: dict[str, str]) -> Git:
     variables = {name: value for name, value in environment.items() if name not in HOOK_VARIABLES}
     variables["GIT_TERMINAL_PROMPT"] = "0"
     return Git(git_dir=root / ".git", folder=root, environment=variables)
+
+
+def hide_from_git(folder: Path) -> None:
+    """Have git ignore a folder of ours, with no change to the user's own `.gitignore`."""
+    (folder / ".gitignore").write_bytes(b"*\n")

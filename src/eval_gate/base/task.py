@@ -12,6 +12,7 @@ from eval_gate.base.git import Git
 from eval_report.base.rules import Settings
 from eval_report.base.sentences import Phrase
 
+DEFAULT_RULES = "evals/rules.toml"
 DEFAULT_NAME = "eval-report"
 DEFAULT_LABEL = "eval-accepted"
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from eval_gate.base.git import Git
-from eval_gate.base.task import Scratch, Setup, Task
+from eval_gate.base.task import DEFAULT_RULES, Scratch, Setup, Task
 from eval_gate.cli.local import (
     NO_SUCH_BRANCH,
     Local,
@@ -15,7 +15,6 @@ from eval_gate.cli.local import (
     find_repository,
     find_target,
 )
-from eval_gate.init.set_up import DEFAULT_RULES
 from eval_gate.repo.run_table import require_command, with_run_table
 from eval_report.base.errors import InputError, Where
 from eval_report.base.sentences import Text

@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 
+from eval_gate.base.git import hide_from_git
 from eval_gate.base.task import Task
 from eval_gate.cli.call import EXIT_CODES, Call
 from eval_gate.cli.local import unused_folder
@@ -47,6 +48,6 @@ def keep_report(call: Call, words: WriteUp, run_files: Sequence[str]) -> str:
     shown: str = call.flags.out_dir or os.path.relpath(unused_folder(), call.started_in)
     folder = call.started_in / shown
     write_reports(words, str(folder))
-    (folder / ".gitignore").write_bytes(b"*\n")
+    hide_from_git(folder)
     copy_run(run_files, folder / "run")
     return shown

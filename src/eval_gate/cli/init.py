@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from eval_gate.base.git import Git, is_checkout, open_checkout
-from eval_gate.base.task import Setup, Task
+from eval_gate.base.task import DEFAULT_RULES, Setup, Task
 from eval_gate.cli.call import EXIT_CODES, LANG, RULES, Call, Subcommand
 from eval_gate.cli.ending import print_warnings
 from eval_gate.cli.local import NO_REPOSITORY, Local
@@ -19,7 +19,7 @@ from eval_gate.init.runner_config import (
     value_of,
     with_runner_defaults,
 )
-from eval_gate.init.set_up import DEFAULT_RULES, Plan, set_up
+from eval_gate.init.set_up import Plan, set_up
 from eval_gate.init.steps import closing_lines
 from eval_gate.summary.describe import NO_RESULT
 from eval_report.base.errors import InputError, Where

@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from eval_gate.base.git import Git, GitError, is_checkout, open_checkout
+from eval_gate.base.git import Git, GitError, hide_from_git, is_checkout, open_checkout
 from eval_gate.base.paths import copy_numbered
 from eval_gate.base.task import Advice, Scratch
 from eval_gate.repo.origin import default_branch, merge_base, tip_of
@@ -96,7 +96,7 @@ class Local:
     def keep_runs(self, paths: list[str]) -> Phrase:
         folder = self.repository.folder / unused_folder()
         copy_numbered(paths, folder)
-        (folder / ".gitignore").write_bytes(b"*\n")
+        hide_from_git(folder)
         return RUNS_ARE_IN(folder=str(folder))
 
 

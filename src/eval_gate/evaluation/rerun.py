@@ -1,4 +1,4 @@
-"""More attempts for the cases that errored or are suspects, made by the user's own command."""
+"""Rerunning the cases that errored or are suspects, with the user's own command."""
 
 from collections import Counter
 from itertools import chain

@@ -6,6 +6,7 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
+from eval_gate.base.git import hide_from_git
 from eval_gate.base.task import Command, Task
 from eval_gate.evaluation.shell import print_progress
 from eval_gate.evaluation.whole_run import run_whole
@@ -19,10 +20,10 @@ INDEX = KEPT / "index.json"
 
 
 def first_runs(task: Task, command: Command, job: Job) -> list[str]:
-    """Return the paths of the runs: the kept ones if this is an answer, or else new ones.
+    """Return the paths of the two runs. Reuse the kept ones if the user is answering a question.
 
-    It is an answer if nothing has changed but the flags for reading. The same command twice is
-    none, since what was mended may be a key or a server.
+    That is so when only the flags for reading have changed. With the very same flags, run again,
+    since the user may have mended a key or a server.
     """
     kept = {}
     with suppress(OSError, ValueError):
@@ -50,7 +51,7 @@ USING_KEPT_RUNS = Text(
 def keep(paths: list[str], folder: Path) -> list[str]:
     """Copy one run's files into a folder that git ignores, and return the copies."""
     folder.mkdir(parents=True)
-    (KEPT / ".gitignore").write_bytes(b"*\n")
+    hide_from_git(KEPT)
     home = os.path.commonpath([os.path.dirname(path) for path in paths])
     copies = [folder / os.path.relpath(path, home) for path in paths]
     for path, copy in zip(paths, copies, strict=True):

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from eval_gate.base.git import Git, GitError
-from eval_gate.base.task import Command, Task
+from eval_gate.base.task import DEFAULT_RULES, Command, Task
 from eval_gate.baselines.fitness import check_health, refuse_cached_repeats
 from eval_gate.baselines.recording import judge_alone
 from eval_gate.evaluation.gate_call import job_on_disk
@@ -22,9 +22,8 @@ from eval_report.base.job import Job
 from eval_report.base.rules import Settings
 from eval_report.base.sentences import Phrase, Text
 from eval_report.base.text import encode
-from eval_report.starter import draft_rules
+from eval_report.starter import draft_rules, without_reading_flags
 
-DEFAULT_RULES = "evals/rules.toml"
 GITLAB_FILE = ".gitlab-ci.yml"
 GITLAB_INCLUDED_FILE = ".gitlab/eval-gate.yml"  # for a team that has a pipeline already
 CI_FILES = {
@@ -157,7 +156,7 @@ def refuse_unfit_runs(task: Task, job: Job, rules: str) -> None:
     """Refuse now what `eval-gate record` would refuse after five more runs."""
     draft = task.scratch.new_folder("draft") / "rules.toml"
     write_new_files({draft: rules})
-    under_the_draft = job._replace(rules=str(draft), fields={}, scorer=None, pass_at=None)
+    under_the_draft = without_reading_flags(job)._replace(rules=str(draft))
     verdict = judge_alone(task, under_the_draft).verdict_or_raise()
     refuse_cached_repeats(verdict.comparison.candidate.shards)
     check_health(verdict)
